@@ -1,0 +1,52 @@
+project(
+  'diverge',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0.0',
+  default_options: ['c_std=gnu11', 'buildtype=release', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+fs = import('fs')
+
+add_project_arguments(
+  cc.get_supported_arguments(
+    '-Wno-unused-parameter',  # Callbacks have fixed signatures
+    '-Wformat=2',
+    '-Wfloat-conversion',
+    '-Wmissing-prototypes',
+    '-Wold-style-definition',
+    '-Wpointer-arith',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wundef',
+    '-Wvla',
+    '-Wwrite-strings',
+    # Nothing reads errno or exception flags after arithmetic, and without these most loops stay scalar.
+    '-fno-math-errno',
+    '-fno-trapping-math',
+  ),
+  '-D_GNU_SOURCE',
+  '-DG_LOG_DOMAIN="Diverge"',
+  '-DGETTEXT_PACKAGE="diverge"',
+  # Debian 12's versions are the floor. Pinned, the source also builds without warnings on newer ones.
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74',
+  '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8',
+  '-DGDK_VERSION_MAX_ALLOWED=GDK_VERSION_4_8',
+  '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2',
+  '-DADW_VERSION_MAX_ALLOWED=ADW_VERSION_1_2',
+  language: 'c',
+)
+
+data_dir = get_option('datadir') / 'diverge'
+
+subdir('src')
+
+cli = executable('diverge-cli', cli_sources, dependencies: engine, install: true)
+
+# The programs find the bundled suites from where they stand: installed, or through this link.
+run_command('ln', '-sfn', meson.project_source_root() / 'models', meson.project_build_root() / 'models', check: true)
+install_subdir('models', install_dir: data_dir)
+install_subdir('data', install_dir: data_dir)

@@ -1,0 +1,112 @@
+/* What runs a graph. A network is a graph prepared for one back end; threads may share it. A pass holds the
+ * buffers for one batch, and belongs to one thread. An input's results do not depend on its batch. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "graph/graph.h"
+
+typedef struct DvBackend DvBackend;
+
+/* Back ends extend these two. */
+typedef struct {
+    const DvBackend *backend;
+    const DvGraph *graph;
+} DvNetwork;
+
+typedef struct {
+    const DvNetwork *network;
+    int capacity;
+} DvPass;
+
+#define DV_WHOLE_MAP (-1)
+
+/* One term of an objective: `weight` times a value of any node, for one item of the batch. */
+typedef struct {
+    int item, node, channel;
+    int position; /* y * width + x, or DV_WHOLE_MAP for the channel's mean */
+    float weight;
+} DvTerm;
+
+typedef struct {
+    float low, high;
+} DvRange;
+
+/* Where a backward pass leaves its results. Either may be NULL. */
+typedef struct {
+    float *inputs;     /* [item][input size]. Added to, so that several models can share it */
+    float *parameters; /* Each trainable node's weights and then its bias, in graph order. Added to */
+} DvGradients;
+
+struct DvBackend {
+    const char *device;  /* As --device names it */
+    const char *kernels; /* The instruction set */
+
+    DvNetwork *(*network_new)(const DvBackend *backend, const DvGraph *graph, GError **error);
+    void (*network_reload)(DvNetwork *network);
+    void (*network_free)(DvNetwork *network);
+    DvPass *(*pass_new)(const DvNetwork *network, int capacity, GError **error);
+    void (*pass_free)(DvPass *pass);
+    bool (*forward)(DvPass *pass, const float *inputs, int count, GCancellable *cancellable, GError **error);
+    bool (*backward)(DvPass *pass, const DvTerm *terms, int n_terms, DvGradients gradients,
+                     GCancellable *cancellable, GError **error);
+    void (*read)(const DvPass *pass, int item, int node, float *values);
+    DvRange (*reduce)(const DvPass *pass, int item, int node, float *above_low);
+};
+
+/* The graph must outlive the network, and the network its passes. */
+static inline DvNetwork *dv_network_new(const DvBackend *backend, const DvGraph *graph, GError **error)
+{
+    return backend->network_new(backend, graph, error);
+}
+
+/* Takes up the graph's weights again, after training has changed them. */
+static inline void dv_network_reload(DvNetwork *network)
+{
+    network->backend->network_reload(network);
+}
+
+static inline void dv_network_free(DvNetwork *network)
+{
+    network->backend->network_free(network);
+}
+
+static inline DvPass *dv_pass_new(const DvNetwork *network, int capacity, GError **error)
+{
+    return network->backend->pass_new(network, capacity, error);
+}
+
+static inline void dv_pass_free(DvPass *pass)
+{
+    pass->network->backend->pass_free(pass);
+}
+
+/* Runs `count` inputs, which lie one after another. Cancelling takes effect between nodes. */
+static inline bool dv_pass_forward(DvPass *pass, const float *inputs, int count, GCancellable *cancellable,
+                                   GError **error)
+{
+    return pass->network->backend->forward(pass, inputs, count, cancellable, error);
+}
+
+/* The gradient of the sum of `terms` at the last forward pass. The terms of one item stand together. */
+static inline bool dv_pass_backward(DvPass *pass, const DvTerm *terms, int n_terms, DvGradients gradients,
+                                    GCancellable *cancellable, GError **error)
+{
+    return pass->network->backend->backward(pass, terms, n_terms, gradients, cancellable, error);
+}
+
+/* Copies out all of a node's values. */
+static inline void dv_pass_read(const DvPass *pass, int item, int node, float *values)
+{
+    pass->network->backend->read(pass, item, node, values);
+}
+
+/* Returns the range of a node's values, and sets how far each channel's mean lies above its low end. That is
+ * exactly 0 for a channel that sits at the low end, which a mean minus the low end would not be. */
+static inline DvRange dv_pass_reduce(const DvPass *pass, int item, int node, float *above_low)
+{
+    return pass->network->backend->reduce(pass, item, node, above_low);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvNetwork, dv_network_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvPass, dv_pass_free)

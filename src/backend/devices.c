@@ -1,0 +1,45 @@
+#include "backend/devices.h"
+
+#include "backend/host.h"
+#include "base/text.h"
+
+int dv_backends_list(const DvBackend *backends[DV_MAX_BACKENDS])
+{
+    int count = 0;
+    backends[count++] = &dv_plain_backend.backend;
+    backends[count++] = &dv_cpu_backend_baseline.backend;
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        backends[count++] = &dv_cpu_backend_avx2.backend;
+#endif
+    return count;
+}
+
+const DvBackend *dv_backend_choose(const char *device, GError **error)
+{
+    if (g_strcmp0(device, "cuda") == 0) {
+        dv_set_input_error(error, _("This Diverge has no CUDA back end. Use --device cpu."));
+        return NULL;
+    }
+    if (device && !g_str_equal(device, "auto") && !g_str_equal(device, "cpu")) {
+        dv_set_input_error(error, _("“%s” cannot be “%s”. Choose from: %s."), "--device", device, "auto, cpu, cuda");
+        return NULL;
+    }
+
+    const DvBackend *backends[DV_MAX_BACKENDS];
+    const int count = dv_backends_list(backends);
+    const char *forced = g_getenv("DIVERGE_KERNELS");
+    if (!forced || !*forced)
+        return backends[count - 1];
+
+    const char *names[DV_MAX_BACKENDS + 1] = {NULL};
+    for (int i = 0; i < count; i++)
+        names[i] = backends[i]->kernels;
+    const int index = dv_text_index(names, forced);
+    if (index >= 0)
+        return backends[index];
+
+    g_autofree char *list = dv_text_join(names);
+    dv_set_input_error(error, _("“%s” cannot be “%s”. Choose from: %s."), "DIVERGE_KERNELS", forced, list);
+    return NULL;
+}

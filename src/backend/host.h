@@ -1,0 +1,69 @@
+/* The part that `plain` and `cpu` share: buffers in main memory, and the walk along the graph and back. Each
+ * item goes through the whole graph by itself, which is why its results cannot depend on the batch. */
+#pragma once
+
+#include "backend/backend.h"
+
+/* Every buffer is followed by this many floats, which a kernel may read and overwrite. */
+#define DV_HOST_SLACK 32
+
+/* A matrix of weights in the order that a kernel reads it, and where in the input each row applies. */
+typedef struct {
+    float *values;
+    int *offsets;
+} DvPacked;
+
+/* What an operator works out once for a node. The network frees it. */
+typedef struct {
+    DvPacked forward, backward;
+    gsize n_scratch, n_indices;
+} DvPrepared;
+
+/* The arguments of one operator for one item. */
+typedef struct {
+    const DvNode *node;
+    const DvPrepared *prepared;
+    float *scratch;
+    int *indices;
+    const float *x[DV_MAX_NODE_INPUTS];
+    float *y;
+    const float *dy;
+    float *dx[DV_MAX_NODE_INPUTS];
+    float *dweights, *dbias;
+} DvCall;
+
+typedef struct {
+    void (*prepare)(const DvNode *node, DvPrepared *prepared); /* Optional */
+    void (*forward)(const DvCall *call);                       /* Sets y */
+    void (*backward)(const DvCall *call);                      /* Adds to dx */
+    void (*learn)(const DvCall *call);                         /* Adds to dweights and dbias */
+} DvHostOp;
+
+typedef struct {
+    DvBackend backend;
+    const DvHostOp *ops[DV_N_OPS]; /* An operator left out runs as in `plain` */
+    DvRange (*reduce)(const float *values, DvShape shape, float *above_low);
+    bool flush_denormals;
+} DvHostBackend;
+
+extern const DvHostBackend dv_plain_backend, dv_cpu_backend_baseline, dv_cpu_backend_avx2;
+
+/* Zeroed floats on a cache line's edge, with slack. Free them with g_aligned_free(). */
+float *dv_host_floats_new(gsize count);
+
+DvNetwork *dv_host_network_new(const DvBackend *backend, const DvGraph *graph, GError **error);
+void dv_host_network_reload(DvNetwork *network);
+void dv_host_network_free(DvNetwork *network);
+DvPass *dv_host_pass_new(const DvNetwork *network, int capacity, GError **error);
+void dv_host_pass_free(DvPass *pass);
+bool dv_host_forward(DvPass *pass, const float *inputs, int count, GCancellable *cancellable, GError **error);
+bool dv_host_backward(DvPass *pass, const DvTerm *terms, int n_terms, DvGradients gradients,
+                      GCancellable *cancellable, GError **error);
+void dv_host_read(const DvPass *pass, int item, int node, float *values);
+DvRange dv_host_reduce(const DvPass *pass, int item, int node, float *above_low);
+
+#define DV_HOST_BACKEND(kernels)                                                                             \
+    {                                                                                                        \
+        "cpu", kernels, dv_host_network_new, dv_host_network_reload, dv_host_network_free, dv_host_pass_new, \
+            dv_host_pass_free, dv_host_forward, dv_host_backward, dv_host_read, dv_host_reduce               \
+    }

@@ -1,0 +1,126 @@
+/* Convolution and dense layers. Both are sums of weight × input, and differ in which inputs a unit reads. */
+#include "backend/plain/plain.h"
+
+static int count_taps(const DvNode *node)
+{
+    return node->window.y.size * node->window.x.size;
+}
+
+static int tap_position(const DvNode *node, int out, int tap)
+{
+    return dv_plain_tap(node, out, tap / node->window.x.size, tap % node->window.x.size);
+}
+
+/* y[out][unit] = bias[unit] + Σ weights[unit][tap][c] · x[position of tap][c] */
+static void conv_forward(const DvCall *call)
+{
+    const DvNode *node = call->node;
+    const int channels = node->input_shape.channels;
+    const int taps = count_taps(node);
+
+    for (int out = 0; out < dv_shape_positions(node->shape); out++) {
+        for (int unit = 0; unit < node->units; unit++) {
+            double sum = node->bias[unit];
+            for (int tap = 0; tap < taps; tap++) {
+                const int in = tap_position(node, out, tap);
+                for (int c = 0; in >= 0 && c < channels; c++)
+                    sum += (double)node->weights[(unit * taps + tap) * channels + c] * call->x[0][in * channels + c];
+            }
+            call->y[out * node->units + unit] = (float)sum;
+        }
+    }
+}
+
+/* The output position along one axis whose tap `k` reads input position `in`, or -1. */
+static int find_reader(DvSlide slide, int in, int k, int outputs)
+{
+    const int start = in + slide.pad_before - k * slide.dilation;
+    return start >= 0 && start % slide.stride == 0 && start / slide.stride < outputs ? start / slide.stride : -1;
+}
+
+/* dx[in][c] += Σ weights[unit][tap][c] · dy[the position whose tap reads in][unit] */
+static void conv_backward(const DvCall *call)
+{
+    const DvNode *node = call->node;
+    const DvShape shape = node->input_shape;
+    const int taps = count_taps(node);
+
+    for (int in = 0; in < dv_shape_positions(shape); in++) {
+        for (int c = 0; c < shape.channels; c++) {
+            double sum = 0;
+            for (int tap = 0; tap < taps; tap++) {
+                const int y = find_reader(node->window.y, in / shape.width, tap / node->window.x.size, node->shape.height);
+                const int x = find_reader(node->window.x, in % shape.width, tap % node->window.x.size, node->shape.width);
+                for (int unit = 0; y >= 0 && x >= 0 && unit < node->units; unit++)
+                    sum += (double)node->weights[(unit * taps + tap) * shape.channels + c] *
+                           call->dy[(y * node->shape.width + x) * node->units + unit];
+            }
+            call->dx[0][in * shape.channels + c] += (float)sum;
+        }
+    }
+}
+
+/* dweights[unit][tap][c] += Σ dy[out][unit] · x[position of tap][c];  dbias[unit] += Σ dy[out][unit] */
+static void conv_learn(const DvCall *call)
+{
+    const DvNode *node = call->node;
+    const int channels = node->input_shape.channels;
+    const int positions = dv_shape_positions(node->shape);
+    const int taps = count_taps(node);
+
+    for (int i = 0; i < node->n_weights; i++) {
+        const int unit = i / channels / taps;
+        double sum = 0;
+        for (int out = 0; out < positions; out++) {
+            const int in = tap_position(node, out, i / channels % taps);
+            if (in >= 0)
+                sum += (double)call->dy[out * node->units + unit] * call->x[0][in * channels + i % channels];
+        }
+        call->dweights[i] += (float)sum;
+    }
+    for (int unit = 0; unit < node->units; unit++) {
+        double sum = 0;
+        for (int out = 0; out < positions; out++)
+            sum += call->dy[out * node->units + unit];
+        call->dbias[unit] += (float)sum;
+    }
+}
+
+const DvHostOp dv_plain_conv = {.forward = conv_forward, .backward = conv_backward, .learn = conv_learn};
+
+/* y[unit] = bias[unit] + Σ weights[unit][i] · x[i] */
+static void dense_forward(const DvCall *call)
+{
+    const DvNode *node = call->node;
+    const int size = dv_shape_size(node->input_shape);
+    for (int unit = 0; unit < node->units; unit++) {
+        double sum = node->bias[unit];
+        for (int i = 0; i < size; i++)
+            sum += (double)node->weights[unit * size + i] * call->x[0][i];
+        call->y[unit] = (float)sum;
+    }
+}
+
+static void dense_backward(const DvCall *call)
+{
+    const DvNode *node = call->node;
+    const int size = dv_shape_size(node->input_shape);
+    for (int i = 0; i < size; i++) {
+        double sum = 0;
+        for (int unit = 0; unit < node->units; unit++)
+            sum += (double)node->weights[unit * size + i] * call->dy[unit];
+        call->dx[0][i] += (float)sum;
+    }
+}
+
+static void dense_learn(const DvCall *call)
+{
+    const int size = dv_shape_size(call->node->input_shape);
+    for (int unit = 0; unit < call->node->units; unit++) {
+        for (int i = 0; i < size; i++)
+            call->dweights[unit * size + i] += call->dy[unit] * call->x[0][i];
+        call->dbias[unit] += call->dy[unit];
+    }
+}
+
+const DvHostOp dv_plain_dense = {.forward = dense_forward, .backward = dense_backward, .learn = dense_learn};

@@ -1,0 +1,17 @@
+/* The `plain` back end: short, obvious loops that sum in doubles. The other back ends are checked against it,
+ * and it against finite differences. */
+#pragma once
+
+#include "backend/host.h"
+
+extern const DvHostOp dv_plain_conv, dv_plain_dense, dv_plain_max_pool, dv_plain_average_pool;
+
+/* The input position that tap (ky, kx) of the window at output position `out` reads, or -1 in the padding. */
+static inline int dv_plain_tap(const DvNode *node, int out, int ky, int kx)
+{
+    const DvWindow *window = &node->window;
+    const int y = out / node->shape.width * window->y.stride - window->y.pad_before + ky * window->y.dilation;
+    const int x = out % node->shape.width * window->x.stride - window->x.pad_before + kx * window->x.dilation;
+    const bool inside = y >= 0 && y < node->input_shape.height && x >= 0 && x < node->input_shape.width;
+    return inside ? y * node->input_shape.width + x : -1;
+}

@@ -1,0 +1,24 @@
+/* The errors that a user can cause, and the translation macros that their messages need. */
+#pragma once
+
+#include <glib.h>
+#include <glib/gi18n.h>
+#include <stdbool.h>
+
+#define DV_ERROR (dv_error_quark())
+
+typedef enum {
+    DV_ERROR_INPUT,  /* Bad usage or a file that cannot be used: exit status 2. */
+    DV_ERROR_FAILED, /* The work could not finish: exit status 1. */
+} DvError;
+
+GQuark dv_error_quark(void);
+
+/* Sets a DV_ERROR_INPUT. */
+void dv_set_input_error(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The same as an expression that is false, so that a check can end in `return dv_refuse(...)`. */
+#define dv_refuse(...) (dv_set_input_error(__VA_ARGS__), false)
+
+/* Puts a file's name in front of the message of an error that is already set. */
+void dv_error_name_file(GError **error, const char *path);

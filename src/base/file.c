@@ -1,0 +1,154 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <gio/gunixinputstream.h>
+#include <glib/gstdio.h>
+#include <stdlib.h>
+
+#include "base/limits.h"
+
+static bool check_size(const char *path, gsize size, gsize limit, GError **error)
+{
+    if (size > limit) {
+        g_autofree char *most = g_format_size(limit);
+        return dv_refuse(error, _("%s: The file holds more than the limit of %s. Split it, or use another."),
+                         path, most);
+    }
+    /* Every reader keeps a decoded copy beside the bytes. */
+    if (!dv_check_memory(2.0 * (double)size, error)) {
+        dv_error_name_file(error, path);
+        return false;
+    }
+    return true;
+}
+
+static bool refuse_unreadable(const char *path, GError **error)
+{
+    return dv_refuse(error, _("%s: %s. Check the path, and that the file is there and may be read."), path, g_strerror(errno));
+}
+
+static bool check_readable(const char *path, gsize limit, GError **error)
+{
+    GStatBuf status;
+    if (g_stat(path, &status) != 0 || g_access(path, R_OK) != 0)
+        return refuse_unreadable(path, error);
+    if (!S_ISREG(status.st_mode))
+        return dv_refuse(error, _("%s: This is a folder or a device. Name a file instead."), path);
+    return check_size(path, (gsize)status.st_size, limit, error);
+}
+
+GBytes *dv_file_read(const char *path, gsize limit, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    char *data = NULL;
+    gsize size = 0;
+
+    if (!check_readable(path, limit, error))
+        return NULL;
+    if (!g_file_get_contents(path, &data, &size, &cause)) {
+        dv_set_input_error(error, "%s", cause->message);
+        return NULL;
+    }
+    return g_bytes_new_take(data, size);
+}
+
+GInputStream *dv_file_open(const char *path, gsize limit, GError **error)
+{
+    if (!check_readable(path, limit, error))
+        return NULL;
+    const int fd = g_open(path, O_RDONLY | O_CLOEXEC, 0);
+    if (fd < 0) {
+        refuse_unreadable(path, error);
+        return NULL;
+    }
+    return g_unix_input_stream_new(fd, TRUE);
+}
+
+static GBytes *gunzip(const char *path, GBytes *packed, gsize limit, GError **error)
+{
+    const guint chunk = 1U << 20;
+    g_autoptr(GInputStream) source = g_memory_input_stream_new_from_bytes(packed);
+    g_autoptr(GZlibDecompressor) zlib = g_zlib_decompressor_new(G_ZLIB_COMPRESSOR_FORMAT_GZIP);
+    g_autoptr(GInputStream) stream = g_converter_input_stream_new(source, G_CONVERTER(zlib));
+    g_autoptr(GByteArray) data = g_byte_array_new();
+
+    for (gsize got = chunk; got == chunk;) {
+        const guint before = data->len;
+        g_byte_array_set_size(data, before + chunk);
+        if (!g_input_stream_read_all(stream, data->data + before, chunk, &got, NULL, NULL)) {
+            dv_set_input_error(error, _("%s: The gzip data is cut short or damaged. Copy the file again."), path);
+            return NULL;
+        }
+        g_byte_array_set_size(data, before + (guint)got);
+        if (!check_size(path, data->len, limit, error))
+            return NULL;
+    }
+    return g_byte_array_free_to_bytes(g_steal_pointer(&data));
+}
+
+GBytes *dv_file_read_unpacked(const char *path, gsize limit, GError **error)
+{
+    g_autoptr(GBytes) bytes = dv_file_read(path, limit, error);
+    if (!bytes)
+        return NULL;
+
+    gsize size = 0;
+    const guint8 *data = g_bytes_get_data(bytes, &size);
+    if (size >= 2 && data[0] == 0x1f && data[1] == 0x8b)
+        return gunzip(path, bytes, limit, error);
+    return g_steal_pointer(&bytes);
+}
+
+static bool write_failed(const char *path, const char *cause, GError **error)
+{
+    g_autofree char *name = g_filename_display_name(path);
+    g_set_error(error, DV_ERROR, DV_ERROR_FAILED,
+                _("%s: Could not write (%s). Check that the folder may be written to and the disk has room."),
+                name, cause);
+    return false;
+}
+
+bool dv_file_write_failed(const char *path, int code, GError **error)
+{
+    return write_failed(path, g_strerror(code), error);
+}
+
+bool dv_file_write(const char *path, GBytes *bytes, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    gsize size = 0;
+    const char *data = g_bytes_get_data(bytes, &size);
+    return g_file_set_contents(path, data, (gssize)size, &cause) || write_failed(path, cause->message, error);
+}
+
+char *dv_path_resolve(const char *base, const char *path)
+{
+    g_autofree char *joined =
+        base && !g_path_is_absolute(path) ? g_build_filename(base, path, NULL) : g_strdup(path);
+
+    /* The system resolves the folder, because ".." after a link is not where the text says. The last name
+     * stays, so that messages call a linked file what the user calls it. */
+    g_autofree char *folder = g_path_get_dirname(joined);
+    g_autofree char *name = g_path_get_basename(joined);
+    g_autofree char *real = g_str_has_suffix(joined, "/") ? NULL : realpath(folder, NULL);
+    return real ? g_canonicalize_filename(name, real) : g_canonicalize_filename(joined, NULL);
+}
+
+char *dv_path_inside(const char *folder, const char *path, GError **error)
+{
+    g_autofree char *joined = g_build_filename(folder, path, NULL);
+    g_autofree char *real_folder = realpath(folder, NULL);
+    g_autofree char *real = realpath(joined, NULL);
+
+    if (!real || !real_folder) {
+        dv_set_input_error(error, _("%s: The file is missing. Put it back from a copy of the folder."), joined);
+        return NULL;
+    }
+    g_autofree char *prefix = g_build_filename(real_folder, "/", NULL);
+    if (g_path_is_absolute(path) || !g_str_has_prefix(real, prefix)) {
+        dv_set_input_error(error, _("“%s” lies outside %s. Only files inside that folder are read."), path, folder);
+        return NULL;
+    }
+    return g_steal_pointer(&joined);
+}

@@ -1,0 +1,27 @@
+/* Whole files in and out, with messages that name the file and the mend. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "base/error.h"
+
+/* Reads a regular file of at most `limit` bytes. The data is followed by a NUL that its size leaves out. */
+GBytes *dv_file_read(const char *path, gsize limit, GError **error);
+
+/* The same, unpacking the file if it is gzipped. */
+GBytes *dv_file_read_unpacked(const char *path, gsize limit, GError **error);
+
+/* Opens a regular file of at most `limit` bytes, to read it bit by bit. */
+GInputStream *dv_file_open(const char *path, gsize limit, GError **error);
+
+/* Replaces a file atomically. */
+bool dv_file_write(const char *path, GBytes *bytes, GError **error);
+
+/* Sets a DV_ERROR_FAILED for a write to `path` that ended with errno `code`, and returns false. */
+bool dv_file_write_failed(const char *path, int code, GError **error);
+
+/* The absolute form of `path`, which if relative starts from the folder `base` (NULL: the current one). */
+char *dv_path_resolve(const char *base, const char *path);
+
+/* Resolves a path that a stored file gives, and refuses one that leads out of `folder`, by links too. */
+char *dv_path_inside(const char *folder, const char *path, GError **error);

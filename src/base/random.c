@@ -1,0 +1,28 @@
+#include "base/random.h"
+
+uint64_t dv_random_next(DvRandom *random)
+{
+    random->state += 0x9e3779b97f4a7c15U;
+    uint64_t z = random->state;
+    z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9U;
+    z = (z ^ (z >> 27)) * 0x94d049bb133111ebU;
+    return z ^ (z >> 31);
+}
+
+DvRandom dv_random_stream(uint64_t seed, uint64_t stream)
+{
+    DvRandom random = {seed};
+    random.state = dv_random_next(&random) ^ stream;
+    random.state = dv_random_next(&random);
+    return random;
+}
+
+int dv_random_below(DvRandom *random, int count)
+{
+    return (int)(((dv_random_next(random) >> 32) * (uint64_t)count) >> 32);
+}
+
+float dv_random_between(DvRandom *random, float low, float high)
+{
+    return low + (high - low) * (float)(dv_random_next(random) >> 40) * 0x1p-24F;
+}

@@ -1,0 +1,66 @@
+#include "search/bench.h"
+#include "cli/command.h"
+
+static void report(const DvInvocation *call, DvBenchResult result, int batch)
+{
+    const double rate = (double)result.steps / result.seconds;
+    const int threads = MIN(call->threads, batch);
+    if (!call->json) {
+        g_print(_("%.0f steps a second (batch %d, threads %d, %s with %s kernels)\n"), rate, batch, threads,
+                call->backend->device, call->backend->kernels);
+        return;
+    }
+    g_autoptr(cJSON) json = cJSON_CreateObject();
+    cJSON_AddNumberToObject(json, "steps_per_second", rate);
+    cJSON_AddStringToObject(json, "device", call->backend->device);
+    cJSON_AddStringToObject(json, "kernels", call->backend->kernels);
+    cJSON_AddNumberToObject(json, "batch", batch);
+    cJSON_AddNumberToObject(json, "threads", threads);
+    cJSON_AddNumberToObject(json, "steps", (double)result.steps);
+    cJSON_AddNumberToObject(json, "seconds", result.seconds);
+    dv_print_json(json);
+}
+
+static bool run(DvInvocation *call, GError **error)
+{
+    static const DvSetting duration = {.kind = DV_KIND_NUMBER, .low = 0, .high = 3600};
+    g_autofree char *batch_text = NULL;
+    g_autofree char *seconds_text = NULL;
+    g_autofree char *seeds_path = NULL;
+    const GOptionEntry options[] = {
+        {"batch", 0, 0, G_OPTION_ARG_STRING, &batch_text, N_("How many inputs to step at once, over all threads; 1 by default."), "N"},
+        {"seconds", 0, 0, G_OPTION_ARG_STRING, &seconds_text, N_("For how long to step; 2 by default."), "X"},
+        {"seeds", 0, 0, G_OPTION_ARG_FILENAME, &seeds_path, N_("An IDX file, an image or a folder of images, in place of the suite's seeds."), N_("PATH")},
+        G_OPTION_ENTRY_NULL,
+    };
+    int batch = 1;
+    double seconds = 2;
+    dv_choices_set(&call->choices, dv_setting_find("constraint"), DV_CONSTRAINT_FREE);
+    if (!dv_invocation_parse(call, options, error) || !dv_parse_count("--batch", batch_text, DV_MAX_BATCH, &batch, error) ||
+        (seconds_text && !dv_setting_parse(&duration, "--seconds", seconds_text, &seconds, error)))
+        return false;
+
+    DvSettings settings;
+    g_autoptr(DvSuite) suite = dv_suite_load(call->arguments[0], error);
+    if (!suite || !dv_settings_resolve(suite, &call->choices, &settings, error))
+        return false;
+    const bool has_seeds = seeds_path || suite->seeds.path;
+    g_autoptr(DvSeeds) seeds = has_seeds ? dv_suite_open_seeds(suite, seeds_path, NULL, error) : NULL;
+    g_autoptr(DvRunner) runner = seeds || !has_seeds ? dv_runner_new(suite, call->backend, 1, error) : NULL;
+
+    DvBenchResult result;
+    if (!runner || !dv_bench(runner, seeds, &settings, batch, call->threads, seconds, &result, error))
+        return false;
+    report(call, result, batch);
+    return true;
+}
+
+const DvCommand dv_bench_command = {
+    .name = "bench",
+    .arguments = N_("SUITE"),
+    .summary = N_("Measure how many steps of the search this machine takes in a second."),
+    .least_arguments = 1,
+    .most_arguments = 1,
+    .takes = DV_TAKES_DEVICE | DV_TAKES_SETTINGS,
+    .run = run,
+};

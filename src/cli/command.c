@@ -1,0 +1,153 @@
+#include "cli/command.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "backend/devices.h"
+#include "base/text.h"
+
+bool dv_parse_count(const char *option, const char *text, int most, int *value, GError **error)
+{
+    const DvSetting count = {.kind = DV_KIND_WHOLE, .low = 1, .high = most};
+    double number = *value;
+    if (text && !dv_setting_parse(&count, option, text, &number, error))
+        return false;
+    *value = (int)number;
+    return true;
+}
+
+static gboolean take_setting(const char *option, const char *text, gpointer data, GError **error)
+{
+    DvInvocation *call = data;
+    const DvSetting *setting = dv_setting_find(option + strlen("--"));
+    double value = 0;
+    if (!setting) /* GLib lets a group's name stand before an option's. */
+        return dv_refuse(error, _("There is no setting “%s”. “diverge-cli run --help” lists them."), option);
+    if (!dv_setting_parse(setting, option, text, &value, error))
+        return FALSE;
+    dv_choices_set(&call->choices, setting, value);
+    return TRUE;
+}
+
+/* What stands after a flag in the help. */
+static char *describe_values(const DvSetting *setting)
+{
+    if (setting->choices)
+        return g_strjoinv("|", (GStrv)setting->choices);
+    return g_strconcat(setting->kind == DV_KIND_WHOLE ? "N" : "X", setting->unset ? "|" : NULL, setting->unset, NULL);
+}
+
+/* `texts` keeps the strings that the entries point to. */
+static void add_settings(GOptionGroup *group, unsigned takes, GPtrArray *texts)
+{
+    for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++) {
+        const bool is_rule = g_str_equal(setting->name, "threshold") || g_str_equal(setting->name, "scale");
+        if (!(takes & DV_TAKES_SETTINGS) && !(is_rule && (takes & DV_TAKES_RULE)))
+            continue;
+
+        char *values = describe_values(setting);
+        g_ptr_array_add(texts, values);
+        const GOptionEntry entries[] = {
+            {setting->name, 0, 0, G_OPTION_ARG_CALLBACK, take_setting, setting->help, values},
+            G_OPTION_ENTRY_NULL,
+        };
+        g_option_group_add_entries(group, entries);
+    }
+}
+
+static bool check_arguments(const DvInvocation *call, GError **error)
+{
+    const DvCommand *command = call->command;
+    const int count = call->arguments ? (int)g_strv_length(call->arguments) : 0;
+    return (count >= command->least_arguments && count <= command->most_arguments) ||
+           dv_refuse(error, _("Usage: diverge-cli %s %s. Add --help for more."), command->name, _(command->arguments));
+}
+
+bool dv_invocation_parse(DvInvocation *call, const GOptionEntry *own, GError **error)
+{
+    g_autofree char *device = NULL;
+    g_autofree char *threads = NULL;
+    g_autofree char *first = NULL;
+    const GOptionEntry common[] = {
+        {"json", 0, 0, G_OPTION_ARG_NONE, &call->json, N_("Print one JSON object."), NULL},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &call->arguments, NULL, NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    const GOptionEntry for_device[] = {
+        {"device", 0, 0, G_OPTION_ARG_STRING, &device, N_("Where to run the models."), "auto|cpu|cuda"},
+        {"threads", 0, 0, G_OPTION_ARG_STRING, &threads, N_("The most threads to use; one per core by default."), "N"},
+        G_OPTION_ENTRY_NULL,
+    };
+    const GOptionEntry for_seeds[] = {
+        {"seeds", 0, 0, G_OPTION_ARG_FILENAME, &call->seeds, N_("An IDX file, an image or a folder of images, in place of the suite's seeds."), N_("PATH")},
+        {"labels", 0, 0, G_OPTION_ARG_FILENAME, &call->labels, N_("An IDX file with a label for each seed."), N_("FILE")},
+        {"first", 0, 0, G_OPTION_ARG_STRING, &first, N_("Use only the first N seeds."), "N"},
+        G_OPTION_ENTRY_NULL,
+    };
+
+    const DvCommand *command = call->command;
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GOptionContext) context = g_option_context_new(_(command->arguments));
+    GOptionGroup *group = g_option_group_new(NULL, NULL, NULL, call, NULL);
+    g_option_context_set_main_group(context, group);
+    g_option_context_set_summary(context, _(command->summary));
+    g_option_group_set_translation_domain(group, GETTEXT_PACKAGE);
+    if (own)
+        g_option_group_add_entries(group, own);
+    if (command->takes & DV_TAKES_SEEDS)
+        g_option_group_add_entries(group, for_seeds);
+    if (command->takes & DV_TAKES_DEVICE)
+        g_option_group_add_entries(group, for_device);
+    g_option_group_add_entries(group, common);
+    add_settings(group, command->takes, texts);
+
+    call->threads = (int)g_get_num_processors();
+    if (!g_option_context_parse_strv(context, &call->words, error) || !check_arguments(call, error) ||
+        !dv_parse_count("--threads", threads, DV_MAX_THREADS, &call->threads, error) ||
+        !dv_parse_count("--first", first, G_MAXINT, &call->first, error))
+        return false;
+    call->backend = dv_backend_choose(device, error);
+    return call->backend != NULL;
+}
+
+void dv_invocation_clear(DvInvocation *call)
+{
+    g_strfreev(call->words);
+    g_strfreev(call->arguments);
+    g_free(call->seeds);
+    g_free(call->labels);
+}
+
+void dv_print_json(const cJSON *json)
+{
+    /* Not through g_print(), which would turn the UTF-8 into the locale's character set. */
+    g_autofree char *text = dv_json_print(json, false);
+    fputs(text, stdout);
+}
+
+void dv_print_padded(const char *text, int width)
+{
+    g_print("%s%*s", text, MAX(0, width - (int)g_utf8_strlen(text, -1)), "");
+}
+
+int dv_measure_model_names(const DvSuite *suite)
+{
+    int width = 0;
+    for (int k = 0; k < suite->n_models; k++)
+        width = MAX(width, (int)g_utf8_strlen(suite->models[k].name, -1));
+    return width;
+}
+
+void dv_print_coverage(const DvCoverage *coverage, DvCoverageRule rule)
+{
+    const DvSuite *suite = coverage->suite;
+    for (int k = 0; k < suite->n_models; k++) {
+        const int covered = dv_coverage_count(coverage, rule, k);
+        const int total = suite->models[k].layers->n_neurons;
+        dv_print_padded(suite->models[k].name, dv_measure_model_names(suite) + 2);
+        g_print(ngettext("%d of %d neuron covered (%.1f%%)\n", "%d of %d neurons covered (%.1f%%)\n", total), covered, total,
+                100.0 * covered / MAX(total, 1));
+    }
+    g_autofree char *sentence = dv_coverage_rule_describe(rule);
+    g_print("%s\n", sentence);
+}

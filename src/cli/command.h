@@ -1,0 +1,64 @@
+/* What the commands of diverge-cli share: their options, their output and their exit status. */
+#pragma once
+
+#include "search/settings.h"
+
+typedef enum {
+    DV_EXIT_DONE = 0,
+    DV_EXIT_FAILED = 1,
+    DV_EXIT_BAD_INPUT = 2,
+} DvExit;
+
+/* Groups of options that several commands take. */
+typedef enum {
+    DV_TAKES_DEVICE = 1 << 0,   /* --device, --threads */
+    DV_TAKES_SEEDS = 1 << 1,    /* --seeds, --labels, --first */
+    DV_TAKES_SETTINGS = 1 << 2, /* A flag for each setting */
+    DV_TAKES_RULE = 1 << 3,     /* Only --threshold and --scale */
+} DvTakes;
+
+typedef struct DvInvocation DvInvocation;
+
+typedef struct {
+    const char *name;
+    const char *arguments, *summary; /* Untranslated */
+    int least_arguments, most_arguments;
+    unsigned takes;
+
+    /* Calls dv_invocation_parse() first. Sets `error` unless it succeeds or has printed why a check failed. */
+    bool (*run)(DvInvocation *call, GError **error);
+} DvCommand;
+
+struct DvInvocation {
+    const DvCommand *command;
+    GStrv words; /* The command line from the command's name on */
+
+    /* Set by dv_invocation_parse(). */
+    GStrv arguments;
+    gboolean json;
+    const DvBackend *backend;
+    int threads, first;
+    char *seeds, *labels;
+    DvChoices choices;
+};
+
+extern const DvCommand dv_run_command, dv_predict_command, dv_coverage_command, dv_verify_command,
+    dv_inspect_command, dv_bench_command, dv_train_command;
+
+/* Reads the command line. `own` lists the options that only this command has, or is NULL. */
+bool dv_invocation_parse(DvInvocation *call, const GOptionEntry *own, GError **error);
+void dv_invocation_clear(DvInvocation *call);
+
+/* Reads the text of an option as a whole number from 1 to `most`. NULL leaves `value` as it is. */
+bool dv_parse_count(const char *option, const char *text, int most, int *value, GError **error);
+
+void dv_print_json(const cJSON *json);
+
+/* A line for each model, and the rule. */
+void dv_print_coverage(const DvCoverage *coverage, DvCoverageRule rule);
+
+/* Prints `text` and then spaces up to `width` characters. */
+void dv_print_padded(const char *text, int width);
+
+/* The length of the longest name among a suite's models, in characters. */
+int dv_measure_model_names(const DvSuite *suite);

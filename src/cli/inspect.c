@@ -1,0 +1,106 @@
+#include "cli/command.h"
+#include "io/onnx.h"
+
+static const char *const layout_names[] = {[DV_LAYOUT_FLAT] = "flat", [DV_LAYOUT_NCHW] = "nchw", [DV_LAYOUT_NHWC] = "nhwc"};
+
+/* A shape without the batch, in the order of the model's own input. Returns how many axes it has. */
+static int list_axes(DvShape shape, DvLayout layout, int axes[3])
+{
+    const int chw[3] = {shape.channels, shape.height, shape.width};
+    const int hwc[3] = {shape.height, shape.width, shape.channels};
+    const bool flat = dv_shape_positions(shape) == 1;
+    memcpy(axes, layout == DV_LAYOUT_NHWC && !flat ? hwc : chw, sizeof chw);
+    return flat ? 1 : 3;
+}
+
+static void add_shape(cJSON *object, DvShape shape, DvLayout layout)
+{
+    int axes[3];
+    const int rank = list_axes(shape, layout, axes);
+    cJSON_AddItemToObject(object, "shape", cJSON_CreateIntArray(axes, rank));
+}
+
+static char *format_shape(DvShape shape, DvLayout layout)
+{
+    int axes[3];
+    return list_axes(shape, layout, axes) == 1 ? g_strdup_printf("%d", axes[0])
+                                               : g_strdup_printf("%d×%d×%d", axes[0], axes[1], axes[2]);
+}
+
+static void print_json(const DvGraph *graph, const DvLayers *layers, DvLayout layout, const char *sha256)
+{
+    g_autoptr(cJSON) json = cJSON_CreateObject();
+    cJSON *input = cJSON_AddObjectToObject(json, "input");
+    add_shape(input, graph->nodes[0].shape, layout);
+    cJSON_AddStringToObject(input, "layout", layout_names[layout]);
+
+    cJSON *list = cJSON_AddArrayToObject(json, "layers");
+    for (const DvLayer *layer = layers->layers; layer < layers->layers + layers->n_layers; layer++) {
+        cJSON *item = dv_json_append_object(list);
+        cJSON_AddStringToObject(item, "name", layer->name);
+        cJSON_AddStringToObject(item, "operator", dv_op_get_name(layer->op));
+        if (layer->node != layer->before && layer->op != DV_OP_SOFTMAX)
+            cJSON_AddStringToObject(item, "activation", dv_op_get_name(graph->nodes[layer->node].op));
+        add_shape(item, layer->shape, layout);
+        cJSON_AddNumberToObject(item, "neurons", layer->shape.channels);
+    }
+    cJSON_AddNumberToObject(json, "neurons", layers->n_neurons);
+    cJSON_AddNumberToObject(json, "parameters", (double)dv_graph_count_parameters(graph));
+    cJSON_AddStringToObject(json, "sha256", sha256);
+    dv_print_json(json);
+}
+
+static void print_row(int name_width, const char *name, const char *op, const char *shape, const char *neurons)
+{
+    dv_print_padded(name, name_width + 2);
+    dv_print_padded(op, 16);
+    dv_print_padded(shape, 16);
+    g_print("%s\n", neurons);
+}
+
+static void print_table(const DvGraph *graph, const DvLayers *layers, DvLayout layout)
+{
+    int width = (int)g_utf8_strlen(_("Layer"), -1);
+    for (int i = 0; i < layers->n_layers; i++)
+        width = MAX(width, (int)g_utf8_strlen(layers->layers[i].name, -1));
+
+    g_autofree char *input = format_shape(graph->nodes[0].shape, layout);
+    g_print(_("Input: %s (%s)\n\n"), input, layout_names[layout]);
+    print_row(width, _("Layer"), _("Operator"), _("Shape"), _("Neurons"));
+    for (const DvLayer *layer = layers->layers; layer < layers->layers + layers->n_layers; layer++) {
+        const DvOp last = graph->nodes[layer->node].op;
+        g_autofree char *op = g_strjoin(", ", dv_op_get_name(layer->op), last != layer->op ? dv_op_get_name(last) : NULL, NULL);
+        g_autofree char *shape = format_shape(layer->shape, layout);
+        g_autofree char *neurons = g_strdup_printf("%d", layer->shape.channels);
+        print_row(width, layer->name, op, shape, neurons);
+    }
+    g_print(_("\nNeurons: %d. Parameters: %.0f.\n"), layers->n_neurons, (double)dv_graph_count_parameters(graph));
+}
+
+static bool run(DvInvocation *call, GError **error)
+{
+    if (!dv_invocation_parse(call, NULL, error))
+        return false;
+
+    DvLayout layout = DV_LAYOUT_FLAT;
+    g_autofree char *sha256 = NULL;
+    g_autoptr(DvGraph) graph = dv_onnx_load(call->arguments[0], &layout, &sha256, error);
+    if (!graph)
+        return false;
+
+    g_autofree DvLayers *layers = dv_layers_new(graph, NULL);
+    if (call->json)
+        print_json(graph, layers, layout, sha256);
+    else
+        print_table(graph, layers, layout);
+    return true;
+}
+
+const DvCommand dv_inspect_command = {
+    .name = "inspect",
+    .arguments = N_("MODEL"),
+    .summary = N_("List the layers and neurons of an ONNX model."),
+    .least_arguments = 1,
+    .most_arguments = 1,
+    .run = run,
+};

@@ -1,0 +1,82 @@
+/* diverge-cli: finds the command, runs it, and turns its error into a message and an exit status. */
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+
+#include "base/install.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "config.h"
+
+static const DvCommand *const commands[] = {
+    &dv_run_command,     &dv_verify_command, &dv_predict_command, &dv_coverage_command,
+    &dv_inspect_command, &dv_bench_command,  &dv_train_command,
+};
+
+static char *describe_usage(void)
+{
+    GString *text = g_string_new(_("Usage: diverge-cli COMMAND [OPTION…]\n\n"
+                                   "Finds inputs on which neural networks that should agree do not.\n\n"));
+    for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
+        g_string_append_printf(text, "  %-10s%s\n", commands[i]->name, _(commands[i]->summary));
+    g_string_append(text, _("\nEvery command has --help. To begin: diverge-cli run digits --first 100 --out findings\n"));
+    return g_string_free(text, FALSE);
+}
+
+static const DvCommand *find_command(const char *name, GError **error)
+{
+    const char *names[G_N_ELEMENTS(commands) + 1] = {NULL};
+    for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
+        names[i] = commands[i]->name;
+
+    const int index = dv_text_index(names, name);
+    if (index >= 0)
+        return commands[index];
+    g_autofree char *list = dv_text_join(names);
+    dv_set_input_error(error, _("There is no command “%s”. Choose from: %s."), name, list);
+    return NULL;
+}
+
+static DvExit run_command(char **words)
+{
+    g_autoptr(GError) error = NULL;
+    DvInvocation call = {.command = find_command(words[0], &error), .words = g_strdupv(words)};
+    bool done = false;
+    if (call.command) {
+        g_autofree char *name = g_strconcat("diverge-cli ", call.command->name, NULL);
+        g_set_prgname(name);
+        done = call.command->run(&call, &error);
+    }
+    dv_invocation_clear(&call);
+
+    if (!error)
+        return done ? DV_EXIT_DONE : DV_EXIT_FAILED;
+    g_printerr("diverge-cli: %s\n", error->message);
+    const bool bad_input = g_error_matches(error, DV_ERROR, DV_ERROR_INPUT) || error->domain == G_OPTION_ERROR;
+    return bad_input ? DV_EXIT_BAD_INPUT : DV_EXIT_FAILED;
+}
+
+int main(int argc, char **argv)
+{
+    dv_install_init_locale();
+    signal(SIGXFSZ, SIG_IGN); /* A limit on file size is then an error that can be reported. */
+
+    g_autofree char *usage = describe_usage();
+    DvExit status = DV_EXIT_DONE;
+    if (argc < 2) {
+        g_printerr("%s", usage);
+        status = DV_EXIT_BAD_INPUT;
+    } else if (dv_text_index((const char *const[]){"--help", "-h", "help", NULL}, argv[1]) >= 0) {
+        g_print("%s", usage);
+    } else if (g_str_equal(argv[1], "--version")) {
+        g_print("Diverge %s\n", DV_VERSION);
+    } else {
+        status = run_command(argv + 1);
+    }
+
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        g_printerr("diverge-cli: %s\n", _("The output could not be written."));
+        return DV_EXIT_FAILED;
+    }
+    return (int)status;
+}

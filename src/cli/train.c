@@ -1,0 +1,93 @@
+#include "train/train.h"
+
+#include <glib/gstdio.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "cli/command.h"
+#include "cli/progress.h"
+#include "io/onnx.h"
+
+static void show_progress(const DvTrainStatus *status, void *data)
+{
+    dv_progress_update(data, status->done, _("epoch %d, loss %.4f"), status->epoch, status->loss);
+}
+
+/* Training takes a while, so what would stop the saving is found out first. */
+static bool check_destination(const char *path, bool replace, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return dv_refuse(error, _("%s: This is a folder or a device. Name a file instead."), path);
+    if (!replace && g_file_test(path, G_FILE_TEST_EXISTS))
+        return dv_refuse(error, _("%s: The file exists. Choose another name, or give --replace."), path);
+    return (g_file_test(folder, G_FILE_TEST_IS_DIR) && g_access(folder, W_OK) == 0) ||
+           dv_refuse(error, _("%s: The folder is missing, or may not be written to. Choose another."), folder);
+}
+
+static void report(const DvInvocation *call, const DvTrainStatus *status, const char *path, double seconds)
+{
+    if (call->json) {
+        g_autoptr(cJSON) json = cJSON_CreateObject();
+        cJSON_AddStringToObject(json, "file", path);
+        cJSON_AddNumberToObject(json, "epochs", status->epoch);
+        cJSON_AddNumberToObject(json, "loss", status->loss);
+        if (status->tested > 0) {
+            cJSON_AddNumberToObject(json, "tested", status->tested);
+            cJSON_AddNumberToObject(json, "correct", status->correct);
+            cJSON_AddNumberToObject(json, "accuracy", (double)status->correct / status->tested);
+        }
+        cJSON_AddNumberToObject(json, "seconds", seconds);
+        dv_print_json(json);
+        return;
+    }
+
+    g_autofree char *name = g_filename_display_name(path);
+    g_print(_("Wrote %s after %.0f s. The last epoch's loss was %.4f.\n"), name, seconds, status->loss);
+    if (status->tested > 0)
+        g_print(_("Test accuracy: %.2f%% (%d of %d).\n"), 100.0 * status->correct / status->tested, status->correct, status->tested);
+}
+
+static bool run(DvInvocation *call, GError **error)
+{
+    g_autofree char *path = NULL;
+    g_autofree char *epochs = NULL;
+    gboolean replace = FALSE;
+    const GOptionEntry options[] = {
+        {"out", 0, 0, G_OPTION_ARG_FILENAME, &path, N_("The ONNX file to write."), N_("FILE")},
+        {"replace", 0, 0, G_OPTION_ARG_NONE, &replace, N_("Replace that file if it exists."), NULL},
+        {"epochs", 0, 0, G_OPTION_ARG_STRING, &epochs, N_("How often to go through the data, in place of the recipe's number."), "N"},
+        G_OPTION_ENTRY_NULL,
+    };
+    if (!dv_invocation_parse(call, options, error))
+        return false;
+    if (!path)
+        return dv_refuse(error, _("Say where the model should go, with --out FILE."));
+
+    g_autoptr(DvRecipe) recipe = dv_recipe_load(call->arguments[0], error);
+    if (!recipe || !dv_parse_count("--epochs", epochs, DV_MAX_EPOCHS, &recipe->epochs, error) ||
+        !check_destination(path, replace, error))
+        return false;
+
+    DvTrainStatus status;
+    g_auto(DvProgress) progress = dv_progress_start();
+    if (!dv_train(recipe, call->backend, call->threads, show_progress, &progress, &status, error))
+        return false;
+    dv_progress_clear(&progress);
+
+    g_autoptr(GBytes) model = dv_onnx_encode(recipe->graph, recipe->name, recipe->description);
+    if (!dv_file_write(path, model, error))
+        return false;
+    report(call, &status, path, dv_progress_get_seconds(&progress));
+    return true;
+}
+
+const DvCommand dv_train_command = {
+    .name = "train",
+    .arguments = N_("RECIPE --out FILE"),
+    .summary = N_("Train a model from a recipe, and write it as ONNX."),
+    .least_arguments = 1,
+    .most_arguments = 1,
+    .takes = DV_TAKES_DEVICE,
+    .run = run,
+};

@@ -1,0 +1,97 @@
+/* A model as a graph of operators. Node 0 is the input, and a node reads only from nodes before it. Any node
+ * can feed several others. */
+#pragma once
+
+#include "base/error.h"
+#include "graph/shape.h"
+
+typedef enum {
+    DV_OP_INPUT,
+    DV_OP_NORMALIZE, /* y[c] = (x[c'] - bias[c]) / weights[c], where c' is c or, if `reversed`, its mirror */
+    DV_OP_RESHAPE,   /* The same values under the shape that the node was given */
+    DV_OP_TO_PLANES, /* HWC → one flat vector in CHW order */
+    DV_OP_CONV,      /* weights [units][window.y.size][window.x.size][input channels], bias [units] */
+    DV_OP_DENSE,     /* weights [units][input size], bias [units] */
+    DV_OP_MAX_POOL,  /* Of equal values, the first takes the gradient */
+    DV_OP_AVERAGE_POOL,
+    DV_OP_RELU,
+    DV_OP_TANH,
+    DV_OP_SIGMOID,
+    DV_OP_ADD,
+    DV_OP_SOFTMAX, /* Over all of a flat vector */
+    DV_N_OPS,
+} DvOp;
+
+/* What an operator is to the rules that count neurons. */
+typedef enum {
+    DV_ROLE_PLUMBING,
+    DV_ROLE_LAYER,
+    DV_ROLE_POOL,
+    DV_ROLE_ACTIVATION,
+    DV_ROLE_SOFTMAX,
+} DvRole;
+
+/* How a kernel slides along one axis. */
+typedef struct {
+    int size, stride, dilation, pad_before, pad_after;
+} DvSlide;
+
+typedef struct {
+    DvSlide y, x;
+    bool count_padding; /* Whether an average counts padding as zeros */
+} DvWindow;
+
+#define DV_MAX_NODE_INPUTS 2
+
+typedef struct {
+    DvOp op;
+    char *name;
+    int inputs[DV_MAX_NODE_INPUTS];
+    int units;
+    DvWindow window;
+    bool reversed;
+
+    /* Set by dv_graph_add(), except for a reshape's `shape`. */
+    DvShape input_shape, shape;
+    int n_weights, n_bias;
+    float *weights, *bias;
+} DvNode;
+
+typedef struct {
+    DvNode *nodes;
+    int n_nodes, capacity;
+    gsize n_weights; /* Of all nodes together */
+    int output;
+} DvGraph;
+
+DvGraph *dv_graph_new(DvShape input, GError **error);
+void dv_graph_free(DvGraph *graph);
+
+/* Appends a node like `spec`, works out its shape, and gives it zeroed weights to fill in. The node becomes
+ * the output. Returns its index, or -1 if it does not fit its inputs or is too large. */
+int dv_graph_add(DvGraph *graph, const char *name, const DvNode *spec, GError **error);
+
+/* A copy that takes raw values of `input`'s shape and first makes them (value - mean) / std. If `planar`, the
+ * model wants the image as a flat vector in CHW order. The sizes of the two inputs must be equal. */
+DvGraph *dv_graph_with_preprocessing(const DvGraph *graph, DvShape input, const float *mean, const float *std,
+                                     bool reversed, bool planar, GError **error);
+
+/* The node whose values decide the class: the output, or what a final softmax or lone sigmoid reads. */
+int dv_graph_get_logits(const DvGraph *graph);
+
+/* How many weights and biases training can change. */
+gsize dv_graph_count_parameters(const DvGraph *graph);
+
+const char *dv_op_get_name(DvOp op);
+DvRole dv_op_get_role(DvOp op);
+int dv_op_count_inputs(DvOp op);
+bool dv_op_is_trainable(DvOp op);
+bool dv_op_has_window(DvOp op);
+
+/* A square window without dilation. */
+DvWindow dv_window_square(int size, int stride, int pad);
+
+/* Pads so that `length` comes out as length / stride, rounded up. An odd cell goes last, or first. */
+void dv_slide_pad_same(DvSlide *slide, int length, bool extra_first);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvGraph, dv_graph_free)

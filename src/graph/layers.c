@@ -1,0 +1,83 @@
+#include "graph/layers.h"
+
+#include "base/text.h"
+
+/* For each node, the activation that is its only reader, or else the node itself. */
+static int *find_activations(const DvGraph *graph)
+{
+    g_autofree int *readers = g_new0(int, graph->n_nodes);
+    int *activations = g_new(int, graph->n_nodes);
+
+    for (int i = 0; i < graph->n_nodes; i++) {
+        const DvNode *node = &graph->nodes[i];
+        activations[i] = i;
+        for (int k = 0; k < dv_op_count_inputs(node->op); k++) {
+            const int input = node->inputs[k];
+            const bool alone = readers[input]++ == 0;
+            activations[input] = alone && dv_op_get_role(node->op) == DV_ROLE_ACTIVATION ? i : input;
+        }
+    }
+    return activations;
+}
+
+static bool changes_nothing(const DvNode *pool)
+{
+    return pool->window.y.size == 1 && pool->window.x.size == 1 && dv_shape_equal(pool->shape, pool->input_shape);
+}
+
+static bool is_counted(const DvGraph *graph, int index)
+{
+    const DvNode *node = &graph->nodes[index];
+    if (node->shape.channels < 2)
+        return false;
+
+    switch (dv_op_get_role(node->op)) {
+    case DV_ROLE_LAYER:
+        return true;
+    case DV_ROLE_POOL:
+        return !changes_nothing(node);
+    case DV_ROLE_SOFTMAX:
+        return index == graph->output;
+    default:
+        return false;
+    }
+}
+
+DvLayers *dv_layers_new(const DvGraph *graph, const char *const *left_out)
+{
+    g_autofree int *activations = find_activations(graph);
+    DvLayers *layers = g_malloc0(sizeof(DvLayers) + sizeof(DvLayer) * graph->n_nodes);
+
+    for (int i = 0; i < graph->n_nodes; i++) {
+        const DvNode *node = &graph->nodes[i];
+        if (!is_counted(graph, i) || (left_out && dv_text_index(left_out, node->name) >= 0))
+            continue;
+        layers->layers[layers->n_layers++] = (DvLayer){
+            .name = node->name,
+            .op = node->op,
+            .shape = node->shape,
+            .node = dv_op_get_role(node->op) == DV_ROLE_LAYER ? activations[i] : i,
+            .before = node->op == DV_OP_SOFTMAX ? node->inputs[0] : i,
+            .first_neuron = layers->n_neurons,
+        };
+        layers->n_neurons += node->shape.channels;
+    }
+    return layers;
+}
+
+const DvLayer *dv_layers_find(const DvLayers *layers, const char *name)
+{
+    for (int i = 0; i < layers->n_layers; i++)
+        if (g_str_equal(layers->layers[i].name, name))
+            return &layers->layers[i];
+    return NULL;
+}
+
+const DvLayer *dv_layers_locate(const DvLayers *layers, int neuron)
+{
+    g_assert(neuron >= 0 && neuron < layers->n_neurons);
+    const DvLayer *layer = &layers->layers[layers->n_layers - 1];
+    while (layer->first_neuron > neuron)
+        layer--;
+    return layer;
+}

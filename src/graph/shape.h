@@ -1,0 +1,38 @@
+/* The shape of one input's tensor. Values lie row by row with the channels innermost (HWC), in every layer
+ * and on every back end; a flat vector is 1 × 1 × n. Importers turn other layouts into this one. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef struct {
+    int height, width, channels;
+} DvShape;
+
+typedef struct {
+    int x, y, width, height;
+} DvRect;
+
+static inline int dv_shape_positions(DvShape shape)
+{
+    return shape.height * shape.width;
+}
+
+static inline int dv_shape_size(DvShape shape)
+{
+    return shape.height * shape.width * shape.channels;
+}
+
+static inline bool dv_shape_equal(DvShape a, DvShape b)
+{
+    return a.height == b.height && a.width == b.width && a.channels == b.channels;
+}
+
+static inline DvShape dv_shape_flat(int size)
+{
+    return (DvShape){1, 1, size};
+}
+
+static inline bool dv_rect_contains(DvRect rect, int x, int y)
+{
+    return x >= rect.x && x - rect.x < rect.width && y >= rect.y && y - rect.y < rect.height;
+}

@@ -1,0 +1,96 @@
+#include "io/architecture.h"
+
+#include "base/limits.h"
+
+/* Two lists in step: the names in a recipe, and what they stand for. */
+static const char *const types[] = {"conv", "dense", "max_pool", "average_pool", "add", "softmax", NULL};
+static const DvOp type_ops[] = {DV_OP_CONV, DV_OP_DENSE, DV_OP_MAX_POOL, DV_OP_AVERAGE_POOL, DV_OP_ADD, DV_OP_SOFTMAX};
+static const char *const activations[] = {"relu", "tanh", "sigmoid", NULL};
+static const DvOp activation_ops[] = {DV_OP_RELU, DV_OP_TANH, DV_OP_SIGMOID};
+
+/* `outputs` maps the name of each layer so far to its last node. */
+static bool read_link(const cJSON *layer, const char *key, DvNeed need, GHashTable *outputs, int *node, GError **error)
+{
+    const char *name = NULL;
+    if (!dv_json_get_string(layer, key, need, &name, error))
+        return false;
+    if (name && !g_hash_table_contains(outputs, name))
+        return dv_refuse(error, _("“%s” names “%s”, and no earlier layer is called that."), key, name);
+    if (name)
+        *node = GPOINTER_TO_INT(g_hash_table_lookup(outputs, name));
+    return true;
+}
+
+static bool read_window(const cJSON *layer, DvShape input, DvNode *spec, GError **error)
+{
+    static const char *const paddings[] = {"valid", "same", NULL};
+    int size = 0;
+    int same = 0;
+    if (!dv_json_get_int(layer, "size", DV_REQUIRED, 1, DV_MAX_WINDOW, &size, error))
+        return false;
+    int stride = spec->op == DV_OP_CONV ? 1 : size;
+    if (!dv_json_get_int(layer, "stride", DV_OPTIONAL, 1, DV_MAX_WINDOW, &stride, error) ||
+        !dv_json_get_choice(layer, "padding", DV_OPTIONAL, paddings, &same, error))
+        return false;
+
+    spec->window = dv_window_square(size, stride, 0);
+    if (same) {
+        dv_slide_pad_same(&spec->window.y, input.height, false);
+        dv_slide_pad_same(&spec->window.x, input.width, false);
+    }
+    return true;
+}
+
+static bool add_layer(DvGraph *graph, const cJSON *layer, int number, GHashTable *outputs, GError **error)
+{
+    static const char *const keys[] = {"type", "name", "from", "with", "units", "size", "stride", "padding", "activation", NULL};
+    int type = 0;
+    int activation = -1;
+    if (!dv_json_check_keys(layer, keys, error) || !dv_json_get_choice(layer, "type", DV_REQUIRED, types, &type, error) ||
+        !dv_json_get_choice(layer, "activation", DV_OPTIONAL, activations, &activation, error))
+        return false;
+
+    g_autofree char *numbered = g_strdup_printf("%s%d", types[type], number);
+    const char *name = numbered;
+    DvNode spec = {.op = type_ops[type], .inputs = {graph->output}};
+    if (!dv_json_get_string(layer, "name", DV_OPTIONAL, &name, error) ||
+        !read_link(layer, "from", DV_OPTIONAL, outputs, &spec.inputs[0], error) ||
+        (spec.op == DV_OP_ADD && !read_link(layer, "with", DV_REQUIRED, outputs, &spec.inputs[1], error)) ||
+        (dv_op_is_trainable(spec.op) && !dv_json_get_int(layer, "units", DV_REQUIRED, 1, DV_MAX_ELEMENTS, &spec.units, error)) ||
+        (dv_op_has_window(spec.op) && !read_window(layer, graph->nodes[spec.inputs[0]].shape, &spec, error)))
+        return false;
+    if (g_hash_table_contains(outputs, name))
+        return dv_refuse(error, _("Two layers are called “%s”. Rename one."), name);
+
+    /* Flattening in CHW order lets the model be written as other ONNX files are. */
+    if (spec.op == DV_OP_DENSE && dv_shape_positions(graph->nodes[spec.inputs[0]].shape) > 1)
+        spec.inputs[0] = dv_graph_add(graph, "flatten", &(DvNode){.op = DV_OP_TO_PLANES, .inputs = {spec.inputs[0]}}, error);
+    if (spec.inputs[0] < 0 || dv_graph_add(graph, name, &spec, error) < 0)
+        return false;
+
+    if (activation >= 0) {
+        g_autofree char *with_suffix = g_strconcat(name, "_", activations[activation], NULL);
+        if (dv_graph_add(graph, with_suffix, &(DvNode){.op = activation_ops[activation], .inputs = {graph->output}}, error) < 0)
+            return false;
+    }
+    g_hash_table_insert(outputs, g_strdup(name), GINT_TO_POINTER(graph->output));
+    return true;
+}
+
+DvGraph *dv_architecture_build(DvShape input, const cJSON *layers, GError **error)
+{
+    g_autoptr(DvGraph) graph = dv_graph_new(input, error);
+    if (!graph)
+        return NULL;
+
+    g_autoptr(GHashTable) outputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_hash_table_insert(outputs, g_strdup("input"), GINT_TO_POINTER(0));
+    int index = 0;
+    for (const cJSON *layer = layers->child; layer; layer = layer->next, index++) {
+        if (!add_layer(graph, layer, index + 1, outputs, error)) {
+            g_prefix_error(error, "layers[%d]: ", index);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&graph);
+}

@@ -1,0 +1,8 @@
+/* The "layers" of a recipe, as a graph. docs/training.md describes them. */
+#pragma once
+
+#include "base/json.h"
+#include "graph/graph.h"
+
+/* The graph's weights are 0. */
+DvGraph *dv_architecture_build(DvShape input, const cJSON *layers, GError **error);

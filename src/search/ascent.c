@@ -1,0 +1,148 @@
+#include "search/ascent.h"
+
+/* The arrays that are as long as the input lie in one block, which starts at `seed`. */
+enum {
+    N_ARRAYS = 4,
+};
+
+static void point_into(DvAscent *ascent, float *block)
+{
+    const gsize size = dv_shape_size(ascent->suite->input);
+    ascent->seed = block;
+    ascent->input = block + size;
+    ascent->change = block + 2 * size;
+    ascent->previous = block + 3 * size;
+}
+
+DvAscent *dv_ascent_new(const DvSuite *suite)
+{
+    DvAscent *ascent = g_new0(DvAscent, 1);
+    ascent->suite = suite;
+    point_into(ascent, g_new0(float, (gsize)N_ARRAYS * dv_shape_size(suite->input)));
+    ascent->neurons = dv_neurons_new(suite);
+    ascent->spots = g_array_new(false, false, sizeof(DvRect));
+    ascent->aim_log = g_array_new(false, false, sizeof(DvAimEntry));
+    ascent->settings_log = g_array_new(false, false, sizeof(DvSettingsEntry));
+    return ascent;
+}
+
+DvAscent *dv_ascent_copy(const DvAscent *ascent)
+{
+    const DvSuite *suite = ascent->suite;
+    DvAscent *copy = g_memdup2(ascent, sizeof *ascent);
+    point_into(copy, g_memdup2(ascent->seed, sizeof(float) * N_ARRAYS * dv_shape_size(suite->input)));
+    copy->neurons = memcpy(dv_neurons_new(suite), ascent->neurons, sizeof(float) * DV_N_SCALES * suite->n_neurons);
+    copy->spots = g_array_copy(ascent->spots);
+    copy->aim_log = g_array_copy(ascent->aim_log);
+    copy->settings_log = g_array_copy(ascent->settings_log);
+    return copy;
+}
+
+void dv_ascent_free(DvAscent *ascent)
+{
+    g_free(ascent->seed);
+    g_free(ascent->neurons);
+    g_array_unref(ascent->spots);
+    g_array_unref(ascent->aim_log);
+    g_array_unref(ascent->settings_log);
+    g_free(ascent);
+}
+
+gsize dv_ascent_count_bytes(const DvSuite *suite)
+{
+    return sizeof(DvAscent) + sizeof(float) * ((gsize)N_ARRAYS * dv_shape_size(suite->input) + (gsize)DV_N_SCALES * suite->n_neurons);
+}
+
+void dv_ascent_begin(DvAscent *ascent, int label, int rng_seed, int seed_index, int attempt)
+{
+    /* Neurons have a stream of their own, so that a replay can be told them and leave the rest as it was. */
+    const uint64_t stream = ((uint64_t)attempt << 32 | (uint64_t)seed_index) * 2;
+    const DvAscent old = *ascent;
+    *ascent = (DvAscent){
+        .suite = old.suite,
+        .rng_seed = rng_seed,
+.seed_index = seed_index,
+        .attempt = attempt,
+        .label = label,
+        .state = DV_ASCENT_NEW,
+        .random = dv_random_stream(rng_seed, stream),
+        .neuron_random = dv_random_stream(rng_seed, stream + 1),
+        .target = DV_UNSET,
+        .neurons = old.neurons,
+        .spots = g_array_set_size(old.spots, 0),
+        .aim_log = g_array_set_size(old.aim_log, 0),
+        .settings_log = g_array_set_size(old.settings_log, 0),
+    };
+    for (int k = 0; k < DV_MAX_MODELS; k++)
+        ascent->aims[k].neuron = DV_NO_NEURON;
+
+    const gsize bytes = sizeof(float) * dv_shape_size(old.suite->input);
+    point_into(ascent, old.seed);
+    memcpy(ascent->input, ascent->seed, bytes);
+    memset(ascent->change, 0, bytes);
+}
+
+bool dv_ascent_begin_from(DvAscent *ascent, const DvSeeds *seeds, int rng_seed, int seed_index, GError **error)
+{
+    if (!dv_seeds_read(seeds, seed_index, ascent->seed, error))
+        return false;
+    dv_ascent_begin(ascent, dv_seeds_get_label(seeds, seed_index), rng_seed, seed_index, 0);
+    return true;
+}
+
+void dv_ascent_pin(DvAscent *ascent, int model, int neuron)
+{
+    g_assert(neuron >= DV_NO_NEURON && neuron < ascent->suite->models[model].layers->n_neurons);
+    if (neuron != DV_NO_NEURON || ascent->aims[model].pinned)
+        ascent->aims[model] = (DvAim){.neuron = neuron, .pinned = neuron != DV_NO_NEURON};
+}
+
+bool dv_ascent_resume(DvAscent *ascent, const DvSettings *settings)
+{
+    const DvAscentState state = ascent->state;
+    const bool gave_up = state == DV_ASCENT_OUT_OF_STEPS || state == DV_ASCENT_ZERO_GRADIENT || state == DV_ASCENT_BLOCKED;
+    if (gave_up && ascent->step < settings->max_steps) {
+        ascent->state = DV_ASCENT_CLIMBING;
+        ascent->stuck_targets = 0;
+    }
+    return !dv_ascent_has_ended(ascent);
+}
+
+const DvSettings *dv_ascent_get_settings(const DvAscent *ascent)
+{
+    const GArray *log = ascent->settings_log;
+    return log->len > 0 ? &g_array_index(log, DvSettingsEntry, log->len - 1).settings : NULL;
+}
+
+bool dv_ascent_covers(const DvAscent *ascent, const DvSettings *settings)
+{
+    return ascent->state == DV_ASCENT_FOUND || (ascent->state == DV_ASCENT_ALREADY_DISAGREED && settings->cover_disagreed);
+}
+
+int dv_ascent_get_dissenter(const DvAscent *ascent)
+{
+    return dv_answers_find_dissenter(ascent->answers, ascent->suite->n_models, ascent->seed_class, ascent->target);
+}
+
+DvDistances dv_ascent_get_distances(const DvAscent *ascent)
+{
+    return dv_distances_measure(ascent->seed, ascent->input, dv_shape_size(ascent->suite->input));
+}
+
+const char *dv_ascent_state_get_name(DvAscentState state)
+{
+    static const char *const names[DV_N_ASCENT_STATES] = {
+        [DV_ASCENT_NEW] = "new",
+        [DV_ASCENT_CLIMBING] = "climbing",
+        [DV_ASCENT_WALKING_BACK] = "walking_back",
+        [DV_ASCENT_SAVING] = "saving",
+        [DV_ASCENT_FOUND] = "found",
+        [DV_ASCENT_ALREADY_DISAGREED] = "already_disagreed",
+        [DV_ASCENT_OUT_OF_STEPS] = "out_of_steps",
+        [DV_ASCENT_ZERO_GRADIENT] = "zero_gradient",
+        [DV_ASCENT_BLOCKED] = "blocked",
+        [DV_ASCENT_LOST_ON_SAVING] = "lost_on_saving",
+        [DV_ASCENT_NOT_FINITE] = "not_finite",
+    };
+    return names[state];
+}

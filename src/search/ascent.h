@@ -1,0 +1,120 @@
+/* Everything about one seed's ascent at one moment. It holds its own random streams, so a copy can be stepped
+ * on from there, and it keeps the record that a replay needs. stepper.h moves it. */
+#pragma once
+
+#include "base/random.h"
+#include "search/settings.h"
+#include "search/verdict.h"
+
+typedef enum {
+    DV_ASCENT_NEW,          /* The models have not seen the seed yet */
+    DV_ASCENT_CLIMBING,
+    DV_ASCENT_WALKING_BACK, /* They disagree; looking for a smaller change */
+    DV_ASCENT_SAVING,       /* They disagree on an invalid input; next they see it as it would be saved */
+
+    /* The ends. */
+    DV_ASCENT_FOUND,
+    DV_ASCENT_ALREADY_DISAGREED,
+    DV_ASCENT_OUT_OF_STEPS,
+    DV_ASCENT_ZERO_GRADIENT,
+    DV_ASCENT_BLOCKED,
+    DV_ASCENT_LOST_ON_SAVING,
+    DV_ASCENT_NOT_FINITE,
+    DV_N_ASCENT_STATES,
+} DvAscentState;
+
+#define DV_NO_NEURON (-1)
+
+/* The neuron being pushed in one model. */
+typedef struct {
+    int neuron; /* Among the model's own, or DV_NO_NEURON */
+    int age;    /* In steps */
+    bool pinned; /* Chosen by a person, so the search keeps it */
+} DvAim;
+
+/* Entries of the record. `step` is the first that they applied to, from 1. */
+typedef struct {
+    int step, model, neuron;
+} DvAimEntry;
+
+typedef struct {
+    int step;
+    DvSettings settings;
+} DvSettingsEntry;
+
+/* What the constraint has settled on so far. */
+typedef struct {
+    DvRect rect; /* Empty until placed */
+    float offset;
+    int direction; /* Of a sweep: +1, -1, or 0 before its first step */
+    bool turned;
+} DvPlacement;
+
+typedef struct {
+    const DvSuite *suite;
+    int rng_seed, seed_index, attempt, label;
+    DvAscentState state;
+    int step, back_steps;
+    DvRandom random, neuron_random;
+
+    int seed_class, target;
+    int idle_steps, stuck_targets; /* Since the last progress, and the last move */
+    float lowest_margin;           /* Of the target, since it became the target */
+    DvAim aims[DV_MAX_MODELS];
+    DvPlacement placement;
+    double objective; /* Where the last gradient was taken */
+
+    /* What the models made of `input`. */
+    DvAnswer answers[DV_MAX_MODELS];
+    float seed_confidence[DV_MAX_MODELS];
+    float *neurons;
+
+    float *seed;
+    float *input;    /* What the models see: seed + change, rounded and clipped */
+    float *change;   /* Unrounded, so that small steps add up */
+    float *previous; /* The change before the last step */
+
+    /* The walk back halves a stretch of the last step: 0 is `previous`, 1 is `change`. */
+    float agrees_at, differs_at, probe_at;
+
+    GArray *spots;        /* DvRect: the dirt that makes up `change` */
+    GArray *aim_log;      /* DvAimEntry */
+    GArray *settings_log; /* DvSettingsEntry */
+} DvAscent;
+
+/* The suite must outlive the ascent. */
+DvAscent *dv_ascent_new(const DvSuite *suite);
+DvAscent *dv_ascent_copy(const DvAscent *ascent);
+void dv_ascent_free(DvAscent *ascent);
+
+/* About how much memory one ascent takes. */
+gsize dv_ascent_count_bytes(const DvSuite *suite);
+
+/* Starts afresh from the values in `seed`. The random streams follow from the last three arguments. */
+void dv_ascent_begin(DvAscent *ascent, int label, int rng_seed, int seed_index, int attempt);
+bool dv_ascent_begin_from(DvAscent *ascent, const DvSeeds *seeds, int rng_seed, int seed_index, GError **error);
+
+/* Keeps a model on one neuron, or with DV_NO_NEURON leaves the choice to the search again. */
+void dv_ascent_pin(DvAscent *ascent, int model, int neuron);
+
+/* Lets an ascent that ran out of steps, or could not move, go on. Returns whether it can now take a step. */
+bool dv_ascent_resume(DvAscent *ascent, const DvSettings *settings);
+
+/* The settings of the last step, or NULL before the first. */
+const DvSettings *dv_ascent_get_settings(const DvAscent *ascent);
+
+/* Whether an ascent that has ended counts toward coverage. */
+bool dv_ascent_covers(const DvAscent *ascent, const DvSettings *settings);
+
+int dv_ascent_get_dissenter(const DvAscent *ascent);
+DvDistances dv_ascent_get_distances(const DvAscent *ascent);
+
+/* A state's name in files. */
+const char *dv_ascent_state_get_name(DvAscentState state);
+
+static inline bool dv_ascent_has_ended(const DvAscent *ascent)
+{
+    return ascent->state >= DV_ASCENT_FOUND;
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvAscent, dv_ascent_free)

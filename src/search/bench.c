@@ -1,0 +1,104 @@
+#include "search/bench.h"
+
+#include "base/pool.h"
+#include "search/stepper.h"
+
+enum {
+    LEAST_STEPS = 3,
+};
+
+typedef struct {
+    DvStepper *stepper;
+    DvAscent **ascents; /* Its share of the batch */
+    int count, next_seed;
+    gint64 steps;
+    GError *error;
+} Hand;
+
+typedef struct {
+    const DvSeeds *seeds;
+    const DvSettings *settings;
+    const DvCoverage *coverage;
+    Hand *hands;
+    int n_hands;
+    gint64 deadline;
+} Bench;
+
+static bool take_seed(const Bench *bench, Hand *hand, DvAscent *ascent)
+{
+    const int index = hand->next_seed;
+    hand->next_seed += bench->n_hands;
+    if (bench->seeds)
+        return dv_ascent_begin_from(ascent, bench->seeds, bench->settings->rng_seed, index % dv_seeds_count(bench->seeds),
+                                    &hand->error);
+
+    DvRandom random = dv_random_stream(bench->settings->rng_seed, index);
+    for (int i = 0; i < dv_shape_size(ascent->suite->input); i++)
+        ascent->seed[i] = (float)dv_random_below(&random, 256);
+    dv_ascent_begin(ascent, DV_NO_LABEL, bench->settings->rng_seed, index, 0);
+    return true;
+}
+
+static bool step(const Bench *bench, Hand *hand)
+{
+    for (int i = 0; i < hand->count; i++)
+        if ((hand->steps == 0 || hand->ascents[i]->step >= bench->settings->max_steps) && !take_seed(bench, hand, hand->ascents[i]))
+            return false;
+    if (!dv_stepper_look(hand->stepper, hand->ascents, hand->count, bench->settings, &hand->error))
+        return false;
+
+    /* Whatever the verdict was, every input takes the whole step. */
+    for (int i = 0; i < hand->count; i++)
+        hand->ascents[i]->state = DV_ASCENT_CLIMBING;
+    hand->steps += hand->count;
+    return dv_stepper_move(hand->stepper, hand->ascents, hand->count, bench->settings, bench->coverage, &hand->error);
+}
+
+static void work(int thread, void *data)
+{
+    const Bench *bench = data;
+    for (int done = 0; done < LEAST_STEPS || g_get_monotonic_time() < bench->deadline; done++)
+        if (!step(bench, &bench->hands[thread]))
+            return;
+}
+
+bool dv_bench(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *settings, int batch, int threads,
+              double seconds, DvBenchResult *result, GError **error)
+{
+    threads = MIN(threads, batch);
+    if (!dv_check_memory((double)batch * (double)dv_ascent_count_bytes(runner->suite), error))
+        return false;
+    g_autoptr(DvPool) pool = dv_pool_new(threads, error);
+    if (!pool)
+        return false;
+
+    g_autoptr(GPtrArray) ascents = g_ptr_array_new_full(batch, (GDestroyNotify)dv_ascent_free);
+    for (int i = 0; i < batch; i++)
+        g_ptr_array_add(ascents, dv_ascent_new(runner->suite));
+
+    g_autoptr(DvCoverage) coverage = dv_coverage_new(runner->suite);
+    g_autofree Hand *hands = g_new0(Hand, threads);
+    bool ok = true;
+    for (int i = 0; ok && i < threads; i++) {
+        const int first = batch * i / threads;
+        hands[i] = (Hand){.ascents = (DvAscent **)ascents->pdata + first, .count = batch * (i + 1) / threads - first, .next_seed = i};
+        hands[i].stepper = dv_stepper_new(runner, hands[i].count, NULL, error);
+        ok = hands[i].stepper != NULL;
+    }
+
+    const gint64 start = g_get_monotonic_time();
+    if (ok)
+        dv_pool_run(pool, work, &(Bench){seeds, settings, coverage, hands, threads, start + (gint64)(seconds * G_USEC_PER_SEC)});
+    *result = (DvBenchResult){.seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC};
+
+    for (int i = 0; i < threads; i++) {
+        result->steps += hands[i].steps;
+        if (ok && hands[i].error) {
+            g_propagate_error(error, g_steal_pointer(&hands[i].error));
+            ok = false;
+        }
+        g_clear_error(&hands[i].error);
+        g_clear_pointer(&hands[i].stepper, dv_stepper_free);
+    }
+    return ok;
+}

@@ -1,0 +1,218 @@
+#include "search/constraint-rules.h"
+
+#include <math.h>
+
+static const DvConstraintRules *const rules[DV_N_CONSTRAINTS] = {
+    [DV_CONSTRAINT_LIGHT] = &dv_light_rules,
+    [DV_CONSTRAINT_OCCLUSION] = &dv_occlusion_rules,
+    [DV_CONSTRAINT_DIRT] = &dv_dirt_rules,
+    [DV_CONSTRAINT_FREE] = &dv_free_rules,
+};
+
+static double sum_squares(const float *values, int count)
+{
+    double sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += (double)values[i] * values[i];
+    return sum;
+}
+
+gsize dv_constraint_count_scratch(DvShape image)
+{
+    return (gsize)(image.height + 1) * (image.width + 1);
+}
+
+void dv_stride_depart(const DvStride *stride)
+{
+    memcpy(stride->ascent->previous, stride->ascent->change, sizeof(float) * stride->size);
+}
+
+/* How far a value may go from its seed. */
+typedef struct {
+    float down, up;
+} Room;
+
+static inline Room room_for(float seed, float limit, bool valid)
+{
+    return valid ? (Room){MAX(-seed, -limit), MIN(255 - seed, limit)} : (Room){-limit, limit};
+}
+
+DvMove dv_stride_follow(const DvStride *stride, DvRect region, float limit)
+{
+    const bool valid = stride->settings->valid_inputs;
+    const int row = stride->shape.width * stride->shape.channels;
+    const int left = region.x * stride->shape.channels;
+    const int length = region.width * stride->shape.channels;
+    const float *restrict seed = stride->ascent->seed;
+    float *restrict change = stride->ascent->change;
+    float *restrict previous = stride->ascent->previous;
+    float *restrict gradient = stride->gradient;
+
+    double squares = 0;
+    memset(previous, 0, sizeof(float) * stride->size);
+    for (int y = region.y; y < region.y + region.height; y++) {
+        for (int i = y * row + left; i < y * row + left + length; i++) {
+            const Room room = room_for(seed[i], limit, valid);
+            previous[i] = MIN(MAX(change[i], room.down), room.up);
+            const float ahead = gradient[i] > 0 ? room.up : room.down;
+            gradient[i] = previous[i] == ahead ? 0 : gradient[i];
+        }
+        squares += sum_squares(gradient + y * row + left, length);
+    }
+
+    memcpy(change, previous, sizeof(float) * stride->size);
+    if (squares == 0)
+        return DV_MOVE_STUCK;
+
+    const bool rescales = stride->settings->gradient == DV_GRADIENT_MOVABLE;
+    const double factor = stride->step * (rescales ? sqrt((double)length * region.height / squares) : 1);
+    for (int y = region.y; y < region.y + region.height; y++) {
+        for (int i = y * row + left; i < y * row + left + length; i++) {
+            const Room room = room_for(seed[i], limit, valid);
+            const float moved = change[i] + (float)(factor * gradient[i]);
+            change[i] = MIN(MAX(moved, room.down), room.up);
+        }
+    }
+    return DV_MOVE_MADE;
+}
+
+double dv_stride_place(const DvStride *stride, DvRect *rect)
+{
+    /* table[y][x] is the gain of everything above and to the left. */
+    const DvShape shape = stride->shape;
+    const int row = shape.width + 1;
+    double *table = stride->scratch;
+    const float *gain = stride->gradient;
+    memset(table, 0, sizeof(double) * row);
+    for (int y = 1; y <= shape.height; y++) {
+        double so_far = table[y * row] = 0;
+        for (int x = 1; x <= shape.width; x++) {
+            for (int c = 0; c < shape.channels; c++)
+                so_far += *gain++;
+            table[y * row + x] = table[(y - 1) * row + x] + so_far;
+        }
+    }
+
+    const DvRect asked = *rect;
+    const int last_x = asked.x == DV_UNSET ? shape.width - asked.width : asked.x;
+    const int last_y = asked.y == DV_UNSET ? shape.height - asked.height : asked.y;
+    double best = -INFINITY;
+    *rect = (DvRect){last_x, last_y, asked.width, asked.height};
+    for (int y = MAX(asked.y, 0); y <= last_y; y++) {
+        for (int x = MAX(asked.x, 0); x <= last_x; x++) {
+            const double *top = table + y * row + x;
+            const double *bottom = top + asked.height * row;
+            const double sum = (bottom[asked.width] - bottom[0]) - (top[asked.width] - top[0]);
+            if (sum > best) {
+                best = sum;
+                *rect = (DvRect){x, y, asked.width, asked.height};
+            }
+        }
+    }
+    return best;
+}
+
+DvMove dv_constraint_move(DvAscent *ascent, const DvSettings *settings, float *gradient, double *scratch)
+{
+    const DvShape shape = ascent->suite->input;
+    const float unit = ascent->suite->models[0].unit;
+    const DvStride stride = {
+        .ascent = ascent,
+        .settings = settings,
+        .shape = shape,
+        .size = dv_shape_size(shape),
+        .step = (float)settings->step * (settings->valid_inputs ? 1 : unit),
+        .gradient = gradient,
+        .scratch = scratch,
+    };
+
+    /* Both papers take the gradient with respect to the model's own input. */
+    if (settings->gradient != DV_GRADIENT_MOVABLE) {
+        const double rms = unit * sqrt(sum_squares(gradient, stride.size) / stride.size);
+        const float factor = settings->gradient == DV_GRADIENT_WHOLE ? (float)(unit / (rms + 1e-5)) : unit;
+        for (int i = 0; i < stride.size; i++)
+            gradient[i] *= factor;
+    }
+    return rules[settings->constraint]->move(&stride);
+}
+
+static void return_to_seed(DvAscent *ascent)
+{
+    memset(ascent->change, 0, sizeof(float) * dv_shape_size(ascent->suite->input));
+    g_array_set_size(ascent->spots, 0);
+    ascent->placement = (DvPlacement){0};
+}
+
+void dv_constraint_adapt(DvAscent *ascent, const DvSettings *before, const DvSettings *now)
+{
+    /* A rectangle or a budget trims whatever change it is given. Light and dirt can only build their own. */
+    const bool switched = before->constraint != now->constraint;
+    if ((now->constraint == DV_CONSTRAINT_LIGHT && switched) ||
+        (now->constraint == DV_CONSTRAINT_DIRT && (switched || before->dirt_size != now->dirt_size)))
+        return_to_seed(ascent);
+
+    const bool released = (now->rect_x == DV_UNSET && before->rect_x != DV_UNSET) ||
+                          (now->rect_y == DV_UNSET && before->rect_y != DV_UNSET);
+    if (switched || released || before->rect_placement != now->rect_placement)
+        ascent->placement.rect = (DvRect){0};
+}
+
+void dv_constraint_retry(DvAscent *ascent, const DvSettings *settings)
+{
+    if (rules[settings->constraint]->retries_from_seed)
+        return_to_seed(ascent);
+}
+
+/* Adding and taking away 1.5 · 2²³ leaves no bits for a fraction. Unlike rintf(), this vectorises everywhere. */
+static inline float round_small(float value)
+{
+    return (value + 0x1.8p23F) - 0x1.8p23F;
+}
+
+void dv_constraint_make_input(DvAscent *ascent, const DvSettings *settings, float along, bool valid)
+{
+    const int size = dv_shape_size(ascent->suite->input);
+    const float *restrict seed = ascent->seed;
+    const float *restrict previous = ascent->previous;
+    const float *restrict change = ascent->change;
+    float *restrict input = ascent->input;
+
+    /* It is the change that is rounded, so that values which moved alike stay alike. */
+    for (int i = 0; i < size; i++) {
+        const float moved = (1 - along) * previous[i] + along * change[i];
+        const float stored = seed[i] + round_small(MIN(MAX(moved, -256), 256));
+        input[i] = valid ? MIN(MAX(stored, 0), 255) : seed[i] + moved;
+    }
+
+    /* Rounding can cross an L2 budget. Rounding toward the seed cannot. */
+    const bool has_budget = valid && settings->constraint == DV_CONSTRAINT_FREE && settings->max_l2 > 0;
+    if (has_budget && dv_ascent_get_distances(ascent).l2 > settings->max_l2)
+        for (int i = 0; i < size; i++)
+            input[i] = CLAMP(seed[i] + truncf((1 - along) * previous[i] + along * change[i]), 0, 255);
+}
+
+cJSON *dv_rect_to_json(DvRect rect)
+{
+    return cJSON_CreateIntArray((const int[]){rect.x, rect.y, rect.width, rect.height}, 4);
+}
+
+bool dv_rect_from_json(const cJSON *json, DvRect *rect)
+{
+    int values[4] = {0};
+    const bool read = dv_json_to_ints(json, 4, values);
+    *rect = (DvRect){values[0], values[1], values[2], values[3]};
+    return read;
+}
+
+void dv_constraint_add_to_json(const DvAscent *ascent, const DvSettings *settings, cJSON *finding)
+{
+    cJSON_AddStringToObject(finding, "constraint", dv_setting_find("constraint")->choices[settings->constraint]);
+    if (rules[settings->constraint]->describe)
+        rules[settings->constraint]->describe(ascent, finding);
+}
+
+bool dv_constraint_check(const DvSettings *settings, const cJSON *finding, DvShape shape, const float *seed,
+                         const float *input, GError **error)
+{
+    return rules[settings->constraint]->check(&(DvClaim){settings, finding, shape, seed, input}, error);
+}

@@ -1,0 +1,137 @@
+/* The settings of a search. Each is declared once, in settings-table.c; the flags, the JSON, the window's actions
+ * and its sidebar all follow from that. A preset is only a column of defaults there. */
+#pragma once
+
+#include "coverage/coverage.h"
+
+/* A whole-number setting that is left to the search: "random", "auto" or "any". */
+#define DV_UNSET (-1)
+
+typedef enum { DV_PRESET_GUIDED, DV_PRESET_PAPER, DV_PRESET_RELEASED, DV_N_PRESETS } DvPreset;
+typedef enum { DV_CONSTRAINT_LIGHT, DV_CONSTRAINT_OCCLUSION, DV_CONSTRAINT_DIRT, DV_CONSTRAINT_FREE, DV_N_CONSTRAINTS } DvConstraint;
+typedef enum { DV_SCORE_MARGIN, DV_SCORE_PROBABILITY, DV_SCORE_LOGIT } DvScore;
+typedef enum { DV_GRADIENT_MOVABLE, DV_GRADIENT_RAW, DV_GRADIENT_WHOLE } DvGradientRule;
+typedef enum { DV_RECT_BY_GRADIENT, DV_RECT_CENTRE, DV_RECT_CORNER } DvRectPlacement;
+typedef enum { DV_DIRT_BY_GRADIENT, DV_DIRT_RANDOM } DvDirtPlacement;
+typedef enum { DV_LIGHT_SWEEP, DV_LIGHT_SIGN, DV_LIGHT_MEAN } DvLightRule;
+typedef enum { DV_STOP_ANY, DV_STOP_TARGET } DvStop;
+
+typedef struct {
+    DvPreset preset;
+    DvConstraint constraint;
+    double lambda1, lambda2, step, threshold;
+    int target, max_steps;
+
+    int rect_width, rect_height, rect_x, rect_y;
+    DvRectPlacement rect_placement;
+    int dirt_size;
+    DvDirtPlacement dirt_placement;
+    DvLightRule light_rule;
+    int light_limit;
+    double light_gain, max_linf, max_l2;
+
+    DvScore score;
+    double margin_cap;
+    int to_class, patience;
+    int neuron_draws, neuron_steps;
+    bool neuron_release, before_activation, balance_neurons;
+    DvGradientRule gradient;
+    DvStop stop;
+    bool walk_back, valid_inputs;
+
+    DvScale scale;
+    bool cover_disagreed;
+    double coverage_goal;
+    int rng_seed, from_class, round_size;
+} DvSettings;
+
+typedef enum {
+    DV_KIND_NUMBER,
+    DV_KIND_WHOLE,
+    DV_KIND_CHOICE,
+    DV_KIND_SWITCH,
+} DvSettingKind;
+
+/* Where the window shows a setting. */
+typedef enum {
+    DV_SHOWN_ADVANCED,
+    DV_SHOWN_FIRST,
+    DV_SHOWN_NOWHERE, /* It concerns campaigns only */
+} DvSettingPlace;
+
+/* What a whole number counts, where the suite sets its upper end or names its values. */
+typedef enum {
+    DV_COUNTS_ANYTHING,
+    DV_COUNTS_MODELS,
+    DV_COUNTS_CLASSES,
+    DV_COUNTS_COLUMNS,
+    DV_COUNTS_ROWS,
+} DvSettingCounts;
+
+typedef struct {
+    const char *name;   /* Of the flag; with _ for -, of the JSON key */
+    const char *action; /* In the window, if not `name` */
+    const char *label, *help; /* Untranslated */
+    DvSettingKind kind;
+    gsize offset;
+    double defaults[DV_N_PRESETS];
+    double low, high;
+    const char *const *choices, *const *choice_labels;
+    const char *unset, *unset_label; /* The word for DV_UNSET, where that is allowed */
+    DvSettingCounts counts;
+    DvSettingPlace place;
+    unsigned constraints; /* One bit for each constraint that it matters to; 0 for all */
+    struct {
+        double low, high;
+        bool logarithmic;
+    } slider;
+} DvSetting;
+
+enum {
+    DV_N_SETTINGS = 39,
+};
+extern const DvSetting dv_setting_table[DV_N_SETTINGS];
+
+/* The settings that somebody chose. All others follow from the preset, the constraint and the suite. */
+typedef struct {
+    DvSettings values;
+    bool given[DV_N_SETTINGS];
+} DvChoices;
+
+/* By name, with - or _. NULL if there is none. */
+const DvSetting *dv_setting_find(const char *name);
+
+/* Every kind of value passes as a double: a choice as its index, a switch as 0 or 1. */
+double dv_setting_get(const DvSetting *setting, const DvSettings *settings);
+
+/* The largest value that a setting can have in a suite. */
+double dv_setting_get_high(const DvSetting *setting, const DvSuite *suite);
+
+/* Reads a value as a command line gives it, and checks its range. `shown` is its name for messages. */
+bool dv_setting_parse(const DvSetting *setting, const char *shown, const char *text, double *value, GError **error);
+
+/* A value as a command line gives it. Free the result. */
+char *dv_setting_format(const DvSetting *setting, double value);
+
+void dv_choices_set(DvChoices *choices, const DvSetting *setting, double value);
+void dv_choices_unset(DvChoices *choices, const DvSetting *setting);
+bool dv_choices_read_json(DvChoices *choices, const cJSON *object, GError **error);
+
+/* Lays `choices`, which may be NULL, over the suite's settings and those over the preset's. Refuses what does not
+ * fit the suite. */
+bool dv_settings_resolve(const DvSuite *suite, const DvChoices *choices, DvSettings *settings, GError **error);
+
+bool dv_settings_equal(const DvSettings *a, const DvSettings *b);
+
+/* All settings, or only those that differ from `base`. */
+cJSON *dv_settings_to_json(const DvSettings *settings, const DvSettings *base);
+
+static inline DvCoverageRule dv_settings_get_rule(const DvSettings *settings)
+{
+    return (DvCoverageRule){settings->threshold, settings->scale};
+}
+
+static inline bool dv_settings_goal_is_reached(const DvSettings *settings, const DvCoverage *coverage)
+{
+    return settings->coverage_goal > 0 && dv_coverage_reaches(coverage, dv_settings_get_rule(settings), settings->coverage_goal);
+}

@@ -1,0 +1,309 @@
+#include "search/stepper.h"
+
+#include <math.h>
+
+#include "search/constraint.h"
+#include "search/objective.h"
+
+/* The search asks for twice the margin that a finding needs, so that rounding elsewhere cannot take it below. */
+#define SEARCH_MARGIN (2 * DV_FINDING_MARGIN)
+
+/* A step makes progress if it takes this share off the target's lowest margin so far. */
+#define PROGRESS 0.01F
+
+/* The walk back stops at this share of a step, if it has not come down to one grey level before. */
+#define FINEST_STRETCH (1.0F / 256)
+
+struct DvStepper {
+    DvRunner *runner;
+    GCancellable *cancellable;
+    gsize size; /* Of one input */
+    float *gradients, *neuron_scratch;
+    int *candidates;
+    double *constraint_scratch;
+    DvTerm *terms;
+};
+
+DvStepper *dv_stepper_new(const DvRunner *runner, int capacity, GCancellable *cancellable, GError **error)
+{
+    DvRunner *fork = dv_runner_fork(runner, capacity, error);
+    if (!fork)
+        return NULL;
+
+    const DvSuite *suite = runner->suite;
+    DvStepper *stepper = g_new0(DvStepper, 1);
+    stepper->runner = fork;
+    stepper->cancellable = cancellable;
+    stepper->size = dv_shape_size(suite->input);
+    stepper->gradients = g_new0(float, stepper->size * capacity);
+    stepper->neuron_scratch = dv_neurons_new(suite);
+    stepper->candidates = g_new0(int, suite->n_neurons);
+    stepper->constraint_scratch = g_new0(double, dv_constraint_count_scratch(suite->input));
+    stepper->terms = g_new0(DvTerm, (gsize)capacity * dv_objective_count_terms(suite));
+    return stepper;
+}
+
+void dv_stepper_free(DvStepper *stepper)
+{
+    dv_runner_free(stepper->runner);
+    g_free(stepper->gradients);
+    g_free(stepper->neuron_scratch);
+    g_free(stepper->constraint_scratch);
+    g_free(stepper->candidates);
+    g_free(stepper->terms);
+    g_free(stepper);
+}
+
+const float *dv_stepper_get_gradient(const DvStepper *stepper, int item)
+{
+    return stepper->gradients + stepper->size * item;
+}
+
+const DvRunner *dv_stepper_get_runner(const DvStepper *stepper)
+{
+    return stepper->runner;
+}
+
+/* ---- Looking ---- */
+
+static bool is_split(const DvAscent *ascent, const DvSettings *settings)
+{
+    const int n_models = ascent->suite->n_models;
+    const bool differ = settings->stop == DV_STOP_TARGET ? dv_answers_isolate(ascent->answers, n_models, ascent->target)
+                                                         : dv_answers_differ(ascent->answers, n_models);
+    return differ && dv_answers_are_clear(ascent->answers, n_models, SEARCH_MARGIN);
+}
+
+static bool is_blank(const DvAscent *ascent)
+{
+    for (int i = 1; i < dv_shape_size(ascent->suite->input); i++)
+        if (ascent->input[i] != ascent->input[0])
+            return false;
+    return true;
+}
+
+static bool has_walked_enough(const DvAscent *ascent)
+{
+    const float stretch = ascent->differs_at - ascent->agrees_at;
+    bool coarse = false;
+    for (int i = 0; i < dv_shape_size(ascent->suite->input); i++)
+        coarse |= stretch * fabsf(ascent->change[i] - ascent->previous[i]) > 1;
+    return !coarse || stretch <= FINEST_STRETCH;
+}
+
+static DvAscentState after_split(const DvSettings *settings)
+{
+    return settings->valid_inputs ? DV_ASCENT_FOUND : DV_ASCENT_SAVING;
+}
+
+static DvAscentState judge_seed(DvAscent *ascent)
+{
+    const int n_models = ascent->suite->n_models;
+    const int dissenter = dv_answers_find_dissenter(ascent->answers, n_models, DV_UNSET, DV_UNSET);
+    ascent->seed_class = ascent->answers[(dissenter + 1) % n_models].class;
+    if (!dv_answers_are_clear(ascent->answers, n_models, 0))
+        return DV_ASCENT_NOT_FINITE;
+    return dv_answers_differ(ascent->answers, n_models) ? DV_ASCENT_ALREADY_DISAGREED : DV_ASCENT_CLIMBING;
+}
+
+static DvAscentState judge_step(DvAscent *ascent, const DvSettings *settings)
+{
+    if (!dv_answers_are_clear(ascent->answers, ascent->suite->n_models, 0))
+        return DV_ASCENT_NOT_FINITE;
+    if (!is_split(ascent, settings))
+        return ascent->step >= settings->max_steps ? DV_ASCENT_OUT_OF_STEPS : DV_ASCENT_CLIMBING;
+
+    ascent->agrees_at = 0;
+    ascent->differs_at = 1;
+    return settings->walk_back && !has_walked_enough(ascent) ? DV_ASCENT_WALKING_BACK : after_split(settings);
+}
+
+/* The walk ends only on a look that saw the split, so the answers and neurons are always the finding's own. */
+static DvAscentState judge_probe(DvAscent *ascent, const DvSettings *settings)
+{
+    if (!is_split(ascent, settings)) {
+        g_assert(ascent->probe_at < ascent->differs_at);
+        ascent->agrees_at = ascent->probe_at;
+        return DV_ASCENT_WALKING_BACK;
+    }
+    ascent->differs_at = ascent->probe_at;
+    return has_walked_enough(ascent) ? after_split(settings) : DV_ASCENT_WALKING_BACK;
+}
+
+static DvAscentState judge(DvAscent *ascent, const DvSettings *settings)
+{
+    /* Once the models have split, the step is finished under the settings that it was taken with. */
+    const DvSettings *of_step = dv_ascent_get_settings(ascent);
+    switch (ascent->state) {
+    case DV_ASCENT_NEW:
+        return judge_seed(ascent);
+    case DV_ASCENT_CLIMBING:
+        return judge_step(ascent, settings);
+    case DV_ASCENT_WALKING_BACK:
+        return judge_probe(ascent, of_step);
+    case DV_ASCENT_SAVING:
+        return is_split(ascent, of_step) && !is_blank(ascent) ? DV_ASCENT_FOUND : DV_ASCENT_LOST_ON_SAVING;
+    default:
+        return ascent->state;
+    }
+}
+
+bool dv_stepper_revisit(DvStepper *stepper, DvAscent *const *ascents, int count, GError **error)
+{
+    for (int i = 0; i < count; i++)
+        memcpy(dv_runner_get_input(stepper->runner, i), ascents[i]->input, sizeof(float) * stepper->size);
+    return dv_runner_forward(stepper->runner, count, stepper->cancellable, error);
+}
+
+bool dv_stepper_look(DvStepper *stepper, DvAscent *const *ascents, int count, const DvSettings *settings, GError **error)
+{
+    if (!dv_stepper_revisit(stepper, ascents, count, error))
+        return false;
+
+    const DvSuite *suite = stepper->runner->suite;
+    for (int i = 0; i < count; i++) {
+        DvAscent *ascent = ascents[i];
+        dv_runner_get_answers(stepper->runner, i, ascent->answers);
+        dv_neurons_measure(stepper->runner, i, ascent->neurons);
+        ascent->state = judge(ascent, settings);
+
+        for (int k = 0; k < suite->n_models; k++) {
+            const DvAnswer *answer = &ascent->answers[k];
+            const float *logits = dv_runner_get_logits(stepper->runner, i, k);
+            ascent->seed_confidence[k] =
+                isnan(answer->margin) ? 0 : answer->confidence * expf(logits[ascent->seed_class] - logits[answer->class]);
+        }
+    }
+    return true;
+}
+
+/* ---- Moving ---- */
+
+static void note_settings(DvAscent *ascent, const DvSettings *settings)
+{
+    const DvSettings *before = dv_ascent_get_settings(ascent);
+    if (before && dv_settings_equal(before, settings))
+        return;
+    if (before)
+        dv_constraint_adapt(ascent, before, settings);
+    const DvSettingsEntry entry = {ascent->step + 1, *settings};
+    g_array_append_val(ascent->settings_log, entry);
+}
+
+static void set_target(DvAscent *ascent, int target)
+{
+    if (target == ascent->target)
+        return;
+    ascent->target = target;
+    ascent->lowest_margin = G_MAXFLOAT;
+    ascent->idle_steps = 0;
+}
+
+static void choose_target(DvAscent *ascent, const DvSettings *settings)
+{
+    if (settings->target != DV_UNSET)
+        set_target(ascent, settings->target);
+    else if (ascent->target == DV_UNSET)
+        set_target(ascent, dv_random_below(&ascent->random, ascent->suite->n_models));
+}
+
+bool dv_stepper_steer(DvStepper *stepper, DvAscent *const *ascents, int count, const DvSettings *settings,
+                      const DvCoverage *coverage, GError **error)
+{
+    for (int i = 0; i < count; i++) {
+        if (ascents[i]->state != DV_ASCENT_CLIMBING)
+            continue;
+        note_settings(ascents[i], settings);
+        choose_target(ascents[i], settings);
+        dv_objective_aim(ascents[i], settings, coverage, stepper->candidates);
+        ascents[i]->objective = 0;
+    }
+
+    const DvRunner *runner = stepper->runner;
+    memset(stepper->gradients, 0, sizeof(float) * stepper->size * count);
+    for (int k = 0; k < runner->suite->n_models; k++) {
+        int n_terms = 0;
+        for (int i = 0; i < count; i++)
+            if (ascents[i]->state == DV_ASCENT_CLIMBING)
+                n_terms += dv_objective_write_terms(ascents[i], settings, runner, i, k, stepper->terms + n_terms,
+                                                    stepper->neuron_scratch);
+        if (!dv_pass_backward(runner->passes[k], stepper->terms, n_terms, (DvGradients){.inputs = stepper->gradients},
+                              stepper->cancellable, error))
+            return false;
+    }
+    return true;
+}
+
+static bool may_retarget(const DvAscent *ascent, const DvSettings *settings)
+{
+    return settings->patience > 0 && settings->target == DV_UNSET && ascent->suite->n_models > 1;
+}
+
+static bool has_stalled(DvAscent *ascent, const DvSettings *settings, const float *target_logits)
+{
+    const float margin = dv_objective_get_margin(ascent, settings, target_logits, ascent->target);
+    const bool progress = margin < ascent->lowest_margin - PROGRESS * fabsf(ascent->lowest_margin);
+    ascent->idle_steps = progress ? 0 : ascent->idle_steps + 1;
+    if (progress)
+        ascent->lowest_margin = margin;
+    return may_retarget(ascent, settings) && ascent->idle_steps >= settings->patience;
+}
+
+/* Whether a gradient has a direction. One that is not finite is set to zero. */
+static bool has_direction(float *gradient, gsize size)
+{
+    int nonzero = 0;
+    int broken = 0;
+    for (gsize i = 0; i < size; i++) {
+        nonzero |= gradient[i] != 0;
+        broken |= !(fabsf(gradient[i]) <= G_MAXFLOAT);
+    }
+    if (broken)
+        memset(gradient, 0, sizeof(float) * size);
+    return nonzero && !broken;
+}
+
+static void climb(DvStepper *stepper, DvAscent *ascent, int item, const DvSettings *settings)
+{
+    const int n_models = ascent->suite->n_models;
+    float *gradient = stepper->gradients + stepper->size * item;
+    const bool flat = !has_direction(gradient, stepper->size);
+    const bool stalled = has_stalled(ascent, settings, dv_runner_get_logits(stepper->runner, item, ascent->target));
+    const DvMove move = dv_constraint_move(ascent, settings, gradient, stepper->constraint_scratch);
+
+    ascent->step++;
+    ascent->stuck_targets = move == DV_MOVE_STUCK ? ascent->stuck_targets + 1 : 0;
+    if (move == DV_MOVE_EXHAUSTED || ascent->stuck_targets >= (may_retarget(ascent, settings) ? n_models : 1)) {
+        ascent->state = flat && move == DV_MOVE_STUCK ? DV_ASCENT_ZERO_GRADIENT : DV_ASCENT_BLOCKED;
+    } else if (stalled || move == DV_MOVE_STUCK) {
+        set_target(ascent, (ascent->target + 1) % n_models);
+        dv_constraint_retry(ascent, settings);
+    }
+    dv_constraint_make_input(ascent, settings, 1, settings->valid_inputs);
+}
+
+static void walk_back(DvAscent *ascent)
+{
+    const DvSettings *settings = dv_ascent_get_settings(ascent);
+    ascent->probe_at = has_walked_enough(ascent) ? ascent->differs_at : (ascent->agrees_at + ascent->differs_at) / 2;
+    ascent->back_steps++;
+    dv_constraint_make_input(ascent, settings, ascent->probe_at, settings->valid_inputs);
+}
+
+bool dv_stepper_move(DvStepper *stepper, DvAscent *const *ascents, int count, const DvSettings *settings,
+                     const DvCoverage *coverage, GError **error)
+{
+    if (!dv_stepper_steer(stepper, ascents, count, settings, coverage, error))
+        return false;
+
+    for (int i = 0; i < count; i++) {
+        DvAscent *ascent = ascents[i];
+        if (ascent->state == DV_ASCENT_CLIMBING)
+            climb(stepper, ascent, i, settings);
+        else if (ascent->state == DV_ASCENT_WALKING_BACK)
+            walk_back(ascent);
+        else if (ascent->state == DV_ASCENT_SAVING)
+            dv_constraint_make_input(ascent, dv_ascent_get_settings(ascent), ascent->differs_at, true);
+    }
+    return true;
+}

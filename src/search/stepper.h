@@ -1,0 +1,34 @@
+/* The one search. A stepper advances a batch of ascents: the window's has one, a campaign's many.
+ *
+ * Calls alternate. dv_stepper_look() runs the models on each ascent's input and judges it. dv_stepper_move()
+ * takes the gradient at that same forward pass, so it needs the same ascents in the same places. */
+#pragma once
+
+#include "search/ascent.h"
+
+typedef struct DvStepper DvStepper;
+
+/* Forks `runner`, which must outlive the stepper, as must `cancellable` if there is one. */
+DvStepper *dv_stepper_new(const DvRunner *runner, int capacity, GCancellable *cancellable, GError **error);
+void dv_stepper_free(DvStepper *stepper);
+
+bool dv_stepper_look(DvStepper *stepper, DvAscent *const *ascents, int count, const DvSettings *settings, GError **error);
+
+/* Gives each ascent that has not ended its next input. One that cannot move ends here, at the next look. */
+bool dv_stepper_move(DvStepper *stepper, DvAscent *const *ascents, int count, const DvSettings *settings,
+                     const DvCoverage *coverage, GError **error);
+
+/* Repeats the forward pass of a look without judging, so that ascents from an earlier time can be moved on. */
+bool dv_stepper_revisit(DvStepper *stepper, DvAscent *const *ascents, int count, GError **error);
+
+/* The first half of a move: chooses targets and neurons, and takes the gradient of the objective. */
+bool dv_stepper_steer(DvStepper *stepper, DvAscent *const *ascents, int count, const DvSettings *settings,
+                      const DvCoverage *coverage, GError **error);
+
+/* The raw gradient that dv_stepper_steer() left, per grey level. */
+const float *dv_stepper_get_gradient(const DvStepper *stepper, int item);
+
+/* Holds the last forward pass. */
+const DvRunner *dv_stepper_get_runner(const DvStepper *stepper);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvStepper, dv_stepper_free)

@@ -1,0 +1,108 @@
+#include "suite/runner.h"
+
+#include <math.h>
+
+static DvRunner *runner_new(const DvSuite *suite, const DvBackend *backend, const DvRunner *parent, int capacity,
+                            GError **error)
+{
+    g_autoptr(DvRunner) runner = g_new0(DvRunner, 1);
+    *runner = (DvRunner){.suite = suite, .backend = backend, .capacity = capacity};
+
+    for (int k = 0; k < suite->n_models; k++) {
+        if (!parent)
+            runner->networks[k] = dv_network_new(backend, suite->models[k].graph, error);
+        const DvNetwork *network = parent ? parent->passes[k]->network : runner->networks[k];
+        runner->passes[k] = network ? dv_pass_new(network, capacity, error) : NULL;
+        if (!runner->passes[k]) {
+            dv_error_name_file(error, suite->models[k].path);
+            return NULL;
+        }
+    }
+    runner->inputs = g_new0(float, (gsize)capacity * dv_shape_size(suite->input));
+    runner->logits = g_new0(float, (gsize)capacity * suite->n_models * suite->n_classes);
+    return g_steal_pointer(&runner);
+}
+
+DvRunner *dv_runner_new(const DvSuite *suite, const DvBackend *backend, int capacity, GError **error)
+{
+    return runner_new(suite, backend, NULL, capacity, error);
+}
+
+DvRunner *dv_runner_fork(const DvRunner *parent, int capacity, GError **error)
+{
+    return runner_new(parent->suite, parent->backend, parent, capacity, error);
+}
+
+void dv_runner_free(DvRunner *runner)
+{
+    for (int k = 0; k < DV_MAX_MODELS; k++) {
+        g_clear_pointer(&runner->passes[k], dv_pass_free);
+        g_clear_pointer(&runner->networks[k], dv_network_free);
+    }
+    g_free(runner->inputs);
+    g_free(runner->logits);
+    g_free(runner);
+}
+
+float *dv_runner_get_input(DvRunner *runner, int item)
+{
+    return runner->inputs + (gsize)item * dv_shape_size(runner->suite->input);
+}
+
+static gsize logits_offset(const DvSuite *suite, int item, int model)
+{
+    return ((gsize)item * suite->n_models + model) * suite->n_classes;
+}
+
+bool dv_runner_forward(DvRunner *runner, int count, GCancellable *cancellable, GError **error)
+{
+    const DvSuite *suite = runner->suite;
+    for (int k = 0; k < suite->n_models; k++) {
+        if (!dv_pass_forward(runner->passes[k], runner->inputs, count, cancellable, error))
+            return false;
+        const DvModel *model = &suite->models[k];
+        for (int item = 0; item < count; item++)
+            dv_pass_read(runner->passes[k], item, model->logits,
+                         runner->logits + logits_offset(suite, item, k) + model->first_class);
+    }
+    return true;
+}
+
+const float *dv_runner_get_logits(const DvRunner *runner, int item, int model)
+{
+    return runner->logits + logits_offset(runner->suite, item, model);
+}
+
+int dv_logits_find_best(const float *logits, int count, int except)
+{
+    int best = except == 0 ? 1 : 0;
+    for (int i = best + 1; i < count; i++)
+        if (i != except && logits[i] > logits[best])
+            best = i;
+    return best;
+}
+
+double dv_logits_log_total(const float *logits, int count)
+{
+    const double top = logits[dv_logits_find_best(logits, count, -1)];
+    double sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += exp(logits[i] - top);
+    return top + log(sum);
+}
+
+void dv_runner_get_answers(const DvRunner *runner, int item, DvAnswer *answers)
+{
+    const int count = runner->suite->n_classes;
+    for (int k = 0; k < runner->suite->n_models; k++) {
+        const float *logits = dv_runner_get_logits(runner, item, k);
+        const int best = dv_logits_find_best(logits, count, -1);
+        bool finite = true;
+        for (int i = 0; i < count; i++)
+            finite = finite && isfinite(logits[i]);
+
+        answers[k].class = best;
+        answers[k].margin = finite ? logits[best] - logits[dv_logits_find_best(logits, count, best)] : NAN;
+        answers[k].confidence = finite ? (float)exp(logits[best] - dv_logits_log_total(logits, count)) : 0;
+    }
+}

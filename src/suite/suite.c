@@ -1,0 +1,287 @@
+#include "suite/suite.h"
+
+#include <math.h>
+
+#include "base/file.h"
+#include "base/install.h"
+#include "base/text.h"
+#include "io/onnx.h"
+
+bool dv_suite_read_input(const cJSON *json, DvShape *shape, GError **error)
+{
+    static const char *const keys[] = {"type", "width", "height", "channels", NULL};
+    static const char *const types[] = {"image", NULL};
+    const cJSON *input = NULL;
+    int type = 0;
+    if (!dv_json_get_object(json, "input", DV_REQUIRED, &input, error))
+        return false;
+
+    if (!dv_json_check_keys(input, keys, error) || !dv_json_get_choice(input, "type", DV_REQUIRED, types, &type, error) ||
+        !dv_json_get_int(input, "width", DV_REQUIRED, 1, DV_MAX_PIXELS, &shape->width, error) ||
+        !dv_json_get_int(input, "height", DV_REQUIRED, 1, DV_MAX_PIXELS / shape->width, &shape->height, error) ||
+        !dv_json_get_int(input, "channels", DV_REQUIRED, 1, 3, &shape->channels, error)) {
+        g_prefix_error(error, "input: ");
+        return false;
+    }
+    return shape->channels != 2 || dv_refuse(error, _("“channels” must be 1 for grey or 3 for colour."));
+}
+
+bool dv_suite_read_scaling(const cJSON *json, DvShape shape, float mean[3], float std[3], GError **error)
+{
+    for (int c = 0; c < 3; c++) {
+        mean[c] = 0;
+        std[c] = 1;
+    }
+    if (!dv_json_get_floats(json, "mean", DV_OPTIONAL, shape.channels, mean, error) ||
+        !dv_json_get_floats(json, "std", DV_OPTIONAL, shape.channels, std, error))
+        return false;
+    for (int c = 0; c < shape.channels; c++)
+        if (!isnormal(std[c]) || std[c] < 0)
+            return dv_refuse(error, _("“std” must be above 0. Use 255 for a model that takes pixels in 0..1."));
+    return true;
+}
+
+/* A list of strings, or NULL if the key is left out. */
+static bool read_names(const cJSON *json, const char *key, GStrv *names, GError **error)
+{
+    const cJSON *array = NULL;
+    if (!dv_json_get_array(json, key, DV_OPTIONAL, &array, error))
+        return false;
+    if (!array)
+        return true;
+
+    *names = g_new0(char *, cJSON_GetArraySize(array) + 1);
+    int count = 0;
+    for (const cJSON *item = array->child; item; item = item->next) {
+        if (!cJSON_IsString(item))
+            return dv_refuse(error, _("Each entry of “%s” must be text in quotation marks."), key);
+        (*names)[count++] = g_utf8_make_valid(item->valuestring, -1);
+    }
+    return true;
+}
+
+/* Puts the preprocessing in front of a model, once its input is known to fit the suite's. */
+static DvGraph *fit_to_input(const DvGraph *graph, DvLayout layout, DvShape input, const cJSON *json, DvModel *model,
+                             GError **error)
+{
+    static const char *const channel_orders[] = {"rgb", "bgr", NULL};
+    static const char *const flat_orders[] = {"hwc", "chw", NULL};
+    const DvShape wanted = graph->nodes[0].shape;
+    const bool flat = layout == DV_LAYOUT_FLAT;
+    if (flat ? dv_shape_size(wanted) != dv_shape_size(input) : !dv_shape_equal(wanted, input)) {
+        dv_set_input_error(error, _("%s takes %d×%d×%d, and the suite's “input” is %d×%d×%d. Correct “input”, or use another model."),
+                           model->path, wanted.width, wanted.height, wanted.channels, input.width, input.height,
+                           input.channels);
+        return NULL;
+    }
+
+    /* Nothing in a flat model says how it wants colours laid out, and a guess would be silently wrong. */
+    const DvNeed order_need = flat && input.channels > 1 ? DV_REQUIRED : DV_OPTIONAL;
+    float mean[3];
+    float std[3];
+    int reversed = 0;
+    int planar = 0;
+    if (!dv_suite_read_scaling(json, input, mean, std, error) ||
+        !dv_json_get_choice(json, "channel_order", DV_OPTIONAL, channel_orders, &reversed, error) ||
+        !dv_json_get_choice(json, "flat_order", order_need, flat_orders, &planar, error))
+        return NULL;
+    model->unit = std[0];
+    return dv_graph_with_preprocessing(graph, input, mean, std, reversed, planar, error);
+}
+
+static bool count_neurons(DvModel *model, const cJSON *json, GError **error)
+{
+    g_auto(GStrv) left_out = NULL;
+    if (!read_names(json, "leave_out", &left_out, error))
+        return false;
+
+    g_autofree DvLayers *all = dv_layers_new(model->graph, NULL);
+    for (int i = 0; left_out && left_out[i]; i++)
+        if (!dv_layers_find(all, left_out[i]))
+            return dv_refuse(error, _("%s has no layer “%s” to leave out. “diverge-cli inspect” lists its layers."),
+                             model->path, left_out[i]);
+    model->layers = dv_layers_new(model->graph, (const char *const *)left_out);
+    return true;
+}
+
+static bool read_model(DvModel *model, const cJSON *json, const char *base, DvShape input, GError **error)
+{
+    static const char *const keys[] = {"name", "file", "mean", "std", "channel_order", "flat_order", "leave_out", NULL};
+    const char *file = NULL;
+    if (!dv_json_check_keys(json, keys, error) || !dv_json_get_string(json, "file", DV_REQUIRED, &file, error))
+        return false;
+    const char *name = file;
+    if (!dv_json_get_string(json, "name", DV_OPTIONAL, &name, error))
+        return false;
+    model->name = g_utf8_make_valid(name, -1);
+    model->path = dv_path_resolve(base, file);
+
+    DvLayout layout = DV_LAYOUT_FLAT;
+    g_autoptr(DvGraph) graph = dv_onnx_load(model->path, &layout, &model->sha256, error);
+    model->graph = graph ? fit_to_input(graph, layout, input, json, model, error) : NULL;
+    if (!model->graph)
+        return false;
+    model->logits = dv_graph_get_logits(model->graph);
+    model->first_class = dv_shape_size(model->graph->nodes[model->logits].shape) == 1;
+    return count_neurons(model, json, error);
+}
+
+static int count_classes(const DvModel *model)
+{
+    return model->first_class + dv_shape_size(model->graph->nodes[model->logits].shape);
+}
+
+static bool read_models(DvSuite *suite, const cJSON *json, const char *base, GError **error)
+{
+    const cJSON *array = NULL;
+    if (!dv_json_get_array(json, "models", DV_REQUIRED, &array, error))
+        return false;
+    if (!array->child || cJSON_GetArraySize(array) > DV_MAX_MODELS)
+        return dv_refuse(error, _("“models” must list from 1 to %d models."), DV_MAX_MODELS);
+
+    for (const cJSON *item = array->child; item; item = item->next) {
+        DvModel *model = &suite->models[suite->n_models++];
+        if (!read_model(model, item, base, suite->input, error)) {
+            g_prefix_error(error, "models[%d]: ", suite->n_models - 1);
+            return false;
+        }
+        if (count_classes(model) != count_classes(&suite->models[0]))
+            return dv_refuse(error, _("%s has %d classes, and %s has %d. Use models that do the same task."), model->path,
+                             count_classes(model), suite->models[0].path, count_classes(&suite->models[0]));
+        model->first_neuron = suite->n_neurons;
+        suite->n_neurons += model->layers->n_neurons;
+    }
+    suite->n_classes = count_classes(&suite->models[0]);
+    return true;
+}
+
+static bool read_classes(DvSuite *suite, const cJSON *json, GError **error)
+{
+    if (!read_names(json, "classes", &suite->classes, error))
+        return false;
+    if (!suite->classes) {
+        suite->classes = g_new0(char *, suite->n_classes + 1);
+        for (int i = 0; i < suite->n_classes; i++)
+            suite->classes[i] = g_strdup_printf("%d", i);
+    }
+    const int count = (int)g_strv_length(suite->classes);
+    return count == suite->n_classes ||
+           dv_refuse(error, _("The models have %d classes, and “classes” names %d. Give one name for each."),
+                     suite->n_classes, count);
+}
+
+static bool read_suite(DvSuite *suite, const cJSON *json, GError **error)
+{
+    static const char *const keys[] = {"format", "name", "task", "input", "classes", "models", "seeds",
+                                       "training", "settings", "first_seed", NULL};
+    static const char *const tasks[] = {"classify", NULL};
+    g_autofree char *base = g_path_get_dirname(suite->path);
+    g_autofree char *folder_name = g_path_get_basename(base);
+    const char *name = folder_name;
+    const cJSON *settings = NULL;
+    int task = 0;
+
+    if (!dv_json_check_keys(json, keys, error) || !dv_json_get_string(json, "name", DV_OPTIONAL, &name, error) ||
+        !dv_json_get_choice(json, "task", DV_OPTIONAL, tasks, &task, error) ||
+        !dv_suite_read_input(json, &suite->input, error) ||
+        !dv_json_get_object(json, "settings", DV_OPTIONAL, &settings, error) ||
+        !dv_json_get_int(json, "first_seed", DV_OPTIONAL, 0, G_MAXINT, &suite->first_seed, error) ||
+        !dv_source_from_json(&suite->seeds, json, "seeds", DV_OPTIONAL, base, error) ||
+        !dv_source_from_json(&suite->training, json, "training", DV_OPTIONAL, base, error))
+        return false;
+    suite->name = g_utf8_make_valid(name, -1);
+    suite->settings = cJSON_Duplicate(settings, true);
+    return read_models(suite, json, base, error) && read_classes(suite, json, error);
+}
+
+static char *dup_bundled_path(const char *name)
+{
+    g_autofree char *data_dir = dv_install_dup_data_dir();
+    g_autofree char *path = g_build_filename(data_dir, "models", name, "suite.json", NULL);
+    return !strchr(name, '/') && g_file_test(path, G_FILE_TEST_EXISTS) ? dv_path_resolve(NULL, path) : NULL;
+}
+
+GStrv dv_suite_list_bundled(void)
+{
+    static const char *const known[] = {"digits"};
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (gsize i = 0; i < G_N_ELEMENTS(known); i++) {
+        g_autofree char *path = dup_bundled_path(known[i]);
+        if (path)
+            g_strv_builder_add(names, known[i]);
+    }
+    return g_strv_builder_end(names);
+}
+
+/* A bundled name means the same in every folder; "./digits" reaches a file of that name. */
+static bool locate(DvSuite *suite, const char *where, GError **error)
+{
+    suite->path = dup_bundled_path(where);
+    if (suite->path) {
+        suite->bundled = g_strdup(where);
+        return true;
+    }
+    if (!g_file_test(where, G_FILE_TEST_EXISTS)) {
+        g_auto(GStrv) names = dv_suite_list_bundled();
+        g_autofree char *list = dv_text_join((const char *const *)names);
+        return dv_refuse(error, _("%s: There is no such suite. Check the path, or name a bundled one (%s)."), where, list);
+    }
+    suite->path = g_file_test(where, G_FILE_TEST_IS_DIR) ? dv_path_resolve(where, "suite.json") : dv_path_resolve(NULL, where);
+    return true;
+}
+
+DvSuite *dv_suite_load(const char *where, GError **error)
+{
+    g_autoptr(DvSuite) suite = g_atomic_rc_box_new0(DvSuite);
+    g_autoptr(cJSON) json = locate(suite, where, error) ? dv_json_load(suite->path, DV_SUITE_FORMAT, error) : NULL;
+    if (!json)
+        return NULL;
+    if (!read_suite(suite, json, error)) {
+        dv_error_name_file(error, suite->path);
+        return NULL;
+    }
+    return g_steal_pointer(&suite);
+}
+
+DvSuite *dv_suite_ref(DvSuite *suite)
+{
+    return g_atomic_rc_box_acquire(suite);
+}
+
+static void suite_clear(gpointer data)
+{
+    DvSuite *suite = data;
+    for (int k = 0; k < suite->n_models; k++) {
+        DvModel *model = &suite->models[k];
+        g_free(model->name);
+        g_free(model->path);
+        g_free(model->sha256);
+        g_free(model->layers);
+        g_clear_pointer(&model->graph, dv_graph_free);
+    }
+    g_free(suite->name);
+    g_free(suite->path);
+    g_free(suite->bundled);
+    g_strfreev(suite->classes);
+    dv_source_clear(&suite->seeds);
+    dv_source_clear(&suite->training);
+    cJSON_Delete(suite->settings);
+}
+
+void dv_suite_unref(DvSuite *suite)
+{
+    g_atomic_rc_box_release_full(suite, suite_clear);
+}
+
+DvSeeds *dv_suite_open_seeds(const DvSuite *suite, const char *path, const char *labels, GError **error)
+{
+    if (!path && !suite->seeds.path) {
+        dv_set_input_error(error, _("%s: The suite names no seeds. Add “seeds” to it, or give --seeds."), suite->path);
+        return NULL;
+    }
+    g_auto(DvSource) source = {
+        .path = path ? dv_path_resolve(NULL, path) : g_strdup(suite->seeds.path),
+        .labels = labels ? dv_path_resolve(NULL, labels) : g_strdup(path ? NULL : suite->seeds.labels),
+    };
+    return dv_seeds_open(&source, suite->input, suite->n_classes, error);
+}

@@ -1,0 +1,71 @@
+#include "train/adam.h"
+
+#include <math.h>
+
+#define BETA1 0.9F
+#define BETA2 0.999F
+#define EPSILON 1e-8F
+
+/* Moments decay toward zero where a unit is silent. Below this they are dropped, before they turn denormal. */
+#define NEGLIGIBLE 1e-30F
+
+struct DvAdam {
+    DvGraph *graph;
+    float *mean, *square;
+    int updates;
+};
+
+DvAdam *dv_adam_new(DvGraph *graph, DvRandom *random)
+{
+    for (int n = 0; n < graph->n_nodes; n++) {
+        const DvNode *node = &graph->nodes[n];
+        if (!dv_op_is_trainable(node->op))
+            continue;
+        const float bound = sqrtf(6 * (float)node->units / (float)node->n_weights);
+        for (int i = 0; i < node->n_weights; i++)
+            node->weights[i] = dv_random_between(random, -bound, bound);
+        memset(node->bias, 0, sizeof(float) * node->n_bias);
+    }
+
+    DvAdam *adam = g_new0(DvAdam, 1);
+    adam->graph = graph;
+    adam->mean = g_new0(float, dv_graph_count_parameters(graph));
+    adam->square = g_new0(float, dv_graph_count_parameters(graph));
+    return adam;
+}
+
+void dv_adam_free(DvAdam *adam)
+{
+    g_free(adam->mean);
+    g_free(adam->square);
+    g_free(adam);
+}
+
+static void update(float *restrict values, const float *restrict gradient, float *restrict mean, float *restrict square,
+                   int count, float rate)
+{
+    for (int i = 0; i < count; i++) {
+        const float m = BETA1 * mean[i] + (1 - BETA1) * gradient[i];
+        const float s = BETA2 * square[i] + (1 - BETA2) * gradient[i] * gradient[i];
+        mean[i] = fabsf(m) < NEGLIGIBLE ? 0 : m;
+        square[i] = s < NEGLIGIBLE ? 0 : s;
+        values[i] -= rate * m / (sqrtf(s) + EPSILON);
+    }
+}
+
+void dv_adam_update(DvAdam *adam, const float *gradient, double rate)
+{
+    adam->updates++;
+    const float corrected = (float)(rate * sqrt(1 - pow(BETA2, adam->updates)) / (1 - pow(BETA1, adam->updates)));
+
+    gsize at = 0;
+    for (int n = 0; n < adam->graph->n_nodes; n++) {
+        const DvNode *node = &adam->graph->nodes[n];
+        if (!dv_op_is_trainable(node->op))
+            continue;
+        update(node->weights, gradient + at, adam->mean + at, adam->square + at, node->n_weights, corrected);
+        at += node->n_weights;
+        update(node->bias, gradient + at, adam->mean + at, adam->square + at, node->n_bias, corrected);
+        at += node->n_bias;
+    }
+}

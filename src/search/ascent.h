@@ -29,12 +29,13 @@ typedef enum {
 typedef struct {
     int neuron; /* Among the model's own, or DV_NO_NEURON */
     int age;    /* In steps */
-    bool pinned; /* Chosen by a person, so the search keeps it */
+    bool pinned; /* Chosen by a person, so the search keeps it and always pushes it */
 } DvAim;
 
 /* Entries of the record. `step` is the first that they applied to, from 1. */
 typedef struct {
     int step, model, neuron;
+    bool pinned;
 } DvAimEntry;
 
 typedef struct {

@@ -2,28 +2,25 @@
 
 #include <math.h>
 
-/* With this, λ2 = 1 makes a balanced neuron pull about as hard as a margin does. */
-#define NEURON_GAIN 1.0
+/* A held neuron is pushed until it is this far over the threshold, so that it is still over at the finding. */
+#define HOLD_SPARE 0.15
 
 int dv_objective_count_terms(const DvSuite *suite)
 {
-    return 2 * suite->n_classes + 1;
+    return 2 * suite->n_classes + 2;
 }
 
-/* Where neurons are released, one that the present input covers counts as covered too. */
-static bool is_covered(const DvAscent *ascent, const DvSettings *settings, const DvCoverage *coverage, int neuron)
+static const float *values_of(const DvAscent *ascent, const DvSettings *settings, int model)
 {
-    const DvCoverageRule rule = dv_settings_get_rule(settings);
-    return dv_coverage_covers(coverage, rule, neuron) ||
-           (settings->neuron_release && dv_neuron_exceeds(ascent->suite, ascent->neurons, rule, neuron));
+    return dv_neurons_at(ascent->suite, ascent->neurons, settings->scale) + ascent->suite->models[model].first_neuron;
 }
 
 /* Lists a model's uncovered neurons, or all of them once none is left. */
-static int list_candidates(const DvAscent *ascent, const DvSettings *settings, const DvCoverage *coverage, const DvModel *model, int *candidates)
+static int list_candidates(const DvCoverage *coverage, DvCoverageRule rule, const DvModel *model, int *candidates)
 {
     int count = 0;
     for (int n = 0; n < model->layers->n_neurons; n++)
-        if (!is_covered(ascent, settings, coverage, model->first_neuron + n))
+        if (!dv_coverage_covers(coverage, rule, model->first_neuron + n))
             candidates[count++] = n;
     if (count > 0)
         return count;
@@ -33,11 +30,10 @@ static int list_candidates(const DvAscent *ascent, const DvSettings *settings, c
 }
 
 /* An ascent is short, and many neurons are out of any input's reach. Of several, the most active is the best bet. */
-static int draw_neuron(DvAscent *ascent, const DvSettings *settings, const DvCoverage *coverage, int index, int *candidates)
+static int draw_neuron(DvAscent *ascent, const DvSettings *settings, const DvCoverage *coverage, int model, int *candidates)
 {
-    const DvModel *model = &ascent->suite->models[index];
-    const float *values = dv_neurons_at(ascent->suite, ascent->neurons, settings->scale) + model->first_neuron;
-    const int count = list_candidates(ascent, settings, coverage, model, candidates);
+    const float *values = values_of(ascent, settings, model);
+    const int count = list_candidates(coverage, dv_settings_get_rule(settings), &ascent->suite->models[model], candidates);
     int best = DV_NO_NEURON;
     for (int draw = 0; draw < settings->neuron_draws; draw++) {
         const int neuron = candidates[dv_random_below(&ascent->neuron_random, count)];
@@ -50,10 +46,17 @@ static int draw_neuron(DvAscent *ascent, const DvSettings *settings, const DvCov
 static bool is_spent(const DvAscent *ascent, const DvSettings *settings, const DvCoverage *coverage, int model)
 {
     const DvAim *aim = &ascent->aims[model];
-    if (aim->neuron == DV_NO_NEURON || (settings->neuron_steps > 0 && aim->age >= settings->neuron_steps))
+    if (aim->neuron == DV_NO_NEURON)
         return true;
 
-    return settings->neuron_release && is_covered(ascent, settings, coverage, ascent->suite->models[model].first_neuron + aim->neuron);
+    /* Only a finding covers a neuron. To let go of one as soon as a step excites it would lose it again. */
+    if (settings->hold_neurons) {
+        if (dv_coverage_covers(coverage, dv_settings_get_rule(settings), ascent->suite->models[model].first_neuron + aim->neuron))
+            return true;
+        if (values_of(ascent, settings, model)[aim->neuron] > settings->threshold)
+            return false;
+    }
+    return settings->neuron_steps > 0 && aim->age >= settings->neuron_steps;
 }
 
 void dv_objective_aim(DvAscent *ascent, const DvSettings *settings, const DvCoverage *coverage, int *scratch)
@@ -66,7 +69,7 @@ void dv_objective_aim(DvAscent *ascent, const DvSettings *settings, const DvCove
             *aim = (DvAim){.neuron = draw_neuron(ascent, settings, coverage, k, scratch)};
 
         if (aim->neuron != DV_NO_NEURON && aim->age++ == 0) {
-            const DvAimEntry entry = {ascent->step + 1, k, aim->neuron};
+            const DvAimEntry entry = {ascent->step + 1, k, aim->neuron, aim->pinned};
             g_array_append_val(ascent->aim_log, entry);
         }
     }
@@ -146,19 +149,38 @@ static void add_score(Share *share, const DvAscent *ascent, const DvSettings *se
         add(share, find_rival(ascent, settings, share->logits, model), -weight);
 }
 
-static void add_neuron(Share *share, const DvSettings *settings, const DvPass *pass, int neuron, float *scratch)
+static bool wants_pushing(const DvAscent *ascent, const DvSettings *settings, int model)
+{
+    const DvAim *aim = &ascent->aims[model];
+    if (aim->neuron == DV_NO_NEURON || settings->lambda2 == 0)
+        return false;
+    return aim->pinned || !settings->hold_neurons ||
+           values_of(ascent, settings, model)[aim->neuron] < settings->threshold + HOLD_SPARE;
+}
+
+static void add_mean(Share *share, int node, int channel, double mean, double weight)
+{
+    share->terms[share->n_terms++] = (DvTerm){share->item, node, channel, DV_WHOLE_MAP, (float)weight};
+    share->value += weight * mean;
+}
+
+static void add_neuron(Share *share, const DvSettings *settings, const DvPass *pass, int neuron, float *above_low)
 {
     const DvLayer *layer = dv_layers_locate(share->model->layers, neuron);
     const int node = settings->before_activation ? layer->before : layer->node;
     const int channel = neuron - layer->first_neuron;
+    const int positions = dv_shape_positions(layer->shape);
+    const double low = dv_pass_reduce(pass, share->item, node, above_low).low;
 
     /* The gradient of a mean over n positions is about √n times shorter than that of a single value. */
-    const double balance = settings->balance_neurons ? NEURON_GAIN * sqrt(dv_shape_positions(layer->shape)) : 1;
-    const double weight = settings->lambda2 * balance;
-    share->terms[share->n_terms++] = (DvTerm){share->item, node, channel, DV_WHOLE_MAP, (float)weight};
+    const double weight = settings->lambda2 * (settings->balance_neurons ? sqrt(positions) : 1);
+    add_mean(share, node, channel, low + above_low[channel], weight);
 
-    const DvRange range = dv_pass_reduce(pass, share->item, node, scratch);
-    share->value += weight * ((double)range.low + scratch[channel]);
+    /* Scaled by its layer, a unit is covered once it passes t times the largest. Raising both gains nothing. */
+    if (settings->balance_neurons && settings->scale == DV_SCALE_LAYER && positions == 1) {
+        const int largest = dv_logits_find_best(above_low, layer->shape.channels, channel);
+        add_mean(share, node, largest, low + above_low[largest], -weight * CLAMP(settings->threshold, 0, 1));
+    }
 }
 
 int dv_objective_write_terms(DvAscent *ascent, const DvSettings *settings, const DvRunner *runner, int item,
@@ -172,7 +194,7 @@ int dv_objective_write_terms(DvAscent *ascent, const DvSettings *settings, const
         .terms = terms,
     };
     add_score(&share, ascent, settings, model);
-    if (ascent->aims[model].neuron != DV_NO_NEURON && settings->lambda2 != 0)
+    if (wants_pushing(ascent, settings, model))
         add_neuron(&share, settings, runner->passes[model], ascent->aims[model].neuron, scratch);
     ascent->objective += share.value;
     return share.n_terms;

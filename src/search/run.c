@@ -195,7 +195,7 @@ static void add_replay(cJSON *json, const DvRun *run, const DvAscent *ascent)
     cJSON *neurons = cJSON_AddArrayToObject(replay, "neurons");
     for (guint i = 0; i < ascent->aim_log->len; i++) {
         const DvAimEntry *entry = &g_array_index(ascent->aim_log, DvAimEntry, i);
-        cJSON_AddItemToArray(neurons, cJSON_CreateIntArray((const int[]){entry->step, entry->model, entry->neuron}, 3));
+        cJSON_AddItemToArray(neurons, cJSON_CreateIntArray((const int[]){entry->step, entry->model, entry->neuron, entry->pinned}, 4));
     }
 
     cJSON *changes = cJSON_AddArrayToObject(replay, "changes");

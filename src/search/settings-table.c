@@ -214,9 +214,9 @@ const DvSetting dv_setting_table[] = {
         .defaults = {10, 1, 0},
     },
     {
-        SWITCH("neuron-release", neuron_release),
-        .label = N_("Release when covered"),
-        .help = N_("Take another neuron as soon as the one being pushed is covered."),
+        SWITCH("hold-neurons", hold_neurons),
+        .label = N_("Hold neurons"),
+        .help = N_("Once a neuron is over the threshold, keep it there and push it no further."),
         .defaults = {true, false, false},
     },
     {
@@ -228,7 +228,7 @@ const DvSetting dv_setting_table[] = {
     {
         SWITCH("balance-neurons", balance_neurons),
         .label = N_("Balance neurons"),
-        .help = N_("Weight a neuron by the size of its map, so that λ2 means about the same in every layer."),
+        .help = N_("Scale a neuron's term to its layer, so that λ2 means about the same everywhere."),
         .defaults = {true, false, false},
     },
     {
@@ -292,7 +292,7 @@ const DvSetting dv_setting_table[] = {
         WHOLE("round-size", round_size, 1, DV_MAX_BATCH),
         .label = N_("Round size"),
         .help = N_("How many seeds see the same coverage before it is brought up to date."),
-        .defaults = {64, 64, 64},
+        .defaults = {32, 32, 32},
         .place = DV_SHOWN_NOWHERE,
     },
 };

@@ -34,7 +34,7 @@ typedef struct {
     double margin_cap;
     int to_class, patience;
     int neuron_draws, neuron_steps;
-    bool neuron_release, before_activation, balance_neurons;
+    bool hold_neurons, before_activation, balance_neurons;
     DvGradientRule gradient;
     DvStop stop;
     bool walk_back, valid_inputs;

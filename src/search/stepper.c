@@ -215,7 +215,8 @@ bool dv_stepper_steer(DvStepper *stepper, DvAscent *const *ascents, int count, c
             continue;
         note_settings(ascents[i], settings);
         choose_target(ascents[i], settings);
-        dv_objective_aim(ascents[i], settings, coverage, stepper->candidates);
+        if (coverage)
+ dv_objective_aim(ascents[i], settings, coverage, stepper->candidates);
         ascents[i]->objective = 0;
     }
 

@@ -14,7 +14,8 @@ void dv_stepper_free(DvStepper *stepper);
 
 bool dv_stepper_look(DvStepper *stepper, DvAscent *const *ascents, int count, const DvSettings *settings, GError **error);
 
-/* Gives each ascent that has not ended its next input. One that cannot move ends here, at the next look. */
+/* Gives each ascent that has not ended its next input. One that cannot move ends here. Without `coverage`
+ * the neurons to push stay as they are set, which is how a replay follows its record. */
 bool dv_stepper_move(DvStepper *stepper, DvAscent *const *ascents, int count, const DvSettings *settings,
                      const DvCoverage *coverage, GError **error);
 

@@ -22,7 +22,8 @@ const DvBackend *dv_backend_choose(const char *device, GError **error)
         return NULL;
     }
     if (device && !g_str_equal(device, "auto") && !g_str_equal(device, "cpu")) {
-        dv_set_input_error(error, _("“%s” cannot be “%s”. Choose from: %s."), "--device", device, "auto, cpu, cuda");
+        dv_set_input_error(error, _("“%s” cannot be “%s”. Choose from: %s."), "--device", device,
+                           "auto, cpu, cuda");
         return NULL;
     }
 

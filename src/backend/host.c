@@ -83,7 +83,8 @@ DvNetwork *dv_host_network_new(const DvBackend *backend, const DvGraph *graph, G
     gsize parameters = 0;
     for (int i = 0; i < graph->n_nodes; i++) {
         const DvNode *node = &graph->nodes[i];
-        self->slots[i].op = self->host->ops[node->op] ? self->host->ops[node->op] : dv_plain_backend.ops[node->op];
+        self->slots[i].op =
+            self->host->ops[node->op] ? self->host->ops[node->op] : dv_plain_backend.ops[node->op];
         self->slots[i].offset = self->item_size;
         self->slots[i].parameter_offset = parameters;
         self->item_size += ((gsize)dv_shape_size(node->shape) + DV_HOST_SLACK + 15) / 16 * 16;
@@ -106,7 +107,8 @@ void dv_host_network_free(DvNetwork *network)
 DvPass *dv_host_pass_new(const DvNetwork *network, int capacity, GError **error)
 {
     const Network *host = (const Network *)network;
-    const double floats = (capacity + 1.0) * (double)host->item_size + (double)(host->n_scratch + host->n_indices);
+    const double floats =
+        (capacity + 1.0) * (double)host->item_size + (double)(host->n_scratch + host->n_indices);
     if (!dv_check_memory(sizeof(float) * floats, error))
         return NULL;
 

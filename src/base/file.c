@@ -25,7 +25,8 @@ static bool check_size(const char *path, gsize size, gsize limit, GError **error
 
 static bool refuse_unreadable(const char *path, GError **error)
 {
-    return dv_refuse(error, _("%s: %s. Check the path, and that the file is there and may be read."), path, g_strerror(errno));
+    return dv_refuse(error, _("%s: %s. Check the path, and that the file is there and may be read."), path,
+                     g_strerror(errno));
 }
 
 static bool check_readable(const char *path, gsize limit, GError **error)
@@ -77,7 +78,8 @@ static GBytes *gunzip(const char *path, GBytes *packed, gsize limit, GError **er
         const guint before = data->len;
         g_byte_array_set_size(data, before + chunk);
         if (!g_input_stream_read_all(stream, data->data + before, chunk, &got, NULL, NULL)) {
-            dv_set_input_error(error, _("%s: The gzip data is cut short or damaged. Copy the file again."), path);
+            dv_set_input_error(error, _("%s: The gzip data is cut short or damaged. Copy the file again."),
+                               path);
             return NULL;
         }
         g_byte_array_set_size(data, before + (guint)got);
@@ -142,12 +144,14 @@ char *dv_path_inside(const char *folder, const char *path, GError **error)
     g_autofree char *real = realpath(joined, NULL);
 
     if (!real || !real_folder) {
-        dv_set_input_error(error, _("%s: The file is missing. Put it back from a copy of the folder."), joined);
+        dv_set_input_error(error, _("%s: The file is missing. Put it back from a copy of the folder."),
+                           joined);
         return NULL;
     }
     g_autofree char *prefix = g_build_filename(real_folder, "/", NULL);
     if (g_path_is_absolute(path) || !g_str_has_prefix(real, prefix)) {
-        dv_set_input_error(error, _("“%s” lies outside %s. Only files inside that folder are read."), path, folder);
+        dv_set_input_error(error, _("“%s” lies outside %s. Only files inside that folder are read."), path,
+                           folder);
         return NULL;
     }
     return g_steal_pointer(&joined);

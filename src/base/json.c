@@ -70,8 +70,9 @@ static bool check_format(const cJSON *json, int newest, GError **error)
     if (!dv_json_get_int(json, "format", DV_REQUIRED, 1, G_MAXINT, &format, error))
         return false;
     if (format > newest)
-        return dv_refuse(error, _("The file has format %d, and this Diverge reads up to format %d. Upgrade Diverge."),
-                         format, newest);
+        return dv_refuse(
+            error, _("The file has format %d, and this Diverge reads up to format %d. Upgrade Diverge."),
+            format, newest);
     return true;
 }
 
@@ -117,7 +118,8 @@ bool dv_json_check_keys(const cJSON *object, const char *const *known, GError **
     for (const cJSON *item = object->child; item; item = item->next) {
         const char *nearest = dv_text_nearest(known, item->string);
         if (nearest && !g_str_equal(nearest, item->string))
-            return dv_refuse(error, _("The key “%s” is not known. Did you mean “%s”?"), item->string, nearest);
+            return dv_refuse(error, _("The key “%s” is not known. Did you mean “%s”?"), item->string,
+                             nearest);
         if (nearest && cJSON_GetObjectItemCaseSensitive(object, nearest) != item)
             return dv_refuse(error, _("The key “%s” is given twice. Remove one."), nearest);
     }
@@ -157,7 +159,8 @@ bool dv_json_get_bool(const cJSON *object, const char *key, DvNeed need, bool *v
     return true;
 }
 
-bool dv_json_get_object(const cJSON *object, const char *key, DvNeed need, const cJSON **value, GError **error)
+bool dv_json_get_object(const cJSON *object, const char *key, DvNeed need, const cJSON **value,
+                        GError **error)
 {
     const cJSON *item = NULL;
     if (!find(object, key, need, &item, error))
@@ -217,8 +220,8 @@ bool dv_json_get_number(const cJSON *object, const char *key, DvNeed need, doubl
     return true;
 }
 
-bool dv_json_get_choice(const cJSON *object, const char *key, DvNeed need, const char *const *names, int *value,
-                        GError **error)
+bool dv_json_get_choice(const cJSON *object, const char *key, DvNeed need, const char *const *names,
+                        int *value, GError **error)
 {
     const char *name = NULL;
     if (!dv_json_get_string(object, key, need, &name, error))

@@ -1,5 +1,6 @@
 /* Checked access to JSON. Getters name the key and what it should hold; callers add the file and the place.
- * A missing or null key that is DV_OPTIONAL leaves the result as it was. Results are borrowed from the tree. */
+ * A missing or null key that is DV_OPTIONAL leaves the result as it was. Results are borrowed from the tree.
+ */
 #pragma once
 
 #include <cJSON.h>
@@ -26,18 +27,21 @@ bool dv_json_save(const cJSON *json, const char *path, GError **error);
 /* Refuses a key that is given twice, or that looks like a slip for one of `known`. Other keys are let be. */
 bool dv_json_check_keys(const cJSON *object, const char *const *known, GError **error);
 
-bool dv_json_get_string(const cJSON *object, const char *key, DvNeed need, const char **value, GError **error);
+bool dv_json_get_string(const cJSON *object, const char *key, DvNeed need, const char **value,
+                        GError **error);
 bool dv_json_get_bool(const cJSON *object, const char *key, DvNeed need, bool *value, GError **error);
-bool dv_json_get_object(const cJSON *object, const char *key, DvNeed need, const cJSON **value, GError **error);
-bool dv_json_get_array(const cJSON *object, const char *key, DvNeed need, const cJSON **value, GError **error);
+bool dv_json_get_object(const cJSON *object, const char *key, DvNeed need, const cJSON **value,
+                        GError **error);
+bool dv_json_get_array(const cJSON *object, const char *key, DvNeed need, const cJSON **value,
+                       GError **error);
 bool dv_json_get_int(const cJSON *object, const char *key, DvNeed need, int low, int high, int *value,
                      GError **error);
 bool dv_json_get_number(const cJSON *object, const char *key, DvNeed need, double low, double high,
                         double *value, GError **error);
 
 /* The index in `names` of the string under `key`. */
-bool dv_json_get_choice(const cJSON *object, const char *key, DvNeed need, const char *const *names, int *value,
-                        GError **error);
+bool dv_json_get_choice(const cJSON *object, const char *key, DvNeed need, const char *const *names,
+                        int *value, GError **error);
 
 /* Exactly `count` whole numbers, none negative. */
 bool dv_json_to_ints(const cJSON *array, int count, int *values);

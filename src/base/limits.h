@@ -3,13 +3,13 @@
 
 #include "base/error.h"
 
-#define DV_MAX_PIXELS 100000000          /* in one image */
-#define DV_MAX_ELEMENTS (1 << 28)        /* in one tensor */
-#define DV_MAX_NODES 100000              /* in one graph */
-#define DV_MAX_WINDOW 1024               /* a kernel's side, stride, dilation or padding */
-#define DV_MAX_MODELS 16                 /* in one suite */
-#define DV_MAX_JSON_DEPTH 64             /* nested arrays and objects */
-#define DV_MAX_JSON_BYTES (64u << 20)    /* in one JSON file */
+#define DV_MAX_PIXELS 100000000             /* in one image */
+#define DV_MAX_ELEMENTS (1 << 28)           /* in one tensor */
+#define DV_MAX_NODES 100000                 /* in one graph */
+#define DV_MAX_WINDOW 1024                  /* a kernel's side, stride, dilation or padding */
+#define DV_MAX_MODELS 16                    /* in one suite */
+#define DV_MAX_JSON_DEPTH 64                /* nested arrays and objects */
+#define DV_MAX_JSON_BYTES (64u << 20)       /* in one JSON file */
 #define DV_MAX_FILE_BYTES ((gsize)G_MAXINT) /* in any other file, once unpacked */
 #define DV_MAX_THREADS 1024
 #define DV_MAX_BATCH 65536

@@ -28,15 +28,18 @@ static bool run(DvInvocation *call, GError **error)
     g_autofree char *seconds_text = NULL;
     g_autofree char *seeds_path = NULL;
     const GOptionEntry options[] = {
-        {"batch", 0, 0, G_OPTION_ARG_STRING, &batch_text, N_("How many inputs to step at once, over all threads; 1 by default."), "N"},
+        {"batch", 0, 0, G_OPTION_ARG_STRING, &batch_text,
+         N_("How many inputs to step at once, over all threads; 1 by default."), "N"},
         {"seconds", 0, 0, G_OPTION_ARG_STRING, &seconds_text, N_("For how long to step; 2 by default."), "X"},
-        {"seeds", 0, 0, G_OPTION_ARG_FILENAME, &seeds_path, N_("An IDX file, an image or a folder of images, in place of the suite's seeds."), N_("PATH")},
+        {"seeds", 0, 0, G_OPTION_ARG_FILENAME, &seeds_path,
+         N_("An IDX file, an image or a folder of images, in place of the suite's seeds."), N_("PATH")},
         G_OPTION_ENTRY_NULL,
     };
     int batch = 1;
     double seconds = 2;
     dv_choices_set(&call->choices, dv_setting_find("constraint"), DV_CONSTRAINT_FREE);
-    if (!dv_invocation_parse(call, options, error) || !dv_parse_count("--batch", batch_text, DV_MAX_BATCH, &batch, error) ||
+    if (!dv_invocation_parse(call, options, error) ||
+        !dv_parse_count("--batch", batch_text, DV_MAX_BATCH, &batch, error) ||
         (seconds_text && !dv_setting_parse(&duration, "--seconds", seconds_text, &seconds, error)))
         return false;
 

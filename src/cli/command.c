@@ -34,7 +34,8 @@ static char *describe_values(const DvSetting *setting)
 {
     if (setting->choices)
         return g_strjoinv("|", (GStrv)setting->choices);
-    return g_strconcat(setting->kind == DV_KIND_WHOLE ? "N" : "X", setting->unset ? "|" : NULL, setting->unset, NULL);
+    return g_strconcat(setting->kind == DV_KIND_WHOLE ? "N" : "X", setting->unset ? "|" : NULL,
+                       setting->unset, NULL);
 }
 
 /* `texts` keeps the strings that the entries point to. */
@@ -60,7 +61,8 @@ static bool check_arguments(const DvInvocation *call, GError **error)
     const DvCommand *command = call->command;
     const int count = call->arguments ? (int)g_strv_length(call->arguments) : 0;
     return (count >= command->least_arguments && count <= command->most_arguments) ||
-           dv_refuse(error, _("Usage: diverge-cli %s %s. Add --help for more."), command->name, _(command->arguments));
+           dv_refuse(error, _("Usage: diverge-cli %s %s. Add --help for more."), command->name,
+                     _(command->arguments));
 }
 
 bool dv_invocation_parse(DvInvocation *call, const GOptionEntry *own, GError **error)
@@ -75,12 +77,15 @@ bool dv_invocation_parse(DvInvocation *call, const GOptionEntry *own, GError **e
     };
     const GOptionEntry for_device[] = {
         {"device", 0, 0, G_OPTION_ARG_STRING, &device, N_("Where to run the models."), "auto|cpu|cuda"},
-        {"threads", 0, 0, G_OPTION_ARG_STRING, &threads, N_("The most threads to use; one per core by default."), "N"},
+        {"threads", 0, 0, G_OPTION_ARG_STRING, &threads,
+         N_("The most threads to use; one per core by default."), "N"},
         G_OPTION_ENTRY_NULL,
     };
     const GOptionEntry for_seeds[] = {
-        {"seeds", 0, 0, G_OPTION_ARG_FILENAME, &call->seeds, N_("An IDX file, an image or a folder of images, in place of the suite's seeds."), N_("PATH")},
-        {"labels", 0, 0, G_OPTION_ARG_FILENAME, &call->labels, N_("An IDX file with a label for each seed."), N_("FILE")},
+        {"seeds", 0, 0, G_OPTION_ARG_FILENAME, &call->seeds,
+         N_("An IDX file, an image or a folder of images, in place of the suite's seeds."), N_("PATH")},
+        {"labels", 0, 0, G_OPTION_ARG_FILENAME, &call->labels, N_("An IDX file with a label for each seed."),
+         N_("FILE")},
         {"first", 0, 0, G_OPTION_ARG_STRING, &first, N_("Use only the first N seeds."), "N"},
         G_OPTION_ENTRY_NULL,
     };
@@ -145,8 +150,8 @@ void dv_print_coverage(const DvCoverage *coverage, DvCoverageRule rule)
         const int covered = dv_coverage_count(coverage, rule, k);
         const int total = suite->models[k].layers->n_neurons;
         dv_print_padded(suite->models[k].name, dv_measure_model_names(suite) + 2);
-        g_print(ngettext("%d of %d neuron covered (%.1f%%)\n", "%d of %d neurons covered (%.1f%%)\n", total), covered, total,
-                100.0 * covered / MAX(total, 1));
+        g_print(ngettext("%d of %d neuron covered (%.1f%%)\n", "%d of %d neurons covered (%.1f%%)\n", total),
+                covered, total, 100.0 * covered / MAX(total, 1));
     }
     g_autofree char *sentence = dv_coverage_rule_describe(rule);
     g_print("%s\n", sentence);

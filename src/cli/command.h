@@ -25,7 +25,8 @@ typedef struct {
     int least_arguments, most_arguments;
     unsigned takes;
 
-    /* Calls dv_invocation_parse() first. Sets `error` unless it succeeds or has printed why a check failed. */
+    /* Calls dv_invocation_parse() first. Sets `error` unless it succeeds or has printed why a check failed.
+     */
     bool (*run)(DvInvocation *call, GError **error);
 } DvCommand;
 

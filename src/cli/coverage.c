@@ -6,7 +6,8 @@ static bool measure(DvRunner *runner, const DvSeeds *seeds, int count, DvCoverag
     g_auto(DvProgress) progress = dv_progress_start();
     g_autofree float *neurons = dv_neurons_new(runner->suite);
     for (int i = 0; i < count; i++) {
-        if (!dv_seeds_read(seeds, i, dv_runner_get_input(runner, 0), error) || !dv_runner_forward(runner, 1, NULL, error))
+        if (!dv_seeds_read(seeds, i, dv_runner_get_input(runner, 0), error) ||
+            !dv_runner_forward(runner, 1, NULL, error))
             return false;
         dv_neurons_measure(runner, 0, neurons);
         dv_coverage_add(coverage, neurons, i);

@@ -1,7 +1,8 @@
 #include "cli/command.h"
 #include "io/onnx.h"
 
-static const char *const layout_names[] = {[DV_LAYOUT_FLAT] = "flat", [DV_LAYOUT_NCHW] = "nchw", [DV_LAYOUT_NHWC] = "nhwc"};
+static const char *const layout_names[] = {
+    [DV_LAYOUT_FLAT] = "flat", [DV_LAYOUT_NCHW] = "nchw", [DV_LAYOUT_NHWC] = "nhwc"};
 
 /* A shape without the batch, in the order of the model's own input. Returns how many axes it has. */
 static int list_axes(DvShape shape, DvLayout layout, int axes[3])
@@ -50,7 +51,8 @@ static void print_json(const DvGraph *graph, const DvLayers *layers, DvLayout la
     dv_print_json(json);
 }
 
-static void print_row(int name_width, const char *name, const char *op, const char *shape, const char *neurons)
+static void print_row(int name_width, const char *name, const char *op, const char *shape,
+                      const char *neurons)
 {
     dv_print_padded(name, name_width + 2);
     dv_print_padded(op, 16);
@@ -69,12 +71,14 @@ static void print_table(const DvGraph *graph, const DvLayers *layers, DvLayout l
     print_row(width, _("Layer"), _("Operator"), _("Shape"), _("Neurons"));
     for (const DvLayer *layer = layers->layers; layer < layers->layers + layers->n_layers; layer++) {
         const DvOp last = graph->nodes[layer->node].op;
-        g_autofree char *op = g_strjoin(", ", dv_op_get_name(layer->op), last != layer->op ? dv_op_get_name(last) : NULL, NULL);
+        g_autofree char *op =
+            g_strjoin(", ", dv_op_get_name(layer->op), last != layer->op ? dv_op_get_name(last) : NULL, NULL);
         g_autofree char *shape = format_shape(layer->shape, layout);
         g_autofree char *neurons = g_strdup_printf("%d", layer->shape.channels);
         print_row(width, layer->name, op, shape, neurons);
     }
-    g_print(_("\nNeurons: %d. Parameters: %.0f.\n"), layers->n_neurons, (double)dv_graph_count_parameters(graph));
+    g_print(_("\nNeurons: %d. Parameters: %.0f.\n"), layers->n_neurons,
+            (double)dv_graph_count_parameters(graph));
 }
 
 static bool run(DvInvocation *call, GError **error)

@@ -19,7 +19,8 @@ static char *describe_usage(void)
                                    "Finds inputs on which neural networks that should agree do not.\n\n"));
     for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
         g_string_append_printf(text, "  %-10s%s\n", commands[i]->name, _(commands[i]->summary));
-    g_string_append(text, _("\nEvery command has --help. To begin: diverge-cli run digits --first 100 --out findings\n"));
+    g_string_append(
+        text, _("\nEvery command has --help. To begin: diverge-cli run digits --first 100 --out findings\n"));
     return g_string_free(text, FALSE);
 }
 
@@ -52,7 +53,8 @@ static DvExit run_command(char **words)
     if (!error)
         return done ? DV_EXIT_DONE : DV_EXIT_FAILED;
     g_printerr("diverge-cli: %s\n", error->message);
-    const bool bad_input = g_error_matches(error, DV_ERROR, DV_ERROR_INPUT) || error->domain == G_OPTION_ERROR;
+    const bool bad_input =
+        g_error_matches(error, DV_ERROR, DV_ERROR_INPUT) || error->domain == G_OPTION_ERROR;
     return bad_input ? DV_EXIT_BAD_INPUT : DV_EXIT_FAILED;
 }
 

@@ -1,7 +1,8 @@
 #include "cli/command.h"
 #include "search/verdict.h"
 
-static void add_result(cJSON *results, const DvRunner *runner, const DvAnswer *answers, const char *file, int index)
+static void add_result(cJSON *results, const DvRunner *runner, const DvAnswer *answers, const char *file,
+                       int index)
 {
     const DvSuite *suite = runner->suite;
     cJSON *result = dv_json_append_object(results);
@@ -28,7 +29,8 @@ static void add_result(cJSON *results, const DvRunner *runner, const DvAnswer *a
     }
 }
 
-static void print_result(const DvSuite *suite, const DvAnswer *answers, const char *file, int index, bool one_of_many)
+static void print_result(const DvSuite *suite, const DvAnswer *answers, const char *file, int index,
+                         bool one_of_many)
 {
     g_autofree char *name = g_filename_display_name(file);
     g_autofree char *title = one_of_many ? g_strdup_printf("%s [%d]", name, index) : g_strdup(name);
@@ -49,7 +51,8 @@ static bool predict(DvRunner *runner, const char *path, int first, cJSON *result
 
     for (int i = 0; i < MIN(first, dv_seeds_count(inputs)); i++) {
         DvAnswer answers[DV_MAX_MODELS];
-        if (!dv_seeds_read(inputs, i, dv_runner_get_input(runner, 0), error) || !dv_runner_forward(runner, 1, NULL, error))
+        if (!dv_seeds_read(inputs, i, dv_runner_get_input(runner, 0), error) ||
+            !dv_runner_forward(runner, 1, NULL, error))
             return false;
         dv_runner_get_answers(runner, 0, answers);
         if (results)
@@ -64,11 +67,13 @@ static bool run(DvInvocation *call, GError **error)
 {
     g_autofree char *first_text = NULL;
     const GOptionEntry options[] = {
-        {"first", 0, 0, G_OPTION_ARG_STRING, &first_text, N_("Use only the first N images of each IDX file or folder."), "N"},
+        {"first", 0, 0, G_OPTION_ARG_STRING, &first_text,
+         N_("Use only the first N images of each IDX file or folder."), "N"},
         G_OPTION_ENTRY_NULL,
     };
     int first = G_MAXINT;
-    if (!dv_invocation_parse(call, options, error) || !dv_parse_count("--first", first_text, G_MAXINT, &first, error))
+    if (!dv_invocation_parse(call, options, error) ||
+        !dv_parse_count("--first", first_text, G_MAXINT, &first, error))
         return false;
     g_autoptr(DvSuite) suite = dv_suite_load(call->arguments[0], error);
     g_autoptr(DvRunner) runner = suite ? dv_runner_new(suite, call->backend, 1, error) : NULL;

@@ -15,13 +15,13 @@ static bool record(const DvAscent *ascent, void *data, GError **error)
         return false;
 
     const DvTotals *totals = dv_run_get_totals(recorder->run);
-    dv_progress_update(recorder->progress, (double)totals->seeds / recorder->n_seeds, _("seed %d of %d, %d found"),
-                       totals->seeds, recorder->n_seeds, totals->found);
+    dv_progress_update(recorder->progress, (double)totals->seeds / recorder->n_seeds,
+                       _("seed %d of %d, %d found"), totals->seeds, recorder->n_seeds, totals->found);
     return true;
 }
 
-static void print_summary(const DvTotals *totals, const DvSettings *settings, const DvCoverage *coverage, double seconds,
-                          const char *folder)
+static void print_summary(const DvTotals *totals, const DvSettings *settings, const DvCoverage *coverage,
+                          double seconds, const char *folder)
 {
     g_print(_("Seeds: %d. Found: %d. Not found: %d. Already disagreed: %d.\n"), totals->seeds, totals->found,
             totals->not_found, totals->already_disagreed);
@@ -31,17 +31,19 @@ static void print_summary(const DvTotals *totals, const DvSettings *settings, co
 
     dv_print_coverage(coverage, dv_settings_get_rule(settings));
     if (settings->coverage_goal > 0)
-        g_print("%s\n", dv_settings_goal_is_reached(settings, coverage) ? _("The coverage goal was reached.")
-                                                                        : _("The seeds ran out before the coverage goal."));
+        g_print("%s\n", dv_settings_goal_is_reached(settings, coverage)
+                            ? _("The coverage goal was reached.")
+                            : _("The seeds ran out before the coverage goal."));
     g_autofree char *name = g_filename_display_name(folder);
     g_print(_("\nThe findings are in %s.\n"), name);
 }
 
-static bool run_campaign(const DvInvocation *call, DvCampaign *campaign, DvRun *run, const DvSettings *settings,
-                         const char *folder, GError **error)
+static bool run_campaign(const DvInvocation *call, DvCampaign *campaign, DvRun *run,
+                         const DvSettings *settings, const char *folder, GError **error)
 {
     g_auto(DvProgress) progress = dv_progress_start();
-    if (!dv_campaign_run(campaign, record, &(Recorder){run, &progress, dv_campaign_count_seeds(campaign)}, error))
+    if (!dv_campaign_run(campaign, record, &(Recorder){run, &progress, dv_campaign_count_seeds(campaign)},
+                         error))
         return false;
     dv_progress_clear(&progress);
 
@@ -63,12 +65,15 @@ static bool run(DvInvocation *call, GError **error)
     g_autofree char *folder = NULL;
     g_autofree char *batch_text = NULL;
     const GOptionEntry options[] = {
-        {"out", 0, 0, G_OPTION_ARG_FILENAME, &folder, N_("The folder to write the findings to."), N_("FOLDER")},
-        {"batch", 0, 0, G_OPTION_ARG_STRING, &batch_text, N_("How many seeds a thread steps at once. Findings do not depend on it."), "N"},
+        {"out", 0, 0, G_OPTION_ARG_FILENAME, &folder, N_("The folder to write the findings to."),
+         N_("FOLDER")},
+        {"batch", 0, 0, G_OPTION_ARG_STRING, &batch_text,
+         N_("How many seeds a thread steps at once. Findings do not depend on it."), "N"},
         G_OPTION_ENTRY_NULL,
     };
     int batch = 1;
-    if (!dv_invocation_parse(call, options, error) || !dv_parse_count("--batch", batch_text, DV_MAX_BATCH, &batch, error))
+    if (!dv_invocation_parse(call, options, error) ||
+        !dv_parse_count("--batch", batch_text, DV_MAX_BATCH, &batch, error))
         return false;
     if (!folder)
         return dv_refuse(error, _("Say where the findings should go, with --out FOLDER."));

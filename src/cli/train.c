@@ -22,7 +22,8 @@ static bool check_destination(const char *path, bool replace, GError **error)
     if (!replace && g_file_test(path, G_FILE_TEST_EXISTS))
         return dv_refuse(error, _("%s: The file exists. Choose another name, or give --replace."), path);
     return (g_file_test(folder, G_FILE_TEST_IS_DIR) && g_access(folder, W_OK) == 0) ||
-           dv_refuse(error, _("%s: The folder is missing, or may not be written to. Choose another."), folder);
+           dv_refuse(error, _("%s: The folder is missing, or may not be written to. Choose another."),
+                     folder);
 }
 
 static void report(const DvInvocation *call, const DvTrainStatus *status, const char *path, double seconds)
@@ -45,7 +46,8 @@ static void report(const DvInvocation *call, const DvTrainStatus *status, const 
     g_autofree char *name = g_filename_display_name(path);
     g_print(_("Wrote %s after %.0f s. The last epoch's loss was %.4f.\n"), name, seconds, status->loss);
     if (status->tested > 0)
-        g_print(_("Test accuracy: %.2f%% (%d of %d).\n"), 100.0 * status->correct / status->tested, status->correct, status->tested);
+        g_print(_("Test accuracy: %.2f%% (%d of %d).\n"), 100.0 * status->correct / status->tested,
+                status->correct, status->tested);
 }
 
 static bool run(DvInvocation *call, GError **error)
@@ -56,7 +58,8 @@ static bool run(DvInvocation *call, GError **error)
     const GOptionEntry options[] = {
         {"out", 0, 0, G_OPTION_ARG_FILENAME, &path, N_("The ONNX file to write."), N_("FILE")},
         {"replace", 0, 0, G_OPTION_ARG_NONE, &replace, N_("Replace that file if it exists."), NULL},
-        {"epochs", 0, 0, G_OPTION_ARG_STRING, &epochs, N_("How often to go through the data, in place of the recipe's number."), "N"},
+        {"epochs", 0, 0, G_OPTION_ARG_STRING, &epochs,
+         N_("How often to go through the data, in place of the recipe's number."), "N"},
         G_OPTION_ENTRY_NULL,
     };
     if (!dv_invocation_parse(call, options, error))

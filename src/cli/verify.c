@@ -1,7 +1,8 @@
 #include "search/verify.h"
 #include "cli/command.h"
 
-static void report(const DvInvocation *call, const DvRunReader *reader, const DvVerification *result, bool with_seeds)
+static void report(const DvInvocation *call, const DvRunReader *reader, const DvVerification *result,
+                   bool with_seeds)
 {
     for (guint i = 0; i < result->problems->len; i++)
         g_printerr("%s\n", (const char *)result->problems->pdata[i]);
@@ -24,7 +25,8 @@ static void report(const DvInvocation *call, const DvRunReader *reader, const Dv
     if (!reader->complete)
         g_print(_("The run stopped before its end.\n"));
     if (!with_seeds)
-        g_print(_("The original seeds were not found, so only their copies were used. --seeds says where they are.\n"));
+        g_print(_("The original seeds were not found, so only their copies were used. --seeds says where "
+                  "they are.\n"));
 }
 
 static bool run(DvInvocation *call, GError **error)
@@ -32,8 +34,10 @@ static bool run(DvInvocation *call, GError **error)
     g_autofree char *suite = NULL;
     g_autofree char *moved_seeds = NULL;
     const GOptionEntry options[] = {
-        {"suite", 0, 0, G_OPTION_ARG_FILENAME, &suite, N_("Where the run's suite is, if it has moved."), N_("SUITE")},
-        {"seeds", 0, 0, G_OPTION_ARG_FILENAME, &moved_seeds, N_("Where the run's seeds are, if they have moved."), N_("PATH")},
+        {"suite", 0, 0, G_OPTION_ARG_FILENAME, &suite, N_("Where the run's suite is, if it has moved."),
+         N_("SUITE")},
+        {"seeds", 0, 0, G_OPTION_ARG_FILENAME, &moved_seeds,
+         N_("Where the run's seeds are, if they have moved."), N_("PATH")},
         G_OPTION_ENTRY_NULL,
     };
     if (!dv_invocation_parse(call, options, error))

@@ -120,8 +120,9 @@ void dv_coverage_add_to_json(const DvCoverage *coverage, DvCoverageRule rule, cJ
 char *dv_coverage_rule_describe(DvCoverageRule rule)
 {
     if (rule.scale == DV_SCALE_NONE)
-        return g_strdup_printf(_("A neuron is one channel. It is covered once its mean has exceeded %g."), rule.threshold);
-    return g_strdup_printf(
-        _("A neuron is one channel. It is covered once its mean has exceeded %g, with its layer scaled to 0..1."),
-        rule.threshold);
+        return g_strdup_printf(_("A neuron is one channel. It is covered once its mean has exceeded %g."),
+                               rule.threshold);
+    return g_strdup_printf(_("A neuron is one channel. It is covered once its mean has exceeded %g, with its "
+                             "layer scaled to 0..1."),
+                           rule.threshold);
 }

@@ -1,5 +1,5 @@
-/* Neuron values and neuron coverage. Coverage keeps each neuron's highest value rather than a bit, so it can be
- * counted at any threshold. Neurons are numbered through the whole suite. */
+/* Neuron values and neuron coverage. Coverage keeps each neuron's highest value rather than a bit, so it can
+ * be counted at any threshold. Neurons are numbered through the whole suite. */
 #pragma once
 
 #include "suite/runner.h"
@@ -41,7 +41,8 @@ void dv_coverage_unref(DvCoverage *coverage);
 
 void dv_coverage_add(DvCoverage *coverage, const float *neurons, int seed);
 
-static inline bool dv_neuron_exceeds(const DvSuite *suite, const float *neurons, DvCoverageRule rule, int neuron)
+static inline bool dv_neuron_exceeds(const DvSuite *suite, const float *neurons, DvCoverageRule rule,
+                                     int neuron)
 {
     return dv_neurons_at(suite, neurons, rule.scale)[neuron] > rule.threshold;
 }

@@ -51,9 +51,11 @@ static bool infer_flat(const DvGraph *graph, DvNode *node, GError **error)
 static bool slide_over(DvSlide slide, int length, int *result, GError **error)
 {
     const int least = MIN(MIN(slide.size, slide.stride), slide.dilation);
-    const int most = MAX(MAX(MAX(slide.size, slide.stride), slide.dilation), MAX(slide.pad_before, slide.pad_after));
+    const int most =
+        MAX(MAX(MAX(slide.size, slide.stride), slide.dilation), MAX(slide.pad_before, slide.pad_after));
     if (least < 1 || most > DV_MAX_WINDOW || slide.pad_before < 0 || slide.pad_after < 0)
-        return dv_refuse(error, _("Kernel sizes, strides and dilations must be from 1 to %d, and padding from 0."),
+        return dv_refuse(error,
+                         _("Kernel sizes, strides and dilations must be from 1 to %d, and padding from 0."),
                          DV_MAX_WINDOW);
 
     const int span = (slide.size - 1) * slide.dilation + 1;
@@ -88,8 +90,8 @@ static bool set_weight_count(DvNode *node, double per_unit, GError **error)
 static bool infer_conv(const DvGraph *graph, DvNode *node, GError **error)
 {
     return infer_window(node, node->units, error) &&
-           set_weight_count(node, (double)node->window.y.size * node->window.x.size * node->input_shape.channels,
-                            error);
+           set_weight_count(
+               node, (double)node->window.y.size * node->window.x.size * node->input_shape.channels, error);
 }
 
 static bool infer_dense(const DvGraph *graph, DvNode *node, GError **error)
@@ -177,14 +179,16 @@ bool dv_op_has_window(DvOp op)
 
 DvWindow dv_window_square(int size, int stride, int pad)
 {
-    const DvSlide slide = {.size = size, .stride = stride, .dilation = 1, .pad_before = pad, .pad_after = pad};
+    const DvSlide slide = {
+        .size = size, .stride = stride, .dilation = 1, .pad_before = pad, .pad_after = pad};
     return (DvWindow){.y = slide, .x = slide};
 }
 
 void dv_slide_pad_same(DvSlide *slide, int length, bool extra_first)
 {
     const int outputs = (length + slide->stride - 1) / slide->stride;
-    const int total = MAX(0, (outputs - 1) * slide->stride + (slide->size - 1) * slide->dilation + 1 - length);
+    const int total =
+        MAX(0, (outputs - 1) * slide->stride + (slide->size - 1) * slide->dilation + 1 - length);
     slide->pad_before = (total + extra_first) / 2;
     slide->pad_after = total - slide->pad_before;
 }
@@ -213,7 +217,8 @@ static bool check_room(const DvGraph *graph, const DvNode *node, GError **error)
     if (graph->n_nodes >= DV_MAX_NODES)
         return dv_refuse(error, _("A model may have at most %d nodes."), DV_MAX_NODES);
 
-    /* A file can use one large tensor many times, so its size says little. Small ones cannot add up to much. */
+    /* A file can use one large tensor many times, so its size says little. Small ones cannot add up to much.
+     */
     if (node->n_weights < 4096)
         return true;
     return dv_check_memory(2 * sizeof(float) * ((double)graph->n_weights + node->n_weights), error);
@@ -267,7 +272,8 @@ DvGraph *dv_graph_with_preprocessing(const DvGraph *graph, DvShape input, const 
                                      bool reversed, bool planar, GError **error)
 {
     g_autoptr(DvGraph) whole = dv_graph_new(input, error);
-    if (!whole || dv_graph_add(whole, "preprocess", &(DvNode){.op = DV_OP_NORMALIZE, .reversed = reversed}, error) < 0)
+    if (!whole ||
+        dv_graph_add(whole, "preprocess", &(DvNode){.op = DV_OP_NORMALIZE, .reversed = reversed}, error) < 0)
         return NULL;
     memcpy(whole->nodes[1].bias, mean, sizeof(float) * input.channels);
     memcpy(whole->nodes[1].weights, std, sizeof(float) * input.channels);

@@ -22,7 +22,8 @@ static int *find_activations(const DvGraph *graph)
 
 static bool changes_nothing(const DvNode *pool)
 {
-    return pool->window.y.size == 1 && pool->window.x.size == 1 && dv_shape_equal(pool->shape, pool->input_shape);
+    return pool->window.y.size == 1 && pool->window.x.size == 1 &&
+           dv_shape_equal(pool->shape, pool->input_shape);
 }
 
 static bool is_counted(const DvGraph *graph, int index)

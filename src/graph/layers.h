@@ -5,11 +5,11 @@
 #include "graph/graph.h"
 
 typedef struct {
-    const char *name;  /* Borrowed from the graph */
+    const char *name; /* Borrowed from the graph */
     DvOp op;
     DvShape shape;
-    int node;          /* Gives the neurons' values */
-    int before;        /* Gives them before the activation; `node` itself if there is none */
+    int node;   /* Gives the neurons' values */
+    int before; /* Gives them before the activation; `node` itself if there is none */
     int first_neuron;
 } DvLayer;
 

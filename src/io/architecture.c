@@ -4,12 +4,14 @@
 
 /* Two lists in step: the names in a recipe, and what they stand for. */
 static const char *const types[] = {"conv", "dense", "max_pool", "average_pool", "add", "softmax", NULL};
-static const DvOp type_ops[] = {DV_OP_CONV, DV_OP_DENSE, DV_OP_MAX_POOL, DV_OP_AVERAGE_POOL, DV_OP_ADD, DV_OP_SOFTMAX};
+static const DvOp type_ops[] = {DV_OP_CONV,         DV_OP_DENSE, DV_OP_MAX_POOL,
+                                DV_OP_AVERAGE_POOL, DV_OP_ADD,   DV_OP_SOFTMAX};
 static const char *const activations[] = {"relu", "tanh", "sigmoid", NULL};
 static const DvOp activation_ops[] = {DV_OP_RELU, DV_OP_TANH, DV_OP_SIGMOID};
 
 /* `outputs` maps the name of each layer so far to its last node. */
-static bool read_link(const cJSON *layer, const char *key, DvNeed need, GHashTable *outputs, int *node, GError **error)
+static bool read_link(const cJSON *layer, const char *key, DvNeed need, GHashTable *outputs, int *node,
+                      GError **error)
 {
     const char *name = NULL;
     if (!dv_json_get_string(layer, key, need, &name, error))
@@ -43,10 +45,12 @@ static bool read_window(const cJSON *layer, DvShape input, DvNode *spec, GError 
 
 static bool add_layer(DvGraph *graph, const cJSON *layer, int number, GHashTable *outputs, GError **error)
 {
-    static const char *const keys[] = {"type", "name", "from", "with", "units", "size", "stride", "padding", "activation", NULL};
+    static const char *const keys[] = {"type", "name",   "from",    "with",       "units",
+                                       "size", "stride", "padding", "activation", NULL};
     int type = 0;
     int activation = -1;
-    if (!dv_json_check_keys(layer, keys, error) || !dv_json_get_choice(layer, "type", DV_REQUIRED, types, &type, error) ||
+    if (!dv_json_check_keys(layer, keys, error) ||
+        !dv_json_get_choice(layer, "type", DV_REQUIRED, types, &type, error) ||
         !dv_json_get_choice(layer, "activation", DV_OPTIONAL, activations, &activation, error))
         return false;
 
@@ -56,7 +60,8 @@ static bool add_layer(DvGraph *graph, const cJSON *layer, int number, GHashTable
     if (!dv_json_get_string(layer, "name", DV_OPTIONAL, &name, error) ||
         !read_link(layer, "from", DV_OPTIONAL, outputs, &spec.inputs[0], error) ||
         (spec.op == DV_OP_ADD && !read_link(layer, "with", DV_REQUIRED, outputs, &spec.inputs[1], error)) ||
-        (dv_op_is_trainable(spec.op) && !dv_json_get_int(layer, "units", DV_REQUIRED, 1, DV_MAX_ELEMENTS, &spec.units, error)) ||
+        (dv_op_is_trainable(spec.op) &&
+         !dv_json_get_int(layer, "units", DV_REQUIRED, 1, DV_MAX_ELEMENTS, &spec.units, error)) ||
         (dv_op_has_window(spec.op) && !read_window(layer, graph->nodes[spec.inputs[0]].shape, &spec, error)))
         return false;
     if (g_hash_table_contains(outputs, name))
@@ -64,13 +69,15 @@ static bool add_layer(DvGraph *graph, const cJSON *layer, int number, GHashTable
 
     /* Flattening in CHW order lets the model be written as other ONNX files are. */
     if (spec.op == DV_OP_DENSE && dv_shape_positions(graph->nodes[spec.inputs[0]].shape) > 1)
-        spec.inputs[0] = dv_graph_add(graph, "flatten", &(DvNode){.op = DV_OP_TO_PLANES, .inputs = {spec.inputs[0]}}, error);
+        spec.inputs[0] = dv_graph_add(graph, "flatten",
+                                      &(DvNode){.op = DV_OP_TO_PLANES, .inputs = {spec.inputs[0]}}, error);
     if (spec.inputs[0] < 0 || dv_graph_add(graph, name, &spec, error) < 0)
         return false;
 
     if (activation >= 0) {
         g_autofree char *with_suffix = g_strconcat(name, "_", activations[activation], NULL);
-        if (dv_graph_add(graph, with_suffix, &(DvNode){.op = activation_ops[activation], .inputs = {graph->output}}, error) < 0)
+        if (dv_graph_add(graph, with_suffix,
+                         &(DvNode){.op = activation_ops[activation], .inputs = {graph->output}}, error) < 0)
             return false;
     }
     g_hash_table_insert(outputs, g_strdup(name), GINT_TO_POINTER(graph->output));

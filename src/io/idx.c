@@ -17,11 +17,13 @@ bool dv_idx_parse(GBytes *bytes, const char *path, DvIdx *idx, GError **error)
     gsize size = 0;
     const guint8 *data = g_bytes_get_data(bytes, &size);
     if (!dv_idx_is_known(bytes))
-        return dv_refuse(error, _("%s: This is not an IDX file. Use one like MNIST's, gzipped or not."), path);
+        return dv_refuse(error, _("%s: This is not an IDX file. Use one like MNIST's, gzipped or not."),
+                         path);
 
     const int rank = data[3];
     if (data[2] != UNSIGNED_BYTE || rank < 1 || rank > 4)
-        return dv_refuse(error, _("%s: An IDX file must hold unsigned bytes on one to four axes. Convert it."), path);
+        return dv_refuse(
+            error, _("%s: An IDX file must hold unsigned bytes on one to four axes. Convert it."), path);
 
     const gsize header = 4 + 4 * (gsize)rank;
     double sizes[4] = {1, 1, 1, 1};
@@ -35,9 +37,11 @@ bool dv_idx_parse(GBytes *bytes, const char *path, DvIdx *idx, GError **error)
     if (promised == 0)
         return dv_refuse(error, _("%s: The IDX file is empty. Use one with at least one item."), path);
     if ((double)size != (double)header + promised)
-        return dv_refuse(error, _("%s: The header promises %.0f bytes and there are %.0f, so the file is cut short or "
-                                  "damaged. Copy it again."),
-                         path, (double)header + promised, (double)size);
+        return dv_refuse(
+            error,
+            _("%s: The header promises %.0f bytes and there are %.0f, so the file is cut short or "
+              "damaged. Copy it again."),
+            path, (double)header + promised, (double)size);
 
     *idx = (DvIdx){(int)sizes[0], rank, {(int)sizes[1], (int)sizes[2], (int)sizes[3]}, data + header};
     return true;

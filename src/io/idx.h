@@ -6,8 +6,8 @@
 
 typedef struct {
     int count;
-    int rank;      /* 1 for labels, 3 for grey images, 4 for colour */
-    DvShape shape; /* Of one item */
+    int rank;           /* 1 for labels, 3 for grey images, 4 for colour */
+    DvShape shape;      /* Of one item */
     const guint8 *data; /* Points into the bytes that were parsed */
 } DvIdx;
 

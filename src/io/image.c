@@ -12,7 +12,8 @@
 
 static bool starts_with(GBytes *bytes, const char *magic)
 {
-    return g_bytes_get_size(bytes) >= strlen(magic) && memcmp(g_bytes_get_data(bytes, NULL), magic, strlen(magic)) == 0;
+    return g_bytes_get_size(bytes) >= strlen(magic) &&
+           memcmp(g_bytes_get_data(bytes, NULL), magic, strlen(magic)) == 0;
 }
 
 bool dv_image_is_known(GBytes *bytes)
@@ -32,20 +33,21 @@ bool dv_image_decode(GBytes *bytes, const char *path, DvShape shape, float *pixe
         return dv_refuse(error, _("%s: This is not a PNG or JPEG image. Save it as one."), path);
     const bool has_header = stbi_info_from_memory(data, (int)size, &width, &height, &channels);
     if (has_header && (width != shape.width || height != shape.height))
-        return dv_refuse(error, _("%s: The image is %d×%d, and the models take %d×%d. Resize it."), path, width, height,
-                         shape.width, shape.height);
+        return dv_refuse(error, _("%s: The image is %d×%d, and the models take %d×%d. Resize it."), path,
+                         width, height, shape.width, shape.height);
 
     const int with_alpha = shape.channels + 1;
-    guint8 *decoded = has_header ? stbi_load_from_memory(data, (int)size, &width, &height, &channels, with_alpha) : NULL;
+    guint8 *decoded =
+        has_header ? stbi_load_from_memory(data, (int)size, &width, &height, &channels, with_alpha) : NULL;
     if (!decoded)
         return dv_refuse(error, _("%s: The image is cut short or damaged. Save or copy it again."), path);
 
     for (int p = 0; p < dv_shape_positions(shape); p++) {
         const guint8 *from = decoded + (gsize)p * with_alpha;
         for (int c = 0; c < shape.channels; c++) {
- const int over_black = (from[c] * from[shape.channels] + 127) / 255;
- pixels[p * shape.channels + c] = (float)over_black;
-}
+            const int over_black = (from[c] * from[shape.channels] + 127) / 255;
+            pixels[p * shape.channels + c] = (float)over_black;
+        }
     }
     stbi_image_free(decoded);
     return true;
@@ -69,7 +71,8 @@ GBytes *dv_image_encode_png(DvShape shape, const float *pixels)
         bytes[i] = (guint8)pixels[i];
 
     GByteArray *png = g_byte_array_new();
-    const bool written = stbi_write_png_to_func(append, png, shape.width, shape.height, shape.channels, bytes, 0);
+    const bool written =
+        stbi_write_png_to_func(append, png, shape.width, shape.height, shape.channels, bytes, 0);
     g_assert(written);
     return g_byte_array_free_to_bytes(png);
 }

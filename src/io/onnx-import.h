@@ -1,4 +1,5 @@
-/* What the ONNX reader's two halves share: onnx-read.c walks the file, onnx-ops.c translates each operator. */
+/* What the ONNX reader's two halves share: onnx-read.c walks the file, onnx-ops.c translates each operator.
+ */
 #pragma once
 
 #include "io/onnx.h"
@@ -9,7 +10,8 @@ enum {
     DV_ONNX_INT64 = 7,
 };
 
-/* A value that depends on the input: the node that holds it, and the order in which the file sees its axes. */
+/* A value that depends on the input: the node that holds it, and the order in which the file sees its axes.
+ */
 typedef struct {
     int node;
     DvLayout layout;

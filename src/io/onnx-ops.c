@@ -13,7 +13,9 @@ typedef struct {
 
 static bool refuse_form(const Step *step, const char *what)
 {
-    return dv_refuse(step->error, _("Diverge cannot run this operator with such a “%s”. Export the model without it."), what);
+    return dv_refuse(step->error,
+                     _("Diverge cannot run this operator with such a “%s”. Export the model without it."),
+                     what);
 }
 
 /* ---- Attributes and inputs ---- */
@@ -41,7 +43,8 @@ static float get_float(const Step *step, const char *name, float fallback)
 static bool has_string(const Step *step, const char *name, const char *text)
 {
     const Pb__Attribute *attribute = find_attribute(step->node, name);
-    return attribute && attribute->s.len == strlen(text) && memcmp(attribute->s.data, text, strlen(text)) == 0;
+    return attribute && attribute->s.len == strlen(text) &&
+           memcmp(attribute->s.data, text, strlen(text)) == 0;
 }
 
 /* Leaves `values` alone if the attribute is not given. */
@@ -65,7 +68,9 @@ static bool get_value(const Step *step, gsize index, DvOnnxValue *value)
 {
     const DvOnnxValue *found = g_hash_table_lookup(step->import->values, input_name(step, index));
     if (!found)
-        return dv_refuse(step->error, _("No earlier node computes “%s” from the model's input. Export the model again, with constants folded."),
+        return dv_refuse(step->error,
+                         _("No earlier node computes “%s” from the model's input. Export the model again, "
+                           "with constants folded."),
                          input_name(step, index));
     *value = *found;
     return true;
@@ -80,7 +85,8 @@ static const Pb__Tensor *get_constant(const Step *step, gsize index)
 {
     const Pb__Tensor *tensor = find_constant(step, index);
     if (!tensor)
-        dv_set_input_error(step->error, _("The input “%s” must be a constant. Export the model with constants folded."),
+        dv_set_input_error(step->error,
+                           _("The input “%s” must be a constant. Export the model with constants folded."),
                            input_name(step, index));
     return tensor;
 }
@@ -94,14 +100,16 @@ static bool need_layout(const Step *step, DvLayout layout)
 {
     if (step->value.layout == layout)
         return true;
-    return dv_refuse(step->error, layout == DV_LAYOUT_FLAT ? _("The input must be flattened first.")
-                                                           : _("The input must be a feature map in NCHW order."));
+    return dv_refuse(step->error, layout == DV_LAYOUT_FLAT
+                                      ? _("The input must be flattened first.")
+                                      : _("The input must be a feature map in NCHW order."));
 }
 
 static bool add_node(Step *step, DvNode spec)
 {
     spec.inputs[0] = step->value.node;
-    step->value.node = dv_graph_add(step->import->graph, dv_onnx_get_node_name(step->node), &spec, step->error);
+    step->value.node =
+        dv_graph_add(step->import->graph, dv_onnx_get_node_name(step->node), &spec, step->error);
     return step->value.node >= 0;
 }
 
@@ -138,7 +146,8 @@ static bool add_bias(const Step *step, gsize index, float factor)
 
     const DvNode *node = current_node(step);
     if (count != 1 && count != node->units)
-        return dv_refuse(step->error, _("The bias has %d values for %d units. Export the model again."), count, node->units);
+        return dv_refuse(step->error, _("The bias has %d values for %d units. Export the model again."),
+                         count, node->units);
     for (int unit = 0; unit < node->units; unit++)
         node->bias[unit] += factor * bias[count == 1 ? 0 : unit];
     return true;
@@ -247,9 +256,11 @@ static bool import_add(Step *step)
 
     const Pb__Tensor *constant = find_constant(step, other);
     if (constant) {
-        if (!dv_op_is_trainable(current_node(step)->op) || !lies_along_channels(constant, step->value.layout) ||
+        if (!dv_op_is_trainable(current_node(step)->op) ||
+            !lies_along_channels(constant, step->value.layout) ||
             g_hash_table_contains(step->import->forks, GINT_TO_POINTER(step->value.node)))
-            return dv_refuse(step->error, _("A constant can only be added as the bias of the layer before it."));
+            return dv_refuse(step->error,
+                             _("A constant can only be added as the bias of the layer before it."));
         return add_bias(step, other, 1);
     }
 
@@ -267,7 +278,8 @@ static bool import_add(Step *step)
 static bool reshape_to(Step *step, DvShape shape, DvLayout layout)
 {
     const DvShape from = current_node(step)->shape;
-    const bool interleaved = step->value.layout == DV_LAYOUT_NCHW && from.channels > 1 && dv_shape_positions(from) > 1;
+    const bool interleaved =
+        step->value.layout == DV_LAYOUT_NCHW && from.channels > 1 && dv_shape_positions(from) > 1;
     if (interleaved && !add_node(step, (DvNode){.op = DV_OP_TO_PLANES}))
         return false;
     step->value.layout = layout;
@@ -294,7 +306,8 @@ static bool import_reshape(Step *step)
     const bool keeps_batch = dims[0] == -1 || dims[0] == 0 || dims[0] == 1 || dims[0] == step->import->batch;
     if (keeps_batch && rank == 2 && (dims[1] == -1 || dims[1] == size))
         return reshape_to(step, dv_shape_flat(size), DV_LAYOUT_FLAT);
-    if (!keeps_batch || rank != 4 || MIN(MIN(dims[1], dims[2]), dims[3]) < 1 || MAX(MAX(dims[1], dims[2]), dims[3]) > size)
+    if (!keeps_batch || rank != 4 || MIN(MIN(dims[1], dims[2]), dims[3]) < 1 ||
+        MAX(MAX(dims[1], dims[2]), dims[3]) > size)
         return refuse_form(step, "shape");
 
     /* With one channel, or one position, NCHW needs no reordering. */

@@ -28,21 +28,25 @@ void dv_onnx_define(DvOnnxImport *import, char *name, DvOnnxValue value)
 }
 
 /* Checks that a tensor has the type, and that its raw or its typed data has the size that its shape says. */
-static bool check_tensor(const Pb__Tensor *tensor, int type, gsize element, gsize n_typed, int *count, GError **error)
+static bool check_tensor(const Pb__Tensor *tensor, int type, gsize element, gsize n_typed, int *count,
+                         GError **error)
 {
     const char *name = or_empty(tensor->name);
     if (tensor->data_location != 0)
-        return dv_refuse(error, _("The tensor “%s” is kept in another file. Export the model as one file."), name);
+        return dv_refuse(error, _("The tensor “%s” is kept in another file. Export the model as one file."),
+                         name);
     if (tensor->data_type != type)
-        return dv_refuse(error, _("The tensor “%s” has ONNX type %d where %s is needed. Export the model in float32."),
-                         name, tensor->data_type, type == DV_ONNX_FLOAT ? "float32" : "int64");
+        return dv_refuse(
+            error, _("The tensor “%s” has ONNX type %d where %s is needed. Export the model in float32."),
+            name, tensor->data_type, type == DV_ONNX_FLOAT ? "float32" : "int64");
 
     double size = 1;
     for (gsize i = 0; i < tensor->n_dims; i++)
         size *= (double)MAX(tensor->dims[i], 0);
     const gsize bytes = tensor->has_raw_data ? tensor->raw_data.len : n_typed * element;
     if (!(size >= 1 && size <= DV_MAX_ELEMENTS) || bytes != (gsize)size * element)
-        return dv_refuse(error, _("The data of the tensor “%s” does not fit its shape. Export the model again."), name);
+        return dv_refuse(
+            error, _("The data of the tensor “%s” does not fit its shape. Export the model again."), name);
     *count = (int)size;
     return true;
 }
@@ -74,10 +78,12 @@ static bool check_operators(const Pb__Graph *graph, GError **error)
         if (dv_onnx_is_supported(node) || !g_hash_table_add(seen, (char *)or_empty(node->op_type)))
             continue;
         g_string_append(list, list->len > 0 ? ", " : "");
-        g_string_append_printf(list, _("%s (node “%s”)"), or_empty(node->op_type), dv_onnx_get_node_name(node));
+        g_string_append_printf(list, _("%s (node “%s”)"), or_empty(node->op_type),
+                               dv_onnx_get_node_name(node));
     }
     return list->len == 0 ||
-           dv_refuse(error, _("Diverge cannot run these operators: %s. Export the model without them."), list->str);
+           dv_refuse(error, _("Diverge cannot run these operators: %s. Export the model without them."),
+                     list->str);
 }
 
 static bool check_opset(const Pb__Model *model, GError **error)
@@ -102,8 +108,8 @@ static const Pb__Value *find_input(const DvOnnxImport *import, const Pb__Graph *
         }
     }
     if (count != 1 || graph->n_output != 1) {
-        dv_set_input_error(error, _("A model must have one input and one output, and this has %d and %d."), count,
-                           (int)graph->n_output);
+        dv_set_input_error(error, _("A model must have one input and one output, and this has %d and %d."),
+                           count, (int)graph->n_output);
         return NULL;
     }
     return input;
@@ -133,14 +139,16 @@ static bool import_input(DvOnnxImport *import, const Pb__Graph *graph, DvLayout 
     const Pb__TensorType *type = input->type ? input->type->tensor_type : NULL;
     const gsize rank = type && type->shape ? type->shape->n_dim : 0;
     if ((rank != 2 && rank != 4) || type->elem_type != DV_ONNX_FLOAT)
-        return dv_refuse(error, _("The input “%s” must be float32, with the shape NCHW, NHWC or N × size."), input->name);
+        return dv_refuse(error, _("The input “%s” must be float32, with the shape NCHW, NHWC or N × size."),
+                         input->name);
 
     int sizes[3] = {1, 1, 1};
     for (gsize i = 1; i < rank; i++) {
         const gint64 size = type->shape->dim[i]->dim_value;
         if (size < 1 || size > DV_MAX_ELEMENTS)
-            return dv_refuse(error, _("Axis %d of the input “%s” has no usable size. Export the model with a fixed one."),
-                             (int)i, input->name);
+            return dv_refuse(
+                error, _("Axis %d of the input “%s” has no usable size. Export the model with a fixed one."),
+                (int)i, input->name);
         sizes[i - 1] = (int)size;
     }
     import->batch = type->shape->dim[0]->dim_value;
@@ -186,9 +194,11 @@ static bool import_graph(DvOnnxImport *import, const Pb__Graph *graph, DvLayout 
 
     const DvOnnxValue *output = g_hash_table_lookup(import->values, output_name);
     if (!output || output->node == 0)
-        return dv_refuse(error, _("No node computes the output “%s” from the input. Export the model again."), output_name);
+        return dv_refuse(error, _("No node computes the output “%s” from the input. Export the model again."),
+                         output_name);
     if (dv_shape_positions(import->graph->nodes[output->node].shape) != 1)
-        return dv_refuse(error, _("The output “%s” is a feature map. A model must give one score per class."), output_name);
+        return dv_refuse(error, _("The output “%s” is a feature map. A model must give one score per class."),
+                         output_name);
     import->graph->output = output->node;
     return true;
 }
@@ -199,7 +209,8 @@ DvGraph *dv_onnx_decode(GBytes *bytes, DvLayout *layout, GError **error)
     const guint8 *data = g_bytes_get_data(bytes, &size);
     g_autoptr(Pb__Model) model = size > 0 ? pb__model__unpack(NULL, size, data) : NULL;
     if (!model || !model->graph) {
-        dv_set_input_error(error, _("This is not an ONNX model, or it is cut short. Export or copy it again."));
+        dv_set_input_error(error,
+                           _("This is not an ONNX model, or it is cut short. Export or copy it again."));
         return NULL;
     }
     if (!check_opset(model, error) || !check_operators(model->graph, error))

@@ -80,7 +80,8 @@ static void set_ints(Writer *writer, Pb__Node *node, const char *name, gsize cou
 }
 
 /* Adds an empty constant as a node's next input. */
-static Pb__Tensor *add_constant(Writer *writer, Pb__Node *node, const char *suffix, gsize rank, const int64_t *dims)
+static Pb__Tensor *add_constant(Writer *writer, Pb__Node *node, const char *suffix, gsize rank,
+                                const int64_t *dims)
 {
     Pb__Tensor tensor = PB__TENSOR__INIT;
     tensor.name = node->input[node->n_input++] = unique_name(writer, node->name, suffix);
@@ -130,7 +131,8 @@ static void set_parameters(Writer *writer, Pb__Node *out, const DvNode *node)
 }
 
 /* Reshapes the values of `input`, taken in HWC order, to a flat vector or an NCHW map. Returns their name. */
-static char *add_reshape(Writer *writer, const char *name, char *input, bool from_map, DvShape shape, bool to_map)
+static char *add_reshape(Writer *writer, const char *name, char *input, bool from_map, DvShape shape,
+                         bool to_map)
 {
     if (from_map) {
         Pb__Node *transpose = add_node(writer, "Transpose", unique_name(writer, name, ".nhwc"), input);
@@ -168,19 +170,26 @@ static char *get_input(Writer *writer, int index, bool as_map)
 static char *write_node(Writer *writer, const DvNode *node)
 {
     static const char *const names[DV_N_OPS] = {
-        [DV_OP_TO_PLANES] = "Flatten", [DV_OP_CONV] = "Conv",
-        [DV_OP_DENSE] = "Gemm",        [DV_OP_MAX_POOL] = "MaxPool",
-        [DV_OP_AVERAGE_POOL] = "AveragePool", [DV_OP_RELU] = "Relu",
-        [DV_OP_TANH] = "Tanh",         [DV_OP_SIGMOID] = "Sigmoid",
-        [DV_OP_ADD] = "Add",           [DV_OP_SOFTMAX] = "Softmax",
+        [DV_OP_TO_PLANES] = "Flatten",
+        [DV_OP_CONV] = "Conv",
+        [DV_OP_DENSE] = "Gemm",
+        [DV_OP_MAX_POOL] = "MaxPool",
+        [DV_OP_AVERAGE_POOL] = "AveragePool",
+        [DV_OP_RELU] = "Relu",
+        [DV_OP_TANH] = "Tanh",
+        [DV_OP_SIGMOID] = "Sigmoid",
+        [DV_OP_ADD] = "Add",
+        [DV_OP_SOFTMAX] = "Softmax",
     };
     const bool from_map = dv_shape_positions(node->input_shape) > 1;
     const bool to_map = dv_shape_positions(node->shape) > 1;
     if (node->op == DV_OP_RESHAPE)
-        return add_reshape(writer, node->name, writer->outputs[node->inputs[0]], from_map, node->shape, to_map);
+        return add_reshape(writer, node->name, writer->outputs[node->inputs[0]], from_map, node->shape,
+                           to_map);
 
     g_assert(names[node->op]);
-    char *input = get_input(writer, node->inputs[0], dv_op_has_window(node->op) || (from_map && node->op != DV_OP_DENSE));
+    char *input = get_input(writer, node->inputs[0],
+                            dv_op_has_window(node->op) || (from_map && node->op != DV_OP_DENSE));
     Pb__Node *out = add_node(writer, names[node->op], unique_name(writer, node->name, ""), input);
     if (node->op == DV_OP_ADD)
         out->input[out->n_input++] = writer->outputs[node->inputs[1]];
@@ -192,7 +201,8 @@ static char *write_node(Writer *writer, const DvNode *node)
         return out->name;
 
     set_window(writer, out, &node->window);
-    return to_map ? out->name : add_node(writer, "Flatten", unique_name(writer, node->name, ".flat"), out->name)->name;
+    return to_map ? out->name
+                  : add_node(writer, "Flatten", unique_name(writer, node->name, ".flat"), out->name)->name;
 }
 
 static Pb__Value *describe(Writer *writer, int index)

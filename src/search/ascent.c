@@ -18,7 +18,7 @@ DvAscent *dv_ascent_new(const DvSuite *suite)
 {
     DvAscent *ascent = g_new0(DvAscent, 1);
     ascent->suite = suite;
-    point_into(ascent, g_new0(float, (gsize)N_ARRAYS * dv_shape_size(suite->input)));
+    point_into(ascent, g_new0(float, (gsize)N_ARRAYS *dv_shape_size(suite->input)));
     ascent->neurons = dv_neurons_new(suite);
     ascent->spots = g_array_new(false, false, sizeof(DvRect));
     ascent->aim_log = g_array_new(false, false, sizeof(DvAimEntry));
@@ -31,7 +31,8 @@ DvAscent *dv_ascent_copy(const DvAscent *ascent)
     const DvSuite *suite = ascent->suite;
     DvAscent *copy = g_memdup2(ascent, sizeof *ascent);
     point_into(copy, g_memdup2(ascent->seed, sizeof(float) * N_ARRAYS * dv_shape_size(suite->input)));
-    copy->neurons = memcpy(dv_neurons_new(suite), ascent->neurons, sizeof(float) * DV_N_SCALES * suite->n_neurons);
+    copy->neurons =
+        memcpy(dv_neurons_new(suite), ascent->neurons, sizeof(float) * DV_N_SCALES * suite->n_neurons);
     copy->spots = g_array_copy(ascent->spots);
     copy->aim_log = g_array_copy(ascent->aim_log);
     copy->settings_log = g_array_copy(ascent->settings_log);
@@ -50,7 +51,8 @@ void dv_ascent_free(DvAscent *ascent)
 
 gsize dv_ascent_count_bytes(const DvSuite *suite)
 {
-    return sizeof(DvAscent) + sizeof(float) * ((gsize)N_ARRAYS * dv_shape_size(suite->input) + (gsize)DV_N_SCALES * suite->n_neurons);
+    return sizeof(DvAscent) + sizeof(float) * ((gsize)N_ARRAYS * dv_shape_size(suite->input) +
+                                               (gsize)DV_N_SCALES * suite->n_neurons);
 }
 
 void dv_ascent_begin(DvAscent *ascent, int label, int rng_seed, int seed_index, int attempt)
@@ -61,7 +63,7 @@ void dv_ascent_begin(DvAscent *ascent, int label, int rng_seed, int seed_index, 
     *ascent = (DvAscent){
         .suite = old.suite,
         .rng_seed = rng_seed,
-.seed_index = seed_index,
+        .seed_index = seed_index,
         .attempt = attempt,
         .label = label,
         .state = DV_ASCENT_NEW,
@@ -82,7 +84,8 @@ void dv_ascent_begin(DvAscent *ascent, int label, int rng_seed, int seed_index, 
     memset(ascent->change, 0, bytes);
 }
 
-bool dv_ascent_begin_from(DvAscent *ascent, const DvSeeds *seeds, int rng_seed, int seed_index, GError **error)
+bool dv_ascent_begin_from(DvAscent *ascent, const DvSeeds *seeds, int rng_seed, int seed_index,
+                          GError **error)
 {
     if (!dv_seeds_read(seeds, seed_index, ascent->seed, error))
         return false;
@@ -100,7 +103,8 @@ void dv_ascent_pin(DvAscent *ascent, int model, int neuron)
 bool dv_ascent_resume(DvAscent *ascent, const DvSettings *settings)
 {
     const DvAscentState state = ascent->state;
-    const bool gave_up = state == DV_ASCENT_OUT_OF_STEPS || state == DV_ASCENT_ZERO_GRADIENT || state == DV_ASCENT_BLOCKED;
+    const bool gave_up =
+        state == DV_ASCENT_OUT_OF_STEPS || state == DV_ASCENT_ZERO_GRADIENT || state == DV_ASCENT_BLOCKED;
     if (gave_up && ascent->step < settings->max_steps) {
         ascent->state = DV_ASCENT_CLIMBING;
         ascent->stuck_targets = 0;
@@ -116,12 +120,14 @@ const DvSettings *dv_ascent_get_settings(const DvAscent *ascent)
 
 bool dv_ascent_covers(const DvAscent *ascent, const DvSettings *settings)
 {
-    return ascent->state == DV_ASCENT_FOUND || (ascent->state == DV_ASCENT_ALREADY_DISAGREED && settings->cover_disagreed);
+    return ascent->state == DV_ASCENT_FOUND ||
+           (ascent->state == DV_ASCENT_ALREADY_DISAGREED && settings->cover_disagreed);
 }
 
 int dv_ascent_get_dissenter(const DvAscent *ascent)
 {
-    return dv_answers_find_dissenter(ascent->answers, ascent->suite->n_models, ascent->seed_class, ascent->target);
+    return dv_answers_find_dissenter(ascent->answers, ascent->suite->n_models, ascent->seed_class,
+                                     ascent->target);
 }
 
 DvDistances dv_ascent_get_distances(const DvAscent *ascent)

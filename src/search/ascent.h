@@ -7,7 +7,7 @@
 #include "search/verdict.h"
 
 typedef enum {
-    DV_ASCENT_NEW,          /* The models have not seen the seed yet */
+    DV_ASCENT_NEW, /* The models have not seen the seed yet */
     DV_ASCENT_CLIMBING,
     DV_ASCENT_WALKING_BACK, /* They disagree; looking for a smaller change */
     DV_ASCENT_SAVING,       /* They disagree on an invalid input; next they see it as it would be saved */
@@ -27,8 +27,8 @@ typedef enum {
 
 /* The neuron being pushed in one model. */
 typedef struct {
-    int neuron; /* Among the model's own, or DV_NO_NEURON */
-    int age;    /* In steps */
+    int neuron;  /* Among the model's own, or DV_NO_NEURON */
+    int age;     /* In steps */
     bool pinned; /* Chosen by a person, so the search keeps it and always pushes it */
 } DvAim;
 
@@ -93,7 +93,8 @@ gsize dv_ascent_count_bytes(const DvSuite *suite);
 
 /* Starts afresh from the values in `seed`. The random streams follow from the last three arguments. */
 void dv_ascent_begin(DvAscent *ascent, int label, int rng_seed, int seed_index, int attempt);
-bool dv_ascent_begin_from(DvAscent *ascent, const DvSeeds *seeds, int rng_seed, int seed_index, GError **error);
+bool dv_ascent_begin_from(DvAscent *ascent, const DvSeeds *seeds, int rng_seed, int seed_index,
+                          GError **error);
 
 /* Keeps a model on one neuron, or with DV_NO_NEURON leaves the choice to the search again. */
 void dv_ascent_pin(DvAscent *ascent, int model, int neuron);

@@ -29,8 +29,8 @@ static bool take_seed(const Bench *bench, Hand *hand, DvAscent *ascent)
     const int index = hand->next_seed;
     hand->next_seed += bench->n_hands;
     if (bench->seeds)
-        return dv_ascent_begin_from(ascent, bench->seeds, bench->settings->rng_seed, index % dv_seeds_count(bench->seeds),
-                                    &hand->error);
+        return dv_ascent_begin_from(ascent, bench->seeds, bench->settings->rng_seed,
+                                    index % dv_seeds_count(bench->seeds), &hand->error);
 
     DvRandom random = dv_random_stream(bench->settings->rng_seed, index);
     for (int i = 0; i < dv_shape_size(ascent->suite->input); i++)
@@ -42,7 +42,8 @@ static bool take_seed(const Bench *bench, Hand *hand, DvAscent *ascent)
 static bool step(const Bench *bench, Hand *hand)
 {
     for (int i = 0; i < hand->count; i++)
-        if ((hand->steps == 0 || hand->ascents[i]->step >= bench->settings->max_steps) && !take_seed(bench, hand, hand->ascents[i]))
+        if ((hand->steps == 0 || hand->ascents[i]->step >= bench->settings->max_steps) &&
+            !take_seed(bench, hand, hand->ascents[i]))
             return false;
     if (!dv_stepper_look(hand->stepper, hand->ascents, hand->count, bench->settings, &hand->error))
         return false;
@@ -51,7 +52,8 @@ static bool step(const Bench *bench, Hand *hand)
     for (int i = 0; i < hand->count; i++)
         hand->ascents[i]->state = DV_ASCENT_CLIMBING;
     hand->steps += hand->count;
-    return dv_stepper_move(hand->stepper, hand->ascents, hand->count, bench->settings, bench->coverage, &hand->error);
+    return dv_stepper_move(hand->stepper, hand->ascents, hand->count, bench->settings, bench->coverage,
+                           &hand->error);
 }
 
 static void work(int thread, void *data)
@@ -62,8 +64,8 @@ static void work(int thread, void *data)
             return;
 }
 
-bool dv_bench(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *settings, int batch, int threads,
-              double seconds, DvBenchResult *result, GError **error)
+bool dv_bench(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *settings, int batch,
+              int threads, double seconds, DvBenchResult *result, GError **error)
 {
     threads = MIN(threads, batch);
     if (!dv_check_memory((double)batch * (double)dv_ascent_count_bytes(runner->suite), error))
@@ -81,14 +83,18 @@ bool dv_bench(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *se
     bool ok = true;
     for (int i = 0; ok && i < threads; i++) {
         const int first = batch * i / threads;
-        hands[i] = (Hand){.ascents = (DvAscent **)ascents->pdata + first, .count = batch * (i + 1) / threads - first, .next_seed = i};
+        hands[i] = (Hand){.ascents = (DvAscent **)ascents->pdata + first,
+                          .count = batch * (i + 1) / threads - first,
+                          .next_seed = i};
         hands[i].stepper = dv_stepper_new(runner, hands[i].count, NULL, error);
         ok = hands[i].stepper != NULL;
     }
 
     const gint64 start = g_get_monotonic_time();
     if (ok)
-        dv_pool_run(pool, work, &(Bench){seeds, settings, coverage, hands, threads, start + (gint64)(seconds * G_USEC_PER_SEC)});
+        dv_pool_run(
+            pool, work,
+            &(Bench){seeds, settings, coverage, hands, threads, start + (gint64)(seconds * G_USEC_PER_SEC)});
     *result = (DvBenchResult){.seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC};
 
     for (int i = 0; i < threads; i++) {

@@ -8,7 +8,8 @@ typedef struct {
     double seconds;
 } DvBenchResult;
 
-/* Steps `batch` inputs, shared among the threads, for about `seconds` and at least three times. An ascent does not
- * stop at a disagreement; it gives way to the next seed when its steps run out. Without `seeds` it uses noise. */
-bool dv_bench(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *settings, int batch, int threads,
-              double seconds, DvBenchResult *result, GError **error);
+/* Steps `batch` inputs, shared among the threads, for about `seconds` and at least three times. An ascent
+ * does not stop at a disagreement; it gives way to the next seed when its steps run out. Without `seeds` it
+ * uses noise. */
+bool dv_bench(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *settings, int batch,
+              int threads, double seconds, DvBenchResult *result, GError **error);

@@ -53,7 +53,8 @@ static bool choose_seeds(DvCampaign *campaign, DvShape shape, int first, GError 
     const char *path = dv_seeds_get_source(seeds)->path;
     const int class = campaign->settings.from_class;
     if (class != DV_UNSET && !dv_seeds_have_labels(seeds))
-        return dv_refuse(error, _("%s: These seeds have no labels for --from-class to go by. Give --labels."), path);
+        return dv_refuse(error, _("%s: These seeds have no labels for --from-class to go by. Give --labels."),
+                         path);
 
     g_autofree float *values = g_new(float, dv_shape_size(shape));
     for (int i = 0; i < dv_seeds_count(seeds) && (first == 0 || (int)campaign->chosen->len < first); i++) {
@@ -67,12 +68,13 @@ static bool choose_seeds(DvCampaign *campaign, DvShape shape, int first, GError 
            dv_refuse(error, _("%s: No seed has the label %d. Choose another class."), path, class);
 }
 
-DvCampaign *dv_campaign_new(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *settings, int first,
-                            int threads, int batch, GError **error)
+DvCampaign *dv_campaign_new(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *settings,
+                            int first, int threads, int batch, GError **error)
 {
     const DvSuite *suite = runner->suite;
     if (suite->n_models < 2) {
-        dv_set_input_error(error, _("%s: One model has nothing to disagree with. Add another to “models”."), suite->path);
+        dv_set_input_error(error, _("%s: One model has nothing to disagree with. Add another to “models”."),
+                           suite->path);
         return NULL;
     }
 
@@ -134,7 +136,8 @@ static int refill(DvCampaign *campaign, Hand *hand, int count)
         if (place >= campaign->round_length)
             break;
         const int index = g_array_index(campaign->chosen, int, campaign->round_start + place);
-        if (!dv_ascent_begin_from(campaign->round[place], campaign->seeds, campaign->settings.rng_seed, index, &hand->error))
+        if (!dv_ascent_begin_from(campaign->round[place], campaign->seeds, campaign->settings.rng_seed, index,
+                                  &hand->error))
             return -1;
         hand->batch[kept++] = campaign->round[place];
     }
@@ -147,13 +150,15 @@ static void work(int thread, void *data)
     Hand *hand = &campaign->hands[thread];
     for (int count = refill(campaign, hand, 0); count > 0; count = refill(campaign, hand, count))
         if (!dv_stepper_look(hand->stepper, hand->batch, count, &campaign->settings, &hand->error) ||
-            !dv_stepper_move(hand->stepper, hand->batch, count, &campaign->settings, campaign->coverage, &hand->error))
+            !dv_stepper_move(hand->stepper, hand->batch, count, &campaign->settings, campaign->coverage,
+                             &hand->error))
             return;
 }
 
 static bool run_round(DvCampaign *campaign, GError **error)
 {
-    campaign->round_length = MIN(campaign->round_capacity, dv_campaign_count_seeds(campaign) - campaign->round_start);
+    campaign->round_length =
+        MIN(campaign->round_capacity, dv_campaign_count_seeds(campaign) - campaign->round_start);
     campaign->next = 0;
     dv_pool_run(campaign->pool, work, campaign);
 
@@ -169,7 +174,8 @@ static bool run_round(DvCampaign *campaign, GError **error)
 bool dv_campaign_run(DvCampaign *campaign, DvAscentFunc func, void *data, GError **error)
 {
     const DvSettings *settings = &campaign->settings;
-    for (; campaign->round_start < dv_campaign_count_seeds(campaign); campaign->round_start += campaign->round_length) {
+    for (; campaign->round_start < dv_campaign_count_seeds(campaign);
+         campaign->round_start += campaign->round_length) {
         if (!run_round(campaign, error))
             return false;
 

@@ -1,7 +1,7 @@
 /* A campaign: the ascents of many seeds, on all threads.
  *
- * It advances in rounds. Every seed of a round sees the coverage as it stood at the round's start, and results
- * are taken in seed order, so neither the threads nor the batch can change them. */
+ * It advances in rounds. Every seed of a round sees the coverage as it stood at the round's start, and
+ * results are taken in seed order, so neither the threads nor the batch can change them. */
 #pragma once
 
 #include "search/ascent.h"
@@ -22,8 +22,8 @@ typedef struct DvCampaign DvCampaign;
 
 /* Chooses the first `first` seeds that the settings allow (all, if 0), and checks that each can be read. The
  * runner and the seeds must outlive the campaign. */
-DvCampaign *dv_campaign_new(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *settings, int first,
-                            int threads, int batch, GError **error);
+DvCampaign *dv_campaign_new(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *settings,
+                            int first, int threads, int batch, GError **error);
 void dv_campaign_free(DvCampaign *campaign);
 
 /* Goes through the seeds once, or until the coverage goal is reached. */

@@ -69,7 +69,8 @@ static bool check(const DvClaim *claim, GError **error)
     for (int i = 0; i < dv_shape_size(shape); i++) {
         const int p = i / shape.channels;
         if (claim->input[i] > claim->seed[i] || (claim->input[i] < claim->seed[i] && !dirty[p]))
-            return dv_refuse(error, _("The pixel at (%d, %d) has changed in a way that no spot of dirt explains."),
+            return dv_refuse(error,
+                             _("The pixel at (%d, %d) has changed in a way that no spot of dirt explains."),
                              p % shape.width, p / shape.width);
     }
     return true;

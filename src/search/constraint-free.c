@@ -34,7 +34,8 @@ static DvMove move(const DvStride *stride)
 
 static bool check(const DvClaim *claim, GError **error)
 {
-    const DvDistances distances = dv_distances_measure(claim->seed, claim->input, dv_shape_size(claim->shape));
+    const DvDistances distances =
+        dv_distances_measure(claim->seed, claim->input, dv_shape_size(claim->shape));
     if (round(distances.linf * 255) > limit_of(claim->settings))
         return dv_refuse(error, _("Its L∞ distance of %g is over the budget."), distances.linf);
     if (claim->settings->max_l2 > 0 && distances.l2 > claim->settings->max_l2)

@@ -12,7 +12,8 @@ static double mean_gradient(const DvStride *stride)
     return sum / stride->size;
 }
 
-/* Keeps one direction up to the limit, and then starts from the seed in the other. False once both are done. */
+/* Keeps one direction up to the limit, and then starts from the seed in the other. False once both are done.
+ */
 static bool steer_sweep(DvPlacement *light, double mean, float limit)
 {
     if (light->direction == 0)
@@ -51,7 +52,8 @@ static DvMove move(const DvStride *stride)
     return result == DV_MOVE_MADE && light->offset == from ? DV_MOVE_STUCK : result;
 }
 
-/* The smallest offset that can have made `input`: the largest difference, since clipping only shortens them. */
+/* The smallest offset that can have made `input`: the largest difference, since clipping only shortens them.
+ */
 static int find_offset(const float *seed, const float *input, int size)
 {
     float offset = 0;
@@ -63,7 +65,8 @@ static int find_offset(const float *seed, const float *input, int size)
 
 static void describe(const DvAscent *ascent, cJSON *record)
 {
-    cJSON_AddNumberToObject(record, "offset", find_offset(ascent->seed, ascent->input, dv_shape_size(ascent->suite->input)));
+    cJSON_AddNumberToObject(record, "offset",
+                            find_offset(ascent->seed, ascent->input, dv_shape_size(ascent->suite->input)));
 }
 
 static bool check(const DvClaim *claim, GError **error)

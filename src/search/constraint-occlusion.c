@@ -1,7 +1,8 @@
 /* `occlusion`: free change inside one rectangle. */
 #include "search/constraint-rules.h"
 
-/* Where the rectangle starts along one axis, or DV_UNSET if the gradient has yet to say. It is kept inside. */
+/* Where the rectangle starts along one axis, or DV_UNSET if the gradient has yet to say. It is kept inside.
+ */
 static int find_start(int chosen, int placed, DvRectPlacement placement, int length, int room)
 {
     if (chosen != DV_UNSET)
@@ -14,7 +15,8 @@ static int find_start(int chosen, int placed, DvRectPlacement placement, int len
 bool dv_constraint_get_rect(const DvAscent *ascent, const DvSettings *settings, DvRect *rect)
 {
     const DvShape shape = ascent->suite->input;
-    const DvRect placed = ascent->placement.rect.width > 0 ? ascent->placement.rect : (DvRect){DV_UNSET, DV_UNSET, 0, 0};
+    const DvRect placed =
+        ascent->placement.rect.width > 0 ? ascent->placement.rect : (DvRect){DV_UNSET, DV_UNSET, 0, 0};
     *rect = (DvRect){
         find_start(settings->rect_x, placed.x, settings->rect_placement, settings->rect_width, shape.width),
         find_start(settings->rect_y, placed.y, settings->rect_placement, settings->rect_height, shape.height),

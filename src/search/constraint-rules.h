@@ -33,11 +33,12 @@ extern const DvConstraintRules dv_light_rules, dv_occlusion_rules, dv_dirt_rules
 /* Notes the change as it stands as the point that this step leaves from. */
 void dv_stride_depart(const DvStride *stride);
 
-/* Moves the values in `region` along the gradient, each at most `limit` from the seed. The rest is the seed's. */
+/* Moves the values in `region` along the gradient, each at most `limit` from the seed. The rest is the
+ * seed's. */
 DvMove dv_stride_follow(const DvStride *stride, DvRect region, float limit);
 
-/* Sums the stride's gradient, which the caller has turned into a gain per value, over every placing of `rect`,
- * and moves `rect` to the best. A coordinate that is not DV_UNSET stays. Returns the gain there. */
+/* Sums the stride's gradient, which the caller has turned into a gain per value, over every placing of
+ * `rect`, and moves `rect` to the best. A coordinate that is not DV_UNSET stays. Returns the gain there. */
 double dv_stride_place(const DvStride *stride, DvRect *rect);
 
 /* A rectangle in a record: [x, y, width, height]. */

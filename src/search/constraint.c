@@ -163,7 +163,8 @@ void dv_constraint_retry(DvAscent *ascent, const DvSettings *settings)
         return_to_seed(ascent);
 }
 
-/* Adding and taking away 1.5 · 2²³ leaves no bits for a fraction. Unlike rintf(), this vectorises everywhere. */
+/* Adding and taking away 1.5 · 2²³ leaves no bits for a fraction. Unlike rintf(), this vectorises everywhere.
+ */
 static inline float round_small(float value)
 {
     return (value + 0x1.8p23F) - 0x1.8p23F;
@@ -206,7 +207,8 @@ bool dv_rect_from_json(const cJSON *json, DvRect *rect)
 
 void dv_constraint_add_to_json(const DvAscent *ascent, const DvSettings *settings, cJSON *finding)
 {
-    cJSON_AddStringToObject(finding, "constraint", dv_setting_find("constraint")->choices[settings->constraint]);
+    cJSON_AddStringToObject(finding, "constraint",
+                            dv_setting_find("constraint")->choices[settings->constraint]);
     if (rules[settings->constraint]->describe)
         rules[settings->constraint]->describe(ascent, finding);
 }

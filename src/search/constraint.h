@@ -1,4 +1,5 @@
-/* Constraints: how a gradient becomes a change that is allowed, and whether a saved finding keeps its rule. */
+/* Constraints: how a gradient becomes a change that is allowed, and whether a saved finding keeps its rule.
+ */
 #pragma once
 
 #include "search/ascent.h"

@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-/* A held neuron is pushed until it is this far over the threshold, so that it is still over at the finding. */
+/* A held neuron is pushed until it is this far over the threshold, so that it is still over at the finding.
+ */
 #define HOLD_SPARE 0.15
 
 int dv_objective_count_terms(const DvSuite *suite)
@@ -12,11 +13,13 @@ int dv_objective_count_terms(const DvSuite *suite)
 
 static const float *values_of(const DvAscent *ascent, const DvSettings *settings, int model)
 {
-    return dv_neurons_at(ascent->suite, ascent->neurons, settings->scale) + ascent->suite->models[model].first_neuron;
+    return dv_neurons_at(ascent->suite, ascent->neurons, settings->scale) +
+           ascent->suite->models[model].first_neuron;
 }
 
 /* Lists a model's uncovered neurons, or all of them once none is left. */
-static int list_candidates(const DvCoverage *coverage, DvCoverageRule rule, const DvModel *model, int *candidates)
+static int list_candidates(const DvCoverage *coverage, DvCoverageRule rule, const DvModel *model,
+                           int *candidates)
 {
     int count = 0;
     for (int n = 0; n < model->layers->n_neurons; n++)
@@ -29,11 +32,14 @@ static int list_candidates(const DvCoverage *coverage, DvCoverageRule rule, cons
     return model->layers->n_neurons;
 }
 
-/* An ascent is short, and many neurons are out of any input's reach. Of several, the most active is the best bet. */
-static int draw_neuron(DvAscent *ascent, const DvSettings *settings, const DvCoverage *coverage, int model, int *candidates)
+/* An ascent is short, and many neurons are out of any input's reach. Of several, the most active is the best
+ * bet. */
+static int draw_neuron(DvAscent *ascent, const DvSettings *settings, const DvCoverage *coverage, int model,
+                       int *candidates)
 {
     const float *values = values_of(ascent, settings, model);
-    const int count = list_candidates(coverage, dv_settings_get_rule(settings), &ascent->suite->models[model], candidates);
+    const int count =
+        list_candidates(coverage, dv_settings_get_rule(settings), &ascent->suite->models[model], candidates);
     int best = DV_NO_NEURON;
     for (int draw = 0; draw < settings->neuron_draws; draw++) {
         const int neuron = candidates[dv_random_below(&ascent->neuron_random, count)];
@@ -43,7 +49,8 @@ static int draw_neuron(DvAscent *ascent, const DvSettings *settings, const DvCov
     return best;
 }
 
-static bool is_spent(const DvAscent *ascent, const DvSettings *settings, const DvCoverage *coverage, int model)
+static bool is_spent(const DvAscent *ascent, const DvSettings *settings, const DvCoverage *coverage,
+                     int model)
 {
     const DvAim *aim = &ascent->aims[model];
     if (aim->neuron == DV_NO_NEURON)
@@ -51,7 +58,8 @@ static bool is_spent(const DvAscent *ascent, const DvSettings *settings, const D
 
     /* Only a finding covers a neuron. To let go of one as soon as a step excites it would lose it again. */
     if (settings->hold_neurons) {
-        if (dv_coverage_covers(coverage, dv_settings_get_rule(settings), ascent->suite->models[model].first_neuron + aim->neuron))
+        if (dv_coverage_covers(coverage, dv_settings_get_rule(settings),
+                               ascent->suite->models[model].first_neuron + aim->neuron))
             return true;
         if (values_of(ascent, settings, model)[aim->neuron] > settings->threshold)
             return false;
@@ -77,7 +85,8 @@ void dv_objective_aim(DvAscent *ascent, const DvSettings *settings, const DvCove
 
 static bool has_chosen_rival(const DvAscent *ascent, const DvSettings *settings, int model)
 {
-    return model == ascent->target && settings->to_class != DV_UNSET && settings->to_class != ascent->seed_class;
+    return model == ascent->target && settings->to_class != DV_UNSET &&
+           settings->to_class != ascent->seed_class;
 }
 
 static int find_rival(const DvAscent *ascent, const DvSettings *settings, const float *logits, int model)
@@ -87,7 +96,8 @@ static int find_rival(const DvAscent *ascent, const DvSettings *settings, const 
                : dv_logits_find_best(logits, ascent->suite->n_classes, ascent->seed_class);
 }
 
-float dv_objective_get_margin(const DvAscent *ascent, const DvSettings *settings, const float *logits, int model)
+float dv_objective_get_margin(const DvAscent *ascent, const DvSettings *settings, const float *logits,
+                              int model)
 {
     return logits[ascent->seed_class] - logits[find_rival(ascent, settings, logits, model)];
 }
@@ -138,12 +148,14 @@ static void add_score(Share *share, const DvAscent *ascent, const DvSettings *se
     const bool is_target = model == ascent->target;
     const double weight = is_target ? -settings->lambda1 : 1;
     const bool by_margin = settings->score == DV_SCORE_MARGIN;
-    if (by_margin && !is_target && dv_objective_get_margin(ascent, settings, share->logits, model) >= settings->margin_cap) {
+    if (by_margin && !is_target &&
+        dv_objective_get_margin(ascent, settings, share->logits, model) >= settings->margin_cap) {
         share->value += settings->margin_cap;
         return;
     }
 
-    void (*const add)(Share *, int, double) = settings->score == DV_SCORE_PROBABILITY ? add_probability : add_logit;
+    void (*const add)(Share *, int, double) =
+        settings->score == DV_SCORE_PROBABILITY ? add_probability : add_logit;
     add(share, ascent->seed_class, weight);
     if (by_margin || has_chosen_rival(ascent, settings, model))
         add(share, find_rival(ascent, settings, share->logits, model), -weight);
@@ -164,7 +176,8 @@ static void add_mean(Share *share, int node, int channel, double mean, double we
     share->value += weight * mean;
 }
 
-static void add_neuron(Share *share, const DvSettings *settings, const DvPass *pass, int neuron, float *above_low)
+static void add_neuron(Share *share, const DvSettings *settings, const DvPass *pass, int neuron,
+                       float *above_low)
 {
     const DvLayer *layer = dv_layers_locate(share->model->layers, neuron);
     const int node = settings->before_activation ? layer->before : layer->node;
@@ -176,7 +189,8 @@ static void add_neuron(Share *share, const DvSettings *settings, const DvPass *p
     const double weight = settings->lambda2 * (settings->balance_neurons ? sqrt(positions) : 1);
     add_mean(share, node, channel, low + above_low[channel], weight);
 
-    /* Scaled by its layer, a unit is covered once it passes t times the largest. Raising both gains nothing. */
+    /* Scaled by its layer, a unit is covered once it passes t times the largest. Raising both gains nothing.
+     */
     if (settings->balance_neurons && settings->scale == DV_SCALE_LAYER && positions == 1) {
         const int largest = dv_logits_find_best(above_low, layer->shape.channels, channel);
         add_mean(share, node, largest, low + above_low[largest], -weight * CLAMP(settings->threshold, 0, 1));

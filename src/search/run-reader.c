@@ -5,15 +5,18 @@
 static bool check_models(const DvSuite *suite, const cJSON *models, GError **error)
 {
     if (cJSON_GetArraySize(models) != suite->n_models)
-        return dv_refuse(error, _("The number of models in %s is not the run's. Name the run's own suite with --suite."),
-                         suite->path);
+        return dv_refuse(
+            error, _("The number of models in %s is not the run's. Name the run's own suite with --suite."),
+            suite->path);
 
     for (int k = 0; k < suite->n_models; k++) {
         const char *sha256 = NULL;
         if (!dv_json_get_string(cJSON_GetArrayItem(models, k), "sha256", DV_REQUIRED, &sha256, error))
             return false;
         if (!g_str_equal(sha256, suite->models[k].sha256))
-            return dv_refuse(error, _("%s is not the model that the run was made with. Put that one back, or name its suite with --suite."),
+            return dv_refuse(error,
+                             _("%s is not the model that the run was made with. Put that one back, or name "
+                               "its suite with --suite."),
                              suite->models[k].path);
     }
     return true;
@@ -41,7 +44,8 @@ static bool read_description(DvRunReader *reader, const cJSON *json, const char 
     if (!reader->suite)
         return false;
     if (!reader->seeds.path)
-        reader->seeds = (DvSource){g_strdup(reader->suite->seeds.path), g_strdup(reader->suite->seeds.labels)};
+        reader->seeds =
+            (DvSource){g_strdup(reader->suite->seeds.path), g_strdup(reader->suite->seeds.labels)};
     return check_models(reader->suite, models, error);
 }
 
@@ -49,7 +53,8 @@ DvRunReader *dv_run_reader_open(const char *folder, const char *suite, GError **
 {
     g_autofree char *path = g_build_filename(folder, DV_RUN_FILE, NULL);
     if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
-        dv_set_input_error(error, _("%s: There is no such file. Name a folder that “run” or Export wrote."), path);
+        dv_set_input_error(error, _("%s: There is no such file. Name a folder that “run” or Export wrote."),
+                           path);
         return NULL;
     }
     g_autoptr(cJSON) json = dv_json_load(path, DV_RUN_FORMAT, error);
@@ -96,8 +101,8 @@ bool dv_run_reader_next(DvRunReader *reader, char **line, GError **error)
     }
 }
 
-bool dv_run_reader_get_settings(const DvRunReader *reader, const cJSON *finding, int step, DvSettings *settings,
-                                GError **error)
+bool dv_run_reader_get_settings(const DvRunReader *reader, const cJSON *finding, int step,
+                                DvSettings *settings, GError **error)
 {
     const cJSON *replay = NULL;
     const cJSON *changes = NULL;

@@ -6,10 +6,10 @@
 typedef struct {
     char *folder;
     DvSuite *suite;
-    DvChoices choices;   /* The run's settings */
-    DvSource seeds;      /* Where the seeds were; they need not be there still */
+    DvChoices choices; /* The run's settings */
+    DvSource seeds;    /* Where the seeds were; they need not be there still */
     bool complete;
-    int found;           /* As the totals of a complete run say */
+    int found; /* As the totals of a complete run say */
     GDataInputStream *lines;
     int line_number;
 } DvRunReader;
@@ -22,7 +22,7 @@ void dv_run_reader_free(DvRunReader *reader);
 bool dv_run_reader_next(DvRunReader *reader, char **line, GError **error);
 
 /* The settings under which a finding took `step`; G_MAXINT for its last. */
-bool dv_run_reader_get_settings(const DvRunReader *reader, const cJSON *finding, int step, DvSettings *settings,
-                                GError **error);
+bool dv_run_reader_get_settings(const DvRunReader *reader, const cJSON *finding, int step,
+                                DvSettings *settings, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvRunReader, dv_run_reader_free)

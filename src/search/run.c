@@ -32,7 +32,9 @@ struct DvRun {
 
 static bool refuse_taken(const DvRun *run, const char *name, GError **error)
 {
-    return dv_refuse(error, _("%s: The folder already holds a run, or at least “%s”, and was left as it is. Choose another folder."),
+    return dv_refuse(error,
+                     _("%s: The folder already holds a run, or at least “%s”, and was left as it is. Choose "
+                       "another folder."),
                      run->folder, name);
 }
 
@@ -54,7 +56,8 @@ static bool lines_append(Lines *lines, const cJSON *json, GError **error)
         const ssize_t written = write(lines->fd, text + done, length - done);
         if (written < 0 && errno != EINTR) {
             const int cause = errno;
-            return dv_file_write_failed(lines->path, ftruncate(lines->fd, lines->length) == 0 ? cause : errno, error);
+            return dv_file_write_failed(lines->path, ftruncate(lines->fd, lines->length) == 0 ? cause : errno,
+                                        error);
         }
         done += MAX(written, 0);
     }
@@ -125,17 +128,19 @@ static bool claim_folder(DvRun *run, GError **error)
             return refuse_taken(run, ours[i], error);
     }
     if (g_mkdir_with_parents(run->folder, 0777) != 0)
-        return dv_refuse(error, _("%s: The folder cannot be made (%s). Choose another."), run->folder, g_strerror(errno));
+        return dv_refuse(error, _("%s: The folder cannot be made (%s). Choose another."), run->folder,
+                         g_strerror(errno));
 
     /* Of two processes that get this far, only one can create the first file. */
-    if (!lines_create(run, &run->findings, DV_FINDINGS_FILE, error) || !lines_create(run, &run->others, OTHERS_FILE, error))
+    if (!lines_create(run, &run->findings, DV_FINDINGS_FILE, error) ||
+        !lines_create(run, &run->others, OTHERS_FILE, error))
         return false;
     g_autofree char *images = g_build_filename(run->folder, IMAGES_FOLDER, NULL);
     return g_mkdir(images, 0777) == 0 || dv_file_write_failed(images, errno, error);
 }
 
-DvRun *dv_run_create(const char *folder, const DvRunner *runner, const DvSeeds *seeds, const DvSettings *settings,
-                     GError **error)
+DvRun *dv_run_create(const char *folder, const DvRunner *runner, const DvSeeds *seeds,
+                     const DvSettings *settings, GError **error)
 {
     if (!*folder) {
         dv_set_input_error(error, _("The folder's name is empty. Give it one."));
@@ -195,7 +200,9 @@ static void add_replay(cJSON *json, const DvRun *run, const DvAscent *ascent)
     cJSON *neurons = cJSON_AddArrayToObject(replay, "neurons");
     for (guint i = 0; i < ascent->aim_log->len; i++) {
         const DvAimEntry *entry = &g_array_index(ascent->aim_log, DvAimEntry, i);
-        cJSON_AddItemToArray(neurons, cJSON_CreateIntArray((const int[]){entry->step, entry->model, entry->neuron, entry->pinned}, 4));
+        cJSON_AddItemToArray(
+            neurons,
+            cJSON_CreateIntArray((const int[]){entry->step, entry->model, entry->neuron, entry->pinned}, 4));
     }
 
     cJSON *changes = cJSON_AddArrayToObject(replay, "changes");
@@ -239,8 +246,8 @@ static bool add_finding(DvRun *run, const DvAscent *ascent, GError **error)
     dv_constraint_add_to_json(ascent, dv_ascent_get_settings(ascent), json);
     add_replay(json, run, ascent);
 
-    return (earlier > 0 || save_image(run, seed_file, ascent->seed, error)) && save_image(run, file, ascent->input, error) &&
-           lines_append(&run->findings, json, error);
+    return (earlier > 0 || save_image(run, seed_file, ascent->seed, error)) &&
+           save_image(run, file, ascent->input, error) && lines_append(&run->findings, json, error);
 }
 
 static bool add_other(DvRun *run, const DvAscent *ascent, GError **error)

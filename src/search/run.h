@@ -11,8 +11,8 @@ typedef struct DvRun DvRun;
 
 /* Makes the folder if need be, and refuses one that holds a run. From here on it can be verified at any time.
  * The runner's suite and the seeds must outlive the run. */
-DvRun *dv_run_create(const char *folder, const DvRunner *runner, const DvSeeds *seeds, const DvSettings *settings,
-                     GError **error);
+DvRun *dv_run_create(const char *folder, const DvRunner *runner, const DvSeeds *seeds,
+                     const DvSettings *settings, GError **error);
 void dv_run_free(DvRun *run);
 
 /* Records an ascent that has ended. A finding's images are in place before its line is. */

@@ -4,14 +4,18 @@
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define ONLY(constraint) (1U << DV_CONSTRAINT_##constraint)
 
-#define FIELD(flag, field, of_kind) .name = (flag), .offset = G_STRUCT_OFFSET(DvSettings, field), .kind = (of_kind)
+#define FIELD(flag, field, of_kind)                                                                          \
+    .name = (flag), .offset = G_STRUCT_OFFSET(DvSettings, field), .kind = (of_kind)
 #define NUMBER(flag, field, least, most) FIELD(flag, field, DV_KIND_NUMBER), .low = (least), .high = (most)
 #define WHOLE(flag, field, least, most) FIELD(flag, field, DV_KIND_WHOLE), .low = (least), .high = (most)
 #define CHOICE(flag, field, ...) FIELD(flag, field, DV_KIND_CHOICE), .choices = NAMES(__VA_ARGS__)
 #define SWITCH(flag, field) FIELD(flag, field, DV_KIND_SWITCH), .choices = NAMES("off", "on")
 
 /* An image's size decides these defaults: see settings.c. */
-#define BY_IMAGE {0, 0, 0}
+#define BY_IMAGE                                                                                             \
+    {                                                                                                        \
+        0, 0, 0                                                                                              \
+    }
 
 const DvSetting dv_setting_table[] = {
     {
@@ -143,7 +147,8 @@ const DvSetting dv_setting_table[] = {
         CHOICE("light-rule", light_rule, "sweep", "sign", "mean"),
         .choice_labels = NAMES(N_("Sweep"), N_("By sign"), N_("By mean")),
         .label = N_("Light moves"),
-        .help = N_("Sweep to one limit and then the other, follow the mean gradient's sign, or its size too."),
+        .help =
+            N_("Sweep to one limit and then the other, follow the mean gradient's sign, or its size too."),
         .defaults = {DV_LIGHT_SWEEP, DV_LIGHT_SIGN, DV_LIGHT_MEAN},
         .constraints = ONLY(LIGHT),
     },
@@ -198,7 +203,8 @@ const DvSetting dv_setting_table[] = {
     {
         WHOLE("patience", patience, 0, 100000),
         .label = N_("Patience"),
-        .help = N_("After how many steps without progress a random target gives way to the next; 0 for never."),
+        .help =
+            N_("After how many steps without progress a random target gives way to the next; 0 for never."),
         .defaults = {5, 0, 0},
     },
     {
@@ -254,7 +260,8 @@ const DvSetting dv_setting_table[] = {
     {
         SWITCH("valid-inputs", valid_inputs),
         .label = N_("Valid inputs"),
-        .help = N_("Test only images that can be saved. If off, nothing is clipped and steps are in the model's units."),
+        .help = N_("Test only images that can be saved. If off, nothing is clipped and steps are in the "
+                   "model's units."),
         .defaults = {true, true, false},
     },
     {
@@ -272,7 +279,8 @@ const DvSetting dv_setting_table[] = {
     {
         NUMBER("coverage-goal", coverage_goal, 0, 1),
         .label = N_("Coverage goal"),
-        .help = N_("The share of its neurons that every model must reach for a run to end early; 0 for none."),
+        .help =
+            N_("The share of its neurons that every model must reach for a run to end early; 0 for none."),
     },
     {
         WHOLE("rng-seed", rng_seed, 0, G_MAXINT),

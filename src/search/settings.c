@@ -51,19 +51,22 @@ double dv_setting_get_high(const DvSetting *setting, const DvSuite *suite)
     }
 }
 
-static bool parse_choice(const DvSetting *setting, const char *shown, const char *text, double *value, GError **error)
+static bool parse_choice(const DvSetting *setting, const char *shown, const char *text, double *value,
+                         GError **error)
 {
     *value = dv_text_index(setting->choices, text);
     if (*value >= 0)
         return true;
     if (setting->offset == G_STRUCT_OFFSET(DvSettings, constraint) && g_str_equal(text, "rules"))
-        return dv_refuse(error, _("The constraint “rules” is for suites of features. For images choose light, occlusion, dirt or free."));
+        return dv_refuse(error, _("The constraint “rules” is for suites of features. For images choose "
+                                  "light, occlusion, dirt or free."));
 
     g_autofree char *list = dv_text_join(setting->choices);
     return dv_refuse(error, _("“%s” cannot be “%s”. Choose from: %s."), shown, text, list);
 }
 
-bool dv_setting_parse(const DvSetting *setting, const char *shown, const char *text, double *value, GError **error)
+bool dv_setting_parse(const DvSetting *setting, const char *shown, const char *text, double *value,
+                      GError **error)
 {
     if (setting->choices)
         return parse_choice(setting, shown, text, value, error);
@@ -79,10 +82,13 @@ bool dv_setting_parse(const DvSetting *setting, const char *shown, const char *t
     g_autofree char *low = dv_setting_format(setting, setting->low);
     g_autofree char *high = dv_setting_format(setting, setting->high);
     if (setting->unset)
-        return dv_refuse(error, _("“%s” cannot be “%s”. Give “%s”, or an index from 0."), shown, text, setting->unset);
+        return dv_refuse(error, _("“%s” cannot be “%s”. Give “%s”, or an index from 0."), shown, text,
+                         setting->unset);
     if (setting->kind == DV_KIND_WHOLE)
-        return dv_refuse(error, _("“%s” cannot be “%s”. Give a whole number from %s to %s."), shown, text, low, high);
-    return dv_refuse(error, _("“%s” cannot be “%s”. Give a number from %s to %s, with a decimal point."), shown, text, low, high);
+        return dv_refuse(error, _("“%s” cannot be “%s”. Give a whole number from %s to %s."), shown, text,
+                         low, high);
+    return dv_refuse(error, _("“%s” cannot be “%s”. Give a number from %s to %s, with a decimal point."),
+                     shown, text, low, high);
 }
 
 char *dv_setting_format(const DvSetting *setting, double value)
@@ -148,7 +154,8 @@ static void apply(DvSettings *settings, const DvChoices *choices)
 {
     for (int i = 0; choices && i < DV_N_SETTINGS; i++)
         if (choices->given[i])
-            setting_set(&dv_setting_table[i], settings, dv_setting_get(&dv_setting_table[i], &choices->values));
+            setting_set(&dv_setting_table[i], settings,
+                        dv_setting_get(&dv_setting_table[i], &choices->values));
 }
 
 static DvSettings make_defaults(DvPreset preset, DvConstraint constraint, DvShape image)
@@ -180,7 +187,8 @@ static bool check_fit(const DvSuite *suite, const DvSettings *settings, GError *
     return true;
 }
 
-/* The defaults depend on the preset and the constraint, which are choices themselves: hence the two passes. */
+/* The defaults depend on the preset and the constraint, which are choices themselves: hence the two passes.
+ */
 static DvSettings lay_over_defaults(const DvSuite *suite, const DvChoices *first, const DvChoices *second)
 {
     DvSettings settings = {.preset = DV_PRESET_GUIDED, .constraint = DV_CONSTRAINT_FREE};

@@ -1,5 +1,5 @@
-/* The settings of a search. Each is declared once, in settings-table.c; the flags, the JSON, the window's actions
- * and its sidebar all follow from that. A preset is only a column of defaults there. */
+/* The settings of a search. Each is declared once, in settings-table.c; the flags, the JSON, the window's
+ * actions and its sidebar all follow from that. A preset is only a column of defaults there. */
 #pragma once
 
 #include "coverage/coverage.h"
@@ -7,14 +7,47 @@
 /* A whole-number setting that is left to the search: "random", "auto" or "any". */
 #define DV_UNSET (-1)
 
-typedef enum { DV_PRESET_GUIDED, DV_PRESET_PAPER, DV_PRESET_RELEASED, DV_N_PRESETS } DvPreset;
-typedef enum { DV_CONSTRAINT_LIGHT, DV_CONSTRAINT_OCCLUSION, DV_CONSTRAINT_DIRT, DV_CONSTRAINT_FREE, DV_N_CONSTRAINTS } DvConstraint;
-typedef enum { DV_SCORE_MARGIN, DV_SCORE_PROBABILITY, DV_SCORE_LOGIT } DvScore;
-typedef enum { DV_GRADIENT_MOVABLE, DV_GRADIENT_RAW, DV_GRADIENT_WHOLE } DvGradientRule;
-typedef enum { DV_RECT_BY_GRADIENT, DV_RECT_CENTRE, DV_RECT_CORNER } DvRectPlacement;
-typedef enum { DV_DIRT_BY_GRADIENT, DV_DIRT_RANDOM } DvDirtPlacement;
-typedef enum { DV_LIGHT_SWEEP, DV_LIGHT_SIGN, DV_LIGHT_MEAN } DvLightRule;
-typedef enum { DV_STOP_ANY, DV_STOP_TARGET } DvStop;
+typedef enum {
+    DV_PRESET_GUIDED,
+    DV_PRESET_PAPER,
+    DV_PRESET_RELEASED,
+    DV_N_PRESETS
+} DvPreset;
+typedef enum {
+    DV_CONSTRAINT_LIGHT,
+    DV_CONSTRAINT_OCCLUSION,
+    DV_CONSTRAINT_DIRT,
+    DV_CONSTRAINT_FREE,
+    DV_N_CONSTRAINTS
+} DvConstraint;
+typedef enum {
+    DV_SCORE_MARGIN,
+    DV_SCORE_PROBABILITY,
+    DV_SCORE_LOGIT
+} DvScore;
+typedef enum {
+    DV_GRADIENT_MOVABLE,
+    DV_GRADIENT_RAW,
+    DV_GRADIENT_WHOLE
+} DvGradientRule;
+typedef enum {
+    DV_RECT_BY_GRADIENT,
+    DV_RECT_CENTRE,
+    DV_RECT_CORNER
+} DvRectPlacement;
+typedef enum {
+    DV_DIRT_BY_GRADIENT,
+    DV_DIRT_RANDOM
+} DvDirtPlacement;
+typedef enum {
+    DV_LIGHT_SWEEP,
+    DV_LIGHT_SIGN,
+    DV_LIGHT_MEAN
+} DvLightRule;
+typedef enum {
+    DV_STOP_ANY,
+    DV_STOP_TARGET
+} DvStop;
 
 typedef struct {
     DvPreset preset;
@@ -69,8 +102,8 @@ typedef enum {
 } DvSettingCounts;
 
 typedef struct {
-    const char *name;   /* Of the flag; with _ for -, of the JSON key */
-    const char *action; /* In the window, if not `name` */
+    const char *name;         /* Of the flag; with _ for -, of the JSON key */
+    const char *action;       /* In the window, if not `name` */
     const char *label, *help; /* Untranslated */
     DvSettingKind kind;
     gsize offset;
@@ -108,7 +141,8 @@ double dv_setting_get(const DvSetting *setting, const DvSettings *settings);
 double dv_setting_get_high(const DvSetting *setting, const DvSuite *suite);
 
 /* Reads a value as a command line gives it, and checks its range. `shown` is its name for messages. */
-bool dv_setting_parse(const DvSetting *setting, const char *shown, const char *text, double *value, GError **error);
+bool dv_setting_parse(const DvSetting *setting, const char *shown, const char *text, double *value,
+                      GError **error);
 
 /* A value as a command line gives it. Free the result. */
 char *dv_setting_format(const DvSetting *setting, double value);
@@ -117,9 +151,10 @@ void dv_choices_set(DvChoices *choices, const DvSetting *setting, double value);
 void dv_choices_unset(DvChoices *choices, const DvSetting *setting);
 bool dv_choices_read_json(DvChoices *choices, const cJSON *object, GError **error);
 
-/* Lays `choices`, which may be NULL, over the suite's settings and those over the preset's. Refuses what does not
- * fit the suite. */
-bool dv_settings_resolve(const DvSuite *suite, const DvChoices *choices, DvSettings *settings, GError **error);
+/* Lays `choices`, which may be NULL, over the suite's settings and those over the preset's. Refuses what does
+ * not fit the suite. */
+bool dv_settings_resolve(const DvSuite *suite, const DvChoices *choices, DvSettings *settings,
+                         GError **error);
 
 bool dv_settings_equal(const DvSettings *a, const DvSettings *b);
 
@@ -133,5 +168,6 @@ static inline DvCoverageRule dv_settings_get_rule(const DvSettings *settings)
 
 static inline bool dv_settings_goal_is_reached(const DvSettings *settings, const DvCoverage *coverage)
 {
-    return settings->coverage_goal > 0 && dv_coverage_reaches(coverage, dv_settings_get_rule(settings), settings->coverage_goal);
+    return settings->coverage_goal > 0 &&
+           dv_coverage_reaches(coverage, dv_settings_get_rule(settings), settings->coverage_goal);
 }

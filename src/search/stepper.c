@@ -5,7 +5,8 @@
 #include "search/constraint.h"
 #include "search/objective.h"
 
-/* The search asks for twice the margin that a finding needs, so that rounding elsewhere cannot take it below. */
+/* The search asks for twice the margin that a finding needs, so that rounding elsewhere cannot take it below.
+ */
 #define SEARCH_MARGIN (2 * DV_FINDING_MARGIN)
 
 /* A step makes progress if it takes this share off the target's lowest margin so far. */
@@ -35,7 +36,7 @@ DvStepper *dv_stepper_new(const DvRunner *runner, int capacity, GCancellable *ca
     stepper->runner = fork;
     stepper->cancellable = cancellable;
     stepper->size = dv_shape_size(suite->input);
-    stepper->gradients = g_new0(float, stepper->size * capacity);
+    stepper->gradients = g_new0(float, stepper->size *capacity);
     stepper->neuron_scratch = dv_neurons_new(suite);
     stepper->candidates = g_new0(int, suite->n_neurons);
     stepper->constraint_scratch = g_new0(double, dv_constraint_count_scratch(suite->input));
@@ -69,8 +70,9 @@ const DvRunner *dv_stepper_get_runner(const DvStepper *stepper)
 static bool is_split(const DvAscent *ascent, const DvSettings *settings)
 {
     const int n_models = ascent->suite->n_models;
-    const bool differ = settings->stop == DV_STOP_TARGET ? dv_answers_isolate(ascent->answers, n_models, ascent->target)
-                                                         : dv_answers_differ(ascent->answers, n_models);
+    const bool differ = settings->stop == DV_STOP_TARGET
+                            ? dv_answers_isolate(ascent->answers, n_models, ascent->target)
+                            : dv_answers_differ(ascent->answers, n_models);
     return differ && dv_answers_are_clear(ascent->answers, n_models, SEARCH_MARGIN);
 }
 
@@ -118,7 +120,8 @@ static DvAscentState judge_step(DvAscent *ascent, const DvSettings *settings)
     return settings->walk_back && !has_walked_enough(ascent) ? DV_ASCENT_WALKING_BACK : after_split(settings);
 }
 
-/* The walk ends only on a look that saw the split, so the answers and neurons are always the finding's own. */
+/* The walk ends only on a look that saw the split, so the answers and neurons are always the finding's own.
+ */
 static DvAscentState judge_probe(DvAscent *ascent, const DvSettings *settings)
 {
     if (!is_split(ascent, settings)) {
@@ -155,7 +158,8 @@ bool dv_stepper_revisit(DvStepper *stepper, DvAscent *const *ascents, int count,
     return dv_runner_forward(stepper->runner, count, stepper->cancellable, error);
 }
 
-bool dv_stepper_look(DvStepper *stepper, DvAscent *const *ascents, int count, const DvSettings *settings, GError **error)
+bool dv_stepper_look(DvStepper *stepper, DvAscent *const *ascents, int count, const DvSettings *settings,
+                     GError **error)
 {
     if (!dv_stepper_revisit(stepper, ascents, count, error))
         return false;
@@ -171,7 +175,9 @@ bool dv_stepper_look(DvStepper *stepper, DvAscent *const *ascents, int count, co
             const DvAnswer *answer = &ascent->answers[k];
             const float *logits = dv_runner_get_logits(stepper->runner, i, k);
             ascent->seed_confidence[k] =
-                isnan(answer->margin) ? 0 : answer->confidence * expf(logits[ascent->seed_class] - logits[answer->class]);
+                isnan(answer->margin)
+                    ? 0
+                    : answer->confidence * expf(logits[ascent->seed_class] - logits[answer->class]);
         }
     }
     return true;
@@ -216,7 +222,7 @@ bool dv_stepper_steer(DvStepper *stepper, DvAscent *const *ascents, int count, c
         note_settings(ascents[i], settings);
         choose_target(ascents[i], settings);
         if (coverage)
- dv_objective_aim(ascents[i], settings, coverage, stepper->candidates);
+            dv_objective_aim(ascents[i], settings, coverage, stepper->candidates);
         ascents[i]->objective = 0;
     }
 
@@ -226,10 +232,10 @@ bool dv_stepper_steer(DvStepper *stepper, DvAscent *const *ascents, int count, c
         int n_terms = 0;
         for (int i = 0; i < count; i++)
             if (ascents[i]->state == DV_ASCENT_CLIMBING)
-                n_terms += dv_objective_write_terms(ascents[i], settings, runner, i, k, stepper->terms + n_terms,
-                                                    stepper->neuron_scratch);
-        if (!dv_pass_backward(runner->passes[k], stepper->terms, n_terms, (DvGradients){.inputs = stepper->gradients},
-                              stepper->cancellable, error))
+                n_terms += dv_objective_write_terms(ascents[i], settings, runner, i, k,
+                                                    stepper->terms + n_terms, stepper->neuron_scratch);
+        if (!dv_pass_backward(runner->passes[k], stepper->terms, n_terms,
+                              (DvGradients){.inputs = stepper->gradients}, stepper->cancellable, error))
             return false;
     }
     return true;
@@ -269,12 +275,14 @@ static void climb(DvStepper *stepper, DvAscent *ascent, int item, const DvSettin
     const int n_models = ascent->suite->n_models;
     float *gradient = stepper->gradients + stepper->size * item;
     const bool flat = !has_direction(gradient, stepper->size);
-    const bool stalled = has_stalled(ascent, settings, dv_runner_get_logits(stepper->runner, item, ascent->target));
+    const bool stalled =
+        has_stalled(ascent, settings, dv_runner_get_logits(stepper->runner, item, ascent->target));
     const DvMove move = dv_constraint_move(ascent, settings, gradient, stepper->constraint_scratch);
 
     ascent->step++;
     ascent->stuck_targets = move == DV_MOVE_STUCK ? ascent->stuck_targets + 1 : 0;
-    if (move == DV_MOVE_EXHAUSTED || ascent->stuck_targets >= (may_retarget(ascent, settings) ? n_models : 1)) {
+    if (move == DV_MOVE_EXHAUSTED ||
+        ascent->stuck_targets >= (may_retarget(ascent, settings) ? n_models : 1)) {
         ascent->state = flat && move == DV_MOVE_STUCK ? DV_ASCENT_ZERO_GRADIENT : DV_ASCENT_BLOCKED;
     } else if (stalled || move == DV_MOVE_STUCK) {
         set_target(ascent, (ascent->target + 1) % n_models);
@@ -286,7 +294,8 @@ static void climb(DvStepper *stepper, DvAscent *ascent, int item, const DvSettin
 static void walk_back(DvAscent *ascent)
 {
     const DvSettings *settings = dv_ascent_get_settings(ascent);
-    ascent->probe_at = has_walked_enough(ascent) ? ascent->differs_at : (ascent->agrees_at + ascent->differs_at) / 2;
+    ascent->probe_at =
+        has_walked_enough(ascent) ? ascent->differs_at : (ascent->agrees_at + ascent->differs_at) / 2;
     ascent->back_steps++;
     dv_constraint_make_input(ascent, settings, ascent->probe_at, settings->valid_inputs);
 }

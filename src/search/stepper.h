@@ -12,14 +12,16 @@ typedef struct DvStepper DvStepper;
 DvStepper *dv_stepper_new(const DvRunner *runner, int capacity, GCancellable *cancellable, GError **error);
 void dv_stepper_free(DvStepper *stepper);
 
-bool dv_stepper_look(DvStepper *stepper, DvAscent *const *ascents, int count, const DvSettings *settings, GError **error);
+bool dv_stepper_look(DvStepper *stepper, DvAscent *const *ascents, int count, const DvSettings *settings,
+                     GError **error);
 
 /* Gives each ascent that has not ended its next input. One that cannot move ends here. Without `coverage`
  * the neurons to push stay as they are set, which is how a replay follows its record. */
 bool dv_stepper_move(DvStepper *stepper, DvAscent *const *ascents, int count, const DvSettings *settings,
                      const DvCoverage *coverage, GError **error);
 
-/* Repeats the forward pass of a look without judging, so that ascents from an earlier time can be moved on. */
+/* Repeats the forward pass of a look without judging, so that ascents from an earlier time can be moved on.
+ */
 bool dv_stepper_revisit(DvStepper *stepper, DvAscent *const *ascents, int count, GError **error);
 
 /* The first half of a move: chooses targets and neurons, and takes the gradient of the objective. */

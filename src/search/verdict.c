@@ -34,8 +34,8 @@ int dv_answers_find_dissenter(const DvAnswer *answers, int n_models, int seed_cl
     int dissenter = 0;
     int least = G_MAXINT;
     for (int k = 0; k < n_models; k++) {
-        const int rank = 4 * count_saying(answers, n_models, answers[k].class) + 2 * (answers[k].class == seed_class) +
-                         (k != target);
+        const int rank = 4 * count_saying(answers, n_models, answers[k].class) +
+                         2 * (answers[k].class == seed_class) + (k != target);
         if (rank < least) {
             least = rank;
             dissenter = k;

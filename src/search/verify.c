@@ -20,13 +20,15 @@ typedef struct {
     GHashTable *ids;
 } Checker;
 
-static bool load_image(const Checker *checker, const cJSON *finding, const char *key, int item, GError **error)
+static bool load_image(const Checker *checker, const cJSON *finding, const char *key, int item,
+                       GError **error)
 {
     const char *name = NULL;
     if (!dv_json_get_string(finding, key, DV_REQUIRED, &name, error))
         return false;
     g_autofree char *path = dv_path_inside(checker->reader->folder, name, error);
-    return path && dv_image_load(path, checker->runner->suite->input, dv_runner_get_input(checker->runner, item), error);
+    return path && dv_image_load(path, checker->runner->suite->input,
+                                 dv_runner_get_input(checker->runner, item), error);
 }
 
 static bool check_seed(const Checker *checker, const cJSON *finding, GError **error)
@@ -37,11 +39,13 @@ static bool check_seed(const Checker *checker, const cJSON *finding, GError **er
     const int size = dv_shape_size(checker->runner->suite->input);
     g_autofree float *original = g_new(float, size);
     int index = 0;
-    if (!dv_json_get_int(finding, "seed", DV_REQUIRED, 0, dv_seeds_count(checker->seeds) - 1, &index, error) ||
+    if (!dv_json_get_int(finding, "seed", DV_REQUIRED, 0, dv_seeds_count(checker->seeds) - 1, &index,
+                         error) ||
         !dv_seeds_read(checker->seeds, index, original, error))
         return false;
     return dv_distances_measure(original, dv_runner_get_input(checker->runner, SEED), size).l0 == 0 ||
-           dv_refuse(error, _("Its copy of the seed is not seed %d of %s."), index, dv_seeds_get_source(checker->seeds)->path);
+           dv_refuse(error, _("Its copy of the seed is not seed %d of %s."), index,
+                     dv_seeds_get_source(checker->seeds)->path);
 }
 
 static bool check_answers(const Checker *checker, const cJSON *finding, GError **error)
@@ -64,15 +68,17 @@ static bool check_answers(const Checker *checker, const cJSON *finding, GError *
 
     for (int k = 0; k < suite->n_models; k++) {
         if (answers[k].class != classes[k])
-            return dv_refuse(error, _("%s gives class %d, where %d is recorded."), suite->models[k].name, answers[k].class, classes[k]);
+            return dv_refuse(error, _("%s gives class %d, where %d is recorded."), suite->models[k].name,
+                             answers[k].class, classes[k]);
         if (on_seed[k].class != seed_class)
-            return dv_refuse(error, _("%s gives its seed class %d, where %d is recorded."), suite->models[k].name,
-                             on_seed[k].class, seed_class);
+            return dv_refuse(error, _("%s gives its seed class %d, where %d is recorded."),
+                             suite->models[k].name, on_seed[k].class, seed_class);
     }
     if (dv_answers_find_dissenter(answers, suite->n_models, seed_class, dissenter) != dissenter)
         return dv_refuse(error, _("%s is not the model that dissents."), suite->models[dissenter].name);
     return dv_answers_are_clear(answers, suite->n_models, DV_FINDING_MARGIN) ||
-           dv_refuse(error, _("A model's top two logits are too close for the answer to hold in other runtimes."));
+           dv_refuse(error,
+                     _("A model's top two logits are too close for the answer to hold in other runtimes."));
 }
 
 static bool check_distances(const cJSON *finding, DvDistances measured, GError **error)
@@ -88,7 +94,8 @@ static bool check_distances(const cJSON *finding, DvDistances measured, GError *
         if (!dv_json_get_number(distances, keys[i], DV_REQUIRED, 0, G_MAXDOUBLE, &recorded, error))
             return false;
         if (fabs(recorded - values[i]) > 1e-9 * values[i])
-            return dv_refuse(error, _("Its distance “%s” is %g, where %g is recorded."), keys[i], values[i], recorded);
+            return dv_refuse(error, _("Its distance “%s” is %g, where %g is recorded."), keys[i], values[i],
+                             recorded);
     }
     return true;
 }
@@ -99,8 +106,10 @@ static bool check_finding(const Checker *checker, const cJSON *finding, GError *
     const float *seed = dv_runner_get_input(checker->runner, SEED);
     const float *input = dv_runner_get_input(checker->runner, FINDING);
     DvSettings settings;
-    return load_image(checker, finding, "file", FINDING, error) && load_image(checker, finding, "seed_file", SEED, error) &&
-           dv_runner_forward(checker->runner, N_ITEMS, NULL, error) && check_answers(checker, finding, error) &&
+    return load_image(checker, finding, "file", FINDING, error) &&
+           load_image(checker, finding, "seed_file", SEED, error) &&
+           dv_runner_forward(checker->runner, N_ITEMS, NULL, error) &&
+           check_answers(checker, finding, error) &&
            dv_run_reader_get_settings(checker->reader, finding, G_MAXINT, &settings, error) &&
            dv_constraint_check(&settings, finding, shape, seed, input, error) &&
            check_distances(finding, dv_distances_measure(seed, input, dv_shape_size(shape)), error) &&
@@ -112,7 +121,8 @@ static bool check_line(const Checker *checker, const char *line, GError **error)
     g_autoptr(cJSON) finding = dv_json_parse(line, strlen(line), NULL);
     const char *id = NULL;
     if (!finding || !dv_json_get_string(finding, "id", DV_REQUIRED, &id, NULL))
-        return dv_refuse(error, _("Line %d of %s is cut short or damaged."), checker->reader->line_number, DV_FINDINGS_FILE);
+        return dv_refuse(error, _("Line %d of %s is cut short or damaged."), checker->reader->line_number,
+                         DV_FINDINGS_FILE);
     if (!g_hash_table_add(checker->ids, g_strdup(id)))
         return dv_refuse(error, _("Finding %s is listed twice."), id);
     if (check_finding(checker, finding, error))

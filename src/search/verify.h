@@ -8,8 +8,8 @@ typedef struct {
     GPtrArray *problems; /* One sentence for each finding that is not confirmed */
 } DvVerification;
 
-/* A finding is confirmed if the models agree on its seed and clearly disagree on it as recorded, and it keeps its
- * constraint and its distances. With `seeds`, its copy of the seed must match them too. Fails only if the
+/* A finding is confirmed if the models agree on its seed and clearly disagree on it as recorded, and it keeps
+ * its constraint and its distances. With `seeds`, its copy of the seed must match them too. Fails only if the
  * checking cannot be done. */
 bool dv_verify(DvRunReader *reader, const DvBackend *backend, const DvSeeds *seeds, DvVerification *result,
                GError **error);

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-static DvRunner *runner_new(const DvSuite *suite, const DvBackend *backend, const DvRunner *parent, int capacity,
-                            GError **error)
+static DvRunner *runner_new(const DvSuite *suite, const DvBackend *backend, const DvRunner *parent,
+                            int capacity, GError **error)
 {
     g_autoptr(DvRunner) runner = g_new0(DvRunner, 1);
     *runner = (DvRunner){.suite = suite, .backend = backend, .capacity = capacity};
@@ -18,7 +18,7 @@ static DvRunner *runner_new(const DvSuite *suite, const DvBackend *backend, cons
             return NULL;
         }
     }
-    runner->inputs = g_new0(float, (gsize)capacity * dv_shape_size(suite->input));
+    runner->inputs = g_new0(float, (gsize)capacity *dv_shape_size(suite->input));
     runner->logits = g_new0(float, (gsize)capacity * suite->n_models * suite->n_classes);
     return g_steal_pointer(&runner);
 }

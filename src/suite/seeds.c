@@ -15,8 +15,8 @@ struct DvSeeds {
     DvIdx images, labels;
 };
 
-bool dv_source_from_json(DvSource *source, const cJSON *object, const char *key, DvNeed need, const char *base,
-                         GError **error)
+bool dv_source_from_json(DvSource *source, const cJSON *object, const char *key, DvNeed need,
+                         const char *base, GError **error)
 {
     static const char *const keys[] = {"path", "labels", NULL};
     const cJSON *item = cJSON_GetObjectItemCaseSensitive(object, key);
@@ -26,7 +26,8 @@ bool dv_source_from_json(DvSource *source, const cJSON *object, const char *key,
     if (!cJSON_IsObject(item)) {
         if (!dv_json_get_string(object, key, need, &path, error))
             return false;
-    } else if (!dv_json_check_keys(item, keys, error) || !dv_json_get_string(item, "path", DV_REQUIRED, &path, error) ||
+    } else if (!dv_json_check_keys(item, keys, error) ||
+               !dv_json_get_string(item, "path", DV_REQUIRED, &path, error) ||
                !dv_json_get_string(item, "labels", DV_OPTIONAL, &labels, error)) {
         g_prefix_error(error, "%s: ", key);
         return false;
@@ -69,7 +70,9 @@ static bool open_folder(DvSeeds *seeds, GError **error)
     g_ptr_array_sort(seeds->pictures, compare_paths);
     seeds->count = (int)seeds->pictures->len;
     return seeds->count > 0 ||
-           dv_refuse(error, _("%s: The folder holds no PNG or JPEG files. Name one that does, or an IDX file."), path);
+           dv_refuse(error,
+                     _("%s: The folder holds no PNG or JPEG files. Name one that does, or an IDX file."),
+                     path);
 }
 
 static bool open_file(DvSeeds *seeds, GError **error)
@@ -86,7 +89,8 @@ static bool open_file(DvSeeds *seeds, GError **error)
     }
 
     if (!dv_idx_is_known(bytes))
-        return dv_refuse(error, _("%s: This is not a PNG, JPEG or IDX file. Name one, or a folder of images."), path);
+        return dv_refuse(
+            error, _("%s: This is not a PNG, JPEG or IDX file. Name one, or a folder of images."), path);
     if (!dv_idx_parse(bytes, path, &seeds->images, error))
         return false;
     if (seeds->images.rank == 1)
@@ -95,8 +99,9 @@ static bool open_file(DvSeeds *seeds, GError **error)
     const DvShape got = seeds->images.shape;
     const DvShape want = seeds->shape;
     if (!dv_shape_equal(got, want))
-        return dv_refuse(error, _("%s: The images are %d×%d×%d, and the models take %d×%d×%d. Use images of that size."),
-                         path, got.width, got.height, got.channels, want.width, want.height, want.channels);
+        return dv_refuse(
+            error, _("%s: The images are %d×%d×%d, and the models take %d×%d×%d. Use images of that size."),
+            path, got.width, got.height, got.channels, want.width, want.height, want.channels);
     seeds->count = seeds->images.count;
     seeds->image_bytes = g_steal_pointer(&bytes);
     return true;
@@ -111,13 +116,16 @@ static bool open_labels(DvSeeds *seeds, int n_classes, GError **error)
     if (seeds->labels.rank != 1)
         return dv_refuse(error, _("%s: This file holds images. Name the file of labels instead."), path);
     if (seeds->labels.count != seeds->count)
-        return dv_refuse(error, _("%s: The number of labels is %d, but that of images in %s is %d. Use files that belong together."),
+        return dv_refuse(error,
+                         _("%s: The number of labels is %d, but that of images in %s is %d. Use files that "
+                           "belong together."),
                          path, seeds->labels.count, seeds->source.path, seeds->count);
 
     for (int i = 0; i < seeds->count; i++)
         if (seeds->labels.data[i] >= n_classes)
-            return dv_refuse(error, _("%s: Label %d is %d, and the last class is %d. Use labels for these models."), path, i,
-                             seeds->labels.data[i], n_classes - 1);
+            return dv_refuse(error,
+                             _("%s: Label %d is %d, and the last class is %d. Use labels for these models."),
+                             path, i, seeds->labels.data[i], n_classes - 1);
     return true;
 }
 
@@ -127,7 +135,8 @@ DvSeeds *dv_seeds_open(const DvSource *source, DvShape shape, int n_classes, GEr
     seeds->source = (DvSource){g_strdup(source->path), g_strdup(source->labels)};
     seeds->shape = shape;
 
-    const bool opened = g_file_test(source->path, G_FILE_TEST_IS_DIR) ? open_folder(seeds, error) : open_file(seeds, error);
+    const bool opened =
+        g_file_test(source->path, G_FILE_TEST_IS_DIR) ? open_folder(seeds, error) : open_file(seeds, error);
     if (!opened || (source->labels && !open_labels(seeds, n_classes, error)))
         return NULL;
     return g_steal_pointer(&seeds);

@@ -15,8 +15,8 @@ typedef struct {
 typedef struct DvSeeds DvSeeds;
 
 /* Reads `key` of a file in the folder `base`: a path, or {"path", "labels"}. */
-bool dv_source_from_json(DvSource *source, const cJSON *object, const char *key, DvNeed need, const char *base,
-                         GError **error);
+bool dv_source_from_json(DvSource *source, const cJSON *object, const char *key, DvNeed need,
+                         const char *base, GError **error);
 void dv_source_clear(DvSource *source);
 
 /* Every input must have `shape`, and every label must be below `n_classes`. */

@@ -16,9 +16,11 @@ bool dv_suite_read_input(const cJSON *json, DvShape *shape, GError **error)
     if (!dv_json_get_object(json, "input", DV_REQUIRED, &input, error))
         return false;
 
-    if (!dv_json_check_keys(input, keys, error) || !dv_json_get_choice(input, "type", DV_REQUIRED, types, &type, error) ||
+    if (!dv_json_check_keys(input, keys, error) ||
+        !dv_json_get_choice(input, "type", DV_REQUIRED, types, &type, error) ||
         !dv_json_get_int(input, "width", DV_REQUIRED, 1, DV_MAX_PIXELS, &shape->width, error) ||
-        !dv_json_get_int(input, "height", DV_REQUIRED, 1, DV_MAX_PIXELS / shape->width, &shape->height, error) ||
+        !dv_json_get_int(input, "height", DV_REQUIRED, 1, DV_MAX_PIXELS / shape->width, &shape->height,
+                         error) ||
         !dv_json_get_int(input, "channels", DV_REQUIRED, 1, 3, &shape->channels, error)) {
         g_prefix_error(error, "input: ");
         return false;
@@ -37,7 +39,8 @@ bool dv_suite_read_scaling(const cJSON *json, DvShape shape, float mean[3], floa
         return false;
     for (int c = 0; c < shape.channels; c++)
         if (!isnormal(std[c]) || std[c] < 0)
-            return dv_refuse(error, _("“std” must be above 0. Use 255 for a model that takes pixels in 0..1."));
+            return dv_refuse(error,
+                             _("“std” must be above 0. Use 255 for a model that takes pixels in 0..1."));
     return true;
 }
 
@@ -61,17 +64,19 @@ static bool read_names(const cJSON *json, const char *key, GStrv *names, GError 
 }
 
 /* Puts the preprocessing in front of a model, once its input is known to fit the suite's. */
-static DvGraph *fit_to_input(const DvGraph *graph, DvLayout layout, DvShape input, const cJSON *json, DvModel *model,
-                             GError **error)
+static DvGraph *fit_to_input(const DvGraph *graph, DvLayout layout, DvShape input, const cJSON *json,
+                             DvModel *model, GError **error)
 {
     static const char *const channel_orders[] = {"rgb", "bgr", NULL};
     static const char *const flat_orders[] = {"hwc", "chw", NULL};
     const DvShape wanted = graph->nodes[0].shape;
     const bool flat = layout == DV_LAYOUT_FLAT;
     if (flat ? dv_shape_size(wanted) != dv_shape_size(input) : !dv_shape_equal(wanted, input)) {
-        dv_set_input_error(error, _("%s takes %d×%d×%d, and the suite's “input” is %d×%d×%d. Correct “input”, or use another model."),
-                           model->path, wanted.width, wanted.height, wanted.channels, input.width, input.height,
-                           input.channels);
+        dv_set_input_error(error,
+                           _("%s takes %d×%d×%d, and the suite's “input” is %d×%d×%d. Correct “input”, or "
+                             "use another model."),
+                           model->path, wanted.width, wanted.height, wanted.channels, input.width,
+                           input.height, input.channels);
         return NULL;
     }
 
@@ -98,7 +103,8 @@ static bool count_neurons(DvModel *model, const cJSON *json, GError **error)
     g_autofree DvLayers *all = dv_layers_new(model->graph, NULL);
     for (int i = 0; left_out && left_out[i]; i++)
         if (!dv_layers_find(all, left_out[i]))
-            return dv_refuse(error, _("%s has no layer “%s” to leave out. “diverge-cli inspect” lists its layers."),
+            return dv_refuse(error,
+                             _("%s has no layer “%s” to leave out. “diverge-cli inspect” lists its layers."),
                              model->path, left_out[i]);
     model->layers = dv_layers_new(model->graph, (const char *const *)left_out);
     return true;
@@ -106,9 +112,11 @@ static bool count_neurons(DvModel *model, const cJSON *json, GError **error)
 
 static bool read_model(DvModel *model, const cJSON *json, const char *base, DvShape input, GError **error)
 {
-    static const char *const keys[] = {"name", "file", "mean", "std", "channel_order", "flat_order", "leave_out", NULL};
+    static const char *const keys[] = {"name",          "file",       "mean",      "std",
+                                       "channel_order", "flat_order", "leave_out", NULL};
     const char *file = NULL;
-    if (!dv_json_check_keys(json, keys, error) || !dv_json_get_string(json, "file", DV_REQUIRED, &file, error))
+    if (!dv_json_check_keys(json, keys, error) ||
+        !dv_json_get_string(json, "file", DV_REQUIRED, &file, error))
         return false;
     const char *name = file;
     if (!dv_json_get_string(json, "name", DV_OPTIONAL, &name, error))
@@ -146,8 +154,9 @@ static bool read_models(DvSuite *suite, const cJSON *json, const char *base, GEr
             return false;
         }
         if (count_classes(model) != count_classes(&suite->models[0]))
-            return dv_refuse(error, _("%s has %d classes, and %s has %d. Use models that do the same task."), model->path,
-                             count_classes(model), suite->models[0].path, count_classes(&suite->models[0]));
+            return dv_refuse(error, _("%s has %d classes, and %s has %d. Use models that do the same task."),
+                             model->path, count_classes(model), suite->models[0].path,
+                             count_classes(&suite->models[0]));
         model->first_neuron = suite->n_neurons;
         suite->n_neurons += model->layers->n_neurons;
     }
@@ -172,8 +181,8 @@ static bool read_classes(DvSuite *suite, const cJSON *json, GError **error)
 
 static bool read_suite(DvSuite *suite, const cJSON *json, GError **error)
 {
-    static const char *const keys[] = {"format", "name", "task", "input", "classes", "models", "seeds",
-                                       "training", "settings", "first_seed", NULL};
+    static const char *const keys[] = {"format", "name",     "task",     "input",      "classes", "models",
+                                       "seeds",  "training", "settings", "first_seed", NULL};
     static const char *const tasks[] = {"classify", NULL};
     g_autofree char *base = g_path_get_dirname(suite->path);
     g_autofree char *folder_name = g_path_get_basename(base);
@@ -181,7 +190,8 @@ static bool read_suite(DvSuite *suite, const cJSON *json, GError **error)
     const cJSON *settings = NULL;
     int task = 0;
 
-    if (!dv_json_check_keys(json, keys, error) || !dv_json_get_string(json, "name", DV_OPTIONAL, &name, error) ||
+    if (!dv_json_check_keys(json, keys, error) ||
+        !dv_json_get_string(json, "name", DV_OPTIONAL, &name, error) ||
         !dv_json_get_choice(json, "task", DV_OPTIONAL, tasks, &task, error) ||
         !dv_suite_read_input(json, &suite->input, error) ||
         !dv_json_get_object(json, "settings", DV_OPTIONAL, &settings, error) ||
@@ -224,16 +234,19 @@ static bool locate(DvSuite *suite, const char *where, GError **error)
     if (!g_file_test(where, G_FILE_TEST_EXISTS)) {
         g_auto(GStrv) names = dv_suite_list_bundled();
         g_autofree char *list = dv_text_join((const char *const *)names);
-        return dv_refuse(error, _("%s: There is no such suite. Check the path, or name a bundled one (%s)."), where, list);
+        return dv_refuse(error, _("%s: There is no such suite. Check the path, or name a bundled one (%s)."),
+                         where, list);
     }
-    suite->path = g_file_test(where, G_FILE_TEST_IS_DIR) ? dv_path_resolve(where, "suite.json") : dv_path_resolve(NULL, where);
+    suite->path = g_file_test(where, G_FILE_TEST_IS_DIR) ? dv_path_resolve(where, "suite.json")
+                                                         : dv_path_resolve(NULL, where);
     return true;
 }
 
 DvSuite *dv_suite_load(const char *where, GError **error)
 {
     g_autoptr(DvSuite) suite = g_atomic_rc_box_new0(DvSuite);
-    g_autoptr(cJSON) json = locate(suite, where, error) ? dv_json_load(suite->path, DV_SUITE_FORMAT, error) : NULL;
+    g_autoptr(cJSON) json =
+        locate(suite, where, error) ? dv_json_load(suite->path, DV_SUITE_FORMAT, error) : NULL;
     if (!json)
         return NULL;
     if (!read_suite(suite, json, error)) {
@@ -276,7 +289,8 @@ void dv_suite_unref(DvSuite *suite)
 DvSeeds *dv_suite_open_seeds(const DvSuite *suite, const char *path, const char *labels, GError **error)
 {
     if (!path && !suite->seeds.path) {
-        dv_set_input_error(error, _("%s: The suite names no seeds. Add “seeds” to it, or give --seeds."), suite->path);
+        dv_set_input_error(error, _("%s: The suite names no seeds. Add “seeds” to it, or give --seeds."),
+                           suite->path);
         return NULL;
     }
     g_auto(DvSource) source = {

@@ -6,7 +6,8 @@
 #define BETA2 0.999F
 #define EPSILON 1e-8F
 
-/* Moments decay toward zero where a unit is silent. Below this they are dropped, before they turn denormal. */
+/* Moments decay toward zero where a unit is silent. Below this they are dropped, before they turn denormal.
+ */
 #define NEGLIGIBLE 1e-30F
 
 struct DvAdam {
@@ -41,8 +42,8 @@ void dv_adam_free(DvAdam *adam)
     g_free(adam);
 }
 
-static void update(float *restrict values, const float *restrict gradient, float *restrict mean, float *restrict square,
-                   int count, float rate)
+static void update(float *restrict values, const float *restrict gradient, float *restrict mean,
+                   float *restrict square, int count, float rate)
 {
     for (int i = 0; i < count; i++) {
         const float m = BETA1 * mean[i] + (1 - BETA1) * gradient[i];
@@ -56,7 +57,8 @@ static void update(float *restrict values, const float *restrict gradient, float
 void dv_adam_update(DvAdam *adam, const float *gradient, double rate)
 {
     adam->updates++;
-    const float corrected = (float)(rate * sqrt(1 - pow(BETA2, adam->updates)) / (1 - pow(BETA1, adam->updates)));
+    const float corrected =
+        (float)(rate * sqrt(1 - pow(BETA2, adam->updates)) / (1 - pow(BETA1, adam->updates)));
 
     gsize at = 0;
     for (int n = 0; n < adam->graph->n_nodes; n++) {

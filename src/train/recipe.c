@@ -5,7 +5,8 @@
 
 static bool read_schedule(DvRecipe *recipe, const cJSON *json, GError **error)
 {
-    static const char *const keys[] = {"data", "test", "epochs", "batch", "learning_rate", "shift", "rng_seed", NULL};
+    static const char *const keys[] = {"data",          "test",  "epochs",   "batch",
+                                       "learning_rate", "shift", "rng_seed", NULL};
     g_autofree char *base = g_path_get_dirname(recipe->path);
     if (!dv_json_check_keys(json, keys, error) ||
         !dv_source_from_json(&recipe->training, json, "data", DV_REQUIRED, base, error) ||
@@ -22,15 +23,18 @@ static bool read_schedule(DvRecipe *recipe, const cJSON *json, GError **error)
 
 static bool read_recipe(DvRecipe *recipe, const cJSON *json, GError **error)
 {
-    static const char *const keys[] = {"format", "name", "description", "input", "mean", "std", "layers", "training", NULL};
+    static const char *const keys[] = {"format", "name",   "description", "input", "mean",
+                                       "std",    "layers", "training",    NULL};
     const char *name = "model";
     const char *description = NULL;
     const cJSON *layers = NULL;
     const cJSON *schedule = NULL;
     DvShape input;
-    if (!dv_json_check_keys(json, keys, error) || !dv_json_get_string(json, "name", DV_OPTIONAL, &name, error) ||
+    if (!dv_json_check_keys(json, keys, error) ||
+        !dv_json_get_string(json, "name", DV_OPTIONAL, &name, error) ||
         !dv_json_get_string(json, "description", DV_OPTIONAL, &description, error) ||
-        !dv_suite_read_input(json, &input, error) || !dv_suite_read_scaling(json, input, recipe->mean, recipe->std, error) ||
+        !dv_suite_read_input(json, &input, error) ||
+        !dv_suite_read_scaling(json, input, recipe->mean, recipe->std, error) ||
         !dv_json_get_array(json, "layers", DV_REQUIRED, &layers, error) ||
         !dv_json_get_object(json, "training", DV_REQUIRED, &schedule, error))
         return false;
@@ -47,7 +51,9 @@ static bool read_recipe(DvRecipe *recipe, const cJSON *json, GError **error)
 
     const DvNode *logits = &recipe->graph->nodes[dv_graph_get_logits(recipe->graph)];
     return (logits->op == DV_OP_DENSE && logits->units >= 2) ||
-           dv_refuse(error, _("“layers” must end in a dense layer with one unit per class, with or without a softmax."));
+           dv_refuse(
+               error,
+               _("“layers” must end in a dense layer with one unit per class, with or without a softmax."));
 }
 
 DvRecipe *dv_recipe_load(const char *path, GError **error)
@@ -57,7 +63,8 @@ DvRecipe *dv_recipe_load(const char *path, GError **error)
         return NULL;
 
     g_autoptr(DvRecipe) recipe = g_new0(DvRecipe, 1);
-    *recipe = (DvRecipe){.path = dv_path_resolve(NULL, path), .epochs = 4, .batch = 64, .learning_rate = 3e-3};
+    *recipe =
+        (DvRecipe){.path = dv_path_resolve(NULL, path), .epochs = 4, .batch = 64, .learning_rate = 3e-3};
     if (!read_recipe(recipe, json, error)) {
         dv_error_name_file(error, path);
         return NULL;

@@ -84,7 +84,8 @@ static void make_input(const DvRecipe *recipe, Example example, const float *ima
     for (int y = -example.down; y < shape.height - example.down; y++) {
         for (int x = -example.right; x < shape.width - example.right; x++) {
             for (int c = 0; c < shape.channels; c++) {
-                const float value = dv_rect_contains(whole, x, y) ? image[(y * shape.width + x) * shape.channels + c] : 0;
+                const float value =
+                    dv_rect_contains(whole, x, y) ? image[(y * shape.width + x) * shape.channels + c] : 0;
                 *input++ = (value - recipe->mean[c]) / recipe->std[c];
             }
         }
@@ -112,8 +113,8 @@ static bool run_example(const Trainer *trainer, Shard *shard, Example example)
         const double slope = exp(shard->logits[c] - log_total) - (c == label);
         shard->terms[c] = (DvTerm){0, trainer->logits, c, 0, (float)(slope / trainer->count)};
     }
-    return dv_pass_backward(shard->pass, shard->terms, trainer->n_classes, (DvGradients){.parameters = shard->gradient},
-                            NULL, &shard->error);
+    return dv_pass_backward(shard->pass, shard->terms, trainer->n_classes,
+                            (DvGradients){.parameters = shard->gradient}, NULL, &shard->error);
 }
 
 static void work(int thread, void *data)
@@ -173,8 +174,8 @@ static void shuffle_and_shift(Example *examples, int count, int shift, DvRandom 
     }
 }
 
-static bool learn(Trainer *trainer, DvAdam *adam, DvRandom *random, DvTrainFunc func, void *data, DvTrainStatus *status,
-                  GError **error)
+static bool learn(Trainer *trainer, DvAdam *adam, DvRandom *random, DvTrainFunc func, void *data,
+                  DvTrainStatus *status, GError **error)
 {
     const DvRecipe *recipe = trainer->recipe;
     const int count = dv_seeds_count(trainer->data);
@@ -189,9 +190,12 @@ static bool learn(Trainer *trainer, DvAdam *adam, DvRandom *random, DvTrainFunc 
                 return false;
             loss += trainer->shards[0].loss;
             if (!isfinite(loss))
-                return dv_refuse(error, _("%s: The loss is no longer finite. Lower “learning_rate”, or check “std”."), recipe->path);
+                return dv_refuse(
+                    error, _("%s: The loss is no longer finite. Lower “learning_rate”, or check “std”."),
+                    recipe->path);
 
-            dv_adam_update(adam, trainer->shards[0].gradient, recipe->learning_rate * (1 + cos(G_PI * status->done)) / 2);
+            dv_adam_update(adam, trainer->shards[0].gradient,
+                           recipe->learning_rate * (1 + cos(G_PI * status->done)) / 2);
             dv_network_reload(trainer->network);
             *status = (DvTrainStatus){
                 .epoch = epoch + 1,
@@ -229,7 +233,8 @@ bool dv_train(DvRecipe *recipe, const DvBackend *backend, int threads, DvTrainFu
     g_autoptr(DvSeeds) training = dv_seeds_open(&recipe->training, shape, n_classes, error);
     if (!training || !dv_check_memory(sizeof(float) * (N_SHARDS + 5.0) * (double)n_parameters, error))
         return false;
-    g_autoptr(DvSeeds) held_out = recipe->test.path ? dv_seeds_open(&recipe->test, shape, n_classes, error) : NULL;
+    g_autoptr(DvSeeds) held_out =
+        recipe->test.path ? dv_seeds_open(&recipe->test, shape, n_classes, error) : NULL;
     if (recipe->test.path && !held_out)
         return false;
 
@@ -245,6 +250,7 @@ bool dv_train(DvRecipe *recipe, const DvBackend *backend, int threads, DvTrainFu
         .learning = true,
     };
     *status = (DvTrainStatus){0};
-    return trainer_start(&trainer, backend, error) && learn(&trainer, adam, &random, func, data, status, error) &&
+    return trainer_start(&trainer, backend, error) &&
+           learn(&trainer, adam, &random, func, data, status, error) &&
            (!held_out || test(&trainer, held_out, status, error));
 }

@@ -43,8 +43,9 @@ static bool gathers_backward(const DvNode *node)
     const Geometry g = backward_geometry(node);
     return g.out.channels >= FEW_CHANNELS && g.y.stride == 1 && g.x.stride == 1 &&
            MIN(MIN(g.y.pad_before, g.y.pad_after), MIN(g.x.pad_before, g.x.pad_after)) >= 0 &&
-           (double)(g.in.height + g.y.pad_before + g.y.pad_after) * (g.in.width + g.x.pad_before + g.x.pad_after) *
-                   g.in.channels < G_MAXINT / 2;
+           (double)(g.in.height + g.y.pad_before + g.y.pad_after) *
+                   (g.in.width + g.x.pad_before + g.x.pad_after) * g.in.channels <
+               G_MAXINT / 2;
 }
 
 /* The floats in one row of the padded input, and in all of it with slack. */
@@ -113,8 +114,9 @@ static DvPacked pack_for_gather(const Geometry *g, const DvNode *node, bool flip
         float *column = packed.values + (gsize)(out / width) * (depth + 1) * width + out % width;
         column[0] = flipped ? 0 : node->bias[out];
         for (int k = 0; k < depth; k++) {
-            const int from = flipped ? (k % g->in.channels * taps + taps - 1 - k / g->in.channels) * g->out.channels + out
-                                     : out * depth + k;
+            const int from =
+                flipped ? (k % g->in.channels * taps + taps - 1 - k / g->in.channels) * g->out.channels + out
+                        : out * depth + k;
             column[(gsize)(k + 1) * width] = node->weights[from];
         }
     }
@@ -123,7 +125,8 @@ static DvPacked pack_for_gather(const Geometry *g, const DvNode *node, bool flip
 
 /* One block of channels at every position. `rows` and `vectors` are constants, so the tile unrolls. */
 INLINE void gather_block(const Geometry *g, const float *restrict padded, const float *restrict weights,
-                         const int *restrict offsets, float *restrict output, const int rows, const int vectors)
+                         const int *restrict offsets, float *restrict output, const int rows,
+                         const int vectors)
 {
     const int positions = dv_shape_positions(g->out);
     const int depth = depth_of(g);
@@ -171,7 +174,8 @@ INLINE void gather_block(const Geometry *g, const float *restrict padded, const 
     }
 }
 
-static void gather(const Geometry *g, const DvPacked *packed, const float *input, float *padded, float *output)
+static void gather(const Geometry *g, const DvPacked *packed, const float *input, float *padded,
+                   float *output)
 {
     const int width = block_width(g);
     pad(g, input, padded);
@@ -203,7 +207,7 @@ static Runs runs_of(const Geometry *g)
 static int *list_vector_offsets(const Geometry *g)
 {
     const Runs runs = runs_of(g);
-    int *offsets = g_new(int, runs.count * runs.vectors);
+    int *offsets = g_new(int, runs.count *runs.vectors);
     for (int run = 0; run < runs.count; run++)
         for (int v = 0; v < runs.vectors; v++)
             offsets[run * runs.vectors + v] = tap_offset(g, run * runs.length / g->in.channels) + v * LANES;

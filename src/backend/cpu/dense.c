@@ -21,8 +21,8 @@ static float *pack(const float *matrix, int rows, int columns, int down, int acr
 }
 
 /* output += input · matrix */
-static void multiply(const float *restrict input, int rows, const float *restrict packed, float *restrict output,
-                     int columns, int *restrict indices)
+static void multiply(const float *restrict input, int rows, const float *restrict packed,
+                     float *restrict output, int columns, int *restrict indices)
 {
     const int count = list_nonzero(input, rows, indices);
     for (int first = 0; first < columns; first += BLOCK, packed += (gsize)rows * BLOCK) {
@@ -54,15 +54,15 @@ static void forward(const DvCall *call)
 {
     const DvNode *node = call->node;
     memcpy(call->y, node->bias, sizeof(float) * node->units);
-    multiply(call->x[0], dv_shape_size(node->input_shape), call->prepared->forward.values, call->y, node->units,
-             call->indices);
+    multiply(call->x[0], dv_shape_size(node->input_shape), call->prepared->forward.values, call->y,
+             node->units, call->indices);
 }
 
 static void backward(const DvCall *call)
 {
     const DvNode *node = call->node;
-    multiply(call->dy, node->units, call->prepared->backward.values, call->dx[0], dv_shape_size(node->input_shape),
-             call->indices);
+    multiply(call->dy, node->units, call->prepared->backward.values, call->dx[0],
+             dv_shape_size(node->input_shape), call->indices);
 }
 
 static void learn(const DvCall *call)

@@ -24,7 +24,8 @@ static void conv_forward(const DvCall *call)
             for (int tap = 0; tap < taps; tap++) {
                 const int in = tap_position(node, out, tap);
                 for (int c = 0; in >= 0 && c < channels; c++)
-                    sum += (double)node->weights[(unit * taps + tap) * channels + c] * call->x[0][in * channels + c];
+                    sum += (double)node->weights[(unit * taps + tap) * channels + c] *
+                           call->x[0][in * channels + c];
             }
             call->y[out * node->units + unit] = (float)sum;
         }
@@ -35,7 +36,8 @@ static void conv_forward(const DvCall *call)
 static int find_reader(DvSlide slide, int in, int k, int outputs)
 {
     const int start = in + slide.pad_before - k * slide.dilation;
-    return start >= 0 && start % slide.stride == 0 && start / slide.stride < outputs ? start / slide.stride : -1;
+    return start >= 0 && start % slide.stride == 0 && start / slide.stride < outputs ? start / slide.stride
+                                                                                     : -1;
 }
 
 /* dx[in][c] += Σ weights[unit][tap][c] · dy[the position whose tap reads in][unit] */
@@ -49,8 +51,10 @@ static void conv_backward(const DvCall *call)
         for (int c = 0; c < shape.channels; c++) {
             double sum = 0;
             for (int tap = 0; tap < taps; tap++) {
-                const int y = find_reader(node->window.y, in / shape.width, tap / node->window.x.size, node->shape.height);
-                const int x = find_reader(node->window.x, in % shape.width, tap % node->window.x.size, node->shape.width);
+                const int y = find_reader(node->window.y, in / shape.width, tap / node->window.x.size,
+                                          node->shape.height);
+                const int x = find_reader(node->window.x, in % shape.width, tap % node->window.x.size,
+                                          node->shape.width);
                 for (int unit = 0; y >= 0 && x >= 0 && unit < node->units; unit++)
                     sum += (double)node->weights[(unit * taps + tap) * shape.channels + c] *
                            call->dy[(y * node->shape.width + x) * node->units + unit];

@@ -8,7 +8,7 @@ project(
 )
 
 cc = meson.get_compiler('c')
-fs = import('fs')
+i18n = import('i18n')
 
 add_project_arguments(
   cc.get_supported_arguments(
@@ -45,8 +45,15 @@ data_dir = get_option('datadir') / 'diverge'
 subdir('src')
 
 cli = executable('diverge-cli', cli_sources, dependencies: engine, install: true)
+if adwaita.found()
+  window = executable('diverge', app_sources, dependencies: app, install: true)
+  subdir('resources')
+endif
+subdir('po')
 
 # The programs find the bundled suites from where they stand: installed, or through this link.
 run_command('ln', '-sfn', meson.project_source_root() / 'models', meson.project_build_root() / 'models', check: true)
 install_subdir('models', install_dir: data_dir)
 install_subdir('data', install_dir: data_dir)
+
+subdir('tests')

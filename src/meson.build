@@ -85,7 +85,9 @@ engine_library = static_library(
     'search/constraint-light.c',
     'search/constraint-occlusion.c',
     'search/constraint.c',
+    'search/explorer.c',
     'search/objective.c',
+    'search/outcomes.c',
     'search/run-reader.c',
     'search/run.c',
     'search/settings-table.c',
@@ -114,3 +116,23 @@ cli_sources = files(
   'cli/train.c',
   'cli/verify.c',
 )
+
+draw_deps = [engine, dependency('pangocairo', include_type: 'system')]
+draw = declare_dependency(
+  link_with: static_library(
+    'draw',
+    files(
+      'draw/canvas.c',
+      'draw/chart.c',
+      'draw/heat-layout.c',
+      'draw/heatmap.c',
+      'draw/palette.c',
+      'draw/picture.c',
+      'draw/verdicts.c',
+    ),
+    dependencies: draw_deps,
+  ),
+  dependencies: draw_deps,
+)
+
+subdir('app')

@@ -11,6 +11,7 @@
 #define DV_MAX_JSON_DEPTH 64                /* nested arrays and objects */
 #define DV_MAX_JSON_BYTES (64u << 20)       /* in one JSON file */
 #define DV_MAX_FILE_BYTES ((gsize)G_MAXINT) /* in any other file, once unpacked */
+#define DV_MAX_TIMELINE_BYTES (1u << 30)    /* in the window's steps of one ascent */
 #define DV_MAX_THREADS 1024
 #define DV_MAX_BATCH 65536
 #define DV_MAX_EPOCHS 10000

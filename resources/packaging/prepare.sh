@@ -1,0 +1,99 @@
+# What ./run, tests/run and .ci/run share: installing missing packages, and building.
+# Source it with $root set to the checkout. It writes only to standard error.
+
+# Each line: who needs it, how to tell that it is there, its Debian package, its Fedora package.
+needs() {
+    cat <<'END'
+engine  command:cc               gcc                  gcc
+engine  header:stdio.h           libc6-dev            glibc-devel
+engine  command:meson            meson                meson
+engine  command:ninja            ninja-build          ninja-build
+engine  command:pkg-config       pkg-config           pkgconf-pkg-config
+engine  command:msgfmt           gettext              gettext
+engine  command:protoc-c         protobuf-c-compiler  protobuf-c-compiler
+engine  module:gio-unix-2.0      libglib2.0-dev       glib2-devel
+engine  module:libcjson          libcjson-dev         cjson-devel
+engine  module:libprotobuf-c     libprotobuf-c-dev    protobuf-c-devel
+engine  header:stb/stb_image.h   libstb-dev           stb-devel
+engine  module:pangocairo        libpango1.0-dev      pango-devel
+window  module:gtk4              libgtk-4-dev         gtk4-devel
+window  module:libadwaita-1      libadwaita-1-dev     libadwaita-devel
+window  data:icons/Adwaita       adwaita-icon-theme   adwaita-icon-theme
+window  svg-loader:              librsvg2-common      librsvg2
+window  font:Cantarell           fonts-cantarell      abattis-cantarell-fonts
+tests   command:xvfb-run         xvfb                 xorg-x11-server-Xvfb
+tests   command:xauth            xauth                xorg-x11-xauth
+tests   command:xdotool          xdotool              xdotool
+tests   command:dbus-run-session dbus-daemon          dbus-daemon
+tests   data:i18n/locales/de_DE  locales              glibc-locale-source
+lint    command:clang-format     clang-format         clang-tools-extra
+lint    command:clang-tidy       clang-tidy           clang-tools-extra
+lint    command:shellcheck       shellcheck           ShellCheck
+END
+}
+
+is_present() {
+    name=${1#*:}
+    case $1 in
+    command:*) command -v "$name" ;;
+    module:*) pkg-config --exists "$name" ;;
+    header:*) echo "#include <$name>" | cc -E - ;;
+    data:*) test -e "/usr/share/$name" ;;
+    font:*) fc-list | grep "$name" ;;
+    svg-loader:) find /usr/lib /usr/lib64 -maxdepth 5 -name 'libpixbufloader?svg.so' | grep . || test -d /usr/libexec/glycin-loaders ;;
+    esac >/dev/null 2>&1
+}
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then
+        "$@"
+    elif command -v sudo >/dev/null; then
+        sudo "$@"
+    else
+        echo "Installing needs root, and sudo is missing. As root, run: $*"
+        return 1
+    fi
+}
+
+# install_packages GROUP...
+install_packages() {
+    missing=$(needs | while read -r group probe debian fedora; do
+        case " $* " in *" $group "*) ;; *) continue ;; esac
+        is_present "$probe" && continue
+        if command -v apt-get >/dev/null; then echo "$debian"; else echo "$fedora"; fi
+    done | sort -u | tr '\n' ' ')
+    [ -n "$missing" ] || return 0
+
+    # shellcheck disable=SC2086 # One word for each package
+    set -- $missing
+    echo "Diverge needs these packages, and will install them now: $*"
+    if command -v apt-get >/dev/null; then
+        as_root apt-get update -qq || echo "Some package lists could not be updated. Going on with those at hand."
+        as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+    elif command -v dnf >/dev/null; then
+        as_root dnf install -y "$@"
+    else
+        echo "Neither apt nor dnf is here. Install their equivalents yourself; trying to build without them."
+    fi
+} >&2 </dev/null
+
+# quietly COMMAND...: shows the output only if the command fails.
+quietly() {
+    output=$("$@" 2>&1) || {
+        printf '%s\n' "$output"
+        return 1
+    }
+} >&2 </dev/null
+
+# configure FOLDER [MESON OPTION...]: does nothing if the folder was last given these options.
+configure() {
+    folder=$1
+    shift
+    if [ ! -f "$folder/build.ninja" ]; then
+        echo "Building Diverge in $folder" >&2
+        quietly meson setup "$@" "$folder" "${root:?}" || return
+    elif [ $# -gt 0 ] && [ "$(cat "$folder/.options" 2>/dev/null)" != "$*" ]; then
+        quietly meson setup --reconfigure "$@" "$folder" "$root" || return
+    fi
+    [ $# = 0 ] || echo "$*" >"$folder/.options"
+}

@@ -1,0 +1,7 @@
+/* The window's actions that work on its session. Keys, menus, tests and D-Bus all reach them. */
+#pragma once
+
+#include "app/session.h"
+
+/* Adds the commands, and one action with state for each setting. The session must outlive the map's use. */
+void dv_actions_add(GActionMap *map, DvSession *session);

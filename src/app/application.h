@@ -1,0 +1,8 @@
+/* The application: one instance, with one window. */
+#pragma once
+
+#include <adwaita.h>
+
+#define DV_APPLICATION_ID "org.diverge.Diverge"
+
+GtkApplication *dv_application_new(void);

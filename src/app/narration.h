@@ -1,0 +1,17 @@
+/* What is happening, and why nothing is, in plain words. */
+#pragma once
+
+#include "search/explorer.h"
+
+typedef struct {
+    char *headline, *detail;
+} DvNarration;
+
+/* `before` is the frame of the step before, or NULL at step 0. */
+DvNarration dv_narrate(const DvFrame *frame, const DvFrame *before);
+void dv_narration_clear(DvNarration *narration);
+
+/* "LeNet-1, conv2, channel 3". Free the result. */
+char *dv_narrate_neuron(const DvSuite *suite, int model, int neuron);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DvNarration, dv_narration_clear)

@@ -1,0 +1,29 @@
+/* Small things that the window's widgets share. */
+#pragma once
+
+#include <adwaita.h>
+
+#include "app/session.h"
+
+#define DV_UI(name) "/org/diverge/Diverge/ui/" name ".ui"
+
+/* A canvas in the widget's style. */
+DvCanvas dv_widget_begin_canvas(GtkWidget *widget, cairo_t *cr);
+double dv_widget_get_em(GtkWidget *widget);
+DvBox dv_widget_get_box(GtkWidget *widget);
+
+void dv_widget_set_class(GtkWidget *widget, const char *css_class, bool on);
+void dv_widget_set_name_for_readers(GtkWidget *widget, const char *name);
+
+/* For the dispose() of a widget that is no container. */
+void dv_widget_unparent_children(GtkWidget *widget);
+
+/* Gives a child this place, or its least size if that is larger. */
+void dv_widget_place(GtkWidget *child, int x, int y, int width, int height);
+int dv_widget_measure_least(GtkWidget *widget, GtkOrientation orientation);
+
+/* Does nothing if the text is the same, which saves a new layout. */
+void dv_label_print(GtkLabel *label, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* A drop-down's list of translated names, which end with NULL. */
+GListModel *dv_list_translate(const char *const *names);

@@ -1,0 +1,129 @@
+#include "draw/canvas.h"
+
+#include <math.h>
+
+/* Cairo makes no image with a longer side. */
+#define LONGEST_SIDE 32767
+
+DvCanvas dv_canvas_begin(cairo_t *cr, const char *font_family, double em, bool dark)
+{
+    const DvCanvas canvas = {cairo_reference(cr), pango_cairo_create_layout(cr), dark, em};
+    PangoFontDescription *font = pango_font_description_new();
+    pango_font_description_set_family(font, font_family);
+    pango_layout_set_font_description(canvas.layout, font);
+    pango_font_description_free(font);
+    pango_layout_set_single_paragraph_mode(canvas.layout, true);
+    pango_layout_set_ellipsize(canvas.layout, PANGO_ELLIPSIZE_END);
+    pango_layout_set_auto_dir(canvas.layout, false);
+    return canvas;
+}
+
+void dv_canvas_clear(DvCanvas *canvas)
+{
+    g_clear_object(&canvas->layout);
+    g_clear_pointer(&canvas->cr, cairo_destroy);
+}
+
+void dv_canvas_set_color(const DvCanvas *canvas, DvColor color)
+{
+    cairo_set_source_rgba(canvas->cr, color.red, color.green, color.blue, color.alpha);
+}
+
+static PangoRectangle lay_out(const DvCanvas *canvas, DvTextStyle style, const char *text)
+{
+    PangoFontDescription *font =
+        pango_font_description_copy(pango_layout_get_font_description(canvas->layout));
+    pango_font_description_set_absolute_size(font,
+                                             canvas->em * (style.size > 0 ? style.size : 1) * PANGO_SCALE);
+    pango_font_description_set_weight(font, style.bold ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL);
+    pango_layout_set_font_description(canvas->layout, font);
+    pango_font_description_free(font);
+    pango_layout_set_width(canvas->layout, style.room != 0 ? (int)(MAX(style.room, 1) * PANGO_SCALE) : -1);
+    pango_layout_set_text(canvas->layout, text, -1);
+
+    PangoRectangle extents;
+    pango_layout_get_pixel_extents(canvas->layout, NULL, &extents);
+    return extents;
+}
+
+double dv_canvas_measure(const DvCanvas *canvas, DvTextStyle style, const char *text)
+{
+    return lay_out(canvas, style, text).width;
+}
+
+double dv_canvas_text(const DvCanvas *canvas, double x, double y, DvTextStyle style, const char *text)
+{
+    const PangoRectangle extents = lay_out(canvas, style, text);
+    dv_canvas_set_color(canvas, dv_palette_ink(canvas->dark, style.strength > 0 ? style.strength : 1));
+    cairo_move_to(canvas->cr, round(x - style.align * extents.width), round(y - extents.height / 2.0));
+    pango_cairo_show_layout(canvas->cr, canvas->layout);
+    cairo_new_path(canvas->cr);
+    return extents.width;
+}
+
+void dv_canvas_round_box(const DvCanvas *canvas, DvBox box, double radius)
+{
+    const double r = MAX(0, MIN(radius, MIN(box.width, box.height) / 2));
+    cairo_new_sub_path(canvas->cr);
+    cairo_arc(canvas->cr, box.x + box.width - r, box.y + r, r, -G_PI_2, 0);
+    cairo_arc(canvas->cr, box.x + box.width - r, box.y + box.height - r, r, 0, G_PI_2);
+    cairo_arc(canvas->cr, box.x + r, box.y + box.height - r, r, G_PI_2, G_PI);
+    cairo_arc(canvas->cr, box.x + r, box.y + r, r, G_PI, 3 * G_PI_2);
+    cairo_close_path(canvas->cr);
+}
+
+void dv_canvas_line(const DvCanvas *canvas, double x1, double y1, double x2, double y2, DvColor color)
+{
+    dv_canvas_set_color(canvas, color);
+    cairo_set_line_width(canvas->cr, 1);
+    cairo_move_to(canvas->cr, floor(x1) + 0.5, floor(y1) + 0.5);
+    cairo_line_to(canvas->cr, floor(x2) + 0.5, floor(y2) + 0.5);
+    cairo_stroke(canvas->cr);
+}
+
+void dv_canvas_marker(const DvCanvas *canvas, double x, double y, double radius, int model)
+{
+    /* Regular polygons of about equal area: circle, square, triangle, diamond, a triangle on its tip,
+     * pentagon. */
+    static const struct {
+        int corners;
+        double turn, reach, drop;
+    } shapes[] = {{24, 0, 1, 0},   {4, 0.5, 1.25, 0},    {3, 0, 1.35, 0.3},
+                  {4, 0, 1.25, 0}, {3, 0.5, 1.35, -0.3}, {5, 0, 1.15, 0.1}};
+    const gsize which = (model + model / G_N_ELEMENTS(shapes)) % G_N_ELEMENTS(shapes);
+    cairo_new_path(canvas->cr);
+    for (int i = 0; i < shapes[which].corners; i++) {
+        const double angle = 2 * G_PI * (i + shapes[which].turn) / shapes[which].corners;
+        cairo_line_to(canvas->cr, x + radius * shapes[which].reach * sin(angle),
+                      y + radius * (shapes[which].drop - shapes[which].reach * cos(angle)));
+    }
+    dv_canvas_set_color(canvas, dv_palette_model(canvas->dark, model));
+    cairo_fill(canvas->cr);
+}
+
+void dv_canvas_pixels(const DvCanvas *canvas, DvBox box, const uint32_t *pixels, int columns, int rows)
+{
+    if (box.width <= 0 || box.height <= 0 || MAX(columns, rows) > LONGEST_SIDE)
+        return;
+
+    /* The image owns its pixels, since a recording may draw it after this returns. */
+    cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, columns, rows);
+    unsigned char *data = cairo_image_surface_get_data(image);
+    for (int y = 0; data && y < rows; y++)
+        memcpy(data + (gsize)y * cairo_image_surface_get_stride(image), pixels + (gsize)y * columns,
+               sizeof *pixels * columns);
+    cairo_surface_mark_dirty(image);
+
+    cairo_t *cr = canvas->cr;
+    cairo_save(cr);
+    cairo_translate(cr, box.x, box.y);
+    cairo_scale(cr, box.width / columns, box.height / rows);
+    cairo_set_source_surface(cr, image, 0, 0);
+    cairo_pattern_set_filter(cairo_get_source(cr),
+                             box.width >= columns ? CAIRO_FILTER_NEAREST : CAIRO_FILTER_GOOD);
+    cairo_pattern_set_extend(cairo_get_source(cr), CAIRO_EXTEND_PAD);
+    cairo_rectangle(cr, 0, 0, columns, rows);
+    cairo_fill(cr);
+    cairo_restore(cr);
+    cairo_surface_destroy(image);
+}

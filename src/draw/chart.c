@@ -1,0 +1,266 @@
+#include "draw/chart.h"
+
+#include <math.h>
+
+static const DvTextStyle quiet = {.strength = 0.65, .size = 0.92};
+
+/* A chart while it is being drawn. */
+typedef struct {
+    const DvChart *chart;
+    const DvCanvas *canvas;
+    DvBox area; /* Between the axes */
+} Plot;
+
+static void series_free(gpointer data)
+{
+    DvSeries *series = data;
+    g_free(series->name);
+    g_array_unref(series->points);
+    g_free(series);
+}
+
+DvChart *dv_chart_new(const char *title, DvAxis x, DvAxis y)
+{
+    g_assert(x.high > x.low && y.high > y.low);
+    DvChart *chart = g_new(DvChart, 1);
+    *chart = (DvChart){g_strdup(title), x,           y, g_ptr_array_new_with_free_func(series_free),
+                       .cursor = NAN,   .level = NAN};
+    return chart;
+}
+
+void dv_chart_free(DvChart *chart)
+{
+    g_free(chart->title);
+    g_ptr_array_unref(chart->series);
+    g_free(chart);
+}
+
+DvSeries *dv_chart_add_series(DvChart *chart, const char *name, int color)
+{
+    DvSeries *series = g_new(DvSeries, 1);
+    *series = (DvSeries){g_strdup(name), color, g_array_new(false, false, sizeof(DvPoint))};
+    g_ptr_array_add(chart->series, series);
+    return series;
+}
+
+void dv_series_add(DvSeries *series, double x, double y)
+{
+    const DvPoint point = {x, y};
+    if (isfinite(x) && isfinite(y))
+        g_array_append_val(series->points, point);
+}
+
+double dv_chart_round_up(double value)
+{
+    const double power = pow(10, floor(log10(value)));
+    const double lead = value / power - 1e-9;
+    return power * (lead <= 1 ? 1 : lead <= 2 ? 2 : lead <= 5 ? 5 : 10);
+}
+
+static DvBox find_area(DvBox box, double em)
+{
+    const double left = round(3.2 * em);
+    const double top = round(2.4 * em);
+    return (DvBox){box.x + left, box.y + top, MAX(box.width - left - round(0.9 * em), 1),
+                   MAX(box.height - top - round(2.5 * em), 1)};
+}
+
+double dv_chart_locate(const DvChart *chart, DvBox box, double em, double pixel)
+{
+    const DvBox area = find_area(box, em);
+    return chart->x.low + CLAMP((pixel - area.x) / area.width, 0, 1) * (chart->x.high - chart->x.low);
+}
+
+static double share_of(const DvAxis *axis, double value)
+{
+    return CLAMP((value - axis->low) / (axis->high - axis->low), 0, 1);
+}
+
+static double to_x(const Plot *plot, double x)
+{
+    return plot->area.x + plot->area.width * share_of(&plot->chart->x, x);
+}
+
+static double to_y(const Plot *plot, double y)
+{
+    return plot->area.y + plot->area.height * (1 - share_of(&plot->chart->y, y));
+}
+
+static char *format_value(const DvAxis *axis, double value)
+{
+    if (axis->percent)
+        return g_strdup_printf("%.3g%%", fabs(value) < 5e-4 ? 0 : 100 * value);
+    return g_strdup_printf(axis->whole ? "%.0f" : "%.3g", value + 0.0);
+}
+
+static void draw_ticks(const Plot *plot, bool upright)
+{
+    const DvCanvas *canvas = plot->canvas;
+    const DvAxis *axis = upright ? &plot->chart->y : &plot->chart->x;
+    const DvBox area = plot->area;
+    const double most = MAX(1, upright ? area.height / (1.7 * canvas->em) : area.width / (4.5 * canvas->em));
+    const double spacing = MAX(dv_chart_round_up((axis->high - axis->low) / most), axis->whole ? 1 : 0);
+    const double first = ceil(axis->low / spacing - 1e-9);
+    for (int i = 0; i <= most && (first + i) * spacing <= axis->high + 1e-9 * spacing; i++) {
+        const double value = (first + i) * spacing;
+        g_autofree char *text = format_value(axis, value);
+        DvTextStyle style = quiet;
+        style.align = upright ? 1 : 0.5;
+        if (upright) {
+            const double y = to_y(plot, value);
+            dv_canvas_line(canvas, area.x, y, area.x + area.width, y,
+                           dv_palette_ink(canvas->dark, value == 0 ? 0.3 : 0.09));
+            dv_canvas_text(canvas, area.x - 0.6 * canvas->em, y, style, text);
+        } else {
+            dv_canvas_text(canvas, to_x(plot, value), area.y + area.height + 0.9 * canvas->em, style, text);
+        }
+    }
+}
+
+static void draw_heading(const Plot *plot, DvBox box)
+{
+    const DvCanvas *canvas = plot->canvas;
+    const GPtrArray *all = plot->chart->series;
+    const double em = canvas->em;
+    const double y = box.y + 0.75 * em;
+    const double taken = dv_canvas_text(
+        canvas, box.x, y, (DvTextStyle){.bold = true, .size = 1.1, .room = box.width}, plot->chart->title);
+
+    /* With no room for names the markers still match those beside the models' names elsewhere. */
+    const double room = (box.width - taken - em) / MAX(all->len, 1) - 2 * em;
+    double x = box.x + box.width;
+    for (guint i = all->len; all->len > 1 && room > -0.8 * em && i-- > 0;) {
+        const DvSeries *series = all->pdata[i];
+        if (room > 2 * em)
+            x -= dv_canvas_text(canvas, x, y, (DvTextStyle){.align = 1, .strength = 0.65, .room = room},
+                                series->name);
+        dv_canvas_marker(canvas, x - 0.7 * em, y, 0.32 * em, series->color);
+        x -= room > 2 * em ? 2 * em : 1.2 * em;
+    }
+}
+
+/* Strokes the points from `from` to `to`, leaving out those that fall on the same pixel column. */
+static void draw_line(const Plot *plot, const DvSeries *series, double from, double to, double alpha)
+{
+    cairo_t *cr = plot->canvas->cr;
+    double last_x = -INFINITY;
+    for (guint i = 0; i < series->points->len; i++) {
+        const DvPoint point = g_array_index(series->points, DvPoint, i);
+        if (point.x < from || point.x > to ||
+            (to_x(plot, point.x) < last_x + 1 && i + 1 < series->points->len))
+            continue;
+        last_x = to_x(plot, point.x);
+        cairo_line_to(cr, last_x, to_y(plot, point.y));
+    }
+    dv_canvas_set_color(plot->canvas,
+                        dv_color_fade(dv_palette_model(plot->canvas->dark, series->color), alpha));
+    cairo_set_line_width(cr, plot->canvas->em / 5.5);
+    cairo_set_line_join(cr, CAIRO_LINE_JOIN_ROUND);
+    cairo_stroke(cr);
+}
+
+static const DvPoint *find_nearest(const DvSeries *series, double x)
+{
+    const DvPoint *nearest = NULL;
+    for (guint i = 0; i < series->points->len; i++) {
+        const DvPoint *point = &g_array_index(series->points, DvPoint, i);
+        if (!nearest || fabs(point->x - x) < fabs(nearest->x - x))
+            nearest = point;
+    }
+    return nearest;
+}
+
+static void draw_markers(const Plot *plot, double x)
+{
+    const DvBox area = plot->area;
+    dv_canvas_line(plot->canvas, to_x(plot, x), area.y, to_x(plot, x), area.y + area.height,
+                   dv_palette_ink(plot->canvas->dark, 0.3));
+    for (guint i = 0; i < plot->chart->series->len; i++) {
+        const DvSeries *series = plot->chart->series->pdata[i];
+        const DvPoint *point = find_nearest(series, x);
+        if (point)
+            dv_canvas_marker(plot->canvas, to_x(plot, point->x), to_y(plot, point->y),
+                             0.36 * plot->canvas->em, series->color);
+    }
+}
+
+static void draw_level(const Plot *plot)
+{
+    const DvBox area = plot->area;
+    const double y = to_y(plot, plot->chart->level);
+    cairo_set_dash(plot->canvas->cr, (const double[]){4, 3}, 2, 0);
+    dv_canvas_line(plot->canvas, area.x, y, area.x + area.width, y, dv_palette_ink(plot->canvas->dark, 0.6));
+    cairo_set_dash(plot->canvas->cr, NULL, 0, 0);
+    dv_canvas_text(plot->canvas, area.x + area.width, y - 0.7 * plot->canvas->em,
+                   (DvTextStyle){.align = 1, .strength = 0.65}, plot->chart->level_label);
+}
+
+static void draw_read_out(const Plot *plot, DvBox box, double x)
+{
+    const DvCanvas *canvas = plot->canvas;
+    const DvChart *chart = plot->chart;
+    const double em = canvas->em;
+    const double row = MIN(1.4 * em, box.height / (chart->series->len + 1.6));
+    const double width = 11 * em;
+    const double height = (chart->series->len + 1.6) * row;
+    const double left = to_x(plot, x) + (to_x(plot, x) + width + em > box.x + box.width ? -width - em : em);
+    const DvBox card = {round(MAX(left, box.x)) + 0.5,
+                        round(MIN(plot->area.y, box.y + box.height - height)) + 0.5, width,
+                        round(height) - 1};
+    draw_markers(plot, x);
+    dv_canvas_round_box(canvas, card, 6);
+    dv_canvas_set_color(canvas, dv_color_fade(dv_palette_paper(canvas->dark), 0.95));
+    cairo_fill_preserve(canvas->cr);
+    dv_canvas_set_color(canvas, dv_palette_ink(canvas->dark, 0.2));
+    cairo_stroke(canvas->cr);
+
+    for (guint i = 0; i <= chart->series->len; i++) {
+        const DvSeries *series = i > 0 ? chart->series->pdata[i - 1] : NULL;
+        const DvPoint *point = series ? find_nearest(series, x) : NULL;
+        g_autofree char *value = point    ? format_value(&chart->y, point->y)
+                                 : series ? g_strdup("–")
+                                          : format_value(&chart->x, x);
+        const double y = card.y + (i + 0.8) * row;
+        const double used = dv_canvas_text(canvas, card.x + width - 0.6 * em, y,
+                                           (DvTextStyle){.align = 1, .bold = !series}, value);
+        if (series)
+            dv_canvas_marker(canvas, card.x + em, y, 0.3 * em, series->color);
+        dv_canvas_text(canvas, card.x + (series ? 1.7 : 0.6) * em, y,
+                       (DvTextStyle){.bold = !series, .room = width - used - 2.6 * em},
+                       series ? series->name : chart->x.label);
+    }
+}
+
+void dv_chart_draw(const DvChart *chart, const DvCanvas *canvas, DvBox box, double pointer)
+{
+    const Plot plot = {chart, canvas, find_area(box, canvas->em)};
+    const DvBox area = plot.area;
+    DvTextStyle centred = quiet;
+    centred.align = 0.5;
+    centred.room = area.width;
+    draw_heading(&plot, box);
+    draw_ticks(&plot, true);
+    draw_ticks(&plot, false);
+    dv_canvas_text(canvas, area.x + area.width / 2, area.y + area.height + 2 * canvas->em, centred,
+                   chart->x.label);
+    if (chart->note)
+        dv_canvas_text(canvas, area.x + area.width / 2, area.y + area.height / 2 - 0.7 * canvas->em, centred,
+                       chart->note);
+    if (!isnan(chart->level))
+        draw_level(&plot);
+
+    const double cursor = isnan(chart->cursor) ? INFINITY : chart->cursor;
+    for (guint i = 0; i < chart->series->len; i++) {
+        draw_line(&plot, chart->series->pdata[i], cursor, INFINITY, 0.3);
+        draw_line(&plot, chart->series->pdata[i], -INFINITY, cursor, 1);
+    }
+    if (!isnan(chart->cursor))
+        draw_markers(&plot, chart->cursor);
+
+    const DvPoint *nearest =
+        !isnan(pointer) && chart->series->len > 0
+            ? find_nearest(chart->series->pdata[0], dv_chart_locate(chart, box, canvas->em, pointer))
+            : NULL;
+    if (nearest)
+        draw_read_out(&plot, box, nearest->x);
+}

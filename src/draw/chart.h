@@ -1,0 +1,50 @@
+/* A line chart with a title, axes, a legend and a read-out. Fill in the struct, add series, and draw it. */
+#pragma once
+
+#include "draw/canvas.h"
+
+typedef struct {
+    const char *label; /* What it measures, with the unit */
+    double low, high;
+    bool whole;   /* Ticks and read-outs are whole numbers */
+    bool percent; /* Values are shares, shown as percentages */
+} DvAxis;
+
+typedef struct {
+    double x, y;
+} DvPoint;
+
+typedef struct {
+    char *name;
+    int color;      /* A model's index, which also gives the marker */
+    GArray *points; /* DvPoint, by rising x */
+} DvSeries;
+
+/* Strings other than the title are borrowed. A position that is NAN is not drawn. */
+typedef struct {
+    char *title;
+    DvAxis x, y;
+    GPtrArray *series;
+    double cursor; /* An x at which the series get their markers; beyond it they fade */
+    double level;  /* A y to compare with */
+    const char *level_label;
+    const char *note; /* Stands in the middle, to say why there is little to see; or NULL */
+} DvChart;
+
+DvChart *dv_chart_new(const char *title, DvAxis x, DvAxis y);
+void dv_chart_free(DvChart *chart);
+
+/* The chart owns the series. */
+DvSeries *dv_chart_add_series(DvChart *chart, const char *name, int color);
+void dv_series_add(DvSeries *series, double x, double y);
+
+/* `pointer` is the x in pixels to give a read-out for, or NAN. */
+void dv_chart_draw(const DvChart *chart, const DvCanvas *canvas, DvBox box, double pointer);
+
+/* The value on the x axis at a pixel. */
+double dv_chart_locate(const DvChart *chart, DvBox box, double em, double pixel);
+
+/* The next of 1, 2, 5, 10, 20 and so on that is at least `value`. */
+double dv_chart_round_up(double value);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvChart, dv_chart_free)

@@ -1,0 +1,113 @@
+#include "draw/picture.h"
+
+#include <math.h>
+
+DvBox dv_picture_fit(DvShape shape, DvBox room)
+{
+    const double zoom = MAX(0, MIN(room.width / shape.width, room.height / shape.height));
+    const double width = round(zoom * shape.width);
+    const double height = round(zoom * shape.height);
+    return (DvBox){floor(room.x + (room.width - width) / 2), floor(room.y + (room.height - height) / 2),
+                   width, height};
+}
+
+DvBox dv_picture_place(DvShape shape, DvBox box, DvRect rect)
+{
+    const double left = round(box.width * rect.x / shape.width);
+    const double top = round(box.height * rect.y / shape.height);
+    return (DvBox){box.x + left, box.y + top, round(box.width * (rect.x + rect.width) / shape.width) - left,
+                   round(box.height * (rect.y + rect.height) / shape.height) - top};
+}
+
+static void draw_framed(const DvCanvas *canvas, DvBox box, const uint32_t *pixels, int columns, int rows)
+{
+    const double radius = MIN(6, box.width / 8);
+    cairo_save(canvas->cr);
+    dv_canvas_round_box(canvas, box, radius);
+    cairo_clip(canvas->cr);
+    dv_canvas_pixels(canvas, box, pixels, columns, rows);
+    cairo_restore(canvas->cr);
+
+    dv_canvas_round_box(canvas, dv_box_inset(box, 0.5), radius);
+    dv_canvas_set_color(canvas, dv_palette_ink(canvas->dark, 0.1));
+    cairo_set_line_width(canvas->cr, 1);
+    cairo_stroke(canvas->cr);
+}
+
+static double to_share(float value)
+{
+    return value > 0 ? MIN(value, 255) / 255.0 : 0;
+}
+
+void dv_picture_draw(const DvCanvas *canvas, DvBox box, DvShape shape, const float *values)
+{
+    g_autofree uint32_t *pixels = g_new(uint32_t, dv_shape_positions(shape));
+    const int next = shape.channels == 3;
+    for (int p = 0; p < dv_shape_positions(shape); p++) {
+        const float *value = values + p * shape.channels;
+        pixels[p] =
+            dv_color_pack((DvColor){to_share(value[0]), to_share(value[next]), to_share(value[2 * next]), 1});
+    }
+    draw_framed(canvas, box, pixels, shape.width, shape.height);
+}
+
+void dv_picture_draw_change(const DvCanvas *canvas, DvBox box, DvShape shape, const float *seed,
+                            const float *input, double reach)
+{
+    g_autofree uint32_t *pixels = g_new(uint32_t, dv_shape_positions(shape));
+    for (int p = 0; p < dv_shape_positions(shape); p++) {
+        float change = 0;
+        for (int i = p * shape.channels; i < (p + 1) * shape.channels; i++)
+            change = fabsf(input[i] - seed[i]) > fabsf(change) ? input[i] - seed[i] : change;
+
+        DvColor color = dv_palette_ramp(canvas->dark, DV_RAMP_CHANGE, change / MAX(reach, 1));
+        const double ghost = change != 0 ? 0
+                                         : (canvas->dark ? 0.1 : -0.09) *
+                                               to_share(seed[p * shape.channels + shape.channels / 2]);
+        pixels[p] = dv_color_pack((DvColor){color.red + ghost, color.green + ghost, color.blue + ghost, 1});
+    }
+    draw_framed(canvas, box, pixels, shape.width, shape.height);
+}
+
+void dv_picture_draw_map(const DvCanvas *canvas, DvBox box, DvShape shape, const float *values, DvRamp ramp,
+                         double reach)
+{
+    g_autofree uint32_t *pixels = g_new(uint32_t, dv_shape_positions(shape));
+    for (int p = 0; p < dv_shape_positions(shape); p++)
+        pixels[p] = dv_color_pack(dv_palette_ramp(canvas->dark, ramp, reach > 0 ? values[p] / reach : 0));
+    draw_framed(canvas, box, pixels, shape.width, shape.height);
+}
+
+void dv_picture_draw_outline(const DvCanvas *canvas, DvBox outline, bool handles)
+{
+    cairo_t *cr = canvas->cr;
+    if (!handles) {
+        dv_canvas_round_box(canvas, dv_box_inset(outline, -0.5), 0);
+        dv_canvas_set_color(canvas, dv_palette_ink(canvas->dark, 0.35));
+        cairo_set_line_width(cr, 1);
+        cairo_stroke(cr);
+        return;
+    }
+
+    /* Light over dark, so that it shows on any image. */
+    for (int pass = 0; pass < 2; pass++) {
+        dv_canvas_set_color(canvas, pass ? dv_palette_accent(true) : (DvColor){0, 0, 0, 0.55});
+        cairo_set_line_width(cr, pass ? 2 : 4);
+        dv_canvas_round_box(canvas, dv_box_inset(outline, -1), 0);
+        cairo_stroke(cr);
+        for (int corner = 0; corner < 4; corner++) {
+            cairo_arc(cr, outline.x + (corner & 1 ? outline.width + 1 : -1),
+                      outline.y + (corner & 2 ? outline.height + 1 : -1), pass ? 3.5 : 4.5, 0, 2 * G_PI);
+            cairo_fill(cr);
+        }
+    }
+}
+
+void dv_picture_draw_ramp(const DvCanvas *canvas, DvBox box, DvRamp ramp)
+{
+    uint32_t pixels[64];
+    for (int i = 0; i < 64; i++)
+        pixels[i] = dv_color_pack(
+            dv_palette_ramp(canvas->dark, ramp, ramp == DV_RAMP_CHANGE ? i / 31.5 - 1 : i / 63.0));
+    draw_framed(canvas, box, pixels, 64, 1);
+}

@@ -1,0 +1,183 @@
+#include "search/explorer.h"
+
+#include "search/stepper.h"
+
+struct DvExplorer {
+    DvSuite *suite;
+    DvSeeds *seeds;
+    DvRunner *runner;
+    DvStepper *stepper;
+    GCancellable *cancellable;
+    DvFrame *looked_at; /* The frame whose forward pass the stepper holds, or NULL */
+};
+
+DvExplorer *dv_explorer_open(const char *where, const char *seeds, const DvBackend *backend,
+                             GCancellable *cancellable, GError **error)
+{
+    g_autoptr(DvExplorer) explorer = g_new0(DvExplorer, 1);
+    DvSettings settings;
+    g_set_object(&explorer->cancellable, cancellable);
+    explorer->suite = dv_suite_load(where, error);
+    if (!explorer->suite || !dv_settings_resolve(explorer->suite, NULL, &settings, error))
+        return NULL;
+    explorer->seeds = dv_suite_open_seeds(explorer->suite, seeds, NULL, error);
+    explorer->runner = explorer->seeds ? dv_runner_new(explorer->suite, backend, 1, error) : NULL;
+    explorer->stepper = explorer->runner ? dv_stepper_new(explorer->runner, 1, cancellable, error) : NULL;
+    return explorer->stepper ? g_steal_pointer(&explorer) : NULL;
+}
+
+void dv_explorer_free(DvExplorer *explorer)
+{
+    g_clear_pointer(&explorer->looked_at, dv_frame_unref);
+    g_clear_pointer(&explorer->stepper, dv_stepper_free);
+    g_clear_pointer(&explorer->runner, dv_runner_free);
+    g_clear_pointer(&explorer->seeds, dv_seeds_unref);
+    g_clear_pointer(&explorer->suite, dv_suite_unref);
+    g_clear_object(&explorer->cancellable);
+    g_free(explorer);
+}
+
+DvSuite *dv_explorer_get_suite(const DvExplorer *explorer)
+{
+    return explorer->suite;
+}
+
+DvSeeds *dv_explorer_get_seeds(const DvExplorer *explorer)
+{
+    return explorer->seeds;
+}
+
+const DvRunner *dv_explorer_get_runner(const DvExplorer *explorer)
+{
+    return explorer->runner;
+}
+
+/* Takes `ascent`, which the stepper has just looked at. */
+static DvFrame *make_frame(DvExplorer *explorer, DvAscent *ascent, const DvOrders *orders,
+                           DvCoverage *coverage, gsize bytes_before)
+{
+    const DvSuite *suite = explorer->suite;
+    DvFrame *frame = g_atomic_rc_box_new0(DvFrame);
+    *frame = (DvFrame){
+        .suite = dv_suite_ref(explorer->suite),
+        .ascent = ascent,
+        .orders = *orders,
+        .coverage = dv_coverage_ref(coverage),
+        .distances = dv_ascent_get_distances(ascent),
+        .path_bytes = bytes_before + sizeof *frame + dv_ascent_count_bytes(suite) +
+                      ascent->spots->len * sizeof(DvRect) + ascent->aim_log->len * sizeof(DvAimEntry) +
+                      ascent->settings_log->len * sizeof(DvSettingsEntry),
+    };
+    for (int k = 0; k < suite->n_models; k++)
+        frame->runners_up[k] =
+            dv_logits_find_best(dv_runner_get_logits(dv_stepper_get_runner(explorer->stepper), 0, k),
+                                suite->n_classes, ascent->answers[k].class);
+    explorer->looked_at = dv_frame_ref(frame);
+    return frame;
+}
+
+static bool look_afresh(DvExplorer *explorer, DvAscent *ascent, const DvSettings *settings, GError **error)
+{
+    g_clear_pointer(&explorer->looked_at, dv_frame_unref);
+    return dv_stepper_look(explorer->stepper, &ascent, 1, settings, error);
+}
+
+static bool revisit(DvExplorer *explorer, DvFrame *frame, GError **error)
+{
+    if (explorer->looked_at == frame)
+        return true;
+    g_clear_pointer(&explorer->looked_at, dv_frame_unref);
+    if (!dv_stepper_revisit(explorer->stepper, &frame->ascent, 1, error))
+        return false;
+    explorer->looked_at = dv_frame_ref(frame);
+    return true;
+}
+
+DvFrame *dv_explorer_begin(DvExplorer *explorer, int seed, const DvOrders *orders, DvCoverage *coverage,
+                           GError **error)
+{
+    g_autoptr(DvAscent) ascent = dv_ascent_new(explorer->suite);
+    if (!dv_ascent_begin_from(ascent, explorer->seeds, orders->settings.rng_seed, seed, error) ||
+        !look_afresh(explorer, ascent, &orders->settings, error))
+        return NULL;
+    return make_frame(explorer, g_steal_pointer(&ascent), orders, coverage, 0);
+}
+
+DvFrame *dv_explorer_step(DvExplorer *explorer, DvFrame *from, const DvOrders *orders, GError **error)
+{
+    g_assert(dv_frame_can_step(from, orders));
+    if (from->path_bytes > DV_MAX_TIMELINE_BYTES) {
+        dv_set_input_error(error,
+                           _("The timeline is full. Restart with larger steps, or use “diverge-cli run”."));
+        return NULL;
+    }
+
+    const DvSettings *settings = &orders->settings;
+    g_autoptr(DvAscent) ascent = dv_ascent_copy(from->ascent);
+    const bool reseeds = ascent->step == 0 && ascent->rng_seed != settings->rng_seed;
+    if (reseeds)
+        dv_ascent_begin(ascent, ascent->label, settings->rng_seed, ascent->seed_index, ascent->attempt);
+    if (!(reseeds ? look_afresh(explorer, ascent, settings, error) : revisit(explorer, from, error)))
+        return NULL;
+
+    dv_ascent_resume(ascent, settings);
+    for (int k = 0; k < explorer->suite->n_models; k++)
+        if (orders->pins[k] != (ascent->aims[k].pinned ? ascent->aims[k].neuron : DV_NO_NEURON))
+            dv_ascent_pin(ascent, k, orders->pins[k]);
+    do {
+        if (!dv_stepper_move(explorer->stepper, &ascent, 1, settings, from->coverage, error) ||
+            !look_afresh(explorer, ascent, settings, error))
+            return NULL;
+    } while (ascent->state == DV_ASCENT_WALKING_BACK || ascent->state == DV_ASCENT_SAVING);
+    return make_frame(explorer, g_steal_pointer(&ascent), orders, from->coverage, from->path_bytes);
+}
+
+float *dv_explorer_dup_map(DvExplorer *explorer, DvFrame *frame, int model, int neuron, GError **error)
+{
+    if (!revisit(explorer, frame, error))
+        return NULL;
+
+    const DvLayer *layer = dv_layers_locate(explorer->suite->models[model].layers, neuron);
+    g_autofree float *values = g_new(float, dv_shape_size(layer->shape));
+    float *map = g_new(float, dv_shape_positions(layer->shape));
+    dv_pass_read(dv_stepper_get_runner(explorer->stepper)->passes[model], 0, layer->node, values);
+    for (int p = 0; p < dv_shape_positions(layer->shape); p++)
+        map[p] = values[p * layer->shape.channels + neuron - layer->first_neuron];
+    return map;
+}
+
+DvFrame *dv_frame_ref(DvFrame *frame)
+{
+    return g_atomic_rc_box_acquire(frame);
+}
+
+static void frame_clear(gpointer data)
+{
+    const DvFrame *frame = data;
+    dv_ascent_free(frame->ascent);
+    dv_coverage_unref(frame->coverage);
+    dv_suite_unref(frame->suite);
+}
+
+void dv_frame_unref(DvFrame *frame)
+{
+    g_atomic_rc_box_release_full(frame, frame_clear);
+}
+
+bool dv_frame_can_step(const DvFrame *frame, const DvOrders *orders)
+{
+    DvAscent trial = *frame->ascent; /* Resuming touches none of the arrays */
+    return !dv_ascent_has_ended(&trial) ||
+           (!dv_orders_equal(orders, &frame->orders) && dv_ascent_resume(&trial, &orders->settings));
+}
+
+bool dv_orders_equal(const DvOrders *a, const DvOrders *b)
+{
+    return memcmp(a->pins, b->pins, sizeof a->pins) == 0 && dv_settings_equal(&a->settings, &b->settings);
+}
+
+void dv_orders_unpin(DvOrders *orders)
+{
+    for (int k = 0; k < DV_MAX_MODELS; k++)
+        orders->pins[k] = DV_NO_NEURON;
+}

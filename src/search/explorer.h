@@ -1,0 +1,56 @@
+/* The search of one seed at a time, as frames that can be kept, shown and stepped on from in any order.
+ * An explorer belongs to one thread. Its frames never change, so any thread may hold them. */
+#pragma once
+
+#include "search/ascent.h"
+
+/* What a person asks of the next step. */
+typedef struct {
+    DvSettings settings;
+    int pins[DV_MAX_MODELS]; /* The neuron to push in each model, or DV_NO_NEURON */
+} DvOrders;
+
+/* An ascent after a whole step, its walk back included. */
+typedef struct {
+    DvSuite *suite;
+    DvAscent *ascent;
+    DvOrders orders;      /* That the step was taken under */
+    DvCoverage *coverage; /* As it stood before this seed */
+    DvDistances distances;
+    int runners_up[DV_MAX_MODELS]; /* Each model's second class */
+    gsize path_bytes;              /* The memory of this frame and of those that lead to it */
+} DvFrame;
+
+typedef struct DvExplorer DvExplorer;
+
+/* Opens a suite with its own seeds, or those at `seeds`. `cancellable` may be NULL. */
+DvExplorer *dv_explorer_open(const char *where, const char *seeds, const DvBackend *backend,
+                             GCancellable *cancellable, GError **error);
+void dv_explorer_free(DvExplorer *explorer);
+
+/* Any thread may call these three. */
+DvSuite *dv_explorer_get_suite(const DvExplorer *explorer);
+DvSeeds *dv_explorer_get_seeds(const DvExplorer *explorer);
+const DvRunner *dv_explorer_get_runner(const DvExplorer *explorer);
+
+/* Step 0 of a seed. The frame keeps a reference to `coverage`, which must not change after this. */
+DvFrame *dv_explorer_begin(DvExplorer *explorer, int seed, const DvOrders *orders, DvCoverage *coverage,
+                           GError **error);
+
+/* The frame after `from`, for which dv_frame_can_step() must hold. */
+DvFrame *dv_explorer_step(DvExplorer *explorer, DvFrame *from, const DvOrders *orders, GError **error);
+
+/* One neuron's feature map at a frame, row by row. Free the result. */
+float *dv_explorer_dup_map(DvExplorer *explorer, DvFrame *frame, int model, int neuron, GError **error);
+
+DvFrame *dv_frame_ref(DvFrame *frame);
+void dv_frame_unref(DvFrame *frame);
+
+/* Whether there is a next step. An ascent that gave up goes on once the orders are different. */
+bool dv_frame_can_step(const DvFrame *frame, const DvOrders *orders);
+
+bool dv_orders_equal(const DvOrders *a, const DvOrders *b);
+void dv_orders_unpin(DvOrders *orders);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvExplorer, dv_explorer_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvFrame, dv_frame_unref)

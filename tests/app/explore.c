@@ -1,0 +1,223 @@
+/* The Explore page, through the window's actions. */
+#include "app/harness.h"
+
+static const DvAscent *get_shown(DvTestWindow on)
+{
+    return dv_state_get_shown(on.state)->ascent;
+}
+
+static double export_and_verify(DvTestWindow on, const char *name)
+{
+    dv_test_act(on, dv_test_format("export-to('%s')", dv_test_path(name)));
+    const DvTestCall call = dv_test_cli("verify %s --json", name);
+    g_assert_cmpstr(call.err, ==, "");
+    g_assert_cmpint(call.status, ==, 0);
+    return dv_test_number(dv_test_parse(call.out), "confirmed");
+}
+
+static void test_whole_way(void)
+{
+    const DvTestWindow on = dv_test_window_open("digits");
+    g_assert_cmpstr(dv_test_get(on, "constraint"), ==, "'occlusion'");
+    g_assert_cmpstr(dv_test_get(on, "page"), ==, "'explore'");
+    g_assert_cmpstr(dv_test_get_text(on, "headline"), ==, "All three models say 5");
+
+    dv_test_act(on, "play");
+    const int steps = on.state->position;
+    g_assert_cmpint(get_shown(on)->state, ==, DV_ASCENT_FOUND);
+    g_assert_cmpint(steps, >=, 5);
+    g_assert_cmpstr(dv_test_get(on, "position"), ==, dv_test_format("%d", steps));
+    dv_test_assert_contains(dv_test_get_text(on, "headline"), "the other two still say 5");
+
+    gtk_range_set_value(GTK_RANGE(dv_test_find(GTK_WIDGET(on.window), "timeline")), 2);
+    dv_test_settle(on);
+    g_assert_cmpstr(dv_test_get(on, "position"), ==, "2");
+    g_assert_cmpstr(dv_test_get_text(on, "headline"), ==, "Step 2: All three models say 5");
+
+    gtk_range_set_value(GTK_RANGE(dv_test_find(dv_test_find(GTK_WIDGET(on.window), "lambda1"), "GtkScale")),
+                        0.5);
+    g_assert_cmpstr(dv_test_get(on, "lambda1"), ==, "2.5");
+    dv_test_act(on, "step");
+    g_assert_cmpint(dv_state_get_last(on.state), ==, 3);
+    dv_test_act(on, "play");
+    g_assert_cmpfloat(export_and_verify(on, "out"), ==, 2);
+
+    const cJSON *second = dv_test_parse(strchr(dv_test_read(dv_test_path("out/findings.jsonl")), '\n'));
+    g_assert_cmpfloat(dv_test_number(second, "replay.changes.1.step"), ==, 3);
+    g_assert_cmpfloat(dv_test_number(second, "replay.changes.1.settings.lambda1"), ==, 2.5);
+
+    /* The harness closes the window, which is then playing. */
+    dv_test_send(on, "next-seed");
+    dv_test_send(on, "step-size(0.1)");
+    dv_test_send(on, "play");
+    DV_TEST_UNTIL(on.state->position == 2);
+    g_assert_true(on.state->playing);
+}
+
+static void test_same_as_command_line(void)
+{
+    const DvTestWindow on = dv_test_window_open("digits");
+    dv_session_set_speed(on.session, 0);
+    dv_test_send(on, "lambda2(3.0)");
+    for (int seed = 0; seed < 4; seed++) {
+        dv_test_send(on, dv_test_format("seed(%d)", seed));
+        dv_test_act(on, "play");
+    }
+    g_assert_cmpfloat(export_and_verify(on, "window"), ==, 4);
+    g_assert_cmpint(dv_test_cli("run digits --first 4 --round-size 1 --lambda2 3 --out line").status, ==, 0);
+    g_assert_cmpstr(dv_test_read(dv_test_path("window/findings.jsonl")), ==,
+                    dv_test_read(dv_test_path("line/findings.jsonl")));
+
+    const cJSON *run = dv_test_parse(dv_test_read(dv_test_path("line/run.json")));
+    g_autofree int *curve =
+        dv_outcomes_dup_curve(on.state->outcomes, dv_settings_get_rule(&on.state->orders.settings), 2);
+    g_assert_cmpfloat(curve[4], ==, dv_test_number(run, "totals.coverage.2.covered"));
+}
+
+static void test_quick_commands(void)
+{
+    const DvTestWindow on = dv_test_window_start("digits");
+    dv_test_send(on, "step-size(2.0)");
+    for (int i = 0; i < 5; i++)
+        dv_test_send(on, i == 3 ? "step-back" : "step");
+    dv_test_settle(on);
+    g_assert_cmpstr(dv_test_get(on, "position"), ==, "3");
+    g_assert_cmpfloat(dv_ascent_get_settings(get_shown(on))->step, ==, 2);
+
+    dv_test_send(on, "step");
+    dv_test_send(on, "next-seed");
+    dv_test_send(on, "next-seed");
+    dv_test_act(on, "step");
+    g_assert_cmpint(get_shown(on)->seed_index, ==, on.state->suite->first_seed + 2);
+    g_assert_cmpint(dv_state_get_last(on.state), ==, 1);
+    dv_test_act(on, "position(99)");
+    g_assert_cmpstr(dv_test_get(on, "position"), ==, "1");
+}
+
+static void test_during_play(void)
+{
+    const DvTestWindow on = dv_test_window_open("digits");
+    dv_test_send(on, "step-size(1.0)");
+    dv_test_send(on, "play");
+    DV_TEST_UNTIL(on.state->position == 2);
+    dv_test_send(on, "constraint('free')");
+    dv_test_send(on, "step-size(8.0)");
+    DV_TEST_UNTIL(on.state->position == 3);
+    g_assert_true(on.state->playing);
+    g_assert_cmpint(dv_state_get_frame(on.state, 2)->distances.l0, <=, 100);
+    g_assert_cmpint(dv_state_get_frame(on.state, 3)->distances.l0, >, 100);
+    dv_test_act(on, "pause");
+    g_assert_cmpint(on.state->position, ==, 3);
+}
+
+static void test_repeat(void)
+{
+    const DvTestWindow on = dv_test_window_open("digits");
+    dv_session_set_speed(on.session, 0);
+    dv_test_act(on, "play");
+    const int steps = on.state->position;
+    dv_test_act(on, "play");
+    dv_test_act(on, "restart");
+    g_assert_cmpint(dv_state_get_last(on.state), ==, 0);
+    dv_test_act(on, "play");
+    g_assert_cmpint(on.state->position, ==, steps);
+    g_assert_cmpint(on.state->outcomes->found, ==, 1);
+}
+
+static void test_reasons(void)
+{
+    static const char *const cases[][4] = {
+        {"max-steps(2)", "step-size(1.0)", "step", "The steps ran out"},
+        {"max-steps(50)", "constraint('light')", "light-limit(1)", "The constraint blocks"},
+        {"constraint('free')", "lambda1(0.0)", "lambda2(0.0)", "The gradient is zero"},
+    };
+    const DvTestWindow on = dv_test_window_open("digits");
+    dv_session_set_speed(on.session, 0);
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        for (int a = 0; a < 3; a++)
+            dv_test_send(on, cases[i][a]);
+        dv_test_act(on, "play"); /* Each goes on from the dead end before it. */
+        dv_test_assert_contains(dv_test_get_text(on, "headline"), cases[i][3]);
+    }
+
+    const GPtrArray *ascents = dv_test_campaign(dv_test_open("digits"), "max-steps=1", 400).ascents;
+    int split = 0;
+    while (((const DvAscent *)ascents->pdata[split])->state != DV_ASCENT_ALREADY_DISAGREED)
+        split++;
+    dv_test_act(on, dv_test_format("seed(%d)", split));
+    dv_test_act(on, "play");
+    g_assert_cmpstr(dv_test_get_text(on, "headline"), ==, "This seed already splits the models");
+    g_assert_cmpfloat(export_and_verify(on, "out"), ==, 0);
+}
+
+static void test_bad_values(void)
+{
+    static const char *const cases[][3] = {
+        {"lambda1(-1.0)", "lambda1", "1.0"},     {"step-size(nan)", "step-size", "10.0"},
+        {"threshold(inf)", "threshold", "0.25"}, {"constraint('<b>')", "constraint", "'occlusion'"},
+        {"target(3)", "target", "-1"},           {"page('none')", "page", "'explore'"},
+        {"seed(10000)", "seed", "53"},
+    };
+    const DvTestWindow on = dv_test_window_open("digits");
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const char *before = dv_test_format("%s", dv_test_get_notice(on));
+        dv_test_act(on, cases[i][0]);
+        g_assert_cmpstr(dv_test_get(on, cases[i][1]), ==, cases[i][2]);
+        g_assert_cmpstr(dv_test_get_notice(on), !=, before);
+    }
+}
+
+static void test_preset(void)
+{
+    const DvTestWindow on = dv_test_window_open("digits");
+    dv_test_send(on, "lambda1(2.0)");
+    dv_test_send(on, "score('logit')");
+    gtk_drop_down_set_selected(
+        GTK_DROP_DOWN(dv_test_find(dv_test_find(GTK_WIDGET(on.window), "preset"), "GtkDropDown")),
+        DV_PRESET_PAPER);
+    gtk_drop_down_set_selected(
+        GTK_DROP_DOWN(dv_test_find(dv_test_find(GTK_WIDGET(on.window), "target"), "GtkDropDown")), 2);
+    dv_test_act(on, "step");
+    g_assert_cmpstr(dv_test_get(on, "score"), ==, "'probability'");
+    g_assert_cmpstr(dv_test_get(on, "lambda1"), ==, "2.0");
+    g_assert_cmpint(get_shown(on)->target, ==, 1);
+    g_assert_cmpint(get_shown(on)->placement.rect.x, ==, 9);
+}
+
+static void test_taken_folder(void)
+{
+    const DvTestWindow on = dv_test_window_open("digits");
+    dv_test_write_json("taken/run.json", "precious");
+    dv_test_act(on, dv_test_format("export-to('%s')", dv_test_path("taken")));
+    dv_test_assert_contains(dv_test_get_notice(on), "Choose another folder");
+    g_assert_cmpstr(dv_test_read(dv_test_path("taken/run.json")), ==, "precious");
+}
+
+static void test_export_then_close(void)
+{
+    DvTestWindow on = dv_test_window_open("digits");
+    dv_session_set_speed(on.session, 0);
+    dv_test_act(on, "play");
+    g_object_add_weak_pointer(G_OBJECT(on.session), (gpointer *)&on.session);
+    dv_test_send(on, dv_test_format("export-to('%s')", dv_test_path("out")));
+    gtk_window_destroy(on.window);
+    DV_TEST_UNTIL(!on.session);
+    g_assert_cmpfloat(dv_test_number(dv_test_parse(dv_test_cli("verify out --json").out), "confirmed"), ==,
+                      1);
+}
+
+int main(int argc, char **argv)
+{
+    dv_test_init_window(&argc, &argv);
+    g_test_add_func("/explore/play-scrub-slide-export-verify-and-close-during-play", test_whole_way);
+    g_test_add_func("/explore/the-window-finds-what-the-command-line-finds", test_same_as_command_line);
+    g_test_add_func("/explore/commands-that-outrun-the-worker-all-count", test_quick_commands);
+    g_test_add_func("/explore/the-next-step-obeys-a-change-during-play", test_during_play);
+    g_test_add_func("/explore/the-same-ascent-again-is-no-new-finding", test_repeat);
+    g_test_add_func("/explore/the-headline-says-why-nothing-happens", test_reasons);
+    g_test_add_func("/explore/a-bad-value-gets-a-notice-and-changes-nothing", test_bad_values);
+    g_test_add_func("/explore/a-preset-brings-its-own-values-and-leaves-the-rest", test_preset);
+    g_test_add_func("/explore/export-leaves-a-folder-that-holds-a-run", test_taken_folder);
+    g_test_add_func("/explore/an-export-finishes-though-the-window-closes", test_export_then_close);
+    return g_test_run();
+}

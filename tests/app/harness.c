@@ -1,0 +1,147 @@
+#include "app/harness.h"
+
+#include "app/application.h"
+
+void dv_test_init_window(int *argc, char ***argv)
+{
+    dv_test_init(argc, argv);
+    g_assert_true(g_application_register(G_APPLICATION(dv_application_new()), NULL, NULL));
+    g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
+}
+
+void dv_test_turn(void)
+{
+    if (!g_main_context_iteration(NULL, FALSE))
+        g_usleep(500);
+}
+
+static void close_window(gpointer data)
+{
+    g_autofree GWeakRef *weak = data;
+    GtkWindow *window = g_weak_ref_get(weak);
+    g_weak_ref_clear(weak);
+    if (!window)
+        return;
+
+    /* Every view holds the session, so it goes only if they all do. */
+    gpointer session = dv_main_window_get_session(DV_MAIN_WINDOW(window));
+    g_object_add_weak_pointer(session, &session);
+    gtk_window_destroy(window);
+    g_object_unref(window);
+    for (int turn = 0; session && turn < 4000; turn++)
+        dv_test_turn();
+    g_assert_null(session);
+}
+
+static void on_notice(GObject *session, const char *text)
+{
+    g_object_set_data_full(session, "notice", g_strdup(text), g_free);
+}
+
+DvTestWindow dv_test_window_start(const char *suite)
+{
+    DvMainWindow *window = dv_main_window_new(GTK_APPLICATION(g_application_get_default()));
+    DvSession *session = dv_main_window_get_session(window);
+    GWeakRef *weak = g_new0(GWeakRef, 1);
+    g_weak_ref_init(weak, window);
+    g_test_queue_destroy(close_window, weak);
+    g_signal_connect(session, "notice", G_CALLBACK(on_notice), NULL);
+    dv_session_open(session, suite, NULL);
+    gtk_window_present(GTK_WINDOW(window));
+    return (DvTestWindow){GTK_WINDOW(window), session, dv_session_get_state(session)};
+}
+
+DvTestWindow dv_test_window_open(const char *suite)
+{
+    const DvTestWindow on = dv_test_window_start(suite);
+    dv_test_settle(on);
+    return on;
+}
+
+void dv_test_settle(DvTestWindow on)
+{
+    DV_TEST_UNTIL(dv_session_is_idle(on.session) && gtk_widget_get_mapped(GTK_WIDGET(on.window)));
+    GdkFrameClock *clock = gtk_widget_get_frame_clock(GTK_WIDGET(on.window));
+    const gint64 frame = gdk_frame_clock_get_frame_counter(clock);
+    gdk_frame_clock_request_phase(clock, GDK_FRAME_CLOCK_PHASE_PAINT);
+    DV_TEST_UNTIL(gdk_frame_clock_get_frame_counter(clock) > frame && dv_session_is_idle(on.session));
+}
+
+void dv_test_send(DvTestWindow on, const char *action)
+{
+    g_autofree char *name = NULL;
+    g_autoptr(GVariant) parameter = NULL;
+    g_assert_true(g_action_parse_detailed_name(action, &name, &parameter, NULL));
+    g_assert_true(g_action_group_has_action(G_ACTION_GROUP(on.window), name));
+    g_action_group_activate_action(G_ACTION_GROUP(on.window), name, parameter);
+}
+
+void dv_test_act(DvTestWindow on, const char *action)
+{
+    dv_test_send(on, action);
+    dv_test_settle(on);
+}
+
+const char *dv_test_get(DvTestWindow on, const char *action)
+{
+    g_autoptr(GVariant) state = g_action_group_get_action_state(G_ACTION_GROUP(on.window), action);
+    char *text = g_variant_print(state, FALSE);
+    g_test_queue_free(text);
+    return text;
+}
+
+static GtkWidget *search(GtkWidget *widget, const char *name)
+{
+    GtkWidget *found = g_str_equal(gtk_widget_get_name(widget), name) ? widget : NULL;
+    for (GtkWidget *child = gtk_widget_get_first_child(widget); child && !found;
+         child = gtk_widget_get_next_sibling(child))
+        found = search(child, name);
+    return found;
+}
+
+GtkWidget *dv_test_find(GtkWidget *within, const char *name)
+{
+    GtkWidget *found = search(within, name);
+    if (!found)
+        g_error("There is no widget %s", name);
+    return found;
+}
+
+const char *dv_test_get_text(DvTestWindow on, const char *label_name)
+{
+    return dv_test_format("%s",
+                          gtk_label_get_text(GTK_LABEL(dv_test_find(GTK_WIDGET(on.window), label_name))));
+}
+
+const char *dv_test_get_notice(DvTestWindow on)
+{
+    const char *text = g_object_get_data(G_OBJECT(on.session), "notice");
+    return text ? text : "";
+}
+
+void dv_test_xdotool(DvTestWindow on, const char *arguments)
+{
+    int status = 1;
+    gdk_display_sync(gdk_display_get_default());
+    g_assert_true(
+        g_spawn_command_line_sync(dv_test_format("xdotool %s", arguments), NULL, NULL, &status, NULL));
+    g_assert_cmpint(status, ==, 0);
+    gdk_display_sync(gdk_display_get_default());
+    for (int round = 0; round < 2; round++) {
+        while (g_main_context_iteration(NULL, FALSE))
+            continue;
+        dv_test_settle(on);
+    }
+}
+
+void dv_test_point(DvTestWindow on, GtkWidget *widget, double x, double y)
+{
+    /* With no window manager, the window's surface stands at the screen's corner. */
+    graphene_point_t point;
+    double left = 0;
+    double top = 0;
+    g_assert_true(gtk_widget_compute_point(widget, GTK_WIDGET(on.window),
+                                           &GRAPHENE_POINT_INIT((float)x, (float)y), &point));
+    gtk_native_get_surface_transform(GTK_NATIVE(on.window), &left, &top);
+    dv_test_xdotool(on, dv_test_format("mousemove %.0f %.0f", left + point.x, top + point.y));
+}

@@ -1,0 +1,49 @@
+/* Drives the real window. Run these programs through with-display. */
+#pragma once
+
+#include "app/main-window.h"
+#include "support/support.h"
+
+typedef struct {
+    GtkWindow *window;
+    DvSession *session;
+    const DvState *state;
+} DvTestWindow;
+
+/* Starts the application as well. */
+void dv_test_init_window(int *argc, char ***argv);
+
+/* Shows a window that is opening `suite`. When the test ends it is closed, and must then be freed whole. */
+DvTestWindow dv_test_window_start(const char *suite);
+
+/* The same, once the suite has opened or failed to. */
+DvTestWindow dv_test_window_open(const char *suite);
+
+/* Runs the main loop until a condition holds. One that never does is left to the test's time limit. */
+#define DV_TEST_UNTIL(condition)                                                                             \
+    while (!(condition))                                                                                     \
+    dv_test_turn()
+void dv_test_turn(void);
+
+/* Waits until the session has nothing left to do, and that has been drawn. */
+void dv_test_settle(DvTestWindow on);
+
+/* Activates a window's action, written as "play" or "lambda1(2.5)". The second then settles. */
+void dv_test_send(DvTestWindow on, const char *action);
+void dv_test_act(DvTestWindow on, const char *action);
+
+/* An action's state, as text. */
+const char *dv_test_get(DvTestWindow on, const char *action);
+
+/* The first widget with this name or of this type's name, which must exist. */
+GtkWidget *dv_test_find(GtkWidget *within, const char *name);
+const char *dv_test_get_text(DvTestWindow on, const char *label_name);
+
+/* The latest message for a toast, or "". */
+const char *dv_test_get_notice(DvTestWindow on);
+
+/* Sends real input through xdotool, and waits until the window has had it. */
+void dv_test_xdotool(DvTestWindow on, const char *arguments);
+
+/* Moves the pointer to a point of a widget. */
+void dv_test_point(DvTestWindow on, GtkWidget *widget, double x, double y);

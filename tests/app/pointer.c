@@ -1,0 +1,124 @@
+/* The Explore page, with real pointer and key events. */
+#include "app/harness.h"
+#include "app/picture-view.h"
+
+static DvTestWindow open_focused(void)
+{
+    const DvTestWindow on = dv_test_window_open("digits");
+    dv_test_xdotool(on, "search --onlyvisible --name Digits windowfocus --sync");
+    return on;
+}
+
+static void drag(DvTestWindow on, GtkWidget *widget, double x, double y, double dx, double dy)
+{
+    dv_test_point(on, widget, x, y);
+    dv_test_xdotool(on, "mousedown 1");
+    dv_test_point(on, widget, x + dx / 2, y + dy / 2);
+    dv_test_point(on, widget, x + dx, y + dy);
+    dv_test_xdotool(on, "mouseup 1");
+}
+
+static void test_rectangle(void)
+{
+    const DvTestWindow on = open_focused();
+    GtkWidget *now = dv_test_find(GTK_WIDGET(on.window), "now");
+    DvBox box;
+    g_assert_true(dv_picture_view_get_outline(DV_PICTURE_VIEW(now), &box));
+    const double pixel = box.width / 10;
+    drag(on, now, box.x + box.width / 2, box.y + box.height / 2, -28 * pixel, 28 * pixel);
+    g_assert_cmpstr(dv_test_get(on, "rect-x"), ==, "0");
+    g_assert_cmpstr(dv_test_get(on, "rect-y"), ==, "18");
+
+    g_assert_true(dv_picture_view_get_outline(DV_PICTURE_VIEW(now), &box));
+    drag(on, now, box.x + box.width, box.y, 4 * pixel, -2 * pixel);
+    dv_test_act(on, "step");
+    const DvAscent *ascent = dv_state_get_shown(on.state)->ascent;
+    g_assert_cmpmem(&ascent->placement.rect, sizeof(DvRect), (&(DvRect){0, 16, 14, 12}), sizeof(DvRect));
+    g_assert_cmpint(dv_state_get_shown(on.state)->distances.l0, >, 0);
+}
+
+static void test_keys(void)
+{
+    const DvTestWindow on = open_focused();
+    const int seed = on.state->seed;
+    dv_test_xdotool(on, "key Right Right Right Left");
+    g_assert_cmpint(on.state->position, ==, 2);
+    dv_test_xdotool(on, "key r");
+    g_assert_cmpint(dv_state_get_last(on.state), ==, 0);
+    dv_test_xdotool(on, "key space");
+    g_assert_cmpint(on.state->outcomes->found, ==, 1);
+    dv_test_xdotool(on, "key n n p");
+    g_assert_cmpint(on.state->seed, ==, seed + 1);
+}
+
+static void test_typing(void)
+{
+    const DvTestWindow on = open_focused();
+    const int seed = on.state->seed;
+    GtkWidget *row = dv_test_find(GTK_WIDGET(on.window), "lambda2");
+    GtkWidget *entry = dv_test_find(row, "GtkEntry");
+    gtk_widget_grab_focus(entry);
+    dv_test_xdotool(on, "key n space Return");
+    g_assert_cmpint(on.state->seed, ==, seed);
+    dv_test_assert_contains(dv_test_get_notice(on), "Give a number");
+    g_assert_cmpstr(gtk_editable_get_text(GTK_EDITABLE(entry)), ==, "0.1");
+
+    gtk_widget_grab_focus(entry);
+    dv_test_xdotool(on, "key 7 comma 5 Return");
+    g_assert_cmpstr(dv_test_get(on, "lambda2"), ==, "7.5");
+    dv_test_point(on, dv_test_find(row, "GtkButton"), 10, 10);
+    dv_test_xdotool(on, "click 1");
+    g_assert_cmpfloat(on.state->orders.settings.lambda2, ==, 0.1);
+
+    drag(on, dv_test_find(row, "GtkScale"), 60, 2, -70, 0);
+    g_assert_cmpstr(dv_test_get(on, "lambda2"), ==, "0.0");
+}
+
+static void test_inspector(void)
+{
+    const DvTestWindow on = open_focused();
+    GtkWidget *cells = dv_test_find(GTK_WIDGET(on.window), "cells");
+    GtkWidget *inspector = dv_test_find(gtk_widget_get_parent(cells), "DvInspector");
+    gtk_widget_grab_focus(cells);
+    dv_test_xdotool(on, "key Right Down Down Return");
+    g_assert_cmpint(on.state->chosen.neuron, ==, 9); /* conv2, channel 1 */
+    g_assert_cmpint(on.state->position, ==, 0);
+    g_assert_true(gtk_widget_get_mapped(inspector));
+
+    double mean = 0;
+    for (int p = 0; p < 14 * 14; p++)
+        mean += on.state->map[p] / (14 * 14);
+    g_assert_cmpfloat_with_epsilon(
+        mean, dv_neurons_at(on.state->suite, dv_state_get_shown(on.state)->ascent->neurons, DV_SCALE_NONE)[9],
+        1e-5);
+
+    g_signal_emit_by_name(dv_test_find(inspector, "GtkToggleButton"), "clicked");
+    dv_test_act(on, "step");
+    g_assert_cmpint(dv_state_get_shown(on.state)->ascent->aims[0].neuron, ==, 9);
+    g_assert_true(dv_state_get_shown(on.state)->ascent->aims[0].pinned);
+
+    /* GTK 4.8 would otherwise keep a tooltip's timer for the popover, past the end of the window. */
+    dv_test_xdotool(on, "key Escape");
+    g_assert_false(gtk_widget_get_mapped(inspector));
+    dv_test_point(on, cells, 1, 1);
+}
+
+static void test_seed_picker(void)
+{
+    const DvTestWindow on = open_focused();
+    GtkWidget *grid = dv_test_find(dv_test_find(GTK_WIDGET(on.window), "DvSeedPicker"), "GtkGrid");
+    dv_test_point(on, gtk_grid_get_child_at(GTK_GRID(grid), 1, 1), 10, 10);
+    dv_test_xdotool(on, "click 1");
+    g_assert_cmpint(dv_state_get_shown(on.state)->ascent->seed_index, ==, 48 + 7);
+}
+
+int main(int argc, char **argv)
+{
+    dv_test_init_window(&argc, &argv);
+    g_test_add_func("/pointer/the-rectangle-can-be-dragged-and-resized", test_rectangle);
+    g_test_add_func("/pointer/single-keys-drive-the-timeline", test_keys);
+    g_test_add_func("/pointer/a-value-can-be-typed-reset-and-slid", test_typing);
+    g_test_add_func("/pointer/a-neuron-can-be-chosen-inspected-and-targeted", test_inspector);
+    g_test_add_func("/pointer/a-thumbnail-chooses-its-seed", test_seed_picker);
+    return g_test_run();
+}

@@ -1,0 +1,302 @@
+/* One list of cases: `plain` is checked against finite differences, and each other back end against `plain`.
+ */
+#include <math.h>
+
+#include "support/support.h"
+
+typedef struct {
+    const char *name;
+    DvShape input;
+    DvNode spec;
+} Case;
+
+#define SQUARE(size, stride, pad)                                                                            \
+    {                                                                                                        \
+        {size, stride, 1, pad, pad}, {size, stride, 1, pad, pad}, false                                      \
+    }
+#define CONV(n, ...)                                                                                         \
+    {                                                                                                        \
+        .op = DV_OP_CONV, .units = (n), .window = __VA_ARGS__                                                \
+    }
+#define UNEVEN                                                                                               \
+    {                                                                                                        \
+        {3, 2, 1, 0, 1}, {2, 1, 2, 2, 0}, false                                                              \
+    }
+
+/* Sizes lie below, at and above the vector widths (4 and 8) and the tiles built from them. */
+static const Case cases[] = {
+    {"conv-1-to-4", {9, 9, 1}, CONV(4, SQUARE(5, 1, 2))},
+    {"conv-3-to-7", {6, 7, 3}, CONV(7, SQUARE(3, 1, 0))},
+    {"conv-7-to-8", {5, 6, 7}, CONV(8, SQUARE(3, 1, 1))},
+    {"conv-8-to-9", {4, 13, 8}, CONV(9, SQUARE(3, 1, 1))},
+    {"conv-9-to-16", {5, 5, 9}, CONV(16, SQUARE(5, 1, 2))},
+    {"conv-17-to-33", {3, 4, 17}, CONV(33, SQUARE(1, 1, 0))},
+    {"conv-to-one-position", {3, 3, 16}, CONV(17, SQUARE(3, 1, 0))},
+    {"conv-strided", {9, 8, 9}, CONV(5, SQUARE(3, 2, 1))},
+    {"conv-uneven-and-dilated", {7, 6, 2}, CONV(3, UNEVEN)},
+    {"conv-dilated-and-wide", {7, 7, 8}, CONV(3, {{2, 1, 3, 1, 0}, {3, 1, 2, 0, 3}, false})},
+    {"conv-padded-past-its-kernel", {3, 3, 8}, CONV(2, SQUARE(2, 1, 3))},
+    {"dense-1-to-1", {1, 1, 1}, {.op = DV_OP_DENSE, .units = 1}},
+    {"dense-7-to-9", {1, 1, 7}, {.op = DV_OP_DENSE, .units = 9}},
+    {"dense-64-to-64", {1, 1, 64}, {.op = DV_OP_DENSE, .units = 64}},
+    {"dense-99-to-130", {1, 1, 99}, {.op = DV_OP_DENSE, .units = 130}},
+    {"max-pool", {6, 6, 4}, {.op = DV_OP_MAX_POOL, .window = SQUARE(2, 2, 0)}},
+    {"max-pool-with-a-remainder", {5, 7, 9}, {.op = DV_OP_MAX_POOL, .window = SQUARE(2, 2, 0)}},
+    {"max-pool-overlapping", {5, 5, 17}, {.op = DV_OP_MAX_POOL, .window = SQUARE(3, 2, 1)}},
+    {"average-pool", {5, 5, 3}, {.op = DV_OP_AVERAGE_POOL, .window = SQUARE(3, 2, 1)}},
+    {"average-pool-counting-padding",
+     {4, 4, 2},
+     {.op = DV_OP_AVERAGE_POOL, .window = {{3, 1, 1, 1, 1}, {3, 1, 1, 1, 1}, true}}},
+    {"normalize", {2, 3, 3}, {.op = DV_OP_NORMALIZE}},
+    {"normalize-reversed", {2, 3, 3}, {.op = DV_OP_NORMALIZE, .reversed = true}},
+    {"reshape", {2, 3, 4}, {.op = DV_OP_RESHAPE, .shape = {4, 3, 2}}},
+    {"to-planes", {2, 3, 4}, {.op = DV_OP_TO_PLANES}},
+    {"relu", {3, 3, 5}, {.op = DV_OP_RELU}},
+    {"tanh", {3, 3, 5}, {.op = DV_OP_TANH}},
+    {"sigmoid", {3, 3, 5}, {.op = DV_OP_SIGMOID}},
+    {"add", {3, 3, 5}, {.op = DV_OP_ADD}},
+    {"softmax", {1, 1, 11}, {.op = DV_OP_SOFTMAX}},
+};
+
+/* The objective is a random weighting of every value and every channel mean of every node. */
+typedef struct {
+    DvGraph *graph;
+    float *input;
+    GArray *terms;
+    int size, n_parameters;
+} Problem;
+
+typedef struct {
+    double objective;
+    float *output, *input_gradient, *parameter_gradient;
+} Result;
+
+/* Values lie on a shuffled grid that leaves out 0, so that no small nudge crosses a kink. */
+static float *make_input(int size)
+{
+    float *input = dv_test_random_floats(size, 0, 1, 1);
+    DvRandom random = dv_random_stream(3, 0);
+    for (int i = 0; i < size; i++) {
+        const int other = dv_random_below(&random, i + 1);
+        const int from_middle = i - size / 2;
+        input[i] = input[other];
+        input[other] = ((float)from_middle + 0.5F) / 64;
+    }
+    return input;
+}
+
+static Problem pose(DvGraph *graph)
+{
+    Problem problem = {graph, NULL, g_array_new(false, false, sizeof(DvTerm)),
+                       dv_shape_size(graph->nodes[0].shape), (int)dv_graph_count_parameters(graph)};
+    problem.input = make_input(problem.size);
+    g_test_queue_destroy((GDestroyNotify)g_array_unref, problem.terms);
+    DvRandom random = dv_random_stream(5, 0);
+    for (int node = 1; node < graph->n_nodes; node++) {
+        const DvShape shape = graph->nodes[node].shape;
+        for (int position = DV_WHOLE_MAP; position < dv_shape_positions(shape); position++) {
+            for (int channel = 0; channel < shape.channels; channel++) {
+                const DvTerm term = {0, node, channel, position, dv_random_between(&random, -1, 1)};
+                g_array_append_val(problem.terms, term);
+            }
+        }
+    }
+    return problem;
+}
+
+static Problem pose_case(const Case *of)
+{
+    DvGraph *graph = dv_graph_new(of->input, NULL);
+    g_test_queue_destroy((GDestroyNotify)dv_graph_free, graph);
+    g_assert_cmpint(dv_graph_add(graph, of->name, &of->spec, NULL), ==, 1);
+    const DvNode *node = &graph->nodes[1];
+    const float *values =
+        dv_test_random_floats(node->n_weights + node->n_bias, node->op == DV_OP_NORMALIZE ? 0.5F : -1, 1, 2);
+    for (int i = 0; i < node->n_weights + node->n_bias; i++)
+        *(i < node->n_weights ? &node->weights[i] : &node->bias[i - node->n_weights]) = values[i];
+    return pose(graph);
+}
+
+static double read_objective(const Problem *problem, const DvPass *pass, int item)
+{
+    double sum = 0;
+    const DvTerm *term = &g_array_index(problem->terms, DvTerm, 0);
+    const DvTerm *end = term + problem->terms->len;
+    for (int node = 1; node < problem->graph->n_nodes; node++) {
+        const DvShape shape = problem->graph->nodes[node].shape;
+        g_autofree float *values = g_new(float, dv_shape_size(shape));
+        dv_pass_read(pass, item, node, values);
+        for (; term < end && term->node == node; term++) {
+            const bool whole = term->position == DV_WHOLE_MAP;
+            const int count = whole ? dv_shape_positions(shape) : 1;
+            for (int p = 0; p < count; p++)
+                sum += (double)term->weight *
+                       values[(whole ? p : term->position) * shape.channels + term->channel] / count;
+        }
+    }
+    return sum;
+}
+
+static float *zeros(gsize count)
+{
+    return dv_test_random_floats(count, 0, 0, 0);
+}
+
+/* Runs the problem as the last of `batch` items. */
+static Result solve(const Problem *problem, const DvBackend *backend, int batch)
+{
+    const int item = batch - 1;
+    const DvGraph *graph = problem->graph;
+    g_autoptr(DvNetwork) network = dv_network_new(backend, graph, NULL);
+    g_autoptr(DvPass) pass = dv_pass_new(network, batch, NULL);
+    float *inputs = dv_test_random_floats((gsize)batch * problem->size, -9, 9, 4);
+    memcpy(inputs + item * problem->size, problem->input, sizeof(float) * problem->size);
+    for (guint i = 0; i < problem->terms->len; i++)
+        g_array_index(problem->terms, DvTerm, i).item = item;
+
+    /* Twice, since the second pass must not see anything that the first left behind. */
+    Result result = {.output = zeros(dv_shape_size(graph->nodes[graph->output].shape))};
+    for (int repeat = 0; repeat < 2; repeat++) {
+        const DvGradients gradients = {zeros((gsize)batch * problem->size), zeros(problem->n_parameters)};
+        g_assert_true(dv_pass_forward(pass, inputs, batch, NULL, NULL));
+        g_assert_true(dv_pass_backward(pass, &g_array_index(problem->terms, DvTerm, 0),
+                                       (int)problem->terms->len, gradients, NULL, NULL));
+        result.input_gradient = gradients.inputs + item * problem->size;
+        result.parameter_gradient = gradients.parameters;
+    }
+    dv_pass_read(pass, item, graph->output, result.output);
+    result.objective = read_objective(problem, pass, item);
+    return result;
+}
+
+static const DvBackend *get_plain(void)
+{
+    const DvBackend *backends[DV_MAX_BACKENDS];
+    dv_backends_list(backends);
+    g_assert_cmpstr(backends[0]->kernels, ==, "plain");
+    return backends[0];
+}
+
+static void check_slope(const Problem *problem, float *value, float slope)
+{
+    const float nudge = 1.0F / 256;
+    const float start = *value;
+    double ends[2];
+    for (int side = 0; side < 2; side++) {
+        *value = start + (side ? nudge : -nudge);
+        g_autoptr(DvNetwork) network = dv_network_new(get_plain(), problem->graph, NULL);
+        g_autoptr(DvPass) pass = dv_pass_new(network, 1, NULL);
+        g_assert_true(dv_pass_forward(pass, problem->input, 1, NULL, NULL));
+        ends[side] = read_objective(problem, pass, 0);
+    }
+    *value = start;
+    g_assert_cmpfloat_with_epsilon(slope, (ends[1] - ends[0]) / (2 * nudge), 2e-3 * (1 + fabsf(slope)));
+}
+
+static void check_finite_differences(const Problem *problem)
+{
+    const Result result = solve(problem, get_plain(), 1);
+    for (int i = 0; i < problem->size; i += 1 + problem->size / 60)
+        check_slope(problem, &problem->input[i], result.input_gradient[i]);
+
+    const float *slopes = result.parameter_gradient;
+    for (const DvNode *node = problem->graph->nodes; node < problem->graph->nodes + problem->graph->n_nodes;
+         node++) {
+        if (!dv_op_is_trainable(node->op))
+            continue;
+        for (int i = 0; i < node->n_weights; i += 1 + node->n_weights / 40)
+            check_slope(problem, &node->weights[i], slopes[i]);
+        for (int i = 0; i < node->n_bias; i += 1 + node->n_bias / 10)
+            check_slope(problem, &node->bias[i], slopes[node->n_weights + i]);
+        slopes += node->n_weights + node->n_bias;
+    }
+}
+
+static void assert_close(const float *actual, const float *expected, int count, float tolerance)
+{
+    float largest = 0;
+    for (int i = 0; i < count; i++)
+        largest = MAX(largest, fabsf(expected[i]));
+    for (int i = 0; i < count; i++)
+        g_assert_cmpfloat(fabsf(actual[i] - expected[i]), <=, tolerance * largest);
+}
+
+static void assert_same(const Problem *problem, Result actual, Result expected, float tolerance)
+{
+    assert_close(actual.output, expected.output,
+                 dv_shape_size(problem->graph->nodes[problem->graph->output].shape), tolerance);
+    assert_close(actual.input_gradient, expected.input_gradient, problem->size, tolerance);
+    assert_close(actual.parameter_gradient, expected.parameter_gradient, problem->n_parameters, tolerance);
+}
+
+static void check_back_ends(const Problem *problem)
+{
+    const DvBackend *backends[DV_MAX_BACKENDS];
+    const int count = dv_backends_list(backends);
+    g_assert_cmpint(count, >=, 2);
+    const Result oracle = solve(problem, backends[0], 1);
+    for (int i = 1; i < count; i++) {
+        const Result alone = solve(problem, backends[i], 1);
+        assert_same(problem, alone, oracle, 5e-6F);
+        assert_same(problem, solve(problem, backends[i], 3), alone, 0);
+    }
+}
+
+static void test_case(gconstpointer data)
+{
+    const Problem problem = pose_case(data);
+    check_finite_differences(&problem);
+    check_back_ends(&problem);
+
+    /* As after a ReLU: zeros for the kernels that skip them, and ties for the pooling. */
+    for (int i = 0; i < problem.size; i++)
+        problem.input[i] = MAX(problem.input[i], 0);
+    check_back_ends(&problem);
+}
+
+static void test_branches(void)
+{
+    const Problem problem = pose(dv_test_build_graph(
+        (DvShape){5, 5, 2},
+        "[{'type': 'conv', 'name': 'a', 'units': 3, 'size': 3, 'activation': 'tanh'},"
+        " {'type': 'conv', 'units': 3, 'size': 3, 'padding': 'same', 'activation': 'sigmoid'},"
+        " {'type': 'add', 'with': 'a'}, {'type': 'dense', 'units': 4}, {'type': 'softmax'}]"));
+    check_finite_differences(&problem);
+    check_back_ends(&problem);
+}
+
+static void test_every_operator(void)
+{
+    for (DvOp op = DV_OP_INPUT + 1; op < DV_N_OPS; op++) {
+        bool listed = false;
+        for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
+            listed |= cases[i].spec.op == op;
+        g_assert_true(listed);
+    }
+}
+
+static void test_cancel(void)
+{
+    const Problem problem = pose_case(&cases[0]);
+    g_autoptr(DvNetwork) network = dv_network_new(dv_backend_choose(NULL, NULL), problem.graph, NULL);
+    g_autoptr(DvPass) pass = dv_pass_new(network, 1, NULL);
+    g_autoptr(GCancellable) cancellable = g_cancellable_new();
+    g_autoptr(GError) error = NULL;
+    g_cancellable_cancel(cancellable);
+    g_assert_false(dv_pass_forward(pass, problem.input, 1, cancellable, &error));
+    g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+}
+
+int main(int argc, char **argv)
+{
+    dv_test_init(&argc, &argv);
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *name =
+            g_strdup_printf("/operators/%s-has-the-right-gradients-everywhere", cases[i].name);
+        g_test_add_data_func(name, &cases[i], test_case);
+    }
+    g_test_add_func("/operators/gradients-add-up-where-branches-meet", test_branches);
+    g_test_add_func("/operators/every-operator-has-a-case", test_every_operator);
+    g_test_add_func("/operators/a-pass-can-be-cancelled", test_cancel);
+    return g_test_run();
+}

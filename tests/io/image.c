@@ -1,0 +1,86 @@
+#include <math.h>
+#include <stb/stb_image_write.h>
+
+#include "io/image.h"
+#include "support/support.h"
+
+static const DvShape colour = {20, 30, 3};
+
+static void test_round_trip(void)
+{
+    for (int channels = 1; channels <= 3; channels += 2) {
+        const DvShape shape = {5, 7, channels};
+        float *pixels = dv_test_random_floats(105, 0, 256, 0);
+        float read[105];
+        for (int i = 0; i < 105; i++)
+            pixels[i] = floorf(pixels[i]);
+        g_assert_true(dv_image_load(dv_test_write_png("a.png", shape, pixels), shape, read, NULL));
+        g_assert_cmpmem(read, sizeof(float) * dv_shape_size(shape), pixels,
+                        sizeof(float) * dv_shape_size(shape));
+    }
+}
+
+/* Red rises to the right, green downward. */
+static const char *write_ramp(const char *name)
+{
+    guint8 bytes[20][30][3];
+    for (int y = 0; y < 20; y++)
+        for (int x = 0; x < 30; x++)
+            memcpy(bytes[y][x], (const guint8[]){x * 8, y * 8, 99}, 3);
+    const char *path = dv_test_path(name);
+    g_assert_true(g_str_has_suffix(name, "jpg") ? stbi_write_jpg(path, 30, 20, 3, bytes, 100)
+                                                : stbi_write_png(path, 30, 20, 3, bytes, 0));
+    return path;
+}
+
+static void test_jpeg(void)
+{
+    float pixels[20][30][3];
+    g_assert_true(dv_image_load(write_ramp("a.jpg"), colour, &pixels[0][0][0], NULL));
+    g_assert_cmpfloat_with_epsilon(pixels[5][20][0], 160, 3);
+    g_assert_cmpfloat_with_epsilon(pixels[5][20][1], 40, 3);
+    g_assert_cmpfloat_with_epsilon(pixels[5][20][2], 99, 3);
+}
+
+static void test_transparency(void)
+{
+    const guint8 bytes[] = {200, 255, 200, 51, 200, 0};
+    float pixels[3];
+    g_assert_true(stbi_write_png(dv_test_path("a.png"), 3, 1, 2, bytes, 0));
+    g_assert_true(dv_image_load(dv_test_path("a.png"), (DvShape){1, 3, 1}, pixels, NULL));
+    g_assert_cmpmem(pixels, sizeof pixels, ((const float[]){200, 40, 0}), sizeof pixels);
+}
+
+static void test_cut(void)
+{
+    float pixels[20 * 30 * 3];
+    for (const char *const *name = (const char *const[]){"a.png", "a.jpg", NULL}; *name; name++) {
+        GBytes *whole = dv_test_read_bytes(write_ramp(*name));
+        /* The last four bytes of a PNG are the checksum of an empty chunk. */
+        for (gsize size = 0; size < g_bytes_get_size(whole) - 4; size += 3) {
+            g_autoptr(GBytes) cut = g_bytes_new(g_bytes_get_data(whole, NULL), size);
+            GError *error = NULL;
+            g_assert_false(dv_image_decode(cut, *name, colour, pixels, &error));
+            dv_test_assert_refused(&error, *name, "Save");
+        }
+    }
+}
+
+static void test_wrong_size(void)
+{
+    GError *error = NULL;
+    float pixels[4];
+    g_assert_false(dv_image_load(write_ramp("a.png"), (DvShape){2, 2, 1}, pixels, &error));
+    dv_test_assert_refused(&error, "a.png", "30×20");
+}
+
+int main(int argc, char **argv)
+{
+    dv_test_init(&argc, &argv);
+    g_test_add_func("/image/a-png-comes-back-exactly", test_round_trip);
+    g_test_add_func("/image/a-jpeg-is-read-by-rows-in-rgb", test_jpeg);
+    g_test_add_func("/image/transparency-lies-over-black", test_transparency);
+    g_test_add_func("/image/a-picture-cut-anywhere-is-refused", test_cut);
+    g_test_add_func("/image/a-picture-of-another-size-is-refused", test_wrong_size);
+    return g_test_run();
+}

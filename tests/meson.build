@@ -1,0 +1,68 @@
+support_args = [
+  '-DDV_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
+  '-DDV_BUILD_DIR="@0@"'.format(meson.project_build_root()),
+]
+support = declare_dependency(
+  link_with: static_library('support', 'support/support.c', c_args: support_args, dependencies: engine),
+  include_directories: include_directories('.'),
+  compile_args: support_args,
+  dependencies: engine,
+)
+
+# A sanitizer's report must not pass for the status 1 of a failed check.
+test_env = {
+  'LC_ALL': 'C.UTF-8',
+  'LANGUAGE': '',
+  'G_SLICE': 'always-malloc',
+  'GIO_USE_VFS': 'local',
+  'MALLOC_PERTURB_': '165',
+  'ASAN_OPTIONS': 'exitcode=99',
+  'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1:exitcode=99',
+  'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'support/leaks.supp',
+}
+
+foreach name : [
+  'search/yield',
+  'search/settings',
+  'suite/accuracy',
+  'base/json',
+  'base/file',
+  'graph/graph',
+  'backend/operators',
+  'io/image',
+  'io/onnx',
+  'suite/seeds',
+  'suite/suite',
+  'coverage/coverage',
+  'search/objective',
+  'search/stepper',
+  'search/verify',
+  'train/train',
+  'draw/heatmap',
+  'cli/commands',
+  'cli/bad-input',
+]
+  program = executable(name.underscorify(), name + '.c', dependencies: [support, draw])
+  test(name, program, suite: name.split('/')[0], protocol: 'tap', env: test_env, depends: cli, timeout: 600)
+endforeach
+
+if adwaita.found()
+  harness = declare_dependency(
+    link_with: static_library('harness', 'app/harness.c', dependencies: [support, app]),
+    dependencies: [support, app],
+  )
+  foreach name : ['app/explore', 'app/pointer', 'app/opening']
+    program = executable(name.underscorify(), name + '.c', dependencies: harness)
+    test(
+      name,
+      files('app/with-display'),
+      args: program,
+      suite: 'app',
+      protocol: 'tap',
+      env: test_env,
+      depends: [cli, window],
+      timeout: 600,
+    )
+  endforeach
+  executable('bench_window', 'bench/window.c', dependencies: harness)
+endif

@@ -1,0 +1,76 @@
+#include "support/support.h"
+
+static const DvShape tiny = {1, 2, 1};
+static const guint8 images[] = {0, 0, 8, 3, 0, 0, 0, 2, 0, 0, 0, 1, 0, 0, 0, 2, 10, 20, 30, 40};
+static const guint8 labels[] = {0, 0, 8, 1, 0, 0, 0, 2, 4, 7};
+
+static DvSeeds *open_seeds(const char *path, const char *labels_path, DvShape shape, int n_classes,
+                           GError **error)
+{
+    g_auto(DvSource) source = {g_strdup(path), g_strdup(labels_path)};
+    return dv_seeds_open(&source, shape, n_classes, error);
+}
+
+static void test_idx(void)
+{
+    g_autoptr(DvSeeds) seeds =
+        open_seeds(dv_test_write_bytes("images", images, sizeof images),
+                   dv_test_write_bytes("labels", labels, sizeof labels), tiny, 10, NULL);
+    float values[2];
+    g_assert_cmpint(dv_seeds_count(seeds), ==, 2);
+    g_assert_true(dv_seeds_read(seeds, 1, values, NULL));
+    g_assert_cmpmem(values, sizeof values, ((const float[]){30, 40}), sizeof values);
+    g_assert_cmpint(dv_seeds_get_label(seeds, 1), ==, 7);
+}
+
+static void test_folder(void)
+{
+    dv_test_write_png("seeds/b.png", tiny, (const float[]){2, 2});
+    dv_test_write_png("seeds/a.PNG", tiny, (const float[]){1, 1});
+    dv_test_write_json("seeds/notes.txt", "not a picture");
+    g_autoptr(DvSeeds) seeds = open_seeds(dv_test_path("seeds"), NULL, tiny, 10, NULL);
+    g_assert_cmpint(dv_seeds_count(seeds), ==, 2);
+    for (int i = 0; i < 2; i++) {
+        float values[2];
+        g_assert_true(dv_seeds_read(seeds, i, values, NULL));
+        g_assert_cmpfloat(values[0], ==, i + 1);
+        g_assert_cmpint(dv_seeds_get_label(seeds, i), ==, DV_NO_LABEL);
+    }
+}
+
+static void test_cut(void)
+{
+    GError *error = NULL;
+    for (gsize size = 0; size < sizeof images; size++) {
+        g_assert_null(open_seeds(dv_test_write_bytes("cut-images", images, size), NULL, tiny, 10, &error));
+        dv_test_assert_refused(&error, "cut-images", "");
+    }
+    const char *packed = dv_test_copy(dv_test_source("data/mnist/t10k-images-idx3-ubyte.gz"), "cut.gz", 9000);
+    g_assert_null(open_seeds(packed, NULL, (DvShape){28, 28, 1}, 10, &error));
+    dv_test_assert_refused(&error, "cut.gz", "cut short");
+}
+
+static void test_mismatches(void)
+{
+    const char *path = dv_test_write_bytes("images", images, sizeof images);
+    GError *error = NULL;
+    g_assert_null(open_seeds(path, NULL, (DvShape){2, 1, 1}, 10, &error));
+    dv_test_assert_refused(&error, path, "2×1");
+    g_assert_null(open_seeds(path, dv_test_write_bytes("labels", labels, sizeof labels), tiny, 7, &error));
+    dv_test_assert_refused(&error, "labels", "7");
+    g_assert_null(open_seeds(path, dv_test_source("data/mnist/t10k-labels-idx1-ubyte.gz"), tiny, 10, &error));
+    dv_test_assert_refused(&error, "t10k-labels", "10000");
+    dv_test_path("empty/file");
+    g_assert_null(open_seeds(dv_test_path("empty"), NULL, tiny, 10, &error));
+    dv_test_assert_refused(&error, "empty", "PNG");
+}
+
+int main(int argc, char **argv)
+{
+    dv_test_init(&argc, &argv);
+    g_test_add_func("/seeds/an-idx-file-gives-its-images-and-labels", test_idx);
+    g_test_add_func("/seeds/a-folder-gives-its-pictures-in-name-order", test_folder);
+    g_test_add_func("/seeds/a-file-cut-anywhere-is-refused", test_cut);
+    g_test_add_func("/seeds/seeds-that-do-not-fit-are-refused", test_mismatches);
+    return g_test_run();
+}

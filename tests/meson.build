@@ -64,5 +64,6 @@ if adwaita.found()
       timeout: 600,
     )
   endforeach
+  executable('pictures', 'app/pictures.c', dependencies: harness)
   executable('bench_window', 'bench/window.c', dependencies: harness)
 endif

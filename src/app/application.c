@@ -15,9 +15,8 @@ static void on_about(GSimpleAction *action, GVariant *parameter, gpointer applic
           "method is "
           "DeepXplore's (Pei, Cao, Yang and Jana, 2017)."),
         NULL);
-    adw_about_window_add_legal_section(about, _("MNIST digits"),
-                                       "Yann LeCun, Corinna Cortes, Christopher J. C. Burges",
-                                       GTK_LICENSE_CUSTOM, "CC BY-SA 3.0");
+    adw_about_window_add_legal_section(about, _("MNIST digits"), NULL, GTK_LICENSE_CUSTOM,
+                                       "Yann LeCun, Corinna Cortes, Christopher J. C. Burges. CC BY-SA 3.0");
     gtk_window_present(GTK_WINDOW(about));
 }
 

@@ -219,19 +219,17 @@ void dv_session_advance(DvSession *self, DvChanges changes)
     }
 
     const int known = dv_session_will_branch(self) ? state->position : dv_state_get_last(state);
-    const int position = MIN(self->goal, known);
+    const bool races = state->playing && state->speed == 0;
+    const int position = races ? known : MIN(self->goal, known);
     changes |= position != state->position ? DV_CHANGED_TIMELINE : 0;
     state->position = position;
-    if (state->playing && state->speed == 0)
-        self->goal = MAX(known, position + 1);
+    if (races)
+        self->goal = position + 1;
 
     if (!dv_session_can_step(self)) {
         changes |= state->playing ? DV_CHANGED_TIMELINE : 0;
         self->goal = position;
         stop(self);
-    } else if (self->goal > position && self->goal <= known) {
-        dv_session_advance(self, changes);
-        return;
     } else if (self->goal > position && !self->stepping) {
         self->stepping = true;
         push(self, &step_kind);
@@ -262,8 +260,8 @@ void dv_session_play(DvSession *self)
     DvState *state = &self->state;
     if (state->playing)
         return;
-    const bool at_end = state->suite && !self->beginning && !dv_session_can_step(self);
-    self->goal = at_end ? 0 : self->goal;
+    if (state->suite && !self->beginning && !dv_session_can_step(self))
+        self->goal = state->position = 0;
     state->playing = true;
     wind_timer(self);
     dv_session_advance(self, DV_CHANGED_TIMELINE);

@@ -131,11 +131,11 @@ static void draw_heading(const Plot *plot, DvBox box)
     double x = box.x + box.width;
     for (guint i = all->len; all->len > 1 && room > -0.8 * em && i-- > 0;) {
         const DvSeries *series = all->pdata[i];
-        if (room > 2 * em)
+        if (room > 3.6 * em)
             x -= dv_canvas_text(canvas, x, y, (DvTextStyle){.align = 1, .strength = 0.65, .room = room},
                                 series->name);
         dv_canvas_marker(canvas, x - 0.7 * em, y, 0.32 * em, series->color);
-        x -= room > 2 * em ? 2 * em : 1.2 * em;
+        x -= room > 3.6 * em ? 2 * em : 1.2 * em;
     }
 }
 

@@ -112,6 +112,7 @@ double dv_stride_place(const DvStride *stride, DvRect *rect)
     return best;
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the rules write to the scratch. */
 DvMove dv_constraint_move(DvAscent *ascent, const DvSettings *settings, float *gradient, double *scratch)
 {
     const DvShape shape = ascent->suite->input;

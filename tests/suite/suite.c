@@ -24,11 +24,12 @@ static const char *write_suite(const char *rest)
             "{'format': 1, 'input': {'type': 'image', 'width': 2, 'height': 1, 'channels': 3}, %s}", rest));
 }
 
-static void assert_logits(DvTestSuite on, int model, const float *expected)
+static void assert_logits(DvTestSuite on, int model, int count, const float *expected)
 {
     memcpy(dv_runner_get_input(on.runner, 0), (const float[]){10, 20, 40}, 3 * sizeof(float));
     g_assert_true(dv_runner_forward(on.runner, 1, NULL, NULL));
-    for (int i = 0; i < on.suite->n_classes; i++)
+    g_assert_cmpint(on.suite->n_classes, ==, count);
+    for (int i = 0; i < count; i++)
         g_assert_cmpfloat_with_epsilon(dv_runner_get_logits(on.runner, 0, model)[i], expected[i], 1e-5);
 }
 
@@ -37,15 +38,14 @@ static void test_preprocessing(void)
     const DvTestSuite on =
         dv_test_open(write_suite("'models': [{'file': 'three.onnx', 'mean': [2], 'std': [1, 2, 4]},"
                                  " {'file': 'three.onnx', 'mean': [1, 2, 3], 'channel_order': 'bgr'}]"));
-    assert_logits(on, 0, (const float[]){8, 9, 9.5F});
-    assert_logits(on, 1, (const float[]){39, 18, 7});
+    assert_logits(on, 0, 3, (const float[]){8, 9, 9.5F});
+    assert_logits(on, 1, 3, (const float[]){39, 18, 7});
 }
 
 static void test_lone_logit(void)
 {
     const DvTestSuite on = dv_test_open(write_suite("'models': [{'file': 'one.onnx'}]"));
-    g_assert_cmpint(on.suite->n_classes, ==, 2);
-    assert_logits(on, 0, (const float[]){0, 10});
+    assert_logits(on, 0, 2, (const float[]){0, 10});
 }
 
 static void test_mistakes(void)

@@ -1,0 +1,57 @@
+/* Renders the manual's pictures from the real window. */
+#include "app/harness.h"
+
+static DvTestWindow open_sized(int width, int height, AdwColorScheme style)
+{
+    adw_style_manager_set_color_scheme(adw_style_manager_get_default(), style);
+    const DvTestWindow on = dv_test_window_start("digits");
+    gtk_window_set_default_size(on.window, width, height);
+    dv_session_set_speed(on.session, 0);
+    dv_test_settle(on);
+    return on;
+}
+
+static void save(DvTestWindow on, const char *name)
+{
+    GtkWidget *window = GTK_WIDGET(on.window);
+    g_autoptr(GdkPaintable) paintable = gtk_widget_paintable_new(window);
+    for (int i = 0; i < 20; i++) {
+        gtk_widget_queue_draw(window);
+        dv_test_settle(on);
+    }
+    GtkSnapshot *snapshot = gtk_snapshot_new();
+    gdk_paintable_snapshot(paintable, snapshot, gdk_paintable_get_intrinsic_width(paintable),
+                           gdk_paintable_get_intrinsic_height(paintable));
+    g_autoptr(GskRenderNode) node = gtk_snapshot_free_to_node(snapshot);
+    g_autoptr(GdkTexture) texture =
+        gsk_renderer_render_texture(gtk_native_get_renderer(GTK_NATIVE(window)), node, NULL);
+    g_assert_true(
+        gdk_texture_save_to_png(texture, dv_test_source(dv_test_format("docs/pictures/%s.png", name))));
+}
+
+static void explore(DvTestWindow on, const int *seeds)
+{
+    for (; *seeds >= 0; seeds++) {
+        dv_session_begin(on.session, *seeds);
+        dv_test_act(on, "play");
+    }
+}
+
+static void render(void)
+{
+    const DvTestWindow small = open_sized(1366, 768, ADW_COLOR_SCHEME_FORCE_LIGHT);
+    explore(small, (const int[]){49, 50, 51, 53, -1});
+    save(small, "explore");
+
+    const DvTestWindow large = open_sized(1920, 1080, ADW_COLOR_SCHEME_FORCE_DARK);
+    explore(large, (const int[]){72, 73, 74, 75, 77, 78, 79, 76, -1});
+    dv_session_choose(large.session, (DvNeuronId){2, 1});
+    save(large, "explore-dark");
+}
+
+int main(int argc, char **argv)
+{
+    dv_test_init_window(&argc, &argv);
+    g_test_add_func("/pictures", render);
+    return g_test_run();
+}

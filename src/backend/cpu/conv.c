@@ -157,10 +157,8 @@ INLINE void gather_block(const Geometry *g, const float *restrict padded, const 
             for (int r = 0; r < rows; r++) {
                 const Vec value = splat(windows[r][offset]);
                 UNROLLED
-                for (int v = 0; v < vectors; v++) {
-                    sums[r][v] += value * load(row + v * LANES);
-                    PIN(sums[r][v]);
-                }
+                for (int v = 0; v < vectors; v++)
+                    sums[r][v] = accumulate(sums[r][v], value, load(row + v * LANES));
             }
         }
 

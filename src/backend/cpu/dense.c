@@ -31,10 +31,8 @@ static void multiply(const float *restrict input, int rows, const float *restric
             const Vec value = splat(input[indices[n]]);
             const float *row = packed + (gsize)indices[n] * BLOCK;
             UNROLLED
-            for (int v = 0; v < VECTORS; v++) {
-                sums[v] += value * load(row + v * LANES);
-                PIN(sums[v]);
-            }
+            for (int v = 0; v < VECTORS; v++)
+                sums[v] = accumulate(sums[v], value, load(row + v * LANES));
         }
         UNROLLED
         for (int v = 0; v < VECTORS; v++)

@@ -16,10 +16,6 @@
 
 #ifdef __x86_64__
 #include <immintrin.h>
-/* GCC 12 spills an unrolled tile's accumulators unless each is pinned after its multiply-add. */
-#define PIN(vector) __asm__("" : "+x"(vector))
-#else
-#define PIN(vector) ((void)0)
 #endif
 
 #define UNROLLED _Pragma("GCC unroll 16")
@@ -41,6 +37,21 @@ INLINE void store(float *to, Vec value)
 INLINE void add_to(float *to, Vec value)
 {
     store(to, load(to) + value);
+}
+
+/* sum + a · b, for a tile's accumulators. Left to itself, GCC 12 spills them or copies each after its turn.
+ */
+INLINE Vec accumulate(Vec sum, Vec a, Vec b)
+{
+#if defined(__AVX2__)
+    __asm__("vfmadd231ps %2, %1, %0" : "+x"(sum) : "x"(a), "x"(b));
+#elif defined(__x86_64__)
+    sum += a * b;
+    __asm__("" : "+x"(sum));
+#else
+    sum += a * b;
+#endif
+    return sum;
 }
 
 INLINE Vec splat(float value)

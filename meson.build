@@ -44,7 +44,7 @@ data_dir = get_option('datadir') / 'diverge'
 
 subdir('src')
 
-cli = executable('diverge-cli', cli_sources, dependencies: engine, install: true)
+cli = executable('diverge-cli', cli_sources, dependencies: draw, install: true)
 if adwaita.found()
   window = executable('diverge', app_sources, dependencies: app, install: true)
   subdir('resources')

@@ -10,7 +10,7 @@ endforeach
 configure_file(output: 'config.h', configuration: config)
 
 includes = include_directories('.')
-glib = dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system')
+glib = dependency('gio-2.0', version: '>= 2.74', include_type: 'system')
 
 # Debian builds stb as a library. Elsewhere it comes as headers, whose code io/image.c then compiles.
 stb = dependency('stb', required: false, include_type: 'system')
@@ -24,6 +24,7 @@ engine_deps = [
   stb,
   dependency('libcjson', include_type: 'system'),
   dependency('libprotobuf-c', include_type: 'system'),
+  dependency('zlib', include_type: 'system'),
   cc.find_library('m'),
 ]
 
@@ -68,8 +69,10 @@ engine_library = static_library(
     'backend/plain/plain.c',
     'backend/plain/pool.c',
     'io/architecture.c',
+    'io/csv.c',
     'io/idx.c',
     'io/image.c',
+    'io/npy.c',
     'io/onnx-ops.c',
     'io/onnx-read.c',
     'io/onnx-write.c',
@@ -85,16 +88,34 @@ engine_library = static_library(
     'search/constraint-light.c',
     'search/constraint-occlusion.c',
     'search/constraint.c',
+    'search/crew.c',
+    'search/estimate.c',
     'search/explorer.c',
     'search/objective.c',
-    'search/outcomes.c',
-    'search/run-reader.c',
-    'search/run.c',
+    'search/saved-settings.c',
     'search/settings-table.c',
     'search/settings.c',
     'search/stepper.c',
+    'search/sweep-axis.c',
+    'search/sweep.c',
     'search/verdict.c',
-    'search/verify.c',
+    'search/walk-back.c',
+    'findings/breakage.c',
+    'findings/catalog.c',
+    'findings/copy.c',
+    'findings/description.c',
+    'findings/exploration.c',
+    'findings/folder.c',
+    'findings/lines.c',
+    'findings/marks.c',
+    'findings/outcomes.c',
+    'findings/query.c',
+    'findings/record.c',
+    'findings/recorder.c',
+    'findings/replay.c',
+    'findings/restore.c',
+    'findings/run.c',
+    'findings/verify.c',
     'train/adam.c',
     'train/recipe.c',
     'train/train.c',
@@ -108,16 +129,23 @@ cli_sources = files(
   'cli/bench.c',
   'cli/command.c',
   'cli/coverage.c',
+  'cli/export.c',
+  'cli/filters.c',
   'cli/inspect.c',
+  'cli/interrupt.c',
   'cli/main.c',
+  'cli/merge.c',
   'cli/predict.c',
   'cli/progress.c',
   'cli/run.c',
+  'cli/summary.c',
+  'cli/sweep.c',
   'cli/train.c',
   'cli/verify.c',
 )
 
-draw_deps = [engine, dependency('pangocairo', include_type: 'system')]
+# Drawings, and the exports that are made of them. They need no display.
+draw_deps = [engine, dependency('pangocairo', include_type: 'system'), cc.find_library('gif')]
 draw = declare_dependency(
   link_with: static_library(
     'draw',
@@ -126,9 +154,20 @@ draw = declare_dependency(
       'draw/chart.c',
       'draw/heat-layout.c',
       'draw/heatmap.c',
+      'draw/matrix.c',
+      'draw/narration.c',
       'draw/palette.c',
       'draw/picture.c',
+      'draw/plate.c',
+      'draw/plots.c',
+      'draw/sweep-plot.c',
       'draw/verdicts.c',
+      'export/animation.c',
+      'export/dataset.c',
+      'export/export.c',
+      'export/figure.c',
+      'export/html.c',
+      'export/report.c',
     ),
     dependencies: draw_deps,
   ),

@@ -3,7 +3,7 @@ support_args = [
   '-DDV_BUILD_DIR="@0@"'.format(meson.project_build_root()),
 ]
 support = declare_dependency(
-  link_with: static_library('support', 'support/support.c', c_args: support_args, dependencies: engine),
+  link_with: static_library('support', 'support/runs.c', 'support/support.c', c_args: support_args, dependencies: engine),
   include_directories: include_directories('.'),
   compile_args: support_args,
   dependencies: engine,
@@ -36,7 +36,12 @@ foreach name : [
   'coverage/coverage',
   'search/objective',
   'search/stepper',
-  'search/verify',
+  'search/campaign',
+  'search/sweep',
+  'findings/catalog',
+  'findings/resume',
+  'findings/verify',
+  'export/export',
   'train/train',
   'draw/heatmap',
   'cli/commands',

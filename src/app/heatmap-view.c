@@ -1,7 +1,7 @@
 #include "app/heatmap-view.h"
 
 #include "app/inspector.h"
-#include "app/narration.h"
+#include "draw/narration.h"
 
 /* Room for a cross-hair or an outline on an outer cell. */
 #define MARGIN 4

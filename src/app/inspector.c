@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "app/chart-view.h"
-#include "app/narration.h"
-#include "app/plots.h"
+#include "draw/narration.h"
 #include "draw/picture.h"
+#include "draw/plots.h"
 
 struct _DvInspector {
     GtkBox parent;
@@ -124,13 +124,18 @@ static void on_pushed(DvInspector *self)
                    gtk_toggle_button_get_active(self->push) ? chosen.neuron : DV_NO_NEURON);
 }
 
+static DvChart *plot_neuron(const DvState *state)
+{
+    return dv_plot_neuron(state->frames, state->position, state->chosen, &state->orders.settings);
+}
+
 void dv_inspector_bind(DvInspector *self, DvSession *session, bool tall)
 {
     self->session = g_object_ref(session);
     self->tall = tall;
     gtk_drawing_area_set_draw_func(self->change, draw_change, self, NULL);
     gtk_drawing_area_set_draw_func(self->map, draw_map, self, NULL);
-    dv_chart_view_bind(self->chart, session, dv_plot_neuron, DV_CHANGED_ALL, true);
+    dv_chart_view_bind(self->chart, session, plot_neuron, DV_CHANGED_ALL, true);
     dv_session_watch(session, G_CALLBACK(on_changed), self);
     g_signal_connect_after(self, "map", G_CALLBACK(on_map), NULL);
 }

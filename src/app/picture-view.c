@@ -63,48 +63,6 @@ bool dv_picture_view_get_outline(DvPictureView *self, DvBox *outline)
     return true;
 }
 
-/* The largest change on the whole timeline, so that the colours hold still while scrubbing. */
-static double find_reach(const DvState *state)
-{
-    double reach = 0;
-    for (int step = 0; step <= dv_state_get_last(state); step++)
-        reach = fmax(reach, dv_state_get_frame(state, step)->distances.linf);
-    return round(255 * reach);
-}
-
-static void draw_caption(DvPictureView *self, const DvCanvas *canvas, DvBox picture, const DvState *state)
-{
-    static const char *const titles[] = {N_("Seed"), N_("Now"), N_("Change")};
-    const double y = picture.y + picture.height + DV_PICTURE_MARGIN + DV_CAPTION_HEIGHT / 2.0;
-    const double right = picture.x + picture.width;
-    const double used =
-        dv_canvas_text(canvas, picture.x, y, (DvTextStyle){.bold = true, .size = 1.1, .room = picture.width},
-                       _(titles[self->kind]));
-    const DvTextStyle style = {.align = 1, .strength = 0.65, .room = picture.width - used - 6};
-    const DvFrame *frame = dv_state_get_shown(state);
-    const DvAscent *ascent = frame->ascent;
-
-    g_autofree char *text = NULL;
-    if (self->kind == DV_PICTURE_SEED && ascent->label != DV_NO_LABEL)
-        text = g_strdup_printf(_("no. %d, labelled %s"), ascent->seed_index,
-                               state->suite->classes[ascent->label]);
-    else if (self->kind == DV_PICTURE_SEED)
-        text = g_strdup_printf(_("no. %d"), ascent->seed_index);
-    else if (self->kind == DV_PICTURE_NOW)
-        text = g_strdup_printf(_("L2 distance %.2f"), frame->distances.l2);
-    else
-        text = find_reach(state) > 0 ? g_strdup_printf("+%.0f", find_reach(state)) : g_strdup(_("none yet"));
-    const double taken = dv_canvas_text(canvas, right, y, style, text);
-
-    const double ramp = MIN(style.room - 2 * taken - 14, 7 * canvas->em);
-    if (self->kind == DV_PICTURE_CHANGE && find_reach(state) > 0 && ramp > canvas->em) {
-        g_autofree char *low = g_strdup_printf("−%.0f", find_reach(state));
-        dv_picture_draw_ramp(canvas, (DvBox){round(right - taken - 4 - ramp), round(y - 4), round(ramp), 8},
-                             DV_RAMP_CHANGE);
-        dv_canvas_text(canvas, right - taken - 8 - ramp, y, style, low);
-    }
-}
-
 static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
     DvPictureView *self = DV_PICTURE_VIEW(area);
@@ -113,18 +71,10 @@ static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpoin
         return;
 
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(self), cr);
-    const DvAscent *ascent = dv_state_get_shown(state)->ascent;
-    const DvBox picture = get_picture(self);
     DvBox outline;
-    if (self->kind == DV_PICTURE_CHANGE)
-        dv_picture_draw_change(&canvas, picture, state->suite->input, ascent->seed, ascent->input,
-                               find_reach(state));
-    else
-        dv_picture_draw(&canvas, picture, state->suite->input,
-                        self->kind == DV_PICTURE_SEED ? ascent->seed : ascent->input);
+    dv_plate_draw(&canvas, get_picture(self), self->kind, state->frames, state->position);
     if (dv_picture_view_get_outline(self, &outline))
         dv_picture_draw_outline(&canvas, outline, self->kind == DV_PICTURE_NOW);
-    draw_caption(self, &canvas, picture, state);
 }
 
 static Edges find_edges(DvPictureView *self, double x, double y)

@@ -3,17 +3,7 @@
 #pragma once
 
 #include "app/widgets.h"
-
-typedef enum {
-    DV_PICTURE_SEED,
-    DV_PICTURE_NOW,
-    DV_PICTURE_CHANGE,
-} DvPictureKind;
-
-/* The margin around the picture, in which the rectangle's handles can stand, and the height of the caption.
- */
-#define DV_PICTURE_MARGIN 6
-#define DV_CAPTION_HEIGHT 20
+#include "draw/plate.h"
 
 #define DV_TYPE_PICTURE_VIEW (dv_picture_view_get_type())
 G_DECLARE_FINAL_TYPE(DvPictureView, dv_picture_view, DV, PICTURE_VIEW, GtkDrawingArea)

@@ -49,7 +49,7 @@ static void job_free(void *data)
 static bool begin_work(void *data, GError **error)
 {
     Job *job = data;
-    job->made = dv_explorer_begin(job->explorer, job->seed, &job->orders, job->coverage, error);
+    job->made = dv_explorer_begin(job->explorer, job->seed, 0, &job->orders, job->coverage, error);
     return job->made != NULL;
 }
 

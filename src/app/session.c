@@ -79,7 +79,8 @@ static bool open_work(void *data, GError **error)
     const DvBackend *backend = dv_backend_choose(NULL, error);
     if (!backend || g_cancellable_set_error_if_cancelled(job->cancellable, error))
         return false;
-    job->explorer = dv_explorer_open(job->suite, job->seeds, backend, job->cancellable, error);
+    job->explorer =
+        dv_explorer_open(job->suite, &(DvSource){.path = job->seeds}, backend, job->cancellable, error);
     if (!job->explorer)
         return false;
 
@@ -91,7 +92,7 @@ static bool open_work(void *data, GError **error)
     dv_orders_unpin(&orders);
     if (dv_settings_resolve(suite, NULL, &orders.settings, error))
         job->first =
-            dv_explorer_begin(job->explorer, has_first ? suite->first_seed : 0, &orders, coverage, error);
+            dv_explorer_begin(job->explorer, has_first ? suite->first_seed : 0, 0, &orders, coverage, error);
     return job->first != NULL;
 }
 
@@ -192,7 +193,10 @@ typedef struct {
 static bool export_work(void *data, GError **error)
 {
     const ExportJob *job = data;
-    return dv_outcomes_export(job->outcomes, job->explorer, &job->settings, job->seconds, job->folder, error);
+    g_autoptr(DvRun) run =
+        dv_run_create(job->folder, dv_explorer_get_runner(job->explorer),
+                      dv_explorer_get_seeds(job->explorer), &job->settings, "window", error);
+    return run && dv_outcomes_write(job->outcomes, run, job->seconds, error);
 }
 
 static void export_finish(void *data, const GError *error)

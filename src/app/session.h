@@ -4,7 +4,7 @@
 
 #include "app/worker.h"
 #include "draw/heatmap.h"
-#include "search/outcomes.h"
+#include "findings/outcomes.h"
 
 typedef enum {
     DV_CHANGED_SUITE = 1 << 0, /* It is loading, has opened, or could not be opened */

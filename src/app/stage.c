@@ -3,9 +3,9 @@
 #include "app/chart-view.h"
 #include "app/heatmap-view.h"
 #include "app/inspector.h"
-#include "app/narration.h"
 #include "app/picture-view.h"
-#include "app/plots.h"
+#include "draw/narration.h"
+#include "draw/plots.h"
 #include "draw/verdicts.h"
 
 enum {
@@ -107,6 +107,16 @@ static void on_changed(DvStage *self, DvChanges changes)
     gtk_widget_queue_draw(GTK_WIDGET(self->verdicts));
 }
 
+static DvChart *plot_confidence(const DvState *state)
+{
+    return dv_plot_confidence(state->frames, state->position);
+}
+
+static DvChart *plot_coverage(const DvState *state)
+{
+    return dv_plot_coverage(state->outcomes, &state->orders.settings);
+}
+
 void dv_stage_bind(DvStage *self, DvSession *session)
 {
     self->session = g_object_ref(session);
@@ -115,8 +125,8 @@ void dv_stage_bind(DvStage *self, DvSession *session)
     dv_picture_view_bind(self->change, session, DV_PICTURE_CHANGE);
     dv_heatmap_view_bind(DV_HEATMAP_VIEW(self->heatmaps), session, self->inspector);
     dv_inspector_bind(DV_INSPECTOR(self->inspector), session, true);
-    dv_chart_view_bind(self->confidence, session, dv_plot_confidence, DV_CHANGED_TIMELINE, true);
-    dv_chart_view_bind(self->coverage, session, dv_plot_coverage, DV_CHANGED_OUTCOMES | DV_CHANGED_ORDERS,
+    dv_chart_view_bind(self->confidence, session, plot_confidence, DV_CHANGED_TIMELINE, true);
+    dv_chart_view_bind(self->coverage, session, plot_coverage, DV_CHANGED_OUTCOMES | DV_CHANGED_ORDERS,
                        false);
     gtk_drawing_area_set_draw_func(self->verdicts, draw_verdicts, self, NULL);
     dv_session_watch(session, G_CALLBACK(on_changed), self);

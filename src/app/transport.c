@@ -37,14 +37,6 @@ static double locate(DvTransport *self, int step)
     return point.x;
 }
 
-static void draw_star(const DvCanvas *canvas, double x, double y, double radius)
-{
-    for (int i = 0; i < 10; i++)
-        cairo_line_to(canvas->cr, x + radius * (i % 2 ? 0.45 : 1) * sin(i * G_PI / 5),
-                      y - radius * (i % 2 ? 0.45 : 1) * cos(i * G_PI / 5));
-    cairo_fill(canvas->cr);
-}
-
 /* A mark for a change stands at the last step before it. */
 static bool changes_after(const DvState *state, int step)
 {
@@ -75,10 +67,9 @@ static void draw_marks(GtkDrawingArea *area, cairo_t *cr, int width, int height,
         }
         if (!split && dv_answers_differ(ascent->answers, state->suite->n_models)) {
             split = true;
-            dv_canvas_set_color(
-                &canvas,
+            dv_canvas_star(
+                &canvas, locate(self, step), 7, 7,
                 dv_color_fade(dv_palette_model(canvas.dark, dv_ascent_get_dissenter(ascent)), alpha));
-            draw_star(&canvas, locate(self, step), 7, 7);
         }
     }
 }

@@ -2,9 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <gio/gunixinputstream.h>
+#include <ftw.h>
 #include <glib/gstdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/limits.h"
 
@@ -29,14 +30,14 @@ static bool refuse_unreadable(const char *path, GError **error)
                      g_strerror(errno));
 }
 
-static bool check_readable(const char *path, gsize limit, GError **error)
+bool dv_file_check_regular(const char *path, GError **error)
 {
     GStatBuf status;
     if (g_stat(path, &status) != 0 || g_access(path, R_OK) != 0)
         return refuse_unreadable(path, error);
     if (!S_ISREG(status.st_mode))
         return dv_refuse(error, _("%s: This is a folder or a device. Name a file instead."), path);
-    return check_size(path, (gsize)status.st_size, limit, error);
+    return true;
 }
 
 GBytes *dv_file_read(const char *path, gsize limit, GError **error)
@@ -45,25 +46,15 @@ GBytes *dv_file_read(const char *path, gsize limit, GError **error)
     char *data = NULL;
     gsize size = 0;
 
-    if (!check_readable(path, limit, error))
+    GStatBuf status = {0};
+    g_stat(path, &status);
+    if (!dv_file_check_regular(path, error) || !check_size(path, (gsize)status.st_size, limit, error))
         return NULL;
     if (!g_file_get_contents(path, &data, &size, &cause)) {
         dv_set_input_error(error, "%s", cause->message);
         return NULL;
     }
     return g_bytes_new_take(data, size);
-}
-
-GInputStream *dv_file_open(const char *path, gsize limit, GError **error)
-{
-    if (!check_readable(path, limit, error))
-        return NULL;
-    const int fd = g_open(path, O_RDONLY | O_CLOEXEC, 0);
-    if (fd < 0) {
-        refuse_unreadable(path, error);
-        return NULL;
-    }
-    return g_unix_input_stream_new(fd, TRUE);
 }
 
 static GBytes *gunzip(const char *path, GBytes *packed, gsize limit, GError **error)
@@ -122,6 +113,28 @@ bool dv_file_write(const char *path, GBytes *bytes, GError **error)
     gsize size = 0;
     const char *data = g_bytes_get_data(bytes, &size);
     return g_file_set_contents(path, data, (gssize)size, &cause) || write_failed(path, cause->message, error);
+}
+
+bool dv_file_write_all(int fd, const char *data, gsize size)
+{
+    for (gsize done = 0; done < size;) {
+        const ssize_t written = write(fd, data + done, size - done);
+        if (written < 0 && errno != EINTR)
+            return false;
+        done += MAX(written, 0);
+    }
+    return true;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    g_remove(path);
+    return 0;
+}
+
+void dv_file_remove_tree(const char *path)
+{
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
 char *dv_path_resolve(const char *base, const char *path)

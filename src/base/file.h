@@ -11,11 +11,17 @@ GBytes *dv_file_read(const char *path, gsize limit, GError **error);
 /* The same, unpacking the file if it is gzipped. */
 GBytes *dv_file_read_unpacked(const char *path, gsize limit, GError **error);
 
-/* Opens a regular file of at most `limit` bytes, to read it bit by bit. */
-GInputStream *dv_file_open(const char *path, gsize limit, GError **error);
+/* Refuses what is missing, may not be read, or is no regular file. */
+bool dv_file_check_regular(const char *path, GError **error);
 
 /* Replaces a file atomically. */
 bool dv_file_write(const char *path, GBytes *bytes, GError **error);
+
+/* Writes all of `data` to an open file. False leaves the cause in errno. */
+bool dv_file_write_all(int fd, const char *data, gsize size);
+
+/* Removes a file, or a folder with all in it. It follows no links. */
+void dv_file_remove_tree(const char *path);
 
 /* Sets a DV_ERROR_FAILED for a write to `path` that ended with errno `code`, and returns false. */
 bool dv_file_write_failed(const char *path, int code, GError **error);

@@ -277,6 +277,26 @@ bool dv_json_get_floats(const cJSON *object, const char *key, DvNeed need, int c
     return true;
 }
 
+const char *dv_json_peek_string(const cJSON *object, const char *key, const char *fallback)
+{
+    const cJSON *item = cJSON_GetObjectItemCaseSensitive(object, key);
+    return cJSON_IsString(item) ? item->valuestring : fallback;
+}
+
+double dv_json_peek_number(const cJSON *object, const char *key, double fallback)
+{
+    const cJSON *item = cJSON_GetObjectItemCaseSensitive(object, key);
+    return is_between(item, -1e15, 1e15) ? item->valuedouble : fallback;
+}
+
+void dv_json_set(cJSON *object, const char *key, cJSON *item)
+{
+    if (cJSON_GetObjectItemCaseSensitive(object, key))
+        cJSON_ReplaceItemInObjectCaseSensitive(object, key, item);
+    else
+        cJSON_AddItemToObject(object, key, item);
+}
+
 cJSON *dv_json_append_object(cJSON *array)
 {
     cJSON *object = cJSON_CreateObject();

@@ -51,6 +51,13 @@ bool dv_json_get_ints(const cJSON *object, const char *key, int count, int *valu
 bool dv_json_get_floats(const cJSON *object, const char *key, DvNeed need, int count, float *values,
                         GError **error);
 
+/* The string or number under a key, or `fallback`, for what may be missing or wrong without harm. */
+const char *dv_json_peek_string(const cJSON *object, const char *key, const char *fallback);
+double dv_json_peek_number(const cJSON *object, const char *key, double fallback);
+
+/* Sets a key, in its old place if it had one. Takes `item`. */
+void dv_json_set(cJSON *object, const char *key, cJSON *item);
+
 /* Appends an empty object to an array, and returns it. */
 cJSON *dv_json_append_object(cJSON *array);
 

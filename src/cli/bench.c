@@ -23,7 +23,7 @@ static void report(const DvInvocation *call, DvBenchResult result, int batch)
 
 static bool run(DvInvocation *call, GError **error)
 {
-    static const DvSetting duration = {.kind = DV_KIND_NUMBER, .low = 0, .high = 3600};
+
     g_autofree char *batch_text = NULL;
     g_autofree char *seconds_text = NULL;
     g_autofree char *seeds_path = NULL;
@@ -40,7 +40,7 @@ static bool run(DvInvocation *call, GError **error)
     dv_choices_set(&call->choices, dv_setting_find("constraint"), DV_CONSTRAINT_FREE);
     if (!dv_invocation_parse(call, options, error) ||
         !dv_parse_count("--batch", batch_text, DV_MAX_BATCH, &batch, error) ||
-        (seconds_text && !dv_setting_parse(&duration, "--seconds", seconds_text, &seconds, error)))
+        !dv_parse_number("--seconds", seconds_text, DV_KIND_NUMBER, 3600, &seconds, error))
         return false;
 
     DvSettings settings;

@@ -5,6 +5,7 @@
 
 #include "backend/devices.h"
 #include "base/text.h"
+#include "search/saved-settings.h"
 
 bool dv_parse_count(const char *option, const char *text, int most, int *value, GError **error)
 {
@@ -13,6 +14,24 @@ bool dv_parse_count(const char *option, const char *text, int most, int *value, 
     if (text && !dv_setting_parse(&count, option, text, &number, error))
         return false;
     *value = (int)number;
+    return true;
+}
+
+bool dv_parse_number(const char *option, const char *text, DvSettingKind kind, double most, double *value,
+                     GError **error)
+{
+    const DvSetting number = {.kind = kind, .high = most};
+    return !text || dv_setting_parse(&number, option, text, value, error);
+}
+
+bool dv_parse_choice(const char *option, const char *text, const char *const *names, int *value,
+                     GError **error)
+{
+    const DvSetting choice = {.kind = DV_KIND_CHOICE, .choices = names, .offset = G_MAXSIZE};
+    double index = *value;
+    if (text && !dv_setting_parse(&choice, option, text, &index, error))
+        return false;
+    *value = (int)index;
     return true;
 }
 
@@ -43,7 +62,9 @@ static void add_settings(GOptionGroup *group, unsigned takes, GPtrArray *texts)
 {
     for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++) {
         const bool is_rule = g_str_equal(setting->name, "threshold") || g_str_equal(setting->name, "scale");
-        if (!(takes & DV_TAKES_SETTINGS) && !(is_rule && (takes & DV_TAKES_RULE)))
+        const bool is_first = g_str_equal(setting->name, "first");
+        if (!(takes & DV_TAKES_SETTINGS) && !(is_rule && (takes & DV_TAKES_RULE)) &&
+            !(is_first && (takes & DV_TAKES_SEEDS)))
             continue;
 
         char *values = describe_values(setting);
@@ -54,6 +75,19 @@ static void add_settings(GOptionGroup *group, unsigned takes, GPtrArray *texts)
         };
         g_option_group_add_entries(group, entries);
     }
+}
+
+static bool parse_shard(const char *text, DvChoices *choices, GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(text, "/", -1);
+    gint64 count = 0;
+    gint64 index = 0;
+    if (g_strv_length(parts) != 2 || !g_ascii_string_to_signed(parts[1], 10, 1, G_MAXINT, &count, NULL) ||
+        !g_ascii_string_to_signed(parts[0], 10, 0, count - 1, &index, NULL))
+        return dv_refuse(error, _("“--shard” cannot be “%s”. Give I/N, with I from 0 to N − 1."), text);
+    dv_choices_set(choices, dv_setting_find("shard-index"), (double)index);
+    dv_choices_set(choices, dv_setting_find("shard-count"), (double)count);
+    return true;
 }
 
 static bool check_arguments(const DvInvocation *call, GError **error)
@@ -69,7 +103,8 @@ bool dv_invocation_parse(DvInvocation *call, const GOptionEntry *own, GError **e
 {
     g_autofree char *device = NULL;
     g_autofree char *threads = NULL;
-    g_autofree char *first = NULL;
+    g_autofree char *saved = NULL;
+    g_autofree char *shard = NULL;
     const GOptionEntry common[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &call->json, N_("Print one JSON object."), NULL},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &call->arguments, NULL, NULL},
@@ -86,7 +121,13 @@ bool dv_invocation_parse(DvInvocation *call, const GOptionEntry *own, GError **e
          N_("An IDX file, an image or a folder of images, in place of the suite's seeds."), N_("PATH")},
         {"labels", 0, 0, G_OPTION_ARG_FILENAME, &call->labels, N_("An IDX file with a label for each seed."),
          N_("FILE")},
-        {"first", 0, 0, G_OPTION_ARG_STRING, &first, N_("Use only the first N seeds."), "N"},
+        G_OPTION_ENTRY_NULL,
+    };
+    const GOptionEntry for_settings[] = {
+        {"settings", 0, 0, G_OPTION_ARG_FILENAME, &saved,
+         N_("Start from settings that were saved in the window, or from such a file."), N_("NAME")},
+        {"shard", 0, 0, G_OPTION_ARG_STRING, &shard,
+         N_("Take share I, from 0, of N equal shares of the seeds."), "I/N"},
         G_OPTION_ENTRY_NULL,
     };
 
@@ -104,12 +145,15 @@ bool dv_invocation_parse(DvInvocation *call, const GOptionEntry *own, GError **e
     if (command->takes & DV_TAKES_DEVICE)
         g_option_group_add_entries(group, for_device);
     g_option_group_add_entries(group, common);
+    if (command->takes & DV_TAKES_SETTINGS)
+        g_option_group_add_entries(group, for_settings);
     add_settings(group, command->takes, texts);
 
     call->threads = (int)g_get_num_processors();
     if (!g_option_context_parse_strv(context, &call->words, error) || !check_arguments(call, error) ||
         !dv_parse_count("--threads", threads, DV_MAX_THREADS, &call->threads, error) ||
-        !dv_parse_count("--first", first, G_MAXINT, &call->first, error))
+        (shard && !parse_shard(shard, &call->choices, error)) ||
+        (saved && !dv_saved_settings_load(saved, &call->choices, error)))
         return false;
     call->backend = dv_backend_choose(device, error);
     return call->backend != NULL;
@@ -143,13 +187,16 @@ int dv_measure_model_names(const DvSuite *suite)
     return width;
 }
 
-void dv_print_coverage(const DvCoverage *coverage, DvCoverageRule rule)
+void dv_print_coverage(const cJSON *summary, DvCoverageRule rule)
 {
-    const DvSuite *suite = coverage->suite;
-    for (int k = 0; k < suite->n_models; k++) {
-        const int covered = dv_coverage_count(coverage, rule, k);
-        const int total = suite->models[k].layers->n_neurons;
-        dv_print_padded(suite->models[k].name, dv_measure_model_names(suite) + 2);
+    const cJSON *models = cJSON_GetObjectItemCaseSensitive(summary, "coverage");
+    glong width = 0;
+    for (const cJSON *model = models->child; model; model = model->next)
+        width = MAX(width, g_utf8_strlen(dv_json_peek_string(model, "name", ""), -1));
+    for (const cJSON *model = models->child; model; model = model->next) {
+        const int covered = (int)dv_json_peek_number(model, "covered", 0);
+        const int total = (int)dv_json_peek_number(model, "total", 0);
+        dv_print_padded(dv_json_peek_string(model, "name", ""), (int)width + 2);
         g_print(ngettext("%d of %d neuron covered (%.1f%%)\n", "%d of %d neurons covered (%.1f%%)\n", total),
                 covered, total, 100.0 * covered / MAX(total, 1));
     }

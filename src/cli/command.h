@@ -38,13 +38,14 @@ struct DvInvocation {
     GStrv arguments;
     gboolean json;
     const DvBackend *backend;
-    int threads, first;
+    int threads;
     char *seeds, *labels;
     DvChoices choices;
 };
 
 extern const DvCommand dv_run_command, dv_predict_command, dv_coverage_command, dv_verify_command,
-    dv_inspect_command, dv_bench_command, dv_train_command;
+    dv_inspect_command, dv_bench_command, dv_train_command, dv_merge_command, dv_sweep_command,
+    dv_export_command;
 
 /* Reads the command line. `own` lists the options that only this command has, or is NULL. */
 bool dv_invocation_parse(DvInvocation *call, const GOptionEntry *own, GError **error);
@@ -53,10 +54,16 @@ void dv_invocation_clear(DvInvocation *call);
 /* Reads the text of an option as a whole number from 1 to `most`. NULL leaves `value` as it is. */
 bool dv_parse_count(const char *option, const char *text, int most, int *value, GError **error);
 
+/* The same for a number from 0 to `most`, and for the index of one of `names`. */
+bool dv_parse_number(const char *option, const char *text, DvSettingKind kind, double most, double *value,
+                     GError **error);
+bool dv_parse_choice(const char *option, const char *text, const char *const *names, int *value,
+                     GError **error);
+
 void dv_print_json(const cJSON *json);
 
-/* A line for each model, and the rule. */
-void dv_print_coverage(const DvCoverage *coverage, DvCoverageRule rule);
+/* A line for each model in the object's "coverage", and the rule. */
+void dv_print_coverage(const cJSON *summary, DvCoverageRule rule);
 
 /* Prints `text` and then spaces up to `width` characters. */
 void dv_print_padded(const char *text, int width);

@@ -37,19 +37,20 @@ static bool run(DvInvocation *call, GError **error)
     if (!runner)
         return false;
 
-    const int count = call->first > 0 ? MIN(call->first, dv_seeds_count(seeds)) : dv_seeds_count(seeds);
+    const int count =
+        settings.first != DV_UNSET ? MIN(settings.first, dv_seeds_count(seeds)) : dv_seeds_count(seeds);
     g_autoptr(DvCoverage) coverage = dv_coverage_new(suite);
     if (!measure(runner, seeds, count, coverage, error))
         return false;
 
+    g_autoptr(cJSON) json = cJSON_CreateObject();
+    cJSON_AddNumberToObject(json, "inputs", count);
+    dv_coverage_add_to_json(coverage, dv_settings_get_rule(&settings), json);
     if (call->json) {
-        g_autoptr(cJSON) json = cJSON_CreateObject();
-        cJSON_AddNumberToObject(json, "inputs", count);
-        dv_coverage_add_to_json(coverage, dv_settings_get_rule(&settings), json);
         dv_print_json(json);
     } else {
         g_print(ngettext("Over %d input:\n", "Over %d inputs:\n", count), count);
-        dv_print_coverage(coverage, dv_settings_get_rule(&settings));
+        dv_print_coverage(json, dv_settings_get_rule(&settings));
     }
     return true;
 }

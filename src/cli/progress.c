@@ -29,6 +29,11 @@ void dv_progress_update(DvProgress *progress, double done, const char *format, .
     g_autofree char *text = g_strdup_vprintf(format, args);
     va_end(args);
 
+    if (done < 0) {
+        g_printerr(progress->terminal ? ERASE_LINE "%s" : "%s\n", text);
+        progress->drawn = progress->terminal;
+        return;
+    }
     if (!progress->terminal) {
         g_printerr("%3.0f%%  %s\n", 100 * done, text);
         return;

@@ -11,7 +11,8 @@ typedef struct {
 
 DvProgress dv_progress_start(void);
 
-/* `done` is from 0 to 1. Calls that come too soon after the last cost next to nothing. */
+/* `done` is from 0 to 1, or negative if there is no telling. Calls that come too soon after the last cost
+ * next to nothing. */
 void dv_progress_update(DvProgress *progress, double done, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 double dv_progress_get_seconds(const DvProgress *progress);

@@ -1,102 +1,111 @@
-#include "search/run.h"
-#include "cli/command.h"
+#include "cli/interrupt.h"
 #include "cli/progress.h"
+#include "cli/summary.h"
+#include "findings/recorder.h"
 
-typedef struct {
-    DvRun *run;
-    DvProgress *progress;
-    int n_seeds;
-} Recorder;
-
-static bool record(const DvAscent *ascent, void *data, GError **error)
+static void show_headway(const DvHeadway *headway, void *progress)
 {
-    const Recorder *recorder = data;
-    if (!dv_run_add(recorder->run, ascent, error))
-        return false;
-
-    const DvTotals *totals = dv_run_get_totals(recorder->run);
-    dv_progress_update(recorder->progress, (double)totals->seeds / recorder->n_seeds,
-                       _("seed %d of %d, %d found"), totals->seeds, recorder->n_seeds, totals->found);
-    return true;
+    g_autofree char *text = dv_headway_describe(headway);
+    dv_progress_update(progress, headway->done, "%s", text);
 }
 
-static void print_summary(const DvTotals *totals, const DvSettings *settings, const DvCoverage *coverage,
-                          double seconds, const char *folder)
+static DvRecorder *start(const DvInvocation *call, const char *folder, DvMeans means, GError **error)
 {
-    g_print(_("Seeds: %d. Found: %d. Not found: %d. Already disagreed: %d.\n"), totals->seeds, totals->found,
-            totals->not_found, totals->already_disagreed);
-    if (totals->lost_on_saving > 0)
-        g_print(_("Of those not found, split the models only until saved: %d.\n"), totals->lost_on_saving);
-    g_print(_("Steps: %.0f, in %.2f s.\n\n"), (double)totals->steps, seconds);
-
-    dv_print_coverage(coverage, dv_settings_get_rule(settings));
-    if (settings->coverage_goal > 0)
-        g_print("%s\n", dv_settings_goal_is_reached(settings, coverage)
-                            ? _("The coverage goal was reached.")
-                            : _("The seeds ran out before the coverage goal."));
-    g_autofree char *name = g_filename_display_name(folder);
-    g_print(_("\nThe findings are in %s.\n"), name);
+    if (!call->arguments) {
+        dv_set_input_error(error, _("Usage: diverge-cli %s %s. Add --help for more."), "run",
+                           _(dv_run_command.arguments));
+        return NULL;
+    }
+    if (!folder) {
+        dv_set_input_error(error, _("Say where the findings should go, with --out FOLDER."));
+        return NULL;
+    }
+    DvSettings settings;
+    g_autoptr(DvSuite) suite = dv_suite_load(call->arguments[0], error);
+    if (!suite || !dv_settings_resolve(suite, &call->choices, &settings, error))
+        return NULL;
+    g_autoptr(DvSeeds) seeds = dv_suite_open_seeds(suite, call->seeds, call->labels, error);
+    return seeds ? dv_recorder_start(folder, suite, seeds, &settings, means, error) : NULL;
 }
 
-static bool run_campaign(const DvInvocation *call, DvCampaign *campaign, DvRun *run,
-                         const DvSettings *settings, const char *folder, GError **error)
+/* The command that began a run may be given again with --resume, but may not change it. */
+static bool check_unchanged(const DvInvocation *call, const char *folder, const char *out, GError **error)
 {
+    if (out && !g_str_equal(out, folder))
+        return dv_refuse(error, _("A run resumes in its own folder. Leave out --out."));
+    g_autoptr(DvDescription) run = dv_description_open_run(folder, error);
+    for (int i = 0; run && i < DV_N_SETTINGS; i++) {
+        const DvSetting *setting = &dv_setting_table[i];
+        if (call->choices.given[i] &&
+            dv_setting_get(setting, &call->choices.values) != dv_setting_get(setting, &run->choices.values))
+            return dv_refuse(error, _("A run resumes with the settings that it began with. Leave out --%s."),
+                             setting->name);
+    }
+    return run != NULL;
+}
+
+static bool carry_out(const DvInvocation *call, DvRecorder *recorder, const DvGate *gate, GError **error)
+{
+    if (recorder->other_kernels)
+        g_printerr("%s\n", _("The run began on other kernels. Its findings will verify, but may differ from "
+                             "an unbroken run's."));
     g_auto(DvProgress) progress = dv_progress_start();
-    if (!dv_campaign_run(campaign, record, &(Recorder){run, &progress, dv_campaign_count_seeds(campaign)},
-                         error))
-        return false;
+    g_autoptr(GError) trouble = NULL;
+    const bool ran = dv_recorder_run(recorder, show_headway, &progress, &trouble);
+    const DvEnding ending = dv_campaign_get_ending(recorder->campaign);
     dv_progress_clear(&progress);
+    if (ran && ending > DV_ENDED_SEEDS && !call->json)
+        g_print("%s\n", dv_ending_describe(ending));
+    if (ran && ending != DV_ENDED_NOT)
+        return dv_summary_print(call, dv_run_get_summary(recorder->run), gate, recorder->folder, error);
 
-    const DvCoverage *coverage = dv_campaign_get_coverage(campaign);
-    const double seconds = dv_progress_get_seconds(&progress);
-    if (!dv_run_finish(run, coverage, seconds, error))
-        return false;
-
-    g_autoptr(cJSON) summary = dv_run_summarize(run, coverage, seconds);
-    if (call->json)
-        dv_print_json(summary);
-    else
-        print_summary(dv_run_get_totals(run), settings, coverage, seconds, folder);
-    return true;
+    if (ran)
+        dv_summary_print(call, dv_run_get_summary(recorder->run), NULL, recorder->folder, NULL);
+    g_autofree char *quoted = g_shell_quote(recorder->folder);
+    g_set_error(error, DV_ERROR, ran ? DV_ERROR_FAILED : trouble->code,
+                _("%s\nNothing is lost. To go on: diverge-cli run --resume %s"),
+                ran ? dv_ending_describe(ending) : trouble->message, quoted);
+    return false;
 }
 
 static bool run(DvInvocation *call, GError **error)
 {
     g_autofree char *folder = NULL;
-    g_autofree char *batch_text = NULL;
+    g_autofree char *resumed = NULL;
+    g_autofree char *suite = NULL;
+    g_autofree char *batch = NULL;
+    g_auto(DvGate) gate = {0};
     const GOptionEntry options[] = {
         {"out", 0, 0, G_OPTION_ARG_FILENAME, &folder, N_("The folder to write the findings to."),
          N_("FOLDER")},
-        {"batch", 0, 0, G_OPTION_ARG_STRING, &batch_text,
+        {"resume", 0, 0, G_OPTION_ARG_FILENAME, &resumed, N_("Go on with the run in this folder."),
+         N_("FOLDER")},
+        {"suite", 0, 0, G_OPTION_ARG_FILENAME, &suite, N_("Where a resumed run's suite is, if it has moved."),
+         N_("SUITE")},
+        {"batch", 0, 0, G_OPTION_ARG_STRING, &batch,
          N_("How many seeds a thread steps at once. Findings do not depend on it."), "N"},
+        DV_GATE_OPTIONS(gate),
         G_OPTION_ENTRY_NULL,
     };
-    int batch = 1;
+    DvMeans means = {.batch = 1, .cancellable = dv_interrupt_catch()};
     if (!dv_invocation_parse(call, options, error) ||
-        !dv_parse_count("--batch", batch_text, DV_MAX_BATCH, &batch, error))
-        return false;
-    if (!folder)
-        return dv_refuse(error, _("Say where the findings should go, with --out FOLDER."));
-
-    DvSettings settings;
-    g_autoptr(DvSuite) suite = dv_suite_load(call->arguments[0], error);
-    if (!suite || !dv_settings_resolve(suite, &call->choices, &settings, error))
+        !dv_parse_count("--batch", batch, DV_MAX_BATCH, &means.batch, error) ||
+        !dv_gate_parse(&gate, error) || (resumed && !check_unchanged(call, resumed, folder, error)))
         return false;
 
-    /* The folder is made last, so that bad input leaves nothing behind. */
-    g_autoptr(DvSeeds) seeds = dv_suite_open_seeds(suite, call->seeds, call->labels, error);
-    g_autoptr(DvRunner) runner = seeds ? dv_runner_new(suite, call->backend, 1, error) : NULL;
-    g_autoptr(DvCampaign) campaign =
-        runner ? dv_campaign_new(runner, seeds, &settings, call->first, call->threads, batch, error) : NULL;
-    g_autoptr(DvRun) output = campaign ? dv_run_create(folder, runner, seeds, &settings, error) : NULL;
-    return output && run_campaign(call, campaign, output, &settings, folder, error);
+    means.backend = call->backend;
+    means.threads = call->threads;
+    g_autoptr(DvRecorder) recorder =
+        resumed ? dv_recorder_resume(resumed, call->arguments ? call->arguments[0] : suite,
+                                     &(DvSource){call->seeds, call->labels}, means, error)
+                : start(call, folder, means, error);
+    return recorder && carry_out(call, recorder, &gate, error);
 }
 
 const DvCommand dv_run_command = {
     .name = "run",
-    .arguments = N_("SUITE --out FOLDER"),
+    .arguments = N_("SUITE --out FOLDER | --resume FOLDER"),
     .summary = N_("Search from each seed for an input on which the models disagree."),
-    .least_arguments = 1,
     .most_arguments = 1,
     .takes = DV_TAKES_DEVICE | DV_TAKES_SEEDS | DV_TAKES_SETTINGS,
     .run = run,

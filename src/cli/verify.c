@@ -1,67 +1,105 @@
-#include "search/verify.h"
+#include "findings/verify.h"
 #include "cli/command.h"
 
-static void report(const DvInvocation *call, const DvRunReader *reader, const DvVerification *result,
+static void add_list(cJSON *json, const char *key, const GPtrArray *texts)
+{
+    cJSON *array = cJSON_AddArrayToObject(json, key);
+    for (guint i = 0; i < texts->len; i++)
+        cJSON_AddItemToArray(array, cJSON_CreateString(texts->pdata[i]));
+}
+
+static void print_json(const DvDescription *run, const DvVerification *result, bool with_seeds)
+{
+    g_autoptr(cJSON) json = cJSON_CreateObject();
+    cJSON_AddNumberToObject(json, "findings", result->findings);
+    cJSON_AddNumberToObject(json, "confirmed", result->confirmed);
+    cJSON_AddNumberToObject(json, "mended", result->mended->len);
+    cJSON_AddNumberToObject(json, "agreed_wrongly", result->agreed_wrongly->len);
+    cJSON_AddBoolToObject(json, "other_models", result->other_models);
+    cJSON_AddBoolToObject(json, "complete", run->complete);
+    cJSON_AddBoolToObject(json, "seeds_compared", with_seeds && !result->other_models);
+    add_list(json, "mended_ids", result->mended);
+    add_list(json, "agreed_wrongly_ids", result->agreed_wrongly);
+    add_list(json, "problems", result->problems);
+    dv_print_json(json);
+}
+
+static void print_regression(const DvVerification *result)
+{
+    for (guint i = 0; i < result->mended->len; i++)
+        g_print(_("%s: mended\n"), (const char *)result->mended->pdata[i]);
+    for (guint i = 0; i < result->agreed_wrongly->len; i++)
+        g_print(_("%s: the models agree, but on a wrong class\n"),
+                (const char *)result->agreed_wrongly->pdata[i]);
+    g_print(_("These are not the run's models. Findings: %d. Still split them: %d. Mended: %u. Agreed "
+              "wrongly: %u.\n"),
+            result->findings, result->confirmed, result->mended->len, result->agreed_wrongly->len);
+}
+
+static void report(const DvInvocation *call, const DvDescription *run, const DvVerification *result,
                    bool with_seeds)
 {
     for (guint i = 0; i < result->problems->len; i++)
         g_printerr("%s\n", (const char *)result->problems->pdata[i]);
-
     if (call->json) {
-        g_autoptr(cJSON) json = cJSON_CreateObject();
-        cJSON_AddNumberToObject(json, "findings", result->findings);
-        cJSON_AddNumberToObject(json, "confirmed", result->confirmed);
-        cJSON_AddBoolToObject(json, "complete", reader->complete);
-        cJSON_AddBoolToObject(json, "seeds_compared", with_seeds);
-        cJSON *problems = cJSON_AddArrayToObject(json, "problems");
-        for (guint i = 0; i < result->problems->len; i++)
-            cJSON_AddItemToArray(problems, cJSON_CreateString(result->problems->pdata[i]));
-        dv_print_json(json);
+        print_json(run, result, with_seeds);
         return;
     }
 
-    g_print(ngettext("%d of %d finding confirmed.\n", "%d of %d findings confirmed.\n", result->findings),
-            result->confirmed, result->findings);
-    if (!reader->complete)
-        g_print(_("The run stopped before its end.\n"));
-    if (!with_seeds)
+    if (result->other_models)
+        print_regression(result);
+    else
+        g_print(ngettext("%d of %d finding confirmed.\n", "%d of %d findings confirmed.\n", result->findings),
+                result->confirmed, result->findings);
+    if (!run->complete)
+        g_print("%s\n", dv_ending_describe(DV_ENDED_NOT));
+    if (!with_seeds && !result->other_models)
         g_print(_("The original seeds were not found, so only their copies were used. --seeds says where "
                   "they are.\n"));
 }
 
 static bool run(DvInvocation *call, GError **error)
 {
-    g_autofree char *suite = NULL;
+    g_autofree char *other_suite = NULL;
     g_autofree char *moved_seeds = NULL;
+    gboolean expect_mended = FALSE;
     const GOptionEntry options[] = {
-        {"suite", 0, 0, G_OPTION_ARG_FILENAME, &suite, N_("Where the run's suite is, if it has moved."),
-         N_("SUITE")},
+        {"suite", 0, 0, G_OPTION_ARG_FILENAME, &other_suite,
+         N_("Where the run's suite has moved to, or new models to try the findings on."), N_("SUITE")},
         {"seeds", 0, 0, G_OPTION_ARG_FILENAME, &moved_seeds,
          N_("Where the run's seeds are, if they have moved."), N_("PATH")},
+        {"expect-mended", 0, 0, G_OPTION_ARG_NONE, &expect_mended,
+         N_("End with status 0 only if every finding is mended, as a regression test should."), NULL},
         G_OPTION_ENTRY_NULL,
     };
     if (!dv_invocation_parse(call, options, error))
         return false;
-    g_autoptr(DvRunReader) reader = dv_run_reader_open(call->arguments[0], suite, error);
-    if (!reader)
+    g_autoptr(DvDescription) description = dv_description_open_run(call->arguments[0], error);
+    g_autoptr(DvSuite) suite =
+        description ? dv_description_load_suite(description, other_suite, error) : NULL;
+    if (!suite || (!other_suite && !dv_description_check_models(description, suite, error)))
         return false;
 
     /* A run holds copies of its seeds, so it can be checked on a machine without the originals. */
-    const char *path = moved_seeds ? moved_seeds : reader->seeds.path;
-    const bool with_seeds = moved_seeds || (path && g_file_test(path, G_FILE_TEST_EXISTS));
-    g_autoptr(DvSeeds) seeds = with_seeds ? dv_suite_open_seeds(reader->suite, path, NULL, error) : NULL;
+    const char *path = moved_seeds               ? moved_seeds
+                       : description->seeds.path ? description->seeds.path
+                                                 : suite->seeds.path;
+    const bool with_seeds = (moved_seeds || (path && g_file_test(path, G_FILE_TEST_EXISTS))) &&
+                            dv_description_check_models(description, suite, NULL);
+    g_autoptr(DvSeeds) seeds = with_seeds ? dv_suite_open_seeds(suite, path, NULL, error) : NULL;
     g_auto(DvVerification) result = {0};
-    if ((with_seeds && !seeds) || !dv_verify(reader, call->backend, seeds, &result, error))
+    if ((with_seeds && !seeds) || !dv_verify(description, suite, call->backend, seeds, &result, error))
         return false;
 
-    report(call, reader, &result, with_seeds);
-    return result.confirmed == result.findings;
+    report(call, description, &result, with_seeds);
+    return (expect_mended ? (int)result.mended->len : result.confirmed) == result.findings;
 }
 
 const DvCommand dv_verify_command = {
     .name = "verify",
     .arguments = N_("FOLDER"),
-    .summary = N_("Check that each saved finding still splits the models and keeps its constraint."),
+    .summary =
+        N_("Check that each saved finding still splits the models, or which ones new models have mended."),
     .least_arguments = 1,
     .most_arguments = 1,
     .takes = DV_TAKES_DEVICE,

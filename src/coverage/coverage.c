@@ -90,6 +90,15 @@ int dv_coverage_count(const DvCoverage *coverage, DvCoverageRule rule, int model
     return count;
 }
 
+int dv_coverage_count_new(const DvCoverage *coverage, DvCoverageRule rule, const float *neurons)
+{
+    int count = 0;
+    for (int n = 0; n < coverage->suite->n_neurons; n++)
+        count +=
+            dv_neuron_exceeds(coverage->suite, neurons, rule, n) && !dv_coverage_covers(coverage, rule, n);
+    return count;
+}
+
 bool dv_coverage_reaches(const DvCoverage *coverage, DvCoverageRule rule, double goal)
 {
     for (int k = 0; k < coverage->suite->n_models; k++) {

@@ -55,6 +55,9 @@ static inline bool dv_coverage_covers(const DvCoverage *coverage, DvCoverageRule
 /* How many of one model's neurons are covered. */
 int dv_coverage_count(const DvCoverage *coverage, DvCoverageRule rule, int model);
 
+/* How many neurons one input would newly cover. */
+int dv_coverage_count_new(const DvCoverage *coverage, DvCoverageRule rule, const float *neurons);
+
 /* Whether every model has at least that share of its neurons covered. */
 bool dv_coverage_reaches(const DvCoverage *coverage, DvCoverageRule rule, double goal);
 

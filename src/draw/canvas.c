@@ -5,9 +5,13 @@
 /* Cairo makes no image with a longer side. */
 #define LONGEST_SIDE 32767
 
+/* With more pixels than this, an exported picture is an image after all: they are too small for blur to show.
+ */
+#define MOST_RECTANGLES 10000
+
 DvCanvas dv_canvas_begin(cairo_t *cr, const char *font_family, double em, bool dark)
 {
-    const DvCanvas canvas = {cairo_reference(cr), pango_cairo_create_layout(cr), dark, em};
+    const DvCanvas canvas = {cairo_reference(cr), pango_cairo_create_layout(cr), dark, .em = em};
     PangoFontDescription *font = pango_font_description_new();
     pango_font_description_set_family(font, font_family);
     pango_layout_set_font_description(canvas.layout, font);
@@ -101,10 +105,45 @@ void dv_canvas_marker(const DvCanvas *canvas, double x, double y, double radius,
     cairo_fill(canvas->cr);
 }
 
+void dv_canvas_star(const DvCanvas *canvas, double x, double y, double radius, DvColor color)
+{
+    cairo_new_path(canvas->cr);
+    for (int i = 0; i < 10; i++) {
+        const double reach = radius * (i % 2 ? 0.45 : 1);
+        cairo_line_to(canvas->cr, x + reach * sin(i * G_PI / 5), y - reach * cos(i * G_PI / 5));
+    }
+    dv_canvas_set_color(canvas, color);
+    cairo_fill(canvas->cr);
+}
+
+/* Each run of one colour reaches under its next neighbours, so that no viewer shows seams. */
+static void draw_rectangles(const DvCanvas *canvas, DvBox box, const uint32_t *pixels, int columns, int rows)
+{
+    const double width = box.width / columns;
+    const double height = box.height / rows;
+    for (int y = 0; y < rows; y++) {
+        const uint32_t *row = pixels + y * columns;
+        for (int x = 0, end = 0; x < columns; x = end) {
+            while (end < columns && row[end] == row[x])
+                end++;
+            cairo_set_source_rgba(canvas->cr, (row[x] >> 16 & 255) / 255.0, (row[x] >> 8 & 255) / 255.0,
+                                  (row[x] & 255) / 255.0, (row[x] >> 24) / 255.0);
+            cairo_rectangle(canvas->cr, box.x + x * width, box.y + y * height,
+                            (end - x + 0.3 * (end < columns)) * width, (1 + 0.3 * (y + 1 < rows)) * height);
+            cairo_fill(canvas->cr);
+        }
+    }
+}
+
 void dv_canvas_pixels(const DvCanvas *canvas, DvBox box, const uint32_t *pixels, int columns, int rows)
 {
     if (box.width <= 0 || box.height <= 0 || MAX(columns, rows) > LONGEST_SIDE)
         return;
+
+    if (canvas->for_export && (double)columns * rows <= MOST_RECTANGLES) {
+        draw_rectangles(canvas, box, pixels, columns, rows);
+        return;
+    }
 
     /* The image owns its pixels, since a recording may draw it after this returns. */
     cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, columns, rows);

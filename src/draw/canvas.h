@@ -13,7 +13,8 @@ typedef struct {
     cairo_t *cr;
     PangoLayout *layout;
     bool dark;
-    double em; /* The size of small text, from which drawings take their margins */
+    bool for_export; /* It may become SVG, which cannot be told not to blur an image */
+    double em;       /* The size of small text, from which drawings take their margins */
 } DvCanvas;
 
 typedef struct {
@@ -42,6 +43,8 @@ void dv_canvas_line(const DvCanvas *canvas, double x1, double y1, double x2, dou
 
 /* A model's sign: its own shape in its own colour. */
 void dv_canvas_marker(const DvCanvas *canvas, double x, double y, double radius, int model);
+
+void dv_canvas_star(const DvCanvas *canvas, double x, double y, double radius, DvColor color);
 
 /* Stretches packed pixels over a box, without blurring them. */
 void dv_canvas_pixels(const DvCanvas *canvas, DvBox box, const uint32_t *pixels, int columns, int rows);

@@ -43,11 +43,15 @@ DvSeries *dv_chart_add_series(DvChart *chart, const char *name, int color)
     return series;
 }
 
+void dv_series_add_point(DvSeries *series, DvPoint point)
+{
+    if (isfinite(point.x) && isfinite(point.y))
+        g_array_append_val(series->points, point);
+}
+
 void dv_series_add(DvSeries *series, double x, double y)
 {
-    const DvPoint point = {x, y};
-    if (isfinite(x) && isfinite(y))
-        g_array_append_val(series->points, point);
+    dv_series_add_point(series, (DvPoint){x, y, NAN, NAN});
 }
 
 double dv_chart_round_up(double value)
@@ -86,8 +90,16 @@ static double to_y(const Plot *plot, double y)
     return plot->area.y + plot->area.height * (1 - share_of(&plot->chart->y, y));
 }
 
+DvPoint dv_chart_place(const DvChart *chart, DvBox box, double em, double x, double y)
+{
+    const Plot plot = {chart, NULL, find_area(box, em)};
+    return (DvPoint){to_x(&plot, x), to_y(&plot, y), NAN, NAN};
+}
+
 static char *format_value(const DvAxis *axis, double value)
 {
+    if (axis->names)
+        return g_strdup(axis->names[lround(value)]);
     if (axis->percent)
         return g_strdup_printf("%.3g%%", fabs(value) < 5e-4 ? 0 : 100 * value);
     return g_strdup_printf(axis->whole ? "%.0f" : "%.3g", value + 0.0);
@@ -128,14 +140,21 @@ static void draw_heading(const Plot *plot, DvBox box)
 
     /* With no room for names the markers still match those beside the models' names elsewhere. */
     const double room = (box.width - taken - em) / MAX(all->len, 1) - 2 * em;
+    double needed = 0;
+    for (guint i = 0; all->len > 1 && i < all->len; i++)
+        needed +=
+            dv_canvas_measure(canvas, (DvTextStyle){0}, ((const DvSeries *)all->pdata[i])->name) + 2 * em;
+    const bool fits = needed <= box.width - taken;
+    const bool named = fits || room > 3.6 * em;
     double x = box.x + box.width;
     for (guint i = all->len; all->len > 1 && room > -0.8 * em && i-- > 0;) {
         const DvSeries *series = all->pdata[i];
-        if (room > 3.6 * em)
-            x -= dv_canvas_text(canvas, x, y, (DvTextStyle){.align = 1, .strength = 0.65, .room = room},
+        if (named)
+            x -= dv_canvas_text(canvas, x, y,
+                                (DvTextStyle){.align = 1, .strength = 0.65, .room = fits ? 0 : room},
                                 series->name);
         dv_canvas_marker(canvas, x - 0.7 * em, y, 0.32 * em, series->color);
-        x -= room > 3.6 * em ? 2 * em : 1.2 * em;
+        x -= named ? 2 * em : 1.2 * em;
     }
 }
 
@@ -156,7 +175,28 @@ static void draw_line(const Plot *plot, const DvSeries *series, double from, dou
                         dv_color_fade(dv_palette_model(plot->canvas->dark, series->color), alpha));
     cairo_set_line_width(cr, plot->canvas->em / 5.5);
     cairo_set_line_join(cr, CAIRO_LINE_JOIN_ROUND);
+    cairo_set_dash(cr, (const double[]){6, 3}, series->color >= DV_N_MODEL_COLORS ? 2 : 0, 0);
     cairo_stroke(cr);
+    cairo_set_dash(cr, NULL, 0, 0);
+}
+
+/* Intervals, as bars, and markers. */
+static void draw_points(const Plot *plot, const DvSeries *series)
+{
+    const DvCanvas *canvas = plot->canvas;
+    for (guint i = 0; i < series->points->len; i++) {
+        const DvPoint point = g_array_index(series->points, DvPoint, i);
+        const double x = to_x(plot, point.x);
+        if (isfinite(point.low) && isfinite(point.high)) {
+            dv_canvas_round_box(canvas,
+                                (DvBox){x - 0.4 * canvas->em, to_y(plot, point.high), 0.8 * canvas->em,
+                                        to_y(plot, point.low) - to_y(plot, point.high)},
+                                3);
+            dv_canvas_set_color(canvas, dv_color_fade(dv_palette_model(canvas->dark, series->color), 0.25));
+            cairo_fill(canvas->cr);
+        }
+        dv_canvas_marker(canvas, x, to_y(plot, point.y), 0.33 * canvas->em, series->color);
+    }
 }
 
 static const DvPoint *find_nearest(const DvSeries *series, double x)
@@ -181,6 +221,22 @@ static void draw_markers(const Plot *plot, double x)
         if (point)
             dv_canvas_marker(plot->canvas, to_x(plot, point->x), to_y(plot, point->y),
                              0.36 * plot->canvas->em, series->color);
+    }
+}
+
+/* Two markers along each line, each series at its own places, so that colour is not all that tells them
+ * apart. */
+static void draw_tags(const Plot *plot)
+{
+    const DvAxis *axis = &plot->chart->x;
+    const GPtrArray *all = plot->chart->series;
+    for (guint i = 0; i < 2 * all->len; i++) {
+        const DvSeries *series = all->pdata[i % all->len];
+        const DvPoint *point = find_nearest(
+            series, axis->low + (axis->high - axis->low) * (0.15 + 0.6 * (i + 0.5) / (2 * all->len)));
+        if (point)
+            dv_canvas_marker(plot->canvas, to_x(plot, point->x), to_y(plot, point->y),
+                             0.33 * plot->canvas->em, series->color);
     }
 }
 
@@ -253,9 +309,13 @@ void dv_chart_draw(const DvChart *chart, const DvCanvas *canvas, DvBox box, doub
     for (guint i = 0; i < chart->series->len; i++) {
         draw_line(&plot, chart->series->pdata[i], cursor, INFINITY, 0.3);
         draw_line(&plot, chart->series->pdata[i], -INFINITY, cursor, 1);
+        if (chart->dotted)
+            draw_points(&plot, chart->series->pdata[i]);
     }
     if (!isnan(chart->cursor))
         draw_markers(&plot, chart->cursor);
+    else if (!chart->dotted)
+        draw_tags(&plot);
 
     const DvPoint *nearest =
         !isnan(pointer) && chart->series->len > 0

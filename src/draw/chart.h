@@ -6,12 +6,14 @@
 typedef struct {
     const char *label; /* What it measures, with the unit */
     double low, high;
-    bool whole;   /* Ticks and read-outs are whole numbers */
-    bool percent; /* Values are shares, shown as percentages */
+    bool whole;               /* Ticks and read-outs are whole numbers */
+    const char *const *names; /* Of the ticks at 0, 1 and so on, in place of numbers; or NULL */
+    bool percent;             /* Values are shares, shown as percentages */
 } DvAxis;
 
 typedef struct {
     double x, y;
+    double low, high; /* Its interval, or NAN */
 } DvPoint;
 
 typedef struct {
@@ -28,6 +30,7 @@ typedef struct {
     double cursor; /* An x at which the series get their markers; beyond it they fade */
     double level;  /* A y to compare with */
     const char *level_label;
+    bool dotted;      /* Every point gets its marker */
     const char *note; /* Stands in the middle, to say why there is little to see; or NULL */
 } DvChart;
 
@@ -37,12 +40,16 @@ void dv_chart_free(DvChart *chart);
 /* The chart owns the series. */
 DvSeries *dv_chart_add_series(DvChart *chart, const char *name, int color);
 void dv_series_add(DvSeries *series, double x, double y);
+void dv_series_add_point(DvSeries *series, DvPoint point);
 
 /* `pointer` is the x in pixels to give a read-out for, or NAN. */
 void dv_chart_draw(const DvChart *chart, const DvCanvas *canvas, DvBox box, double pointer);
 
 /* The value on the x axis at a pixel. */
 double dv_chart_locate(const DvChart *chart, DvBox box, double em, double pixel);
+
+/* Where a point lies, in pixels. */
+DvPoint dv_chart_place(const DvChart *chart, DvBox box, double em, double x, double y);
 
 /* The next of 1, 2, 5, 10, 20 and so on that is at least `value`. */
 double dv_chart_round_up(double value);

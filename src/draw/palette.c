@@ -4,7 +4,6 @@
 
 enum {
     N_STOPS = 7,
-    N_MODEL_COLORS = 6,
 };
 
 static DvColor from_hex(uint32_t hex)
@@ -29,11 +28,11 @@ DvColor dv_palette_accent(bool dark)
 
 DvColor dv_palette_model(bool dark, int model)
 {
-    static const uint32_t colors[2][N_MODEL_COLORS] = {
+    static const uint32_t colors[2][DV_N_MODEL_COLORS] = {
         {0x0072b2, 0xd98e00, 0x009e73, 0xc2649a, 0xd55e00, 0x4aa3d6},
         {0x56b4e9, 0xf0b030, 0x2fc99b, 0xe296c0, 0xf5803c, 0xf0e442},
     };
-    return from_hex(colors[dark][model % N_MODEL_COLORS]);
+    return from_hex(colors[dark][model % DV_N_MODEL_COLORS]);
 }
 
 DvColor dv_palette_ramp(bool dark, DvRamp ramp, double value)

@@ -22,7 +22,8 @@ DvColor dv_palette_paper(bool dark);
 /* For what a person can grab or has chosen. */
 DvColor dv_palette_accent(bool dark);
 
-/* A model's colour, after Okabe and Ito's set for colour-blind eyes. They repeat after six. */
+/* A model's colour, after Okabe and Ito's set for colour-blind eyes.  They repeat after these. */
+#define DV_N_MODEL_COLORS 6
 DvColor dv_palette_model(bool dark, int model);
 
 /* Values beyond the ramp's ends get its ends. */

@@ -51,21 +51,26 @@ void dv_picture_draw(const DvCanvas *canvas, DvBox box, DvShape shape, const flo
     draw_framed(canvas, box, pixels, shape.width, shape.height);
 }
 
-void dv_picture_draw_change(const DvCanvas *canvas, DvBox box, DvShape shape, const float *seed,
-                            const float *input, double reach)
+uint32_t *dv_picture_dup_change(bool dark, DvShape shape, const float *seed, const float *input, double reach)
 {
-    g_autofree uint32_t *pixels = g_new(uint32_t, dv_shape_positions(shape));
+    uint32_t *pixels = g_new(uint32_t, dv_shape_positions(shape));
     for (int p = 0; p < dv_shape_positions(shape); p++) {
         float change = 0;
         for (int i = p * shape.channels; i < (p + 1) * shape.channels; i++)
             change = fabsf(input[i] - seed[i]) > fabsf(change) ? input[i] - seed[i] : change;
 
-        DvColor color = dv_palette_ramp(canvas->dark, DV_RAMP_CHANGE, change / MAX(reach, 1));
-        const double ghost = change != 0 ? 0
-                                         : (canvas->dark ? 0.1 : -0.09) *
-                                               to_share(seed[p * shape.channels + shape.channels / 2]);
+        DvColor color = dv_palette_ramp(dark, DV_RAMP_CHANGE, change / MAX(reach, 1));
+        const double ghost =
+            change != 0 ? 0 : (dark ? 0.1 : -0.09) * to_share(seed[p * shape.channels + shape.channels / 2]);
         pixels[p] = dv_color_pack((DvColor){color.red + ghost, color.green + ghost, color.blue + ghost, 1});
     }
+    return pixels;
+}
+
+void dv_picture_draw_change(const DvCanvas *canvas, DvBox box, DvShape shape, const float *seed,
+                            const float *input, double reach)
+{
+    g_autofree uint32_t *pixels = dv_picture_dup_change(canvas->dark, shape, seed, input, reach);
     draw_framed(canvas, box, pixels, shape.width, shape.height);
 }
 

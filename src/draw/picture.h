@@ -18,6 +18,10 @@ void dv_picture_draw(const DvCanvas *canvas, DvBox box, DvShape shape, const flo
 void dv_picture_draw_change(const DvCanvas *canvas, DvBox box, DvShape shape, const float *seed,
                             const float *input, double reach);
 
+/* The same as packed pixels. Free them. */
+uint32_t *dv_picture_dup_change(bool dark, DvShape shape, const float *seed, const float *input,
+                                double reach);
+
 /* One channel, with `reach` at the end of the ramp. */
 void dv_picture_draw_map(const DvCanvas *canvas, DvBox box, DvShape shape, const float *values, DvRamp ramp,
                          double reach);

@@ -7,8 +7,14 @@
 #include <stb/stb_image.h>
 #include <stb/stb_image_write.h>
 
+#include <zlib.h>
+
 #include "base/file.h"
 #include "base/limits.h"
+
+/* A picture this small takes one block of a disk either way, and compressing it would slow a campaign by a
+ * tenth. */
+#define MOST_STORED_BYTES 3900
 
 static bool starts_with(GBytes *bytes, const char *magic)
 {
@@ -64,6 +70,47 @@ static void append(void *array, void *data, int size)
     g_byte_array_append(array, data, (guint)size);
 }
 
+static void append_chunk(GByteArray *png, const char *type, const guint8 *data, guint size)
+{
+    g_byte_array_append(png, (const guint8 *)&(guint32){GUINT32_TO_BE(size)}, 4);
+    g_byte_array_append(png, (const guint8 *)type, 4);
+    g_byte_array_append(png, data, size);
+    const guint32 checksum = (guint32)crc32(0, png->data + png->len - size - 4, size + 4);
+    g_byte_array_append(png, (const guint8 *)&(guint32){GUINT32_TO_BE(checksum)}, 4);
+}
+
+/* The rows, each after a filter byte of 0, as one stored block of a zlib stream. */
+static void append_stored(GByteArray *png, DvShape shape, const guint8 *bytes)
+{
+    const int row = shape.width * shape.channels;
+    const int size = (row + 1) * shape.height;
+    const guint8 header[] = {0,
+                             0,
+                             shape.width >> 8,
+                             shape.width & 255,
+                             0,
+                             0,
+                             shape.height >> 8,
+                             shape.height & 255,
+                             8,
+                             shape.channels == 3 ? 2 : 0,
+                             0,
+                             0,
+                             0};
+    guint8 stream[MOST_STORED_BYTES + 11] = {
+        0x78, 1, 1, size & 255, size >> 8, ~size & 255, ~size >> 8 & 255};
+    guint8 *rows = stream + 7;
+    for (int y = 0; y < shape.height; y++)
+        memcpy(rows + y * (row + 1) + 1, bytes + y * row, row);
+    const guint32 checksum = (guint32)adler32(1, rows, size);
+    memcpy(rows + size, &(guint32){GUINT32_TO_BE(checksum)}, 4);
+
+    g_byte_array_append(png, (const guint8 *)"\x89PNG\r\n\x1a\n", 8);
+    append_chunk(png, "IHDR", header, sizeof header);
+    append_chunk(png, "IDAT", stream, size + 11);
+    append_chunk(png, "IEND", header, 0);
+}
+
 GBytes *dv_image_encode_png(DvShape shape, const float *pixels)
 {
     g_autofree guint8 *bytes = g_malloc(dv_shape_size(shape));
@@ -71,6 +118,10 @@ GBytes *dv_image_encode_png(DvShape shape, const float *pixels)
         bytes[i] = (guint8)pixels[i];
 
     GByteArray *png = g_byte_array_new();
+    if (dv_shape_size(shape) + shape.height <= MOST_STORED_BYTES) {
+        append_stored(png, shape, bytes);
+        return g_byte_array_free_to_bytes(png);
+    }
     const bool written =
         stbi_write_png_to_func(append, png, shape.width, shape.height, shape.channels, bytes, 0);
     g_assert(written);

@@ -84,12 +84,12 @@ void dv_ascent_begin(DvAscent *ascent, int label, int rng_seed, int seed_index, 
     memset(ascent->change, 0, bytes);
 }
 
-bool dv_ascent_begin_from(DvAscent *ascent, const DvSeeds *seeds, int rng_seed, int seed_index,
+bool dv_ascent_begin_from(DvAscent *ascent, const DvSeeds *seeds, int rng_seed, int seed_index, int attempt,
                           GError **error)
 {
     if (!dv_seeds_read(seeds, seed_index, ascent->seed, error))
         return false;
-    dv_ascent_begin(ascent, dv_seeds_get_label(seeds, seed_index), rng_seed, seed_index, 0);
+    dv_ascent_begin(ascent, dv_seeds_get_label(seeds, seed_index), rng_seed, seed_index, attempt);
     return true;
 }
 
@@ -149,6 +149,15 @@ const char *dv_ascent_state_get_name(DvAscentState state)
         [DV_ASCENT_BLOCKED] = "blocked",
         [DV_ASCENT_LOST_ON_SAVING] = "lost_on_saving",
         [DV_ASCENT_NOT_FINITE] = "not_finite",
+        [DV_ASCENT_REPEAT] = "repeat",
     };
     return names[state];
+}
+
+DvAscentState dv_ascent_state_from_name(const char *name)
+{
+    DvAscentState state = DV_N_ASCENT_STATES - 1;
+    while (state > DV_ASCENT_NEW && !g_str_equal(name, dv_ascent_state_get_name(state)))
+        state--;
+    return state;
 }

@@ -20,6 +20,7 @@ typedef enum {
     DV_ASCENT_BLOCKED,
     DV_ASCENT_LOST_ON_SAVING,
     DV_ASCENT_NOT_FINITE,
+    DV_ASCENT_REPEAT, /* A campaign has had this very finding in an earlier cycle */
     DV_N_ASCENT_STATES,
 } DvAscentState;
 
@@ -68,6 +69,7 @@ typedef struct {
     /* What the models made of `input`. */
     DvAnswer answers[DV_MAX_MODELS];
     float seed_confidence[DV_MAX_MODELS];
+    float seed_leads[DV_MAX_MODELS]; /* The logit of the seed's class minus the best other */
     float *neurons;
 
     float *seed;
@@ -75,8 +77,13 @@ typedef struct {
     float *change;   /* Unrounded, so that small steps add up */
     float *previous; /* The change before the last step */
 
-    /* The walk back halves a stretch of the last step: 0 is `previous`, 1 is `change`. */
+    /* The walk back narrows a stretch of the last step: 0 is `previous`, 1 is `change`. */
     float agrees_at, differs_at, probe_at;
+    float agreeing_leads[DV_MAX_MODELS], differing_leads[DV_MAX_MODELS]; /* `seed_leads` at its two ends */
+
+    /* Set by whoever takes the ascent once it has ended. */
+    int new_neurons; /* That it is the first to cover */
+    double seconds;
 
     GArray *spots;        /* DvRect: the dirt that makes up `change` */
     GArray *aim_log;      /* DvAimEntry */
@@ -93,7 +100,7 @@ gsize dv_ascent_count_bytes(const DvSuite *suite);
 
 /* Starts afresh from the values in `seed`. The random streams follow from the last three arguments. */
 void dv_ascent_begin(DvAscent *ascent, int label, int rng_seed, int seed_index, int attempt);
-bool dv_ascent_begin_from(DvAscent *ascent, const DvSeeds *seeds, int rng_seed, int seed_index,
+bool dv_ascent_begin_from(DvAscent *ascent, const DvSeeds *seeds, int rng_seed, int seed_index, int attempt,
                           GError **error);
 
 /* Keeps a model on one neuron, or with DV_NO_NEURON leaves the choice to the search again. */
@@ -111,7 +118,8 @@ bool dv_ascent_covers(const DvAscent *ascent, const DvSettings *settings);
 int dv_ascent_get_dissenter(const DvAscent *ascent);
 DvDistances dv_ascent_get_distances(const DvAscent *ascent);
 
-/* A state's name in files. */
+/* A state's name in files, and back. An unknown name gives DV_ASCENT_NEW. */
+DvAscentState dv_ascent_state_from_name(const char *name);
 const char *dv_ascent_state_get_name(DvAscentState state);
 
 static inline bool dv_ascent_has_ended(const DvAscent *ascent)

@@ -30,7 +30,7 @@ static bool take_seed(const Bench *bench, Hand *hand, DvAscent *ascent)
     hand->next_seed += bench->n_hands;
     if (bench->seeds)
         return dv_ascent_begin_from(ascent, bench->seeds, bench->settings->rng_seed,
-                                    index % dv_seeds_count(bench->seeds), &hand->error);
+                                    index % dv_seeds_count(bench->seeds), 0, &hand->error);
 
     DvRandom random = dv_random_stream(bench->settings->rng_seed, index);
     for (int i = 0; i < dv_shape_size(ascent->suite->input); i++)
@@ -90,11 +90,15 @@ bool dv_bench(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *se
         ok = hands[i].stepper != NULL;
     }
 
+    /* A look that starts a walk back leaves out the neuron values, which belong to the step that is timed
+     * here. */
+    DvSettings whole_steps = *settings;
+    whole_steps.walk_back = false;
     const gint64 start = g_get_monotonic_time();
     if (ok)
-        dv_pool_run(
-            pool, work,
-            &(Bench){seeds, settings, coverage, hands, threads, start + (gint64)(seconds * G_USEC_PER_SEC)});
+        dv_pool_run(pool, work,
+                    &(Bench){seeds, &whole_steps, coverage, hands, threads,
+                             start + (gint64)(seconds * G_USEC_PER_SEC)});
     *result = (DvBenchResult){.seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC};
 
     for (int i = 0; i < threads; i++) {

@@ -1,26 +1,21 @@
 #include "search/campaign.h"
 
-#include "base/pool.h"
-#include "search/stepper.h"
+/* An endless campaign gives up after a cycle without a finding, but not before this many attempts. */
+#define LEAST_PATIENCE 100
 
-typedef struct {
-    DvStepper *stepper;
-    DvAscent **batch; /* Borrowed from the round */
-    GError *error;
-} Hand;
+/* The random stream of the sample. Those of ascents lie far below it. */
+#define SAMPLE_STREAM G_MAXUINT64
 
-struct DvCampaign {
-    const DvSeeds *seeds;
-    DvSettings settings;
-    DvCoverage *coverage;
-    GArray *chosen; /* Indices of seeds */
-    DvPool *pool;
-    Hand *hands; /* One per thread */
-    int n_hands, batch;
-
-    DvAscent **round;
-    int round_capacity, round_start, round_length;
-    int next; /* The round's next seed that no thread has taken */
+static const struct {
+    const char *key;
+    glong offset;
+} total_fields[] = {
+#define FIELD(name)                                                                                          \
+    {                                                                                                        \
+#name, G_STRUCT_OFFSET(DvTotals, name)                                                               \
+    }
+    FIELD(seeds),          FIELD(already_disagreed), FIELD(found), FIELD(not_found),
+    FIELD(lost_on_saving), FIELD(repeats),           FIELD(steps), FIELD(back_steps),
 };
 
 void dv_totals_add(DvTotals *totals, const DvAscent *ascent)
@@ -31,173 +26,248 @@ void dv_totals_add(DvTotals *totals, const DvAscent *ascent)
     totals->already_disagreed += state == DV_ASCENT_ALREADY_DISAGREED;
     totals->not_found += state != DV_ASCENT_FOUND && state != DV_ASCENT_ALREADY_DISAGREED;
     totals->lost_on_saving += state == DV_ASCENT_LOST_ON_SAVING;
+    totals->repeats += state == DV_ASCENT_REPEAT;
     totals->steps += ascent->step;
     totals->back_steps += ascent->back_steps;
 }
 
 void dv_totals_add_to_json(const DvTotals *totals, cJSON *object)
 {
-    cJSON_AddNumberToObject(object, "seeds", totals->seeds);
-    cJSON_AddNumberToObject(object, "already_disagreed", totals->already_disagreed);
-    cJSON_AddNumberToObject(object, "found", totals->found);
-    cJSON_AddNumberToObject(object, "not_found", totals->not_found);
-    cJSON_AddNumberToObject(object, "lost_on_saving", totals->lost_on_saving);
-    cJSON_AddNumberToObject(object, "steps", (double)totals->steps);
-    cJSON_AddNumberToObject(object, "back_steps", (double)totals->back_steps);
+    for (gsize i = 0; i < G_N_ELEMENTS(total_fields); i++)
+        cJSON_AddNumberToObject(object, total_fields[i].key,
+                                (double)G_STRUCT_MEMBER(const gint64, totals, total_fields[i].offset));
 }
 
-/* Each seed is read once here, so that a bad file is refused before anything has been written. */
-static bool choose_seeds(DvCampaign *campaign, DvShape shape, int first, GError **error)
+void dv_totals_add_from_json(DvTotals *totals, const cJSON *object)
 {
-    const DvSeeds *seeds = campaign->seeds;
+    for (gsize i = 0; i < G_N_ELEMENTS(total_fields); i++)
+        G_STRUCT_MEMBER(gint64, totals, total_fields[i].offset) +=
+            (gint64)dv_json_peek_number(object, total_fields[i].key, 0);
+}
+
+static const char *const endings[][2] = {
+    [DV_ENDED_NOT] = {"stopped", N_("The run stopped before its end.")},
+    [DV_ENDED_SEEDS] = {"seeds", N_("Every seed has been tried.")},
+    [DV_ENDED_COVERAGE_GOAL] = {"coverage_goal", N_("The coverage goal was reached.")},
+    [DV_ENDED_MAX_FINDINGS] = {"max_findings", N_("The count of findings was reached.")},
+    [DV_ENDED_TIME_LIMIT] = {"time_limit", N_("The time limit was reached.")},
+    [DV_ENDED_BARREN] = {"nothing_new", N_("A whole cycle through the seeds found nothing new.")},
+};
+
+const char *dv_ending_get_name(DvEnding ending)
+{
+    return endings[ending][0];
+}
+
+const char *dv_ending_describe(DvEnding ending)
+{
+    return _(endings[ending][1]);
+}
+
+/* ---- Choosing seeds ---- */
+
+static bool choose_seeds(GArray *chosen, const DvSeeds *seeds, const DvSettings *settings, GError **error)
+{
     const char *path = dv_seeds_get_source(seeds)->path;
-    const int class = campaign->settings.from_class;
+    const int class = settings->from_class;
+    const int last =
+        MIN(settings->to_seed == DV_UNSET ? G_MAXINT : settings->to_seed, dv_seeds_count(seeds) - 1);
     if (class != DV_UNSET && !dv_seeds_have_labels(seeds))
         return dv_refuse(error, _("%s: These seeds have no labels for --from-class to go by. Give --labels."),
                          path);
+    if (settings->from_seed > last)
+        return dv_refuse(error, _("There is no seed %d. Choose one from 0 to %d."), settings->from_seed,
+                         last);
 
-    g_autofree float *values = g_new(float, dv_shape_size(shape));
-    for (int i = 0; i < dv_seeds_count(seeds) && (first == 0 || (int)campaign->chosen->len < first); i++) {
-        if (class != DV_UNSET && dv_seeds_get_label(seeds, i) != class)
-            continue;
-        if (!dv_seeds_read(seeds, i, values, error))
-            return false;
-        g_array_append_val(campaign->chosen, i);
-    }
-    return campaign->chosen->len > 0 ||
-           dv_refuse(error, _("%s: No seed has the label %d. Choose another class."), path, class);
+    for (int i = settings->from_seed; i <= last && (int)chosen->len != settings->first; i++)
+        if (class == DV_UNSET || dv_seeds_get_label(seeds, i) == class)
+            g_array_append_val(chosen, i);
+    if (chosen->len == 0)
+        return dv_refuse(error, _("%s: No seed has the label %d. Choose another class."), path, class);
+
+    /* The sample keeps the seeds' order, and shards take turns at what it leaves. */
+    DvRandom random = dv_random_stream(settings->rng_seed, SAMPLE_STREAM);
+    const int count = (int)chosen->len;
+    const int wanted = settings->sample == DV_UNSET ? count : settings->sample;
+    int kept = 0;
+    for (int i = 0, sampled = 0; i < count; i++)
+        if (dv_random_below(&random, count - i) < wanted - sampled &&
+            sampled++ % settings->shard_count == settings->shard_index)
+            g_array_index(chosen, int, kept++) = g_array_index(chosen, int, i);
+    g_array_set_size(chosen, kept);
+    return true;
 }
 
-DvCampaign *dv_campaign_new(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *settings,
-                            int first, int threads, int batch, GError **error)
+DvCampaign *dv_campaign_new(const DvSuite *suite, const DvSeeds *seeds, const DvSettings *settings,
+                            GError **error)
 {
-    const DvSuite *suite = runner->suite;
     if (suite->n_models < 2) {
         dv_set_input_error(error, _("%s: One model has nothing to disagree with. Add another to “models”."),
                            suite->path);
         return NULL;
     }
-
-    g_autoptr(DvCampaign) campaign = g_new0(DvCampaign, 1);
-    campaign->seeds = seeds;
-    campaign->settings = *settings;
-    campaign->coverage = dv_coverage_new(suite);
-    campaign->chosen = g_array_new(false, false, sizeof(int));
-    if (!choose_seeds(campaign, suite->input, first, error))
-        return NULL;
-
-    const int round_size = MIN(settings->round_size, (int)campaign->chosen->len);
-    if (!dv_check_memory((double)round_size * (double)dv_ascent_count_bytes(suite), error))
-        return NULL;
-    campaign->round = g_new0(DvAscent *, round_size);
-    while (campaign->round_capacity < round_size)
-        campaign->round[campaign->round_capacity++] = dv_ascent_new(suite);
-
-    campaign->n_hands = MIN(threads, round_size);
-    campaign->batch = MIN(batch, round_size);
-    campaign->hands = g_new0(Hand, campaign->n_hands);
-    for (int i = 0; i < campaign->n_hands; i++) {
-        campaign->hands[i].batch = g_new0(DvAscent *, campaign->batch);
-        campaign->hands[i].stepper = dv_stepper_new(runner, campaign->batch, NULL, error);
-        if (!campaign->hands[i].stepper)
-            return NULL;
-    }
-    campaign->pool = dv_pool_new(campaign->n_hands, error);
-    return campaign->pool ? g_steal_pointer(&campaign) : NULL;
+    g_autoptr(DvCampaign) campaign = g_new(DvCampaign, 1);
+    *campaign = (DvCampaign){seeds,
+                             *settings,
+                             g_array_new(false, false, sizeof(int)),
+                             .coverage = dv_coverage_new(suite),
+                             .round_coverage = dv_coverage_new(suite),
+                             .seen = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL)};
+    return choose_seeds(campaign->chosen, seeds, settings, error) ? g_steal_pointer(&campaign) : NULL;
 }
 
 void dv_campaign_free(DvCampaign *campaign)
 {
-    g_clear_pointer(&campaign->pool, dv_pool_free);
-    for (int i = 0; i < campaign->n_hands; i++) {
-        g_clear_pointer(&campaign->hands[i].stepper, dv_stepper_free);
-        g_clear_error(&campaign->hands[i].error);
-        g_free(campaign->hands[i].batch);
-    }
-    for (int i = 0; i < campaign->round_capacity; i++)
-        dv_ascent_free(campaign->round[i]);
-    g_free(campaign->hands);
-    g_free(campaign->round);
     g_array_unref(campaign->chosen);
+    g_hash_table_unref(campaign->seen);
     dv_coverage_unref(campaign->coverage);
+    dv_coverage_unref(campaign->round_coverage);
     g_free(campaign);
 }
 
-/* Drops the ascents that have ended, and fills the batch up from the round. Returns its size, or -1. */
-static int refill(DvCampaign *campaign, Hand *hand, int count)
+bool dv_campaign_check_seeds(const DvCampaign *campaign, GError **error)
 {
-    int kept = 0;
-    for (int i = 0; i < count; i++)
-        if (!dv_ascent_has_ended(hand->batch[i]))
-            hand->batch[kept++] = hand->batch[i];
-
-    while (kept < campaign->batch && g_atomic_int_get(&campaign->next) < campaign->round_length) {
-        const int place = g_atomic_int_add(&campaign->next, 1);
-        if (place >= campaign->round_length)
-            break;
-        const int index = g_array_index(campaign->chosen, int, campaign->round_start + place);
-        if (!dv_ascent_begin_from(campaign->round[place], campaign->seeds, campaign->settings.rng_seed, index,
-                                  &hand->error))
-            return -1;
-        hand->batch[kept++] = campaign->round[place];
-    }
-    return kept;
-}
-
-static void work(int thread, void *data)
-{
-    DvCampaign *campaign = data;
-    Hand *hand = &campaign->hands[thread];
-    for (int count = refill(campaign, hand, 0); count > 0; count = refill(campaign, hand, count))
-        if (!dv_stepper_look(hand->stepper, hand->batch, count, &campaign->settings, &hand->error) ||
-            !dv_stepper_move(hand->stepper, hand->batch, count, &campaign->settings, campaign->coverage,
-                             &hand->error))
-            return;
-}
-
-static bool run_round(DvCampaign *campaign, GError **error)
-{
-    campaign->round_length =
-        MIN(campaign->round_capacity, dv_campaign_count_seeds(campaign) - campaign->round_start);
-    campaign->next = 0;
-    dv_pool_run(campaign->pool, work, campaign);
-
-    for (int i = 0; i < campaign->n_hands; i++) {
-        if (campaign->hands[i].error) {
-            g_propagate_error(error, g_steal_pointer(&campaign->hands[i].error));
+    g_autofree float *values = g_new(float, dv_shape_size(campaign->coverage->suite->input));
+    for (guint i = 0; i < campaign->chosen->len; i++)
+        if (!dv_seeds_read(campaign->seeds, g_array_index(campaign->chosen, int, i), values, error))
             return false;
-        }
-    }
     return true;
 }
 
-bool dv_campaign_run(DvCampaign *campaign, DvAscentFunc func, void *data, GError **error)
+/* ---- Counting ---- */
+
+static gint64 count_attempts(const DvCampaign *campaign)
+{
+    return (gint64)campaign->chosen->len *
+           (campaign->settings.cycles == DV_UNSET ? G_MAXINT : campaign->settings.cycles);
+}
+
+DvEnding dv_campaign_get_ending(const DvCampaign *campaign)
 {
     const DvSettings *settings = &campaign->settings;
-    for (; campaign->round_start < dv_campaign_count_seeds(campaign);
-         campaign->round_start += campaign->round_length) {
-        if (!run_round(campaign, error))
-            return false;
+    if (dv_settings_goal_is_reached(settings, campaign->coverage))
+        return DV_ENDED_COVERAGE_GOAL;
+    if (campaign->totals.found == settings->max_findings)
+        return DV_ENDED_MAX_FINDINGS;
+    if (campaign->totals.seeds == count_attempts(campaign))
+        return DV_ENDED_SEEDS;
+    if (settings->cycles == DV_UNSET && campaign->barren >= MAX(campaign->chosen->len, LEAST_PATIENCE))
+        return DV_ENDED_BARREN;
+    return settings->time_limit > 0 && campaign->seconds >= settings->time_limit ? DV_ENDED_TIME_LIMIT
+                                                                                 : DV_ENDED_NOT;
+}
 
-        for (int i = 0; i < campaign->round_length; i++) {
-            const DvAscent *ascent = campaign->round[i];
-            if (!func(ascent, data, error))
-                return false;
-            if (dv_ascent_covers(ascent, settings))
-                dv_coverage_add(campaign->coverage, ascent->neurons, ascent->seed_index);
-            if (dv_settings_goal_is_reached(settings, campaign->coverage))
-                return true;
-        }
+double dv_campaign_get_progress(const DvCampaign *campaign)
+{
+    const DvSettings *settings = &campaign->settings;
+    double done = settings->cycles == DV_UNSET
+                      ? -1
+                      : (double)campaign->totals.seeds / (double)MAX(count_attempts(campaign), 1);
+    if (settings->max_findings != DV_UNSET)
+        done = MAX(done, (double)campaign->totals.found / settings->max_findings);
+    if (settings->time_limit > 0)
+        done = MAX(done, campaign->seconds / settings->time_limit);
+    return dv_campaign_get_ending(campaign) == DV_ENDED_NOT ? done : 1;
+}
+
+void dv_campaign_assign(const DvCampaign *campaign, gint64 place, DvAscent *ascent)
+{
+    ascent->seed_index = g_array_index(campaign->chosen, int, place % campaign->chosen->len);
+    ascent->attempt = (int)(place / campaign->chosen->len);
+    ascent->state = DV_ASCENT_NEW;
+}
+
+static bool is_repeat(DvCampaign *campaign, const DvAscent *ascent)
+{
+    if (campaign->settings.cycles == 1)
+        return false;
+    DvRandom digest = dv_random_stream(0, ascent->seed_index);
+    for (int i = 0; i < dv_shape_size(ascent->suite->input); i++)
+        digest.state = dv_random_next(&digest) ^ (uint64_t)ascent->input[i];
+    return !g_hash_table_add(campaign->seen, g_memdup2(&digest.state, sizeof digest.state));
+}
+
+void dv_campaign_settle(DvCampaign *campaign, DvAscent *ascent)
+{
+    const DvSettings *settings = &campaign->settings;
+    if (ascent->state == DV_ASCENT_FOUND && is_repeat(campaign, ascent))
+        ascent->state = DV_ASCENT_REPEAT;
+    if (dv_ascent_covers(ascent, settings)) {
+        ascent->new_neurons =
+            dv_coverage_count_new(campaign->coverage, dv_settings_get_rule(settings), ascent->neurons);
+        dv_coverage_add(campaign->coverage, ascent->neurons, ascent->seed_index);
     }
-    return true;
+    campaign->barren = ascent->state == DV_ASCENT_FOUND ? 0 : campaign->barren + 1;
+    dv_totals_add(&campaign->totals, ascent);
+
+    if (campaign->totals.seeds % settings->round_size == 0) {
+        dv_coverage_unref(campaign->round_coverage);
+        campaign->round_coverage = dv_coverage_copy(campaign->coverage);
+    }
 }
 
-int dv_campaign_count_seeds(const DvCampaign *campaign)
+/* ---- Running ---- */
+
+/* Results that have been settled but not yet handed over. That happens during the next round. */
+typedef struct {
+    DvAscent *const *ascents;
+    int count;
+    DvAscentFunc func;
+    void *data;
+    GError **error;
+    bool failed;
+} Delivery;
+
+static void deliver(void *data)
 {
-    return (int)campaign->chosen->len;
+    Delivery *delivery = data;
+    for (int i = 0; i < delivery->count && !delivery->failed; i++)
+        delivery->failed = !delivery->func(delivery->ascents[i], delivery->data, delivery->error);
+    delivery->count = 0;
 }
 
-const DvCoverage *dv_campaign_get_coverage(const DvCampaign *campaign)
+bool dv_campaign_run(DvCampaign *campaign, DvCrew *crew, gint64 most, DvAscentFunc func, void *data,
+                     GError **error)
 {
-    return campaign->coverage;
+    const DvSettings *settings = &campaign->settings;
+    const gint64 end = MIN(most, count_attempts(campaign));
+    const int room = (int)MIN(settings->round_size, end);
+    DvAscent **ascents = dv_crew_get_ascents(crew, 2 * room, error);
+    if (!ascents)
+        return false;
+
+    const gint64 start = g_get_monotonic_time() - (gint64)(campaign->seconds * G_USEC_PER_SEC);
+    const gint64 deadline =
+        settings->time_limit > 0 ? start + (gint64)(settings->time_limit * G_USEC_PER_SEC) + 1 : G_MAXINT64;
+    Delivery delivery = {.func = func, .data = data, .error = error};
+    for (int half = 0; campaign->totals.seeds < end && dv_campaign_get_ending(campaign) == DV_ENDED_NOT &&
+                       !dv_crew_is_cancelled(crew);
+         half = !half) {
+        const gint64 place = campaign->totals.seeds;
+        const DvShift shift = {ascents + half * room,
+                               (int)MIN(settings->round_size - place % settings->round_size, end - place),
+                               campaign->seeds,
+                               settings,
+                               campaign->round_coverage,
+                               deadline,
+                               deliver,
+                               &delivery};
+        for (int i = 0; i < shift.count; i++)
+            dv_campaign_assign(campaign, place + i, shift.ascents[i]);
+        GError *trouble = NULL;
+        if (!dv_crew_run(crew, &shift, &trouble) || delivery.failed) {
+            if (!delivery.failed)
+                g_propagate_error(error, g_steal_pointer(&trouble));
+            g_clear_error(&trouble);
+            return false;
+        }
+
+        delivery.ascents = shift.ascents;
+        while (delivery.count < shift.count && dv_ascent_has_ended(shift.ascents[delivery.count]) &&
+               dv_campaign_get_ending(campaign) == DV_ENDED_NOT)
+            dv_campaign_settle(campaign, shift.ascents[delivery.count++]);
+        campaign->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+    }
+    deliver(&delivery);
+    return !delivery.failed;
 }

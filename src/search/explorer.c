@@ -11,7 +11,7 @@ struct DvExplorer {
     DvFrame *looked_at; /* The frame whose forward pass the stepper holds, or NULL */
 };
 
-DvExplorer *dv_explorer_open(const char *where, const char *seeds, const DvBackend *backend,
+DvExplorer *dv_explorer_open(const char *where, const DvSource *seeds, const DvBackend *backend,
                              GCancellable *cancellable, GError **error)
 {
     g_autoptr(DvExplorer) explorer = g_new0(DvExplorer, 1);
@@ -20,7 +20,7 @@ DvExplorer *dv_explorer_open(const char *where, const char *seeds, const DvBacke
     explorer->suite = dv_suite_load(where, error);
     if (!explorer->suite || !dv_settings_resolve(explorer->suite, NULL, &settings, error))
         return NULL;
-    explorer->seeds = dv_suite_open_seeds(explorer->suite, seeds, NULL, error);
+    explorer->seeds = dv_suite_open_seeds(explorer->suite, seeds->path, seeds->labels, error);
     explorer->runner = explorer->seeds ? dv_runner_new(explorer->suite, backend, 1, error) : NULL;
     explorer->stepper = explorer->runner ? dv_stepper_new(explorer->runner, 1, cancellable, error) : NULL;
     return explorer->stepper ? g_steal_pointer(&explorer) : NULL;
@@ -58,6 +58,8 @@ static DvFrame *make_frame(DvExplorer *explorer, DvAscent *ascent, const DvOrder
 {
     const DvSuite *suite = explorer->suite;
     DvFrame *frame = g_atomic_rc_box_new0(DvFrame);
+    ascent->new_neurons =
+        dv_coverage_count_new(coverage, dv_settings_get_rule(&orders->settings), ascent->neurons);
     *frame = (DvFrame){
         .suite = dv_suite_ref(explorer->suite),
         .ascent = ascent,
@@ -93,17 +95,19 @@ static bool revisit(DvExplorer *explorer, DvFrame *frame, GError **error)
     return true;
 }
 
-DvFrame *dv_explorer_begin(DvExplorer *explorer, int seed, const DvOrders *orders, DvCoverage *coverage,
-                           GError **error)
+DvFrame *dv_explorer_begin(DvExplorer *explorer, int seed, int attempt, const DvOrders *orders,
+                           DvCoverage *coverage, GError **error)
 {
     g_autoptr(DvAscent) ascent = dv_ascent_new(explorer->suite);
-    if (!dv_ascent_begin_from(ascent, explorer->seeds, orders->settings.rng_seed, seed, error) ||
+    if (!dv_ascent_begin_from(ascent, explorer->seeds, orders->settings.rng_seed, seed, attempt, error) ||
         !look_afresh(explorer, ascent, &orders->settings, error))
         return NULL;
     return make_frame(explorer, g_steal_pointer(&ascent), orders, coverage, 0);
 }
 
-DvFrame *dv_explorer_step(DvExplorer *explorer, DvFrame *from, const DvOrders *orders, GError **error)
+/* `aims` is NULL unless the step follows a record. */
+static DvFrame *take_step(DvExplorer *explorer, DvFrame *from, const DvOrders *orders, const DvAim *aims,
+                          GError **error)
 {
     g_assert(dv_frame_can_step(from, orders));
     if (from->path_bytes > DV_MAX_TIMELINE_BYTES) {
@@ -124,12 +128,26 @@ DvFrame *dv_explorer_step(DvExplorer *explorer, DvFrame *from, const DvOrders *o
     for (int k = 0; k < explorer->suite->n_models; k++)
         if (orders->pins[k] != (ascent->aims[k].pinned ? ascent->aims[k].neuron : DV_NO_NEURON))
             dv_ascent_pin(ascent, k, orders->pins[k]);
+    for (int k = 0; aims && k < explorer->suite->n_models; k++)
+        if (aims[k].neuron != DV_NO_NEURON)
+            ascent->aims[k] = aims[k];
     do {
-        if (!dv_stepper_move(explorer->stepper, &ascent, 1, settings, from->coverage, error) ||
+        if (!dv_stepper_move(explorer->stepper, &ascent, 1, settings, aims ? NULL : from->coverage, error) ||
             !look_afresh(explorer, ascent, settings, error))
             return NULL;
     } while (ascent->state == DV_ASCENT_WALKING_BACK || ascent->state == DV_ASCENT_SAVING);
     return make_frame(explorer, g_steal_pointer(&ascent), orders, from->coverage, from->path_bytes);
+}
+
+DvFrame *dv_explorer_step(DvExplorer *explorer, DvFrame *from, const DvOrders *orders, GError **error)
+{
+    return take_step(explorer, from, orders, NULL, error);
+}
+
+DvFrame *dv_explorer_follow(DvExplorer *explorer, DvFrame *from, const DvOrders *orders, const DvAim *aims,
+                            GError **error)
+{
+    return take_step(explorer, from, orders, aims, error);
 }
 
 float *dv_explorer_dup_map(DvExplorer *explorer, DvFrame *frame, int model, int neuron, GError **error)

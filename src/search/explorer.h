@@ -23,8 +23,8 @@ typedef struct {
 
 typedef struct DvExplorer DvExplorer;
 
-/* Opens a suite with its own seeds, or those at `seeds`. `cancellable` may be NULL. */
-DvExplorer *dv_explorer_open(const char *where, const char *seeds, const DvBackend *backend,
+/* Opens a suite with `seeds`, or its own if they have no path. `cancellable` may be NULL. */
+DvExplorer *dv_explorer_open(const char *where, const DvSource *seeds, const DvBackend *backend,
                              GCancellable *cancellable, GError **error);
 void dv_explorer_free(DvExplorer *explorer);
 
@@ -34,11 +34,15 @@ DvSeeds *dv_explorer_get_seeds(const DvExplorer *explorer);
 const DvRunner *dv_explorer_get_runner(const DvExplorer *explorer);
 
 /* Step 0 of a seed. The frame keeps a reference to `coverage`, which must not change after this. */
-DvFrame *dv_explorer_begin(DvExplorer *explorer, int seed, const DvOrders *orders, DvCoverage *coverage,
-                           GError **error);
+DvFrame *dv_explorer_begin(DvExplorer *explorer, int seed, int attempt, const DvOrders *orders,
+                           DvCoverage *coverage, GError **error);
 
 /* The frame after `from`, for which dv_frame_can_step() must hold. */
 DvFrame *dv_explorer_step(DvExplorer *explorer, DvFrame *from, const DvOrders *orders, GError **error);
+
+/* The same, for a replay: a model turns to its neuron in `aims` if there is one, and draws none. */
+DvFrame *dv_explorer_follow(DvExplorer *explorer, DvFrame *from, const DvOrders *orders, const DvAim *aims,
+                            GError **error);
 
 /* One neuron's feature map at a frame, row by row. Free the result. */
 float *dv_explorer_dup_map(DvExplorer *explorer, DvFrame *frame, int model, int neuron, GError **error);

@@ -71,9 +71,10 @@ void dv_objective_aim(DvAscent *ascent, const DvSettings *settings, const DvCove
 {
     for (int k = 0; k < ascent->suite->n_models; k++) {
         DvAim *aim = &ascent->aims[k];
-        if (!aim->pinned && (settings->lambda2 == 0 || ascent->suite->models[k].layers->n_neurons == 0))
+        if (!aim->pinned && (settings->lambda2 == 0 || settings->baseline != DV_BASELINE_NONE ||
+                             ascent->suite->models[k].layers->n_neurons == 0))
             *aim = (DvAim){.neuron = DV_NO_NEURON};
-        else if (!aim->pinned && is_spent(ascent, settings, coverage, k))
+        else if (!aim->pinned && coverage && is_spent(ascent, settings, coverage, k))
             *aim = (DvAim){.neuron = draw_neuron(ascent, settings, coverage, k, scratch)};
 
         if (aim->neuron != DV_NO_NEURON && aim->age++ == 0) {

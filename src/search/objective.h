@@ -9,8 +9,8 @@
 /* The most terms that one model's share can have. */
 int dv_objective_count_terms(const DvSuite *suite);
 
-/* Gives each model an uncovered neuron for the next step, where the settings call for a new one. `scratch`
- * has room for the suite's neurons. */
+/* Gives each model an uncovered neuron for the next step, where the settings call for a new one. Without
+ * `coverage` it only keeps the record. `scratch` has room for the suite's neurons. */
 void dv_objective_aim(DvAscent *ascent, const DvSettings *settings, const DvCoverage *coverage, int *scratch);
 
 /* Writes one model's share as terms for its backward pass, and returns how many. Adds its value at the

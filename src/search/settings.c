@@ -82,8 +82,8 @@ bool dv_setting_parse(const DvSetting *setting, const char *shown, const char *t
     g_autofree char *low = dv_setting_format(setting, setting->low);
     g_autofree char *high = dv_setting_format(setting, setting->high);
     if (setting->unset)
-        return dv_refuse(error, _("“%s” cannot be “%s”. Give “%s”, or an index from 0."), shown, text,
-                         setting->unset);
+        return dv_refuse(error, _("“%s” cannot be “%s”. Give “%s”, or a whole number from %s."), shown, text,
+                         setting->unset, low);
     if (setting->kind == DV_KIND_WHOLE)
         return dv_refuse(error, _("“%s” cannot be “%s”. Give a whole number from %s to %s."), shown, text,
                          low, high);
@@ -106,6 +106,11 @@ void dv_choices_set(DvChoices *choices, const DvSetting *setting, double value)
 {
     setting_set(setting, &choices->values, value);
     choices->given[setting - dv_setting_table] = true;
+}
+
+bool dv_choices_have(const DvChoices *choices, const char *name)
+{
+    return choices->given[dv_setting_find(name) - dv_setting_table];
 }
 
 void dv_choices_unset(DvChoices *choices, const DvSetting *setting)
@@ -184,7 +189,12 @@ static bool check_fit(const DvSuite *suite, const DvSettings *settings, GError *
         if (setting->kind == DV_KIND_WHOLE && dv_setting_get(setting, settings) > high)
             return dv_refuse(error, _("“%s” can be at most %d in this suite."), setting->name, (int)high);
     }
-    return true;
+    if (settings->to_seed != DV_UNSET && settings->to_seed < settings->from_seed)
+        return dv_refuse(error, _("The last seed, %d, comes before the first, %d. Change one of them."),
+                         settings->to_seed, settings->from_seed);
+    return settings->shard_index < settings->shard_count ||
+           dv_refuse(error, _("Shards count from 0, so with %d of them the last is %d."),
+                     settings->shard_count, settings->shard_count - 1);
 }
 
 /* The defaults depend on the preset and the constraint, which are choices themselves: hence the two passes.
@@ -226,21 +236,48 @@ bool dv_settings_resolve(const DvSuite *suite, const DvChoices *choices, DvSetti
 
 bool dv_settings_equal(const DvSettings *a, const DvSettings *b)
 {
-    for (int i = 0; i < DV_N_SETTINGS; i++)
-        if (dv_setting_get(&dv_setting_table[i], a) != dv_setting_get(&dv_setting_table[i], b))
+    for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++)
+        if (!dv_setting_is_for_campaigns(setting) && dv_setting_get(setting, a) != dv_setting_get(setting, b))
             return false;
     return true;
 }
 
-cJSON *dv_settings_to_json(const DvSettings *settings, const DvSettings *base)
+DvChoices dv_settings_to_choices(const DvSuite *suite, const DvSettings *settings)
+{
+    /* The preset and the constraint come first in the table, and the other defaults follow from them. */
+    DvChoices choices = {.values = *settings};
+    for (int i = 0; i < DV_N_SETTINGS; i++) {
+        DvChoices own = {0};
+        if (suite->settings)
+            dv_choices_read_json(&own, suite->settings, NULL);
+        const DvSettings so_far = lay_over_defaults(suite, &own, &choices);
+        choices.given[i] =
+            dv_setting_get(&dv_setting_table[i], &so_far) != dv_setting_get(&dv_setting_table[i], settings);
+    }
+    return choices;
+}
+
+char *dv_choices_to_flags(const DvChoices *choices)
+{
+    GString *text = g_string_new(NULL);
+    for (int i = 0; i < DV_N_SETTINGS; i++) {
+        const DvSetting *setting = &dv_setting_table[i];
+        g_autofree char *value =
+            choices->given[i] ? dv_setting_format(setting, dv_setting_get(setting, &choices->values)) : NULL;
+        if (value)
+            g_string_append_printf(text, " --%s %s", setting->name, value);
+    }
+    return g_string_free(text, FALSE);
+}
+
+cJSON *dv_choices_to_json(const DvChoices *choices)
 {
     cJSON *json = cJSON_CreateObject();
     for (int i = 0; i < DV_N_SETTINGS; i++) {
-        const DvSetting *setting = &dv_setting_table[i];
-        const double value = dv_setting_get(setting, settings);
-        if (base && value == dv_setting_get(setting, base))
+        if (!choices->given[i])
             continue;
-
+        const DvSetting *setting = &dv_setting_table[i];
+        const double value = dv_setting_get(setting, &choices->values);
         g_autofree char *key = g_strdelimit(g_strdup(setting->name), "-", '_');
         g_autofree char *word = dv_setting_format(setting, value);
         if (setting->kind == DV_KIND_SWITCH)
@@ -251,4 +288,15 @@ cJSON *dv_settings_to_json(const DvSettings *settings, const DvSettings *base)
             cJSON_AddNumberToObject(json, key, value);
     }
     return json;
+}
+
+cJSON *dv_settings_to_json(const DvSettings *settings, const DvSettings *base)
+{
+    DvChoices choices = {.values = *settings};
+    for (int i = 0; i < DV_N_SETTINGS; i++) {
+        const DvSetting *setting = &dv_setting_table[i];
+        choices.given[i] = !base || (!dv_setting_is_for_campaigns(setting) &&
+                                     dv_setting_get(setting, settings) != dv_setting_get(setting, base));
+    }
+    return dv_choices_to_json(&choices);
 }

@@ -49,6 +49,11 @@ typedef enum {
     DV_STOP_TARGET
 } DvStop;
 
+typedef enum {
+    DV_BASELINE_NONE,
+    DV_BASELINE_RANDOM
+} DvBaseline;
+
 typedef struct {
     DvPreset preset;
     DvConstraint constraint;
@@ -71,11 +76,17 @@ typedef struct {
     DvGradientRule gradient;
     DvStop stop;
     bool walk_back, valid_inputs;
+    DvBaseline baseline;
 
     DvScale scale;
     bool cover_disagreed;
     double coverage_goal;
-    int rng_seed, from_class, round_size;
+    int rng_seed;
+
+    /* For campaigns only. */
+    int from_seed, to_seed, from_class, first, sample, shard_index, shard_count;
+    int cycles, max_findings, round_size;
+    double time_limit;
 } DvSettings;
 
 typedef enum {
@@ -89,7 +100,8 @@ typedef enum {
 typedef enum {
     DV_SHOWN_ADVANCED,
     DV_SHOWN_FIRST,
-    DV_SHOWN_NOWHERE, /* It concerns campaigns only */
+    DV_SHOWN_CAMPAIGN, /* This and the next concern campaigns only, and no single ascent */
+    DV_SHOWN_NOWHERE,
 } DvSettingPlace;
 
 /* What a whole number counts, where the suite sets its upper end or names its values. */
@@ -121,7 +133,7 @@ typedef struct {
 } DvSetting;
 
 enum {
-    DV_N_SETTINGS = 39,
+    DV_N_SETTINGS = 49,
 };
 extern const DvSetting dv_setting_table[DV_N_SETTINGS];
 
@@ -148,6 +160,7 @@ bool dv_setting_parse(const DvSetting *setting, const char *shown, const char *t
 char *dv_setting_format(const DvSetting *setting, double value);
 
 void dv_choices_set(DvChoices *choices, const DvSetting *setting, double value);
+bool dv_choices_have(const DvChoices *choices, const char *name);
 void dv_choices_unset(DvChoices *choices, const DvSetting *setting);
 bool dv_choices_read_json(DvChoices *choices, const cJSON *object, GError **error);
 
@@ -156,9 +169,22 @@ bool dv_choices_read_json(DvChoices *choices, const cJSON *object, GError **erro
 bool dv_settings_resolve(const DvSuite *suite, const DvChoices *choices, DvSettings *settings,
                          GError **error);
 
+/* The fewest choices that resolve to `settings`. */
+DvChoices dv_settings_to_choices(const DvSuite *suite, const DvSettings *settings);
+
+/* Choices as flags for a shell: " --lambda2 3 --step 5". Free the result. */
+char *dv_choices_to_flags(const DvChoices *choices);
+cJSON *dv_choices_to_json(const DvChoices *choices);
+
+static inline bool dv_setting_is_for_campaigns(const DvSetting *setting)
+{
+    return setting->place >= DV_SHOWN_CAMPAIGN;
+}
+
+/* Whether an ascent would go the same way under both. */
 bool dv_settings_equal(const DvSettings *a, const DvSettings *b);
 
-/* All settings, or only those that differ from `base`. */
+/* All settings, or only those of an ascent that differ from `base`. */
 cJSON *dv_settings_to_json(const DvSettings *settings, const DvSettings *base);
 
 static inline DvCoverageRule dv_settings_get_rule(const DvSettings *settings)

@@ -4,6 +4,7 @@
 
 #include "search/constraint.h"
 #include "search/objective.h"
+#include "search/walk-back.h"
 
 /* The search asks for twice the margin that a finding needs, so that rounding elsewhere cannot take it below.
  */
@@ -11,9 +12,6 @@
 
 /* A step makes progress if it takes this share off the target's lowest margin so far. */
 #define PROGRESS 0.01F
-
-/* The walk back stops at this share of a step, if it has not come down to one grey level before. */
-#define FINEST_STRETCH (1.0F / 256)
 
 struct DvStepper {
     DvRunner *runner;
@@ -84,15 +82,6 @@ static bool is_blank(const DvAscent *ascent)
     return true;
 }
 
-static bool has_walked_enough(const DvAscent *ascent)
-{
-    const float stretch = ascent->differs_at - ascent->agrees_at;
-    bool coarse = false;
-    for (int i = 0; i < dv_shape_size(ascent->suite->input); i++)
-        coarse |= stretch * fabsf(ascent->change[i] - ascent->previous[i]) > 1;
-    return !coarse || stretch <= FINEST_STRETCH;
-}
-
 static DvAscentState after_split(const DvSettings *settings)
 {
     return settings->valid_inputs ? DV_ASCENT_FOUND : DV_ASCENT_SAVING;
@@ -101,8 +90,7 @@ static DvAscentState after_split(const DvSettings *settings)
 static DvAscentState judge_seed(DvAscent *ascent)
 {
     const int n_models = ascent->suite->n_models;
-    const int dissenter = dv_answers_find_dissenter(ascent->answers, n_models, DV_UNSET, DV_UNSET);
-    ascent->seed_class = ascent->answers[(dissenter + 1) % n_models].class;
+    dv_walk_note_agreement(ascent, 0);
     if (!dv_answers_are_clear(ascent->answers, n_models, 0))
         return DV_ASCENT_NOT_FINITE;
     return dv_answers_differ(ascent->answers, n_models) ? DV_ASCENT_ALREADY_DISAGREED : DV_ASCENT_CLIMBING;
@@ -112,12 +100,12 @@ static DvAscentState judge_step(DvAscent *ascent, const DvSettings *settings)
 {
     if (!dv_answers_are_clear(ascent->answers, ascent->suite->n_models, 0))
         return DV_ASCENT_NOT_FINITE;
-    if (!is_split(ascent, settings))
+    if (!is_split(ascent, settings)) {
+        dv_walk_note_agreement(ascent, 0);
         return ascent->step >= settings->max_steps ? DV_ASCENT_OUT_OF_STEPS : DV_ASCENT_CLIMBING;
-
-    ascent->agrees_at = 0;
-    ascent->differs_at = 1;
-    return settings->walk_back && !has_walked_enough(ascent) ? DV_ASCENT_WALKING_BACK : after_split(settings);
+    }
+    dv_walk_note_split(ascent, 1);
+    return settings->walk_back && !dv_walk_is_done(ascent) ? DV_ASCENT_WALKING_BACK : after_split(settings);
 }
 
 /* The walk ends only on a look that saw the split, so the answers and neurons are always the finding's own.
@@ -126,11 +114,11 @@ static DvAscentState judge_probe(DvAscent *ascent, const DvSettings *settings)
 {
     if (!is_split(ascent, settings)) {
         g_assert(ascent->probe_at < ascent->differs_at);
-        ascent->agrees_at = ascent->probe_at;
+        dv_walk_note_agreement(ascent, ascent->probe_at);
         return DV_ASCENT_WALKING_BACK;
     }
-    ascent->differs_at = ascent->probe_at;
-    return has_walked_enough(ascent) ? after_split(settings) : DV_ASCENT_WALKING_BACK;
+    dv_walk_note_split(ascent, ascent->probe_at);
+    return dv_walk_is_done(ascent) ? after_split(settings) : DV_ASCENT_WALKING_BACK;
 }
 
 static DvAscentState judge(DvAscent *ascent, const DvSettings *settings)
@@ -158,27 +146,33 @@ bool dv_stepper_revisit(DvStepper *stepper, DvAscent *const *ascents, int count,
     return dv_runner_forward(stepper->runner, count, stepper->cancellable, error);
 }
 
+static void read_answers(DvAscent *ascent, const DvRunner *runner, int item)
+{
+    const DvSuite *suite = runner->suite;
+    dv_runner_get_answers(runner, item, ascent->answers);
+    if (ascent->state == DV_ASCENT_NEW) {
+        const int dissenter = dv_answers_find_dissenter(ascent->answers, suite->n_models, DV_UNSET, DV_UNSET);
+        ascent->seed_class = ascent->answers[(dissenter + 1) % suite->n_models].class;
+    }
+    for (int k = 0; k < suite->n_models; k++) {
+        const DvAnswer *answer = &ascent->answers[k];
+        const float *logits = dv_runner_get_logits(runner, item, k);
+        const float behind = logits[ascent->seed_class] - logits[answer->class];
+        ascent->seed_confidence[k] = isnan(answer->margin) ? 0 : answer->confidence * expf(behind);
+        ascent->seed_leads[k] = answer->class == ascent->seed_class ? answer->margin : behind;
+    }
+}
+
 bool dv_stepper_look(DvStepper *stepper, DvAscent *const *ascents, int count, const DvSettings *settings,
                      GError **error)
 {
     if (!dv_stepper_revisit(stepper, ascents, count, error))
         return false;
-
-    const DvSuite *suite = stepper->runner->suite;
     for (int i = 0; i < count; i++) {
-        DvAscent *ascent = ascents[i];
-        dv_runner_get_answers(stepper->runner, i, ascent->answers);
-        dv_neurons_measure(stepper->runner, i, ascent->neurons);
-        ascent->state = judge(ascent, settings);
-
-        for (int k = 0; k < suite->n_models; k++) {
-            const DvAnswer *answer = &ascent->answers[k];
-            const float *logits = dv_runner_get_logits(stepper->runner, i, k);
-            ascent->seed_confidence[k] =
-                isnan(answer->margin)
-                    ? 0
-                    : answer->confidence * expf(logits[ascent->seed_class] - logits[answer->class]);
-        }
+        read_answers(ascents[i], stepper->runner, i);
+        ascents[i]->state = judge(ascents[i], settings);
+        if (ascents[i]->state != DV_ASCENT_WALKING_BACK)
+            dv_neurons_measure(stepper->runner, i, ascents[i]->neurons);
     }
     return true;
 }
@@ -221,9 +215,15 @@ bool dv_stepper_steer(DvStepper *stepper, DvAscent *const *ascents, int count, c
             continue;
         note_settings(ascents[i], settings);
         choose_target(ascents[i], settings);
-        if (coverage)
-            dv_objective_aim(ascents[i], settings, coverage, stepper->candidates);
+        dv_objective_aim(ascents[i], settings, coverage, stepper->candidates);
         ascents[i]->objective = 0;
+    }
+
+    if (settings->baseline == DV_BASELINE_RANDOM) {
+        for (int i = 0; i < count; i++)
+            for (gsize v = 0; ascents[i]->state == DV_ASCENT_CLIMBING && v < stepper->size; v++)
+                stepper->gradients[stepper->size * i + v] = dv_random_between(&ascents[i]->random, -1, 1);
+        return true;
     }
 
     const DvRunner *runner = stepper->runner;
@@ -241,9 +241,11 @@ bool dv_stepper_steer(DvStepper *stepper, DvAscent *const *ascents, int count, c
     return true;
 }
 
+/* Random steps have no target, and to start them afresh would only weaken the baseline. */
 static bool may_retarget(const DvAscent *ascent, const DvSettings *settings)
 {
-    return settings->patience > 0 && settings->target == DV_UNSET && ascent->suite->n_models > 1;
+    return settings->baseline == DV_BASELINE_NONE && settings->patience > 0 && settings->target == DV_UNSET &&
+           ascent->suite->n_models > 1;
 }
 
 static bool has_stalled(DvAscent *ascent, const DvSettings *settings, const float *target_logits)
@@ -294,8 +296,7 @@ static void climb(DvStepper *stepper, DvAscent *ascent, int item, const DvSettin
 static void walk_back(DvAscent *ascent)
 {
     const DvSettings *settings = dv_ascent_get_settings(ascent);
-    ascent->probe_at =
-        has_walked_enough(ascent) ? ascent->differs_at : (ascent->agrees_at + ascent->differs_at) / 2;
+    ascent->probe_at = dv_walk_choose_probe(ascent);
     ascent->back_steps++;
     dv_constraint_make_input(ascent, settings, ascent->probe_at, settings->valid_inputs);
 }

@@ -1,16 +1,8 @@
-#include "support/support.h"
-
-static const cJSON *json_of(DvTestCall call)
-{
-    if (call.status != 0)
-        g_error("Status %d: %s", call.status, call.err);
-    g_assert_cmpstr(strchr(call.out, '\n'), ==, "\n");
-    return dv_test_parse(call.out);
-}
+#include "support/runs.h"
 
 static void test_run(void)
 {
-    const cJSON *totals = json_of(dv_test_cli("run digits --first 70 --max-steps 8 --out out --json"));
+    const cJSON *totals = dv_test_json("run digits --first 70 --max-steps 8 --out out");
     g_assert_cmpfloat(dv_test_number(totals, "seeds"), ==, 70);
     g_assert_cmpfloat(dv_test_number(totals, "already_disagreed") + dv_test_number(totals, "found") +
                           dv_test_number(totals, "not_found"),
@@ -32,25 +24,17 @@ static void test_run(void)
 
 static void test_repeats(void)
 {
-    const cJSON *totals =
-        json_of(dv_test_cli("run digits --first 70 --lambda2 3 --out a --threads 1 --json"));
+    const cJSON *totals = dv_test_json("run digits --first 70 --lambda2 3 --out a --threads 1");
     g_assert_cmpfloat(dv_test_number(totals, "found"), >, 35);
-    json_of(dv_test_cli("run digits --first 70 --lambda2 3 --out b --threads 5 --batch 3 --json"));
-    g_assert_cmpstr(dv_test_read(dv_test_path("a/findings.jsonl")), ==,
-                    dv_test_read(dv_test_path("b/findings.jsonl")));
-
-    g_autoptr(GDir) images = g_dir_open(dv_test_path("a/images"), 0, NULL);
-    for (const char *name = g_dir_read_name(images); name; name = g_dir_read_name(images))
-        g_assert_true(g_bytes_equal(dv_test_read_bytes(dv_test_path(dv_test_format("a/images/%s", name))),
-                                    dv_test_read_bytes(dv_test_path(dv_test_format("b/images/%s", name)))));
+    dv_test_json("run digits --first 70 --lambda2 3 --out b --threads 5 --batch 3");
+    dv_test_assert_same_run("a", "b");
 }
 
 static void test_predict(void)
 {
-    json_of(dv_test_cli("run digits --first 1 --out out --json"));
+    dv_test_json("run digits --first 1 --out out");
     const cJSON *finding = dv_test_parse(dv_test_read(dv_test_path("out/findings.jsonl")));
-    const cJSON *json =
-        json_of(dv_test_cli("predict digits out/images/000000-seed.png out/images/000000-0.png --json"));
+    const cJSON *json = dv_test_json("predict digits out/images/000000-seed.png out/images/000000-0.png");
     g_assert_cmpstr(dv_test_at(json, "results.0.models.2.name")->valuestring, ==, "LeNet-5");
     for (int k = 0; k < 3; k++) {
         g_assert_cmpfloat(dv_test_number(json, dv_test_format("results.0.models.%d.class", k)), ==, 7);
@@ -67,8 +51,7 @@ static void test_coverage(void)
     const char *path = dv_test_outside("lenet/suite.json");
     if (!path)
         return;
-    const cJSON *json =
-        json_of(dv_test_cli("coverage '%s' --first 1 --threshold 0.5 --criterion nc --json", path));
+    const cJSON *json = dv_test_json("coverage '%s' --first 1 --threshold 0.5 --criterion nc", path);
     g_assert_cmpfloat(dv_test_number(json, "coverage.1.covered"), ==, 22); /* From expected.json */
     g_assert_cmpfloat(dv_test_number(json, "coverage.1.total"), ==, 148);
     g_assert_cmpfloat(dv_test_number(json, "rule.threshold"), ==, 0.5);
@@ -76,8 +59,7 @@ static void test_coverage(void)
 
 static void test_inspect(void)
 {
-    const cJSON *json =
-        json_of(dv_test_cli("inspect '%s' --json", dv_test_source("models/digits/lenet1.onnx")));
+    const cJSON *json = dv_test_json("inspect '%s'", dv_test_source("models/digits/lenet1.onnx"));
     g_assert_cmpfloat(dv_test_number(json, "neurons"), ==, 52);
     g_assert_cmpstr(dv_test_at(json, "layers.0.name")->valuestring, ==, "conv1");
     g_assert_cmpfloat(dv_test_number(json, "layers.0.neurons"), ==, 4);
@@ -88,7 +70,7 @@ static void test_inspect(void)
 
 static void test_bench(void)
 {
-    const cJSON *json = json_of(dv_test_cli("bench digits --batch 3 --json"));
+    const cJSON *json = dv_test_json("bench digits --batch 3");
     g_assert_cmpfloat(dv_test_number(json, "steps_per_second"), >, 0);
     g_assert_cmpstr(dv_test_at(json, "device")->valuestring, ==, "cpu");
     g_assert_cmpstr(dv_test_at(json, "kernels")->valuestring, ==, dv_backend_choose("cpu", NULL)->kernels);
@@ -96,8 +78,8 @@ static void test_bench(void)
 
 static void test_help(void)
 {
-    static const char *const commands[] = {"run",     "predict", "coverage", "verify",
-                                           "inspect", "bench",   "train"};
+    static const char *const commands[] = {"run",   "predict", "coverage", "verify", "inspect",
+                                           "bench", "train",   "merge",    "sweep",  "export"};
     for (gsize i = 0; i < G_N_ELEMENTS(commands); i++) {
         const DvTestCall call = dv_test_cli("%s --help", commands[i]);
         g_assert_cmpint(call.status, ==, 0);
@@ -114,7 +96,7 @@ static void test_locale(void)
                                             NULL, &status, NULL));
     g_assert_cmpint(status, ==, 0);
 
-    json_of(dv_test_cli("run digits --first 2 --lambda2 0.5 --out english --json"));
+    dv_test_json("run digits --first 2 --lambda2 0.5 --out english");
     g_setenv("LOCPATH", dv_test_path("locales"), true);
     g_setenv("LC_ALL", "de_DE.UTF-8", true);
     const DvTestCall call = dv_test_cli("run digits --first 2 --lambda2 0.5 --out german");

@@ -11,7 +11,7 @@ static void step(DvStepper *stepper, DvAscent *ascent, const DvSettings *setting
 static DvAscent *begin(DvTestSuite on, DvStepper *stepper, const DvSettings *settings, int seed)
 {
     DvAscent *ascent = dv_ascent_new(on.suite);
-    g_assert_true(dv_ascent_begin_from(ascent, on.seeds, settings->rng_seed, seed, NULL));
+    g_assert_true(dv_ascent_begin_from(ascent, on.seeds, settings->rng_seed, seed, 0, NULL));
     g_assert_true(dv_stepper_look(stepper, &ascent, 1, settings, NULL));
     return ascent;
 }

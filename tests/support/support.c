@@ -1,7 +1,5 @@
 #include "support/support.h"
 
-#include <ftw.h>
-#include <stdio.h>
 #include <sys/wait.h>
 
 #include "base/file.h"
@@ -20,15 +18,10 @@ static char *keep(char *text)
     return text;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    return remove(path);
-}
-
 static void remove_folder(gpointer variable)
 {
     char **folder = variable;
-    g_assert_cmpint(nftw(*folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS), ==, 0);
+    dv_file_remove_tree(*folder);
     g_clear_pointer(folder, g_free);
 }
 
@@ -245,18 +238,35 @@ static bool collect(const DvAscent *ascent, void *data, GError **error)
 DvTestCampaign dv_test_campaign(DvTestSuite on, const char *words, int first)
 {
     g_autoptr(GError) error = NULL;
-    const DvSettings settings = dv_test_settings(on.suite, words);
-    g_autoptr(DvCampaign) campaign = dv_campaign_new(on.runner, on.seeds, &settings, first, 2, 1, &error);
+    const DvSettings settings = dv_test_settings(on.suite, dv_test_format("%s first=%d", words, first));
+    g_autoptr(DvCrew) crew = dv_crew_new(on.runner, 2, 1, NULL, NULL);
+    g_autoptr(DvCampaign) campaign = dv_campaign_new(on.suite, on.seeds, &settings, &error);
     g_assert_no_error(error);
 
     DvTestCampaign result = {.ascents = g_ptr_array_new_with_free_func((GDestroyNotify)dv_ascent_free)};
-    dv_campaign_run(campaign, collect, &result, &error);
+    dv_campaign_run(campaign, crew, G_MAXINT64, collect, &result, &error);
     g_assert_no_error(error);
-    DvCoverage *coverage = dv_coverage_copy(dv_campaign_get_coverage(campaign));
+    DvCoverage *coverage = dv_coverage_copy(campaign->coverage);
     g_test_queue_destroy((GDestroyNotify)dv_coverage_unref, coverage);
     g_test_queue_destroy((GDestroyNotify)g_ptr_array_unref, result.ascents);
     result.coverage = coverage;
     return result;
+}
+
+DvTestCall dv_test_spawn(const char *line)
+{
+    g_autoptr(GError) error = NULL;
+    g_auto(GStrv) words = NULL;
+    char *out = NULL;
+    char *err = NULL;
+    int status = 0;
+    g_assert_true(g_shell_parse_argv(line, NULL, &words, NULL));
+    g_spawn_sync(keep(g_path_get_dirname(dv_test_path("file"))), words, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL,
+                 &out, &err, &status, &error);
+    g_assert_no_error(error);
+    if (!WIFEXITED(status) || WEXITSTATUS(status) > 2)
+        g_error("%s crashed: %s", line, err);
+    return (DvTestCall){WEXITSTATUS(status), keep(out), keep(err)};
 }
 
 DvTestCall dv_test_cli(const char *format, ...)
@@ -265,18 +275,5 @@ DvTestCall dv_test_cli(const char *format, ...)
     va_start(arguments, format);
     const char *line = keep(g_strdup_vprintf(format, arguments));
     va_end(arguments);
-
-    g_autoptr(GError) error = NULL;
-    g_auto(GStrv) words = NULL;
-    char *out = NULL;
-    char *err = NULL;
-    int status = 0;
-    g_assert_true(
-        g_shell_parse_argv(dv_test_format("'%s/diverge-cli' %s", DV_BUILD_DIR, line), NULL, &words, NULL));
-    g_spawn_sync(keep(g_path_get_dirname(dv_test_path("file"))), words, NULL, G_SPAWN_DEFAULT, NULL, NULL,
-                 &out, &err, &status, &error);
-    g_assert_no_error(error);
-    if (!WIFEXITED(status) || WEXITSTATUS(status) > 2)
-        g_error("diverge-cli %s crashed: %s", line, err);
-    return (DvTestCall){WEXITSTATUS(status), keep(out), keep(err)};
+    return dv_test_spawn(dv_test_format("'%s/diverge-cli' %s", DV_BUILD_DIR, line));
 }

@@ -66,10 +66,11 @@ typedef struct {
 
 DvTestCampaign dv_test_campaign(DvTestSuite on, const char *words, int first);
 
-/* Runs diverge-cli in the test's folder. */
+/* Runs a program, or diverge-cli, in the test's folder. */
 typedef struct {
     int status;
     const char *out, *err;
 } DvTestCall;
 
+DvTestCall dv_test_spawn(const char *line);
 DvTestCall dv_test_cli(const char *format, ...) G_GNUC_PRINTF(1, 2);

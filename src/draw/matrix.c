@@ -1,0 +1,94 @@
+#include "draw/matrix.h"
+
+#include <math.h>
+
+/* Room for an axis's title and its labels, in ems. */
+#define MARGIN 2.7
+
+static DvBox find_cells(const DvMatrix *matrix, DvBox box, double em)
+{
+    const int side = MAX(matrix->side, 1);
+    const double margin = round(MARGIN * em);
+    const double length = side * CLAMP(floor((MIN(box.width, box.height) - margin) / side), 1, floor(5 * em));
+    return (DvBox){box.x + margin, box.y + margin, length, length};
+}
+
+DvPair dv_matrix_find(const DvMatrix *matrix, DvBox box, double em, double x, double y)
+{
+    const DvBox cells = find_cells(matrix, box, em);
+    const double column = floor((x - cells.x) / cells.width * matrix->side);
+    const double row = floor((y - cells.y) / cells.height * matrix->side);
+    if (row >= matrix->side || column >= matrix->side || matrix->side == 0)
+        return (DvPair){DV_UNSET, DV_UNSET};
+    return (DvPair){row >= 0 ? matrix->classes[(int)row] : DV_UNSET,
+                    column >= 0 ? matrix->classes[(int)column] : DV_UNSET};
+}
+
+static bool holds(const DvMatrix *matrix, DvPair pair, int row, int column)
+{
+    return (pair.others_say == DV_UNSET || pair.others_say == matrix->classes[row]) &&
+           (pair.dissenter_says == DV_UNSET || pair.dissenter_says == matrix->classes[column]);
+}
+
+int dv_matrix_count(const DvMatrix *matrix, DvPair pair)
+{
+    int count = 0;
+    for (int row = 0; row < matrix->side; row++)
+        for (int column = 0; column < matrix->side; column++)
+            count += holds(matrix, pair, row, column) ? matrix->counts[row][column] : 0;
+    return count;
+}
+
+static void draw_cell(const DvCanvas *canvas, DvBox face, int count, int most, bool chosen)
+{
+    const DvColor fill = dv_palette_ramp(canvas->dark, DV_RAMP_VALUE, sqrt((double)count / MAX(most, 1)));
+    dv_canvas_round_box(canvas, face, 2);
+    dv_canvas_set_color(canvas, dv_color_fade(fill, chosen ? 1 : 0.3));
+    cairo_fill(canvas->cr);
+    if (count == 0)
+        return;
+
+    g_autofree char *text =
+        count < 1000 ? g_strdup_printf("%d", count) : g_strdup_printf(_("%dk"), (count + 500) / 1000);
+    DvCanvas on_fill = *canvas;
+    on_fill.dark = chosen ? dv_color_contrast(fill).red > 0.5 : canvas->dark;
+    dv_canvas_text(&on_fill, face.x + face.width / 2, face.y + face.height / 2,
+                   (DvTextStyle){.align = 0.5,
+                                 .size = MIN(1, face.width / canvas->em / 2.1),
+                                 .strength = chosen ? 1 : 0.5},
+                   text);
+}
+
+void dv_matrix_draw(const DvMatrix *matrix, const char *const *class_names, DvPair chosen,
+                    const DvCanvas *canvas, DvBox box)
+{
+    const double em = canvas->em;
+    const DvBox cells = find_cells(matrix, box, em);
+    const double cell = cells.width / MAX(matrix->side, 1);
+    for (int across = 0; across < 2; across++) {
+        /* The rows' labels are the columns', turned a quarter. Short ones stay upright. */
+        const double middle = across ? cells.x + cells.width / 2 : cells.y + cells.height / 2;
+        cairo_save(canvas->cr);
+        cairo_translate(canvas->cr, across ? middle : box.x + 0.6 * em, across ? box.y + 0.6 * em : middle);
+        cairo_rotate(canvas->cr, across ? 0 : -G_PI_2);
+        dv_canvas_text(canvas, 0, 0, (DvTextStyle){.align = 0.5, .strength = 0.65},
+                       across ? _("The dissenter says") : _("The others say"));
+        cairo_restore(canvas->cr);
+
+        for (int i = 0; i < matrix->side; i++) {
+            const char *name = class_names[matrix->classes[i]];
+            cairo_save(canvas->cr);
+            cairo_translate(canvas->cr, round(across ? cells.x + (i + 0.5) * cell : cells.x - 0.7 * em),
+                            round(across ? cells.y - 0.7 * em : cells.y + (i + 0.5) * cell));
+            cairo_rotate(canvas->cr, across || g_utf8_strlen(name, -1) <= 2 ? 0 : -G_PI_2);
+            dv_canvas_text(canvas, 0, 0,
+                           (DvTextStyle){.align = 0.5, .bold = true, .size = 0.92, .room = cell}, name);
+            cairo_restore(canvas->cr);
+        }
+    }
+    for (int row = 0; row < matrix->side; row++)
+        for (int column = 0; column < matrix->side; column++)
+            if (row != column)
+                draw_cell(canvas, (DvBox){cells.x + column * cell, cells.y + row * cell, cell - 1, cell - 1},
+                          matrix->counts[row][column], matrix->most, holds(matrix, chosen, row, column));
+}

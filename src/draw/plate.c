@@ -1,0 +1,62 @@
+#include "draw/plate.h"
+
+#include <math.h>
+
+#include "draw/picture.h"
+
+/* The largest change on the whole timeline, so that the colours hold still while scrubbing. */
+static double find_reach(const GPtrArray *frames)
+{
+    double reach = 0;
+    for (guint step = 0; step < frames->len; step++)
+        reach = fmax(reach, ((const DvFrame *)frames->pdata[step])->distances.linf);
+    return round(255 * reach);
+}
+
+static void draw_caption(const DvCanvas *canvas, DvBox picture, DvPictureKind kind, const DvFrame *frame,
+                         double reach)
+{
+    static const char *const titles[] = {N_("Seed"), N_("Now"), N_("Change")};
+    const double y = picture.y + picture.height + DV_PICTURE_MARGIN + DV_CAPTION_HEIGHT / 2.0;
+    const double right = picture.x + picture.width;
+    const double used =
+        dv_canvas_text(canvas, picture.x, y, (DvTextStyle){.bold = true, .size = 1.1, .room = picture.width},
+                       _(titles[kind]));
+    const DvTextStyle style = {.align = 1, .strength = 0.65, .room = picture.width - used - 6};
+
+    const DvAscent *ascent = frame->ascent;
+
+    g_autofree char *text = NULL;
+    if (kind == DV_PICTURE_SEED && ascent->label != DV_NO_LABEL)
+        text = g_strdup_printf(_("no. %d, labelled %s"), ascent->seed_index,
+                               frame->suite->classes[ascent->label]);
+    else if (kind == DV_PICTURE_SEED)
+        text = g_strdup_printf(_("no. %d"), ascent->seed_index);
+    else if (kind == DV_PICTURE_NOW)
+        text = g_strdup_printf(_("L2 distance %.2f"), frame->distances.l2);
+    else
+        text = reach > 0 ? g_strdup_printf("+%.0f", reach) : g_strdup(_("none yet"));
+    const double taken = dv_canvas_text(canvas, right, y, style, text);
+
+    const double ramp = MIN(style.room - 2 * taken - 14, 7 * canvas->em);
+    if (kind == DV_PICTURE_CHANGE && reach > 0 && ramp > canvas->em) {
+        g_autofree char *low = g_strdup_printf("−%.0f", reach);
+        dv_picture_draw_ramp(canvas, (DvBox){round(right - taken - 4 - ramp), round(y - 4), round(ramp), 8},
+                             DV_RAMP_CHANGE);
+        dv_canvas_text(canvas, right - taken - 8 - ramp, y, style, low);
+    }
+}
+
+void dv_plate_draw(const DvCanvas *canvas, DvBox picture, DvPictureKind kind, const GPtrArray *frames,
+                   int position)
+{
+    const DvFrame *frame = frames->pdata[position];
+    const DvAscent *ascent = frame->ascent;
+    const double reach = kind == DV_PICTURE_CHANGE ? find_reach(frames) : 0;
+    if (kind == DV_PICTURE_CHANGE)
+        dv_picture_draw_change(canvas, picture, frame->suite->input, ascent->seed, ascent->input, reach);
+    else
+        dv_picture_draw(canvas, picture, frame->suite->input,
+                        kind == DV_PICTURE_SEED ? ascent->seed : ascent->input);
+    draw_caption(canvas, picture, kind, frame, reach);
+}

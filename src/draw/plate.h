@@ -1,0 +1,20 @@
+/* One of the three pictures of a step, over its caption. */
+#pragma once
+
+#include "draw/canvas.h"
+#include "search/explorer.h"
+
+typedef enum {
+    DV_PICTURE_SEED,
+    DV_PICTURE_NOW,
+    DV_PICTURE_CHANGE,
+} DvPictureKind;
+
+/* The margin around the picture, in which the rectangle's handles can stand, and the height of the caption.
+ */
+#define DV_PICTURE_MARGIN 6
+#define DV_CAPTION_HEIGHT 20
+
+/* `picture` is the picture's own box; the caption goes under it. `frames` are a whole timeline's. */
+void dv_plate_draw(const DvCanvas *canvas, DvBox picture, DvPictureKind kind, const GPtrArray *frames,
+                   int position);

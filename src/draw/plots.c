@@ -1,0 +1,149 @@
+#include "draw/plots.h"
+
+#include <math.h>
+
+static const DvAxis shares = {.high = 1, .percent = true};
+
+/* The axis grows in leaps, so that it mostly holds still during play. */
+static DvAxis count_up_to(const char *label, int count, int least)
+{
+    return (DvAxis){.label = label, .high = dv_chart_round_up(MAX(count, least)), .whole = true};
+}
+
+static const DvAscent *get_ascent(const GPtrArray *frames, int step)
+{
+    return ((const DvFrame *)frames->pdata[step])->ascent;
+}
+
+DvChart *dv_plot_confidence(const GPtrArray *frames, int position)
+{
+    const DvSuite *suite = get_ascent(frames, 0)->suite;
+    g_autofree char *title =
+        g_strdup_printf(_("Confidence in %s"), suite->classes[get_ascent(frames, 0)->seed_class]);
+    DvChart *chart = dv_chart_new(title, count_up_to(_("Step"), (int)frames->len - 1, 10), shares);
+    chart->cursor = position;
+    for (int k = 0; k < suite->n_models; k++) {
+        DvSeries *series = dv_chart_add_series(chart, suite->models[k].name, k);
+        for (int step = 0; step <= (int)frames->len - 1; step++)
+            dv_series_add(series, step, get_ascent(frames, step)->seed_confidence[k]);
+    }
+    return chart;
+}
+
+DvChart *dv_plot_coverage(const DvOutcomes *outcomes, const DvSettings *settings)
+{
+    const DvSuite *suite = outcomes->coverage->suite;
+    const int found = outcomes->found;
+    g_autofree char *title =
+        g_strdup_printf(settings->scale == DV_SCALE_LAYER ? _("Neurons covered at t = %g")
+                                                          : _("Neurons covered at t = %g, unscaled"),
+                        settings->threshold);
+    DvChart *chart = dv_chart_new(title, count_up_to(_("Findings"), found, 5), shares);
+    chart->cursor = found;
+    chart->note = found == 0 ? _("Each finding adds the neurons that it excites") : NULL;
+    chart->level = settings->coverage_goal > 0 ? settings->coverage_goal : NAN;
+    chart->level_label = _("goal");
+    for (int k = 0; k < suite->n_models; k++) {
+        DvSeries *series = dv_chart_add_series(chart, suite->models[k].name, k);
+        g_autofree int *curve = dv_outcomes_dup_curve(outcomes, dv_settings_get_rule(settings), k);
+        for (int i = 0; i <= found; i++)
+            dv_series_add(series, i, (double)curve[i] / MAX(suite->models[k].layers->n_neurons, 1));
+    }
+    return chart;
+}
+
+DvChart *dv_plot_neuron(const GPtrArray *frames, int position, DvNeuronId chosen, const DvSettings *settings)
+{
+    if (chosen.model < 0)
+        return NULL;
+    const int neuron = get_ascent(frames, 0)->suite->models[chosen.model].first_neuron + chosen.neuron;
+    DvChart *chart =
+        dv_chart_new(_("Value by step"), count_up_to(_("Step"), (int)frames->len - 1, 10),
+                     (DvAxis){.low = MIN(settings->threshold, 0), .high = MAX(settings->threshold, 1)});
+    chart->cursor = position;
+    chart->level = settings->threshold;
+    chart->level_label = "t";
+
+    DvSeries *series = dv_chart_add_series(chart, _("Value"), chosen.model);
+    for (int step = 0; step <= (int)frames->len - 1; step++) {
+        const double value = dv_neurons_at(get_ascent(frames, 0)->suite, get_ascent(frames, step)->neurons,
+                                           settings->scale)[neuron];
+        dv_series_add(series, step, value);
+        if (isfinite(value))
+            chart->y =
+                (DvAxis){.low = MIN(chart->y.low, floor(value)), .high = MAX(chart->y.high, ceil(value))};
+    }
+    return chart;
+}
+
+/* ---- Breakage ---- */
+
+enum {
+    CURVE_POINTS = 200,
+    MOST_CLASSES = 10,
+};
+
+double dv_plot_find_reach(const GArray *breaks)
+{
+    /* The farthest few would squeeze all the others into a corner. */
+    const int broken = dv_breakage_count(breaks, INFINITY);
+    const double far =
+        broken > 0 ? MAX(g_array_index(breaks, DvBreak, (broken - 1) * 99L / 100).distance, 1e-3) : 1;
+    const double unit = dv_chart_round_up(far / 10);
+    return (floor(far / unit) + 1) * unit;
+}
+
+DvChart *dv_plot_breakage(const char *title, double reach)
+{
+    return dv_chart_new(
+        title, (DvAxis){.label = _("Within this L2 distance, with pixels in 0..1"), .high = reach}, shares);
+}
+
+void dv_plot_add_breakage(DvChart *chart, const char *name, int color, const GArray *breaks, int seed_class,
+                          int dissenter)
+{
+    int seeds = 0;
+    for (guint i = 0; i < breaks->len; i++)
+        seeds += seed_class == DV_UNSET || g_array_index(breaks, DvBreak, i).seed_class == seed_class;
+
+    DvSeries *series = dv_chart_add_series(chart, name, color);
+    guint next = 0;
+    int broken = 0;
+    for (int point = 0; seeds > 0 && point <= CURVE_POINTS; point++) {
+        const double distance = chart->x.high * point / CURVE_POINTS;
+        for (; next < breaks->len && g_array_index(breaks, DvBreak, next).distance <= distance; next++) {
+            const DvBreak *seen = &g_array_index(breaks, DvBreak, next);
+            broken += (seed_class == DV_UNSET || seen->seed_class == seed_class) &&
+                      (dissenter == DV_UNSET || seen->dissenter == dissenter);
+        }
+        dv_series_add(series, distance, (double)broken / seeds);
+    }
+}
+
+DvChart *dv_plot_breakage_by_model(const DvDescription *run, const GArray *breaks, double reach)
+{
+    DvChart *chart = dv_plot_breakage(_("Seeds broken, by dissenter"), reach);
+    for (int k = 0; k < run->n_models; k++)
+        dv_plot_add_breakage(chart, run->model_names[k], k, breaks, DV_UNSET, k);
+    return chart;
+}
+
+DvChart *dv_plot_breakage_by_class(const DvDescription *run, const GArray *breaks, double reach)
+{
+    g_autofree int *counts = g_new0(int, run->n_classes + 1);
+    for (guint i = 0; i < breaks->len; i++)
+        counts[g_array_index(breaks, DvBreak, i).seed_class]++;
+
+    const bool all = run->n_classes <= MOST_CLASSES;
+    DvChart *chart =
+        dv_plot_breakage(all ? _("Seeds broken, by class") : _("Seeds broken, commonest classes"), reach);
+    for (int n = 0; n < MIN(run->n_classes, MOST_CLASSES); n++) {
+        int class = n;
+        for (int c = 0; !all && c < run->n_classes; c++)
+            class = counts[c] > counts[class] ? c : class;
+        if (counts[class] > 0)
+            dv_plot_add_breakage(chart, run->classes[class], n, breaks, class, DV_UNSET);
+        counts[class] = 0;
+    }
+    return chart;
+}

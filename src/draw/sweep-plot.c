@@ -1,0 +1,255 @@
+#include "draw/sweep-plot.h"
+
+#include <math.h>
+
+#include "draw/chart.h"
+
+static char *name_value(const DvSweepPlot *plot, int axis, int index)
+{
+    const DvSetting *setting = plot->result->axes[axis].setting;
+    const double value = plot->result->axes[axis].values[index];
+    if (setting->choice_labels)
+        return g_strdup(_(setting->choice_labels[(int)value]));
+    if (value >= 0 && (setting->counts == DV_COUNTS_MODELS || setting->counts == DV_COUNTS_CLASSES))
+        return g_strdup(setting->counts == DV_COUNTS_MODELS ? plot->suite->models[(int)value].name
+                                                            : plot->suite->classes[(int)value]);
+    return dv_setting_format(setting, value);
+}
+
+char *dv_sweep_plot_name_cell(const DvSweepPlot *plot, int cell)
+{
+    const DvSweepAxis *axes = plot->result->axes;
+    GString *text = g_string_new(NULL);
+    for (int axis = 0; axis < 2 && axes[axis].setting; axis++) {
+        g_autofree char *value = name_value(plot, axis, axis ? cell / axes[0].count : cell % axes[0].count);
+        g_string_append_printf(text, "%s%s %s", axis ? ", " : "", _(axes[axis].setting->label), value);
+    }
+    return g_string_free(text, FALSE);
+}
+
+/* An axis from 0 that holds every cell's value, and with `intervals` those too. */
+static DvAxis span_measure(const DvSweepResult *result, DvMeasure measure, bool intervals)
+{
+    if (measure == DV_MEASURE_FOUND || measure == DV_MEASURE_COVERAGE)
+        return (DvAxis){.high = 1, .percent = true};
+    double high = 1e-3;
+    for (int i = 0; i < result->n_cells; i++) {
+        const DvEstimate estimate = result->cells[i].measures[measure];
+        high = fmax(high, fmax(estimate.value, intervals ? fmin(estimate.high, 1.5 * estimate.value) : 0));
+    }
+    const double unit = dv_chart_round_up(high / 8);
+    return (DvAxis){.high = (floor(high / unit) + 1) * unit};
+}
+
+static void draw_ring(const DvCanvas *canvas, DvPoint at, DvColor color)
+{
+    cairo_new_path(canvas->cr);
+    cairo_arc(canvas->cr, at.x, at.y, 0.95 * canvas->em, 0, 2 * G_PI);
+    dv_canvas_set_color(canvas, color);
+    cairo_set_line_width(canvas->cr, 2);
+    cairo_stroke(canvas->cr);
+}
+
+static void draw_attention(const DvSweepPlot *plot, const DvCanvas *canvas, int cell, DvPoint at)
+{
+    if (cell == plot->chosen || cell == plot->hovered)
+        draw_ring(canvas, at,
+                  cell == plot->chosen ? dv_palette_accent(canvas->dark) : dv_palette_ink(canvas->dark, 0.4));
+}
+
+/* ---- One setting ---- */
+
+static DvChart *make_curve(const DvSweepPlot *plot)
+{
+    const DvSweepResult *result = plot->result;
+    DvChart *chart = dv_chart_new(_(dv_measure_labels[plot->measure]),
+                                  (DvAxis){.label = _(result->axes[0].setting->label),
+                                           .low = -0.4,
+                                           .high = result->n_cells - 0.6,
+                                           .whole = true},
+                                  span_measure(result, plot->measure, true));
+    DvSeries *series = dv_chart_add_series(chart, "", 0);
+    chart->dotted = true;
+    for (int i = 0; i < result->n_cells; i++) {
+        const DvEstimate estimate = result->cells[i].measures[plot->measure];
+        dv_series_add_point(series, (DvPoint){i, estimate.value, estimate.low, estimate.high});
+    }
+    return chart;
+}
+
+static void draw_curve(const DvSweepPlot *plot, const DvCanvas *canvas, DvBox box)
+{
+    const DvSweepResult *result = plot->result;
+    g_auto(GStrv) names = g_new0(char *, result->n_cells + 1);
+    g_autoptr(DvChart) chart = make_curve(plot);
+    for (int i = 0; i < result->n_cells; i++)
+        names[i] = name_value(plot, 0, i);
+    chart->x.names = (const char *const *)names;
+    dv_chart_draw(chart, canvas, box, NAN);
+
+    for (int i = 0; i < result->n_cells; i++) {
+        const double value = result->cells[i].measures[plot->measure].value;
+        if (isnan(value))
+            continue;
+        const DvPoint at = dv_chart_place(chart, box, canvas->em, i, value);
+        g_autofree char *text = dv_measure_format(plot->measure, value);
+        draw_attention(plot, canvas, i, at);
+        if (result->cells[i].unbeaten)
+            dv_canvas_star(canvas, at.x, at.y, 0.8 * canvas->em, dv_palette_model(canvas->dark, 1));
+        dv_canvas_text(canvas, at.x + 1.1 * canvas->em,
+                       at.y + (value > 0.9 * chart->y.high ? 1.1 : -1.1) * canvas->em,
+                       (DvTextStyle){.bold = true}, text);
+    }
+}
+
+/* ---- Two settings ---- */
+
+/* The second setting rises upward. */
+static DvBox place_cell(const DvSweepResult *result, DvBox box, double em, int cell)
+{
+    const div_t place = div(cell, result->axes[0].count);
+    const double left = round((result->axes[1].setting->choices ? 7.5 : 5.5) * em);
+    const double width = floor((box.width - left) / result->axes[0].count);
+    const double height = floor((box.height - 5 * em) / result->axes[1].count);
+    return (DvBox){box.x + left + place.rem * width,
+                   box.y + round(2 * em) + (result->axes[1].count - 1 - place.quot) * height, width, height};
+}
+
+static void draw_grid_cell(const DvSweepPlot *plot, const DvCanvas *canvas, DvBox face, int index,
+                           double share)
+{
+    const DvCell *cell = &plot->result->cells[index];
+    const DvEstimate estimate = cell->measures[plot->measure];
+    const DvColor fill = dv_palette_ramp(canvas->dark, DV_RAMP_VALUE, share);
+    const double em = canvas->em;
+    dv_canvas_round_box(canvas, face, 5);
+    dv_canvas_set_color(canvas, fill);
+    cairo_fill(canvas->cr);
+
+    DvCanvas on_fill = *canvas;
+    on_fill.dark = dv_color_contrast(fill).red > 0.5;
+    const bool tall = face.height > 3.2 * em && face.width > 5 * em;
+    const double x = face.x + face.width / 2;
+    const double y = face.y + face.height / 2;
+    g_autofree char *value =
+        cell->seeds > 0 ? dv_measure_format(plot->measure, estimate.value) : g_strdup("");
+    g_autofree char *interval = dv_measure_format_interval(plot->measure, estimate);
+    dv_canvas_text(&on_fill, x, tall ? y - 0.6 * em : y,
+                   (DvTextStyle){.align = 0.5, .bold = true, .size = tall ? 1.4 : 1}, value);
+    if (tall)
+        dv_canvas_text(&on_fill, x, y + 0.9 * em, (DvTextStyle){.align = 0.5, .strength = 0.8, .size = 0.92},
+                       interval);
+    if (cell->unbeaten)
+        dv_canvas_star(canvas, face.x + face.width - (tall ? 1 : 0.55) * em, face.y + (tall ? 1 : 0.55) * em,
+                       (tall ? 0.65 : 0.45) * em, dv_color_contrast(fill));
+
+    if (index == plot->chosen || index == plot->hovered) {
+        dv_canvas_round_box(canvas, dv_box_inset(face, -1), 6);
+        dv_canvas_set_color(canvas, index == plot->chosen ? dv_palette_accent(canvas->dark)
+                                                          : dv_palette_ink(canvas->dark, 0.5));
+        cairo_set_line_width(canvas->cr, 3);
+        cairo_stroke(canvas->cr);
+    }
+}
+
+static void draw_grid(const DvSweepPlot *plot, const DvCanvas *canvas, DvBox box)
+{
+    const DvSweepResult *result = plot->result;
+    const double em = canvas->em;
+    const double high = span_measure(result, plot->measure, false).high;
+    for (int i = 0; i < result->n_cells; i++) {
+        const DvBox cell = place_cell(result, box, em, i);
+        draw_grid_cell(plot, canvas, dv_box_inset(cell, 2), i,
+                       result->cells[i].measures[plot->measure].value / high);
+
+        g_autofree char *column = i < result->axes[0].count ? name_value(plot, 0, i) : NULL;
+        g_autofree char *row =
+            i % result->axes[0].count == 0 ? name_value(plot, 1, i / result->axes[0].count) : NULL;
+        if (column)
+            dv_canvas_text(canvas, cell.x + cell.width / 2, cell.y + cell.height + 0.9 * em,
+                           (DvTextStyle){.align = 0.5, .room = cell.width}, column);
+        if (row)
+            dv_canvas_text(canvas, cell.x - 0.4 * em, cell.y + cell.height / 2,
+                           (DvTextStyle){.align = 1, .room = cell.x - box.x - 1.8 * em}, row);
+    }
+
+    const DvTextStyle quiet = {.align = 0.5, .strength = 0.65};
+    dv_canvas_text(canvas, box.x, box.y + 0.75 * em, (DvTextStyle){.bold = true, .size = 1.1},
+                   _(dv_measure_labels[plot->measure]));
+    dv_canvas_text(canvas, (place_cell(result, box, em, 0).x + box.x + box.width) / 2,
+                   box.y + box.height - 0.7 * em, quiet, _(result->axes[0].setting->label));
+    cairo_save(canvas->cr);
+    cairo_translate(canvas->cr, round(box.x + 0.6 * em), round(box.y + box.height / 2));
+    cairo_rotate(canvas->cr, -G_PI_2);
+    dv_canvas_text(canvas, 0, 0, quiet, _(result->axes[1].setting->label));
+    cairo_restore(canvas->cr);
+}
+
+void dv_sweep_plot_draw(const DvSweepPlot *plot, const DvCanvas *canvas, DvBox box)
+{
+    (plot->result->axes[1].setting ? draw_grid : draw_curve)(plot, canvas, box);
+    dv_canvas_text(canvas, box.x + box.width, box.y + 0.75 * canvas->em,
+                   (DvTextStyle){.align = 1, .strength = 0.65}, _("with 95% intervals"));
+}
+
+int dv_sweep_plot_find(const DvSweepPlot *plot, DvBox box, double em, double x, double y)
+{
+    if (!plot->result->axes[1].setting) {
+        g_autoptr(DvChart) chart = make_curve(plot);
+        return (int)lround(dv_chart_locate(chart, box, em, x));
+    }
+    for (int i = 0; i < plot->result->n_cells; i++)
+        if (dv_box_contains(place_cell(plot->result, box, em, i), x, y))
+            return i;
+    return -1;
+}
+
+/* ---- Yield against distance ---- */
+
+static DvChart *make_trade_off(const DvSweepPlot *plot)
+{
+    DvAxis distance = span_measure(plot->result, DV_MEASURE_DISTANCE, false);
+    distance.label = _(dv_measure_labels[DV_MEASURE_DISTANCE]);
+    return dv_chart_new(_("Seeds found against distance"), distance,
+                        span_measure(plot->result, DV_MEASURE_FOUND, false));
+}
+
+static DvPoint place_point(const DvChart *chart, const DvCell *cell, DvBox box, double em)
+{
+    return dv_chart_place(chart, box, em, cell->measures[DV_MEASURE_DISTANCE].value,
+                          cell->measures[DV_MEASURE_FOUND].value);
+}
+
+void dv_sweep_plot_draw_trade_off(const DvSweepPlot *plot, const DvCanvas *canvas, DvBox box)
+{
+    g_autoptr(DvChart) chart = make_trade_off(plot);
+    dv_chart_draw(chart, canvas, box, NAN);
+    for (int unbeaten = 0; unbeaten < 2; unbeaten++) {
+        for (int i = 0; i < plot->result->n_cells; i++) {
+            const DvCell *cell = &plot->result->cells[i];
+            if (cell->found == 0 || cell->unbeaten != unbeaten)
+                continue;
+            const DvPoint at = place_point(chart, cell, box, canvas->em);
+            if (unbeaten)
+                dv_canvas_star(canvas, at.x, at.y, 0.75 * canvas->em, dv_palette_model(canvas->dark, 1));
+            else
+                dv_canvas_marker(canvas, at.x, at.y, 0.28 * canvas->em, 0);
+            draw_attention(plot, canvas, i, at);
+        }
+    }
+}
+
+int dv_sweep_plot_find_trade_off(const DvSweepPlot *plot, DvBox box, double em, double x, double y)
+{
+    g_autoptr(DvChart) chart = make_trade_off(plot);
+    double nearest = 1.5 * em;
+    int found = -1;
+    for (int i = 0; i < plot->result->n_cells; i++) {
+        const DvPoint at = place_point(chart, &plot->result->cells[i], box, em);
+        if (plot->result->cells[i].found > 0 && hypot(at.x - x, at.y - y) < nearest) {
+            nearest = hypot(at.x - x, at.y - y);
+            found = i;
+        }
+    }
+    return found;
+}

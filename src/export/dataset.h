@@ -1,0 +1,13 @@
+/* Findings as data to train or test on. Each is labelled by dv_finding_get_label(). */
+#pragma once
+
+#include "findings/query.h"
+
+GBytes *dv_dataset_encode_csv(const DvSelection *selection);
+
+/* These fill an empty folder: with a folder of PNGs for each class, or with NumPy arrays. Both add
+ * findings.csv. */
+bool dv_dataset_write_images(const DvSelection *selection, const char *folder, GCancellable *cancellable,
+                             GError **error);
+bool dv_dataset_write_arrays(const DvSelection *selection, const char *folder, GCancellable *cancellable,
+                             GError **error);

@@ -1,0 +1,31 @@
+/* Figures: drawings on white, recorded once and then written in any format, on any thread. */
+#pragma once
+
+#include "draw/chart.h"
+#include "draw/heatmap.h"
+#include "search/explorer.h"
+
+typedef enum {
+    DV_FIGURE_PNG,
+    DV_FIGURE_SVG,
+    DV_FIGURE_PDF,
+} DvFigureFormat;
+
+/* A Cairo recording. */
+typedef cairo_surface_t DvFigure;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvFigure, cairo_surface_destroy)
+
+/* Starts a figure, and sets `box` to its room. dv_figure_end() clears the canvas and returns the figure. */
+DvCanvas dv_figure_begin(int width, int height, DvBox *box);
+DvFigure *dv_figure_end(DvCanvas *canvas);
+
+/* The headline, seed, input, change and verdicts at one step of a timeline. */
+DvFigure *dv_figure_of_step(const GPtrArray *frames, int position);
+
+/* Its neurons. Only the mode and the rule of `style` count. */
+DvFigure *dv_figure_of_neurons(const GPtrArray *frames, int position, DvHeatmap style);
+DvFigure *dv_figure_of_chart(const DvChart *chart);
+
+/* As an opaque image, `scale` times as large. */
+cairo_surface_t *dv_figure_render(DvFigure *figure, double scale);
+GBytes *dv_figure_encode(DvFigure *figure, DvFigureFormat format);

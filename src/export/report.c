@@ -1,0 +1,321 @@
+#include "export/report.h"
+
+#include <math.h>
+
+#include "base/file.h"
+#include "config.h"
+#include "draw/picture.h"
+#include "draw/plots.h"
+#include "export/html.h"
+#include "io/image.h"
+
+/* Beyond either of these, a browser and a reader are both better served by a selection. */
+#define MOST_CASES 200
+#define MOST_BYTES (40u << 20)
+
+/* One of the one or two runs. */
+typedef struct {
+    const DvCatalog *catalog;
+    char *name;
+    GArray *breaks;
+} Side;
+
+typedef struct {
+    GString *page;
+    Side sides[2];
+    int n_sides;
+    double reach;
+} Report;
+
+typedef enum {
+    ROW_TRIED,
+    ROW_SPLIT,
+    ROW_FOUND,
+    ROW_GROUPS,
+    ROW_BROKEN,
+    ROW_MEDIAN,
+    ROW_SECONDS,
+    N_ROWS, /* Each model's coverage follows */
+} Row;
+
+static char *format_coverage(const DvDescription *run, int model)
+{
+    const cJSON *counts =
+        cJSON_GetArrayItem(cJSON_GetObjectItemCaseSensitive(run->summary, "coverage"), model);
+    return counts ? g_strdup_printf(_("%.0f of %.0f"), dv_json_peek_number(counts, "covered", 0),
+                                    dv_json_peek_number(counts, "total", 0))
+                  : g_strdup("–");
+}
+
+static char *format_row(const Side *side, int row)
+{
+    const DvCatalog *catalog = side->catalog;
+    const int broken = dv_breakage_count(side->breaks, INFINITY);
+    const double seconds = dv_json_peek_number(catalog->run->summary, "seconds", -1);
+    guint count = 0;
+    switch (row) {
+    case ROW_TRIED:
+        return g_strdup_printf("%u", catalog->findings->len + catalog->misses->len);
+    case ROW_SPLIT:
+        for (guint i = 0; i < catalog->misses->len; i++)
+            count += g_array_index(catalog->misses, DvMiss, i).already_disagreed;
+        return g_strdup_printf("%u", count);
+    case ROW_FOUND:
+        return g_strdup_printf("%u", catalog->findings->len);
+    case ROW_GROUPS:
+        for (guint i = 0; i < catalog->findings->len; i++)
+            count += ((const DvFinding *)catalog->findings->pdata[i])->group == (int)i;
+        return g_strdup_printf("%u", count);
+    case ROW_BROKEN:
+        return g_strdup_printf("%.1f%%", 100.0 * broken / MAX(side->breaks->len, 1));
+    case ROW_MEDIAN:
+        return broken == 0 ? g_strdup("–")
+                           : g_strdup_printf(
+                                 "%.2f", (g_array_index(side->breaks, DvBreak, (broken - 1) / 2).distance +
+                                          g_array_index(side->breaks, DvBreak, broken / 2).distance) /
+                                             2);
+    case ROW_SECONDS:
+        return seconds < 0 ? g_strdup("–") : g_strdup_printf("%.1f", seconds);
+    default:
+        return format_coverage(catalog->run, row - N_ROWS);
+    }
+}
+
+static void add_totals(const Report *report)
+{
+    static const char *const labels[N_ROWS] = {
+        N_("Attempts"),     N_("Already disagreed"),        N_("Findings"), N_("Groups of near-duplicates"),
+        N_("Seeds broken"), N_("Their median L2 distance"), N_("Seconds")};
+    const DvDescription *run = report->sides[0].catalog->run;
+    GString *page = report->page;
+    dv_html_add(page, "<h2>%s</h2><div class=\"lead\"><table class=\"figures\">", _("Totals"));
+    if (report->n_sides > 1)
+        dv_html_add(page, "<thead><tr><td></td><th>%s</th><th>%s</th></tr></thead>", report->sides[0].name,
+                    report->sides[1].name);
+    for (int row = 0; row < N_ROWS + run->n_models; row++) {
+        g_autofree char *label =
+            row < N_ROWS ? g_strdup(_(labels[row]))
+                         : g_strdup_printf(_("Neurons covered in %s"), run->model_names[row - N_ROWS]);
+        dv_html_add(page, "<tr><th>%s</th>", label);
+        for (int s = 0; s < report->n_sides; s++) {
+            g_autofree char *value = format_row(&report->sides[s], row);
+            dv_html_add(page, "<td>%s</td>", value);
+        }
+        dv_html_add(page, "</tr>\n");
+    }
+    dv_html_add(page, "</table>");
+
+    DvChart *chart = dv_plot_breakage(_("Seeds broken"), report->reach);
+    for (int s = 0; s < report->n_sides; s++)
+        dv_plot_add_breakage(chart, report->sides[s].name, s, report->sides[s].breaks, DV_UNSET, DV_UNSET);
+    dv_html_add_chart(page, chart);
+    g_autofree char *rule = dv_coverage_rule_describe(dv_settings_get_rule(&run->choices.values));
+    dv_html_add(page, "</div><p class=\"quiet\">%s</p>\n", rule);
+}
+
+static void add_breakage(const Report *report)
+{
+    dv_html_add(report->page, "<h2>%s</h2><p>%s</p><div class=\"charts\">", _("How easily the seeds broke"),
+                _("Nearly every seed breaks in the end, so look at how far it had to move. Each curve is a "
+                  "share of the seeds on which "
+                  "the models first agreed; the further left, the weaker."));
+    if (report->n_sides > 1)
+        dv_html_add(report->page, "<b>%s</b><b>%s</b>", report->sides[0].name, report->sides[1].name);
+    for (int i = 0; i < 2 * report->n_sides; i++) {
+        const Side *side = &report->sides[i % report->n_sides];
+        DvChart *chart = (i < report->n_sides ? dv_plot_breakage_by_model : dv_plot_breakage_by_class)(
+            side->catalog->run, side->breaks, report->reach);
+
+        dv_html_add_chart(report->page, chart);
+    }
+    dv_html_add(report->page, "</div>\n");
+}
+
+static void add_matrix(GString *page, const DvSelection *selection)
+{
+    const DvMatrix *matrix = &selection->matrix;
+    const char *const *names = selection->catalog->run->classes;
+    dv_html_add(page, "<h2>%s</h2><table class=\"matrix\"><caption>%s</caption><tr><td></td>",
+                _("Who says what"), _("Rows: the others say. Columns: the dissenter says."));
+    for (int column = 0; column < matrix->side; column++)
+        dv_html_add(page, "<th>%s</th>", names[matrix->classes[column]]);
+    for (int row = 0; row < matrix->side; row++) {
+        dv_html_add(page, "</tr>\n<tr><th>%s</th>", names[matrix->classes[row]]);
+        for (int column = 0; column < matrix->side; column++) {
+            const int count = matrix->counts[row][column];
+            const DvColor fill = row == column ? dv_palette_paper(false)
+                                               : dv_palette_ramp(false, DV_RAMP_VALUE,
+                                                                 sqrt((double)count / MAX(matrix->most, 1)));
+            dv_html_add(page, "<td style=\"background:#%06x;color:#%06x\">%.0d</td>",
+                        dv_color_pack(fill) & 0xffffff, dv_color_pack(dv_color_contrast(fill)) & 0xffffff,
+                        count);
+        }
+    }
+    dv_html_add(page, "</tr></table>\n");
+}
+
+static void add_png(GString *page, DvShape shape, const float *values, const char *description)
+{
+    g_autoptr(GBytes) png = dv_image_encode_png(shape, values);
+    dv_html_add_image(page, "image/png", png, description);
+}
+
+static void add_pictures(GString *page, const DvFinding *finding, const DvDescription *run)
+{
+    const DvShape shape = run->input;
+    g_autofree float *seed = g_new(float, dv_shape_size(shape));
+    g_autofree float *input = g_new(float, dv_shape_size(shape));
+    if (!dv_finding_load_image(finding->seed_file, run, seed, NULL) ||
+        !dv_finding_load_image(finding->file, run, input, NULL)) {
+        dv_html_add(page, "<p class=\"quiet\">%s</p>", _("Its images are missing from the run."));
+        return;
+    }
+
+    g_autofree uint32_t *packed =
+        dv_picture_dup_change(false, shape, seed, input, 255 * finding->distances.linf);
+    g_autofree float *change = g_new(float, 3 * (gsize)dv_shape_positions(shape));
+    for (int i = 0; i < 3 * dv_shape_positions(shape); i++)
+        change[i] = (float)(packed[i / 3] >> (16 - 8 * (i % 3)) & 255);
+    dv_html_add(page, "<div>");
+    add_png(page, shape, seed, _("Seed"));
+    add_png(page, shape, input, _("Finding"));
+    add_png(page, (DvShape){shape.height, shape.width, 3}, change, _("Change"));
+    dv_html_add(page, "</div>");
+}
+
+static void add_case(GString *page, const DvSelection *selection, DvHit hit)
+{
+    const DvDescription *run = selection->catalog->run;
+    const DvFinding *finding = hit.finding;
+    const DvMark mark = dv_marks_get(selection->marks, finding->id);
+    g_autofree char *says =
+        g_strdup_printf(_("%s says %s, the others %s"), run->model_names[finding->dissenter],
+                        run->classes[finding->dissenter_says], run->classes[finding->others_say]);
+    g_autofree char *facts =
+        g_strdup_printf(ngettext("%s, L2 %.2f, %d step", "%s, L2 %.2f, %d steps", finding->steps),
+                        finding->id, finding->distances.l2, finding->steps);
+    g_autofree char *verdict = mark.verdict >= 0
+                                   ? g_strdup_printf(_("Verdict: %s"), run->classes[mark.verdict])
+                                   : g_strdup(_("Verdict: not a fair input"));
+    g_autofree char *alike =
+        g_strdup_printf(ngettext("%d more is like it", "%d more are like it", hit.alike - 1), hit.alike - 1);
+
+    dv_html_add(page, "<figure>");
+    add_pictures(page, finding, run);
+    dv_html_add(page, "<figcaption><b>%s%s</b><span class=\"quiet\">%s</span>", mark.star ? "★ " : "", says,
+                facts);
+    if (hit.alike > 1)
+        dv_html_add(page, "<span class=\"quiet\">%s</span>", alike);
+    if (mark.verdict != DV_NO_VERDICT)
+        dv_html_add(page, "<span>%s</span>", verdict);
+    if (*mark.note)
+        dv_html_add(page, "<q>%s</q>", mark.note);
+    dv_html_add(page, "</figcaption></figure>\n");
+}
+
+static bool is_marked(const DvSelection *selection, guint place)
+{
+    const DvMark mark = dv_marks_get(selection->marks, dv_selection_get(selection, place)->id);
+    return mark.star || *mark.note;
+}
+
+static void add_cases(GString *page, const DvSelection *selection)
+{
+    g_autoptr(GString) cases = g_string_new(NULL);
+    int shown = 0;
+    for (int marked = 1; marked >= 0; marked--) {
+        for (guint i = 0; i < selection->hits->len && shown < MOST_CASES && cases->len < MOST_BYTES; i++) {
+            if (is_marked(selection, i) == marked) {
+                add_case(cases, selection, g_array_index(selection->hits, DvHit, i));
+                shown++;
+            }
+        }
+    }
+    g_autofree char *count = g_strdup_printf(
+        _("Shown here: %d of the run's %d, those with a star or a note first."), shown, selection->total);
+    dv_html_add(page, "<h2>%s</h2><p>%s %s</p><div class=\"cases\">", _("Cases"),
+                _("Each has its seed, the finding, and the change: orange is lighter, blue darker. A "
+                  "disagreement is an error only "
+                  "against a label or a person's verdict."),
+                count);
+    g_string_append_printf(page, "%s</div>\n", cases->str);
+}
+
+static void add_settings(const Report *report)
+{
+    const DvSettings *ours = &report->sides[0].catalog->run->choices.values;
+    const DvSettings *theirs = &report->sides[report->n_sides - 1].catalog->run->choices.values;
+    dv_html_add(report->page, "<h2>%s</h2><div class=\"settings\">", _("Settings"));
+    for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++) {
+        g_autofree char *value = dv_setting_format(setting, dv_setting_get(setting, ours));
+        g_autofree char *other = dv_setting_format(setting, dv_setting_get(setting, theirs));
+        if (setting->constraints &&
+            !(setting->constraints & (1U << ours->constraint | 1U << theirs->constraint)))
+            continue;
+        if (g_str_equal(value, other))
+            dv_html_add(report->page, "<div><span>--%s</span><span>%s</span></div>\n", setting->name, value);
+        else
+            dv_html_add(report->page, "<div class=\"differs\"><span>--%s</span><span>%s | %s</span></div>\n",
+                        setting->name, value, other);
+    }
+    dv_html_add(report->page, "</div>\n");
+}
+
+static void add_sources(const Report *report)
+{
+    dv_html_add(report->page, "<footer>");
+    for (const Side *side = report->sides; side < report->sides + report->n_sides; side++) {
+        const DvDescription *run = side->catalog->run;
+        for (int k = 0; k < run->n_models; k++)
+            dv_html_add(report->page, "%s, %s: SHA-256 %s<br>\n", side->name, run->model_names[k],
+                        run->checksums[k]);
+    }
+    dv_html_add(report->page, "Diverge %s</footer>\n", DV_VERSION);
+}
+
+static void add_warnings(GString *page, const Side *side)
+{
+    const DvDescription *run = side->catalog->run;
+    const char *origin = dv_json_peek_string(run->json, "origin", "");
+    g_autofree char *damage = dv_catalog_describe_damage(side->catalog);
+    if (!run->complete)
+        dv_html_add(page, "<p><b>%s:</b> %s</p>", side->name, dv_ending_describe(DV_ENDED_NOT));
+    if (g_str_equal(origin, "selection") || g_str_equal(origin, "window"))
+        dv_html_add(page, "<p><b>%s:</b> %s</p>", side->name,
+                    _("A person chose these attempts, so their shares say little about other seeds."));
+    if (damage)
+        dv_html_add(page, "<p><b>%s</b></p>", damage);
+}
+
+GBytes *dv_report_encode(const DvSelection *selection, const DvCatalog *beside)
+{
+    const DvDescription *run = selection->catalog->run;
+    g_autofree char *title = g_strdup_printf(_("Where the models of “%s” disagree"), run->suite_name);
+    Report report = {dv_html_begin(title),
+                     {{.catalog = selection->catalog}, {.catalog = beside}},
+                     .n_sides = beside ? 2 : 1};
+    dv_html_add(report.page, "<h1>%s</h1><p class=\"quiet\">", title);
+    for (int k = 0; k < run->n_models; k++)
+        dv_html_add(report.page, "%s%s", k > 0 ? ", " : "", run->model_names[k]);
+    dv_html_add(report.page, "</p>\n");
+
+    for (Side *side = report.sides; side < report.sides + report.n_sides; side++) {
+        g_autofree char *path = dv_path_resolve(NULL, side->catalog->run->folder);
+        side->name = g_filename_display_basename(path);
+        side->breaks = dv_breakage_measure(side->catalog);
+        report.reach = MAX(report.reach, dv_plot_find_reach(side->breaks));
+        add_warnings(report.page, side);
+    }
+    add_totals(&report);
+    add_breakage(&report);
+    add_matrix(report.page, selection);
+    add_settings(&report);
+    add_cases(report.page, selection);
+    add_sources(&report);
+
+    for (Side *side = report.sides; side < report.sides + report.n_sides; side++) {
+        g_free(side->name);
+        g_array_unref(side->breaks);
+    }
+    return dv_html_end(report.page);
+}

@@ -1,0 +1,254 @@
+#include "findings/catalog.h"
+
+#include <math.h>
+
+#include "base/file.h"
+#include "findings/lines.h"
+#include "io/image.h"
+
+/* Two findings are near-duplicates if the same model makes the same mistake, and the cosine between their
+ * signatures is at least this. Each joins the most alike of the groups so far. */
+#define LEAST_LIKENESS 0.75F
+#define MOST_GROUPS_PER_MISTAKE 64
+
+typedef struct {
+    float direction[DV_SIGNATURE_LENGTH];
+    int index;
+} Leader;
+
+static Leader read_signature(const cJSON *line, int index)
+{
+    const char *letters = dv_json_peek_string(line, "signature", "");
+    Leader leader = {.index = index};
+    float squares = 0;
+    for (int i = 0; i < DV_SIGNATURE_LENGTH && letters[i]; i++) {
+        leader.direction[i] = (float)(letters[i] - DV_SIGNATURE_ZERO);
+        squares += leader.direction[i] * leader.direction[i];
+    }
+    for (int i = 0; i < DV_SIGNATURE_LENGTH; i++)
+        leader.direction[i] = squares > 0 ? leader.direction[i] / sqrtf(squares) : 1.0F / DV_SIGNATURE_SIDE;
+    return leader;
+}
+
+static int find_group(DvCatalog *catalog, const DvFinding *finding, const cJSON *line)
+{
+    char mistake[40];
+    g_snprintf(mistake, sizeof mistake, "%d %d %d", finding->dissenter, finding->others_say,
+               finding->dissenter_says);
+    GArray *leaders = g_hash_table_lookup(catalog->leaders, mistake);
+    if (!leaders) {
+        leaders = g_array_new(false, false, sizeof(Leader));
+        g_hash_table_insert(catalog->leaders, g_string_chunk_insert(catalog->texts, mistake), leaders);
+    }
+
+    const Leader own = read_signature(line, finding->index);
+    float best = leaders->len < MOST_GROUPS_PER_MISTAKE ? LEAST_LIKENESS : -2;
+    int group = own.index;
+    for (guint n = 0; n < leaders->len; n++) {
+        const Leader *leader = &g_array_index(leaders, Leader, n);
+        float likeness = 0;
+        for (int i = 0; i < DV_SIGNATURE_LENGTH; i++)
+            likeness += leader->direction[i] * own.direction[i];
+        group = likeness > best ? leader->index : group;
+        best = MAX(best, likeness);
+    }
+    if (group == own.index)
+        g_array_append_val(leaders, own);
+    return group;
+}
+
+/* The answer that most of the other models give. */
+static int find_others_answer(const DvFinding *finding, int n_models)
+{
+    int best = finding->dissenter_says;
+    int most = 0;
+    for (int k = 0; k < n_models; k++) {
+        int votes = finding->classes[k] == finding->seed_class;
+        for (int other = 0; other < n_models; other++)
+            votes += 2 * (finding->classes[other] == finding->classes[k]);
+        if (finding->classes[k] != finding->dissenter_says && votes > most) {
+            most = votes;
+            best = finding->classes[k];
+        }
+    }
+    return best;
+}
+
+/* Ids become the names of exported files. */
+static bool is_plain(const char *id)
+{
+    return strlen(id) <= 64 && id[strspn(id, G_CSET_DIGITS G_CSET_a_2_z G_CSET_A_2_Z "-_")] == '\0';
+}
+
+static bool read_finding(DvFinding *finding, const cJSON *line, const DvDescription *run)
+{
+    const int last = run->n_classes - 1;
+    const cJSON *distances = NULL;
+    bool ok =
+        dv_json_get_string(line, "id", DV_REQUIRED, &finding->id, NULL) && is_plain(finding->id) &&
+        dv_json_get_string(line, "file", DV_REQUIRED, &finding->file, NULL) &&
+        dv_json_get_string(line, "seed_file", DV_REQUIRED, &finding->seed_file, NULL) &&
+        dv_json_get_int(line, "seed", DV_REQUIRED, 0, G_MAXINT, &finding->seed, NULL) &&
+        dv_json_get_int(line, "attempt", DV_OPTIONAL, 0, G_MAXINT, &finding->attempt, NULL) &&
+        dv_json_get_int(line, "label", DV_OPTIONAL, 0, last, &finding->label, NULL) &&
+        dv_json_get_int(line, "seed_class", DV_REQUIRED, 0, last, &finding->seed_class, NULL) &&
+        dv_json_get_int(line, "steps", DV_REQUIRED, 0, G_MAXINT, &finding->steps, NULL) &&
+        dv_json_get_int(line, "new_neurons", DV_OPTIONAL, 0, G_MAXINT, &finding->new_neurons, NULL) &&
+        dv_json_get_int(line, "dissenter", DV_REQUIRED, 0, run->n_models - 1, &finding->dissenter, NULL) &&
+        dv_json_get_ints(line, "classes", run->n_models, finding->classes, NULL) &&
+        dv_json_get_object(line, "distances", DV_REQUIRED, &distances, NULL) &&
+        dv_json_get_int(distances, "l0", DV_REQUIRED, 0, G_MAXINT, &finding->distances.l0, NULL) &&
+        dv_json_get_number(distances, "l1", DV_REQUIRED, 0, G_MAXINT, &finding->distances.l1, NULL) &&
+        dv_json_get_number(distances, "l2", DV_REQUIRED, 0, G_MAXINT, &finding->distances.l2, NULL) &&
+        dv_json_get_number(distances, "linf", DV_REQUIRED, 0, G_MAXINT, &finding->distances.linf, NULL);
+    for (int k = 0; ok && k < run->n_models; k++)
+        ok = finding->classes[k] <= last;
+    return ok;
+}
+
+static bool add_finding(DvCatalog *catalog, const cJSON *line, goffset offset)
+{
+    const DvDescription *run = catalog->run;
+    g_autofree DvFinding *finding = g_malloc0(sizeof *finding + sizeof(int) * run->n_models);
+    finding->label = DV_NO_LABEL;
+    if (!read_finding(finding, line, run) || dv_catalog_find(catalog, finding->id))
+        return false;
+
+    char *id = g_string_chunk_insert(catalog->texts, finding->id);
+    finding->id = id;
+    finding->file = g_string_chunk_insert(catalog->texts, finding->file);
+    finding->seed_file = g_string_chunk_insert(catalog->texts, finding->seed_file);
+    finding->offset = offset;
+    finding->index = (int)catalog->findings->len;
+    finding->dissenter_says = finding->classes[finding->dissenter];
+    finding->others_say = find_others_answer(finding, run->n_models);
+    finding->group = find_group(catalog, finding, line);
+    g_hash_table_insert(catalog->by_id, id, finding);
+    g_ptr_array_add(catalog->findings, g_steal_pointer(&finding));
+    return true;
+}
+
+static bool add_miss(DvCatalog *catalog, const cJSON *line, goffset offset)
+{
+    DvMiss miss = {offset, .already_disagreed = dv_ascent_state_from_name(dv_json_peek_string(
+                                                    line, "outcome", "")) == DV_ASCENT_ALREADY_DISAGREED};
+    if (!dv_json_get_int(line, "seed", DV_REQUIRED, 0, G_MAXINT, &miss.seed, NULL) ||
+        !dv_json_get_int(line, "attempt", DV_OPTIONAL, 0, G_MAXINT, &miss.attempt, NULL) ||
+        !dv_json_get_int(line, "seed_class", DV_REQUIRED, 0, catalog->run->n_classes - 1, &miss.seed_class,
+                         NULL))
+        return false;
+    g_array_append_val(catalog->misses, miss);
+    return true;
+}
+
+bool dv_catalog_read_on(DvCatalog *catalog, GCancellable *cancellable, GError **error)
+{
+    for (DvList list = 0; list < DV_N_LISTS; list++) {
+        g_autoptr(DvLines) lines = dv_lines_open(catalog->run->folder, list, catalog->offsets[list], error);
+        if (!lines)
+            return false;
+        for (;;) {
+            g_autoptr(cJSON) line = NULL;
+            if (dv_lines_next(lines, &line) >= DV_LINE_UNENDED)
+                break;
+            catalog->damaged += !line || !(list == DV_LIST_FINDINGS ? add_finding : add_miss)(
+                                             catalog, line, catalog->offsets[list]);
+            catalog->offsets[list] = dv_lines_get_offset(lines);
+            if (g_cancellable_set_error_if_cancelled(cancellable, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+DvCatalog *dv_catalog_open(const char *folder, GCancellable *cancellable, GError **error)
+{
+    DvDescription *run = dv_description_open_run(folder, error);
+    if (!run)
+        return NULL;
+    g_autoptr(DvCatalog) catalog = g_atomic_rc_box_new(DvCatalog);
+    *catalog = (DvCatalog){
+        .run = run,
+        .findings = g_ptr_array_new_with_free_func(g_free),
+        .misses = g_array_new(false, false, sizeof(DvMiss)),
+        .texts = g_string_chunk_new(1 << 16),
+        .by_id = g_hash_table_new(g_str_hash, g_str_equal),
+        .leaders = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref),
+    };
+    return dv_catalog_read_on(catalog, cancellable, error) ? g_steal_pointer(&catalog) : NULL;
+}
+
+DvCatalog *dv_catalog_ref(DvCatalog *catalog)
+{
+    return g_atomic_rc_box_acquire(catalog);
+}
+
+static void catalog_clear(gpointer data)
+{
+    const DvCatalog *catalog = data;
+    g_hash_table_unref(catalog->by_id);
+    g_hash_table_unref(catalog->leaders);
+    g_ptr_array_unref(catalog->findings);
+    g_array_unref(catalog->misses);
+    g_string_chunk_free(catalog->texts);
+    dv_description_unref(catalog->run);
+}
+
+void dv_catalog_unref(DvCatalog *catalog)
+{
+    g_atomic_rc_box_release_full(catalog, catalog_clear);
+}
+
+char *dv_catalog_describe_damage(const DvCatalog *catalog)
+{
+    const gint64 lacking =
+        MAX(catalog->run->totals.seeds - catalog->findings->len - catalog->misses->len, catalog->damaged);
+    if (lacking <= 0)
+        return NULL;
+    return g_strdup_printf(
+        ngettext(
+            "%s: %.0f line of %s or %s is missing or damaged. For a campaign, resuming makes it again.",
+            "%s: %.0f lines of %s or %s are missing or damaged. For a campaign, resuming makes them again.",
+            lacking),
+        catalog->run->folder, (double)lacking, dv_list_get_file(DV_LIST_FINDINGS),
+        dv_list_get_file(DV_LIST_OTHERS));
+}
+
+DvFinding *dv_catalog_find(const DvCatalog *catalog, const char *id)
+{
+    return g_hash_table_lookup(catalog->by_id, id);
+}
+
+cJSON *dv_finding_load_record(const DvFinding *finding, const DvDescription *run, GError **error)
+{
+    g_autoptr(DvLines) lines = dv_lines_open(run->folder, DV_LIST_FINDINGS, finding->offset, error);
+    g_autoptr(cJSON) line = NULL;
+    if (!lines)
+        return NULL;
+    dv_lines_next(lines, &line);
+    if (g_str_equal(dv_json_peek_string(line, "id", ""), finding->id))
+        return g_steal_pointer(&line);
+    dv_set_input_error(error, _("%s: The folder has changed or moved since it was opened. Open it again."),
+                       run->folder);
+    return NULL;
+}
+
+GBytes *dv_finding_load_file(const char *file, const DvDescription *run, GError **error)
+{
+    g_autofree char *path = dv_path_inside(run->folder, file, error);
+    return path ? dv_file_read(path, DV_MAX_FILE_BYTES, error) : NULL;
+}
+
+bool dv_finding_load_image(const char *file, const DvDescription *run, float *values, GError **error)
+{
+    g_autofree char *path = dv_path_inside(run->folder, file, error);
+    return path && dv_image_load(path, run->input, values, error);
+}
+
+int dv_finding_get_label(const DvFinding *finding, const DvMarks *marks)
+{
+    const int verdict = dv_marks_get(marks, finding->id).verdict;
+    return verdict != DV_NO_VERDICT        ? verdict
+           : finding->label != DV_NO_LABEL ? finding->label
+                                           : finding->others_say;
+}

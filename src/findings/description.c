@@ -1,0 +1,134 @@
+#include "findings/description.h"
+
+static bool read_models(DvDescription *description, GError **error)
+{
+    const cJSON *models = NULL;
+    const cJSON *classes = NULL;
+    if (!dv_json_get_array(description->json, "models", DV_REQUIRED, &models, error) ||
+        !dv_json_get_array(description->json, "class_names", DV_REQUIRED, &classes, error))
+        return false;
+    if (!models->child || cJSON_GetArraySize(models) > DV_MAX_MODELS)
+        return dv_refuse(error, _("“models” must list from 1 to %d models."), DV_MAX_MODELS);
+    for (const cJSON *model = models->child; model; model = model->next) {
+        const int k = description->n_models++;
+        if (!dv_json_get_string(model, "name", DV_REQUIRED, &description->model_names[k], error) ||
+            !dv_json_get_string(model, "sha256", DV_REQUIRED, &description->checksums[k], error))
+            return false;
+    }
+
+    description->classes = g_new0(const char *, cJSON_GetArraySize(classes) + 1);
+    for (const cJSON *name = classes->child; name; name = name->next) {
+        if (!cJSON_IsString(name))
+            return dv_refuse(error, _("Each entry of “%s” must be text in quotation marks."), "class_names");
+        description->classes[description->n_classes++] = name->valuestring;
+    }
+    return true;
+}
+
+static bool read_description(DvDescription *description, GError **error)
+{
+    const cJSON *json = description->json;
+    const cJSON *settings = NULL;
+    for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++)
+        dv_choices_set(&description->choices, setting, setting->defaults[DV_PRESET_GUIDED]);
+    if (!dv_json_get_string(json, "suite", DV_REQUIRED, &description->suite, error) ||
+        !dv_suite_read_input(json, &description->input, error) || !read_models(description, error) ||
+        !dv_json_get_object(json, "settings", DV_REQUIRED, &settings, error) ||
+        !dv_choices_read_json(&description->choices, settings, error) ||
+        !dv_source_from_json(&description->seeds, json, "seeds", DV_OPTIONAL, description->folder, error) ||
+        !dv_json_get_bool(json, "complete", DV_OPTIONAL, &description->complete, error) ||
+        !dv_json_get_object(json, "totals", description->complete ? DV_REQUIRED : DV_OPTIONAL,
+                            &description->summary, error))
+        return false;
+
+    description->suite_name = dv_json_peek_string(json, "suite_name", description->suite);
+    description->is_campaign = g_str_equal(dv_json_peek_string(json, "origin", ""), "campaign");
+    dv_totals_add_from_json(&description->totals, description->summary);
+    return true;
+}
+
+DvDescription *dv_description_open(const char *path, int newest_format, GError **error)
+{
+    g_autoptr(DvDescription) description = g_atomic_rc_box_new0(DvDescription);
+    description->path = g_strdup(path);
+    description->folder = g_path_get_dirname(path);
+    description->json = dv_json_load(path, newest_format, error);
+    if (!description->json)
+        return NULL;
+    if (!read_description(description, error)) {
+        dv_error_name_file(error, path);
+        return NULL;
+    }
+    return g_steal_pointer(&description);
+}
+
+DvDescription *dv_description_open_run(const char *folder, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, DV_RUN_FILE, NULL);
+    if (g_file_test(path, G_FILE_TEST_EXISTS))
+        return dv_description_open(path, DV_RUN_FORMAT, error);
+    dv_set_input_error(error, _("%s: There is no such file. Name a folder that “run” or Export wrote."),
+                       path);
+    return NULL;
+}
+
+DvDescription *dv_description_ref(DvDescription *description)
+{
+    return g_atomic_rc_box_acquire(description);
+}
+
+static void description_clear(gpointer data)
+{
+    DvDescription *description = data;
+    g_free(description->folder);
+    g_free(description->path);
+    g_free(description->classes);
+    dv_source_clear(&description->seeds);
+    cJSON_Delete(description->json);
+}
+
+void dv_description_unref(DvDescription *description)
+{
+    g_atomic_rc_box_release_full(description, description_clear);
+}
+
+DvSuite *dv_description_load_suite(const DvDescription *description, const char *moved, GError **error)
+{
+    if (moved || !g_path_is_absolute(description->suite) ||
+        g_file_test(description->suite, G_FILE_TEST_EXISTS))
+        return dv_suite_load(moved ? moved : description->suite, error);
+    dv_set_input_error(error, _("%s: The suite is no longer at %s. Say where it is with --suite."),
+                       description->path, description->suite);
+    return NULL;
+}
+
+bool dv_description_check_models(const DvDescription *description, const DvSuite *suite, GError **error)
+{
+    if (description->n_models != suite->n_models || description->n_classes != suite->n_classes ||
+        !dv_shape_equal(description->input, suite->input))
+        return dv_refuse(error,
+                         _("%s: The suite has other models or another input than %s records. Use the suite "
+                           "that it was made with."),
+                         suite->path, description->path);
+    for (int k = 0; k < suite->n_models; k++)
+        if (!g_str_equal(description->checksums[k], suite->models[k].sha256))
+            return dv_refuse(error,
+                             _("%s: This is not the file that %s records for %s. Put that one back, or name "
+                               "its suite with --suite."),
+                             suite->models[k].path, description->path, description->model_names[k]);
+    return true;
+}
+
+bool dv_description_check_alike(const DvDescription *description, const DvDescription *other, GError **error)
+{
+    const bool fits = description->n_models == other->n_models &&
+                      description->n_classes == other->n_classes &&
+                      dv_shape_equal(description->input, other->input);
+    for (int k = 0; k < other->n_models; k++)
+        if (!fits || !g_str_equal(description->checksums[k], other->checksums[k]))
+            return dv_refuse(
+                error,
+                _("%s: Its model %s is not the one in %s. Only runs of the same models can be joined."),
+                other->path, other->model_names[k], description->path);
+    return true;
+}

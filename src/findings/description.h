@@ -1,0 +1,40 @@
+/* What run.json, or a saved exploration, says about its suite and settings. It is enough to list and export
+ * the findings without the suite. It does not change once read, so threads may share it. */
+#pragma once
+
+#include "findings/folder.h"
+#include "search/campaign.h"
+
+typedef struct {
+    char *folder, *path;
+    cJSON *json; /* The strings below are borrowed from it */
+    const char *suite, *suite_name;
+    DvSource seeds; /* Without a path for a bundled suite's own */
+    DvShape input;
+    int n_models, n_classes;
+    const char *model_names[DV_MAX_MODELS], *checksums[DV_MAX_MODELS];
+    const char **classes;
+    DvChoices choices; /* Those that a later version added are there too, with their defaults */
+
+    /* For runs only. */
+    bool complete;
+    bool is_campaign;     /* And so can be resumed, unlike what was exported or merged */
+    const cJSON *summary; /* As `run --json` prints it; NULL in a run that was killed early */
+    DvTotals totals;
+} DvDescription;
+
+DvDescription *dv_description_open_run(const char *folder, GError **error);
+DvDescription *dv_description_open(const char *path, int newest_format, GError **error);
+DvDescription *dv_description_ref(DvDescription *description);
+void dv_description_unref(DvDescription *description);
+
+/* Loads the suite from `moved`, if that is not NULL, or from where it was. It does not check the models. */
+DvSuite *dv_description_load_suite(const DvDescription *description, const char *moved, GError **error);
+
+/* Refuses a suite whose model files are not the ones recorded. */
+bool dv_description_check_models(const DvDescription *description, const DvSuite *suite, GError **error);
+
+/* Refuses, by name, the first model in which two runs differ. */
+bool dv_description_check_alike(const DvDescription *description, const DvDescription *other, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvDescription, dv_description_unref)

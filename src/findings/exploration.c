@@ -1,0 +1,94 @@
+#include "findings/exploration.h"
+
+#include "findings/replay.h"
+
+bool dv_exploration_save(const DvExploration *exploration, const DvExplorer *explorer, const char *path,
+                         GError **error)
+{
+    const DvSettings *settings = &exploration->orders.settings;
+    const DvFrame *last = exploration->frames->pdata[exploration->frames->len - 1];
+    g_autoptr(cJSON) json = dv_record_describe(
+        dv_explorer_get_runner(explorer), dv_explorer_get_seeds(explorer), settings, DV_EXPLORATION_FORMAT);
+    cJSON_AddItemToObject(json, "pins",
+                          cJSON_CreateIntArray(exploration->orders.pins, last->suite->n_models));
+    cJSON_AddNumberToObject(json, "position", exploration->position);
+    cJSON_AddItemToObject(json, "timeline", dv_record_path(last->ascent, settings));
+
+    cJSON *outcomes = cJSON_AddArrayToObject(json, "outcomes");
+    for (guint i = 0; i < exploration->outcomes->frames->len; i++) {
+        const DvFrame *frame = exploration->outcomes->frames->pdata[i];
+        cJSON_AddItemToArray(outcomes, dv_record_path(frame->ascent, settings));
+    }
+    return dv_json_save(json, path, error);
+}
+
+/* `base` is the coverage as it stood when `*seed` was chosen, and both move on with a new seed. */
+static GPtrArray *replay(DvExploration *exploration, DvExplorer *explorer, const DvDescription *file,
+                         const cJSON *record, double *seed, DvCoverage **base, GError **error)
+{
+    if (!*base || dv_json_peek_number(record, "seed", -1) != *seed) {
+        g_clear_pointer(base, dv_coverage_unref);
+        *base = dv_coverage_ref(exploration->outcomes->coverage);
+        *seed = dv_json_peek_number(record, "seed", -1);
+    }
+    GPtrArray *frames = dv_replay(explorer, file, record, *base, error);
+    if (!frames)
+        return NULL;
+    g_autofree char *checksum = dv_record_checksum(((const DvFrame *)frames->pdata[frames->len - 1])->ascent);
+    exploration->strays += !g_str_equal(checksum, dv_json_peek_string(record, "input_sha256", ""));
+    return frames;
+}
+
+static bool read_ascents(DvExploration *exploration, DvExplorer *explorer, const DvDescription *file,
+                         GError **error)
+{
+    const cJSON *outcomes = NULL;
+    const cJSON *timeline = NULL;
+    if (!dv_json_get_array(file->json, "outcomes", DV_REQUIRED, &outcomes, error) ||
+        !dv_json_get_object(file->json, "timeline", DV_REQUIRED, &timeline, error))
+        return false;
+
+    g_autoptr(DvCoverage) base = NULL;
+    double seed = -1;
+    for (const cJSON *record = outcomes->child; record; record = record->next) {
+        g_autoptr(GPtrArray) frames = replay(exploration, explorer, file, record, &seed, &base, error);
+        if (!frames)
+            return false;
+        DvFrame *last = frames->pdata[frames->len - 1];
+        if (dv_ascent_has_ended(last->ascent))
+            dv_outcomes_add(exploration->outcomes, last);
+    }
+    exploration->frames = replay(exploration, explorer, file, timeline, &seed, &base, error);
+    return exploration->frames != NULL;
+}
+
+bool dv_exploration_load(DvExploration *exploration, DvExplorer *explorer, const DvDescription *file,
+                         GError **error)
+{
+    const DvSuite *suite = dv_explorer_get_suite(explorer);
+    *exploration = (DvExploration){.outcomes = dv_outcomes_new(suite)};
+    if (!dv_description_check_models(file, suite, error))
+        return false;
+    if (!dv_settings_resolve(suite, &file->choices, &exploration->orders.settings, error) ||
+        !dv_json_get_int(file->json, "position", DV_OPTIONAL, 0, G_MAXINT, &exploration->position, error) ||
+        !read_ascents(exploration, explorer, file, error)) {
+        dv_error_name_file(error, file->path);
+        return false;
+    }
+
+    exploration->position = MIN(exploration->position, (int)exploration->frames->len - 1);
+    dv_orders_unpin(&exploration->orders);
+    for (int k = 0; k < suite->n_models; k++) {
+        const double pin =
+            cJSON_GetNumberValue(cJSON_GetArrayItem(cJSON_GetObjectItemCaseSensitive(file->json, "pins"), k));
+        if (pin >= 0 && pin < suite->models[k].layers->n_neurons)
+            exploration->orders.pins[k] = (int)pin;
+    }
+    return true;
+}
+
+void dv_exploration_clear(DvExploration *exploration)
+{
+    g_clear_pointer(&exploration->outcomes, dv_outcomes_free);
+    g_clear_pointer(&exploration->frames, g_ptr_array_unref);
+}

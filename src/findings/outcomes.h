@@ -1,0 +1,28 @@
+/* How each ascent of an exploration ended, and the coverage that they add up to. */
+#pragma once
+
+#include "findings/run.h"
+#include "search/explorer.h"
+
+typedef struct {
+    GPtrArray *frames;    /* The last DvFrame of each ascent, oldest first */
+    DvCoverage *coverage; /* Replaced and never changed, so frames may share it */
+    int found;
+} DvOutcomes;
+
+/* The suite must outlive the outcomes. */
+DvOutcomes *dv_outcomes_new(const DvSuite *suite);
+DvOutcomes *dv_outcomes_copy(const DvOutcomes *outcomes);
+void dv_outcomes_free(DvOutcomes *outcomes);
+
+/* Adds a frame that has ended, unless its seed has come to the same end before. Returns whether it was new.
+ */
+bool dv_outcomes_add(DvOutcomes *outcomes, DvFrame *frame);
+
+/* How many of a model's neurons were covered after 0, 1, ... `found` findings. Free the result. */
+int *dv_outcomes_dup_curve(const DvOutcomes *outcomes, DvCoverageRule rule, int model);
+
+/* Adds to a run those that it does not hold yet, and marks it complete. */
+bool dv_outcomes_write(const DvOutcomes *outcomes, DvRun *run, double seconds, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvOutcomes, dv_outcomes_free)

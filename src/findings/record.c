@@ -1,0 +1,191 @@
+#include "findings/record.h"
+
+#include <math.h>
+
+#include "config.h"
+#include "findings/folder.h"
+#include "search/constraint.h"
+
+cJSON *dv_record_describe(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *settings,
+                          int format)
+{
+    const DvSuite *suite = runner->suite;
+    const DvSource *source = dv_seeds_get_source(seeds);
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddNumberToObject(json, "format", format);
+    cJSON_AddStringToObject(json, "version", DV_VERSION);
+    cJSON_AddStringToObject(json, "suite", suite->bundled ? suite->bundled : suite->path);
+    cJSON_AddStringToObject(json, "suite_name", suite->name);
+
+    /* A bundled suite's own seeds are wherever that suite is. */
+    if (!suite->bundled || g_strcmp0(source->path, suite->seeds.path) != 0 ||
+        g_strcmp0(source->labels, suite->seeds.labels) != 0) {
+        cJSON *object = cJSON_AddObjectToObject(json, "seeds");
+        cJSON_AddStringToObject(object, "path", source->path);
+        if (source->labels)
+            cJSON_AddStringToObject(object, "labels", source->labels);
+    }
+    cJSON_AddNumberToObject(json, "seed_count", dv_seeds_count(seeds));
+
+    cJSON *input = cJSON_AddObjectToObject(json, "input");
+    cJSON_AddStringToObject(input, "type", "image");
+    cJSON_AddNumberToObject(input, "width", suite->input.width);
+    cJSON_AddNumberToObject(input, "height", suite->input.height);
+    cJSON_AddNumberToObject(input, "channels", suite->input.channels);
+    cJSON_AddItemToObject(json, "class_names",
+                          cJSON_CreateStringArray((const char *const *)suite->classes, suite->n_classes));
+
+    cJSON *models = cJSON_AddArrayToObject(json, "models");
+    for (int k = 0; k < suite->n_models; k++) {
+        cJSON *model = dv_json_append_object(models);
+        cJSON_AddStringToObject(model, "name", suite->models[k].name);
+        cJSON_AddStringToObject(model, "sha256", suite->models[k].sha256);
+    }
+    cJSON_AddStringToObject(json, "device", runner->backend->device);
+    cJSON_AddStringToObject(json, "kernels", runner->backend->kernels);
+    cJSON_AddItemToObject(json, "settings", dv_settings_to_json(settings, NULL));
+    return json;
+}
+
+static void add_outcome(cJSON *json, const DvAscent *ascent)
+{
+    cJSON_AddNumberToObject(json, "seed", ascent->seed_index);
+    cJSON_AddNumberToObject(json, "attempt", ascent->attempt);
+    if (ascent->label != DV_NO_LABEL)
+        cJSON_AddNumberToObject(json, "label", ascent->label);
+    cJSON_AddNumberToObject(json, "seed_class", ascent->seed_class);
+    cJSON *classes = cJSON_AddArrayToObject(json, "classes");
+    for (int k = 0; k < ascent->suite->n_models; k++)
+        cJSON_AddItemToArray(classes, cJSON_CreateNumber(ascent->answers[k].class));
+    cJSON_AddNumberToObject(json, "steps", ascent->step);
+    cJSON_AddNumberToObject(json, "back_steps", ascent->back_steps);
+}
+
+cJSON *dv_record_other(const DvAscent *ascent)
+{
+    cJSON *json = cJSON_CreateObject();
+    add_outcome(json, ascent);
+    cJSON_AddStringToObject(json, "outcome", dv_ascent_state_get_name(ascent->state));
+    return json;
+}
+
+/* With the description's settings and the seed, this repeats the ascent whatever the coverage is by then. */
+static void add_replay(cJSON *json, const DvAscent *ascent, const DvSettings *before)
+{
+    cJSON *replay = cJSON_AddObjectToObject(json, "replay");
+    cJSON_AddNumberToObject(replay, "rng_seed", ascent->rng_seed);
+
+    cJSON *neurons = cJSON_AddArrayToObject(replay, "neurons");
+    for (guint i = 0; i < ascent->aim_log->len; i++) {
+        const DvAimEntry *entry = &g_array_index(ascent->aim_log, DvAimEntry, i);
+        cJSON_AddItemToArray(
+            neurons,
+            cJSON_CreateIntArray((const int[]){entry->step, entry->model, entry->neuron, entry->pinned}, 4));
+    }
+
+    cJSON *changes = cJSON_AddArrayToObject(replay, "changes");
+    for (guint i = 0; i < ascent->settings_log->len; i++) {
+        const DvSettingsEntry *entry = &g_array_index(ascent->settings_log, DvSettingsEntry, i);
+        if (dv_settings_equal(&entry->settings, before))
+            continue;
+        cJSON *change = dv_json_append_object(changes);
+        cJSON_AddNumberToObject(change, "step", entry->step);
+        cJSON_AddItemToObject(change, "settings", dv_settings_to_json(&entry->settings, before));
+        before = &entry->settings;
+    }
+}
+
+char *dv_record_checksum(const DvAscent *ascent)
+{
+    return g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)ascent->input,
+                                       sizeof(float) * dv_shape_size(ascent->suite->input));
+}
+
+cJSON *dv_record_path(const DvAscent *ascent, const DvSettings *settings)
+{
+    g_autofree char *checksum = dv_record_checksum(ascent);
+    cJSON *json = dv_record_other(ascent);
+    cJSON_AddStringToObject(json, "input_sha256", checksum);
+    add_replay(json, ascent, settings);
+    return json;
+}
+
+static void add_signature(cJSON *json, const DvAscent *ascent)
+{
+    const DvShape shape = ascent->suite->input;
+    const int row = shape.width * shape.channels;
+    double sums[DV_SIGNATURE_LENGTH] = {0};
+    for (int y = 0; y < shape.height; y++)
+        for (int x = 0; x < row; x++)
+            if (ascent->input[y * row + x] != ascent->seed[y * row + x])
+                sums[y * DV_SIGNATURE_SIDE / shape.height * DV_SIGNATURE_SIDE +
+                     x * DV_SIGNATURE_SIDE / row] += ascent->input[y * row + x] - ascent->seed[y * row + x];
+
+    double largest = 1;
+    char letters[DV_SIGNATURE_LENGTH + 1] = {0};
+    for (int i = 0; i < DV_SIGNATURE_LENGTH; i++)
+        largest = fmax(largest, fabs(sums[i]));
+    for (int i = 0; i < DV_SIGNATURE_LENGTH; i++)
+        letters[i] = (char)(DV_SIGNATURE_ZERO + lround((DV_SIGNATURE_ZERO - 'a') * sums[i] / largest));
+    cJSON_AddStringToObject(json, "signature", letters);
+}
+
+cJSON *dv_record_finding(const DvAscent *ascent, const DvSettings *settings, const char *id)
+{
+    g_autofree char *file = g_strdup_printf(DV_IMAGES_FOLDER "/%s.png", id);
+    g_autofree char *seed_file = g_strdup_printf(DV_IMAGES_FOLDER "/%06d-seed.png", ascent->seed_index);
+    const DvDistances distances = dv_ascent_get_distances(ascent);
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "id", id);
+    add_outcome(json, ascent);
+    cJSON_AddStringToObject(json, "file", file);
+    cJSON_AddStringToObject(json, "seed_file", seed_file);
+    cJSON_AddNumberToObject(json, "dissenter", dv_ascent_get_dissenter(ascent));
+    cJSON_AddNumberToObject(json, "target", ascent->target);
+    cJSON_AddNumberToObject(json, "new_neurons", ascent->new_neurons);
+
+    cJSON *object = cJSON_AddObjectToObject(json, "distances");
+    cJSON_AddNumberToObject(object, "l0", distances.l0);
+    cJSON_AddNumberToObject(object, "l1", distances.l1);
+    cJSON_AddNumberToObject(object, "l2", distances.l2);
+    cJSON_AddNumberToObject(object, "linf", distances.linf);
+    add_signature(json, ascent);
+    dv_constraint_add_to_json(ascent, dv_ascent_get_settings(ascent), json);
+    add_replay(json, ascent, settings);
+    return json;
+}
+
+cJSON *dv_record_coverage(const DvCoverage *coverage, DvScale scale)
+{
+    const DvSuite *suite = coverage->suite;
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddNumberToObject(json, "format", DV_RUN_FORMAT);
+    cJSON *models = cJSON_AddArrayToObject(json, "highest");
+    for (int k = 0; k < suite->n_models; k++) {
+        const float *highest = dv_neurons_at(suite, coverage->highest, scale) + suite->models[k].first_neuron;
+        cJSON *values = cJSON_CreateArray();
+        cJSON_AddItemToArray(models, values);
+        for (int n = 0; n < suite->models[k].layers->n_neurons; n++)
+            dv_json_append_float(values, highest[n]);
+    }
+    return json;
+}
+
+bool dv_record_get_choices(const cJSON *record, int step, DvChoices *choices, GError **error)
+{
+    const cJSON *replay = NULL;
+    const cJSON *changes = NULL;
+    if (!dv_json_get_object(record, "replay", DV_REQUIRED, &replay, error) ||
+        !dv_json_get_array(replay, "changes", DV_REQUIRED, &changes, error))
+        return false;
+
+    for (const cJSON *change = changes->child; change; change = change->next) {
+        const cJSON *changed = NULL;
+        int from = 0;
+        if (!dv_json_get_int(change, "step", DV_REQUIRED, 1, G_MAXINT, &from, error) ||
+            !dv_json_get_object(change, "settings", DV_REQUIRED, &changed, error) ||
+            (from <= step && !dv_choices_read_json(choices, changed, error)))
+            return false;
+    }
+    return true;
+}

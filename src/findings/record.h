@@ -1,0 +1,33 @@
+/* Ascents, suites and coverage as the JSON that runs and explorations store. */
+#pragma once
+
+#include "search/ascent.h"
+
+/* A signature is the change in a 4×4 grid, as one letter a cell, from 'a' (darker) over 'm' to 'y' (lighter).
+ */
+#define DV_SIGNATURE_SIDE 4
+#define DV_SIGNATURE_LENGTH (DV_SIGNATURE_SIDE * DV_SIGNATURE_SIDE)
+#define DV_SIGNATURE_ZERO 'm'
+
+/* The format, the program's version, the suite with its models and classes, the seeds and the settings. */
+cJSON *dv_record_describe(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *settings,
+                          int format);
+
+/* An attempt that gave no finding. */
+cJSON *dv_record_other(const DvAscent *ascent);
+
+/* The same at any step, with all that a replay needs. `settings` are those that the description holds. */
+cJSON *dv_record_path(const DvAscent *ascent, const DvSettings *settings);
+
+/* A finding, whose files are those of `id` in the images folder. */
+cJSON *dv_record_finding(const DvAscent *ascent, const DvSettings *settings, const char *id);
+
+/* Each neuron's highest value. */
+cJSON *dv_record_coverage(const DvCoverage *coverage, DvScale scale);
+
+/* The checksum of an ascent's input, as dv_record_path() stores it. Free the result. */
+char *dv_record_checksum(const DvAscent *ascent);
+
+/* The choices under which a record took `step`, or with G_MAXINT its last. They start as the description's.
+ */
+bool dv_record_get_choices(const cJSON *record, int step, DvChoices *choices, GError **error);

@@ -1,0 +1,112 @@
+#include "findings/replay.h"
+
+DvExplorer *dv_replay_open(const DvDescription *description, const char *suite, const char *seeds,
+                           const DvBackend *backend, GCancellable *cancellable, GError **error)
+{
+    const char *where = suite ? suite : description->suite;
+    const char *labels = description->seeds.labels;
+    g_auto(DvSource) source = {g_strdup(seeds ? seeds : description->seeds.path),
+                               labels && g_file_test(labels, G_FILE_TEST_EXISTS) ? g_strdup(labels) : NULL};
+    const bool suite_gone = g_path_is_absolute(where) && !g_file_test(where, G_FILE_TEST_EXISTS);
+    if (suite_gone || (source.path && !g_file_test(source.path, G_FILE_TEST_EXISTS))) {
+        dv_set_input_error(error,
+                           _("%s: A replay needs %s, which is no longer there. Open it from where it is now, "
+                             "or name that with %s."),
+                           description->path, suite_gone ? where : source.path,
+                           suite_gone ? "--suite" : "--seeds");
+        return NULL;
+    }
+    g_autoptr(DvExplorer) explorer = dv_explorer_open(where, &source, backend, cancellable, error);
+    return explorer && dv_description_check_models(description, dv_explorer_get_suite(explorer), error)
+               ? g_steal_pointer(&explorer)
+               : NULL;
+}
+
+/* Sets the neurons that the record turns to at `step`, and the pins that follow from them. `entry` moves on.
+ */
+static bool read_aims(const cJSON **entry, int step, const DvSuite *suite, DvAim *aims, DvOrders *orders,
+                      GError **error)
+{
+    for (int k = 0; k < suite->n_models; k++)
+        aims[k] = (DvAim){.neuron = DV_NO_NEURON};
+    for (; *entry; *entry = (*entry)->next) {
+        int values[4]; /* step, model, neuron, pinned */
+        if (!dv_json_to_ints(*entry, 4, values) || values[1] >= suite->n_models ||
+            values[2] >= suite->models[values[1]].layers->n_neurons)
+            return dv_refuse(error, _("The record names a neuron that the suite does not have. Use the suite "
+                                      "that it was made with."));
+        if (values[0] > step)
+            break;
+        aims[values[1]] = (DvAim){.neuron = values[2], .pinned = values[3] != 0};
+        orders->pins[values[1]] = values[3] ? values[2] : DV_NO_NEURON;
+    }
+    return true;
+}
+
+static bool read_settings(const DvSuite *suite, const DvDescription *description, const cJSON *record,
+                          int step, DvSettings *settings, GError **error)
+{
+    DvChoices choices = description->choices;
+    return dv_record_get_choices(record, step, &choices, error) &&
+           dv_settings_resolve(suite, &choices, settings, error);
+}
+
+GPtrArray *dv_replay(DvExplorer *explorer, const DvDescription *description, const cJSON *record,
+                     DvCoverage *coverage, GError **error)
+{
+    const DvSuite *suite = dv_explorer_get_suite(explorer);
+    const cJSON *neurons = NULL;
+    int seed = 0;
+    int attempt = 0;
+    int steps = 0;
+    DvOrders orders;
+    dv_orders_unpin(&orders);
+    if (!dv_json_get_int(record, "seed", DV_REQUIRED, 0, dv_seeds_count(dv_explorer_get_seeds(explorer)) - 1,
+                         &seed, error) ||
+        !dv_json_get_int(record, "attempt", DV_OPTIONAL, 0, G_MAXINT, &attempt, error) ||
+        !dv_json_get_int(record, "steps", DV_REQUIRED, 0, G_MAXINT, &steps, error) ||
+        !read_settings(suite, description, record, 1, &orders.settings, error) ||
+        !dv_json_get_array(cJSON_GetObjectItemCaseSensitive(record, "replay"), "neurons", DV_REQUIRED,
+                           &neurons, error))
+        return NULL;
+
+    g_autoptr(GPtrArray) frames = g_ptr_array_new_with_free_func((GDestroyNotify)dv_frame_unref);
+    const cJSON *entry = neurons->child;
+    for (DvFrame *frame = dv_explorer_begin(explorer, seed, attempt, &orders, coverage, error); frame;) {
+        const int step = frame->ascent->step + 1;
+        DvAim aims[DV_MAX_MODELS];
+        g_ptr_array_add(frames, frame);
+        if (!read_settings(suite, description, record, step, &orders.settings, error) ||
+            !read_aims(&entry, step, suite, aims, &orders, error))
+            return NULL;
+        if (step > steps || !dv_frame_can_step(frame, &orders))
+            return g_steal_pointer(&frames);
+        frame = dv_explorer_follow(explorer, frame, &orders, aims, error);
+    }
+    return NULL;
+}
+
+GPtrArray *dv_replay_finding(DvExplorer *explorer, const DvDescription *run, const DvFinding *finding,
+                             DvCoverage *coverage, bool *exact, GError **error)
+{
+    if (!dv_description_check_models(run, dv_explorer_get_suite(explorer), error))
+        return NULL;
+    const int size = dv_shape_size(run->input);
+    g_autofree float *saved = g_new(float, size);
+    g_autoptr(cJSON) record = dv_finding_load_record(finding, run, error);
+    g_autoptr(GPtrArray) frames = record ? dv_replay(explorer, run, record, coverage, error) : NULL;
+    if (!frames || !dv_finding_load_image(finding->seed_file, run, saved, error))
+        return NULL;
+
+    const DvFrame *last = frames->pdata[frames->len - 1];
+    if (dv_distances_measure(saved, last->ascent->seed, size).l0 > 0) {
+        dv_set_input_error(
+            error, _("%s: Seed %d is not the one that the finding was made from. Use the run's own seeds."),
+            dv_seeds_get_source(dv_explorer_get_seeds(explorer))->path, finding->seed);
+        return NULL;
+    }
+    if (!dv_finding_load_image(finding->file, run, saved, error))
+        return NULL;
+    *exact = dv_distances_measure(saved, last->ascent->input, size).l0 == 0;
+    return g_steal_pointer(&frames);
+}

@@ -1,0 +1,127 @@
+#include "findings/restore.h"
+
+#include "base/file.h"
+#include "findings/lines.h"
+#include "io/image.h"
+
+/* One list, with its next line read ahead. */
+typedef struct {
+    DvLines *lines;
+    cJSON *next; /* NULL at the end, or at damage */
+    goffset kept;
+} Cursor;
+
+typedef struct {
+    Cursor cursors[DV_N_LISTS];
+    DvAscent *ascent;
+} Reading;
+
+static void reading_clear(Reading *reading)
+{
+    for (int list = 0; list < DV_N_LISTS; list++) {
+        g_clear_pointer(&reading->cursors[list].lines, dv_lines_free);
+        cJSON_Delete(reading->cursors[list].next);
+    }
+    dv_ascent_free(reading->ascent);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_clear)
+
+static void advance(Cursor *cursor)
+{
+    cursor->kept = dv_lines_get_offset(cursor->lines);
+    cJSON_Delete(cursor->next);
+    if (dv_lines_next(cursor->lines, &cursor->next) != DV_LINE_GOOD)
+        g_clear_pointer(&cursor->next, cJSON_Delete);
+}
+
+static bool is_for(const cJSON *line, const DvAscent *ascent)
+{
+    return dv_json_peek_number(line, "seed", -1) == ascent->seed_index &&
+           dv_json_peek_number(line, "attempt", -1) == ascent->attempt;
+}
+
+static bool load_image(const char *folder, const cJSON *line, const char *key, DvShape shape, float *values)
+{
+    g_autofree char *path = dv_path_inside(folder, dv_json_peek_string(line, key, ""), NULL);
+    return path && dv_image_load(path, shape, values, NULL);
+}
+
+/* False if the record is damaged. */
+static bool read_attempt(const char *folder, DvList list, const cJSON *line, DvAscent *ascent)
+{
+    const DvShape shape = ascent->suite->input;
+    if (!dv_json_get_int(line, "steps", DV_REQUIRED, 0, G_MAXINT, &ascent->step, NULL) ||
+        !dv_json_get_int(line, "back_steps", DV_REQUIRED, 0, G_MAXINT, &ascent->back_steps, NULL))
+        return false;
+    if (list == DV_LIST_OTHERS) {
+        ascent->state = dv_ascent_state_from_name(dv_json_peek_string(line, "outcome", ""));
+        return ascent->state > DV_ASCENT_FOUND;
+    }
+    ascent->state = DV_ASCENT_FOUND;
+    return load_image(folder, line, "seed_file", shape, ascent->seed) &&
+           load_image(folder, line, "file", shape, ascent->input);
+}
+
+/* Sets the ascent's neurons, and checks on the way that the seeds and the models are still the run's. */
+static bool look_again(const DvCampaign *campaign, DvRunner *runner, const cJSON *line, DvAscent *ascent,
+                       GError **error)
+{
+    const DvSuite *suite = runner->suite;
+    const int size = dv_shape_size(suite->input);
+    float *input = dv_runner_get_input(runner, 0);
+    if (!dv_seeds_read(campaign->seeds, ascent->seed_index, input, error))
+        return false;
+    if (ascent->state == DV_ASCENT_FOUND) {
+        if (dv_distances_measure(ascent->seed, input, size).l0 > 0)
+            return dv_refuse(
+                error,
+                _("%s: Seed %d has changed since the run began. Put back the ones that it began with."),
+                dv_seeds_get_file(campaign->seeds, ascent->seed_index), ascent->seed_index);
+        memcpy(input, ascent->input, sizeof(float) * size);
+    }
+
+    int classes[DV_MAX_MODELS];
+    if (!dv_runner_forward(runner, 1, NULL, error) ||
+        !dv_json_get_ints(line, "classes", suite->n_models, classes, error))
+        return false;
+    dv_neurons_measure(runner, 0, ascent->neurons);
+    dv_runner_get_answers(runner, 0, ascent->answers);
+    for (int k = 0; ascent->state == DV_ASCENT_FOUND && k < suite->n_models; k++)
+        if (ascent->answers[k].class != classes[k])
+            return dv_refuse(error,
+                             _("%s no longer answers finding %s as recorded. Put back that image, or the "
+                               "“mean” and “std” in %s."),
+                             suite->models[k].name, dv_json_peek_string(line, "id", ""), suite->path);
+    return true;
+}
+
+bool dv_restore(DvCampaign *campaign, DvRunner *runner, const char *path, DvFolder *folder,
+                GCancellable *cancellable, GError **error)
+{
+    g_auto(Reading) reading = {.ascent = dv_ascent_new(runner->suite)};
+    DvAscent *ascent = reading.ascent;
+    for (DvList list = 0; list < DV_N_LISTS; list++) {
+        reading.cursors[list].lines = dv_lines_open(path, list, 0, error);
+        if (!reading.cursors[list].lines)
+            return false;
+        advance(&reading.cursors[list]);
+    }
+
+    while (dv_campaign_get_ending(campaign) == DV_ENDED_NOT) {
+        dv_campaign_assign(campaign, campaign->totals.seeds, ascent);
+        const DvList list =
+            is_for(reading.cursors[DV_LIST_FINDINGS].next, ascent) ? DV_LIST_FINDINGS : DV_LIST_OTHERS;
+        Cursor *cursor = &reading.cursors[list];
+        if (!is_for(cursor->next, ascent) || !read_attempt(path, list, cursor->next, ascent))
+            break;
+        if (g_cancellable_set_error_if_cancelled(cancellable, error) ||
+            (dv_ascent_covers(ascent, &campaign->settings) &&
+             !look_again(campaign, runner, cursor->next, ascent, error)))
+            return false;
+        dv_campaign_settle(campaign, ascent);
+        advance(cursor);
+    }
+    return dv_folder_cut(folder, DV_LIST_FINDINGS, reading.cursors[DV_LIST_FINDINGS].kept, error) &&
+           dv_folder_cut(folder, DV_LIST_OTHERS, reading.cursors[DV_LIST_OTHERS].kept, error);
+}

@@ -1,0 +1,99 @@
+#include "findings/run.h"
+
+#include "findings/record.h"
+#include "io/image.h"
+
+struct DvRun {
+    DvFolder *folder;
+    cJSON *description;
+    DvSettings settings;
+    DvTotals totals;
+};
+
+static DvRun *run_new(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *settings,
+                      const char *origin)
+{
+    DvRun *run = g_new(DvRun, 1);
+    *run = (DvRun){.description = dv_record_describe(runner, seeds, settings, DV_RUN_FORMAT),
+                   .settings = *settings};
+    cJSON_AddStringToObject(run->description, "origin", origin);
+    cJSON_AddFalseToObject(run->description, "complete");
+    return run;
+}
+
+DvRun *dv_run_create(const char *folder, const DvRunner *runner, const DvSeeds *seeds,
+                     const DvSettings *settings, const char *origin, GError **error)
+{
+    g_autoptr(DvRun) run = run_new(runner, seeds, settings, origin);
+    run->folder = dv_folder_create(folder, run->description, error);
+    return run->folder ? g_steal_pointer(&run) : NULL;
+}
+
+DvRun *dv_run_continue(DvFolder *folder, const DvRunner *runner, const DvSeeds *seeds,
+                       const DvSettings *settings, DvTotals totals)
+{
+    DvRun *run = run_new(runner, seeds, settings, "campaign");
+    run->folder = folder;
+    run->totals = totals;
+    return run;
+}
+
+void dv_run_free(DvRun *run)
+{
+    g_clear_pointer(&run->folder, dv_folder_free);
+    cJSON_Delete(run->description);
+    g_free(run);
+}
+
+static bool put_image(DvRun *run, const cJSON *line, const char *key, DvShape shape, const float *values,
+                      GError **error)
+{
+    g_autoptr(GBytes) png = dv_image_encode_png(shape, values);
+    return dv_folder_put_image(
+        run->folder, dv_json_peek_string(line, key, NULL) + strlen(DV_IMAGES_FOLDER "/"), png, error);
+}
+
+bool dv_run_add(DvRun *run, const DvAscent *ascent, int number, GError **error)
+{
+    g_assert(dv_ascent_has_ended(ascent));
+    const bool found = ascent->state == DV_ASCENT_FOUND;
+    const DvShape shape = ascent->suite->input;
+    g_autofree char *id = g_strdup_printf("%06d-%d", ascent->seed_index, number);
+    g_autoptr(cJSON) line = found ? dv_record_finding(ascent, &run->settings, id) : dv_record_other(ascent);
+    if (found && (!put_image(run, line, "seed_file", shape, ascent->seed, error) ||
+                  !put_image(run, line, "file", shape, ascent->input, error)))
+        return false;
+    if (!dv_folder_append(run->folder, found ? DV_LIST_FINDINGS : DV_LIST_OTHERS, line, error))
+        return false;
+    dv_totals_add(&run->totals, ascent);
+    return true;
+}
+
+bool dv_run_save(DvRun *run, const DvCoverage *coverage, double seconds, DvEnding ending, GError **error)
+{
+    cJSON *summary = cJSON_CreateObject();
+    dv_totals_add_to_json(&run->totals, summary);
+    cJSON_AddNumberToObject(summary, "seconds", seconds);
+    cJSON_AddStringToObject(summary, "ended", dv_ending_get_name(ending));
+    dv_coverage_add_to_json(coverage, dv_settings_get_rule(&run->settings), summary);
+    if (run->settings.coverage_goal > 0)
+        cJSON_AddBoolToObject(summary, "goal_reached", dv_settings_goal_is_reached(&run->settings, coverage));
+    dv_json_set(run->description, "complete", cJSON_CreateBool(ending != DV_ENDED_NOT));
+    dv_json_set(run->description, "totals", summary);
+
+    if (ending == DV_ENDED_NOT)
+        return dv_folder_save_progress(run->folder, run->description, error);
+    g_autoptr(cJSON) highest = dv_record_coverage(coverage, run->settings.scale);
+    return dv_folder_save(run->folder, DV_COVERAGE_FILE, highest, error) &&
+           dv_folder_save(run->folder, DV_RUN_FILE, run->description, error);
+}
+
+const DvTotals *dv_run_get_totals(const DvRun *run)
+{
+    return &run->totals;
+}
+
+const cJSON *dv_run_get_summary(const DvRun *run)
+{
+    return cJSON_GetObjectItemCaseSensitive(run->description, "totals");
+}

@@ -1,0 +1,209 @@
+#include "findings/verify.h"
+
+#include <math.h>
+
+#include "findings/catalog.h"
+#include "findings/lines.h"
+#include "search/constraint.h"
+
+/* The places in the runner's batch. */
+enum {
+    SEED,
+    FINDING,
+    N_ITEMS,
+};
+
+typedef struct {
+    const DvDescription *run;
+    const DvMarks *marks;
+    DvRunner *runner;
+    const DvSeeds *seeds;
+    GHashTable *ids;
+    DvVerification *result;
+} Checker;
+
+static bool load_image(const Checker *checker, const cJSON *finding, const char *key, int item,
+                       GError **error)
+{
+    const char *name = NULL;
+    return dv_json_get_string(finding, key, DV_REQUIRED, &name, error) &&
+           dv_finding_load_image(name, checker->run, dv_runner_get_input(checker->runner, item), error);
+}
+
+static bool check_seed(const Checker *checker, const cJSON *finding, GError **error)
+{
+    if (!checker->seeds)
+        return true;
+
+    const int size = dv_shape_size(checker->runner->suite->input);
+    g_autofree float *original = g_new(float, size);
+    int index = 0;
+    if (!dv_json_get_int(finding, "seed", DV_REQUIRED, 0, dv_seeds_count(checker->seeds) - 1, &index,
+                         error) ||
+        !dv_seeds_read(checker->seeds, index, original, error))
+        return false;
+    return dv_distances_measure(original, dv_runner_get_input(checker->runner, SEED), size).l0 == 0 ||
+           dv_refuse(error, _("Its copy of the seed is not seed %d of %s."), index,
+                     dv_seeds_get_source(checker->seeds)->path);
+}
+
+static bool check_answers(const Checker *checker, const cJSON *finding, GError **error)
+{
+    const DvSuite *suite = checker->runner->suite;
+    int classes[DV_MAX_MODELS];
+    int seed_class = 0;
+    int dissenter = 0;
+    if (!dv_json_get_ints(finding, "classes", suite->n_models, classes, error) ||
+        !dv_json_get_int(finding, "seed_class", DV_REQUIRED, 0, suite->n_classes - 1, &seed_class, error) ||
+        !dv_json_get_int(finding, "dissenter", DV_REQUIRED, 0, suite->n_models - 1, &dissenter, error))
+        return false;
+
+    DvAnswer on_seed[DV_MAX_MODELS];
+    DvAnswer answers[DV_MAX_MODELS];
+    dv_runner_get_answers(checker->runner, SEED, on_seed);
+    dv_runner_get_answers(checker->runner, FINDING, answers);
+    if (!dv_answers_differ(answers, suite->n_models))
+        return dv_refuse(error, _("The models agree on it."));
+
+    for (int k = 0; k < suite->n_models; k++) {
+        if (answers[k].class != classes[k])
+            return dv_refuse(error, _("%s gives class %d, where %d is recorded."), suite->models[k].name,
+                             answers[k].class, classes[k]);
+        if (on_seed[k].class != seed_class)
+            return dv_refuse(error, _("%s gives its seed class %d, where %d is recorded."),
+                             suite->models[k].name, on_seed[k].class, seed_class);
+    }
+    if (dv_answers_find_dissenter(answers, suite->n_models, seed_class, dissenter) != dissenter)
+        return dv_refuse(error, _("%s is not the model that dissents."), suite->models[dissenter].name);
+    return dv_answers_are_clear(answers, suite->n_models, DV_FINDING_MARGIN) ||
+           dv_refuse(error,
+                     _("A model's top two logits are too close for the answer to hold in other runtimes."));
+}
+
+static bool check_distances(const cJSON *finding, DvDistances measured, GError **error)
+{
+    static const char *const keys[] = {"l0", "l1", "l2", "linf"};
+    const double values[] = {measured.l0, measured.l1, measured.l2, measured.linf};
+    const cJSON *distances = NULL;
+    if (!dv_json_get_object(finding, "distances", DV_REQUIRED, &distances, error))
+        return false;
+
+    for (gsize i = 0; i < G_N_ELEMENTS(keys); i++) {
+        double recorded = 0;
+        if (!dv_json_get_number(distances, keys[i], DV_REQUIRED, 0, G_MAXDOUBLE, &recorded, error))
+            return false;
+        if (fabs(recorded - values[i]) > 1e-9 * values[i])
+            return dv_refuse(error, _("Its distance “%s” is %g, where %g is recorded."), keys[i], values[i],
+                             recorded);
+    }
+    return true;
+}
+
+/* Whether the models agree on the finding that they have just seen. If so, it is listed as mended or not. */
+static bool note_agreement(const Checker *checker, const cJSON *finding, const char *id)
+{
+    DvAnswer answers[DV_MAX_MODELS];
+    dv_runner_get_answers(checker->runner, FINDING, answers);
+    if (dv_answers_differ(answers, checker->runner->suite->n_models))
+        return false;
+
+    const int verdict = dv_marks_get(checker->marks, id).verdict;
+    const double known =
+        dv_json_peek_number(finding, "label", dv_json_peek_number(finding, "seed_class", -1));
+    const bool right =
+        verdict == DV_NOT_FAIR || answers[0].class == (verdict == DV_NO_VERDICT ? known : verdict);
+    g_ptr_array_add(right ? checker->result->mended : checker->result->agreed_wrongly, g_strdup(id));
+    return true;
+}
+
+/* Sets no error for a finding that other models agree on. */
+static bool check_finding(const Checker *checker, const cJSON *finding, const char *id, GError **error)
+{
+    if (!load_image(checker, finding, "file", FINDING, error) ||
+        !load_image(checker, finding, "seed_file", SEED, error) ||
+        !dv_runner_forward(checker->runner, N_ITEMS, NULL, error))
+        return false;
+    const bool agree = note_agreement(checker, finding, id);
+    if (checker->result->other_models)
+        return !agree;
+
+    const DvSuite *suite = checker->runner->suite;
+    const float *seed = dv_runner_get_input(checker->runner, SEED);
+    const float *input = dv_runner_get_input(checker->runner, FINDING);
+    DvChoices choices = checker->run->choices;
+    DvSettings settings;
+    return check_answers(checker, finding, error) &&
+           dv_record_get_choices(finding, G_MAXINT, &choices, error) &&
+           dv_settings_resolve(suite, &choices, &settings, error) &&
+           dv_constraint_check(&settings, finding, suite->input, seed, input, error) &&
+           check_distances(finding, dv_distances_measure(seed, input, dv_shape_size(suite->input)), error) &&
+           check_seed(checker, finding, error);
+}
+
+static bool check_line(const Checker *checker, const cJSON *finding, GError **error)
+{
+    const char *id = NULL;
+    if (!dv_json_get_string(finding, "id", DV_REQUIRED, &id, NULL))
+        return dv_refuse(error, _("Line %d of %s is cut short or damaged."), checker->result->findings,
+                         dv_list_get_file(DV_LIST_FINDINGS));
+    if (!g_hash_table_add(checker->ids, g_strdup(id)))
+        return dv_refuse(error, _("Finding %s is listed twice."), id);
+    if (check_finding(checker, finding, id, error))
+        return true;
+    g_prefix_error(error, _("Finding %s: "), id);
+    return false;
+}
+
+static void check_lines(const Checker *checker, DvLines *lines)
+{
+    DvVerification *result = checker->result;
+    for (DvLineState state = DV_LINE_GOOD; state < DV_LINE_UNENDED;) {
+        g_autoptr(cJSON) line = NULL;
+        g_autoptr(GError) problem = NULL;
+        state = dv_lines_next(lines, &line);
+
+        /* In a run that was killed or still goes on, half a last line has simply not been written yet. */
+        if (state == DV_LINE_NONE || (state == DV_LINE_UNENDED && !line && !checker->run->complete))
+            break;
+        result->findings++;
+        result->confirmed += check_line(checker, line, &problem);
+        if (problem)
+            g_ptr_array_add(result->problems, g_strdup(problem->message));
+    }
+
+    const int recorded = (int)CLAMP(checker->run->totals.found, 0, G_MAXINT);
+    if (checker->run->complete && result->findings < recorded) {
+        g_ptr_array_add(result->problems,
+                        g_strdup_printf(_("Lines are missing from %s: it has %d of %d."),
+                                        dv_list_get_file(DV_LIST_FINDINGS), result->findings, recorded));
+        result->findings = recorded;
+    }
+}
+
+bool dv_verify(const DvDescription *run, const DvSuite *suite, const DvBackend *backend, const DvSeeds *seeds,
+               DvVerification *result, GError **error)
+{
+    *result = (DvVerification){.other_models = !dv_description_check_models(run, suite, NULL),
+                               .problems = g_ptr_array_new_with_free_func(g_free),
+                               .mended = g_ptr_array_new_with_free_func(g_free),
+                               .agreed_wrongly = g_ptr_array_new_with_free_func(g_free)};
+    if (!dv_shape_equal(run->input, suite->input) || run->n_classes != suite->n_classes)
+        return dv_refuse(
+            error, _("%s: Its input or its classes are not those of %s. Name a suite for the same task."),
+            suite->path, run->path);
+
+    g_autoptr(DvMarks) marks = result->other_models ? dv_marks_load(run, error) : dv_marks_new();
+    g_autoptr(DvRunner) runner = marks ? dv_runner_new(suite, backend, N_ITEMS, error) : NULL;
+    g_autoptr(DvLines) lines = runner ? dv_lines_open(run->folder, DV_LIST_FINDINGS, 0, error) : NULL;
+    g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (lines)
+        check_lines(&(Checker){run, marks, runner, seeds, ids, result}, lines);
+    return lines != NULL;
+}
+
+void dv_verification_clear(DvVerification *verification)
+{
+    g_clear_pointer(&verification->problems, g_ptr_array_unref);
+    g_clear_pointer(&verification->mended, g_ptr_array_unref);
+    g_clear_pointer(&verification->agreed_wrongly, g_ptr_array_unref);
+}

@@ -1,0 +1,62 @@
+#include "io/npy.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "base/file.h"
+
+#define MAGIC "\x93NUMPY\1\0"
+
+enum {
+    PREAMBLE = 10, /* The magic, the version, and the header's length */
+    ALIGNMENT = 64,
+};
+
+struct DvNpy {
+    char *path;
+    FILE *file;
+    int bytes; /* Of a value */
+};
+
+DvNpy *dv_npy_create(const char *path, DvNpyType type, const int *shape, int rank, GError **error)
+{
+    FILE *file = fopen(path, "wxe");
+    if (!file) {
+        dv_file_write_failed(path, errno, error);
+        return NULL;
+    }
+
+    g_autoptr(GString) header = g_string_new(NULL);
+    g_string_printf(header, "{'descr': '%s', 'fortran_order': False, 'shape': (",
+                    type == DV_NPY_UINT8 ? "|u1" : "<i8");
+    for (int i = 0; i < rank; i++)
+        g_string_append_printf(header, "%d, ", shape[i]);
+    g_string_append(header, "), }");
+    while ((PREAMBLE + header->len + 1) % ALIGNMENT != 0)
+        g_string_append_c(header, ' ');
+    g_string_append_c(header, '\n');
+    fwrite(MAGIC, 1, sizeof MAGIC - 1, file);
+    fprintf(file, "%c%c%s", (int)(header->len & 255), (int)(header->len >> 8), header->str);
+
+    DvNpy *npy = g_new(DvNpy, 1);
+    *npy = (DvNpy){g_strdup(path), file, type == DV_NPY_UINT8 ? 1 : 8};
+    return npy;
+}
+
+void dv_npy_free(DvNpy *npy)
+{
+    fclose(npy->file);
+    g_free(npy->path);
+    g_free(npy);
+}
+
+void dv_npy_put(DvNpy *npy, gint64 value)
+{
+    for (int i = 0; i < npy->bytes; i++)
+        putc_unlocked((int)((guint64)value >> 8 * i & 255), npy->file);
+}
+
+bool dv_npy_finish(DvNpy *npy, GError **error)
+{
+    return (fflush(npy->file) == 0 && !ferror(npy->file)) || dv_file_write_failed(npy->path, errno, error);
+}

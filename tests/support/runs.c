@@ -1,0 +1,72 @@
+#include "support/runs.h"
+
+const cJSON *dv_test_json(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    const DvTestCall call = dv_test_cli("%s --json", line);
+    if (call.status != 0)
+        g_error("%s gave status %d: %s", line, call.status, call.err);
+    g_assert_cmpstr(strchr(call.out, '\n'), ==, "\n");
+    return dv_test_parse(call.out);
+}
+
+void dv_test_assert_bad(const char *arguments, const char *part)
+{
+    const DvTestCall call = dv_test_cli("%s", arguments);
+    dv_test_assert_contains(call.err, part);
+    g_assert_cmpint(call.status, ==, 2);
+}
+
+DvTestCall dv_test_shell(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *quoted = g_shell_quote(line);
+    return dv_test_spawn(dv_test_format("env 'CLI=%s/diverge-cli' sh -c %s", DV_BUILD_DIR, quoted));
+}
+
+const cJSON *dv_test_read_lines(const char *name)
+{
+    g_autofree char *text = g_strchomp(g_strdup(dv_test_read(dv_test_path(name))));
+    return dv_test_at(dv_test_parse(dv_test_format("{\"lines\": [%s]}", g_strdelimit(text, "\n", ','))),
+                      "lines");
+}
+
+const cJSON *dv_test_read_json(const char *name)
+{
+    return dv_test_parse(dv_test_read(dv_test_path(name)));
+}
+
+bool dv_test_exists(const char *name)
+{
+    return g_file_test(dv_test_format("%s/%s", dv_test_path("."), name), G_FILE_TEST_EXISTS);
+}
+
+void dv_test_assert_same_run(const char *one, const char *other)
+{
+    const DvTestCall call = dv_test_shell("diff -rq -I '\"seconds\":' '%s' '%s'", one, other);
+    g_assert_cmpstr(call.out, ==, "");
+    g_assert_cmpint(call.status, ==, 0);
+}
+
+const char *dv_test_write_suite(const char *name, const char *lenets, const char *more)
+{
+    const char *models = "";
+    for (int k = 0; lenets[k]; k++) {
+        dv_test_copy(dv_test_source(dv_test_format("models/digits/lenet%c.onnx", lenets[k])),
+                     dv_test_format("%s/model%d.onnx", name, k), G_MAXSIZE);
+        models = dv_test_format("%s%s{'file': 'model%d.onnx', 'std': 255}", models, k ? ", " : "", k);
+    }
+    const char *digits = dv_test_source("data/mnist/t10k");
+    return dv_test_write_json(
+        dv_test_format("%s/suite.json", name),
+        dv_test_format("{'format': 1, %s 'models': [%s], 'settings': {'constraint': 'occlusion'},"
+                       " 'seeds': {'path': '%s-images-idx3-ubyte.gz', 'labels': '%s-labels-idx1-ubyte.gz'},"
+                       " 'input': {'type': 'image', 'width': 28, 'height': 28, 'channels': 1}}",
+                       more, models, digits, digits));
+}

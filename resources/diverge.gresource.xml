@@ -2,16 +2,27 @@
 <gresources>
   <gresource prefix="/org/diverge/Diverge">
     <file>style.css</file>
+    <file>ui/axis-row.ui</file>
+    <file>ui/campaign-bar.ui</file>
     <file>ui/explore-page.ui</file>
+    <file>ui/export-dialog.ui</file>
+    <file>ui/filter-view.ui</file>
+    <file>ui/finding-view.ui</file>
+    <file>ui/findings-page.ui</file>
     <file>ui/heatmap-view.ui</file>
     <file>ui/inspector.ui</file>
     <file>ui/main-window.ui</file>
+    <file>ui/saved-view.ui</file>
     <file>ui/seed-picker.ui</file>
     <file>ui/setting-row.ui</file>
     <file>ui/shortcuts.ui</file>
     <file>ui/stage.ui</file>
     <file>ui/transport.ui</file>
+    <file>ui/tune-page.ui</file>
+    <file>ui/unsaved-dialog.ui</file>
     <file alias="icons/scalable/actions/explore-symbolic.svg">icons/explore-symbolic.svg</file>
+    <file alias="icons/scalable/actions/findings-symbolic.svg">icons/findings-symbolic.svg</file>
     <file alias="icons/scalable/apps/org.diverge.Diverge.svg">icons/org.diverge.Diverge.svg</file>
+    <file alias="icons/scalable/actions/tune-symbolic.svg">icons/tune-symbolic.svg</file>
   </gresource>
 </gresources>

@@ -56,7 +56,7 @@ if adwaita.found()
     link_with: static_library('harness', 'app/harness.c', dependencies: [support, app]),
     dependencies: [support, app],
   )
-  foreach name : ['app/explore', 'app/pointer', 'app/opening']
+  foreach name : ['app/campaign', 'app/saving', 'app/explore', 'app/pointer', 'app/opening']
     program = executable(name.underscorify(), name + '.c', dependencies: harness)
     test(
       name,

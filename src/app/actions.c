@@ -27,8 +27,7 @@ static void on_step_back(GSimpleAction *action, GVariant *parameter, gpointer se
 
 static void on_restart(GSimpleAction *action, GVariant *parameter, gpointer session)
 {
-    dv_session_pause(session);
-    dv_session_begin(session, dv_session_get_state(session)->seed);
+    dv_session_restart(session);
 }
 
 static void on_next_seed(GSimpleAction *action, GVariant *parameter, gpointer session)
@@ -39,11 +38,6 @@ static void on_next_seed(GSimpleAction *action, GVariant *parameter, gpointer se
 static void on_previous_seed(GSimpleAction *action, GVariant *parameter, gpointer session)
 {
     dv_session_next_seed(session, -1);
-}
-
-static void on_export_to(GSimpleAction *action, GVariant *folder, gpointer session)
-{
-    dv_session_export(session, g_variant_get_string(folder, NULL));
 }
 
 static void on_cancel_open(GSimpleAction *action, GVariant *parameter, gpointer session)
@@ -97,7 +91,7 @@ static void on_setting(GSimpleAction *action, GVariant *value, gpointer session)
                                                       : g_variant_get_boolean(value));
 }
 
-static void set_state(GActionMap *map, const char *name, GVariant *state)
+void dv_actions_set_state(GActionMap *map, const char *name, GVariant *state)
 {
     g_simple_action_set_state(G_SIMPLE_ACTION(g_action_map_lookup_action(map, name)), state);
 }
@@ -105,11 +99,11 @@ static void set_state(GActionMap *map, const char *name, GVariant *state)
 static void on_changed(GActionMap *map, DvChanges changes, DvSession *session)
 {
     const DvState *state = dv_session_get_state(session);
-    set_state(map, "position", g_variant_new_int32(state->position));
-    set_state(map, "seed", g_variant_new_int32(state->seed));
+    dv_actions_set_state(map, "position", g_variant_new_int32(state->position));
+    dv_actions_set_state(map, "seed", g_variant_new_int32(state->seed));
     for (int i = 0; (changes & DV_CHANGED_ORDERS) && i < DV_N_SETTINGS; i++)
-        set_state(map, get_action_name(&dv_setting_table[i]),
-                  get_state(&dv_setting_table[i], &state->orders.settings));
+        dv_actions_set_state(map, get_action_name(&dv_setting_table[i]),
+                             get_state(&dv_setting_table[i], &state->orders.settings));
 }
 
 void dv_actions_add(GActionMap *map, DvSession *session)
@@ -123,7 +117,7 @@ void dv_actions_add(GActionMap *map, DvSession *session)
         {.name = "restart", .activate = on_restart},
         {.name = "next-seed", .activate = on_next_seed},
         {.name = "previous-seed", .activate = on_previous_seed},
-        {.name = "export-to", .activate = on_export_to, .parameter_type = "s"},
+
         {.name = "cancel-open", .activate = on_cancel_open},
         {.name = "position", .parameter_type = "i", .state = "0", .change_state = on_position},
         {.name = "seed", .parameter_type = "i", .state = "0", .change_state = on_seed},

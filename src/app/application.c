@@ -1,6 +1,6 @@
 #include "app/application.h"
 
-#include "app/main-window.h"
+#include "app/documents.h"
 #include "base/file.h"
 #include "config.h"
 #include "resources.h"
@@ -43,8 +43,15 @@ static void on_startup(GtkApplication *application)
         {.name = "quit", .activate = on_quit},
     };
     static const char *const accelerators[][3] = {
-        {"win.open", "<Control>o"}, {"win.export", "<Control>e"},   {"app.shortcuts", "<Control>question"},
-        {"app.quit", "<Control>q"}, {"window.close", "<Control>w"},
+        {"win.open", "<Control>o"},
+        {"win.export", "<Control>e"},
+        {"app.shortcuts", "<Control>question"},
+        {"win.save", "<Control>s"},
+        {"win.page::explore", "<Alt>1"},
+        {"win.page::tune", "<Alt>2"},
+        {"win.page::findings", "<Alt>3"},
+        {"app.quit", "<Control>q"},
+        {"window.close", "<Control>w"},
     };
     g_autoptr(GPropertyAction) style =
         g_property_action_new("color-scheme", adw_style_manager_get_default(), "color-scheme");
@@ -62,7 +69,7 @@ static void show(GtkApplication *application, const char *suite, const char *see
     if (is_first)
         window = GTK_WINDOW(dv_main_window_new(application));
     if (is_first || suite || seeds)
-        dv_session_open(dv_main_window_get_session(DV_MAIN_WINDOW(window)), suite ? suite : "digits", seeds);
+        dv_documents_open(DV_MAIN_WINDOW(window), suite ? suite : "digits", seeds);
     gtk_window_present(window);
 }
 
@@ -81,7 +88,8 @@ static int on_command_line(GtkApplication *application, GApplicationCommandLine 
     g_variant_dict_lookup(options, G_OPTION_REMAINING, "^a&ay", &names);
     g_variant_dict_lookup(options, "seeds", "^&ay", &seeds);
     if (names && names[0] && names[1]) {
-        g_application_command_line_printerr(line, "%s\n", _("Name one suite. Add --help for more."));
+        g_application_command_line_printerr(line, "%s\n",
+                                            _("Name one suite, run or exploration. Add --help for more."));
         return 2;
     }
 
@@ -109,7 +117,8 @@ GtkApplication *dv_application_new(void)
         {"seeds", 0, 0, G_OPTION_ARG_FILENAME, NULL,
          _("An IDX file, an image or a folder of images, in place of the suite's seeds."), _("PATH")},
         {"version", 0, 0, G_OPTION_ARG_NONE, NULL, _("Print the version."), NULL},
-        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, NULL, NULL, _("[SUITE]")},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, NULL, NULL,
+         _("[SUITE | RUN_FOLDER | EXPLORATION]")},
         G_OPTION_ENTRY_NULL,
     };
     dv_get_resource(); /* Naming it is what links the resources in from their static library. */

@@ -9,6 +9,7 @@ typedef struct {
     GtkFileChooserNative *dialog;
     GtkWindow *window;
     DvChosenFunc chosen;
+    char *detail;
 } Question;
 
 static void question_free(gpointer data)
@@ -16,6 +17,7 @@ static void question_free(gpointer data)
     Question *question = data;
     gtk_native_dialog_destroy(GTK_NATIVE_DIALOG(question->dialog));
     g_object_unref(question->dialog);
+    g_free(question->detail);
     g_free(question);
 }
 
@@ -27,8 +29,9 @@ static void on_response(GtkFileChooser *dialog, int response, const Question *qu
     g_autofree char *path = !file                    ? NULL
                             : g_file_peek_path(file) ? g_file_get_path(file)
                                                      : g_file_get_uri(file);
+    g_autofree char *detail = g_strdup(question->detail); /* Another question would free it */
     if (path)
-        question->chosen(question->window, path);
+        question->chosen(question->window, path, detail);
 }
 
 void dv_chooser_show(GtkWindow *window, DvChooser chooser, DvChosenFunc chosen)
@@ -36,14 +39,15 @@ void dv_chooser_show(GtkWindow *window, DvChooser chooser, DvChosenFunc chosen)
     Question *question = g_new(Question, 1);
     *question = (Question){
         gtk_file_chooser_native_new(chooser.title, window, chooser.action, chooser.button, _("_Cancel")),
-        window, chosen};
+        window, chosen, g_strdup(chooser.detail)};
     g_object_set_data_full(G_OBJECT(window), KEY, question, question_free);
 
     if (chooser.name)
         gtk_file_chooser_set_current_name(GTK_FILE_CHOOSER(question->dialog), chooser.name);
-    if (chooser.suffix) {
+    if (chooser.suffixes) {
         g_autoptr(GtkFileFilter) filter = gtk_file_filter_new();
-        gtk_file_filter_add_suffix(filter, chooser.suffix);
+        for (int i = 0; chooser.suffixes[i]; i++)
+            gtk_file_filter_add_suffix(filter, chooser.suffixes[i]);
         gtk_file_chooser_set_filter(GTK_FILE_CHOOSER(question->dialog), filter);
     }
     g_signal_connect(question->dialog, "response", G_CALLBACK(on_response), question);

@@ -3,13 +3,14 @@
 
 #include <gtk/gtk.h>
 
-typedef void (*DvChosenFunc)(GtkWindow *window, const char *path);
+typedef void (*DvChosenFunc)(GtkWindow *window, const char *path, const char *detail);
 
 typedef struct {
     const char *title, *button; /* Translated */
     GtkFileChooserAction action;
-    const char *name;   /* To suggest when saving */
-    const char *suffix; /* Of the files to list, or NULL for all */
+    const char *name;            /* To suggest when saving */
+    const char *const *suffixes; /* Of the files to list, or NULL for all */
+    const char *detail;          /* To hand on with the path */
 } DvChooser;
 
 /* Calls `chosen` unless the person cancels or the window goes first. */

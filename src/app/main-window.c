@@ -1,9 +1,15 @@
 #include "app/main-window.h"
 
 #include "app/actions.h"
-#include "app/chooser.h"
-#include "app/explore-page.h"
-#include "app/keys.h"
+#include "app/documents.h"
+#include "app/explore/explore-page.h"
+#include "app/explore/keys.h"
+#include "app/export-dialog.h"
+#include "app/figures.h"
+#include "app/findings/findings-page.h"
+#include "app/model/exporter.h"
+#include "app/model/review.h"
+#include "app/tune/tune-page.h"
 
 struct _DvMainWindow {
     AdwApplicationWindow parent;
@@ -12,9 +18,12 @@ struct _DvMainWindow {
     AdwViewStack *pages;
     AdwStatusPage *empty;
     DvExplorePage *explore;
-    GtkLabel *suite_name, *found;
-    GtkWidget *opening;
-    GMenu *bundled;
+    AdwBin *tune, *findings;
+    AdwViewStackPage *findings_tab;
+    GtkLabel *suite_name;
+    GtkWidget *content, *opening, *exporting;
+    GMenu *bundled, *figures;
+
     AdwToast *toast; /* The latest */
     DvSession *session;
 };
@@ -49,11 +58,12 @@ static void on_notice(DvMainWindow *self, const char *text)
 static void on_changed(DvMainWindow *self, DvChanges changes)
 {
     const DvState *state = dv_session_get_state(self->session);
-    if (changes & DV_CHANGED_OUTCOMES) {
-        const int found = state->suite ? state->outcomes->found : 0;
-        dv_label_print(self->found, ngettext("%d finding", "%d findings", found), found);
-        gtk_widget_set_visible(GTK_WIDGET(self->found), found > 0);
+    if (changes & DV_CHANGED_REVIEW) {
+        const int found = state->review->selection ? state->review->selection->total : 0;
+        g_autofree char *tab = g_strdup_printf(_("Findings (%d)"), found);
+        adw_view_stack_page_set_title(self->findings_tab, found > 0 ? tab : _("Findings"));
     }
+    gtk_widget_set_visible(self->exporting, state->exporter->pending > 0);
     if (!(changes & DV_CHANGED_SUITE))
         return;
 
@@ -64,7 +74,7 @@ static void on_changed(DvMainWindow *self, DvChanges changes)
     adw_status_page_set_title(self->empty,
                               state->failure ? _("The Suite Cannot Be Opened") : _("No Suite Is Open"));
     adw_status_page_set_description(self->empty, reason);
-    gtk_stack_set_visible_child_name(self->stack, state->suite     ? "pages"
+    gtk_stack_set_visible_child_name(self->stack, state->suite     ? "explore"
                                                   : state->loading ? "loading"
                                                                    : "empty");
     gtk_widget_set_visible(self->opening, state->suite && state->loading);
@@ -72,62 +82,21 @@ static void on_changed(DvMainWindow *self, DvChanges changes)
     gtk_window_set_title(GTK_WINDOW(self), title);
 }
 
-/* ---- Actions ---- */
-
-static void open_suite(GtkWindow *window, const char *path)
+/* A page is made when it is first wanted, which keeps it out of the start. */
+static void on_turned(DvMainWindow *self)
 {
-    dv_session_open(DV_MAIN_WINDOW(window)->session, path, NULL);
-}
-
-static void open_seeds(GtkWindow *window, const char *path)
-{
-    DvSession *session = DV_MAIN_WINDOW(window)->session;
-    const DvSuite *suite = dv_session_get_state(session)->suite;
-    if (suite)
-        dv_session_open(session, suite->bundled ? suite->bundled : suite->path, path);
-    else
-        dv_session_notify(session, _("Open a suite first."));
-}
-
-static void export_to(GtkWindow *window, const char *path)
-{
-    dv_session_export(DV_MAIN_WINDOW(window)->session, path);
-}
-
-static void on_open_path(GSimpleAction *action, GVariant *path, gpointer self)
-{
-    open_suite(self, g_variant_get_string(path, NULL));
-}
-
-static void on_open(GSimpleAction *action, GVariant *parameter, gpointer self)
-{
-    dv_chooser_show(
-        self, (DvChooser){_("Open a Suite"), _("_Open"), GTK_FILE_CHOOSER_ACTION_OPEN, .suffix = "json"},
-        open_suite);
-}
-
-static void on_open_seeds(GSimpleAction *action, GVariant *is_folder, gpointer self)
-{
-    const GtkFileChooserAction kind = g_variant_get_boolean(is_folder) ? GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER
-                                                                       : GTK_FILE_CHOOSER_ACTION_OPEN;
-    dv_chooser_show(self, (DvChooser){_("Open Seeds"), _("_Open"), .action = kind}, open_seeds);
-}
-
-static void on_export(GSimpleAction *action, GVariant *parameter, gpointer data)
-{
-    DvMainWindow *self = data;
-    const DvState *state = dv_session_get_state(self->session);
-    if (!state->suite || state->outcomes->found == 0) {
-        dv_session_notify(self->session,
-                          _("There is nothing to export yet. Play until the models disagree."));
+    GtkWidget *page = adw_view_stack_get_visible_child(self->pages);
+    const char *name = adw_view_stack_get_visible_child_name(self->pages);
+    if (!name || !g_action_map_lookup_action(G_ACTION_MAP(self), "page"))
         return;
-    }
-    g_autoptr(GDateTime) now = g_date_time_new_now_local();
-    g_autofree char *name = g_date_time_format(now, _("findings-%Y-%m-%d-%H%M%S"));
-    dv_chooser_show(data,
-                    (DvChooser){_("Export the Findings to a New Folder"), _("_Export"),
-                                GTK_FILE_CHOOSER_ACTION_SAVE, .name = name},
-                    export_to);
+    if (page == GTK_WIDGET(self->tune) && !adw_bin_get_child(self->tune))
+        adw_bin_set_child(self->tune, dv_tune_page_new(self->session));
+    if (page == GTK_WIDGET(self->findings) && !adw_bin_get_child(self->findings))
+        adw_bin_set_child(self->findings, dv_findings_page_new(GTK_WINDOW(self), self->session));
+    if (page == GTK_WIDGET(self->stack))
+        gtk_window_set_focus(GTK_WINDOW(self), NULL); /* The keys belong to the timeline */
+    dv_actions_set_state(G_ACTION_MAP(self), "page", g_variant_new_string(name));
+    dv_figures_list(self->figures, name);
 }
 
 static void on_page(GSimpleAction *action, GVariant *name, gpointer data)
@@ -157,9 +126,7 @@ static void list_bundled(DvMainWindow *self)
     g_auto(GStrv) names = dv_suite_list_bundled();
     for (int i = 0; names[i]; i++) {
         g_autofree char *label = g_strdup_printf("%c%s", g_ascii_toupper(names[i][0]), names[i] + 1);
-        g_autoptr(GMenuItem) item = g_menu_item_new(label, NULL);
-        g_menu_item_set_action_and_target(item, "win.open-path", "s", names[i]);
-        g_menu_append_item(self->bundled, item);
+        dv_menu_append(self->bundled, label, "win.open-path", names[i]);
     }
 }
 
@@ -184,28 +151,38 @@ static void dv_main_window_class_init(DvMainWindowClass *class)
     gtk_widget_class_bind_template_child(widget_class, DvMainWindow, empty);
     gtk_widget_class_bind_template_child(widget_class, DvMainWindow, explore);
     gtk_widget_class_bind_template_child(widget_class, DvMainWindow, suite_name);
-    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, found);
+    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, tune);
+    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, findings);
+    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, findings_tab);
+    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, content);
+    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, exporting);
+    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, figures);
     gtk_widget_class_bind_template_child(widget_class, DvMainWindow, opening);
     gtk_widget_class_bind_template_child(widget_class, DvMainWindow, bundled);
+    gtk_widget_class_bind_template_callback(widget_class, on_turned);
 }
 
 static void dv_main_window_init(DvMainWindow *self)
 {
     static const GActionEntry entries[] = {
-        {.name = "open", .activate = on_open},
-        {.name = "open-path", .activate = on_open_path, .parameter_type = "s"},
-        {.name = "open-seeds", .activate = on_open_seeds, .parameter_type = "b"},
-        {.name = "export", .activate = on_export},
         {.name = "page", .parameter_type = "s", .state = "'explore'", .change_state = on_page},
     };
     self->session = dv_session_new();
     gtk_widget_init_template(GTK_WIDGET(self));
     g_action_map_add_action_entries(G_ACTION_MAP(self), entries, G_N_ELEMENTS(entries), self);
     dv_actions_add(G_ACTION_MAP(self), self->session);
+    dv_actions_add_tuning(G_ACTION_MAP(self), self->session);
+    dv_actions_add_findings(G_ACTION_MAP(self), self->session);
+    dv_documents_add(self);
+    dv_export_actions_add(self);
+    dv_figures_add(self, self->content);
     dv_explore_page_bind(self->explore, self->session);
     g_signal_connect_object(self->session, "notice", G_CALLBACK(on_notice), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(self->session, "turn", G_CALLBACK(adw_view_stack_set_visible_child_name),
+                            self->pages, G_CONNECT_SWAPPED);
     dv_session_watch(self->session, G_CALLBACK(on_changed), self);
     dv_keys_add(GTK_WINDOW(self), GTK_WIDGET(self->explore));
+    on_turned(self);
     list_bundled(self);
     choose_size(self);
 }

@@ -73,13 +73,7 @@ static void on_picked(DvSettingRow *self)
 
 static void on_typed(DvSettingRow *self)
 {
-    if (!isfinite(self->shown))
-        return;
-    g_autofree char *text = g_strdup(gtk_editable_get_text(GTK_EDITABLE(self->control)));
-    g_autofree char *before = dv_setting_format(self->setting, self->shown);
-    g_strstrip(g_strdelimit(text, ",", '.'));
-    if (g_str_equal(text, before))
-        return;
+    g_autofree char *text = dv_entry_dup_number(GTK_ENTRY(self->control));
     self->shown = NAN;
     if (*text)
         dv_session_set_text(self->session, self->setting, text);
@@ -88,10 +82,10 @@ static void on_typed(DvSettingRow *self)
 }
 
 /* After Enter the keys belong to the timeline again. */
-static void on_entered(DvSettingRow *self)
+static void on_entered(GtkWidget *self)
 {
-    on_typed(self);
-    gtk_root_set_focus(gtk_widget_get_root(GTK_WIDGET(self)), NULL);
+    if (!gtk_widget_get_ancestor(self, GTK_TYPE_POPOVER))
+        gtk_root_set_focus(gtk_widget_get_root(self), NULL);
 }
 
 static void on_reset(DvSettingRow *self)
@@ -102,11 +96,12 @@ static void on_reset(DvSettingRow *self)
 static void list_names(DvSettingRow *self, const DvSuite *suite)
 {
     const bool models = self->setting->counts == DV_COUNTS_MODELS;
-    g_autoptr(GtkStringList) list =
-        gtk_string_list_new((const char *const[]){_(self->setting->unset_label), NULL});
-    for (int i = 0; i < (models ? suite->n_models : suite->n_classes); i++)
-        gtk_string_list_append(list, models ? suite->models[i].name : suite->classes[i]);
-    gtk_drop_down_set_model(GTK_DROP_DOWN(self->control), G_LIST_MODEL(list));
+    const char *names[DV_MAX_MODELS];
+    for (int k = 0; k < suite->n_models; k++)
+        names[k] = suite->models[k].name;
+    dv_drop_down_set_names(
+        GTK_DROP_DOWN(self->control), (const char *const[]){_(self->setting->unset_label), NULL},
+        models ? names : (const char *const *)suite->classes, models ? suite->n_models : suite->n_classes);
 }
 
 static void show_value(DvSettingRow *self, double value)
@@ -117,7 +112,7 @@ static void show_value(DvSettingRow *self, double value)
         gtk_drop_down_set_selected(GTK_DROP_DOWN(self->control), (int)value + lists_names(self->setting));
     } else if (value != self->shown) {
         g_autofree char *text = dv_setting_format(self->setting, value);
-        gtk_editable_set_text(GTK_EDITABLE(self->control), text);
+        dv_entry_print(GTK_ENTRY(self->control), "%s", text);
         if (!self->sliding && self->setting->slider.high > 0)
             gtk_range_set_value(self->slider, to_slider(self->setting, value));
     }
@@ -144,28 +139,12 @@ static void on_changed(DvSettingRow *self, DvChanges changes)
                                (setting->constraints >> state->orders.settings.constraint & 1));
 }
 
-static void set_up_name(GtkSignalListItemFactory *factory, GtkListItem *item)
-{
-    GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0F, "ellipsize", PANGO_ELLIPSIZE_END,
-                                    "max-width-chars", 12, NULL);
-    GtkExpression *name = gtk_property_expression_new(
-        GTK_TYPE_STRING_OBJECT, gtk_property_expression_new(GTK_TYPE_LIST_ITEM, NULL, "item"), "string");
-    gtk_expression_bind(name, label, "label", item);
-    gtk_list_item_set_child(item, label);
-}
-
 static GtkWidget *make_drop_down(const DvSetting *setting)
 {
     GtkWidget *control =
         gtk_drop_down_new(setting->choice_labels ? dv_list_translate(setting->choice_labels) : NULL, NULL);
-    if (lists_names(setting)) {
-        /* Names come from the user's file, and a long one must not widen the sidebar. */
-        g_autoptr(GtkListItemFactory) factory = gtk_signal_list_item_factory_new();
-        g_signal_connect(factory, "setup", G_CALLBACK(set_up_name), NULL);
-        gtk_drop_down_set_list_factory(GTK_DROP_DOWN(control),
-                                       gtk_drop_down_get_factory(GTK_DROP_DOWN(control)));
-        gtk_drop_down_set_factory(GTK_DROP_DOWN(control), factory);
-    }
+    if (lists_names(setting))
+        dv_drop_down_shorten(GTK_DROP_DOWN(control));
     return control;
 }
 
@@ -179,13 +158,12 @@ static void add_control(DvSettingRow *self)
         self->control = make_drop_down(setting);
         g_signal_connect_swapped(self->control, "notify::selected", G_CALLBACK(on_picked), self);
     } else {
-        GtkEventController *focus = gtk_event_controller_focus_new();
+
         self->control =
             g_object_new(GTK_TYPE_ENTRY, "width-chars", 5, "max-width-chars", 5, "xalign", 1.0F, NULL);
         gtk_widget_add_css_class(self->control, "numeric");
+        dv_entry_watch(GTK_ENTRY(self->control), G_CALLBACK(on_typed), self);
         g_signal_connect_swapped(self->control, "activate", G_CALLBACK(on_entered), self);
-        g_signal_connect_swapped(focus, "leave", G_CALLBACK(on_typed), self);
-        gtk_widget_add_controller(self->control, focus);
     }
     gtk_widget_set_valign(self->control, GTK_ALIGN_CENTER);
     gtk_box_append(GTK_BOX(self->line), self->control);

@@ -83,3 +83,89 @@ GListModel *dv_list_translate(const char *const *names)
         gtk_string_list_append(list, _(names[i]));
     return G_LIST_MODEL(list);
 }
+
+void dv_drop_down_set_names(GtkDropDown *drop_down, const char *const *first, const char *const *names,
+                            int count)
+{
+    g_autoptr(GtkStringList) list = gtk_string_list_new(first);
+    for (int i = 0; i < count; i++)
+        gtk_string_list_append(list, names[i]);
+    gtk_drop_down_set_model(drop_down, G_LIST_MODEL(list));
+}
+
+static void set_up_name(GtkSignalListItemFactory *factory, GtkListItem *item)
+{
+    GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0F, "ellipsize", PANGO_ELLIPSIZE_END,
+                                    "max-width-chars", 14, NULL);
+    GtkExpression *name = gtk_property_expression_new(
+        GTK_TYPE_STRING_OBJECT, gtk_property_expression_new(GTK_TYPE_LIST_ITEM, NULL, "item"), "string");
+    gtk_expression_bind(name, label, "label", item);
+    gtk_list_item_set_child(item, label);
+}
+
+void dv_drop_down_shorten(GtkDropDown *drop_down)
+{
+    g_autoptr(GtkExpression) text = gtk_property_expression_new(GTK_TYPE_STRING_OBJECT, NULL, "string");
+    g_autoptr(GtkListItemFactory) factory = gtk_signal_list_item_factory_new();
+    g_signal_connect(factory, "setup", G_CALLBACK(set_up_name), NULL);
+    gtk_drop_down_set_expression(drop_down, text); /* For its search */
+    gtk_drop_down_set_list_factory(drop_down, gtk_drop_down_get_factory(drop_down));
+    gtk_drop_down_set_factory(drop_down, factory);
+}
+
+void dv_menu_append(GMenu *menu, const char *label, const char *action, const char *target)
+{
+    g_autoptr(GString) plain = g_string_new(label);
+    g_string_replace(plain, "_", "__", 0);
+    g_autoptr(GMenuItem) item = g_menu_item_new(plain->str, NULL);
+    g_menu_item_set_action_and_target(item, action, "s", target);
+    g_menu_append_item(menu, item);
+}
+
+/* An entry holds its Watch under this key, and what was last printed under the next. */
+#define WATCH "dv-watch"
+#define PRINTED "dv-printed"
+
+typedef struct {
+    void (*typed)(gpointer view);
+    gpointer view;
+} Watch;
+
+static void on_entry_done(GObject *entry)
+{
+    const Watch *watch = g_object_get_data(entry, WATCH);
+    const char *printed = g_object_get_data(entry, PRINTED);
+    if (!g_str_equal(gtk_editable_get_text(GTK_EDITABLE(entry)), printed ? printed : ""))
+        watch->typed(watch->view);
+}
+
+void dv_entry_watch(GtkEntry *entry, GCallback typed, gpointer view)
+{
+    const Watch watch = {(void (*)(gpointer))typed, view};
+    GtkEventController *focus = gtk_event_controller_focus_new();
+    g_object_set_data_full(G_OBJECT(entry), WATCH, g_memdup2(&watch, sizeof watch), g_free);
+    g_signal_connect(entry, "activate", G_CALLBACK(on_entry_done), NULL);
+    g_signal_connect_swapped(focus, "leave", G_CALLBACK(on_entry_done), entry);
+    gtk_widget_add_controller(GTK_WIDGET(entry), focus);
+}
+
+void dv_entry_print(GtkEntry *entry, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_object_set_data_full(G_OBJECT(entry), PRINTED, text, g_free);
+    gtk_editable_set_text(GTK_EDITABLE(entry), text);
+}
+
+char *dv_entry_dup_number(GtkEntry *entry)
+{
+    return g_strstrip(g_strdelimit(g_strdup(gtk_editable_get_text(GTK_EDITABLE(entry))), ",", '.'));
+}
+
+bool dv_key_is_taken(GtkWidget *focus, GdkModifierType modifiers)
+{
+    return (focus && (GTK_IS_EDITABLE(focus) || gtk_widget_get_ancestor(focus, GTK_TYPE_POPOVER))) ||
+           (modifiers & (GDK_CONTROL_MASK | GDK_ALT_MASK | GDK_SUPER_MASK));
+}

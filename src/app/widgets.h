@@ -3,7 +3,7 @@
 
 #include <adwaita.h>
 
-#include "app/session.h"
+#include "app/model/session.h"
 
 #define DV_UI(name) "/org/diverge/Diverge/ui/" name ".ui"
 
@@ -27,3 +27,18 @@ void dv_label_print(GtkLabel *label, const char *format, ...) G_GNUC_PRINTF(2, 3
 
 /* A drop-down's list of translated names, which end with NULL. */
 GListModel *dv_list_translate(const char *const *names);
+/* Lists `first`, which ends with NULL, and then `count` of `names`. */
+void dv_drop_down_set_names(GtkDropDown *drop_down, const char *const *first, const char *const *names,
+                            int count);
+/* For names from the user's files, where a long one must not widen the button. */
+void dv_drop_down_shorten(GtkDropDown *drop_down);
+/* An item whose label is plain text, and whose action takes a string. */
+void dv_menu_append(GMenu *menu, const char *label, const char *action, const char *target);
+
+/* Calls `typed` (view) after Enter or when the focus leaves, if the text is not what was last printed. */
+void dv_entry_watch(GtkEntry *entry, GCallback typed, gpointer view);
+void dv_entry_print(GtkEntry *entry, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* The text, trimmed, with a decimal comma as a point. Free it. */
+char *dv_entry_dup_number(GtkEntry *entry);
+/* Whether a key belongs to an entry, a popover or an accelerator, and so is no page's single key. */
+bool dv_key_is_taken(GtkWidget *focus, GdkModifierType modifiers);

@@ -27,18 +27,31 @@ char *dv_sweep_plot_name_cell(const DvSweepPlot *plot, int cell)
     return g_string_free(text, FALSE);
 }
 
-/* An axis from 0 that holds every cell's value, and with `intervals` those too. */
-static DvAxis span_measure(const DvSweepResult *result, DvMeasure measure, bool intervals)
+/* An axis from 0 that holds every cell's value, and most of its interval. */
+static DvAxis span_measure(const DvSweepResult *result, DvMeasure measure)
 {
     if (measure == DV_MEASURE_FOUND || measure == DV_MEASURE_COVERAGE)
         return (DvAxis){.high = 1, .percent = true};
     double high = 1e-3;
     for (int i = 0; i < result->n_cells; i++) {
         const DvEstimate estimate = result->cells[i].measures[measure];
-        high = fmax(high, fmax(estimate.value, intervals ? fmin(estimate.high, 1.5 * estimate.value) : 0));
+        high = fmax(high, fmax(estimate.value, fmin(estimate.high, 1.5 * estimate.value)));
     }
     const double unit = dv_chart_round_up(high / 8);
     return (DvAxis){.high = (floor(high / unit) + 1) * unit};
+}
+
+/* The stretch that the cells' values take up, or with `intervals` theirs. It is never empty. */
+static DvEstimate span_cells(const DvSweepResult *result, DvMeasure measure, bool intervals)
+{
+    double low = NAN;
+    double high = NAN;
+    for (int i = 0; i < result->n_cells; i++) {
+        const DvEstimate estimate = result->cells[i].measures[measure];
+        low = fmin(low, fmin(estimate.value, intervals ? estimate.low : NAN));
+        high = fmax(high, fmax(estimate.value, intervals ? estimate.high : NAN));
+    }
+    return isnan(low) ? (DvEstimate){.high = 1} : (DvEstimate){.low = low, .high = MAX(high, low + 1e-3)};
 }
 
 static void draw_ring(const DvCanvas *canvas, DvPoint at, DvColor color)
@@ -67,7 +80,7 @@ static DvChart *make_curve(const DvSweepPlot *plot)
                                            .low = -0.4,
                                            .high = result->n_cells - 0.6,
                                            .whole = true},
-                                  span_measure(result, plot->measure, true));
+                                  span_measure(result, plot->measure));
     DvSeries *series = dv_chart_add_series(chart, "", 0);
     chart->dotted = true;
     for (int i = 0; i < result->n_cells; i++) {
@@ -156,11 +169,13 @@ static void draw_grid(const DvSweepPlot *plot, const DvCanvas *canvas, DvBox box
 {
     const DvSweepResult *result = plot->result;
     const double em = canvas->em;
-    const double high = span_measure(result, plot->measure, false).high;
+    /* The ramp spans the intervals too, so that it does not make much of a difference that may be chance. */
+    const DvEstimate span = span_cells(result, plot->measure, true);
     for (int i = 0; i < result->n_cells; i++) {
         const DvBox cell = place_cell(result, box, em, i);
-        draw_grid_cell(plot, canvas, dv_box_inset(cell, 2), i,
-                       result->cells[i].measures[plot->measure].value / high);
+        draw_grid_cell(
+            plot, canvas, dv_box_inset(cell, 2), i,
+            fmax(0, (result->cells[i].measures[plot->measure].value - span.low) / (span.high - span.low)));
 
         g_autofree char *column = i < result->axes[0].count ? name_value(plot, 0, i) : NULL;
         g_autofree char *row =
@@ -206,12 +221,22 @@ int dv_sweep_plot_find(const DvSweepPlot *plot, DvBox box, double em, double x, 
 
 /* ---- Yield against distance ---- */
 
+static DvAxis frame_cells(const DvSweepResult *result, DvMeasure measure)
+{
+    const DvEstimate span = span_cells(result, measure, false);
+    const double unit = dv_chart_round_up(MAX(span.high - span.low, 0.05) / 6);
+    return (DvAxis){.low = MAX(0, (ceil(span.low / unit) - 1) * unit),
+                    .high = (floor(span.high / unit) + 1) * unit};
+}
+
 static DvChart *make_trade_off(const DvSweepPlot *plot)
 {
-    DvAxis distance = span_measure(plot->result, DV_MEASURE_DISTANCE, false);
+    DvAxis distance = frame_cells(plot->result, DV_MEASURE_DISTANCE);
+    DvAxis found = frame_cells(plot->result, DV_MEASURE_FOUND);
     distance.label = _(dv_measure_labels[DV_MEASURE_DISTANCE]);
-    return dv_chart_new(_("Seeds found against distance"), distance,
-                        span_measure(plot->result, DV_MEASURE_FOUND, false));
+    found.high = MIN(found.high, 1) + 0.03 * (found.high - found.low); /* Room for a star at 100% */
+    found.percent = true;
+    return dv_chart_new(_("Seeds found against distance"), distance, found);
 }
 
 static DvPoint place_point(const DvChart *chart, const DvCell *cell, DvBox box, double em)

@@ -4,9 +4,24 @@
 #include <glib/gstdio.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "export/dataset.h"
+#include "export/replays.h"
 #include "export/report.h"
 #include "findings/copy.h"
+
+const char *const dv_export_format_names[] = {"run", "images", "npy", "csv", "html",
+                                              "png", "svg",    "pdf", "gif", NULL};
+const char *const dv_subject_names[] = {"finding",  "heatmap", "confidence", "by-model",
+                                        "by-class", "matrix",  NULL};
+
+int dv_export_guess_format(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    g_autofree char *ending = g_ascii_strdown(dot ? dot + 1 : "", -1);
+    const int format = dv_text_index(dv_export_format_names, ending);
+    return format >= DV_EXPORT_CSV ? format : -1;
+}
 
 bool dv_export_write_file(const char *path, GBytes *bytes, bool replace, GError **error)
 {
@@ -52,6 +67,8 @@ static bool fill(const char *folder, const void *data, GError **error)
 
 bool dv_export(const DvExport *export, GError **error)
 {
+    if (export->format >= DV_EXPORT_PNG)
+        return dv_replays_write(export, error);
     if (dv_export_is_folder(export->format))
         return dv_export_write_folder(export->path, fill, export, error);
     g_autoptr(GBytes) bytes = export->format == DV_EXPORT_CSV

@@ -1,4 +1,5 @@
-/* Writes a selection of a run's findings in a form for others to use. None of these needs the suite. */
+/* Writes a selection of a run's findings in a form for others to use. Only figures of findings need the
+ * suite. */
 #pragma once
 
 #include "findings/query.h"
@@ -9,7 +10,25 @@ typedef enum {
     DV_EXPORT_NPY, /* These three are folders */
     DV_EXPORT_CSV,
     DV_EXPORT_HTML,
+    DV_EXPORT_PNG, /* These three are in the order of DvFigureFormat */
+    DV_EXPORT_SVG,
+    DV_EXPORT_PDF,
+    DV_EXPORT_GIF,
 } DvExportFormat;
+
+/* What a figure shows. */
+typedef enum {
+    DV_SUBJECT_FINDING,
+    DV_SUBJECT_HEATMAP,
+    DV_SUBJECT_CONFIDENCE,
+    DV_SUBJECT_BY_MODEL, /* From here on there is one figure for all the findings */
+    DV_SUBJECT_BY_CLASS,
+    DV_SUBJECT_MATRIX,
+} DvSubject;
+
+extern const char *const dv_export_format_names[], *const dv_subject_names[];
+/* The format of a file with this ending, or -1. */
+int dv_export_guess_format(const char *path);
 
 typedef struct {
     const DvSelection *selection;
@@ -18,6 +37,11 @@ typedef struct {
     bool replace;              /* A file that is there; a folder never is */
     const DvCatalog *beside;   /* For HTML: another run to compare with, or NULL */
     GCancellable *cancellable; /* May be NULL */
+
+    /* For figures. */
+    DvSubject subject;
+    const char *suite, *seeds; /* Where they are, if they have moved */
+    const DvBackend *backend;
 } DvExport;
 
 /* Leaves the whole of it or nothing. */

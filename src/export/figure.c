@@ -121,8 +121,8 @@ cairo_surface_t *dv_figure_render(DvFigure *figure, double scale)
 {
     cairo_rectangle_t size;
     cairo_recording_surface_get_extents(figure, &size);
-    cairo_surface_t *image =
-        cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int)(size.width * scale), (int)(size.height * scale));
+    cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, (int)(size.width * scale),
+                                                        (int)(size.height * scale));
     play(figure, image, scale);
     cairo_surface_flush(image);
     return image;

@@ -19,6 +19,7 @@ bool dv_exploration_save(const DvExploration *exploration, const DvExplorer *exp
         const DvFrame *frame = exploration->outcomes->frames->pdata[i];
         cJSON_AddItemToArray(outcomes, dv_record_path(frame->ascent, settings));
     }
+    dv_marks_add_to_json(exploration->marks, json);
     return dv_json_save(json, path, error);
 }
 
@@ -66,11 +67,12 @@ bool dv_exploration_load(DvExploration *exploration, DvExplorer *explorer, const
                          GError **error)
 {
     const DvSuite *suite = dv_explorer_get_suite(explorer);
-    *exploration = (DvExploration){.outcomes = dv_outcomes_new(suite)};
+    *exploration = (DvExploration){.outcomes = dv_outcomes_new(suite), .marks = dv_marks_new()};
     if (!dv_description_check_models(file, suite, error))
         return false;
     if (!dv_settings_resolve(suite, &file->choices, &exploration->orders.settings, error) ||
         !dv_json_get_int(file->json, "position", DV_OPTIONAL, 0, G_MAXINT, &exploration->position, error) ||
+        !dv_marks_read_json(exploration->marks, file->json, suite->n_classes, error) ||
         !read_ascents(exploration, explorer, file, error)) {
         dv_error_name_file(error, file->path);
         return false;
@@ -90,5 +92,6 @@ bool dv_exploration_load(DvExploration *exploration, DvExplorer *explorer, const
 void dv_exploration_clear(DvExploration *exploration)
 {
     g_clear_pointer(&exploration->outcomes, dv_outcomes_free);
+    g_clear_pointer(&exploration->marks, dv_marks_unref);
     g_clear_pointer(&exploration->frames, g_ptr_array_unref);
 }

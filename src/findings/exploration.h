@@ -2,7 +2,7 @@
  * so opening it takes each ascent again. */
 #pragma once
 
-#include "findings/description.h"
+#include "findings/marks.h"
 #include "findings/outcomes.h"
 
 #define DV_EXPLORATION_FORMAT 1
@@ -13,6 +13,7 @@ typedef struct {
     GPtrArray *frames; /* DvFrame, from step 0 */
     int position;
     DvOutcomes *outcomes;
+    DvMarks *marks;
     int strays; /* After opening: how many ascents ended elsewhere than they were saved */
 } DvExploration;
 

@@ -74,7 +74,7 @@ DvMarks *dv_marks_copy(const DvMarks *marks)
     return copy;
 }
 
-static bool read_marks(DvMarks *marks, const cJSON *json, int n_classes, GError **error)
+bool dv_marks_read_json(DvMarks *marks, const cJSON *json, int n_classes, GError **error)
 {
     const cJSON *all = NULL;
     if (!dv_json_get_object(json, "marks", DV_REQUIRED, &all, error))
@@ -102,17 +102,15 @@ DvMarks *dv_marks_load(const DvDescription *run, GError **error)
     g_autoptr(cJSON) json = dv_json_load(path, DV_RUN_FORMAT, error);
     if (!json)
         return NULL;
-    if (!read_marks(marks, json, run->n_classes, error)) {
+    if (!dv_marks_read_json(marks, json, run->n_classes, error)) {
         dv_error_name_file(error, path);
         return NULL;
     }
     return g_steal_pointer(&marks);
 }
 
-bool dv_marks_save(const DvMarks *marks, const char *folder, GError **error)
+void dv_marks_add_to_json(const DvMarks *marks, cJSON *json)
 {
-    g_autoptr(cJSON) json = cJSON_CreateObject();
-    cJSON_AddNumberToObject(json, "format", DV_RUN_FORMAT);
     cJSON *all = cJSON_AddObjectToObject(json, "marks");
     for (GTreeNode *node = g_tree_node_first(marks->by_id); node; node = g_tree_node_next(node)) {
         const DvMark mark = mark_of(node);
@@ -126,6 +124,13 @@ bool dv_marks_save(const DvMarks *marks, const char *folder, GError **error)
         if (*mark.note)
             cJSON_AddStringToObject(item, "note", mark.note);
     }
+}
+
+bool dv_marks_save(const DvMarks *marks, const char *folder, GError **error)
+{
+    g_autoptr(cJSON) json = cJSON_CreateObject();
+    cJSON_AddNumberToObject(json, "format", DV_RUN_FORMAT);
+    dv_marks_add_to_json(marks, json);
     g_autofree char *path = g_build_filename(folder, DV_MARKS_FILE, NULL);
     return dv_json_save(json, path, error);
 }

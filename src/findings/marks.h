@@ -23,6 +23,9 @@ DvMarks *dv_marks_new(void);
 /* A run without the file has none. */
 DvMarks *dv_marks_load(const DvDescription *run, GError **error);
 bool dv_marks_save(const DvMarks *marks, const char *folder, GError **error);
+/* The same under the key "marks" of any object. */
+bool dv_marks_read_json(DvMarks *marks, const cJSON *json, int n_classes, GError **error);
+void dv_marks_add_to_json(const DvMarks *marks, cJSON *json);
 DvMarks *dv_marks_ref(DvMarks *marks);
 void dv_marks_unref(DvMarks *marks);
 

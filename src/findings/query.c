@@ -4,6 +4,22 @@ const char *const dv_judged_names[] = {"any", "none", "dissenter-wrong", "dissen
 const char *const dv_sort_names[] = {"order", "distance", "steps",      "new-neurons", "dissenter",
                                      "pair",  "verdict",  "group-size", NULL};
 
+bool dv_query_filters(const DvQuery *query)
+{
+    return query->dissenter >= 0 || query->others_say >= 0 || query->dissenter_says >= 0 ||
+           query->group >= 0 || query->most_distance >= 0 || query->most_steps >= 0 ||
+           query->least_new_neurons >= 0 || query->judged != DV_JUDGED_ANY || query->starred;
+}
+
+DvQuery dv_query_unfiltered(const DvQuery *query)
+{
+    DvQuery all = DV_QUERY_ALL;
+    all.grouped = query->grouped;
+    all.sort = query->sort;
+    all.reversed = query->reversed;
+    return all;
+}
+
 static DvJudged judge(const DvFinding *finding, const DvMarks *marks)
 {
     const int verdict = dv_marks_get(marks, finding->id).verdict;
@@ -77,7 +93,7 @@ static void narrow(DvSelection *selection, const DvQuery *query)
     guint kept = 0;
     for (int i = 0; i < selection->passed; i++) {
         const DvFinding *finding = dv_selection_get(selection, i);
-        if (!query->grouped || groups[finding->group].finding == finding)
+        if (!query->grouped || query->group != DV_UNSET || groups[finding->group].finding == finding)
             g_array_index(hits, DvHit, kept++) = (DvHit){finding, groups[finding->group].alike};
     }
     g_array_set_size(hits, kept);
@@ -152,6 +168,27 @@ DvSelection *dv_selection_pick(const DvSelection *selection, const guint *places
     picked->matrix =
         whole ? selection->matrix : count_pairs(picked->hits, selection->catalog->run->n_classes);
     return picked;
+}
+
+DvSelection *dv_selection_move(const DvSelection *selection, DvCatalog *catalog, DvMarks *marks,
+                               GError **error)
+{
+    g_autoptr(DvSelection) moved = selection_new(catalog, marks, (int)catalog->findings->len);
+    const bool alike = dv_description_check_alike(selection->catalog->run, catalog->run, NULL);
+    moved->passed = selection->passed;
+    moved->matrix = selection->matrix;
+    for (guint i = 0; i < selection->hits->len; i++) {
+        DvHit hit = g_array_index(selection->hits, DvHit, i);
+        hit.finding = dv_catalog_find(catalog, hit.finding->id);
+        if (!hit.finding || !alike) {
+            dv_set_input_error(error,
+                               _("%s: The folder has changed or moved since it was opened. Open it again."),
+                               catalog->run->folder);
+            return NULL;
+        }
+        g_array_append_val(moved->hits, hit);
+    }
+    return g_steal_pointer(&moved);
 }
 
 DvSelection *dv_selection_ref(DvSelection *selection)

@@ -33,13 +33,17 @@ typedef struct {
     DvJudged judged;
     bool starred;
 
-    bool grouped; /* Only the nearest finding of each group stands for it */
+    bool grouped; /* Only the nearest finding of each group stands for it, unless one group is asked for */
     DvSort sort;
     bool reversed;
 } DvQuery;
 
 #define DV_QUERY_ALL                                                                                         \
     ((DvQuery){DV_UNSET, DV_UNSET, DV_UNSET, DV_UNSET, DV_UNSET, DV_UNSET, .least_new_neurons = DV_UNSET})
+
+bool dv_query_filters(const DvQuery *query);
+/* The same order and grouping, with no filter. */
+DvQuery dv_query_unfiltered(const DvQuery *query);
 
 typedef struct {
     const DvFinding *finding;
@@ -69,6 +73,9 @@ DvSelection *dv_query_run(const DvQuery *query, DvCatalog *catalog, DvMarks *mar
 
 /* Of a selection, only the hits at these places. */
 DvSelection *dv_selection_pick(const DvSelection *selection, const guint *places, guint count);
+/* The same findings in a newer catalog of their folder. */
+DvSelection *dv_selection_move(const DvSelection *selection, DvCatalog *catalog, DvMarks *marks,
+                               GError **error);
 DvSelection *dv_selection_ref(DvSelection *selection);
 void dv_selection_unref(DvSelection *selection);
 

@@ -12,7 +12,8 @@ DvEstimate dv_estimate_share(int hits, int trials)
         return unknown;
     const double centre = (hits + Z * Z / 2) / (trials + Z * Z);
     const double reach = Z * sqrt((double)hits * (trials - hits) / trials + Z * Z / 4) / (trials + Z * Z);
-    return (DvEstimate){(double)hits / trials, MAX(centre - reach, 0), MIN(centre + reach, 1)};
+    return (DvEstimate){(double)hits / trials, hits > 0 ? centre - reach : 0,
+                        hits < trials ? centre + reach : 1};
 }
 
 /* The 97.5% point of Student's t: a table, and then its expansion in 1 / freedom. */

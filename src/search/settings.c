@@ -108,6 +108,17 @@ void dv_choices_set(DvChoices *choices, const DvSetting *setting, double value)
     choices->given[setting - dv_setting_table] = true;
 }
 
+void dv_choices_take_campaign(DvChoices *choices, const DvChoices *from)
+{
+    for (int i = 0; i < DV_N_SETTINGS; i++) {
+        const DvSetting *setting = &dv_setting_table[i];
+        if (dv_setting_is_for_campaigns(setting) && from->given[i])
+            dv_choices_set(choices, setting, dv_setting_get(setting, &from->values));
+        else if (dv_setting_is_for_campaigns(setting))
+            dv_choices_unset(choices, setting);
+    }
+}
+
 bool dv_choices_have(const DvChoices *choices, const char *name)
 {
     return choices->given[dv_setting_find(name) - dv_setting_table];

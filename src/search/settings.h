@@ -162,6 +162,8 @@ char *dv_setting_format(const DvSetting *setting, double value);
 void dv_choices_set(DvChoices *choices, const DvSetting *setting, double value);
 bool dv_choices_have(const DvChoices *choices, const char *name);
 void dv_choices_unset(DvChoices *choices, const DvSetting *setting);
+/* Makes the choices that concern campaigns those of `from`. */
+void dv_choices_take_campaign(DvChoices *choices, const DvChoices *from);
 bool dv_choices_read_json(DvChoices *choices, const cJSON *object, GError **error);
 
 /* Lays `choices`, which may be NULL, over the suite's settings and those over the preset's. Refuses what does

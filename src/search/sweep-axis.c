@@ -56,6 +56,27 @@ bool dv_sweep_axis_span(DvSweepAxis *axis, const DvSetting *setting, double low,
     return true;
 }
 
+void dv_sweep_axis_suggest(DvSweepAxis *axis, const DvSetting *setting, const DvSuite *suite,
+                           const DvSettings *settings)
+{
+    const double value = dv_setting_get(setting, settings);
+    const double most = dv_setting_get_high(setting, suite);
+    double low = MAX(setting->low, 0);
+    double high = MIN(most, low + 4);
+    int count = 5;
+    if (setting->counts == DV_COUNTS_MODELS || setting->counts == DV_COUNTS_CLASSES) {
+        count = (int)MIN(most + 1, DV_MAX_SWEEP_VALUES);
+        high = count - 1;
+    } else if (setting->slider.high > 0 && setting->low <= 0) {
+        high = setting->slider.high / (setting->slider.logarithmic ? 10 : 1);
+    } else if (value > 0) {
+        low = MAX(low, setting->kind == DV_KIND_WHOLE ? floor(value / 4) : value / 4);
+        high = MIN(most, 4 * value);
+    }
+    if (!dv_sweep_axis_span(axis, setting, low, high, count, NULL))
+        *axis = (DvSweepAxis){setting, 1, {value}};
+}
+
 bool dv_sweep_axis_parse(DvSweepAxis *axis, const char *text, GError **error)
 {
     static const DvSetting counter = {.kind = DV_KIND_WHOLE, .low = 2, .high = DV_MAX_SWEEP_VALUES};

@@ -16,6 +16,9 @@ typedef struct {
 bool dv_sweep_axis_span(DvSweepAxis *axis, const DvSetting *setting, double low, double high, int count,
                         GError **error);
 
+/* Values that are worth a first look, around those of `settings`. */
+void dv_sweep_axis_suggest(DvSweepAxis *axis, const DvSetting *setting, const DvSuite *suite,
+                           const DvSettings *settings);
 /* From "step=1,4,16", "step=1:16:3" or, for a choice, just "constraint". */
 bool dv_sweep_axis_parse(DvSweepAxis *axis, const char *text, GError **error);
 

@@ -48,4 +48,10 @@ bool dv_suite_read_input(const cJSON *json, DvShape *shape, GError **error);
 /* The "mean" and "std" of an object, for up to three channels. They default to 0 and 1. */
 bool dv_suite_read_scaling(const cJSON *json, DvShape shape, float mean[3], float std[3], GError **error);
 
+/* What to hand to dv_suite_load() to have it again. */
+static inline const char *dv_suite_get_address(const DvSuite *suite)
+{
+    return suite->bundled ? suite->bundled : suite->path;
+}
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvSuite, dv_suite_unref)

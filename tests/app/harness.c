@@ -119,6 +119,27 @@ const char *dv_test_get_notice(DvTestWindow on)
     return text ? text : "";
 }
 
+static bool press(GtkWidget *widget, const char *label)
+{
+    if (GTK_IS_BUTTON(widget) && g_strcmp0(gtk_button_get_label(GTK_BUTTON(widget)), label) == 0) {
+        g_signal_emit_by_name(widget, "clicked");
+        return true;
+    }
+    for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
+         child = gtk_widget_get_next_sibling(child))
+        if (press(child, label))
+            return true;
+    return false;
+}
+
+void dv_test_answer(const char *dialog, const char *label)
+{
+    GListModel *windows = gtk_window_get_toplevels();
+    g_autoptr(GtkWidget) last = g_list_model_get_item(windows, g_list_model_get_n_items(windows) - 1);
+    g_assert_cmpstr(gtk_widget_get_name(last), ==, dialog);
+    g_assert_true(press(last, label));
+}
+
 void dv_test_xdotool(DvTestWindow on, const char *arguments)
 {
     int status = 1;

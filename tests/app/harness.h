@@ -42,6 +42,9 @@ const char *dv_test_get_text(DvTestWindow on, const char *label_name);
 /* The latest message for a toast, or "". */
 const char *dv_test_get_notice(DvTestWindow on);
 
+/* Presses a button of the dialog with this name, which must be open. */
+void dv_test_answer(const char *dialog, const char *label);
+
 /* Sends real input through xdotool, and waits until the window has had it. */
 void dv_test_xdotool(DvTestWindow on, const char *arguments);
 

@@ -61,7 +61,11 @@ static void test_counts_of_models(void)
     dv_session_set_speed(on.session, 0);
     for (const int *count = (const int[]){6, 1, 2, DV_MAX_MODELS, 0}; *count; count++) {
         dv_test_send(on, "play");
-        dv_test_act(on, dv_test_format("open-path('%s')", write_suite(*count, NULL)));
+        const bool asks = dv_session_has_unsaved(on.session);
+        dv_test_send(on, dv_test_format("open-path('%s')", write_suite(*count, NULL)));
+        if (asks)
+            dv_test_answer("unsaved-dialog", "_Discard");
+        dv_test_settle(on);
         dv_test_act(on, "play");
         g_assert_cmpint(on.state->suite->n_models, ==, *count);
         g_assert_cmpint(on.state->outcomes->found, ==, *count > 1);

@@ -1,6 +1,6 @@
 /* The Explore page, with real pointer and key events. */
+#include "app/explore/picture-view.h"
 #include "app/harness.h"
-#include "app/picture-view.h"
 
 static DvTestWindow open_focused(void)
 {

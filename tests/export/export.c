@@ -81,8 +81,8 @@ static void test_figures(void)
 {
     const int steps = (int)dv_test_number(run("digits"), "0.steps");
     static const char *const formats[][2] = {{"png", "\x89PNG"}, {"svg", "<?xml"}, {"pdf", "%PDF"}};
-    for (const char *const *figure =
-             (const char *const[]){"finding", "heatmap", "confidence", "by-model", "by-class", NULL};
+    for (const char *const *figure = (const char *const[]){"finding", "heatmap", "confidence", "by-model",
+                                                           "by-class", "matrix", NULL};
          *figure; figure++) {
         for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
             const char *name = dv_test_format("%s.%s", *figure, formats[i][0]);

@@ -1,0 +1,92 @@
+#include "app/explore/chart-view.h"
+
+#include <math.h>
+
+struct _DvChartView {
+    GtkDrawingArea parent;
+    DvSession *session;
+    DvChartFunc make;
+    DvChanges changes;
+    double pointer; /* Its x, or NAN while it is elsewhere */
+};
+
+G_DEFINE_FINAL_TYPE(DvChartView, dv_chart_view, GTK_TYPE_DRAWING_AREA)
+
+static DvChart *make_chart(DvChartView *self)
+{
+    const DvState *state = dv_session_get_state(self->session);
+    return state->suite ? self->make(state) : NULL;
+}
+
+static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
+{
+    DvChartView *self = DV_CHART_VIEW(area);
+    g_autoptr(DvChart) chart = make_chart(self);
+    g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(self), cr);
+    if (chart)
+        dv_chart_draw(chart, &canvas, (DvBox){0, 0, width, height}, self->pointer);
+}
+
+static void on_motion(DvChartView *self, double x)
+{
+    self->pointer = x;
+    gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+static void on_leave(DvChartView *self)
+{
+    on_motion(self, NAN);
+}
+
+static void on_dragged(GtkGesture *drag, double dx, double dy, DvChartView *self)
+{
+    g_autoptr(DvChart) chart = make_chart(self);
+    GtkWidget *widget = GTK_WIDGET(self);
+    double x = 0;
+    if (chart && gtk_gesture_get_point(drag, gtk_gesture_get_last_updated_sequence(drag), &x, NULL))
+        dv_session_seek(self->session, (int)round(dv_chart_locate(chart, dv_widget_get_box(widget),
+                                                                  dv_widget_get_em(widget), x)));
+}
+
+static void on_changed(DvChartView *self, DvChanges changes)
+{
+    if (changes & self->changes)
+        gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+void dv_chart_view_bind(DvChartView *self, DvSession *session, DvChartFunc make, DvChanges changes,
+                        bool seeks)
+{
+    self->session = g_object_ref(session);
+    self->make = make;
+    self->changes = changes;
+    gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self), draw, NULL, NULL);
+    dv_session_watch(session, G_CALLBACK(on_changed), self);
+    if (seeks) {
+        GtkGesture *drag = gtk_gesture_drag_new();
+        g_signal_connect(drag, "drag-begin", G_CALLBACK(on_dragged), self);
+        g_signal_connect(drag, "drag-update", G_CALLBACK(on_dragged), self);
+        gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(drag));
+    }
+}
+
+static void dv_chart_view_finalize(GObject *object)
+{
+    g_clear_object(&DV_CHART_VIEW(object)->session);
+    G_OBJECT_CLASS(dv_chart_view_parent_class)->finalize(object);
+}
+
+static void dv_chart_view_class_init(DvChartViewClass *class)
+{
+    G_OBJECT_CLASS(class)->finalize = dv_chart_view_finalize;
+    gtk_widget_class_set_accessible_role(GTK_WIDGET_CLASS(class), GTK_ACCESSIBLE_ROLE_IMG);
+}
+
+static void dv_chart_view_init(DvChartView *self)
+{
+    GtkEventController *motion = gtk_event_controller_motion_new();
+    self->pointer = NAN;
+    g_signal_connect_swapped(motion, "motion", G_CALLBACK(on_motion), self);
+    g_signal_connect_swapped(motion, "leave", G_CALLBACK(on_leave), self);
+    gtk_widget_add_controller(GTK_WIDGET(self), motion);
+}

@@ -1,0 +1,170 @@
+#include "app/explore/inspector.h"
+
+#include <math.h>
+
+#include "app/explore/chart-view.h"
+#include "draw/narration.h"
+#include "draw/picture.h"
+#include "draw/plots.h"
+
+struct _DvInspector {
+    GtkBox parent;
+    GtkLabel *title, *status, *caption, *change_caption, *hint;
+    GtkDrawingArea *map, *change;
+    DvChartView *chart;
+    GtkToggleButton *push;
+    DvSession *session;
+    bool tall;
+};
+
+G_DEFINE_FINAL_TYPE(DvInspector, dv_inspector, GTK_TYPE_BOX)
+
+static const DvLayer *get_layer(const DvState *state)
+{
+    return dv_layers_locate(state->suite->models[state->chosen.model].layers, state->chosen.neuron);
+}
+
+static DvRange measure_map(const DvState *state)
+{
+    DvRange range = {state->map[0], state->map[0]};
+    for (int p = 0; p < dv_shape_positions(get_layer(state)->shape); p++)
+        range = (DvRange){fminf(range.low, state->map[p]), fmaxf(range.high, state->map[p])};
+    return range;
+}
+
+static void draw_map(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
+{
+    const DvState *state = dv_session_get_state(DV_INSPECTOR(data)->session);
+    if (!state->map)
+        return;
+    const DvShape shape = get_layer(state)->shape;
+    const DvRange range = measure_map(state);
+    g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
+    dv_picture_draw_map(&canvas, dv_picture_fit(shape, (DvBox){0, 0, width, height}), shape, state->map,
+                        range.low < 0 ? DV_RAMP_CHANGE : DV_RAMP_VALUE, fmaxf(-range.low, range.high));
+}
+
+static float measure_change(const DvState *state)
+{
+    float reach = 0;
+    for (int p = 0; p < dv_shape_positions(get_layer(state)->shape); p++)
+        reach = fmaxf(reach, fabsf(state->map[p] - state->seed_map[p]));
+    return reach;
+}
+
+static void draw_change(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
+{
+    const DvState *state = dv_session_get_state(DV_INSPECTOR(data)->session);
+    if (!state->map)
+        return;
+    const DvShape shape = get_layer(state)->shape;
+    g_autofree float *change = g_new(float, dv_shape_positions(shape));
+    for (int p = 0; p < dv_shape_positions(shape); p++)
+        change[p] = state->map[p] - state->seed_map[p];
+    g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
+    dv_picture_draw_map(&canvas, dv_picture_fit(shape, (DvBox){0, 0, width, height}), shape, change,
+                        DV_RAMP_CHANGE, measure_change(state));
+}
+
+static void show_status(DvInspector *self, const DvState *state)
+{
+    const DvFrame *frame = dv_state_get_shown(state);
+    const DvCoverageRule rule = dv_settings_get_rule(&state->orders.settings);
+    const int neuron = state->suite->models[state->chosen.model].first_neuron + state->chosen.neuron;
+    const double value = dv_neurons_at(state->suite, frame->ascent->neurons, rule.scale)[neuron];
+    if (dv_coverage_covers(frame->coverage, rule, neuron))
+        dv_label_print(self->status, _("Value %.3f. Covered by seed %d."), value,
+                       frame->coverage->sources[rule.scale * state->suite->n_neurons + neuron]);
+    else
+        dv_label_print(self->status,
+                       value > rule.threshold ? _("Value %.3f. Newly covered.")
+                                              : _("Value %.3f. Not covered yet."),
+                       value);
+}
+
+static void on_changed(DvInspector *self, DvChanges changes)
+{
+    const DvState *state = dv_session_get_state(self->session);
+    gtk_widget_set_sensitive(GTK_WIDGET(self), state->chosen.model >= 0);
+    if (state->chosen.model < 0 || !gtk_widget_get_mapped(GTK_WIDGET(self)))
+        return;
+
+    g_autofree char *name = dv_narrate_neuron(state->suite, state->chosen.model, state->chosen.neuron);
+    dv_label_print(self->title, "%s", name);
+    show_status(self, state);
+    gtk_toggle_button_set_active(self->push, state->orders.pins[state->chosen.model] == state->chosen.neuron);
+    dv_label_print(self->hint, "%s",
+                   state->orders.settings.lambda2 > 0 ? _("λ2 sets how hard it is pushed.")
+                                                      : _("Nothing is pushed while λ2 is 0."));
+
+    const DvShape shape = get_layer(state)->shape;
+    gtk_widget_set_visible(GTK_WIDGET(self->map), dv_shape_positions(shape) > 1);
+    gtk_widget_set_visible(GTK_WIDGET(self->change), self->tall && dv_shape_positions(shape) > 1);
+    gtk_widget_queue_draw(GTK_WIDGET(self->map));
+    gtk_widget_queue_draw(GTK_WIDGET(self->change));
+    if (state->map)
+        dv_label_print(self->change_caption, _("Its change since the seed, up to ±%.2f"),
+                       measure_change(state));
+    if (state->map && dv_shape_positions(shape) > 1)
+        dv_label_print(self->caption, _("Feature map, %d×%d, from %.2f to %.2f"), shape.width, shape.height,
+                       measure_map(state).low, measure_map(state).high);
+    else if (state->map)
+        dv_label_print(self->caption, _("A single unit, whose output is %.3f"), state->map[0]);
+}
+
+static void on_map(DvInspector *self)
+{
+    on_changed(self, DV_CHANGED_ALL);
+}
+
+static void on_pushed(DvInspector *self)
+{
+    const DvNeuronId chosen = dv_session_get_state(self->session)->chosen;
+    dv_session_pin(self->session, chosen.model,
+                   gtk_toggle_button_get_active(self->push) ? chosen.neuron : DV_NO_NEURON);
+}
+
+static DvChart *plot_neuron(const DvState *state)
+{
+    return dv_plot_neuron(state->frames, state->position, state->chosen, &state->orders.settings);
+}
+
+void dv_inspector_bind(DvInspector *self, DvSession *session, bool tall)
+{
+    self->session = g_object_ref(session);
+    self->tall = tall;
+    gtk_drawing_area_set_draw_func(self->change, draw_change, self, NULL);
+    gtk_drawing_area_set_draw_func(self->map, draw_map, self, NULL);
+    dv_chart_view_bind(self->chart, session, plot_neuron, DV_CHANGED_ALL, true);
+    dv_session_watch(session, G_CALLBACK(on_changed), self);
+    g_signal_connect_after(self, "map", G_CALLBACK(on_map), NULL);
+}
+
+static void dv_inspector_finalize(GObject *object)
+{
+    g_clear_object(&DV_INSPECTOR(object)->session);
+    G_OBJECT_CLASS(dv_inspector_parent_class)->finalize(object);
+}
+
+static void dv_inspector_class_init(DvInspectorClass *class)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->finalize = dv_inspector_finalize;
+    g_type_ensure(DV_TYPE_CHART_VIEW);
+    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("inspector"));
+    gtk_widget_class_bind_template_child(widget_class, DvInspector, title);
+    gtk_widget_class_bind_template_child(widget_class, DvInspector, status);
+    gtk_widget_class_bind_template_child(widget_class, DvInspector, map);
+    gtk_widget_class_bind_template_child(widget_class, DvInspector, caption);
+    gtk_widget_class_bind_template_child(widget_class, DvInspector, change);
+    gtk_widget_class_bind_template_child(widget_class, DvInspector, change_caption);
+    gtk_widget_class_bind_template_child(widget_class, DvInspector, chart);
+    gtk_widget_class_bind_template_child(widget_class, DvInspector, push);
+    gtk_widget_class_bind_template_child(widget_class, DvInspector, hint);
+    gtk_widget_class_bind_template_callback(widget_class, on_pushed);
+}
+
+static void dv_inspector_init(DvInspector *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+}

@@ -1,0 +1,65 @@
+#include "app/explore/keys.h"
+
+#include "app/widgets.h"
+
+/* Set on the window from a Tab until the next click. */
+#define TABBING "dv-tabbing"
+
+static bool applies(GtkEventController *controller, GtkWidget *page, GdkModifierType modifiers)
+{
+    GtkWidget *focus = gtk_window_get_focus(GTK_WINDOW(gtk_event_controller_get_widget(controller)));
+    return gtk_widget_get_mapped(page) && !dv_key_is_taken(focus, modifiers);
+}
+
+/* Space plays, whatever was last clicked. Only a button that was reached by Tab takes it for itself. */
+static gboolean on_key_first(GtkEventController *controller, guint key, guint code, GdkModifierType modifiers,
+                             GtkWidget *page)
+{
+    GObject *window = G_OBJECT(gtk_event_controller_get_widget(controller));
+    if (key == GDK_KEY_Tab || key == GDK_KEY_ISO_Left_Tab)
+        g_object_set_data(window, TABBING, window);
+    if (key != GDK_KEY_space || g_object_get_data(window, TABBING) || !applies(controller, page, modifiers))
+        return GDK_EVENT_PROPAGATE;
+    g_action_group_activate_action(G_ACTION_GROUP(window), "toggle-play", NULL);
+    return GDK_EVENT_STOP;
+}
+
+static gboolean on_key_last(GtkEventController *controller, guint key, guint code, GdkModifierType modifiers,
+                            GtkWidget *page)
+{
+    static const struct {
+        guint key;
+        const char *action;
+    } keys[] = {
+        {GDK_KEY_space, "toggle-play"}, {GDK_KEY_Right, "step"},      {GDK_KEY_Left, "step-back"},
+        {GDK_KEY_n, "next-seed"},       {GDK_KEY_p, "previous-seed"}, {GDK_KEY_r, "restart"},
+    };
+    for (gsize i = 0; applies(controller, page, modifiers) && i < G_N_ELEMENTS(keys); i++) {
+        if (keys[i].key == gdk_keyval_to_lower(key)) {
+            g_action_group_activate_action(G_ACTION_GROUP(gtk_event_controller_get_widget(controller)),
+                                           keys[i].action, NULL);
+            return GDK_EVENT_STOP;
+        }
+    }
+    return GDK_EVENT_PROPAGATE;
+}
+
+static void on_click(GObject *window)
+{
+    g_object_set_data(window, TABBING, NULL);
+}
+
+void dv_keys_add(GtkWindow *window, GtkWidget *page)
+{
+    GtkEventController *first = gtk_event_controller_key_new();
+    GtkEventController *last = gtk_event_controller_key_new();
+    GtkEventController *click = GTK_EVENT_CONTROLLER(gtk_gesture_click_new());
+    gtk_event_controller_set_propagation_phase(first, GTK_PHASE_CAPTURE);
+    gtk_event_controller_set_propagation_phase(click, GTK_PHASE_CAPTURE);
+    g_signal_connect_object(first, "key-pressed", G_CALLBACK(on_key_first), page, 0);
+    g_signal_connect_object(last, "key-pressed", G_CALLBACK(on_key_last), page, 0);
+    g_signal_connect_swapped(click, "pressed", G_CALLBACK(on_click), window);
+    gtk_widget_add_controller(GTK_WIDGET(window), first);
+    gtk_widget_add_controller(GTK_WIDGET(window), last);
+    gtk_widget_add_controller(GTK_WIDGET(window), click);
+}

@@ -1,0 +1,184 @@
+#include "app/explore/picture-view.h"
+
+#include <math.h>
+
+#include "draw/picture.h"
+#include "search/constraint.h"
+
+/* How near to an edge, in pixels, the pointer takes hold of it. */
+#define GRIP 6
+
+/* The edges that a drag moves. */
+typedef enum {
+    EDGE_LEFT = 1,
+    EDGE_RIGHT = 2,
+    EDGE_TOP = 4,
+    EDGE_BOTTOM = 8,
+    EDGE_ALL = 15,
+} Edges;
+
+struct _DvPictureView {
+    GtkDrawingArea parent;
+    DvSession *session;
+    DvPictureKind kind;
+    Edges held;
+    DvRect held_rect; /* As it was when the drag began */
+};
+
+G_DEFINE_FINAL_TYPE(DvPictureView, dv_picture_view, GTK_TYPE_DRAWING_AREA)
+
+static DvShape get_shape(DvPictureView *self)
+{
+    return dv_session_get_state(self->session)->suite->input;
+}
+
+static DvBox get_picture(DvPictureView *self)
+{
+    DvBox room = dv_box_inset(dv_widget_get_box(GTK_WIDGET(self)), DV_PICTURE_MARGIN);
+    room.height -= DV_CAPTION_HEIGHT;
+    return dv_picture_fit(get_shape(self), room);
+}
+
+static bool get_rect(DvPictureView *self, DvRect *rect)
+{
+    const DvState *state = dv_session_get_state(self->session);
+    if (!state->suite || self->kind == DV_PICTURE_SEED)
+        return false;
+
+    /* The difference shows the rectangle that made it, and the input the one that the next step will use. */
+    const DvFrame *frame = dv_session_get_aims(self->session);
+    const bool looks_ahead =
+        (self->kind == DV_PICTURE_NOW || state->position == 0) && dv_session_will_branch(self->session);
+    const DvSettings *settings = looks_ahead ? &state->orders.settings : &frame->orders.settings;
+    return settings->constraint == DV_CONSTRAINT_OCCLUSION &&
+           dv_constraint_get_rect(frame->ascent, settings, rect);
+}
+
+bool dv_picture_view_get_outline(DvPictureView *self, DvBox *outline)
+{
+    DvRect rect;
+    if (!get_rect(self, &rect))
+        return false;
+    *outline = dv_picture_place(get_shape(self), get_picture(self), rect);
+    return true;
+}
+
+static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
+{
+    DvPictureView *self = DV_PICTURE_VIEW(area);
+    const DvState *state = dv_session_get_state(self->session);
+    if (!state->suite)
+        return;
+
+    g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(self), cr);
+    DvBox outline;
+    dv_plate_draw(&canvas, get_picture(self), self->kind, state->frames, state->position);
+    if (dv_picture_view_get_outline(self, &outline))
+        dv_picture_draw_outline(&canvas, outline, self->kind == DV_PICTURE_NOW);
+}
+
+static Edges find_edges(DvPictureView *self, double x, double y)
+{
+    DvBox box;
+    if (!dv_picture_view_get_outline(self, &box) || !dv_box_contains(dv_box_inset(box, -GRIP), x, y))
+        return 0;
+
+    /* The middle of even the smallest rectangle moves it. */
+    const double grip = MIN(GRIP, MIN(box.width, box.height) / 4);
+    const Edges edges = (x < box.x + grip ? EDGE_LEFT : 0) | (x > box.x + box.width - grip ? EDGE_RIGHT : 0) |
+                        (y < box.y + grip ? EDGE_TOP : 0) | (y > box.y + box.height - grip ? EDGE_BOTTOM : 0);
+    return edges ? edges : EDGE_ALL;
+}
+
+static void on_motion(DvPictureView *self, double x, double y)
+{
+    static const char *const cursors[EDGE_ALL + 1] = {
+        [EDGE_LEFT] = "ew-resize",
+        [EDGE_RIGHT] = "ew-resize",
+        [EDGE_TOP] = "ns-resize",
+        [EDGE_BOTTOM] = "ns-resize",
+        [EDGE_LEFT | EDGE_TOP] = "nwse-resize",
+        [EDGE_RIGHT | EDGE_BOTTOM] = "nwse-resize",
+        [EDGE_LEFT | EDGE_BOTTOM] = "nesw-resize",
+        [EDGE_RIGHT | EDGE_TOP] = "nesw-resize",
+        [EDGE_ALL] = "move",
+    };
+    gtk_widget_set_cursor_from_name(GTK_WIDGET(self),
+                                    cursors[self->held ? self->held : find_edges(self, x, y)]);
+}
+
+static void on_drag_begin(DvPictureView *self, double x, double y)
+{
+    self->held = get_rect(self, &self->held_rect) ? find_edges(self, x, y) : 0;
+}
+
+static void drag_along(int *start, int *length, int room, int by, bool holds_start, bool holds_end)
+{
+    const int end = *start + *length;
+    if (holds_start)
+        *start = CLAMP(*start + by, 0, holds_end ? room - *length : end - 1);
+    if (holds_start != holds_end)
+        *length = (holds_end ? CLAMP(end + by, *start + 1, room) : end) - *start;
+}
+
+static void on_drag_update(DvPictureView *self, double dx, double dy)
+{
+    if (!self->held)
+        return;
+    const DvShape shape = get_shape(self);
+    const double zoom = MAX(get_picture(self).width, 1) / shape.width;
+    DvRect rect = self->held_rect;
+    DvRect now;
+    drag_along(&rect.x, &rect.width, shape.width, (int)round(dx / zoom), self->held & EDGE_LEFT,
+               self->held & EDGE_RIGHT);
+    drag_along(&rect.y, &rect.height, shape.height, (int)round(dy / zoom), self->held & EDGE_TOP,
+               self->held & EDGE_BOTTOM);
+    if (!get_rect(self, &now) || memcmp(&now, &rect, sizeof rect) != 0)
+        dv_session_set_rect(self->session, rect);
+}
+
+static void on_drag_end(DvPictureView *self)
+{
+    self->held = 0;
+}
+
+static void on_changed(DvPictureView *self, DvChanges changes)
+{
+    if (changes & (DV_CHANGED_TIMELINE | DV_CHANGED_ORDERS))
+        gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+void dv_picture_view_bind(DvPictureView *self, DvSession *session, DvPictureKind kind)
+{
+    self->session = g_object_ref(session);
+    self->kind = kind;
+    gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self), draw, NULL, NULL);
+    dv_session_watch(session, G_CALLBACK(on_changed), self);
+    if (kind != DV_PICTURE_NOW)
+        return;
+
+    GtkGesture *drag = gtk_gesture_drag_new();
+    GtkEventController *motion = gtk_event_controller_motion_new();
+    g_signal_connect_swapped(drag, "drag-begin", G_CALLBACK(on_drag_begin), self);
+    g_signal_connect_swapped(drag, "drag-update", G_CALLBACK(on_drag_update), self);
+    g_signal_connect_swapped(drag, "drag-end", G_CALLBACK(on_drag_end), self);
+    g_signal_connect_swapped(motion, "motion", G_CALLBACK(on_motion), self);
+    gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(drag));
+    gtk_widget_add_controller(GTK_WIDGET(self), motion);
+}
+
+static void dv_picture_view_finalize(GObject *object)
+{
+    g_clear_object(&DV_PICTURE_VIEW(object)->session);
+    G_OBJECT_CLASS(dv_picture_view_parent_class)->finalize(object);
+}
+
+static void dv_picture_view_class_init(DvPictureViewClass *class)
+{
+    G_OBJECT_CLASS(class)->finalize = dv_picture_view_finalize;
+    gtk_widget_class_set_accessible_role(GTK_WIDGET_CLASS(class), GTK_ACCESSIBLE_ROLE_IMG);
+}
+
+static void dv_picture_view_init(DvPictureView *self)
+{
+}

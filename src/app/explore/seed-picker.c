@@ -1,0 +1,206 @@
+#include "app/explore/seed-picker.h"
+
+#include "draw/picture.h"
+
+enum {
+    COLUMNS = 6,
+    PAGE = 2 * COLUMNS,
+};
+
+struct _DvSeedPicker {
+    GtkBox parent;
+    GtkGrid *grid;
+    GtkEditable *number;
+    GtkWidget *earlier, *later;
+    GtkWidget *buttons[PAGE];
+
+    DvSession *session;
+    DvWorker *worker; /* Its own, so that decoding pictures never holds up a step */
+    guint request;
+    int first, seed;
+    float *pictures[PAGE]; /* NULL until read, and for one that cannot be */
+};
+
+G_DEFINE_FINAL_TYPE(DvSeedPicker, dv_seed_picker, GTK_TYPE_BOX)
+
+typedef struct {
+    DvSeedPicker *picker;
+    guint request;
+    DvSeeds *seeds;
+    int first, size;
+    float *pictures[PAGE];
+} PageJob;
+
+static bool page_work(void *data, GError **error)
+{
+    PageJob *job = data;
+    for (int i = 0; i < MIN(PAGE, dv_seeds_count(job->seeds) - job->first); i++) {
+        job->pictures[i] = g_new(float, job->size);
+        if (!dv_seeds_read(job->seeds, job->first + i, job->pictures[i], NULL))
+            g_clear_pointer(&job->pictures[i], g_free);
+    }
+    return true;
+}
+
+static void page_finish(void *data, const GError *error)
+{
+    PageJob *job = data;
+    DvSeedPicker *self = job->picker;
+    for (int i = 0; job->request == self->request && i < PAGE; i++) {
+        g_free(self->pictures[i]);
+        self->pictures[i] = g_steal_pointer(&job->pictures[i]);
+        gtk_widget_queue_draw(gtk_button_get_child(GTK_BUTTON(self->buttons[i])));
+    }
+}
+
+static void page_free(void *data)
+{
+    PageJob *job = data;
+    for (int i = 0; i < PAGE; i++)
+        g_free(job->pictures[i]);
+    dv_seeds_unref(job->seeds);
+    g_free(job);
+}
+
+static void mark_chosen(DvSeedPicker *self)
+{
+    for (int i = 0; i < PAGE; i++)
+        dv_widget_set_class(self->buttons[i], "chosen", i == self->seed - self->first);
+}
+
+static void show_page(DvSeedPicker *self, int first)
+{
+    static const DvJobKind kind = {page_work, page_finish, page_free};
+    const DvState *state = dv_session_get_state(self->session);
+    const int left = dv_seeds_count(state->seeds) - first;
+    self->first = first;
+    gtk_widget_set_sensitive(self->earlier, first > 0);
+    gtk_widget_set_sensitive(self->later, left > PAGE);
+    for (int i = 0; i < PAGE; i++) {
+        g_autofree char *name = g_strdup_printf(_("Seed %d"), first + MIN(i, left));
+        gtk_widget_set_child_visible(self->buttons[i], i < left);
+        gtk_widget_set_tooltip_text(self->buttons[i], name);
+        dv_widget_set_name_for_readers(self->buttons[i], name);
+    }
+    mark_chosen(self);
+
+    PageJob *job = g_new(PageJob, 1);
+    *job = (PageJob){self, ++self->request, dv_seeds_ref(state->seeds), first,
+                     .size = dv_shape_size(state->suite->input)};
+    dv_worker_push(self->worker, &kind, job);
+}
+
+static void show_number(DvSeedPicker *self)
+{
+    g_autofree char *text = g_strdup_printf("%d", self->seed);
+    gtk_editable_set_text(self->number, text);
+}
+
+static void on_changed(DvSeedPicker *self, DvChanges changes)
+{
+    const DvState *state = dv_session_get_state(self->session);
+    const bool is_new = changes == DV_CHANGED_ALL;
+    if (!state->suite || (!is_new && state->seed == self->seed))
+        return;
+    for (int i = 0; is_new && i < PAGE; i++)
+        g_clear_pointer(&self->pictures[i], g_free);
+
+    self->seed = state->seed;
+    if (is_new || self->seed / PAGE != self->first / PAGE)
+        show_page(self, self->seed / PAGE * PAGE);
+    mark_chosen(self);
+    show_number(self);
+}
+
+static int find_button(const DvSeedPicker *self, const GtkWidget *button)
+{
+    int index = 0;
+    while (self->buttons[index] != button)
+        index++;
+    return index;
+}
+
+static void draw_thumbnail(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
+{
+    DvSeedPicker *self = data;
+    const float *picture = self->pictures[find_button(self, gtk_widget_get_parent(GTK_WIDGET(area)))];
+    if (!picture)
+        return;
+    const DvShape shape = dv_session_get_state(self->session)->suite->input;
+    g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
+    dv_picture_draw(&canvas, dv_picture_fit(shape, (DvBox){0, 0, width, height}), shape, picture);
+}
+
+static void on_clicked(DvSeedPicker *self, GtkWidget *button)
+{
+    dv_session_begin(self->session, self->first + find_button(self, button));
+}
+
+static void on_turned(DvSeedPicker *self, GtkWidget *button)
+{
+    show_page(self, self->first + (button == self->later ? PAGE : -PAGE));
+}
+
+static void on_shuffled(DvSeedPicker *self)
+{
+    dv_session_begin(self->session,
+                     g_random_int_range(0, dv_seeds_count(dv_session_get_state(self->session)->seeds)));
+}
+
+static void on_entered(DvSeedPicker *self)
+{
+    gint64 seed = 0;
+    const int last = dv_seeds_count(dv_session_get_state(self->session)->seeds) - 1;
+    if (g_ascii_string_to_signed(gtk_editable_get_text(self->number), 10, 0, last, &seed, NULL))
+        dv_session_begin(self->session, (int)seed);
+    else
+        dv_session_notify(self->session, _("Give a seed's number, from 0 to %d."), last);
+    show_number(self);
+    gtk_root_set_focus(gtk_widget_get_root(GTK_WIDGET(self)), NULL);
+}
+
+void dv_seed_picker_bind(DvSeedPicker *self, DvSession *session)
+{
+    self->session = g_object_ref(session);
+    dv_session_watch(session, G_CALLBACK(on_changed), self);
+}
+
+static void dv_seed_picker_finalize(GObject *object)
+{
+    DvSeedPicker *self = DV_SEED_PICKER(object);
+    dv_worker_free(self->worker);
+    for (int i = 0; i < PAGE; i++)
+        g_free(self->pictures[i]);
+    g_clear_object(&self->session);
+    G_OBJECT_CLASS(dv_seed_picker_parent_class)->finalize(object);
+}
+
+static void dv_seed_picker_class_init(DvSeedPickerClass *class)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->finalize = dv_seed_picker_finalize;
+    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("seed-picker"));
+    gtk_widget_class_bind_template_child(widget_class, DvSeedPicker, grid);
+    gtk_widget_class_bind_template_child(widget_class, DvSeedPicker, number);
+    gtk_widget_class_bind_template_child(widget_class, DvSeedPicker, earlier);
+    gtk_widget_class_bind_template_child(widget_class, DvSeedPicker, later);
+    gtk_widget_class_bind_template_callback(widget_class, on_entered);
+    gtk_widget_class_bind_template_callback(widget_class, on_shuffled);
+    gtk_widget_class_bind_template_callback(widget_class, on_turned);
+}
+
+static void dv_seed_picker_init(DvSeedPicker *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+    self->worker = dv_worker_new();
+    for (int i = 0; i < PAGE; i++) {
+        GtkDrawingArea *area =
+            g_object_new(GTK_TYPE_DRAWING_AREA, "content-width", 36, "content-height", 36, NULL);
+        gtk_drawing_area_set_draw_func(area, draw_thumbnail, self, NULL);
+        self->buttons[i] =
+            g_object_new(GTK_TYPE_BUTTON, "child", area, "focus-on-click", FALSE, "has-frame", FALSE, NULL);
+        gtk_widget_add_css_class(self->buttons[i], "thumbnail");
+        g_signal_connect_swapped(self->buttons[i], "clicked", G_CALLBACK(on_clicked), self);
+        gtk_grid_attach(self->grid, self->buttons[i], i % COLUMNS, i / COLUMNS, 1, 1);
+    }
+}

@@ -1,0 +1,204 @@
+#include "app/export-dialog.h"
+
+#include "app/chooser.h"
+#include "app/model/exporter.h"
+#include "app/model/review.h"
+#include "base/text.h"
+
+typedef struct {
+    const char *label, *help;
+    DvExportFormat format;
+    bool compares;
+} Form;
+
+static const Form forms[] = {
+    {N_("A run's folder"), N_("Diverge can open, verify and replay it."), DV_EXPORT_RUN, false},
+    {N_("A report"), N_("One HTML file with the settings, totals, graphs and cases."), DV_EXPORT_HTML, false},
+    {N_("A report beside another run"), N_("You choose the other run's folder first."), DV_EXPORT_HTML, true},
+    {N_("A folder of PNGs for each class"), N_("By your verdict, or else the seed's label."),
+     DV_EXPORT_IMAGES, false},
+    {N_("NumPy arrays"), N_("The inputs, their seeds and their labels."), DV_EXPORT_NPY, false},
+    {N_("A table"), N_("CSV, with a row for each finding."), DV_EXPORT_CSV, false},
+    {N_("Figures as PNG"), N_("Seed, finding, difference and verdicts, for each."), DV_EXPORT_PNG, false},
+    {N_("Figures as SVG"), N_("Seed, finding, difference and verdicts, for each."), DV_EXPORT_SVG, false},
+    {N_("Figures as PDF"), N_("Seed, finding, difference and verdicts, for each."), DV_EXPORT_PDF, false},
+    {N_("Animations"), N_("A GIF of each ascent."), DV_EXPORT_GIF, false},
+};
+
+static DvSession *get_session(GtkWindow *window)
+{
+    return dv_main_window_get_session(DV_MAIN_WINDOW(window));
+}
+
+static DvExporter *get_exporter(GtkWindow *window)
+{
+    return dv_session_get_state(get_session(window))->exporter;
+}
+
+/* A request is "SCOPE FORMAT", and for a comparison " FOLDER" after that. */
+static void carry_out(GtkWindow *window, const char *path, const char *request)
+{
+    g_auto(GStrv) words = g_strsplit(request, " ", 3);
+    const int scope = dv_text_index(dv_scope_names, words[0]);
+    const int format = dv_text_index(dv_export_format_names, words[1]);
+    if (scope >= 0 && format >= 0)
+        dv_exporter_write(get_exporter(window), (DvScope)scope,
+                          (DvExport){.format = (DvExportFormat)format, .path = path}, words[2]);
+    else
+        dv_session_notify(get_session(window), _("There is no export “%s”."), request);
+}
+
+static void ask_for_path(GtkWindow *window, const char *request)
+{
+    g_auto(GStrv) words = g_strsplit(request, " ", 3);
+    const int format = dv_text_index(dv_export_format_names, words[1]);
+    const bool is_file =
+        format == DV_EXPORT_CSV || format == DV_EXPORT_HTML ||
+        (format >= DV_EXPORT_PNG &&
+         dv_exporter_count(get_exporter(window), (DvScope)dv_text_index(dv_scope_names, words[0])) == 1);
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    g_autofree char *stem = g_date_time_format(now, _("findings-%Y-%m-%d-%H%M%S"));
+    g_autofree char *name = g_strconcat(stem, is_file ? "." : NULL, words[1], NULL);
+    dv_chooser_show(window,
+                    (DvChooser){is_file ? _("Export the Findings") : _("Export the Findings to a New Folder"),
+                                _("_Export"), GTK_FILE_CHOOSER_ACTION_SAVE, name, .detail = request},
+                    carry_out);
+}
+
+static void compare_with(GtkWindow *window, const char *folder, const char *request)
+{
+    g_autofree char *longer = g_strconcat(request, " ", folder, NULL);
+    ask_for_path(window, longer);
+}
+
+typedef struct {
+    GtkWindow *window;
+    GtkDropDown *scope, *format;
+    GtkLabel *help;
+    DvScope scopes[DV_N_SCOPES];
+} Dialog;
+
+static void on_format(const Dialog *dialog)
+{
+    gtk_label_set_text(dialog->help, _(forms[gtk_drop_down_get_selected(dialog->format)].help));
+}
+
+static void on_accepted(const Dialog *dialog)
+{
+    const Form *form = &forms[gtk_drop_down_get_selected(dialog->format)];
+    g_autofree char *request =
+        g_strconcat(dv_scope_names[dialog->scopes[gtk_drop_down_get_selected(dialog->scope)]], " ",
+                    dv_export_format_names[form->format], NULL);
+    if (form->compares)
+        dv_chooser_show(dialog->window,
+                        (DvChooser){_("Choose the Run to Compare With"), _("_Choose"),
+                                    GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, .detail = request},
+                        compare_with);
+    else
+        ask_for_path(dialog->window, request);
+}
+
+static char *name_scope(DvScope scope, int count)
+{
+    return g_strdup_printf(
+        scope == DV_SCOPE_EXPLORED ? ngettext("The %d found in Explore", "The %d found in Explore", count)
+        : scope == DV_SCOPE_ALL    ? ngettext("The run's %d finding", "All the run's %d findings", count)
+        : scope == DV_SCOPE_SHOWN  ? ngettext("The %d that is shown", "The %d that are shown", count)
+                                   : ngettext("The %d that is selected", "The %d that are selected", count),
+        count);
+}
+
+/* The likeliest comes first. Returns whether there is any. */
+static bool list_scopes(Dialog *dialog)
+{
+    const DvExporter *exporter = get_exporter(dialog->window);
+    const DvReview *review = dv_session_get_state(get_session(dialog->window))->review;
+    g_autoptr(GVariant) page = g_action_group_get_action_state(G_ACTION_GROUP(dialog->window), "page");
+    const bool reviewing = g_str_equal(g_variant_get_string(page, NULL), "findings");
+    const guint picked = dv_exporter_count(exporter, DV_SCOPE_PICKED);
+    const bool narrowed = dv_review_count(review) < dv_exporter_count(exporter, DV_SCOPE_ALL);
+    const struct {
+        DvScope scope;
+        bool offered;
+    } offers[] = {
+        {DV_SCOPE_PICKED, reviewing && picked > 1},         {DV_SCOPE_SHOWN, reviewing && narrowed},
+        {DV_SCOPE_EXPLORED, !reviewing || !review->folder}, {DV_SCOPE_ALL, review->folder != NULL},
+        {DV_SCOPE_PICKED, reviewing && picked == 1},
+    };
+    g_autoptr(GtkStringList) names = gtk_string_list_new(NULL);
+    int count = 0;
+    for (gsize i = 0; i < G_N_ELEMENTS(offers); i++) {
+        const int findings = (int)dv_exporter_count(exporter, offers[i].scope);
+        if (offers[i].offered && findings > 0) {
+            dialog->scopes[count++] = offers[i].scope;
+            gtk_string_list_take(names, name_scope(offers[i].scope, findings));
+        }
+    }
+    gtk_drop_down_set_model(dialog->scope, G_LIST_MODEL(names));
+    return count > 0;
+}
+
+static void on_export(GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+    g_autoptr(GtkBuilder) builder = gtk_builder_new_from_resource(DV_UI("export-dialog"));
+    GObject *shell = gtk_builder_get_object(builder, "dialog");
+    Dialog *dialog = g_new(Dialog, 1);
+    *dialog = (Dialog){window, GTK_DROP_DOWN(gtk_builder_get_object(builder, "scope")),
+                       GTK_DROP_DOWN(gtk_builder_get_object(builder, "format")),
+                       .help = GTK_LABEL(gtk_builder_get_object(builder, "help"))};
+    g_object_set_data_full(shell, "dv-dialog", dialog, g_free);
+    if (!list_scopes(dialog)) {
+        gtk_window_destroy(GTK_WINDOW(shell));
+        dv_session_notify(
+            get_session(window),
+            _("There is nothing to export yet. Play until the models disagree, or run a campaign."));
+        return;
+    }
+    g_autoptr(GtkStringList) names = gtk_string_list_new(NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(forms); i++)
+        gtk_string_list_append(names, _(forms[i].label));
+    gtk_drop_down_set_model(dialog->format, G_LIST_MODEL(names));
+    on_format(dialog);
+    g_signal_connect_swapped(dialog->format, "notify::selected", G_CALLBACK(on_format), dialog);
+    g_signal_connect_swapped(shell, "response::export", G_CALLBACK(on_accepted), dialog);
+    gtk_window_set_transient_for(GTK_WINDOW(shell), window);
+    gtk_window_present(GTK_WINDOW(shell));
+}
+
+static void on_export_as(GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+    const char *scope = NULL;
+    const char *format = NULL;
+    const char *path = NULL;
+    g_variant_get(parameter, "(&s&s&s)", &scope, &format, &path);
+    g_autofree char *request = g_strconcat(scope, " ", format, NULL);
+    carry_out(window, path, request);
+}
+
+/* The findings so far are those of the run under review while that is on screen, or if Explore has none. */
+static void on_export_to(GSimpleAction *action, GVariant *folder, gpointer window)
+{
+    const DvState *state = dv_session_get_state(get_session(window));
+    g_autoptr(GVariant) page = g_action_group_get_action_state(window, "page");
+    const bool reviewing = g_str_equal(g_variant_get_string(page, NULL), "findings");
+    if (state->review->folder && (reviewing || !state->suite || state->outcomes->found == 0))
+        carry_out(window, g_variant_get_string(folder, NULL), "all run");
+    else
+        dv_session_export(get_session(window), g_variant_get_string(folder, NULL));
+}
+
+static void on_cancel(GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+    dv_exporter_cancel(get_exporter(window));
+}
+
+void dv_export_actions_add(DvMainWindow *window)
+{
+    static const GActionEntry entries[] = {
+        {.name = "export", .activate = on_export},
+        {.name = "export-as", .activate = on_export_as, .parameter_type = "(sss)"},
+        {.name = "export-to", .activate = on_export_to, .parameter_type = "s"},
+        {.name = "cancel-export", .activate = on_cancel},
+    };
+    g_action_map_add_action_entries(G_ACTION_MAP(window), entries, G_N_ELEMENTS(entries), window);
+}

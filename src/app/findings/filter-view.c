@@ -1,0 +1,213 @@
+#include "app/findings/filter-view.h"
+
+#include "app/model/review.h"
+#include "base/text.h"
+#include "draw/matrix.h"
+
+struct _DvFilterView {
+    GtkBox parent;
+    GtkWidget *matrix, *clear;
+    GtkDropDown *dissenter, *verdict;
+    GtkEntry *distance, *steps, *neurons;
+
+    DvSession *session;
+    DvReview *review;
+    guint source;
+    DvQuery shown;
+    bool syncing;
+};
+
+G_DEFINE_FINAL_TYPE(DvFilterView, dv_filter_view, GTK_TYPE_BOX)
+
+/* ---- The matrix ---- */
+
+static DvPair get_pair(const DvFilterView *self)
+{
+    return (DvPair){self->review->query.others_say, self->review->query.dissenter_says};
+}
+
+static void set_pair(DvFilterView *self, DvPair pair)
+{
+    DvQuery query = self->review->query;
+    query.others_say = pair.others_say;
+    query.dissenter_says = pair.dissenter_says;
+    query.group = DV_UNSET;
+    dv_review_set_query(self->review, &query);
+}
+
+static void draw_matrix(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
+{
+    const DvFilterView *self = data;
+    const DvSelection *selection = self->review->selection;
+    g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
+    if (selection)
+        dv_matrix_draw(&selection->matrix, selection->catalog->run->classes, get_pair(self), &canvas,
+                       (DvBox){0, 0, width, height});
+}
+
+static DvPair find_pair(const DvFilterView *self, double x, double y)
+{
+    return dv_matrix_find(&self->review->selection->matrix, dv_widget_get_box(self->matrix),
+                          dv_widget_get_em(self->matrix), x, y);
+}
+
+static char *describe_pair(const DvFilterView *self, DvPair pair)
+{
+    const char **classes = dv_review_get_run(self->review)->classes;
+    const int count = dv_matrix_count(&self->review->selection->matrix, pair);
+    return g_strdup_printf(ngettext("The others say %s, the dissenter says %s: %d finding",
+                                    "The others say %s, the dissenter says %s: %d findings", count),
+                           pair.others_say >= 0 ? classes[pair.others_say] : _("anything"),
+                           pair.dissenter_says >= 0 ? classes[pair.dissenter_says] : _("anything"), count);
+}
+
+static gboolean on_tooltip(DvFilterView *self, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
+{
+    if (!self->review->selection || by_keyboard)
+        return FALSE;
+    g_autofree char *text = describe_pair(self, find_pair(self, x, y));
+    gtk_tooltip_set_text(tooltip, text);
+    return TRUE;
+}
+
+/* A second click lets go of the pair. */
+static void on_matrix_clicked(DvFilterView *self, int presses, double x, double y)
+{
+    if (!self->review->selection)
+        return;
+    const DvPair pair = find_pair(self, x, y);
+    const bool again =
+        pair.others_say == get_pair(self).others_say && pair.dissenter_says == get_pair(self).dissenter_says;
+    set_pair(self, again ? (DvPair){DV_UNSET, DV_UNSET} : pair);
+}
+
+/* Before the first class stands "any". */
+static int step_class(const DvMatrix *matrix, int class, int by)
+{
+    int place = matrix->side - 1;
+    while (place >= 0 && matrix->classes[place] != class)
+        place--;
+    place = MIN(place + by, matrix->side - 1);
+    return place < 0 ? DV_UNSET : matrix->classes[place];
+}
+
+static gboolean on_matrix_key(DvFilterView *self, guint key)
+{
+    const int down = (key == GDK_KEY_Down) - (key == GDK_KEY_Up);
+    const int right = (key == GDK_KEY_Right) - (key == GDK_KEY_Left);
+    if (!self->review->selection || (!down && !right))
+        return GDK_EVENT_PROPAGATE;
+    const DvMatrix *matrix = &self->review->selection->matrix;
+    set_pair(self, (DvPair){step_class(matrix, get_pair(self).others_say, down),
+                            step_class(matrix, get_pair(self).dissenter_says, right)});
+    g_autofree char *text = describe_pair(self, get_pair(self));
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self->matrix), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, text,
+                                   -1);
+    return GDK_EVENT_STOP;
+}
+
+/* ---- The rest ---- */
+
+static void show_limit(GtkEntry *entry, double limit)
+{
+    if (limit < 0)
+        dv_entry_print(entry, "%s", "");
+    else
+        dv_entry_print(entry, "%g", limit);
+}
+
+static double read_limit(DvFilterView *self, GtkEntry *entry, double before)
+{
+    g_autofree char *text = dv_entry_dup_number(entry);
+    double limit = DV_UNSET;
+    if (*text && (!dv_text_to_number(text, &limit) || limit < 0 || limit > G_MAXINT)) {
+        dv_session_notify(self->session, _("“%s” is no limit. Give a number from 0, or leave it empty."),
+                          text);
+        limit = before;
+    }
+    show_limit(entry, limit);
+    return limit;
+}
+
+static void on_edited(DvFilterView *self)
+{
+    if (self->syncing)
+        return;
+    DvQuery query = self->review->query;
+    query.dissenter = (int)gtk_drop_down_get_selected(self->dissenter) - 1;
+    query.judged = (DvJudged)gtk_drop_down_get_selected(self->verdict);
+    query.most_distance = read_limit(self, self->distance, query.most_distance);
+    query.most_steps = (int)read_limit(self, self->steps, query.most_steps);
+    query.least_new_neurons = (int)read_limit(self, self->neurons, query.least_new_neurons);
+    dv_review_set_query(self->review, &query);
+}
+
+static void on_changed(DvFilterView *self, DvChanges changes)
+{
+    const DvQuery *query = &self->review->query;
+    const DvDescription *run = dv_review_get_run(self->review);
+    if (!(changes & DV_CHANGED_REVIEW))
+        return;
+    self->syncing = true;
+    if (self->source != self->review->source || !gtk_drop_down_get_model(self->dissenter))
+        dv_drop_down_set_names(self->dissenter, (const char *const[]){_("Any"), NULL},
+                               run ? run->model_names : NULL, run ? run->n_models : 0);
+    gtk_drop_down_set_selected(self->dissenter,
+                               run && query->dissenter < run->n_models ? query->dissenter + 1 : 0);
+    gtk_drop_down_set_selected(self->verdict, query->judged);
+    if (query->most_distance != self->shown.most_distance)
+        show_limit(self->distance, query->most_distance);
+    if (query->most_steps != self->shown.most_steps)
+        show_limit(self->steps, query->most_steps);
+    if (query->least_new_neurons != self->shown.least_new_neurons)
+        show_limit(self->neurons, query->least_new_neurons);
+    self->syncing = false;
+    self->source = self->review->source;
+    self->shown = *query;
+    gtk_widget_set_sensitive(GTK_WIDGET(self), run != NULL);
+    gtk_widget_set_visible(self->matrix, run != NULL);
+    gtk_widget_set_visible(self->clear, dv_query_filters(query));
+    gtk_widget_queue_draw(self->matrix);
+}
+
+void dv_filter_view_bind(DvFilterView *self, DvSession *session)
+{
+    self->session = g_object_ref(session);
+    self->review = dv_session_get_state(session)->review;
+    self->shown = DV_QUERY_ALL;
+    gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self->matrix), draw_matrix, self, NULL);
+    dv_drop_down_shorten(self->dissenter);
+    dv_entry_watch(self->distance, G_CALLBACK(on_edited), self);
+    dv_entry_watch(self->steps, G_CALLBACK(on_edited), self);
+    dv_entry_watch(self->neurons, G_CALLBACK(on_edited), self);
+    dv_session_watch(session, G_CALLBACK(on_changed), self);
+}
+
+static void dv_filter_view_finalize(GObject *object)
+{
+    g_clear_object(&DV_FILTER_VIEW(object)->session);
+    G_OBJECT_CLASS(dv_filter_view_parent_class)->finalize(object);
+}
+
+static void dv_filter_view_class_init(DvFilterViewClass *class)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->finalize = dv_filter_view_finalize;
+    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("filter-view"));
+    gtk_widget_class_bind_template_child(widget_class, DvFilterView, matrix);
+    gtk_widget_class_bind_template_child(widget_class, DvFilterView, clear);
+    gtk_widget_class_bind_template_child(widget_class, DvFilterView, dissenter);
+    gtk_widget_class_bind_template_child(widget_class, DvFilterView, verdict);
+    gtk_widget_class_bind_template_child(widget_class, DvFilterView, distance);
+    gtk_widget_class_bind_template_child(widget_class, DvFilterView, steps);
+    gtk_widget_class_bind_template_child(widget_class, DvFilterView, neurons);
+    gtk_widget_class_bind_template_callback(widget_class, on_edited);
+    gtk_widget_class_bind_template_callback(widget_class, on_matrix_clicked);
+    gtk_widget_class_bind_template_callback(widget_class, on_matrix_key);
+    gtk_widget_class_bind_template_callback(widget_class, on_tooltip);
+}
+
+static void dv_filter_view_init(DvFilterView *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+}

@@ -1,0 +1,243 @@
+#include "app/findings/finding-view.h"
+
+#include "app/model/review.h"
+#include "draw/tile.h"
+
+/* The list of verdicts has "none" and "not fair" before the classes. */
+#define FIRST_CLASS 2
+
+struct _DvFindingView {
+    GtkBox parent;
+    GtkLabel *headline, *facts;
+    GtkDrawingArea *card;
+    GtkButton *star, *alike;
+    GtkDropDown *verdict;
+    GtkEditable *note;
+
+    DvSession *session;
+    DvReview *review;
+    guint source;
+    int index;     /* Of the finding that the next two are for, or -1 */
+    float *images; /* The seed and then the finding, or NULL */
+    char *failure;
+    bool loading, syncing, typing;
+};
+
+G_DEFINE_FINAL_TYPE(DvFindingView, dv_finding_view, GTK_TYPE_BOX)
+
+typedef struct {
+    GWeakRef view;
+    DvCatalog *catalog;
+    const DvFinding *finding;
+    guint source;
+    float *images;
+} Job;
+
+static bool work(void *data, GError **error)
+{
+    Job *job = data;
+    const DvDescription *run = job->catalog->run;
+    const gsize size = dv_shape_size(run->input);
+    job->images = g_new(float, 2 * size);
+    return dv_finding_load_image(job->finding->seed_file, run, job->images, error) &&
+           dv_finding_load_image(job->finding->file, run, job->images + size, error);
+}
+
+static void show(DvFindingView *self);
+
+static void finish(void *data, const GError *error)
+{
+    Job *job = data;
+    g_autoptr(DvFindingView) self = g_weak_ref_get(&job->view);
+    if (!self)
+        return;
+    self->loading = false;
+    if (job->source == self->source) {
+        g_free(self->images);
+        g_free(self->failure);
+        self->index = job->finding->index;
+        self->images = error ? NULL : g_steal_pointer(&job->images);
+        self->failure = error ? g_utf8_make_valid(error->message, -1) : NULL;
+    }
+    show(self);
+}
+
+static void job_free(void *data)
+{
+    Job *job = data;
+    g_weak_ref_clear(&job->view);
+    dv_catalog_unref(job->catalog);
+    g_free(job->images);
+    g_free(job);
+}
+
+static void load_images(DvFindingView *self, const DvFinding *finding)
+{
+    static const DvJobKind kind = {work, finish, job_free};
+    Job *job = g_new(Job, 1);
+    *job = (Job){.catalog = dv_catalog_ref(self->review->selection->catalog),
+                 .finding = finding,
+                 .source = self->source};
+    g_weak_ref_init(&job->view, self);
+    self->loading = true;
+    dv_worker_push(self->review->worker, &kind, job);
+}
+
+static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
+{
+    const DvFindingView *self = data;
+    const DvFinding *finding = dv_review_get_current(self->review);
+    const DvDescription *run = dv_review_get_run(self->review);
+    const float *images = finding && finding->index == self->index ? self->images : NULL;
+    g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
+    if (finding)
+        dv_card_draw(&canvas, width, run, finding, images,
+                     images ? images + dv_shape_size(run->input) : NULL);
+}
+
+static void show_facts(DvFindingView *self, const DvFinding *finding, const DvDescription *run)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, _("Finding %s, from seed %d"), finding->id, finding->seed);
+    if (finding->label != DV_NO_LABEL)
+        g_string_append_printf(text, _(", labelled %s"), run->classes[finding->label]);
+    g_string_append_c(text, '\n');
+    g_string_append_printf(text, _("Steps: %d. Newly covered neurons: %d"), finding->steps,
+                           finding->new_neurons);
+    g_string_append_printf(text, "\nL2 %.2f · L1 %.1f · L∞ %.2f · L0 %d", finding->distances.l2,
+                           finding->distances.l1, finding->distances.linf, finding->distances.l0);
+    if (self->failure && self->index == finding->index)
+        g_string_append_printf(text, "\n%s", self->failure);
+    dv_label_print(self->facts, "%s", text->str);
+}
+
+static void show(DvFindingView *self)
+{
+    const DvReview *review = self->review;
+    const DvFinding *finding = dv_review_get_current(review);
+    const DvDescription *run = dv_review_get_run(review);
+    if (!finding)
+        return;
+    if (finding->index != self->index && !self->loading)
+        load_images(self, finding);
+
+    const DvMark mark = dv_marks_get(review->marks, finding->id);
+    g_autofree char *headline = dv_finding_narrate(run, finding);
+    dv_label_print(self->headline, "%s", headline);
+    show_facts(self, finding, run);
+    gtk_button_set_icon_name(self->star, mark.star ? "starred-symbolic" : "non-starred-symbolic");
+    gtk_drawing_area_set_content_height(
+        self->card, (int)dv_card_get_height(292, dv_widget_get_em(GTK_WIDGET(self->card)), run));
+    gtk_widget_queue_draw(GTK_WIDGET(self->card));
+
+    const int alike = g_array_index(review->selection->hits, DvHit, review->place).alike;
+    g_autofree char *label =
+        g_strdup_printf(ngettext("Show the %d Alike", "Show the %d Alike", alike), alike);
+    gtk_button_set_label(self->alike, review->query.group == DV_UNSET ? label : _("Leave This Group"));
+    gtk_widget_set_visible(GTK_WIDGET(self->alike), alike > 1 || review->query.group != DV_UNSET);
+
+    self->syncing = true;
+    gtk_drop_down_set_selected(self->verdict,
+                               mark.verdict >= 0 ? FIRST_CLASS + mark.verdict : mark.verdict == DV_NOT_FAIR);
+    if (!self->typing && !g_str_equal(gtk_editable_get_text(self->note), mark.note))
+        gtk_editable_set_text(self->note, mark.note);
+    self->syncing = false;
+}
+
+static void on_changed(DvFindingView *self, DvChanges changes)
+{
+    const DvDescription *run = dv_review_get_run(self->review);
+    if (run && self->source != self->review->source) {
+        self->source = self->review->source;
+        self->index = -1;
+        self->syncing = true;
+        dv_drop_down_set_names(self->verdict,
+                               (const char *const[]){_("No verdict"), _("Not a fair input"), NULL},
+                               run->classes, run->n_classes);
+        self->syncing = false;
+    }
+    if (changes & DV_CHANGED_PICKS)
+        show(self);
+}
+
+static void on_verdict(DvFindingView *self)
+{
+    const int place = (int)gtk_drop_down_get_selected(self->verdict);
+    if (!self->syncing && place >= 0)
+        dv_review_set_verdict(self->review, place >= FIRST_CLASS ? place - FIRST_CLASS
+                                            : place              ? DV_NOT_FAIR
+                                                                 : DV_NO_VERDICT);
+}
+
+/* Each key is stored at once, so there is nothing to lose. */
+static void on_note(DvFindingView *self)
+{
+    if (self->syncing)
+        return;
+    self->typing = true;
+    dv_review_set_note(self->review, gtk_editable_get_text(self->note));
+    self->typing = false;
+}
+
+static void on_note_done(GtkWidget *self)
+{
+    gtk_widget_activate_action(self, "findings.focus-gallery", NULL);
+}
+
+static void on_alike(DvFindingView *self)
+{
+    DvQuery query = self->review->query;
+    query.group = query.group == DV_UNSET ? dv_review_get_current(self->review)->group : DV_UNSET;
+    dv_review_set_query(self->review, &query);
+}
+
+void dv_finding_view_edit_note(DvFindingView *self)
+{
+    gtk_entry_grab_focus_without_selecting(GTK_ENTRY(self->note));
+    gtk_editable_set_position(self->note, -1);
+}
+
+void dv_finding_view_list_verdicts(DvFindingView *self)
+{
+    gtk_widget_activate(GTK_WIDGET(self->verdict));
+}
+
+void dv_finding_view_bind(DvFindingView *self, DvSession *session)
+{
+    self->session = g_object_ref(session);
+    self->review = dv_session_get_state(session)->review;
+    gtk_drawing_area_set_draw_func(self->card, draw, self, NULL);
+    dv_drop_down_shorten(self->verdict);
+    dv_session_watch(session, G_CALLBACK(on_changed), self);
+}
+
+static void dv_finding_view_finalize(GObject *object)
+{
+    g_free(DV_FINDING_VIEW(object)->images);
+    g_free(DV_FINDING_VIEW(object)->failure);
+    g_clear_object(&DV_FINDING_VIEW(object)->session);
+    G_OBJECT_CLASS(dv_finding_view_parent_class)->finalize(object);
+}
+
+static void dv_finding_view_class_init(DvFindingViewClass *class)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->finalize = dv_finding_view_finalize;
+    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("finding-view"));
+    gtk_widget_class_bind_template_child(widget_class, DvFindingView, headline);
+    gtk_widget_class_bind_template_child(widget_class, DvFindingView, facts);
+    gtk_widget_class_bind_template_child(widget_class, DvFindingView, card);
+    gtk_widget_class_bind_template_child(widget_class, DvFindingView, star);
+    gtk_widget_class_bind_template_child(widget_class, DvFindingView, alike);
+    gtk_widget_class_bind_template_child(widget_class, DvFindingView, verdict);
+    gtk_widget_class_bind_template_child(widget_class, DvFindingView, note);
+    gtk_widget_class_bind_template_callback(widget_class, on_alike);
+    gtk_widget_class_bind_template_callback(widget_class, on_note);
+    gtk_widget_class_bind_template_callback(widget_class, on_note_done);
+    gtk_widget_class_bind_template_callback(widget_class, on_verdict);
+}
+
+static void dv_finding_view_init(DvFindingView *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+}

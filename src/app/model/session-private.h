@@ -1,0 +1,47 @@
+/* What the files of DvSession share. */
+#pragma once
+
+#include "app/model/session.h"
+#include "findings/exploration.h"
+
+/* A temporary run's folder with Explore's findings, so that they can be sorted through and exported like any
+ * others. It goes with its last reference. */
+typedef struct DvScratch DvScratch;
+
+struct _DvSession {
+    GObject parent;
+    DvState state;
+    DvWorker *worker;
+    DvExplorer *explorer;  /* Only jobs may step it */
+    GCancellable *running; /* Ends the explorer's passes */
+    GCancellable *opening; /* NULL unless something is being opened */
+    double seconds;        /* That the worker has spent on steps */
+    DvScratch *scratch;
+    guint edits, saved_edits; /* Count Explore's findings and marks */
+
+    guint run;      /* Rises with each new beginning, so that frames from before are ignored */
+    int goal;       /* The step to show, once it has been taken */
+    bool beginning; /* The frames are still those of the run before */
+    bool stepping, peeking;
+    bool replaying; /* The frames came from a record, so a restart must not search afresh */
+    guint timer;
+    DvCoverage *coverage; /* As it stood when the seed was chosen */
+
+    DvFrame *preview; /* Step 1 under the present orders, while there is only step 0 */
+    DvFrame *mapped;  /* The frame of the chosen neuron's map */
+};
+
+/* Cancels what is being opened, and lets go of the explorer. */
+void dv_session_close(DvSession *self);
+/* Resolves the choices for a suite that has just been opened. */
+void dv_session_adopt_orders(DvSession *self, bool keep_choices);
+/* Takes up an ascent's orders, and keeps the choices that concern campaigns. */
+void dv_session_follow_orders(DvSession *self, const DvOrders *orders);
+/* Takes a timeline that has just been opened. */
+void dv_session_adopt_timeline(DvSession *self, GPtrArray *frames, int position, bool keep_goal);
+/* Moves toward the goal, asks the worker for whatever is missing, and emits `changes`. */
+void dv_session_advance(DvSession *self, DvChanges changes);
+
+/* Brings the scratch folder up to date with the outcomes. */
+void dv_session_publish(DvSession *self);
+void dv_session_drop_scratch(DvSession *self);

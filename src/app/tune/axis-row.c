@@ -1,0 +1,138 @@
+#include "app/tune/axis-row.h"
+
+#include "app/model/tuner.h"
+
+struct _DvAxisRow {
+    GtkBox parent;
+    GtkLabel *title;
+    GtkDropDown *setting;
+    GtkWidget *range;
+    GtkEntry *low, *high, *count;
+
+    DvSession *session;
+    int axis;
+    const DvSetting *listed[DV_N_SETTINGS + 1]; /* The second axis starts with NULL, for none */
+    DvSweepAxis shown;
+    bool syncing;
+};
+
+G_DEFINE_FINAL_TYPE(DvAxisRow, dv_axis_row, GTK_TYPE_BOX)
+
+static void show(DvAxisRow *self)
+{
+    const DvSweepAxis *axis = &dv_session_get_state(self->session)->tuner->axes[self->axis];
+    guint place = 0;
+    while (self->listed[place] != axis->setting)
+        place++;
+    self->shown = *axis;
+    self->syncing = true;
+    gtk_drop_down_set_selected(self->setting, place);
+    self->syncing = false;
+    gtk_widget_set_visible(self->range, axis->setting && !axis->setting->choices);
+    if (!axis->setting)
+        return;
+    g_autofree char *low = dv_setting_format(axis->setting, axis->values[0]);
+    g_autofree char *high = dv_setting_format(axis->setting, axis->values[axis->count - 1]);
+    dv_entry_print(self->low, "%s", low);
+    dv_entry_print(self->high, "%s", high);
+    dv_entry_print(self->count, "%d", axis->count);
+}
+
+static void on_picked(DvAxisRow *self)
+{
+    if (self->syncing)
+        return;
+    const DvState *state = dv_session_get_state(self->session);
+    const DvSetting *setting = self->listed[gtk_drop_down_get_selected(self->setting)];
+    DvSweepAxis axes[2] = {state->tuner->axes[0], state->tuner->axes[1]};
+    const DvSweepAxis before = axes[self->axis];
+    axes[self->axis] = (DvSweepAxis){0};
+    if (setting)
+        dv_sweep_axis_suggest(&axes[self->axis], setting, state->suite, &state->orders.settings);
+    /* To pick the other axis's setting swaps the two. */
+    if (setting && setting == axes[!self->axis].setting)
+        axes[!self->axis] = before;
+    if (!axes[0].setting) {
+        axes[0] = axes[1];
+        axes[1] = before;
+    }
+    dv_tuner_set_axes(state->tuner, axes);
+    show(self);
+}
+
+static void on_typed(DvAxisRow *self)
+{
+    DvTuner *tuner = dv_session_get_state(self->session)->tuner;
+    DvSweepAxis axes[2] = {tuner->axes[0], tuner->axes[1]};
+    g_autofree char *low = dv_entry_dup_number(self->low);
+    g_autofree char *high = dv_entry_dup_number(self->high);
+    g_autofree char *count = dv_entry_dup_number(self->count);
+    g_autofree char *text = g_strdup_printf("%s=%s:%s:%s", self->shown.setting->name, low, high, count);
+    g_autoptr(GError) error = NULL;
+    if (dv_sweep_axis_parse(&axes[self->axis], text, &error))
+        dv_tuner_set_axes(tuner, axes);
+    else
+        dv_session_notify(self->session, "%s", error->message);
+    show(self);
+}
+
+static void on_changed(DvAxisRow *self, DvChanges changes)
+{
+    const DvState *state = dv_session_get_state(self->session);
+    const DvSweepAxis *axis = &state->tuner->axes[self->axis];
+    bool same = axis->setting == self->shown.setting && axis->count == self->shown.count;
+    for (int i = 0; same && i < axis->count; i++)
+        same = axis->values[i] == self->shown.values[i];
+    if (state->suite && (!same || (changes & DV_CHANGED_SUITE)))
+        show(self);
+}
+
+void dv_axis_row_bind(DvAxisRow *self, DvSession *session, int axis)
+{
+    const char *title = axis == 0 ? _("Try this setting") : _("Against this one");
+    g_autoptr(GtkStringList) names =
+        gtk_string_list_new(axis == 0 ? NULL : (const char *const[]){_("None"), NULL});
+    int count = axis;
+    for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++) {
+        if (!dv_setting_is_for_campaigns(setting)) {
+            self->listed[count++] = setting;
+            gtk_string_list_append(names, _(setting->label));
+        }
+    }
+    self->session = g_object_ref(session);
+    self->axis = axis;
+    self->syncing = true;
+    gtk_drop_down_set_model(self->setting, G_LIST_MODEL(names));
+    self->syncing = false;
+    gtk_label_set_text(self->title, title);
+    dv_widget_set_name_for_readers(GTK_WIDGET(self->setting), title);
+    dv_entry_watch(self->low, G_CALLBACK(on_typed), self);
+    dv_entry_watch(self->high, G_CALLBACK(on_typed), self);
+    dv_entry_watch(self->count, G_CALLBACK(on_typed), self);
+    dv_session_watch(session, G_CALLBACK(on_changed), self);
+}
+
+static void dv_axis_row_finalize(GObject *object)
+{
+    g_clear_object(&DV_AXIS_ROW(object)->session);
+    G_OBJECT_CLASS(dv_axis_row_parent_class)->finalize(object);
+}
+
+static void dv_axis_row_class_init(DvAxisRowClass *class)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->finalize = dv_axis_row_finalize;
+    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("axis-row"));
+    gtk_widget_class_bind_template_child(widget_class, DvAxisRow, title);
+    gtk_widget_class_bind_template_child(widget_class, DvAxisRow, setting);
+    gtk_widget_class_bind_template_child(widget_class, DvAxisRow, range);
+    gtk_widget_class_bind_template_child(widget_class, DvAxisRow, low);
+    gtk_widget_class_bind_template_child(widget_class, DvAxisRow, high);
+    gtk_widget_class_bind_template_child(widget_class, DvAxisRow, count);
+    gtk_widget_class_bind_template_callback(widget_class, on_picked);
+}
+
+static void dv_axis_row_init(DvAxisRow *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+}

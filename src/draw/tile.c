@@ -1,0 +1,129 @@
+#include "draw/tile.h"
+
+#include <math.h>
+
+#include "draw/picture.h"
+
+#define CARD_GAP 6
+
+static const DvColor badge_color = {0.15, 0.15, 0.17, 0.9};
+
+/* Over the picture, which may be of any colour. `align` is as for text. */
+static void draw_badge(const DvCanvas *canvas, double x, double y, double align, const char *text)
+{
+    DvCanvas on_badge = *canvas;
+    on_badge.dark = true;
+    const DvTextStyle style = {.align = 0.5, .bold = true, .size = 0.9, .room = DV_TILE_SIDE - 14};
+    const double width = ceil(dv_canvas_measure(canvas, style, text)) + 8;
+    dv_canvas_round_box(canvas, (DvBox){x - align * width, y, width, 16}, 5);
+    dv_canvas_set_color(canvas, badge_color);
+    cairo_fill(canvas->cr);
+    dv_canvas_text(&on_badge, x + (0.5 - align) * width, y + 8, style, text);
+}
+
+void dv_tile_draw(const DvCanvas *canvas, double x, const DvDescription *run, DvHit hit, DvMark mark,
+                  bool grouped, cairo_surface_t *thumbnail)
+{
+    const DvFinding *finding = hit.finding;
+    const double right = x + DV_TILE_SIDE;
+    if (thumbnail)
+        cairo_set_source_surface(canvas->cr, thumbnail, x, 0);
+    else
+        dv_canvas_set_color(canvas, dv_palette_ink(canvas->dark, 0.08));
+    cairo_rectangle(canvas->cr, x, 0, DV_TILE_SIDE, DV_TILE_SIDE);
+    cairo_fill(canvas->cr);
+
+    const double y = DV_TILE_SIDE + 13;
+    g_autofree char *distance = g_strdup_printf("%.2f", finding->distances.l2);
+    g_autofree char *pair =
+        g_strdup_printf("%s→%s", run->classes[finding->others_say], run->classes[finding->dissenter_says]);
+    const double used =
+        dv_canvas_text(canvas, right, y, (DvTextStyle){.align = 1, .strength = 0.65}, distance);
+    dv_canvas_marker(canvas, x + 5, y, 4, finding->dissenter);
+    dv_canvas_text(canvas, x + 13, y, (DvTextStyle){.bold = true, .room = DV_TILE_SIDE - 15 - used}, pair);
+
+    if (mark.star) {
+        dv_canvas_star(canvas, right - 11, 11, 10.5, badge_color);
+        dv_canvas_star(canvas, right - 11, 11, 8, (DvColor){0.98, 0.78, 0.15, 1});
+    }
+    g_autofree char *count = grouped && hit.alike > 1 ? g_strdup_printf("×%d", hit.alike) : NULL;
+    g_autofree char *verdict =
+        mark.verdict >= 0 ? g_strdup_printf(_("is %s"), run->classes[mark.verdict]) : NULL;
+    if (count)
+        draw_badge(canvas, x + 3, 3, 0, count);
+    if (mark.verdict != DV_NO_VERDICT)
+        draw_badge(canvas, x + 3, DV_TILE_SIDE - 19, 0, verdict ? verdict : _("not fair"));
+    if (*mark.note)
+        draw_badge(canvas, right - 3, DV_TILE_SIDE - 19, 1, "…");
+}
+
+cairo_surface_t *dv_tile_load_thumbnail(const DvDescription *run, const DvFinding *finding, int scale)
+{
+    cairo_surface_t *image =
+        cairo_image_surface_create(CAIRO_FORMAT_ARGB32, DV_TILE_SIDE * scale, DV_TILE_SIDE * scale);
+    cairo_surface_set_device_scale(image, scale, scale);
+    const DvCanvas canvas = {.cr = cairo_create(image)};
+    const DvBox box = {0, 0, DV_TILE_SIDE, DV_TILE_SIDE};
+    g_autofree float *values = g_new(float, dv_shape_size(run->input));
+    if (dv_finding_load_image(finding->file, run, values, NULL)) {
+        dv_picture_draw(&canvas, dv_picture_fit(run->input, box), run->input, values);
+    } else {
+        const DvColor grey = {0.5, 0.5, 0.5, 1};
+        dv_canvas_line(&canvas, 20, 20, DV_TILE_SIDE - 20, DV_TILE_SIDE - 20, grey);
+        dv_canvas_line(&canvas, 20, DV_TILE_SIDE - 20, DV_TILE_SIDE - 20, 20, grey);
+    }
+    cairo_destroy(canvas.cr);
+    return image;
+}
+
+static double get_side(double width)
+{
+    return floor((width - 2 * CARD_GAP) / 3);
+}
+
+double dv_card_get_height(double width, double em, const DvDescription *run)
+{
+    return get_side(width) + em * (2.4 + 1.9 * run->n_models);
+}
+
+void dv_card_draw(const DvCanvas *canvas, double width, const DvDescription *run, const DvFinding *finding,
+                  const float *seed, const float *input)
+{
+    static const char *const titles[] = {N_("Seed"), N_("Finding"), N_("Change")};
+    const double side = get_side(width);
+    const double em = canvas->em;
+    for (int i = 0; i < 3; i++) {
+        const DvBox box = dv_picture_fit(run->input, (DvBox){i * (side + CARD_GAP), 0, side, side});
+        if (seed && i < 2)
+            dv_picture_draw(canvas, box, run->input, i == 0 ? seed : input);
+        else if (seed)
+            dv_picture_draw_change(canvas, box, run->input, seed, input, 255 * finding->distances.linf);
+        dv_canvas_text(canvas, box.x + box.width / 2, side + em,
+                       (DvTextStyle){.align = 0.5, .strength = 0.65, .room = side}, _(titles[i]));
+    }
+    for (int k = 0; k < run->n_models; k++) {
+        const double y = side + em * (3.3 + 1.9 * k);
+        const DvTextStyle style = {.size = 1.15, .bold = k == finding->dissenter, .room = side - 1.4 * em};
+        dv_canvas_marker(canvas, 0.5 * em, y, 0.4 * em, k);
+        dv_canvas_text(canvas, 1.4 * em, y, style, run->model_names[k]);
+        dv_canvas_text(canvas, 1.5 * side + CARD_GAP, y,
+                       (DvTextStyle){.align = 0.5, .size = 1.15, .bold = style.bold, .room = side},
+                       run->classes[finding->classes[k]]);
+        if (k == finding->dissenter)
+            dv_canvas_text(canvas, 2.5 * side + 2 * CARD_GAP, y,
+                           (DvTextStyle){.align = 0.5, .strength = 0.65, .room = side}, _("dissents"));
+    }
+}
+
+char *dv_finding_narrate(const DvDescription *run, const DvFinding *finding)
+{
+    int others = 0;
+    for (int k = 0; k < run->n_models; k++)
+        others += finding->classes[k] == finding->others_say;
+    const char *name = run->model_names[finding->dissenter];
+    const char *says = run->classes[finding->dissenter_says];
+    if (others < run->n_models - 1)
+        return g_strdup_printf(_("%s says %s, and the others are divided"), name, says);
+    return g_strdup_printf(ngettext("%s says %s; the other says %s", "%s says %s; the others say %s", others),
+                           name, says, run->classes[finding->others_say]);
+}

@@ -1,0 +1,23 @@
+/* A saved finding, drawn from its record and its images alone: as a tile of a gallery, and as a card. */
+#pragma once
+
+#include "draw/canvas.h"
+#include "findings/query.h"
+
+#define DV_TILE_SIDE 84
+#define DV_TILE_HEIGHT (DV_TILE_SIDE + 22)
+
+/* `thumbnail` is DV_TILE_SIDE wide and high, or NULL. With `grouped`, the tile says how many it stands for.
+ */
+void dv_tile_draw(const DvCanvas *canvas, double x, const DvDescription *run, DvHit hit, DvMark mark,
+                  bool grouped, cairo_surface_t *thumbnail);
+/* Reads a finding's image, on any thread. One that cannot be read is crossed out. */
+cairo_surface_t *dv_tile_load_thumbnail(const DvDescription *run, const DvFinding *finding, int scale);
+
+/* The seed, the finding and the change over each model's answer. The images may be NULL. */
+void dv_card_draw(const DvCanvas *canvas, double width, const DvDescription *run, const DvFinding *finding,
+                  const float *seed, const float *input);
+double dv_card_get_height(double width, double em, const DvDescription *run);
+
+/* "LeNet-4 says 8, where the others say 3". Free the result. */
+char *dv_finding_narrate(const DvDescription *run, const DvFinding *finding);

@@ -70,5 +70,6 @@ if adwaita.found()
     )
   endforeach
   executable('pictures', 'app/pictures.c', dependencies: harness)
-  executable('bench_window', 'bench/window.c', dependencies: harness)
+  executable('bench_window', 'bench/window.c', 'bench/timing.c', dependencies: harness)
+  executable('bench_gallery', 'bench/gallery.c', 'bench/timing.c', dependencies: harness)
 endif

@@ -109,8 +109,11 @@ static void draw_curve(const DvSweepPlot *plot, const DvCanvas *canvas, DvBox bo
         draw_attention(plot, canvas, i, at);
         if (result->cells[i].unbeaten)
             dv_canvas_star(canvas, at.x, at.y, 0.8 * canvas->em, dv_palette_model(canvas->dark, 1));
+        /* On the side that the line leaves free. */
+        const bool rises =
+            result->cells[MIN(i + 1, result->n_cells - 1)].measures[plot->measure].value > value;
         dv_canvas_text(canvas, at.x + 1.1 * canvas->em,
-                       at.y + (value > 0.9 * chart->y.high ? 1.1 : -1.1) * canvas->em,
+                       at.y + (rises || value > 0.95 * chart->y.high ? 1.1 : -1.1) * canvas->em,
                        (DvTextStyle){.bold = true}, text);
     }
 }

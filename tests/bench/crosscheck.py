@@ -50,7 +50,11 @@ def check_findings(folder, constraint):
     classes = np.array([run(path, images / 255).argmax(1) for path in MODELS]).T
     same = sum(list(row) == finding["classes"] and len(set(row)) > 1 for row, finding in zip(classes, findings))
     print(f"{constraint}: {same} of {len(findings)} findings split the models as recorded")
-    return 0 < same == len(findings)
+    cli("export", out, "--format", "npy", "--out", out / "arrays")
+    inputs, labels = (np.load(out / f"arrays/{name}.npy") for name in ("inputs", "labels"))
+    loads = np.array_equal(inputs.transpose(0, 3, 1, 2), images) and list(labels) == [f["label"] for f in findings]
+    print(f"{constraint}: NumPy loads arrays of {inputs.shape} that {'match' if loads else 'do not match'}")
+    return 0 < same == len(findings) and loads
 
 
 def list_forms():

@@ -1,44 +1,8 @@
 /* Times the window's first frame, and its main loop during play. Run it through tests/app/with-display.
  * The peer is a window of the same size that paints one colour, in the same run. */
-#include "app/harness.h"
+#include "bench/timing.h"
 
 static gint64 started;
-
-static double count_ms(gint64 since)
-{
-    return (double)(g_get_monotonic_time() - since) / 1000;
-}
-
-static int compare(gconstpointer a, gconstpointer b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double report(const char *name, GArray *times)
-{
-    g_array_sort(times, compare);
-    const double median = g_array_index(times, double, times->len / 2);
-    g_print("%-44s median %6.2f ms, longest %6.2f ms, of %u\n", name, median,
-            g_array_index(times, double, times->len - 1), times->len);
-    g_array_unref(times);
-    return median;
-}
-
-/* Runs one turn of the main loop. A turn that draws a frame goes into `frames`, and any other into `others`.
- */
-static void time_turn(GtkWindow *window, GArray *frames, GArray *others)
-{
-    GdkFrameClock *clock = gtk_widget_get_frame_clock(GTK_WIDGET(window));
-    const gint64 frame = gdk_frame_clock_get_frame_counter(clock);
-    const gint64 start = g_get_monotonic_time();
-    const bool worked = g_main_context_iteration(NULL, FALSE);
-    const double spent = count_ms(start);
-    GArray *times = gdk_frame_clock_get_frame_counter(clock) > frame ? frames : others;
-    if (!worked)
-        g_usleep(200);
-    else if (times)
-        g_array_append_val(times, spent);
-}
 
 /* Runs all of our drawing code for a whole frame, without GTK's rendering. */
 static void redraw_all(GtkWidget *widget)
@@ -56,14 +20,9 @@ static double time_snapshot(GtkWindow *window)
     redraw_all(content);
     const gint64 start = g_get_monotonic_time();
     gtk_widget_snapshot_child(GTK_WIDGET(window), content, snapshot);
-    const double spent = count_ms(start);
+    const double spent = dv_bench_count_ms(start);
     gsk_render_node_unref(gtk_snapshot_free_to_node(snapshot));
     return spent;
-}
-
-static GArray *new_times(void)
-{
-    return g_array_new(false, false, sizeof(double));
 }
 
 static void fill(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
@@ -78,36 +37,36 @@ static double time_peer(int width, int height)
     gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(area), fill, NULL, NULL);
     GtkWindow *peer = g_object_new(ADW_TYPE_WINDOW, "content", area, "default-width", width, "default-height",
                                    height, NULL);
-    GArray *frames = new_times();
+    GArray *frames = dv_bench_new_times();
     gtk_window_present(peer);
     while (frames->len < 60) {
         gtk_widget_queue_draw(area);
-        time_turn(peer, frames, NULL);
+        dv_bench_turn(peer, frames, NULL);
     }
     gtk_window_destroy(peer);
-    return report("Peer: a frame of one colour", frames);
+    return dv_bench_report("Peer: a frame of one colour", frames);
 }
 
 static void run(void)
 {
     const DvTestWindow on = dv_test_window_open("digits");
-    g_print("From main() to the first frame with a digit: %.0f ms\n", count_ms(started));
+    g_print("From main() to the first frame with a digit: %.0f ms\n", dv_bench_count_ms(started));
 
-    GArray *frames = new_times();
-    GArray *others = new_times();
-    GArray *snapshots = new_times();
+    GArray *frames = dv_bench_new_times();
+    GArray *others = dv_bench_new_times();
+    GArray *snapshots = dv_bench_new_times();
     for (int seed = 0; seed < 12; seed++) {
         dv_session_set_speed(on.session, seed % 2 ? 30 : 10);
         dv_test_send(on, "next-seed");
         dv_test_send(on, "play");
         while (!dv_session_is_idle(on.session))
-            time_turn(on.window, frames, others);
+            dv_bench_turn(on.window, frames, others);
         dv_test_settle(on);
         g_array_append_vals(snapshots, &(double){time_snapshot(on.window)}, 1);
     }
-    report("Callbacks: steps, timers, labels", others);
-    report("Callbacks: drawing every widget at once", snapshots);
-    const double ours = report("A whole frame, with GTK's software renderer", frames);
+    dv_bench_report("Callbacks: steps, timers, labels", others);
+    dv_bench_report("Callbacks: drawing every widget at once", snapshots);
+    const double ours = dv_bench_report("A whole frame, with GTK's software renderer", frames);
     const double peer =
         time_peer(gtk_widget_get_width(GTK_WIDGET(on.window)), gtk_widget_get_height(GTK_WIDGET(on.window)));
     g_print("A frame takes %.1f times the peer's\n", ours / peer);

@@ -53,6 +53,7 @@ engine_library = static_library(
   'engine',
   onnx_messages,
   files(
+    'base/blob.c',
     'base/error.c',
     'base/file.c',
     'base/install.c',

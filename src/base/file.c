@@ -9,7 +9,7 @@
 
 #include "base/limits.h"
 
-static bool check_size(const char *path, gsize size, gsize limit, GError **error)
+bool dv_file_check_size(const char *path, gsize size, gsize limit, GError **error)
 {
     if (size > limit) {
         g_autofree char *most = g_format_size(limit);
@@ -48,49 +48,13 @@ GBytes *dv_file_read(const char *path, gsize limit, GError **error)
 
     GStatBuf status = {0};
     g_stat(path, &status);
-    if (!dv_file_check_regular(path, error) || !check_size(path, (gsize)status.st_size, limit, error))
+    if (!dv_file_check_regular(path, error) || !dv_file_check_size(path, (gsize)status.st_size, limit, error))
         return NULL;
     if (!g_file_get_contents(path, &data, &size, &cause)) {
         dv_set_input_error(error, "%s", cause->message);
         return NULL;
     }
     return g_bytes_new_take(data, size);
-}
-
-static GBytes *gunzip(const char *path, GBytes *packed, gsize limit, GError **error)
-{
-    const guint chunk = 1U << 20;
-    g_autoptr(GInputStream) source = g_memory_input_stream_new_from_bytes(packed);
-    g_autoptr(GZlibDecompressor) zlib = g_zlib_decompressor_new(G_ZLIB_COMPRESSOR_FORMAT_GZIP);
-    g_autoptr(GInputStream) stream = g_converter_input_stream_new(source, G_CONVERTER(zlib));
-    g_autoptr(GByteArray) data = g_byte_array_new();
-
-    for (gsize got = chunk; got == chunk;) {
-        const guint before = data->len;
-        g_byte_array_set_size(data, before + chunk);
-        if (!g_input_stream_read_all(stream, data->data + before, chunk, &got, NULL, NULL)) {
-            dv_set_input_error(error, _("%s: The gzip data is cut short or damaged. Copy the file again."),
-                               path);
-            return NULL;
-        }
-        g_byte_array_set_size(data, before + (guint)got);
-        if (!check_size(path, data->len, limit, error))
-            return NULL;
-    }
-    return g_byte_array_free_to_bytes(g_steal_pointer(&data));
-}
-
-GBytes *dv_file_read_unpacked(const char *path, gsize limit, GError **error)
-{
-    g_autoptr(GBytes) bytes = dv_file_read(path, limit, error);
-    if (!bytes)
-        return NULL;
-
-    gsize size = 0;
-    const guint8 *data = g_bytes_get_data(bytes, &size);
-    if (size >= 2 && data[0] == 0x1f && data[1] == 0x8b)
-        return gunzip(path, bytes, limit, error);
-    return g_steal_pointer(&bytes);
 }
 
 static bool write_failed(const char *path, const char *cause, GError **error)

@@ -8,8 +8,7 @@
 /* Reads a regular file of at most `limit` bytes. The data is followed by a NUL that its size leaves out. */
 GBytes *dv_file_read(const char *path, gsize limit, GError **error);
 
-/* The same, unpacking the file if it is gzipped. */
-GBytes *dv_file_read_unpacked(const char *path, gsize limit, GError **error);
+bool dv_file_check_size(const char *path, gsize size, gsize limit, GError **error);
 
 /* Refuses what is missing, may not be read, or is no regular file. */
 bool dv_file_check_regular(const char *path, GError **error);

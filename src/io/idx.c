@@ -12,11 +12,11 @@ bool dv_idx_is_known(GBytes *bytes)
     return size >= 4 && data[0] == 0 && data[1] == 0 && data[2] >= UNSIGNED_BYTE && data[2] <= LAST_TYPE;
 }
 
-bool dv_idx_parse(GBytes *bytes, const char *path, DvIdx *idx, GError **error)
+bool dv_idx_parse(GBytes *head, gsize whole, const char *path, DvIdx *idx, GError **error)
 {
     gsize size = 0;
-    const guint8 *data = g_bytes_get_data(bytes, &size);
-    if (!dv_idx_is_known(bytes))
+    const guint8 *data = g_bytes_get_data(head, &size);
+    if (!dv_idx_is_known(head))
         return dv_refuse(error, _("%s: This is not an IDX file. Use one like MNIST's, gzipped or not."),
                          path);
 
@@ -36,13 +36,13 @@ bool dv_idx_parse(GBytes *bytes, const char *path, DvIdx *idx, GError **error)
     const double promised = sizes[0] * sizes[1] * sizes[2] * sizes[3];
     if (promised == 0)
         return dv_refuse(error, _("%s: The IDX file is empty. Use one with at least one item."), path);
-    if ((double)size != (double)header + promised)
+    if ((double)whole != (double)header + promised)
         return dv_refuse(
             error,
             _("%s: The header promises %.0f bytes and there are %.0f, so the file is cut short or "
               "damaged. Copy it again."),
-            path, (double)header + promised, (double)size);
+            path, (double)header + promised, (double)whole);
 
-    *idx = (DvIdx){(int)sizes[0], rank, {(int)sizes[1], (int)sizes[2], (int)sizes[3]}, data + header};
+    *idx = (DvIdx){(int)sizes[0], rank, {(int)sizes[1], (int)sizes[2], (int)sizes[3]}, header};
     return true;
 }

@@ -1,6 +1,6 @@
 #include "suite/seeds.h"
 
-#include "base/file.h"
+#include "base/blob.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "io/idx.h"
@@ -11,8 +11,9 @@ struct DvSeeds {
     DvShape shape;
     int count;
     GPtrArray *pictures; /* Paths, or NULL for an IDX file */
-    GBytes *image_bytes, *label_bytes;
-    DvIdx images, labels;
+    DvBlob *blob;
+    DvIdx images;
+    GBytes *labels; /* A byte each */
 };
 
 bool dv_source_from_json(DvSource *source, const cJSON *object, const char *key, DvNeed need,
@@ -78,7 +79,8 @@ static bool open_folder(DvSeeds *seeds, GError **error)
 static bool open_file(DvSeeds *seeds, GError **error)
 {
     const char *path = seeds->source.path;
-    g_autoptr(GBytes) bytes = dv_file_read_unpacked(path, DV_MAX_FILE_BYTES, error);
+    g_autoptr(DvBlob) blob = dv_blob_open(path, DV_MAX_FILE_BYTES, error);
+    g_autoptr(GBytes) bytes = blob ? dv_blob_read(blob, 0, DV_IDX_HEAD, error) : NULL;
     if (!bytes)
         return false;
     if (dv_image_is_known(bytes)) {
@@ -91,7 +93,7 @@ static bool open_file(DvSeeds *seeds, GError **error)
     if (!dv_idx_is_known(bytes))
         return dv_refuse(
             error, _("%s: This is not a PNG, JPEG or IDX file. Name one, or a folder of images."), path);
-    if (!dv_idx_parse(bytes, path, &seeds->images, error))
+    if (!dv_idx_parse(bytes, dv_blob_get_size(blob), path, &seeds->images, error))
         return false;
     if (seeds->images.rank == 1)
         return dv_refuse(error, _("%s: This file holds labels. Name the file of images instead."), path);
@@ -103,29 +105,34 @@ static bool open_file(DvSeeds *seeds, GError **error)
             error, _("%s: The images are %d×%d×%d, and the models take %d×%d×%d. Use images of that size."),
             path, got.width, got.height, got.channels, want.width, want.height, want.channels);
     seeds->count = seeds->images.count;
-    seeds->image_bytes = g_steal_pointer(&bytes);
+    seeds->blob = g_steal_pointer(&blob);
     return true;
 }
 
 static bool open_labels(DvSeeds *seeds, int n_classes, GError **error)
 {
     const char *path = seeds->source.labels;
-    seeds->label_bytes = dv_file_read_unpacked(path, DV_MAX_FILE_BYTES, error);
-    if (!seeds->label_bytes || !dv_idx_parse(seeds->label_bytes, path, &seeds->labels, error))
+    g_autoptr(DvBlob) blob = dv_blob_open(path, DV_MAX_FILE_BYTES, error);
+    g_autoptr(GBytes) head = blob ? dv_blob_read(blob, 0, DV_IDX_HEAD, error) : NULL;
+    DvIdx idx;
+    if (!head || !dv_idx_parse(head, dv_blob_get_size(blob), path, &idx, error))
         return false;
-    if (seeds->labels.rank != 1)
+    if (idx.rank != 1)
         return dv_refuse(error, _("%s: This file holds images. Name the file of labels instead."), path);
-    if (seeds->labels.count != seeds->count)
+    if (idx.count != seeds->count)
         return dv_refuse(error,
                          _("%s: The number of labels is %d, but that of images in %s is %d. Use files that "
                            "belong together."),
-                         path, seeds->labels.count, seeds->source.path, seeds->count);
+                         path, idx.count, seeds->source.path, seeds->count);
 
+    seeds->labels = dv_blob_read(blob, idx.start, idx.count, error);
+    if (!seeds->labels)
+        return false;
     for (int i = 0; i < seeds->count; i++)
-        if (seeds->labels.data[i] >= n_classes)
+        if (dv_seeds_get_label(seeds, i) >= n_classes)
             return dv_refuse(error,
                              _("%s: Label %d is %d, and the last class is %d. Use labels for these models."),
-                             path, i, seeds->labels.data[i], n_classes - 1);
+                             path, i, dv_seeds_get_label(seeds, i), n_classes - 1);
     return true;
 }
 
@@ -152,8 +159,8 @@ static void seeds_clear(gpointer data)
     DvSeeds *seeds = data;
     dv_source_clear(&seeds->source);
     g_clear_pointer(&seeds->pictures, g_ptr_array_unref);
-    g_clear_pointer(&seeds->image_bytes, g_bytes_unref);
-    g_clear_pointer(&seeds->label_bytes, g_bytes_unref);
+    g_clear_pointer(&seeds->blob, dv_blob_free);
+    g_clear_pointer(&seeds->labels, g_bytes_unref);
 }
 
 void dv_seeds_unref(DvSeeds *seeds)
@@ -173,12 +180,12 @@ int dv_seeds_count(const DvSeeds *seeds)
 
 bool dv_seeds_have_labels(const DvSeeds *seeds)
 {
-    return seeds->label_bytes != NULL;
+    return seeds->labels != NULL;
 }
 
 int dv_seeds_get_label(const DvSeeds *seeds, int index)
 {
-    return seeds->label_bytes ? seeds->labels.data[index] : DV_NO_LABEL;
+    return seeds->labels ? ((const guint8 *)g_bytes_get_data(seeds->labels, NULL))[index] : DV_NO_LABEL;
 }
 
 const char *dv_seeds_get_file(const DvSeeds *seeds, int index)
@@ -193,7 +200,10 @@ bool dv_seeds_read(const DvSeeds *seeds, int index, float *values, GError **erro
         return dv_image_load(seeds->pictures->pdata[index], seeds->shape, values, error);
 
     const gsize size = dv_shape_size(seeds->shape);
-    const guint8 *pixels = seeds->images.data + size * index;
+    g_autoptr(GBytes) bytes = dv_blob_read(seeds->blob, seeds->images.start + size * index, size, error);
+    if (!bytes)
+        return false;
+    const guint8 *pixels = g_bytes_get_data(bytes, NULL);
     for (gsize i = 0; i < size; i++)
         values[i] = pixels[i];
     return true;

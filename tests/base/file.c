@@ -1,7 +1,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/blob.h"
 #include "support/support.h"
 
 static void test_not_files(void)
@@ -19,9 +19,9 @@ static void test_limit(void)
     /* 10,008 bytes of labels pack into less than 5,000. */
     const char *path = dv_test_source("data/mnist/t10k-labels-idx1-ubyte.gz");
     GError *error = NULL;
-    g_autoptr(GBytes) whole = dv_file_read_unpacked(path, 10008, NULL);
-    g_assert_cmpuint(g_bytes_get_size(whole), ==, 10008);
-    g_assert_null(dv_file_read_unpacked(path, 10007, &error));
+    g_autoptr(DvBlob) whole = dv_blob_open(path, 10008, NULL);
+    g_assert_cmpuint(dv_blob_get_size(whole), ==, 10008);
+    g_assert_null(dv_blob_open(path, 10007, &error));
     dv_test_assert_refused(&error, "t10k-labels", "");
 }
 

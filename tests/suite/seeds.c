@@ -1,4 +1,4 @@
-#include "support/support.h"
+#include "support/runs.h"
 
 static const DvShape tiny = {1, 2, 1};
 static const guint8 images[] = {0, 0, 8, 3, 0, 0, 0, 2, 0, 0, 0, 1, 0, 0, 0, 2, 10, 20, 30, 40};
@@ -21,6 +21,27 @@ static void test_idx(void)
     g_assert_true(dv_seeds_read(seeds, 1, values, NULL));
     g_assert_cmpmem(values, sizeof values, ((const float[]){30, 40}), sizeof values);
     g_assert_cmpint(dv_seeds_get_label(seeds, 1), ==, 7);
+}
+
+static void test_large(void)
+{
+    /* The training digits unpack to more than is kept in memory. */
+    const DvShape shape = {28, 28, 1};
+    const char *packed = dv_test_source("data/mnist/train-images-idx3-ubyte.gz");
+    g_assert_cmpint(dv_test_shell("gzip -dc '%s' >plain", packed).status, ==, 0);
+    const guint8 *expected = g_bytes_get_data(dv_test_read_bytes(dv_test_path("plain")), NULL);
+    g_autoptr(DvSeeds) unpacked = open_seeds(packed, NULL, shape, 10, NULL);
+    g_autoptr(DvSeeds) plain = open_seeds(dv_test_path("plain"), NULL, shape, 10, NULL);
+    float values[784];
+    for (int index = 59999; index >= 0; index -= 101) {
+        g_assert_true(dv_seeds_read(index % 2 ? unpacked : plain, index, values, NULL));
+        for (int i = 0; i < 784; i++)
+            g_assert_cmpfloat(values[i], ==, expected[16 + 784 * index + i]);
+    }
+    GError *error = NULL;
+    g_assert_cmpint(dv_test_shell("truncate -s 1000 plain").status, ==, 0);
+    g_assert_false(dv_seeds_read(plain, 1, values, &error));
+    dv_test_assert_refused(&error, "plain", "shrunk");
 }
 
 static void test_folder(void)
@@ -72,5 +93,6 @@ int main(int argc, char **argv)
     g_test_add_func("/seeds/a-folder-gives-its-pictures-in-name-order", test_folder);
     g_test_add_func("/seeds/a-file-cut-anywhere-is-refused", test_cut);
     g_test_add_func("/seeds/seeds-that-do-not-fit-are-refused", test_mismatches);
+    g_test_add_func("/seeds/a-large-file-is-read-in-pieces", test_large);
     return g_test_run();
 }

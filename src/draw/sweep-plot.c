@@ -22,7 +22,8 @@ char *dv_sweep_plot_name_cell(const DvSweepPlot *plot, int cell)
     GString *text = g_string_new(NULL);
     for (int axis = 0; axis < 2 && axes[axis].setting; axis++) {
         g_autofree char *value = name_value(plot, axis, axis ? cell / axes[0].count : cell % axes[0].count);
-        g_string_append_printf(text, "%s%s %s", axis ? ", " : "", _(axes[axis].setting->label), value);
+        g_string_append_printf(text, axes[axis].setting->choices ? "%s%s “%s”" : "%s%s %s", axis ? ", " : "",
+                               _(axes[axis].setting->label), value);
     }
     return g_string_free(text, FALSE);
 }

@@ -1,4 +1,5 @@
 /* Renders the manual's pictures from the real window. */
+#include "app/findings/gallery.h"
 #include "app/harness.h"
 
 static DvTestWindow open_sized(int width, int height, AdwColorScheme style)
@@ -42,6 +43,17 @@ static void render(void)
     const DvTestWindow small = open_sized(1366, 768, ADW_COLOR_SCHEME_FORCE_LIGHT);
     explore(small, (const int[]){49, 50, 51, 53, -1});
     save(small, "explore");
+    dv_test_act(small, "page('tune')");
+    save(small, "tune");
+    g_assert_cmpint(dv_test_cli("run digits --out occlusion").status, ==, 0);
+    dv_test_act(small, dv_test_format("open-path('%s')", dv_test_path("occlusion")));
+    for (const char *const *action =
+             (const char *const[]){"finding('000003-0')", "star", "finding('000008-0')", "verdict(5)",
+                                   "finding('000011-0')", "star", NULL};
+         *action; action++)
+        dv_test_act(small, *action);
+    DV_TEST_UNTIL(dv_gallery_is_complete(DV_GALLERY(dv_test_find(GTK_WIDGET(small.window), "DvGallery"))));
+    save(small, "findings");
 
     const DvTestWindow large = open_sized(1920, 1080, ADW_COLOR_SCHEME_FORCE_DARK);
     explore(large, (const int[]){72, 73, 74, 75, 77, 78, 79, 76, -1});

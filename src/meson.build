@@ -7,6 +7,8 @@ foreach name, folder : {'DATADIR': data_dir, 'LOCALEDIR': get_option('localedir'
   relative = run_command('realpath', '-m', '--relative-to', bindir, get_option('prefix') / folder, check: true)
   config.set_quoted('DV_BINDIR_TO_' + name, relative.stdout().strip())
 endforeach
+hdf5 = dependency('hdf5-serial', 'hdf5', method: 'pkg-config', required: get_option('hdf5'), include_type: 'system')
+config.set('DV_HAVE_HDF5', hdf5.found())
 configure_file(output: 'config.h', configuration: config)
 
 includes = include_directories('.')
@@ -22,6 +24,7 @@ endif
 engine_deps = [
   glib,
   stb,
+  hdf5,
   dependency('libcjson', include_type: 'system'),
   dependency('libprotobuf-c', include_type: 'system'),
   dependency('zlib', include_type: 'system'),
@@ -30,9 +33,9 @@ engine_deps = [
 
 onnx_messages = custom_target(
   'onnx-messages',
-  input: 'io/onnx.proto',
+  input: 'io/onnx/onnx.proto',
   output: ['onnx.pb-c.c', 'onnx.pb-c.h'],
-  command: [find_program('protoc-c', 'protoc'), '--proto_path=@CURRENT_SOURCE_DIR@/io', '--c_out=@OUTDIR@', '@INPUT@'],
+  command: [find_program('protoc-c', 'protoc'), '--proto_path=@CURRENT_SOURCE_DIR@/io/onnx', '--c_out=@OUTDIR@', '@INPUT@'],
 )
 
 instruction_sets = {'baseline': []}
@@ -43,7 +46,7 @@ kernels = []
 foreach name, flags : instruction_sets
   kernels += static_library(
     'kernels-' + name,
-    files('backend/cpu/conv.c', 'backend/cpu/cpu.c', 'backend/cpu/dense.c', 'backend/cpu/pool.c'),
+    files('backend/cpu/conv.c', 'backend/cpu/cpu.c', 'backend/cpu/dense.c', 'backend/cpu/grouped.c', 'backend/cpu/pool.c'),
     c_args: flags + ['-DDV_KERNELS=' + name, '-ffp-contract=fast'],
     dependencies: glib,
   )
@@ -59,24 +62,46 @@ engine_library = static_library(
     'base/install.c',
     'base/json.c',
     'base/limits.c',
+    'base/numbers.c',
     'base/pool.c',
     'base/random.c',
     'base/text.c',
+    'graph/builder-layers.c',
+    'graph/builder-views.c',
+    'graph/builder.c',
+    'graph/functions.c',
+    'graph/fuse.c',
     'graph/graph.c',
     'graph/layers.c',
+    'graph/operators.c',
+    'graph/shape.c',
+    'graph/twin.c',
     'backend/devices.c',
     'backend/host.c',
     'backend/plain/linear.c',
+    'backend/plain/norms.c',
     'backend/plain/plain.c',
     'backend/plain/pool.c',
+    'backend/plain/values.c',
     'io/architecture.c',
     'io/csv.c',
     'io/idx.c',
     'io/image.c',
+    'io/keras/hdf5.c',
+    'io/keras/keras.c',
+    'io/keras/layers.c',
+    'io/model.c',
     'io/npy.c',
-    'io/onnx-ops.c',
-    'io/onnx-read.c',
-    'io/onnx-write.c',
+    'io/onnx/node.c',
+    'io/onnx/ops-layers.c',
+    'io/onnx/ops-math.c',
+    'io/onnx/ops-shapes.c',
+    'io/onnx/read.c',
+    'io/onnx/tensors.c',
+    'io/onnx/write-ops.c',
+    'io/onnx/write.c',
+    'io/safetensors.c',
+    'io/weights.c',
     'suite/runner.c',
     'suite/seeds.c',
     'suite/suite.c',
@@ -121,10 +146,16 @@ engine_library = static_library(
     'train/recipe.c',
     'train/train.c',
   ),
+  hdf5.found() ? files('io/keras/hdf5-child.c') : [],
   link_whole: kernels,
   dependencies: engine_deps,
 )
-engine = declare_dependency(link_with: engine_library, include_directories: includes, dependencies: engine_deps)
+engine = declare_dependency(
+  link_with: engine_library,
+  sources: onnx_messages[1],
+  include_directories: includes,
+  dependencies: engine_deps,
+)
 
 cli_sources = files(
   'cli/bench.c',
@@ -136,12 +167,14 @@ cli_sources = files(
   'cli/interrupt.c',
   'cli/main.c',
   'cli/merge.c',
+  'cli/model-options.c',
   'cli/predict.c',
   'cli/progress.c',
   'cli/run.c',
   'cli/summary.c',
   'cli/sweep.c',
   'cli/train.c',
+  'cli/twin.c',
   'cli/verify.c',
 )
 

@@ -31,6 +31,7 @@ foreach name : [
   'backend/operators',
   'io/image',
   'io/onnx',
+  'io/onnx-operators',
   'suite/seeds',
   'suite/suite',
   'coverage/coverage',
@@ -50,6 +51,8 @@ foreach name : [
   program = executable(name.underscorify(), name + '.c', dependencies: [support, draw])
   test(name, program, suite: name.split('/')[0], protocol: 'tap', env: test_env, depends: cli, timeout: 600)
 endforeach
+
+executable('bench_gradient', 'bench/gradient.c', dependencies: engine)
 
 if adwaita.found()
   harness = declare_dependency(

@@ -17,6 +17,7 @@ engine  module:libprotobuf-c     libprotobuf-c-dev    protobuf-c-devel
 engine  header:stb/stb_image.h   libstb-dev           stb-devel
 engine  module:pangocairo        libpango1.0-dev      pango-devel
 engine  module:zlib              zlib1g-dev           zlib-devel
+engine  module:hdf5              libhdf5-dev          hdf5-devel
 engine  header:gif_lib.h         libgif-dev           giflib-devel
 engine  command:fc-list          fontconfig           fontconfig
 window  module:gtk4              libgtk-4-dev         gtk4-devel
@@ -29,6 +30,7 @@ tests   command:xauth            xauth                xorg-x11-xauth
 tests   command:xdotool          xdotool              xdotool
 tests   command:dbus-run-session dbus-daemon          dbus-daemon
 tests   data:i18n/locales/de_DE  locales              glibc-locale-source
+tests   data:libonnx-testdata    libonnx-testdata     onnx-devel
 tests   command:parallel         parallel             parallel
 lint    command:clang-format     clang-format         clang-tools-extra
 lint    command:clang-tidy       clang-tidy           clang-tools-extra

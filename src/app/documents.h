@@ -5,4 +5,4 @@
 
 void dv_documents_add(DvMainWindow *window);
 /* A suite, a run's folder or an exploration. `seeds` may be NULL, and is for a suite. */
-void dv_documents_open(DvMainWindow *window, const char *path, const char *seeds);
+void dv_documents_open(DvMainWindow *self, const char *path, const char *seeds);

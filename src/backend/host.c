@@ -37,6 +37,9 @@ float *dv_host_floats_new(gsize count)
 
 static void prepared_clear(DvPrepared *prepared)
 {
+    for (int i = 0; i < prepared->n_parts; i++)
+        prepared_clear(&prepared->parts[i]);
+    g_free(prepared->parts);
     g_aligned_free(prepared->forward.values);
     g_aligned_free(prepared->backward.values);
     g_free(prepared->forward.offsets);
@@ -64,7 +67,8 @@ static double count_packed_floats(const DvNode *node)
         return 0;
     const double taps = node->op == DV_OP_CONV ? node->window.y.size * node->window.x.size : 1;
     const double inputs = node->n_weights / taps / node->units;
-    return taps * (inputs * (node->units + DV_HOST_SLACK) + (inputs + DV_HOST_SLACK) * node->units);
+    const double groups = inputs == 1 && node->groups == node->units ? 1 : MAX(node->groups, 1);
+    return taps * (inputs * (node->units + groups * DV_HOST_SLACK) + (inputs + DV_HOST_SLACK) * node->units);
 }
 
 DvNetwork *dv_host_network_new(const DvBackend *backend, const DvGraph *graph, GError **error)

@@ -14,9 +14,11 @@ typedef struct {
 } DvPacked;
 
 /* What an operator works out once for a node. The network frees it. */
-typedef struct {
+typedef struct DvPrepared {
     DvPacked forward, backward;
     gsize n_scratch, n_indices;
+    struct DvPrepared *parts; /* For an operator that is made of others */
+    int n_parts;
 } DvPrepared;
 
 /* The arguments of one operator for one item. */
@@ -27,7 +29,7 @@ typedef struct {
     int *indices;
     const float *x[DV_MAX_NODE_INPUTS];
     float *y;
-    const float *dy;
+    const float *dy; /* NULL going forward */
     float *dx[DV_MAX_NODE_INPUTS];
     float *dweights, *dbias;
 } DvCall;

@@ -57,6 +57,16 @@ GBytes *dv_file_read(const char *path, gsize limit, GError **error)
     return g_bytes_new_take(data, size);
 }
 
+bool dv_file_read_part(const char *path, goffset offset, guint8 *data, gsize size, GError **error)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return refuse_unreadable(path, error);
+    const bool whole = fseeko(file, offset, SEEK_SET) == 0 && fread(data, 1, size, file) == size;
+    fclose(file);
+    return whole || dv_refuse(error, _("%s: The file is cut short. Copy it again."), path);
+}
+
 static bool write_failed(const char *path, const char *cause, GError **error)
 {
     g_autofree char *name = g_filename_display_name(path);

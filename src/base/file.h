@@ -8,6 +8,8 @@
 /* Reads a regular file of at most `limit` bytes. The data is followed by a NUL that its size leaves out. */
 GBytes *dv_file_read(const char *path, gsize limit, GError **error);
 
+/* Reads exactly `size` bytes from `offset`. */
+bool dv_file_read_part(const char *path, goffset offset, guint8 *data, gsize size, GError **error);
 bool dv_file_check_size(const char *path, gsize size, gsize limit, GError **error);
 
 /* Refuses what is missing, may not be read, or is no regular file. */

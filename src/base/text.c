@@ -51,3 +51,10 @@ bool dv_text_to_number(const char *text, double *number)
     *number = g_ascii_strtod(text, &end);
     return end != text && *end == '\0' && isfinite(*number);
 }
+
+bool dv_text_has_ending(const char *name, const char *const *endings)
+{
+    const char *dot = strrchr(name, '.');
+    g_autofree char *ending = g_ascii_strdown(dot ? dot + 1 : "", -1);
+    return dv_text_index(endings, ending) >= 0;
+}

@@ -14,3 +14,6 @@ char *dv_text_join(const char *const *names);
 
 /* Reads a whole string as one finite number, with a decimal point in every locale. */
 bool dv_text_to_number(const char *text, double *number);
+
+/* Whether a file's name ends in a dot and one of `endings`, in any letter case. */
+bool dv_text_has_ending(const char *name, const char *const *endings);

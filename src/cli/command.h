@@ -45,7 +45,7 @@ struct DvInvocation {
 
 extern const DvCommand dv_run_command, dv_predict_command, dv_coverage_command, dv_verify_command,
     dv_inspect_command, dv_bench_command, dv_train_command, dv_merge_command, dv_sweep_command,
-    dv_export_command;
+    dv_twin_command, dv_export_command;
 
 /* Reads the command line. `own` lists the options that only this command has, or is NULL. */
 bool dv_invocation_parse(DvInvocation *call, const GOptionEntry *own, GError **error);

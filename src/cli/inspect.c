@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "io/onnx.h"
+#include "cli/model-options.h"
 
 static const char *const layout_names[] = {
     [DV_LAYOUT_FLAT] = "flat", [DV_LAYOUT_NCHW] = "nchw", [DV_LAYOUT_NHWC] = "nhwc"};
@@ -40,8 +40,8 @@ static void print_json(const DvGraph *graph, const DvLayers *layers, DvLayout la
         cJSON *item = dv_json_append_object(list);
         cJSON_AddStringToObject(item, "name", layer->name);
         cJSON_AddStringToObject(item, "operator", dv_op_get_name(layer->op));
-        if (layer->node != layer->before && layer->op != DV_OP_SOFTMAX)
-            cJSON_AddStringToObject(item, "activation", dv_op_get_name(graph->nodes[layer->node].op));
+        if (layer->node != layer->before && layer->op != graph->nodes[layer->node].op)
+            cJSON_AddStringToObject(item, "activation", dv_node_get_kind(&graph->nodes[layer->node]));
         add_shape(item, layer->shape, layout);
         cJSON_AddNumberToObject(item, "neurons", layer->shape.channels);
     }
@@ -55,7 +55,7 @@ static void print_row(int name_width, const char *name, const char *op, const ch
                       const char *neurons)
 {
     dv_print_padded(name, name_width + 2);
-    dv_print_padded(op, 16);
+    dv_print_padded(op, 20);
     dv_print_padded(shape, 16);
     g_print("%s\n", neurons);
 }
@@ -72,7 +72,8 @@ static void print_table(const DvGraph *graph, const DvLayers *layers, DvLayout l
     for (const DvLayer *layer = layers->layers; layer < layers->layers + layers->n_layers; layer++) {
         const DvOp last = graph->nodes[layer->node].op;
         g_autofree char *op =
-            g_strjoin(", ", dv_op_get_name(layer->op), last != layer->op ? dv_op_get_name(last) : NULL, NULL);
+            g_strjoin(", ", dv_op_get_name(layer->op),
+                      last != layer->op ? dv_node_get_kind(&graph->nodes[layer->node]) : NULL, NULL);
         g_autofree char *shape = format_shape(layer->shape, layout);
         g_autofree char *neurons = g_strdup_printf("%d", layer->shape.channels);
         print_row(width, layer->name, op, shape, neurons);
@@ -81,29 +82,69 @@ static void print_table(const DvGraph *graph, const DvLayers *layers, DvLayout l
             (double)dv_graph_count_parameters(graph));
 }
 
+/* What the file says of a model that cannot be run. */
+static void print_parts(const DvModelFile *file, bool as_json, const char *trouble)
+{
+    g_autoptr(cJSON) json = cJSON_CreateObject();
+    cJSON *input = cJSON_AddObjectToObject(json, "input");
+    cJSON *list = cJSON_AddArrayToObject(json, "layers");
+    g_autofree char *shape = format_shape(file->input, file->layout);
+    if (file->input.channels > 0) {
+        add_shape(input, file->input, file->layout);
+        cJSON_AddStringToObject(input, "layout", layout_names[file->layout]);
+    }
+    if (!as_json && file->input.channels > 0)
+        g_print(_("Input: %s (%s)\n\n"), shape, layout_names[file->layout]);
+    for (guint i = 0; i < file->parts->len; i++) {
+        const DvPart *part = &g_array_index(file->parts, DvPart, i);
+        cJSON *item = dv_json_append_object(list);
+        cJSON_AddStringToObject(item, "name", part->name);
+        cJSON_AddStringToObject(item, "operator", part->op);
+        cJSON_AddNullToObject(item, "shape");
+        cJSON_AddNullToObject(item, "neurons");
+        cJSON_AddBoolToObject(item, "supported", part->supported);
+        if (!as_json)
+            print_row(40, part->name, part->op, part->supported ? "" : _("not supported"), "");
+    }
+    cJSON_AddNullToObject(json, "neurons");
+    cJSON_AddStringToObject(json, "problem", trouble);
+    if (as_json)
+        dv_print_json(json);
+    g_printerr("%s\n", trouble);
+}
+
 static bool run(DvInvocation *call, GError **error)
 {
-    if (!dv_invocation_parse(call, NULL, error))
+    g_auto(DvModelOptions) given = {0};
+    const GOptionEntry options[] = {DV_MODEL_OPTIONS(given), G_OPTION_ENTRY_NULL};
+    g_auto(DvModelFile) file = {0};
+    if (!dv_invocation_parse(call, options, error) || !dv_model_options_apply(&given, &file, error))
         return false;
 
-    DvLayout layout = DV_LAYOUT_FLAT;
-    g_autofree char *sha256 = NULL;
-    g_autoptr(DvGraph) graph = dv_onnx_load(call->arguments[0], &layout, &sha256, error);
-    if (!graph)
-        return false;
-
-    g_autofree DvLayers *layers = dv_layers_new(graph, NULL);
+    g_autoptr(GError) trouble = NULL;
+    if (!dv_model_file_load(&file, call->arguments[0], &trouble)) {
+        if (!file.parts || dv_model_file_check_parts(&file, NULL)) {
+            g_propagate_error(error, g_steal_pointer(&trouble));
+            return false;
+        }
+        print_parts(&file, call->json, trouble->message);
+        return true;
+    }
+    g_autofree DvLayers *layers = dv_layers_new(file.graph, NULL);
+    if (file.has_open_size && !given.size)
+        g_printerr(_("The model leaves its input's size open. This is for %d×%d; --size gives another.\n"),
+                   file.input.width, file.input.height);
     if (call->json)
-        print_json(graph, layers, layout, sha256);
+        print_json(file.graph, layers, file.layout, g_checksum_get_string(file.checksum));
     else
-        print_table(graph, layers, layout);
+        print_table(file.graph, layers, file.layout);
     return true;
 }
 
 const DvCommand dv_inspect_command = {
     .name = "inspect",
     .arguments = N_("MODEL"),
-    .summary = N_("List the layers and neurons of an ONNX model."),
+    .summary = N_("List the layers and neurons of a model."),
     .least_arguments = 1,
     .most_arguments = 1,
     .run = run,

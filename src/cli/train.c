@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "cli/command.h"
 #include "cli/progress.h"
-#include "io/onnx.h"
+#include "io/onnx/onnx.h"
 
 static void show_progress(const DvTrainStatus *status, void *data)
 {

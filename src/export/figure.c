@@ -151,5 +151,6 @@ GBytes *dv_figure_encode(DvFigure *figure, DvFigureFormat format)
     }
     cairo_surface_finish(target);
     cairo_surface_destroy(target);
+    cairo_surface_flush(figure); /* An SVG leaves a snapshot on it, which would keep it alive */
     return g_byte_array_free_to_bytes(bytes);
 }

@@ -1,5 +1,7 @@
 #include "findings/description.h"
 
+#include "io/architecture.h"
+
 static bool read_models(DvDescription *description, GError **error)
 {
     const cJSON *models = NULL;
@@ -32,7 +34,7 @@ static bool read_description(DvDescription *description, GError **error)
     for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++)
         dv_choices_set(&description->choices, setting, setting->defaults[DV_PRESET_GUIDED]);
     if (!dv_json_get_string(json, "suite", DV_REQUIRED, &description->suite, error) ||
-        !dv_suite_read_input(json, &description->input, error) || !read_models(description, error) ||
+        !dv_architecture_read_input(json, &description->input, error) || !read_models(description, error) ||
         !dv_json_get_object(json, "settings", DV_REQUIRED, &settings, error) ||
         !dv_choices_read_json(&description->choices, settings, error) ||
         !dv_source_from_json(&description->seeds, json, "seeds", DV_OPTIONAL, description->folder, error) ||

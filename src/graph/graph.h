@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "graph/functions.h"
 #include "graph/shape.h"
 
 typedef enum {
@@ -10,15 +11,28 @@ typedef enum {
     DV_OP_NORMALIZE, /* y[c] = (x[c'] - bias[c]) / weights[c], where c' is c or, if `reversed`, its mirror */
     DV_OP_RESHAPE,   /* The same values under the shape that the node was given */
     DV_OP_TO_PLANES, /* HWC → one flat vector in CHW order */
-    DV_OP_CONV,      /* weights [units][window.y.size][window.x.size][input channels], bias [units] */
-    DV_OP_DENSE,     /* weights [units][input size], bias [units] */
-    DV_OP_MAX_POOL,  /* Of equal values, the first takes the gradient */
+    DV_OP_CONV,  /* weights [units][window.y.size][window.x.size][a group's input channels], bias [units] */
+    DV_OP_DENSE, /* weights [units][input size], bias [units] */
+    DV_OP_MAX_POOL, /* Of equal values, the first takes the gradient */
     DV_OP_AVERAGE_POOL,
     DV_OP_RELU,
     DV_OP_TANH,
     DV_OP_SIGMOID,
     DV_OP_ADD,
-    DV_OP_SOFTMAX, /* Over all of a flat vector */
+    DV_OP_SOFTMAX, /* This and the next three work on the channels of each position */
+    DV_OP_LOG_SOFTMAX,
+    DV_OP_LAYER_NORM, /* To a mean of 0 and a variance of 1 */
+    DV_OP_LRN,
+    DV_OP_CONSTANT, /* Its weights, under the shape that the node was given */
+    DV_OP_AFFINE,   /* y = x · weights[c] + bias[c] */
+    DV_OP_PRELU,    /* x · weights[c] below 0 */
+    DV_OP_CURVE,
+    DV_OP_COMBINE, /* Two inputs, either of which may have a height, width or channel count of 1 */
+    DV_OP_GATHER, /* y[i] = x[indices[i]], or `fill` for -1. With one index for each channel, at each position
+                   */
+    DV_OP_CONCAT, /* Along the channels */
+    DV_OP_GLOBAL_POOL, /* Combines all positions of each channel */
+    DV_OP_REDUCE,      /* Combines all channels of each position */
     DV_N_OPS,
 } DvOp;
 
@@ -41,18 +55,31 @@ typedef struct {
     bool count_padding; /* Whether an average counts padding as zeros */
 } DvWindow;
 
+typedef struct {
+    float epsilon;
+    float alpha, beta; /* These and the size are for LRN */
+    int size;
+} DvNorm;
+
 #define DV_MAX_NODE_INPUTS 2
 
 typedef struct {
     DvOp op;
     char *name;
     int inputs[DV_MAX_NODE_INPUTS];
-    int units;
+    int units, groups; /* 0 groups stand for 1 */
     DvWindow window;
+    bool rounds_up; /* A pooling keeps a last window that hangs over its padding */
     bool reversed;
+    DvCurve curve;
+    DvCombine combine;
+    DvNorm norm;
+    float fill;
+    int n_indices;
+    int *indices; /* dv_graph_add() copies them */
 
-    /* Set by dv_graph_add(), except for a reshape's `shape`. */
-    DvShape input_shape, shape;
+    /* Set by dv_graph_add(), except for the `shape` of a reshape, a constant or a gather. */
+    DvShape input_shape, other_shape, shape;
     int n_weights, n_bias;
     float *weights, *bias;
 } DvNode;
@@ -60,7 +87,8 @@ typedef struct {
 typedef struct {
     DvNode *nodes;
     int n_nodes, capacity;
-    gsize n_weights; /* Of all nodes together */
+    gsize n_weights;       /* Of all nodes together */
+    double n_values, work; /* Upper bounds for one input, which are limited */
     int output;
 } DvGraph;
 
@@ -71,9 +99,10 @@ void dv_graph_free(DvGraph *graph);
  * the output. Returns its index, or -1 if it does not fit its inputs or is too large. */
 int dv_graph_add(DvGraph *graph, const char *name, const DvNode *spec, GError **error);
 
-/* A copy that takes raw values of `input`'s shape and first makes them (value - mean) / std. If `planar`, the
- * model wants the image as a flat vector in CHW order. The sizes of the two inputs must be equal. */
-DvGraph *dv_graph_with_preprocessing(const DvGraph *graph, DvShape input, const float *mean, const float *std,
+/* Takes the graph, and gives one that takes raw values of `input`'s shape and first makes them (value - mean)
+ * / std. If `planar`, the model wants the image as a flat vector in CHW order. The sizes of the two inputs
+ * must be equal. */
+DvGraph *dv_graph_with_preprocessing(DvGraph *graph, DvShape input, const float *mean, const float *std,
                                      bool reversed, bool planar, GError **error);
 
 /* The node whose values decide the class: the output, or what a final softmax or lone sigmoid reads. */
@@ -82,8 +111,14 @@ int dv_graph_get_logits(const DvGraph *graph);
 /* How many weights and biases training can change. */
 gsize dv_graph_count_parameters(const DvGraph *graph);
 
+/* For each node, how many read it. The output counts as read. Free the result. */
+int *dv_graph_count_readers(const DvGraph *graph);
+
+void dv_node_clear(DvNode *node);
+/* Its operator's name, or its function's. */
+const char *dv_node_get_kind(const DvNode *node);
+DvRole dv_node_get_role(const DvNode *node);
 const char *dv_op_get_name(DvOp op);
-DvRole dv_op_get_role(DvOp op);
 int dv_op_count_inputs(DvOp op);
 bool dv_op_is_trainable(DvOp op);
 bool dv_op_has_window(DvOp op);

@@ -2,27 +2,27 @@
 
 #include "base/text.h"
 
-/* For each node, the activation that is its only reader, or else the node itself. */
+/* For each node, the last activation in the run of activations and norms that alone reads it, or else itself.
+ */
 static int *find_activations(const DvGraph *graph)
 {
-    g_autofree int *readers = g_new0(int, graph->n_nodes);
+    g_autofree int *readers = dv_graph_count_readers(graph);
     int *activations = g_new(int, graph->n_nodes);
-
-    for (int i = 0; i < graph->n_nodes; i++) {
-        const DvNode *node = &graph->nodes[i];
+    for (int i = 0; i < graph->n_nodes; i++)
         activations[i] = i;
-        for (int k = 0; k < dv_op_count_inputs(node->op); k++) {
-            const int input = node->inputs[k];
-            const bool alone = readers[input]++ == 0;
-            activations[input] = alone && dv_op_get_role(node->op) == DV_ROLE_ACTIVATION ? i : input;
-        }
+    for (int i = graph->n_nodes - 1; i > 0; i--) {
+        const DvNode *node = &graph->nodes[i];
+        const bool is_norm = node->op == DV_OP_AFFINE || node->op == DV_OP_LAYER_NORM;
+        if ((dv_node_get_role(node) == DV_ROLE_ACTIVATION || (is_norm && activations[i] != i)) &&
+            readers[node->inputs[0]] == 1)
+            activations[node->inputs[0]] = activations[i];
     }
     return activations;
 }
 
 static bool changes_nothing(const DvNode *pool)
 {
-    return pool->window.y.size == 1 && pool->window.x.size == 1 &&
+    return pool->window.y.size <= 1 && pool->window.x.size <= 1 &&
            dv_shape_equal(pool->shape, pool->input_shape);
 }
 
@@ -32,7 +32,7 @@ static bool is_counted(const DvGraph *graph, int index)
     if (node->shape.channels < 2)
         return false;
 
-    switch (dv_op_get_role(node->op)) {
+    switch (dv_node_get_role(node)) {
     case DV_ROLE_LAYER:
         return true;
     case DV_ROLE_POOL:
@@ -57,8 +57,8 @@ DvLayers *dv_layers_new(const DvGraph *graph, const char *const *left_out)
             .name = node->name,
             .op = node->op,
             .shape = node->shape,
-            .node = dv_op_get_role(node->op) == DV_ROLE_LAYER ? activations[i] : i,
-            .before = node->op == DV_OP_SOFTMAX ? node->inputs[0] : i,
+            .node = dv_node_get_role(node) == DV_ROLE_LAYER ? activations[i] : i,
+            .before = dv_node_get_role(node) == DV_ROLE_SOFTMAX ? node->inputs[0] : i,
             .first_neuron = layers->n_neurons,
         };
         layers->n_neurons += node->shape.channels;

@@ -2,7 +2,7 @@
  * and on every back end; a flat vector is 1 × 1 × n. Importers turn other layouts into this one. */
 #pragma once
 
-#include <stdbool.h>
+#include "base/error.h"
 
 typedef struct {
     int height, width, channels;
@@ -11,6 +11,9 @@ typedef struct {
 typedef struct {
     int x, y, width, height;
 } DvRect;
+
+/* From "WIDTHxHEIGHT", which is in colour, or "WIDTHxHEIGHTxCHANNELS". */
+bool dv_shape_parse(const char *text, DvShape *shape, GError **error);
 
 static inline int dv_shape_positions(DvShape shape)
 {

@@ -3,9 +3,10 @@
 #include "base/limits.h"
 
 /* Two lists in step: the names in a recipe, and what they stand for. */
-static const char *const types[] = {"conv", "dense", "max_pool", "average_pool", "add", "softmax", NULL};
-static const DvOp type_ops[] = {DV_OP_CONV,         DV_OP_DENSE, DV_OP_MAX_POOL,
-                                DV_OP_AVERAGE_POOL, DV_OP_ADD,   DV_OP_SOFTMAX};
+static const char *const types[] = {
+    "conv", "dense", "max_pool", "average_pool", "add", "softmax", "batch_norm", "global_average_pool", NULL};
+static const DvOp type_ops[] = {DV_OP_CONV, DV_OP_DENSE,   DV_OP_MAX_POOL, DV_OP_AVERAGE_POOL,
+                                DV_OP_ADD,  DV_OP_SOFTMAX, DV_OP_AFFINE,   DV_OP_GLOBAL_POOL};
 static const char *const activations[] = {"relu", "tanh", "sigmoid", NULL};
 static const DvOp activation_ops[] = {DV_OP_RELU, DV_OP_TANH, DV_OP_SIGMOID};
 
@@ -28,14 +29,18 @@ static bool read_window(const cJSON *layer, DvShape input, DvNode *spec, GError 
     static const char *const paddings[] = {"valid", "same", NULL};
     int size = 0;
     int same = 0;
+    int pad = 0;
     if (!dv_json_get_int(layer, "size", DV_REQUIRED, 1, DV_MAX_WINDOW, &size, error))
         return false;
     int stride = spec->op == DV_OP_CONV ? 1 : size;
     if (!dv_json_get_int(layer, "stride", DV_OPTIONAL, 1, DV_MAX_WINDOW, &stride, error) ||
-        !dv_json_get_choice(layer, "padding", DV_OPTIONAL, paddings, &same, error))
+        !dv_json_get_int(layer, "groups", DV_OPTIONAL, 1, DV_MAX_ELEMENTS, &spec->groups, error) ||
+        !(cJSON_IsNumber(cJSON_GetObjectItemCaseSensitive(layer, "padding"))
+              ? dv_json_get_int(layer, "padding", DV_OPTIONAL, 0, DV_MAX_WINDOW, &pad, error)
+              : dv_json_get_choice(layer, "padding", DV_OPTIONAL, paddings, &same, error)))
         return false;
 
-    spec->window = dv_window_square(size, stride, 0);
+    spec->window = dv_window_square(size, stride, pad);
     if (same) {
         dv_slide_pad_same(&spec->window.y, input.height, false);
         dv_slide_pad_same(&spec->window.x, input.width, false);
@@ -45,8 +50,8 @@ static bool read_window(const cJSON *layer, DvShape input, DvNode *spec, GError 
 
 static bool add_layer(DvGraph *graph, const cJSON *layer, int number, GHashTable *outputs, GError **error)
 {
-    static const char *const keys[] = {"type", "name",   "from",    "with",       "units",
-                                       "size", "stride", "padding", "activation", NULL};
+    static const char *const keys[] = {"type",   "name",    "from",       "with",   "units",   "size",
+                                       "stride", "padding", "activation", "groups", "epsilon", NULL};
     int type = 0;
     int activation = -1;
     if (!dv_json_check_keys(layer, keys, error) ||
@@ -56,14 +61,17 @@ static bool add_layer(DvGraph *graph, const cJSON *layer, int number, GHashTable
 
     g_autofree char *numbered = g_strdup_printf("%s%d", types[type], number);
     const char *name = numbered;
-    DvNode spec = {.op = type_ops[type], .inputs = {graph->output}};
-    if (!dv_json_get_string(layer, "name", DV_OPTIONAL, &name, error) ||
+    DvNode spec = {.op = type_ops[type], .inputs = {graph->output}, .combine = DV_COMBINE_MEAN};
+    double epsilon = 1e-5;
+    if (!dv_json_get_number(layer, "epsilon", DV_OPTIONAL, 0, 1, &epsilon, error) ||
+        !dv_json_get_string(layer, "name", DV_OPTIONAL, &name, error) ||
         !read_link(layer, "from", DV_OPTIONAL, outputs, &spec.inputs[0], error) ||
         (spec.op == DV_OP_ADD && !read_link(layer, "with", DV_REQUIRED, outputs, &spec.inputs[1], error)) ||
         (dv_op_is_trainable(spec.op) &&
          !dv_json_get_int(layer, "units", DV_REQUIRED, 1, DV_MAX_ELEMENTS, &spec.units, error)) ||
         (dv_op_has_window(spec.op) && !read_window(layer, graph->nodes[spec.inputs[0]].shape, &spec, error)))
         return false;
+    spec.norm.epsilon = (float)epsilon;
     if (g_hash_table_contains(outputs, name))
         return dv_refuse(error, _("Two layers are called “%s”. Rename one."), name);
 
@@ -100,4 +108,25 @@ DvGraph *dv_architecture_build(DvShape input, const cJSON *layers, GError **erro
         }
     }
     return g_steal_pointer(&graph);
+}
+
+bool dv_architecture_read_input(const cJSON *json, DvShape *shape, GError **error)
+{
+    static const char *const keys[] = {"type", "width", "height", "channels", NULL};
+    static const char *const input_types[] = {"image", NULL};
+    const cJSON *input = NULL;
+    int type = 0;
+    if (!dv_json_get_object(json, "input", DV_REQUIRED, &input, error))
+        return false;
+
+    if (!dv_json_check_keys(input, keys, error) ||
+        !dv_json_get_choice(input, "type", DV_REQUIRED, input_types, &type, error) ||
+        !dv_json_get_int(input, "width", DV_REQUIRED, 1, DV_MAX_PIXELS, &shape->width, error) ||
+        !dv_json_get_int(input, "height", DV_REQUIRED, 1, DV_MAX_PIXELS / shape->width, &shape->height,
+                         error) ||
+        !dv_json_get_int(input, "channels", DV_REQUIRED, 1, 3, &shape->channels, error)) {
+        g_prefix_error(error, "input: ");
+        return false;
+    }
+    return shape->channels != 2 || dv_refuse(error, _("“channels” must be 1 for grey or 3 for colour."));
 }

@@ -5,28 +5,10 @@
 #include "base/file.h"
 #include "base/install.h"
 #include "base/text.h"
-#include "io/onnx.h"
+#include "graph/twin.h"
+#include "io/model.h"
 
-bool dv_suite_read_input(const cJSON *json, DvShape *shape, GError **error)
-{
-    static const char *const keys[] = {"type", "width", "height", "channels", NULL};
-    static const char *const types[] = {"image", NULL};
-    const cJSON *input = NULL;
-    int type = 0;
-    if (!dv_json_get_object(json, "input", DV_REQUIRED, &input, error))
-        return false;
-
-    if (!dv_json_check_keys(input, keys, error) ||
-        !dv_json_get_choice(input, "type", DV_REQUIRED, types, &type, error) ||
-        !dv_json_get_int(input, "width", DV_REQUIRED, 1, DV_MAX_PIXELS, &shape->width, error) ||
-        !dv_json_get_int(input, "height", DV_REQUIRED, 1, DV_MAX_PIXELS / shape->width, &shape->height,
-                         error) ||
-        !dv_json_get_int(input, "channels", DV_REQUIRED, 1, 3, &shape->channels, error)) {
-        g_prefix_error(error, "input: ");
-        return false;
-    }
-    return shape->channels != 2 || dv_refuse(error, _("“channels” must be 1 for grey or 3 for colour."));
-}
+#include "io/architecture.h"
 
 bool dv_suite_read_scaling(const cJSON *json, DvShape shape, float mean[3], float std[3], GError **error)
 {
@@ -64,13 +46,13 @@ static bool read_names(const cJSON *json, const char *key, GStrv *names, GError 
 }
 
 /* Puts the preprocessing in front of a model, once its input is known to fit the suite's. */
-static DvGraph *fit_to_input(const DvGraph *graph, DvLayout layout, DvShape input, const cJSON *json,
-                             DvModel *model, GError **error)
+static DvGraph *fit_to_input(DvModelFile *file, DvShape input, const cJSON *json, DvModel *model,
+                             GError **error)
 {
     static const char *const channel_orders[] = {"rgb", "bgr", NULL};
     static const char *const flat_orders[] = {"hwc", "chw", NULL};
-    const DvShape wanted = graph->nodes[0].shape;
-    const bool flat = layout == DV_LAYOUT_FLAT;
+    const DvShape wanted = file->input;
+    const bool flat = file->layout == DV_LAYOUT_FLAT;
     if (flat ? dv_shape_size(wanted) != dv_shape_size(input) : !dv_shape_equal(wanted, input)) {
         dv_set_input_error(error,
                            _("%s takes %d×%d×%d, and the suite's “input” is %d×%d×%d. Correct “input”, or "
@@ -91,7 +73,8 @@ static DvGraph *fit_to_input(const DvGraph *graph, DvLayout layout, DvShape inpu
         !dv_json_get_choice(json, "flat_order", order_need, flat_orders, &planar, error))
         return NULL;
     model->unit = std[0];
-    return dv_graph_with_preprocessing(graph, input, mean, std, reversed, planar, error);
+    return dv_graph_with_preprocessing(g_steal_pointer(&file->graph), input, mean, std, reversed, planar,
+                                       error);
 }
 
 static bool count_neurons(DvModel *model, const cJSON *json, GError **error)
@@ -110,10 +93,31 @@ static bool count_neurons(DvModel *model, const cJSON *json, GError **error)
     return true;
 }
 
+static bool load_model(DvModel *model, const cJSON *json, const char *base, DvShape input, GError **error)
+{
+    const char *recipe = NULL;
+    const char *kind = NULL;
+    DvTwin twin = {0};
+    if (!dv_json_get_string(json, "architecture", DV_OPTIONAL, &recipe, error) ||
+        !dv_json_get_string(json, "twin", DV_OPTIONAL, &kind, error) ||
+        (kind && !dv_twin_parse(kind, &twin, error)))
+        return false;
+    g_autofree char *recipe_path = recipe ? dv_path_resolve(base, recipe) : NULL;
+    g_auto(DvModelFile) file = {.wanted = input, .architecture = recipe_path};
+    if (!dv_model_file_load(&file, model->path, error))
+        return false;
+    dv_twin_apply(twin, file.graph);
+    if (kind)
+        g_checksum_update(file.checksum, (const guchar *)kind, -1);
+    model->sha256 = g_strdup(g_checksum_get_string(file.checksum));
+    model->graph = fit_to_input(&file, input, json, model, error);
+    return model->graph != NULL;
+}
+
 static bool read_model(DvModel *model, const cJSON *json, const char *base, DvShape input, GError **error)
 {
-    static const char *const keys[] = {"name",          "file",       "mean",      "std",
-                                       "channel_order", "flat_order", "leave_out", NULL};
+    static const char *const keys[] = {"name",       "file",      "mean",         "std",  "channel_order",
+                                       "flat_order", "leave_out", "architecture", "twin", NULL};
     const char *file = NULL;
     if (!dv_json_check_keys(json, keys, error) ||
         !dv_json_get_string(json, "file", DV_REQUIRED, &file, error))
@@ -124,11 +128,9 @@ static bool read_model(DvModel *model, const cJSON *json, const char *base, DvSh
     model->name = g_utf8_make_valid(name, -1);
     model->path = dv_path_resolve(base, file);
 
-    DvLayout layout = DV_LAYOUT_FLAT;
-    g_autoptr(DvGraph) graph = dv_onnx_load(model->path, &layout, &model->sha256, error);
-    model->graph = graph ? fit_to_input(graph, layout, input, json, model, error) : NULL;
-    if (!model->graph)
+    if (!load_model(model, json, base, input, error))
         return false;
+
     model->logits = dv_graph_get_logits(model->graph);
     model->first_class = dv_shape_size(model->graph->nodes[model->logits].shape) == 1;
     return count_neurons(model, json, error);
@@ -193,7 +195,7 @@ static bool read_suite(DvSuite *suite, const cJSON *json, GError **error)
     if (!dv_json_check_keys(json, keys, error) ||
         !dv_json_get_string(json, "name", DV_OPTIONAL, &name, error) ||
         !dv_json_get_choice(json, "task", DV_OPTIONAL, tasks, &task, error) ||
-        !dv_suite_read_input(json, &suite->input, error) ||
+        !dv_architecture_read_input(json, &suite->input, error) ||
         !dv_json_get_object(json, "settings", DV_OPTIONAL, &settings, error) ||
         !dv_json_get_int(json, "first_seed", DV_OPTIONAL, 0, G_MAXINT, &suite->first_seed, error) ||
         !dv_source_from_json(&suite->seeds, json, "seeds", DV_OPTIONAL, base, error) ||

@@ -42,9 +42,6 @@ GStrv dv_suite_list_bundled(void);
 /* Opens the seeds at `path`, with `labels` if given, or else the suite's own. */
 DvSeeds *dv_suite_open_seeds(const DvSuite *suite, const char *path, const char *labels, GError **error);
 
-/* The "input" object, which recipes have too. */
-bool dv_suite_read_input(const cJSON *json, DvShape *shape, GError **error);
-
 /* The "mean" and "std" of an object, for up to three channels. They default to 0 and 1. */
 bool dv_suite_read_scaling(const cJSON *json, DvShape shape, float mean[3], float std[3], GError **error);
 

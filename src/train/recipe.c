@@ -33,7 +33,7 @@ static bool read_recipe(DvRecipe *recipe, const cJSON *json, GError **error)
     if (!dv_json_check_keys(json, keys, error) ||
         !dv_json_get_string(json, "name", DV_OPTIONAL, &name, error) ||
         !dv_json_get_string(json, "description", DV_OPTIONAL, &description, error) ||
-        !dv_suite_read_input(json, &input, error) ||
+        !dv_architecture_read_input(json, &input, error) ||
         !dv_suite_read_scaling(json, input, recipe->mean, recipe->std, error) ||
         !dv_json_get_array(json, "layers", DV_REQUIRED, &layers, error) ||
         !dv_json_get_object(json, "training", DV_REQUIRED, &schedule, error))
@@ -48,6 +48,13 @@ static bool read_recipe(DvRecipe *recipe, const cJSON *json, GError **error)
     recipe->graph = dv_architecture_build(input, layers, error);
     if (!recipe->graph)
         return false;
+
+    for (int i = 0; i < recipe->graph->n_nodes; i++)
+        if (recipe->graph->nodes[i].op == DV_OP_AFFINE)
+            return dv_refuse(
+                error,
+                _("A batch norm can take weights from a file, but cannot be trained here. Leave out “%s”."),
+                recipe->graph->nodes[i].name);
 
     const DvNode *logits = &recipe->graph->nodes[dv_graph_get_logits(recipe->graph)];
     return (logits->op == DV_OP_DENSE && logits->units >= 2) ||

@@ -3,8 +3,6 @@
 
 #include "suite/suite.h"
 
-#define DV_RECIPE_FORMAT 1
-
 typedef struct {
     char *path, *name;
     char *description; /* Goes into the trained file; may be NULL */

@@ -1,4 +1,4 @@
-#include "io/onnx.h"
+#include "io/onnx/onnx.h"
 #include "support/support.h"
 
 static DvGraph *build_sample(void)
@@ -10,6 +10,12 @@ static DvGraph *build_sample(void)
         " {'type': 'max_pool', 'size': 2, 'stride': 1}, {'type': 'average_pool', 'size': 2},"
         " {'type': 'dense', 'units': 3, 'activation': 'sigmoid'}, {'type': 'dense', 'units': 3},"
         " {'type': 'softmax'}]");
+}
+
+static DvGraph *decode(GBytes *bytes, GError **error)
+{
+    g_auto(DvModelFile) file = {0};
+    return dv_model_file_decode(&file, g_bytes_ref(bytes), NULL, error) ? g_steal_pointer(&file.graph) : NULL;
 }
 
 static const float *run(const DvGraph *graph)
@@ -27,10 +33,10 @@ static void test_round_trip(void)
 {
     const DvGraph *graph = build_sample();
     g_autoptr(GBytes) bytes = dv_onnx_encode(graph, "sample", NULL);
-    DvLayout layout = DV_LAYOUT_FLAT;
-    g_autoptr(DvGraph) read = dv_onnx_decode(bytes, &layout, NULL);
+
+    g_autoptr(DvGraph) read = decode(bytes, NULL);
     g_assert_nonnull(read);
-    g_assert_cmpint(layout, ==, DV_LAYOUT_NCHW);
+
     const float *actual = run(read);
     const float *expected = run(graph);
     g_assert_cmpmem(actual, 3 * sizeof(float), expected, 3 * sizeof(float));
@@ -42,8 +48,8 @@ static void test_cut(void)
     for (gsize size = 0; size < g_bytes_get_size(whole); size++) {
         g_autoptr(GBytes) cut = g_bytes_new(g_bytes_get_data(whole, NULL), size);
         GError *error = NULL;
-        DvLayout layout = DV_LAYOUT_FLAT;
-        g_assert_null(dv_onnx_decode(cut, &layout, &error));
+
+        g_assert_null(decode(cut, &error));
         dv_test_assert_refused(&error, "", "");
     }
 }
@@ -59,8 +65,8 @@ static void test_damage(void)
         data[trial % size] = dv_random_below(&random, trial < 2 * size ? 8 : 256);
         g_autoptr(GBytes) damaged = g_bytes_new_take(data, size);
         GError *error = NULL;
-        DvLayout layout = DV_LAYOUT_FLAT;
-        g_autoptr(DvGraph) graph = dv_onnx_decode(damaged, &layout, &error);
+
+        g_autoptr(DvGraph) graph = decode(damaged, &error);
         refused += !graph;
         if (graph)
             run(graph);
@@ -70,22 +76,12 @@ static void test_damage(void)
     g_assert_cmpint(refused, >, size);
 }
 
-static void test_unsupported(void)
-{
-    const char *path = dv_test_outside("foreign/ppocr_cls_mobile.onnx");
-    if (!path)
-        return;
-    GError *error = NULL;
-    g_assert_null(dv_onnx_load(path, NULL, NULL, &error));
-    dv_test_assert_refused(&error, "ppocr_cls_mobile.onnx", "HardSigmoid");
-}
-
 int main(int argc, char **argv)
 {
     dv_test_init(&argc, &argv);
     g_test_add_func("/onnx/a-written-model-reads-back-the-same", test_round_trip);
     g_test_add_func("/onnx/a-model-cut-anywhere-is-refused", test_cut);
     g_test_add_func("/onnx/a-damaged-model-is-refused-or-runs", test_damage);
-    g_test_add_func("/onnx/operators-that-cannot-run-are-named", test_unsupported);
+
     return g_test_run();
 }

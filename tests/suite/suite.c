@@ -1,4 +1,4 @@
-#include "io/onnx.h"
+#include "io/onnx/onnx.h"
 #include "support/support.h"
 
 /* A model whose logits are the first `units` channels of its left pixel. */

@@ -170,8 +170,9 @@ void dv_session_save(DvSession *self, const char *path)
 
 void dv_session_set_marks(DvSession *self, DvMarks *marks)
 {
-    g_autoptr(DvMarks) before = self->state.marks;
-    self->state.marks = dv_marks_ref(marks);
+    dv_marks_ref(marks);
+    dv_marks_unref(self->state.marks);
+    self->state.marks = marks;
     self->edits++;
 }
 

@@ -140,7 +140,7 @@ const DvHostBackend DV_ISA(dv_cpu_backend) = {
         {
             [DV_OP_NORMALIZE] = &(const DvHostOp){normalize_prepare, normalize_forward, normalize_backward,
                                                   NULL},
-            [DV_OP_CONV] = &DV_ISA(dv_cpu_conv),
+            [DV_OP_CONV] = &DV_ISA(dv_cpu_any_conv),
             [DV_OP_DENSE] = &DV_ISA(dv_cpu_dense),
             [DV_OP_MAX_POOL] = &DV_ISA(dv_cpu_max_pool),
             [DV_OP_RELU] = &(const DvHostOp){.forward = relu_forward, .backward = relu_backward},

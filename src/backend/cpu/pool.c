@@ -60,7 +60,7 @@ static bool halves(DvSlide slide)
 /* The commonest window gets its own copy of the loops, with constant bounds. */
 INLINE void scan_any(const DvNode *node, const float *x, float *largest, int *places)
 {
-    if (halves(node->window.y) && halves(node->window.x))
+    if (!node->rounds_up && halves(node->window.y) && halves(node->window.x))
         scan(node, x, largest, places, true);
     else
         scan(node, x, largest, places, false);
@@ -71,14 +71,29 @@ static void prepare(const DvNode *node, DvPrepared *prepared)
     prepared->n_indices = dv_shape_size(node->shape);
 }
 
+static bool is_dilated(const DvNode *node)
+{
+    return node->window.y.dilation > 1 || node->window.x.dilation > 1;
+}
+
 static void forward(const DvCall *call)
 {
+    if (is_dilated(call->node)) {
+        dv_plain_backend.ops[DV_OP_MAX_POOL]->forward(call);
+        return;
+    }
+
     g_assert(call->y);
     scan_any(call->node, call->x[0], call->y, NULL);
 }
 
 static void backward(const DvCall *call)
 {
+    if (is_dilated(call->node)) {
+        dv_plain_backend.ops[DV_OP_MAX_POOL]->backward(call);
+        return;
+    }
+
     const int size = dv_shape_size(call->node->shape);
     const int *restrict places = call->indices;
     const float *restrict dy = call->dy;

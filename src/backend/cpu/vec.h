@@ -120,4 +120,5 @@ INLINE void add_floats(float *restrict to, const float *restrict from, int size)
         to[i] += from[i];
 }
 
-extern const DvHostOp DV_ISA(dv_cpu_conv), DV_ISA(dv_cpu_dense), DV_ISA(dv_cpu_max_pool);
+extern const DvHostOp DV_ISA(dv_cpu_conv), DV_ISA(dv_cpu_any_conv), DV_ISA(dv_cpu_dense),
+    DV_ISA(dv_cpu_max_pool);

@@ -11,11 +11,22 @@ static int tap_position(const DvNode *node, int out, int tap)
     return dv_plain_tap(node, out, tap / node->window.x.size, tap % node->window.x.size);
 }
 
+/* How many input channels a unit reads, and the first of them. */
+static int count_channels(const DvNode *node)
+{
+    return node->input_shape.channels / node->groups;
+}
+
+static int first_input(const DvNode *node, int in, int unit)
+{
+    return in * node->input_shape.channels + unit / (node->units / node->groups) * count_channels(node);
+}
+
 /* y[out][unit] = bias[unit] + Σ weights[unit][tap][c] · x[position of tap][c] */
 static void conv_forward(const DvCall *call)
 {
     const DvNode *node = call->node;
-    const int channels = node->input_shape.channels;
+    const int channels = count_channels(node);
     const int taps = count_taps(node);
 
     for (int out = 0; out < dv_shape_positions(node->shape); out++) {
@@ -25,7 +36,7 @@ static void conv_forward(const DvCall *call)
                 const int in = tap_position(node, out, tap);
                 for (int c = 0; in >= 0 && c < channels; c++)
                     sum += (double)node->weights[(unit * taps + tap) * channels + c] *
-                           call->x[0][in * channels + c];
+                           call->x[0][first_input(node, in, unit) + c];
             }
             call->y[out * node->units + unit] = (float)sum;
         }
@@ -45,6 +56,8 @@ static void conv_backward(const DvCall *call)
 {
     const DvNode *node = call->node;
     const DvShape shape = node->input_shape;
+    const int channels = count_channels(node);
+    const int units = node->units / node->groups;
     const int taps = count_taps(node);
 
     for (int in = 0; in < dv_shape_positions(shape); in++) {
@@ -55,8 +68,9 @@ static void conv_backward(const DvCall *call)
                                           node->shape.height);
                 const int x = find_reader(node->window.x, in % shape.width, tap % node->window.x.size,
                                           node->shape.width);
-                for (int unit = 0; y >= 0 && x >= 0 && unit < node->units; unit++)
-                    sum += (double)node->weights[(unit * taps + tap) * shape.channels + c] *
+                for (int unit = c / channels * units; y >= 0 && x >= 0 && unit < (c / channels + 1) * units;
+                     unit++)
+                    sum += (double)node->weights[(unit * taps + tap) * channels + c % channels] *
                            call->dy[(y * node->shape.width + x) * node->units + unit];
             }
             call->dx[0][in * shape.channels + c] += (float)sum;
@@ -68,7 +82,7 @@ static void conv_backward(const DvCall *call)
 static void conv_learn(const DvCall *call)
 {
     const DvNode *node = call->node;
-    const int channels = node->input_shape.channels;
+    const int channels = count_channels(node);
     const int positions = dv_shape_positions(node->shape);
     const int taps = count_taps(node);
 
@@ -78,7 +92,8 @@ static void conv_learn(const DvCall *call)
         for (int out = 0; out < positions; out++) {
             const int in = tap_position(node, out, i / channels % taps);
             if (in >= 0)
-                sum += (double)call->dy[out * node->units + unit] * call->x[0][in * channels + i % channels];
+                sum += (double)call->dy[out * node->units + unit] *
+                       call->x[0][first_input(node, in, unit) + i % channels];
         }
         call->dweights[i] += (float)sum;
     }

@@ -1,4 +1,4 @@
-/* The operators that work value by value, and the back end's table. */
+/* The simplest operators, and the back end's table. */
 #include "backend/plain/plain.h"
 
 #include <math.h>
@@ -111,29 +111,6 @@ static void add_backward(const DvCall *call)
     }
 }
 
-static void softmax_forward(const DvCall *call)
-{
-    const float *x = call->x[0];
-    double top = x[0];
-    double sum = 0;
-    for (int i = 1; i < size_of(call); i++)
-        top = fmax(top, x[i]);
-    for (int i = 0; i < size_of(call); i++)
-        sum += exp(x[i] - top);
-    for (int i = 0; i < size_of(call); i++)
-        call->y[i] = (float)(exp(x[i] - top) / sum);
-}
-
-/* dx[i] += y[i] · (dy[i] − Σ y[j] · dy[j]) */
-static void softmax_backward(const DvCall *call)
-{
-    double expected = 0;
-    for (int i = 0; i < size_of(call); i++)
-        expected += (double)call->y[i] * call->dy[i];
-    for (int i = 0; i < size_of(call); i++)
-        call->dx[0][i] += (float)(call->y[i] * (call->dy[i] - expected));
-}
-
 static DvRange reduce(const float *values, DvShape shape, float *above_low)
 {
     const int positions = dv_shape_positions(shape);
@@ -168,6 +145,18 @@ const DvHostBackend dv_plain_backend = {
             [DV_OP_TANH] = OP(tanh),
             [DV_OP_SIGMOID] = OP(sigmoid),
             [DV_OP_ADD] = OP(add),
-            [DV_OP_SOFTMAX] = OP(softmax),
+            [DV_OP_SOFTMAX] = &dv_plain_softmax,
+            [DV_OP_LOG_SOFTMAX] = &dv_plain_softmax,
+            [DV_OP_LAYER_NORM] = &dv_plain_layer_norm,
+            [DV_OP_LRN] = &dv_plain_lrn,
+            [DV_OP_CONSTANT] = &dv_plain_constant,
+            [DV_OP_AFFINE] = &dv_plain_affine,
+            [DV_OP_PRELU] = &dv_plain_prelu,
+            [DV_OP_CURVE] = &dv_plain_curve,
+            [DV_OP_COMBINE] = &dv_plain_combine,
+            [DV_OP_GATHER] = &dv_plain_gather,
+            [DV_OP_CONCAT] = &dv_plain_concat,
+            [DV_OP_GLOBAL_POOL] = &dv_plain_reduce,
+            [DV_OP_REDUCE] = &dv_plain_reduce,
         },
 };

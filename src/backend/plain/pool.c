@@ -36,39 +36,37 @@ static void max_backward(const DvCall *call)
 
 const DvHostOp dv_plain_max_pool = {.forward = max_forward, .backward = max_backward};
 
-static int count_averaged(const DvNode *node, int i)
+/* Along one axis. What hangs over the padding never counts. */
+static int count_averaged(DvSlide slide, int out, int length, bool count_padding)
 {
     int count = 0;
-    for (int tap = 0; tap < node->window.y.size * node->window.x.size; tap++)
-        count += node->window.count_padding || tap_index(node, i, tap) >= 0;
+    for (int k = 0; k < slide.size; k++) {
+        const int in = out * slide.stride - slide.pad_before + k * slide.dilation;
+        count += count_padding ? in < length + slide.pad_after : in >= 0 && in < length;
+    }
     return count;
 }
 
-static void average_forward(const DvCall *call)
+static void average(const DvCall *call)
 {
     const DvNode *node = call->node;
-    for (int i = 0; i < dv_shape_size(node->shape); i++) {
-        double sum = 0;
-        for (int tap = 0; tap < node->window.y.size * node->window.x.size; tap++) {
-            const int in = tap_index(node, i, tap);
-            if (in >= 0)
-                sum += call->x[0][in];
-        }
-        call->y[i] = (float)(sum / count_averaged(node, i));
-    }
-}
-
-static void average_backward(const DvCall *call)
-{
-    const DvNode *node = call->node;
-    for (int i = 0; i < dv_shape_size(node->shape); i++) {
-        const float share = call->dy[i] / (float)count_averaged(node, i);
-        for (int tap = 0; tap < node->window.y.size * node->window.x.size; tap++) {
-            const int in = tap_index(node, i, tap);
-            if (in >= 0)
-                call->dx[0][in] += share;
+    const DvWindow *window = &node->window;
+    const int channels = node->shape.channels;
+    if (!call->dy)
+        memset(call->y, 0, sizeof(float) * dv_shape_size(node->shape));
+    for (int out = 0; out < dv_shape_positions(node->shape); out++) {
+        const float share = 1 / (float)(count_averaged(window->y, out / node->shape.width,
+                                                       node->input_shape.height, window->count_padding) *
+                                        count_averaged(window->x, out % node->shape.width,
+                                                       node->input_shape.width, window->count_padding));
+        for (int tap = 0; tap < window->y.size * window->x.size; tap++) {
+            const int in = dv_plain_tap(node, out, tap / window->x.size, tap % window->x.size);
+            for (int c = 0; in >= 0 && call->dy && c < channels; c++)
+                call->dx[0][in * channels + c] += share * call->dy[out * channels + c];
+            for (int c = 0; in >= 0 && !call->dy && c < channels; c++)
+                call->y[out * channels + c] += share * call->x[0][in * channels + c];
         }
     }
 }
 
-const DvHostOp dv_plain_average_pool = {.forward = average_forward, .backward = average_backward};
+const DvHostOp dv_plain_average_pool = {.forward = average, .backward = average};

@@ -1,0 +1,22 @@
+/* The types in which files store numbers. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef enum {
+    DV_NUMBER_FLOAT,
+    DV_NUMBER_BFLOAT, /* The upper half of a float32 */
+    DV_NUMBER_SIGNED,
+    DV_NUMBER_UNSIGNED,
+} DvNumberKind;
+
+typedef struct {
+    DvNumberKind kind;
+    int size; /* In bytes: 1, 2, 4 or 8. 0 for a type that is not known */
+    bool big_endian;
+} DvNumberType;
+
+double dv_number_read(DvNumberType type, const guint8 *bytes);
+/* The nearest float16, or the largest. */
+float dv_number_round_to_half(float value);

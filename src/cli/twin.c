@@ -1,0 +1,52 @@
+#include "graph/twin.h"
+#include "cli/command.h"
+#include "cli/model-options.h"
+#include "export/export.h"
+#include "io/onnx/onnx.h"
+
+static bool run(DvInvocation *call, GError **error)
+{
+    g_autofree char *kind = NULL;
+    g_autofree char *path = NULL;
+    gboolean replace = FALSE;
+    g_auto(DvModelOptions) given = {0};
+    const GOptionEntry options[] = {
+        {"kind", 0, 0, G_OPTION_ARG_STRING, &kind, N_("How to compress the weights; int8 by default."),
+         "int8|float16|pruned:SHARE|none"},
+        {"out", 0, 0, G_OPTION_ARG_FILENAME, &path, N_("The ONNX file to write."), N_("FILE")},
+        {"replace", 0, 0, G_OPTION_ARG_NONE, &replace, N_("Replace that file if it exists."), NULL},
+        DV_MODEL_OPTIONS(given),
+        G_OPTION_ENTRY_NULL,
+    };
+    g_auto(DvModelFile) file = {0};
+    DvTwin twin = {0};
+    if (!dv_invocation_parse(call, options, error) || !dv_model_options_apply(&given, &file, error) ||
+        (g_strcmp0(kind, "none") != 0 && !dv_twin_parse(kind ? kind : "int8", &twin, error)))
+        return false;
+    if (!path)
+        return dv_refuse(error, _("Say where it should go, with --out PATH."));
+    if (!dv_model_file_load(&file, call->arguments[0], error))
+        return false;
+    dv_twin_apply(twin, file.graph);
+    g_autoptr(GBytes) bytes = dv_onnx_encode(file.graph, "twin", NULL);
+    if (!dv_export_write_file(path, bytes, replace, error))
+        return false;
+
+    g_autoptr(cJSON) json = cJSON_CreateObject();
+    g_autofree char *name = g_filename_display_name(path);
+    cJSON_AddStringToObject(json, "file", name);
+    if (call->json)
+        dv_print_json(json);
+    else
+        g_print(_("Wrote %s. It takes its input as NCHW, with the original's preprocessing.\n"), name);
+    return true;
+}
+
+const DvCommand dv_twin_command = {
+    .name = "twin",
+    .arguments = N_("MODEL --out FILE"),
+    .summary = N_("Save a model as ONNX, with its weights rounded or pruned."),
+    .least_arguments = 1,
+    .most_arguments = 1,
+    .run = run,
+};

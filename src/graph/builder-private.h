@@ -1,0 +1,29 @@
+/* What the builder's files share. An order lists axes from the outermost. */
+#pragma once
+
+#include "graph/builder.h"
+
+/* Zeroed memory that lasts as long as the builder. */
+gpointer dv_build_hold(DvBuilder *b, double count, gsize size);
+/* A copy of `like` with other axes, in row-major order. */
+DvValue *dv_build_derive(DvBuilder *b, const DvValue *like, DvDims dims);
+/* A view of a node that holds `dims` in `order`. `like` gives the hint. */
+const DvValue *dv_build_view(DvBuilder *b, int node, const DvValue *like, DvDims dims, DvDims order);
+/* Adds a node that reads `input`. -1 after any failure, and if an input is -1. */
+int dv_build_node(DvBuilder *b, DvNode spec, int input);
+
+/* Where each value lies in x's node or constant, once x is broadcast to `dims` and walked in `order`. Free
+ * it. */
+int *dv_build_locate(DvBuilder *b, const DvValue *x, DvDims dims, DvDims order);
+/* A node of `shape` with x's values from `places`. */
+int dv_build_gather(DvBuilder *b, const DvValue *x, const int *places, DvShape shape);
+/* A node that holds x in `order`: its last axis is the channels, and the one before that the width. */
+int dv_build_lay(DvBuilder *b, const DvValue *x, DvDims order, DvShape shape);
+DvShape dv_dims_get_shape(DvDims dims, DvDims order);
+
+DvDims dv_order_row_major(int rank);
+/* The order that x has, or would best be given, with `axes` moved to the end. */
+DvDims dv_order_with_last(const DvValue *x, unsigned axes);
+/* Whether two orders walk the values alike. */
+bool dv_orders_walk_alike(DvDims dims, DvDims one, DvDims other);
+bool dv_build_broadcast(DvBuilder *b, DvDims one, DvDims other, DvDims *both);

@@ -1,0 +1,281 @@
+/* What each operator takes, and the shape that it gives. */
+#include "graph/operators.h"
+
+#include "base/limits.h"
+
+/* Fills in a node's shape and the sizes of its weights. */
+typedef bool (*InferFunc)(DvNode *node, GError **error);
+
+static bool check_count(double count, GError **error)
+{
+    if (count < 1 || count > DV_MAX_ELEMENTS)
+        return dv_refuse(error, _("A tensor must have from 1 to %d values, and this one has %.0f."),
+                         DV_MAX_ELEMENTS, count);
+    return true;
+}
+
+static bool check_shape(DvShape shape, GError **error)
+{
+    const bool positive = shape.height > 0 && shape.width > 0 && shape.channels > 0;
+    return check_count(positive ? (double)shape.height * shape.width * shape.channels : 0, error);
+}
+
+static bool infer_same(DvNode *node, GError **error)
+{
+    node->shape = node->input_shape;
+    return true;
+}
+
+static bool infer_normalize(DvNode *node, GError **error)
+{
+    node->shape = node->input_shape;
+    node->n_weights = node->n_bias = node->shape.channels;
+    return true;
+}
+
+static bool infer_reshape(DvNode *node, GError **error)
+{
+    if (!check_shape(node->shape, error))
+        return false;
+    if (dv_shape_size(node->shape) != dv_shape_size(node->input_shape))
+        return dv_refuse(error, _("%d values cannot be reshaped to %d."), dv_shape_size(node->input_shape),
+                         dv_shape_size(node->shape));
+    return true;
+}
+
+static bool infer_flat(DvNode *node, GError **error)
+{
+    node->shape = dv_shape_flat(dv_shape_size(node->input_shape));
+    return true;
+}
+
+static bool slide_over(DvSlide slide, int length, bool rounds_up, int *result, GError **error)
+{
+    const int least = MIN(MIN(slide.size, slide.stride), slide.dilation);
+    const int most =
+        MAX(MAX(MAX(slide.size, slide.stride), slide.dilation), MAX(slide.pad_before, slide.pad_after));
+    if (least < 1 || most > DV_MAX_WINDOW || slide.pad_before < 0 || slide.pad_after < 0)
+        return dv_refuse(error,
+                         _("Kernel sizes, strides and dilations must be from 1 to %d, and padding from 0."),
+                         DV_MAX_WINDOW);
+
+    const int span = (slide.size - 1) * slide.dilation + 1;
+    const int padded = length + slide.pad_before + slide.pad_after;
+    const int spare = padded - span + (rounds_up ? slide.stride - 1 : 0);
+    if (spare < 0)
+        return dv_refuse(error, _("A kernel of %d does not fit an input of %d."), span, padded);
+    *result = spare / slide.stride + 1;
+    /* Rounding up adds no window that starts past the input. */
+    *result -= rounds_up && (*result - 1) * slide.stride >= length + slide.pad_before;
+    return true;
+}
+
+static bool infer_window(DvNode *node, int channels, GError **error)
+{
+    const DvShape in = node->input_shape;
+    const DvWindow *window = &node->window;
+    node->shape.channels = channels;
+    return slide_over(window->y, in.height, node->rounds_up, &node->shape.height, error) &&
+           slide_over(window->x, in.width, node->rounds_up, &node->shape.width, error) &&
+           check_shape((DvShape){in.height + window->y.pad_before + window->y.pad_after,
+                                 in.width + window->x.pad_before + window->x.pad_after, in.channels},
+                       error);
+}
+
+static bool set_weight_count(DvNode *node, double per_unit, GError **error)
+{
+    if (!check_count(per_unit * node->units, error))
+        return false;
+    node->n_weights = (int)per_unit * node->units;
+    node->n_bias = node->units;
+    return true;
+}
+
+static bool infer_conv(DvNode *node, GError **error)
+{
+    node->groups = MAX(node->groups, 1);
+    const int channels = node->input_shape.channels / node->groups;
+    if (node->input_shape.channels % node->groups != 0 || node->units % node->groups != 0)
+        return dv_refuse(error, _("%d groups do not divide both %d channels and %d units."), node->groups,
+                         node->input_shape.channels, node->units);
+    return infer_window(node, node->units, error) &&
+           set_weight_count(node, (double)node->window.y.size * node->window.x.size * channels, error);
+}
+
+static bool infer_dense(DvNode *node, GError **error)
+{
+    node->shape = dv_shape_flat(node->units);
+    return set_weight_count(node, dv_shape_size(node->input_shape), error);
+}
+
+static bool always_touches_input(DvSlide slide, int length, int outputs)
+{
+    for (int start = -slide.pad_before; start < 0; start += slide.stride) {
+        const int tap = (slide.dilation - 1 - start) / slide.dilation; /* The first past the padding */
+        if (tap >= slide.size || start + tap * slide.dilation >= length)
+            return false;
+    }
+    return (outputs - 1) * slide.stride - slide.pad_before < length;
+}
+
+static bool infer_pool(DvNode *node, GError **error)
+{
+    if (!infer_window(node, node->input_shape.channels, error))
+        return false;
+    if (!always_touches_input(node->window.y, node->input_shape.height, node->shape.height) ||
+        !always_touches_input(node->window.x, node->input_shape.width, node->shape.width))
+        return dv_refuse(
+            error,
+            _("A pooling must have less padding than its kernel, so that each window touches the input."));
+    return true;
+}
+
+static bool infer_add(DvNode *node, GError **error)
+{
+    node->shape = node->input_shape;
+    if (!dv_shape_equal(node->shape, node->other_shape))
+        return dv_refuse(error, _("The two sides of a sum must have the same shape."));
+    return true;
+}
+
+static bool infer_lrn(DvNode *node, GError **error)
+{
+    node->shape = node->input_shape;
+    return (node->norm.size >= 1 && node->norm.size <= DV_MAX_WINDOW) ||
+           dv_refuse(error, _("The size of a local response norm must be from 1 to %d."), DV_MAX_WINDOW);
+}
+
+static bool infer_constant(DvNode *node, GError **error)
+{
+    if (!check_shape(node->shape, error))
+        return false;
+    node->n_weights = dv_shape_size(node->shape);
+    return true;
+}
+
+static bool infer_given(DvNode *node, GError **error)
+{
+    return true;
+}
+
+/* The builder has made sure that the shapes of these fit. */
+
+static bool infer_combine(DvNode *node, GError **error)
+{
+    const DvShape a = node->input_shape;
+    const DvShape b = node->other_shape;
+    node->shape = (DvShape){MAX(a.height, b.height), MAX(a.width, b.width), MAX(a.channels, b.channels)};
+    return true;
+}
+
+static bool infer_concat(DvNode *node, GError **error)
+{
+    node->shape = node->input_shape;
+    node->shape.channels += node->other_shape.channels;
+    return true;
+}
+
+static bool infer_reduce(DvNode *node, GError **error)
+{
+    const DvShape in = node->input_shape;
+    node->shape =
+        node->op == DV_OP_GLOBAL_POOL ? dv_shape_flat(in.channels) : (DvShape){in.height, in.width, 1};
+    return true;
+}
+
+static const struct {
+    const char *name;
+    DvRole role;
+    int n_inputs;
+    bool trainable;
+    InferFunc infer;
+} ops[DV_N_OPS] = {
+    [DV_OP_INPUT] = {"input", DV_ROLE_PLUMBING, 0, false, infer_same},
+    [DV_OP_NORMALIZE] = {"normalize", DV_ROLE_PLUMBING, 1, false, infer_normalize},
+    [DV_OP_RESHAPE] = {"reshape", DV_ROLE_PLUMBING, 1, false, infer_reshape},
+    [DV_OP_TO_PLANES] = {"to_planes", DV_ROLE_PLUMBING, 1, false, infer_flat},
+    [DV_OP_CONV] = {"conv", DV_ROLE_LAYER, 1, true, infer_conv},
+    [DV_OP_DENSE] = {"dense", DV_ROLE_LAYER, 1, true, infer_dense},
+    [DV_OP_MAX_POOL] = {"max_pool", DV_ROLE_POOL, 1, false, infer_pool},
+    [DV_OP_AVERAGE_POOL] = {"average_pool", DV_ROLE_POOL, 1, false, infer_pool},
+    [DV_OP_RELU] = {"relu", DV_ROLE_ACTIVATION, 1, false, infer_same},
+    [DV_OP_TANH] = {"tanh", DV_ROLE_ACTIVATION, 1, false, infer_same},
+    [DV_OP_SIGMOID] = {"sigmoid", DV_ROLE_ACTIVATION, 1, false, infer_same},
+    [DV_OP_ADD] = {"add", DV_ROLE_LAYER, 2, false, infer_add},
+    [DV_OP_SOFTMAX] = {"softmax", DV_ROLE_SOFTMAX, 1, false, infer_same},
+    [DV_OP_LOG_SOFTMAX] = {"log_softmax", DV_ROLE_SOFTMAX, 1, false, infer_same},
+    [DV_OP_LAYER_NORM] = {"layer_norm", DV_ROLE_PLUMBING, 1, false, infer_same},
+    [DV_OP_LRN] = {"lrn", DV_ROLE_PLUMBING, 1, false, infer_lrn},
+    [DV_OP_CONSTANT] = {"constant", DV_ROLE_PLUMBING, 0, false, infer_constant},
+    [DV_OP_AFFINE] = {"affine", DV_ROLE_PLUMBING, 1, false, infer_normalize},
+    [DV_OP_PRELU] = {"prelu", DV_ROLE_ACTIVATION, 1, false, infer_normalize},
+    [DV_OP_CURVE] = {"curve", DV_ROLE_ACTIVATION, 1, false, infer_same},
+    [DV_OP_COMBINE] = {"combine", DV_ROLE_PLUMBING, 2, false, infer_combine},
+    [DV_OP_GATHER] = {"gather", DV_ROLE_PLUMBING, 1, false, infer_given},
+    [DV_OP_CONCAT] = {"concat", DV_ROLE_PLUMBING, 2, false, infer_concat},
+    [DV_OP_GLOBAL_POOL] = {"global_pool", DV_ROLE_POOL, 1, false, infer_reduce},
+    [DV_OP_REDUCE] = {"reduce", DV_ROLE_PLUMBING, 1, false, infer_reduce},
+};
+
+const char *dv_op_get_name(DvOp op)
+{
+    return ops[op].name;
+}
+
+bool dv_node_infer(DvNode *node, GError **error)
+{
+    return ops[node->op].infer(node, error) && check_shape(node->shape, error);
+}
+
+double dv_node_count_work(const DvNode *node)
+{
+    const double taps =
+        dv_op_has_window(node->op) ? node->window.y.size * node->window.x.size : MAX(node->norm.size, 1);
+    const double slow = 40.0 * dv_shape_size(node->shape); /* What is not vectorised */
+    return dv_op_is_trainable(node->op) ? slow + (double)node->n_weights * dv_shape_positions(node->shape)
+                                        : slow * taps;
+}
+
+const char *dv_node_get_kind(const DvNode *node)
+{
+    return node->op == DV_OP_CURVE ? dv_function_get_name(node->curve.function) : ops[node->op].name;
+}
+
+DvRole dv_node_get_role(const DvNode *node)
+{
+    return node->op == DV_OP_CURVE && node->curve.function >= DV_FUNCTION_ERF ? DV_ROLE_PLUMBING
+                                                                              : ops[node->op].role;
+}
+
+int dv_op_count_inputs(DvOp op)
+{
+    return ops[op].n_inputs;
+}
+
+bool dv_op_is_trainable(DvOp op)
+{
+    return ops[op].trainable;
+}
+
+bool dv_op_has_window(DvOp op)
+{
+    return op == DV_OP_CONV || op == DV_OP_MAX_POOL || op == DV_OP_AVERAGE_POOL;
+}
+
+DvWindow dv_window_square(int size, int stride, int pad)
+{
+    const DvSlide slide = {
+        .size = size, .stride = stride, .dilation = 1, .pad_before = pad, .pad_after = pad};
+    return (DvWindow){.y = slide, .x = slide};
+}
+
+void dv_slide_pad_same(DvSlide *slide, int length, bool extra_first)
+{
+    if (slide->stride < 1 || MAX(MAX(ABS(slide->size), slide->stride), ABS(slide->dilation)) > DV_MAX_WINDOW)
+        return; /* The node will be refused */
+    const int outputs = (length + slide->stride - 1) / slide->stride;
+    const int total =
+        MAX(0, (outputs - 1) * slide->stride + (slide->size - 1) * slide->dilation + 1 - length);
+    slide->pad_before = (total + extra_first) / 2;
+    slide->pad_after = total - slide->pad_before;
+}

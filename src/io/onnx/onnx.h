@@ -1,0 +1,11 @@
+/* ONNX models in and out. docs/models.md lists the operators. */
+#pragma once
+
+#include "io/model.h"
+
+/* Takes the bytes. Messages say where in the model the trouble is, but leave naming the file to the caller.
+ */
+bool dv_onnx_decode(DvModelFile *file, GBytes *bytes, const char *folder, GError **error);
+
+/* The graph as an NCHW model of opset 17 with a dynamic batch. It must not hold a suite's preprocessing. */
+GBytes *dv_onnx_encode(const DvGraph *graph, const char *name, const char *description);

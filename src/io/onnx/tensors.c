@@ -1,0 +1,116 @@
+/* Stored tensors of any type, in the file or beside it. */
+#include <math.h>
+
+#include "base/file.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "graph/builder-private.h"
+#include "io/onnx/import.h"
+
+G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN); /* As raw_data is */
+
+#define EXTERNAL 1
+
+DvNumberType dv_onnx_get_type(gint64 code)
+{
+#define TYPE(of_kind, bytes)                                                                                 \
+    {                                                                                                        \
+        .kind = DV_NUMBER_##of_kind, .size = (bytes)                                                         \
+    }
+    static const DvNumberType types[] = {
+        [1] = TYPE(FLOAT, 4),   [2] = TYPE(UNSIGNED, 1), [3] = TYPE(SIGNED, 1),    [4] = TYPE(UNSIGNED, 2),
+        [5] = TYPE(SIGNED, 2),  [6] = TYPE(SIGNED, 4),   [7] = TYPE(SIGNED, 8),    [9] = TYPE(UNSIGNED, 1),
+        [10] = TYPE(FLOAT, 2),  [11] = TYPE(FLOAT, 8),   [12] = TYPE(UNSIGNED, 4), [13] = TYPE(UNSIGNED, 8),
+        [16] = TYPE(BFLOAT, 2),
+    };
+    return types[code > 0 && code < (gint64)G_N_ELEMENTS(types) ? code : 0];
+}
+
+/* A tensor's bytes, and how far apart its values lie in them. */
+typedef struct {
+    const guint8 *data;
+    gsize size, stride;
+} Bytes;
+
+static const char *find_entry(const Pb__Tensor *tensor, const char *key, const char *fallback)
+{
+    for (gsize i = 0; i < tensor->n_external_data; i++)
+        if (g_strcmp0(tensor->external_data[i]->key, key) == 0 && tensor->external_data[i]->value)
+            return tensor->external_data[i]->value;
+    return fallback;
+}
+
+static Bytes read_external(DvOnnxImport *im, const Pb__Tensor *tensor, gsize size, gsize stride)
+{
+    GError **error = &im->b->error;
+    double offset = 0;
+    double length = (double)size;
+    if (!im->folder || !dv_text_to_number(find_entry(tensor, "offset", "0"), &offset) || offset < 0 ||
+        offset > 1e15 ||
+        (find_entry(tensor, "length", NULL) &&
+         !dv_text_to_number(find_entry(tensor, "length", NULL), &length)) ||
+        length != (double)size)
+        return (Bytes){0};
+    g_autofree char *path = dv_path_inside(im->folder, find_entry(tensor, "location", ""), error);
+    guint8 *data = path && dv_file_check_regular(path, error)
+                       ? dv_build_hold(im->b, (double)size / (double)stride, stride)
+                       : NULL;
+    if (!data || !dv_file_read_part(path, (goffset)offset, data, size, error))
+        return (Bytes){0};
+    if (im->checksum)
+        g_checksum_update(im->checksum, data, (gssize)size);
+    return (Bytes){data, size, stride};
+}
+
+/* Types of under 32 bits stand in the low bytes of int32_data. */
+static Bytes find_bytes(DvOnnxImport *im, const Pb__Tensor *tensor, DvNumberType type, gsize count)
+{
+#define FIELD(name)                                                                                          \
+    (Bytes)                                                                                                  \
+    {                                                                                                        \
+        (const guint8 *)tensor->name, tensor->n_##name * sizeof *tensor->name, sizeof *tensor->name          \
+    }
+    if (tensor->data_location == EXTERNAL)
+        return read_external(im, tensor, count * type.size, type.size);
+    if (tensor->has_raw_data)
+        return (Bytes){tensor->raw_data.data, tensor->raw_data.len, type.size};
+    if (type.kind == DV_NUMBER_FLOAT && type.size >= 4)
+        return type.size == 4 ? FIELD(float_data) : FIELD(double_data);
+    if (type.kind == DV_NUMBER_UNSIGNED && type.size >= 4)
+        return FIELD(uint64_data);
+    return type.size == 8 ? FIELD(int64_data) : FIELD(int32_data);
+}
+
+const DvValue *dv_onnx_decode_tensor(DvOnnxImport *im, const Pb__Tensor *tensor)
+{
+    const char *name = tensor->name ? tensor->name : "";
+    const DvNumberType type = dv_onnx_get_type(tensor->data_type);
+    if (type.size == 0)
+        return dv_build_fail(
+            im->b,
+            _("The tensor “%s” has ONNX type %d, which Diverge cannot read. Export the model in float32."),
+            name, tensor->data_type);
+    DvDims dims = {.rank = (int)MIN(tensor->n_dims, DV_MAX_RANK)};
+    double count = tensor->n_dims > DV_MAX_RANK ? -1 : 1;
+    for (int axis = 0; axis < dims.rank; axis++) {
+        dims.sizes[axis] = (int)CLAMP(tensor->dims[axis], -1, G_MAXINT);
+        count *= dims.sizes[axis] < 0 ? NAN : (double)dims.sizes[axis];
+    }
+    const bool sane = count >= 0 && count <= DV_MAX_ELEMENTS && !im->b->error;
+    const Bytes bytes = sane ? find_bytes(im, tensor, type, (gsize)count) : (Bytes){0};
+    if (bytes.stride == 0 || bytes.size != (gsize)count * bytes.stride)
+        return dv_build_fail(
+            im->b, _("The data of the tensor “%s” does not fit its shape. Export the model again."), name);
+
+    const bool integer = type.kind >= DV_NUMBER_SIGNED;
+    const bool borrows = type.kind == DV_NUMBER_FLOAT && type.size == sizeof(float);
+    DvValue *value =
+        dv_build_constant(im->b, dims, integer && type.size > 2, borrows ? (float *)bytes.data : NULL);
+    for (int i = 0; value && !borrows && i < value->size; i++)
+        dv_value_set(value, i, dv_number_read(type, bytes.data + i * bytes.stride));
+    if (value && integer && type.size <= 2) {
+        value->low = type.kind == DV_NUMBER_SIGNED ? -ldexpf(1, 8 * type.size - 1) : 0;
+        value->high = value->low + ldexpf(1, 8 * type.size) - 1;
+    }
+    return value;
+}

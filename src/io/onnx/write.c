@@ -1,0 +1,193 @@
+/* Builds the messages of an ONNX file. */
+#include "config.h"
+#include "io/onnx/writer.h"
+
+enum {
+    ATTRIBUTE_FLOAT = 1,
+    ATTRIBUTE_INT = 2,
+    ATTRIBUTE_INTS = 7,
+    TYPE_FLOAT = 1,
+    TYPE_INT64 = 7,
+    OPSET = 17,
+    IR_VERSION = 8,
+    MAX_ATTRIBUTES = 6,
+};
+
+#define KEEP(writer, value) ((__typeof__(value) *)keep(writer, g_memdup2(&(value), sizeof(value))))
+
+static char *keep(DvWriter *writer, char *memory)
+{
+    g_ptr_array_add(writer->memory, memory);
+    return memory;
+}
+
+static char *unique_name(DvWriter *writer, const char *name, const char *suffix)
+{
+    char *unique = keep(writer, g_strconcat(name, suffix, NULL));
+    for (int n = 2; !*unique || !g_hash_table_add(writer->names, unique); n++)
+        unique = keep(writer, g_strdup_printf("%s%s_%d", name, suffix, n));
+    return unique;
+}
+
+Pb__Node *dv_writer_add_node(DvWriter *writer, const char *op, const char *suffix, char *input)
+{
+    char *name = unique_name(writer, writer->name, suffix);
+    char *inputs[3] = {input};
+    Pb__Attribute *attributes[MAX_ATTRIBUTES] = {NULL};
+    Pb__Node node = PB__NODE__INIT;
+    node.op_type = (char *)op;
+    node.name = name;
+    node.n_input = input != NULL;
+    node.n_output = 1;
+    node.input = *KEEP(writer, inputs);
+    node.output = KEEP(writer, name);
+    node.attribute = *KEEP(writer, attributes);
+
+    Pb__Node *kept = KEEP(writer, node);
+    g_ptr_array_add(writer->nodes, kept);
+    return kept;
+}
+
+static Pb__Attribute *add_attribute(DvWriter *writer, Pb__Node *node, const char *name, int type)
+{
+    Pb__Attribute attribute = PB__ATTRIBUTE__INIT;
+    attribute.name = (char *)name;
+    attribute.has_type = true;
+    attribute.type = type;
+    g_assert(node->n_attribute < MAX_ATTRIBUTES);
+    return node->attribute[node->n_attribute++] = KEEP(writer, attribute);
+}
+
+void dv_writer_set_int(DvWriter *writer, Pb__Node *node, const char *name, int value)
+{
+    Pb__Attribute *attribute = add_attribute(writer, node, name, ATTRIBUTE_INT);
+    attribute->has_i = true;
+    attribute->i = value;
+}
+
+static int64_t *keep_ints(DvWriter *writer, gsize count, const int64_t *values)
+{
+    return (int64_t *)keep(writer, g_memdup2(values, sizeof(int64_t) * count));
+}
+
+void dv_writer_set_ints(DvWriter *writer, Pb__Node *node, const char *name, gsize count,
+                        const int64_t *values)
+{
+    Pb__Attribute *attribute = add_attribute(writer, node, name, ATTRIBUTE_INTS);
+    attribute->n_ints = count;
+    attribute->ints = keep_ints(writer, count, values);
+}
+
+void dv_writer_set_float(DvWriter *writer, Pb__Node *node, const char *name, float value)
+{
+    Pb__Attribute *attribute = add_attribute(writer, node, name, ATTRIBUTE_FLOAT);
+    attribute->has_f = true;
+    attribute->f = value;
+}
+
+static void add_constant(DvWriter *writer, Pb__Node *node, const char *suffix, DvDims dims, int type,
+                         guint8 *data)
+{
+    int64_t sizes[DV_MAX_RANK + 1] = {0};
+    gsize bytes = type == TYPE_FLOAT ? sizeof(float) : sizeof(int64_t);
+    for (int axis = 0; axis < dims.rank; axis++)
+        bytes *= sizes[axis] = dims.sizes[axis];
+    Pb__Tensor tensor = PB__TENSOR__INIT;
+    tensor.name = node->input[node->n_input++] = unique_name(writer, node->name, suffix);
+    tensor.n_dims = dims.rank;
+    tensor.dims = *KEEP(writer, sizes);
+    tensor.has_data_type = tensor.has_raw_data = true;
+    tensor.data_type = type;
+    tensor.raw_data = (ProtobufCBinaryData){bytes, data};
+    keep(writer, (char *)data);
+    g_ptr_array_add(writer->initializers, KEEP(writer, tensor));
+}
+
+void dv_writer_add_floats(DvWriter *writer, Pb__Node *node, const char *suffix, DvDims dims, float *taken)
+{
+    add_constant(writer, node, suffix, dims, TYPE_FLOAT, (guint8 *)taken);
+}
+
+void dv_writer_add_ints(DvWriter *writer, Pb__Node *node, int count, const int *values)
+{
+    int64_t *wide = g_new(int64_t, count);
+    for (int i = 0; i < count; i++)
+        wide[i] = values[i];
+    add_constant(writer, node, ".list", DV_DIMS(count), TYPE_INT64, (guint8 *)wide);
+}
+
+static Pb__Value *describe(DvWriter *writer, int index)
+{
+    const DvShape of = writer->graph->nodes[index].shape;
+    const int sizes[] = {0, of.channels, of.height, of.width};
+    Pb__Dimension *dims[4] = {NULL};
+    for (int i = 0; i < 4; i++) {
+        Pb__Dimension dim = PB__DIMENSION__INIT;
+        dim.dim_param = i == 0 ? (char *)"N" : NULL;
+        dim.has_dim_value = i > 0;
+        dim.dim_value = sizes[i];
+        dims[i] = KEEP(writer, dim);
+    }
+
+    Pb__Shape shape = PB__SHAPE__INIT;
+    shape.n_dim = dv_shape_positions(of) > 1 ? 4 : 2;
+    shape.dim = *KEEP(writer, dims);
+    Pb__TensorType tensor = PB__TENSOR_TYPE__INIT;
+    tensor.has_elem_type = true;
+    tensor.elem_type = TYPE_FLOAT;
+    tensor.shape = KEEP(writer, shape);
+    Pb__Type type = PB__TYPE__INIT;
+    type.tensor_type = KEEP(writer, tensor);
+    Pb__Value value = PB__VALUE__INIT;
+    value.name = writer->outputs[index];
+    value.type = KEEP(writer, type);
+    return KEEP(writer, value);
+}
+
+static GBytes *pack_model(Pb__Graph *graph, const char *description)
+{
+    Pb__Opset opset = PB__OPSET__INIT;
+    opset.domain = (char *)"";
+    opset.has_version = true;
+    opset.version = OPSET;
+
+    Pb__Model model = PB__MODEL__INIT;
+    model.has_ir_version = true;
+    model.ir_version = IR_VERSION;
+    model.producer_name = (char *)"Diverge";
+    model.producer_version = (char *)DV_VERSION;
+    model.doc_string = (char *)description;
+    model.graph = graph;
+    model.n_opset_import = 1;
+    model.opset_import = (Pb__Opset *[]){&opset};
+
+    guint8 *data = g_malloc(pb__model__get_packed_size(&model));
+    return g_bytes_new_take(data, pb__model__pack(&model, data));
+}
+
+GBytes *dv_onnx_encode(const DvGraph *graph, const char *name, const char *description)
+{
+    g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) nodes = g_ptr_array_new();
+    g_autoptr(GPtrArray) initializers = g_ptr_array_new();
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autofree char **outputs = g_new0(char *, graph->n_nodes);
+    DvWriter writer = {graph, memory, nodes, initializers, names, outputs, ""};
+
+    outputs[0] = unique_name(&writer, "input", "");
+    for (int i = 1; i < graph->n_nodes; i++) {
+        writer.name = graph->nodes[i].name;
+        outputs[i] = dv_writer_write_node(&writer, &graph->nodes[i]);
+    }
+
+    Pb__Graph message = PB__GRAPH__INIT;
+    message.name = (char *)name;
+    message.n_node = nodes->len;
+    message.node = (Pb__Node **)nodes->pdata;
+    message.n_initializer = initializers->len;
+    message.initializer = (Pb__Tensor **)initializers->pdata;
+    message.n_input = message.n_output = 1;
+    message.input = (Pb__Value *[]){describe(&writer, 0)};
+    message.output = (Pb__Value *[]){describe(&writer, graph->output)};
+    return pack_model(&message, description);
+}

@@ -1,0 +1,171 @@
+#include "io/weights.h"
+
+#include <math.h>
+
+#include "base/limits.h"
+#include "graph/fuse.h"
+
+static void weight_clear(gpointer data)
+{
+    const DvWeight *weight = data;
+    g_free(weight->layer);
+    g_free(weight->name);
+}
+
+DvWeights *dv_weights_new(GBytes *bytes, bool from_keras)
+{
+    DvWeights *weights = g_new(DvWeights, 1);
+    *weights = (DvWeights){g_bytes_ref(bytes), g_array_new(false, false, sizeof(DvWeight)),
+                           .from_keras = from_keras};
+    g_array_set_clear_func(weights->list, weight_clear);
+    return weights;
+}
+
+void dv_weights_free(DvWeights *weights)
+{
+    g_array_unref(weights->list);
+    g_bytes_unref(weights->bytes);
+    g_free(weights->configuration);
+    g_free(weights);
+}
+
+bool dv_weights_add(DvWeights *weights, DvWeight weight, double offset, double length, GError **error)
+{
+    gsize whole = 0;
+    const guint8 *data = g_bytes_get_data(weights->bytes, &whole);
+    double size = 1;
+    for (int axis = 0; axis < weight.dims.rank; axis++)
+        size *= MAX(weight.dims.sizes[axis], 0);
+    if (size > DV_MAX_ELEMENTS || length != size * weight.type.size ||
+        !(offset >= 0 && offset + length <= (double)whole))
+        return dv_refuse(error,
+                         _("The data of the tensor “%s” does not fit its shape, or the file is cut short. "
+                           "Export or copy it again."),
+                         weight.name);
+    weight.size = (int)size;
+    weight.data = data + (gsize)offset;
+    weight.layer = g_strdup(weight.layer);
+    weight.name = g_strdup(weight.name);
+    g_array_append_val(weights->list, weight);
+    return true;
+}
+
+/* ---- Filling a recipe's graph ---- */
+
+typedef struct {
+    const DvWeights *weights;
+    GHashTable *unused; /* name → DvWeight, for those that are taken by name */
+    guint next;
+    GError **error;
+} Supply;
+
+static char *format_dims(DvDims dims)
+{
+    GString *text = g_string_new(NULL);
+    for (int axis = 0; axis < dims.rank; axis++)
+        g_string_append_printf(text, "%s%d", axis ? "×" : "", dims.sizes[axis]);
+    return g_string_free(text, FALSE);
+}
+
+/* Sets `weight` to a node's next tensor. One that is optional may be NULL. */
+static bool take(Supply *supply, const DvNode *node, const char *suffix, DvDims dims, bool optional,
+                 const DvWeight **weight)
+{
+    const GArray *list = supply->weights->list;
+    g_autofree char *name = g_strconcat(node->name, ".", suffix, NULL);
+    if (supply->weights->from_keras) {
+        *weight = supply->next < list->len ? &g_array_index(list, DvWeight, supply->next) : NULL;
+        if (*weight && optional && !g_str_equal((*weight)->layer, (*weight)[-1].layer))
+            *weight = NULL;
+        supply->next += *weight != NULL;
+    } else {
+        *weight = g_hash_table_lookup(supply->unused, name);
+        g_hash_table_remove(supply->unused, name);
+    }
+    if (!*weight)
+        return optional ||
+               dv_refuse(
+                   supply->error,
+                   _("The recipe needs the tensor “%s”, and the file has none. Use the model's own recipe."),
+                   name);
+    if ((*weight)->dims.rank == dims.rank &&
+        memcmp((*weight)->dims.sizes, dims.sizes, sizeof(int) * dims.rank) == 0)
+        return true;
+    g_autofree char *got = format_dims((*weight)->dims);
+    g_autofree char *wanted = format_dims(dims);
+    return dv_refuse(
+        supply->error,
+        _("The tensor “%s” is %s, and the recipe's layer “%s” needs %s. Use the model's own recipe."),
+        (*weight)->name, got, node->name, wanted);
+}
+
+/* A dense layer after a flattening is a kernel over that whole map, which the graph walks channel by channel.
+ */
+static bool fill_layer(Supply *supply, const DvGraph *graph, const DvNode *node)
+{
+    const bool is_conv = node->op == DV_OP_CONV;
+    const bool keras = supply->weights->from_keras;
+    const DvNode *before = &graph->nodes[node->inputs[0]];
+    const int depth = node->n_weights / node->units;
+    const int taps = is_conv                         ? node->window.y.size * node->window.x.size
+                     : before->op == DV_OP_TO_PLANES ? dv_shape_positions(before->input_shape)
+                                                     : 1;
+    const int channels = depth / taps;
+    const DvDims dims = !is_conv ? (keras ? DV_DIMS(depth, node->units) : DV_DIMS(node->units, depth))
+                        : keras  ? DV_DIMS(node->window.y.size, node->window.x.size, channels, node->units)
+                                 : DV_DIMS(node->units, channels, node->window.y.size, node->window.x.size);
+    const DvWeight *kernel = NULL;
+    const DvWeight *bias = NULL;
+    if (!take(supply, node, "weight", dims, false, &kernel) ||
+        !take(supply, node, "bias", DV_DIMS(node->units), true, &bias))
+        return false;
+    for (int unit = 0; unit < node->units; unit++) {
+        for (int i = 0; i < depth; i++) {
+            const int tap = is_conv ? i / channels : i % taps;
+            const int c = is_conv ? i % channels : i / taps;
+            node->weights[unit * depth + i] = dv_weight_get(
+                kernel, keras ? (tap * channels + c) * node->units + unit : unit * depth + c * taps + tap);
+        }
+        node->bias[unit] = bias ? dv_weight_get(bias, unit) : 0;
+    }
+    return true;
+}
+
+static bool fill_batch_norm(Supply *supply, const DvNode *node)
+{
+    static const char *const suffixes[] = {"weight", "bias", "running_mean", "running_var"};
+    const DvWeight *parts[4] = {NULL};
+    for (int i = 0; i < 4; i++)
+        if (!take(supply, node, suffixes[i], DV_DIMS(node->n_weights), false, &parts[i]))
+            return false;
+    for (int c = 0; c < node->n_weights; c++) {
+        node->weights[c] =
+            dv_weight_get(parts[0], c) / sqrtf(dv_weight_get(parts[3], c) + node->norm.epsilon);
+        node->bias[c] = dv_weight_get(parts[1], c) - dv_weight_get(parts[2], c) * node->weights[c];
+    }
+    return true;
+}
+
+bool dv_weights_fill(const DvWeights *weights, DvGraph *graph, GError **error)
+{
+    g_autoptr(GHashTable) unused = g_hash_table_new(g_str_hash, g_str_equal);
+    Supply supply = {weights, unused, 0, error};
+    for (guint i = 0; i < weights->list->len; i++) {
+        DvWeight *weight = &g_array_index(weights->list, DvWeight, i);
+        if (!g_str_has_suffix(weight->name, ".num_batches_tracked"))
+            g_hash_table_insert(unused, weight->name, weight);
+    }
+    for (const DvNode *node = graph->nodes; node < graph->nodes + graph->n_nodes; node++)
+        if (node->op == DV_OP_AFFINE ? !fill_batch_norm(&supply, node)
+                                     : dv_op_is_trainable(node->op) && !fill_layer(&supply, graph, node))
+            return false;
+
+    for (guint i = supply.next; i < weights->list->len; i++) {
+        const char *name = g_array_index(weights->list, DvWeight, i).name;
+        if (weights->from_keras || g_hash_table_contains(unused, name))
+            return dv_refuse(
+                error, _("The recipe has no layer for the tensor “%s”. Use the model's own recipe."), name);
+    }
+    dv_graph_fuse(graph);
+    return true;
+}

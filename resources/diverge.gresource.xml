@@ -2,6 +2,7 @@
 <gresources>
   <gresource prefix="/org/diverge/Diverge">
     <file>style.css</file>
+    <file>ui/assistant.ui</file>
     <file>ui/axis-row.ui</file>
     <file>ui/campaign-bar.ui</file>
     <file>ui/explore-page.ui</file>
@@ -12,6 +13,7 @@
     <file>ui/heatmap-view.ui</file>
     <file>ui/inspector.ui</file>
     <file>ui/main-window.ui</file>
+    <file>ui/model-card.ui</file>
     <file>ui/saved-view.ui</file>
     <file>ui/seed-picker.ui</file>
     <file>ui/setting-row.ui</file>

@@ -23,20 +23,26 @@ test_env = {
 
 foreach name : [
   'search/yield',
+  'io/models',
   'search/settings',
   'suite/accuracy',
   'base/json',
   'base/file',
   'graph/graph',
+  'graph/twin',
   'backend/operators',
   'io/image',
   'io/onnx',
   'io/onnx-operators',
   'suite/seeds',
+  'suite/labels',
   'suite/suite',
+  'suite/trial',
   'coverage/coverage',
   'search/objective',
   'search/stepper',
+  'search/camera',
+  'search/own-constraints',
   'search/campaign',
   'search/sweep',
   'findings/catalog',
@@ -52,6 +58,17 @@ foreach name : [
   test(name, program, suite: name.split('/')[0], protocol: 'tap', env: test_env, depends: cli, timeout: 600)
 endforeach
 
+mutations = executable('fuzz_mutations', 'fuzz/mutations.c', 'fuzz/readers.c', dependencies: support)
+test('fuzz/mutations', mutations, suite: 'fuzz', protocol: 'tap', env: test_env, depends: cli, timeout: 600)
+executable(
+  'fuzz_target',
+  'fuzz/readers.c',
+  'fuzz/target.c',
+  link_args: '-fsanitize=fuzzer',
+  dependencies: support,
+  build_by_default: false,
+)
+
 executable('bench_gradient', 'bench/gradient.c', dependencies: engine)
 
 if adwaita.found()
@@ -59,7 +76,7 @@ if adwaita.found()
     link_with: static_library('harness', 'app/harness.c', dependencies: [support, app]),
     dependencies: [support, app],
   )
-  foreach name : ['app/campaign', 'app/saving', 'app/explore', 'app/pointer', 'app/opening']
+  foreach name : ['app/campaign', 'app/assistant', 'app/saving', 'app/explore', 'app/pointer', 'app/opening']
     program = executable(name.underscorify(), name + '.c', dependencies: harness)
     test(
       name,

@@ -69,7 +69,8 @@ static GVariant *get_state(const DvSetting *setting, const DvSettings *settings)
     case DV_KIND_WHOLE:
         return g_variant_new_int32((int)value);
     case DV_KIND_CHOICE:
-        return g_variant_new_string(setting->choices[(int)value]);
+    case DV_KIND_TEXT:
+        return g_variant_new_take_string(dv_setting_format(setting, value));
     default:
         return g_variant_new_boolean(value != 0);
     }
@@ -81,7 +82,7 @@ static void on_setting(GSimpleAction *action, GVariant *value, gpointer session)
     while (!g_str_equal(get_action_name(setting), g_action_get_name(G_ACTION(action))))
         setting++;
 
-    if (setting->kind == DV_KIND_CHOICE)
+    if (setting->kind == DV_KIND_CHOICE || setting->kind == DV_KIND_TEXT)
         dv_session_set_text(session, setting, g_variant_get_string(value, NULL));
     else if (setting->kind == DV_KIND_NUMBER)
         dv_session_set(session, setting, g_variant_get_double(value));

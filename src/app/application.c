@@ -43,15 +43,11 @@ static void on_startup(GtkApplication *application)
         {.name = "quit", .activate = on_quit},
     };
     static const char *const accelerators[][3] = {
-        {"win.open", "<Control>o"},
-        {"win.export", "<Control>e"},
-        {"app.shortcuts", "<Control>question"},
-        {"win.save", "<Control>s"},
-        {"win.page::explore", "<Alt>1"},
-        {"win.page::tune", "<Alt>2"},
-        {"win.page::findings", "<Alt>3"},
-        {"app.quit", "<Control>q"},
-        {"window.close", "<Control>w"},
+        {"win.new-suite", "<Control>n"}, {"win.open", "<Control>o"},
+        {"win.export", "<Control>e"},    {"app.shortcuts", "<Control>question"},
+        {"win.save", "<Control>s"},      {"win.page::explore", "<Alt>1"},
+        {"win.page::tune", "<Alt>2"},    {"win.page::findings", "<Alt>3"},
+        {"app.quit", "<Control>q"},      {"window.close", "<Control>w"},
     };
     g_autoptr(GPropertyAction) style =
         g_property_action_new("color-scheme", adw_style_manager_get_default(), "color-scheme");
@@ -115,7 +111,8 @@ GtkApplication *dv_application_new(void)
 {
     const GOptionEntry options[] = {
         {"seeds", 0, 0, G_OPTION_ARG_FILENAME, NULL,
-         _("An IDX file, an image or a folder of images, in place of the suite's seeds."), _("PATH")},
+         _("An image, a folder of images, or an IDX, npy or CIFAR file, in place of the suite's seeds."),
+         _("PATH")},
         {"version", 0, 0, G_OPTION_ARG_NONE, NULL, _("Print the version."), NULL},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, NULL, NULL,
          _("[SUITE | RUN_FOLDER | EXPLORATION]")},

@@ -42,6 +42,9 @@ void dv_chooser_show(GtkWindow *window, DvChooser chooser, DvChosenFunc chosen)
         window, chosen, g_strdup(chooser.detail)};
     g_object_set_data_full(G_OBJECT(window), KEY, question, question_free);
 
+    g_autoptr(GFile) folder = chooser.folder ? g_file_new_for_path(chooser.folder) : NULL;
+    if (folder)
+        gtk_file_chooser_set_current_folder(GTK_FILE_CHOOSER(question->dialog), folder, NULL);
     if (chooser.name)
         gtk_file_chooser_set_current_name(GTK_FILE_CHOOSER(question->dialog), chooser.name);
     if (chooser.suffixes) {

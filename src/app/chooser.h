@@ -11,6 +11,7 @@ typedef struct {
     const char *name;            /* To suggest when saving */
     const char *const *suffixes; /* Of the files to list, or NULL for all */
     const char *detail;          /* To hand on with the path */
+    const char *folder;          /* To start in, or NULL */
 } DvChooser;
 
 /* Calls `chosen` unless the person cancels or the window goes first. */

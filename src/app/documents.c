@@ -1,9 +1,10 @@
 #include "app/documents.h"
 
+#include "app/assistant/assistant-actions.h"
 #include "app/chooser.h"
-
 #include "app/model/review.h"
 #include "findings/exploration.h"
+#include "io/model.h"
 
 /* The window holds the latest Deed under this key. */
 #define KEY "dv-deed"
@@ -128,6 +129,12 @@ static bool holds(const char *folder, const char *name)
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
+bool dv_documents_is_one(const char *path)
+{
+    return is_exploration(path) || g_str_has_suffix(path, ".json") || holds(path, "suite.json") ||
+           holds(path, DV_RUN_FILE);
+}
+
 static void open_run(GtkWindow *window, const char *folder, const char *detail)
 {
     dv_review_open(dv_session_get_state(get_session(window))->review, folder);
@@ -141,6 +148,8 @@ void dv_documents_open(DvMainWindow *self, const char *path, const char *seeds)
     g_autofree char *folder = g_str_equal(name, DV_RUN_FILE) ? g_path_get_dirname(path) : g_strdup(path);
     if (holds(folder, DV_RUN_FILE) || holds(folder, dv_list_get_file(DV_LIST_FINDINGS)))
         open_run(window, folder, NULL);
+    else if (dv_model_has_known_name(path))
+        dv_assistant_take(self, path);
     else if (!propose(window, (Deed){.path = g_strdup(path), .seeds = g_strdup(seeds)}))
         carry_out(window);
 }
@@ -168,7 +177,8 @@ static void on_open(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
     dv_chooser_show(window,
                     (DvChooser){_("Open a Suite or an Exploration"), _("_Open"), GTK_FILE_CHOOSER_ACTION_OPEN,
-                                .suffixes = (const char *const[]){"json", DV_EXPLORATION_SUFFIX, NULL}},
+                                .suffixes = (const char *const[]){"json", DV_EXPLORATION_SUFFIX, "onnx", "h5",
+                                                                  "safetensors", NULL}},
                     open_any);
 }
 

@@ -4,5 +4,7 @@
 #include "app/main-window.h"
 
 void dv_documents_add(DvMainWindow *window);
-/* A suite, a run's folder or an exploration. `seeds` may be NULL, and is for a suite. */
+/* Whether a path looks like a suite, a run's folder or an exploration. */
+bool dv_documents_is_one(const char *path);
+/* One of those, or a model for the assistant. `seeds` may be NULL, and is for a suite. */
 void dv_documents_open(DvMainWindow *self, const char *path, const char *seeds);

@@ -1,12 +1,15 @@
 #include "app/main-window.h"
 
 #include "app/actions.h"
+#include "app/assistant/assistant-actions.h"
 #include "app/documents.h"
 #include "app/explore/explore-page.h"
 #include "app/explore/keys.h"
+#include "app/explore/mask-painter.h"
 #include "app/export-dialog.h"
 #include "app/figures.h"
 #include "app/findings/findings-page.h"
+#include "app/intake.h"
 #include "app/model/exporter.h"
 #include "app/model/review.h"
 #include "app/tune/tune-page.h"
@@ -22,7 +25,7 @@ struct _DvMainWindow {
     AdwViewStackPage *findings_tab;
     GtkLabel *suite_name;
     GtkWidget *content, *opening, *exporting;
-    GMenu *bundled, *figures;
+    GMenu *bundled, *recent, *figures;
 
     AdwToast *toast; /* The latest */
     DvSession *session;
@@ -55,6 +58,16 @@ static void on_notice(DvMainWindow *self, const char *text)
     adw_toast_overlay_add_toast(self->toasts, g_object_ref(self->toast));
 }
 
+static void list_recent(DvMainWindow *self, const cJSON *suites)
+{
+    g_menu_remove_all(self->recent);
+    for (const cJSON *suite = suites ? suites->child : NULL; suite; suite = suite->next) {
+        const char *name = dv_json_peek_string(suite, "name", "");
+        g_autofree char *label = g_utf8_substring(name, 0, MIN(g_utf8_strlen(name, -1), 40));
+        dv_menu_append(self->recent, label, "win.open-path", dv_json_peek_string(suite, "path", ""));
+    }
+}
+
 static void on_changed(DvMainWindow *self, DvChanges changes)
 {
     const DvState *state = dv_session_get_state(self->session);
@@ -79,6 +92,7 @@ static void on_changed(DvMainWindow *self, DvChanges changes)
                                                                    : "empty");
     gtk_widget_set_visible(self->opening, state->suite && state->loading);
     dv_label_print(self->suite_name, "%s", state->suite ? state->suite->name : _("Open"));
+    list_recent(self, state->recent);
     gtk_window_set_title(GTK_WINDOW(self), title);
 }
 
@@ -159,6 +173,7 @@ static void dv_main_window_class_init(DvMainWindowClass *class)
     gtk_widget_class_bind_template_child(widget_class, DvMainWindow, figures);
     gtk_widget_class_bind_template_child(widget_class, DvMainWindow, opening);
     gtk_widget_class_bind_template_child(widget_class, DvMainWindow, bundled);
+    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, recent);
     gtk_widget_class_bind_template_callback(widget_class, on_turned);
 }
 
@@ -173,7 +188,10 @@ static void dv_main_window_init(DvMainWindow *self)
     dv_actions_add(G_ACTION_MAP(self), self->session);
     dv_actions_add_tuning(G_ACTION_MAP(self), self->session);
     dv_actions_add_findings(G_ACTION_MAP(self), self->session);
+    dv_mask_actions_add(G_ACTION_MAP(self));
     dv_documents_add(self);
+    dv_assistant_actions_add(self);
+    dv_intake_add(self);
     dv_export_actions_add(self);
     dv_figures_add(self, self->content);
     dv_explore_page_bind(self->explore, self->session);

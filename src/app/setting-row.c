@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "app/explore/mask-painter.h"
+
 /* On a logarithmic slider that can reach 0, this much of its start stands for 0. */
 #define ZERO_STRETCH 0.04
 
@@ -9,12 +11,13 @@ struct _DvSettingRow {
     GtkBox parent;
     GtkLabel *title, *help;
     GtkWidget *reset, *line;
-    GtkWidget *control; /* An entry, a drop-down or a switch */
+    GtkWidget *control; /* An entry, a drop-down, a switch, or the mask's buttons */
     GtkRange *slider;
 
     DvSession *session;
     const DvSetting *setting;
-    double shown; /* The value in the entry */
+    GArray *choices; /* The values that a drop-down lists, or NULL if they count up */
+    double shown;    /* The value in the entry */
     bool syncing, sliding;
 };
 
@@ -49,6 +52,11 @@ static bool lists_names(const DvSetting *setting)
     return setting->counts == DV_COUNTS_MODELS || setting->counts == DV_COUNTS_CLASSES;
 }
 
+static bool is_constraint(const DvSetting *setting)
+{
+    return g_str_equal(setting->name, "constraint");
+}
+
 static void on_slid(DvSettingRow *self)
 {
     if (self->syncing)
@@ -65,6 +73,11 @@ static void on_picked(DvSettingRow *self)
         return;
     if (GTK_IS_SWITCH(self->control))
         dv_session_set(self->session, self->setting, gtk_switch_get_active(GTK_SWITCH(self->control)));
+    else if (self->choices)
+        dv_session_set(
+            self->session, self->setting,
+            g_array_index(self->choices, double, gtk_drop_down_get_selected(GTK_DROP_DOWN(self->control))));
+
     else
         dv_session_set(self->session, self->setting,
                        (int)gtk_drop_down_get_selected(GTK_DROP_DOWN(self->control)) -
@@ -73,7 +86,9 @@ static void on_picked(DvSettingRow *self)
 
 static void on_typed(DvSettingRow *self)
 {
-    g_autofree char *text = dv_entry_dup_number(GTK_ENTRY(self->control));
+    g_autofree char *text = self->setting->kind == DV_KIND_TEXT
+                                ? g_strstrip(g_strdup(gtk_editable_get_text(GTK_EDITABLE(self->control))))
+                                : dv_entry_dup_number(GTK_ENTRY(self->control));
     self->shown = NAN;
     if (*text)
         dv_session_set_text(self->session, self->setting, text);
@@ -104,13 +119,33 @@ static void list_names(DvSettingRow *self, const DvSuite *suite)
         models ? names : (const char *const *)suite->classes, models ? suite->n_models : suite->n_classes);
 }
 
+/* A suite can add to the constraints. */
+static void list_choices(DvSettingRow *self, const DvSuite *suite)
+{
+    g_clear_pointer(&self->choices, g_array_unref);
+    self->choices = dv_setting_list_choices(self->setting, suite);
+    g_autoptr(GtkStringList) names = gtk_string_list_new(NULL);
+    for (guint i = 0; i < self->choices->len; i++)
+        gtk_string_list_take(names,
+                             dv_setting_describe(self->setting, g_array_index(self->choices, double, i)));
+    gtk_drop_down_set_model(GTK_DROP_DOWN(self->control), G_LIST_MODEL(names));
+}
+
+static guint find_place(const DvSettingRow *self, double value)
+{
+    for (guint i = 0; self->choices && i < self->choices->len; i++)
+        if (g_array_index(self->choices, double, i) == value)
+            return i;
+    return (int)value + lists_names(self->setting);
+}
+
 static void show_value(DvSettingRow *self, double value)
 {
     if (GTK_IS_SWITCH(self->control)) {
         gtk_switch_set_active(GTK_SWITCH(self->control), value != 0);
     } else if (GTK_IS_DROP_DOWN(self->control)) {
-        gtk_drop_down_set_selected(GTK_DROP_DOWN(self->control), (int)value + lists_names(self->setting));
-    } else if (value != self->shown) {
+        gtk_drop_down_set_selected(GTK_DROP_DOWN(self->control), find_place(self, value));
+    } else if (GTK_IS_ENTRY(self->control) && value != self->shown) {
         g_autofree char *text = dv_setting_format(self->setting, value);
         dv_entry_print(GTK_ENTRY(self->control), "%s", text);
         if (!self->sliding && self->setting->slider.high > 0)
@@ -129,21 +164,22 @@ static void on_changed(DvSettingRow *self, DvChanges changes)
     self->syncing = true;
     if (lists_names(setting) && (changes & DV_CHANGED_SUITE))
         list_names(self, state->suite);
+    if (is_constraint(setting) && (changes & DV_CHANGED_SUITE))
+        list_choices(self, state->suite);
+
     show_value(self, dv_setting_get(setting, &state->orders.settings));
     self->syncing = false;
 
     const bool resets = !(GTK_IS_DROP_DOWN(self->control) && setting->place == DV_SHOWN_FIRST);
     gtk_widget_set_visible(self->reset, resets && dv_session_is_changed(self->session, setting));
-    gtk_widget_set_visible(GTK_WIDGET(self),
-                           setting->constraints == 0 ||
-                               (setting->constraints >> state->orders.settings.constraint & 1));
+    gtk_widget_set_visible(GTK_WIDGET(self), dv_setting_matters(setting, &state->orders.settings));
 }
 
 static GtkWidget *make_drop_down(const DvSetting *setting)
 {
     GtkWidget *control =
         gtk_drop_down_new(setting->choice_labels ? dv_list_translate(setting->choice_labels) : NULL, NULL);
-    if (lists_names(setting))
+    if (lists_names(setting) || is_constraint(setting))
         dv_drop_down_shorten(GTK_DROP_DOWN(control));
     return control;
 }
@@ -157,10 +193,12 @@ static void add_control(DvSettingRow *self)
     } else if (setting->choices || lists_names(setting)) {
         self->control = make_drop_down(setting);
         g_signal_connect_swapped(self->control, "notify::selected", G_CALLBACK(on_picked), self);
+    } else if (g_str_equal(setting->name, "mask")) {
+        self->control = dv_mask_buttons_new();
     } else {
-
-        self->control =
-            g_object_new(GTK_TYPE_ENTRY, "width-chars", 5, "max-width-chars", 5, "xalign", 1.0F, NULL);
+        const int width = setting->kind == DV_KIND_TEXT ? 10 : 5;
+        self->control = g_object_new(GTK_TYPE_ENTRY, "width-chars", width, "max-width-chars", width, "xalign",
+                                     1.0F, NULL);
         gtk_widget_add_css_class(self->control, "numeric");
         dv_entry_watch(GTK_ENTRY(self->control), G_CALLBACK(on_typed), self);
         g_signal_connect_swapped(self->control, "activate", G_CALLBACK(on_entered), self);
@@ -194,6 +232,7 @@ GtkWidget *dv_setting_row_new(DvSession *session, const DvSetting *setting)
 
 static void dv_setting_row_finalize(GObject *object)
 {
+    g_clear_pointer(&DV_SETTING_ROW(object)->choices, g_array_unref);
     g_clear_object(&DV_SETTING_ROW(object)->session);
     G_OBJECT_CLASS(dv_setting_row_parent_class)->finalize(object);
 }

@@ -316,3 +316,14 @@ void dv_json_append_float(cJSON *array, float value)
     }
     cJSON_AddItemToArray(array, cJSON_CreateNumber(shortest));
 }
+
+bool dv_json_check_all_keys(const cJSON *object, const char *const *known, GError **error)
+{
+    if (!dv_json_check_keys(object, known, error))
+        return false;
+    g_autofree char *list = dv_text_join(known);
+    for (const cJSON *item = object->child; item; item = item->next)
+        if (dv_text_index(known, item->string) < 0)
+            return dv_refuse(error, _("The key “%s” is not known. Choose from: %s."), item->string, list);
+    return true;
+}

@@ -27,6 +27,9 @@ bool dv_json_save(const cJSON *json, const char *path, GError **error);
 /* Refuses a key that is given twice, or that looks like a slip for one of `known`. Other keys are let be. */
 bool dv_json_check_keys(const cJSON *object, const char *const *known, GError **error);
 
+/* The same, where a key that went unnoticed would be a danger: any other is refused. */
+bool dv_json_check_all_keys(const cJSON *object, const char *const *known, GError **error);
+
 bool dv_json_get_string(const cJSON *object, const char *key, DvNeed need, const char **value,
                         GError **error);
 bool dv_json_get_bool(const cJSON *object, const char *key, DvNeed need, bool *value, GError **error);

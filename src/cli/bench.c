@@ -48,7 +48,7 @@ static bool run(DvInvocation *call, GError **error)
     if (!suite || !dv_settings_resolve(suite, &call->choices, &settings, error))
         return false;
     const bool has_seeds = seeds_path || suite->seeds.path;
-    g_autoptr(DvSeeds) seeds = has_seeds ? dv_suite_open_seeds(suite, seeds_path, NULL, error) : NULL;
+    g_autoptr(DvSeeds) seeds = has_seeds ? dv_open_seeds(suite, seeds_path, NULL, error) : NULL;
     g_autoptr(DvRunner) runner = seeds || !has_seeds ? dv_runner_new(suite, call->backend, 1, error) : NULL;
 
     DvBenchResult result;

@@ -5,6 +5,7 @@
 
 #include "backend/devices.h"
 #include "base/text.h"
+#include "io/mask.h"
 #include "search/saved-settings.h"
 
 bool dv_parse_count(const char *option, const char *text, int most, int *value, GError **error)
@@ -42,15 +43,22 @@ static gboolean take_setting(const char *option, const char *text, gpointer data
     double value = 0;
     if (!setting) /* GLib lets a group's name stand before an option's. */
         return dv_refuse(error, _("There is no setting “%s”. “diverge-cli run --help” lists them."), option);
-    if (!dv_setting_parse(setting, option, text, &value, error))
+    const bool is_file =
+        g_str_equal(setting->name, "mask") && !g_str_equal(text, "none") && !dv_mask_is_valid(text);
+    g_autofree char *word = is_file ? dv_mask_load(text, error) : g_strdup(text);
+    if (!word || !dv_setting_parse(setting, option, word, &value, error))
         return FALSE;
     dv_choices_set(&call->choices, setting, value);
+    if (setting->kind == DV_KIND_TEXT && value != 0)
+        call->fence = setting;
     return TRUE;
 }
 
 /* What stands after a flag in the help. */
 static char *describe_values(const DvSetting *setting)
 {
+    if (setting->kind == DV_KIND_TEXT)
+        return g_strdup(g_str_equal(setting->name, "mask") ? _("IMAGE") : _("LOW:HIGH"));
     if (setting->choices)
         return g_strjoinv("|", (GStrv)setting->choices);
     return g_strconcat(setting->kind == DV_KIND_WHOLE ? "N" : "X", setting->unset ? "|" : NULL,
@@ -118,9 +126,10 @@ bool dv_invocation_parse(DvInvocation *call, const GOptionEntry *own, GError **e
     };
     const GOptionEntry for_seeds[] = {
         {"seeds", 0, 0, G_OPTION_ARG_FILENAME, &call->seeds,
-         N_("An IDX file, an image or a folder of images, in place of the suite's seeds."), N_("PATH")},
-        {"labels", 0, 0, G_OPTION_ARG_FILENAME, &call->labels, N_("An IDX file with a label for each seed."),
-         N_("FILE")},
+         N_("An image, a folder of images, or an IDX, npy or CIFAR file, in place of the suite's seeds."),
+         N_("PATH")},
+        {"labels", 0, 0, G_OPTION_ARG_FILENAME, &call->labels,
+         N_("A CSV, IDX or npy file with a label for each seed."), N_("FILE")},
         G_OPTION_ENTRY_NULL,
     };
     const GOptionEntry for_settings[] = {
@@ -165,6 +174,15 @@ void dv_invocation_clear(DvInvocation *call)
     g_strfreev(call->arguments);
     g_free(call->seeds);
     g_free(call->labels);
+}
+
+DvSeeds *dv_open_seeds(const DvSuite *suite, const char *path, const char *labels, GError **error)
+{
+    DvSeeds *seeds = dv_suite_open_seeds(suite, path, labels, error);
+    g_autofree char *strays = seeds ? dv_seeds_describe_strays(seeds) : NULL;
+    if (strays)
+        g_printerr("%s\n", strays);
+    return seeds;
 }
 
 void dv_print_json(const cJSON *json)

@@ -32,7 +32,7 @@ static bool run(DvInvocation *call, GError **error)
     g_autoptr(DvSuite) suite = dv_suite_load(call->arguments[0], error);
     if (!suite || !dv_settings_resolve(suite, &call->choices, &settings, error))
         return false;
-    g_autoptr(DvSeeds) seeds = dv_suite_open_seeds(suite, call->seeds, call->labels, error);
+    g_autoptr(DvSeeds) seeds = dv_open_seeds(suite, call->seeds, call->labels, error);
     g_autoptr(DvRunner) runner = seeds ? dv_runner_new(suite, call->backend, 1, error) : NULL;
     if (!runner)
         return false;

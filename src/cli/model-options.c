@@ -1,13 +1,16 @@
 #include "cli/model-options.h"
 
+#include "io/architecture.h"
+
 bool dv_parse_size(const char *text, DvShape *shape, GError **error)
 {
     return !text || dv_shape_parse(text, shape, error);
 }
 
-bool dv_model_options_apply(const DvModelOptions *options, DvModelFile *file, GError **error)
+bool dv_model_options_apply(DvModelOptions *options, DvModelFile *file, GError **error)
 {
-    file->architecture = options->architecture;
+    g_autofree char *given = g_steal_pointer(&options->architecture);
+    file->architecture = options->architecture = given ? dv_architecture_locate(NULL, given) : NULL;
     return dv_parse_size(options->size, &file->wanted, error);
 }
 

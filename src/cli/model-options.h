@@ -21,7 +21,7 @@ typedef struct {
 
 /* Leaves `shape` alone if `text` is NULL. */
 bool dv_parse_size(const char *text, DvShape *shape, GError **error);
-bool dv_model_options_apply(const DvModelOptions *options, DvModelFile *file, GError **error);
+bool dv_model_options_apply(DvModelOptions *options, DvModelFile *file, GError **error);
 void dv_model_options_clear(DvModelOptions *options);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DvModelOptions, dv_model_options_clear)

@@ -45,7 +45,7 @@ static void print_result(const DvSuite *suite, const DvAnswer *answers, const ch
 /* Adds to `results`, or prints if that is NULL. */
 static bool predict(DvRunner *runner, const char *path, int first, cJSON *results, GError **error)
 {
-    g_autoptr(DvSeeds) inputs = dv_suite_open_seeds(runner->suite, path, NULL, error);
+    g_autoptr(DvSeeds) inputs = dv_open_seeds(runner->suite, path, NULL, error);
     if (!inputs)
         return false;
 
@@ -68,7 +68,7 @@ static bool run(DvInvocation *call, GError **error)
     g_autofree char *first_text = NULL;
     const GOptionEntry options[] = {
         {"first", 0, 0, G_OPTION_ARG_STRING, &first_text,
-         N_("Use only the first N images of each IDX file or folder."), "N"},
+         N_("Use only the first N images of each array or folder."), "N"},
         G_OPTION_ENTRY_NULL,
     };
     int first = G_MAXINT;

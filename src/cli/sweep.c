@@ -110,7 +110,7 @@ static bool run(DvInvocation *call, GError **error)
         dv_choices_set(&call->choices, dv_setting_find("first"), DEFAULT_SEEDS);
 
     g_autoptr(DvSuite) suite = dv_suite_load(call->arguments[0], error);
-    g_autoptr(DvSeeds) seeds = suite ? dv_suite_open_seeds(suite, call->seeds, call->labels, error) : NULL;
+    g_autoptr(DvSeeds) seeds = suite ? dv_open_seeds(suite, call->seeds, call->labels, error) : NULL;
     g_autoptr(DvSweep) sweep = seeds ? dv_sweep_new(suite, seeds, &call->choices, axes, error) : NULL;
     g_autoptr(DvRunner) runner = sweep ? dv_runner_new(suite, call->backend, 1, error) : NULL;
     g_autoptr(DvCrew) crew = runner ? dv_crew_new(runner, call->threads, 1, cancellable, error) : NULL;

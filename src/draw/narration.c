@@ -45,8 +45,24 @@ static char *describe_agreement(const DvAscent *ascent)
                            answer);
 }
 
+static char *describe_departure(const DvAscent *ascent)
+{
+    g_autofree char *answers = describe_agreement(ascent);
+    if (ascent->oracle == DV_ORACLE_DISAGREEMENT || ascent->answers[0].class == ascent->seed_class)
+        return g_steal_pointer(&answers);
+    return g_strdup_printf(ascent->oracle == DV_ORACLE_LABEL ? _("%s, against the label %s")
+                                                             : _("%s, where the first answer was %s"),
+                           answers, ascent->suite->classes[ascent->seed_class]);
+}
+
 static DvNarration narrate_seed(const DvAscent *ascent)
 {
+    if (ascent->state == DV_ASCENT_ALREADY_DISAGREED &&
+        !dv_answers_differ(ascent->answers, ascent->suite->n_models))
+        return (DvNarration){
+            describe_agreement(ascent),
+            g_strdup_printf(_("The seed is labelled %s, so that is wrong already. Go on to the next seed."),
+                            ascent->suite->classes[ascent->seed_class])};
     if (ascent->state == DV_ASCENT_ALREADY_DISAGREED) {
         g_autofree char *answers = list_answers(ascent);
         return (DvNarration){
@@ -55,8 +71,10 @@ static DvNarration narrate_seed(const DvAscent *ascent)
     }
     return (DvNarration){
         describe_agreement(ascent),
-        g_strdup(ascent->suite->n_models == 1
-                     ? _("One model cannot disagree, but Play still pushes it and steers toward new neurons.")
+        g_strdup(ascent->oracle != DV_ORACLE_DISAGREEMENT
+                     ? _("Press Play to change this seed, step by step, until that answer is given up.")
+                 : ascent->suite->n_models == 1
+                     ? _("One model cannot disagree. Set “Until they” to “Change answer”, or give it a twin.")
                      : _("Press Play to change this seed, step by step, until they no longer agree."))};
 }
 
@@ -64,6 +82,11 @@ static char *describe_climb(const DvAscent *ascent, const DvAscent *before, cons
 {
     const DvSuite *suite = ascent->suite;
     const char *target = suite->models[ascent->target].name;
+    if (ascent->oracle != DV_ORACLE_DISAGREEMENT)
+        return g_strdup_printf(
+            _("Pushing %s away from %s."),
+            dv_ascent_pushes_all(ascent, settings) && suite->n_models > 1 ? _("every model") : target,
+            suite->classes[ascent->seed_class]);
     if (dv_answers_differ(ascent->answers, suite->n_models))
         return g_strdup(
             dv_answers_are_clear(ascent->answers, suite->n_models, 2 * DV_FINDING_MARGIN)
@@ -86,6 +109,9 @@ static char *describe_finding(const DvFrame *frame)
         g_strdup_printf(ngettext("%d value changed, at an L2 distance of %.2f",
                                  "%d values changed, at an L2 distance of %.2f", frame->distances.l0),
                         frame->distances.l0, frame->distances.l2);
+    if (ascent->oracle == DV_ORACLE_SEED)
+        return g_strdup_printf(_("A finding against the first answer, %s: %s."),
+                               ascent->suite->classes[ascent->seed_class], size);
     if (ascent->label == DV_NO_LABEL)
         return g_strdup_printf(_("A finding: %s."), size);
     return g_strdup_printf(_("A finding: %s. The seed is labelled %s."), size,
@@ -124,7 +150,7 @@ DvNarration dv_narrate(const DvFrame *frame, const DvFrame *before)
     } else {
         told.headline = dv_answers_differ(ascent->answers, ascent->suite->n_models)
                             ? describe_split(ascent)
-                            : describe_agreement(ascent);
+                            : describe_departure(ascent);
         told.detail = ascent->state == DV_ASCENT_FOUND
                           ? describe_finding(frame)
                           : describe_climb(ascent, before->ascent, &frame->orders.settings);

@@ -108,6 +108,22 @@ void dv_picture_draw_outline(const DvCanvas *canvas, DvBox outline, bool handles
     }
 }
 
+void dv_picture_draw_mask(const DvCanvas *canvas, DvBox box, DvShape shape, const guint8 *open)
+{
+    for (int y = 0; y < shape.height; y++) {
+        for (int x = 0; x < shape.width; x++) {
+            const int start = x;
+            while (x < shape.width && !open[y * shape.width + x])
+                x++;
+            const DvBox run =
+                dv_picture_place(shape, box, (DvRect){.x = start, .y = y, .width = x - start, .height = 1});
+            cairo_rectangle(canvas->cr, run.x, run.y, run.width, run.height);
+        }
+    }
+    cairo_set_source_rgba(canvas->cr, 0.42, 0.48, 0.58, 0.62); /* Shows on black and on white */
+    cairo_fill(canvas->cr);
+}
+
 void dv_picture_draw_ramp(const DvCanvas *canvas, DvBox box, DvRamp ramp)
 {
     uint32_t pixels[64];

@@ -29,5 +29,8 @@ void dv_picture_draw_map(const DvCanvas *canvas, DvBox box, DvShape shape, const
 /* The outline of occlusion's rectangle, with handles at its corners if it can be dragged. */
 void dv_picture_draw_outline(const DvCanvas *canvas, DvBox outline, bool handles);
 
+/* Veils the pixels that are not `open`. */
+void dv_picture_draw_mask(const DvCanvas *canvas, DvBox box, DvShape shape, const guint8 *open);
+
 /* A ramp from end to end, as a key. */
 void dv_picture_draw_ramp(const DvCanvas *canvas, DvBox box, DvRamp ramp);

@@ -8,12 +8,11 @@ static char *name_value(const DvSweepPlot *plot, int axis, int index)
 {
     const DvSetting *setting = plot->result->axes[axis].setting;
     const double value = plot->result->axes[axis].values[index];
-    if (setting->choice_labels)
-        return g_strdup(_(setting->choice_labels[(int)value]));
+
     if (value >= 0 && (setting->counts == DV_COUNTS_MODELS || setting->counts == DV_COUNTS_CLASSES))
         return g_strdup(setting->counts == DV_COUNTS_MODELS ? plot->suite->models[(int)value].name
                                                             : plot->suite->classes[(int)value]);
-    return dv_setting_format(setting, value);
+    return dv_setting_describe(setting, value);
 }
 
 char *dv_sweep_plot_name_cell(const DvSweepPlot *plot, int cell)

@@ -122,6 +122,10 @@ char *dv_finding_narrate(const DvDescription *run, const DvFinding *finding)
         others += finding->classes[k] == finding->others_say;
     const char *name = run->model_names[finding->dissenter];
     const char *says = run->classes[finding->dissenter_says];
+    if (finding->oracle != DV_ORACLE_DISAGREEMENT)
+        return g_strdup_printf(finding->oracle == DV_ORACLE_LABEL ? _("%s says %s, against the label %s")
+                                                                  : _("%s says %s, where it first said %s"),
+                               name, says, run->classes[finding->others_say]);
     if (others < run->n_models - 1)
         return g_strdup_printf(_("%s says %s, and the others are divided"), name, says);
     return g_strdup_printf(ngettext("%s says %s; the other says %s", "%s says %s; the others say %s", others),

@@ -10,8 +10,7 @@ typedef struct {
 
 static bool differs(const DvAscent *ascent, int model)
 {
-    return dv_answers_differ(ascent->answers, ascent->suite->n_models) &&
-           ascent->answers[model].class != ascent->seed_class;
+    return dv_ascent_is_astray(ascent) && ascent->answers[model].class != ascent->seed_class;
 }
 
 /* The columns follow from the suite alone, so they hold still during an ascent. */

@@ -42,6 +42,7 @@ static void add_row(GString *text, const DvSelection *selection, const DvFinding
     for (gsize i = 0; i < G_N_ELEMENTS(numbers); i++)
         dv_csv_add_number(text, numbers[i]);
     dv_csv_add_text(text, mark.note);
+    dv_csv_add_text(text, dv_setting_find("oracle")->choices[finding->oracle]);
     dv_csv_end_row(text);
 }
 
@@ -52,7 +53,7 @@ GBytes *dv_dataset_encode_csv(const DvSelection *selection)
         "dissenter_says,dissenter_says_name,");
     for (int k = 0; k < selection->catalog->run->n_models; k++)
         g_string_append_printf(text, "class_%d,", k);
-    g_string_append(text, "steps,l0,l1,l2,linf,new_neurons,group,star,note,");
+    g_string_append(text, "steps,l0,l1,l2,linf,new_neurons,group,star,note,oracle,");
     dv_csv_end_row(text);
     for (guint i = 0; i < selection->hits->len; i++)
         add_row(text, selection, dv_selection_get(selection, i));

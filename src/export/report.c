@@ -6,6 +6,7 @@
 #include "config.h"
 #include "draw/picture.h"
 #include "draw/plots.h"
+#include "draw/tile.h"
 #include "export/html.h"
 #include "io/image.h"
 
@@ -188,9 +189,7 @@ static void add_case(GString *page, const DvSelection *selection, DvHit hit)
     const DvDescription *run = selection->catalog->run;
     const DvFinding *finding = hit.finding;
     const DvMark mark = dv_marks_get(selection->marks, finding->id);
-    g_autofree char *says =
-        g_strdup_printf(_("%s says %s, the others %s"), run->model_names[finding->dissenter],
-                        run->classes[finding->dissenter_says], run->classes[finding->others_say]);
+    g_autofree char *says = dv_finding_narrate(run, finding);
     g_autofree char *facts =
         g_strdup_printf(ngettext("%s, L2 %.2f, %d step", "%s, L2 %.2f, %d steps", finding->steps),
                         finding->id, finding->distances.l2, finding->steps);
@@ -247,12 +246,13 @@ static void add_settings(const Report *report)
     const DvSettings *theirs = &report->sides[report->n_sides - 1].catalog->run->choices.values;
     dv_html_add(report->page, "<h2>%s</h2><div class=\"settings\">", _("Settings"));
     for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++) {
-        g_autofree char *value = dv_setting_format(setting, dv_setting_get(setting, ours));
-        g_autofree char *other = dv_setting_format(setting, dv_setting_get(setting, theirs));
-        if (setting->constraints &&
-            !(setting->constraints & (1U << ours->constraint | 1U << theirs->constraint)))
+        char *(*const format)(const DvSetting *, double) =
+            setting->kind == DV_KIND_TEXT ? dv_setting_describe : dv_setting_format;
+        g_autofree char *value = format(setting, dv_setting_get(setting, ours));
+        g_autofree char *other = format(setting, dv_setting_get(setting, theirs));
+        if (!dv_setting_matters(setting, ours) && !dv_setting_matters(setting, theirs))
             continue;
-        if (g_str_equal(value, other))
+        if (dv_setting_get(setting, ours) == dv_setting_get(setting, theirs))
             dv_html_add(report->page, "<div><span>--%s</span><span>%s</span></div>\n", setting->name, value);
         else
             dv_html_add(report->page, "<div class=\"differs\"><span>--%s</span><span>%s | %s</span></div>\n",
@@ -290,7 +290,10 @@ static void add_warnings(GString *page, const Side *side)
 GBytes *dv_report_encode(const DvSelection *selection, const DvCatalog *beside)
 {
     const DvDescription *run = selection->catalog->run;
-    g_autofree char *title = g_strdup_printf(_("Where the models of “%s” disagree"), run->suite_name);
+    g_autofree char *title = g_strdup_printf(run->choices.values.oracle == DV_ORACLE_DISAGREEMENT
+                                                 ? _("Where the models of “%s” disagree")
+                                                 : _("Where the models of “%s” change their answer"),
+                                             run->suite_name);
     Report report = {dv_html_begin(title),
                      {{.catalog = selection->catalog}, {.catalog = beside}},
                      .n_sides = beside ? 2 : 1};

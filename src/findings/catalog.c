@@ -121,7 +121,10 @@ static bool add_finding(DvCatalog *catalog, const cJSON *line, goffset offset)
     finding->offset = offset;
     finding->index = (int)catalog->findings->len;
     finding->dissenter_says = finding->classes[finding->dissenter];
-    finding->others_say = find_others_answer(finding, run->n_models);
+    finding->oracle = dv_record_get_oracle(line);
+    finding->others_say = finding->oracle == DV_ORACLE_DISAGREEMENT
+                              ? find_others_answer(finding, run->n_models)
+                              : finding->seed_class;
     finding->group = find_group(catalog, finding, line);
     g_hash_table_insert(catalog->by_id, id, finding);
     g_ptr_array_add(catalog->findings, g_steal_pointer(&finding));

@@ -12,6 +12,7 @@ typedef struct {
     int seed, attempt, label, seed_class;
     int steps, new_neurons;
     DvDistances distances;
+    DvOracle oracle; /* Unless it is a disagreement, "the others" are the label or the first answer */
     int dissenter, dissenter_says, others_say;
     int group; /* Near-duplicates have the same: the index of the first of them */
     int classes[];

@@ -53,6 +53,8 @@ static void add_outcome(cJSON *json, const DvAscent *ascent)
     cJSON_AddNumberToObject(json, "attempt", ascent->attempt);
     if (ascent->label != DV_NO_LABEL)
         cJSON_AddNumberToObject(json, "label", ascent->label);
+    if (ascent->oracle != DV_ORACLE_DISAGREEMENT)
+        cJSON_AddStringToObject(json, "oracle", dv_setting_find("oracle")->choices[ascent->oracle]);
     cJSON_AddNumberToObject(json, "seed_class", ascent->seed_class);
     cJSON *classes = cJSON_AddArrayToObject(json, "classes");
     for (int k = 0; k < ascent->suite->n_models; k++)
@@ -169,6 +171,14 @@ cJSON *dv_record_coverage(const DvCoverage *coverage, DvScale scale)
             dv_json_append_float(values, highest[n]);
     }
     return json;
+}
+
+DvOracle dv_record_get_oracle(const cJSON *record)
+{
+    const char *name = dv_json_peek_string(record, "oracle", "");
+    return g_str_equal(name, "label")  ? DV_ORACLE_LABEL
+           : g_str_equal(name, "seed") ? DV_ORACLE_SEED
+                                       : DV_ORACLE_DISAGREEMENT;
 }
 
 bool dv_record_get_choices(const cJSON *record, int step, DvChoices *choices, GError **error)

@@ -28,6 +28,8 @@ cJSON *dv_record_coverage(const DvCoverage *coverage, DvScale scale);
 /* The checksum of an ascent's input, as dv_record_path() stores it. Free the result. */
 char *dv_record_checksum(const DvAscent *ascent);
 
+/* What kind of finding it is. */
+DvOracle dv_record_get_oracle(const cJSON *record);
 /* The choices under which a record took `step`, or with G_MAXINT its last. They start as the description's.
  */
 bool dv_record_get_choices(const cJSON *record, int step, DvChoices *choices, GError **error);

@@ -47,7 +47,8 @@ static bool check_seed(const Checker *checker, const cJSON *finding, GError **er
                      dv_seeds_get_source(checker->seeds)->path);
 }
 
-static bool check_answers(const Checker *checker, const cJSON *finding, GError **error)
+static bool check_answers(const Checker *checker, const cJSON *finding, const DvSettings *settings,
+                          GError **error)
 {
     const DvSuite *suite = checker->runner->suite;
     int classes[DV_MAX_MODELS];
@@ -62,10 +63,18 @@ static bool check_answers(const Checker *checker, const cJSON *finding, GError *
     DvAnswer answers[DV_MAX_MODELS];
     dv_runner_get_answers(checker->runner, SEED, on_seed);
     dv_runner_get_answers(checker->runner, FINDING, answers);
-    if (!dv_answers_differ(answers, suite->n_models))
+    const DvOracle oracle = dv_record_get_oracle(finding);
+    if (oracle != settings->oracle && !(oracle == DV_ORACLE_SEED && settings->oracle == DV_ORACLE_LABEL))
+        return dv_refuse(error, _("It is not the kind of finding that the run looked for."));
+    if (oracle == DV_ORACLE_LABEL && dv_json_peek_number(finding, "label", -1) != seed_class)
+        return dv_refuse(error, _("The models did not give its seed its label."));
+    if (oracle == DV_ORACLE_DISAGREEMENT && !dv_answers_differ(answers, suite->n_models))
         return dv_refuse(error, _("The models agree on it."));
 
     for (int k = 0; k < suite->n_models; k++) {
+        if (oracle != DV_ORACLE_DISAGREEMENT && (k == dissenter || settings->stop == DV_STOP_ALL) &&
+            answers[k].class == seed_class)
+            return dv_refuse(error, _("%s still gives it its seed's class."), suite->models[k].name);
         if (answers[k].class != classes[k])
             return dv_refuse(error, _("%s gives class %d, where %d is recorded."), suite->models[k].name,
                              answers[k].class, classes[k]);
@@ -73,7 +82,8 @@ static bool check_answers(const Checker *checker, const cJSON *finding, GError *
             return dv_refuse(error, _("%s gives its seed class %d, where %d is recorded."),
                              suite->models[k].name, on_seed[k].class, seed_class);
     }
-    if (dv_answers_find_dissenter(answers, suite->n_models, seed_class, dissenter) != dissenter)
+    if (oracle == DV_ORACLE_DISAGREEMENT &&
+        dv_answers_find_dissenter(answers, suite->n_models, seed_class, dissenter) != dissenter)
         return dv_refuse(error, _("%s is not the model that dissents."), suite->models[dissenter].name);
     return dv_answers_are_clear(answers, suite->n_models, DV_FINDING_MARGIN) ||
            dv_refuse(error,
@@ -112,6 +122,8 @@ static bool note_agreement(const Checker *checker, const cJSON *finding, const c
         dv_json_peek_number(finding, "label", dv_json_peek_number(finding, "seed_class", -1));
     const bool right =
         verdict == DV_NOT_FAIR || answers[0].class == (verdict == DV_NO_VERDICT ? known : verdict);
+    if (!right && dv_record_get_oracle(finding) != DV_ORACLE_DISAGREEMENT)
+        return false; /* It stands */
     g_ptr_array_add(right ? checker->result->mended : checker->result->agreed_wrongly, g_strdup(id));
     return true;
 }
@@ -132,9 +144,9 @@ static bool check_finding(const Checker *checker, const cJSON *finding, const ch
     const float *input = dv_runner_get_input(checker->runner, FINDING);
     DvChoices choices = checker->run->choices;
     DvSettings settings;
-    return check_answers(checker, finding, error) &&
-           dv_record_get_choices(finding, G_MAXINT, &choices, error) &&
+    return dv_record_get_choices(finding, G_MAXINT, &choices, error) &&
            dv_settings_resolve(suite, &choices, &settings, error) &&
+           check_answers(checker, finding, &settings, error) &&
            dv_constraint_check(&settings, finding, suite->input, seed, input, error) &&
            check_distances(finding, dv_distances_measure(seed, input, dv_shape_size(suite->input)), error) &&
            check_seed(checker, finding, error);

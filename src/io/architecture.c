@@ -1,5 +1,7 @@
 #include "io/architecture.h"
 
+#include "base/file.h"
+#include "base/install.h"
 #include "base/limits.h"
 
 /* Two lists in step: the names in a recipe, and what they stand for. */
@@ -129,4 +131,41 @@ bool dv_architecture_read_input(const cJSON *json, DvShape *shape, GError **erro
         return false;
     }
     return shape->channels != 2 || dv_refuse(error, _("“channels” must be 1 for grey or 3 for colour."));
+}
+
+#define RECIPE_ENDING ".recipe.json"
+
+/* Each bundled recipe's path under its name. */
+static GHashTable *index_bundled(void)
+{
+    GHashTable *paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autofree char *data_dir = dv_install_dup_data_dir();
+    g_autofree char *models = g_build_filename(data_dir, "models", NULL);
+    g_autoptr(GDir) suites = g_dir_open(models, 0, NULL);
+    for (const char *suite = NULL; suites && (suite = g_dir_read_name(suites));) {
+        g_autofree char *folder = g_build_filename(models, suite, NULL);
+        g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
+        for (const char *file = NULL; files && (file = g_dir_read_name(files));)
+            if (g_str_has_suffix(file, RECIPE_ENDING))
+                g_hash_table_insert(paths, g_strndup(file, strlen(file) - strlen(RECIPE_ENDING)),
+                                    dv_path_resolve(folder, file));
+    }
+    return paths;
+}
+
+GStrv dv_architecture_list_bundled(void)
+{
+    g_autoptr(GHashTable) paths = index_bundled();
+    g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(paths), (GCompareFunc)g_strcmp0);
+    g_autoptr(GStrvBuilder) list = g_strv_builder_new();
+    for (const GList *name = names; name; name = name->next)
+        g_strv_builder_add(list, name->data);
+    return g_strv_builder_end(list);
+}
+
+char *dv_architecture_locate(const char *base, const char *name)
+{
+    g_autoptr(GHashTable) paths = index_bundled();
+    const char *bundled = g_hash_table_lookup(paths, name);
+    return bundled ? g_strdup(bundled) : dv_path_resolve(base, name);
 }

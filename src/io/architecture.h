@@ -11,3 +11,8 @@ DvGraph *dv_architecture_build(DvShape input, const cJSON *layers, GError **erro
 
 /* The "input" object of a recipe, which suites and runs have too. */
 bool dv_architecture_read_input(const cJSON *json, DvShape *shape, GError **error);
+
+/* The names of the bundled recipes, such as "lenet1". */
+GStrv dv_architecture_list_bundled(void);
+/* The path of a bundled recipe with this name, or else `name` as a path from `base`. Free it. */
+char *dv_architecture_locate(const char *base, const char *name);

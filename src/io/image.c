@@ -4,6 +4,7 @@
 #define STB_IMAGE_IMPLEMENTATION
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #endif
+#include <math.h>
 #include <stb/stb_image.h>
 #include <stb/stb_image_write.h>
 
@@ -11,6 +12,8 @@
 
 #include "base/file.h"
 #include "base/limits.h"
+#include "base/numbers.h"
+#include "io/exif.h"
 
 /* A picture this small takes one block of a disk either way, and compressing it would slow a campaign by a
  * tenth. */
@@ -24,45 +27,116 @@ static bool starts_with(GBytes *bytes, const char *magic)
 
 bool dv_image_is_known(GBytes *bytes)
 {
-    return starts_with(bytes, "\x89PNG") || starts_with(bytes, "\xff\xd8\xff");
+    const guint8 *data = g_bytes_get_data(bytes, NULL);
+    const bool is_bmp =
+        starts_with(bytes, "BM") && g_bytes_get_size(bytes) >= 18 && data[15] + data[16] + data[17] == 0;
+    return starts_with(bytes, "\x89PNG") || starts_with(bytes, "\xff\xd8\xff") || is_bmp;
 }
 
-bool dv_image_decode(GBytes *bytes, const char *path, DvShape shape, float *pixels, GError **error)
+/* stb fills in what a JPEG or BMP file lacks, and says nothing. */
+static bool is_cut(GBytes *bytes, DvShape shape)
 {
     gsize size = 0;
     const guint8 *data = g_bytes_get_data(bytes, &size);
-    int width = 0;
-    int height = 0;
-    int channels = 0;
+    if (starts_with(bytes, "BM")) {
+        const DvNumberType word = {DV_NUMBER_UNSIGNED, .size = 4};
+        const double bits = size < 30 ? 1 : data[data[14] == 12 ? 24 : 28];
+        return dv_number_read(word, data + 10) + shape.height * 4 * ceil(shape.width * bits / 32) >
+               (double)size + 3;
+    }
+    /* In a JPEG, the first scan must be followed by the mark of the end. Anything may follow that. */
+    gsize at = 2;
+    while (data[0] == 0xff && at + 3 < size && !(data[at] == 0xff && data[at + 1] == 0xda))
+        at += data[at] == 0xff && data[at + 1] != 0xff ? 2 + 256 * data[at + 2] + data[at + 3] : 1;
+    for (; data[0] == 0xff && at + 1 < size; at++)
+        if (data[at] == 0xff && data[at + 1] == 0xd9)
+            return false;
+    return data[0] == 0xff;
+}
 
+static bool refuse_damaged(const char *path, GError **error)
+{
+    return dv_refuse(error, _("%s: The image is cut short or damaged. Save or copy it again."), path);
+}
+
+bool dv_image_measure(GBytes *bytes, const char *path, DvShape *shape, GError **error)
+{
+    gsize size = 0;
+    const guint8 *data = g_bytes_get_data(bytes, &size);
+    int sides[2] = {0};
     if (!dv_image_is_known(bytes))
-        return dv_refuse(error, _("%s: This is not a PNG or JPEG image. Save it as one."), path);
-    const bool has_header = stbi_info_from_memory(data, (int)size, &width, &height, &channels);
-    if (has_header && (width != shape.width || height != shape.height))
-        return dv_refuse(error, _("%s: The image is %d×%d, and the models take %d×%d. Resize it."), path,
-                         width, height, shape.width, shape.height);
+        return dv_refuse(error, _("%s: This is not a PNG, JPEG or BMP image. Save it as one."), path);
+    if (!stbi_info_from_memory(data, (int)size, &sides[0], &sides[1], &shape->channels) || sides[0] < 1 ||
+        sides[1] == 0 || sides[1] == G_MININT)
+        return refuse_damaged(path, error);
+    sides[1] = ABS(sides[1]); /* A BMP's is negative if its rows run downward */
+    if ((double)sides[0] * sides[1] > DV_MAX_PIXELS)
+        return dv_refuse(error, _("%s: The image has over %d million pixels. Scale it down."), path,
+                         DV_MAX_PIXELS / 1000000);
+    if (is_cut(bytes, (DvShape){sides[1], sides[0], 1}))
+        return refuse_damaged(path, error);
+    const bool turned = dv_exif_get_orientation(data, size) >= 5;
+    *shape = (DvShape){sides[!turned], sides[turned], shape->channels < 3 ? 1 : 3};
+    return true;
+}
 
-    const int with_alpha = shape.channels + 1;
-    guint8 *decoded =
-        has_header ? stbi_load_from_memory(data, (int)size, &width, &height, &channels, with_alpha) : NULL;
-    if (!decoded)
-        return dv_refuse(error, _("%s: The image is cut short or damaged. Save or copy it again."), path);
-
-    for (int p = 0; p < dv_shape_positions(shape); p++) {
-        const guint8 *from = decoded + (gsize)p * with_alpha;
-        for (int c = 0; c < shape.channels; c++) {
-            const int over_black = (from[c] * from[shape.channels] + 127) / 255;
-            pixels[p * shape.channels + c] = (float)over_black;
+/* Stands a decoded picture upright, and lays it over black. `shape` is the upright one. Free the result. */
+static guint8 *stand_up(const guint8 *decoded, DvShape shape, int orientation)
+{
+    const bool turned = orientation >= 5;
+    const bool flips_x = orientation == 2 || orientation == 3 || orientation == 6 || orientation == 7;
+    const bool flips_y = orientation == 3 || orientation == 4 || orientation >= 7;
+    guint8 *upright = g_malloc(dv_shape_size(shape));
+    guint8 *to = upright;
+    for (int y = 0; y < shape.height; y++) {
+        for (int x = 0; x < shape.width; x++) {
+            const gsize u = flips_x ? shape.width - 1 - x : x;
+            const gsize v = flips_y ? shape.height - 1 - y : y;
+            const guint8 *from =
+                decoded + (turned ? u * shape.height + v : v * shape.width + u) * (shape.channels + 1);
+            for (int c = 0; c < shape.channels; c++)
+                *to++ = (from[c] * from[shape.channels] + 127) / 255;
         }
     }
+    return upright;
+}
+
+bool dv_image_decode(GBytes *bytes, const char *path, DvShape shape, DvFit fit, float *pixels, GError **error)
+{
+    gsize size = 0;
+    const guint8 *data = g_bytes_get_data(bytes, &size);
+    DvShape own = {0};
+    if (!dv_image_measure(bytes, path, &own, error))
+        return false;
+    own.channels = shape.channels;
+    if (fit == DV_FIT_EXACT && !dv_shape_equal(own, shape))
+        return dv_refuse(error, _("%s: The image is %d×%d, and the models take %d×%d. Resize it."), path,
+                         own.width, own.height, shape.width, shape.height);
+    if (dv_shape_positions(own) > 1 << 20 && !dv_check_memory(16.0 * dv_shape_positions(own), error)) {
+        dv_error_name_file(error, path);
+        return false;
+    }
+
+    DvShape stored = {0};
+    guint8 *decoded = stbi_load_from_memory(data, (int)size, &stored.width, &stored.height, &stored.channels,
+                                            shape.channels + 1);
+    g_autofree guint8 *upright = decoded && dv_shape_positions(stored) == dv_shape_positions(own)
+                                     ? stand_up(decoded, own, dv_exif_get_orientation(data, size))
+                                     : NULL;
     stbi_image_free(decoded);
+    if (!upright)
+        return refuse_damaged(path, error);
+    if (!dv_shape_equal(own, shape))
+        dv_resize(upright, own, fit, pixels, shape);
+    for (int i = 0; dv_shape_equal(own, shape) && i < dv_shape_size(shape); i++)
+        pixels[i] = upright[i];
     return true;
 }
 
 bool dv_image_load(const char *path, DvShape shape, float *pixels, GError **error)
 {
     g_autoptr(GBytes) bytes = dv_file_read(path, DV_MAX_FILE_BYTES, error);
-    return bytes && dv_image_decode(bytes, path, shape, pixels, error);
+    return bytes && dv_image_decode(bytes, path, shape, DV_FIT_EXACT, pixels, error);
 }
 
 static void append(void *array, void *data, int size)

@@ -124,8 +124,24 @@ bool dv_ascent_covers(const DvAscent *ascent, const DvSettings *settings)
            (ascent->state == DV_ASCENT_ALREADY_DISAGREED && settings->cover_disagreed);
 }
 
+bool dv_ascent_is_astray(const DvAscent *ascent)
+{
+    return dv_answers_differ(ascent->answers, ascent->suite->n_models) ||
+           (ascent->oracle != DV_ORACLE_DISAGREEMENT && ascent->answers[0].class != ascent->seed_class);
+}
+
+bool dv_ascent_pushes_all(const DvAscent *ascent, const DvSettings *settings)
+{
+    return ascent->oracle != DV_ORACLE_DISAGREEMENT && settings->stop == DV_STOP_ALL;
+}
+
 int dv_ascent_get_dissenter(const DvAscent *ascent)
 {
+    for (int k = 0; ascent->oracle != DV_ORACLE_DISAGREEMENT && k < ascent->suite->n_models; k++) {
+        const int model = (MAX(ascent->target, 0) + k) % ascent->suite->n_models;
+        if (ascent->answers[model].class != ascent->seed_class)
+            return model;
+    }
     return dv_answers_find_dissenter(ascent->answers, ascent->suite->n_models, ascent->seed_class,
                                      ascent->target);
 }

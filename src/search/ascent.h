@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/random.h"
+#include "search/camera.h"
 #include "search/settings.h"
 #include "search/verdict.h"
 
@@ -50,6 +51,8 @@ typedef struct {
     float offset;
     int direction; /* Of a sweep: +1, -1, or 0 before its first step */
     bool turned;
+    float shares[DV_N_CAMERA_PARAMETERS], shares_before[DV_N_CAMERA_PARAMETERS]; /* Of the camera's limits */
+    DvCamera camera;                                                             /* That made the input */
 } DvPlacement;
 
 typedef struct {
@@ -59,6 +62,7 @@ typedef struct {
     int step, back_steps;
     DvRandom random, neuron_random;
 
+    DvOracle oracle; /* Settled when the models first see the seed */
     int seed_class, target;
     int idle_steps, stuck_targets; /* Since the last progress, and the last move */
     float lowest_margin;           /* Of the target, since it became the target */
@@ -115,6 +119,10 @@ const DvSettings *dv_ascent_get_settings(const DvAscent *ascent);
 /* Whether an ascent that has ended counts toward coverage. */
 bool dv_ascent_covers(const DvAscent *ascent, const DvSettings *settings);
 
+/* Whether the answers are of the kind that the oracle looks for, however narrowly. */
+bool dv_ascent_is_astray(const DvAscent *ascent);
+/* Whether only all the models together make a finding, so that all are pushed. */
+bool dv_ascent_pushes_all(const DvAscent *ascent, const DvSettings *settings);
 int dv_ascent_get_dissenter(const DvAscent *ascent);
 DvDistances dv_ascent_get_distances(const DvAscent *ascent);
 

@@ -101,11 +101,21 @@ static bool choose_seeds(GArray *chosen, const DvSeeds *seeds, const DvSettings 
 DvCampaign *dv_campaign_new(const DvSuite *suite, const DvSeeds *seeds, const DvSettings *settings,
                             GError **error)
 {
-    if (suite->n_models < 2) {
-        dv_set_input_error(error, _("%s: One model has nothing to disagree with. Add another to “models”."),
+    if (suite->n_models < 2 && settings->oracle == DV_ORACLE_DISAGREEMENT) {
+        dv_set_input_error(error,
+                           _("%s: One model has nothing to disagree with. Add another or a twin to “models”, "
+                             "or give --oracle seed."),
                            suite->path);
         return NULL;
     }
+    if (settings->oracle == DV_ORACLE_LABEL && !dv_seeds_have_labels(seeds)) {
+        dv_set_input_error(
+            error,
+            _("%s: These seeds have no labels for the oracle to go by. Give --labels, or --oracle seed."),
+            dv_seeds_get_source(seeds)->path);
+        return NULL;
+    }
+
     g_autoptr(DvCampaign) campaign = g_new(DvCampaign, 1);
     *campaign = (DvCampaign){seeds,
                              *settings,

@@ -45,7 +45,7 @@ static DvMove move(const DvStride *stride)
     if (!dv_constraint_get_rect(stride->ascent, stride->settings, &rect))
         place_by_gradient(stride, &rect);
     stride->ascent->placement.rect = rect;
-    return dv_stride_follow(stride, rect, G_MAXFLOAT);
+    return dv_stride_follow(stride, rect);
 }
 
 static void describe(const DvAscent *ascent, cJSON *record)

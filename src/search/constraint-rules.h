@@ -2,6 +2,7 @@
 #pragma once
 
 #include "search/constraint.h"
+#include "search/fence.h"
 
 typedef struct {
     DvAscent *ascent;
@@ -26,16 +27,19 @@ typedef struct {
     void (*describe)(const DvAscent *ascent, cJSON *record); /* Optional */
     bool (*check)(const DvClaim *claim, GError **error);
     bool retries_from_seed;
+    /* Optional, for one whose steps are no straight lines: sets `change` to the point `along` the last. */
+    void (*trace)(DvAscent *ascent, const DvSettings *settings, float along, float *change);
 } DvConstraintRules;
 
-extern const DvConstraintRules dv_light_rules, dv_occlusion_rules, dv_dirt_rules, dv_free_rules;
+extern const DvConstraintRules dv_light_rules, dv_occlusion_rules, dv_dirt_rules, dv_free_rules,
+    dv_camera_rules;
 
 /* Notes the change as it stands as the point that this step leaves from. */
 void dv_stride_depart(const DvStride *stride);
 
-/* Moves the values in `region` along the gradient, each at most `limit` from the seed. The rest is the
+/* Moves the values in `region` along the gradient, within the fence. The rest is the
  * seed's. */
-DvMove dv_stride_follow(const DvStride *stride, DvRect region, float limit);
+DvMove dv_stride_follow(const DvStride *stride, DvRect region);
 
 /* Sums the stride's gradient, which the caller has turned into a gain per value, over every placing of
  * `rect`, and moves `rect` to the best. A coordinate that is not DV_UNSET stays. Returns the gain there. */

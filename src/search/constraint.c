@@ -3,10 +3,9 @@
 #include <math.h>
 
 static const DvConstraintRules *const rules[DV_N_CONSTRAINTS] = {
-    [DV_CONSTRAINT_LIGHT] = &dv_light_rules,
-    [DV_CONSTRAINT_OCCLUSION] = &dv_occlusion_rules,
-    [DV_CONSTRAINT_DIRT] = &dv_dirt_rules,
-    [DV_CONSTRAINT_FREE] = &dv_free_rules,
+    [DV_CONSTRAINT_LIGHT] = &dv_light_rules,   [DV_CONSTRAINT_OCCLUSION] = &dv_occlusion_rules,
+    [DV_CONSTRAINT_DIRT] = &dv_dirt_rules,     [DV_CONSTRAINT_FREE] = &dv_free_rules,
+    [DV_CONSTRAINT_CAMERA] = &dv_camera_rules,
 };
 
 static double sum_squares(const float *values, int count)
@@ -27,19 +26,9 @@ void dv_stride_depart(const DvStride *stride)
     memcpy(stride->ascent->previous, stride->ascent->change, sizeof(float) * stride->size);
 }
 
-/* How far a value may go from its seed. */
-typedef struct {
-    float down, up;
-} Room;
-
-static inline Room room_for(float seed, float limit, bool valid)
+DvMove dv_stride_follow(const DvStride *stride, DvRect region)
 {
-    return valid ? (Room){MAX(-seed, -limit), MIN(255 - seed, limit)} : (Room){-limit, limit};
-}
-
-DvMove dv_stride_follow(const DvStride *stride, DvRect region, float limit)
-{
-    const bool valid = stride->settings->valid_inputs;
+    g_auto(DvFence) fence = dv_fence_make(stride->settings, stride->shape);
     const int row = stride->shape.width * stride->shape.channels;
     const int left = region.x * stride->shape.channels;
     const int length = region.width * stride->shape.channels;
@@ -49,31 +38,33 @@ DvMove dv_stride_follow(const DvStride *stride, DvRect region, float limit)
     float *restrict gradient = stride->gradient;
 
     double squares = 0;
+    int open = 0;
     memset(previous, 0, sizeof(float) * stride->size);
     for (int y = region.y; y < region.y + region.height; y++) {
         for (int i = y * row + left; i < y * row + left + length; i++) {
-            const Room room = room_for(seed[i], limit, valid);
+            const DvRoom room = dv_fence_get_room(&fence, i, seed[i]);
             previous[i] = MIN(MAX(change[i], room.down), room.up);
             const float ahead = gradient[i] > 0 ? room.up : room.down;
             gradient[i] = previous[i] == ahead ? 0 : gradient[i];
+            open += room.up > room.down;
         }
         squares += sum_squares(gradient + y * row + left, length);
     }
 
     memcpy(change, previous, sizeof(float) * stride->size);
-    if (squares == 0)
-        return DV_MOVE_STUCK;
 
     const bool rescales = stride->settings->gradient == DV_GRADIENT_MOVABLE;
-    const double factor = stride->step * (rescales ? sqrt((double)length * region.height / squares) : 1);
-    for (int y = region.y; y < region.y + region.height; y++) {
+    const double factor = stride->step * (rescales ? sqrt(open / squares) : 1);
+    for (int y = region.y; squares > 0 && y < region.y + region.height; y++) {
         for (int i = y * row + left; i < y * row + left + length; i++) {
-            const Room room = room_for(seed[i], limit, valid);
+            const DvRoom room = dv_fence_get_room(&fence, i, seed[i]);
             const float moved = change[i] + (float)(factor * gradient[i]);
             change[i] = MIN(MAX(moved, room.down), room.up);
         }
     }
-    return DV_MOVE_MADE;
+    dv_fence_shrink(&fence, previous, stride->size);
+    dv_fence_shrink(&fence, change, stride->size);
+    return squares > 0 ? DV_MOVE_MADE : DV_MOVE_STUCK;
 }
 
 double dv_stride_place(const DvStride *stride, DvRect *rect)
@@ -134,7 +125,7 @@ DvMove dv_constraint_move(DvAscent *ascent, const DvSettings *settings, float *g
         for (int i = 0; i < stride.size; i++)
             gradient[i] *= factor;
     }
-    return rules[settings->constraint]->move(&stride);
+    return rules[dv_settings_get_rules(settings)]->move(&stride);
 }
 
 static void return_to_seed(DvAscent *ascent)
@@ -146,9 +137,10 @@ static void return_to_seed(DvAscent *ascent)
 
 void dv_constraint_adapt(DvAscent *ascent, const DvSettings *before, const DvSettings *now)
 {
-    /* A rectangle or a budget trims whatever change it is given. Light and dirt can only build their own. */
-    const bool switched = before->constraint != now->constraint;
-    if ((now->constraint == DV_CONSTRAINT_LIGHT && switched) ||
+    /* A rectangle or a budget trims whatever change it is given. The others can only build their own. */
+    const bool switched = dv_settings_get_rules(before) != dv_settings_get_rules(now);
+    if (((now->constraint == DV_CONSTRAINT_LIGHT || dv_settings_get_rules(now) == DV_CONSTRAINT_CAMERA) &&
+         switched) ||
         (now->constraint == DV_CONSTRAINT_DIRT && (switched || before->dirt_size != now->dirt_size)))
         return_to_seed(ascent);
 
@@ -160,7 +152,7 @@ void dv_constraint_adapt(DvAscent *ascent, const DvSettings *before, const DvSet
 
 void dv_constraint_retry(DvAscent *ascent, const DvSettings *settings)
 {
-    if (rules[settings->constraint]->retries_from_seed)
+    if (rules[dv_settings_get_rules(settings)]->retries_from_seed)
         return_to_seed(ascent);
 }
 
@@ -175,8 +167,12 @@ void dv_constraint_make_input(DvAscent *ascent, const DvSettings *settings, floa
 {
     const int size = dv_shape_size(ascent->suite->input);
     const float *restrict seed = ascent->seed;
-    const float *restrict previous = ascent->previous;
-    const float *restrict change = ascent->change;
+    const DvConstraintRules *own = rules[dv_settings_get_rules(settings)];
+    g_autofree float *traced = own->trace ? g_new(float, size) : NULL;
+    if (own->trace)
+        own->trace(ascent, settings, along, traced);
+    const float *restrict previous = traced ? traced : ascent->previous;
+    const float *restrict change = traced ? traced : ascent->change;
     float *restrict input = ascent->input;
 
     /* It is the change that is rounded, so that values which moved alike stay alike. */
@@ -187,7 +183,7 @@ void dv_constraint_make_input(DvAscent *ascent, const DvSettings *settings, floa
     }
 
     /* Rounding can cross an L2 budget. Rounding toward the seed cannot. */
-    const bool has_budget = valid && settings->constraint == DV_CONSTRAINT_FREE && settings->max_l2 > 0;
+    const bool has_budget = valid && settings->constraint >= DV_CONSTRAINT_FREE && settings->max_l2 > 0;
     if (has_budget && dv_ascent_get_distances(ascent).l2 > settings->max_l2)
         for (int i = 0; i < size; i++)
             input[i] = CLAMP(seed[i] + truncf((1 - along) * previous[i] + along * change[i]), 0, 255);
@@ -208,14 +204,15 @@ bool dv_rect_from_json(const cJSON *json, DvRect *rect)
 
 void dv_constraint_add_to_json(const DvAscent *ascent, const DvSettings *settings, cJSON *finding)
 {
-    cJSON_AddStringToObject(finding, "constraint",
-                            dv_setting_find("constraint")->choices[settings->constraint]);
-    if (rules[settings->constraint]->describe)
-        rules[settings->constraint]->describe(ascent, finding);
+    g_autofree char *name = dv_setting_format(dv_setting_find("constraint"), settings->constraint);
+    cJSON_AddStringToObject(finding, "constraint", name);
+    if (rules[dv_settings_get_rules(settings)]->describe)
+        rules[dv_settings_get_rules(settings)]->describe(ascent, finding);
 }
 
 bool dv_constraint_check(const DvSettings *settings, const cJSON *finding, DvShape shape, const float *seed,
                          const float *input, GError **error)
 {
-    return rules[settings->constraint]->check(&(DvClaim){settings, finding, shape, seed, input}, error);
+    return rules[dv_settings_get_rules(settings)]->check(&(DvClaim){settings, finding, shape, seed, input},
+                                                         error);
 }

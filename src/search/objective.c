@@ -146,7 +146,14 @@ static void add_probability(Share *share, int class, double weight)
 
 static void add_score(Share *share, const DvAscent *ascent, const DvSettings *settings, int model)
 {
-    const bool is_target = model == ascent->target;
+    /* Against an oracle there is no need to hold the others. A model that is well past the class is let be.
+     */
+    const bool pushes_all = dv_ascent_pushes_all(ascent, settings);
+    const bool is_target = model == ascent->target || pushes_all;
+    if ((ascent->oracle != DV_ORACLE_DISAGREEMENT && !is_target) ||
+        (pushes_all && ascent->seed_leads[model] < -MAX(settings->margin_cap, 1)))
+        return;
+
     const double weight = is_target ? -settings->lambda1 : 1;
     const bool by_margin = settings->score == DV_SCORE_MARGIN;
     if (by_margin && !is_target &&

@@ -101,7 +101,10 @@ static void append_path(GString *text, const char *flag, const char *path)
 
 char *dv_settings_to_command(const DvSuite *suite, const DvSource *seeds, const DvSettings *settings)
 {
-    const DvChoices choices = dv_settings_to_choices(suite, settings);
+    DvChoices choices = dv_settings_to_choices(suite, settings);
+    for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++)
+        if (setting->kind == DV_KIND_TEXT && !dv_setting_matters(setting, settings))
+            dv_choices_unset(&choices, setting);
     g_autofree char *flags = dv_choices_to_flags(&choices);
     GString *text = g_string_new("diverge-cli run");
     if (suite->bundled)

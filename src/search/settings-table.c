@@ -1,5 +1,6 @@
 /* The declaration of every setting. Defaults are in the order guided, paper, released. */
-#include "search/settings.h"
+#include "io/mask.h"
+#include "search/fence.h"
 
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define ONLY(constraint) (1U << DV_CONSTRAINT_##constraint)
@@ -10,6 +11,14 @@
 #define WHOLE(flag, field, least, most) FIELD(flag, field, DV_KIND_WHOLE), .low = (least), .high = (most)
 #define CHOICE(flag, field, ...) FIELD(flag, field, DV_KIND_CHOICE), .choices = NAMES(__VA_ARGS__)
 #define SWITCH(flag, field) FIELD(flag, field, DV_KIND_SWITCH), .choices = NAMES("off", "on")
+
+#define FENCED (ONLY(FREE) | ONLY(CAMERA))
+
+static bool are_bounds(const char *text)
+{
+    float ends[2][3];
+    return dv_bounds_parse(text, ends[0], ends[1]);
+}
 
 /* An image's size decides these defaults: see settings.c. */
 #define BY_IMAGE                                                                                             \
@@ -27,8 +36,8 @@ const DvSetting dv_setting_table[] = {
         .place = DV_SHOWN_FIRST,
     },
     {
-        CHOICE("constraint", constraint, "light", "occlusion", "dirt", "free"),
-        .choice_labels = NAMES(N_("Light"), N_("Occlusion"), N_("Dirt"), N_("Free")),
+        CHOICE("constraint", constraint, "light", "occlusion", "dirt", "free", "camera"),
+        .choice_labels = NAMES(N_("Light"), N_("Occlusion"), N_("Dirt"), N_("Free"), N_("Camera")),
         .label = N_("Constraint"),
         .help = N_("What may change: the brightness, one rectangle, small dark spots, or anything."),
         .defaults = {DV_CONSTRAINT_FREE, DV_CONSTRAINT_FREE, DV_CONSTRAINT_FREE},
@@ -76,6 +85,66 @@ const DvSetting dv_setting_table[] = {
         .help = N_("The model to push away from the others."),
         .defaults = {DV_UNSET, DV_UNSET, 0},
         .place = DV_SHOWN_FIRST,
+    },
+    {
+        CHOICE("oracle", oracle, "disagreement", "label", "seed"),
+        .choice_labels = NAMES(N_("Disagree"), N_("Leave the label"), N_("Change answer")),
+        .label = N_("Until they"),
+        .help = N_("What makes a finding: the models disagree, they leave the seed's label, or they leave "
+                   "the answer that they gave the seed."),
+        .place = DV_SHOWN_FIRST,
+    },
+    {
+        FIELD("mask", mask, DV_KIND_TEXT),
+        .accepts = dv_mask_is_valid,
+        .label = N_("Mask"),
+        .help = N_("An image that is white where the input may change."),
+        .place = DV_SHOWN_FIRST,
+        .constraints = FENCED,
+    },
+    {
+        FIELD("bounds", bounds, DV_KIND_TEXT),
+        .accepts = are_bounds,
+        .label = N_("Bounds"),
+        .help = N_("The grey levels that a changed value stays within, as 20:230, or as three such ranges "
+                   "with commas between."),
+        .constraints = FENCED,
+    },
+    {
+        NUMBER("camera-contrast", camera_contrast, 0, 1),
+        .label = N_("Most contrast"),
+        .help = N_("The share by which the contrast may rise or fall."),
+        .constraints = ONLY(CAMERA),
+    },
+    {
+        NUMBER("camera-colour", camera_colour, 0, 1),
+        .label = N_("Most colour"),
+        .help = N_("The share by which each colour may rise or fall."),
+        .constraints = ONLY(CAMERA),
+    },
+    {
+        NUMBER("camera-blur", camera_blur, 0, 32),
+        .label = N_("Most blur"),
+        .help = N_("The σ, in pixels, of the strongest Gaussian blur."),
+        .constraints = ONLY(CAMERA),
+    },
+    {
+        NUMBER("camera-shift", camera_shift, 0, 1),
+        .label = N_("Most shift"),
+        .help = N_("How far the image may move, as a share of its side."),
+        .constraints = ONLY(CAMERA),
+    },
+    {
+        NUMBER("camera-rotation", camera_rotation, 0, 180),
+        .label = N_("Most rotation"),
+        .help = N_("How far the image may turn, in degrees."),
+        .constraints = ONLY(CAMERA),
+    },
+    {
+        NUMBER("camera-zoom", camera_zoom, 0, 0.9),
+        .label = N_("Most zoom"),
+        .help = N_("The share by which the image may grow or shrink."),
+        .constraints = ONLY(CAMERA),
     },
     {
         WHOLE("max-steps", max_steps, 1, 100000),
@@ -170,13 +239,13 @@ const DvSetting dv_setting_table[] = {
         NUMBER("max-linf", max_linf, 0, 1),
         .label = N_("L∞ budget"),
         .help = N_("The most that any one value may change, with pixels in 0..1; 0 for no limit."),
-        .constraints = ONLY(FREE),
+        .constraints = FENCED,
     },
     {
         NUMBER("max-l2", max_l2, 0, 1e6),
         .label = N_("L2 budget"),
         .help = N_("The greatest L2 distance from the seed, with pixels in 0..1; 0 for no limit."),
-        .constraints = ONLY(FREE),
+        .constraints = FENCED,
     },
     {
         CHOICE("score", score, "margin", "probability", "logit"),
@@ -245,8 +314,8 @@ const DvSetting dv_setting_table[] = {
         .defaults = {DV_GRADIENT_MOVABLE, DV_GRADIENT_MOVABLE, DV_GRADIENT_WHOLE},
     },
     {
-        CHOICE("stop", stop, "any", "target"),
-        .choice_labels = NAMES(N_("Any split"), N_("Target alone")),
+        CHOICE("stop", stop, "any", "target", "all"),
+        .choice_labels = NAMES(N_("Any split"), N_("Target alone"), N_("All models")),
         .label = N_("Stop at"),
         .help = N_("Stop at any disagreement, or only when the target differs and the others agree."),
         .defaults = {DV_STOP_ANY, DV_STOP_TARGET, DV_STOP_ANY},

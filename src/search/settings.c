@@ -25,7 +25,7 @@ double dv_setting_get(const DvSetting *setting, const DvSettings *settings)
     return G_STRUCT_MEMBER(const int, settings, setting->offset);
 }
 
-static void setting_set(const DvSetting *setting, DvSettings *settings, double value)
+void dv_setting_set(const DvSetting *setting, DvSettings *settings, double value)
 {
     if (setting->kind == DV_KIND_NUMBER)
         G_STRUCT_MEMBER(double, settings, setting->offset) = value;
@@ -51,15 +51,33 @@ double dv_setting_get_high(const DvSetting *setting, const DvSuite *suite)
     }
 }
 
+static bool is_constraint(const DvSetting *setting)
+{
+    return setting->offset == G_STRUCT_OFFSET(DvSettings, constraint);
+}
+
+static bool parse_text(const DvSetting *setting, const char *shown, const char *text, double *value,
+                       GError **error)
+{
+    const bool none = g_str_equal(text, "none");
+    if (!none && !setting->accepts(text))
+        return dv_refuse(error, _("“%s” cannot be “%.60s”. %s"), shown, text, _(setting->help));
+    *value = none ? 0 : g_quark_from_string(text);
+    return true;
+}
+
 static bool parse_choice(const DvSetting *setting, const char *shown, const char *text, double *value,
                          GError **error)
 {
     *value = dv_text_index(setting->choices, text);
+    if (*value < 0 && is_constraint(setting) && !g_str_equal(text, "rules") &&
+        g_utf8_validate(text, -1, NULL))
+        *value = DV_N_CONSTRAINTS + g_quark_from_string(text); /* Only a suite can say whether it has one */
     if (*value >= 0)
         return true;
-    if (setting->offset == G_STRUCT_OFFSET(DvSettings, constraint) && g_str_equal(text, "rules"))
+    if (is_constraint(setting))
         return dv_refuse(error, _("The constraint “rules” is for suites of features. For images choose "
-                                  "light, occlusion, dirt or free."));
+                                  "light, occlusion, dirt, free or camera."));
 
     g_autofree char *list = dv_text_join(setting->choices);
     return dv_refuse(error, _("“%s” cannot be “%s”. Choose from: %s."), shown, text, list);
@@ -70,6 +88,8 @@ bool dv_setting_parse(const DvSetting *setting, const char *shown, const char *t
 {
     if (setting->choices)
         return parse_choice(setting, shown, text, value, error);
+    if (setting->kind == DV_KIND_TEXT)
+        return parse_text(setting, shown, text, value, error);
     if (g_strcmp0(text, setting->unset) == 0) {
         *value = DV_UNSET;
         return true;
@@ -93,6 +113,10 @@ bool dv_setting_parse(const DvSetting *setting, const char *shown, const char *t
 
 char *dv_setting_format(const DvSetting *setting, double value)
 {
+    if (setting->kind == DV_KIND_TEXT)
+        return g_strdup(value == 0 ? "none" : g_quark_to_string((GQuark)value));
+    if (is_constraint(setting) && value >= DV_N_CONSTRAINTS)
+        return g_strdup(g_quark_to_string((GQuark)value - DV_N_CONSTRAINTS));
     if (setting->choices)
         return g_strdup(setting->choices[(int)value]);
     if (setting->unset && value == DV_UNSET)
@@ -102,9 +126,43 @@ char *dv_setting_format(const DvSetting *setting, double value)
     return g_strdup(g_ascii_formatd(text, sizeof text, "%.15g", value));
 }
 
+char *dv_setting_describe(const DvSetting *setting, double value)
+{
+    if (setting->choice_labels && !(is_constraint(setting) && value >= DV_N_CONSTRAINTS))
+        return g_strdup(_(setting->choice_labels[(int)value]));
+    g_autofree char *text = dv_setting_format(setting, value);
+    return setting->kind == DV_KIND_TEXT && strlen(text) > 30 ? g_strdup_printf("%.20s…", text)
+                                                              : g_steal_pointer(&text);
+}
+
+GArray *dv_setting_list_choices(const DvSetting *setting, const DvSuite *suite)
+{
+    GArray *values = g_array_new(false, false, sizeof(double));
+    for (int i = 0; setting->choices[i]; i++)
+        g_array_append_val(values, (double){i});
+    for (const cJSON *own = is_constraint(setting) ? suite->constraints->child : NULL; own; own = own->next)
+        g_array_append_val(values, (double){DV_N_CONSTRAINTS + g_quark_from_string(own->string)});
+    return values;
+}
+
+DvConstraint dv_settings_get_rules(const DvSettings *settings)
+{
+    const double moves = settings->camera_contrast + settings->camera_colour + settings->camera_blur +
+                         settings->camera_shift + settings->camera_rotation + settings->camera_zoom;
+    return settings->constraint < DV_N_CONSTRAINTS ? settings->constraint
+           : moves > 0                             ? DV_CONSTRAINT_CAMERA
+                                                   : DV_CONSTRAINT_FREE;
+}
+
+bool dv_setting_matters(const DvSetting *setting, const DvSettings *settings)
+{
+    return setting->constraints == 0 ||
+           (setting->constraints >> MIN(settings->constraint, DV_CONSTRAINT_CAMERA) & 1);
+}
+
 void dv_choices_set(DvChoices *choices, const DvSetting *setting, double value)
 {
-    setting_set(setting, &choices->values, value);
+    dv_setting_set(setting, &choices->values, value);
     choices->given[setting - dv_setting_table] = true;
 }
 
@@ -166,106 +224,12 @@ bool dv_choices_read_json(DvChoices *choices, const cJSON *object, GError **erro
     return true;
 }
 
-static void apply(DvSettings *settings, const DvChoices *choices)
-{
-    for (int i = 0; choices && i < DV_N_SETTINGS; i++)
-        if (choices->given[i])
-            setting_set(&dv_setting_table[i], settings,
-                        dv_setting_get(&dv_setting_table[i], &choices->values));
-}
-
-static DvSettings make_defaults(DvPreset preset, DvConstraint constraint, DvShape image)
-{
-    DvSettings settings = {0};
-    for (int i = 0; i < DV_N_SETTINGS; i++)
-        setting_set(&dv_setting_table[i], &settings, dv_setting_table[i].defaults[preset]);
-
-    /* Sizes grow in a line from the paper's digits (10 of 28 pixels) to its photos (50 of 224). */
-    const int side = MIN(image.width, image.height);
-    const int rect = MAX(1, side < 28 ? side * 10 / 28 : 10 + (side - 28) * 40 / 196);
-    settings.rect_width = settings.rect_height = rect;
-    settings.dirt_size = MAX(rect / 5, preset == DV_PRESET_RELEASED ? MIN(6, rect) : 1);
-
-    /* One step leaves a black spot. In the model's units, the released step of 10 already does. */
-    if (constraint == DV_CONSTRAINT_DIRT && preset != DV_PRESET_RELEASED)
-        settings.step = 255;
-    return settings;
-}
-
-static bool check_fit(const DvSuite *suite, const DvSettings *settings, GError **error)
-{
-    for (int i = 0; i < DV_N_SETTINGS; i++) {
-        const DvSetting *setting = &dv_setting_table[i];
-        const double high = dv_setting_get_high(setting, suite);
-        if (setting->kind == DV_KIND_WHOLE && dv_setting_get(setting, settings) > high)
-            return dv_refuse(error, _("“%s” can be at most %d in this suite."), setting->name, (int)high);
-    }
-    if (settings->to_seed != DV_UNSET && settings->to_seed < settings->from_seed)
-        return dv_refuse(error, _("The last seed, %d, comes before the first, %d. Change one of them."),
-                         settings->to_seed, settings->from_seed);
-    return settings->shard_index < settings->shard_count ||
-           dv_refuse(error, _("Shards count from 0, so with %d of them the last is %d."),
-                     settings->shard_count, settings->shard_count - 1);
-}
-
-/* The defaults depend on the preset and the constraint, which are choices themselves: hence the two passes.
- */
-static DvSettings lay_over_defaults(const DvSuite *suite, const DvChoices *first, const DvChoices *second)
-{
-    DvSettings settings = {.preset = DV_PRESET_GUIDED, .constraint = DV_CONSTRAINT_FREE};
-    for (int pass = 0; pass < 2; pass++) {
-        settings = make_defaults(settings.preset, settings.constraint, suite->input);
-        apply(&settings, first);
-        apply(&settings, second);
-    }
-    return settings;
-}
-
-static bool read_suite_choices(const DvSuite *suite, DvChoices *choices, GError **error)
-{
-    if (!dv_choices_read_json(choices, suite->settings, error))
-        return false;
-    const DvSettings alone = lay_over_defaults(suite, choices, NULL);
-    return check_fit(suite, &alone, error);
-}
-
-bool dv_settings_resolve(const DvSuite *suite, const DvChoices *choices, DvSettings *settings, GError **error)
-{
-    DvChoices own = {0};
-    if (suite->settings && !read_suite_choices(suite, &own, error)) {
-        g_prefix_error(error, "settings: ");
-        dv_error_name_file(error, suite->path);
-        return false;
-    }
-
-    const DvSettings resolved = lay_over_defaults(suite, &own, choices);
-    if (!check_fit(suite, &resolved, error))
-        return false;
-    *settings = resolved;
-    return true;
-}
-
 bool dv_settings_equal(const DvSettings *a, const DvSettings *b)
 {
     for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++)
         if (!dv_setting_is_for_campaigns(setting) && dv_setting_get(setting, a) != dv_setting_get(setting, b))
             return false;
     return true;
-}
-
-DvChoices dv_settings_to_choices(const DvSuite *suite, const DvSettings *settings)
-{
-    /* The preset and the constraint come first in the table, and the other defaults follow from them. */
-    DvChoices choices = {.values = *settings};
-    for (int i = 0; i < DV_N_SETTINGS; i++) {
-        DvChoices own = {0};
-        if (suite->settings)
-            dv_choices_read_json(&own, suite->settings, NULL);
-        const DvSettings so_far = lay_over_defaults(suite, &own, &choices);
-        choices.given[i] =
-            dv_setting_get(&dv_setting_table[i], &so_far) != dv_setting_get(&dv_setting_table[i], settings);
-    }
-    return choices;
 }
 
 char *dv_choices_to_flags(const DvChoices *choices)
@@ -275,8 +239,10 @@ char *dv_choices_to_flags(const DvChoices *choices)
         const DvSetting *setting = &dv_setting_table[i];
         g_autofree char *value =
             choices->given[i] ? dv_setting_format(setting, dv_setting_get(setting, &choices->values)) : NULL;
+        const bool plain = !value || !value[strspn(value, G_CSET_DIGITS G_CSET_a_2_z G_CSET_A_2_Z "+-_.,:")];
+        g_autofree char *quoted = plain ? NULL : g_shell_quote(value);
         if (value)
-            g_string_append_printf(text, " --%s %s", setting->name, value);
+            g_string_append_printf(text, " --%s %s", setting->name, plain ? value : quoted);
     }
     return g_string_free(text, FALSE);
 }
@@ -293,7 +259,7 @@ cJSON *dv_choices_to_json(const DvChoices *choices)
         g_autofree char *word = dv_setting_format(setting, value);
         if (setting->kind == DV_KIND_SWITCH)
             cJSON_AddBoolToObject(json, key, value != 0);
-        else if (setting->choices || (setting->unset && value == DV_UNSET))
+        else if (setting->choices || setting->kind == DV_KIND_TEXT || (setting->unset && value == DV_UNSET))
             cJSON_AddStringToObject(json, key, word);
         else
             cJSON_AddNumberToObject(json, key, value);

@@ -18,7 +18,8 @@ typedef enum {
     DV_CONSTRAINT_OCCLUSION,
     DV_CONSTRAINT_DIRT,
     DV_CONSTRAINT_FREE,
-    DV_N_CONSTRAINTS
+    DV_CONSTRAINT_CAMERA,
+    DV_N_CONSTRAINTS /* A suite's own is this plus the GQuark of its name */
 } DvConstraint;
 typedef enum {
     DV_SCORE_MARGIN,
@@ -46,8 +47,16 @@ typedef enum {
 } DvLightRule;
 typedef enum {
     DV_STOP_ANY,
-    DV_STOP_TARGET
+    DV_STOP_TARGET,
+    DV_STOP_ALL
 } DvStop;
+
+/* What makes an input a finding. */
+typedef enum {
+    DV_ORACLE_DISAGREEMENT,
+    DV_ORACLE_LABEL,
+    DV_ORACLE_SEED
+} DvOracle;
 
 typedef enum {
     DV_BASELINE_NONE,
@@ -57,6 +66,7 @@ typedef enum {
 typedef struct {
     DvPreset preset;
     DvConstraint constraint;
+    DvOracle oracle;
     double lambda1, lambda2, step, threshold;
     int target, max_steps;
 
@@ -67,6 +77,8 @@ typedef struct {
     DvLightRule light_rule;
     int light_limit;
     double light_gain, max_linf, max_l2;
+    GQuark mask, bounds;
+    double camera_contrast, camera_colour, camera_blur, camera_shift, camera_rotation, camera_zoom;
 
     DvScore score;
     double margin_cap;
@@ -94,6 +106,7 @@ typedef enum {
     DV_KIND_WHOLE,
     DV_KIND_CHOICE,
     DV_KIND_SWITCH,
+    DV_KIND_TEXT, /* Its value is a GQuark, and 0 is "none" */
 } DvSettingKind;
 
 /* Where the window shows a setting. */
@@ -130,10 +143,11 @@ typedef struct {
         double low, high;
         bool logarithmic;
     } slider;
+    bool (*accepts)(const char *text); /* For text */
 } DvSetting;
 
 enum {
-    DV_N_SETTINGS = 49,
+    DV_N_SETTINGS = 58,
 };
 extern const DvSetting dv_setting_table[DV_N_SETTINGS];
 
@@ -148,6 +162,8 @@ const DvSetting *dv_setting_find(const char *name);
 
 /* Every kind of value passes as a double: a choice as its index, a switch as 0 or 1. */
 double dv_setting_get(const DvSetting *setting, const DvSettings *settings);
+
+void dv_setting_set(const DvSetting *setting, DvSettings *settings, double value);
 
 /* The largest value that a setting can have in a suite. */
 double dv_setting_get_high(const DvSetting *setting, const DvSuite *suite);
@@ -177,6 +193,15 @@ DvChoices dv_settings_to_choices(const DvSuite *suite, const DvSettings *setting
 /* Choices as flags for a shell: " --lambda2 3 --step 5". Free the result. */
 char *dv_choices_to_flags(const DvChoices *choices);
 cJSON *dv_choices_to_json(const DvChoices *choices);
+
+/* One of the five. A suite's own is `camera` if it moves the camera, and else `free`. */
+DvConstraint dv_settings_get_rules(const DvSettings *settings);
+/* Whether a setting has any effect under the constraint. */
+bool dv_setting_matters(const DvSetting *setting, const DvSettings *settings);
+/* The values that a choice has in a suite, as doubles. Free the result. */
+GArray *dv_setting_list_choices(const DvSetting *setting, const DvSuite *suite);
+/* A value for people to read. Free the result. */
+char *dv_setting_describe(const DvSetting *setting, double value);
 
 static inline bool dv_setting_is_for_campaigns(const DvSetting *setting)
 {

@@ -68,9 +68,14 @@ const DvRunner *dv_stepper_get_runner(const DvStepper *stepper)
 static bool is_split(const DvAscent *ascent, const DvSettings *settings)
 {
     const int n_models = ascent->suite->n_models;
-    const bool differ = settings->stop == DV_STOP_TARGET
-                            ? dv_answers_isolate(ascent->answers, n_models, ascent->target)
-                            : dv_answers_differ(ascent->answers, n_models);
+    int left = 0;
+    for (int k = 0; k < n_models; k++)
+        left += ascent->answers[k].class != ascent->seed_class;
+    bool differ = dv_ascent_pushes_all(ascent, settings) ? left == n_models : dv_ascent_is_astray(ascent);
+    if (settings->stop == DV_STOP_TARGET)
+        differ = ascent->oracle == DV_ORACLE_DISAGREEMENT
+                     ? dv_answers_isolate(ascent->answers, n_models, ascent->target)
+                     : ascent->answers[ascent->target].class != ascent->seed_class;
     return differ && dv_answers_are_clear(ascent->answers, n_models, SEARCH_MARGIN);
 }
 
@@ -93,7 +98,7 @@ static DvAscentState judge_seed(DvAscent *ascent)
     dv_walk_note_agreement(ascent, 0);
     if (!dv_answers_are_clear(ascent->answers, n_models, 0))
         return DV_ASCENT_NOT_FINITE;
-    return dv_answers_differ(ascent->answers, n_models) ? DV_ASCENT_ALREADY_DISAGREED : DV_ASCENT_CLIMBING;
+    return dv_ascent_is_astray(ascent) ? DV_ASCENT_ALREADY_DISAGREED : DV_ASCENT_CLIMBING;
 }
 
 static DvAscentState judge_step(DvAscent *ascent, const DvSettings *settings)
@@ -146,13 +151,18 @@ bool dv_stepper_revisit(DvStepper *stepper, DvAscent *const *ascents, int count,
     return dv_runner_forward(stepper->runner, count, stepper->cancellable, error);
 }
 
-static void read_answers(DvAscent *ascent, const DvRunner *runner, int item)
+static void read_answers(DvAscent *ascent, const DvSettings *settings, const DvRunner *runner, int item)
 {
     const DvSuite *suite = runner->suite;
     dv_runner_get_answers(runner, item, ascent->answers);
     if (ascent->state == DV_ASCENT_NEW) {
         const int dissenter = dv_answers_find_dissenter(ascent->answers, suite->n_models, DV_UNSET, DV_UNSET);
-        ascent->seed_class = ascent->answers[(dissenter + 1) % suite->n_models].class;
+        ascent->oracle = settings->oracle == DV_ORACLE_LABEL && ascent->label == DV_NO_LABEL
+                             ? DV_ORACLE_SEED
+                             : settings->oracle;
+        ascent->seed_class = ascent->oracle == DV_ORACLE_LABEL
+                                 ? ascent->label
+                                 : ascent->answers[(dissenter + 1) % suite->n_models].class;
     }
     for (int k = 0; k < suite->n_models; k++) {
         const DvAnswer *answer = &ascent->answers[k];
@@ -169,7 +179,7 @@ bool dv_stepper_look(DvStepper *stepper, DvAscent *const *ascents, int count, co
     if (!dv_stepper_revisit(stepper, ascents, count, error))
         return false;
     for (int i = 0; i < count; i++) {
-        read_answers(ascents[i], stepper->runner, i);
+        read_answers(ascents[i], settings, stepper->runner, i);
         ascents[i]->state = judge(ascents[i], settings);
         if (ascents[i]->state != DV_ASCENT_WALKING_BACK)
             dv_neurons_measure(stepper->runner, i, ascents[i]->neurons);
@@ -245,7 +255,7 @@ bool dv_stepper_steer(DvStepper *stepper, DvAscent *const *ascents, int count, c
 static bool may_retarget(const DvAscent *ascent, const DvSettings *settings)
 {
     return settings->baseline == DV_BASELINE_NONE && settings->patience > 0 && settings->target == DV_UNSET &&
-           ascent->suite->n_models > 1;
+           ascent->suite->n_models > 1 && !dv_ascent_pushes_all(ascent, settings);
 }
 
 static bool has_stalled(DvAscent *ascent, const DvSettings *settings, const float *target_logits)

@@ -75,6 +75,9 @@ void dv_sweep_axis_suggest(DvSweepAxis *axis, const DvSetting *setting, const Dv
     }
     if (!dv_sweep_axis_span(axis, setting, low, high, count, NULL))
         *axis = (DvSweepAxis){setting, 1, {value}};
+    g_autoptr(GArray) choices = setting->choices ? dv_setting_list_choices(setting, suite) : NULL;
+    for (; choices && axis->count < (int)MIN(choices->len, DV_MAX_SWEEP_VALUES); axis->count++)
+        axis->values[axis->count] = g_array_index(choices, double, axis->count);
 }
 
 bool dv_sweep_axis_parse(DvSweepAxis *axis, const char *text, GError **error)
@@ -82,7 +85,7 @@ bool dv_sweep_axis_parse(DvSweepAxis *axis, const char *text, GError **error)
     static const DvSetting counter = {.kind = DV_KIND_WHOLE, .low = 2, .high = DV_MAX_SWEEP_VALUES};
     g_auto(GStrv) sides = g_strsplit(text, "=", 2);
     const DvSetting *setting = sides[0] ? dv_setting_find(sides[0]) : NULL;
-    if (!setting || dv_setting_is_for_campaigns(setting))
+    if (!setting || dv_setting_is_for_campaigns(setting) || setting->kind == DV_KIND_TEXT)
         return dv_refuse(
             error, _("“%s” names no setting of the search. “diverge-cli run --help” lists them."), text);
     if (!sides[1] && setting->choices)

@@ -27,9 +27,12 @@ void dv_walk_note_split(DvAscent *ascent, float along)
 
 bool dv_walk_is_done(const DvAscent *ascent)
 {
-    bool far = false;
+    /* The first model to cross makes the split, or the last if all must. */
+    const bool all = dv_ascent_pushes_all(ascent, dv_ascent_get_settings(ascent));
+    int past = 0;
     for (int k = 0; k < ascent->suite->n_models; k++)
-        far |= ascent->differing_leads[k] < -NEAR_ENOUGH;
+        past += ascent->differing_leads[k] < -NEAR_ENOUGH;
+    const bool far = all ? past == ascent->suite->n_models : past > 0;
 
     const float stretch = ascent->differs_at - ascent->agrees_at;
     bool coarse = false;
@@ -43,12 +46,14 @@ float dv_walk_choose_probe(const DvAscent *ascent)
     if (dv_walk_is_done(ascent))
         return ascent->differs_at;
 
+    const bool all = dv_ascent_pushes_all(ascent, dv_ascent_get_settings(ascent));
     float share = 1;
     for (int k = 0; ascent->back_steps < AIMED_PROBES && k < ascent->suite->n_models; k++) {
         const float from = ascent->agreeing_leads[k];
         const float to = ascent->differing_leads[k];
+        const float crossing = (from + OVERSHOOT) / (from - to);
         if (from > -OVERSHOOT && to < -OVERSHOOT)
-            share = MIN(share, (from + OVERSHOOT) / (from - to));
+            share = all && share < 1 ? MAX(share, crossing) : MIN(share, crossing);
     }
     return ascent->agrees_at +
            (share < 1 ? CLAMP(share, 0.01F, 0.99F) : 0.5F) * (ascent->differs_at - ascent->agrees_at);

@@ -91,18 +91,18 @@ double dv_logits_log_total(const float *logits, int count)
     return top + log(sum);
 }
 
+DvAnswer dv_logits_get_answer(const float *logits, int count)
+{
+    const int best = dv_logits_find_best(logits, count, -1);
+    for (int i = 0; i < count; i++)
+        if (!isfinite(logits[i]))
+            return (DvAnswer){best, NAN, 0};
+    return (DvAnswer){best, logits[best] - logits[dv_logits_find_best(logits, count, best)],
+                      (float)exp(logits[best] - dv_logits_log_total(logits, count))};
+}
+
 void dv_runner_get_answers(const DvRunner *runner, int item, DvAnswer *answers)
 {
-    const int count = runner->suite->n_classes;
-    for (int k = 0; k < runner->suite->n_models; k++) {
-        const float *logits = dv_runner_get_logits(runner, item, k);
-        const int best = dv_logits_find_best(logits, count, -1);
-        bool finite = true;
-        for (int i = 0; i < count; i++)
-            finite = finite && isfinite(logits[i]);
-
-        answers[k].class = best;
-        answers[k].margin = finite ? logits[best] - logits[dv_logits_find_best(logits, count, best)] : NAN;
-        answers[k].confidence = finite ? (float)exp(logits[best] - dv_logits_log_total(logits, count)) : 0;
-    }
+    for (int k = 0; k < runner->suite->n_models; k++)
+        answers[k] = dv_logits_get_answer(dv_runner_get_logits(runner, item, k), runner->suite->n_classes);
 }

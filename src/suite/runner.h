@@ -38,6 +38,8 @@ const float *dv_runner_get_logits(const DvRunner *runner, int item, int model);
 /* Sets one answer per model. */
 void dv_runner_get_answers(const DvRunner *runner, int item, DvAnswer *answers);
 
+DvAnswer dv_logits_get_answer(const float *logits, int count);
+
 /* The class with the largest logit, other than `except` (-1 for none). */
 int dv_logits_find_best(const float *logits, int count, int except);
 

@@ -1,20 +1,11 @@
-#include "suite/seeds.h"
+#include <math.h>
 
-#include "base/blob.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "io/idx.h"
 #include "io/image.h"
+#include "suite/seeds-private.h"
 
-struct DvSeeds {
-    DvSource source;
-    DvShape shape;
-    int count;
-    GPtrArray *pictures; /* Paths, or NULL for an IDX file */
-    DvBlob *blob;
-    DvIdx images;
-    GBytes *labels; /* A byte each */
-};
+#define DEEPEST_FOLDER 8
 
 bool dv_source_from_json(DvSource *source, const cJSON *object, const char *key, DvNeed need,
                          const char *base, GError **error)
@@ -44,109 +35,173 @@ void dv_source_clear(DvSource *source)
     g_clear_pointer(&source->labels, g_free);
 }
 
-static int compare_paths(gconstpointer a, gconstpointer b)
+/* ---- Folders ---- */
+
+static int compare_names(gconstpointer a, gconstpointer b)
 {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static bool is_picture_name(const char *name)
+/* A picture's ending is taken on trust, so that a damaged one is an error and no stray file. */
+static bool is_picture(const char *path)
 {
-    static const char *const endings[] = {".png", ".jpg", ".jpeg", NULL};
-    g_autofree char *lower = g_ascii_strdown(name, -1);
-    const char *dot = strrchr(lower, '.');
-    return name[0] != '.' && dot && dv_text_index(endings, dot) >= 0;
+    guint8 head[18] = {0};
+    g_autoptr(GBytes) bytes = g_bytes_new_static(head, sizeof head);
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+           (dv_text_has_ending(path, (const char *const[]){"png", "jpg", "jpeg", "bmp", NULL}) ||
+            (dv_file_read_part(path, 0, head, sizeof head, NULL) && dv_image_is_known(bytes)));
+}
+
+static bool list_folder(DvSeeds *seeds, const char *path, int depth, GError **error)
+{
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    if (!folder)
+        return dv_refuse(error, _("%s: The folder cannot be read. Check its permissions."), path);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name = g_dir_read_name(folder); name; name = g_dir_read_name(folder))
+        g_ptr_array_add(names, g_strdup(name));
+    g_ptr_array_sort(names, compare_names);
+
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        g_autofree char *inner = g_build_filename(path, name, NULL);
+        const bool hidden = *name == '.' || g_str_equal(name, "__MACOSX") || g_str_equal(name, "+not-fair");
+        /* A class's folder may be a link. Any deeper one could lead round in a circle. */
+        const bool enters = !hidden && depth < DEEPEST_FOLDER && g_file_test(inner, G_FILE_TEST_IS_DIR) &&
+                            (depth == 0 || !g_file_test(inner, G_FILE_TEST_IS_SYMLINK));
+        if (enters && !list_folder(seeds, inner, depth + 1, error))
+            return false;
+        if (!enters && !hidden && is_picture(inner))
+            g_ptr_array_add(seeds->pictures, g_steal_pointer(&inner));
+        else if (!enters)
+            seeds->passed_over +=
+                !g_str_equal(name, DV_LABELS_FILE) && g_strcmp0(inner, seeds->source.labels) != 0;
+    }
+    return true;
 }
 
 static bool open_folder(DvSeeds *seeds, GError **error)
 {
-    const char *path = seeds->source.path;
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-    if (!folder)
-        return dv_refuse(error, _("%s: The folder cannot be read. Check its permissions."), path);
-
     seeds->pictures = g_ptr_array_new_with_free_func(g_free);
-    for (const char *name = g_dir_read_name(folder); name; name = g_dir_read_name(folder))
-        if (is_picture_name(name))
-            g_ptr_array_add(seeds->pictures, g_build_filename(path, name, NULL));
-    g_ptr_array_sort(seeds->pictures, compare_paths);
+    if (!list_folder(seeds, seeds->source.path, 0, error))
+        return false;
     seeds->count = (int)seeds->pictures->len;
     return seeds->count > 0 ||
-           dv_refuse(error,
-                     _("%s: The folder holds no PNG or JPEG files. Name one that does, or an IDX file."),
-                     path);
+           dv_refuse(
+               error,
+               _("%s: The folder holds no PNG, JPEG or BMP files. Name one that does, or an array's file."),
+               seeds->source.path);
+}
+
+/* ---- Arrays ---- */
+
+static bool has_sizes(const DvArray *array, int a, int b, int c)
+{
+    return array->sizes[1] == a && array->sizes[2] == b && array->sizes[3] == c;
+}
+
+/* Gives an array of N × H × W × C, N × C × H × W or N × size the first of those orders. */
+static bool arrange(DvArray *array, DvShape shape)
+{
+    const DvArray was = *array;
+    if (has_sizes(&was, shape.height, shape.width, shape.channels))
+        return true;
+    const bool planes =
+        was.rank == DV_ARRAY_RANK && has_sizes(&was, shape.channels, shape.height, shape.width);
+    if (!planes && !(shape.channels == 1 && has_sizes(&was, dv_shape_size(shape), 1, 1)))
+        return false;
+    memcpy(array->sizes + 1, (const int[]){shape.height, shape.width, shape.channels}, 3 * sizeof(int));
+    array->strides[1] = planes ? was.strides[2] : was.strides[1] * shape.width;
+    array->strides[2] = planes ? was.strides[3] : was.strides[1];
+    array->strides[3] = was.strides[1];
+    return true;
+}
+
+/* Floats that all lie in 0..1 are shares of white. Anything beyond 0..255 has been preprocessed already. */
+static bool find_scale(DvSeeds *seeds, GError **error)
+{
+    const DvNumberType type = seeds->array.type;
+    const gsize chunk = 1 << 20;
+    double highest = 0;
+    for (gsize at = seeds->array.start;
+         (type.size > 1 || type.kind != DV_NUMBER_UNSIGNED) && at < dv_blob_get_size(seeds->blob);
+         at += chunk) {
+        g_autoptr(GBytes) bytes = dv_blob_read(seeds->blob, at, chunk, error);
+        if (!bytes)
+            return false;
+        gsize size = 0;
+        const guint8 *data = g_bytes_get_data(bytes, &size);
+        for (gsize i = 0; i < size; i += type.size) {
+            const double value = dv_number_read(type, data + i);
+            if (!(value >= 0 && value <= 255))
+                return dv_refuse(
+                    error,
+                    _("%s: The array holds %g. Save the pixels before any preprocessing, in 0..255 or 0..1."),
+                    seeds->source.path, value);
+            highest = MAX(highest, value);
+        }
+    }
+    seeds->scale = type.kind == DV_NUMBER_FLOAT && highest <= 1 ? 255 : 1;
+    return true;
+}
+
+static bool open_array(DvSeeds *seeds, GError **error)
+{
+    const char *path = seeds->source.path;
+    const DvArray got = seeds->array;
+    const DvShape want = seeds->shape;
+    DvArray lone = {got.type,
+                    got.rank + 1,
+                    {1, got.sizes[0], got.sizes[1], got.sizes[2]},
+                    got.start,
+                    .strides = {0, got.strides[0], got.strides[1], got.strides[2]}};
+    if (got.rank == 1)
+        return dv_refuse(error, _("%s: This file holds labels. Name the file of images instead."), path);
+    if (!arrange(&seeds->array, want)) {
+        if (got.rank == DV_ARRAY_RANK || !arrange(&lone, want))
+            return dv_refuse(
+                error,
+                _("%s: The images are %d×%d×%d, and the models take %d×%d×%d. Use images of that size."),
+                path, got.sizes[2], got.sizes[1], got.sizes[3], want.width, want.height, want.channels);
+        seeds->array = lone;
+    }
+    seeds->count = seeds->array.sizes[0];
+    return find_scale(seeds, error);
 }
 
 static bool open_file(DvSeeds *seeds, GError **error)
 {
     const char *path = seeds->source.path;
-    g_autoptr(DvBlob) blob = dv_blob_open(path, DV_MAX_FILE_BYTES, error);
-    g_autoptr(GBytes) bytes = blob ? dv_blob_read(blob, 0, DV_IDX_HEAD, error) : NULL;
-    if (!bytes)
+    seeds->blob = dv_blob_open(path, DV_MAX_FILE_BYTES, error);
+    g_autoptr(GBytes) head = seeds->blob ? dv_blob_read(seeds->blob, 0, DV_ARRAY_HEAD, error) : NULL;
+    if (!head)
         return false;
-    if (dv_image_is_known(bytes)) {
-        seeds->pictures = g_ptr_array_new_with_free_func(g_free);
-        g_ptr_array_add(seeds->pictures, g_strdup(path));
-        seeds->count = 1;
-        return true;
-    }
-
-    if (!dv_idx_is_known(bytes))
+    if (dv_array_is_known(head, dv_blob_get_size(seeds->blob), path))
+        return dv_array_parse(head, dv_blob_get_size(seeds->blob), path, &seeds->array, error) &&
+               open_array(seeds, error);
+    if (!dv_image_is_known(head))
         return dv_refuse(
-            error, _("%s: This is not a PNG, JPEG or IDX file. Name one, or a folder of images."), path);
-    if (!dv_idx_parse(bytes, dv_blob_get_size(blob), path, &seeds->images, error))
-        return false;
-    if (seeds->images.rank == 1)
-        return dv_refuse(error, _("%s: This file holds labels. Name the file of images instead."), path);
-
-    const DvShape got = seeds->images.shape;
-    const DvShape want = seeds->shape;
-    if (!dv_shape_equal(got, want))
-        return dv_refuse(
-            error, _("%s: The images are %d×%d×%d, and the models take %d×%d×%d. Use images of that size."),
-            path, got.width, got.height, got.channels, want.width, want.height, want.channels);
-    seeds->count = seeds->images.count;
-    seeds->blob = g_steal_pointer(&blob);
+            error,
+            _("%s: This is not a PNG, JPEG, BMP, IDX, .npy or CIFAR file. Name one, or a folder of images."),
+            path);
+    seeds->pictures = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(seeds->pictures, g_strdup(path));
+    seeds->count = 1;
     return true;
 }
 
-static bool open_labels(DvSeeds *seeds, int n_classes, GError **error)
-{
-    const char *path = seeds->source.labels;
-    g_autoptr(DvBlob) blob = dv_blob_open(path, DV_MAX_FILE_BYTES, error);
-    g_autoptr(GBytes) head = blob ? dv_blob_read(blob, 0, DV_IDX_HEAD, error) : NULL;
-    DvIdx idx;
-    if (!head || !dv_idx_parse(head, dv_blob_get_size(blob), path, &idx, error))
-        return false;
-    if (idx.rank != 1)
-        return dv_refuse(error, _("%s: This file holds images. Name the file of labels instead."), path);
-    if (idx.count != seeds->count)
-        return dv_refuse(error,
-                         _("%s: The number of labels is %d, but that of images in %s is %d. Use files that "
-                           "belong together."),
-                         path, idx.count, seeds->source.path, seeds->count);
-
-    seeds->labels = dv_blob_read(blob, idx.start, idx.count, error);
-    if (!seeds->labels)
-        return false;
-    for (int i = 0; i < seeds->count; i++)
-        if (dv_seeds_get_label(seeds, i) >= n_classes)
-            return dv_refuse(error,
-                             _("%s: Label %d is %d, and the last class is %d. Use labels for these models."),
-                             path, i, dv_seeds_get_label(seeds, i), n_classes - 1);
-    return true;
-}
-
-DvSeeds *dv_seeds_open(const DvSource *source, DvShape shape, int n_classes, GError **error)
+DvSeeds *dv_seeds_open(const DvSource *source, DvSeedRules rules, GError **error)
 {
     g_autoptr(DvSeeds) seeds = g_atomic_rc_box_new0(DvSeeds);
     seeds->source = (DvSource){g_strdup(source->path), g_strdup(source->labels)};
-    seeds->shape = shape;
+    seeds->shape = rules.shape;
+    seeds->fit = rules.fit;
 
     const bool opened =
         g_file_test(source->path, G_FILE_TEST_IS_DIR) ? open_folder(seeds, error) : open_file(seeds, error);
-    if (!opened || (source->labels && !open_labels(seeds, n_classes, error)))
-        return NULL;
-    return g_steal_pointer(&seeds);
+    return opened && (rules.n_classes == 0 || dv_seeds_read_labels(seeds, &rules, error))
+               ? g_steal_pointer(&seeds)
+               : NULL;
 }
 
 DvSeeds *dv_seeds_ref(DvSeeds *seeds)
@@ -160,7 +215,7 @@ static void seeds_clear(gpointer data)
     dv_source_clear(&seeds->source);
     g_clear_pointer(&seeds->pictures, g_ptr_array_unref);
     g_clear_pointer(&seeds->blob, dv_blob_free);
-    g_clear_pointer(&seeds->labels, g_bytes_unref);
+    g_free(seeds->labels);
 }
 
 void dv_seeds_unref(DvSeeds *seeds)
@@ -178,6 +233,17 @@ int dv_seeds_count(const DvSeeds *seeds)
     return seeds->count;
 }
 
+char *dv_seeds_describe_strays(const DvSeeds *seeds)
+{
+    g_autofree char *name = g_filename_display_basename(seeds->source.path);
+    return seeds->passed_over == 0
+               ? NULL
+               : g_strdup_printf(ngettext("%s: %d file that is no image was passed over.",
+                                          "%s: %d files that are no images were passed over.",
+                                          seeds->passed_over),
+                                 name, seeds->passed_over);
+}
+
 bool dv_seeds_have_labels(const DvSeeds *seeds)
 {
     return seeds->labels != NULL;
@@ -185,7 +251,7 @@ bool dv_seeds_have_labels(const DvSeeds *seeds)
 
 int dv_seeds_get_label(const DvSeeds *seeds, int index)
 {
-    return seeds->labels ? ((const guint8 *)g_bytes_get_data(seeds->labels, NULL))[index] : DV_NO_LABEL;
+    return seeds->labels ? seeds->labels[index] : DV_NO_LABEL;
 }
 
 const char *dv_seeds_get_file(const DvSeeds *seeds, int index)
@@ -196,15 +262,14 @@ const char *dv_seeds_get_file(const DvSeeds *seeds, int index)
 bool dv_seeds_read(const DvSeeds *seeds, int index, float *values, GError **error)
 {
     g_assert(index >= 0 && index < seeds->count);
-    if (seeds->pictures)
-        return dv_image_load(seeds->pictures->pdata[index], seeds->shape, values, error);
-
-    const gsize size = dv_shape_size(seeds->shape);
-    g_autoptr(GBytes) bytes = dv_blob_read(seeds->blob, seeds->images.start + size * index, size, error);
-    if (!bytes)
+    if (seeds->pictures) {
+        const char *path = seeds->pictures->pdata[index];
+        g_autoptr(GBytes) bytes = dv_file_read(path, DV_MAX_FILE_BYTES, error);
+        return bytes && dv_image_decode(bytes, path, seeds->shape, seeds->fit, values, error);
+    }
+    if (!dv_array_read(&seeds->array, seeds->blob, index, values, error))
         return false;
-    const guint8 *pixels = g_bytes_get_data(bytes, NULL);
-    for (gsize i = 0; i < size; i++)
-        values[i] = pixels[i];
+    for (int i = 0; seeds->array.type.kind == DV_NUMBER_FLOAT && i < dv_shape_size(seeds->shape); i++)
+        values[i] = rintf(values[i] * seeds->scale);
     return true;
 }

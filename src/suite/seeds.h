@@ -1,11 +1,12 @@
-/* A list of inputs: an IDX file, one picture, or a folder of pictures in name order. Once open it may be read
- * from any thread. */
+/* A list of inputs: an array, one picture, or a folder of pictures in name order. They are read as they are
+ * needed, from any thread. docs/data.md has the rules. */
 #pragma once
 
 #include "base/json.h"
-#include "graph/shape.h"
+#include "io/resize.h"
 
 #define DV_NO_LABEL (-1)
+#define DV_LABELS_FILE "labels.csv"
 
 /* Where inputs are kept. Either path may be NULL. */
 typedef struct {
@@ -19,13 +20,22 @@ bool dv_source_from_json(DvSource *source, const cJSON *object, const char *key,
                          const char *base, GError **error);
 void dv_source_clear(DvSource *source);
 
-/* Every input must have `shape`, and every label must be below `n_classes`. */
-DvSeeds *dv_seeds_open(const DvSource *source, DvShape shape, int n_classes, GError **error);
+typedef struct {
+    DvShape shape;
+    DvFit fit;
+    int n_classes;              /* With 0, labels are not read */
+    const char *const *classes; /* Their names, or NULL */
+} DvSeedRules;
+
+DvSeeds *dv_seeds_open(const DvSource *source, DvSeedRules rules, GError **error);
 DvSeeds *dv_seeds_ref(DvSeeds *seeds);
 void dv_seeds_unref(DvSeeds *seeds);
 
 const DvSource *dv_seeds_get_source(const DvSeeds *seeds);
 int dv_seeds_count(const DvSeeds *seeds);
+/* A sentence on the files of a folder that are no images, or NULL. Free it. */
+char *dv_seeds_describe_strays(const DvSeeds *seeds);
+GStrv dv_seeds_list_sub_folders(const DvSeeds *seeds);
 bool dv_seeds_have_labels(const DvSeeds *seeds);
 int dv_seeds_get_label(const DvSeeds *seeds, int index);
 

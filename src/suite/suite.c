@@ -6,9 +6,10 @@
 #include "base/install.h"
 #include "base/text.h"
 #include "graph/twin.h"
-#include "io/model.h"
-
 #include "io/architecture.h"
+#include "io/model.h"
+#include "io/table.h"
+#include "suite/constraints.h"
 
 bool dv_suite_read_scaling(const cJSON *json, DvShape shape, float mean[3], float std[3], GError **error)
 {
@@ -102,7 +103,7 @@ static bool load_model(DvModel *model, const cJSON *json, const char *base, DvSh
         !dv_json_get_string(json, "twin", DV_OPTIONAL, &kind, error) ||
         (kind && !dv_twin_parse(kind, &twin, error)))
         return false;
-    g_autofree char *recipe_path = recipe ? dv_path_resolve(base, recipe) : NULL;
+    g_autofree char *recipe_path = recipe ? dv_architecture_locate(base, recipe) : NULL;
     g_auto(DvModelFile) file = {.wanted = input, .architecture = recipe_path};
     if (!dv_model_file_load(&file, model->path, error))
         return false;
@@ -166,9 +167,12 @@ static bool read_models(DvSuite *suite, const cJSON *json, const char *base, GEr
     return true;
 }
 
-static bool read_classes(DvSuite *suite, const cJSON *json, GError **error)
+static bool read_classes(DvSuite *suite, const cJSON *json, const char *base, GError **error)
 {
-    if (!read_names(json, "classes", &suite->classes, error))
+    const char *file = dv_json_peek_string(json, "classes", NULL);
+    g_autofree char *path = file ? dv_path_resolve(base, file) : NULL;
+    suite->classes = path ? dv_table_load_names(path, error) : NULL;
+    if (path ? !suite->classes : !read_names(json, "classes", &suite->classes, error))
         return false;
     if (!suite->classes) {
         suite->classes = g_new0(char *, suite->n_classes + 1);
@@ -183,19 +187,25 @@ static bool read_classes(DvSuite *suite, const cJSON *json, GError **error)
 
 static bool read_suite(DvSuite *suite, const cJSON *json, GError **error)
 {
-    static const char *const keys[] = {"format", "name",     "task",     "input",      "classes", "models",
-                                       "seeds",  "training", "settings", "first_seed", NULL};
+    static const char *const keys[] = {"format",      "name",   "task",     "input",    "classes",
+                                       "models",      "seeds",  "training", "settings", "first_seed",
+                                       "constraints", "resize", NULL};
     static const char *const tasks[] = {"classify", NULL};
     g_autofree char *base = g_path_get_dirname(suite->path);
     g_autofree char *folder_name = g_path_get_basename(base);
     const char *name = folder_name;
     const cJSON *settings = NULL;
+    const cJSON *constraints = NULL;
     int task = 0;
+    int fit = DV_FIT_STRETCH;
 
     if (!dv_json_check_keys(json, keys, error) ||
         !dv_json_get_string(json, "name", DV_OPTIONAL, &name, error) ||
         !dv_json_get_choice(json, "task", DV_OPTIONAL, tasks, &task, error) ||
         !dv_architecture_read_input(json, &suite->input, error) ||
+        !dv_json_get_choice(json, "resize", DV_OPTIONAL, (const char *const[]){"stretch", "crop", NULL}, &fit,
+                            error) ||
+        !dv_json_get_object(json, "constraints", DV_OPTIONAL, &constraints, error) ||
         !dv_json_get_object(json, "settings", DV_OPTIONAL, &settings, error) ||
         !dv_json_get_int(json, "first_seed", DV_OPTIONAL, 0, G_MAXINT, &suite->first_seed, error) ||
         !dv_source_from_json(&suite->seeds, json, "seeds", DV_OPTIONAL, base, error) ||
@@ -203,7 +213,10 @@ static bool read_suite(DvSuite *suite, const cJSON *json, GError **error)
         return false;
     suite->name = g_utf8_make_valid(name, -1);
     suite->settings = cJSON_Duplicate(settings, true);
-    return read_models(suite, json, base, error) && read_classes(suite, json, error);
+    suite->fit = (DvFit)fit;
+    suite->constraints = dv_constraints_read(constraints, base, error);
+    return suite->constraints && read_models(suite, json, base, error) &&
+           read_classes(suite, json, base, error);
 }
 
 static char *dup_bundled_path(const char *name)
@@ -281,6 +294,7 @@ static void suite_clear(gpointer data)
     dv_source_clear(&suite->seeds);
     dv_source_clear(&suite->training);
     cJSON_Delete(suite->settings);
+    cJSON_Delete(suite->constraints);
 }
 
 void dv_suite_unref(DvSuite *suite)
@@ -299,5 +313,8 @@ DvSeeds *dv_suite_open_seeds(const DvSuite *suite, const char *path, const char 
         .path = path ? dv_path_resolve(NULL, path) : g_strdup(suite->seeds.path),
         .labels = labels ? dv_path_resolve(NULL, labels) : g_strdup(path ? NULL : suite->seeds.labels),
     };
-    return dv_seeds_open(&source, suite->input, suite->n_classes, error);
+    return dv_seeds_open(
+        &source,
+        (DvSeedRules){suite->input, suite->fit, suite->n_classes, (const char *const *)suite->classes},
+        error);
 }

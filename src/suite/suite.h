@@ -22,13 +22,15 @@ typedef struct {
     char *name, *path;
     char *bundled; /* The name that stands for a bundled suite's path, or NULL */
     DvShape input;
+    DvFit fit; /* For pictures of another size */
     int n_classes;
     GStrv classes;
     int n_models, n_neurons;
     DvModel models[DV_MAX_MODELS];
     DvSource seeds, training;
-    int first_seed;  /* The one that the window opens on */
-    cJSON *settings; /* The suite's own defaults, or NULL */
+    int first_seed;     /* The one that the window opens on */
+    cJSON *settings;    /* The suite's own defaults, or NULL */
+    cJSON *constraints; /* Its own: the settings of each, under its name */
 } DvSuite;
 
 /* `where` is a suite file, a folder that holds suite.json, or the name of a bundled suite. */

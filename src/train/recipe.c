@@ -3,6 +3,11 @@
 #include "base/file.h"
 #include "io/architecture.h"
 
+static bool can_have_labels(const DvSource *source)
+{
+    return source->labels || g_file_test(source->path, G_FILE_TEST_IS_DIR);
+}
+
 static bool read_schedule(DvRecipe *recipe, const cJSON *json, GError **error)
 {
     static const char *const keys[] = {"data",          "test",  "epochs",   "batch",
@@ -17,7 +22,7 @@ static bool read_schedule(DvRecipe *recipe, const cJSON *json, GError **error)
         !dv_json_get_int(json, "shift", DV_OPTIONAL, 0, DV_MAX_WINDOW, &recipe->shift, error) ||
         !dv_json_get_int(json, "rng_seed", DV_OPTIONAL, 0, G_MAXINT, &recipe->rng_seed, error))
         return false;
-    return (recipe->training.labels && (!recipe->test.path || recipe->test.labels)) ||
+    return (can_have_labels(&recipe->training) && (!recipe->test.path || can_have_labels(&recipe->test))) ||
            dv_refuse(error, _("“data” and “test” each need “labels” beside their “path”."));
 }
 

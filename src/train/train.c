@@ -221,6 +221,20 @@ static bool test(Trainer *trainer, const DvSeeds *data, DvTrainStatus *status, G
     return true;
 }
 
+static DvSeeds *open_examples(const DvSource *source, DvShape shape, int n_classes, GError **error)
+{
+    g_autoptr(DvSeeds) examples =
+        dv_seeds_open(source, (DvSeedRules){.shape = shape, .n_classes = n_classes}, error);
+    for (int i = 0; examples && i < dv_seeds_count(examples); i++) {
+        if (dv_seeds_get_label(examples, i) == DV_NO_LABEL) {
+            dv_set_input_error(error, _("%s: It has no label, and training needs one for every example."),
+                               dv_seeds_get_file(examples, i));
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&examples);
+}
+
 bool dv_train(DvRecipe *recipe, const DvBackend *backend, int threads, DvTrainFunc func, void *data,
               DvTrainStatus *status, GError **error)
 {
@@ -230,11 +244,11 @@ bool dv_train(DvRecipe *recipe, const DvBackend *backend, int threads, DvTrainFu
     const int n_classes = graph->nodes[logits].units;
     const gsize n_parameters = dv_graph_count_parameters(graph);
 
-    g_autoptr(DvSeeds) training = dv_seeds_open(&recipe->training, shape, n_classes, error);
+    g_autoptr(DvSeeds) training = open_examples(&recipe->training, shape, n_classes, error);
     if (!training || !dv_check_memory(sizeof(float) * (N_SHARDS + 5.0) * (double)n_parameters, error))
         return false;
     g_autoptr(DvSeeds) held_out =
-        recipe->test.path ? dv_seeds_open(&recipe->test, shape, n_classes, error) : NULL;
+        recipe->test.path ? open_examples(&recipe->test, shape, n_classes, error) : NULL;
     if (recipe->test.path && !held_out)
         return false;
 

@@ -37,6 +37,22 @@ static void test_rectangle(void)
     g_assert_cmpint(dv_state_get_shown(on.state)->distances.l0, >, 0);
 }
 
+static void test_mask(void)
+{
+    const DvTestWindow on = open_focused();
+    GtkWidget *seed = dv_test_find(GTK_WIDGET(on.window), "DvPictureView");
+    const double width = gtk_widget_get_width(seed);
+    dv_test_act(on, "constraint('free')");
+    dv_test_act(on, "paint-mask");
+    drag(on, seed, 0.65 * width, 0.3 * width, 0, 0.4 * width);
+    dv_test_act(on, "step");
+    const DvAscent *ascent = dv_state_get_shown(on.state)->ascent;
+    g_assert_cmpint(dv_state_get_shown(on.state)->distances.l0, >, 20);
+    for (int i = 0; i < 784; i++)
+        g_assert_true(ascent->input[i] == ascent->seed[i] ||
+                      dv_rect_contains((DvRect){15, 4, 7, 20}, i % 28, i / 28));
+}
+
 static void test_keys(void)
 {
     const DvTestWindow on = open_focused();
@@ -120,5 +136,6 @@ int main(int argc, char **argv)
     g_test_add_func("/pointer/a-value-can-be-typed-reset-and-slid", test_typing);
     g_test_add_func("/pointer/a-neuron-can-be-chosen-inspected-and-targeted", test_inspector);
     g_test_add_func("/pointer/a-thumbnail-chooses-its-seed", test_seed_picker);
+    g_test_add_func("/pointer/a-painted-mask-holds-the-change", test_mask);
     return g_test_run();
 }

@@ -23,6 +23,25 @@ typedef struct {
         {3, 2, 1, 0, 1}, {2, 1, 2, 2, 0}, false                                                              \
     }
 
+#define GROUPED(n, in_groups, ...)                                                                           \
+    {                                                                                                        \
+        .op = DV_OP_CONV, .units = (n), .groups = (in_groups), .window = __VA_ARGS__                         \
+    }
+#define CURVE(name, ...)                                                                                     \
+    {                                                                                                        \
+        "curve-" #name, {2, 3, 5},                                                                           \
+        {                                                                                                    \
+            .op = DV_OP_CURVE, .curve = { DV_FUNCTION_##name, __VA_ARGS__ }                                  \
+        }                                                                                                    \
+    }
+#define COMBINING(name, operator, how)                                                                       \
+    {                                                                                                        \
+        name "-" #how, {3, 2, 9},                                                                            \
+        {                                                                                                    \
+            .op = DV_OP_##operator, .combine = DV_COMBINE_##how                                              \
+        }                                                                                                    \
+    }
+
 /* Sizes lie below, at and above the vector widths (4 and 8) and the tiles built from them. */
 static const Case cases[] = {
     {"conv-1-to-4", {9, 9, 1}, CONV(4, SQUARE(5, 1, 2))},
@@ -56,6 +75,45 @@ static const Case cases[] = {
     {"sigmoid", {3, 3, 5}, {.op = DV_OP_SIGMOID}},
     {"add", {3, 3, 5}, {.op = DV_OP_ADD}},
     {"softmax", {1, 1, 11}, {.op = DV_OP_SOFTMAX}},
+    {"softmax-of-each-position", {2, 3, 5}, {.op = DV_OP_SOFTMAX}},
+    {"log-softmax", {1, 2, 7}, {.op = DV_OP_LOG_SOFTMAX}},
+    {"layer-norm", {2, 2, 19}, {.op = DV_OP_LAYER_NORM, .norm = {.epsilon = 1e-3F}}},
+    {"lrn", {2, 2, 9}, {.op = DV_OP_LRN, .norm = {1, 3, 0.75F, 4}}},
+    {"conv-in-two-groups", {5, 4, 6}, GROUPED(10, 2, SQUARE(3, 1, 1))},
+    {"conv-in-wide-groups", {4, 5, 18}, GROUPED(34, 2, UNEVEN)},
+    {"conv-depthwise", {5, 6, 17}, GROUPED(17, 17, SQUARE(3, 2, 1))},
+    {"conv-depthwise-and-narrow", {7, 6, 3}, GROUPED(3, 3, UNEVEN)},
+    {"conv-depthwise-doubling", {4, 4, 5}, GROUPED(10, 5, SQUARE(3, 1, 1))},
+    {"max-pool-rounding-up", {6, 6, 9}, {.op = DV_OP_MAX_POOL, .window = SQUARE(3, 2, 0), .rounds_up = true}},
+    {"max-pool-dilated", {7, 6, 9}, {.op = DV_OP_MAX_POOL, .window = UNEVEN}},
+    {"average-pool-rounding-up",
+     {6, 6, 9},
+     {.op = DV_OP_AVERAGE_POOL, .window = {{3, 2, 1, 1, 1}, {3, 2, 1, 1, 1}, true}, .rounds_up = true}},
+    {"constant", {1, 1, 2}, {.op = DV_OP_CONSTANT, .shape = {2, 1, 3}}},
+    {"affine", {2, 3, 9}, {.op = DV_OP_AFFINE}},
+    {"prelu", {2, 3, 9}, {.op = DV_OP_PRELU}},
+    {"concat", {2, 3, 5}, {.op = DV_OP_CONCAT}},
+    {"gather",
+     {2, 2, 2},
+     {.op = DV_OP_GATHER,
+      .shape = {1, 2, 3},
+      .fill = 2,
+      .n_indices = 6,
+      .indices = (int[]){7, -1, 0, 0, 3, 5}}},
+    {"gather-channels",
+     {2, 2, 3},
+     {.op = DV_OP_GATHER, .shape = {2, 2, 4}, .n_indices = 4, .indices = (int[]){2, 2, -1, 0}}},
+    COMBINING("global-pool", GLOBAL_POOL, MEAN),
+    COMBINING("global-pool", GLOBAL_POOL, ADD),
+    COMBINING("global-pool", GLOBAL_POOL, MAX),
+    COMBINING("reduce", REDUCE, MEAN),
+    COMBINING("reduce", REDUCE, MIN),
+    COMBINING("combine", COMBINE, MULTIPLY),
+    CURVE(LEAKY_RELU, .gain = 1, .a = 0.2F),
+    CURVE(ELU, .gain = 1.1F, .a = 1.6F, .b = 2),
+    CURVE(CLIP, .gain = 1, .a = -0.125F, .b = 0.125F),
+    CURVE(HARD_SIGMOID, .gain = 1, .a = 4, .b = 0.5F),
+    CURVE(GELU, .gain = 1),
 };
 
 /* The objective is a random weighting of every value and every channel mean of every node. */
@@ -265,6 +323,46 @@ static void test_branches(void)
     check_back_ends(&problem);
 }
 
+/* A map against one value for each channel, for each position, and against a constant, each way round. */
+static void test_broadcasts(void)
+{
+    const DvNode others[] = {{.op = DV_OP_GLOBAL_POOL, .combine = DV_COMBINE_MEAN},
+                             {.op = DV_OP_REDUCE, .combine = DV_COMBINE_MEAN},
+                             {.op = DV_OP_CONSTANT, .shape = {3, 1, 5}}};
+    for (DvCombine how = DV_COMBINE_ADD; how <= DV_COMBINE_POWER; how++) {
+        for (gsize i = 0; i < 2 * G_N_ELEMENTS(others); i++) {
+            /* Sigmoids keep both sides above 0, and the second above the first. */
+            g_autoptr(DvGraph) graph = dv_graph_new((DvShape){3, 2, 5}, NULL);
+            dv_graph_add(graph, "other", &others[i / 2], NULL);
+            dv_graph_add(graph, "low", &(DvNode){.op = DV_OP_SIGMOID}, NULL);
+            dv_graph_add(graph, "high", &(DvNode){.op = DV_OP_CURVE, .curve = DV_CURVE(EXP), .inputs = {1}},
+                         NULL);
+            const DvNode both = {
+                .op = DV_OP_COMBINE, .combine = how, .inputs = {i % 2 ? 2 : 3, i % 2 ? 3 : 2}};
+            g_assert_cmpint(dv_graph_add(graph, "both", &both, NULL), ==, 4);
+            const Problem problem = pose(graph);
+            check_finite_differences(&problem);
+            check_back_ends(&problem);
+        }
+    }
+}
+
+static void test_curves(void)
+{
+    /* Rounding has no slope of its own. tests/io/models.c checks the one that it is given. */
+    for (DvFunction function = 0; function < DV_N_FUNCTIONS; function++) {
+        const DvCurve curve = {function, .gain = 1.5F, .a = 0.25F, .b = 2};
+        const bool needs_positive = function == DV_FUNCTION_LOG || function == DV_FUNCTION_POWER;
+        for (int i = needs_positive ? 0 : -6; function != DV_FUNCTION_QUANTIZE && i < 6; i++) {
+            const float x = 0.7F * (float)i + 0.4F;
+            const float expected =
+                (dv_curve_get_value(&curve, x + 0.01F) - dv_curve_get_value(&curve, x - 0.01F)) / 0.02F;
+            g_assert_cmpfloat_with_epsilon(dv_curve_get_slope(&curve, x), expected,
+                                           1e-3 * (1 + fabsf(expected)));
+        }
+    }
+}
+
 static void test_every_operator(void)
 {
     for (DvOp op = DV_OP_INPUT + 1; op < DV_N_OPS; op++) {
@@ -296,6 +394,8 @@ int main(int argc, char **argv)
         g_test_add_data_func(name, &cases[i], test_case);
     }
     g_test_add_func("/operators/gradients-add-up-where-branches-meet", test_branches);
+    g_test_add_func("/operators/arithmetic-broadcasts-with-the-right-gradients", test_broadcasts);
+    g_test_add_func("/operators/every-curves-slope-matches-finite-differences", test_curves);
     g_test_add_func("/operators/every-operator-has-a-case", test_every_operator);
     g_test_add_func("/operators/a-pass-can-be-cancelled", test_cancel);
     return g_test_run();

@@ -48,8 +48,6 @@ static void test_seeds(void)
     const float *black = dv_test_random_floats(784, 0, 0, 0);
     assert_bad("run digits --out out --seeds nowhere", "nowhere", "Check the path");
     const char *good = dv_test_write_png("seeds/a.png", (DvShape){28, 28, 1}, black);
-    dv_test_write_png("seeds/b.png", (DvShape){14, 28, 1}, black);
-    assert_bad("run digits --out out --seeds seeds", "b.png", "Resize");
     dv_test_copy(good, "seeds/b.png", 50);
     assert_bad("run digits --out out --seeds seeds", "b.png", "again");
     assert_bad("predict digits seeds", "b.png", "again");

@@ -60,7 +60,7 @@ static void test_cut(void)
         for (gsize size = 0; size < g_bytes_get_size(whole) - 4; size += 3) {
             g_autoptr(GBytes) cut = g_bytes_new(g_bytes_get_data(whole, NULL), size);
             GError *error = NULL;
-            g_assert_false(dv_image_decode(cut, *name, colour, pixels, &error));
+            g_assert_false(dv_image_decode(cut, *name, colour, DV_FIT_STRETCH, pixels, &error));
             dv_test_assert_refused(&error, *name, "Save");
         }
     }
@@ -74,6 +74,49 @@ static void test_wrong_size(void)
     dv_test_assert_refused(&error, "a.png", "30×20");
 }
 
+static void assert_near(const float *actual, const float *expected, int count)
+{
+    for (int i = 0; i < count; i++)
+        g_assert_cmpfloat(fabsf(actual[i] - expected[i]), <=, 1);
+}
+
+static void test_forms(void)
+{
+    g_autoptr(GDir) folder = g_dir_open(dv_test_sample("pictures"), 0, NULL);
+    int count = 0;
+    for (const char *name = g_dir_read_name(folder); name; name = g_dir_read_name(folder), count++) {
+        for (int channels = 1; channels <= 3; channels += 2) {
+            float pixels[16 * 24 * 3];
+            g_assert_true(dv_image_load(dv_test_sample(dv_test_format("pictures/%s", name)),
+                                        (DvShape){16, 24, channels}, pixels, NULL));
+            for (int i = 0; i < 16 * 24 * channels; i++)
+                if (pixels[i] !=
+                    ((const float[2][3]){{10, 60, 110},
+                                         {160, 210, 250}})[i / channels / 192][i / channels % 24 / 8])
+                    g_error("%s has %g at %d", name, pixels[i], i);
+        }
+    }
+    g_assert_cmpint(count, ==, 17);
+}
+
+/* Pillow rounds between its two passes. */
+static void check_resized(const char *name, DvShape shape, DvFit fit)
+{
+    float actual[13 * 25 * 3];
+    float expected[13 * 25 * 3];
+    g_assert_true(dv_image_load(dv_test_sample(name), shape, expected, NULL));
+    g_assert_true(dv_image_decode(dv_test_read_bytes(dv_test_sample("noise.png")), "noise.png", shape, fit,
+                                  actual, NULL));
+    assert_near(actual, expected, dv_shape_size(shape));
+}
+
+static void test_resizing(void)
+{
+    check_resized("noise-shrunk.png", (DvShape){5, 7, 3}, DV_FIT_STRETCH);
+    check_resized("noise-enlarged.png", (DvShape){13, 25, 3}, DV_FIT_STRETCH);
+    check_resized("noise-cropped.png", (DvShape){12, 12, 3}, DV_FIT_CROP);
+}
+
 int main(int argc, char **argv)
 {
     dv_test_init(&argc, &argv);
@@ -81,6 +124,8 @@ int main(int argc, char **argv)
     g_test_add_func("/image/a-jpeg-is-read-by-rows-in-rgb", test_jpeg);
     g_test_add_func("/image/transparency-lies-over-black", test_transparency);
     g_test_add_func("/image/a-picture-cut-anywhere-is-refused", test_cut);
-    g_test_add_func("/image/a-picture-of-another-size-is-refused", test_wrong_size);
+    g_test_add_func("/image/a-stored-picture-of-another-size-is-refused", test_wrong_size);
+    g_test_add_func("/image/one-picture-reads-the-same-in-every-form", test_forms);
+    g_test_add_func("/image/resizing-matches-pillow", test_resizing);
     return g_test_run();
 }

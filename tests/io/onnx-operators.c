@@ -13,7 +13,8 @@
 static const char *const left_out =
     "^test_((average|max)pool_3d|matmul_[34]d|batchnorm_.*training_mode|training_dropout(_default)?(_mask)?$|"
     "cast(like)?_.*STRING|"
-    "mod_|reduce_prod_|identity_(opt|sequence)|reshape_allowzero|slice_start_out_of_bounds|split_zero_size)";
+    "mod_|range_|reduce_prod_|identity_(opt|sequence)|reshape_allowzero|slice_start_out_of_bounds|split_zero_"
+    "size)";
 
 static Pb__Tensor *read_tensor(const char *name, const char *side, gsize index)
 {

@@ -57,6 +57,7 @@ MEASURE(turned, a->placement.turned)
 MEASURE(neurons_tried, a->aim_log->len)
 MEASURE(aimed_value, sum_aimed(a, DV_SCALE_LAYER))
 MEASURE(aimed_raw_value, sum_aimed(a, DV_SCALE_NONE))
+MEASURE(all_left, count_classes(a, a->seed_class) == 0)
 MEASURE(moved, dv_ascent_get_distances(a).l0 > 0)
 
 typedef struct {
@@ -67,6 +68,10 @@ typedef struct {
 
 /* With these the models' scores have no gradient, and only the neurons pull. */
 #define NEURONS_ALONE "constraint=free lambda1=0 margin-cap=0 patience=0 lambda2=1"
+
+#define STILL_CAMERA                                                                                         \
+    "constraint=camera max-steps=3 camera-contrast=0 camera-blur=0 camera-shift=0 camera-rotation=0 "        \
+    "camera-zoom=0"
 
 static const Row rows[] = {
     {"preset", "paper", "guided", found, "constraint=dirt"},
@@ -89,6 +94,15 @@ static const Row rows[] = {
     {"light-gain", "0.1", "10", linf, "constraint=light light-rule=mean gradient=whole max-steps=1"},
     {"max-linf", "0.02", "0.1", linf, "constraint=free max-steps=5"},
     {"max-l2", "0.2", "0.6", l2, "constraint=free max-steps=5"},
+    {"mask", "2x1:1,1", "2x1:0,1,1", changes_left, "constraint=free max-steps=2"},
+    {"bounds", "0:5", "0:255", l2, "constraint=free max-steps=2"},
+    {"camera-contrast", "0.1", "0.9", l2, STILL_CAMERA},
+    {"camera-blur", "0.4", "3", l2, STILL_CAMERA},
+    {"camera-shift", "0.01", "0.1", l2, STILL_CAMERA},
+    {"camera-rotation", "1", "15", l2, STILL_CAMERA},
+    {"camera-zoom", "0.01", "0.2", l2, STILL_CAMERA},
+    {"camera-colour", NULL, NULL, NULL, NULL},
+    {"oracle", "disagreement", "seed", all_left, "constraint=free"},
     {"score", "probability", "logit", objective_size, "max-steps=1 lambda2=0"},
     {"margin-cap", "1", "3", objective, "max-steps=1 lambda2=0"},
     {"to-class", "nearest", "8", says_eight, "constraint=free"},
@@ -156,6 +170,17 @@ static void test_patience(void)
                     first);
     g_assert_cmpint(get_ascent(dv_test_campaign(on, "step=0.001 max-steps=4 patience=3", 1), 0)->target, ==,
                     (first + 1) % 3);
+}
+
+static void test_camera_colour(void)
+{
+    const DvTestSuite on = dv_test_open(dv_test_sample("suite.json"));
+    for (int moves = 0; moves < 2; moves++) {
+        const DvAscent *ascent = get_ascent(
+            dv_test_campaign(on, dv_test_format(STILL_CAMERA " camera-colour=%s", moves ? "0.3" : "0"), 1),
+            0);
+        g_assert_cmpfloat(moved(ascent), ==, moves);
+    }
 }
 
 static void test_balance(void)
@@ -269,5 +294,6 @@ int main(int argc, char **argv)
     g_test_add_func("/settings/round-size-decides-what-a-seed-knows", test_round_size);
     g_test_add_func("/settings/every-setting-has-a-row", test_every_setting);
     g_test_add_func("/settings/a-choice-beats-the-suite-and-the-suite-the-preset", test_layers_of_defaults);
+    g_test_add_func("/settings/camera-colour-tints-a-picture", test_camera_colour);
     return g_test_run();
 }

@@ -1,7 +1,7 @@
 /* Whole models on the MNIST test set. expected.json comes from PyTorch in float64. */
 #include <math.h>
 
-#include "support/support.h"
+#include "support/runs.h"
 
 static const char *const keys[] = {"lenet1", "lenet4", "lenet5"};
 
@@ -27,13 +27,26 @@ static int count_correct(DvTestSuite on, int correct[3])
     return split;
 }
 
-static void test_logits(void)
+/* The authors' models as ONNX or, if `from_keras` is not NULL, from their own files of weights. */
+static DvTestSuite open_authors(gconstpointer from_keras)
+{
+    if (!from_keras)
+        return dv_test_open(dv_test_outside("lenet"));
+    const char *folder = dv_test_outside("lenet");
+    dv_test_json(
+        "suite '%s/Model1.h5' '%s/Model2.h5' '%s/Model3.h5' --seeds '%s' --labels '%s' --out suite.json",
+        folder, folder, folder, dv_test_source("data/mnist/t10k-images-idx3-ubyte.gz"),
+        dv_test_source("data/mnist/t10k-labels-idx1-ubyte.gz"));
+    return dv_test_open(dv_test_path("suite.json"));
+}
+
+static void test_logits(gconstpointer from_keras)
 {
     const char *path = dv_test_outside("lenet/expected.json");
     if (!path)
         return;
     const cJSON *expected = dv_test_parse(dv_test_read(path));
-    const DvTestSuite on = dv_test_open(dv_test_outside("lenet"));
+    const DvTestSuite on = open_authors(from_keras);
     for (int item = 0; item < 30; item++) {
         const int k = item % 3;
         look_at(on, item / 3);
@@ -53,14 +66,14 @@ static void test_logits(void)
     }
 }
 
-static void test_authors(void)
+static void test_authors(gconstpointer from_keras)
 {
     const char *path = dv_test_outside("lenet/expected.json");
     if (!path)
         return;
     const cJSON *expected = dv_test_parse(dv_test_read(path));
     int correct[3] = {0};
-    const int split = count_correct(dv_test_open(dv_test_outside("lenet")), correct);
+    const int split = count_correct(open_authors(from_keras), correct);
     g_assert_cmpfloat(split, ==, dv_test_number(expected, "seeds_that_already_disagree"));
     for (int k = 0; k < 3; k++)
         g_assert_cmpfloat(correct[k], ==,
@@ -81,8 +94,10 @@ static void test_bundled(void)
 int main(int argc, char **argv)
 {
     dv_test_init(&argc, &argv);
-    g_test_add_func("/accuracy/the-authors-models-give-pytorchs-logits", test_logits);
-    g_test_add_func("/accuracy/the-authors-models-get-as-many-right-as-in-pytorch", test_authors);
+    g_test_add_data_func("/accuracy/the-authors-models-give-pytorchs-logits", NULL, test_logits);
+    g_test_add_data_func("/accuracy/the-authors-models-get-as-many-right-as-in-pytorch", NULL, test_authors);
+    g_test_add_data_func("/accuracy/their-keras-files-give-those-logits-too", "", test_logits);
+    g_test_add_data_func("/accuracy/their-keras-files-get-as-many-right-too", "", test_authors);
     g_test_add_func("/accuracy/the-bundled-models-are-as-good-as-the-papers", test_bundled);
     return g_test_run();
 }

@@ -43,6 +43,11 @@ const char *dv_test_source(const char *name)
     return keep(g_build_filename(DV_SOURCE_DIR, name, NULL));
 }
 
+const char *dv_test_sample(const char *name)
+{
+    return dv_test_source(dv_test_format("tests/io/samples/%s", name));
+}
+
 const char *dv_test_outside(const char *name)
 {
     const char *chosen = g_getenv("DIVERGE_TEST_DATA");

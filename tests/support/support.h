@@ -13,6 +13,9 @@ const char *dv_test_path(const char *name);
 /* A path in the checkout. */
 const char *dv_test_source(const char *name);
 
+/* A path in tests/io/samples. */
+const char *dv_test_sample(const char *name);
+
 /* A path in the outside data. If that is missing, skips the test and returns NULL. */
 const char *dv_test_outside(const char *name);
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "app/explore/mask-painter.h"
 #include "draw/picture.h"
 #include "search/constraint.h"
 
@@ -21,6 +22,7 @@ struct _DvPictureView {
     GtkDrawingArea parent;
     DvSession *session;
     DvPictureKind kind;
+    DvMaskPainter painter;
     Edges held;
     DvRect held_rect; /* As it was when the drag began */
 };
@@ -73,7 +75,10 @@ static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpoin
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(self), cr);
     DvBox outline;
     dv_plate_draw(&canvas, get_picture(self), self->kind, state->frames, state->position);
+    if (self->kind == DV_PICTURE_SEED)
+        dv_mask_painter_draw(&self->painter, &canvas, get_picture(self));
     if (dv_picture_view_get_outline(self, &outline))
+
         dv_picture_draw_outline(&canvas, outline, self->kind == DV_PICTURE_NOW);
 }
 
@@ -154,7 +159,10 @@ void dv_picture_view_bind(DvPictureView *self, DvSession *session, DvPictureKind
     self->kind = kind;
     gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self), draw, NULL, NULL);
     dv_session_watch(session, G_CALLBACK(on_changed), self);
+    if (kind == DV_PICTURE_SEED)
+        dv_mask_painter_attach(&self->painter, GTK_WIDGET(self), session);
     if (kind != DV_PICTURE_NOW)
+
         return;
 
     GtkGesture *drag = gtk_gesture_drag_new();
@@ -169,6 +177,7 @@ void dv_picture_view_bind(DvPictureView *self, DvSession *session, DvPictureKind
 
 static void dv_picture_view_finalize(GObject *object)
 {
+    g_free(DV_PICTURE_VIEW(object)->painter.stroke);
     g_clear_object(&DV_PICTURE_VIEW(object)->session);
     G_OBJECT_CLASS(dv_picture_view_parent_class)->finalize(object);
 }

@@ -1,5 +1,5 @@
 /* The seed, the input as it is now, or their difference, over a caption. The input carries occlusion's
- * rectangle, which can be dragged and resized. */
+ * rectangle, which can be dragged and resized, and the seed carries the mask. */
 #pragma once
 
 #include "app/widgets.h"

@@ -65,7 +65,7 @@ static void draw_marks(GtkDrawingArea *area, cairo_t *cr, int width, int height,
             cairo_rel_line_to(cr, -9, 0);
             cairo_fill(cr);
         }
-        if (!split && dv_answers_differ(ascent->answers, state->suite->n_models)) {
+        if (!split && dv_ascent_is_astray(ascent)) {
             split = true;
             dv_canvas_star(
                 &canvas, locate(self, step), 7, 7,
@@ -77,8 +77,8 @@ static void draw_marks(GtkDrawingArea *area, cairo_t *cr, int width, int height,
 static void append_changes(GString *text, const DvOrders *before, const DvOrders *after)
 {
     for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++) {
-        g_autofree char *from = dv_setting_format(setting, dv_setting_get(setting, &before->settings));
-        g_autofree char *to = dv_setting_format(setting, dv_setting_get(setting, &after->settings));
+        g_autofree char *from = dv_setting_describe(setting, dv_setting_get(setting, &before->settings));
+        g_autofree char *to = dv_setting_describe(setting, dv_setting_get(setting, &after->settings));
         if (!g_str_equal(from, to))
             g_string_append_printf(text, "\n%s: %s → %s", _(setting->label), from, to);
     }
@@ -91,11 +91,11 @@ static gboolean on_tooltip(DvTransport *self, int x, int y, gboolean by_keyboard
     const DvState *state = dv_session_get_state(self->session);
     for (int step = 0; state->suite && step <= dv_state_get_last(state); step++) {
         const DvFrame *frame = dv_state_get_frame(state, step);
-        const bool split = dv_answers_differ(frame->ascent->answers, state->suite->n_models);
+        const bool split = dv_ascent_is_astray(frame->ascent);
         if ((!split && !changes_after(state, step)) || fabs(locate(self, step) - x) > 7)
             continue;
         g_autoptr(GString) text = g_string_new(NULL);
-        g_string_printf(text, split ? _("Step %d: the models disagree") : _("Changed after step %d"), step);
+        g_string_printf(text, split ? _("Step %d: the answers part") : _("Changed after step %d"), step);
         if (changes_after(state, step))
             append_changes(text, &frame->orders, &dv_state_get_frame(state, step + 1)->orders);
         gtk_tooltip_set_text(tooltip, text->str);

@@ -4,6 +4,7 @@
 #include "app/model/tuner.h"
 #include "backend/devices.h"
 #include "findings/replay.h"
+#include "suite/recent.h"
 
 static bool release_work(void *job, GError **error)
 {
@@ -58,6 +59,7 @@ typedef struct {
 
     DvExplorer *explorer;
     DvExploration made;
+    cJSON *recent;
 } Job;
 
 static bool begin(Job *job, GError **error)
@@ -101,9 +103,8 @@ static bool load_exploration(Job *job, const DvBackend *backend, GError **error)
     return job->explorer && dv_exploration_load(&job->made, job->explorer, file, error);
 }
 
-static bool work(void *data, GError **error)
+static bool open_any(Job *job, GError **error)
 {
-    Job *job = data;
     const DvBackend *backend = dv_backend_choose(NULL, error);
     if (!backend || g_cancellable_set_error_if_cancelled(job->cancellable, error))
         return false;
@@ -123,10 +124,20 @@ static bool work(void *data, GError **error)
     return job->finding ? replay(job, job->explorer, job->made.outcomes->coverage, error) : begin(job, error);
 }
 
+static bool work(void *data, GError **error)
+{
+    Job *job = data;
+    const bool opened = open_any(job, error);
+    job->recent = dv_recent_update(opened && job->explorer ? dv_explorer_get_suite(job->explorer) : NULL);
+    return opened;
+}
+
 static void adopt_suite(DvSession *self, Job *job)
 {
     DvState *state = &self->state;
-    const bool is_first = !state->suite;
+    /* Other seeds for the same suite are explored as the last were. */
+    const bool keep_choices = !state->suite || (job->suite && job->seeds &&
+                                                g_str_equal(job->suite, dv_suite_get_address(state->suite)));
     release_explorer(self);
     g_clear_pointer(&state->outcomes, dv_outcomes_free);
     g_clear_pointer(&state->seeds, dv_seeds_unref);
@@ -142,7 +153,7 @@ static void adopt_suite(DvSession *self, Job *job)
     state->seeds = dv_seeds_ref(dv_explorer_get_seeds(self->explorer));
     state->outcomes = g_steal_pointer(&job->made.outcomes);
     state->marks = g_steal_pointer(&job->made.marks);
-    dv_session_adopt_orders(self, is_first);
+    dv_session_adopt_orders(self, keep_choices);
     dv_session_drop_scratch(self);
     dv_tuner_reset(state->tuner);
 }
@@ -166,7 +177,10 @@ static void adopt(DvSession *self, Job *job)
     if (replays)
         g_signal_emit_by_name(self, "turn", "explore");
 
-    if (job->made.strays > 0)
+    g_autofree char *passed_over = job->suite ? dv_seeds_describe_strays(self->state.seeds) : NULL;
+    if (passed_over)
+        dv_session_notify(self, "%s", passed_over);
+    else if (job->made.strays > 0)
         dv_session_notify(self,
                           _("The replay ends elsewhere than it did when it was saved. That can happen on "
                             "another kind of processor, or with other seeds."));
@@ -184,6 +198,8 @@ static void finish(void *data, const GError *error)
         return;
     g_clear_object(&self->opening);
     g_clear_pointer(&self->state.loading, g_free);
+    cJSON_Delete(self->state.recent);
+    self->state.recent = g_steal_pointer(&job->recent);
     if (!error) {
         adopt(self, job);
         return;
@@ -207,6 +223,7 @@ static void job_free(void *data)
     g_clear_pointer(&job->open_suite, dv_suite_unref);
     g_clear_pointer(&job->catalog, dv_catalog_unref);
     g_object_unref(job->cancellable);
+    cJSON_Delete(job->recent);
     g_free(job->suite);
     g_free(job->seeds);
     g_free(job->exploration);

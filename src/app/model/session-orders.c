@@ -43,10 +43,15 @@ void dv_session_follow_orders(DvSession *self, const DvOrders *orders)
 bool dv_session_set_choices(DvSession *self, const DvChoices *choices)
 {
     g_autoptr(GError) error = NULL;
+    const DvOracle oracle = self->state.orders.settings.oracle;
     if (resolve(self, choices, &self->state.orders.settings, &error))
         self->state.choices = *choices;
     else
         dv_session_notify(self, "%s", error->message);
+    /* The oracle decides whether a seed can be used at all. */
+    if (self->state.suite && self->state.orders.settings.oracle != oracle)
+        dv_session_begin(self, self->state.seed);
+
     dv_session_advance(self, DV_CHANGED_ORDERS);
     return !error;
 }
@@ -106,6 +111,12 @@ void dv_session_set_rect(DvSession *self, DvRect rect)
     dv_choices_set(&choices, dv_setting_find("rect-width"), rect.width);
     dv_choices_set(&choices, dv_setting_find("rect-height"), rect.height);
     dv_session_set_choices(self, &choices);
+}
+
+void dv_session_set_painting(DvSession *self, bool painting)
+{
+    self->state.painting = painting;
+    dv_session_emit(self, DV_CHANGED_ORDERS);
 }
 
 void dv_session_pin(DvSession *self, int model, int neuron)

@@ -1,5 +1,6 @@
 /* The session's life and its signals. */
 #include "app/model/campaigner.h"
+#include "app/model/drafter.h"
 #include "app/model/exporter.h"
 #include "app/model/review.h"
 #include "app/model/session-private.h"
@@ -45,7 +46,7 @@ bool dv_session_is_idle(DvSession *self)
     const DvState *state = &self->state;
     return !state->playing && dv_worker_is_idle(self->worker) && dv_worker_is_idle(state->tuner->worker) &&
            dv_worker_is_idle(state->campaigner->worker) && dv_worker_is_idle(state->review->worker) &&
-           dv_worker_is_idle(state->exporter->worker);
+           dv_worker_is_idle(state->exporter->worker) && dv_worker_is_idle(state->drafter->worker);
 }
 
 static void dv_session_finalize(GObject *object)
@@ -53,6 +54,7 @@ static void dv_session_finalize(GObject *object)
     DvSession *self = DV_SESSION(object);
     DvState *state = &self->state;
     g_clear_handle_id(&self->timer, g_source_remove);
+    dv_drafter_free(state->drafter);
     dv_tuner_free(state->tuner);
     dv_campaigner_free(state->campaigner);
     dv_review_free(state->review);
@@ -69,6 +71,7 @@ static void dv_session_finalize(GObject *object)
     g_clear_pointer(&state->outcomes, dv_outcomes_free);
     g_clear_pointer(&state->seeds, dv_seeds_unref);
     g_clear_pointer(&state->suite, dv_suite_unref);
+    cJSON_Delete(state->recent);
     g_strfreev(state->saved_settings);
     g_free(state->map);
     g_free(state->seed_map);
@@ -99,6 +102,7 @@ static void dv_session_init(DvSession *self)
         .campaigner = dv_campaigner_new(self),
         .review = dv_review_new(self),
         .exporter = dv_exporter_new(self),
+        .drafter = dv_drafter_new(self),
     };
     dv_session_adopt_orders(self, false);
 }

@@ -19,7 +19,8 @@ typedef enum {
     DV_CHANGED_REVIEW = 1 << 8, /* Its source, query or selection */
     DV_CHANGED_PICKS = 1 << 9,  /* Which findings are picked, or their marks */
     DV_CHANGED_EXPORTS = 1 << 10,
-    DV_CHANGED_ALL = (1 << 11) - 1,
+    DV_CHANGED_DRAFT = 1 << 11,
+    DV_CHANGED_ALL = (1 << 12) - 1,
 } DvChanges;
 
 /* The parts of a session that have threads of their own. Each has a header. */
@@ -27,6 +28,7 @@ typedef struct DvTuner DvTuner;
 typedef struct DvCampaigner DvCampaigner;
 typedef struct DvReview DvReview;
 typedef struct DvExporter DvExporter;
+typedef struct DvDrafter DvDrafter;
 
 typedef struct {
     char *loading; /* The name of the suite that is being opened, or NULL */
@@ -42,6 +44,9 @@ typedef struct {
 
     DvOrders orders;
     DvChoices choices;
+    bool painting; /* A drag on a picture paints the mask */
+
+    cJSON *recent;        /* Suites, as dv_recent_update() lists them; NULL at first */
     GStrv saved_settings; /* Their names; NULL until they have been listed */
 
     int seed;          /* The one asked for. The frames follow in a moment */
@@ -58,6 +63,7 @@ typedef struct {
     DvCampaigner *campaigner;
     DvReview *review;
     DvExporter *exporter;
+    DvDrafter *drafter;
 } DvState;
 
 #define DV_TYPE_SESSION (dv_session_get_type())
@@ -117,6 +123,7 @@ void dv_session_set_text(DvSession *self, const DvSetting *setting, const char *
 bool dv_session_set_choices(DvSession *self, const DvChoices *choices);
 void dv_session_reset(DvSession *self, const DvSetting *setting);
 void dv_session_set_rect(DvSession *self, DvRect rect);
+void dv_session_set_painting(DvSession *self, bool painting);
 void dv_session_pin(DvSession *self, int model, int neuron);
 
 /* Whether a setting differs from what a reset would give. */

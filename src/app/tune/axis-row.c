@@ -94,7 +94,7 @@ void dv_axis_row_bind(DvAxisRow *self, DvSession *session, int axis)
         gtk_string_list_new(axis == 0 ? NULL : (const char *const[]){_("None"), NULL});
     int count = axis;
     for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++) {
-        if (!dv_setting_is_for_campaigns(setting)) {
+        if (!dv_setting_is_for_campaigns(setting) && setting->kind != DV_KIND_TEXT) {
             self->listed[count++] = setting;
             gtk_string_list_append(names, _(setting->label));
         }

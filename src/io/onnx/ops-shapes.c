@@ -240,6 +240,24 @@ static const DvValue *import_product(DvOnnxImport *im, const DvValue *x, const D
     return y;
 }
 
+static const DvValue *import_range(DvOnnxImport *im, const DvValue *x, const DvOnnxRow *row)
+{
+    double parts[3]; /* The start, the limit and the step */
+    for (gsize k = 0; k < 3; k++) {
+        const DvValue *part = dv_onnx_constant(im, k);
+        if (!part || part->size != 1)
+            return dv_onnx_refuse_form(im, "limit");
+        parts[k] = dv_value_get(part, 0);
+    }
+    const double count = ceil((parts[1] - parts[0]) / parts[2]);
+    if (!isfinite(count))
+        return dv_onnx_refuse_form(im, "delta");
+    DvValue *y = dv_build_constant(im->b, DV_DIMS((int)CLAMP(count, 0, G_MAXINT)), x->integer, NULL);
+    for (int i = 0; y && i < y->size; i++)
+        dv_value_set(y, i, parts[0] + i * parts[2]);
+    return y;
+}
+
 static double fold_one(const char *op, const double *v)
 {
     return g_str_equal(op, "Equal")   ? v[0] == v[1]
@@ -291,6 +309,7 @@ const DvOnnxRow dv_onnx_shape_rows[] = {
     ROW("Identity", nothing, ),
     ROW("Mod", folded, ),
     ROW("Pad", pad, ),
+    ROW("Range", range, ),
     ROW("ReduceProd", product, ),
     ROW("Reshape", reshape, ),
     ROW("Shape", shape, ),

@@ -1,0 +1,158 @@
+#include "app/assistant/assistant-actions.h"
+
+#include "app/assistant/assistant.h"
+#include "app/chooser.h"
+#include "app/documents.h"
+#include "app/intake.h"
+#include "app/model/drafter.h"
+#include "base/text.h"
+
+/* The main window holds the open assistant under this key. */
+#define KEY "dv-assistant"
+
+static DvDrafter *get_drafter(DvMainWindow *window)
+{
+    return dv_session_get_state(dv_main_window_get_session(window))->drafter;
+}
+
+/* For a chooser's answer, which comes to the assistant. */
+static DvDrafter *get_parents_drafter(GtkWindow *assistant)
+{
+    return get_drafter(DV_MAIN_WINDOW(gtk_window_get_transient_for(assistant)));
+}
+
+bool dv_assistant_is_open(DvMainWindow *window)
+{
+    return g_object_get_data(G_OBJECT(window), KEY) != NULL;
+}
+
+static gboolean on_close_request(DvMainWindow *window)
+{
+    g_object_set_data(G_OBJECT(window), KEY, NULL);
+    dv_drafter_reset(get_drafter(window));
+    return TRUE;
+}
+
+static GtkWindow *show(DvMainWindow *window)
+{
+    GtkWindow *assistant = g_object_get_data(G_OBJECT(window), KEY);
+    if (!assistant) {
+        assistant = dv_assistant_new(GTK_WINDOW(window), dv_main_window_get_session(window));
+        g_object_set_data_full(G_OBJECT(window), KEY, assistant, (GDestroyNotify)gtk_window_destroy);
+        g_signal_connect_swapped(assistant, "close-request", G_CALLBACK(on_close_request), window);
+        dv_intake_accept_drops(GTK_WIDGET(assistant), window);
+    }
+    gtk_window_present(assistant);
+    return assistant;
+}
+
+void dv_assistant_take(DvMainWindow *window, const char *path)
+{
+    show(window);
+    dv_drafter_add(get_drafter(window), dv_piece_guess(path), path);
+}
+
+static void on_new(GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+    show(window);
+}
+
+static void on_add(GSimpleAction *action, GVariant *path, gpointer window)
+{
+    dv_assistant_take(window, g_variant_get_string(path, NULL));
+}
+
+/* In the order of DvPiece. The last is a folder of seeds. */
+static const char *const pieces[] = {"model", "recipe", "seeds", "labels", "classes", "folder", NULL};
+
+static void take_piece(GtkWindow *assistant, const char *path, const char *piece)
+{
+    dv_drafter_add(get_parents_drafter(assistant),
+                   g_str_equal(piece, "folder") ? DV_PIECE_SEEDS : (DvPiece)dv_text_index(pieces, piece),
+                   path);
+}
+
+static void on_choose(GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+    static const char *const titles[] = {
+        N_("Add a Model"),       N_("Choose a Recipe"),           N_("Choose an Image or an Array of Seeds"),
+        N_("Choose the Labels"), N_("Choose the Classes' Names"), N_("Choose a Folder of Seeds")};
+    const char *piece = g_variant_get_string(parameter, NULL);
+    const int index = dv_text_index(pieces, piece);
+    if (index >= 0)
+        dv_chooser_show(show(window),
+                        (DvChooser){_(titles[index]), _("_Choose"),
+                                    g_str_equal(piece, "folder") ? GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER
+                                                                 : GTK_FILE_CHOOSER_ACTION_OPEN,
+                                    .detail = piece},
+                        take_piece);
+}
+
+static void on_preprocessing(GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+    int model = 0;
+    const char *text = NULL;
+    g_variant_get(parameter, "(i&s)", &model, &text);
+    dv_drafter_set_preprocessing(get_drafter(window), model, text);
+}
+
+static void on_rival(GSimpleAction *action, GVariant *text, gpointer window)
+{
+    dv_drafter_set_rival(get_drafter(window), g_variant_get_string(text, NULL));
+}
+
+/* The chooser has asked before it names a file that exists. */
+static void save_chosen(GtkWindow *assistant, const char *path, const char *twin)
+{
+    (twin ? dv_drafter_save_twin : dv_drafter_save)(get_parents_drafter(assistant), path, true);
+}
+
+static void on_save(GSimpleAction *action, GVariant *path, gpointer window)
+{
+    const bool is_twin = strstr(g_action_get_name(G_ACTION(action)), "twin") != NULL;
+    const DvDraft *draft = get_drafter(window)->draft;
+    g_autofree char *folder = draft->n_models > 0 ? g_path_get_dirname(draft->models[0].path) : NULL;
+    if (path)
+        (is_twin ? dv_drafter_save_twin : dv_drafter_save)(get_drafter(window),
+                                                           g_variant_get_string(path, NULL), false);
+    else
+        dv_chooser_show(show(window),
+                        (DvChooser){is_twin ? _("Save the Twin as ONNX") : _("Save the Suite"), _("_Save"),
+                                    GTK_FILE_CHOOSER_ACTION_SAVE, is_twin ? "twin.onnx" : "suite.json",
+                                    .detail = is_twin ? "twin" : NULL, .folder = folder},
+                        save_chosen);
+}
+
+static void on_changed(DvMainWindow *window, DvChanges changes)
+{
+    g_autofree char *saved = g_steal_pointer(&get_drafter(window)->saved);
+    if (!saved)
+        return;
+    on_close_request(window);
+    g_action_group_change_action_state(G_ACTION_GROUP(window), "page", g_variant_new_string("explore"));
+    dv_documents_open(window, saved, NULL);
+}
+
+static void on_gone(GObject *window)
+{
+    g_object_set_data(window, KEY, NULL);
+}
+
+void dv_assistant_actions_add(DvMainWindow *window)
+{
+    static const GActionEntry entries[] = {
+        {.name = "new-suite", .activate = on_new},
+        {.name = "add-to-suite", .activate = on_add, .parameter_type = "s"},
+        {.name = "choose-for-suite", .activate = on_choose, .parameter_type = "s"},
+        {.name = "preprocessing", .activate = on_preprocessing, .parameter_type = "(is)"},
+        {.name = "compare-with", .activate = on_rival, .parameter_type = "s"},
+        {.name = "save-suite", .activate = on_save},
+        {.name = "save-suite-to", .activate = on_save, .parameter_type = "s"},
+        {.name = "save-twin", .activate = on_save},
+        {.name = "save-twin-to", .activate = on_save, .parameter_type = "s"},
+    };
+    g_action_map_add_action_entries(G_ACTION_MAP(window), entries, G_N_ELEMENTS(entries), window);
+    g_signal_connect(window, "unrealize", G_CALLBACK(on_gone), NULL);
+    g_signal_connect_object(dv_main_window_get_session(window), "changed", G_CALLBACK(on_changed), window,
+                            G_CONNECT_SWAPPED);
+}

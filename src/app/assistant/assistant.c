@@ -1,0 +1,222 @@
+#include "app/assistant/assistant.h"
+
+#include "app/assistant/model-card.h"
+#include "app/model/drafter.h"
+#include "base/text.h"
+#include "draw/answers.h"
+#include "suite/advice.h"
+
+static const char *const rivals[] = {"auto", "int8", "float16", "pruned", "label", "seed", NULL};
+static const char *const rival_labels[] = {N_("Each other"),
+                                           N_("An int8 twin"),
+                                           N_("A float16 twin"),
+                                           N_("A twin pruned by half"),
+                                           N_("The seed's label"),
+                                           N_("The first answer"),
+                                           NULL};
+static const char *const fit_labels[] = {N_("Stretch to fit"), N_("Crop the middle"), NULL};
+
+struct _DvAssistant {
+    AdwWindow parent;
+    GtkEntry *name, *size;
+    GtkLabel *seeds, *labels, *classes, *evidence, *status;
+    GtkDropDown *rival, *fit;
+    GtkStack *stack;
+    GtkDrawingArea *answers;
+    GtkWidget *cards, *preview, *results, *save, *save_twin, *size_row, *spinner, *clear_labels,
+        *clear_classes;
+
+    DvSession *session;
+    int n_cards;
+    bool showing;
+};
+
+G_DEFINE_FINAL_TYPE(DvAssistant, dv_assistant, ADW_TYPE_WINDOW)
+
+static DvDrafter *get_drafter(DvAssistant *self)
+{
+    return dv_session_get_state(self->session)->drafter;
+}
+
+static void on_name(DvAssistant *self)
+{
+    dv_drafter_set_name(get_drafter(self), gtk_editable_get_text(GTK_EDITABLE(self->name)));
+}
+
+static void on_size(DvAssistant *self)
+{
+    g_autofree char *text = g_strdup(gtk_editable_get_text(GTK_EDITABLE(self->size)));
+    dv_entry_print(self->size, "%s", g_strstrip(text));
+    dv_drafter_set_size(get_drafter(self), text);
+}
+
+static void on_rival(DvAssistant *self)
+{
+    if (self->session && !self->showing)
+        dv_drafter_set_rival(get_drafter(self), rivals[gtk_drop_down_get_selected(self->rival)]);
+}
+
+static void on_fit(DvAssistant *self)
+{
+    if (self->session && !self->showing)
+        dv_drafter_set_fit(get_drafter(self), (DvFit)gtk_drop_down_get_selected(self->fit));
+}
+
+static void on_save(DvAssistant *self)
+{
+    gtk_widget_activate_action(GTK_WIDGET(self), "win.save-suite", NULL);
+}
+
+static void on_clear(DvAssistant *self, GtkWidget *button)
+{
+    dv_drafter_add(get_drafter(self), button == self->clear_labels ? DV_PIECE_LABELS : DV_PIECE_CLASSES,
+                   NULL);
+}
+
+static void draw_answers(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer self)
+{
+    const DvTrial *trial = get_drafter(self)->trial;
+    g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
+    if (trial)
+        dv_answers_draw(&canvas, width, trial);
+}
+
+static void show_path(GtkLabel *label, const char *path, const char *otherwise)
+{
+    g_autofree char *name = path ? g_filename_display_basename(path) : NULL;
+    g_autofree char *whole = path ? g_filename_display_name(path) : NULL;
+    dv_label_print(label, "%s", name ? name : otherwise);
+    gtk_widget_set_tooltip_text(GTK_WIDGET(label), whole);
+    dv_widget_set_class(GTK_WIDGET(label), "dim-label", !path);
+}
+
+static void show_draft(DvAssistant *self, const DvDraft *draft, const DvTrial *trial)
+{
+    const char *twin = dv_draft_get_twin(draft);
+    g_autofree char *name = dv_draft_dup_name(draft);
+    gtk_entry_set_placeholder_text(self->name, name);
+    show_path(self->seeds, draft->seeds.path, _("None yet"));
+    show_path(self->labels, draft->seeds.labels,
+              trial && trial->n_labelled > 0 ? _("Found with the seeds") : _("None"));
+    show_path(self->classes, draft->classes,
+              trial && trial->classes ? _("From the sub-folders") : _("Their numbers"));
+    gtk_widget_set_visible(self->clear_labels, draft->seeds.labels != NULL);
+    gtk_widget_set_visible(self->clear_classes, draft->classes != NULL);
+    gtk_widget_set_visible(self->save_twin, twin != NULL);
+    gtk_drop_down_set_selected(self->rival, MAX(0, dv_text_index(rivals, draft->oracle ? draft->oracle
+                                                                         : twin        ? twin
+                                                                                       : "auto")));
+    gtk_drop_down_set_selected(self->fit, draft->fit);
+    gtk_stack_set_visible_child_name(self->stack, draft->n_models > 0 ? "models" : "empty");
+    for (; self->n_cards < draft->n_models; self->n_cards++)
+        gtk_box_append(GTK_BOX(self->cards), dv_model_card_new(self->session, self->n_cards));
+}
+
+static void show_trial(DvAssistant *self, const DvTrial *trial)
+{
+    bool is_open = false;
+    for (int k = 0; trial && k < trial->n_models; k++)
+        is_open |= trial->models[k].has_open_size ||
+                   (trial->models[k].n_classes > 0 && trial->models[k].layout == DV_LAYOUT_FLAT);
+    gtk_widget_set_visible(self->size_row, is_open || get_drafter(self)->draft->size.channels > 0);
+    gtk_widget_set_visible(self->preview, trial && trial->count > 0);
+    if (!trial)
+        return;
+    g_autofree char *size =
+        g_strdup_printf("%dx%dx%d", trial->input.width, trial->input.height, trial->input.channels);
+    g_autofree char *evidence = dv_advice_describe_evidence(trial);
+    gtk_entry_set_placeholder_text(self->size, trial->input.channels > 0 ? size : "192x48x3");
+    dv_label_print(self->evidence, "%s", trial->count > 0 ? evidence : _("Add seeds to see which is right"));
+    gtk_drawing_area_set_content_height(
+        self->answers, (int)dv_answers_get_height(trial, dv_widget_get_em(GTK_WIDGET(self))));
+    gtk_widget_queue_draw(GTK_WIDGET(self->answers));
+}
+
+static void show_status(DvAssistant *self, const DvDrafter *drafter)
+{
+    const DvTrial *trial = drafter->trial;
+    g_autofree char *obstacle = dv_drafter_dup_obstacle(drafter);
+    const bool troubled =
+        trial && trial->n_models > 0 && !drafter->running && !dv_trial_check(trial, drafter->draft, NULL);
+    if (drafter->message || obstacle)
+        dv_label_print(self->status, "%s", drafter->message ? drafter->message : obstacle);
+    else if (trial)
+        dv_label_print(self->status,
+                       ngettext("Ready, with %d seed. %s", "Ready, with %d seeds. %s", trial->n_seeds),
+                       trial->n_seeds, trial->strays ? trial->strays : "");
+    dv_widget_set_class(GTK_WIDGET(self->status), "error", drafter->message ? drafter->failed : troubled);
+    gtk_widget_set_sensitive(self->save, !obstacle);
+    gtk_widget_set_visible(self->spinner, drafter->running != NULL);
+    gtk_widget_set_opacity(self->results, drafter->running ? 0.55 : 1);
+}
+
+static void on_changed(DvAssistant *self, DvChanges changes)
+{
+    const DvDrafter *drafter = get_drafter(self);
+    if (!(changes & DV_CHANGED_DRAFT))
+        return;
+    self->showing = true;
+    show_draft(self, drafter->draft, drafter->trial);
+    show_trial(self, drafter->trial);
+    show_status(self, drafter);
+    self->showing = false;
+}
+
+GtkWindow *dv_assistant_new(GtkWindow *parent, DvSession *session)
+{
+    DvAssistant *self = g_object_new(DV_TYPE_ASSISTANT, "transient-for", parent, NULL);
+    gtk_widget_insert_action_group(GTK_WIDGET(self), "win", G_ACTION_GROUP(parent));
+    self->session = g_object_ref(session);
+    dv_session_watch(session, G_CALLBACK(on_changed), self);
+    return GTK_WINDOW(self);
+}
+
+static void dv_assistant_finalize(GObject *object)
+{
+    g_clear_object(&DV_ASSISTANT(object)->session);
+    G_OBJECT_CLASS(dv_assistant_parent_class)->finalize(object);
+}
+
+static void dv_assistant_class_init(DvAssistantClass *class)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->finalize = dv_assistant_finalize;
+    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("assistant"));
+    gtk_widget_class_add_binding_action(widget_class, GDK_KEY_Escape, 0, "window.close", NULL);
+    gtk_widget_class_bind_template_child(widget_class, DvAssistant, name);
+    gtk_widget_class_bind_template_child(widget_class, DvAssistant, size);
+    gtk_widget_class_bind_template_child(widget_class, DvAssistant, seeds);
+    gtk_widget_class_bind_template_child(widget_class, DvAssistant, labels);
+    gtk_widget_class_bind_template_child(widget_class, DvAssistant, classes);
+    gtk_widget_class_bind_template_child(widget_class, DvAssistant, evidence);
+    gtk_widget_class_bind_template_child(widget_class, DvAssistant, status);
+    gtk_widget_class_bind_template_child(widget_class, DvAssistant, rival);
+    gtk_widget_class_bind_template_child(widget_class, DvAssistant, fit);
+    gtk_widget_class_bind_template_child(widget_class, DvAssistant, stack);
+    gtk_widget_class_bind_template_child(widget_class, DvAssistant, answers);
+    gtk_widget_class_bind_template_child(widget_class, DvAssistant, cards);
+    gtk_widget_class_bind_template_child(widget_class, DvAssistant, preview);
+    gtk_widget_class_bind_template_child(widget_class, DvAssistant, results);
+    gtk_widget_class_bind_template_child(widget_class, DvAssistant, save);
+    gtk_widget_class_bind_template_child(widget_class, DvAssistant, save_twin);
+    gtk_widget_class_bind_template_child(widget_class, DvAssistant, size_row);
+    gtk_widget_class_bind_template_child(widget_class, DvAssistant, spinner);
+    gtk_widget_class_bind_template_child(widget_class, DvAssistant, clear_labels);
+    gtk_widget_class_bind_template_child(widget_class, DvAssistant, clear_classes);
+    gtk_widget_class_bind_template_callback(widget_class, on_save);
+    gtk_widget_class_bind_template_callback(widget_class, on_name);
+    gtk_widget_class_bind_template_callback(widget_class, on_rival);
+    gtk_widget_class_bind_template_callback(widget_class, on_fit);
+    gtk_widget_class_bind_template_callback(widget_class, on_clear);
+}
+
+static void dv_assistant_init(DvAssistant *self)
+{
+    g_autoptr(GListModel) rival_list = dv_list_translate(rival_labels);
+    g_autoptr(GListModel) fit_list = dv_list_translate(fit_labels);
+    gtk_widget_init_template(GTK_WIDGET(self));
+    gtk_drop_down_set_model(self->rival, rival_list);
+    gtk_drop_down_set_model(self->fit, fit_list);
+    gtk_drawing_area_set_draw_func(self->answers, draw_answers, self, NULL);
+    dv_entry_watch(self->size, G_CALLBACK(on_size), self);
+}

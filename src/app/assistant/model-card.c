@@ -1,0 +1,177 @@
+#include "app/assistant/model-card.h"
+
+#include "app/model/drafter.h"
+#include "suite/advice.h"
+
+struct _DvModelCard {
+    GtkBox parent;
+    GtkLabel *name, *facts, *warning, *doubt;
+    GtkWidget *choices, *custom, *recipe, *alert;
+    GtkEntry *mean, *std;
+    GtkCheckButton *bgr;
+    GtkWidget *buttons[DV_N_PREPROCESSINGS];
+    GtkLabel *scores[DV_N_PREPROCESSINGS];
+
+    DvSession *session;
+    int index;
+    bool showing;
+};
+
+G_DEFINE_FINAL_TYPE(DvModelCard, dv_model_card, GTK_TYPE_BOX)
+
+static DvDrafter *get_drafter(DvModelCard *self)
+{
+    return dv_session_get_state(self->session)->drafter;
+}
+
+static void on_remove(DvModelCard *self)
+{
+    dv_drafter_remove_model(get_drafter(self), self->index);
+}
+
+static void on_custom(DvModelCard *self)
+{
+    g_autofree char *text = g_strconcat(gtk_editable_get_text(GTK_EDITABLE(self->mean)), "/",
+                                        gtk_editable_get_text(GTK_EDITABLE(self->std)),
+                                        gtk_check_button_get_active(self->bgr) ? "/bgr" : "", NULL);
+    if (!self->showing)
+        dv_drafter_set_preprocessing(get_drafter(self), self->index, text);
+}
+
+static void on_choice(DvModelCard *self, GtkWidget *button)
+{
+    DvPreprocessing which = 0;
+    while (self->buttons[which] != button)
+        which++;
+    if (which == DV_PREPROCESSING_CUSTOM)
+        on_custom(self);
+    else
+        dv_drafter_set_preprocessing(get_drafter(self), self->index, dv_preprocessing_get_name(which));
+}
+
+static void print_channels(GtkEntry *entry, const double values[3])
+{
+    char texts[3][G_ASCII_DTOSTR_BUF_SIZE];
+    for (int c = 0; c < 3; c++)
+        g_ascii_formatd(texts[c], sizeof texts[c], "%.9g", values[c]);
+    if (values[0] == values[1] && values[0] == values[2])
+        dv_entry_print(entry, "%s", texts[0]);
+    else
+        dv_entry_print(entry, "%s, %s, %s", texts[0], texts[1], texts[2]);
+}
+
+static void show_choices(DvModelCard *self, const DvTrial *trial, const DvDraftModel *given)
+{
+    const DvTrialModel *model = &trial->models[self->index];
+    for (DvPreprocessing which = 0; which < DV_N_PREPROCESSINGS; which++) {
+        gtk_widget_set_visible(self->buttons[which], which == DV_PREPROCESSING_CUSTOM ||
+                                                         model->answers[which] ||
+                                                         dv_preprocessing_suits(which, trial->input));
+        gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(self->buttons[which]), which == model->chosen);
+        if (!model->answers[which])
+            dv_label_print(self->scores[which], "–");
+        else if (dv_advice_is_constant(trial, model, which))
+            dv_label_print(self->scores[which], "%s", _("constant"));
+        else
+            dv_label_print(self->scores[which], _("%.1f%%"), 100 * dv_advice_score(trial, model, which));
+    }
+    /* One's own starts from the one that is chosen. */
+    const DvScaling scaling = given->has_custom ? given->custom : dv_preprocessing_get_scaling(model->chosen);
+    print_channels(self->mean, scaling.mean);
+    print_channels(self->std, scaling.std);
+    gtk_check_button_set_active(self->bgr, scaling.bgr);
+    gtk_widget_set_visible(GTK_WIDGET(self->bgr), trial->input.channels > 1);
+}
+
+static void show_trial(DvModelCard *self, const DvDrafter *drafter)
+{
+    const DvTrialModel *model = &drafter->trial->models[self->index];
+    g_autofree char *facts = model->problem ? NULL : dv_advice_describe_model(drafter->trial, model);
+    g_autofree char *warning =
+        model->problem ? g_strdup(model->problem) : dv_advice_warn(drafter->trial, model);
+    g_autofree char *doubt = warning ? NULL : dv_advice_describe_doubt(drafter->trial, model);
+    dv_label_print(self->doubt, "%s", doubt ? doubt : "");
+    gtk_widget_set_visible(GTK_WIDGET(self->doubt), doubt != NULL);
+    dv_label_print(self->facts, "%s", facts ? facts : "");
+    dv_label_print(self->warning, "%s", warning ? warning : "");
+    dv_widget_set_class(self->alert, "error", model->problem != NULL);
+    dv_widget_set_class(self->alert, "warning", !model->problem);
+    gtk_widget_set_visible(self->alert, warning != NULL);
+    gtk_widget_set_visible(self->recipe,
+                           model->lacks_architecture || (model->problem && model->architecture));
+    gtk_widget_set_visible(self->choices, !model->problem);
+    gtk_widget_set_visible(self->custom, !model->problem && model->chosen == DV_PREPROCESSING_CUSTOM);
+    show_choices(self, drafter->trial, &drafter->draft->models[self->index]);
+}
+
+static void on_changed(DvModelCard *self, DvChanges changes)
+{
+    const DvDrafter *drafter = get_drafter(self);
+    if (!(changes & DV_CHANGED_DRAFT))
+        return;
+    self->showing = true;
+    gtk_widget_set_visible(GTK_WIDGET(self), self->index < drafter->draft->n_models);
+    if (self->index < drafter->draft->n_models) {
+        g_autofree char *name = dv_draft_dup_model_name(drafter->draft, self->index);
+        dv_label_print(self->name, "%s", name);
+        if (drafter->trial && !drafter->running)
+            show_trial(self, drafter);
+    }
+    self->showing = false;
+}
+
+GtkWidget *dv_model_card_new(DvSession *session, int index)
+{
+    DvModelCard *self = g_object_new(DV_TYPE_MODEL_CARD, NULL);
+    self->session = g_object_ref(session);
+    self->index = index;
+    dv_session_watch(session, G_CALLBACK(on_changed), self);
+    return GTK_WIDGET(self);
+}
+
+static void dv_model_card_finalize(GObject *object)
+{
+    g_clear_object(&DV_MODEL_CARD(object)->session);
+    G_OBJECT_CLASS(dv_model_card_parent_class)->finalize(object);
+}
+
+static void dv_model_card_class_init(DvModelCardClass *class)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->finalize = dv_model_card_finalize;
+    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("model-card"));
+    gtk_widget_class_bind_template_child(widget_class, DvModelCard, name);
+    gtk_widget_class_bind_template_child(widget_class, DvModelCard, facts);
+    gtk_widget_class_bind_template_child(widget_class, DvModelCard, warning);
+    gtk_widget_class_bind_template_child(widget_class, DvModelCard, doubt);
+    gtk_widget_class_bind_template_child(widget_class, DvModelCard, choices);
+    gtk_widget_class_bind_template_child(widget_class, DvModelCard, custom);
+    gtk_widget_class_bind_template_child(widget_class, DvModelCard, recipe);
+    gtk_widget_class_bind_template_child(widget_class, DvModelCard, alert);
+    gtk_widget_class_bind_template_child(widget_class, DvModelCard, mean);
+    gtk_widget_class_bind_template_child(widget_class, DvModelCard, std);
+    gtk_widget_class_bind_template_child(widget_class, DvModelCard, bgr);
+    gtk_widget_class_bind_template_callback(widget_class, on_remove);
+    gtk_widget_class_bind_template_callback(widget_class, on_custom);
+}
+
+static void dv_model_card_init(DvModelCard *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+    dv_entry_watch(self->mean, G_CALLBACK(on_custom), self);
+    dv_entry_watch(self->std, G_CALLBACK(on_custom), self);
+    for (DvPreprocessing which = 0; which < DV_N_PREPROCESSINGS; which++) {
+        GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
+        self->scores[which] = g_object_new(GTK_TYPE_LABEL, "css-classes",
+                                           (const char *const[]){"heading", "numeric", NULL}, NULL);
+        gtk_box_append(GTK_BOX(box),
+                       g_object_new(GTK_TYPE_LABEL, "label", dv_preprocessing_get_label(which), "css-classes",
+                                    (const char *const[]){"caption", NULL}, NULL));
+        gtk_box_append(GTK_BOX(box), GTK_WIDGET(self->scores[which]));
+        self->buttons[which] = g_object_new(GTK_TYPE_TOGGLE_BUTTON, "child", box, "name",
+                                            dv_preprocessing_get_name(which), NULL);
+        dv_widget_set_name_for_readers(self->buttons[which], dv_preprocessing_get_label(which));
+        g_signal_connect_swapped(self->buttons[which], "clicked", G_CALLBACK(on_choice), self);
+        gtk_box_append(GTK_BOX(self->choices), self->buttons[which]);
+    }
+}

@@ -1,0 +1,207 @@
+#include "cli/command.h"
+#include "cli/model-options.h"
+#include "export/export.h"
+#include "suite/advice.h"
+
+#define SHOWN_ANSWERS 8
+
+typedef struct {
+    char *out, *name, *seeds, *labels, *classes, *size, *resize, *twin, *oracle;
+    GStrv preprocessing;
+    gboolean replace;
+} Options;
+
+static void options_clear(Options *options)
+{
+    char *const texts[] = {options->out,  options->name,   options->seeds, options->labels, options->classes,
+                           options->size, options->resize, options->twin,  options->oracle};
+    for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(texts[i]);
+    g_strfreev(options->preprocessing);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
+
+static bool set_preprocessing(DvDraft *draft, GStrv texts, GError **error)
+{
+    const int count = texts ? (int)g_strv_length(texts) : 0;
+    if (count > 1 && count != draft->n_models)
+        return dv_refuse(error, _("Give --preprocessing once for all models, or once for each."));
+    for (int k = 0; count > 0 && k < draft->n_models; k++)
+        if (!dv_draft_set_preprocessing(draft, k, texts[k % count], error))
+            return false;
+    return true;
+}
+
+static bool fill(DvDraft *draft, GStrv files, const Options *given, GError **error)
+{
+    static const char *const fits[] = {"stretch", "crop", NULL};
+    static const char *const oracles[] = {"label", "seed", NULL};
+    for (char **file = files; *file; file++) {
+        /* With the seeds named, a file with no telling name is a model. */
+        const DvPiece piece = dv_piece_guess(*file);
+        const bool is_model = piece == DV_PIECE_SEEDS &&
+                              (given->seeds || draft->seeds.path || file == files) &&
+                              !g_file_test(*file, G_FILE_TEST_IS_DIR);
+        if (!dv_draft_add(draft, is_model ? DV_PIECE_MODEL : piece, *file, error))
+            return false;
+    }
+    int fit = DV_FIT_STRETCH;
+    if ((given->seeds && !dv_draft_add(draft, DV_PIECE_SEEDS, given->seeds, error)) ||
+        (given->labels && !dv_draft_add(draft, DV_PIECE_LABELS, given->labels, error)) ||
+        (given->classes && !dv_draft_add(draft, DV_PIECE_CLASSES, given->classes, error)) ||
+        !dv_parse_size(given->size, &draft->size, error) ||
+        !dv_parse_choice("--resize", given->resize, fits, &fit, error) ||
+        !dv_parse_choice("--oracle", given->oracle, oracles, &(int){0}, error) ||
+        (given->twin && !dv_draft_set_rival(draft, given->twin, error)))
+        return false;
+    draft->fit = (DvFit)fit;
+    draft->name = g_strdup(given->name);
+    if (!draft->oracle)
+        draft->oracle = g_strdup(given->oracle);
+    return set_preprocessing(draft, given->preprocessing, error);
+}
+
+static void add_model(cJSON *json, const DvTrial *trial, const DvTrialModel *model)
+{
+    g_autofree char *warning = dv_advice_warn(trial, model);
+    cJSON_AddStringToObject(json, "name", model->name);
+    cJSON_AddStringToObject(json, "preprocessing", dv_preprocessing_get_name(model->chosen));
+    cJSON_AddItemToObject(json, "warning", warning ? cJSON_CreateString(warning) : cJSON_CreateNull());
+    cJSON *scores = cJSON_AddObjectToObject(json, "scores");
+    for (DvPreprocessing which = 0; which < DV_N_PREPROCESSINGS; which++)
+        if (model->answers[which])
+            cJSON_AddNumberToObject(scores, dv_preprocessing_get_name(which),
+                                    dv_advice_score(trial, model, which));
+    cJSON *as_good = cJSON_AddArrayToObject(json, "as_good");
+    for (DvPreprocessing which = 0; which < DV_N_PREPROCESSINGS; which++)
+        if (dv_advice_is_as_good(trial, model, which))
+            cJSON_AddItemToArray(as_good, cJSON_CreateString(dv_preprocessing_get_name(which)));
+    cJSON *classes = cJSON_AddArrayToObject(json, "classes");
+    for (int i = 0; i < MIN(trial->count, DV_TRIAL_SHOWN_SEEDS); i++)
+        cJSON_AddItemToArray(classes, cJSON_CreateNumber(model->answers[model->chosen][i].class));
+}
+
+static void print_json(const DvTrial *trial, const char *file)
+{
+    static const char *const evidence[] = {"accuracy", "agreement", "confidence"};
+    g_autoptr(cJSON) json = cJSON_CreateObject();
+    cJSON_AddItemToObject(json, "file", file ? cJSON_CreateString(file) : cJSON_CreateNull());
+    cJSON_AddNumberToObject(json, "seeds", trial->n_seeds);
+    cJSON_AddNumberToObject(json, "tried", trial->count);
+    cJSON_AddStringToObject(json, "evidence", evidence[dv_advice_get_evidence(trial)]);
+    cJSON *models = cJSON_AddArrayToObject(json, "models");
+    for (int k = 0; k < trial->n_models; k++)
+        add_model(dv_json_append_object(models), trial, &trial->models[k]);
+    dv_print_json(json);
+}
+
+/* With no model, the labels. */
+static void print_answers(const DvTrial *trial, const DvTrialModel *model)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (int i = 0; i < MIN(trial->count, SHOWN_ANSWERS); i++) {
+        const int class = model ? model->answers[model->chosen][i].class : trial->labels[i];
+        g_autofree char *name = class == DV_NO_LABEL ? g_strdup("?") : dv_trial_dup_class_name(trial, class);
+        g_string_append_printf(list, "%s%s", i > 0 ? "; " : "", name);
+    }
+    g_print(model ? _("  Says: %s\n") : _("Labels: %s\n"), list->str);
+}
+
+static void print_model(const DvTrial *trial, const DvTrialModel *model)
+{
+    g_autofree char *facts = dv_advice_describe_model(trial, model);
+    g_autofree char *warning = dv_advice_warn(trial, model);
+    g_autofree char *doubt = dv_advice_describe_doubt(trial, model);
+    g_print("\n%s: %s\n", model->name, facts);
+    for (DvPreprocessing which = 0; which < DV_N_PREPROCESSINGS; which++) {
+        if (!model->answers[which])
+            continue;
+        g_print("  %s ", which == model->chosen ? "*" : " ");
+        dv_print_padded(dv_preprocessing_get_name(which), 10);
+        g_print("%5.1f%%%s\n", 100 * dv_advice_score(trial, model, which),
+                dv_advice_is_constant(trial, model, which) ? _("  always the same") : "");
+    }
+    if (trial->count > 0)
+        print_answers(trial, model);
+    if (warning)
+        g_print(_("  Warning: %s\n"), warning);
+    else if (doubt && model < trial->models + trial->n_originals)
+        g_print("  %s\n", doubt);
+}
+
+static void print_trial(const DvTrial *trial, const char *file)
+{
+    g_autofree char *evidence = dv_advice_describe_evidence(trial);
+    if (trial->count > 0)
+        g_print(_("%s.\nA star marks the chosen preprocessing.\n"), evidence);
+    if (trial->n_labelled > 0)
+        print_answers(trial, NULL);
+    for (int k = 0; k < trial->n_models; k++)
+        print_model(trial, &trial->models[k]);
+    if (file)
+        g_print(_("\nWrote %s.\n"), file);
+    else
+        g_print("%s", _("\nNothing was saved. Add --out suite.json to keep it.\n"));
+}
+
+static bool run(DvInvocation *call, GError **error)
+{
+    g_auto(Options) given = {0};
+    const GOptionEntry options[] = {
+        {"out", 0, 0, G_OPTION_ARG_FILENAME, &given.out,
+         N_("The suite's file to write, or a folder for suite.json."), N_("PATH")},
+        {"replace", 0, 0, G_OPTION_ARG_NONE, &given.replace, N_("Replace that file if it exists."), NULL},
+        {"name", 0, 0, G_OPTION_ARG_STRING, &given.name, N_("What the window calls the suite."), N_("NAME")},
+        {"seeds", 0, 0, G_OPTION_ARG_FILENAME, &given.seeds,
+         N_("An image, a folder of images, or an IDX, npy or CIFAR file."), N_("PATH")},
+        {"labels", 0, 0, G_OPTION_ARG_FILENAME, &given.labels,
+         N_("A CSV, IDX or npy file with a label for each seed."), N_("FILE")},
+        {"classes", 0, 0, G_OPTION_ARG_FILENAME, &given.classes,
+         N_("A text file with a class's name on each line."), N_("FILE")},
+        {"preprocessing", 0, 0, G_OPTION_ARG_STRING_ARRAY, &given.preprocessing,
+         N_("Once for all models, or once for each. By default, the one that does best."),
+         "auto|0..1|-1..1|0..255|imagenet|caffe|mnist|MEAN/STD[/bgr]"},
+        DV_SIZE_OPTION(given.size),
+        {"resize", 0, 0, G_OPTION_ARG_STRING, &given.resize,
+         N_("How images of other proportions are fitted."), "stretch|crop"},
+        {"twin", 0, 0, G_OPTION_ARG_STRING, &given.twin,
+         N_("Add a twin of the first model. A lone model gets an int8 one by default."),
+         "int8|float16|pruned:SHARE"},
+        {"oracle", 0, 0, G_OPTION_ARG_STRING, &given.oracle,
+         N_("Hold the answers against the label or the first answer."), "label|seed"},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autoptr(DvDraft) draft = dv_draft_new();
+    if (!dv_invocation_parse(call, options, error) || !fill(draft, call->arguments, &given, error))
+        return false;
+    g_autoptr(DvTrial) trial = dv_trial_run(draft, call->backend, call->threads, NULL, error);
+    if (!trial || !dv_trial_check(trial, draft, error))
+        return false;
+    if (trial->strays)
+        g_printerr("%s\n", trial->strays);
+    if (trial->count == 0)
+        g_printerr("%s\n",
+                   _("With no seeds, the preprocessing cannot be checked. Unless it is given, it is 0..1."));
+
+    g_autofree char *path =
+        given.out
+            ? g_build_filename(given.out, g_str_has_suffix(given.out, ".json") ? NULL : "suite.json", NULL)
+            : NULL;
+    g_autoptr(GBytes) bytes = path ? dv_trial_encode(trial, draft, path) : NULL;
+    if (path && !dv_export_write_file(path, bytes, given.replace, error))
+        return false;
+    g_autofree char *file = path ? g_filename_display_name(path) : NULL;
+    (call->json ? print_json : print_trial)(trial, file);
+    return true;
+}
+
+const DvCommand dv_suite_command = {
+    .name = "suite",
+    .arguments = N_("MODEL… --seeds PATH --out suite.json"),
+    .summary = N_("Make a suite of your own models, and check their preprocessing."),
+    .least_arguments = 1,
+    .most_arguments = G_MAXINT,
+    .takes = DV_TAKES_DEVICE,
+    .run = run,
+};

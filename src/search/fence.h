@@ -1,0 +1,40 @@
+/* How far each value may go from its seed: the mask, the bounds and the budgets. `free` and `camera` share
+ * it. */
+#pragma once
+
+#include "search/settings.h"
+
+typedef struct {
+    int channels;
+    guint8 *open; /* For each position, or NULL if all are */
+    float low[3], high[3];
+    float limit; /* In whole grey levels */
+    double max_l2;
+
+} DvFence;
+
+typedef struct {
+    float down, up;
+} DvRoom;
+
+DvFence dv_fence_make(const DvSettings *settings, DvShape shape);
+void dv_fence_clear(DvFence *fence);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DvFence, dv_fence_clear)
+
+/* From "LOW:HIGH", or one such for each of three channels with commas between. */
+bool dv_bounds_parse(const char *text, float low[3], float high[3]);
+
+/* A seed's value that lies beyond a bound may stay there. */
+static inline DvRoom dv_fence_get_room(const DvFence *fence, int i, float seed)
+{
+    const int c = fence->channels == 1 ? 0 : i % 3;
+    if (fence->open && !fence->open[fence->channels == 1 ? i : i / 3])
+        return (DvRoom){0, 0};
+    return (DvRoom){MAX(MIN(fence->low[c] - seed, 0), -fence->limit),
+                    MIN(MAX(fence->high[c] - seed, 0), fence->limit)};
+}
+
+/* Scales a change down into the L2 budget, and returns the factor. */
+double dv_fence_shrink(const DvFence *fence, float *change, int size);
+bool dv_fence_check(const DvFence *fence, DvShape shape, const float *seed, const float *input,
+                    GError **error);

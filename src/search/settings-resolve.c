@@ -1,0 +1,153 @@
+/* How choices, the suite and the preset add up to settings. */
+#include "base/text.h"
+#include "search/settings.h"
+
+static void apply(DvSettings *settings, const DvChoices *choices)
+{
+    for (int i = 0; choices && i < DV_N_SETTINGS; i++)
+        if (choices->given[i])
+            dv_setting_set(&dv_setting_table[i], settings,
+                           dv_setting_get(&dv_setting_table[i], &choices->values));
+}
+
+static DvSettings make_defaults(const DvSettings *chosen, DvShape image)
+{
+    const DvPreset preset = chosen->preset;
+    const DvConstraint constraint = chosen->constraint;
+    DvSettings settings = {0};
+    for (int i = 0; i < DV_N_SETTINGS; i++)
+        dv_setting_set(&dv_setting_table[i], &settings, dv_setting_table[i].defaults[preset]);
+
+    /* Sizes grow in a line from the paper's digits (10 of 28 pixels) to its photos (50 of 224). */
+    const int side = MIN(image.width, image.height);
+    const int rect = MAX(1, side < 28 ? side * 10 / 28 : 10 + (side - 28) * 40 / 196);
+    settings.rect_width = settings.rect_height = rect;
+    settings.dirt_size = MAX(rect / 5, preset == DV_PRESET_RELEASED ? MIN(6, rect) : 1);
+
+    /* One step leaves a black spot. In the model's units, the released step of 10 already does. */
+    if (constraint == DV_CONSTRAINT_DIRT && preset != DV_PRESET_RELEASED)
+        settings.step = 255;
+    if (chosen->oracle != DV_ORACLE_DISAGREEMENT)
+        settings.stop = DV_STOP_ALL;
+    if (constraint == DV_CONSTRAINT_CAMERA) {
+        settings.camera_contrast = 0.4;
+        settings.camera_colour = 0.15;
+        settings.camera_blur = MIN(1 + side / 100, 32);
+        settings.camera_shift = 0.1;
+        settings.camera_rotation = 15;
+        settings.camera_zoom = 0.15;
+    }
+    return settings;
+}
+
+/* The settings of the suite's own constraint, or NULL. */
+static const cJSON *find_own(const DvSuite *suite, DvConstraint constraint)
+{
+    return constraint < DV_N_CONSTRAINTS
+               ? NULL
+               : cJSON_GetObjectItemCaseSensitive(suite->constraints,
+                                                  g_quark_to_string(constraint - DV_N_CONSTRAINTS));
+}
+
+static bool refuse_constraint(const DvSuite *suite, DvConstraint constraint, GError **error)
+{
+    const DvSetting *setting = dv_setting_find("constraint");
+    g_autofree char *name = dv_setting_format(setting, constraint);
+    g_autofree char *built_in = dv_text_join(setting->choices);
+    g_autoptr(GString) list = g_string_new(built_in);
+    for (const cJSON *own = suite->constraints->child; own; own = own->next)
+        g_string_append_printf(list, ", %s", own->string);
+    return dv_refuse(error, _("“%s” cannot be “%s”. Choose from: %s."), setting->name, name, list->str);
+}
+
+static bool check_fit(const DvSuite *suite, const DvSettings *settings, GError **error)
+{
+    if (settings->constraint >= DV_N_CONSTRAINTS && !find_own(suite, settings->constraint))
+        return refuse_constraint(suite, settings->constraint, error);
+
+    for (int i = 0; i < DV_N_SETTINGS; i++) {
+        const DvSetting *setting = &dv_setting_table[i];
+        const double high = dv_setting_get_high(setting, suite);
+        if (setting->kind == DV_KIND_WHOLE && dv_setting_get(setting, settings) > high)
+            return dv_refuse(error, _("“%s” can be at most %d in this suite."), setting->name, (int)high);
+    }
+    if (settings->to_seed != DV_UNSET && settings->to_seed < settings->from_seed)
+        return dv_refuse(error, _("The last seed, %d, comes before the first, %d. Change one of them."),
+                         settings->to_seed, settings->from_seed);
+    return settings->shard_index < settings->shard_count ||
+           dv_refuse(error, _("Shards count from 0, so with %d of them the last is %d."),
+                     settings->shard_count, settings->shard_count - 1);
+}
+
+/* The defaults depend on the preset and the constraint, which are choices themselves: hence the two passes.
+ */
+static DvSettings lay_over_defaults(const DvSuite *suite, const DvChoices *first, const DvChoices *second)
+{
+    DvSettings settings = {.preset = DV_PRESET_GUIDED, .constraint = DV_CONSTRAINT_FREE};
+    for (int pass = 0; pass < 2; pass++) {
+        DvChoices named = {0};
+        if (find_own(suite, settings.constraint))
+            dv_choices_read_json(&named, find_own(suite, settings.constraint), NULL);
+        settings = make_defaults(&settings, suite->input);
+        apply(&settings, first);
+        apply(&settings, &named);
+        apply(&settings, second);
+    }
+    return settings;
+}
+
+static bool read_suite_choices(const DvSuite *suite, DvChoices *choices, GError **error)
+{
+    if (!dv_choices_read_json(choices, suite->settings, error))
+        return false;
+    const DvSettings alone = lay_over_defaults(suite, choices, NULL);
+    return check_fit(suite, &alone, error);
+}
+
+static bool check_own_constraints(const DvSuite *suite, GError **error)
+{
+    for (const cJSON *own = suite->constraints->child; own; own = own->next) {
+        const bool taken = dv_text_index(dv_setting_find("constraint")->choices, own->string) >= 0 ||
+                           g_str_equal(own->string, "rules");
+        if (taken ? dv_refuse(error, _("That name is one of Diverge's own. Choose another."))
+                  : dv_choices_read_json(&(DvChoices){0}, own, error))
+            continue;
+        g_prefix_error(error, "constraints: %s: ", own->string);
+        dv_error_name_file(error, suite->path);
+        return false;
+    }
+    return true;
+}
+
+bool dv_settings_resolve(const DvSuite *suite, const DvChoices *choices, DvSettings *settings, GError **error)
+{
+    if (!check_own_constraints(suite, error))
+        return false;
+    DvChoices own = {0};
+    if (suite->settings && !read_suite_choices(suite, &own, error)) {
+        g_prefix_error(error, "settings: ");
+        dv_error_name_file(error, suite->path);
+        return false;
+    }
+
+    const DvSettings resolved = lay_over_defaults(suite, &own, choices);
+    if (!check_fit(suite, &resolved, error))
+        return false;
+    *settings = resolved;
+    return true;
+}
+
+DvChoices dv_settings_to_choices(const DvSuite *suite, const DvSettings *settings)
+{
+    /* The settings that decide other defaults come before those in the table. */
+    DvChoices choices = {.values = *settings};
+    for (int i = 0; i < DV_N_SETTINGS; i++) {
+        DvChoices own = {0};
+        if (suite->settings)
+            dv_choices_read_json(&own, suite->settings, NULL);
+        const DvSettings so_far = lay_over_defaults(suite, &own, &choices);
+        choices.given[i] =
+            dv_setting_get(&dv_setting_table[i], &so_far) != dv_setting_get(&dv_setting_table[i], settings);
+    }
+    return choices;
+}

@@ -1,0 +1,57 @@
+/* A suite in the making: the files and choices that somebody has given so far. It reads no file. */
+#pragma once
+
+#include "base/limits.h"
+#include "suite/preprocessing.h"
+#include "suite/seeds.h"
+
+typedef struct {
+    char *path, *architecture;
+    bool is_chosen; /* Else the preprocessing is left to the trial */
+    DvPreprocessing preprocessing;
+    bool has_custom;
+    DvScaling custom;
+} DvDraftModel;
+
+/* Any string may be NULL. Paths are absolute. */
+typedef struct {
+    char *name;
+    int n_models;
+    DvDraftModel models[DV_MAX_MODELS];
+    DvSource seeds;
+    char *classes; /* A text file of their names */
+    DvShape size;  /* For models that leave it open, or zeros */
+    DvFit fit;
+    char *twin;   /* Of the first model, as dv_twin_parse() reads it */
+    char *oracle; /* "label" or "seed" */
+} DvDraft;
+
+DvDraft *dv_draft_new(void);
+DvDraft *dv_draft_copy(const DvDraft *draft);
+void dv_draft_free(DvDraft *draft);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvDraft, dv_draft_free)
+
+typedef enum {
+    DV_PIECE_MODEL,
+    DV_PIECE_RECIPE, /* For the last model that may be weights alone, and has none */
+    DV_PIECE_SEEDS,
+    DV_PIECE_LABELS,
+    DV_PIECE_CLASSES,
+} DvPiece;
+
+/* What a file is to a suite, by its name. */
+DvPiece dv_piece_guess(const char *path);
+/* A NULL path takes away the seeds, labels or classes. */
+bool dv_draft_add(DvDraft *draft, DvPiece piece, const char *path, GError **error);
+void dv_draft_remove_model(DvDraft *draft, int model);
+/* "auto", or what dv_preprocessing_parse() reads. */
+bool dv_draft_set_preprocessing(DvDraft *draft, int model, const char *text, GError **error);
+/* What the models are held against: "auto", an oracle or a kind of twin. */
+bool dv_draft_set_rival(DvDraft *draft, const char *text, GError **error);
+
+/* A lone model with no oracle gets an int8 twin. */
+const char *dv_draft_get_twin(const DvDraft *draft);
+/* The name that was given, or else one from the first model's file. Free it. */
+char *dv_draft_dup_name(const DvDraft *draft);
+/* Its file's name without the ending, with its folder if another has the same. Free it. */
+char *dv_draft_dup_model_name(const DvDraft *draft, int model);

@@ -1,0 +1,76 @@
+/* From a trial to a suite's file. */
+#include "base/file.h"
+#include "suite/trial.h"
+
+bool dv_trial_check(const DvTrial *trial, const DvDraft *draft, GError **error)
+{
+    for (int k = 0; k < trial->n_models; k++)
+        if (trial->models[k].problem)
+            return dv_refuse(error, "%s", trial->models[k].problem);
+    if (trial->problem)
+        return dv_refuse(error, "%s", trial->problem);
+    if (trial->n_models == 0)
+        return dv_refuse(error, _("Add a model: an ONNX, Keras or safetensors file."));
+    if (trial->n_models > DV_MAX_MODELS)
+        return dv_refuse(error, _("A suite holds at most %d models."), DV_MAX_MODELS);
+    return g_strcmp0(draft->oracle, "label") != 0 || trial->count == 0 || trial->n_labelled > 0 ||
+           dv_refuse(
+               error,
+               _("The seeds have no labels to hold the answers against. Add some, or use the first answer."));
+}
+
+static void add_path(cJSON *object, const char *key, const char *path, const char *folder)
+{
+    const char *rest = path && g_str_has_prefix(path, folder) ? path + strlen(folder) : NULL;
+    if (path)
+        cJSON_AddStringToObject(object, key, rest && *rest == '/' ? rest + 1 : rest && !*rest ? "." : path);
+}
+
+static void add_model(cJSON *json, const DvTrial *trial, const DvDraft *draft, int k, const char *folder)
+{
+    const DvTrialModel *model = &trial->models[k];
+    const DvDraftModel *given = &draft->models[k % draft->n_models];
+    const DvScaling scaling = model->chosen == DV_PREPROCESSING_CUSTOM
+                                  ? given->custom
+                                  : dv_preprocessing_get_scaling(model->chosen);
+    cJSON_AddStringToObject(json, "name", model->name);
+    add_path(json, "file", given->path, folder);
+    add_path(json, "architecture", model->architecture, folder);
+    if (k == draft->n_models)
+        cJSON_AddStringToObject(json, "twin", dv_draft_get_twin(draft));
+    dv_scaling_add_to_json(&scaling, trial->input, json);
+    if (model->layout == DV_LAYOUT_FLAT && trial->input.channels > 1)
+        cJSON_AddStringToObject(json, "flat_order", model->planar ? "chw" : "hwc");
+}
+
+GBytes *dv_trial_encode(const DvTrial *trial, const DvDraft *draft, const char *path)
+{
+    g_autofree char *whole = dv_path_resolve(NULL, path);
+    g_autofree char *folder = g_path_get_dirname(whole);
+    g_autofree char *name = dv_draft_dup_name(draft);
+    g_autoptr(cJSON) json = cJSON_CreateObject();
+    cJSON_AddNumberToObject(json, "format", DV_SUITE_FORMAT);
+    cJSON_AddStringToObject(json, "name", name);
+    cJSON_AddStringToObject(json, "task", "classify");
+    cJSON *input = cJSON_AddObjectToObject(json, "input");
+    cJSON_AddStringToObject(input, "type", "image");
+    cJSON_AddNumberToObject(input, "width", trial->input.width);
+    cJSON_AddNumberToObject(input, "height", trial->input.height);
+    cJSON_AddNumberToObject(input, "channels", trial->input.channels);
+    cJSON_AddStringToObject(json, "resize", draft->fit == DV_FIT_CROP ? "crop" : "stretch");
+    cJSON *models = cJSON_AddArrayToObject(json, "models");
+    for (int k = 0; k < trial->n_models; k++)
+        add_model(dv_json_append_object(models), trial, draft, k, folder);
+    if (draft->seeds.path) {
+        cJSON *seeds = cJSON_AddObjectToObject(json, "seeds");
+        add_path(seeds, "path", draft->seeds.path, folder);
+        add_path(seeds, "labels", draft->seeds.labels, folder);
+    }
+    if (draft->oracle)
+        cJSON_AddStringToObject(cJSON_AddObjectToObject(json, "settings"), "oracle", draft->oracle);
+    if (trial->classes)
+        cJSON_AddItemToObject(json, "classes",
+                              cJSON_CreateStringArray((const char *const *)trial->classes, trial->n_classes));
+    char *text = dv_json_print(json, true);
+    return g_bytes_new_take(text, strlen(text));
+}

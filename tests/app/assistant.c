@@ -1,0 +1,157 @@
+/* From one's own files to an exported finding. */
+#include "app/harness.h"
+#include "app/model/drafter.h"
+#include "support/runs.h"
+
+/* Thirty test digits at twice their size, in a sub-folder for each class. */
+static const char *write_folder(void)
+{
+    const DvTestSuite digits = dv_test_open("digits");
+    for (int seed = 0; seed < 30; seed++) {
+        float small[784];
+        float large[56 * 56];
+        g_assert_true(dv_seeds_read(digits.seeds, seed, small, NULL));
+        for (int i = 0; i < 56 * 56; i++)
+            large[i] = small[i / 112 * 28 + i % 56 / 2];
+        dv_test_write_png(dv_test_format("pictures/%d/%d.png", dv_seeds_get_label(digits.seeds, seed), seed),
+                          (DvShape){56, 56, 1}, large);
+    }
+    dv_test_write_json("pictures/.DS_Store", "");
+    return dv_test_path("pictures");
+}
+
+static const char *get_lenet(int number)
+{
+    return dv_test_source(dv_test_format("models/digits/lenet%d.onnx", number));
+}
+
+static guint count_windows(void)
+{
+    return g_list_model_get_n_items(gtk_window_get_toplevels());
+}
+
+static GtkWidget *find(const char *name)
+{
+    g_assert_cmpuint(count_windows(), ==, 2);
+    g_autoptr(GtkWidget) assistant = g_list_model_get_item(gtk_window_get_toplevels(), 1);
+    return dv_test_find(assistant, name);
+}
+
+static const char *get_text(const char *name)
+{
+    return gtk_label_get_text(GTK_LABEL(find(name)));
+}
+
+static void click(DvTestWindow on, const char *name)
+{
+    g_signal_emit_by_name(find(name), "clicked");
+    dv_test_settle(on);
+}
+
+static void test_walk_through(void)
+{
+    const DvTestWindow on = dv_test_window_open("digits");
+    dv_test_act(on, dv_test_format("drop(['%s', '%s', '%s'])", write_folder(), get_lenet(1), get_lenet(5)));
+    g_assert_cmpstr(get_text("evidence"), ==, "Accuracy on 30 seeds");
+    dv_test_assert_contains(get_text("status"), "Ready, with 30 seeds. pictures: 1 file");
+    g_assert_true(gtk_toggle_button_get_active(GTK_TOGGLE_BUTTON(find("0..1"))));
+
+    click(on, "-1..1");
+    g_assert_cmpstr(get_text("warning"), ==, "It does better with 0..1.");
+    click(on, "0..1");
+    g_assert_false(gtk_widget_is_visible(find("warning")));
+    dv_test_act(on, dv_test_format("save-suite-to('%s')", dv_test_path("suite.json")));
+    g_assert_cmpuint(count_windows(), ==, 1);
+    g_assert_cmpstr(on.state->suite->models[1].name, ==, "lenet5");
+
+    dv_session_set_speed(on.session, 0);
+    dv_test_act(on, "play");
+    dv_test_act(on, dv_test_format("export-to('%s')", dv_test_path("found")));
+    g_assert_cmpfloat(dv_test_number(dv_test_json("verify found"), "confirmed"), ==, 1);
+
+    const DvTestWindow later = dv_test_window_open("digits");
+    g_assert_cmpstr(dv_test_at(later.state->recent, "0.path")->valuestring, ==, on.state->suite->path);
+}
+
+static void test_one_model(void)
+{
+    const DvTestWindow on = dv_test_window_open("digits");
+    dv_test_act(on, dv_test_format("open-path('%s')", get_lenet(4)));
+    dv_test_assert_contains(get_text("status"), "Add some seeds");
+    dv_test_act(on, dv_test_format("drop(['%s'])", write_folder()));
+    g_assert_cmpstr(on.state->drafter->trial->models[1].name, ==, "lenet4, int8");
+    dv_test_act(on, dv_test_format("save-twin-to('%s')", dv_test_path("twin.onnx")));
+    g_assert_cmpfloat(dv_test_number(dv_test_json("inspect twin.onnx"), "neurons"), ==, 148);
+
+    click(on, "custom");
+    gtk_editable_set_text(GTK_EDITABLE(find("std")), "1e6");
+    g_signal_emit_by_name(find("std"), "activate");
+    dv_test_settle(on);
+    dv_test_assert_contains(get_text("warning"), "for every seed");
+    dv_test_act(on, "preprocessing((0, 'auto'))");
+
+    dv_test_act(on, "compare-with('label')");
+    dv_test_act(on, dv_test_format("save-suite-to('%s')", dv_test_path("suite.json")));
+    dv_session_set_speed(on.session, 0);
+    dv_test_act(on, "play");
+    g_assert_cmpint(on.state->suite->n_models, ==, 1);
+    dv_test_assert_contains(dv_test_get_text(on, "headline"), "label");
+    g_assert_cmpint(on.state->outcomes->found, ==, 1);
+}
+
+static void test_trouble(void)
+{
+    const DvTestWindow on = dv_test_window_open("digits");
+    const char *taken = dv_test_write_json("suite.json", "mine");
+    dv_test_act(on, dv_test_format("drop(['%s', '%s', '%s'])", dv_test_sample("unsupported.onnx"),
+                                   get_lenet(1), write_folder()));
+    dv_test_assert_contains(get_text("warning"), "Hardmax");
+    dv_test_act(on, dv_test_format("save-suite-to('%s')", dv_test_path("new.json")));
+    g_assert_false(dv_test_exists("new.json"));
+
+    click(on, "remove");
+    dv_test_act(on, dv_test_format("save-suite-to('%s')", taken));
+    dv_test_assert_contains(get_text("status"), "exists");
+    g_assert_cmpstr(dv_test_read(taken), ==, "mine");
+
+    /* Both windows close while a trial runs. */
+    dv_test_send(on, dv_test_format("add-to-suite('%s')", get_lenet(5)));
+    gtk_window_close(GTK_WINDOW(find("assistant")));
+    g_assert_cmpuint(count_windows(), ==, 1);
+    g_assert_cmpstr(on.state->suite->bundled, ==, "digits");
+    dv_test_send(on, dv_test_format("add-to-suite('%s')", get_lenet(5)));
+    g_assert_cmpint(on.state->drafter->draft->n_models, ==, 1);
+}
+
+static void test_image_as_seed(void)
+{
+    const DvTestWindow on = dv_test_window_open("digits");
+    const char *folder = write_folder();
+    GdkClipboard *clipboard = gtk_widget_get_clipboard(GTK_WIDGET(on.window));
+    dv_test_act(on, "lambda2(3.0)");
+    dv_test_act(on, dv_test_format("drop(['%s/7/0.png'])", folder));
+    g_assert_cmpstr(dv_test_get_text(on, "headline"), ==, "All three models say 7");
+    g_assert_cmpstr(dv_test_get(on, "lambda2"), ==, "3.0");
+
+    g_autoptr(GdkTexture) texture = gdk_texture_new_from_filename(dv_test_format("%s/2/1.png", folder), NULL);
+    gdk_clipboard_set_texture(clipboard, texture);
+    dv_test_xdotool(on, "search --onlyvisible --name Digits windowfocus --sync key ctrl+v");
+    DV_TEST_UNTIL(g_str_has_suffix(dv_test_get_text(on, "headline"), "say 2"));
+
+    gdk_clipboard_set_text(clipboard, "words");
+    dv_test_send(on, "paste");
+    DV_TEST_UNTIL(strstr(dv_test_get_notice(on), "no image"));
+    dv_test_act(on, dv_test_format("drop(['%s'])", dv_test_write_json("notes.odt", "words")));
+    dv_test_assert_contains(dv_test_get_notice(on), "notes.odt");
+    g_assert_cmpstr(dv_test_get_text(on, "headline"), ==, "All three models say 2");
+}
+
+int main(int argc, char **argv)
+{
+    dv_test_init_window(&argc, &argv);
+    g_test_add_func("/assistant/two-models-and-a-folder-lead-to-an-exported-finding", test_walk_through);
+    g_test_add_func("/assistant/one-model-gets-a-twin-or-an-oracle", test_one_model);
+    g_test_add_func("/assistant/trouble-is-shown-and-nothing-is-lost", test_trouble);
+    g_test_add_func("/assistant/a-dropped-or-pasted-image-becomes-the-seed", test_image_as_seed);
+    return g_test_run();
+}

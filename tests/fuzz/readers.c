@@ -1,0 +1,130 @@
+#include "fuzz/readers.h"
+
+#include "backend/devices.h"
+#include "base/file.h"
+#include "io/exif.h"
+#include "io/image.h"
+#include "io/keras/keras.h"
+#include "search/settings.h"
+#include "suite/runner.h"
+
+/* Anything larger that loads is left unrun, to keep each trial short. */
+#define MOST_WORK 1e6
+
+static bool run_graph(const DvGraph *graph, GError **error)
+{
+    if (graph->work + graph->n_values > MOST_WORK)
+        return true;
+    g_autoptr(DvNetwork) network = dv_network_new(dv_backend_choose(NULL, NULL), graph, error);
+    g_autoptr(DvPass) pass = network ? dv_pass_new(network, 1, error) : NULL;
+    g_autofree float *values = g_new0(float, dv_shape_size(graph->nodes[0].shape));
+    g_autofree DvLayers *layers = dv_layers_new(graph, NULL);
+    return pass && dv_pass_forward(pass, values, 1, NULL, error) &&
+           dv_pass_backward(pass, &(DvTerm){0, graph->output, 0, 0, 1}, 1, (DvGradients){.inputs = values},
+                            NULL, error);
+}
+
+static bool read_model(GBytes *bytes, const char *folder, GError **error)
+{
+    g_autofree char *recipe = g_build_filename(folder, "residual.recipe.json", NULL);
+    g_auto(DvModelFile) file = {.architecture = dv_hdf5_is_known(bytes) ? NULL : recipe};
+    return dv_model_file_decode(&file, g_bytes_ref(bytes), folder, error) && run_graph(file.graph, error);
+}
+
+static DvWeights *load_keras(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, "functional.h5", NULL);
+    g_autoptr(GBytes) bytes = dv_file_read(path, G_MAXINT, NULL);
+    return dv_hdf5_decode(bytes, NULL);
+}
+
+static bool read_configuration(GBytes *bytes, const char *folder, GError **error)
+{
+    static DvWeights *weights; /* Read once, since that takes a process */
+    g_auto(DvModelFile) file = {0};
+    if (!weights)
+        weights = load_keras(folder);
+    g_free(weights->configuration);
+    weights->configuration =
+        g_strndup(g_bytes_get_size(bytes) ? g_bytes_get_data(bytes, NULL) : "", g_bytes_get_size(bytes));
+    return dv_keras_build(&file, weights, error) && run_graph(file.graph, error);
+}
+
+static char *write_trial(GBytes *bytes, const char *folder)
+{
+    char *path = g_build_filename(folder, "trial", NULL);
+    gsize size = 0;
+    const char *data = g_bytes_get_data(bytes, &size);
+    dv_file_remove_tree(path); /* GLib 2.74 would not cut it to its new length */
+    if (!g_file_set_contents_full(path, size ? data : "", (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, NULL))
+        g_error("%s cannot be written", path);
+    return path;
+}
+
+static bool read_seeds(const DvSource *source, GError **error)
+{
+    float values[2 * 4 * 3];
+    g_autoptr(DvSeeds) seeds = dv_seeds_open(source, (DvSeedRules){{2, 4, 3}, .n_classes = 3}, error);
+    return seeds &&
+           (dv_seeds_count(seeds) == 0 || dv_seeds_read(seeds, dv_seeds_count(seeds) - 1, values, error));
+}
+
+static bool read_array(GBytes *bytes, const char *folder, GError **error)
+{
+    g_auto(DvSource) source = {.path = write_trial(bytes, folder)};
+    return read_seeds(&source, error);
+}
+
+static bool read_labels(GBytes *bytes, const char *folder, GError **error)
+{
+    g_auto(DvSource) source = {g_build_filename(folder, "pictures", NULL), write_trial(bytes, folder)};
+    return read_seeds(&source, error);
+}
+
+static bool read_picture(GBytes *bytes, const char *folder, GError **error)
+{
+    float values[2 * 4 * 3];
+    DvShape shape = {0};
+    const int orientation = dv_exif_get_orientation(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    if (orientation < 1 || orientation > 8)
+        g_error("There is no orientation %d", orientation);
+    return dv_image_measure(bytes, "picture", &shape, error) &&
+           (dv_shape_positions(shape) > MOST_WORK ||
+            dv_image_decode(bytes, "picture", (DvShape){2, 4, 3}, DV_FIT_CROP, values, error));
+}
+
+static bool read_suite(GBytes *bytes, const char *folder, GError **error)
+{
+    g_autofree char *path = write_trial(bytes, folder);
+    g_autoptr(DvSuite) suite = dv_suite_load(path, error);
+    return suite && dv_settings_resolve(suite, NULL, &(DvSettings){0}, error) &&
+           run_graph(suite->models[0].graph, error);
+}
+
+#define SAMPLES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+const DvReader dv_readers[] = {
+    {"onnx", read_model, SAMPLES("residual.onnx", "external.onnx", "quantised.onnx")},
+    {"safetensors", read_model, SAMPLES("residual.safetensors")},
+    {"hdf5", read_model, SAMPLES("functional.h5")},
+    {"keras", read_configuration, SAMPLES("configuration.json")},
+    {"npy", read_array, SAMPLES("arrays/uint8.npy", "arrays/fortran-nchw.npy", "arrays/unit-nchw.npy")},
+    {"idx", read_array, SAMPLES("images.idx")},
+    {"labels", read_labels, SAMPLES("labels.csv")},
+    {"exif", read_picture,
+     SAMPLES("pictures/exif-5.jpg", "pictures/exif-6.jpg", "pictures/exif-8.png", "pictures/palette.bmp")},
+    {"suite", read_suite, SAMPLES("suite.json")},
+    {NULL},
+};
+
+char *dv_readers_make_folder(void)
+{
+    char *folder = g_dir_make_tmp("diverge-readers-XXXXXX", NULL);
+    const char *const copy[] = {"cp", "-rT", (DV_SOURCE_DIR "/tests/io/samples"), folder, NULL};
+    int status = 1;
+    if (!g_spawn_sync(NULL, (char **)copy, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, &status,
+                      NULL) ||
+        status != 0)
+        g_error("The samples cannot be copied");
+    return folder;
+}

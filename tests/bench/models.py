@@ -110,6 +110,7 @@ def check_quantised():
 def check_keras():
     os.environ["KERAS_BACKEND"] = "torch"
     import keras
+    keras.utils.set_random_seed(0)
 
     def nested():
         base = keras.applications.MobileNet((64, 64, 3), alpha=0.25, weights=None, include_top=False)

@@ -33,12 +33,19 @@ static gboolean on_close_request(DvMainWindow *window)
     return TRUE;
 }
 
+/* It holds the main window through that one's actions. */
+static void dismiss(gpointer assistant)
+{
+    gtk_widget_insert_action_group(assistant, "win", NULL);
+    gtk_window_destroy(assistant);
+}
+
 static GtkWindow *show(DvMainWindow *window)
 {
     GtkWindow *assistant = g_object_get_data(G_OBJECT(window), KEY);
     if (!assistant) {
         assistant = dv_assistant_new(GTK_WINDOW(window), dv_main_window_get_session(window));
-        g_object_set_data_full(G_OBJECT(window), KEY, assistant, (GDestroyNotify)gtk_window_destroy);
+        g_object_set_data_full(G_OBJECT(window), KEY, assistant, dismiss);
         g_signal_connect_swapped(assistant, "close-request", G_CALLBACK(on_close_request), window);
         dv_intake_accept_drops(GTK_WIDGET(assistant), window);
     }

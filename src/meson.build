@@ -14,18 +14,13 @@ configure_file(output: 'config.h', configuration: config)
 includes = include_directories('.')
 glib = dependency('gio-2.0', version: '>= 2.74', include_type: 'system')
 
-# Debian builds stb as a library. Elsewhere it comes as headers, whose code io/image.c then compiles.
-stb = dependency('stb', required: false, include_type: 'system')
-if not stb.found()
-  cc.has_header('stb/stb_image.h', required: true)
-  stb = declare_dependency(compile_args: '-DDV_STB_HEADERS_ONLY')
-endif
+cc.has_header('stb/stb_image.h', required: true)  # io/stb.c compiles it
 
 engine_deps = [
   glib,
-  stb,
   hdf5,
   dependency('libcjson', include_type: 'system'),
+  dependency('libjpeg', include_type: 'system'),
   dependency('libprotobuf-c', include_type: 'system'),
   dependency('zlib', include_type: 'system'),
   cc.find_library('m'),
@@ -88,6 +83,7 @@ engine_library = static_library(
     'io/csv.c',
     'io/exif.c',
     'io/image.c',
+    'io/jpeg.c',
     'io/keras/hdf5.c',
     'io/keras/keras.c',
     'io/keras/layers.c',
@@ -104,6 +100,7 @@ engine_library = static_library(
     'io/onnx/write.c',
     'io/resize.c',
     'io/safetensors.c',
+    'io/stb.c',
     'io/table.c',
     'io/weights.c',
     'suite/advice.c',

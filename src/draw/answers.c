@@ -46,15 +46,16 @@ static void draw_class(const DvCanvas *canvas, DvBox cell, const DvTrial *trial,
 void dv_answers_draw(const DvCanvas *canvas, double width, const DvTrial *trial)
 {
     const double em = canvas->em;
-    const double pitch = (SIDE + GAP) * em;
+    const double cell = (trial->classes ? 1.5 : 1) * SIDE * em;
+    const double pitch = cell + GAP * em;
     const int columns =
         MIN(MIN(trial->count, DV_TRIAL_SHOWN_SEEDS), (int)((width - (NAMES - GAP) * em) / pitch));
     for (int i = 0; i < columns; i++)
-        dv_picture_draw(
-            canvas, dv_picture_fit(trial->input, (DvBox){NAMES * em + i * pitch, 0, SIDE * em, SIDE * em}),
-            trial->input, trial->shown + (gsize)i * dv_shape_size(trial->input));
+        dv_picture_draw(canvas,
+                        dv_picture_fit(trial->input, (DvBox){NAMES * em + i * pitch, 0, cell, SIDE * em}),
+                        trial->input, trial->shown + (gsize)i * dv_shape_size(trial->input));
 
-    double y = pitch;
+    double y = (SIDE + GAP) * em;
     for (int k = trial->n_labelled > 0 ? -1 : 0; k < trial->n_models; k++) {
         const DvTrialModel *model = k < 0 ? NULL : &trial->models[k];
         if (model && model->problem)
@@ -66,7 +67,7 @@ void dv_answers_draw(const DvCanvas *canvas, double width, const DvTrial *trial)
                        model ? model->name : _("Label"));
         for (int i = 0; i < columns; i++) {
             const int class = model ? model->answers[model->chosen][i].class : trial->labels[i];
-            draw_class(canvas, (DvBox){NAMES * em + i * pitch, y, SIDE * em, ROW * em}, trial, class,
+            draw_class(canvas, (DvBox){NAMES * em + i * pitch, y, cell, ROW * em}, trial, class,
                        model && class != get_expected(trial, i));
         }
         y += ROW * em;

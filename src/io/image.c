@@ -1,9 +1,5 @@
 #include "io/image.h"
 
-#ifdef DV_STB_HEADERS_ONLY
-#define STB_IMAGE_IMPLEMENTATION
-#define STB_IMAGE_WRITE_IMPLEMENTATION
-#endif
 #include <math.h>
 #include <stb/stb_image.h>
 #include <stb/stb_image_write.h>
@@ -14,6 +10,7 @@
 #include "base/limits.h"
 #include "base/numbers.h"
 #include "io/exif.h"
+#include "io/jpeg.h"
 
 /* A picture this small takes one block of a disk either way, and compressing it would slow a campaign by a
  * tenth. */
@@ -33,25 +30,42 @@ bool dv_image_is_known(GBytes *bytes)
     return starts_with(bytes, "\x89PNG") || starts_with(bytes, "\xff\xd8\xff") || is_bmp;
 }
 
-/* stb fills in what a JPEG or BMP file lacks, and says nothing. */
-static bool is_cut(GBytes *bytes, DvShape shape)
+/* stb fills in what a BMP file lacks, and says nothing. */
+static bool is_cut_bmp(const guint8 *data, gsize size, DvShape shape)
+{
+    const DvNumberType word = {DV_NUMBER_UNSIGNED, .size = 4};
+    const double bits = size < 30 ? 1 : data[data[14] == 12 ? 24 : 28];
+    return dv_number_read(word, data + 10) + shape.height * 4.0 * ceil(shape.width * bits / 32) >
+           (double)size + 3;
+}
+
+static bool measure_stored(GBytes *bytes, DvShape *shape)
 {
     gsize size = 0;
     const guint8 *data = g_bytes_get_data(bytes, &size);
-    if (starts_with(bytes, "BM")) {
-        const DvNumberType word = {DV_NUMBER_UNSIGNED, .size = 4};
-        const double bits = size < 30 ? 1 : data[data[14] == 12 ? 24 : 28];
-        return dv_number_read(word, data + 10) + shape.height * 4 * ceil(shape.width * bits / 32) >
-               (double)size + 3;
-    }
-    /* In a JPEG, the first scan must be followed by the mark of the end. Anything may follow that. */
-    gsize at = 2;
-    while (data[0] == 0xff && at + 3 < size && !(data[at] == 0xff && data[at + 1] == 0xda))
-        at += data[at] == 0xff && data[at + 1] != 0xff ? 2 + 256 * data[at + 2] + data[at + 3] : 1;
-    for (; data[0] == 0xff && at + 1 < size; at++)
-        if (data[at] == 0xff && data[at + 1] == 0xd9)
-            return false;
-    return data[0] == 0xff;
+    if (starts_with(bytes, "\xff"))
+        return dv_jpeg_measure(data, size, shape);
+    if (!stbi_info_from_memory(data, (int)size, &shape->width, &shape->height, &shape->channels) ||
+        shape->width < 1 || shape->height == 0 || shape->height == G_MININT)
+        return false;
+    shape->height = ABS(shape->height); /* A BMP's is negative if its rows run downward */
+    return !starts_with(bytes, "BM") || !is_cut_bmp(data, size, *shape);
+}
+
+/* As RGBA, or NULL. Free the result with free(), as stb's needs. */
+static guint8 *decode_stored(GBytes *bytes, int positions)
+{
+    gsize size = 0;
+    const guint8 *data = g_bytes_get_data(bytes, &size);
+    const bool is_jpeg = starts_with(bytes, "\xff");
+    DvShape stored = {0};
+    guint8 *pixels =
+        is_jpeg ? calloc(positions, 4)
+                : stbi_load_from_memory(data, (int)size, &stored.width, &stored.height, &stored.channels, 4);
+    if (pixels && (is_jpeg ? dv_jpeg_decode(data, size, pixels) : dv_shape_positions(stored) == positions))
+        return pixels;
+    free(pixels);
+    return NULL;
 }
 
 static bool refuse_damaged(const char *path, GError **error)
@@ -63,20 +77,17 @@ bool dv_image_measure(GBytes *bytes, const char *path, DvShape *shape, GError **
 {
     gsize size = 0;
     const guint8 *data = g_bytes_get_data(bytes, &size);
-    int sides[2] = {0};
+    DvShape stored = {0};
     if (!dv_image_is_known(bytes))
         return dv_refuse(error, _("%s: This is not a PNG, JPEG or BMP image. Save it as one."), path);
-    if (!stbi_info_from_memory(data, (int)size, &sides[0], &sides[1], &shape->channels) || sides[0] < 1 ||
-        sides[1] == 0 || sides[1] == G_MININT)
+    if (!measure_stored(bytes, &stored))
         return refuse_damaged(path, error);
-    sides[1] = ABS(sides[1]); /* A BMP's is negative if its rows run downward */
-    if ((double)sides[0] * sides[1] > DV_MAX_PIXELS)
+    if ((double)stored.width * stored.height > DV_MAX_PIXELS)
         return dv_refuse(error, _("%s: The image has over %d million pixels. Scale it down."), path,
                          DV_MAX_PIXELS / 1000000);
-    if (is_cut(bytes, (DvShape){sides[1], sides[0], 1}))
-        return refuse_damaged(path, error);
     const bool turned = dv_exif_get_orientation(data, size) >= 5;
-    *shape = (DvShape){sides[!turned], sides[turned], shape->channels < 3 ? 1 : 3};
+    *shape = (DvShape){turned ? stored.width : stored.height, turned ? stored.height : stored.width,
+                       stored.channels < 3 ? 1 : 3};
     return true;
 }
 
@@ -92,10 +103,11 @@ static guint8 *stand_up(const guint8 *decoded, DvShape shape, int orientation)
         for (int x = 0; x < shape.width; x++) {
             const gsize u = flips_x ? shape.width - 1 - x : x;
             const gsize v = flips_y ? shape.height - 1 - y : y;
-            const guint8 *from =
-                decoded + (turned ? u * shape.height + v : v * shape.width + u) * (shape.channels + 1);
+            const guint8 *from = decoded + 4 * (turned ? u * shape.height + v : v * shape.width + u);
+            const int grey = (19595 * from[0] + 38470 * from[1] + 7471 * from[2] + 0x8000) >>
+                             16; /* ITU-R 601, as in Pillow */
             for (int c = 0; c < shape.channels; c++)
-                *to++ = (from[c] * from[shape.channels] + 127) / 255;
+                *to++ = ((shape.channels == 1 ? grey : from[c]) * from[3] + 127) / 255;
         }
     }
     return upright;
@@ -117,13 +129,9 @@ bool dv_image_decode(GBytes *bytes, const char *path, DvShape shape, DvFit fit, 
         return false;
     }
 
-    DvShape stored = {0};
-    guint8 *decoded = stbi_load_from_memory(data, (int)size, &stored.width, &stored.height, &stored.channels,
-                                            shape.channels + 1);
-    g_autofree guint8 *upright = decoded && dv_shape_positions(stored) == dv_shape_positions(own)
-                                     ? stand_up(decoded, own, dv_exif_get_orientation(data, size))
-                                     : NULL;
-    stbi_image_free(decoded);
+    guint8 *decoded = decode_stored(bytes, dv_shape_positions(own));
+    g_autofree guint8 *upright = decoded ? stand_up(decoded, own, dv_exif_get_orientation(data, size)) : NULL;
+    free(decoded);
     if (!upright)
         return refuse_damaged(path, error);
     if (!dv_shape_equal(own, shape))

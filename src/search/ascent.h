@@ -10,7 +10,7 @@
 typedef enum {
     DV_ASCENT_NEW, /* The models have not seen the seed yet */
     DV_ASCENT_CLIMBING,
-    DV_ASCENT_WALKING_BACK, /* They disagree; looking for a smaller change */
+    DV_ASCENT_WALKING_BACK, /* Looking along the last step for where they first disagree */
     DV_ASCENT_SAVING,       /* They disagree on an invalid input; next they see it as it would be saved */
 
     /* The ends. */
@@ -83,6 +83,8 @@ typedef struct {
 
     /* The walk back narrows a stretch of the last step: 0 is `previous`, 1 is `change`. */
     float agrees_at, differs_at, probe_at;
+    int probes;   /* Of this walk */
+    bool parting; /* No split is known yet: at `differs_at` all models have left the seed's class together */
     float agreeing_leads[DV_MAX_MODELS], differing_leads[DV_MAX_MODELS]; /* `seed_leads` at its two ends */
 
     /* Set by whoever takes the ascent once it has ended. */

@@ -101,23 +101,38 @@ static DvAscentState judge_seed(DvAscent *ascent)
     return dv_ascent_is_astray(ascent) ? DV_ASCENT_ALREADY_DISAGREED : DV_ASCENT_CLIMBING;
 }
 
+static DvAscentState climb_on(DvAscent *ascent, const DvSettings *settings)
+{
+    ascent->parting = false;
+    dv_walk_note_agreement(ascent, 0);
+    return ascent->step >= settings->max_steps ? DV_ASCENT_OUT_OF_STEPS : DV_ASCENT_CLIMBING;
+}
+
 static DvAscentState judge_step(DvAscent *ascent, const DvSettings *settings)
 {
     if (!dv_answers_are_clear(ascent->answers, ascent->suite->n_models, 0))
         return DV_ASCENT_NOT_FINITE;
-    if (!is_split(ascent, settings)) {
-        dv_walk_note_agreement(ascent, 0);
-        return ascent->step >= settings->max_steps ? DV_ASCENT_OUT_OF_STEPS : DV_ASCENT_CLIMBING;
-    }
+    const bool split = is_split(ascent, settings);
+    ascent->probes = 0;
+    ascent->parting = !split && settings->walk_back && dv_walk_crossed_together(ascent);
+    if (!split && !ascent->parting)
+        return climb_on(ascent, settings);
     dv_walk_note_split(ascent, 1);
-    return settings->walk_back && !dv_walk_is_done(ascent) ? DV_ASCENT_WALKING_BACK : after_split(settings);
+    return ascent->parting || (settings->walk_back && !dv_walk_is_done(ascent)) ? DV_ASCENT_WALKING_BACK
+                                                                                : after_split(settings);
 }
 
 /* The walk ends only on a look that saw the split, so the answers and neurons are always the finding's own.
  */
 static DvAscentState judge_probe(DvAscent *ascent, const DvSettings *settings)
 {
-    if (!is_split(ascent, settings)) {
+    const bool split = is_split(ascent, settings);
+    if (!split && ascent->parting) {
+        dv_walk_narrow(ascent);
+        return ascent->probe_at < 1 ? DV_ASCENT_WALKING_BACK : climb_on(ascent, settings);
+    }
+    ascent->parting = false;
+    if (!split) {
         g_assert(ascent->probe_at < ascent->differs_at);
         dv_walk_note_agreement(ascent, ascent->probe_at);
         return DV_ASCENT_WALKING_BACK;
@@ -308,6 +323,7 @@ static void walk_back(DvAscent *ascent)
     const DvSettings *settings = dv_ascent_get_settings(ascent);
     ascent->probe_at = dv_walk_choose_probe(ascent);
     ascent->back_steps++;
+    ascent->probes++;
     dv_constraint_make_input(ascent, settings, ascent->probe_at, settings->valid_inputs);
 }
 

@@ -13,6 +13,9 @@
 /* After this many probes it halves the stretch, which is slower but sure. */
 #define AIMED_PROBES 3
 
+/* The most that are spent on models that crossed together. */
+#define PARTING_PROBES 12
+
 void dv_walk_note_agreement(DvAscent *ascent, float along)
 {
     ascent->agrees_at = along;
@@ -23,6 +26,45 @@ void dv_walk_note_split(DvAscent *ascent, float along)
 {
     ascent->differs_at = along;
     memcpy(ascent->differing_leads, ascent->seed_leads, sizeof ascent->seed_leads);
+}
+
+bool dv_walk_crossed_together(const DvAscent *ascent)
+{
+    bool together = ascent->oracle == DV_ORACLE_DISAGREEMENT && ascent->suite->n_models > 1;
+    for (int k = 0; k < ascent->suite->n_models; k++)
+        together &= ascent->agreeing_leads[k] > 0 && ascent->seed_leads[k] < 0;
+    return together;
+}
+
+/* It is 0 where the first model to cross is as far past as the last is short. */
+static float find_middle_lead(const float *leads, int count)
+{
+    float low = leads[0];
+    float high = leads[0];
+    for (int k = 1; k < count; k++) {
+        low = MIN(low, leads[k]);
+        high = MAX(high, leads[k]);
+    }
+    return (low + high) / 2;
+}
+
+void dv_walk_narrow(DvAscent *ascent)
+{
+    if (find_middle_lead(ascent->seed_leads, ascent->suite->n_models) > 0)
+        dv_walk_note_agreement(ascent, ascent->probe_at);
+    else
+        dv_walk_note_split(ascent, ascent->probe_at);
+}
+
+static float choose_parting_probe(const DvAscent *ascent)
+{
+    const float stretch = ascent->differs_at - ascent->agrees_at;
+    const float from = find_middle_lead(ascent->agreeing_leads, ascent->suite->n_models);
+    const float to = find_middle_lead(ascent->differing_leads, ascent->suite->n_models);
+    const float share = from / (from - to);
+    if (ascent->probes >= PARTING_PROBES || stretch < FINEST_STRETCH / 16 || !isfinite(share))
+        return 1;
+    return ascent->agrees_at + CLAMP(share, 0.1F, 0.9F) * stretch;
 }
 
 bool dv_walk_is_done(const DvAscent *ascent)
@@ -43,12 +85,14 @@ bool dv_walk_is_done(const DvAscent *ascent)
 
 float dv_walk_choose_probe(const DvAscent *ascent)
 {
+    if (ascent->parting)
+        return choose_parting_probe(ascent);
     if (dv_walk_is_done(ascent))
         return ascent->differs_at;
 
     const bool all = dv_ascent_pushes_all(ascent, dv_ascent_get_settings(ascent));
     float share = 1;
-    for (int k = 0; ascent->back_steps < AIMED_PROBES && k < ascent->suite->n_models; k++) {
+    for (int k = 0; ascent->probes < AIMED_PROBES && k < ascent->suite->n_models; k++) {
         const float from = ascent->agreeing_leads[k];
         const float to = ascent->differing_leads[k];
         const float crossing = (from + OVERSHOOT) / (from - to);

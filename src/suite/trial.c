@@ -143,7 +143,7 @@ static void load_models(Bench *bench)
         DvTrialModel *twin = &trial->models[trial->n_models++];
         *twin = trial->models[0];
         twin->architecture = g_strdup(twin->architecture);
-        twin->name = g_strdup_printf("%s, %s", twin->name, dv_draft_get_twin(draft));
+        twin->name = g_strdup_printf(_("%s twin"), dv_draft_get_twin(draft));
     }
 }
 

@@ -18,7 +18,7 @@ static bool run_graph(const DvGraph *graph, GError **error)
     g_autoptr(DvNetwork) network = dv_network_new(dv_backend_choose(NULL, NULL), graph, error);
     g_autoptr(DvPass) pass = network ? dv_pass_new(network, 1, error) : NULL;
     g_autofree float *values = g_new0(float, dv_shape_size(graph->nodes[0].shape));
-    g_autofree DvLayers *layers = dv_layers_new(graph, NULL);
+    g_free(dv_layers_new(graph, NULL));
     return pass && dv_pass_forward(pass, values, 1, NULL, error) &&
            dv_pass_backward(pass, &(DvTerm){0, graph->output, 0, 0, 1}, 1, (DvGradients){.inputs = values},
                             NULL, error);
@@ -114,7 +114,7 @@ const DvReader dv_readers[] = {
     {"exif", read_picture,
      SAMPLES("pictures/exif-5.jpg", "pictures/exif-6.jpg", "pictures/exif-8.png", "pictures/palette.bmp")},
     {"suite", read_suite, SAMPLES("suite.json")},
-    {NULL},
+    {0},
 };
 
 char *dv_readers_make_folder(void)

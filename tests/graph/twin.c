@@ -74,6 +74,22 @@ static void test_saved(void)
     dv_test_assert_bad(dv_test_format("twin '%s' --kind int4 --out other.onnx", model), "int8");
 }
 
+static void test_found_near(void)
+{
+    dv_test_json("suite '%s' --seeds '%s' --out suite.json", dv_test_source("models/digits/lenet5.onnx"),
+                 dv_test_source("data/mnist/t10k-images-idx3-ubyte.gz"));
+    g_assert_cmpfloat(
+        dv_test_number(dv_test_json("run suite.json --first 20 --max-steps 10 --out run"), "found"), >=, 18);
+    /* At the first boundary, one of the two still has the seed's class. */
+    for (const cJSON *finding = dv_test_read_lines("run/findings.jsonl")->child; finding;
+         finding = finding->next) {
+        const double first = dv_test_number(finding, "seed_class");
+        g_assert_true(dv_test_number(finding, "classes.0") == first ||
+                      dv_test_number(finding, "classes.1") == first);
+    }
+    g_assert_cmpint(dv_test_cli("verify run").status, ==, 0);
+}
+
 int main(int argc, char **argv)
 {
     dv_test_init(&argc, &argv);
@@ -81,5 +97,6 @@ int main(int argc, char **argv)
     g_test_add_func("/twin/float16-keeps-eleven-bits", test_float16);
     g_test_add_func("/twin/pruning-takes-the-smallest", test_pruned);
     g_test_add_func("/twin/a-saved-twin-answers-as-the-suites-own", test_saved);
+    g_test_add_func("/twin/models-that-cross-in-one-step-are-parted-within-it", test_found_near);
     return g_test_run();
 }

@@ -1,6 +1,7 @@
 """Writes these samples with the libraries that people use: python make.py
 
 Needs numpy, pillow, torch, onnx, onnxruntime, safetensors, keras and h5py. The tests need only the files.
+damaged.jpg comes from libFuzzer.
 """
 import json
 import os

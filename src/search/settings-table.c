@@ -39,7 +39,8 @@ const DvSetting dv_setting_table[] = {
         CHOICE("constraint", constraint, "light", "occlusion", "dirt", "free", "camera"),
         .choice_labels = NAMES(N_("Light"), N_("Occlusion"), N_("Dirt"), N_("Free"), N_("Camera")),
         .label = N_("Constraint"),
-        .help = N_("What may change: the brightness, one rectangle, small dark spots, or anything."),
+        .help =
+            N_("What may change: the brightness, one rectangle, small dark spots, anything, or the camera."),
         .defaults = {DV_CONSTRAINT_FREE, DV_CONSTRAINT_FREE, DV_CONSTRAINT_FREE},
         .place = DV_SHOWN_FIRST,
     },
@@ -317,7 +318,8 @@ const DvSetting dv_setting_table[] = {
         CHOICE("stop", stop, "any", "target", "all"),
         .choice_labels = NAMES(N_("Any split"), N_("Target alone"), N_("All models")),
         .label = N_("Stop at"),
-        .help = N_("Stop at any disagreement, or only when the target differs and the others agree."),
+        .help = N_("Stop at any disagreement, or only when the target differs and the others agree. With "
+                   "another oracle: once any model, the target or all have left."),
         .defaults = {DV_STOP_ANY, DV_STOP_TARGET, DV_STOP_ANY},
     },
     {

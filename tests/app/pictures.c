@@ -38,6 +38,20 @@ static void explore(DvTestWindow on, const int *seeds)
     }
 }
 
+static void render_assistant(void)
+{
+    const DvTestWindow on = open_sized(1366, 768, ADW_COLOR_SCHEME_FORCE_LIGHT);
+    for (const char *const *file =
+             (const char *const[]){"models/digits/lenet5.onnx", "models/digits/lenet1.onnx",
+                                   "data/mnist/t10k-images-idx3-ubyte.gz",
+                                   "data/mnist/t10k-labels-idx1-ubyte.gz", NULL};
+         *file; file++)
+        dv_test_act(on, dv_test_format("add-to-suite('%s')", dv_test_source(*file)));
+    dv_test_act(on, "preprocessing((1, '-1..1'))");
+    g_autoptr(GtkWindow) assistant = g_list_model_get_item(gtk_window_get_toplevels(), 1);
+    save((DvTestWindow){assistant, on.session, on.state}, "assistant");
+}
+
 static void render(void)
 {
     const DvTestWindow small = open_sized(1366, 768, ADW_COLOR_SCHEME_FORCE_LIGHT);
@@ -64,6 +78,7 @@ static void render(void)
 int main(int argc, char **argv)
 {
     dv_test_init_window(&argc, &argv);
-    g_test_add_func("/pictures", render);
+    g_test_add_func("/pictures/assistant", render_assistant);
+    g_test_add_func("/pictures/pages", render);
     return g_test_run();
 }

@@ -154,5 +154,5 @@ const DvOnnxRow dv_onnx_layer_rows[] = {
     ROW("ReduceSum", reduce, ),
     ROW("ReduceSumSquare", reduce, .curve = {DV_FUNCTION_POWER, 1, .a = 2}),
     ROW("Softmax", softmax, .op = DV_OP_SOFTMAX),
-    {NULL},
+    {0},
 };

@@ -136,5 +136,5 @@ const DvOnnxRow dv_onnx_math_rows[] = {
     ROW("Sum", combine, ),
     ROW("Swish", curve, CURVE(SWISH, .a = 1)),
     ROW("Tanh", activation, .op = DV_OP_TANH),
-    {NULL},
+    {0},
 };

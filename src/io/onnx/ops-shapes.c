@@ -320,5 +320,5 @@ const DvOnnxRow dv_onnx_shape_rows[] = {
     ROW("Transpose", transpose, ),
     ROW("Unsqueeze", unsqueeze, ),
     ROW("Where", folded, ),
-    {NULL},
+    {0},
 };

@@ -6,6 +6,7 @@
 #define DV_MAX_PIXELS 100000000             /* in one image */
 #define DV_MAX_ELEMENTS (1 << 28)           /* in one tensor */
 #define DV_MAX_NODES 100000                 /* in one graph */
+#define DV_MAX_CLASSES 1000000              /* in a model's output */
 #define DV_MAX_WORK 2e11                    /* multiplications in one pass of a model */
 #define DV_MAX_FOLDED 2e9                   /* values moved or computed while one is imported */
 #define DV_MAX_WINDOW 1024                  /* a kernel's side, stride, dilation or padding */

@@ -85,6 +85,8 @@ bool dv_model_file_end(DvModelFile *file, DvBuilder *b, const DvValue *output, G
         long_axes += output->dims.sizes[axis] > 1;
     if (long_axes > 1)
         dv_build_fail(b, _("The output is a feature map. A model must give one score per class."));
+    if (output && output->size > DV_MAX_CLASSES)
+        dv_build_fail(b, _("The output has over a million values. A model must give one score per class."));
     file->graph = dv_builder_finish(b, output, error);
     return file->graph != NULL;
 }

@@ -46,7 +46,8 @@ static int find_class(GHashTable *classes, int n_classes, const char *text)
     double index = -1;
     if (named >= 0)
         return named;
-    return dv_text_to_number(start, &index) && index >= 0 && index < n_classes && index == floor(index)
+    return (dv_text_to_number(text, &index) || dv_text_to_number(start, &index)) && index >= 0 &&
+                   index < n_classes && index == floor(index)
                ? (int)index
                : -1;
 }
@@ -160,6 +161,14 @@ typedef struct {
     int file, label;
 } Columns;
 
+static int count_columns(const GArray *rows)
+{
+    guint width = 1;
+    for (guint i = 0; i < rows->len; i++)
+        width = MAX(width, g_strv_length(g_array_index(rows, DvRow, i).fields));
+    return (int)width;
+}
+
 static Columns find_columns(const GArray *rows, bool has_files)
 {
     static const char *const files[] = {"file", "filename", "file_name", "file name", "path", "image",
@@ -173,8 +182,7 @@ static Columns find_columns(const GArray *rows, bool has_files)
             return (Columns){i + 1, find_column(row, files) >= 0 ? find_column(row, files) : label == 0,
                              label};
     }
-    const int width =
-        rows->len > 0 ? (int)g_strv_length(g_array_index(rows, DvRow, rows->len - 1).fields) : 1;
+    const int width = count_columns(rows);
     return (Columns){0, 0, has_files ? MIN(width - 1, 1) : width - 1};
 }
 
@@ -186,8 +194,7 @@ static bool read_table(DvSeeds *seeds, const DvSeedRules *rules, const char *pat
     g_autoptr(GHashTable) classes = index_classes(rules);
     g_autoptr(GHashTable) pictures = index_pictures(seeds);
     Columns columns = find_columns(rows, seeds->pictures);
-    const bool by_name =
-        seeds->pictures && rows->len > 0 && g_array_index(rows, DvRow, rows->len - 1).fields[1];
+    const bool by_name = seeds->pictures && count_columns(rows) > 1;
     if (!by_name && rows->len - columns.first == (guint)seeds->count + 1 &&
         find_class(classes, rules->n_classes, get_field(&g_array_index(rows, DvRow, 0), columns.label)) < 0)
         columns.first++;

@@ -146,6 +146,18 @@ static void test_image_as_seed(void)
     g_assert_cmpstr(dv_test_get_text(on, "headline"), ==, "All three models say 2");
 }
 
+static void test_own_constraint(void)
+{
+    const DvTestWindow on =
+        dv_test_window_open(dv_test_write_suite("s", "14", "'constraints': {'faint': {'max_linf': 0.02}},"));
+    GtkDropDown *list =
+        GTK_DROP_DOWN(dv_test_find(dv_test_find(GTK_WIDGET(on.window), "constraint"), "GtkDropDown"));
+    gtk_drop_down_set_selected(list, g_list_model_get_n_items(gtk_drop_down_get_model(list)) - 1);
+    g_assert_cmpstr(dv_test_get(on, "constraint"), ==, "'faint'");
+    dv_test_act(on, "step");
+    g_assert_cmpfloat_with_epsilon(dv_state_get_shown(on.state)->distances.linf, 5 / 255.0, 1e-6);
+}
+
 int main(int argc, char **argv)
 {
     dv_test_init_window(&argc, &argv);
@@ -153,5 +165,6 @@ int main(int argc, char **argv)
     g_test_add_func("/assistant/one-model-gets-a-twin-or-an-oracle", test_one_model);
     g_test_add_func("/assistant/trouble-is-shown-and-nothing-is-lost", test_trouble);
     g_test_add_func("/assistant/a-dropped-or-pasted-image-becomes-the-seed", test_image_as_seed);
+    g_test_add_func("/assistant/a-suites-own-constraint-can-be-chosen", test_own_constraint);
     return g_test_run();
 }

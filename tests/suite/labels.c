@@ -45,6 +45,8 @@ static void test_tables(void)
         "a.png\t2\nb.png\t1\nc.png\t0",
         "a.png 2\nb.png 1\nc.png 0\n",
         "2\n1\n0\n",
+        "2.0e+00\n1.0e+00\n0.0e+00\n",
+        "A title\nfile,label\na.png,2\nb.png,1\nc.png,0\nThe end\n",
     };
     write_pictures((const char *const[]){"a.png", "b.png", "c.png", NULL});
     for (gsize i = 0; i < G_N_ELEMENTS(forms); i++)

@@ -42,29 +42,47 @@ def run_runtime(path, image):
     return session.run(None, {port.name: batch.astype(np.float16 if "16" in port.type else np.float32)})[0].ravel()
 
 
-def compare(name, path, image, output, gradient=None):
-    """A few flipped ReLU or pooling decisions move single values of a gradient, so its median error counts."""
-    size = "x".join(map(str, np.array(image.shape)[[1, 0, 2]]))
-    done = subprocess.run([BUILD / "tests/bench_gradient", path, size], input=image.tobytes(), capture_output=True)
-    if done.returncode:
-        print(f"{name}: {done.stderr.decode().strip()}")
-        return False
-    ours = np.frombuffer(done.stdout, np.float32)
+def compare(name, path, cases):
+    """Each case is an image, an output, and a gradient or None. Every output must match.
+
+    Rounding can flip a ReLU or a pooling's choice, which moves the gradient at that one image, in PyTorch too. A fault
+    would move it at all of them. So the median error counts, over an image's values and then over the images.
+    """
+    size = "x".join(map(str, np.array(cases[0][0].shape)[[1, 0, 2]]))
+    outputs, gradients = [], []
+    for image, output, gradient in cases:
+        done = subprocess.run([BUILD / "tests/bench_gradient", path, size], input=image.tobytes(), capture_output=True)
+        if done.returncode:
+            print(f"{name}: {done.stderr.decode().strip()}")
+            return False
+        ours = np.frombuffer(done.stdout, np.float32)
+        outputs.append(np.abs(ours[:output.size] - output).max() / np.abs(output).max())
+        if gradient is not None:
+            gradients.append(np.median(np.abs(ours[output.size:] - gradient.ravel())) / np.abs(gradient).max())
     again = WORK / "again.onnx"
     subprocess.run([BUILD / "diverge-cli", "twin", path, "--kind", "none", "--size", size, "--out", again, "--replace"],
                    check=True, capture_output=True)
-    errors = [np.abs(values - output).max() / np.abs(output).max() for values in (ours[:output.size], run_runtime(again, image))]
+    errors = [np.max(outputs), np.abs(run_runtime(again, image) - output).max() / np.abs(output).max()]
     text = f"{name}: output {errors[0]:.1e}, saved again {errors[1]:.1e}"
-    if gradient is not None:
-        errors.append(np.median(np.abs(ours[output.size:] - gradient.ravel())) / np.abs(gradient).max())
-        text += f", gradient {errors[2]:.1e}"
+    if gradients:
+        errors.append(np.median(gradients))
+        text += f", gradient {errors[2]:.1e} (from {min(gradients):.1e} to {max(gradients):.1e})"
     passed = all(error <= 1e-3 for error in errors)
     print(text + ("" if passed else " DIFFERS"), flush=True)
     return passed
 
 
-def make_image(height, width, channels=3):
-    return np.random.default_rng(0).normal(0, 1, (height, width, channels)).astype(np.float32)
+def make_image(height, width, channels=3, seed=0):
+    return np.random.default_rng(seed).normal(0, 1, (height, width, channels)).astype(np.float32)
+
+
+def differentiate(run, shape):
+    for seed in range(5):
+        image = make_image(*shape, seed)
+        x = torch.from_numpy(image)[None].requires_grad_()
+        output = run(x)[0]
+        output.max().backward()
+        yield image, output.detach().numpy(), x.grad[0].numpy()
 
 
 def make_family(name, batch):
@@ -89,14 +107,12 @@ def check_family(name):
     image = make_image(*[299 if name == "inception_v3" else 224] * 2)
     batch = torch.from_numpy(image).permute(2, 0, 1)[None].contiguous()
     model = make_family(name, batch)
-    x = batch.clone().requires_grad_()
-    output = model(x)[0]
-    output.max().backward()
+    cases = list(differentiate(lambda x: model(x.permute(0, 3, 1, 2).contiguous()), image.shape))
     for label, options in (("opset 11, batch 2", {"dynamo": False, "opset_version": 14 if "v3_s" in name else 11}),
                            ("current exporter", {"dynamo": True, "dynamic_shapes": ({0: "n"},), "verbose": False})):
         with contextlib.redirect_stdout(io.StringIO()):
             torch.onnx.export(model, (batch.repeat(2, 1, 1, 1),), WORK / "model.onnx", **options)
-        yield compare(f"{name} ({label})", WORK / "model.onnx", image, output.detach().numpy(), x.grad[0].permute(1, 2, 0).numpy())
+        yield compare(f"{name} ({label})", WORK / "model.onnx", cases)
 
 
 def check_quantised():
@@ -104,7 +120,7 @@ def check_quantised():
     reader = type("Reader", (quantization.CalibrationDataReader,), {"get_next": lambda self: next(images, None)})()
     quantization.quantize_static(DATA / "foreign/cifar_winml_pytorch.onnx", WORK / "quantised.onnx", reader)
     image = make_image(32, 32)
-    return compare("quantised", WORK / "quantised.onnx", image, run_runtime(WORK / "quantised.onnx", image))
+    return compare("quantised", WORK / "quantised.onnx", [(image, run_runtime(WORK / "quantised.onnx", image), None)])
 
 
 def check_keras():
@@ -133,17 +149,14 @@ def check_keras():
         with torch.no_grad():
             model(np.concatenate([image[None], np.random.default_rng(1).normal(0, 1, (15, *image.shape))]), training=True)
         model.save(WORK / "model.h5")
-        x = torch.from_numpy(image)[None].requires_grad_()
-        output = model(x)[0]
-        output.max().backward()
-        yield compare(f"Keras {name}", WORK / "model.h5", image, output.detach().numpy(), x.grad[0].numpy())
+        yield compare(f"Keras {name}", WORK / "model.h5", list(differentiate(model, image.shape)))
 
 
 def check_all():
     sizes = {"cifar": (32, 32), "dronet": (200, 200, 1), "ppocr": (48, 192), "squeezenet": (224, 224), "zoo": (28, 28, 1)}
     for path in sorted(DATA.glob("foreign/*.onnx")) if is_chosen("foreign") else []:
         image = make_image(*sizes[path.name.split("_")[0]])
-        yield compare(path.name, path, image, run_runtime(path, image))
+        yield compare(path.name, path, [(image, run_runtime(path, image), None)])
     if is_chosen("quantised"):
         yield check_quantised()
     for name in filter(is_chosen, FAMILIES):

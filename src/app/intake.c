@@ -102,7 +102,8 @@ static void on_pasted(GObject *clipboard, GAsyncResult *result, gpointer data)
     if (value)
         take_value(window, value);
     else
-        dv_session_notify(dv_main_window_get_session(window), _("The clipboard holds no image or file."));
+        dv_session_notify(dv_main_window_get_session(window),
+                          _("What the clipboard holds cannot be read. Copy it again."));
 }
 
 static void on_paste(GSimpleAction *action, GVariant *parameter, gpointer window)
@@ -110,10 +111,13 @@ static void on_paste(GSimpleAction *action, GVariant *parameter, gpointer window
     GdkClipboard *clipboard = gtk_widget_get_clipboard(window);
     g_autoptr(GdkContentFormats) formats = gdk_content_formats_union_deserialize_gtypes(
         gdk_content_formats_ref(gdk_clipboard_get_formats(clipboard)));
-    gdk_clipboard_read_value_async(
-        clipboard,
-        gdk_content_formats_contain_gtype(formats, GDK_TYPE_TEXTURE) ? GDK_TYPE_TEXTURE : GDK_TYPE_FILE_LIST,
-        G_PRIORITY_DEFAULT, NULL, on_pasted, g_object_ref(window));
+    const GType type =
+        gdk_content_formats_contain_gtype(formats, GDK_TYPE_TEXTURE) ? GDK_TYPE_TEXTURE : GDK_TYPE_FILE_LIST;
+    if (gdk_content_formats_contain_gtype(formats, type))
+        gdk_clipboard_read_value_async(clipboard, type, G_PRIORITY_DEFAULT, NULL, on_pasted,
+                                       g_object_ref(window));
+    else
+        dv_session_notify(dv_main_window_get_session(window), _("The clipboard holds no image or file."));
 }
 
 static void on_drop(GSimpleAction *action, GVariant *parameter, gpointer window)

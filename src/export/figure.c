@@ -17,11 +17,12 @@ enum {
 
 DvCanvas dv_figure_begin(int width, int height, DvBox *box)
 {
-    g_autoptr(DvFigure) figure =
+    DvFigure *figure =
         cairo_recording_surface_create(CAIRO_CONTENT_COLOR_ALPHA, &(cairo_rectangle_t){0, 0, width, height});
     cairo_t *cr = cairo_create(figure);
     DvCanvas canvas = dv_canvas_begin(cr, "Cantarell, Sans", EM, false);
     cairo_destroy(cr);
+    cairo_surface_destroy(figure);
 
     /* Letters that were fitted to one grid of pixels would sit unevenly at any other size. */
     cairo_font_options_t *options = cairo_font_options_create();
@@ -44,6 +45,14 @@ DvFigure *dv_figure_end(DvCanvas *canvas)
     DvFigure *figure = cairo_surface_reference(cairo_get_target(canvas->cr));
     dv_canvas_clear(canvas);
     return figure;
+}
+
+/* Cairo 1.16's SVG writer keeps a reference to a recording for ever. Finished, that holds a few hundred
+ * bytes. */
+void dv_figure_free(DvFigure *figure)
+{
+    cairo_surface_finish(figure);
+    cairo_surface_destroy(figure);
 }
 
 DvFigure *dv_figure_of_step(const GPtrArray *frames, int position)
@@ -151,6 +160,5 @@ GBytes *dv_figure_encode(DvFigure *figure, DvFigureFormat format)
     }
     cairo_surface_finish(target);
     cairo_surface_destroy(target);
-    cairo_surface_flush(figure); /* An SVG leaves a snapshot on it, which would keep it alive */
     return g_byte_array_free_to_bytes(bytes);
 }

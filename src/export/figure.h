@@ -13,7 +13,8 @@ typedef enum {
 
 /* A Cairo recording. */
 typedef cairo_surface_t DvFigure;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvFigure, cairo_surface_destroy)
+void dv_figure_free(DvFigure *figure);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvFigure, dv_figure_free)
 
 /* Starts a figure, and sets `box` to its room. dv_figure_end() clears the canvas and returns the figure. */
 DvCanvas dv_figure_begin(int width, int height, DvBox *box);

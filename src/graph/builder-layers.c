@@ -195,10 +195,9 @@ const DvValue *dv_build_along(DvBuilder *b, const DvValue *x, unsigned axes, DvN
     return dv_build_view(b, dv_build_node(b, spec, lay_along(b, x, axes, order)), x, x->dims, order);
 }
 
-const DvValue *dv_build_reduce(DvBuilder *b, const DvValue *given, DvCombine how, unsigned axes,
-                               bool keep_axes)
+const DvValue *dv_build_reduce(DvBuilder *b, const DvValue *x, DvCombine how, unsigned axes, bool keep_axes)
 {
-    const DvValue *x = settle(b, given);
+    x = settle(b, x);
     if (!x)
         return NULL;
     DvDims kept = x->dims;
@@ -224,9 +223,9 @@ const DvValue *dv_build_reduce(DvBuilder *b, const DvValue *given, DvCombine how
     return keep_axes ? y : dv_build_reshape(b, y, dropped);
 }
 
-const DvValue *dv_build_align(DvBuilder *b, const DvValue *vector, const DvValue *x, int given)
+const DvValue *dv_build_align(DvBuilder *b, const DvValue *vector, const DvValue *x, int axis)
 {
-    const int axis = vector && x ? dv_build_axis(b, given, x->dims.rank) : -1;
+    axis = vector && x ? dv_build_axis(b, axis, x->dims.rank) : -1;
     if (axis < 0)
         return NULL;
     if (vector->size != 1 && vector->size != x->dims.sizes[axis])

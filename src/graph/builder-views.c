@@ -117,10 +117,10 @@ const DvValue *dv_build_transpose(DvBuilder *b, const DvValue *x, DvDims order)
     return dv_build_view(b, x->node, &hinted, dims, hinted.order);
 }
 
-const DvValue *dv_build_take(DvBuilder *b, const DvValue *x, int given, const int *places, int count,
+const DvValue *dv_build_take(DvBuilder *b, const DvValue *x, int axis, const int *places, int count,
                              float fill)
 {
-    const int axis = x && places ? dv_build_axis(b, given, x->dims.rank) : -1;
+    axis = x && places ? dv_build_axis(b, axis, x->dims.rank) : -1;
     if (axis < 0)
         return NULL;
     const int length = x->dims.sizes[axis];
@@ -182,10 +182,10 @@ static int find_source(gint64 place, int length, DvPadMode mode)
     return (int)(wrapped < length ? wrapped : period - wrapped);
 }
 
-const DvValue *dv_build_pad(DvBuilder *b, const DvValue *x, int given, int before, int after, DvPadMode mode,
+const DvValue *dv_build_pad(DvBuilder *b, const DvValue *x, int axis, int before, int after, DvPadMode mode,
                             float fill)
 {
-    const int axis = x ? dv_build_axis(b, given, x->dims.rank) : -1;
+    axis = x ? dv_build_axis(b, axis, x->dims.rank) : -1;
     if (axis < 0)
         return NULL;
     const double count = MAX((double)x->dims.sizes[axis] + before + after, 0);
@@ -207,9 +207,9 @@ static const DvValue *join_constants(DvBuilder *b, const DvValue *x, const DvVal
     return z;
 }
 
-const DvValue *dv_build_concat(DvBuilder *b, const DvValue *x, const DvValue *y, int given)
+const DvValue *dv_build_concat(DvBuilder *b, const DvValue *x, const DvValue *y, int axis)
 {
-    const int axis = x && y ? dv_build_axis(b, given, x->dims.rank) : -1;
+    axis = x && y ? dv_build_axis(b, axis, x->dims.rank) : -1;
     if (axis < 0)
         return NULL;
     DvDims dims = x->dims;

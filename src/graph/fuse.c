@@ -73,7 +73,7 @@ static bool recognise(const Samples *samples, DvCurve *curve)
 
 static void join_activations(DvGraph *graph)
 {
-    g_autofree Samples *samples = g_new(Samples, graph->n_nodes);
+    g_autofree Samples *samples = g_new0(Samples, graph->n_nodes);
     for (int n = 0; n < graph->n_nodes; n++) {
         DvNode *node = &graph->nodes[n];
         const bool goes_on = continues(node, samples);

@@ -51,11 +51,12 @@ static bool check_room(const DvGraph *graph, const DvNode *node, GError **error)
 int dv_graph_add(DvGraph *graph, const char *name, const DvNode *spec, GError **error)
 {
     DvNode node = *spec;
-    for (int i = 0; i < dv_op_count_inputs(node.op); i++)
-        g_assert(node.inputs[i] >= 0 && node.inputs[i] < graph->n_nodes);
-    if (dv_op_count_inputs(node.op) > 0)
+    const int n_inputs = dv_op_count_inputs(node.op);
+    for (int i = 0; i < n_inputs; i++)
+        g_assert(graph->nodes && node.inputs[i] >= 0 && node.inputs[i] < graph->n_nodes);
+    if (n_inputs > 0)
         node.input_shape = graph->nodes[node.inputs[0]].shape;
-    if (dv_op_count_inputs(node.op) > 1)
+    if (n_inputs > 1)
         node.other_shape = graph->nodes[node.inputs[1]].shape;
     node.n_weights = node.n_bias = 0;
     if (!dv_node_infer(&node, error) || !check_room(graph, &node, error))

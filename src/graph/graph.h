@@ -102,7 +102,7 @@ int dv_graph_add(DvGraph *graph, const char *name, const DvNode *spec, GError **
 /* Takes the graph, and gives one that takes raw values of `input`'s shape and first makes them (value - mean)
  * / std. If `planar`, the model wants the image as a flat vector in CHW order. The sizes of the two inputs
  * must be equal. */
-DvGraph *dv_graph_with_preprocessing(DvGraph *graph, DvShape input, const float *mean, const float *std,
+DvGraph *dv_graph_with_preprocessing(DvGraph *taken, DvShape input, const float *mean, const float *std,
                                      bool reversed, bool planar, GError **error);
 
 /* The node whose values decide the class: the output, or what a final softmax or lone sigmoid reads. */

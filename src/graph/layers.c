@@ -7,7 +7,7 @@
 static int *find_activations(const DvGraph *graph)
 {
     g_autofree int *readers = dv_graph_count_readers(graph);
-    int *activations = g_new(int, graph->n_nodes);
+    int *activations = g_new0(int, graph->n_nodes);
     for (int i = 0; i < graph->n_nodes; i++)
         activations[i] = i;
     for (int i = graph->n_nodes - 1; i > 0; i--) {

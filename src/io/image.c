@@ -97,7 +97,7 @@ static guint8 *stand_up(const guint8 *decoded, DvShape shape, int orientation)
     const bool turned = orientation >= 5;
     const bool flips_x = orientation == 2 || orientation == 3 || orientation == 6 || orientation == 7;
     const bool flips_y = orientation == 3 || orientation == 4 || orientation >= 7;
-    guint8 *upright = g_malloc(dv_shape_size(shape));
+    guint8 *upright = g_malloc0(dv_shape_size(shape));
     guint8 *to = upright;
     for (int y = 0; y < shape.height; y++) {
         for (int x = 0; x < shape.width; x++) {

@@ -64,7 +64,7 @@ static bool refuse_class(const DvSeedRules *rules, const char *text, GError **er
 
 static void begin_labels(DvSeeds *seeds)
 {
-    seeds->labels = g_new(int, seeds->count);
+    seeds->labels = g_new0(int, seeds->count);
     for (int i = 0; i < seeds->count; i++)
         seeds->labels[i] = DV_NO_LABEL;
 }

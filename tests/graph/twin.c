@@ -33,7 +33,7 @@ static void test_float16(void)
     const DvNode *original = make_layer(NULL);
     const DvNode *twin = make_layer("float16");
     for (int i = 0; i < N_WEIGHTS; i++) {
-        const double digits = 2048 * frexp(twin->weights[i], &(int){0});
+        const double digits = 2048 * frexpf(twin->weights[i], &(int){0});
         g_assert_cmpfloat(digits, ==, round(digits));
         g_assert_cmpfloat_with_epsilon(twin->weights[i], original->weights[i],
                                        fabsf(original->weights[i]) / 2048 + 3e-8);

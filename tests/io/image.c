@@ -27,9 +27,10 @@ static const char *write_ramp(const char *name)
     for (int y = 0; y < 20; y++)
         for (int x = 0; x < 30; x++)
             memcpy(bytes[y][x], (const guint8[]){x * 8, y * 8, 99}, 3);
+    if (g_str_has_suffix(name, "jpg"))
+        return dv_test_sample("ramp.jpg");
     const char *path = dv_test_path(name);
-    g_assert_true(g_str_has_suffix(name, "jpg") ? stbi_write_jpg(path, 30, 20, 3, bytes, 100)
-                                                : stbi_write_png(path, 30, 20, 3, bytes, 0));
+    g_assert_true(stbi_write_png(path, 30, 20, 3, bytes, 0));
     return path;
 }
 

@@ -38,8 +38,7 @@ static void test_tables(void)
 {
     static const char *const forms[] = {
         "a.png,2\nb.png,1\nc.png,0\n",
-        "\xef\xbb\xbf"
-        "file;label\r\nc.png;cat\r\nb.png;Hund, groß\r\na.png;鳥",
+        "\uFEFFfile;label\r\nc.png;cat\r\nb.png;Hund, groß\r\na.png;鳥",
         "label,size,filename\n2,1,./a.png\n\n\"Hund, groß\",1,seeds\\b.png\nCAT,1,C.PNG\n",
         "sep=;\rid;class\ra;2\rb;Hund, gro\xdf\rc;0.0\rmissing;1\r",
         "a.png\t2\nb.png\t1\nc.png\t0",
@@ -98,9 +97,7 @@ static void test_sub_folders(void)
 
 static void test_names(void)
 {
-    static const char *const forms[] = {"cat\nHund, groß\n鳥\n",
-                                        "\xef\xbb\xbf"
-                                        "cat \r\nHund, groß\r\n\r\n鳥",
+    static const char *const forms[] = {"cat\nHund, groß\n鳥\n", "\uFEFFcat \r\nHund, groß\r\n\r\n鳥",
                                         "cat; Hund, groß; 鳥"};
     for (gsize i = 0; i < G_N_ELEMENTS(forms); i++) {
         g_auto(GStrv) names = dv_table_load_names(write_text("classes.txt", forms[i]), NULL);

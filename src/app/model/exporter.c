@@ -134,7 +134,7 @@ static void job_free(void *data)
     Job *job = data;
     g_object_unref(job->cancellable);
     g_clear_object(&job->texture);
-    g_clear_pointer(&job->figure, cairo_surface_destroy);
+    g_clear_pointer(&job->figure, dv_figure_free);
     g_clear_pointer(&job->frames, g_ptr_array_unref);
     g_clear_pointer(&job->selection, dv_selection_unref);
     g_clear_pointer(&job->marks, dv_marks_unref);

@@ -270,8 +270,8 @@ static double fold_one(const char *op, const double *v)
 /* Of constants only. */
 static const DvValue *import_folded(DvOnnxImport *im, const DvValue *x, const DvOnnxRow *row)
 {
-    const gsize count = MIN(im->node->n_input, 3);
-    const DvValue *inputs[3] = {x};
+    const gsize count = CLAMP(im->node->n_input, 1, 3);
+    const DvValue *inputs[3] = {x, x, x};
     DvDims dims = x->dims;
     for (gsize k = 0; k < count; k++)
         if (!dv_onnx_constant(im, k) ||

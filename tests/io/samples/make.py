@@ -45,6 +45,9 @@ def make_pictures():
         ending = "png" if orientation == 8 else "jpg"
         grey.transpose(Image.Transpose[turn]).save(f"pictures/exif-{orientation}.{ending}", quality=100, exif=exif)
 
+    ramp = [[[8 * x, 8 * y, 99] for x in range(30)] for y in range(20)]
+    Image.fromarray(np.array(ramp, np.uint8)).save("ramp.jpg", quality=100, subsampling=0)
+
     noise = Image.fromarray(RANDOM.integers(0, 256, (12, 20, 3), np.uint8))
     noise.save("noise.png")
     noise.resize((7, 5), Image.BILINEAR).save("noise-shrunk.png")

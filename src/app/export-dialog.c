@@ -35,6 +35,12 @@ static DvExporter *get_exporter(GtkWindow *window)
     return dv_session_get_state(get_session(window))->exporter;
 }
 
+static bool is_reviewing(GtkWindow *window)
+{
+    g_autoptr(GVariant) page = g_action_group_get_action_state(G_ACTION_GROUP(window), "page");
+    return g_str_equal(g_variant_get_string(page, NULL), "findings");
+}
+
 /* A request is "SCOPE FORMAT", and for a comparison " FOLDER" after that. */
 static void carry_out(GtkWindow *window, const char *path, const char *request)
 {
@@ -113,8 +119,7 @@ static bool list_scopes(Dialog *dialog)
 {
     const DvExporter *exporter = get_exporter(dialog->window);
     const DvReview *review = dv_session_get_state(get_session(dialog->window))->review;
-    g_autoptr(GVariant) page = g_action_group_get_action_state(G_ACTION_GROUP(dialog->window), "page");
-    const bool reviewing = g_str_equal(g_variant_get_string(page, NULL), "findings");
+    const bool reviewing = is_reviewing(dialog->window);
     const guint picked = dv_exporter_count(exporter, DV_SCOPE_PICKED);
     const bool narrowed = dv_review_count(review) < dv_exporter_count(exporter, DV_SCOPE_ALL);
     const struct {
@@ -179,8 +184,7 @@ static void on_export_as(GSimpleAction *action, GVariant *parameter, gpointer wi
 static void on_export_to(GSimpleAction *action, GVariant *folder, gpointer window)
 {
     const DvState *state = dv_session_get_state(get_session(window));
-    g_autoptr(GVariant) page = g_action_group_get_action_state(window, "page");
-    const bool reviewing = g_str_equal(g_variant_get_string(page, NULL), "findings");
+    const bool reviewing = is_reviewing(window);
     if (state->review->folder && (reviewing || !state->suite || state->outcomes->found == 0))
         carry_out(window, g_variant_get_string(folder, NULL), "all run");
     else

@@ -34,6 +34,11 @@ typedef struct {
     float *dweights, *dbias;
 } DvCall;
 
+static inline int dv_call_size(const DvCall *call)
+{
+    return dv_shape_size(call->node->shape);
+}
+
 typedef struct {
     void (*prepare)(const DvNode *node, DvPrepared *prepared); /* Optional */
     void (*forward)(const DvCall *call);                       /* Sets y */

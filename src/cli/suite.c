@@ -35,7 +35,6 @@ static bool set_preprocessing(DvDraft *draft, GStrv texts, GError **error)
 
 static bool fill(DvDraft *draft, GStrv files, const Options *given, GError **error)
 {
-    static const char *const fits[] = {"stretch", "crop", NULL};
     static const char *const oracles[] = {"label", "seed", NULL};
     for (char **file = files; *file; file++) {
         /* With the seeds named, a file with no telling name is a model. */
@@ -51,7 +50,7 @@ static bool fill(DvDraft *draft, GStrv files, const Options *given, GError **err
         (given->labels && !dv_draft_add(draft, DV_PIECE_LABELS, given->labels, error)) ||
         (given->classes && !dv_draft_add(draft, DV_PIECE_CLASSES, given->classes, error)) ||
         !dv_parse_size(given->size, &draft->size, error) ||
-        !dv_parse_choice("--resize", given->resize, fits, &fit, error) ||
+        !dv_parse_choice("--resize", given->resize, dv_fit_names, &fit, error) ||
         !dv_parse_choice("--oracle", given->oracle, oracles, &(int){0}, error) ||
         (given->twin && !dv_draft_set_rival(draft, given->twin, error)))
         return false;

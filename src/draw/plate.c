@@ -47,6 +47,13 @@ static void draw_caption(const DvCanvas *canvas, DvBox picture, DvPictureKind ki
     }
 }
 
+DvBox dv_plate_fit(DvShape shape, DvBox box)
+{
+    DvBox room = dv_box_inset(box, DV_PICTURE_MARGIN);
+    room.height -= DV_CAPTION_HEIGHT;
+    return dv_picture_fit(shape, room);
+}
+
 void dv_plate_draw(const DvCanvas *canvas, DvBox picture, DvPictureKind kind, const GPtrArray *frames,
                    int position)
 {

@@ -15,6 +15,9 @@ typedef enum {
 #define DV_PICTURE_MARGIN 6
 #define DV_CAPTION_HEIGHT 20
 
+/* The picture's own box, in a plate that fills `box`. */
+DvBox dv_plate_fit(DvShape shape, DvBox box);
+
 /* `picture` is the picture's own box; the caption goes under it. `frames` are a whole timeline's. */
 void dv_plate_draw(const DvCanvas *canvas, DvBox picture, DvPictureKind kind, const GPtrArray *frames,
                    int position);

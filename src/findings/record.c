@@ -1,5 +1,6 @@
 #include "findings/record.h"
 
+#include "base/text.h"
 #include <math.h>
 
 #include "config.h"
@@ -176,9 +177,8 @@ cJSON *dv_record_coverage(const DvCoverage *coverage, DvScale scale)
 DvOracle dv_record_get_oracle(const cJSON *record)
 {
     const char *name = dv_json_peek_string(record, "oracle", "");
-    return g_str_equal(name, "label")  ? DV_ORACLE_LABEL
-           : g_str_equal(name, "seed") ? DV_ORACLE_SEED
-                                       : DV_ORACLE_DISAGREEMENT;
+    const int oracle = dv_text_index(dv_setting_find("oracle")->choices, name);
+    return oracle < 0 ? DV_ORACLE_DISAGREEMENT : (DvOracle)oracle;
 }
 
 bool dv_record_get_choices(const cJSON *record, int step, DvChoices *choices, GError **error)

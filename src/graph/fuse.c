@@ -42,7 +42,7 @@ static float apply(const DvNode *node, float x, float other)
     case DV_OP_CURVE:
         return dv_curve_get_value(&node->curve, x);
     default:
-        return (float)dv_combine(node->op == DV_OP_ADD ? DV_COMBINE_ADD : node->combine, x, other);
+        return (float)dv_combine(node->combine, x, other);
     }
 }
 

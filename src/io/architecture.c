@@ -63,7 +63,9 @@ static bool add_layer(DvGraph *graph, const cJSON *layer, int number, GHashTable
 
     g_autofree char *numbered = g_strdup_printf("%s%d", types[type], number);
     const char *name = numbered;
-    DvNode spec = {.op = type_ops[type], .inputs = {graph->output}, .combine = DV_COMBINE_MEAN};
+    DvNode spec = {.op = type_ops[type], .inputs = {graph->output}};
+    if (spec.op == DV_OP_GLOBAL_POOL)
+        spec.combine = DV_COMBINE_MEAN;
     double epsilon = 1e-5;
     if (!dv_json_get_number(layer, "epsilon", DV_OPTIONAL, 0, 1, &epsilon, error) ||
         !dv_json_get_string(layer, "name", DV_OPTIONAL, &name, error) ||

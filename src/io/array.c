@@ -1,6 +1,5 @@
 #include "io/array.h"
 
-#include "base/limits.h"
 #include "base/text.h"
 
 enum {
@@ -130,14 +129,6 @@ bool dv_array_parse(GBytes *head, gsize whole, const char *path, DvArray *array,
                        {CIFAR_IMAGE + labels, CIFAR_SIDE, 1, CIFAR_IMAGE / 3},
                        true};
     return true;
-}
-
-DvBlob *dv_array_open(const char *path, DvArray *array, GError **error)
-{
-    g_autoptr(DvBlob) blob = dv_blob_open(path, DV_MAX_FILE_BYTES, error);
-    g_autoptr(GBytes) head = blob ? dv_blob_read(blob, 0, DV_ARRAY_HEAD, error) : NULL;
-    return head && dv_array_parse(head, dv_blob_get_size(blob), path, array, error) ? g_steal_pointer(&blob)
-                                                                                    : NULL;
 }
 
 bool dv_array_read(const DvArray *array, const DvBlob *blob, int index, float *values, GError **error)

@@ -20,8 +20,6 @@ typedef struct {
  * ending. */
 bool dv_array_is_known(GBytes *head, gsize whole, const char *path);
 bool dv_array_parse(GBytes *head, gsize whole, const char *path, DvArray *array, GError **error);
-/* Opens a file and parses it. */
-DvBlob *dv_array_open(const char *path, DvArray *array, GError **error);
 
 /* Reads entry `index` of the first axis, with the other axes in order. */
 bool dv_array_read(const DvArray *array, const DvBlob *blob, int index, float *values, GError **error);

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+const char *const dv_fit_names[] = {"stretch", "crop", NULL};
+
 /* Which stretch of a line of the picture goes into how many values. */
 typedef struct {
     int length, count;

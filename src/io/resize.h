@@ -10,5 +10,8 @@ typedef enum {
     DV_FIT_EXACT,   /* Another size is refused */
 } DvFit;
 
+/* Of those that a suite can choose. */
+extern const char *const dv_fit_names[];
+
 /* Both have the same channels. The result holds whole numbers. */
 void dv_resize(const guint8 *from, DvShape from_shape, DvFit fit, float *to, DvShape to_shape);

@@ -1,4 +1,4 @@
-/* Text files as people save them: UTF-8 or UTF-16 with or without a mark, or Windows-1252; with any line
+/* Text files as people save them: UTF-8, UTF-16 with its byte-order mark, or Windows-1252; with any line
  * ends. */
 #pragma once
 

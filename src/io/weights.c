@@ -42,7 +42,6 @@ bool dv_weights_add(DvWeights *weights, DvWeight weight, double offset, double l
                          _("The data of the tensor “%s” does not fit its shape, or the file is cut short. "
                            "Export or copy it again."),
                          weight.name);
-    weight.size = (int)size;
     weight.data = data + (gsize)offset;
     weight.layer = g_strdup(weight.layer);
     weight.name = g_strdup(weight.name);

@@ -8,7 +8,6 @@ typedef struct {
     char *layer; /* In a Keras file, the outermost layer that it belongs to. Else NULL */
     char *name;
     DvDims dims;
-    int size;
     DvNumberType type;
     const guint8 *data; /* Within `bytes` */
 } DvWeight;

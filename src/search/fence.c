@@ -45,10 +45,10 @@ void dv_fence_clear(DvFence *fence)
     g_free(fence->open);
 }
 
-double dv_fence_shrink(const DvFence *fence, float *change, int size)
+void dv_fence_shrink(const DvFence *fence, float *change, int size)
 {
     if (fence->max_l2 == 0)
-        return 1;
+        return;
     double squares = 0;
     for (int i = 0; i < size; i++)
         squares += (double)change[i] * change[i];
@@ -57,7 +57,6 @@ double dv_fence_shrink(const DvFence *fence, float *change, int size)
     const double factor = fence->max_l2 * 255 * (1 - 1e-6) / sqrt(squares);
     for (int i = 0; factor < 1 && i < size; i++)
         change[i] = (float)(factor * change[i]);
-    return MIN(factor, 1);
 }
 
 bool dv_fence_check(const DvFence *fence, DvShape shape, const float *seed, const float *input,

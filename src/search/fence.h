@@ -34,7 +34,7 @@ static inline DvRoom dv_fence_get_room(const DvFence *fence, int i, float seed)
                     MIN(MAX(fence->high[c] - seed, 0), fence->limit)};
 }
 
-/* Scales a change down into the L2 budget, and returns the factor. */
-double dv_fence_shrink(const DvFence *fence, float *change, int size);
+/* Scales a change down into the L2 budget. */
+void dv_fence_shrink(const DvFence *fence, float *change, int size);
 bool dv_fence_check(const DvFence *fence, DvShape shape, const float *seed, const float *input,
                     GError **error);

@@ -141,10 +141,10 @@ DvChoices dv_settings_to_choices(const DvSuite *suite, const DvSettings *setting
 {
     /* The settings that decide other defaults come before those in the table. */
     DvChoices choices = {.values = *settings};
+    DvChoices own = {0};
+    if (suite->settings)
+        dv_choices_read_json(&own, suite->settings, NULL);
     for (int i = 0; i < DV_N_SETTINGS; i++) {
-        DvChoices own = {0};
-        if (suite->settings)
-            dv_choices_read_json(&own, suite->settings, NULL);
         const DvSettings so_far = lay_over_defaults(suite, &own, &choices);
         choices.given[i] =
             dv_setting_get(&dv_setting_table[i], &so_far) != dv_setting_get(&dv_setting_table[i], settings);

@@ -20,7 +20,7 @@ static bool are_bounds(const char *text)
     return dv_bounds_parse(text, ends[0], ends[1]);
 }
 
-/* An image's size decides these defaults: see settings.c. */
+/* An image's size decides these defaults: see settings-resolve.c. */
 #define BY_IMAGE                                                                                             \
     {                                                                                                        \
         0, 0, 0                                                                                              \

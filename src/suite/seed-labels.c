@@ -303,7 +303,7 @@ static bool read_sub_folders(DvSeeds *seeds, const DvSeedRules *rules, GError **
     return true;
 }
 
-bool dv_seeds_read_labels(DvSeeds *seeds, const DvSeedRules *rules, GError **error)
+static bool read_any(DvSeeds *seeds, const DvSeedRules *rules, GError **error)
 {
     g_autofree char *beside = g_build_filename(seeds->source.path, DV_LABELS_FILE, NULL);
     if (seeds->source.labels || g_file_test(beside, G_FILE_TEST_EXISTS))
@@ -316,4 +316,12 @@ bool dv_seeds_read_labels(DvSeeds *seeds, const DvSeedRules *rules, GError **err
                             seeds->array.start - 1,
                             .strides = {seeds->array.strides[0]}};
     return read_array(seeds, rules, &labels, seeds->blob, seeds->source.path, error);
+}
+
+bool dv_seeds_read_labels(DvSeeds *seeds, const DvSeedRules *rules, GError **error)
+{
+    if (read_any(seeds, rules, error))
+        return true;
+    g_clear_pointer(&seeds->labels, g_free);
+    return false;
 }

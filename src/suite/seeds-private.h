@@ -16,6 +16,3 @@ struct DvSeeds {
     DvArray array; /* With the axes N, H, W, C */
     float scale;   /* That takes its values to 0..255 */
 };
-
-/* Sets the labels, from the source's file of them, a CIFAR batch's own, or the names of sub-folders. */
-bool dv_seeds_read_labels(DvSeeds *seeds, const DvSeedRules *rules, GError **error);

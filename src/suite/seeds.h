@@ -28,6 +28,9 @@ typedef struct {
 } DvSeedRules;
 
 DvSeeds *dv_seeds_open(const DvSource *source, DvSeedRules rules, GError **error);
+/* For seeds that were opened without, and are not yet shared: reads the source's file of labels, a CIFAR
+ * batch's own, or the names of sub-folders. If that fails they still have none. */
+bool dv_seeds_read_labels(DvSeeds *seeds, const DvSeedRules *rules, GError **error);
 DvSeeds *dv_seeds_ref(DvSeeds *seeds);
 void dv_seeds_unref(DvSeeds *seeds);
 

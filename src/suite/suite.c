@@ -203,8 +203,7 @@ static bool read_suite(DvSuite *suite, const cJSON *json, GError **error)
         !dv_json_get_string(json, "name", DV_OPTIONAL, &name, error) ||
         !dv_json_get_choice(json, "task", DV_OPTIONAL, tasks, &task, error) ||
         !dv_architecture_read_input(json, &suite->input, error) ||
-        !dv_json_get_choice(json, "resize", DV_OPTIONAL, (const char *const[]){"stretch", "crop", NULL}, &fit,
-                            error) ||
+        !dv_json_get_choice(json, "resize", DV_OPTIONAL, dv_fit_names, &fit, error) ||
         !dv_json_get_object(json, "constraints", DV_OPTIONAL, &constraints, error) ||
         !dv_json_get_object(json, "settings", DV_OPTIONAL, &settings, error) ||
         !dv_json_get_int(json, "first_seed", DV_OPTIONAL, 0, G_MAXINT, &suite->first_seed, error) ||

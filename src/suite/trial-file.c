@@ -57,7 +57,7 @@ GBytes *dv_trial_encode(const DvTrial *trial, const DvDraft *draft, const char *
     cJSON_AddNumberToObject(input, "width", trial->input.width);
     cJSON_AddNumberToObject(input, "height", trial->input.height);
     cJSON_AddNumberToObject(input, "channels", trial->input.channels);
-    cJSON_AddStringToObject(json, "resize", draft->fit == DV_FIT_CROP ? "crop" : "stretch");
+    cJSON_AddStringToObject(json, "resize", dv_fit_names[draft->fit]);
     cJSON *models = cJSON_AddArrayToObject(json, "models");
     for (int k = 0; k < trial->n_models; k++)
         add_model(dv_json_append_object(models), trial, draft, k, folder);

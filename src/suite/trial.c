@@ -224,22 +224,22 @@ static void open_seeds(Bench *bench)
     GError *error = NULL;
     if (draft->classes && !read_classes(trial, draft->classes, &error))
         keep_problem(&trial->problem, g_steal_pointer(&error));
-    g_autoptr(DvSeeds) bare =
+    g_autoptr(DvSeeds) seeds =
         draft->seeds.path
             ? dv_seeds_open(&draft->seeds, (DvSeedRules){trial->input, draft->fit, 0, NULL}, &error)
             : NULL;
     keep_problem(&trial->problem, g_steal_pointer(&error));
-    if (!bare)
+    if (!seeds)
         return;
     if (!trial->classes)
-        name_classes_by_folders(trial, bare);
+        name_classes_by_folders(trial, seeds);
     const DvSeedRules rules = {trial->input, draft->fit, trial->n_classes,
                                (const char *const *)trial->classes};
-    g_autoptr(DvSeeds) labelled = dv_seeds_open(&draft->seeds, rules, &error);
+    dv_seeds_read_labels(seeds, &rules, &error);
     keep_problem(&trial->problem, g_steal_pointer(&error));
-    trial->n_seeds = dv_seeds_count(bare);
-    trial->strays = dv_seeds_describe_strays(bare);
-    if (!read_sample(bench, labelled ? labelled : bare, &error))
+    trial->n_seeds = dv_seeds_count(seeds);
+    trial->strays = dv_seeds_describe_strays(seeds);
+    if (!read_sample(bench, seeds, &error))
         keep_problem(&trial->problem, error);
 }
 

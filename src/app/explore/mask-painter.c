@@ -36,9 +36,7 @@ static void paint_to(DvMaskPainter *self, GtkGestureDrag *drag, double dx, doubl
 {
     double x = 0;
     double y = 0;
-    DvBox room = dv_box_inset(dv_widget_get_box(self->view), DV_PICTURE_MARGIN);
-    room.height -= DV_CAPTION_HEIGHT;
-    const DvBox picture = dv_picture_fit(self->shape, room);
+    const DvBox picture = dv_plate_fit(self->shape, dv_widget_get_box(self->view));
     gtk_gesture_drag_get_start_point(drag, &x, &y);
     x = (x + dx - picture.x) * self->shape.width / MAX(picture.width, 1);
     y = (y + dy - picture.y) * self->shape.height / MAX(picture.height, 1);
@@ -99,7 +97,7 @@ void dv_mask_painter_attach(DvMaskPainter *painter, GtkWidget *view, DvSession *
 void dv_mask_painter_draw(const DvMaskPainter *painter, const DvCanvas *canvas, DvBox picture)
 {
     const DvState *state = dv_session_get_state(painter->session);
-    g_autofree guint8 *open = mask_matters(state) ? dup_mask(state) : NULL;
+    g_autofree guint8 *open = !painter->stroke && mask_matters(state) ? dup_mask(state) : NULL;
     if (painter->stroke)
         dv_picture_draw_mask(canvas, picture, painter->shape, painter->stroke);
     else if (open)

@@ -36,9 +36,7 @@ static DvShape get_shape(DvPictureView *self)
 
 static DvBox get_picture(DvPictureView *self)
 {
-    DvBox room = dv_box_inset(dv_widget_get_box(GTK_WIDGET(self)), DV_PICTURE_MARGIN);
-    room.height -= DV_CAPTION_HEIGHT;
-    return dv_picture_fit(get_shape(self), room);
+    return dv_plate_fit(get_shape(self), dv_widget_get_box(GTK_WIDGET(self)));
 }
 
 static bool get_rect(DvPictureView *self, DvRect *rect)
@@ -78,7 +76,6 @@ static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpoin
     if (self->kind == DV_PICTURE_SEED)
         dv_mask_painter_draw(&self->painter, &canvas, get_picture(self));
     if (dv_picture_view_get_outline(self, &outline))
-
         dv_picture_draw_outline(&canvas, outline, self->kind == DV_PICTURE_NOW);
 }
 
@@ -162,7 +159,6 @@ void dv_picture_view_bind(DvPictureView *self, DvSession *session, DvPictureKind
     if (kind == DV_PICTURE_SEED)
         dv_mask_painter_attach(&self->painter, GTK_WIDGET(self), session);
     if (kind != DV_PICTURE_NOW)
-
         return;
 
     GtkGesture *drag = gtk_gesture_drag_new();

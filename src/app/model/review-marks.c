@@ -100,8 +100,7 @@ static void end_marking(DvReview *self, DvMarks *marks)
     } else {
         dv_session_set_marks(self->session, marks);
     }
-    dv_review_set_query(self, &self->query);
-    dv_session_emit(self->session, DV_CHANGED_PICKS);
+    dv_review_follow_marks(self);
 }
 
 /* Either may be NULL, to stay as it is. */

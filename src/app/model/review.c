@@ -226,13 +226,23 @@ void dv_review_forget_explored(DvReview *self)
     dv_session_emit(self->session, DV_CHANGED_REVIEW | DV_CHANGED_PICKS);
 }
 
-void dv_review_set_query(DvReview *self, const DvQuery *query)
+static void ask_again(DvReview *self, DvChanges changes)
 {
-    self->is_new_query |= query != &self->query;
-    self->query = *query;
     self->wants_query = true;
     advance(self);
-    dv_session_emit(self->session, DV_CHANGED_REVIEW);
+    dv_session_emit(self->session, changes);
+}
+
+void dv_review_set_query(DvReview *self, const DvQuery *query)
+{
+    self->is_new_query = true;
+    self->query = *query;
+    ask_again(self, DV_CHANGED_REVIEW);
+}
+
+void dv_review_follow_marks(DvReview *self)
+{
+    ask_again(self, DV_CHANGED_REVIEW | DV_CHANGED_PICKS);
 }
 
 bool dv_review_can_resume(const DvReview *self)

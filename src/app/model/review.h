@@ -37,6 +37,8 @@ void dv_review_read_on(DvReview *self);
 /* For when Explore has started afresh. */
 void dv_review_forget_explored(DvReview *self);
 void dv_review_set_query(DvReview *self, const DvQuery *query);
+/* Answers the same query again, once the marks have changed. */
+void dv_review_follow_marks(DvReview *self);
 /* Whether it shows a campaign that has not ended, or has lost lines. */
 bool dv_review_can_resume(const DvReview *self);
 

@@ -1,11 +1,6 @@
 /* The operators that work value by value, the reduction to neurons, and the back end's table. */
 #include "backend/cpu/vec.h"
 
-static int size_of(const DvCall *call)
-{
-    return dv_shape_size(call->node->shape);
-}
-
 /* The means and then the deviations, repeated until they line up with the vectors again. */
 static void normalize_prepare(const DvNode *node, DvPrepared *prepared)
 {
@@ -23,7 +18,7 @@ static void normalize_forward(const DvCall *call)
         dv_plain_backend.ops[DV_OP_NORMALIZE]->forward(call);
         return;
     }
-    const int size = size_of(call);
+    const int size = dv_call_size(call);
     const int period = call->node->shape.channels * LANES;
     const float *mean = call->prepared->forward.values;
     for (int i = 0, k = 0; i < size; i += LANES, k = k + LANES == period ? 0 : k + LANES)
@@ -36,7 +31,7 @@ static void normalize_backward(const DvCall *call)
         dv_plain_backend.ops[DV_OP_NORMALIZE]->backward(call);
         return;
     }
-    const int size = size_of(call);
+    const int size = dv_call_size(call);
     const int period = call->node->shape.channels * LANES;
     const float *std = call->prepared->forward.values + period;
     for (int i = 0, k = 0; i < size; i += LANES, k = k + LANES == period ? 0 : k + LANES)
@@ -45,7 +40,7 @@ static void normalize_backward(const DvCall *call)
 
 static void relu_forward(const DvCall *call)
 {
-    const int size = size_of(call);
+    const int size = dv_call_size(call);
     const float *restrict x = call->x[0];
     float *restrict y = call->y;
     for (int i = 0; i < size; i += LANES)
@@ -54,7 +49,7 @@ static void relu_forward(const DvCall *call)
 
 static void relu_backward(const DvCall *call)
 {
-    const int size = size_of(call);
+    const int size = dv_call_size(call);
     const float *restrict y = call->y;
     const float *restrict dy = call->dy;
     float *restrict dx = call->dx[0];
@@ -64,15 +59,15 @@ static void relu_backward(const DvCall *call)
 
 static void add_forward(const DvCall *call)
 {
-    const int size = size_of(call);
+    const int size = dv_call_size(call);
     for (int i = 0; i < size; i += LANES)
         store(call->y + i, load(call->x[0] + i) + load(call->x[1] + i));
 }
 
 static void add_backward(const DvCall *call)
 {
-    add_floats(call->dx[0], call->dy, size_of(call));
-    add_floats(call->dx[1], call->dy, size_of(call));
+    add_floats(call->dx[0], call->dy, dv_call_size(call));
+    add_floats(call->dx[1], call->dy, dv_call_size(call));
 }
 
 /* Several chains at once, so that each comparison or addition need not wait for the last. */

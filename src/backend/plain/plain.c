@@ -3,11 +3,6 @@
 
 #include <math.h>
 
-static int size_of(const DvCall *call)
-{
-    return dv_shape_size(call->node->shape);
-}
-
 /* The index in x of the value that becomes y[i]. */
 static int normalize_source(const DvNode *node, int i)
 {
@@ -18,7 +13,7 @@ static int normalize_source(const DvNode *node, int i)
 static void normalize_forward(const DvCall *call)
 {
     const DvNode *node = call->node;
-    for (int i = 0; i < size_of(call); i++) {
+    for (int i = 0; i < dv_call_size(call); i++) {
         const int c = i % node->shape.channels;
         call->y[i] = (call->x[0][normalize_source(node, i)] - node->bias[c]) / node->weights[c];
     }
@@ -27,18 +22,18 @@ static void normalize_forward(const DvCall *call)
 static void normalize_backward(const DvCall *call)
 {
     const DvNode *node = call->node;
-    for (int i = 0; i < size_of(call); i++)
+    for (int i = 0; i < dv_call_size(call); i++)
         call->dx[0][normalize_source(node, i)] += call->dy[i] / node->weights[i % node->shape.channels];
 }
 
 static void reshape_forward(const DvCall *call)
 {
-    memcpy(call->y, call->x[0], sizeof(float) * size_of(call));
+    memcpy(call->y, call->x[0], sizeof(float) * dv_call_size(call));
 }
 
 static void reshape_backward(const DvCall *call)
 {
-    for (int i = 0; i < size_of(call); i++)
+    for (int i = 0; i < dv_call_size(call); i++)
         call->dx[0][i] += call->dy[i];
 }
 
@@ -62,50 +57,50 @@ static void to_planes_backward(const DvCall *call)
 
 static void relu_forward(const DvCall *call)
 {
-    for (int i = 0; i < size_of(call); i++)
+    for (int i = 0; i < dv_call_size(call); i++)
         call->y[i] = call->x[0][i] < 0 ? 0 : call->x[0][i];
 }
 
 static void relu_backward(const DvCall *call)
 {
-    for (int i = 0; i < size_of(call); i++)
+    for (int i = 0; i < dv_call_size(call); i++)
         if (call->y[i] > 0)
             call->dx[0][i] += call->dy[i];
 }
 
 static void tanh_forward(const DvCall *call)
 {
-    for (int i = 0; i < size_of(call); i++)
+    for (int i = 0; i < dv_call_size(call); i++)
         call->y[i] = tanhf(call->x[0][i]);
 }
 
 static void tanh_backward(const DvCall *call)
 {
-    for (int i = 0; i < size_of(call); i++)
+    for (int i = 0; i < dv_call_size(call); i++)
         call->dx[0][i] += call->dy[i] * (1 - call->y[i] * call->y[i]);
 }
 
 static void sigmoid_forward(const DvCall *call)
 {
-    for (int i = 0; i < size_of(call); i++)
+    for (int i = 0; i < dv_call_size(call); i++)
         call->y[i] = 1 / (1 + expf(-call->x[0][i]));
 }
 
 static void sigmoid_backward(const DvCall *call)
 {
-    for (int i = 0; i < size_of(call); i++)
+    for (int i = 0; i < dv_call_size(call); i++)
         call->dx[0][i] += call->dy[i] * call->y[i] * (1 - call->y[i]);
 }
 
 static void add_forward(const DvCall *call)
 {
-    for (int i = 0; i < size_of(call); i++)
+    for (int i = 0; i < dv_call_size(call); i++)
         call->y[i] = call->x[0][i] + call->x[1][i];
 }
 
 static void add_backward(const DvCall *call)
 {
-    for (int i = 0; i < size_of(call); i++) {
+    for (int i = 0; i < dv_call_size(call); i++) {
         call->dx[0][i] += call->dy[i];
         call->dx[1][i] += call->dy[i];
     }

@@ -1,14 +1,9 @@
 /* The operators that work on each value, or on each pair, by itself; and those that only move values. */
 #include "backend/plain/plain.h"
 
-static int size_of(const DvCall *call)
-{
-    return dv_shape_size(call->node->shape);
-}
-
 static void constant_forward(const DvCall *call)
 {
-    memcpy(call->y, call->node->weights, sizeof(float) * size_of(call));
+    memcpy(call->y, call->node->weights, sizeof(float) * dv_call_size(call));
 }
 
 static void constant_backward(const DvCall *call)
@@ -18,7 +13,7 @@ static void constant_backward(const DvCall *call)
 static void affine_forward(const DvCall *call)
 {
     const DvNode *node = call->node;
-    for (int start = 0; start < size_of(call); start += node->n_weights)
+    for (int start = 0; start < dv_call_size(call); start += node->n_weights)
         for (int c = 0; c < node->n_weights; c++)
             call->y[start + c] = call->x[0][start + c] * node->weights[c] + node->bias[c];
 }
@@ -26,7 +21,7 @@ static void affine_forward(const DvCall *call)
 static void affine_backward(const DvCall *call)
 {
     const DvNode *node = call->node;
-    for (int start = 0; start < size_of(call); start += node->n_weights)
+    for (int start = 0; start < dv_call_size(call); start += node->n_weights)
         for (int c = 0; c < node->n_weights; c++)
             call->dx[0][start + c] += call->dy[start + c] * node->weights[c];
 }
@@ -38,26 +33,26 @@ static float get_prelu_slope(const DvCall *call, int i)
 
 static void prelu_forward(const DvCall *call)
 {
-    for (int i = 0; i < size_of(call); i++)
+    for (int i = 0; i < dv_call_size(call); i++)
         call->y[i] = call->x[0][i] * get_prelu_slope(call, i);
 }
 
 static void prelu_backward(const DvCall *call)
 {
-    for (int i = 0; i < size_of(call); i++)
+    for (int i = 0; i < dv_call_size(call); i++)
         call->dx[0][i] += call->dy[i] * get_prelu_slope(call, i);
 }
 
 static void curve_forward(const DvCall *call)
 {
-    for (int i = 0; i < size_of(call); i++)
+    for (int i = 0; i < dv_call_size(call); i++)
         call->y[i] = dv_curve_get_value(&call->node->curve, call->x[0][i]);
 }
 
 /* A slope can be infinite, as a root's is at 0, and must then not spoil a gradient that is 0. */
 static void curve_backward(const DvCall *call)
 {
-    for (int i = 0; i < size_of(call); i++)
+    for (int i = 0; i < dv_call_size(call); i++)
         if (call->dy[i] != 0)
             call->dx[0][i] += call->dy[i] * dv_curve_get_slope(&call->node->curve, call->x[0][i]);
 }
@@ -101,7 +96,7 @@ static void combine_backward(const DvCall *call)
 static void gather_forward(const DvCall *call)
 {
     const DvNode *node = call->node;
-    for (int start = 0, from = 0; start < size_of(call);
+    for (int start = 0, from = 0; start < dv_call_size(call);
          start += node->n_indices, from += node->input_shape.channels)
         for (int i = 0; i < node->n_indices; i++)
             call->y[start + i] = node->indices[i] < 0 ? node->fill : call->x[0][from + node->indices[i]];
@@ -110,7 +105,7 @@ static void gather_forward(const DvCall *call)
 static void gather_backward(const DvCall *call)
 {
     const DvNode *node = call->node;
-    for (int start = 0, from = 0; start < size_of(call);
+    for (int start = 0, from = 0; start < dv_call_size(call);
          start += node->n_indices, from += node->input_shape.channels)
         for (int i = 0; i < node->n_indices; i++)
             if (node->indices[i] >= 0)

@@ -44,9 +44,9 @@ const DvValue *dv_onnx_input(DvOnnxImport *im, gsize index);
 /* The same, if it does not depend on the model's input. */
 const DvValue *dv_onnx_constant(DvOnnxImport *im, gsize index);
 /* Whole numbers, which older opsets give as an attribute and newer ones as an input. Without either,
- * `fallback`. */
+ * NULL. */
 #define DV_NO_INPUT G_MAXSIZE
-const DvValue *dv_onnx_list(DvOnnxImport *im, const char *name, gsize index, const DvValue *fallback);
+const DvValue *dv_onnx_list(DvOnnxImport *im, const char *name, gsize index);
 /* Entry `i` of such a list, clamped like an attribute; `fallback` if there is no list or no such entry. */
 int dv_onnx_at(const DvValue *list, int i, int fallback);
 DvDims dv_onnx_to_dims(DvOnnxImport *im, const DvValue *list);

@@ -53,11 +53,11 @@ const DvValue *dv_onnx_constant(DvOnnxImport *im, gsize index)
     return value;
 }
 
-const DvValue *dv_onnx_list(DvOnnxImport *im, const char *name, gsize index, const DvValue *fallback)
+const DvValue *dv_onnx_list(DvOnnxImport *im, const char *name, gsize index)
 {
     const Pb__Attribute *attribute = dv_onnx_find(im, name);
     if (!attribute)
-        return dv_onnx_has_input(im, index) ? dv_onnx_constant(im, index) : fallback;
+        return dv_onnx_has_input(im, index) ? dv_onnx_constant(im, index) : NULL;
     DvValue *list = dv_build_constant(im->b, DV_DIMS((int)attribute->n_ints), true, NULL);
     for (int i = 0; list && i < list->size; i++)
         dv_value_set(list, i, (double)attribute->ints[i]);

@@ -14,11 +14,11 @@ static const DvValue *import_window(DvOnnxImport *im, const DvValue *x, const Dv
     const int n = x->dims.rank - 2;
     const DvValue *map = to_map(im, x);
     const DvValue *weights = row->op == DV_OP_CONV ? to_map(im, dv_onnx_input(im, 1)) : NULL;
-    const DvValue *kernel = dv_onnx_list(im, "kernel_shape", DV_NO_INPUT, NULL);
-    const DvValue *strides = dv_onnx_list(im, "strides", DV_NO_INPUT, NULL);
-    const DvValue *dilations = dv_onnx_list(im, "dilations", DV_NO_INPUT, NULL);
+    const DvValue *kernel = dv_onnx_list(im, "kernel_shape", DV_NO_INPUT);
+    const DvValue *strides = dv_onnx_list(im, "strides", DV_NO_INPUT);
+    const DvValue *dilations = dv_onnx_list(im, "dilations", DV_NO_INPUT);
     const DvValue *pads =
-        dv_onnx_says(im, "auto_pad", "VALID") ? NULL : dv_onnx_list(im, "pads", DV_NO_INPUT, NULL);
+        dv_onnx_says(im, "auto_pad", "VALID") ? NULL : dv_onnx_list(im, "pads", DV_NO_INPUT);
     const bool lower = dv_onnx_says(im, "auto_pad", "SAME_LOWER");
     DvNode spec = {.op = row->op,
                    .groups = dv_onnx_int(im, "group", 1),
@@ -123,7 +123,7 @@ static const DvValue *import_global_pool(DvOnnxImport *im, const DvValue *x, con
 /* A row's curve is what is summed; with an `op` too, the root of that sum is taken. */
 static const DvValue *import_reduce(DvOnnxImport *im, const DvValue *x, const DvOnnxRow *row)
 {
-    unsigned axes = dv_onnx_to_axes(im, dv_onnx_list(im, "axes", 1, NULL), x->dims.rank);
+    unsigned axes = dv_onnx_to_axes(im, dv_onnx_list(im, "axes", 1), x->dims.rank);
     if (axes == 0 && !dv_onnx_int(im, "noop_with_empty_axes", 0))
         axes = axes_from(0, x->dims.rank);
     const DvValue *terms = row->curve.gain != 0 ? dv_build_curve(im->b, x, row->curve) : x;

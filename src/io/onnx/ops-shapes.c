@@ -41,7 +41,7 @@ static const DvValue *import_flatten(DvOnnxImport *im, const DvValue *x, const D
 
 static const DvValue *import_squeeze(DvOnnxImport *im, const DvValue *x, const DvOnnxRow *row)
 {
-    const unsigned axes = dv_onnx_to_axes(im, dv_onnx_list(im, "axes", 1, NULL), x->dims.rank);
+    const unsigned axes = dv_onnx_to_axes(im, dv_onnx_list(im, "axes", 1), x->dims.rank);
     const bool keeps_batch = im->batch > 1 && !dv_value_is_constant(x);
     DvDims dims = {0};
     for (int i = 0; i < x->dims.rank; i++)
@@ -52,7 +52,7 @@ static const DvValue *import_squeeze(DvOnnxImport *im, const DvValue *x, const D
 
 static const DvValue *import_unsqueeze(DvOnnxImport *im, const DvValue *x, const DvOnnxRow *row)
 {
-    const DvValue *list = dv_onnx_list(im, "axes", 1, NULL);
+    const DvValue *list = dv_onnx_list(im, "axes", 1);
     if (!list || x->dims.rank + list->size > DV_MAX_RANK)
         return dv_onnx_refuse_form(im, "axes");
     DvDims dims = {.rank = x->dims.rank + list->size};
@@ -69,7 +69,7 @@ static const DvValue *import_transpose(DvOnnxImport *im, const DvValue *x, const
         order.sizes[i] = order.rank - 1 - i;
     return dv_build_transpose(
         im->b, x,
-        dv_onnx_find(im, "perm") ? dv_onnx_to_dims(im, dv_onnx_list(im, "perm", DV_NO_INPUT, NULL)) : order);
+        dv_onnx_find(im, "perm") ? dv_onnx_to_dims(im, dv_onnx_list(im, "perm", DV_NO_INPUT)) : order);
 }
 
 static const DvValue *import_concat(DvOnnxImport *im, const DvValue *x, const DvOnnxRow *row)
@@ -82,7 +82,7 @@ static const DvValue *import_concat(DvOnnxImport *im, const DvValue *x, const Dv
 static const DvValue *import_split(DvOnnxImport *im, const DvValue *x, const DvOnnxRow *row)
 {
     const int axis = dv_build_axis(im->b, dv_onnx_int(im, "axis", 0), x->dims.rank);
-    const DvValue *lengths = dv_onnx_list(im, "split", 1, NULL);
+    const DvValue *lengths = dv_onnx_list(im, "split", 1);
     const int count = (int)im->node->n_output;
     const DvValue *first = NULL;
     for (int i = 0, start = 0; !im->b->error && i < count; i++) {
@@ -99,10 +99,10 @@ static const DvValue *import_split(DvOnnxImport *im, const DvValue *x, const DvO
 
 static const DvValue *import_slice(DvOnnxImport *im, const DvValue *x, const DvOnnxRow *row)
 {
-    const DvValue *starts = dv_onnx_list(im, "starts", 1, NULL);
-    const DvValue *ends = dv_onnx_list(im, "ends", 2, NULL);
-    const DvValue *axes = dv_onnx_list(im, "axes", 3, NULL);
-    const DvValue *steps = dv_onnx_list(im, "steps", 4, NULL);
+    const DvValue *starts = dv_onnx_list(im, "starts", 1);
+    const DvValue *ends = dv_onnx_list(im, "ends", 2);
+    const DvValue *axes = dv_onnx_list(im, "axes", 3);
+    const DvValue *steps = dv_onnx_list(im, "steps", 4);
     const int count = dv_onnx_to_dims(im, starts).rank;
     for (int i = 0; x && i < count; i++) {
         const int axis = dv_build_axis(im->b, dv_onnx_at(axes, i, i), x->dims.rank);
@@ -121,8 +121,8 @@ static const DvValue *import_slice(DvOnnxImport *im, const DvValue *x, const DvO
 
 static const DvValue *import_pad(DvOnnxImport *im, const DvValue *x, const DvOnnxRow *row)
 {
-    const DvValue *pads = dv_onnx_list(im, "pads", 1, NULL);
-    const DvValue *axes = dv_onnx_list(im, NULL, 3, NULL);
+    const DvValue *pads = dv_onnx_list(im, "pads", 1);
+    const DvValue *axes = dv_onnx_list(im, NULL, 3);
     const float fill = dv_onnx_scalar(im, "value", 2, 0);
     const DvPadMode mode = dv_onnx_says(im, "mode", "reflect") ? DV_PAD_REFLECT
                            : dv_onnx_says(im, "mode", "edge")  ? DV_PAD_EDGE
@@ -182,7 +182,7 @@ static const DvValue *import_constant(DvOnnxImport *im, const DvValue *x, const 
     if (floats)
         return dv_build_constant(im->b, DV_DIMS((int)floats->n_floats), false, floats->floats);
     if (dv_onnx_find(im, "value_ints"))
-        return dv_onnx_list(im, "value_ints", DV_NO_INPUT, NULL);
+        return dv_onnx_list(im, "value_ints", DV_NO_INPUT);
     if (!whole && !dv_onnx_find(im, "value_float"))
         return dv_onnx_refuse_form(im, "value");
     DvValue *value = dv_build_constant(im->b, (DvDims){0}, whole != NULL, NULL);

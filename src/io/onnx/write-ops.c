@@ -206,7 +206,7 @@ static char *write_pair(DvWriter *w, const DvNode *node, char *x)
     static const char *const names[] = {"Add", "Sub", "Mul", "Div", "Max", "Min", "Pow"};
     char *y = w->outputs[node->inputs[1]];
     char *left = is_map(node->shape) ? to_map(w, x, node->input_shape) : x;
-    return binary(w, names[node->op == DV_OP_ADD ? DV_COMBINE_ADD : node->combine], "", left,
+    return binary(w, names[node->combine], "", left,
                   is_map(node->shape) ? to_map(w, y, node->other_shape) : y);
 }
 

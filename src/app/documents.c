@@ -75,10 +75,11 @@ static void on_changed(GtkWindow *window, DvChanges changes)
 static void save_to(GtkWindow *window, const char *path, const char *then)
 {
     Deed *deed = g_object_get_data(G_OBJECT(window), KEY);
-    if (deed)
-        deed->waits_for_save = then != NULL;
     g_autofree char *named = g_strconcat(path, is_exploration(path) ? "" : "." DV_EXPLORATION_SUFFIX, NULL);
-    if (!is_exploration(path) && g_file_test(named, G_FILE_TEST_EXISTS))
+    const bool refused = !is_exploration(path) && g_file_test(named, G_FILE_TEST_EXISTS);
+    if (deed)
+        deed->waits_for_save = then && !refused;
+    if (refused)
         dv_session_notify(get_session(window), _("%s: The file exists. To replace it, give its whole name."),
                           named);
     else

@@ -45,10 +45,11 @@ static bool run(DvInvocation *call, GError **error)
 
     DvSettings settings;
     g_autoptr(DvSuite) suite = dv_suite_load(call->arguments[0], error);
-    if (!suite || !dv_settings_resolve(suite, &call->choices, &settings, error))
+    if (!suite || !dv_settings_resolve(suite, &call->choices, &settings, error) ||
+        !dv_invocation_check_fence(call, &settings, error))
         return false;
     const bool has_seeds = seeds_path || suite->seeds.path;
-    g_autoptr(DvSeeds) seeds = has_seeds ? dv_open_seeds(suite, seeds_path, NULL, error) : NULL;
+    g_autoptr(DvSeeds) seeds = has_seeds ? dv_open_inputs(suite, seeds_path, error) : NULL;
     g_autoptr(DvRunner) runner = seeds || !has_seeds ? dv_runner_new(suite, call->backend, 1, error) : NULL;
 
     DvBenchResult result;

@@ -176,13 +176,31 @@ void dv_invocation_clear(DvInvocation *call)
     g_free(call->labels);
 }
 
-DvSeeds *dv_open_seeds(const DvSuite *suite, const char *path, const char *labels, GError **error)
+static DvSeeds *tell_of_strays(DvSeeds *seeds)
 {
-    DvSeeds *seeds = dv_suite_open_seeds(suite, path, labels, error);
     g_autofree char *strays = seeds ? dv_seeds_describe_strays(seeds) : NULL;
     if (strays)
         g_printerr("%s\n", strays);
     return seeds;
+}
+
+DvSeeds *dv_open_seeds(const DvSuite *suite, const char *path, const char *labels, GError **error)
+{
+    return tell_of_strays(dv_suite_open_seeds(suite, path, labels, error));
+}
+
+DvSeeds *dv_open_inputs(const DvSuite *suite, const char *path, GError **error)
+{
+    return tell_of_strays(dv_suite_open_inputs(suite, path, error));
+}
+
+bool dv_invocation_check_fence(const DvInvocation *call, const DvSettings *settings, GError **error)
+{
+    return !call->fence || dv_setting_matters(call->fence, settings) ||
+           dv_refuse(
+               error,
+               _("This constraint would not keep to --%s. Add --constraint free or --constraint camera."),
+               call->fence->name);
 }
 
 void dv_print_json(const cJSON *json)

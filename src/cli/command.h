@@ -61,8 +61,12 @@ bool dv_parse_number(const char *option, const char *text, DvSettingKind kind, d
 bool dv_parse_choice(const char *option, const char *text, const char *const *names, int *value,
                      GError **error);
 
-/* As dv_suite_open_seeds(), and tells of the files that were passed over. */
+/* As the suite's own two, and they tell of the files that were passed over. */
 DvSeeds *dv_open_seeds(const DvSuite *suite, const char *path, const char *labels, GError **error);
+DvSeeds *dv_open_inputs(const DvSuite *suite, const char *path, GError **error);
+
+/* Refuses a --mask or --bounds that the constraint would ignore. */
+bool dv_invocation_check_fence(const DvInvocation *call, const DvSettings *settings, GError **error);
 
 void dv_print_json(const cJSON *json);
 

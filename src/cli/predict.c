@@ -45,7 +45,7 @@ static void print_result(const DvSuite *suite, const DvAnswer *answers, const ch
 /* Adds to `results`, or prints if that is NULL. */
 static bool predict(DvRunner *runner, const char *path, int first, cJSON *results, GError **error)
 {
-    g_autoptr(DvSeeds) inputs = dv_open_seeds(runner->suite, path, NULL, error);
+    g_autoptr(DvSeeds) inputs = dv_open_inputs(runner->suite, path, error);
     if (!inputs)
         return false;
 

@@ -22,14 +22,9 @@ static DvRecorder *start(const DvInvocation *call, const char *folder, DvMeans m
     }
     DvSettings settings;
     g_autoptr(DvSuite) suite = dv_suite_load(call->arguments[0], error);
-    if (!suite || !dv_settings_resolve(suite, &call->choices, &settings, error))
+    if (!suite || !dv_settings_resolve(suite, &call->choices, &settings, error) ||
+        !dv_invocation_check_fence(call, &settings, error))
         return NULL;
-    if (call->fence && !dv_setting_matters(call->fence, &settings)) {
-        dv_set_input_error(
-            error, _("This constraint would not keep to --%s. Add --constraint free or --constraint camera."),
-            call->fence->name);
-        return NULL;
-    }
     g_autoptr(DvSeeds) seeds = dv_open_seeds(suite, call->seeds, call->labels, error);
     return seeds ? dv_recorder_start(folder, suite, seeds, &settings, means, error) : NULL;
 }

@@ -112,7 +112,13 @@ static bool run(DvInvocation *call, GError **error)
     g_autoptr(DvSuite) suite = dv_suite_load(call->arguments[0], error);
     g_autoptr(DvSeeds) seeds = suite ? dv_open_seeds(suite, call->seeds, call->labels, error) : NULL;
     g_autoptr(DvSweep) sweep = seeds ? dv_sweep_new(suite, seeds, &call->choices, axes, error) : NULL;
-    g_autoptr(DvRunner) runner = sweep ? dv_runner_new(suite, call->backend, 1, error) : NULL;
+    if (!sweep)
+        return false;
+    const DvSweepResult *result = dv_sweep_get_result(sweep);
+    for (int cell = 0; cell < result->n_cells; cell++)
+        if (!dv_invocation_check_fence(call, &result->cells[cell].settings, error))
+            return false;
+    g_autoptr(DvRunner) runner = dv_runner_new(suite, call->backend, 1, error);
     g_autoptr(DvCrew) crew = runner ? dv_crew_new(runner, call->threads, 1, cancellable, error) : NULL;
     return crew && carry_out(call, sweep, crew, error);
 }

@@ -86,7 +86,7 @@ static bool run(DvInvocation *call, GError **error)
                                                  : suite->seeds.path;
     const bool with_seeds = (moved_seeds || (path && g_file_test(path, G_FILE_TEST_EXISTS))) &&
                             dv_description_check_models(description, suite, NULL);
-    g_autoptr(DvSeeds) seeds = with_seeds ? dv_open_seeds(suite, path, NULL, error) : NULL;
+    g_autoptr(DvSeeds) seeds = with_seeds ? dv_open_inputs(suite, path, error) : NULL;
     g_auto(DvVerification) result = {0};
     if ((with_seeds && !seeds) || !dv_verify(description, suite, call->backend, seeds, &result, error))
         return false;

@@ -301,7 +301,8 @@ void dv_suite_unref(DvSuite *suite)
     g_atomic_rc_box_release_full(suite, suite_clear);
 }
 
-DvSeeds *dv_suite_open_seeds(const DvSuite *suite, const char *path, const char *labels, GError **error)
+static DvSeeds *open_seeds(const DvSuite *suite, const char *path, const char *labels, int n_classes,
+                           GError **error)
 {
     if (!path && !suite->seeds.path) {
         dv_set_input_error(error, _("%s: The suite names no seeds. Add “seeds” to it, or give --seeds."),
@@ -313,7 +314,16 @@ DvSeeds *dv_suite_open_seeds(const DvSuite *suite, const char *path, const char 
         .labels = labels ? dv_path_resolve(NULL, labels) : g_strdup(path ? NULL : suite->seeds.labels),
     };
     return dv_seeds_open(
-        &source,
-        (DvSeedRules){suite->input, suite->fit, suite->n_classes, (const char *const *)suite->classes},
+        &source, (DvSeedRules){suite->input, suite->fit, n_classes, (const char *const *)suite->classes},
         error);
+}
+
+DvSeeds *dv_suite_open_seeds(const DvSuite *suite, const char *path, const char *labels, GError **error)
+{
+    return open_seeds(suite, path, labels, suite->n_classes, error);
+}
+
+DvSeeds *dv_suite_open_inputs(const DvSuite *suite, const char *path, GError **error)
+{
+    return open_seeds(suite, path, NULL, 0, error);
 }

@@ -43,6 +43,8 @@ GStrv dv_suite_list_bundled(void);
 
 /* Opens the seeds at `path`, with `labels` if given, or else the suite's own. */
 DvSeeds *dv_suite_open_seeds(const DvSuite *suite, const char *path, const char *labels, GError **error);
+/* The same for their pixels alone, so that labels cannot be in the way. */
+DvSeeds *dv_suite_open_inputs(const DvSuite *suite, const char *path, GError **error);
 
 /* The "mean" and "std" of an object, for up to three channels. They default to 0 and 1. */
 bool dv_suite_read_scaling(const cJSON *json, DvShape shape, float mean[3], float std[3], GError **error);

@@ -95,6 +95,18 @@ static void test_sub_folders(void)
     dv_test_assert_refused(&error, "seeds", "“dog” is no class");
 }
 
+static void test_unused(void)
+{
+    const char *digit = dv_test_source("tests/findings/format-1/run/images/000001-seed.png");
+    dv_test_copy(digit, "seeds/2/a.png", G_MAXSIZE);
+    dv_test_copy(digit, "seeds/misc/b.png", G_MAXSIZE);
+    write_text("labels.csv", "a.png,2\nb.png,2\n");
+    dv_test_json("run digits --seeds seeds --labels labels.csv --constraint free --out run");
+    g_assert_cmpfloat(dv_test_number(dv_test_json("verify run"), "confirmed"), ==, 2);
+    g_assert_cmpfloat(dv_test_number(dv_test_json("predict digits seeds"), "results.1.models.0.class"), ==,
+                      2);
+}
+
 static void test_names(void)
 {
     static const char *const forms[] = {"cat\nHund, groß\n鳥\n", "\uFEFFcat \r\nHund, groß\r\n\r\n鳥",
@@ -113,5 +125,6 @@ int main(int argc, char **argv)
     g_test_add_func("/labels/an-array-holds-indices-or-one-hot-rows", test_arrays);
     g_test_add_func("/labels/sub-folders-count-by-name-or-else-by-order", test_sub_folders);
     g_test_add_func("/labels/class-names-read-the-same-however-they-were-saved", test_names);
+    g_test_add_func("/labels/a-command-that-needs-none-does-not-read-them", test_unused);
     return g_test_run();
 }

@@ -218,7 +218,7 @@ static const DvValue *import_cast(DvOnnxImport *im, const DvValue *x, const DvOn
     const bool integer = like ? like->integer : dv_onnx_get_type(code).kind >= DV_NUMBER_SIGNED;
     if (dv_onnx_get_type(code).size == 0 || (integer && !dv_value_is_constant(x)))
         return dv_onnx_refuse_form(im, "to");
-    DvValue *y = dv_value_is_constant(x) && integer != x->integer
+    DvValue *y = dv_value_is_constant(x) && (integer != x->integer || code == 9)
                      ? dv_build_constant(im->b, x->dims, integer, NULL)
                      : NULL;
     for (int i = 0; y && i < y->size; i++)

@@ -5,6 +5,7 @@
     <file>ui/assistant.ui</file>
     <file>ui/axis-row.ui</file>
     <file>ui/campaign-bar.ui</file>
+    <file>ui/download-dialog.ui</file>
     <file>ui/explore-page.ui</file>
     <file>ui/export-dialog.ui</file>
     <file>ui/filter-view.ui</file>
@@ -14,6 +15,7 @@
     <file>ui/inspector.ui</file>
     <file>ui/main-window.ui</file>
     <file>ui/model-card.ui</file>
+    <file>ui/rules-table.ui</file>
     <file>ui/saved-view.ui</file>
     <file>ui/seed-picker.ui</file>
     <file>ui/setting-row.ui</file>

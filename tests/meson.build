@@ -3,7 +3,12 @@ support_args = [
   '-DDV_BUILD_DIR="@0@"'.format(meson.project_build_root()),
 ]
 support = declare_dependency(
-  link_with: static_library('support', 'support/runs.c', 'support/support.c', c_args: support_args, dependencies: engine),
+  link_with: static_library(
+    'support',
+    files('support/runs.c', 'support/server.c', 'support/support.c', 'support/tables.c'),
+    c_args: support_args,
+    dependencies: engine,
+  ),
   include_directories: include_directories('.'),
   compile_args: support_args,
   dependencies: engine,
@@ -22,6 +27,7 @@ test_env = {
 }
 
 foreach name : [
+  'suite/domains',
   'search/yield',
   'io/models',
   'search/settings',
@@ -32,6 +38,8 @@ foreach name : [
   'graph/twin',
   'backend/operators',
   'io/image',
+  'io/feature-table',
+  'io/fetch',
   'io/onnx',
   'io/onnx-operators',
   'suite/seeds',
@@ -45,6 +53,8 @@ foreach name : [
   'search/own-constraints',
   'search/campaign',
   'search/sweep',
+  'search/rules',
+  'search/values',
   'findings/catalog',
   'findings/resume',
   'findings/verify',
@@ -57,6 +67,9 @@ foreach name : [
   program = executable(name.underscorify(), name + '.c', dependencies: [support, draw])
   test(name, program, suite: name.split('/')[0], protocol: 'tap', env: test_env, depends: cli, timeout: 600)
 endforeach
+
+photos = executable('suite_photos', 'suite/photos.c', dependencies: support)
+test('suite/photos', photos, suite: 'photos', protocol: 'tap', env: test_env, depends: cli, timeout: 600, priority: 1)
 
 mutations = executable('fuzz_mutations', 'fuzz/mutations.c', 'fuzz/readers.c', dependencies: support)
 test('fuzz/mutations', mutations, suite: 'fuzz', protocol: 'tap', env: test_env, depends: cli, timeout: 600)
@@ -76,7 +89,7 @@ if adwaita.found()
     link_with: static_library('harness', 'app/harness.c', dependencies: [support, app]),
     dependencies: [support, app],
   )
-  foreach name : ['app/campaign', 'app/assistant', 'app/saving', 'app/explore', 'app/pointer', 'app/opening']
+  foreach name : ['app/domains', 'app/campaign', 'app/assistant', 'app/saving', 'app/explore', 'app/pointer', 'app/opening']
     program = executable(name.underscorify(), name + '.c', dependencies: harness)
     test(
       name,

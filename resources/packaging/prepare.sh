@@ -15,6 +15,7 @@ engine  module:gio-2.0           libglib2.0-dev       glib2-devel
 engine  module:libcjson          libcjson-dev         cjson-devel
 engine  module:libprotobuf-c     libprotobuf-c-dev    protobuf-c-devel
 engine  header:stb/stb_image.h   libstb-dev           stb-devel
+engine  module:libcurl           libcurl4-openssl-dev libcurl-devel
 engine  module:libjpeg           libjpeg-dev          libjpeg-turbo-devel
 engine  module:pangocairo        libpango1.0-dev      pango-devel
 engine  module:zlib              zlib1g-dev           zlib-devel

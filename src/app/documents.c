@@ -2,6 +2,7 @@
 
 #include "app/assistant/assistant-actions.h"
 #include "app/chooser.h"
+#include "app/model/downloader.h"
 #include "app/model/review.h"
 #include "findings/exploration.h"
 #include "io/model.h"
@@ -11,7 +12,8 @@
 
 /* Something that would drop Explore's findings. With neither a path nor a finding, it closes the window. */
 typedef struct {
-    char *path, *seeds;
+    char *path;
+    DvSource seeds;
     DvCatalog *catalog;
     const DvFinding *finding;
     bool waits_for_save;
@@ -22,7 +24,7 @@ static void deed_free(gpointer data)
     Deed *deed = data;
     g_clear_pointer(&deed->catalog, dv_catalog_unref);
     g_free(deed->path);
-    g_free(deed->seeds);
+    dv_source_clear(&deed->seeds);
     g_free(deed);
 }
 
@@ -48,7 +50,7 @@ static void carry_out(GtkWindow *window)
     else if (is_exploration(deed->path))
         dv_session_open_exploration(get_session(window), deed->path);
     else
-        dv_session_open(get_session(window), deed->path, deed->seeds);
+        dv_session_open_with(get_session(window), deed->path, &deed->seeds);
     deed_free(deed);
 }
 
@@ -142,17 +144,27 @@ static void open_run(GtkWindow *window, const char *folder, const char *detail)
     g_action_group_change_action_state(G_ACTION_GROUP(window), "page", g_variant_new_string("findings"));
 }
 
-void dv_documents_open(DvMainWindow *self, const char *path, const char *seeds)
+void dv_documents_open_with(DvMainWindow *self, const char *path, const DvSource *seeds)
 {
+    g_autoptr(DvOffer) needed = dv_offer_find_needed(path);
     GtkWindow *window = GTK_WINDOW(self);
     g_autofree char *name = g_path_get_basename(path);
     g_autofree char *folder = g_str_equal(name, DV_RUN_FILE) ? g_path_get_dirname(path) : g_strdup(path);
-    if (holds(folder, DV_RUN_FILE) || holds(folder, dv_list_get_file(DV_LIST_FINDINGS)))
+    if (needed)
+        dv_downloader_set_offer(dv_session_get_state(get_session(window))->downloader, needed);
+    else if (holds(folder, DV_RUN_FILE) || holds(folder, dv_list_get_file(DV_LIST_FINDINGS)))
         open_run(window, folder, NULL);
     else if (dv_model_has_known_name(path))
         dv_assistant_take(self, path);
-    else if (!propose(window, (Deed){.path = g_strdup(path), .seeds = g_strdup(seeds)}))
+    else if (!propose(window, (Deed){.path = g_strdup(path),
+                                     .seeds = {g_strdup(seeds->path), g_strdup(seeds->labels)}}))
         carry_out(window);
+}
+
+void dv_documents_open(DvMainWindow *self, const char *path, const char *seeds)
+{
+    g_auto(DvSource) source = {.path = g_strdup(seeds)};
+    dv_documents_open_with(self, path, &source);
 }
 
 static void open_any(GtkWindow *window, const char *path, const char *detail)

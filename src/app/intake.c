@@ -21,7 +21,7 @@ static void take_paths(DvMainWindow *window, const char *const *paths)
     const DvSuite *suite = dv_session_get_state(dv_main_window_get_session(window))->suite;
     if (paths[1])
         dv_session_notify(dv_main_window_get_session(window),
-                          _("Drop one image, or the folder that holds them all."));
+                          _("Drop one file of seeds, or the folder that holds them all."));
     else if (dv_documents_is_one(paths[0]))
         dv_documents_open(window, paths[0], NULL);
     else if (suite)

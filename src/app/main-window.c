@@ -3,6 +3,7 @@
 #include "app/actions.h"
 #include "app/assistant/assistant-actions.h"
 #include "app/documents.h"
+#include "app/download-dialog.h"
 #include "app/explore/explore-page.h"
 #include "app/explore/keys.h"
 #include "app/explore/mask-painter.h"
@@ -139,8 +140,10 @@ static void list_bundled(DvMainWindow *self)
 {
     g_auto(GStrv) names = dv_suite_list_bundled();
     for (int i = 0; names[i]; i++) {
-        g_autofree char *label = g_strdup_printf("%c%s", g_ascii_toupper(names[i][0]), names[i] + 1);
-        dv_menu_append(self->bundled, label, "win.open-path", names[i]);
+        g_autofree char *path = dv_suite_locate(names[i], NULL, NULL);
+        g_autoptr(cJSON) suite = path ? dv_json_load(path, DV_SUITE_FORMAT, NULL) : NULL;
+        dv_menu_append(self->bundled, dv_json_peek_string(suite, "name", names[i]), "win.open-path",
+                       names[i]);
     }
 }
 
@@ -191,6 +194,7 @@ static void dv_main_window_init(DvMainWindow *self)
     dv_mask_actions_add(G_ACTION_MAP(self));
     dv_documents_add(self);
     dv_assistant_actions_add(self);
+    dv_download_actions_add(self);
     dv_intake_add(self);
     dv_export_actions_add(self);
     dv_figures_add(self, self->content);

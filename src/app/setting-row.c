@@ -17,6 +17,7 @@ struct _DvSettingRow {
     DvSession *session;
     const DvSetting *setting;
     GArray *choices; /* The values that a drop-down lists, or NULL if they count up */
+    double unit;     /* What the slider's range is multiplied by in this suite */
     double shown;    /* The value in the entry */
     bool syncing, sliding;
 };
@@ -63,7 +64,7 @@ static void on_slid(DvSettingRow *self)
         return;
     self->sliding = true;
     dv_session_set(self->session, self->setting,
-                   from_slider(self->setting, gtk_range_get_value(self->slider)));
+                   self->unit * from_slider(self->setting, gtk_range_get_value(self->slider)));
     self->sliding = false;
 }
 
@@ -149,7 +150,7 @@ static void show_value(DvSettingRow *self, double value)
         g_autofree char *text = dv_setting_format(self->setting, value);
         dv_entry_print(GTK_ENTRY(self->control), "%s", text);
         if (!self->sliding && self->setting->slider.high > 0)
-            gtk_range_set_value(self->slider, to_slider(self->setting, value));
+            gtk_range_set_value(self->slider, to_slider(self->setting, value / self->unit));
     }
     self->shown = value;
 }
@@ -162,6 +163,10 @@ static void on_changed(DvSettingRow *self, DvChanges changes)
         return;
 
     self->syncing = true;
+    if (changes & DV_CHANGED_SUITE) {
+        self->unit = dv_setting_get_unit(setting, state->suite);
+        self->shown = NAN;
+    }
     if (lists_names(setting) && (changes & DV_CHANGED_SUITE))
         list_names(self, state->suite);
     if (is_constraint(setting) && (changes & DV_CHANGED_SUITE))
@@ -172,7 +177,9 @@ static void on_changed(DvSettingRow *self, DvChanges changes)
 
     const bool resets = !(GTK_IS_DROP_DOWN(self->control) && setting->place == DV_SHOWN_FIRST);
     gtk_widget_set_visible(self->reset, resets && dv_session_is_changed(self->session, setting));
-    gtk_widget_set_visible(GTK_WIDGET(self), dv_setting_matters(setting, &state->orders.settings));
+    gtk_widget_set_visible(GTK_WIDGET(self),
+                           dv_setting_matters(setting, &state->orders.settings) &&
+                               dv_setting_is_in_scope(setting, &state->suite->task, state->suite->features));
 }
 
 static GtkWidget *make_drop_down(const DvSetting *setting)
@@ -215,6 +222,7 @@ GtkWidget *dv_setting_row_new(DvSession *session, const DvSetting *setting)
     self->session = g_object_ref(session);
     self->setting = setting;
     self->shown = NAN;
+    self->unit = 1;
     add_control(self);
 
     gtk_label_set_text(self->title, _(setting->label));

@@ -17,6 +17,8 @@ typedef struct {
 typedef struct {
     const DvNetwork *network;
     int capacity;
+    guint64 noise; /* Training sets it for each example, and it decides what dropouts drop. With 0 they keep
+                      all */
 } DvPass;
 
 #define DV_WHOLE_MAP (-1)

@@ -68,7 +68,9 @@ static double count_packed_floats(const DvNode *node)
     const double taps = node->op == DV_OP_CONV ? node->window.y.size * node->window.x.size : 1;
     const double inputs = node->n_weights / taps / node->units;
     const double groups = inputs == 1 && node->groups == node->units ? 1 : MAX(node->groups, 1);
-    return taps * (inputs * (node->units + groups * DV_HOST_SLACK) + (inputs + DV_HOST_SLACK) * node->units);
+    const bool packs_backward = node->op == DV_OP_CONV || inputs < DV_HOST_LONG_INPUT;
+    return taps * (inputs * (node->units + groups * DV_HOST_SLACK) +
+                   packs_backward * (inputs + DV_HOST_SLACK) * node->units);
 }
 
 DvNetwork *dv_host_network_new(const DvBackend *backend, const DvGraph *graph, GError **error)
@@ -117,7 +119,7 @@ DvPass *dv_host_pass_new(const DvNetwork *network, int capacity, GError **error)
         return NULL;
 
     Pass *self = g_new0(Pass, 1);
-    self->pass = (DvPass){network, capacity};
+    self->pass = (DvPass){network, capacity, 0};
     self->network = host;
     self->values = dv_host_floats_new(host->item_size * capacity);
     self->gradients = dv_host_floats_new(host->item_size);
@@ -185,6 +187,7 @@ static DvCall make_call(const Pass *self, int item, int index)
     DvCall call = {
         .node = node_of(self, index),
         .prepared = &self->network->slots[index].prepared,
+        .noise = self->pass.noise,
         .scratch = self->scratch,
         .indices = self->indices,
         .y = values_of(self, item, index),

@@ -7,6 +7,10 @@
 /* Every buffer is followed by this many floats, which a kernel may read and overwrite. */
 #define DV_HOST_SLACK 32
 
+/* A dense layer with this many inputs has rows long enough to read in place, and packs only its forward pass.
+ */
+#define DV_HOST_LONG_INPUT 16384
+
 /* A matrix of weights in the order that a kernel reads it, and where in the input each row applies. */
 typedef struct {
     float *values;
@@ -32,6 +36,7 @@ typedef struct {
     const float *dy; /* NULL going forward */
     float *dx[DV_MAX_NODE_INPUTS];
     float *dweights, *dbias;
+    guint64 noise; /* The pass's */
 } DvCall;
 
 static inline int dv_call_size(const DvCall *call)

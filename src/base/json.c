@@ -268,11 +268,30 @@ bool dv_json_get_floats(const cJSON *object, const char *key, DvNeed need, int c
         return true;
 
     const int given = cJSON_IsArray(item) ? cJSON_GetArraySize(item) : 1;
-    for (int i = 0; i < count; i++) {
-        const cJSON *number = cJSON_IsArray(item) ? cJSON_GetArrayItem(item, given == 1 ? 0 : i) : item;
+    const cJSON *number = cJSON_IsArray(item) ? item->child : item;
+    for (int i = 0; i < count; i++, number = given == 1 ? number : number->next) {
         if ((given != 1 && given != count) || !is_between(number, -G_MAXFLOAT, G_MAXFLOAT))
-            return dv_refuse(error, _("“%s” must be one number, or one for each channel (%d)."), key, count);
+            return dv_refuse(error, _("“%s” must be one number, or one for each channel or feature (%d)."),
+                             key, count);
         values[i] = (float)number->valuedouble;
+    }
+    return true;
+}
+
+bool dv_json_get_names(const cJSON *json, const char *key, GStrv *names, GError **error)
+{
+    const cJSON *array = NULL;
+    if (!dv_json_get_array(json, key, DV_OPTIONAL, &array, error))
+        return false;
+    if (!array)
+        return true;
+
+    *names = g_new0(char *, cJSON_GetArraySize(array) + 1);
+    int count = 0;
+    for (const cJSON *item = array->child; item; item = item->next) {
+        if (!cJSON_IsString(item))
+            return dv_refuse(error, _("Each entry of “%s” must be text in quotation marks."), key);
+        (*names)[count++] = g_utf8_make_valid(item->valuestring, -1);
     }
     return true;
 }

@@ -54,6 +54,9 @@ bool dv_json_get_ints(const cJSON *object, const char *key, int count, int *valu
 bool dv_json_get_floats(const cJSON *object, const char *key, DvNeed need, int count, float *values,
                         GError **error);
 
+/* A list of strings, which stays NULL if the key is left out. Free it even after a failure. */
+bool dv_json_get_names(const cJSON *json, const char *key, GStrv *names, GError **error);
+
 /* The string or number under a key, or `fallback`, for what may be missing or wrong without harm. */
 const char *dv_json_peek_string(const cJSON *object, const char *key, const char *fallback);
 double dv_json_peek_number(const cJSON *object, const char *key, double fallback);

@@ -13,10 +13,14 @@
 #define DV_MAX_MODELS 16                    /* in one suite */
 #define DV_MAX_JSON_DEPTH 64                /* nested arrays and objects */
 #define DV_MAX_JSON_BYTES (64u << 20)       /* in one JSON file */
+#define DV_MAX_TEXT_BYTES (256u << 20)      /* in a CSV file or a list, once unpacked */
+#define DV_MAX_COLUMNS 100000               /* features in a table */
+#define DV_MAX_VOCABULARY 10000000          /* features that lists can name */
 #define DV_MAX_FILE_BYTES ((gsize)G_MAXINT) /* in any other file, once unpacked */
 #define DV_MAX_TIMELINE_BYTES (1u << 30)    /* in the window's steps of one ascent */
 #define DV_MAX_THREADS 1024
 #define DV_MAX_BATCH 65536
+#define DV_MAX_SYNTHETIC 1000000
 #define DV_MAX_EPOCHS 10000
 
 /* Refuses a need for more memory than the machine, or the process's own limit, can meet. */

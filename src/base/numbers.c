@@ -45,3 +45,15 @@ float dv_number_round_to_half(float value)
     const float unit = ldexpf(1, MAX(exponent, -13) - 11);
     return fabsf(value) > LARGEST_HALF ? copysignf(LARGEST_HALF, value) : rintf(value / unit) * unit;
 }
+
+guint16 dv_number_to_half(float value)
+{
+    const float size = fabsf(dv_number_round_to_half(value));
+    if (isnan(size))
+        return 0x7e00;
+    int exponent = -13;
+    if (size >= 0x1p-14F)
+        frexpf(size, &exponent);
+    /* A normal number's leading 1 carries into the exponent's bits. */
+    return (guint16)((value < 0) << 15 | (((exponent + 13) << 10) + (int)ldexpf(size, 11 - exponent)));
+}

@@ -20,3 +20,6 @@ typedef struct {
 double dv_number_read(DvNumberType type, const guint8 *bytes);
 /* The nearest float16, or the largest. */
 float dv_number_round_to_half(float value);
+
+/* The bits of that float16. */
+guint16 dv_number_to_half(float value);

@@ -1,4 +1,5 @@
 #include "base/random.h"
+#include <math.h>
 
 uint64_t dv_random_next(DvRandom *random)
 {
@@ -25,4 +26,10 @@ int dv_random_below(DvRandom *random, int count)
 float dv_random_between(DvRandom *random, float low, float high)
 {
     return low + (high - low) * (float)(dv_random_next(random) >> 40) * 0x1p-24F;
+}
+
+double dv_random_normal(DvRandom *random)
+{
+    const double radius = sqrt(-2 * log(1.0 - dv_random_between(random, 0, 1)));
+    return radius * cos(2 * M_PI * dv_random_between(random, 0, 1));
 }

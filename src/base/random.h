@@ -18,3 +18,6 @@ int dv_random_below(DvRandom *random, int count);
 
 /* A number in [low, high). */
 float dv_random_between(DvRandom *random, float low, float high);
+
+/* From the normal distribution with a mean of 0 and a deviation of 1. */
+double dv_random_normal(DvRandom *random);

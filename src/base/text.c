@@ -58,3 +58,26 @@ bool dv_text_has_ending(const char *name, const char *const *endings)
     g_autofree char *ending = g_ascii_strdown(dot ? dot + 1 : "", -1);
     return dv_text_index(endings, ending) >= 0;
 }
+
+char *dv_text_fold(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *lower = g_utf8_casefold(valid, -1);
+    return g_strdelimit(g_utf8_normalize(lower, -1, G_NORMALIZE_ALL_COMPOSE), "\\", '/');
+}
+
+const char *dv_text_from_number(char text[G_ASCII_DTOSTR_BUF_SIZE], double number)
+{
+    static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
+    for (gsize i = 0; i < G_N_ELEMENTS(formats); i++)
+        if (g_ascii_strtod(g_ascii_formatd(text, G_ASCII_DTOSTR_BUF_SIZE, formats[i], number), NULL) ==
+            number)
+            break;
+    return text;
+}
+
+double dv_round_to_digits(double number, const char *format)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    return g_ascii_strtod(g_ascii_formatd(text, sizeof text, format, number), NULL);
+}

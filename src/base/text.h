@@ -1,6 +1,7 @@
 /* Small helpers for names that people type. Lists of names end with NULL. */
 #pragma once
 
+#include <glib.h>
 #include <stdbool.h>
 
 /* The index of `name` in `names`, or -1. */
@@ -17,3 +18,12 @@ bool dv_text_to_number(const char *text, double *number);
 
 /* Whether a file's name ends in a dot and one of `endings`, in any letter case. */
 bool dv_text_has_ending(const char *name, const char *const *endings);
+
+/* The same for any letter case, either way of writing an accent, and either slash. Free the result. */
+char *dv_text_fold(const char *text);
+
+/* The fewest digits that read back as the same double, with a decimal point in every locale. */
+const char *dv_text_from_number(char text[G_ASCII_DTOSTR_BUF_SIZE], double number);
+
+/* The number that is left after printing with a format such as "%.6g". */
+double dv_round_to_digits(double number, const char *format);

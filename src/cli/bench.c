@@ -32,19 +32,21 @@ static bool run(DvInvocation *call, GError **error)
          N_("How many inputs to step at once, over all threads; 1 by default."), "N"},
         {"seconds", 0, 0, G_OPTION_ARG_STRING, &seconds_text, N_("For how long to step; 2 by default."), "X"},
         {"seeds", 0, 0, G_OPTION_ARG_FILENAME, &seeds_path,
-         N_("An IDX file, an image or a folder of images, in place of the suite's seeds."), N_("PATH")},
+         N_("A file or a folder of inputs, in place of the suite's seeds."), N_("PATH")},
         G_OPTION_ENTRY_NULL,
     };
     int batch = 1;
     double seconds = 2;
-    dv_choices_set(&call->choices, dv_setting_find("constraint"), DV_CONSTRAINT_FREE);
+
     if (!dv_invocation_parse(call, options, error) ||
         !dv_parse_count("--batch", batch_text, DV_MAX_BATCH, &batch, error) ||
         !dv_parse_number("--seconds", seconds_text, DV_KIND_NUMBER, 3600, &seconds, error))
         return false;
 
     DvSettings settings;
-    g_autoptr(DvSuite) suite = dv_suite_load(call->arguments[0], error);
+    g_autoptr(DvSuite) suite = dv_open_suite(call->arguments[0], NULL, error);
+    if (suite && !suite->features && !dv_choices_have(&call->choices, "constraint"))
+        dv_choices_set(&call->choices, dv_setting_find("constraint"), DV_CONSTRAINT_FREE);
     if (!suite || !dv_settings_resolve(suite, &call->choices, &settings, error) ||
         !dv_invocation_check_fence(call, &settings, error))
         return false;

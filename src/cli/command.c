@@ -126,7 +126,7 @@ bool dv_invocation_parse(DvInvocation *call, const GOptionEntry *own, GError **e
     };
     const GOptionEntry for_seeds[] = {
         {"seeds", 0, 0, G_OPTION_ARG_FILENAME, &call->seeds,
-         N_("An image, a folder of images, or an IDX, npy or CIFAR file, in place of the suite's seeds."),
+         N_("An image, a CSV, IDX, npy or CIFAR file, or a folder, in place of the suite's seeds."),
          N_("PATH")},
         {"labels", 0, 0, G_OPTION_ARG_FILENAME, &call->labels,
          N_("A CSV, IDX or npy file with a label for each seed."), N_("FILE")},
@@ -197,10 +197,12 @@ DvSeeds *dv_open_inputs(const DvSuite *suite, const char *path, GError **error)
 bool dv_invocation_check_fence(const DvInvocation *call, const DvSettings *settings, GError **error)
 {
     return !call->fence || dv_setting_matters(call->fence, settings) ||
-           dv_refuse(
-               error,
-               _("This constraint would not keep to --%s. Add --constraint free or --constraint camera."),
-               call->fence->name);
+           dv_refuse(error,
+                     settings->constraint == DV_CONSTRAINT_RULES
+                         ? _("--%s is for images. Features keep to their rules.")
+                         : _("This constraint would not keep to --%s. Add --constraint free or --constraint "
+                             "camera."),
+                     call->fence->name);
 }
 
 void dv_print_json(const cJSON *json)

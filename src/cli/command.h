@@ -46,7 +46,7 @@ struct DvInvocation {
 
 extern const DvCommand dv_run_command, dv_predict_command, dv_coverage_command, dv_verify_command,
     dv_inspect_command, dv_bench_command, dv_train_command, dv_merge_command, dv_sweep_command,
-    dv_twin_command, dv_suite_command, dv_export_command;
+    dv_twin_command, dv_suite_command, dv_export_command, dv_synthesize_command, dv_download_command;
 
 /* Reads the command line. `own` lists the options that only this command has, or is NULL. */
 bool dv_invocation_parse(DvInvocation *call, const GOptionEntry *own, GError **error);
@@ -60,6 +60,10 @@ bool dv_parse_number(const char *option, const char *text, DvSettingKind kind, d
                      GError **error);
 bool dv_parse_choice(const char *option, const char *text, const char *const *names, int *value,
                      GError **error);
+
+/* As dv_suite_load(), and it first downloads the models that a bundled suite lacks. `cancellable` may be
+ * NULL. */
+DvSuite *dv_open_suite(const char *where, GCancellable *cancellable, GError **error);
 
 /* As the suite's own two, and they tell of the files that were passed over. */
 DvSeeds *dv_open_seeds(const DvSuite *suite, const char *path, const char *labels, GError **error);

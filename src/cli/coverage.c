@@ -29,7 +29,7 @@ static bool run(DvInvocation *call, GError **error)
         return dv_refuse(error, _("“%s” cannot be “%s”. Choose from: %s."), "--criterion", criterion, "nc");
 
     DvSettings settings;
-    g_autoptr(DvSuite) suite = dv_suite_load(call->arguments[0], error);
+    g_autoptr(DvSuite) suite = dv_open_suite(call->arguments[0], NULL, error);
     if (!suite || !dv_settings_resolve(suite, &call->choices, &settings, error))
         return false;
     g_autoptr(DvSeeds) seeds = dv_open_seeds(suite, call->seeds, call->labels, error);

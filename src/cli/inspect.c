@@ -1,5 +1,7 @@
 #include "cli/command.h"
 #include "cli/model-options.h"
+#include "graph/fuse.h"
+#include "io/architecture.h"
 
 static const char *const layout_names[] = {
     [DV_LAYOUT_FLAT] = "flat", [DV_LAYOUT_NCHW] = "nchw", [DV_LAYOUT_NHWC] = "nhwc"};
@@ -113,6 +115,22 @@ static void print_parts(const DvModelFile *file, bool as_json, const char *troub
     g_printerr("%s\n", trouble);
 }
 
+/* A recipe has layers to list before there are any weights. */
+static bool load(DvModelFile *file, const char *name, GError **error)
+{
+    g_autofree char *path = dv_architecture_locate(NULL, name);
+    if (!g_str_has_suffix(path, ".json") ||
+        (g_file_test(name, G_FILE_TEST_EXISTS) && !g_str_has_suffix(name, ".json")))
+        return dv_model_file_load(file, name, error);
+    file->checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    file->graph = dv_architecture_load(path, file->checksum, error);
+    if (!file->graph)
+        return false;
+    file->layout = dv_shape_positions(file->graph->nodes[0].shape) > 1 ? DV_LAYOUT_NCHW : DV_LAYOUT_FLAT;
+    dv_graph_fuse(file->graph);
+    return true;
+}
+
 static bool run(DvInvocation *call, GError **error)
 {
     g_auto(DvModelOptions) given = {0};
@@ -122,7 +140,7 @@ static bool run(DvInvocation *call, GError **error)
         return false;
 
     g_autoptr(GError) trouble = NULL;
-    if (!dv_model_file_load(&file, call->arguments[0], &trouble)) {
+    if (!load(&file, call->arguments[0], &trouble)) {
         if (!file.parts || dv_model_file_check_parts(&file, NULL)) {
             g_propagate_error(error, g_steal_pointer(&trouble));
             return false;
@@ -143,7 +161,7 @@ static bool run(DvInvocation *call, GError **error)
 
 const DvCommand dv_inspect_command = {
     .name = "inspect",
-    .arguments = N_("MODEL"),
+    .arguments = N_("MODEL | RECIPE"),
     .summary = N_("List the layers and neurons of a model."),
     .least_arguments = 1,
     .most_arguments = 1,

@@ -9,9 +9,10 @@
 #include "config.h"
 
 static const DvCommand *const commands[] = {
-    &dv_run_command,   &dv_verify_command,  &dv_export_command,   &dv_merge_command,
-    &dv_sweep_command, &dv_predict_command, &dv_coverage_command, &dv_inspect_command,
-    &dv_suite_command, &dv_twin_command,    &dv_bench_command,    &dv_train_command,
+    &dv_run_command,        &dv_verify_command,   &dv_export_command,   &dv_merge_command,
+    &dv_sweep_command,      &dv_predict_command,  &dv_coverage_command, &dv_inspect_command,
+    &dv_suite_command,      &dv_twin_command,     &dv_bench_command,    &dv_train_command,
+    &dv_synthesize_command, &dv_download_command,
 };
 
 static char *describe_usage(void)
@@ -19,7 +20,7 @@ static char *describe_usage(void)
     GString *text = g_string_new(_("Usage: diverge-cli COMMAND [OPTION…]\n\n"
                                    "Finds inputs on which neural networks that should agree do not.\n\n"));
     for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
-        g_string_append_printf(text, "  %-10s%s\n", commands[i]->name, _(commands[i]->summary));
+        g_string_append_printf(text, "  %-12s%s\n", commands[i]->name, _(commands[i]->summary));
     g_string_append(
         text, _("\nEvery command has --help. To begin: diverge-cli run digits --first 100 --out findings\n"));
     return g_string_free(text, FALSE);

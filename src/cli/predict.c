@@ -1,64 +1,99 @@
 #include "cli/command.h"
+#include "search/gap.h"
 #include "search/verdict.h"
 
-static void add_result(cJSON *results, const DvRunner *runner, const DvAnswer *answers, const char *file,
-                       int index)
+static void add_classes(cJSON *model, const DvSuite *suite, const float *logits)
 {
-    const DvSuite *suite = runner->suite;
-    cJSON *result = dv_json_append_object(results);
-    cJSON_AddStringToObject(result, "input", file);
-    cJSON_AddNumberToObject(result, "index", index);
-    cJSON_AddBoolToObject(result, "agree", !dv_answers_differ(answers, suite->n_models));
-
-    g_autofree float *values = g_new(float, suite->n_classes);
-    cJSON *models = cJSON_AddArrayToObject(result, "models");
-    for (int k = 0; k < suite->n_models; k++) {
-        const DvGraph *graph = suite->models[k].graph;
-        cJSON *model = dv_json_append_object(models);
-        cJSON_AddStringToObject(model, "name", suite->models[k].name);
-        cJSON_AddNumberToObject(model, "class", answers[k].class);
-        cJSON_AddStringToObject(model, "class_name", suite->classes[answers[k].class]);
-
-        dv_pass_read(runner->passes[k], 0, graph->output, values);
-        cJSON *output = cJSON_AddArrayToObject(model, "output");
-        for (int i = 0; i < dv_shape_size(graph->nodes[graph->output].shape); i++)
-            dv_json_append_float(output, values[i]);
-        cJSON *logits = cJSON_AddArrayToObject(model, "logits");
-        for (int i = 0; i < suite->n_classes; i++)
-            dv_json_append_float(logits, dv_runner_get_logits(runner, 0, k)[i]);
+    DvRank ranks[DV_N_RANKS];
+    const int count = dv_logits_rank(logits, suite->n_classes, ranks);
+    cJSON_AddNumberToObject(model, "class", ranks[0].class);
+    cJSON_AddStringToObject(model, "class_name", suite->classes[ranks[0].class]);
+    cJSON *all = cJSON_AddArrayToObject(model, "logits");
+    for (int i = 0; i < suite->n_classes; i++)
+        dv_json_append_float(all, logits[i]);
+    cJSON *top = cJSON_AddArrayToObject(model, "top");
+    for (int i = 0; i < count; i++) {
+        cJSON *rank = dv_json_append_object(top);
+        cJSON_AddNumberToObject(rank, "class", ranks[i].class);
+        cJSON_AddStringToObject(rank, "class_name", suite->classes[ranks[i].class]);
+        cJSON_AddNumberToObject(rank, "probability", ranks[i].probability);
     }
 }
 
-static void print_result(const DvSuite *suite, const DvAnswer *answers, const char *file, int index,
-                         bool one_of_many)
+static void add_models(cJSON *models, const DvRunner *runner, const DvAnswer *answers)
 {
-    g_autofree char *name = g_filename_display_name(file);
-    g_autofree char *title = one_of_many ? g_strdup_printf("%s [%d]", name, index) : g_strdup(name);
-    g_print(dv_answers_differ(answers, suite->n_models) ? _("%s: the models disagree\n") : "%s\n", title);
+    const DvSuite *suite = runner->suite;
     for (int k = 0; k < suite->n_models; k++) {
-        g_print("  ");
-        dv_print_padded(suite->models[k].name, dv_measure_model_names(suite) + 2);
-        g_print("%s  (%.3f)\n", suite->classes[answers[k].class], answers[k].confidence);
+        const DvGraph *graph = suite->models[k].graph;
+        const int size = dv_shape_size(graph->nodes[graph->output].shape);
+        g_autofree float *values = g_new(float, size);
+        cJSON *model = dv_json_append_object(models);
+        cJSON_AddStringToObject(model, "name", suite->models[k].name);
+        if (suite->task.regress) {
+            cJSON_AddNullToObject(model, "class");
+            cJSON_AddNumberToObject(model, "value", answers[k].value);
+        } else {
+            add_classes(model, suite, dv_runner_get_logits(runner, 0, k));
+        }
+        dv_pass_read(runner->passes[k], 0, graph->output, values);
+        cJSON *output = cJSON_AddArrayToObject(model, "output");
+        for (int i = 0; i < size; i++)
+            dv_json_append_float(output, values[i]);
     }
+}
+
+static void print_model(const DvRunner *runner, int k, DvAnswer answer)
+{
+    const DvSuite *suite = runner->suite;
+    g_autofree char *value = dv_task_format(&suite->task, answer.value);
+    DvRank ranks[DV_N_RANKS];
+    dv_logits_rank(dv_runner_get_logits(runner, 0, k), suite->n_classes, ranks);
+    g_print("  ");
+    dv_print_padded(suite->models[k].name, dv_measure_model_names(suite) + 2);
+    for (int i = 0; !suite->task.regress && i < (suite->n_classes > DV_FEW_CLASSES ? DV_N_RANKS : 1); i++)
+        g_print("%s%s (%.3f)", i > 0 ? ", " : "", suite->classes[ranks[i].class], ranks[i].probability);
+    g_print("%s\n", suite->task.regress ? value : "");
+}
+
+static void report(const DvRunner *runner, const DvSettings *settings, const DvSeeds *inputs, int index,
+                   cJSON *results)
+{
+    const DvSuite *suite = runner->suite;
+    DvAnswer answers[DV_MAX_MODELS];
+    DvGap gap = {.n_models = suite->n_models};
+    dv_runner_get_answers(runner, 0, answers);
+    dv_gap_take_settings(&gap, settings);
+    const bool differ = suite->task.regress ? dv_gap_is_split(&gap, answers, DV_STOP_ANY, 0, 0)
+                                            : dv_answers_differ(answers, suite->n_models);
+    if (results) {
+        cJSON *result = dv_json_append_object(results);
+        cJSON_AddStringToObject(result, "input", dv_seeds_get_file(inputs, index));
+        cJSON_AddNumberToObject(result, "index", index);
+        cJSON_AddBoolToObject(result, "agree", !differ);
+        add_models(cJSON_AddArrayToObject(result, "models"), runner, answers);
+        return;
+    }
+    g_autofree char *name = g_filename_display_name(dv_seeds_get_file(inputs, index));
+    g_autofree char *title =
+        dv_seeds_count(inputs) > 1 ? g_strdup_printf("%s [%d]", name, index) : g_strdup(name);
+    g_print(differ ? _("%s: the models disagree\n") : "%s\n", title);
+    for (int k = 0; k < suite->n_models; k++)
+        print_model(runner, k, answers[k]);
 }
 
 /* Adds to `results`, or prints if that is NULL. */
-static bool predict(DvRunner *runner, const char *path, int first, cJSON *results, GError **error)
+static bool predict(DvRunner *runner, const DvSettings *settings, const char *path, int first, cJSON *results,
+                    GError **error)
 {
     g_autoptr(DvSeeds) inputs = dv_open_inputs(runner->suite, path, error);
     if (!inputs)
         return false;
 
     for (int i = 0; i < MIN(first, dv_seeds_count(inputs)); i++) {
-        DvAnswer answers[DV_MAX_MODELS];
         if (!dv_seeds_read(inputs, i, dv_runner_get_input(runner, 0), error) ||
             !dv_runner_forward(runner, 1, NULL, error))
             return false;
-        dv_runner_get_answers(runner, 0, answers);
-        if (results)
-            add_result(results, runner, answers, dv_seeds_get_file(inputs, i), i);
-        else
-            print_result(runner->suite, answers, dv_seeds_get_file(inputs, i), i, dv_seeds_count(inputs) > 1);
+        report(runner, settings, inputs, i, results);
     }
     return true;
 }
@@ -68,22 +103,23 @@ static bool run(DvInvocation *call, GError **error)
     g_autofree char *first_text = NULL;
     const GOptionEntry options[] = {
         {"first", 0, 0, G_OPTION_ARG_STRING, &first_text,
-         N_("Use only the first N images of each array or folder."), "N"},
+         N_("Use only the first N inputs of each file or folder."), "N"},
         G_OPTION_ENTRY_NULL,
     };
     int first = G_MAXINT;
     if (!dv_invocation_parse(call, options, error) ||
         !dv_parse_count("--first", first_text, G_MAXINT, &first, error))
         return false;
-    g_autoptr(DvSuite) suite = dv_suite_load(call->arguments[0], error);
+    g_autoptr(DvSuite) suite = dv_open_suite(call->arguments[0], NULL, error);
     g_autoptr(DvRunner) runner = suite ? dv_runner_new(suite, call->backend, 1, error) : NULL;
-    if (!runner)
+    DvSettings settings = {0};
+    if (!runner || (suite->task.regress && !dv_settings_resolve(suite, NULL, &settings, error)))
         return false;
 
     g_autoptr(cJSON) json = cJSON_CreateObject();
     cJSON *results = call->json ? cJSON_AddArrayToObject(json, "results") : NULL;
     for (int i = 1; call->arguments[i]; i++)
-        if (!predict(runner, call->arguments[i], first, results, error))
+        if (!predict(runner, &settings, call->arguments[i], first, results, error))
             return false;
     if (call->json)
         dv_print_json(json);
@@ -93,7 +129,7 @@ static bool run(DvInvocation *call, GError **error)
 const DvCommand dv_predict_command = {
     .name = "predict",
     .arguments = N_("SUITE INPUT…"),
-    .summary = N_("Show what each model says about some images."),
+    .summary = N_("Show what each model says about some inputs."),
     .least_arguments = 2,
     .most_arguments = G_MAXINT,
     .takes = DV_TAKES_DEVICE,

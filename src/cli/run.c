@@ -21,11 +21,13 @@ static DvRecorder *start(const DvInvocation *call, const char *folder, DvMeans m
         return NULL;
     }
     DvSettings settings;
-    g_autoptr(DvSuite) suite = dv_suite_load(call->arguments[0], error);
+    g_autoptr(DvSuite) suite = dv_open_suite(call->arguments[0], means.cancellable, error);
     if (!suite || !dv_settings_resolve(suite, &call->choices, &settings, error) ||
         !dv_invocation_check_fence(call, &settings, error))
         return NULL;
     g_autoptr(DvSeeds) seeds = dv_open_seeds(suite, call->seeds, call->labels, error);
+    if (seeds && dv_suite_mark_seeds(suite, seeds))
+        g_printerr(_("These seeds are %s. Give --seeds for real ones.\n"), suite->seeds_are);
     return seeds ? dv_recorder_start(folder, suite, seeds, &settings, means, error) : NULL;
 }
 

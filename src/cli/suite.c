@@ -6,18 +6,20 @@
 #define SHOWN_ANSWERS 8
 
 typedef struct {
-    char *out, *name, *seeds, *labels, *classes, *size, *resize, *twin, *oracle;
-    GStrv preprocessing;
+    char *out, *name, *seeds, *labels, *classes, *size, *resize, *twin, *oracle, *task, *gap;
+    GStrv preprocessing, rules;
     gboolean replace;
 } Options;
 
 static void options_clear(Options *options)
 {
-    char *const texts[] = {options->out,  options->name,   options->seeds, options->labels, options->classes,
-                           options->size, options->resize, options->twin,  options->oracle};
+    char *const texts[] = {options->out,     options->name, options->seeds,  options->labels,
+                           options->classes, options->size, options->resize, options->twin,
+                           options->oracle,  options->task, options->gap};
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     g_strfreev(options->preprocessing);
+    g_strfreev(options->rules);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
@@ -30,6 +32,22 @@ static bool set_preprocessing(DvDraft *draft, GStrv texts, GError **error)
     for (int k = 0; count > 0 && k < draft->n_models; k++)
         if (!dv_draft_set_preprocessing(draft, k, texts[k % count], error))
             return false;
+    return true;
+}
+
+/* From "COLUMN:KEY=VALUE,KEY=VALUE". */
+static bool add_rule(DvDraft *draft, const char *text, GError **error)
+{
+    const char *colon = strrchr(text, ':');
+    g_autofree char *name = g_strndup(text, colon ? colon - text : 0);
+    g_auto(GStrv) pairs = g_strsplit(colon && colon[1] ? colon + 1 : " ", ",", -1);
+    for (char **pair = pairs; *pair; pair++) {
+        g_auto(GStrv) sides = g_strsplit(*pair, "=", 2);
+        if (g_strv_length(sides) != 2)
+            return dv_refuse(error, _("“%s” is no rule. Give one such as age:may=increase,max=120."), text);
+        if (!dv_edits_add(draft->edits, name, sides[0], sides[1], error))
+            return false;
+    }
     return true;
 }
 
@@ -54,6 +72,14 @@ static bool fill(DvDraft *draft, GStrv files, const Options *given, GError **err
         !dv_parse_choice("--oracle", given->oracle, oracles, &(int){0}, error) ||
         (given->twin && !dv_draft_set_rival(draft, given->twin, error)))
         return false;
+    int task = DV_DRAFT_ANY_TASK;
+    if (!dv_parse_choice("--task", given->task, dv_draft_task_names, &task, error) ||
+        (given->gap && !dv_setting_parse(dv_setting_find("gap"), "--gap", given->gap, &draft->gap, error)))
+        return false;
+    for (int i = 0; given->rules && given->rules[i]; i++)
+        if (!add_rule(draft, given->rules[i], error))
+            return false;
+    draft->task = (DvDraftTask)task;
     draft->fit = (DvFit)fit;
     draft->name = g_strdup(given->name);
     if (!draft->oracle)
@@ -76,9 +102,11 @@ static void add_model(cJSON *json, const DvTrial *trial, const DvTrialModel *mod
     for (DvPreprocessing which = 0; which < DV_N_PREPROCESSINGS; which++)
         if (dv_advice_is_as_good(trial, model, which))
             cJSON_AddItemToArray(as_good, cJSON_CreateString(dv_preprocessing_get_name(which)));
-    cJSON *classes = cJSON_AddArrayToObject(json, "classes");
+    cJSON *classes = cJSON_AddArrayToObject(json, trial->regress ? "values" : "classes");
     for (int i = 0; i < MIN(trial->count, DV_TRIAL_SHOWN_SEEDS); i++)
-        cJSON_AddItemToArray(classes, cJSON_CreateNumber(model->answers[model->chosen][i].class));
+        cJSON_AddItemToArray(
+            classes, cJSON_CreateNumber(trial->regress ? model->answers[model->chosen][i].value
+                                                       : (double)model->answers[model->chosen][i].class));
 }
 
 static void print_json(const DvTrial *trial, const char *file)
@@ -100,8 +128,10 @@ static void print_answers(const DvTrial *trial, const DvTrialModel *model)
 {
     g_autoptr(GString) list = g_string_new(NULL);
     for (int i = 0; i < MIN(trial->count, SHOWN_ANSWERS); i++) {
-        const int class = model ? model->answers[model->chosen][i].class : trial->labels[i];
-        g_autofree char *name = class == DV_NO_LABEL ? g_strdup("?") : dv_trial_dup_class_name(trial, class);
+        DvAnswer answer = model ? model->answers[model->chosen][i] : (DvAnswer){0};
+        g_autofree char *name = model || dv_trial_get_label(trial, i, &answer)
+                                    ? dv_trial_name_answer(trial, answer)
+                                    : g_strdup("?");
         g_string_append_printf(list, "%s%s", i > 0 ? "; " : "", name);
     }
     g_print(model ? _("  Says: %s\n") : _("Labels: %s\n"), list->str);
@@ -134,6 +164,8 @@ static void print_trial(const DvTrial *trial, const char *file)
     g_autofree char *evidence = dv_advice_describe_evidence(trial);
     if (trial->count > 0)
         g_print(_("%s.\nA star marks the chosen preprocessing.\n"), evidence);
+    if (trial->regress)
+        g_print(_("The models give values. A gap of over %g counts as a disagreement.\n"), trial->gap);
     if (trial->n_labelled > 0)
         print_answers(trial, NULL);
     for (int k = 0; k < trial->n_models; k++)
@@ -153,14 +185,14 @@ static bool run(DvInvocation *call, GError **error)
         {"replace", 0, 0, G_OPTION_ARG_NONE, &given.replace, N_("Replace that file if it exists."), NULL},
         {"name", 0, 0, G_OPTION_ARG_STRING, &given.name, N_("What the window calls the suite."), N_("NAME")},
         {"seeds", 0, 0, G_OPTION_ARG_FILENAME, &given.seeds,
-         N_("An image, a folder of images, or an IDX, npy or CIFAR file."), N_("PATH")},
+         N_("An image, a folder of images, or a CSV, IDX, npy or CIFAR file."), N_("PATH")},
         {"labels", 0, 0, G_OPTION_ARG_FILENAME, &given.labels,
          N_("A CSV, IDX or npy file with a label for each seed."), N_("FILE")},
         {"classes", 0, 0, G_OPTION_ARG_FILENAME, &given.classes,
          N_("A text file with a class's name on each line."), N_("FILE")},
         {"preprocessing", 0, 0, G_OPTION_ARG_STRING_ARRAY, &given.preprocessing,
          N_("Once for all models, or once for each. By default, the one that does best."),
-         "auto|0..1|-1..1|0..255|imagenet|caffe|mnist|MEAN/STD[/bgr]"},
+         "auto|0..1|-1..1|0..255|imagenet|caffe|mnist|MEAN/STD[/bgr]|none|standard|range"},
         DV_SIZE_OPTION(given.size),
         {"resize", 0, 0, G_OPTION_ARG_STRING, &given.resize,
          N_("How images of other proportions are fitted."), "stretch|crop"},
@@ -169,6 +201,12 @@ static bool run(DvInvocation *call, GError **error)
          "int8|float16|pruned:SHARE"},
         {"oracle", 0, 0, G_OPTION_ARG_STRING, &given.oracle,
          N_("Hold the answers against the label or the first answer."), "label|seed"},
+        {"task", 0, 0, G_OPTION_ARG_STRING, &given.task,
+         N_("Whether the models answer with a class or a value."), "auto|classify|regress"},
+        {"gap", 0, 0, G_OPTION_ARG_STRING, &given.gap, N_("How far apart values must be to disagree."), "X"},
+        {"rule", 0, 0, G_OPTION_ARG_STRING_ARRAY, &given.rules,
+         N_("A column's use, type, may, min or max. * in its name stands for any text."),
+         N_("COLUMN:KEY=VALUE,…")},
         G_OPTION_ENTRY_NULL,
     };
     g_autoptr(DvDraft) draft = dv_draft_new();
@@ -177,6 +215,8 @@ static bool run(DvInvocation *call, GError **error)
     g_autoptr(DvTrial) trial = dv_trial_run(draft, call->backend, call->threads, NULL, error);
     if (!trial || !dv_trial_check(trial, draft, error))
         return false;
+    if (given.rules && !trial->features)
+        return dv_refuse(error, _("--rule is for a table. Give a CSV file as --seeds."));
     if (trial->strays)
         g_printerr("%s\n", trial->strays);
     if (trial->count == 0)

@@ -18,7 +18,9 @@ typedef struct {
      N_("RATE")},                                                                                            \
     {                                                                                                        \
         "within", 0, 0, G_OPTION_ARG_STRING, &(gate).within,                                                 \
-            N_("Count a seed as broken only within this L2 distance, with pixels in 0..1."), N_("DISTANCE")  \
+            N_("Count a seed as broken only within this L2 distance, with pixels in 0..1 and features in "   \
+               "deviations."),                                                                               \
+            N_("DISTANCE")                                                                                   \
     }
 
 bool dv_gate_parse(DvGate *gate, GError **error);

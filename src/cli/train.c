@@ -26,15 +26,23 @@ static bool check_destination(const char *path, bool replace, GError **error)
                      folder);
 }
 
-static void report(const DvInvocation *call, const DvTrainStatus *status, const char *path, double seconds)
+static void report(const DvInvocation *call, const DvRecipe *recipe, const DvTrainStatus *status,
+                   const char *path, double seconds)
 {
     if (call->json) {
         g_autoptr(cJSON) json = cJSON_CreateObject();
         cJSON_AddStringToObject(json, "file", path);
         cJSON_AddNumberToObject(json, "epochs", status->epoch);
         cJSON_AddNumberToObject(json, "loss", status->loss);
-        if (status->tested > 0) {
+        if (recipe->features)
+            cJSON_AddNumberToObject(json, "features", recipe->features->count);
+        if (status->tested > 0)
             cJSON_AddNumberToObject(json, "tested", status->tested);
+        if (status->tested > 0 && recipe->task.regress) {
+            cJSON_AddNumberToObject(json, "error", status->error);
+            cJSON_AddNumberToObject(json, "zero_error", status->zero_error);
+        } else if (status->tested > 0) {
+            cJSON_AddNumberToObject(json, "commonest", status->commonest);
             cJSON_AddNumberToObject(json, "correct", status->correct);
             cJSON_AddNumberToObject(json, "accuracy", (double)status->correct / status->tested);
         }
@@ -45,21 +53,53 @@ static void report(const DvInvocation *call, const DvTrainStatus *status, const 
 
     g_autofree char *name = g_filename_display_name(path);
     g_print(_("Wrote %s after %.0f s. The last epoch's loss was %.4f.\n"), name, seconds, status->loss);
-    if (status->tested > 0)
-        g_print(_("Test accuracy: %.2f%% (%d of %d).\n"), 100.0 * status->correct / status->tested,
-                status->correct, status->tested);
+    if (status->tested > 0 && recipe->task.regress)
+        g_print(recipe->task.steering
+                    ? _("Held-out error (RMS of %d): %.4g. Always steering straight: %.4g.\n")
+                    : _("Held-out error (RMS of %d): %.4g. Always answering 0: %.4g.\n"),
+                status->tested, status->error, status->zero_error);
+    else if (status->tested > 0)
+        g_print(_("Test accuracy: %.2f%% (%d of %d). Always the commonest class: %.2f%%.\n"),
+                100.0 * status->correct / status->tested, status->correct, status->tested,
+                100.0 * status->commonest / status->tested);
+}
+
+/* Models in one folder share a vocabulary. One that differs is left to the models that need it. */
+static bool save_vocabulary(const DvFeatures *features, const char *model, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(model);
+    g_autofree char *path = g_build_filename(folder, "vocabulary.txt", NULL);
+    g_autoptr(GBytes) words = dv_features_encode_vocabulary(features);
+    g_autoptr(GBytes) there = dv_file_read(path, DV_MAX_TEXT_BYTES, NULL);
+    if (!there)
+        return dv_file_write(path, words, error);
+    if (g_bytes_equal(there, words))
+        return true;
+    g_autofree char *own = g_strconcat(model, ".vocabulary.txt", NULL);
+    g_printerr(_("%s holds another vocabulary, so this model's is in %s.\n"), path, own);
+    return dv_file_write(own, words, error);
 }
 
 static bool run(DvInvocation *call, GError **error)
 {
     g_autofree char *path = NULL;
     g_autofree char *epochs = NULL;
+    g_auto(DvSource) data = {0};
+    g_auto(DvSource) test = {0};
     gboolean replace = FALSE;
     const GOptionEntry options[] = {
         {"out", 0, 0, G_OPTION_ARG_FILENAME, &path, N_("The ONNX file to write."), N_("FILE")},
         {"replace", 0, 0, G_OPTION_ARG_NONE, &replace, N_("Replace that file if it exists."), NULL},
         {"epochs", 0, 0, G_OPTION_ARG_STRING, &epochs,
          N_("How often to go through the data, in place of the recipe's number."), "N"},
+        {"data", 0, 0, G_OPTION_ARG_FILENAME, &data.path,
+         N_("What to train on, in place of the recipe's data."), N_("PATH")},
+        {"labels", 0, 0, G_OPTION_ARG_FILENAME, &data.labels, N_("Its labels, if they are not with it."),
+         N_("FILE")},
+        {"test", 0, 0, G_OPTION_ARG_FILENAME, &test.path,
+         N_("What to test on. Without it, a fifth of --data is held out."), N_("PATH")},
+        {"test-labels", 0, 0, G_OPTION_ARG_FILENAME, &test.labels, N_("Its labels, if they are not with it."),
+         N_("FILE")},
         G_OPTION_ENTRY_NULL,
     };
     if (!dv_invocation_parse(call, options, error))
@@ -67,10 +107,15 @@ static bool run(DvInvocation *call, GError **error)
     if (!path)
         return dv_refuse(error, _("Say where the model should go, with --out FILE."));
 
+    if ((!data.path && (data.labels || test.path)) || (!test.path && test.labels))
+        return dv_refuse(error, _("--labels and --test go with --data, and --test-labels with --test."));
     g_autoptr(DvRecipe) recipe = dv_recipe_load(call->arguments[0], error);
     if (!recipe || !dv_parse_count("--epochs", epochs, DV_MAX_EPOCHS, &recipe->epochs, error) ||
         !check_destination(path, replace, error))
         return false;
+
+    if (data.path)
+        dv_recipe_set_data(recipe, &data, &test);
 
     DvTrainStatus status;
     g_auto(DvProgress) progress = dv_progress_start();
@@ -78,10 +123,12 @@ static bool run(DvInvocation *call, GError **error)
         return false;
     dv_progress_clear(&progress);
 
-    g_autoptr(GBytes) model = dv_onnx_encode(recipe->graph, recipe->name, recipe->description);
-    if (!dv_file_write(path, model, error))
+    g_autoptr(GBytes) model =
+        dv_onnx_encode(recipe->graph, recipe->name, recipe->description, recipe->halves);
+    if (!dv_file_write(path, model, error) ||
+        (recipe->features && recipe->features->listed && !save_vocabulary(recipe->features, path, error)))
         return false;
-    report(call, &status, path, dv_progress_get_seconds(&progress));
+    report(call, recipe, &status, path, dv_progress_get_seconds(&progress));
     return true;
 }
 

@@ -28,7 +28,7 @@ static bool run(DvInvocation *call, GError **error)
     if (!dv_model_file_load(&file, call->arguments[0], error))
         return false;
     dv_twin_apply(twin, file.graph);
-    g_autoptr(GBytes) bytes = dv_onnx_encode(file.graph, "twin", NULL);
+    g_autoptr(GBytes) bytes = dv_onnx_encode(file.graph, "twin", NULL, false);
     if (!dv_export_write_file(path, bytes, replace, error))
         return false;
 

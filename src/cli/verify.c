@@ -29,7 +29,7 @@ static void print_regression(const DvVerification *result)
     for (guint i = 0; i < result->mended->len; i++)
         g_print(_("%s: mended\n"), (const char *)result->mended->pdata[i]);
     for (guint i = 0; i < result->agreed_wrongly->len; i++)
-        g_print(_("%s: the models agree, but on a wrong class\n"),
+        g_print(_("%s: the models agree, but on a wrong answer\n"),
                 (const char *)result->agreed_wrongly->pdata[i]);
     g_print(_("These are not the run's models. Findings: %d. Still split them: %d. Mended: %u. Agreed "
               "wrongly: %u.\n"),

@@ -16,24 +16,36 @@ static int count_rows(const DvTrial *trial)
     return rows;
 }
 
+/* Of the pictures, or of the rows' numbers. */
+static double get_top(const DvTrial *trial)
+{
+    return trial->features ? ROW - GAP : SIDE;
+}
+
 double dv_answers_get_height(const DvTrial *trial, double em)
 {
-    return (SIDE + GAP + ROW * count_rows(trial)) * em;
+    return (get_top(trial) + GAP + ROW * count_rows(trial)) * em;
 }
 
 /* The label, or else what the first model says. */
-static int get_expected(const DvTrial *trial, int seed)
+static DvAnswer get_expected(const DvTrial *trial, int seed)
 {
     const DvTrialModel *first = trial->models;
     while (first->problem)
         first++;
-    return trial->labels[seed] != DV_NO_LABEL ? trial->labels[seed]
-                                              : first->answers[first->chosen][seed].class;
+    DvAnswer label;
+    return dv_trial_get_label(trial, seed, &label) ? label : first->answers[first->chosen][seed];
 }
 
-static void draw_class(const DvCanvas *canvas, DvBox cell, const DvTrial *trial, int class, bool differs)
+/* With no model, the label. */
+static void draw_answer(const DvCanvas *canvas, DvBox cell, const DvTrial *trial, const DvTrialModel *model,
+                        int seed)
 {
-    g_autofree char *name = class == DV_NO_LABEL ? g_strdup("–") : dv_trial_dup_class_name(trial, class);
+    DvAnswer answer = model ? model->answers[model->chosen][seed] : (DvAnswer){0};
+    g_autofree char *name = model || dv_trial_get_label(trial, seed, &answer)
+                                ? dv_trial_name_answer(trial, answer)
+                                : g_strdup("–");
+    const bool differs = model && !dv_trial_agree(trial, answer, get_expected(trial, seed));
     if (differs) {
         dv_canvas_round_box(canvas, dv_box_inset(cell, 1.5), 5);
         dv_canvas_set_color(canvas, dv_color_fade(dv_palette_ramp(canvas->dark, DV_RAMP_CHANGE, 0.8), 0.35));
@@ -50,12 +62,17 @@ void dv_answers_draw(const DvCanvas *canvas, double width, const DvTrial *trial)
     const double pitch = cell + GAP * em;
     const int columns =
         MIN(MIN(trial->count, DV_TRIAL_SHOWN_SEEDS), (int)((width - (NAMES - GAP) * em) / pitch));
-    for (int i = 0; i < columns; i++)
+    for (int i = 0; trial->features && i < columns; i++) {
+        g_autofree char *name = g_strdup_printf(_("seed %d"), trial->indices[i]);
+        dv_canvas_text(canvas, NAMES * em + i * pitch + cell / 2, ROW * em / 2,
+                       (DvTextStyle){.align = 0.5, .strength = 0.65, .room = pitch}, name);
+    }
+    for (int i = 0; !trial->features && i < columns; i++)
         dv_picture_draw(canvas,
                         dv_picture_fit(trial->input, (DvBox){NAMES * em + i * pitch, 0, cell, SIDE * em}),
                         trial->input, trial->shown + (gsize)i * dv_shape_size(trial->input));
 
-    double y = (SIDE + GAP) * em;
+    double y = (get_top(trial) + GAP) * em;
     for (int k = trial->n_labelled > 0 ? -1 : 0; k < trial->n_models; k++) {
         const DvTrialModel *model = k < 0 ? NULL : &trial->models[k];
         if (model && model->problem)
@@ -65,11 +82,8 @@ void dv_answers_draw(const DvCanvas *canvas, double width, const DvTrial *trial)
         dv_canvas_text(canvas, 1.4 * em, y + ROW * em / 2,
                        (DvTextStyle){.room = (NAMES - 2) * em, .strength = model ? 0 : 0.65},
                        model ? model->name : _("Label"));
-        for (int i = 0; i < columns; i++) {
-            const int class = model ? model->answers[model->chosen][i].class : trial->labels[i];
-            draw_class(canvas, (DvBox){NAMES * em + i * pitch, y, cell, ROW * em}, trial, class,
-                       model && class != get_expected(trial, i));
-        }
+        for (int i = 0; i < columns; i++)
+            draw_answer(canvas, (DvBox){NAMES * em + i * pitch, y, cell, ROW * em}, trial, model, i);
         y += ROW * em;
     }
 }

@@ -17,7 +17,7 @@ DvCanvas dv_canvas_begin(cairo_t *cr, const char *font_family, double em, bool d
     pango_layout_set_font_description(canvas.layout, font);
     pango_font_description_free(font);
     pango_layout_set_single_paragraph_mode(canvas.layout, true);
-    pango_layout_set_ellipsize(canvas.layout, PANGO_ELLIPSIZE_END);
+
     pango_layout_set_auto_dir(canvas.layout, false);
     return canvas;
 }
@@ -43,6 +43,8 @@ static PangoRectangle lay_out(const DvCanvas *canvas, DvTextStyle style, const c
     pango_layout_set_font_description(canvas->layout, font);
     pango_font_description_free(font);
     pango_layout_set_width(canvas->layout, style.room != 0 ? (int)(MAX(style.room, 1) * PANGO_SCALE) : -1);
+    pango_layout_set_ellipsize(canvas->layout,
+                               style.keeps_end ? PANGO_ELLIPSIZE_MIDDLE : PANGO_ELLIPSIZE_END);
     pango_layout_set_text(canvas->layout, text, -1);
 
     PangoRectangle extents;

@@ -23,6 +23,7 @@ typedef struct {
     double size;     /* In ems; 0 for 1 */
     double room;     /* Longer text ends in an ellipsis; 0 for any length */
     bool bold;
+    bool keeps_end; /* The ellipsis goes in the middle, for names that differ at their end */
 } DvTextStyle;
 
 /* Keeps a reference to `cr`. */

@@ -1,4 +1,5 @@
 #include "draw/narration.h"
+#include "draw/narration-values.h"
 
 static const char *get_answer(const DvAscent *ascent, int model)
 {
@@ -102,13 +103,23 @@ static char *describe_climb(const DvAscent *ascent, const DvAscent *before, cons
                            suite->classes[ascent->seed_class]);
 }
 
+static char *describe_size(const DvFrame *frame)
+{
+    const int count = frame->distances.l0;
+    if (frame->suite->features && frame->suite->features->listed)
+        return g_strdup_printf(ngettext("%d feature added", "%d features added", count), count);
+    return g_strdup_printf(frame->suite->features
+                               ? ngettext("%d feature changed, at an L2 distance of %.2f",
+                                          "%d features changed, at an L2 distance of %.2f", count)
+                               : ngettext("%d value changed, at an L2 distance of %.2f",
+                                          "%d values changed, at an L2 distance of %.2f", count),
+                           count, frame->distances.l2);
+}
+
 static char *describe_finding(const DvFrame *frame)
 {
     const DvAscent *ascent = frame->ascent;
-    g_autofree char *size =
-        g_strdup_printf(ngettext("%d value changed, at an L2 distance of %.2f",
-                                 "%d values changed, at an L2 distance of %.2f", frame->distances.l0),
-                        frame->distances.l0, frame->distances.l2);
+    g_autofree char *size = describe_size(frame);
     if (ascent->oracle == DV_ORACLE_SEED)
         return g_strdup_printf(_("A finding against the first answer, %s: %s."),
                                ascent->suite->classes[ascent->seed_class], size);
@@ -134,19 +145,23 @@ DvNarration dv_narrate(const DvFrame *frame, const DvFrame *before)
                                   "on, or go to the next seed.")},
         [DV_ASCENT_LOST_ON_SAVING] =
             {N_("The disagreement did not survive saving"),
-             N_("The models split on values that no image can hold. Turn on Valid inputs under Advanced.")},
+             N_("The models split on values that no file can hold. Turn on Valid inputs under Advanced.")},
         [DV_ASCENT_NOT_FINITE] =
             {N_("A model's output is not a finite number"),
              N_("Restart with smaller steps, or check the model and its “mean” and “std”.")},
     };
     const DvAscent *ascent = frame->ascent;
     if (!before && ascent->state != DV_ASCENT_NOT_FINITE)
-        return narrate_seed(ascent);
+        return frame->suite->task.regress ? dv_narrate_values(ascent, NULL, &frame->orders.settings, NULL)
+                                          : narrate_seed(ascent);
 
     g_auto(DvNarration) told = {0};
     if (dead_ends[ascent->state].headline) {
         told = (DvNarration){g_strdup(_(dead_ends[ascent->state].headline)),
                              g_strdup(_(dead_ends[ascent->state].detail))};
+    } else if (frame->suite->task.regress) {
+        g_autofree char *size = describe_size(frame);
+        told = dv_narrate_values(ascent, before->ascent, &frame->orders.settings, size);
     } else {
         told.headline = dv_answers_differ(ascent->answers, ascent->suite->n_models)
                             ? describe_split(ascent)

@@ -2,7 +2,9 @@
 
 #include <math.h>
 
+#include "draw/changes.h"
 #include "draw/picture.h"
+#include "draw/steering.h"
 
 /* The largest change on the whole timeline, so that the colours hold still while scrubbing. */
 static double find_reach(const GPtrArray *frames)
@@ -11,6 +13,19 @@ static double find_reach(const GPtrArray *frames)
     for (guint step = 0; step < frames->len; step++)
         reach = fmax(reach, ((const DvFrame *)frames->pdata[step])->distances.linf);
     return round(255 * reach);
+}
+
+/* "no. 3, drawn, labelled 7" */
+static char *name_seed(const DvFrame *frame)
+{
+    const DvAscent *ascent = frame->ascent;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, _("no. %d"), ascent->seed_index);
+    if (frame->seed_mark)
+        g_string_append_printf(text, ", %s", frame->seed_mark);
+    if (ascent->label != DV_NO_LABEL)
+        g_string_append_printf(text, _(", labelled %s"), frame->suite->classes[ascent->label]);
+    return g_string_free(text, FALSE);
 }
 
 static void draw_caption(const DvCanvas *canvas, DvBox picture, DvPictureKind kind, const DvFrame *frame,
@@ -24,14 +39,9 @@ static void draw_caption(const DvCanvas *canvas, DvBox picture, DvPictureKind ki
                        _(titles[kind]));
     const DvTextStyle style = {.align = 1, .strength = 0.65, .room = picture.width - used - 6};
 
-    const DvAscent *ascent = frame->ascent;
-
     g_autofree char *text = NULL;
-    if (kind == DV_PICTURE_SEED && ascent->label != DV_NO_LABEL)
-        text = g_strdup_printf(_("no. %d, labelled %s"), ascent->seed_index,
-                               frame->suite->classes[ascent->label]);
-    else if (kind == DV_PICTURE_SEED)
-        text = g_strdup_printf(_("no. %d"), ascent->seed_index);
+    if (kind == DV_PICTURE_SEED)
+        text = name_seed(frame);
     else if (kind == DV_PICTURE_NOW)
         text = g_strdup_printf(_("L2 distance %.2f"), frame->distances.l2);
     else
@@ -65,5 +75,20 @@ void dv_plate_draw(const DvCanvas *canvas, DvBox picture, DvPictureKind kind, co
     else
         dv_picture_draw(canvas, picture, frame->suite->input,
                         kind == DV_PICTURE_SEED ? ascent->seed : ascent->input);
+    const DvAscent *shown = ((const DvFrame *)frames->pdata[kind == DV_PICTURE_SEED ? 0 : position])->ascent;
+    double angles[DV_MAX_MODELS] = {0};
+    for (int k = 0; k < frame->suite->n_models; k++)
+        angles[k] = shown->answers[k].value;
+    if (frame->suite->task.steering && kind != DV_PICTURE_CHANGE)
+        dv_steering_draw(canvas, picture, angles, frame->suite->n_models, ascent->truth);
     draw_caption(canvas, picture, kind, frame, reach);
+}
+
+int dv_plate_draw_features(const DvCanvas *canvas, DvBox box, const DvFrame *frame, int first)
+{
+    g_autofree char *seed = name_seed(frame);
+    g_autofree char *title = g_strdup_printf(_("Seed %s"), seed);
+    const DvChangeTable table = {dv_ascent_get_seed(frame->ascent), dv_ascent_get_input(frame->ascent), title,
+                                 dv_changes_get_caveat(frame->suite->note), first};
+    return dv_changes_draw(canvas, box, &table);
 }

@@ -21,3 +21,6 @@ DvBox dv_plate_fit(DvShape shape, DvBox box);
 /* `picture` is the picture's own box; the caption goes under it. `frames` are a whole timeline's. */
 void dv_plate_draw(const DvCanvas *canvas, DvBox picture, DvPictureKind kind, const GPtrArray *frames,
                    int position);
+
+/* What stands in place of all three for features, as dv_changes_draw(). */
+int dv_plate_draw_features(const DvCanvas *canvas, DvBox box, const DvFrame *frame, int first);

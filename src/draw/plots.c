@@ -15,9 +15,41 @@ static const DvAscent *get_ascent(const GPtrArray *frames, int step)
     return ((const DvFrame *)frames->pdata[step])->ascent;
 }
 
+/* Its ends are round, and at least two gaps apart. */
+static DvChart *plot_values(const GPtrArray *frames, int position)
+{
+    const DvAscent *first = get_ascent(frames, 0);
+    const DvTask *task = &first->suite->task;
+    g_autofree char *title =
+        g_strdup_printf(*task->unit ? "%s (%s)" : "%s%s", dv_task_get_name(task), task->unit);
+    DvChart *chart =
+        dv_chart_new(title, count_up_to(_("Step"), (int)frames->len - 1, 10), (DvAxis){.high = 1});
+    chart->cursor = position;
+    chart->level = first->truth;
+    chart->level_label = _("true");
+    double low = fmin(first->answers[0].value - first->gap.gap, first->truth);
+    double high = fmax(first->answers[0].value + first->gap.gap, first->truth);
+    for (int k = 0; k < first->suite->n_models; k++) {
+        DvSeries *series = dv_chart_add_series(chart, first->suite->models[k].name, k);
+        for (int step = 0; step < (int)frames->len; step++) {
+            const double value = get_ascent(frames, step)->answers[k].value;
+            dv_series_add(series, step, value);
+            low = isfinite(value) ? fmin(low, value) : low;
+            high = isfinite(value) ? fmax(high, value) : high;
+        }
+    }
+    if (isfinite(high - low)) {
+        const double unit = dv_chart_round_up(fmax(high - low, 1e-6 * fabs(high)) / 4);
+        chart->y = (DvAxis){.low = floor(low / unit) * unit, .high = (floor(high / unit) + 1) * unit};
+    }
+    return chart;
+}
+
 DvChart *dv_plot_confidence(const GPtrArray *frames, int position)
 {
     const DvSuite *suite = get_ascent(frames, 0)->suite;
+    if (suite->task.regress)
+        return plot_values(frames, position);
     g_autofree char *title =
         g_strdup_printf(_("Confidence in %s"), suite->classes[get_ascent(frames, 0)->seed_class]);
     DvChart *chart = dv_chart_new(title, count_up_to(_("Step"), (int)frames->len - 1, 10), shares);
@@ -93,10 +125,15 @@ double dv_plot_find_reach(const GArray *breaks)
     return (floor(far / unit) + 1) * unit;
 }
 
-DvChart *dv_plot_breakage(const char *title, double reach)
+DvChart *dv_plot_breakage(const DvDescription *run, const char *title, double reach)
 {
-    return dv_chart_new(
-        title, (DvAxis){.label = _("Within this L2 distance, with pixels in 0..1"), .high = reach}, shares);
+    return dv_chart_new(title,
+                        (DvAxis){.label = !run->features ? _("Within this L2 distance, with pixels in 0..1")
+                                          : run->features->listed
+                                              ? _("Within this L2 distance: the root of how many were added")
+                                              : _("Within this L2 distance, in standard deviations"),
+                                 .high = reach},
+                        shares);
 }
 
 void dv_plot_add_breakage(DvChart *chart, const char *name, int color, const GArray *breaks, int seed_class,
@@ -122,7 +159,7 @@ void dv_plot_add_breakage(DvChart *chart, const char *name, int color, const GAr
 
 DvChart *dv_plot_breakage_by_model(const DvDescription *run, const GArray *breaks, double reach)
 {
-    DvChart *chart = dv_plot_breakage(_("Seeds broken, by dissenter"), reach);
+    DvChart *chart = dv_plot_breakage(run, _("Seeds broken, by dissenter"), reach);
     for (int k = 0; k < run->n_models; k++)
         dv_plot_add_breakage(chart, run->model_names[k], k, breaks, DV_UNSET, k);
     return chart;
@@ -135,9 +172,10 @@ DvChart *dv_plot_breakage_by_class(const DvDescription *run, const GArray *break
         counts[g_array_index(breaks, DvBreak, i).seed_class]++;
 
     const bool all = run->n_classes <= MOST_CLASSES;
-    DvChart *chart =
-        dv_plot_breakage(all ? _("Seeds broken, by class") : _("Seeds broken, commonest classes"), reach);
-    for (int n = 0; n < MIN(run->n_classes, MOST_CLASSES); n++) {
+    DvChart *chart = dv_plot_breakage(
+        run, all ? _("Seeds broken, by class") : _("Seeds broken, commonest classes"), reach);
+    chart->note = run->task.regress ? _("These models give values, and no classes") : NULL;
+    for (int n = 0; !run->task.regress && n < MIN(run->n_classes, MOST_CLASSES); n++) {
         int class = n;
         for (int c = 0; !all && c < run->n_classes; c++)
             class = counts[c] > counts[class] ? c : class;

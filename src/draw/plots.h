@@ -6,7 +6,7 @@
 #include "findings/breakage.h"
 #include "findings/outcomes.h"
 
-/* Each model's confidence in the seed's class, by step. */
+/* Each model's confidence in the seed's class, or its value, by step. */
 DvChart *dv_plot_confidence(const GPtrArray *frames, int position);
 
 /* Each model's coverage, by finding. */
@@ -22,6 +22,6 @@ DvChart *dv_plot_breakage_by_class(const DvDescription *run, const GArray *break
 
 /* The same, empty, and one curve for it: of the seeds of a class or all, those broken by one model or any
  * (DV_UNSET). */
-DvChart *dv_plot_breakage(const char *title, double reach);
+DvChart *dv_plot_breakage(const DvDescription *run, const char *title, double reach);
 void dv_plot_add_breakage(DvChart *chart, const char *name, int color, const GArray *breaks, int seed_class,
                           int dissenter);

@@ -2,7 +2,10 @@
 
 #include <math.h>
 
+#include "draw/changes.h"
+#include "draw/narration.h"
 #include "draw/picture.h"
+#include "draw/steering.h"
 
 #define CARD_GAP 6
 
@@ -21,6 +24,12 @@ static void draw_badge(const DvCanvas *canvas, double x, double y, double align,
     dv_canvas_text(&on_badge, x + (0.5 - align) * width, y + 8, style, text);
 }
 
+static char *describe_offset(const DvFinding *finding, const DvTask *task)
+{
+    const double offset = finding->values[finding->dissenter] - finding->others_value;
+    return task->steering ? g_strdup(offset > 0 ? _("left") : _("right")) : g_strdup_printf("%+.2g", offset);
+}
+
 void dv_tile_draw(const DvCanvas *canvas, double x, const DvDescription *run, DvHit hit, DvMark mark,
                   bool grouped, cairo_surface_t *thumbnail)
 {
@@ -35,8 +44,9 @@ void dv_tile_draw(const DvCanvas *canvas, double x, const DvDescription *run, Dv
 
     const double y = DV_TILE_SIDE + 13;
     g_autofree char *distance = g_strdup_printf("%.2f", finding->distances.l2);
-    g_autofree char *pair =
-        g_strdup_printf("%s→%s", run->classes[finding->others_say], run->classes[finding->dissenter_says]);
+    g_autofree char *pair = finding->values ? describe_offset(finding, &run->task)
+                                            : g_strdup_printf("%s→%s", run->classes[finding->others_say],
+                                                              run->classes[finding->dissenter_says]);
     const double used =
         dv_canvas_text(canvas, right, y, (DvTextStyle){.align = 1, .strength = 0.65}, distance);
     dv_canvas_marker(canvas, x + 5, y, 4, finding->dissenter);
@@ -62,17 +72,27 @@ cairo_surface_t *dv_tile_load_thumbnail(const DvDescription *run, const DvFindin
     cairo_surface_t *image =
         cairo_image_surface_create(CAIRO_FORMAT_ARGB32, DV_TILE_SIDE * scale, DV_TILE_SIDE * scale);
     cairo_surface_set_device_scale(image, scale, scale);
-    const DvCanvas canvas = {.cr = cairo_create(image)};
+    cairo_t *cr = cairo_create(image);
+    g_auto(DvCanvas) canvas = run->features ? dv_canvas_begin(cr, "Cantarell, Sans", 9.5, true)
+                                            : (DvCanvas){.cr = cairo_reference(cr)};
     const DvBox box = {0, 0, DV_TILE_SIDE, DV_TILE_SIDE};
-    g_autofree float *values = g_new(float, dv_shape_size(run->input));
-    if (dv_finding_load_image(finding->file, run, values, NULL)) {
-        dv_picture_draw(&canvas, dv_picture_fit(run->input, box), run->input, values);
+    g_auto(DvInput) seed = {0};
+    g_auto(DvInput) input = run->features ? (DvInput){0} : dv_input_make(run->input, NULL);
+    if (run->features && dv_finding_load_pair(finding, run, &seed, &input, NULL)) {
+        dv_canvas_round_box(&canvas, box, 6);
+        dv_canvas_set_color(&canvas, (DvColor){0.2, 0.22, 0.27, 1});
+        cairo_fill(cr);
+        dv_changes_draw_brief(&canvas, dv_box_inset(box, 4), seed, input);
+    } else if (!run->features && dv_finding_load_input(finding->file, run, &input, NULL)) {
+        dv_picture_draw(&canvas, dv_picture_fit(run->input, box), run->input, input.pixels);
+        if (run->task.steering)
+            dv_steering_draw(&canvas, dv_picture_fit(run->input, box), finding->values, run->n_models, NAN);
     } else {
         const DvColor grey = {0.5, 0.5, 0.5, 1};
         dv_canvas_line(&canvas, 20, 20, DV_TILE_SIDE - 20, DV_TILE_SIDE - 20, grey);
         dv_canvas_line(&canvas, 20, DV_TILE_SIDE - 20, DV_TILE_SIDE - 20, 20, grey);
     }
-    cairo_destroy(canvas.cr);
+    cairo_destroy(cr);
     return image;
 }
 
@@ -81,34 +101,54 @@ static double get_side(double width)
     return floor((width - 2 * CARD_GAP) / 3);
 }
 
-double dv_card_get_height(double width, double em, const DvDescription *run)
+/* Of the pictures with their captions, or of the table. */
+static double get_top_height(double width, double em, const DvDescription *run)
 {
-    return get_side(width) + em * (2.4 + 1.9 * run->n_models);
+    return run->features ? 13.5 * em : get_side(width) + 2 * em;
 }
 
-void dv_card_draw(const DvCanvas *canvas, double width, const DvDescription *run, const DvFinding *finding,
-                  const float *seed, const float *input)
+double dv_card_get_height(double width, double em, const DvDescription *run)
+{
+    return get_top_height(width, em, run) + em * (0.4 + 1.9 * run->n_models);
+}
+
+static void draw_pictures(const DvCanvas *canvas, double side, const DvDescription *run,
+                          const DvFinding *finding, const DvInput *seed, const DvInput *input)
 {
     static const char *const titles[] = {N_("Seed"), N_("Finding"), N_("Change")};
-    const double side = get_side(width);
-    const double em = canvas->em;
     for (int i = 0; i < 3; i++) {
         const DvBox box = dv_picture_fit(run->input, (DvBox){i * (side + CARD_GAP), 0, side, side});
         if (seed && i < 2)
-            dv_picture_draw(canvas, box, run->input, i == 0 ? seed : input);
+            dv_picture_draw(canvas, box, run->input, i == 0 ? seed->pixels : input->pixels);
         else if (seed)
-            dv_picture_draw_change(canvas, box, run->input, seed, input, 255 * finding->distances.linf);
-        dv_canvas_text(canvas, box.x + box.width / 2, side + em,
+            dv_picture_draw_change(canvas, box, run->input, seed->pixels, input->pixels,
+                                   255 * finding->distances.linf);
+        if (seed && i == 1 && run->task.steering)
+            dv_steering_draw(canvas, box, finding->values, run->n_models, finding->truth);
+        dv_canvas_text(canvas, box.x + box.width / 2, side + canvas->em,
                        (DvTextStyle){.align = 0.5, .strength = 0.65, .room = side}, _(titles[i]));
     }
+}
+
+void dv_card_draw(const DvCanvas *canvas, double width, const DvDescription *run, const DvFinding *finding,
+                  const DvInput *seed, const DvInput *input)
+{
+    const double side = get_side(width);
+    const double em = canvas->em;
+    const double top = get_top_height(width, em, run);
+    if (!run->features)
+        draw_pictures(canvas, side, run, finding, seed, input);
+    else if (seed)
+        dv_changes_draw(canvas, (DvBox){0, 0, width, top}, &(DvChangeTable){*seed, .input = *input});
     for (int k = 0; k < run->n_models; k++) {
-        const double y = side + em * (3.3 + 1.9 * k);
+        const double y = top + em * (1.3 + 1.9 * k);
+        g_autofree char *value = finding->values ? dv_task_format(&run->task, finding->values[k]) : NULL;
         const DvTextStyle style = {.size = 1.15, .bold = k == finding->dissenter, .room = side - 1.4 * em};
         dv_canvas_marker(canvas, 0.5 * em, y, 0.4 * em, k);
         dv_canvas_text(canvas, 1.4 * em, y, style, run->model_names[k]);
         dv_canvas_text(canvas, 1.5 * side + CARD_GAP, y,
                        (DvTextStyle){.align = 0.5, .size = 1.15, .bold = style.bold, .room = side},
-                       run->classes[finding->classes[k]]);
+                       value ? value : run->classes[finding->classes[k]]);
         if (k == finding->dissenter)
             dv_canvas_text(canvas, 2.5 * side + 2 * CARD_GAP, y,
                            (DvTextStyle){.align = 0.5, .strength = 0.65, .room = side}, _("dissents"));
@@ -117,6 +157,17 @@ void dv_card_draw(const DvCanvas *canvas, double width, const DvDescription *run
 
 char *dv_finding_narrate(const DvDescription *run, const DvFinding *finding)
 {
+    if (finding->values) {
+        /* Against the others, what counts is the gap to the farthest of them. */
+        const double own = finding->values[finding->dissenter];
+        int far = finding->dissenter;
+        for (int k = 0; k < run->n_models; k++)
+            far = fabs(finding->values[k] - own) > fabs(finding->values[far] - own) ? k : far;
+        const bool by_oracle = finding->oracle != DV_ORACLE_DISAGREEMENT;
+        return dv_narrate_offset(&run->task, run->model_names[finding->dissenter],
+                                 own - (by_oracle ? finding->others_value : finding->values[far]),
+                                 by_oracle ? dv_narrate_reference(finding->oracle) : run->model_names[far]);
+    }
     int others = 0;
     for (int k = 0; k < run->n_models; k++)
         others += finding->classes[k] == finding->others_say;

@@ -14,9 +14,10 @@ void dv_tile_draw(const DvCanvas *canvas, double x, const DvDescription *run, Dv
 /* Reads a finding's image, on any thread. One that cannot be read is crossed out. */
 cairo_surface_t *dv_tile_load_thumbnail(const DvDescription *run, const DvFinding *finding, int scale);
 
-/* The seed, the finding and the change over each model's answer. The images may be NULL. */
+/* The seed, the finding and the change over each model's answer. Features come as a table. The inputs may be
+ * NULL. */
 void dv_card_draw(const DvCanvas *canvas, double width, const DvDescription *run, const DvFinding *finding,
-                  const float *seed, const float *input);
+                  const DvInput *seed, const DvInput *input);
 double dv_card_get_height(double width, double em, const DvDescription *run);
 
 /* "LeNet-4 says 8, where the others say 3". Free the result. */

@@ -1,4 +1,4 @@
-#include "draw/verdicts.h"
+#include "draw/verdicts-private.h"
 
 #include <math.h>
 
@@ -8,9 +8,29 @@ typedef struct {
     double size; /* Of a class, in ems */
 } Columns;
 
-static bool differs(const DvAscent *ascent, int model)
+bool dv_verdicts_differs(const DvAscent *ascent, int model)
 {
-    return dv_ascent_is_astray(ascent) && ascent->answers[model].class != ascent->seed_class;
+    if (!dv_ascent_is_astray(ascent))
+        return false;
+    if (!ascent->suite->task.regress)
+        return ascent->answers[model].class != ascent->seed_class;
+    return ascent->oracle == DV_ORACLE_DISAGREEMENT
+               ? model == dv_ascent_get_dissenter(ascent)
+               : dv_gap_is_exceeded(&ascent->gap, ascent->answers, model, 0);
+}
+
+const char *dv_verdicts_mark(const DvCanvas *canvas, DvBox box, const DvAscent *ascent, int model,
+                             bool pushed)
+{
+    if (!dv_verdicts_differs(ascent, model))
+        return pushed ? _("pushed") : NULL;
+    dv_canvas_round_box(canvas, dv_box_inset(box, 1), 8);
+    dv_canvas_set_color(canvas, dv_color_fade(dv_palette_model(canvas->dark, model), 0.14));
+    cairo_fill_preserve(canvas->cr);
+    dv_canvas_set_color(canvas, dv_palette_model(canvas->dark, model));
+    cairo_set_line_width(canvas->cr, 2);
+    cairo_stroke(canvas->cr);
+    return _("differs");
 }
 
 /* The columns follow from the suite alone, so they hold still during an ascent. */
@@ -53,18 +73,10 @@ static void draw_row(const DvCanvas *canvas, DvBox row, Columns columns, const D
     const DvAnswer answer = frame->ascent->answers[k];
     const double em = canvas->em;
     const bool tall = row.height >= 3.4 * em; /* There is room for a second line */
-    const bool dissents = differs(frame->ascent, k);
+    const bool dissents = dv_verdicts_differs(frame->ascent, k);
     const double middle = row.y + row.height / 2;
     const double y = tall ? middle - 0.6 * em : middle;
-    const char *status = dissents ? _("differs") : pushed ? _("pushed") : NULL;
-    if (dissents) {
-        dv_canvas_round_box(canvas, dv_box_inset(row, 1), 8);
-        dv_canvas_set_color(canvas, dv_color_fade(dv_palette_model(canvas->dark, k), 0.14));
-        cairo_fill_preserve(canvas->cr);
-        dv_canvas_set_color(canvas, dv_palette_model(canvas->dark, k));
-        cairo_set_line_width(canvas->cr, 2);
-        cairo_stroke(canvas->cr);
-    }
+    const char *status = dv_verdicts_mark(canvas, row, frame->ascent, k, pushed);
 
     const double name_y = tall && status ? y : middle;
     const double size = MIN(1.25, columns.size);
@@ -92,7 +104,7 @@ static void draw_row(const DvCanvas *canvas, DvBox row, Columns columns, const D
                        status);
     if (tall) {
         g_autofree char *lead = g_strdup_printf(_("its logit leads that of %s by %.2f"),
-                                                suite->classes[frame->runners_up[k]], answer.margin);
+                                                suite->classes[frame->ranks[k][1].class], answer.margin);
         dv_canvas_text(canvas, columns.bar, middle + 0.8 * em,
                        (DvTextStyle){.strength = 0.65, .room = columns.end - columns.bar}, lead);
     }
@@ -101,6 +113,15 @@ static void draw_row(const DvCanvas *canvas, DvBox row, Columns columns, const D
 void dv_verdicts_draw(const DvCanvas *canvas, DvBox box, const DvFrame *frame, int pushed)
 {
     const int count = frame->suite->n_models;
+    if (frame->suite->task.regress) {
+        dv_verdicts_draw_values(canvas, box, frame, pushed);
+        return;
+    }
+    if (frame->suite->n_classes > DV_FEW_CLASSES && box.width >= 10 * canvas->em * count &&
+        box.height >= 11 * canvas->em) {
+        dv_verdicts_draw_ranks(canvas, box, frame, pushed);
+        return;
+    }
     const Columns columns = find_columns(canvas, box, frame->suite);
     const double height = floor(MIN(box.height / count, 8 * canvas->em));
     const double top = floor(box.y + (box.height - count * height) / 2);
@@ -114,9 +135,13 @@ char *dv_verdicts_describe(const DvFrame *frame)
     for (int k = 0; k < frame->suite->n_models; k++) {
         const DvAnswer answer = frame->ascent->answers[k];
         g_string_append(text, k > 0 ? " " : "");
-        g_string_append_printf(text, _("%s says %s, with a confidence of %.2f."),
-                               frame->suite->models[k].name, frame->suite->classes[answer.class],
-                               answer.confidence);
+        g_autofree char *value = dv_task_format(&frame->suite->task, answer.value);
+        if (frame->suite->task.regress)
+            g_string_append_printf(text, _("%s says %s."), frame->suite->models[k].name, value);
+        else
+            g_string_append_printf(text, _("%s says %s, with a confidence of %.2f."),
+                                   frame->suite->models[k].name, frame->suite->classes[answer.class],
+                                   answer.confidence);
     }
     return g_string_free(text, FALSE);
 }

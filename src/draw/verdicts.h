@@ -1,4 +1,5 @@
-/* What each model says about one input: a row with its name, its class and its confidence. */
+/* What each model says about one input: its class and confidence, its likeliest five of many, or its value.
+ */
 #pragma once
 
 #include "draw/canvas.h"

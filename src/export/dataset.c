@@ -1,10 +1,11 @@
 #include "export/dataset.h"
 
 #include <errno.h>
+#include <math.h>
 
 #include "base/file.h"
 #include "io/csv.h"
-#include "io/npy.h"
+#include "io/feature-table.h"
 
 /* ---- CSV ---- */
 
@@ -17,6 +18,27 @@ static void add_class(GString *text, const DvDescription *run, int class)
     dv_csv_add_text(text, class >= 0 ? run->classes[class] : "");
 }
 
+static void add_value(GString *text, double value)
+{
+    if (isnan(value))
+        dv_csv_add_text(text, "");
+    else
+        dv_csv_add_number(text, value);
+}
+
+static void add_answers(GString *text, const DvDescription *run, const DvFinding *finding)
+{
+    if (finding->values) {
+        add_value(text, finding->others_value);
+        add_value(text, finding->values[finding->dissenter]);
+    } else {
+        add_class(text, run, finding->others_say);
+        add_class(text, run, finding->dissenter_says);
+    }
+    for (int k = 0; k < run->n_models; k++)
+        dv_csv_add_number(text, finding->values ? finding->values[k] : finding->classes[k]);
+}
+
 static void add_row(GString *text, const DvSelection *selection, const DvFinding *finding)
 {
     const DvDescription *run = selection->catalog->run;
@@ -24,17 +46,17 @@ static void add_row(GString *text, const DvSelection *selection, const DvFinding
     dv_csv_add_text(text, finding->id);
     dv_csv_add_number(text, finding->seed);
     dv_csv_add_text(text, finding->file);
-    add_class(text, run, dv_finding_get_label(finding, selection->marks));
-    dv_csv_add_text(text, mark.verdict == DV_NOT_FAIR ? "not_fair"
-                          : mark.verdict >= 0         ? "verdict"
-                          : finding->label >= 0       ? "seed"
-                                                      : "majority");
+    if (finding->values)
+        add_value(text, dv_finding_get_value(finding, selection->marks));
+    else
+        add_class(text, run, dv_finding_get_label(finding, selection->marks));
+    dv_csv_add_text(text, mark.verdict == DV_NOT_FAIR                     ? "not_fair"
+                          : mark.verdict >= 0                             ? "verdict"
+                          : finding->label >= 0 || !isnan(finding->truth) ? "seed"
+                                                                          : "majority");
     dv_csv_add_number(text, finding->dissenter);
     dv_csv_add_text(text, run->model_names[finding->dissenter]);
-    add_class(text, run, finding->others_say);
-    add_class(text, run, finding->dissenter_says);
-    for (int k = 0; k < run->n_models; k++)
-        dv_csv_add_number(text, finding->classes[k]);
+    add_answers(text, run, finding);
 
     const double numbers[] = {
         finding->steps,          finding->distances.l0, finding->distances.l1, finding->distances.l2,
@@ -48,11 +70,14 @@ static void add_row(GString *text, const DvSelection *selection, const DvFinding
 
 GBytes *dv_dataset_encode_csv(const DvSelection *selection)
 {
+    const bool regress = selection->catalog->run->task.regress;
     GString *text = g_string_new(
-        "id,seed,file,label,label_name,label_source,dissenter,dissenter_name,others_say,others_say_name,"
-        "dissenter_says,dissenter_says_name,");
+        regress ? "id,seed,file,label,label_source,dissenter,dissenter_name,others_value,dissenter_value,"
+                : "id,seed,file,label,label_name,label_source,dissenter,dissenter_name,others_say,others_say_"
+                  "name,"
+                  "dissenter_says,dissenter_says_name,");
     for (int k = 0; k < selection->catalog->run->n_models; k++)
-        g_string_append_printf(text, "class_%d,", k);
+        g_string_append_printf(text, "%s_%d,", regress ? "value" : "class", k);
     g_string_append(text, "steps,l0,l1,l2,linf,new_neurons,group,star,note,oracle,");
     dv_csv_end_row(text);
     for (guint i = 0; i < selection->hits->len; i++)
@@ -66,13 +91,13 @@ static bool write_in(const char *folder, const char *name, GBytes *bytes, GError
     return dv_file_write(path, bytes, error);
 }
 
-static bool write_csv(const DvSelection *selection, const char *folder, GError **error)
+bool dv_dataset_write_csv(const DvSelection *selection, const char *folder, GError **error)
 {
     g_autoptr(GBytes) csv = dv_dataset_encode_csv(selection);
     return write_in(folder, "findings.csv", csv, error);
 }
 
-/* ---- Images ---- */
+/* ---- Files ---- */
 
 /* The class's name if that is safe and its alone on any file system. If not, its index and what is safe of
  * the name. Only those and the unfair findings' folder have a "+", so no two come out alike. */
@@ -97,76 +122,82 @@ static char *name_folder(const DvDescription *run, int class)
     return own ? g_strdup(name) : g_strdup_printf("%d+%s", class, safe->str);
 }
 
-bool dv_dataset_write_images(const DvSelection *selection, const char *folder, GCancellable *cancellable,
-                             GError **error)
+/* A table's findings, as one file. Those that are not fair are left out. */
+static bool write_table(const DvSelection *selection, const char *folder, GCancellable *cancellable,
+                        GError **error)
 {
     const DvDescription *run = selection->catalog->run;
-    g_autoptr(GHashTable) folders = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_auto(DvInput) input = dv_input_make(run->input, run->features);
+    g_autoptr(GString) csv = g_string_new(NULL);
+    dv_feature_table_add_heading(csv, run->features);
+    dv_csv_add_text(csv, run->features->label && *run->features->label  ? run->features->label
+                         : dv_features_find(run->features, "label") < 0 ? "label"
+                                                                        : "target");
+    dv_csv_end_row(csv);
     for (guint i = 0; i < selection->hits->len; i++) {
         const DvFinding *finding = dv_selection_get(selection, i);
         const int label = dv_finding_get_label(finding, selection->marks);
-        char *inner = g_hash_table_lookup(folders, GINT_TO_POINTER(label));
-        if (!inner) {
-            g_autofree char *name = name_folder(run, label);
-            inner = g_build_filename(folder, name, NULL);
-            g_hash_table_insert(folders, GINT_TO_POINTER(label), inner);
-            if (g_mkdir_with_parents(inner, 0777) != 0)
-                return dv_file_write_failed(inner, errno, error);
-        }
-
-        g_autofree char *name = g_strconcat(finding->id, ".png", NULL);
-        g_autoptr(GBytes) png = dv_finding_load_file(finding->file, run, error);
-        if (!png || g_cancellable_set_error_if_cancelled(cancellable, error) ||
-            !write_in(inner, name, png, error))
+        if (label == DV_NOT_FAIR)
+            continue;
+        if (g_cancellable_set_error_if_cancelled(cancellable, error) ||
+            !dv_finding_load_input(finding->file, run, &input, error))
             return false;
+        dv_feature_table_add_row(csv, run->features, input.vector);
+        if (finding->values)
+            add_value(csv, dv_finding_get_value(finding, selection->marks));
+        else
+            dv_csv_add_text(csv, run->classes[label]);
+        dv_csv_end_row(csv);
     }
-    return write_csv(selection, folder, error);
+    g_autoptr(GBytes) bytes = g_bytes_new_static(csv->str, csv->len);
+    return write_in(folder, "inputs.csv", bytes, error);
 }
 
-/* ---- Arrays ---- */
+/* `folders` keeps the one of each label. Values have no folders of their own. */
+static const char *find_folder(GHashTable *folders, const DvDescription *run, const char *top, int label,
+                               GError **error)
+{
+    if (run->task.regress && label != DV_NOT_FAIR)
+        return top;
+    char *inner = g_hash_table_lookup(folders, GINT_TO_POINTER(label));
+    if (inner)
+        return inner;
+    g_autofree char *name = name_folder(run, label);
+    inner = g_build_filename(top, name, NULL);
+    g_hash_table_insert(folders, GINT_TO_POINTER(label), inner);
+    return g_mkdir_with_parents(inner, 0777) == 0 || dv_file_write_failed(inner, errno, error) ? inner : NULL;
+}
 
-static bool write_pixels(const DvSelection *selection, bool seeds, const char *folder,
-                         GCancellable *cancellable, GError **error)
+static bool write_files(const DvSelection *selection, const char *folder, GCancellable *cancellable,
+                        GError **error)
 {
     const DvDescription *run = selection->catalog->run;
-    const DvShape shape = run->input;
-    const int size = dv_shape_size(shape);
-    g_autofree char *path = g_build_filename(folder, seeds ? "seeds.npy" : "inputs.npy", NULL);
-    g_autoptr(DvNpy) npy = dv_npy_create(
-        path, DV_NPY_UINT8,
-        (const int[]){(int)selection->hits->len, shape.height, shape.width, shape.channels}, 4, error);
-    g_autofree float *values = g_new(float, size);
-    for (guint i = 0; npy && i < selection->hits->len; i++) {
+    g_autoptr(GHashTable) folders = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GString) values = g_string_new("file,label\r\n");
+    for (guint i = 0; i < selection->hits->len; i++) {
         const DvFinding *finding = dv_selection_get(selection, i);
-        if (g_cancellable_set_error_if_cancelled(cancellable, error) ||
-            !dv_finding_load_image(seeds ? finding->seed_file : finding->file, run, values, error))
+        const char *inner =
+            find_folder(folders, run, folder, dv_finding_get_label(finding, selection->marks), error);
+        g_autofree char *name = g_strconcat(finding->id, ".", dv_input_get_ending(run->features), NULL);
+        g_autoptr(GBytes) bytes = inner ? dv_finding_load_file(finding->file, run, error) : NULL;
+        if (!bytes || g_cancellable_set_error_if_cancelled(cancellable, error) ||
+            !write_in(inner, name, bytes, error))
             return false;
-        for (int v = 0; v < size; v++)
-            dv_npy_put(npy, (gint64)values[v]);
+        if (inner == folder) {
+            dv_csv_add_text(values, name);
+            add_value(values, dv_finding_get_value(finding, selection->marks));
+            dv_csv_end_row(values);
+        }
     }
-    return npy && dv_npy_finish(npy, error);
+    g_autoptr(GBytes) bytes = g_bytes_new_static(values->str, values->len);
+    return !run->task.regress || write_in(folder, DV_LABELS_FILE, bytes, error);
 }
 
-static bool write_classes(const DvSelection *selection, bool labels, const char *folder, GError **error)
-{
-    const int n_models = selection->catalog->run->n_models;
-    g_autofree char *path = g_build_filename(folder, labels ? "labels.npy" : "classes.npy", NULL);
-    g_autoptr(DvNpy) npy = dv_npy_create(
-        path, DV_NPY_INT64, (const int[]){(int)selection->hits->len, n_models}, labels ? 1 : 2, error);
-    for (guint i = 0; npy && i < selection->hits->len; i++) {
-        const DvFinding *finding = dv_selection_get(selection, i);
-        for (int k = 0; k < (labels ? 1 : n_models); k++)
-            dv_npy_put(npy, labels ? MAX(dv_finding_get_label(finding, selection->marks), -1)
-                                   : finding->classes[k]);
-    }
-    return npy && dv_npy_finish(npy, error);
-}
-
-bool dv_dataset_write_arrays(const DvSelection *selection, const char *folder, GCancellable *cancellable,
+bool dv_dataset_write_images(const DvSelection *selection, const char *folder, GCancellable *cancellable,
                              GError **error)
 {
-    return write_pixels(selection, false, folder, cancellable, error) &&
-           write_pixels(selection, true, folder, cancellable, error) &&
-           write_classes(selection, true, folder, error) && write_classes(selection, false, folder, error) &&
-           write_csv(selection, folder, error);
+    const DvFeatures *features = selection->catalog->run->features;
+    return (features && !features->listed ? write_table : write_files)(selection, folder, cancellable,
+                                                                       error) &&
+           dv_dataset_write_csv(selection, folder, error);
 }

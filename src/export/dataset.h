@@ -4,8 +4,9 @@
 #include "findings/query.h"
 
 GBytes *dv_dataset_encode_csv(const DvSelection *selection);
+bool dv_dataset_write_csv(const DvSelection *selection, const char *folder, GError **error);
 
-/* These fill an empty folder: with a folder of PNGs for each class, or with NumPy arrays. Both add
+/* These fill an empty folder: with files that serve as labelled seeds, or with NumPy arrays. Both add
  * findings.csv. */
 bool dv_dataset_write_images(const DvSelection *selection, const char *folder, GCancellable *cancellable,
                              GError **error);

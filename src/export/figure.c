@@ -71,13 +71,15 @@ DvFigure *dv_figure_of_step(const GPtrArray *frames, int position)
         (position > 0 && !dv_ascent_has_ended(frame->ascent))) /* The rest is advice on the window */
         dv_canvas_text(&canvas, box.x, box.y + 35,
                        (DvTextStyle){.size = 1.05, .strength = 0.65, .room = box.width}, narration.detail);
-    for (DvPictureKind kind = DV_PICTURE_SEED; kind <= DV_PICTURE_CHANGE; kind++)
+    for (DvPictureKind kind = DV_PICTURE_SEED; !frame->suite->features && kind <= DV_PICTURE_CHANGE; kind++)
         dv_plate_draw(&canvas,
                       dv_picture_fit(frame->suite->input,
                                      (DvBox){box.x + kind * (side + 14.0), box.y + top, side, side}),
                       kind, frames, position);
 
     const double left = 3 * (side + 14.0);
+    if (frame->suite->features)
+        dv_plate_draw_features(&canvas, (DvBox){box.x, box.y + top, left - 14, body}, frame, 0);
     dv_verdicts_draw(&canvas, (DvBox){box.x + left, box.y + top, box.width - left, body}, frame,
                      frame->ascent->target);
     return dv_figure_end(&canvas);

@@ -27,6 +27,8 @@ static const char style[] =
     "figure "
     "img{width:100%;image-rendering:pixelated;border-radius:4px}figcaption>*{display:block}q{font-style:"
     "italic}"
+    ".changes{width:100%;margin-bottom:.4em;overflow-wrap:anywhere}.changes th{color:#5e5c64}.changes "
+    "*+td,.changes *+th{text-align:right;padding:.2em 0 .2em .6em;white-space:nowrap}"
     ".settings{columns:17em;column-gap:2.5em;font-size:.9em}.settings "
     "div{display:flex;justify-content:space-between;gap:1em;padding:.15em 0;break-inside:avoid}"
     "@page{margin:14mm}@media "

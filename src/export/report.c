@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "config.h"
+#include "draw/changes.h"
 #include "draw/picture.h"
 #include "draw/plots.h"
 #include "draw/tile.h"
@@ -13,6 +14,8 @@
 /* Beyond either of these, a browser and a reader are both better served by a selection. */
 #define MOST_CASES 200
 #define MOST_BYTES (40u << 20)
+
+#define MOST_CHANGES 6
 
 /* One of the one or two runs. */
 typedef struct {
@@ -106,7 +109,7 @@ static void add_totals(const Report *report)
     }
     dv_html_add(page, "</table>");
 
-    DvChart *chart = dv_plot_breakage(_("Seeds broken"), report->reach);
+    DvChart *chart = dv_plot_breakage(run, _("Seeds broken"), report->reach);
     for (int s = 0; s < report->n_sides; s++)
         dv_plot_add_breakage(chart, report->sides[s].name, s, report->sides[s].breaks, DV_UNSET, DV_UNSET);
     dv_html_add_chart(page, chart);
@@ -122,7 +125,7 @@ static void add_breakage(const Report *report)
                   "the models first agreed; the further left, the weaker."));
     if (report->n_sides > 1)
         dv_html_add(report->page, "<b>%s</b><b>%s</b>", report->sides[0].name, report->sides[1].name);
-    for (int i = 0; i < 2 * report->n_sides; i++) {
+    for (int i = 0; i < (report->sides[0].catalog->run->task.regress ? 1 : 2) * report->n_sides; i++) {
         const Side *side = &report->sides[i % report->n_sides];
         DvChart *chart = (i < report->n_sides ? dv_plot_breakage_by_model : dv_plot_breakage_by_class)(
             side->catalog->run, side->breaks, report->reach);
@@ -161,17 +164,27 @@ static void add_png(GString *page, DvShape shape, const float *values, const cha
     dv_html_add_image(page, "image/png", png, description);
 }
 
-static void add_pictures(GString *page, const DvFinding *finding, const DvDescription *run)
+static void add_changes(GString *page, DvInput seed, DvInput input)
 {
-    const DvShape shape = run->input;
-    g_autofree float *seed = g_new(float, dv_shape_size(shape));
-    g_autofree float *input = g_new(float, dv_shape_size(shape));
-    if (!dv_finding_load_image(finding->seed_file, run, seed, NULL) ||
-        !dv_finding_load_image(finding->file, run, input, NULL)) {
-        dv_html_add(page, "<p class=\"quiet\">%s</p>", _("Its images are missing from the run."));
-        return;
+    g_autoptr(GArray) changes = dv_vector_list_changes(seed.features, seed.vector, input.vector);
+    dv_html_add(page, "<table class=\"changes\"><tr><th>%s</th><th>%s</th><th>%s</th></tr>", _("Feature"),
+                _("Before"), _("After"));
+    for (guint i = 0; i < MIN(changes->len, MOST_CHANGES); i++) {
+        const DvChange *change = &g_array_index(changes, DvChange, i);
+        g_autofree char *before = dv_feature_format(seed.features, change->before);
+        g_autofree char *after = dv_feature_format(seed.features, change->after);
+        dv_html_add(page, "<tr><td>%s</td><td>%s</td><td>%s</td></tr>",
+                    seed.features->all[change->index].name, before, after);
     }
+    g_autofree char *count = g_strdup_printf(_("%u in all"), changes->len);
+    if (changes->len > MOST_CHANGES)
+        dv_html_add(page, "<tr><td class=\"quiet\">%s</td></tr>", count);
+    dv_html_add(page, "</table>");
+}
 
+static void add_pictures(GString *page, const DvFinding *finding, DvShape shape, const float *seed,
+                         const float *input)
+{
     g_autofree uint32_t *packed =
         dv_picture_dup_change(false, shape, seed, input, 255 * finding->distances.linf);
     g_autofree float *change = g_new(float, 3 * (gsize)dv_shape_positions(shape));
@@ -200,7 +213,14 @@ static void add_case(GString *page, const DvSelection *selection, DvHit hit)
         g_strdup_printf(ngettext("%d more is like it", "%d more are like it", hit.alike - 1), hit.alike - 1);
 
     dv_html_add(page, "<figure>");
-    add_pictures(page, finding, run);
+    g_auto(DvInput) seed = {0};
+    g_auto(DvInput) input = {0};
+    if (!dv_finding_load_pair(finding, run, &seed, &input, NULL))
+        dv_html_add(page, "<p class=\"quiet\">%s</p>", _("Its files are missing from the run."));
+    else if (run->features)
+        add_changes(page, seed, input);
+    else
+        add_pictures(page, finding, run->input, seed.pixels, input.pixels);
     dv_html_add(page, "<figcaption><b>%s%s</b><span class=\"quiet\">%s</span>", mark.star ? "★ " : "", says,
                 facts);
     if (hit.alike > 1)
@@ -232,17 +252,19 @@ static void add_cases(GString *page, const DvSelection *selection)
     }
     g_autofree char *count = g_strdup_printf(
         _("Shown here: %d of the run's %d, those with a star or a note first."), shown, selection->total);
-    dv_html_add(page, "<h2>%s</h2><p>%s %s</p><div class=\"cases\">", _("Cases"),
-                _("Each has its seed, the finding, and the change: orange is lighter, blue darker. A "
-                  "disagreement is an error only "
-                  "against a label or a person's verdict."),
-                count);
+    const DvDescription *run = selection->catalog->run;
+    dv_html_add(page, "<h2>%s</h2><p>%s %s %s</p><div class=\"cases\">", _("Cases"),
+                run->features
+                    ? dv_changes_get_caveat(dv_json_peek_string(run->json, "note", NULL))
+                    : _("Each has its seed, the finding, and the change: orange is lighter, blue darker."),
+                _("A disagreement is an error only against a label or a person's verdict."), count);
     g_string_append_printf(page, "%s</div>\n", cases->str);
 }
 
 static void add_settings(const Report *report)
 {
-    const DvSettings *ours = &report->sides[0].catalog->run->choices.values;
+    const DvDescription *run = report->sides[0].catalog->run;
+    const DvSettings *ours = &run->choices.values;
     const DvSettings *theirs = &report->sides[report->n_sides - 1].catalog->run->choices.values;
     dv_html_add(report->page, "<h2>%s</h2><div class=\"settings\">", _("Settings"));
     for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++) {
@@ -250,7 +272,8 @@ static void add_settings(const Report *report)
             setting->kind == DV_KIND_TEXT ? dv_setting_describe : dv_setting_format;
         g_autofree char *value = format(setting, dv_setting_get(setting, ours));
         g_autofree char *other = format(setting, dv_setting_get(setting, theirs));
-        if (!dv_setting_matters(setting, ours) && !dv_setting_matters(setting, theirs))
+        if ((!dv_setting_matters(setting, ours) && !dv_setting_matters(setting, theirs)) ||
+            !dv_setting_is_in_scope(setting, &run->task, run->features))
             continue;
         if (dv_setting_get(setting, ours) == dv_setting_get(setting, theirs))
             dv_html_add(report->page, "<div><span>--%s</span><span>%s</span></div>\n", setting->name, value);
@@ -283,6 +306,10 @@ static void add_warnings(GString *page, const Side *side)
     if (g_str_equal(origin, "selection") || g_str_equal(origin, "window"))
         dv_html_add(page, "<p><b>%s:</b> %s</p>", side->name,
                     _("A person chose these attempts, so their shares say little about other seeds."));
+    const char *mark = dv_json_peek_string(run->json, "seeds_are", NULL);
+    g_autofree char *marked = mark ? g_strdup_printf(_("The seeds are %s."), mark) : NULL;
+    if (marked)
+        dv_html_add(page, "<p><b>%s:</b> %s</p>", side->name, marked);
     if (damage)
         dv_html_add(page, "<p><b>%s</b></p>", damage);
 }

@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "findings/lines.h"
-#include "io/image.h"
+#include "io/feature-list.h"
 
 /* Two findings are near-duplicates if the same model makes the same mistake, and the cosine between their
  * signatures is at least this. Each joins the most alike of the groups so far. */
@@ -80,6 +80,43 @@ static bool is_plain(const char *id)
     return strlen(id) <= 64 && id[strspn(id, G_CSET_DIGITS G_CSET_a_2_z G_CSET_A_2_Z "-_")] == '\0';
 }
 
+static bool read_classes(DvFinding *finding, const cJSON *line, const DvDescription *run)
+{
+    bool ok =
+        dv_json_get_int(line, "seed_class", DV_REQUIRED, 0, run->n_classes - 1, &finding->seed_class, NULL) &&
+        dv_json_get_ints(line, "classes", run->n_models, finding->classes, NULL);
+    for (int k = 0; ok && k < run->n_models; k++)
+        ok = finding->classes[k] < run->n_classes;
+    finding->dissenter_says = finding->classes[finding->dissenter];
+    finding->others_say = finding->oracle == DV_ORACLE_DISAGREEMENT
+                              ? find_others_answer(finding, run->n_models)
+                              : finding->seed_class;
+    return ok;
+}
+
+static bool read_values(DvFinding *finding, const cJSON *line, const DvDescription *run)
+{
+    const int count = run->n_models;
+    double first[DV_MAX_MODELS] = {0};
+    finding->values = g_new0(double, count);
+    if (!dv_record_get_values(line, "values", count, finding->values, NULL) ||
+        (finding->oracle == DV_ORACLE_SEED &&
+         !dv_record_get_values(line, "seed_values", count, first, NULL)) ||
+        !dv_json_get_number(line, "truth", finding->oracle == DV_ORACLE_LABEL ? DV_REQUIRED : DV_OPTIONAL,
+                            -G_MAXFLOAT, G_MAXFLOAT, &finding->truth, NULL))
+        return false;
+    finding->others_value = finding->oracle == DV_ORACLE_LABEL ? finding->truth
+                            : finding->oracle == DV_ORACLE_SEED
+                                ? first[finding->dissenter]
+                                : dv_values_get_median(finding->values, count, finding->dissenter);
+    const double middle = (finding->values[finding->dissenter] + finding->others_value) / 2;
+    for (int k = 0; k < count; k++)
+        finding->classes[k] = finding->values[k] > middle ? DV_SIDE_HIGHER : DV_SIDE_LOWER;
+    finding->dissenter_says = finding->classes[finding->dissenter];
+    finding->others_say = !finding->dissenter_says;
+    return true;
+}
+
 static bool read_finding(DvFinding *finding, const cJSON *line, const DvDescription *run)
 {
     const int last = run->n_classes - 1;
@@ -91,26 +128,34 @@ static bool read_finding(DvFinding *finding, const cJSON *line, const DvDescript
         dv_json_get_int(line, "seed", DV_REQUIRED, 0, G_MAXINT, &finding->seed, NULL) &&
         dv_json_get_int(line, "attempt", DV_OPTIONAL, 0, G_MAXINT, &finding->attempt, NULL) &&
         dv_json_get_int(line, "label", DV_OPTIONAL, 0, last, &finding->label, NULL) &&
-        dv_json_get_int(line, "seed_class", DV_REQUIRED, 0, last, &finding->seed_class, NULL) &&
+
         dv_json_get_int(line, "steps", DV_REQUIRED, 0, G_MAXINT, &finding->steps, NULL) &&
         dv_json_get_int(line, "new_neurons", DV_OPTIONAL, 0, G_MAXINT, &finding->new_neurons, NULL) &&
         dv_json_get_int(line, "dissenter", DV_REQUIRED, 0, run->n_models - 1, &finding->dissenter, NULL) &&
-        dv_json_get_ints(line, "classes", run->n_models, finding->classes, NULL) &&
+
         dv_json_get_object(line, "distances", DV_REQUIRED, &distances, NULL) &&
         dv_json_get_int(distances, "l0", DV_REQUIRED, 0, G_MAXINT, &finding->distances.l0, NULL) &&
         dv_json_get_number(distances, "l1", DV_REQUIRED, 0, G_MAXINT, &finding->distances.l1, NULL) &&
         dv_json_get_number(distances, "l2", DV_REQUIRED, 0, G_MAXINT, &finding->distances.l2, NULL) &&
         dv_json_get_number(distances, "linf", DV_REQUIRED, 0, G_MAXINT, &finding->distances.linf, NULL);
-    for (int k = 0; ok && k < run->n_models; k++)
-        ok = finding->classes[k] <= last;
-    return ok;
+    finding->oracle = dv_record_get_oracle(line);
+    return ok && (run->task.regress ? read_values : read_classes)(finding, line, run);
 }
+
+static void finding_free(DvFinding *finding)
+{
+    g_free(finding->values);
+    g_free(finding);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvFinding, finding_free)
 
 static bool add_finding(DvCatalog *catalog, const cJSON *line, goffset offset)
 {
     const DvDescription *run = catalog->run;
-    g_autofree DvFinding *finding = g_malloc0(sizeof *finding + sizeof(int) * run->n_models);
+    g_autoptr(DvFinding) finding = g_malloc0(sizeof *finding + sizeof(int) * run->n_models);
     finding->label = DV_NO_LABEL;
+    finding->truth = NAN;
     if (!read_finding(finding, line, run) || dv_catalog_find(catalog, finding->id))
         return false;
 
@@ -120,11 +165,6 @@ static bool add_finding(DvCatalog *catalog, const cJSON *line, goffset offset)
     finding->seed_file = g_string_chunk_insert(catalog->texts, finding->seed_file);
     finding->offset = offset;
     finding->index = (int)catalog->findings->len;
-    finding->dissenter_says = finding->classes[finding->dissenter];
-    finding->oracle = dv_record_get_oracle(line);
-    finding->others_say = finding->oracle == DV_ORACLE_DISAGREEMENT
-                              ? find_others_answer(finding, run->n_models)
-                              : finding->seed_class;
     finding->group = find_group(catalog, finding, line);
     g_hash_table_insert(catalog->by_id, id, finding);
     g_ptr_array_add(catalog->findings, g_steal_pointer(&finding));
@@ -137,8 +177,8 @@ static bool add_miss(DvCatalog *catalog, const cJSON *line, goffset offset)
                                                     line, "outcome", "")) == DV_ASCENT_ALREADY_DISAGREED};
     if (!dv_json_get_int(line, "seed", DV_REQUIRED, 0, G_MAXINT, &miss.seed, NULL) ||
         !dv_json_get_int(line, "attempt", DV_OPTIONAL, 0, G_MAXINT, &miss.attempt, NULL) ||
-        !dv_json_get_int(line, "seed_class", DV_REQUIRED, 0, catalog->run->n_classes - 1, &miss.seed_class,
-                         NULL))
+        !dv_json_get_int(line, "seed_class", catalog->run->task.regress ? DV_OPTIONAL : DV_REQUIRED, 0,
+                         catalog->run->n_classes - 1, &miss.seed_class, NULL))
         return false;
     g_array_append_val(catalog->misses, miss);
     return true;
@@ -172,7 +212,7 @@ DvCatalog *dv_catalog_open(const char *folder, GCancellable *cancellable, GError
     g_autoptr(DvCatalog) catalog = g_atomic_rc_box_new(DvCatalog);
     *catalog = (DvCatalog){
         .run = run,
-        .findings = g_ptr_array_new_with_free_func(g_free),
+        .findings = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free),
         .misses = g_array_new(false, false, sizeof(DvMiss)),
         .texts = g_string_chunk_new(1 << 16),
         .by_id = g_hash_table_new(g_str_hash, g_str_equal),
@@ -242,10 +282,34 @@ GBytes *dv_finding_load_file(const char *file, const DvDescription *run, GError 
     return path ? dv_file_read(path, DV_MAX_FILE_BYTES, error) : NULL;
 }
 
-bool dv_finding_load_image(const char *file, const DvDescription *run, float *values, GError **error)
+bool dv_finding_load_input(const char *file, const DvDescription *run, DvInput *input, GError **error)
 {
     g_autofree char *path = dv_path_inside(run->folder, file, error);
-    return path && dv_image_load(path, run->input, values, error);
+    return path && dv_input_load(input, path, error);
+}
+
+static bool gather(const char *file, const DvDescription *run, DvFeatures *features, GError **error)
+{
+    g_autofree char *path = dv_path_inside(run->folder, file, error);
+    return path && dv_feature_list_gather(path, features, error);
+}
+
+bool dv_finding_gather(const DvFinding *finding, const DvDescription *run, DvFeatures *features,
+                       GError **error)
+{
+    return gather(finding->file, run, features, error) && gather(finding->seed_file, run, features, error);
+}
+
+bool dv_finding_load_pair(const DvFinding *finding, const DvDescription *run, DvInput *seed, DvInput *input,
+                          GError **error)
+{
+    g_autoptr(DvFeatures) own = run->features && run->features->listed ? dv_features_new(true) : NULL;
+    if (own && !dv_finding_gather(finding, run, own, error))
+        return false;
+    *seed = dv_input_make(own ? dv_shape_flat(own->count) : run->input, own ? own : run->features);
+    *input = dv_input_make(seed->shape, seed->features);
+    return dv_finding_load_input(finding->seed_file, run, seed, error) &&
+           dv_finding_load_input(finding->file, run, input, error);
 }
 
 int dv_finding_get_label(const DvFinding *finding, const DvMarks *marks)
@@ -254,4 +318,14 @@ int dv_finding_get_label(const DvFinding *finding, const DvMarks *marks)
     return verdict != DV_NO_VERDICT        ? verdict
            : finding->label != DV_NO_LABEL ? finding->label
                                            : finding->others_say;
+}
+
+double dv_finding_get_value(const DvFinding *finding, const DvMarks *marks)
+{
+    const int verdict = dv_marks_get(marks, finding->id).verdict;
+    if (verdict == DV_NO_VERDICT)
+        return isnan(finding->truth) ? finding->others_value : finding->truth;
+    return verdict == DV_NOT_FAIR               ? NAN
+           : verdict == finding->dissenter_says ? finding->values[finding->dissenter]
+                                                : finding->others_value;
 }

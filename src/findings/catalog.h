@@ -15,6 +15,9 @@ typedef struct {
     DvOracle oracle; /* Unless it is a disagreement, "the others" are the label or the first answer */
     int dissenter, dissenter_says, others_say;
     int group; /* Near-duplicates have the same: the index of the first of them */
+    double truth,
+        others_value; /* In regression: the true value or NAN, and what the dissenter is held against */
+    double *values;   /* One for each model, or NULL. With them, the classes are their sides */
     int classes[];
 } DvFinding;
 
@@ -53,10 +56,21 @@ DvFinding *dv_catalog_find(const DvCatalog *catalog, const char *id);
 /* These read from the folder, on any thread: a finding's whole line, and one of its two files. */
 cJSON *dv_finding_load_record(const DvFinding *finding, const DvDescription *run, GError **error);
 GBytes *dv_finding_load_file(const char *file, const DvDescription *run, GError **error);
-bool dv_finding_load_image(const char *file, const DvDescription *run, float *values, GError **error);
+bool dv_finding_load_input(const char *file, const DvDescription *run, DvInput *input, GError **error);
+
+/* Adds the names in both of its lists to a vocabulary. */
+bool dv_finding_gather(const DvFinding *finding, const DvDescription *run, DvFeatures *features,
+                       GError **error);
+
+/* Both of its files, without the suite. Lists get a vocabulary of their own names. Clear both in any case. */
+bool dv_finding_load_pair(const DvFinding *finding, const DvDescription *run, DvInput *seed, DvInput *input,
+                          GError **error);
 
 /* The class to train on: a person's verdict, else the seed's label, else what the others say. May be
  * DV_NOT_FAIR. */
 int dv_finding_get_label(const DvFinding *finding, const DvMarks *marks);
+
+/* The same in regression, where a verdict names the side that is right. NAN if it is not fair. */
+double dv_finding_get_value(const DvFinding *finding, const DvMarks *marks);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvCatalog, dv_catalog_unref)

@@ -33,8 +33,9 @@ static bool copy_piece(DvFolder *folder, const Piece *piece, DvMarks *marks, GEr
                          dv_folder_append(folder, DV_LIST_OTHERS, line, error));
     }
 
-    g_autofree char *name = g_strconcat(finding->id, ".png", NULL);
-    g_autofree char *seed_name = g_strdup_printf("%06d-seed.png", finding->seed);
+    const char *ending = dv_input_get_ending(piece->run->features);
+    g_autofree char *name = g_strconcat(finding->id, ".", ending, NULL);
+    g_autofree char *seed_name = g_strdup_printf("%06d-seed.%s", finding->seed, ending);
     dv_marks_set(marks, finding->id, dv_marks_get(piece->marks, finding->id));
     line = dv_finding_load_record(finding, piece->run, error);
     return line && copy_image(folder, piece, line, "seed_file", seed_name, error) &&

@@ -34,7 +34,9 @@ static bool read_description(DvDescription *description, GError **error)
     for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++)
         dv_choices_set(&description->choices, setting, setting->defaults[DV_PRESET_GUIDED]);
     if (!dv_json_get_string(json, "suite", DV_REQUIRED, &description->suite, error) ||
-        !dv_architecture_read_input(json, &description->input, error) || !read_models(description, error) ||
+        !dv_task_read(json, &description->task, error) ||
+        !dv_input_read_kind(json, description->folder, &description->input, &description->features, error) ||
+        !read_models(description, error) ||
         !dv_json_get_object(json, "settings", DV_REQUIRED, &settings, error) ||
         !dv_choices_read_json(&description->choices, settings, error) ||
         !dv_source_from_json(&description->seeds, json, "seeds", DV_OPTIONAL, description->folder, error) ||
@@ -85,6 +87,7 @@ static void description_clear(gpointer data)
     g_free(description->folder);
     g_free(description->path);
     g_free(description->classes);
+    g_clear_pointer(&description->features, dv_features_unref);
     dv_source_clear(&description->seeds);
     cJSON_Delete(description->json);
 }
@@ -104,10 +107,35 @@ DvSuite *dv_description_load_suite(const DvDescription *description, const char 
     return NULL;
 }
 
+bool dv_description_fits(const DvDescription *description, const DvSuite *suite)
+{
+    const DvFeatures *own = description->features;
+    if (description->n_classes != suite->n_classes || description->task.regress != suite->task.regress ||
+        description->task.index != suite->task.index || !own != !suite->features)
+        return false;
+    if (!own)
+        return dv_shape_equal(description->input, suite->input);
+    return own->listed ? suite->features->listed : dv_features_match(own, suite->features);
+}
+
+static bool has_input(const DvDescription *description, const cJSON *input)
+{
+    return !description->features ||
+           cJSON_Compare(cJSON_GetObjectItemCaseSensitive(description->json, "input"), input, true);
+}
+
+bool dv_description_check_rules(const DvDescription *description, const DvSuite *suite, GError **error)
+{
+    g_autoptr(cJSON) input = dv_input_describe_kind(suite->input, suite->features);
+    return has_input(description, input) ||
+           dv_refuse(error,
+                     _("%s: Its features or their rules are not those that %s records. Put those back."),
+                     suite->path, description->path);
+}
+
 bool dv_description_check_models(const DvDescription *description, const DvSuite *suite, GError **error)
 {
-    if (description->n_models != suite->n_models || description->n_classes != suite->n_classes ||
-        !dv_shape_equal(description->input, suite->input))
+    if (description->n_models != suite->n_models || !dv_description_fits(description, suite))
         return dv_refuse(error,
                          _("%s: The suite has other models or another input than %s records. Use the suite "
                            "that it was made with."),
@@ -123,9 +151,11 @@ bool dv_description_check_models(const DvDescription *description, const DvSuite
 
 bool dv_description_check_alike(const DvDescription *description, const DvDescription *other, GError **error)
 {
-    const bool fits = description->n_models == other->n_models &&
-                      description->n_classes == other->n_classes &&
-                      dv_shape_equal(description->input, other->input);
+    const bool fits =
+        description->n_models == other->n_models && description->n_classes == other->n_classes &&
+        dv_shape_equal(description->input, other->input) &&
+        description->task.regress == other->task.regress && description->task.index == other->task.index &&
+        has_input(description, cJSON_GetObjectItemCaseSensitive(other->json, "input"));
     for (int k = 0; k < other->n_models; k++)
         if (!fits || !g_str_equal(description->checksums[k], other->checksums[k]))
             return dv_refuse(

@@ -10,7 +10,9 @@ typedef struct {
     cJSON *json; /* The strings below are borrowed from it */
     const char *suite, *suite_name;
     DvSource seeds; /* Without a path for a bundled suite's own */
+    DvTask task;
     DvShape input;
+    DvFeatures *features; /* NULL for images. Of a vocabulary, a run knows no names */
     int n_models, n_classes;
     const char *model_names[DV_MAX_MODELS], *checksums[DV_MAX_MODELS];
     const char **classes;
@@ -30,6 +32,12 @@ void dv_description_unref(DvDescription *description);
 
 /* Loads the suite from `moved`, if that is not NULL, or from where it was. It does not check the models. */
 DvSuite *dv_description_load_suite(const DvDescription *description, const char *moved, GError **error);
+
+/* Whether the suite has the same task and takes the same inputs. */
+bool dv_description_fits(const DvDescription *description, const DvSuite *suite);
+
+/* Refuses a suite whose features would now move otherwise. */
+bool dv_description_check_rules(const DvDescription *description, const DvSuite *suite, GError **error);
 
 /* Refuses a suite whose model files are not the ones recorded. */
 bool dv_description_check_models(const DvDescription *description, const DvSuite *suite, GError **error);

@@ -30,7 +30,7 @@ void dv_outcomes_free(DvOutcomes *outcomes)
 static bool end_alike(const DvAscent *a, const DvAscent *b)
 {
     return a->seed_index == b->seed_index && a->state == b->state &&
-           dv_distances_measure(a->input, b->input, dv_shape_size(a->suite->input)).l0 == 0;
+           dv_inputs_equal(dv_ascent_get_input(a), dv_ascent_get_input(b));
 }
 
 bool dv_outcomes_add(DvOutcomes *outcomes, DvFrame *frame)

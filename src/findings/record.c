@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include <math.h>
 
+#include "base/error.h"
 #include "config.h"
 #include "findings/folder.h"
 #include "search/constraint.h"
@@ -28,11 +29,12 @@ cJSON *dv_record_describe(const DvRunner *runner, const DvSeeds *seeds, const Dv
     }
     cJSON_AddNumberToObject(json, "seed_count", dv_seeds_count(seeds));
 
-    cJSON *input = cJSON_AddObjectToObject(json, "input");
-    cJSON_AddStringToObject(input, "type", "image");
-    cJSON_AddNumberToObject(input, "width", suite->input.width);
-    cJSON_AddNumberToObject(input, "height", suite->input.height);
-    cJSON_AddNumberToObject(input, "channels", suite->input.channels);
+    if (dv_suite_mark_seeds(suite, seeds))
+        cJSON_AddStringToObject(json, "seeds_are", suite->seeds_are);
+    if (suite->note)
+        cJSON_AddStringToObject(json, "note", suite->note);
+    dv_task_add_to_json(&suite->task, json);
+    cJSON_AddItemToObject(json, "input", dv_input_describe_kind(suite->input, suite->features));
     cJSON_AddItemToObject(json, "class_names",
                           cJSON_CreateStringArray((const char *const *)suite->classes, suite->n_classes));
 
@@ -48,6 +50,27 @@ cJSON *dv_record_describe(const DvRunner *runner, const DvSeeds *seeds, const Dv
     return json;
 }
 
+static void add_classes(cJSON *json, const DvAscent *ascent)
+{
+    cJSON_AddNumberToObject(json, "seed_class", ascent->seed_class);
+    cJSON *classes = cJSON_AddArrayToObject(json, "classes");
+    for (int k = 0; k < ascent->suite->n_models; k++)
+        cJSON_AddItemToArray(classes, cJSON_CreateNumber(ascent->answers[k].class));
+}
+
+static void add_values(cJSON *json, const DvAscent *ascent)
+{
+    if (!isnan(ascent->truth))
+        cJSON_AddNumberToObject(json, "truth", ascent->truth);
+    cJSON *first = ascent->oracle == DV_ORACLE_LABEL ? NULL : cJSON_AddArrayToObject(json, "seed_values");
+    cJSON *values = cJSON_AddArrayToObject(json, "values");
+    for (int k = 0; k < ascent->suite->n_models; k++) {
+        if (first)
+            dv_json_append_float(first, (float)ascent->gap.references[k]);
+        dv_json_append_float(values, ascent->answers[k].value);
+    }
+}
+
 static void add_outcome(cJSON *json, const DvAscent *ascent)
 {
     cJSON_AddNumberToObject(json, "seed", ascent->seed_index);
@@ -56,10 +79,7 @@ static void add_outcome(cJSON *json, const DvAscent *ascent)
         cJSON_AddNumberToObject(json, "label", ascent->label);
     if (ascent->oracle != DV_ORACLE_DISAGREEMENT)
         cJSON_AddStringToObject(json, "oracle", dv_setting_find("oracle")->choices[ascent->oracle]);
-    cJSON_AddNumberToObject(json, "seed_class", ascent->seed_class);
-    cJSON *classes = cJSON_AddArrayToObject(json, "classes");
-    for (int k = 0; k < ascent->suite->n_models; k++)
-        cJSON_AddItemToArray(classes, cJSON_CreateNumber(ascent->answers[k].class));
+    (ascent->suite->task.regress ? add_values : add_classes)(json, ascent);
     cJSON_AddNumberToObject(json, "steps", ascent->step);
     cJSON_AddNumberToObject(json, "back_steps", ascent->back_steps);
 }
@@ -100,6 +120,9 @@ static void add_replay(cJSON *json, const DvAscent *ascent, const DvSettings *be
 
 char *dv_record_checksum(const DvAscent *ascent)
 {
+    g_autoptr(GBytes) stored = ascent->vector ? dv_input_encode(dv_ascent_get_input(ascent)) : NULL;
+    if (stored)
+        return g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, stored);
     return g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)ascent->input,
                                        sizeof(float) * dv_shape_size(ascent->suite->input));
 }
@@ -113,17 +136,37 @@ cJSON *dv_record_path(const DvAscent *ascent, const DvSettings *settings)
     return json;
 }
 
-static void add_signature(cJSON *json, const DvAscent *ascent)
+/* Each feature has a direction of its own among the cells, drawn at random. That keeps the angles between
+ * changes on average. */
+static void sum_features(const DvAscent *ascent, double *sums)
+{
+    g_autoptr(GArray) changes =
+        dv_vector_list_changes(ascent->suite->features, ascent->seed_vector, ascent->vector);
+    for (guint i = 0; i < changes->len; i++) {
+        const DvChange *change = &g_array_index(changes, DvChange, i);
+        DvRandom random = dv_random_stream(0, change->index);
+        const double share = change->size / fabs(g_array_index(changes, DvChange, 0).size);
+        for (int cell = 0; cell < DV_SIGNATURE_LENGTH; cell++)
+            sums[cell] += dv_random_between(&random, -255, 255) * share;
+    }
+}
+
+static void sum_pixels(const DvAscent *ascent, double *sums)
 {
     const DvShape shape = ascent->suite->input;
     const int row = shape.width * shape.channels;
-    double sums[DV_SIGNATURE_LENGTH] = {0};
+
     for (int y = 0; y < shape.height; y++)
         for (int x = 0; x < row; x++)
             if (ascent->input[y * row + x] != ascent->seed[y * row + x])
                 sums[y * DV_SIGNATURE_SIDE / shape.height * DV_SIGNATURE_SIDE +
                      x * DV_SIGNATURE_SIDE / row] += ascent->input[y * row + x] - ascent->seed[y * row + x];
+}
 
+static void add_signature(cJSON *json, const DvAscent *ascent)
+{
+    double sums[DV_SIGNATURE_LENGTH] = {0};
+    (ascent->vector ? sum_features : sum_pixels)(ascent, sums);
     double largest = 1;
     char letters[DV_SIGNATURE_LENGTH + 1] = {0};
     for (int i = 0; i < DV_SIGNATURE_LENGTH; i++)
@@ -133,10 +176,27 @@ static void add_signature(cJSON *json, const DvAscent *ascent)
     cJSON_AddStringToObject(json, "signature", letters);
 }
 
+/* Enough to tell findings apart without opening their files. */
+static void add_largest_changes(cJSON *json, const DvAscent *ascent)
+{
+    const DvFeatures *features = ascent->suite->features;
+    g_autoptr(GArray) changes = dv_vector_list_changes(features, ascent->seed_vector, ascent->vector);
+    cJSON *list = cJSON_AddArrayToObject(json, "largest_changes");
+    for (guint i = 0; i < MIN(changes->len, DV_RECORDED_CHANGES); i++) {
+        const DvChange *change = &g_array_index(changes, DvChange, i);
+        cJSON *item = dv_json_append_object(list);
+        cJSON_AddStringToObject(item, "feature", features->all[change->index].name);
+        cJSON_AddNumberToObject(item, "before", change->before);
+        cJSON_AddNumberToObject(item, "after", change->after);
+    }
+}
+
 cJSON *dv_record_finding(const DvAscent *ascent, const DvSettings *settings, const char *id)
 {
-    g_autofree char *file = g_strdup_printf(DV_IMAGES_FOLDER "/%s.png", id);
-    g_autofree char *seed_file = g_strdup_printf(DV_IMAGES_FOLDER "/%06d-seed.png", ascent->seed_index);
+    const char *ending = dv_input_get_ending(ascent->suite->features);
+    g_autofree char *file = g_strdup_printf(DV_IMAGES_FOLDER "/%s.%s", id, ending);
+    g_autofree char *seed_file =
+        g_strdup_printf(DV_IMAGES_FOLDER "/%06d-seed.%s", ascent->seed_index, ending);
     const DvDistances distances = dv_ascent_get_distances(ascent);
     cJSON *json = cJSON_CreateObject();
     cJSON_AddStringToObject(json, "id", id);
@@ -153,6 +213,8 @@ cJSON *dv_record_finding(const DvAscent *ascent, const DvSettings *settings, con
     cJSON_AddNumberToObject(object, "l2", distances.l2);
     cJSON_AddNumberToObject(object, "linf", distances.linf);
     add_signature(json, ascent);
+    if (ascent->vector)
+        add_largest_changes(json, ascent);
     dv_constraint_add_to_json(ascent, dv_ascent_get_settings(ascent), json);
     add_replay(json, ascent, settings);
     return json;
@@ -172,6 +234,22 @@ cJSON *dv_record_coverage(const DvCoverage *coverage, DvScale scale)
             dv_json_append_float(values, highest[n]);
     }
     return json;
+}
+
+bool dv_record_get_values(const cJSON *record, const char *key, int count, double *values, GError **error)
+{
+    const cJSON *array = cJSON_GetObjectItemCaseSensitive(record, key);
+    bool ok = cJSON_IsArray(array) && cJSON_GetArraySize(array) == count;
+    for (int k = 0; ok && k < count; k++) {
+        values[k] = cJSON_GetNumberValue(cJSON_GetArrayItem(array, k));
+        ok = fabs(values[k]) <= 1.001 * G_MAXFLOAT;
+    }
+    return ok || dv_refuse(error, _("“%s” must hold a number for each model."), key);
+}
+
+bool dv_record_has_value(double recorded, double value, double gap)
+{
+    return fabs(recorded - value) <= MAX(MIN(DV_FINDING_MARGIN, gap / 100), 1e-5 * fabs(value));
 }
 
 DvOracle dv_record_get_oracle(const cJSON *record)

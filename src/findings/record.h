@@ -9,6 +9,8 @@
 #define DV_SIGNATURE_LENGTH (DV_SIGNATURE_SIDE * DV_SIGNATURE_SIDE)
 #define DV_SIGNATURE_ZERO 'm'
 
+#define DV_RECORDED_CHANGES 3
+
 /* The format, the program's version, the suite with its models and classes, the seeds and the settings. */
 cJSON *dv_record_describe(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *settings,
                           int format);
@@ -27,6 +29,12 @@ cJSON *dv_record_coverage(const DvCoverage *coverage, DvScale scale);
 
 /* The checksum of an ascent's input, as dv_record_path() stores it. Free the result. */
 char *dv_record_checksum(const DvAscent *ascent);
+
+/* In regression: one for each of `count` models. */
+bool dv_record_get_values(const cJSON *record, const char *key, int count, double *values, GError **error);
+
+/* Whether a model gives a recorded value, as nearly as other kernels can. */
+bool dv_record_has_value(double recorded, double value, double gap);
 
 /* What kind of finding it is. */
 DvOracle dv_record_get_oracle(const cJSON *record);

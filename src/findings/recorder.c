@@ -71,6 +71,7 @@ DvRecorder *dv_recorder_resume(const char *folder, const char *moved_suite, cons
     DvSettings settings;
     g_autoptr(DvSuite) suite = dv_description_load_suite(description, moved_suite, error);
     if (!suite || !dv_description_check_models(description, suite, error) ||
+        !dv_description_check_rules(description, suite, error) ||
         !dv_settings_resolve(suite, &description->choices, &settings, error))
         return NULL;
     g_autoptr(DvSeeds) seeds = reopen_seeds(description, suite, moved_seeds, error);

@@ -91,22 +91,22 @@ GPtrArray *dv_replay_finding(DvExplorer *explorer, const DvDescription *run, con
 {
     if (!dv_description_check_models(run, dv_explorer_get_suite(explorer), error))
         return NULL;
-    const int size = dv_shape_size(run->input);
-    g_autofree float *saved = g_new(float, size);
+    g_auto(DvInput) saved =
+        dv_input_make(dv_explorer_get_suite(explorer)->input, dv_explorer_get_suite(explorer)->features);
     g_autoptr(cJSON) record = dv_finding_load_record(finding, run, error);
     g_autoptr(GPtrArray) frames = record ? dv_replay(explorer, run, record, coverage, error) : NULL;
-    if (!frames || !dv_finding_load_image(finding->seed_file, run, saved, error))
+    if (!frames || !dv_finding_load_input(finding->seed_file, run, &saved, error))
         return NULL;
 
     const DvFrame *last = frames->pdata[frames->len - 1];
-    if (dv_distances_measure(saved, last->ascent->seed, size).l0 > 0) {
+    if (!dv_inputs_equal(saved, dv_ascent_get_seed(last->ascent))) {
         dv_set_input_error(
             error, _("%s: Seed %d is not the one that the finding was made from. Use the run's own seeds."),
             dv_seeds_get_source(dv_explorer_get_seeds(explorer))->path, finding->seed);
         return NULL;
     }
-    if (!dv_finding_load_image(finding->file, run, saved, error))
+    if (!dv_finding_load_input(finding->file, run, &saved, error))
         return NULL;
-    *exact = dv_distances_measure(saved, last->ascent->input, size).l0 == 0;
+    *exact = dv_inputs_equal(saved, dv_ascent_get_input(last->ascent));
     return g_steal_pointer(&frames);
 }

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "findings/lines.h"
-#include "io/image.h"
+#include "findings/record.h"
 
 /* One list, with its next line read ahead. */
 typedef struct {
@@ -41,16 +41,16 @@ static bool is_for(const cJSON *line, const DvAscent *ascent)
            dv_json_peek_number(line, "attempt", -1) == ascent->attempt;
 }
 
-static bool load_image(const char *folder, const cJSON *line, const char *key, DvShape shape, float *values)
+static bool load_input(const char *folder, const cJSON *line, const char *key, DvInput *input)
 {
     g_autofree char *path = dv_path_inside(folder, dv_json_peek_string(line, key, ""), NULL);
-    return path && dv_image_load(path, shape, values, NULL);
+    return path && dv_input_load(input, path, NULL);
 }
 
 /* False if the record is damaged. */
 static bool read_attempt(const char *folder, DvList list, const cJSON *line, DvAscent *ascent)
 {
-    const DvShape shape = ascent->suite->input;
+
     if (!dv_json_get_int(line, "steps", DV_REQUIRED, 0, G_MAXINT, &ascent->step, NULL) ||
         !dv_json_get_int(line, "back_steps", DV_REQUIRED, 0, G_MAXINT, &ascent->back_steps, NULL))
         return false;
@@ -59,41 +59,51 @@ static bool read_attempt(const char *folder, DvList list, const cJSON *line, DvA
         return ascent->state > DV_ASCENT_FOUND;
     }
     ascent->state = DV_ASCENT_FOUND;
-    return load_image(folder, line, "seed_file", shape, ascent->seed) &&
-           load_image(folder, line, "file", shape, ascent->input);
+    g_auto(DvInput) seed = dv_input_make(ascent->suite->input, ascent->suite->features);
+    g_auto(DvInput) input = dv_input_make(seed.shape, seed.features);
+    if (!load_input(folder, line, "seed_file", &seed) || !load_input(folder, line, "file", &input))
+        return false;
+    dv_ascent_put(ascent, seed, input);
+    return true;
+}
+
+static bool check_answers(const DvAscent *ascent, const cJSON *line, double gap, GError **error)
+{
+    const DvSuite *suite = ascent->suite;
+    int classes[DV_MAX_MODELS] = {0};
+    double values[DV_MAX_MODELS] = {0};
+    if (!(suite->task.regress ? dv_record_get_values(line, "values", suite->n_models, values, error)
+                              : dv_json_get_ints(line, "classes", suite->n_models, classes, error)))
+        return false;
+    for (int k = 0; k < suite->n_models; k++)
+        if (suite->task.regress ? !dv_record_has_value(values[k], ascent->answers[k].value, gap)
+                                : ascent->answers[k].class != classes[k])
+            return dv_refuse(error,
+                             _("%s no longer answers finding %s as recorded. Put back its file, or the "
+                               "“mean” and “std” in %s."),
+                             suite->models[k].name, dv_json_peek_string(line, "id", ""), suite->path);
+    return true;
 }
 
 /* Sets the ascent's neurons, and checks on the way that the seeds and the models are still the run's. */
 static bool look_again(const DvCampaign *campaign, DvRunner *runner, const cJSON *line, DvAscent *ascent,
                        GError **error)
 {
-    const DvSuite *suite = runner->suite;
-    const int size = dv_shape_size(suite->input);
-    float *input = dv_runner_get_input(runner, 0);
-    if (!dv_seeds_read(campaign->seeds, ascent->seed_index, input, error))
+    const bool found = ascent->state == DV_ASCENT_FOUND;
+    g_auto(DvInput) seed = dv_input_make(runner->suite->input, runner->suite->features);
+    if (!dv_seeds_read_input(campaign->seeds, ascent->seed_index, &seed, error))
         return false;
-    if (ascent->state == DV_ASCENT_FOUND) {
-        if (dv_distances_measure(ascent->seed, input, size).l0 > 0)
-            return dv_refuse(
-                error,
-                _("%s: Seed %d has changed since the run began. Put back the ones that it began with."),
-                dv_seeds_get_file(campaign->seeds, ascent->seed_index), ascent->seed_index);
-        memcpy(input, ascent->input, sizeof(float) * size);
-    }
+    if (found && !dv_inputs_equal(seed, dv_ascent_get_seed(ascent)))
+        return dv_refuse(
+            error, _("%s: Seed %d has changed since the run began. Put back the ones that it began with."),
+            dv_seeds_get_file(campaign->seeds, ascent->seed_index), ascent->seed_index);
 
-    int classes[DV_MAX_MODELS];
-    if (!dv_runner_forward(runner, 1, NULL, error) ||
-        !dv_json_get_ints(line, "classes", suite->n_models, classes, error))
+    dv_input_expand(found ? dv_ascent_get_input(ascent) : seed, dv_runner_get_input(runner, 0));
+    if (!dv_runner_forward(runner, 1, NULL, error))
         return false;
     dv_neurons_measure(runner, 0, ascent->neurons);
     dv_runner_get_answers(runner, 0, ascent->answers);
-    for (int k = 0; ascent->state == DV_ASCENT_FOUND && k < suite->n_models; k++)
-        if (ascent->answers[k].class != classes[k])
-            return dv_refuse(error,
-                             _("%s no longer answers finding %s as recorded. Put back that image, or the "
-                               "“mean” and “std” in %s."),
-                             suite->models[k].name, dv_json_peek_string(line, "id", ""), suite->path);
-    return true;
+    return !found || check_answers(ascent, line, campaign->settings.gap, error);
 }
 
 bool dv_restore(DvCampaign *campaign, DvRunner *runner, const char *path, DvFolder *folder,

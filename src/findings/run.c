@@ -1,7 +1,6 @@
 #include "findings/run.h"
 
 #include "findings/record.h"
-#include "io/image.h"
 
 struct DvRun {
     DvFolder *folder;
@@ -45,23 +44,22 @@ void dv_run_free(DvRun *run)
     g_free(run);
 }
 
-static bool put_image(DvRun *run, const cJSON *line, const char *key, DvShape shape, const float *values,
-                      GError **error)
+static bool put_input(DvRun *run, const cJSON *line, const char *key, DvInput input, GError **error)
 {
-    g_autoptr(GBytes) png = dv_image_encode_png(shape, values);
+    g_autoptr(GBytes) bytes = dv_input_encode(input);
     return dv_folder_put_image(
-        run->folder, dv_json_peek_string(line, key, NULL) + strlen(DV_IMAGES_FOLDER "/"), png, error);
+        run->folder, dv_json_peek_string(line, key, NULL) + strlen(DV_IMAGES_FOLDER "/"), bytes, error);
 }
 
 bool dv_run_add(DvRun *run, const DvAscent *ascent, int number, GError **error)
 {
     g_assert(dv_ascent_has_ended(ascent));
     const bool found = ascent->state == DV_ASCENT_FOUND;
-    const DvShape shape = ascent->suite->input;
+
     g_autofree char *id = g_strdup_printf("%06d-%d", ascent->seed_index, number);
     g_autoptr(cJSON) line = found ? dv_record_finding(ascent, &run->settings, id) : dv_record_other(ascent);
-    if (found && (!put_image(run, line, "seed_file", shape, ascent->seed, error) ||
-                  !put_image(run, line, "file", shape, ascent->input, error)))
+    if (found && (!put_input(run, line, "seed_file", dv_ascent_get_seed(ascent), error) ||
+                  !put_input(run, line, "file", dv_ascent_get_input(ascent), error)))
         return false;
     if (!dv_folder_append(run->folder, found ? DV_LIST_FINDINGS : DV_LIST_OTHERS, line, error))
         return false;

@@ -20,34 +20,100 @@ typedef struct {
     const DvSeeds *seeds;
     GHashTable *ids;
     DvVerification *result;
+    DvInput *inputs; /* The seed and the finding in hand */
 } Checker;
 
-static bool load_image(const Checker *checker, const cJSON *finding, const char *key, int item,
+static bool load_input(const Checker *checker, const cJSON *finding, const char *key, int item,
                        GError **error)
 {
     const char *name = NULL;
-    return dv_json_get_string(finding, key, DV_REQUIRED, &name, error) &&
-           dv_finding_load_image(name, checker->run, dv_runner_get_input(checker->runner, item), error);
+    if (!dv_json_get_string(finding, key, DV_REQUIRED, &name, error) ||
+        !dv_finding_load_input(name, checker->run, &checker->inputs[item], error))
+        return false;
+    dv_input_expand(checker->inputs[item], dv_runner_get_input(checker->runner, item));
+    return true;
 }
 
 static bool check_seed(const Checker *checker, const cJSON *finding, GError **error)
 {
     if (!checker->seeds)
         return true;
-
-    const int size = dv_shape_size(checker->runner->suite->input);
-    g_autofree float *original = g_new(float, size);
+    g_auto(DvInput) original = dv_input_make(checker->inputs[SEED].shape, checker->inputs[SEED].features);
     int index = 0;
     if (!dv_json_get_int(finding, "seed", DV_REQUIRED, 0, dv_seeds_count(checker->seeds) - 1, &index,
                          error) ||
-        !dv_seeds_read(checker->seeds, index, original, error))
+        !dv_seeds_read_input(checker->seeds, index, &original, error))
         return false;
-    return dv_distances_measure(original, dv_runner_get_input(checker->runner, SEED), size).l0 == 0 ||
+    return dv_inputs_equal(original, checker->inputs[SEED]) ||
            dv_refuse(error, _("Its copy of the seed is not seed %d of %s."), index,
                      dv_seeds_get_source(checker->seeds)->path);
 }
 
-static bool check_answers(const Checker *checker, const cJSON *finding, const DvSettings *settings,
+static bool check_oracle(const cJSON *finding, const DvSettings *settings, GError **error)
+{
+    const DvOracle oracle = dv_record_get_oracle(finding);
+    return oracle == settings->oracle || (oracle == DV_ORACLE_SEED && settings->oracle == DV_ORACLE_LABEL) ||
+           dv_refuse(error, _("It is not the kind of finding that the run looked for."));
+}
+
+static double get_truth(const cJSON *finding)
+{
+    return cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(finding, "truth"));
+}
+
+/* What the finding in hand is held against, under the settings at one of its steps. */
+static bool make_gap(const Checker *checker, const cJSON *finding, int step, DvGap *gap, GError **error)
+{
+    DvChoices choices = checker->run->choices;
+    DvAnswer on_seed[DV_MAX_MODELS];
+    dv_runner_get_answers(checker->runner, SEED, on_seed);
+    *gap = dv_gap_begin(checker->runner->suite->n_models, dv_record_get_oracle(finding), on_seed,
+                        get_truth(finding));
+    const bool ok = dv_record_get_choices(finding, step, &choices, error);
+    dv_gap_take_settings(gap, &choices.values);
+    return ok;
+}
+
+static bool check_values(const Checker *checker, const cJSON *finding, const DvSettings *settings,
+                         GError **error)
+{
+    const DvSuite *suite = checker->runner->suite;
+    double values[DV_MAX_MODELS] = {0};
+    int dissenter = 0;
+    DvGap gap;
+    DvGap first_gap;
+    if (!dv_record_get_values(finding, "values", suite->n_models, values, error) ||
+        !dv_json_get_int(finding, "dissenter", DV_REQUIRED, 0, suite->n_models - 1, &dissenter, error) ||
+        !make_gap(checker, finding, G_MAXINT, &gap, error) ||
+        !make_gap(checker, finding, 1, &first_gap, error))
+        return false;
+
+    DvAnswer on_seed[DV_MAX_MODELS];
+    DvAnswer answers[DV_MAX_MODELS];
+    dv_runner_get_answers(checker->runner, SEED, on_seed);
+    dv_runner_get_answers(checker->runner, FINDING, answers);
+    if (!dv_gap_is_split(&gap, answers, settings->stop == DV_STOP_ALL ? DV_STOP_ALL : DV_STOP_ANY, dissenter,
+                         DV_FINDING_MARGIN))
+        return dv_refuse(error, _("The values are off by %g, which with a gap of %g is no finding."),
+                         dv_gap_measure(&gap, answers), gap.gap);
+    if (dv_gap_is_split(&first_gap, on_seed, DV_STOP_ANY, dissenter, DV_FINDING_MARGIN))
+        return dv_refuse(error, _("The values for its seed are off by %g already."),
+                         dv_gap_measure(&first_gap, on_seed));
+    for (int k = 0; k < suite->n_models; k++)
+        if (!dv_record_has_value(values[k], answers[k].value, gap.gap))
+            return dv_refuse(error, _("%s gives %g, where %g is recorded."), suite->models[k].name,
+                             answers[k].value, values[k]);
+
+    /* Which of two dissents can hang on the last digit, so that goes by the values as they are recorded. */
+    for (int k = 0; k < suite->n_models; k++)
+        answers[k].value = (float)values[k];
+    return (gap.oracle == DV_ORACLE_DISAGREEMENT
+                ? dv_gap_find_dissenter(&gap, answers, dissenter) == dissenter
+                : dv_gap_is_exceeded(&gap, answers, dissenter, 0)) ||
+           dv_refuse(error, _("%s is not the model that dissents."), suite->models[dissenter].name);
+}
+
+static bool check_classes(const Checker *checker, const cJSON *finding, const DvSettings *settings,
                           GError **error)
 {
     const DvSuite *suite = checker->runner->suite;
@@ -64,8 +130,7 @@ static bool check_answers(const Checker *checker, const cJSON *finding, const Dv
     dv_runner_get_answers(checker->runner, SEED, on_seed);
     dv_runner_get_answers(checker->runner, FINDING, answers);
     const DvOracle oracle = dv_record_get_oracle(finding);
-    if (oracle != settings->oracle && !(oracle == DV_ORACLE_SEED && settings->oracle == DV_ORACLE_LABEL))
-        return dv_refuse(error, _("It is not the kind of finding that the run looked for."));
+
     if (oracle == DV_ORACLE_LABEL && dv_json_peek_number(finding, "label", -1) != seed_class)
         return dv_refuse(error, _("The models did not give its seed its label."));
     if (oracle == DV_ORACLE_DISAGREEMENT && !dv_answers_differ(answers, suite->n_models))
@@ -109,6 +174,28 @@ static bool check_distances(const cJSON *finding, DvDistances measured, GError *
     return true;
 }
 
+/* Values that agree are right if each is within the gap of the true one, or else of what the models gave the
+ * seed. */
+static bool note_agreeing_values(const Checker *checker, const cJSON *finding, const char *id)
+{
+    const int n_models = checker->runner->suite->n_models;
+    DvAnswer answers[DV_MAX_MODELS];
+    DvGap gap;
+    dv_runner_get_answers(checker->runner, FINDING, answers);
+    if (!make_gap(checker, finding, G_MAXINT, &gap, NULL) || !dv_answers_are_clear(answers, n_models, 0) ||
+        dv_gap_is_split(&gap, answers, DV_STOP_ANY, 0, 0))
+        return false;
+    if (gap.oracle == DV_ORACLE_DISAGREEMENT) {
+        gap.oracle = DV_ORACLE_SEED;
+        for (int k = 0; k < n_models && !isnan(get_truth(finding)); k++)
+            gap.references[k] = get_truth(finding);
+    }
+    const bool right = dv_marks_get(checker->marks, id).verdict == DV_NOT_FAIR ||
+                       !dv_gap_is_split(&gap, answers, DV_STOP_ANY, 0, 0);
+    g_ptr_array_add(right ? checker->result->mended : checker->result->agreed_wrongly, g_strdup(id));
+    return true;
+}
+
 /* Whether the models agree on the finding that they have just seen. If so, it is listed as mended or not. */
 static bool note_agreement(const Checker *checker, const cJSON *finding, const char *id)
 {
@@ -131,24 +218,25 @@ static bool note_agreement(const Checker *checker, const cJSON *finding, const c
 /* Sets no error for a finding that other models agree on. */
 static bool check_finding(const Checker *checker, const cJSON *finding, const char *id, GError **error)
 {
-    if (!load_image(checker, finding, "file", FINDING, error) ||
-        !load_image(checker, finding, "seed_file", SEED, error) ||
+    if (!load_input(checker, finding, "file", FINDING, error) ||
+        !load_input(checker, finding, "seed_file", SEED, error) ||
         !dv_runner_forward(checker->runner, N_ITEMS, NULL, error))
         return false;
-    const bool agree = note_agreement(checker, finding, id);
+    const DvSuite *suite = checker->runner->suite;
+    const bool agree = (suite->task.regress ? note_agreeing_values : note_agreement)(checker, finding, id);
     if (checker->result->other_models)
         return !agree;
 
-    const DvSuite *suite = checker->runner->suite;
-    const float *seed = dv_runner_get_input(checker->runner, SEED);
-    const float *input = dv_runner_get_input(checker->runner, FINDING);
+    const DvInput seed = checker->inputs[SEED];
+    const DvInput input = checker->inputs[FINDING];
     DvChoices choices = checker->run->choices;
     DvSettings settings;
     return dv_record_get_choices(finding, G_MAXINT, &choices, error) &&
            dv_settings_resolve(suite, &choices, &settings, error) &&
-           check_answers(checker, finding, &settings, error) &&
-           dv_constraint_check(&settings, finding, suite->input, seed, input, error) &&
-           check_distances(finding, dv_distances_measure(seed, input, dv_shape_size(suite->input)), error) &&
+           check_oracle(finding, &settings, error) &&
+           (suite->task.regress ? check_values : check_classes)(checker, finding, &settings, error) &&
+           dv_constraint_check(&settings, finding, seed, input, error) &&
+           check_distances(finding, dv_inputs_measure(seed, input), error) &&
            check_seed(checker, finding, error);
 }
 
@@ -199,7 +287,7 @@ bool dv_verify(const DvDescription *run, const DvSuite *suite, const DvBackend *
                                .problems = g_ptr_array_new_with_free_func(g_free),
                                .mended = g_ptr_array_new_with_free_func(g_free),
                                .agreed_wrongly = g_ptr_array_new_with_free_func(g_free)};
-    if (!dv_shape_equal(run->input, suite->input) || run->n_classes != suite->n_classes)
+    if (!dv_description_fits(run, suite))
         return dv_refuse(
             error, _("%s: Its input or its classes are not those of %s. Name a suite for the same task."),
             suite->path, run->path);
@@ -208,8 +296,13 @@ bool dv_verify(const DvDescription *run, const DvSuite *suite, const DvBackend *
     g_autoptr(DvRunner) runner = marks ? dv_runner_new(suite, backend, N_ITEMS, error) : NULL;
     g_autoptr(DvLines) lines = runner ? dv_lines_open(run->folder, DV_LIST_FINDINGS, 0, error) : NULL;
     g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    /* A table is held to the rules that the run records, whatever the suite's are by now. */
+    DvFeatures *features = run->features && !run->features->listed ? run->features : suite->features;
+    DvInput inputs[N_ITEMS] = {dv_input_make(suite->input, features), dv_input_make(suite->input, features)};
     if (lines)
-        check_lines(&(Checker){run, marks, runner, seeds, ids, result}, lines);
+        check_lines(&(Checker){run, marks, runner, seeds, ids, result, inputs}, lines);
+    for (int item = 0; item < N_ITEMS; item++)
+        dv_input_clear(&inputs[item]);
     return lines != NULL;
 }
 

@@ -125,6 +125,19 @@ int dv_graph_get_logits(const DvGraph *graph)
     return dv_node_get_role(output) == DV_ROLE_SOFTMAX || lone_sigmoid ? output->inputs[0] : graph->output;
 }
 
+int dv_graph_get_score(const DvGraph *graph, int index, float *sign)
+{
+    const DvNode *node = &graph->nodes[graph->output];
+    float slope = 1;
+    for (; node->op == DV_OP_AFFINE || node->op == DV_OP_RESHAPE; node = &graph->nodes[node->inputs[0]])
+        slope *= node->op == DV_OP_AFFINE ? node->weights[index % node->n_weights] : 1;
+    const bool is_curve = node->op == DV_OP_CURVE && (node->curve.function == DV_FUNCTION_ATAN ||
+                                                      node->curve.function == DV_FUNCTION_SOFTSIGN);
+    const bool squashes = is_curve || node->op == DV_OP_TANH || node->op == DV_OP_SIGMOID;
+    *sign = squashes && slope * (is_curve ? node->curve.gain : 1) < 0 ? -1 : 1;
+    return squashes ? node->inputs[0] : graph->output;
+}
+
 gsize dv_graph_count_parameters(const DvGraph *graph)
 {
     gsize count = 0;

@@ -33,6 +33,7 @@ typedef enum {
     DV_OP_CONCAT, /* Along the channels */
     DV_OP_GLOBAL_POOL, /* Combines all positions of each channel */
     DV_OP_REDUCE,      /* Combines all channels of each position */
+    DV_OP_DROPOUT,     /* Changes nothing, except in training */
     DV_N_OPS,
 } DvOp;
 
@@ -75,6 +76,7 @@ typedef struct {
     DvCombine combine;
     DvNorm norm;
     float fill;
+    float dropped, start_deviation; /* For training: a dropout's share, and the first weights' σ or 0 */
     int n_indices;
     int *indices; /* dv_graph_add() copies them */
 
@@ -107,6 +109,10 @@ DvGraph *dv_graph_with_preprocessing(DvGraph *taken, DvShape input, const float 
 
 /* The node whose values decide the class: the output, or what a final softmax or lone sigmoid reads. */
 int dv_graph_get_logits(const DvGraph *graph);
+
+/* For regression: the node that a last squashing function reads, such as the atan of a steering angle, or
+ * else the output. `sign` is −1 if the output's value `index` falls as that node's rises. */
+int dv_graph_get_score(const DvGraph *graph, int index, float *sign);
 
 /* How many weights and biases training can change. */
 gsize dv_graph_count_parameters(const DvGraph *graph);

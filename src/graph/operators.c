@@ -215,6 +215,7 @@ static const struct {
     [DV_OP_CONCAT] = {"concat", DV_ROLE_PLUMBING, 2, false, infer_concat},
     [DV_OP_GLOBAL_POOL] = {"global_pool", DV_ROLE_POOL, 1, false, infer_reduce},
     [DV_OP_REDUCE] = {"reduce", DV_ROLE_PLUMBING, 1, false, infer_reduce},
+    [DV_OP_DROPOUT] = {"dropout", DV_ROLE_PLUMBING, 1, false, infer_same},
 };
 
 const char *dv_op_get_name(DvOp op)

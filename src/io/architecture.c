@@ -3,14 +3,16 @@
 #include "base/file.h"
 #include "base/install.h"
 #include "base/limits.h"
+#include "io/input.h"
 
 /* Two lists in step: the names in a recipe, and what they stand for. */
-static const char *const types[] = {
-    "conv", "dense", "max_pool", "average_pool", "add", "softmax", "batch_norm", "global_average_pool", NULL};
-static const DvOp type_ops[] = {DV_OP_CONV, DV_OP_DENSE,   DV_OP_MAX_POOL, DV_OP_AVERAGE_POOL,
-                                DV_OP_ADD,  DV_OP_SOFTMAX, DV_OP_AFFINE,   DV_OP_GLOBAL_POOL};
-static const char *const activations[] = {"relu", "tanh", "sigmoid", NULL};
-static const DvOp activation_ops[] = {DV_OP_RELU, DV_OP_TANH, DV_OP_SIGMOID};
+static const char *const types[] = {"conv",    "dense",   "max_pool",   "average_pool",
+                                    "add",     "softmax", "batch_norm", "global_average_pool",
+                                    "dropout", NULL};
+static const DvOp type_ops[] = {DV_OP_CONV,    DV_OP_DENSE,  DV_OP_MAX_POOL,    DV_OP_AVERAGE_POOL, DV_OP_ADD,
+                                DV_OP_SOFTMAX, DV_OP_AFFINE, DV_OP_GLOBAL_POOL, DV_OP_DROPOUT};
+static const char *const activations[] = {"relu", "tanh", "sigmoid", "2atan", NULL};
+static const DvOp activation_ops[] = {DV_OP_RELU, DV_OP_TANH, DV_OP_SIGMOID, DV_OP_CURVE};
 
 /* `outputs` maps the name of each layer so far to its last node. */
 static bool read_link(const cJSON *layer, const char *key, DvNeed need, GHashTable *outputs, int *node,
@@ -52,8 +54,9 @@ static bool read_window(const cJSON *layer, DvShape input, DvNode *spec, GError 
 
 static bool add_layer(DvGraph *graph, const cJSON *layer, int number, GHashTable *outputs, GError **error)
 {
-    static const char *const keys[] = {"type",   "name",    "from",       "with",   "units",   "size",
-                                       "stride", "padding", "activation", "groups", "epsilon", NULL};
+    static const char *const keys[] = {
+        "type",    "name",       "from",   "with",    "units",           "size", "stride",
+        "padding", "activation", "groups", "epsilon", "start_deviation", NULL};
     int type = 0;
     int activation = -1;
     if (!dv_json_check_keys(layer, keys, error) ||
@@ -67,7 +70,12 @@ static bool add_layer(DvGraph *graph, const cJSON *layer, int number, GHashTable
     if (spec.op == DV_OP_GLOBAL_POOL)
         spec.combine = DV_COMBINE_MEAN;
     double epsilon = 1e-5;
-    if (!dv_json_get_number(layer, "epsilon", DV_OPTIONAL, 0, 1, &epsilon, error) ||
+    double rate = 0;
+    double start = 0;
+    if ((spec.op == DV_OP_DROPOUT &&
+         !dv_json_get_number(layer, "rate", DV_REQUIRED, 0, 0.99, &rate, error)) ||
+        !dv_json_get_number(layer, "start_deviation", DV_OPTIONAL, 0, 100, &start, error) ||
+        !dv_json_get_number(layer, "epsilon", DV_OPTIONAL, 0, 1, &epsilon, error) ||
         !dv_json_get_string(layer, "name", DV_OPTIONAL, &name, error) ||
         !read_link(layer, "from", DV_OPTIONAL, outputs, &spec.inputs[0], error) ||
         (spec.op == DV_OP_ADD && !read_link(layer, "with", DV_REQUIRED, outputs, &spec.inputs[1], error)) ||
@@ -76,6 +84,8 @@ static bool add_layer(DvGraph *graph, const cJSON *layer, int number, GHashTable
         (dv_op_has_window(spec.op) && !read_window(layer, graph->nodes[spec.inputs[0]].shape, &spec, error)))
         return false;
     spec.norm.epsilon = (float)epsilon;
+    spec.dropped = (float)rate;
+    spec.start_deviation = (float)start;
     if (g_hash_table_contains(outputs, name))
         return dv_refuse(error, _("Two layers are called “%s”. Rename one."), name);
 
@@ -88,8 +98,10 @@ static bool add_layer(DvGraph *graph, const cJSON *layer, int number, GHashTable
 
     if (activation >= 0) {
         g_autofree char *with_suffix = g_strconcat(name, "_", activations[activation], NULL);
-        if (dv_graph_add(graph, with_suffix,
-                         &(DvNode){.op = activation_ops[activation], .inputs = {graph->output}}, error) < 0)
+        const DvNode function = {.op = activation_ops[activation],
+                                 .inputs = {graph->output},
+                                 .curve = {DV_FUNCTION_ATAN, .gain = 2}};
+        if (dv_graph_add(graph, with_suffix, &function, error) < 0)
             return false;
     }
     g_hash_table_insert(outputs, g_strdup(name), GINT_TO_POINTER(graph->output));
@@ -114,25 +126,30 @@ DvGraph *dv_architecture_build(DvShape input, const cJSON *layers, GError **erro
     return g_steal_pointer(&graph);
 }
 
-bool dv_architecture_read_input(const cJSON *json, DvShape *shape, GError **error)
+DvGraph *dv_architecture_load(const char *path, GChecksum *checksum, GError **error)
 {
-    static const char *const keys[] = {"type", "width", "height", "channels", NULL};
-    static const char *const input_types[] = {"image", NULL};
-    const cJSON *input = NULL;
-    int type = 0;
-    if (!dv_json_get_object(json, "input", DV_REQUIRED, &input, error))
-        return false;
-
-    if (!dv_json_check_keys(input, keys, error) ||
-        !dv_json_get_choice(input, "type", DV_REQUIRED, input_types, &type, error) ||
-        !dv_json_get_int(input, "width", DV_REQUIRED, 1, DV_MAX_PIXELS, &shape->width, error) ||
-        !dv_json_get_int(input, "height", DV_REQUIRED, 1, DV_MAX_PIXELS / shape->width, &shape->height,
-                         error) ||
-        !dv_json_get_int(input, "channels", DV_REQUIRED, 1, 3, &shape->channels, error)) {
-        g_prefix_error(error, "input: ");
-        return false;
+    g_autoptr(cJSON) recipe = dv_json_load(path, DV_RECIPE_FORMAT, error);
+    if (!recipe)
+        return NULL;
+    g_autofree char *base = g_path_get_dirname(path);
+    g_autoptr(DvFeatures) features = NULL;
+    const cJSON *layers = NULL;
+    DvShape input = {0};
+    DvGraph *graph = NULL;
+    if (dv_input_read_kind(recipe, base, &input, &features, error) &&
+        dv_json_get_array(recipe, "layers", DV_REQUIRED, &layers, error) &&
+        (input.channels > 0 ||
+         dv_refuse(
+             error,
+             _("Its size follows from the data that it is trained on. Name a “vocabulary” under “input”."))))
+        graph = dv_architecture_build(input, layers, error);
+    if (!graph) {
+        dv_error_name_file(error, path);
+        return NULL;
     }
-    return shape->channels != 2 || dv_refuse(error, _("“channels” must be 1 for grey or 3 for colour."));
+    g_autofree char *text = dv_json_print(layers, false);
+    g_checksum_update(checksum, (const guchar *)text, -1);
+    return graph;
 }
 
 #define RECIPE_ENDING ".recipe.json"

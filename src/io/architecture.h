@@ -9,8 +9,8 @@ DvGraph *dv_architecture_build(DvShape input, const cJSON *layers, GError **erro
 
 #define DV_RECIPE_FORMAT 1
 
-/* The "input" object of a recipe, which suites and runs have too. */
-bool dv_architecture_read_input(const cJSON *json, DvShape *shape, GError **error);
+/* The same from a recipe's file. It adds the layers to `checksum`. */
+DvGraph *dv_architecture_load(const char *path, GChecksum *checksum, GError **error);
 
 /* The names of the bundled recipes, such as "lenet1". */
 GStrv dv_architecture_list_bundled(void);

@@ -97,20 +97,13 @@ static bool apply_recipe(DvModelFile *file, const DvWeights *weights, GError **e
     if (!file->architecture)
         return dv_refuse(error, _("The file holds weights alone. Name a recipe for its layers, as "
                                   "“architecture” in the suite or with --architecture."));
-    g_autoptr(cJSON) recipe = dv_json_load(file->architecture, DV_RECIPE_FORMAT, error);
-    if (!recipe)
+    file->graph = dv_architecture_load(file->architecture, file->checksum, error);
+    if (!file->graph)
         return false;
-    const cJSON *layers = NULL;
-    if (dv_architecture_read_input(recipe, &file->input, error) &&
-        dv_json_get_array(recipe, "layers", DV_REQUIRED, &layers, error))
-        file->graph = dv_architecture_build(file->input, layers, error);
-    if (!file->graph) {
-        dv_error_name_file(error, file->architecture);
-        return false;
-    }
-    g_autofree char *text = dv_json_print(layers, false);
-    g_checksum_update(file->checksum, (const guchar *)text, -1);
-    file->layout = weights->from_keras ? DV_LAYOUT_NHWC : DV_LAYOUT_NCHW;
+    file->input = file->graph->nodes[0].shape;
+    file->layout = dv_shape_positions(file->input) == 1 ? DV_LAYOUT_FLAT
+                   : weights->from_keras                ? DV_LAYOUT_NHWC
+                                                        : DV_LAYOUT_NCHW;
     if (!dv_weights_fill(weights, file->graph, error))
         g_clear_pointer(&file->graph, dv_graph_free);
     return file->graph != NULL;

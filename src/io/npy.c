@@ -15,7 +15,7 @@ enum {
 struct DvNpy {
     char *path;
     FILE *file;
-    int bytes; /* Of a value */
+    DvNpyType type;
 };
 
 DvNpy *dv_npy_create(const char *path, DvNpyType type, const int *shape, int rank, GError **error)
@@ -28,7 +28,9 @@ DvNpy *dv_npy_create(const char *path, DvNpyType type, const int *shape, int ran
 
     g_autoptr(GString) header = g_string_new(NULL);
     g_string_printf(header, "{'descr': '%s', 'fortran_order': False, 'shape': (",
-                    type == DV_NPY_UINT8 ? "|u1" : "<i8");
+                    type == DV_NPY_UINT8   ? "|u1"
+                    : type == DV_NPY_INT64 ? "<i8"
+                                           : "<f8");
     for (int i = 0; i < rank; i++)
         g_string_append_printf(header, "%d, ", shape[i]);
     g_string_append(header, "), }");
@@ -39,7 +41,7 @@ DvNpy *dv_npy_create(const char *path, DvNpyType type, const int *shape, int ran
     fprintf(file, "%c%c%s", (int)(header->len & 255), (int)(header->len >> 8), header->str);
 
     DvNpy *npy = g_new(DvNpy, 1);
-    *npy = (DvNpy){g_strdup(path), file, type == DV_NPY_UINT8 ? 1 : 8};
+    *npy = (DvNpy){g_strdup(path), file, type};
     return npy;
 }
 
@@ -50,10 +52,15 @@ void dv_npy_free(DvNpy *npy)
     g_free(npy);
 }
 
-void dv_npy_put(DvNpy *npy, gint64 value)
+void dv_npy_put(DvNpy *npy, double value)
 {
-    for (int i = 0; i < npy->bytes; i++)
-        putc_unlocked((int)((guint64)value >> 8 * i & 255), npy->file);
+    const union {
+        double value;
+        guint64 bits;
+    } number = {value};
+    const guint64 bits = npy->type == DV_NPY_FLOAT64 ? number.bits : (guint64)(gint64)value;
+    for (int i = 0; i < (npy->type == DV_NPY_UINT8 ? 1 : 8); i++)
+        putc_unlocked((int)(bits >> 8 * i & 255), npy->file);
 }
 
 bool dv_npy_finish(DvNpy *npy, GError **error)

@@ -1,4 +1,4 @@
-/* Writes an array of whole numbers in NumPy's format, value by value. */
+/* Writes an array in NumPy's format, value by value. */
 #pragma once
 
 #include "base/error.h"
@@ -6,6 +6,7 @@
 typedef enum {
     DV_NPY_UINT8,
     DV_NPY_INT64,
+    DV_NPY_FLOAT64,
 } DvNpyType;
 
 typedef struct DvNpy DvNpy;
@@ -14,7 +15,7 @@ DvNpy *dv_npy_create(const char *path, DvNpyType type, const int *shape, int ran
 void dv_npy_free(DvNpy *npy);
 
 /* In C order. Trouble shows when it is finished. */
-void dv_npy_put(DvNpy *npy, gint64 value);
+void dv_npy_put(DvNpy *npy, double value);
 bool dv_npy_finish(DvNpy *npy, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvNpy, dv_npy_free)

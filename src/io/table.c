@@ -1,40 +1,59 @@
 #include "io/table.h"
 
+#include "base/blob.h"
 #include "base/file.h"
 #include "base/limits.h"
+#include "base/text.h"
 
-/* As UTF-8, with \n between lines. */
-static char *load_text(const char *path, GError **error)
+/* The kind of UTF-16, by its byte-order mark or by the zeros in its first letters; or NULL. */
+static const char *find_wide_encoding(const char *data, gsize size)
 {
-    g_autoptr(GBytes) bytes = dv_file_read(path, DV_MAX_JSON_BYTES, error);
+    if (size >= 2 && (memcmp(data, "\xff\xfe", 2) == 0 || memcmp(data, "\xfe\xff", 2) == 0))
+        return "UTF-16";
+    if (size < 4 || !data[0] == !data[1] || !data[0] != !data[2] || !data[1] != !data[3])
+        return NULL;
+    return data[0] ? "UTF-16LE" : "UTF-16BE";
+}
+
+static char *decode(const char *data, gsize size)
+{
+    const char *wide = find_wide_encoding(data, size);
+    if (size == 0 || (!wide && g_utf8_validate_len(data, size, NULL)))
+        return g_strndup(size > 0 ? data : "", size);
+    gsize length = 0;
+    g_autofree char *text =
+        g_convert(data, (gssize)size, "UTF-8", wide ? wide : "WINDOWS-1252", NULL, &length, NULL);
+    if (!text && !wide) /* Five bytes mean nothing in Windows-1252 */
+        text = g_convert(data, (gssize)size, "UTF-8", "ISO-8859-1", NULL, &length, NULL);
+    return text && strlen(text) == length ? g_steal_pointer(&text) : NULL;
+}
+
+char *dv_table_load_text(const char *path, GError **error)
+{
+    g_autoptr(DvBlob) blob = dv_blob_open(path, DV_MAX_TEXT_BYTES, error);
+    g_autoptr(GBytes) bytes = blob ? dv_blob_read(blob, 0, DV_MAX_TEXT_BYTES, error) : NULL;
     if (!bytes)
         return NULL;
-    gsize size = 0;
-    const char *data = g_bytes_get_data(bytes, &size);
-    const bool wide = g_str_has_prefix(data, "\xff\xfe") || g_str_has_prefix(data, "\xfe\xff");
-    g_autofree char *text =
-        !wide && g_utf8_validate_len(data, size, NULL) ? g_strdup(data)
-        : wide || strlen(data) == size
-            ? g_convert(data, (gssize)size, "UTF-8", wide ? "UTF-16" : "WINDOWS-1252", NULL, NULL, NULL)
-            : NULL;
+    char *text = decode(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
     if (!text) {
         dv_set_input_error(error, _("%s: This is not a text file. Save it as CSV or plain text."), path);
         return NULL;
     }
-    GString *clean = g_string_new(text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0));
-    gsize kept = 0;
-    for (const char *c = clean->str; *c; c++) {
+
+    char *kept = text;
+    for (const char *c = text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0); *c; c++) {
         const bool no_break_space = c[0] == '\xc2' && c[1] == '\xa0';
         if (*c != '\r' || c[1] != '\n')
-            clean->str[kept++] = *c == '\r' ? '\n' : no_break_space ? ' ' : *c;
+            *kept++ = *c == '\r' ? '\n' : no_break_space ? ' ' : *c;
         c += no_break_space;
     }
-    return g_string_free(g_string_truncate(clean, kept), FALSE);
+    *kept = '\0';
+    return text;
 }
 
 GStrv dv_table_load_names(const char *path, GError **error)
 {
-    g_autofree char *text = load_text(path, error);
+    g_autofree char *text = dv_table_load_text(path, error);
     if (!text)
         return NULL;
     g_strstrip(text);
@@ -67,49 +86,94 @@ static char find_delimiter(const char *text)
     return best;
 }
 
-static void row_clear(gpointer row)
+void dv_row_clear(DvRow *row)
 {
-    g_strfreev(((DvRow *)row)->fields);
+    g_clear_pointer(&row->fields, g_strfreev);
 }
 
-/* Reads up to the delimiter or the line's end. */
-static const char *read_field(const char *c, char delimiter, GString *field, int *line)
+int dv_row_find(const DvRow *row, const char *const *names)
 {
+    for (int i = 0; names[i]; i++) {
+        for (int column = 0; row->fields[column]; column++) {
+            g_autofree char *field = dv_text_fold(row->fields[column]);
+            if (g_str_equal(field, names[i]))
+                return column;
+        }
+    }
+    return -1;
+}
+
+DvTable *dv_table_open(const char *path, GError **error)
+{
+    char *text = dv_table_load_text(path, error);
+    return text ? g_memdup2(&(DvTable){text, text, 1, ','}, sizeof(DvTable)) : NULL;
+}
+
+void dv_table_free(DvTable *table)
+{
+    g_free(table->text);
+    g_free(table);
+}
+
+void dv_table_rewind(DvTable *table, char delimiter)
+{
+    *table = (DvTable){table->text, table->text, 1, delimiter};
+}
+
+/* Reads up to the delimiter or the line's end. Returns whether a quotation is left open. */
+static bool read_field(DvTable *table, GString *field)
+{
+    const char *c = table->at + strspn(table->at, " ");
+    bool quoted = *c == '"' && c++;
     g_string_truncate(field, 0);
-    c += strspn(c, " ");
-    for (bool quoted = *c == '"' && c++; *c && (quoted || (*c != delimiter && *c != '\n')); c++) {
-        *line += *c == '\n';
+    for (; *c && (quoted || (*c != table->delimiter && *c != '\n')); c++) {
+        table->line += *c == '\n';
         if (quoted && *c == '"' && c[1] != '"')
             quoted = false;
         else
             g_string_append_c(field, quoted && *c == '"' ? *++c : *c);
     }
-    return c;
+    table->at = c;
+    return quoted;
+}
+
+bool dv_table_next(DvTable *table, DvRow *row)
+{
+    g_autoptr(GString) field = g_string_new(NULL);
+    for (dv_row_clear(row); *table->at && !row->fields; table->line++, table->at += *table->at != '\0') {
+        g_autoptr(GStrvBuilder) fields = g_strv_builder_new();
+        bool any = false;
+        *row = (DvRow){table->line, .is_remark = *table->at == '#' || strncmp(table->at, "sep=", 4) == 0};
+        do {
+            row->is_unclosed = read_field(table, field);
+            any |= *g_strstrip(field->str) != '\0';
+            g_strv_builder_add(fields, field->str);
+        } while (*table->at == table->delimiter && table->at++);
+        row->fields = any ? g_strv_builder_end(fields) : NULL;
+    }
+    return row->fields != NULL;
 }
 
 GArray *dv_table_load(const char *path, GError **error)
 {
-    g_autofree char *text = load_text(path, error);
-    if (!text)
+    g_autoptr(DvTable) table = dv_table_open(path, error);
+    if (!table)
         return NULL;
-    const char delimiter = find_delimiter(text);
     GArray *rows = g_array_new(false, false, sizeof(DvRow));
-    g_array_set_clear_func(rows, row_clear);
-    g_autoptr(GString) field = g_string_new(NULL);
-    int line = 1;
-    for (const char *c = text; *c; line++, c += *c != '\0') {
-        g_autoptr(GStrvBuilder) fields = g_strv_builder_new();
-        const bool remark = *c == '#' || g_str_has_prefix(c, "sep=");
-        DvRow row = {.line = line};
-        bool any = false;
-        do {
-            c = read_field(c, delimiter, field, &line);
-            any |= *g_strstrip(field->str) != '\0';
-            g_strv_builder_add(fields, field->str);
-        } while (*c == delimiter && c++);
-        row.fields = any && !remark ? g_strv_builder_end(fields) : NULL;
-        if (row.fields)
+    g_array_set_clear_func(rows, (GDestroyNotify)dv_row_clear);
+    dv_table_rewind(table, find_delimiter(table->text));
+    for (DvRow row = {0}; dv_table_next(table, &row);) {
+        if (!row.is_remark) {
             g_array_append_val(rows, row);
+            row.fields = NULL;
+        }
     }
     return rows;
+}
+
+bool dv_table_name_line(GError **error, const char *path, int line)
+{
+    g_autofree char *name = g_filename_display_name(path);
+    g_prefix_error(error, _("%s, line %d: "), name, line);
+    return false;
 }

@@ -1,17 +1,48 @@
-/* Text files as people save them: UTF-8, UTF-16 with its byte-order mark, or Windows-1252; with any line
- * ends. */
+/* Text files as people save them: UTF-8, UTF-16 or Windows-1252; with any line ends; gzipped or not. */
 #pragma once
 
-#include "base/error.h"
+#include <glib.h>
+#include <stdbool.h>
+
+/* As UTF-8, with \n between lines. Free the result. */
+char *dv_table_load_text(const char *path, GError **error);
 
 /* Its lines, trimmed, without the blank ones. A lone line is split at its semicolons or commas. */
 GStrv dv_table_load_names(const char *path, GError **error);
 
 typedef struct {
-    int line; /* From 1 */
-    GStrv fields;
+    int line;         /* From 1 */
+    GStrv fields;     /* Trimmed */
+    bool is_remark;   /* It starts with # or "sep=" */
+    bool is_unclosed; /* A quotation in it runs to the end of the file */
 } DvRow;
 
-/* The DvRows of a CSV file, with commas, semicolons, tabs or spaces between the fields. Fields are trimmed,
- * and blank rows and those that start with # are left out. */
+void dv_row_clear(DvRow *row);
+
+/* The column that holds the first of `names`, which are in lower case; or -1. */
+int dv_row_find(const DvRow *row, const char *const *names);
+
+/* The DvRows of a CSV file, with commas, semicolons, tabs or spaces between the fields. Blank rows and
+ * remarks are left out. */
 GArray *dv_table_load(const char *path, GError **error);
+
+/* A CSV file, to be read row by row. */
+typedef struct {
+    char *text;
+    const char *at;
+    int line;
+    char delimiter;
+} DvTable;
+
+DvTable *dv_table_open(const char *path, GError **error);
+void dv_table_free(DvTable *table);
+void dv_table_rewind(DvTable *table, char delimiter);
+
+/* Clears `row`, and sets it to the next that is not blank. False at the end. */
+bool dv_table_next(DvTable *table, DvRow *row);
+
+/* Puts a file and a line in front of the message of an error that is already set, and returns false. */
+bool dv_table_name_line(GError **error, const char *path, int line);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DvRow, dv_row_clear)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvTable, dv_table_free)

@@ -90,6 +90,12 @@ static bool take(Supply *supply, const DvNode *node, const char *suffix, DvDims 
     if ((*weight)->dims.rank == dims.rank &&
         memcmp((*weight)->dims.sizes, dims.sizes, sizeof(int) * dims.rank) == 0)
         return true;
+    /* timm keeps VGG's dense layers as convolutions over the whole map, whose weights lie in the same order.
+     */
+    const DvDims own = (*weight)->dims;
+    if (!supply->weights->from_keras && dims.rank == 2 && own.rank == 4 && own.sizes[0] == dims.sizes[0] &&
+        (double)own.sizes[1] * own.sizes[2] * own.sizes[3] == dims.sizes[1])
+        return true;
     g_autofree char *got = format_dims((*weight)->dims);
     g_autofree char *wanted = format_dims(dims);
     return dv_refuse(

@@ -1,13 +1,26 @@
 #include "search/ascent.h"
+#include <math.h>
 
 /* The arrays that are as long as the input lie in one block, which starts at `seed`. */
 enum {
     N_ARRAYS = 4,
 };
 
+static gsize count_pixels(const DvSuite *suite)
+{
+    return suite->features ? 0 : dv_shape_size(suite->input);
+}
+
+static gsize count_drift(const DvSuite *suite)
+{
+    return suite->features && !suite->features->listed ? 2 * (gsize)suite->features->count : 0;
+}
+
 static void point_into(DvAscent *ascent, float *block)
 {
-    const gsize size = dv_shape_size(ascent->suite->input);
+    const gsize size = count_pixels(ascent->suite);
+    if (!block)
+        return;
     ascent->seed = block;
     ascent->input = block + size;
     ascent->change = block + 2 * size;
@@ -18,7 +31,10 @@ DvAscent *dv_ascent_new(const DvSuite *suite)
 {
     DvAscent *ascent = g_new0(DvAscent, 1);
     ascent->suite = suite;
-    point_into(ascent, g_new0(float, (gsize)N_ARRAYS *dv_shape_size(suite->input)));
+    point_into(ascent, g_new0(float, N_ARRAYS *count_pixels(suite)));
+    ascent->truth = NAN;
+    ascent->drift = g_new0(double, count_drift(suite));
+    ascent->added = g_array_new(false, false, sizeof(int));
     ascent->neurons = dv_neurons_new(suite);
     ascent->spots = g_array_new(false, false, sizeof(DvRect));
     ascent->aim_log = g_array_new(false, false, sizeof(DvAimEntry));
@@ -30,7 +46,11 @@ DvAscent *dv_ascent_copy(const DvAscent *ascent)
 {
     const DvSuite *suite = ascent->suite;
     DvAscent *copy = g_memdup2(ascent, sizeof *ascent);
-    point_into(copy, g_memdup2(ascent->seed, sizeof(float) * N_ARRAYS * dv_shape_size(suite->input)));
+    point_into(copy, g_memdup2(ascent->seed, sizeof(float) * N_ARRAYS * count_pixels(suite)));
+    copy->seed_vector = ascent->seed_vector ? dv_vector_ref(ascent->seed_vector) : NULL;
+    copy->vector = ascent->vector ? dv_vector_ref(ascent->vector) : NULL;
+    copy->drift = g_memdup2(ascent->drift, sizeof(double) * count_drift(suite));
+    copy->added = g_array_copy(ascent->added);
     copy->neurons =
         memcpy(dv_neurons_new(suite), ascent->neurons, sizeof(float) * DV_N_SCALES * suite->n_neurons);
     copy->spots = g_array_copy(ascent->spots);
@@ -42,6 +62,10 @@ DvAscent *dv_ascent_copy(const DvAscent *ascent)
 void dv_ascent_free(DvAscent *ascent)
 {
     g_free(ascent->seed);
+    g_clear_pointer(&ascent->seed_vector, dv_vector_unref);
+    g_clear_pointer(&ascent->vector, dv_vector_unref);
+    g_free(ascent->drift);
+    g_array_unref(ascent->added);
     g_free(ascent->neurons);
     g_array_unref(ascent->spots);
     g_array_unref(ascent->aim_log);
@@ -51,8 +75,14 @@ void dv_ascent_free(DvAscent *ascent)
 
 gsize dv_ascent_count_bytes(const DvSuite *suite)
 {
-    return sizeof(DvAscent) + sizeof(float) * ((gsize)N_ARRAYS * dv_shape_size(suite->input) +
-                                               (gsize)DV_N_SCALES * suite->n_neurons);
+    return sizeof(DvAscent) + sizeof(DvEntry) * count_drift(suite) +
+           sizeof(float) * (N_ARRAYS * count_pixels(suite) + (gsize)DV_N_SCALES * suite->n_neurons);
+}
+
+static void set_vector(DvVector **place, DvVector *vector)
+{
+    g_autoptr(DvVector) old = *place;
+    *place = dv_vector_ref(vector);
 }
 
 void dv_ascent_begin(DvAscent *ascent, int label, int rng_seed, int seed_index, int attempt)
@@ -66,6 +96,11 @@ void dv_ascent_begin(DvAscent *ascent, int label, int rng_seed, int seed_index, 
         .seed_index = seed_index,
         .attempt = attempt,
         .label = label,
+        .truth = old.truth,
+        .seed_vector = old.seed_vector,
+        .vector = old.vector,
+        .drift = old.drift,
+        .added = g_array_set_size(old.added, 0),
         .state = DV_ASCENT_NEW,
         .random = dv_random_stream(rng_seed, stream),
         .neuron_random = dv_random_stream(rng_seed, stream + 1),
@@ -78,7 +113,13 @@ void dv_ascent_begin(DvAscent *ascent, int label, int rng_seed, int seed_index, 
     for (int k = 0; k < DV_MAX_MODELS; k++)
         ascent->aims[k].neuron = DV_NO_NEURON;
 
-    const gsize bytes = sizeof(float) * dv_shape_size(old.suite->input);
+    for (gsize i = 0; i < count_drift(old.suite); i++)
+        ascent->drift[i] = 0;
+    if (old.suite->features) {
+        set_vector(&ascent->vector, ascent->seed_vector);
+        return;
+    }
+    const gsize bytes = sizeof(float) * count_pixels(old.suite);
     point_into(ascent, old.seed);
     memcpy(ascent->input, ascent->seed, bytes);
     memset(ascent->change, 0, bytes);
@@ -87,10 +128,34 @@ void dv_ascent_begin(DvAscent *ascent, int label, int rng_seed, int seed_index, 
 bool dv_ascent_begin_from(DvAscent *ascent, const DvSeeds *seeds, int rng_seed, int seed_index, int attempt,
                           GError **error)
 {
-    if (!dv_seeds_read(seeds, seed_index, ascent->seed, error))
+    if (ascent->suite->features)
+        set_vector(&ascent->seed_vector, dv_seeds_get_vector(seeds, seed_index));
+    else if (!dv_seeds_read(seeds, seed_index, ascent->seed, error))
         return false;
+    ascent->truth = dv_seeds_get_truth(seeds, seed_index);
     dv_ascent_begin(ascent, dv_seeds_get_label(seeds, seed_index), rng_seed, seed_index, attempt);
     return true;
+}
+
+DvInput dv_ascent_get_seed(const DvAscent *ascent)
+{
+    return (DvInput){ascent->suite->input, ascent->suite->features, ascent->seed, ascent->seed_vector};
+}
+
+DvInput dv_ascent_get_input(const DvAscent *ascent)
+{
+    return (DvInput){ascent->suite->input, ascent->suite->features, ascent->input, ascent->vector};
+}
+
+void dv_ascent_put(DvAscent *ascent, DvInput seed, DvInput input)
+{
+    if (ascent->suite->features) {
+        set_vector(&ascent->seed_vector, seed.vector);
+        set_vector(&ascent->vector, input.vector);
+    } else {
+        dv_input_expand(seed, ascent->seed);
+        dv_input_expand(input, ascent->input);
+    }
 }
 
 void dv_ascent_pin(DvAscent *ascent, int model, int neuron)
@@ -126,6 +191,8 @@ bool dv_ascent_covers(const DvAscent *ascent, const DvSettings *settings)
 
 bool dv_ascent_is_astray(const DvAscent *ascent)
 {
+    if (ascent->suite->task.regress)
+        return dv_gap_is_split(&ascent->gap, ascent->answers, DV_STOP_ANY, DV_UNSET, 0);
     return dv_answers_differ(ascent->answers, ascent->suite->n_models) ||
            (ascent->oracle != DV_ORACLE_DISAGREEMENT && ascent->answers[0].class != ascent->seed_class);
 }
@@ -137,6 +204,8 @@ bool dv_ascent_pushes_all(const DvAscent *ascent, const DvSettings *settings)
 
 int dv_ascent_get_dissenter(const DvAscent *ascent)
 {
+    if (ascent->suite->task.regress)
+        return dv_gap_find_dissenter(&ascent->gap, ascent->answers, ascent->target);
     for (int k = 0; ascent->oracle != DV_ORACLE_DISAGREEMENT && k < ascent->suite->n_models; k++) {
         const int model = (MAX(ascent->target, 0) + k) % ascent->suite->n_models;
         if (ascent->answers[model].class != ascent->seed_class)
@@ -148,7 +217,7 @@ int dv_ascent_get_dissenter(const DvAscent *ascent)
 
 DvDistances dv_ascent_get_distances(const DvAscent *ascent)
 {
-    return dv_distances_measure(ascent->seed, ascent->input, dv_shape_size(ascent->suite->input));
+    return dv_inputs_measure(dv_ascent_get_seed(ascent), dv_ascent_get_input(ascent));
 }
 
 const char *dv_ascent_state_get_name(DvAscentState state)

@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "search/camera.h"
+#include "search/gap.h"
 #include "search/settings.h"
 #include "search/verdict.h"
 
@@ -58,12 +59,15 @@ typedef struct {
 typedef struct {
     const DvSuite *suite;
     int rng_seed, seed_index, attempt, label;
+    double truth; /* The seed's true value, or NAN */
     DvAscentState state;
     int step, back_steps;
     DvRandom random, neuron_random;
 
-    DvOracle oracle; /* Settled when the models first see the seed */
-    int seed_class, target;
+    DvOracle oracle;        /* Settled when the models first see the seed */
+    int seed_class, target; /* In regression the class is 0 */
+    DvGap gap;
+    int lean;                      /* The way to push a value that is not off at all: 1 or −1 */
     int idle_steps, stuck_targets; /* Since the last progress, and the last move */
     float lowest_margin;           /* Of the target, since it became the target */
     DvAim aims[DV_MAX_MODELS];
@@ -73,13 +77,21 @@ typedef struct {
     /* What the models made of `input`. */
     DvAnswer answers[DV_MAX_MODELS];
     float seed_confidence[DV_MAX_MODELS];
-    float seed_leads[DV_MAX_MODELS]; /* The logit of the seed's class minus the best other */
+    float seed_leads[DV_MAX_MODELS]; /* The logit of the seed's class minus the best other, or
+                                        dv_gap_get_lead() */
     float *neurons;
 
+    /* An image. For features these are NULL. */
     float *seed;
     float *input;    /* What the models see: seed + change, rounded and clipped */
     float *change;   /* Unrounded, so that small steps add up */
     float *previous; /* The change before the last step */
+
+    /* Features. */
+    DvVector *seed_vector, *vector;
+    double *drift;    /* In a table: each one's unrounded change, and then each one's before the last step */
+    GArray *added;    /* In a list: those that were switched on, in order */
+    int added_before; /* The last step */
 
     /* The walk back narrows a stretch of the last step: 0 is `previous`, 1 is `change`. */
     float agrees_at, differs_at, probe_at;
@@ -104,10 +116,18 @@ void dv_ascent_free(DvAscent *ascent);
 /* About how much memory one ascent takes. */
 gsize dv_ascent_count_bytes(const DvSuite *suite);
 
-/* Starts afresh from the values in `seed`. The random streams follow from the last three arguments. */
+/* Starts afresh from `seed` or `seed_vector`, with its label and `truth`. The random streams follow from the
+ * last three arguments. */
 void dv_ascent_begin(DvAscent *ascent, int label, int rng_seed, int seed_index, int attempt);
 bool dv_ascent_begin_from(DvAscent *ascent, const DvSeeds *seeds, int rng_seed, int seed_index, int attempt,
                           GError **error);
+
+/* These borrow from the ascent. */
+DvInput dv_ascent_get_seed(const DvAscent *ascent);
+DvInput dv_ascent_get_input(const DvAscent *ascent);
+
+/* Gives it a seed and an input that were read back. */
+void dv_ascent_put(DvAscent *ascent, DvInput seed, DvInput input);
 
 /* Keeps a model on one neuron, or with DV_NO_NEURON leaves the choice to the search again. */
 void dv_ascent_pin(DvAscent *ascent, int model, int neuron);

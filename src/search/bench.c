@@ -5,6 +5,7 @@
 
 enum {
     LEAST_STEPS = 3,
+    NOISY_FEATURES = 50,
 };
 
 typedef struct {
@@ -24,6 +25,17 @@ typedef struct {
     gint64 deadline;
 } Bench;
 
+/* Some features are 1, and the rest 0. */
+static DvVector *draw_vector(const DvFeatures *features, DvRandom *random)
+{
+    g_autoptr(GArray) entries = dv_vector_begin(NULL);
+    for (int i = 0; i < MIN(features->count, NOISY_FEATURES); i++) {
+        const DvEntry entry = {dv_random_below(random, features->count), 1};
+        g_array_append_val(entries, entry);
+    }
+    return dv_vector_new(entries, NULL);
+}
+
 static bool take_seed(const Bench *bench, Hand *hand, DvAscent *ascent)
 {
     const int index = hand->next_seed;
@@ -33,8 +45,12 @@ static bool take_seed(const Bench *bench, Hand *hand, DvAscent *ascent)
                                     index % dv_seeds_count(bench->seeds), 0, &hand->error);
 
     DvRandom random = dv_random_stream(bench->settings->rng_seed, index);
-    for (int i = 0; i < dv_shape_size(ascent->suite->input); i++)
-        ascent->seed[i] = (float)dv_random_below(&random, 256);
+    g_auto(DvInput) noise = dv_input_make(ascent->suite->input, ascent->suite->features);
+    if (noise.features)
+        noise.vector = draw_vector(noise.features, &random);
+    for (int i = 0; !noise.features && i < dv_shape_size(noise.shape); i++)
+        noise.pixels[i] = (float)dv_random_below(&random, 256);
+    dv_ascent_put(ascent, noise, noise);
     dv_ascent_begin(ascent, DV_NO_LABEL, bench->settings->rng_seed, index, 0);
     return true;
 }

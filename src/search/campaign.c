@@ -137,9 +137,10 @@ void dv_campaign_free(DvCampaign *campaign)
 
 bool dv_campaign_check_seeds(const DvCampaign *campaign, GError **error)
 {
-    g_autofree float *values = g_new(float, dv_shape_size(campaign->coverage->suite->input));
+    g_auto(DvInput) seed =
+        dv_input_make(campaign->coverage->suite->input, campaign->coverage->suite->features);
     for (guint i = 0; i < campaign->chosen->len; i++)
-        if (!dv_seeds_read(campaign->seeds, g_array_index(campaign->chosen, int, i), values, error))
+        if (!dv_seeds_read_input(campaign->seeds, g_array_index(campaign->chosen, int, i), &seed, error))
             return false;
     return true;
 }
@@ -192,7 +193,9 @@ static bool is_repeat(DvCampaign *campaign, const DvAscent *ascent)
     if (campaign->settings.cycles == 1)
         return false;
     DvRandom digest = dv_random_stream(0, ascent->seed_index);
-    for (int i = 0; i < dv_shape_size(ascent->suite->input); i++)
+    if (ascent->vector)
+        digest.state ^= dv_vector_digest(ascent->vector);
+    for (int i = 0; !ascent->vector && i < dv_shape_size(ascent->suite->input); i++)
         digest.state = dv_random_next(&digest) ^ (uint64_t)ascent->input[i];
     return !g_hash_table_add(campaign->seen, g_memdup2(&digest.state, sizeof digest.state));
 }

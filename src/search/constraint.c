@@ -1,11 +1,15 @@
+#include "search/constraint-features.h"
 #include "search/constraint-rules.h"
 
 #include <math.h>
 
 static const DvConstraintRules *const rules[DV_N_CONSTRAINTS] = {
-    [DV_CONSTRAINT_LIGHT] = &dv_light_rules,   [DV_CONSTRAINT_OCCLUSION] = &dv_occlusion_rules,
-    [DV_CONSTRAINT_DIRT] = &dv_dirt_rules,     [DV_CONSTRAINT_FREE] = &dv_free_rules,
+    [DV_CONSTRAINT_LIGHT] = &dv_light_rules,
+    [DV_CONSTRAINT_OCCLUSION] = &dv_occlusion_rules,
+    [DV_CONSTRAINT_DIRT] = &dv_dirt_rules,
+    [DV_CONSTRAINT_FREE] = &dv_free_rules,
     [DV_CONSTRAINT_CAMERA] = &dv_camera_rules,
+    [DV_CONSTRAINT_RULES] = &(const DvConstraintRules){0}, /* Features have no strides */
 };
 
 static double sum_squares(const float *values, int count)
@@ -16,9 +20,11 @@ static double sum_squares(const float *values, int count)
     return sum;
 }
 
-gsize dv_constraint_count_scratch(DvShape image)
+gsize dv_constraint_count_scratch(const DvSuite *suite)
 {
-    return (gsize)(image.height + 1) * (image.width + 1);
+    if (suite->features)
+        return suite->features->listed ? 0 : suite->features->count;
+    return (gsize)(suite->input.height + 1) * (suite->input.width + 1);
 }
 
 void dv_stride_depart(const DvStride *stride)
@@ -103,9 +109,10 @@ double dv_stride_place(const DvStride *stride, DvRect *rect)
     return best;
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): the rules write to the scratch. */
 DvMove dv_constraint_move(DvAscent *ascent, const DvSettings *settings, float *gradient, double *scratch)
 {
+    if (ascent->suite->features)
+        return dv_rules_move(ascent, settings, gradient, scratch);
     const DvShape shape = ascent->suite->input;
     const float unit = ascent->suite->models[0].unit;
     const DvStride stride = {
@@ -165,6 +172,10 @@ static inline float round_small(float value)
 
 void dv_constraint_make_input(DvAscent *ascent, const DvSettings *settings, float along, bool valid)
 {
+    if (ascent->suite->features) {
+        dv_rules_make_input(ascent, along, valid);
+        return;
+    }
     const int size = dv_shape_size(ascent->suite->input);
     const float *restrict seed = ascent->seed;
     const DvConstraintRules *own = rules[dv_settings_get_rules(settings)];
@@ -189,6 +200,16 @@ void dv_constraint_make_input(DvAscent *ascent, const DvSettings *settings, floa
             input[i] = CLAMP(seed[i] + truncf((1 - along) * previous[i] + along * change[i]), 0, 255);
 }
 
+bool dv_constraint_can_divide(const DvAscent *ascent, float from, float to)
+{
+    if (ascent->suite->features)
+        return dv_rules_can_divide(ascent, from, to);
+    bool coarse = false;
+    for (int i = 0; i < dv_shape_size(ascent->suite->input); i++)
+        coarse |= (to - from) * fabsf(ascent->change[i] - ascent->previous[i]) > 1;
+    return coarse;
+}
+
 cJSON *dv_rect_to_json(DvRect rect)
 {
     return cJSON_CreateIntArray((const int[]){rect.x, rect.y, rect.width, rect.height}, 4);
@@ -210,9 +231,11 @@ void dv_constraint_add_to_json(const DvAscent *ascent, const DvSettings *setting
         rules[dv_settings_get_rules(settings)]->describe(ascent, finding);
 }
 
-bool dv_constraint_check(const DvSettings *settings, const cJSON *finding, DvShape shape, const float *seed,
-                         const float *input, GError **error)
+bool dv_constraint_check(const DvSettings *settings, const cJSON *finding, DvInput seed, DvInput input,
+                         GError **error)
 {
-    return rules[dv_settings_get_rules(settings)]->check(&(DvClaim){settings, finding, shape, seed, input},
-                                                         error);
+    if (seed.features)
+        return dv_rules_check(seed.features, seed.vector, input.vector, error);
+    return rules[dv_settings_get_rules(settings)]->check(
+        &(DvClaim){settings, finding, seed.shape, seed.pixels, input.pixels}, error);
 }

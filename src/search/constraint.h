@@ -11,7 +11,7 @@ typedef enum {
 } DvMove;
 
 /* How many doubles of scratch a move needs. */
-gsize dv_constraint_count_scratch(DvShape image);
+gsize dv_constraint_count_scratch(const DvSuite *suite);
 
 /* Takes one step: sets the ascent's `change`, and `previous` to the allowed point that it left from. Whatever
  * the change was, it then keeps the constraint in `settings`. The gradient is overwritten. */
@@ -26,6 +26,9 @@ void dv_constraint_retry(DvAscent *ascent, const DvSettings *settings);
 /* Sets the ascent's `input` to the point `along` its last step. If `valid`, as it would be saved. */
 void dv_constraint_make_input(DvAscent *ascent, const DvSettings *settings, float along, bool valid);
 
+/* Whether other inputs lie between two points along the last step. */
+bool dv_constraint_can_divide(const DvAscent *ascent, float from, float to);
+
 /* Where the rectangle will be at the next step. False if that is still for the gradient to decide. */
 bool dv_constraint_get_rect(const DvAscent *ascent, const DvSettings *settings, DvRect *rect);
 
@@ -33,5 +36,5 @@ bool dv_constraint_get_rect(const DvAscent *ascent, const DvSettings *settings, 
 void dv_constraint_add_to_json(const DvAscent *ascent, const DvSettings *settings, cJSON *finding);
 
 /* Checks an input that was read back against its seed, its record and its settings. */
-bool dv_constraint_check(const DvSettings *settings, const cJSON *finding, DvShape shape, const float *seed,
-                         const float *input, GError **error);
+bool dv_constraint_check(const DvSettings *settings, const cJSON *finding, DvInput seed, DvInput input,
+                         GError **error);

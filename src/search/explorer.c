@@ -66,14 +66,15 @@ static DvFrame *make_frame(DvExplorer *explorer, DvAscent *ascent, const DvOrder
         .orders = *orders,
         .coverage = dv_coverage_ref(coverage),
         .distances = dv_ascent_get_distances(ascent),
-        .path_bytes = bytes_before + sizeof *frame + dv_ascent_count_bytes(suite) +
-                      ascent->spots->len * sizeof(DvRect) + ascent->aim_log->len * sizeof(DvAimEntry) +
+        .seed_mark = dv_suite_mark_seeds(suite, explorer->seeds),
+        .path_bytes = bytes_before + ascent->added->len * (sizeof(int) + sizeof(DvEntry)) + sizeof *frame +
+                      dv_ascent_count_bytes(suite) + ascent->spots->len * sizeof(DvRect) +
+                      ascent->aim_log->len * sizeof(DvAimEntry) +
                       ascent->settings_log->len * sizeof(DvSettingsEntry),
     };
     for (int k = 0; k < suite->n_models; k++)
-        frame->runners_up[k] =
-            dv_logits_find_best(dv_runner_get_logits(dv_stepper_get_runner(explorer->stepper), 0, k),
-                                suite->n_classes, ascent->answers[k].class);
+        dv_logits_rank(dv_runner_get_logits(dv_stepper_get_runner(explorer->stepper), 0, k), suite->n_classes,
+                       frame->ranks[k]);
     explorer->looked_at = dv_frame_ref(frame);
     return frame;
 }

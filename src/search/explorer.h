@@ -17,8 +17,9 @@ typedef struct {
     DvOrders orders;      /* That the step was taken under */
     DvCoverage *coverage; /* As it stood before this seed */
     DvDistances distances;
-    int runners_up[DV_MAX_MODELS]; /* Each model's second class */
-    gsize path_bytes;              /* The memory of this frame and of those that lead to it */
+    DvRank ranks[DV_MAX_MODELS][DV_N_RANKS]; /* Each model's likeliest classes */
+    const char *seed_mark;                   /* As dv_suite_mark_seeds() */
+    gsize path_bytes;                        /* The memory of this frame and of those that lead to it */
 } DvFrame;
 
 typedef struct DvExplorer DvExplorer;

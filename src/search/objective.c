@@ -100,6 +100,8 @@ static int find_rival(const DvAscent *ascent, const DvSettings *settings, const 
 float dv_objective_get_margin(const DvAscent *ascent, const DvSettings *settings, const float *logits,
                               int model)
 {
+    if (ascent->suite->task.regress)
+        return ascent->seed_leads[model];
     return logits[ascent->seed_class] - logits[find_rival(ascent, settings, logits, model)];
 }
 
@@ -169,6 +171,35 @@ static void add_score(Share *share, const DvAscent *ascent, const DvSettings *se
         add(share, find_rival(ascent, settings, share->logits, model), -weight);
 }
 
+/* The way that takes a model's value further off. Those that are pushed together go the same way. */
+static int find_direction(const DvAscent *ascent, bool together)
+{
+    double offset = 0;
+    for (int k = 0; k < ascent->suite->n_models; k++)
+        offset += together || k == ascent->target ? dv_gap_get_offset(&ascent->gap, ascent->answers, k) : 0;
+    return offset > 0 ? 1 : offset < 0 ? -1 : ascent->lean;
+}
+
+/* The target goes one way and the others the opposite. By margin only the farthest of those counts, since it
+ * alone makes the gap, and scores are scaled so that λ2 weighs as it does against a classifier's margin. */
+static void add_value(Share *share, const DvAscent *ascent, const DvSettings *settings, int model)
+{
+    const bool pushes_all = dv_ascent_pushes_all(ascent, settings);
+    const bool is_target = model == ascent->target || pushes_all;
+    const bool by_margin = settings->score == DV_SCORE_MARGIN;
+    if (!is_target &&
+        (ascent->oracle != DV_ORACLE_DISAGREEMENT ||
+         (by_margin && model != dv_gap_find_farthest(&ascent->gap, ascent->answers, ascent->target))))
+        return;
+    const double weight = (is_target ? settings->lambda1 : -1) * find_direction(ascent, pushes_all) *
+                          share->model->score_sign * (by_margin ? DV_GAP_LEAD / settings->gap : 1);
+    const div_t place =
+        div(ascent->suite->task.index, share->model->graph->nodes[share->model->logits].shape.channels);
+    share->terms[share->n_terms++] =
+        (DvTerm){share->item, share->model->logits, place.rem, place.quot, (float)weight};
+    share->value += weight * share->logits[0];
+}
+
 static bool wants_pushing(const DvAscent *ascent, const DvSettings *settings, int model)
 {
     const DvAim *aim = &ascent->aims[model];
@@ -215,7 +246,7 @@ int dv_objective_write_terms(DvAscent *ascent, const DvSettings *settings, const
         .item = item,
         .terms = terms,
     };
-    add_score(&share, ascent, settings, model);
+    (ascent->suite->task.regress ? add_value : add_score)(&share, ascent, settings, model);
     if (wants_pushing(ascent, settings, model))
         add_neuron(&share, settings, runner->passes[model], ascent->aims[model].neuron, scratch);
     ascent->objective += share.value;

@@ -18,6 +18,7 @@ void dv_objective_aim(DvAscent *ascent, const DvSettings *settings, const DvCove
 int dv_objective_write_terms(DvAscent *ascent, const DvSettings *settings, const DvRunner *runner, int item,
                              int model, DvTerm *terms, float *scratch);
 
-/* The logit of the seed's class minus that of the class which a model is pushed or would slip toward. */
+/* The logit of the seed's class minus that of the class which a model is pushed or would slip toward. In
+ * regression, its lead. */
 float dv_objective_get_margin(const DvAscent *ascent, const DvSettings *settings, const float *logits,
                               int model);

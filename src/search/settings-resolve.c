@@ -10,13 +10,17 @@ static void apply(DvSettings *settings, const DvChoices *choices)
                            dv_setting_get(&dv_setting_table[i], &choices->values));
 }
 
-static DvSettings make_defaults(const DvSettings *chosen, DvShape image)
+static DvSettings make_defaults(const DvSettings *chosen, const DvSuite *suite)
 {
+    const DvShape image = suite->input;
     const DvPreset preset = chosen->preset;
     const DvConstraint constraint = chosen->constraint;
     DvSettings settings = {0};
     for (int i = 0; i < DV_N_SETTINGS; i++)
         dv_setting_set(&dv_setting_table[i], &settings, dv_setting_table[i].defaults[preset]);
+
+    if (suite->features)
+        settings.constraint = DV_CONSTRAINT_RULES;
 
     /* Sizes grow in a line from the paper's digits (10 of 28 pixels) to its photos (50 of 224). */
     const int side = MIN(image.width, image.height);
@@ -27,6 +31,8 @@ static DvSettings make_defaults(const DvSettings *chosen, DvShape image)
     /* One step leaves a black spot. In the model's units, the released step of 10 already does. */
     if (constraint == DV_CONSTRAINT_DIRT && preset != DV_PRESET_RELEASED)
         settings.step = 255;
+    if (constraint == DV_CONSTRAINT_RULES)
+        settings.step = 0.1;
     if (chosen->oracle != DV_ORACLE_DISAGREEMENT)
         settings.stop = DV_STOP_ALL;
     if (constraint == DV_CONSTRAINT_CAMERA) {
@@ -53,16 +59,25 @@ static bool refuse_constraint(const DvSuite *suite, DvConstraint constraint, GEr
 {
     const DvSetting *setting = dv_setting_find("constraint");
     g_autofree char *name = dv_setting_format(setting, constraint);
-    g_autofree char *built_in = dv_text_join(setting->choices);
-    g_autoptr(GString) list = g_string_new(built_in);
-    for (const cJSON *own = suite->constraints->child; own; own = own->next)
-        g_string_append_printf(list, ", %s", own->string);
+    g_autoptr(GArray) values = dv_setting_list_choices(setting, suite);
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint i = 0; i < values->len; i++) {
+        g_autofree char *choice = dv_setting_format(setting, g_array_index(values, double, i));
+        g_string_append_printf(list, "%s%s", i > 0 ? ", " : "", choice);
+    }
+    if (constraint == DV_CONSTRAINT_RULES)
+        return dv_refuse(error,
+                         _("The constraint “rules” is for suites of features. For images choose from: %s."),
+                         list->str);
+    if (suite->features)
+        return dv_refuse(error, _("The constraint “%s” is for images. Features keep to “rules”."), name);
     return dv_refuse(error, _("“%s” cannot be “%s”. Choose from: %s."), setting->name, name, list->str);
 }
 
 static bool check_fit(const DvSuite *suite, const DvSettings *settings, GError **error)
 {
-    if (settings->constraint >= DV_N_CONSTRAINTS && !find_own(suite, settings->constraint))
+    if ((settings->constraint >= DV_N_CONSTRAINTS && !find_own(suite, settings->constraint)) ||
+        (settings->constraint == DV_CONSTRAINT_RULES) != (suite->features != NULL))
         return refuse_constraint(suite, settings->constraint, error);
 
     for (int i = 0; i < DV_N_SETTINGS; i++) {
@@ -71,6 +86,9 @@ static bool check_fit(const DvSuite *suite, const DvSettings *settings, GError *
         if (setting->kind == DV_KIND_WHOLE && dv_setting_get(setting, settings) > high)
             return dv_refuse(error, _("“%s” can be at most %d in this suite."), setting->name, (int)high);
     }
+    if (suite->task.regress && (settings->to_class != DV_UNSET || settings->from_class != DV_UNSET))
+        return dv_refuse(
+            error, _("These models give values, and no classes. Leave out “to-class” and “from-class”."));
     if (settings->to_seed != DV_UNSET && settings->to_seed < settings->from_seed)
         return dv_refuse(error, _("The last seed, %d, comes before the first, %d. Change one of them."),
                          settings->to_seed, settings->from_seed);
@@ -88,7 +106,7 @@ static DvSettings lay_over_defaults(const DvSuite *suite, const DvChoices *first
         DvChoices named = {0};
         if (find_own(suite, settings.constraint))
             dv_choices_read_json(&named, find_own(suite, settings.constraint), NULL);
-        settings = make_defaults(&settings, suite->input);
+        settings = make_defaults(&settings, suite);
         apply(&settings, first);
         apply(&settings, &named);
         apply(&settings, second);
@@ -107,8 +125,7 @@ static bool read_suite_choices(const DvSuite *suite, DvChoices *choices, GError 
 static bool check_own_constraints(const DvSuite *suite, GError **error)
 {
     for (const cJSON *own = suite->constraints->child; own; own = own->next) {
-        const bool taken = dv_text_index(dv_setting_find("constraint")->choices, own->string) >= 0 ||
-                           g_str_equal(own->string, "rules");
+        const bool taken = dv_text_index(dv_setting_find("constraint")->choices, own->string) >= 0;
         if (taken ? dv_refuse(error, _("That name is one of Diverge's own. Choose another."))
                   : dv_choices_read_json(&(DvChoices){0}, own, error))
             continue;

@@ -36,11 +36,12 @@ const DvSetting dv_setting_table[] = {
         .place = DV_SHOWN_FIRST,
     },
     {
-        CHOICE("constraint", constraint, "light", "occlusion", "dirt", "free", "camera"),
-        .choice_labels = NAMES(N_("Light"), N_("Occlusion"), N_("Dirt"), N_("Free"), N_("Camera")),
+        CHOICE("constraint", constraint, "light", "occlusion", "dirt", "free", "camera", "rules"),
+        .choice_labels =
+            NAMES(N_("Light"), N_("Occlusion"), N_("Dirt"), N_("Free"), N_("Camera"), N_("Rules")),
         .label = N_("Constraint"),
-        .help =
-            N_("What may change: the brightness, one rectangle, small dark spots, anything, or the camera."),
+        .help = N_("What may change: the brightness, one rectangle, small dark spots, anything, or the "
+                   "camera. Features keep their rules."),
         .defaults = {DV_CONSTRAINT_FREE, DV_CONSTRAINT_FREE, DV_CONSTRAINT_FREE},
         .place = DV_SHOWN_FIRST,
     },
@@ -64,7 +65,9 @@ const DvSetting dv_setting_table[] = {
         NUMBER("step", step, 1e-6, 1e6),
         .action = "step-size",
         .label = N_("Step size"),
-        .help = N_("How far one step moves the input, in grey levels."),
+        .help =
+            N_("How far one step moves the input: in grey levels, or for features in standard deviations."),
+        .scope = DV_FOR_DEGREES,
         .defaults = {10, 10, 10},
         .place = DV_SHOWN_FIRST,
         .slider = {0.1, 255, true},
@@ -76,6 +79,25 @@ const DvSetting dv_setting_table[] = {
         .defaults = {0.25, 0.25, 0.25},
         .place = DV_SHOWN_FIRST,
         .slider = {0, 1, false},
+    },
+    {
+        NUMBER("gap", gap, 1e-9, 1e15),
+        .label = N_("Gap"),
+        .help = N_("How far apart two values must be to count as a disagreement."),
+        .defaults = {0.2, 0.2, 0.2},
+        .place = DV_SHOWN_FIRST,
+        .scope = DV_FOR_VALUES,
+        .slider = {0.01, 2, true},
+    },
+    {
+        WHOLE("additions", additions, 1, DV_MAX_VOCABULARY),
+        .unset = "all",
+        .unset_label = N_("All"),
+        .label = N_("Added per step"),
+        .help = N_("How many of the features that promise a gain one step switches on, the best first."),
+        .defaults = {1, 1, DV_UNSET},
+        .place = DV_SHOWN_FIRST,
+        .scope = DV_FOR_LISTS,
     },
     {
         WHOLE("target", target, 0, DV_MAX_MODELS - 1),
@@ -249,10 +271,18 @@ const DvSetting dv_setting_table[] = {
         .constraints = FENCED,
     },
     {
+        SWITCH("opposite-signs", opposite_signs),
+        .label = N_("Opposite signs"),
+        .help = N_("Count a gap only if the values are not all of one sign, as the authors' code does."),
+        .defaults = {false, false, true},
+        .scope = DV_FOR_VALUES,
+    },
+    {
         CHOICE("score", score, "margin", "probability", "logit"),
         .choice_labels = NAMES(N_("Margin"), N_("Probability"), N_("Logit")),
         .label = N_("Score"),
-        .help = N_("How to measure a model's belief in the seed's class."),
+        .help = N_("How to measure a model's belief in the seed's class. For values, a margin is the gap to "
+                   "the farthest model."),
         .defaults = {DV_SCORE_MARGIN, DV_SCORE_PROBABILITY, DV_SCORE_LOGIT},
     },
     {
@@ -260,12 +290,14 @@ const DvSetting dv_setting_table[] = {
         .label = N_("Margin cap"),
         .help = N_("The margin above which the other models need no holding."),
         .defaults = {2, 2, 2},
+        .scope = DV_FOR_CLASSES,
     },
     {
         WHOLE("to-class", to_class, 0, G_MAXINT),
         .counts = DV_COUNTS_CLASSES,
         .unset = "nearest",
         .unset_label = N_("Nearest"),
+        .scope = DV_FOR_CLASSES,
         .label = N_("Push toward"),
         .help = N_("The class to push the target model toward."),
         .defaults = {DV_UNSET, DV_UNSET, DV_UNSET},
@@ -310,6 +342,7 @@ const DvSetting dv_setting_table[] = {
     {
         CHOICE("gradient", gradient, "movable", "raw", "whole"),
         .choice_labels = NAMES(N_("RMS 1"), N_("Raw"), N_("Whole RMS 1")),
+        .scope = DV_FOR_DEGREES,
         .label = N_("Gradient"),
         .help = N_("Scale the gradient over the values that may move, not at all, or over the whole input."),
         .defaults = {DV_GRADIENT_MOVABLE, DV_GRADIENT_MOVABLE, DV_GRADIENT_WHOLE},
@@ -331,7 +364,8 @@ const DvSetting dv_setting_table[] = {
     {
         SWITCH("valid-inputs", valid_inputs),
         .label = N_("Valid inputs"),
-        .help = N_("Test only images that can be saved. If off, nothing is clipped and steps are in the "
+        .help = N_("Test only inputs that can be saved. If off, nothing is rounded, pixels are not clipped, "
+                   "and steps are in the "
                    "model's units."),
         .defaults = {true, true, false},
     },
@@ -383,6 +417,7 @@ const DvSetting dv_setting_table[] = {
         .counts = DV_COUNTS_CLASSES,
         .unset_label = N_("Any"),
         .unset = "any",
+        .scope = DV_FOR_CLASSES,
         .label = N_("Of class"),
         .help = N_("Use only the seeds with this label."),
         .defaults = {DV_UNSET, DV_UNSET, DV_UNSET},

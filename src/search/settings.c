@@ -51,6 +51,14 @@ double dv_setting_get_high(const DvSetting *setting, const DvSuite *suite)
     }
 }
 
+double dv_setting_get_unit(const DvSetting *setting, const DvSuite *suite)
+{
+    const double gap = dv_json_peek_number(suite->settings, "gap", 0);
+    if (g_str_equal(setting->name, "gap") && gap > 0)
+        return pow(10, round(log10(gap / setting->defaults[DV_PRESET_GUIDED])));
+    return g_str_equal(setting->name, "step") && suite->features ? 0.01 : 1;
+}
+
 static bool is_constraint(const DvSetting *setting)
 {
     return setting->offset == G_STRUCT_OFFSET(DvSettings, constraint);
@@ -70,15 +78,10 @@ static bool parse_choice(const DvSetting *setting, const char *shown, const char
                          GError **error)
 {
     *value = dv_text_index(setting->choices, text);
-    if (*value < 0 && is_constraint(setting) && !g_str_equal(text, "rules") &&
-        g_utf8_validate(text, -1, NULL))
+    if (*value < 0 && is_constraint(setting) && g_utf8_validate(text, -1, NULL))
         *value = DV_N_CONSTRAINTS + g_quark_from_string(text); /* Only a suite can say whether it has one */
     if (*value >= 0)
         return true;
-    if (is_constraint(setting))
-        return dv_refuse(error, _("The constraint “rules” is for suites of features. For images choose "
-                                  "light, occlusion, dirt, free or camera."));
-
     g_autofree char *list = dv_text_join(setting->choices);
     return dv_refuse(error, _("“%s” cannot be “%s”. Choose from: %s."), shown, text, list);
 }
@@ -139,7 +142,8 @@ GArray *dv_setting_list_choices(const DvSetting *setting, const DvSuite *suite)
 {
     GArray *values = g_array_new(false, false, sizeof(double));
     for (int i = 0; setting->choices[i]; i++)
-        g_array_append_val(values, (double){i});
+        if (!is_constraint(setting) || (i == DV_CONSTRAINT_RULES) == (suite->features != NULL))
+            g_array_append_val(values, (double){i});
     for (const cJSON *own = is_constraint(setting) ? suite->constraints->child : NULL; own; own = own->next)
         g_array_append_val(values, (double){DV_N_CONSTRAINTS + g_quark_from_string(own->string)});
     return values;
@@ -156,8 +160,20 @@ DvConstraint dv_settings_get_rules(const DvSettings *settings)
 
 bool dv_setting_matters(const DvSetting *setting, const DvSettings *settings)
 {
-    return setting->constraints == 0 ||
-           (setting->constraints >> MIN(settings->constraint, DV_CONSTRAINT_CAMERA) & 1);
+    const DvConstraint like =
+        settings->constraint < DV_N_CONSTRAINTS ? settings->constraint : DV_CONSTRAINT_CAMERA;
+    return setting->constraints == 0 || (setting->constraints >> like & 1);
+}
+
+bool dv_setting_is_in_scope(const DvSetting *setting, const DvTask *task, const DvFeatures *features)
+{
+    const bool listed = features && features->listed;
+    const bool holds[] = {[DV_FOR_ANY] = true,
+                          [DV_FOR_CLASSES] = !task->regress,
+                          [DV_FOR_VALUES] = task->regress,
+                          [DV_FOR_LISTS] = listed,
+                          [DV_FOR_DEGREES] = !listed};
+    return holds[setting->scope];
 }
 
 void dv_choices_set(DvChoices *choices, const DvSetting *setting, double value)

@@ -19,6 +19,7 @@ typedef enum {
     DV_CONSTRAINT_DIRT,
     DV_CONSTRAINT_FREE,
     DV_CONSTRAINT_CAMERA,
+    DV_CONSTRAINT_RULES,
     DV_N_CONSTRAINTS /* A suite's own is this plus the GQuark of its name */
 } DvConstraint;
 typedef enum {
@@ -68,7 +69,9 @@ typedef struct {
     DvConstraint constraint;
     DvOracle oracle;
     double lambda1, lambda2, step, threshold;
-    int target, max_steps;
+    double gap;
+    bool opposite_signs;
+    int target, max_steps, additions;
 
     int rect_width, rect_height, rect_x, rect_y;
     DvRectPlacement rect_placement;
@@ -126,6 +129,15 @@ typedef enum {
     DV_COUNTS_ROWS,
 } DvSettingCounts;
 
+/* The suites to which a setting matters. */
+typedef enum {
+    DV_FOR_ANY,
+    DV_FOR_CLASSES,
+    DV_FOR_VALUES,
+    DV_FOR_LISTS,
+    DV_FOR_DEGREES, /* Inputs that change by degrees, as all but lists do */
+} DvSettingScope;
+
 typedef struct {
     const char *name;         /* Of the flag; with _ for -, of the JSON key */
     const char *action;       /* In the window, if not `name` */
@@ -138,6 +150,7 @@ typedef struct {
     const char *unset, *unset_label; /* The word for DV_UNSET, where that is allowed */
     DvSettingCounts counts;
     DvSettingPlace place;
+    DvSettingScope scope;
     unsigned constraints; /* One bit for each constraint that it matters to; 0 for all */
     struct {
         double low, high;
@@ -147,7 +160,7 @@ typedef struct {
 } DvSetting;
 
 enum {
-    DV_N_SETTINGS = 58,
+    DV_N_SETTINGS = 61,
 };
 extern const DvSetting dv_setting_table[DV_N_SETTINGS];
 
@@ -167,6 +180,10 @@ void dv_setting_set(const DvSetting *setting, DvSettings *settings, double value
 
 /* The largest value that a setting can have in a suite. */
 double dv_setting_get_high(const DvSetting *setting, const DvSuite *suite);
+
+/* A power of ten that takes a slider's range to that of a suite: features take smaller steps, and values have
+ * gaps of any size. */
+double dv_setting_get_unit(const DvSetting *setting, const DvSuite *suite);
 
 /* Reads a value as a command line gives it, and checks its range. `shown` is its name for messages. */
 bool dv_setting_parse(const DvSetting *setting, const char *shown, const char *text, double *value,
@@ -194,10 +211,13 @@ DvChoices dv_settings_to_choices(const DvSuite *suite, const DvSettings *setting
 char *dv_choices_to_flags(const DvChoices *choices);
 cJSON *dv_choices_to_json(const DvChoices *choices);
 
-/* One of the five. A suite's own is `camera` if it moves the camera, and else `free`. */
+/* One of the built-in ones. A suite's own is `camera` if it moves the camera, and else `free`. */
 DvConstraint dv_settings_get_rules(const DvSettings *settings);
 /* Whether a setting has any effect under the constraint. */
 bool dv_setting_matters(const DvSetting *setting, const DvSettings *settings);
+/* Whether it has any in such a suite. `features` is NULL for images. */
+bool dv_setting_is_in_scope(const DvSetting *setting, const DvTask *task, const DvFeatures *features);
+
 /* The values that a choice has in a suite, as doubles. Free the result. */
 GArray *dv_setting_list_choices(const DvSetting *setting, const DvSuite *suite);
 /* A value for people to read. Free the result. */

@@ -37,7 +37,7 @@ DvStepper *dv_stepper_new(const DvRunner *runner, int capacity, GCancellable *ca
     stepper->gradients = g_new0(float, stepper->size *capacity);
     stepper->neuron_scratch = dv_neurons_new(suite);
     stepper->candidates = g_new0(int, suite->n_neurons);
-    stepper->constraint_scratch = g_new0(double, dv_constraint_count_scratch(suite->input));
+    stepper->constraint_scratch = g_new0(double, dv_constraint_count_scratch(suite));
     stepper->terms = g_new0(DvTerm, (gsize)capacity * dv_objective_count_terms(suite));
     return stepper;
 }
@@ -68,6 +68,10 @@ const DvRunner *dv_stepper_get_runner(const DvStepper *stepper)
 static bool is_split(const DvAscent *ascent, const DvSettings *settings)
 {
     const int n_models = ascent->suite->n_models;
+    if (ascent->suite->task.regress)
+        return dv_gap_is_split(&ascent->gap, ascent->answers, settings->stop, ascent->target,
+                               SEARCH_MARGIN) &&
+               dv_answers_are_clear(ascent->answers, n_models, 0);
     int left = 0;
     for (int k = 0; k < n_models; k++)
         left += ascent->answers[k].class != ascent->seed_class;
@@ -81,6 +85,8 @@ static bool is_split(const DvAscent *ascent, const DvSettings *settings)
 
 static bool is_blank(const DvAscent *ascent)
 {
+    if (ascent->suite->features)
+        return false;
     for (int i = 1; i < dv_shape_size(ascent->suite->input); i++)
         if (ascent->input[i] != ascent->input[0])
             return false;
@@ -162,14 +168,32 @@ static DvAscentState judge(DvAscent *ascent, const DvSettings *settings)
 bool dv_stepper_revisit(DvStepper *stepper, DvAscent *const *ascents, int count, GError **error)
 {
     for (int i = 0; i < count; i++)
-        memcpy(dv_runner_get_input(stepper->runner, i), ascents[i]->input, sizeof(float) * stepper->size);
+        dv_input_expand(dv_ascent_get_input(ascents[i]), dv_runner_get_input(stepper->runner, i));
     return dv_runner_forward(stepper->runner, count, stepper->cancellable, error);
+}
+
+static void read_values(DvAscent *ascent, const DvSettings *settings)
+{
+    if (ascent->state == DV_ASCENT_NEW) {
+        ascent->oracle =
+            settings->oracle == DV_ORACLE_LABEL && isnan(ascent->truth) ? DV_ORACLE_SEED : settings->oracle;
+        ascent->gap = dv_gap_begin(ascent->suite->n_models, ascent->oracle, ascent->answers, ascent->truth);
+        ascent->lean = 2 * dv_random_below(&ascent->random, 2) - 1;
+    }
+    if (ascent->state <= DV_ASCENT_CLIMBING)
+        dv_gap_take_settings(&ascent->gap, settings);
+    for (int k = 0; k < ascent->suite->n_models; k++)
+        ascent->seed_leads[k] = dv_gap_get_lead(&ascent->gap, ascent->answers, k, SEARCH_MARGIN);
 }
 
 static void read_answers(DvAscent *ascent, const DvSettings *settings, const DvRunner *runner, int item)
 {
     const DvSuite *suite = runner->suite;
     dv_runner_get_answers(runner, item, ascent->answers);
+    if (suite->task.regress) {
+        read_values(ascent, settings);
+        return;
+    }
     if (ascent->state == DV_ASCENT_NEW) {
         const int dissenter = dv_answers_find_dissenter(ascent->answers, suite->n_models, DV_UNSET, DV_UNSET);
         ascent->oracle = settings->oracle == DV_ORACLE_LABEL && ascent->label == DV_NO_LABEL

@@ -1,4 +1,5 @@
 /* The values that a sweep tries. */
+#include "base/text.h"
 #include "search/sweep.h"
 
 #include <math.h>
@@ -29,11 +30,10 @@ static double space_out(const DvSetting *setting, double low, double high, int i
     if (setting->slider.logarithmic && low >= 0)
         value = low > 0 ? low * pow(high / low, share) : high * pow(10, i - (count - 1));
 
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
     const char *format = setting->kind == DV_KIND_WHOLE                  ? "%.0f"
                          : setting->slider.logarithmic && high > 4 * low ? "%.2g"
                                                                          : "%.4g";
-    return g_ascii_strtod(g_ascii_formatd(text, sizeof text, format, value), NULL);
+    return dv_round_to_digits(value, format);
 }
 
 bool dv_sweep_axis_span(DvSweepAxis *axis, const DvSetting *setting, double low, double high, int count,
@@ -41,7 +41,8 @@ bool dv_sweep_axis_span(DvSweepAxis *axis, const DvSetting *setting, double low,
 {
     *axis = (DvSweepAxis){.setting = setting};
     for (int i = 0; setting->choices && setting->choices[i]; i++)
-        axis->values[axis->count++] = i;
+        if (!g_str_equal(setting->choices[i], "rules")) /* Features have no other to compare it with */
+            axis->values[axis->count++] = i;
     if (setting->choices)
         return true;
     if (!(low < high) || count < 2 || count > DV_MAX_SWEEP_VALUES)
@@ -76,8 +77,10 @@ void dv_sweep_axis_suggest(DvSweepAxis *axis, const DvSetting *setting, const Dv
     if (!dv_sweep_axis_span(axis, setting, low, high, count, NULL))
         *axis = (DvSweepAxis){setting, 1, {value}};
     g_autoptr(GArray) choices = setting->choices ? dv_setting_list_choices(setting, suite) : NULL;
-    for (; choices && axis->count < (int)MIN(choices->len, DV_MAX_SWEEP_VALUES); axis->count++)
-        axis->values[axis->count] = g_array_index(choices, double, axis->count);
+    if (choices) {
+        axis->count = (int)MIN(choices->len, DV_MAX_SWEEP_VALUES);
+        memcpy(axis->values, choices->data, sizeof(double) * axis->count);
+    }
 }
 
 bool dv_sweep_axis_parse(DvSweepAxis *axis, const char *text, GError **error)

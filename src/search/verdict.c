@@ -43,16 +43,3 @@ int dv_answers_find_dissenter(const DvAnswer *answers, int n_models, int seed_cl
     }
     return dissenter;
 }
-
-DvDistances dv_distances_measure(const float *seed, const float *input, int size)
-{
-    DvDistances sums = {0};
-    for (int i = 0; i < size; i++) {
-        const double difference = fabs((double)input[i] - seed[i]);
-        sums.l0 += difference != 0;
-        sums.l1 += difference;
-        sums.l2 += difference * difference;
-        sums.linf = MAX(sums.linf, difference);
-    }
-    return (DvDistances){sums.l0, sums.l1 / 255, sqrt(sums.l2) / 255, sums.linf / 255};
-}

@@ -1,6 +1,7 @@
-/* When the models' answers count as a disagreement, and how far a finding lies from its seed. */
+/* When the models' answers count as a disagreement. */
 #pragma once
 
+#include "io/input.h"
 #include "suite/runner.h"
 
 /* Each model's top two logits must be this far apart in a finding, so that other runtimes agree. */
@@ -16,11 +17,3 @@ bool dv_answers_isolate(const DvAnswer *answers, int n_models, int model);
 
 /* The model whose answer the fewest share. Among equals: one that has left `seed_class`, then `target`. */
 int dv_answers_find_dissenter(const DvAnswer *answers, int n_models, int seed_class, int target);
-
-/* With pixels in 0..1. `l0` counts the values that differ. */
-typedef struct {
-    int l0;
-    double l1, l2, linf;
-} DvDistances;
-
-DvDistances dv_distances_measure(const float *seed, const float *input, int size);

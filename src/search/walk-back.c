@@ -1,4 +1,5 @@
 #include "search/walk-back.h"
+#include "search/constraint.h"
 
 #include <math.h>
 
@@ -30,7 +31,9 @@ void dv_walk_note_split(DvAscent *ascent, float along)
 
 bool dv_walk_crossed_together(const DvAscent *ascent)
 {
-    bool together = ascent->oracle == DV_ORACLE_DISAGREEMENT && ascent->suite->n_models > 1;
+    bool together = ascent->oracle == DV_ORACLE_DISAGREEMENT && ascent->suite->n_models > 1 &&
+                    !ascent->suite->task.regress &&
+                    (!ascent->suite->features || dv_constraint_can_divide(ascent, 0, 1));
     for (int k = 0; k < ascent->suite->n_models; k++)
         together &= ascent->agreeing_leads[k] > 0 && ascent->seed_leads[k] < 0;
     return together;
@@ -76,11 +79,8 @@ bool dv_walk_is_done(const DvAscent *ascent)
         past += ascent->differing_leads[k] < -NEAR_ENOUGH;
     const bool far = all ? past == ascent->suite->n_models : past > 0;
 
-    const float stretch = ascent->differs_at - ascent->agrees_at;
-    bool coarse = false;
-    for (int i = 0; far && i < dv_shape_size(ascent->suite->input); i++)
-        coarse |= stretch * fabsf(ascent->change[i] - ascent->previous[i]) > 1;
-    return !coarse || stretch <= FINEST_STRETCH;
+    return !far || ascent->differs_at - ascent->agrees_at <= FINEST_STRETCH ||
+           !dv_constraint_can_divide(ascent, ascent->agrees_at, ascent->differs_at);
 }
 
 float dv_walk_choose_probe(const DvAscent *ascent)

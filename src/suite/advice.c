@@ -8,7 +8,7 @@
 
 static bool was_tried(const DvTrialModel *model)
 {
-    return model->answers[DV_PREPROCESSING_UNIT] != NULL;
+    return model->answers[DV_PREPROCESSING_UNIT] || model->answers[DV_PREPROCESSING_NONE];
 }
 
 DvEvidence dv_advice_get_evidence(const DvTrial *trial)
@@ -30,6 +30,12 @@ char *dv_advice_describe_evidence(const DvTrial *trial)
 {
     const int count = count_judged(trial);
     const DvEvidence evidence = dv_advice_get_evidence(trial);
+    if (trial->regress && evidence == DV_EVIDENCE_CONFIDENCE)
+        return g_strdup(_("Values alone cannot tell which is right: true ones would"));
+    if (trial->regress && evidence == DV_EVIDENCE_ACCURACY)
+        return g_strdup_printf(ngettext("Within the gap of the true value, on %d seed",
+                                        "Within the gap of the true value, on %d seeds", count),
+                               count);
     return g_strdup_printf(
         evidence == DV_EVIDENCE_ACCURACY ? ngettext("Accuracy on %d seed", "Accuracy on %d seeds", count)
         : evidence == DV_EVIDENCE_AGREEMENT
@@ -45,7 +51,7 @@ static double measure_agreement(const DvTrial *trial, const DvTrialModel *model,
     int pairs = 0;
     for (const DvTrialModel *other = trial->models; other < trial->models + trial->n_originals; other++)
         for (int i = 0; other != model && was_tried(other) && i < trial->count; i++, pairs++)
-            same += other->answers[other->chosen][i].class == answers[i].class;
+            same += dv_trial_agree(trial, other->answers[other->chosen][i], answers[i]);
     return (double)same / MAX(pairs, 1);
 }
 
@@ -56,8 +62,10 @@ static double measure(const DvTrial *trial, const DvTrialModel *model, DvPreproc
     if (evidence == DV_EVIDENCE_AGREEMENT)
         return measure_agreement(trial, model, answers);
     double sum = 0;
+    DvAnswer label;
     for (int i = 0; i < trial->count; i++)
-        sum += evidence == DV_EVIDENCE_ACCURACY ? (double)(answers[i].class == trial->labels[i])
+        sum += evidence == DV_EVIDENCE_ACCURACY ? (double)(dv_trial_get_label(trial, i, &label) &&
+                                                           dv_trial_agree(trial, answers[i], label))
                                                 : answers[i].confidence;
     return sum / (evidence == DV_EVIDENCE_ACCURACY ? trial->n_labelled : trial->count);
 }
@@ -72,9 +80,10 @@ bool dv_advice_is_constant(const DvTrial *trial, const DvTrialModel *model, DvPr
     const DvAnswer *answers = model->answers[which];
     bool is_right = trial->n_labelled > 0;
     for (int i = 0; i < trial->count; i++) {
-        if (answers[i].class != answers[0].class)
+        DvAnswer label;
+        if (answers[i].class != answers[0].class || answers[i].value != answers[0].value)
             return false;
-        is_right &= trial->labels[i] == DV_NO_LABEL || trial->labels[i] == answers[0].class;
+        is_right &= !dv_trial_get_label(trial, i, &label) || dv_trial_agree(trial, label, answers[0]);
     }
     return trial->count >= FEWEST_TO_JUDGE && !is_right;
 }
@@ -153,7 +162,7 @@ char *dv_advice_warn(const DvTrial *trial, const DvTrialModel *model)
     const DvEvidence evidence = dv_advice_get_evidence(trial);
     const DvPreprocessing best = find_best(trial, model, evidence);
     const double score = dv_advice_score(trial, model, model->chosen);
-    g_autofree char *says = dv_trial_dup_class_name(trial, model->answers[model->chosen][0].class);
+    g_autofree char *says = dv_trial_name_answer(trial, model->answers[model->chosen][0]);
     if (dv_advice_is_constant(trial, model, model->chosen))
         return g_strdup_printf(
             _("It says %s for every seed. Check its preprocessing, and that these are seeds for it."), says);
@@ -188,9 +197,12 @@ char *dv_advice_describe_doubt(const DvTrial *trial, const DvTrialModel *model)
         if (dv_advice_is_as_good(trial, model, which))
             g_string_append_printf(others, "%s%s", others->len ? ", " : "",
                                    dv_preprocessing_get_label(which));
-    return others->len
-               ? g_strdup_printf(_("These seeds cannot rule out %s. Choose what it was trained with."),
-                                 others->str)
+    if (others->len > 0)
+        return g_strdup_printf(_("These seeds cannot rule out %s. Choose what it was trained with."),
+                               others->str);
+    return trial->features && model->chosen != DV_PREPROCESSING_NONE
+               ? g_strdup(_("The scaling comes from this file. It is exact only if the model was trained on "
+                            "these rows."))
                : NULL;
 }
 
@@ -201,9 +213,14 @@ char *dv_advice_describe_model(const DvTrial *trial, const DvTrialModel *model)
                          : trial->input.channels == 1      ? _("flat")
                          : model->planar                   ? _("flat, as CHW")
                                                            : _("flat, as HWC");
+    g_autofree char *input = trial->features
+                                 ? g_strdup_printf(_("%d features"), trial->features->count)
+                                 : g_strdup_printf("%d×%d×%d, %s", trial->input.width, trial->input.height,
+                                                   trial->input.channels, layout);
+    g_autofree char *output =
+        trial->regress ? g_strdup(_("a value")) : g_strdup_printf(_("%d classes"), model->n_classes);
     g_autofree char *facts =
-        g_strdup_printf(_("%d×%d×%d, %s, %d classes, %'.0f weights"), trial->input.width, trial->input.height,
-                        trial->input.channels, layout, model->n_classes, (double)model->n_parameters);
+        g_strdup_printf(_("%s, %s, %'.0f weights"), input, output, (double)model->n_parameters);
     g_autofree char *recipe = model->architecture ? g_filename_display_basename(model->architecture) : NULL;
     return recipe ? g_strdup_printf(_("%s, by the recipe %s"), facts, recipe) : g_steal_pointer(&facts);
 }

@@ -5,9 +5,13 @@
 #include "graph/twin.h"
 #include "io/model.h"
 
+const char *const dv_draft_task_names[] = {"auto", "classify", "regress", NULL};
+
 DvDraft *dv_draft_new(void)
 {
-    return g_new0(DvDraft, 1);
+    DvDraft *draft = g_new0(DvDraft, 1);
+    draft->edits = cJSON_CreateArray();
+    return draft;
 }
 
 DvDraft *dv_draft_copy(const DvDraft *draft)
@@ -20,6 +24,7 @@ DvDraft *dv_draft_copy(const DvDraft *draft)
     copy->name = g_strdup(draft->name);
     copy->seeds = (DvSource){g_strdup(draft->seeds.path), g_strdup(draft->seeds.labels)};
     copy->classes = g_strdup(draft->classes);
+    copy->edits = cJSON_Duplicate(draft->edits, true);
     copy->twin = g_strdup(draft->twin);
     copy->oracle = g_strdup(draft->oracle);
     return copy;
@@ -32,6 +37,7 @@ void dv_draft_free(DvDraft *draft)
     dv_source_clear(&draft->seeds);
     g_free(draft->name);
     g_free(draft->classes);
+    cJSON_Delete(draft->edits);
     g_free(draft->twin);
     g_free(draft->oracle);
     g_free(draft);
@@ -76,6 +82,12 @@ bool dv_draft_add(DvDraft *draft, DvPiece piece, const char *path, GError **erro
                                               : &draft->classes;
     if (!place)
         return dv_refuse(error, _("%s: A recipe belongs to a file of weights. Give that file first."), path);
+
+    /* Rules belong to one table. */
+    if (piece == DV_PIECE_SEEDS || (piece == DV_PIECE_LABELS && !draft->seeds.path)) {
+        cJSON_Delete(draft->edits);
+        draft->edits = cJSON_CreateArray();
+    }
     g_free(*place);
     *place = path ? dv_path_resolve(NULL, path) : NULL;
     return true;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/limits.h"
+#include "suite/columns.h"
 #include "suite/preprocessing.h"
 #include "suite/seeds.h"
 
@@ -12,6 +13,14 @@ typedef struct {
     bool has_custom;
     DvScaling custom;
 } DvDraftModel;
+
+typedef enum {
+    DV_DRAFT_ANY_TASK, /* It is left to the trial */
+    DV_DRAFT_CLASSIFY,
+    DV_DRAFT_REGRESS,
+} DvDraftTask;
+
+extern const char *const dv_draft_task_names[];
 
 /* Any string may be NULL. Paths are absolute. */
 typedef struct {
@@ -24,6 +33,9 @@ typedef struct {
     DvFit fit;
     char *twin;   /* Of the first model, as dv_twin_parse() reads it */
     char *oracle; /* "label" or "seed" */
+    DvDraftTask task;
+    double gap;   /* 0 leaves it to the trial */
+    cJSON *edits; /* Of a table's columns, as dv_edits_add() keeps them */
 } DvDraft;
 
 DvDraft *dv_draft_new(void);

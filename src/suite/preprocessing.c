@@ -18,6 +18,9 @@ static const struct {
     {"-1..1", N_("−1..1"), 0, {EACH(127.5), EACH(127.5), false}},
     {"caffe", N_("Caffe BGR"), 3, {{103.939, 116.779, 123.68}, EACH(1), true}},
     {"0..255", N_("0..255"), 0, {EACH(0), EACH(1), false}},
+    {"none", N_("As they are"), -1, {EACH(0), EACH(1), false}},
+    {"standard", N_("Standardised"), -1, {EACH(0), EACH(1), false}},
+    {"range", N_("Range to 0..1"), -1, {EACH(0), EACH(1), false}},
     {"custom", N_("Custom"), -1, {EACH(0), EACH(255), false}},
 };
 
@@ -65,7 +68,7 @@ bool dv_preprocessing_parse(const char *text, DvPreprocessing *which, DvScaling 
     if (count < 2)
         return dv_refuse(error,
                          _("There is no preprocessing “%s”. Choose from auto, 0..1, -1..1, 0..255, imagenet, "
-                           "caffe and mnist, or give MEAN/STD."),
+                           "caffe and mnist, or give MEAN/STD. For a table: none, standard or range."),
                          text);
     return ((count == 2 || scaling->bgr) && parse_channels(parts[0], -1e9, scaling->mean) &&
             parse_channels(parts[1], 1e-9, scaling->std)) ||

@@ -1,4 +1,4 @@
-/* What is done to pixels before a model sees them: the usual ways, and one's own. */
+/* What is done to values before a model sees them: the usual ways, and one's own. */
 #pragma once
 
 #include "base/json.h"
@@ -12,6 +12,9 @@ typedef enum {
     DV_PREPROCESSING_SIGNED,
     DV_PREPROCESSING_CAFFE,
     DV_PREPROCESSING_RAW,
+    DV_PREPROCESSING_NONE, /* This and the next two are for tables, and go by the seeds' own figures */
+    DV_PREPROCESSING_STANDARD,
+    DV_PREPROCESSING_RANGE,
     DV_PREPROCESSING_CUSTOM,
     DV_N_PREPROCESSINGS,
 } DvPreprocessing;
@@ -26,6 +29,12 @@ const char *dv_preprocessing_get_name(DvPreprocessing which);
 const char *dv_preprocessing_get_label(DvPreprocessing which);
 /* Whether it is one of the usual ways for such images. */
 bool dv_preprocessing_suits(DvPreprocessing which, DvShape shape);
+
+static inline bool dv_preprocessing_is_for_tables(DvPreprocessing which)
+{
+    return which >= DV_PREPROCESSING_NONE && which < DV_PREPROCESSING_CUSTOM;
+}
+
 DvScaling dv_preprocessing_get_scaling(DvPreprocessing which);
 
 /* From a name, or "MEAN/STD[/bgr]" with one number, or three between commas, in each. */

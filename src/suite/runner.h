@@ -9,6 +9,8 @@ typedef struct {
     int class;        /* The first of the largest logits */
     float margin;     /* Its lead over the next; NaN if a logit is not finite */
     float confidence; /* Its probability */
+    float
+        value; /* In regression. Then the class is its side, and the margin says only whether it is finite */
 } DvAnswer;
 
 typedef struct {
@@ -17,7 +19,7 @@ typedef struct {
     int capacity;
     DvPass *passes[DV_MAX_MODELS];
     DvNetwork *networks[DV_MAX_MODELS]; /* NULL in a fork */
-    float *inputs, *logits;
+    float *inputs, *logits, *outputs;
 } DvRunner;
 
 /* The suite must outlive the runner. */
@@ -32,7 +34,8 @@ float *dv_runner_get_input(DvRunner *runner, int item);
 
 bool dv_runner_forward(DvRunner *runner, int count, GCancellable *cancellable, GError **error);
 
-/* One logit per class. A model with a lone output z gives (0, z). */
+/* One logit per class. A model with a lone output z gives (0, z). In regression they are the score, and
+ * then the value. */
 const float *dv_runner_get_logits(const DvRunner *runner, int item, int model);
 
 /* Sets one answer per model. */
@@ -45,5 +48,19 @@ int dv_logits_find_best(const float *logits, int count, int except);
 
 /* log Σ exp(logit), so that a class's probability is exp(its logit − this). */
 double dv_logits_log_total(const float *logits, int count);
+
+/* With more classes than these few, a model's answer is shown as its likeliest five. */
+#define DV_FEW_CLASSES 20
+#define DV_N_RANKS 5
+
+typedef struct {
+    int class;
+    float probability;
+} DvRank;
+
+/* The likeliest classes in order. Returns how many. */
+int dv_logits_rank(const float *logits, int count, DvRank ranks[DV_N_RANKS]);
+
+DvSide dv_values_get_side(const double *values, int count, int model);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvRunner, dv_runner_free)

@@ -2,31 +2,38 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "io/downloads.h"
 #include "io/image.h"
 #include "suite/seeds-private.h"
 
 #define DEEPEST_FOLDER 8
 
+bool dv_source_read(DvSource *source, const cJSON *json, const char *base, GError **error)
+{
+    static const char *const keys[] = {"path", "labels", NULL};
+    const char *path = cJSON_GetStringValue(json);
+    const char *labels = NULL;
+    if (!path && (!dv_json_check_keys(json, keys, error) ||
+                  !dv_json_get_string(json, "path", DV_REQUIRED, &path, error) ||
+                  !dv_json_get_string(json, "labels", DV_OPTIONAL, &labels, error)))
+        return false;
+    *source =
+        (DvSource){dv_downloads_resolve(base, path), labels ? dv_downloads_resolve(base, labels) : NULL};
+    return true;
+}
+
 bool dv_source_from_json(DvSource *source, const cJSON *object, const char *key, DvNeed need,
                          const char *base, GError **error)
 {
-    static const char *const keys[] = {"path", "labels", NULL};
     const cJSON *item = cJSON_GetObjectItemCaseSensitive(object, key);
     const char *path = NULL;
-    const char *labels = NULL;
-
-    if (!cJSON_IsObject(item)) {
-        if (!dv_json_get_string(object, key, need, &path, error))
-            return false;
-    } else if (!dv_json_check_keys(item, keys, error) ||
-               !dv_json_get_string(item, "path", DV_REQUIRED, &path, error) ||
-               !dv_json_get_string(item, "labels", DV_OPTIONAL, &labels, error)) {
-        g_prefix_error(error, "%s: ", key);
-        return false;
-    }
-    source->path = path ? dv_path_resolve(base, path) : NULL;
-    source->labels = labels ? dv_path_resolve(base, labels) : NULL;
-    return true;
+    if (!cJSON_IsObject(item))
+        return dv_json_get_string(object, key, need, &path, error) &&
+               (!path || dv_source_read(source, item, base, error));
+    if (dv_source_read(source, item, base, error))
+        return true;
+    g_prefix_error(error, "%s: ", key);
+    return false;
 }
 
 void dv_source_clear(DvSource *source)
@@ -47,12 +54,12 @@ static bool is_picture(const char *path)
 {
     guint8 head[18] = {0};
     g_autoptr(GBytes) bytes = g_bytes_new_static(head, sizeof head);
-    return g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-           (dv_text_has_ending(path, (const char *const[]){"png", "jpg", "jpeg", "bmp", NULL}) ||
+    return (dv_text_has_ending(path, (const char *const[]){"png", "jpg", "jpeg", "bmp", NULL}) ||
             (dv_file_read_part(path, 0, head, sizeof head, NULL) && dv_image_is_known(bytes)));
 }
 
-static bool list_folder(DvSeeds *seeds, const char *path, int depth, GError **error)
+bool dv_seeds_list_folder(DvSeeds *seeds, const char *path, bool (*accepts)(const char *path), int depth,
+                          GError **error)
 {
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
     if (!folder)
@@ -69,10 +76,10 @@ static bool list_folder(DvSeeds *seeds, const char *path, int depth, GError **er
         /* A class's folder may be a link. Any deeper one could lead round in a circle. */
         const bool enters = !hidden && depth < DEEPEST_FOLDER && g_file_test(inner, G_FILE_TEST_IS_DIR) &&
                             (depth == 0 || !g_file_test(inner, G_FILE_TEST_IS_SYMLINK));
-        if (enters && !list_folder(seeds, inner, depth + 1, error))
+        if (enters && !dv_seeds_list_folder(seeds, inner, accepts, depth + 1, error))
             return false;
-        if (!enters && !hidden && is_picture(inner))
-            g_ptr_array_add(seeds->pictures, g_steal_pointer(&inner));
+        if (!enters && !hidden && g_file_test(inner, G_FILE_TEST_IS_REGULAR) && accepts(inner))
+            g_ptr_array_add(seeds->files, g_steal_pointer(&inner));
         else if (!enters)
             seeds->passed_over +=
                 !g_str_equal(name, DV_LABELS_FILE) && g_strcmp0(inner, seeds->source.labels) != 0;
@@ -82,10 +89,10 @@ static bool list_folder(DvSeeds *seeds, const char *path, int depth, GError **er
 
 static bool open_folder(DvSeeds *seeds, GError **error)
 {
-    seeds->pictures = g_ptr_array_new_with_free_func(g_free);
-    if (!list_folder(seeds, seeds->source.path, 0, error))
+    seeds->files = g_ptr_array_new_with_free_func(g_free);
+    if (!dv_seeds_list_folder(seeds, seeds->source.path, is_picture, 0, error))
         return false;
-    seeds->count = (int)seeds->pictures->len;
+    seeds->count = (int)seeds->files->len;
     return seeds->count > 0 ||
            dv_refuse(
                error,
@@ -184,8 +191,8 @@ static bool open_file(DvSeeds *seeds, GError **error)
             error,
             _("%s: This is not a PNG, JPEG, BMP, IDX, .npy or CIFAR file. Name one, or a folder of images."),
             path);
-    seeds->pictures = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(seeds->pictures, g_strdup(path));
+    seeds->files = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(seeds->files, g_strdup(path));
     seeds->count = 1;
     return true;
 }
@@ -196,9 +203,10 @@ DvSeeds *dv_seeds_open(const DvSource *source, DvSeedRules rules, GError **error
     seeds->source = (DvSource){g_strdup(source->path), g_strdup(source->labels)};
     seeds->shape = rules.shape;
     seeds->fit = rules.fit;
-
-    const bool opened =
-        g_file_test(source->path, G_FILE_TEST_IS_DIR) ? open_folder(seeds, error) : open_file(seeds, error);
+    seeds->features = rules.features ? dv_features_ref(rules.features) : NULL;
+    const bool opened = rules.features                                  ? dv_seeds_open_vectors(seeds, error)
+                        : g_file_test(source->path, G_FILE_TEST_IS_DIR) ? open_folder(seeds, error)
+                                                                        : open_file(seeds, error);
     return opened && (rules.n_classes == 0 || dv_seeds_read_labels(seeds, &rules, error))
                ? g_steal_pointer(&seeds)
                : NULL;
@@ -213,8 +221,12 @@ static void seeds_clear(gpointer data)
 {
     DvSeeds *seeds = data;
     dv_source_clear(&seeds->source);
-    g_clear_pointer(&seeds->pictures, g_ptr_array_unref);
+    g_clear_pointer(&seeds->files, g_ptr_array_unref);
     g_clear_pointer(&seeds->blob, dv_blob_free);
+    g_clear_pointer(&seeds->features, dv_features_unref);
+    g_clear_pointer(&seeds->vectors, g_ptr_array_unref);
+    g_clear_pointer(&seeds->rows, g_array_unref);
+    g_clear_pointer(&seeds->texts, g_string_chunk_free);
     g_free(seeds->labels);
 }
 
@@ -238,10 +250,13 @@ char *dv_seeds_describe_strays(const DvSeeds *seeds)
     g_autofree char *name = g_filename_display_basename(seeds->source.path);
     return seeds->passed_over == 0
                ? NULL
-               : g_strdup_printf(ngettext("%s: %d file that is no image was passed over.",
-                                          "%s: %d files that are no images were passed over.",
-                                          seeds->passed_over),
-                                 name, seeds->passed_over);
+               : g_strdup_printf(
+                     seeds->features
+                         ? ngettext("%s: %d file that holds no seeds was passed over.",
+                                    "%s: %d files that hold no seeds were passed over.", seeds->passed_over)
+                         : ngettext("%s: %d file that is no image was passed over.",
+                                    "%s: %d files that are no images were passed over.", seeds->passed_over),
+                     name, seeds->passed_over);
 }
 
 bool dv_seeds_have_labels(const DvSeeds *seeds)
@@ -251,19 +266,36 @@ bool dv_seeds_have_labels(const DvSeeds *seeds)
 
 int dv_seeds_get_label(const DvSeeds *seeds, int index)
 {
-    return seeds->labels ? seeds->labels[index] : DV_NO_LABEL;
+    return seeds->labels && !seeds->regress && !isnan(seeds->labels[index]) ? (int)seeds->labels[index]
+                                                                            : DV_NO_LABEL;
+}
+
+double dv_seeds_get_truth(const DvSeeds *seeds, int index)
+{
+    return seeds->labels && seeds->regress ? seeds->labels[index] : NAN;
+}
+
+DvVector *dv_seeds_get_vector(const DvSeeds *seeds, int index)
+{
+    return seeds->vectors ? seeds->vectors->pdata[index] : NULL;
 }
 
 const char *dv_seeds_get_file(const DvSeeds *seeds, int index)
 {
-    return seeds->pictures ? seeds->pictures->pdata[index] : seeds->source.path;
+    return seeds->files  ? seeds->files->pdata[index]
+           : seeds->rows ? g_array_index(seeds->rows, DvSeedRow, index).path
+                         : seeds->source.path;
 }
 
 bool dv_seeds_read(const DvSeeds *seeds, int index, float *values, GError **error)
 {
     g_assert(index >= 0 && index < seeds->count);
-    if (seeds->pictures) {
-        const char *path = seeds->pictures->pdata[index];
+    if (seeds->features) {
+        dv_input_expand((DvInput){seeds->shape, seeds->features, NULL, seeds->vectors->pdata[index]}, values);
+        return true;
+    }
+    if (seeds->files) {
+        const char *path = seeds->files->pdata[index];
         g_autoptr(GBytes) bytes = dv_file_read(path, DV_MAX_FILE_BYTES, error);
         return bytes && dv_image_decode(bytes, path, seeds->shape, seeds->fit, values, error);
     }
@@ -271,5 +303,14 @@ bool dv_seeds_read(const DvSeeds *seeds, int index, float *values, GError **erro
         return false;
     for (int i = 0; seeds->array.type.kind == DV_NUMBER_FLOAT && i < dv_shape_size(seeds->shape); i++)
         values[i] = rintf(values[i] * seeds->scale);
+    return true;
+}
+
+bool dv_seeds_read_input(const DvSeeds *seeds, int index, DvInput *input, GError **error)
+{
+    if (!seeds->features)
+        return dv_seeds_read(seeds, index, input->pixels, error);
+    g_clear_pointer(&input->vector, dv_vector_unref);
+    input->vector = dv_vector_ref(seeds->vectors->pdata[index]);
     return true;
 }

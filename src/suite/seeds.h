@@ -1,8 +1,9 @@
-/* A list of inputs: an array, one picture, or a folder of pictures in name order. They are read as they are
- * needed, from any thread. docs/data.md has the rules. */
+/* A list of inputs: an array, a table, one file, or a folder of files in name order. Images are read as they
+ * are needed, from any thread. docs/data.md has the rules. */
 #pragma once
 
 #include "base/json.h"
+#include "io/input.h"
 #include "io/resize.h"
 
 #define DV_NO_LABEL (-1)
@@ -18,6 +19,7 @@ typedef struct DvSeeds DvSeeds;
 /* Reads `key` of a file in the folder `base`: a path, or {"path", "labels"}. */
 bool dv_source_from_json(DvSource *source, const cJSON *object, const char *key, DvNeed need,
                          const char *base, GError **error);
+bool dv_source_read(DvSource *source, const cJSON *json, const char *base, GError **error);
 void dv_source_clear(DvSource *source);
 
 typedef struct {
@@ -25,28 +27,49 @@ typedef struct {
     DvFit fit;
     int n_classes;              /* With 0, labels are not read */
     const char *const *classes; /* Their names, or NULL */
+    DvFeatures *features;       /* NULL for images */
+    bool regress;               /* Labels are values */
 } DvSeedRules;
 
 DvSeeds *dv_seeds_open(const DvSource *source, DvSeedRules rules, GError **error);
 /* For seeds that were opened without, and are not yet shared: reads the source's file of labels, a CIFAR
  * batch's own, or the names of sub-folders. If that fails they still have none. */
 bool dv_seeds_read_labels(DvSeeds *seeds, const DvSeedRules *rules, GError **error);
+/* Adds the names in a source of lists to a vocabulary that nobody shares yet. */
+bool dv_seeds_gather_vocabulary(const DvSource *source, DvFeatures *features, GError **error);
+
 DvSeeds *dv_seeds_ref(DvSeeds *seeds);
 void dv_seeds_unref(DvSeeds *seeds);
 
 const DvSource *dv_seeds_get_source(const DvSeeds *seeds);
 int dv_seeds_count(const DvSeeds *seeds);
-/* A sentence on the files of a folder that are no images, or NULL. Free it. */
+/* A sentence on the files of a folder that are no seeds, or NULL. Free it. */
 char *dv_seeds_describe_strays(const DvSeeds *seeds);
 GStrv dv_seeds_list_sub_folders(const DvSeeds *seeds);
+/* The different texts in a table's column of labels, in order. */
+GStrv dv_seeds_list_label_texts(const DvSeeds *seeds);
+
+/* Whether its name is that of a CSV file. */
+bool dv_seeds_is_table(const char *path);
+
 bool dv_seeds_have_labels(const DvSeeds *seeds);
 int dv_seeds_get_label(const DvSeeds *seeds, int index);
+
+/* The true value for regression, or NAN. */
+double dv_seeds_get_truth(const DvSeeds *seeds, int index);
+
+/* NULL for an image. */
+DvVector *dv_seeds_get_vector(const DvSeeds *seeds, int index);
 
 /* The file that holds an input. */
 const char *dv_seeds_get_file(const DvSeeds *seeds, int index);
 
-/* Sets `values` to an input, in 0..255. Pictures are decoded here, so this is where a bad one fails. */
+/* Sets `values` to an input, with pixels in 0..255. Pictures are decoded here, so this is where a bad one
+ * fails. */
 bool dv_seeds_read(const DvSeeds *seeds, int index, float *values, GError **error);
+
+/* The same into the room that dv_input_make() gave. */
+bool dv_seeds_read_input(const DvSeeds *seeds, int index, DvInput *input, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvSeeds, dv_seeds_unref)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DvSource, dv_source_clear)

@@ -7,42 +7,24 @@
 #include "base/text.h"
 #include "graph/twin.h"
 #include "io/architecture.h"
+#include "io/downloads.h"
 #include "io/model.h"
 #include "io/table.h"
 #include "suite/constraints.h"
 
-bool dv_suite_read_scaling(const cJSON *json, DvShape shape, float mean[3], float std[3], GError **error)
+bool dv_suite_read_scaling(const cJSON *json, DvShape shape, float **mean, float **std, GError **error)
 {
-    for (int c = 0; c < 3; c++) {
-        mean[c] = 0;
-        std[c] = 1;
-    }
-    if (!dv_json_get_floats(json, "mean", DV_OPTIONAL, shape.channels, mean, error) ||
-        !dv_json_get_floats(json, "std", DV_OPTIONAL, shape.channels, std, error))
+    *mean = g_new0(float, shape.channels);
+    *std = g_new(float, shape.channels);
+    for (int c = 0; c < shape.channels; c++)
+        (*std)[c] = 1;
+    if (!dv_json_get_floats(json, "mean", DV_OPTIONAL, shape.channels, *mean, error) ||
+        !dv_json_get_floats(json, "std", DV_OPTIONAL, shape.channels, *std, error))
         return false;
     for (int c = 0; c < shape.channels; c++)
-        if (!isnormal(std[c]) || std[c] < 0)
+        if (!isnormal((*std)[c]) || (*std)[c] < 0)
             return dv_refuse(error,
                              _("“std” must be above 0. Use 255 for a model that takes pixels in 0..1."));
-    return true;
-}
-
-/* A list of strings, or NULL if the key is left out. */
-static bool read_names(const cJSON *json, const char *key, GStrv *names, GError **error)
-{
-    const cJSON *array = NULL;
-    if (!dv_json_get_array(json, key, DV_OPTIONAL, &array, error))
-        return false;
-    if (!array)
-        return true;
-
-    *names = g_new0(char *, cJSON_GetArraySize(array) + 1);
-    int count = 0;
-    for (const cJSON *item = array->child; item; item = item->next) {
-        if (!cJSON_IsString(item))
-            return dv_refuse(error, _("Each entry of “%s” must be text in quotation marks."), key);
-        (*names)[count++] = g_utf8_make_valid(item->valuestring, -1);
-    }
     return true;
 }
 
@@ -65,11 +47,11 @@ static DvGraph *fit_to_input(DvModelFile *file, DvShape input, const cJSON *json
 
     /* Nothing in a flat model says how it wants colours laid out, and a guess would be silently wrong. */
     const DvNeed order_need = flat && input.channels > 1 ? DV_REQUIRED : DV_OPTIONAL;
-    float mean[3];
-    float std[3];
+    g_autofree float *mean = NULL;
+    g_autofree float *std = NULL;
     int reversed = 0;
     int planar = 0;
-    if (!dv_suite_read_scaling(json, input, mean, std, error) ||
+    if (!dv_suite_read_scaling(json, input, &mean, &std, error) ||
         !dv_json_get_choice(json, "channel_order", DV_OPTIONAL, channel_orders, &reversed, error) ||
         !dv_json_get_choice(json, "flat_order", order_need, flat_orders, &planar, error))
         return NULL;
@@ -78,10 +60,39 @@ static DvGraph *fit_to_input(DvModelFile *file, DvShape input, const cJSON *json
                                        error);
 }
 
+/* The same for features. Those whose deviation the suite does not give take the first model's "std". */
+static DvGraph *fit_to_features(DvModelFile *file, DvFeatures *features, const cJSON *json, DvModel *model,
+                                GError **error)
+{
+    const DvShape input = dv_shape_flat(features->count);
+    const DvShape wanted = file->input;
+    g_autofree float *mean = NULL;
+    g_autofree float *std = NULL;
+    if (dv_shape_size(wanted) != features->count ||
+        MAX(MAX(wanted.width, wanted.height), wanted.channels) != features->count) {
+        dv_set_input_error(error,
+                           _("%s takes %d×%d×%d values, and the suite has %d features. Correct “input”, or "
+                             "use another model."),
+                           model->path, wanted.width, wanted.height, wanted.channels, features->count);
+        return NULL;
+    }
+    if (!dv_suite_read_scaling(json, input, &mean, &std, error))
+        return NULL;
+
+    bool scales = !dv_shape_equal(wanted, input);
+    for (int i = 0; i < features->count; i++) {
+        scales |= mean[i] != 0 || std[i] != 1;
+        features->all[i].deviation = features->all[i].deviation > 0 ? features->all[i].deviation : std[i];
+    }
+    model->unit = 1;
+    DvGraph *graph = g_steal_pointer(&file->graph);
+    return scales ? dv_graph_with_preprocessing(graph, input, mean, std, false, false, error) : graph;
+}
+
 static bool count_neurons(DvModel *model, const cJSON *json, GError **error)
 {
     g_auto(GStrv) left_out = NULL;
-    if (!read_names(json, "leave_out", &left_out, error))
+    if (!dv_json_get_names(json, "leave_out", &left_out, error))
         return false;
 
     g_autofree DvLayers *all = dv_layers_new(model->graph, NULL);
@@ -94,7 +105,8 @@ static bool count_neurons(DvModel *model, const cJSON *json, GError **error)
     return true;
 }
 
-static bool load_model(DvModel *model, const cJSON *json, const char *base, DvShape input, GError **error)
+static bool load_model(DvModel *model, const cJSON *json, const char *base, const DvSuite *suite,
+                       GError **error)
 {
     const char *recipe = NULL;
     const char *kind = NULL;
@@ -104,18 +116,20 @@ static bool load_model(DvModel *model, const cJSON *json, const char *base, DvSh
         (kind && !dv_twin_parse(kind, &twin, error)))
         return false;
     g_autofree char *recipe_path = recipe ? dv_architecture_locate(base, recipe) : NULL;
-    g_auto(DvModelFile) file = {.wanted = input, .architecture = recipe_path};
+    g_auto(DvModelFile) file = {.wanted = suite->input, .architecture = recipe_path};
     if (!dv_model_file_load(&file, model->path, error))
         return false;
     dv_twin_apply(twin, file.graph);
     if (kind)
         g_checksum_update(file.checksum, (const guchar *)kind, -1);
     model->sha256 = g_strdup(g_checksum_get_string(file.checksum));
-    model->graph = fit_to_input(&file, input, json, model, error);
+    model->graph = suite->features ? fit_to_features(&file, suite->features, json, model, error)
+                                   : fit_to_input(&file, suite->input, json, model, error);
     return model->graph != NULL;
 }
 
-static bool read_model(DvModel *model, const cJSON *json, const char *base, DvShape input, GError **error)
+static bool read_model(DvModel *model, const cJSON *json, const char *base, const DvSuite *suite,
+                       GError **error)
 {
     static const char *const keys[] = {"name",       "file",      "mean",         "std",  "channel_order",
                                        "flat_order", "leave_out", "architecture", "twin", NULL};
@@ -127,10 +141,20 @@ static bool read_model(DvModel *model, const cJSON *json, const char *base, DvSh
     if (!dv_json_get_string(json, "name", DV_OPTIONAL, &name, error))
         return false;
     model->name = g_utf8_make_valid(name, -1);
-    model->path = dv_path_resolve(base, file);
-
-    if (!load_model(model, json, base, input, error))
+    model->path = dv_downloads_resolve(base, file);
+    if (g_str_has_prefix(file, DV_DOWNLOADS_PREFIX) && !g_file_test(model->path, G_FILE_TEST_EXISTS))
+        return dv_refuse(error, _("%s has not been downloaded yet. Run “diverge-cli download %s”."),
+                         model->name, dv_suite_get_address(suite));
+    if (!load_model(model, json, base, suite, error))
         return false;
+    if (suite->task.regress) {
+        const int size = dv_shape_size(model->graph->nodes[model->graph->output].shape);
+        if (suite->task.index >= size)
+            return dv_refuse(error, _("The last value of %s has the index %d. Correct “output”."),
+                             model->path, size - 1);
+        model->logits = dv_graph_get_score(model->graph, suite->task.index, &model->score_sign);
+        return count_neurons(model, json, error);
+    }
 
     model->logits = dv_graph_get_logits(model->graph);
     model->first_class = dv_shape_size(model->graph->nodes[model->logits].shape) == 1;
@@ -152,27 +176,31 @@ static bool read_models(DvSuite *suite, const cJSON *json, const char *base, GEr
 
     for (const cJSON *item = array->child; item; item = item->next) {
         DvModel *model = &suite->models[suite->n_models++];
-        if (!read_model(model, item, base, suite->input, error)) {
+        if (!read_model(model, item, base, suite, error)) {
             g_prefix_error(error, "models[%d]: ", suite->n_models - 1);
             return false;
         }
-        if (count_classes(model) != count_classes(&suite->models[0]))
+        if (!suite->task.regress && count_classes(model) != count_classes(&suite->models[0]))
             return dv_refuse(error, _("%s has %d classes, and %s has %d. Use models that do the same task."),
                              model->path, count_classes(model), suite->models[0].path,
                              count_classes(&suite->models[0]));
         model->first_neuron = suite->n_neurons;
         suite->n_neurons += model->layers->n_neurons;
     }
-    suite->n_classes = count_classes(&suite->models[0]);
+    suite->n_classes = suite->task.regress ? DV_N_SIDES : count_classes(&suite->models[0]);
     return true;
 }
 
 static bool read_classes(DvSuite *suite, const cJSON *json, const char *base, GError **error)
 {
+    if (suite->task.regress) {
+        suite->classes = dv_task_name_sides(&suite->task);
+        return true;
+    }
     const char *file = dv_json_peek_string(json, "classes", NULL);
     g_autofree char *path = file ? dv_path_resolve(base, file) : NULL;
     suite->classes = path ? dv_table_load_names(path, error) : NULL;
-    if (path ? !suite->classes : !read_names(json, "classes", &suite->classes, error))
+    if (path ? !suite->classes : !dv_json_get_names(json, "classes", &suite->classes, error))
         return false;
     if (!suite->classes) {
         suite->classes = g_new0(char *, suite->n_classes + 1);
@@ -187,22 +215,24 @@ static bool read_classes(DvSuite *suite, const cJSON *json, const char *base, GE
 
 static bool read_suite(DvSuite *suite, const cJSON *json, GError **error)
 {
-    static const char *const keys[] = {"format",      "name",   "task",     "input",    "classes",
-                                       "models",      "seeds",  "training", "settings", "first_seed",
-                                       "constraints", "resize", NULL};
-    static const char *const tasks[] = {"classify", NULL};
+    static const char *const keys[] = {"format",      "name",   "task",      "input",    "classes",
+                                       "models",      "seeds",  "training",  "settings", "first_seed",
+                                       "constraints", "resize", "seeds_are", NULL};
     g_autofree char *base = g_path_get_dirname(suite->path);
     g_autofree char *folder_name = g_path_get_basename(base);
     const char *name = folder_name;
     const cJSON *settings = NULL;
     const cJSON *constraints = NULL;
-    int task = 0;
+    const char *seeds_are = NULL;
+    const char *note = dv_json_peek_string(json, "note", NULL);
     int fit = DV_FIT_STRETCH;
 
     if (!dv_json_check_keys(json, keys, error) ||
         !dv_json_get_string(json, "name", DV_OPTIONAL, &name, error) ||
-        !dv_json_get_choice(json, "task", DV_OPTIONAL, tasks, &task, error) ||
-        !dv_architecture_read_input(json, &suite->input, error) ||
+        !dv_task_read(json, &suite->task, error) ||
+        !dv_input_read_kind(json, base, &suite->input, &suite->features, error) ||
+        !dv_json_get_string(json, "seeds_are", DV_OPTIONAL, &seeds_are, error) ||
+
         !dv_json_get_choice(json, "resize", DV_OPTIONAL, dv_fit_names, &fit, error) ||
         !dv_json_get_object(json, "constraints", DV_OPTIONAL, &constraints, error) ||
         !dv_json_get_object(json, "settings", DV_OPTIONAL, &settings, error) ||
@@ -210,6 +240,12 @@ static bool read_suite(DvSuite *suite, const cJSON *json, GError **error)
         !dv_source_from_json(&suite->seeds, json, "seeds", DV_OPTIONAL, base, error) ||
         !dv_source_from_json(&suite->training, json, "training", DV_OPTIONAL, base, error))
         return false;
+    if (suite->features && suite->features->count == 0)
+        return dv_refuse(error, _("“input” must name a “vocabulary”."));
+    if (suite->features && constraints && constraints->child)
+        return dv_refuse(error, _("“constraints” are for images. Give each feature its rule under “input”."));
+    suite->seeds_are = seeds_are ? g_utf8_make_valid(seeds_are, -1) : NULL;
+    suite->note = note ? g_utf8_make_valid(note, -1) : NULL;
     suite->name = g_utf8_make_valid(name, -1);
     suite->settings = cJSON_Duplicate(settings, true);
     suite->fit = (DvFit)fit;
@@ -227,7 +263,8 @@ static char *dup_bundled_path(const char *name)
 
 GStrv dv_suite_list_bundled(void)
 {
-    static const char *const known[] = {"digits"};
+    static const char *const known[] = {"digits",  "fashion", "photos", "photos-paper",
+                                        "driving", "pdf",     "android"};
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     for (gsize i = 0; i < G_N_ELEMENTS(known); i++) {
         g_autofree char *path = dup_bundled_path(known[i]);
@@ -238,29 +275,31 @@ GStrv dv_suite_list_bundled(void)
 }
 
 /* A bundled name means the same in every folder; "./digits" reaches a file of that name. */
-static bool locate(DvSuite *suite, const char *where, GError **error)
+char *dv_suite_locate(const char *where, bool *bundled, GError **error)
 {
-    suite->path = dup_bundled_path(where);
-    if (suite->path) {
-        suite->bundled = g_strdup(where);
-        return true;
-    }
+    char *path = dup_bundled_path(where);
+    if (bundled)
+        *bundled = path != NULL;
+    if (path)
+        return path;
     if (!g_file_test(where, G_FILE_TEST_EXISTS)) {
         g_auto(GStrv) names = dv_suite_list_bundled();
         g_autofree char *list = dv_text_join((const char *const *)names);
-        return dv_refuse(error, _("%s: There is no such suite. Check the path, or name a bundled one (%s)."),
-                         where, list);
+        dv_set_input_error(
+            error, _("%s: There is no such suite. Check the path, or name a bundled one (%s)."), where, list);
+        return NULL;
     }
-    suite->path = g_file_test(where, G_FILE_TEST_IS_DIR) ? dv_path_resolve(where, "suite.json")
-                                                         : dv_path_resolve(NULL, where);
-    return true;
+    return g_file_test(where, G_FILE_TEST_IS_DIR) ? dv_path_resolve(where, "suite.json")
+                                                  : dv_path_resolve(NULL, where);
 }
 
 DvSuite *dv_suite_load(const char *where, GError **error)
 {
     g_autoptr(DvSuite) suite = g_atomic_rc_box_new0(DvSuite);
-    g_autoptr(cJSON) json =
-        locate(suite, where, error) ? dv_json_load(suite->path, DV_SUITE_FORMAT, error) : NULL;
+    bool bundled = false;
+    suite->path = dv_suite_locate(where, &bundled, error);
+    suite->bundled = bundled ? g_strdup(where) : NULL;
+    g_autoptr(cJSON) json = suite->path ? dv_json_load(suite->path, DV_SUITE_FORMAT, error) : NULL;
     if (!json)
         return NULL;
     if (!read_suite(suite, json, error)) {
@@ -289,6 +328,9 @@ static void suite_clear(gpointer data)
     g_free(suite->name);
     g_free(suite->path);
     g_free(suite->bundled);
+    g_free(suite->seeds_are);
+    g_free(suite->note);
+    g_clear_pointer(&suite->features, dv_features_unref);
     g_strfreev(suite->classes);
     dv_source_clear(&suite->seeds);
     dv_source_clear(&suite->training);
@@ -310,12 +352,14 @@ static DvSeeds *open_seeds(const DvSuite *suite, const char *path, const char *l
         return NULL;
     }
     g_auto(DvSource) source = {
-        .path = path ? dv_path_resolve(NULL, path) : g_strdup(suite->seeds.path),
-        .labels = labels ? dv_path_resolve(NULL, labels) : g_strdup(path ? NULL : suite->seeds.labels),
+        .path = path ? dv_downloads_resolve(NULL, path) : g_strdup(suite->seeds.path),
+        .labels = labels ? dv_downloads_resolve(NULL, labels) : g_strdup(path ? NULL : suite->seeds.labels),
     };
-    return dv_seeds_open(
-        &source, (DvSeedRules){suite->input, suite->fit, n_classes, (const char *const *)suite->classes},
-        error);
+    return dv_seeds_open(&source,
+                         (DvSeedRules){suite->input, suite->fit, n_classes,
+                                       (const char *const *)suite->classes, suite->features,
+                                       suite->task.regress},
+                         error);
 }
 
 DvSeeds *dv_suite_open_seeds(const DvSuite *suite, const char *path, const char *labels, GError **error)
@@ -326,4 +370,9 @@ DvSeeds *dv_suite_open_seeds(const DvSuite *suite, const char *path, const char 
 DvSeeds *dv_suite_open_inputs(const DvSuite *suite, const char *path, GError **error)
 {
     return open_seeds(suite, path, NULL, 0, error);
+}
+
+const char *dv_suite_mark_seeds(const DvSuite *suite, const DvSeeds *seeds)
+{
+    return g_strcmp0(dv_seeds_get_source(seeds)->path, suite->seeds.path) == 0 ? suite->seeds_are : NULL;
 }

@@ -5,14 +5,16 @@
 #include "base/limits.h"
 #include "graph/layers.h"
 #include "suite/seeds.h"
+#include "suite/task.h"
 
 #define DV_SUITE_FORMAT 1
 
 typedef struct {
     char *name, *path, *sha256;
-    DvGraph *graph; /* Starts with the preprocessing, so it takes values in 0..255 */
+    DvGraph *graph; /* Starts with the preprocessing, so it takes raw values */
     DvLayers *layers;
-    int logits;       /* The node */
+    int logits;       /* The node. For regression, that of the score */
+    float score_sign; /* −1 if the value falls as the score rises, else 1 */
     int first_class;  /* That of its first value: 1 for a lone logit z, which stands for (0, z) */
     int first_neuron; /* Among the suite's, which run through the models in order */
     float unit;       /* The grey levels that make 1 in the model's own input */
@@ -21,13 +23,17 @@ typedef struct {
 typedef struct {
     char *name, *path;
     char *bundled; /* The name that stands for a bundled suite's path, or NULL */
+    DvTask task;
     DvShape input;
-    DvFit fit; /* For pictures of another size */
-    int n_classes;
+    DvFeatures *features; /* NULL for images */
+    DvFit fit;            /* For pictures of another size */
+    int n_classes;        /* For regression these are its two sides */
     GStrv classes;
     int n_models, n_neurons;
     DvModel models[DV_MAX_MODELS];
     DvSource seeds, training;
+    char *seeds_are;    /* A word for its own seeds if they are not real, or NULL */
+    char *note;         /* To show with changed features, or NULL */
     int first_seed;     /* The one that the window opens on */
     cJSON *settings;    /* The suite's own defaults, or NULL */
     cJSON *constraints; /* Its own: the settings of each, under its name */
@@ -38,6 +44,9 @@ DvSuite *dv_suite_load(const char *where, GError **error);
 DvSuite *dv_suite_ref(DvSuite *suite);
 void dv_suite_unref(DvSuite *suite);
 
+/* The file that `where` stands for. `bundled` may be NULL. Free the result. */
+char *dv_suite_locate(const char *where, bool *bundled, GError **error);
+
 /* The names of the bundled suites, in order. */
 GStrv dv_suite_list_bundled(void);
 
@@ -46,8 +55,12 @@ DvSeeds *dv_suite_open_seeds(const DvSuite *suite, const char *path, const char 
 /* The same for their pixels alone, so that labels cannot be in the way. */
 DvSeeds *dv_suite_open_inputs(const DvSuite *suite, const char *path, GError **error);
 
-/* The "mean" and "std" of an object, for up to three channels. They default to 0 and 1. */
-bool dv_suite_read_scaling(const cJSON *json, DvShape shape, float mean[3], float std[3], GError **error);
+/* The "mean" and "std" of an object, one for each channel. They default to 0 and 1. Free both, even after a
+ * failure. */
+bool dv_suite_read_scaling(const cJSON *json, DvShape shape, float **mean, float **std, GError **error);
+
+/* "drawn", "synthetic" or the like, if these are the suite's own seeds and it marks them; else NULL. */
+const char *dv_suite_mark_seeds(const DvSuite *suite, const DvSeeds *seeds);
 
 /* What to hand to dv_suite_load() to have it again. */
 static inline const char *dv_suite_get_address(const DvSuite *suite)

@@ -1,6 +1,7 @@
 /* From a trial to a suite's file. */
 #include "base/file.h"
-#include "suite/trial.h"
+#include "suite/task.h"
+#include "suite/trial-private.h"
 
 bool dv_trial_check(const DvTrial *trial, const DvDraft *draft, GError **error)
 {
@@ -26,6 +27,19 @@ static void add_path(cJSON *object, const char *key, const char *path, const cha
         cJSON_AddStringToObject(object, key, rest && *rest == '/' ? rest + 1 : rest && !*rest ? "." : path);
 }
 
+static void add_table_scaling(cJSON *json, const DvTrial *trial, DvPreprocessing which)
+{
+    cJSON *means = which == DV_PREPROCESSING_NONE ? NULL : cJSON_AddArrayToObject(json, "mean");
+    cJSON *stds = means ? cJSON_AddArrayToObject(json, "std") : NULL;
+    for (int i = 0; means && i < trial->features->count; i++) {
+        double mean = 0;
+        double std = 1;
+        dv_trial_get_scaling(trial, which, i, &mean, &std);
+        dv_json_append_float(means, (float)mean);
+        dv_json_append_float(stds, (float)std);
+    }
+}
+
 static void add_model(cJSON *json, const DvTrial *trial, const DvDraft *draft, int k, const char *folder)
 {
     const DvTrialModel *model = &trial->models[k];
@@ -38,6 +52,10 @@ static void add_model(cJSON *json, const DvTrial *trial, const DvDraft *draft, i
     add_path(json, "architecture", model->architecture, folder);
     if (k == draft->n_models)
         cJSON_AddStringToObject(json, "twin", dv_draft_get_twin(draft));
+    if (trial->features) {
+        add_table_scaling(json, trial, model->chosen);
+        return;
+    }
     dv_scaling_add_to_json(&scaling, trial->input, json);
     if (model->layout == DV_LAYOUT_FLAT && trial->input.channels > 1)
         cJSON_AddStringToObject(json, "flat_order", model->planar ? "chw" : "hwc");
@@ -51,23 +69,23 @@ GBytes *dv_trial_encode(const DvTrial *trial, const DvDraft *draft, const char *
     g_autoptr(cJSON) json = cJSON_CreateObject();
     cJSON_AddNumberToObject(json, "format", DV_SUITE_FORMAT);
     cJSON_AddStringToObject(json, "name", name);
-    cJSON_AddStringToObject(json, "task", "classify");
-    cJSON *input = cJSON_AddObjectToObject(json, "input");
-    cJSON_AddStringToObject(input, "type", "image");
-    cJSON_AddNumberToObject(input, "width", trial->input.width);
-    cJSON_AddNumberToObject(input, "height", trial->input.height);
-    cJSON_AddNumberToObject(input, "channels", trial->input.channels);
-    cJSON_AddStringToObject(json, "resize", dv_fit_names[draft->fit]);
+    dv_task_add_to_json(&(DvTask){.regress = trial->regress}, json);
+    cJSON_AddItemToObject(json, "input", dv_input_describe_kind(trial->input, trial->features));
+    if (!trial->features)
+        cJSON_AddStringToObject(json, "resize", dv_fit_names[draft->fit]);
     cJSON *models = cJSON_AddArrayToObject(json, "models");
     for (int k = 0; k < trial->n_models; k++)
         add_model(dv_json_append_object(models), trial, draft, k, folder);
-    if (draft->seeds.path) {
+    if (trial->seeds.path) {
         cJSON *seeds = cJSON_AddObjectToObject(json, "seeds");
-        add_path(seeds, "path", draft->seeds.path, folder);
-        add_path(seeds, "labels", draft->seeds.labels, folder);
+        add_path(seeds, "path", trial->seeds.path, folder);
+        add_path(seeds, "labels", trial->seeds.labels, folder);
     }
+    cJSON *settings = draft->oracle || trial->regress ? cJSON_AddObjectToObject(json, "settings") : NULL;
     if (draft->oracle)
-        cJSON_AddStringToObject(cJSON_AddObjectToObject(json, "settings"), "oracle", draft->oracle);
+        cJSON_AddStringToObject(settings, "oracle", draft->oracle);
+    if (trial->regress)
+        cJSON_AddNumberToObject(settings, "gap", trial->gap);
     if (trial->classes)
         cJSON_AddItemToObject(json, "classes",
                               cJSON_CreateStringArray((const char *const *)trial->classes, trial->n_classes));

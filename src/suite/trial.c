@@ -1,29 +1,15 @@
-#include "suite/trial.h"
+#include "suite/trial-private.h"
 
 #include <math.h>
 
 #include "base/pool.h"
-#include "base/random.h"
 #include "base/text.h"
 #include "graph/twin.h"
 #include "io/architecture.h"
-#include "io/table.h"
 #include "suite/advice.h"
+#include "suite/task.h"
 
-/* Multiplications for one pass of all models over the sample, and its pixels: a trial takes seconds. */
-#define WORK_BUDGET 2e10
-#define VALUE_BUDGET 3e7
-
-typedef struct {
-    DvTrial *trial;
-    const DvDraft *draft;
-    const DvBackend *backend;
-    GCancellable *cancellable;
-    DvModelFile files[DV_MAX_MODELS];
-    float *pixels; /* Of the sample */
-} Bench;
-
-static void keep_problem(char **problem, GError *taken)
+void dv_trial_keep_problem(char **problem, GError *taken)
 {
     if (taken && !*problem)
         *problem = g_utf8_make_valid(taken->message, -1);
@@ -32,7 +18,7 @@ static void keep_problem(char **problem, GError *taken)
 
 /* ---- Models ---- */
 
-static void load(Bench *bench, int k, DvShape wanted)
+static void load(DvBench *bench, int k, DvShape wanted)
 {
     const DvDraftModel *given = &bench->draft->models[k];
     DvTrialModel *model = &bench->trial->models[k];
@@ -47,14 +33,14 @@ static void load(Bench *bench, int k, DvShape wanted)
         model->n_classes = MAX(2, dv_shape_size(file->graph->nodes[dv_graph_get_logits(file->graph)].shape));
         model->n_parameters = dv_graph_count_parameters(file->graph);
     }
-    keep_problem(&model->problem, error);
+    dv_trial_keep_problem(&model->problem, error);
     file->architecture = NULL;
     model->layout = file->layout;
     model->lacks_architecture = file->lacks_architecture;
     model->has_open_size = file->has_open_size;
 }
 
-static void find_recipe(Bench *bench, int k)
+static void find_recipe(DvBench *bench, int k)
 {
     DvTrialModel *model = &bench->trial->models[k];
     g_auto(GStrv) names = dv_architecture_list_bundled();
@@ -84,7 +70,7 @@ static DvShape find_square(int length)
 }
 
 /* A size that a file fixes comes before the given one, and that before a guess. */
-static DvShape choose_input(const Bench *bench)
+static DvShape choose_input(const DvBench *bench)
 {
     DvShape guess = bench->draft->size;
     for (const DvModelFile *file = bench->files; file < bench->files + bench->draft->n_models; file++) {
@@ -100,6 +86,12 @@ static bool check_fit(const DvTrial *trial, const DvTrialModel *model, DvShape o
 {
     const DvShape input = trial->input;
     const bool flat = model->layout == DV_LAYOUT_FLAT;
+    const bool same_task = trial->n_classes == 0 || model->n_classes == trial->n_classes || trial->regress;
+    if (trial->features && (!flat || dv_shape_size(own) != trial->features->count))
+        return dv_refuse(
+            error,
+            _("%s takes %d values, and %d columns are in use as features. Choose the columns that it takes."),
+            model->name, dv_shape_size(own), trial->features->count);
     if (flat && dv_shape_size(own) != dv_shape_size(input))
         return dv_refuse(error,
                          _("%s takes a vector of %d values. Give the size of the images that have as many."),
@@ -108,15 +100,29 @@ static bool check_fit(const DvTrial *trial, const DvTrialModel *model, DvShape o
         return dv_refuse(
             error, _("%s takes %d×%d×%d, and another model %d×%d×%d. Use models with the same input."),
             model->name, own.width, own.height, own.channels, input.width, input.height, input.channels);
-    if (input.channels != 1 && input.channels != 3)
+    if (!trial->features && input.channels != 1 && input.channels != 3)
         return dv_refuse(error, _("%s takes %d channels. Use a model for grey or colour images."),
                          model->name, input.channels);
-    return trial->n_classes == 0 || model->n_classes == trial->n_classes ||
+    return same_task ||
            dv_refuse(error, _("%s has %d classes, and another model %d. Use models that do the same task."),
                      model->name, model->n_classes, trial->n_classes);
 }
 
-static void load_models(Bench *bench)
+/* A CSV file with no other seeds is the seeds, if the models take vectors. Returns whether they are a table.
+ */
+static bool choose_seeds(DvBench *bench)
+{
+    const DvSource *given = &bench->draft->seeds;
+    g_autofree char *name = given->labels ? g_path_get_basename(given->labels) : NULL;
+    const bool is_seeds = !given->path && name && dv_seeds_is_table(name) &&
+                          !g_str_has_prefix(name, "label") && bench->files[0].graph &&
+                          bench->files[0].layout == DV_LAYOUT_FLAT;
+    bench->trial->seeds = (DvSource){g_strdup(is_seeds ? given->labels : given->path),
+                                     is_seeds ? NULL : g_strdup(given->labels)};
+    return bench->trial->seeds.path && dv_seeds_is_table(bench->trial->seeds.path);
+}
+
+static void load_models(DvBench *bench)
 {
     DvTrial *trial = bench->trial;
     const DvDraft *draft = bench->draft;
@@ -128,16 +134,28 @@ static void load_models(Bench *bench)
         if (trial->models[k].lacks_architecture)
             find_recipe(bench, k);
     }
-    trial->input = choose_input(bench);
+    if (choose_seeds(bench)) {
+        dv_trial_read_table(bench);
+        if (!trial->features)
+            return;
+    }
+    trial->input = trial->features ? dv_shape_flat(trial->features->count) : choose_input(bench);
     for (int k = 0; k < draft->n_models; k++) {
         DvTrialModel *model = &trial->models[k];
         GError *error = NULL;
         if (model->has_open_size && trial->input.channels > 0 &&
             !dv_shape_equal(bench->files[k].input, trial->input))
             load(bench, k, trial->input);
-        if (!model->problem && check_fit(trial, model, bench->files[k].input, &error))
+        if (!model->problem && check_fit(trial, model, bench->files[k].input, &error)) {
+            const DvGraph *graph = bench->files[k].graph;
             trial->n_classes = model->n_classes;
-        keep_problem(&model->problem, error);
+            bench->has_lone_output = dv_shape_size(graph->nodes[graph->output].shape) == 1;
+        }
+        if (!error && trial->features && draft->models[k].is_chosen &&
+            !dv_trial_offers(trial, draft->models[k].preprocessing))
+            dv_set_input_error(
+                &error, _("That preprocessing is for images. For a table choose none, standard or range."));
+        dv_trial_keep_problem(&model->problem, error);
     }
     if (dv_draft_get_twin(draft) && !trial->models[0].problem) {
         DvTrialModel *twin = &trial->models[trial->n_models++];
@@ -147,106 +165,10 @@ static void load_models(Bench *bench)
     }
 }
 
-/* ---- Seeds ---- */
-
-static bool read_classes(DvTrial *trial, const char *path, GError **error)
-{
-    g_auto(GStrv) names = dv_table_load_names(path, error);
-    if (!names)
-        return false;
-    if ((int)g_strv_length(names) != trial->n_classes)
-        return dv_refuse(
-            error, _("%s: The models have %d classes, and the file names %u. Give one name on each line."),
-            path, trial->n_classes, g_strv_length(names));
-    trial->classes = g_steal_pointer(&names);
-    return true;
-}
-
-/* One sub-folder for each class names them in order, unless they are the classes' numbers. */
-static void name_classes_by_folders(DvTrial *trial, const DvSeeds *seeds)
-{
-    g_auto(GStrv) names = dv_seeds_list_sub_folders(seeds);
-    bool has_words = false;
-    for (char **name = names; *name; name++)
-        has_words |= !dv_text_to_number(*name, &(double){0}) && g_utf8_validate(*name, -1, NULL);
-    if (has_words && (int)g_strv_length(names) == trial->n_classes)
-        trial->classes = g_steal_pointer(&names);
-}
-
-static int size_sample(const Bench *bench)
-{
-    double work = 1;
-    for (int k = 0; k < bench->trial->n_models; k++)
-        work += bench->trial->models[k].problem ? 0 : bench->files[k % bench->trial->n_originals].graph->work;
-    const double affordable = MIN(WORK_BUDGET / work, VALUE_BUDGET / dv_shape_size(bench->trial->input));
-    return MIN(bench->trial->n_seeds, (int)CLAMP(affordable, DV_TRIAL_SHOWN_SEEDS, DV_TRIAL_MOST_SEEDS));
-}
-
-/* Evenly spread, since folders are sorted by class; then shuffled, so that the first few are too. */
-static void choose_sample(int *indices, int count, int total)
-{
-    DvRandom random = dv_random_stream(0, 0);
-    for (int i = 0; i < count; i++) {
-        const int place = count > DV_TRIAL_SHOWN_SEEDS ? dv_random_below(&random, i + 1) : i;
-        indices[i] = indices[place];
-        indices[place] = (int)((gint64)i * total / count);
-    }
-}
-
-static bool read_sample(Bench *bench, const DvSeeds *seeds, GError **error)
-{
-    DvTrial *trial = bench->trial;
-    const gsize size = dv_shape_size(trial->input);
-    const int count = size_sample(bench);
-    int indices[DV_TRIAL_MOST_SEEDS] = {0};
-    if (!dv_check_memory(2.0 * count * (double)size * sizeof(float), error))
-        return false;
-    choose_sample(indices, count, trial->n_seeds);
-    bench->pixels = g_new(float, count *size);
-    for (int i = 0; i < count; i++)
-        if (g_cancellable_set_error_if_cancelled(bench->cancellable, error) ||
-            !dv_seeds_read(seeds, indices[i], bench->pixels + i * size, error))
-            return false;
-    for (int i = 0; i < count; i++) {
-        trial->labels[i] = dv_seeds_get_label(seeds, indices[i]);
-        trial->n_labelled += trial->labels[i] != DV_NO_LABEL;
-    }
-    trial->count = count;
-    trial->shown = g_memdup2(bench->pixels, MIN(count, DV_TRIAL_SHOWN_SEEDS) * size * sizeof(float));
-    return true;
-}
-
-/* Bad labels still leave the answers to be seen. */
-static void open_seeds(Bench *bench)
-{
-    DvTrial *trial = bench->trial;
-    const DvDraft *draft = bench->draft;
-    GError *error = NULL;
-    if (draft->classes && !read_classes(trial, draft->classes, &error))
-        keep_problem(&trial->problem, g_steal_pointer(&error));
-    g_autoptr(DvSeeds) seeds =
-        draft->seeds.path
-            ? dv_seeds_open(&draft->seeds, (DvSeedRules){trial->input, draft->fit, 0, NULL}, &error)
-            : NULL;
-    keep_problem(&trial->problem, g_steal_pointer(&error));
-    if (!seeds)
-        return;
-    if (!trial->classes)
-        name_classes_by_folders(trial, seeds);
-    const DvSeedRules rules = {trial->input, draft->fit, trial->n_classes,
-                               (const char *const *)trial->classes};
-    dv_seeds_read_labels(seeds, &rules, &error);
-    keep_problem(&trial->problem, g_steal_pointer(&error));
-    trial->n_seeds = dv_seeds_count(seeds);
-    trial->strays = dv_seeds_describe_strays(seeds);
-    if (!read_sample(bench, seeds, &error))
-        keep_problem(&trial->problem, error);
-}
-
 /* ---- Answers ---- */
 
 typedef struct {
-    const Bench *bench;
+    const DvBench *bench;
     const DvNetwork *network;
     DvScaling scalings[DV_N_PREPROCESSINGS];
     DvTrialModel *model;
@@ -254,23 +176,49 @@ typedef struct {
     int next; /* Atomic */
 } Questions;
 
+void dv_trial_get_scaling(const DvTrial *trial, DvPreprocessing which, int feature, double *mean, double *std)
+{
+    const DvSpread spread = trial->spreads[feature];
+    const double range = spread.high - spread.low > 1e-20 ? spread.high - spread.low : 1;
+    *mean = which == DV_PREPROCESSING_STANDARD ? spread.mean
+            : which == DV_PREPROCESSING_RANGE  ? spread.low
+                                               : 0;
+    *std = which == DV_PREPROCESSING_STANDARD ? spread.deviation
+           : which == DV_PREPROCESSING_RANGE  ? range
+                                              : 1;
+}
+
+static void preprocess(const Questions *asked, DvPreprocessing which, const float *values, float *input)
+{
+    const DvTrial *trial = asked->bench->trial;
+    if (!trial->features)
+        dv_scaling_apply(&asked->scalings[which], trial->input, asked->model->planar, values, input);
+    for (int i = 0; trial->features && i < trial->features->count; i++) {
+        double mean = 0;
+        double std = 1;
+        dv_trial_get_scaling(trial, which, i, &mean, &std);
+        input[i] = (values[i] - (float)mean) / (float)std;
+    }
+}
+
 static void answer(Questions *asked, int which)
 {
     const DvTrial *trial = asked->bench->trial;
     const DvGraph *graph = asked->network->graph;
     const gsize size = dv_shape_size(trial->input);
-    const int node = dv_graph_get_logits(graph);
+    const int node = trial->regress ? graph->output : dv_graph_get_logits(graph);
+    const int count = dv_shape_size(graph->nodes[node].shape);
     DvAnswer *answers = asked->model->answers[which];
     g_autoptr(DvPass) pass = answers ? dv_pass_new(asked->network, 1, &asked->errors[which]) : NULL;
     g_autofree float *input = g_new(float, size);
-    g_autofree float *logits = g_new0(float, trial->n_classes);
+    g_autofree float *logits = g_new0(float, count + 1);
     for (int i = 0; pass && i < trial->count; i++) {
-        dv_scaling_apply(&asked->scalings[which], trial->input, asked->model->planar,
-                         asked->bench->pixels + i * size, input);
+        preprocess(asked, which, asked->bench->values + i * size, input);
         if (!dv_pass_forward(pass, input, 1, asked->bench->cancellable, &asked->errors[which]))
             return;
-        dv_pass_read(pass, 0, node, logits + trial->n_classes - dv_shape_size(graph->nodes[node].shape));
-        answers[i] = dv_logits_get_answer(logits, trial->n_classes);
+        dv_pass_read(pass, 0, node, logits + (count == 1));
+        answers[i] = trial->regress ? (DvAnswer){.value = logits[count == 1]}
+                                    : dv_logits_get_answer(logits, trial->n_classes);
     }
 }
 
@@ -287,38 +235,39 @@ static void forget_answers(DvTrialModel *model)
         g_clear_pointer(&model->answers[which], g_free);
 }
 
-static void ask(const Bench *bench, DvPool *pool, int original, DvTrialModel *model)
+static void ask(const DvBench *bench, DvPool *pool, int original, DvTrialModel *model)
 {
     const DvDraftModel *given = &bench->draft->models[original];
     GError *error = NULL;
     g_autoptr(DvNetwork) network = dv_network_new(bench->backend, bench->files[original].graph, &error);
     Questions asked = {bench, network, .model = model};
-    keep_problem(&model->problem, error);
+    dv_trial_keep_problem(&model->problem, error);
     if (!network)
         return;
     for (DvPreprocessing which = 0; which < DV_N_PREPROCESSINGS; which++) {
         const bool is_custom = which == DV_PREPROCESSING_CUSTOM;
-        const bool wanted = is_custom ? given->has_custom
-                                      : dv_preprocessing_suits(which, bench->trial->input) ||
+        const bool wanted = is_custom ? given->has_custom && !bench->trial->features
+                                      : dv_trial_offers(bench->trial, which) ||
                                             (given->is_chosen && given->preprocessing == which);
         asked.scalings[which] = is_custom ? given->custom : dv_preprocessing_get_scaling(which);
         model->answers[which] = wanted ? g_new0(DvAnswer, bench->trial->count) : NULL;
     }
     dv_pool_run(pool, answer_all, &asked);
     for (int which = 0; which < DV_N_PREPROCESSINGS; which++)
-        keep_problem(&model->problem, asked.errors[which]);
+        dv_trial_keep_problem(&model->problem, asked.errors[which]);
     if (model->problem)
         forget_answers(model);
 }
 
 /* Nothing in a flat model says how it wants colours laid out, so both orders are tried. */
-static void ask_both_orders(const Bench *bench, DvPool *pool, int k)
+static void ask_both_orders(const DvBench *bench, DvPool *pool, int k)
 {
     DvTrialModel *model = &bench->trial->models[k];
     DvTrialModel other = *model;
     other.planar = true;
     ask(bench, pool, k, model);
-    if (model->problem || model->layout != DV_LAYOUT_FLAT || bench->trial->input.channels == 1)
+    if (model->problem || model->layout != DV_LAYOUT_FLAT || bench->trial->input.channels == 1 ||
+        bench->trial->features)
         return;
     ask(bench, pool, k, &other);
     if (!other.problem &&
@@ -331,7 +280,7 @@ static void ask_both_orders(const Bench *bench, DvPool *pool, int k)
     }
 }
 
-static void ask_models(Bench *bench, DvPool *pool)
+static void ask_models(DvBench *bench, DvPool *pool)
 {
     DvTrial *trial = bench->trial;
     for (int k = 0; k < trial->n_originals; k++)
@@ -345,6 +294,23 @@ static void ask_models(Bench *bench, DvPool *pool)
     ask(bench, pool, 0, &trial->models[trial->n_originals]);
 }
 
+/* Half the deviation of the true values, or else of the first model's, to one digit. */
+static double suggest_gap(const DvTrial *trial)
+{
+    const DvAnswer *answers = trial->models[0].answers[trial->models[0].chosen];
+    double sum = 0;
+    double squares = 0;
+    int count = 0;
+    for (int i = 0; i < trial->count; i++) {
+        const double value = trial->n_labelled > 0 ? trial->truths[i] : answers ? answers[i].value : NAN;
+        sum += isfinite(value) ? value : 0;
+        squares += isfinite(value) ? value * value : 0;
+        count += isfinite(value) != 0;
+    }
+    const double half = count > 0 ? sqrt(squares / count - pow(sum / count, 2)) / 2 : 0;
+    return half > 1e-6 ? dv_round_to_digits(MIN(half, 1e14), "%.1g") : 0.2;
+}
+
 DvTrial *dv_trial_run(const DvDraft *draft, const DvBackend *backend, int threads, GCancellable *cancellable,
                       GError **error)
 {
@@ -352,15 +318,19 @@ DvTrial *dv_trial_run(const DvDraft *draft, const DvBackend *backend, int thread
     if (!pool)
         return NULL;
     g_autoptr(DvTrial) trial = g_new0(DvTrial, 1);
-    Bench bench = {trial, draft, backend, .cancellable = cancellable};
+    DvBench bench = {trial, draft, backend, .cancellable = cancellable};
+    trial->regress = draft->task == DV_DRAFT_REGRESS;
     load_models(&bench);
     if (trial->n_classes > 0)
-        open_seeds(&bench);
+        dv_trial_open_seeds(&bench);
     if (trial->count > 0)
         ask_models(&bench, pool);
     for (int k = 0; k < draft->n_models; k++)
         dv_model_file_clear(&bench.files[k]);
-    g_free(bench.pixels);
+    g_free(bench.values);
+    for (int k = 0; k < trial->n_models; k++)
+        trial->models[k].chosen = trial->features ? DV_PREPROCESSING_NONE : DV_PREPROCESSING_UNIT;
+    trial->gap = draft->gap > 0 ? draft->gap : suggest_gap(trial);
     dv_advice_choose(trial, draft);
     return g_cancellable_set_error_if_cancelled(cancellable, error) ? NULL : g_steal_pointer(&trial);
 }
@@ -373,6 +343,10 @@ void dv_trial_free(DvTrial *trial)
         g_free(model->architecture);
         g_free(model->problem);
     }
+    dv_source_clear(&trial->seeds);
+    g_clear_pointer(&trial->columns, g_array_unref);
+    g_clear_pointer(&trial->features, dv_features_unref);
+    g_free(trial->spreads);
     g_strfreev(trial->classes);
     g_free(trial->problem);
     g_free(trial->strays);
@@ -380,7 +354,27 @@ void dv_trial_free(DvTrial *trial)
     g_free(trial);
 }
 
-char *dv_trial_dup_class_name(const DvTrial *trial, int class)
+bool dv_trial_offers(const DvTrial *trial, DvPreprocessing which)
 {
-    return trial->classes ? g_utf8_make_valid(trial->classes[class], -1) : g_strdup_printf("%d", class);
+    return trial->features ? dv_preprocessing_is_for_tables(which)
+                           : dv_preprocessing_suits(which, trial->input);
+}
+
+bool dv_trial_get_label(const DvTrial *trial, int seed, DvAnswer *label)
+{
+    *label = (DvAnswer){trial->labels[seed], .value = (float)trial->truths[seed]};
+    return trial->regress ? !isnan(trial->truths[seed]) : trial->labels[seed] != DV_NO_LABEL;
+}
+
+bool dv_trial_agree(const DvTrial *trial, DvAnswer a, DvAnswer b)
+{
+    return trial->regress ? fabsf(a.value - b.value) <= trial->gap : a.class == b.class;
+}
+
+char *dv_trial_name_answer(const DvTrial *trial, DvAnswer answer)
+{
+    if (trial->regress)
+        return dv_task_format_bare(&(DvTask){0}, answer.value);
+    return trial->classes ? g_utf8_make_valid(trial->classes[answer.class], -1)
+                          : g_strdup_printf("%d", answer.class);
 }

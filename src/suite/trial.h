@@ -23,7 +23,13 @@ typedef struct {
 } DvTrialModel;
 
 typedef struct {
-    DvShape input; /* Zeros while no model has loaded */
+    DvShape input;   /* Zeros while no model has loaded */
+    DvSource seeds;  /* The draft's, except that a CSV file alone is a table and no labels */
+    GArray *columns; /* DvColumn, for a table */
+    DvFeatures *features;
+    DvSpread *spreads; /* Of each feature */
+    bool regress;
+    double gap;
     int n_classes;
     GStrv classes;             /* NULL if they have no names */
     int n_originals, n_models; /* A twin comes last, and is preprocessed like the first */
@@ -33,7 +39,8 @@ typedef struct {
     int n_seeds;  /* In the whole source */
     char *strays; /* As dv_seeds_describe_strays() */
     int count;    /* In the sample */
-    int labels[DV_TRIAL_MOST_SEEDS];
+    int indices[DV_TRIAL_MOST_SEEDS], labels[DV_TRIAL_MOST_SEEDS];
+    double truths[DV_TRIAL_MOST_SEEDS];
     int n_labelled;
     float *shown; /* The pixels of its first DV_TRIAL_SHOWN_SEEDS */
 } DvTrial;
@@ -48,5 +55,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvTrial, dv_trial_free)
 bool dv_trial_check(const DvTrial *trial, const DvDraft *draft, GError **error);
 /* The contents of a suite's file at `path`. Files in its folder are named from there, so that it can move. */
 GBytes *dv_trial_encode(const DvTrial *trial, const DvDraft *draft, const char *path);
-/* Free the result. */
-char *dv_trial_dup_class_name(const DvTrial *trial, int class);
+/* Whether it is one of the usual ways for such seeds. */
+bool dv_trial_offers(const DvTrial *trial, DvPreprocessing which);
+
+/* A seed's label, as an answer. False if it has none. */
+bool dv_trial_get_label(const DvTrial *trial, int seed, DvAnswer *label);
+
+/* The same class, or values within the gap. */
+bool dv_trial_agree(const DvTrial *trial, DvAnswer a, DvAnswer b);
+
+/* Its class's name, or its value. Free the result. */
+char *dv_trial_name_answer(const DvTrial *trial, DvAnswer answer);

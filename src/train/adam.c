@@ -16,6 +16,13 @@ struct DvAdam {
     int updates;
 };
 
+void dv_adam_draw_weights(float *weights, int count, float bound, float deviation, DvRandom *random)
+{
+    for (int i = 0; i < count; i++)
+        weights[i] = deviation > 0 ? deviation * (float)dv_random_normal(random)
+                                   : dv_random_between(random, -bound, bound);
+}
+
 DvAdam *dv_adam_new(DvGraph *graph, DvRandom *random)
 {
     for (int n = 0; n < graph->n_nodes; n++) {
@@ -23,8 +30,7 @@ DvAdam *dv_adam_new(DvGraph *graph, DvRandom *random)
         if (!dv_op_is_trainable(node->op))
             continue;
         const float bound = sqrtf(6 * (float)node->units / (float)node->n_weights);
-        for (int i = 0; i < node->n_weights; i++)
-            node->weights[i] = dv_random_between(random, -bound, bound);
+        dv_adam_draw_weights(node->weights, node->n_weights, bound, node->start_deviation, random);
         memset(node->bias, 0, sizeof(float) * node->n_bias);
     }
 
@@ -42,32 +48,35 @@ void dv_adam_free(DvAdam *adam)
     g_free(adam);
 }
 
-static void update(float *restrict values, const float *restrict gradient, float *restrict mean,
-                   float *restrict square, int count, float rate)
+void dv_adam_move(float *restrict values, const float *restrict gradient, float *restrict mean,
+                  float *restrict square, int count, DvAdamStep step)
 {
     for (int i = 0; i < count; i++) {
         const float m = BETA1 * mean[i] + (1 - BETA1) * gradient[i];
         const float s = BETA2 * square[i] + (1 - BETA2) * gradient[i] * gradient[i];
         mean[i] = fabsf(m) < NEGLIGIBLE ? 0 : m;
         square[i] = s < NEGLIGIBLE ? 0 : s;
-        values[i] -= rate * m / (sqrtf(s) + EPSILON);
+        values[i] = step.kept * values[i] - step.rate * m / (sqrtf(s) + EPSILON);
     }
 }
 
-void dv_adam_update(DvAdam *adam, const float *gradient, double rate)
+DvAdamStep dv_adam_update(DvAdam *adam, const float *gradient, double rate, double decay)
 {
     adam->updates++;
     const float corrected =
         (float)(rate * sqrt(1 - pow(BETA2, adam->updates)) / (1 - pow(BETA1, adam->updates)));
 
+    const DvAdamStep step = {corrected, (float)MAX(1 - rate * decay, 0)};
     gsize at = 0;
     for (int n = 0; n < adam->graph->n_nodes; n++) {
         const DvNode *node = &adam->graph->nodes[n];
         if (!dv_op_is_trainable(node->op))
             continue;
-        update(node->weights, gradient + at, adam->mean + at, adam->square + at, node->n_weights, corrected);
+        dv_adam_move(node->weights, gradient + at, adam->mean + at, adam->square + at, node->n_weights, step);
         at += node->n_weights;
-        update(node->bias, gradient + at, adam->mean + at, adam->square + at, node->n_bias, corrected);
+        dv_adam_move(node->bias, gradient + at, adam->mean + at, adam->square + at, node->n_bias,
+                     (DvAdamStep){corrected, 1});
         at += node->n_bias;
     }
+    return step;
 }

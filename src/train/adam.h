@@ -10,7 +10,18 @@ typedef struct DvAdam DvAdam;
 DvAdam *dv_adam_new(DvGraph *graph, DvRandom *random);
 void dv_adam_free(DvAdam *adam);
 
+/* The size of one update, and the factor by which it shrinks weights. */
+typedef struct {
+    float rate, kept;
+} DvAdamStep;
+
 /* Moves the weights against `gradient`, which is laid out as DvGradients.parameters is. */
-void dv_adam_update(DvAdam *adam, const float *gradient, double rate);
+DvAdamStep dv_adam_update(DvAdam *adam, const float *gradient, double rate, double decay);
+
+/* The same two for weights that are kept elsewhere. They start within ±`bound`, unless `deviation` is above
+ * 0. */
+void dv_adam_draw_weights(float *weights, int count, float bound, float deviation, DvRandom *random);
+void dv_adam_move(float *restrict values, const float *restrict gradient, float *restrict mean,
+                  float *restrict square, int count, DvAdamStep step);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvAdam, dv_adam_free)

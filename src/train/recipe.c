@@ -1,75 +1,157 @@
 #include "train/recipe.h"
 
+#include "base/error.h"
 #include "base/file.h"
+#include "base/limits.h"
 #include "io/architecture.h"
+#include "io/downloads.h"
+#include "suite/suite.h"
 
-static bool can_have_labels(const DvSource *source)
+static bool read_synthesis(DvSynthesis *synthesis, const cJSON *json, GError **error)
 {
-    return source->labels || g_file_test(source->path, G_FILE_TEST_IS_DIR);
+    static const char *const keys[] = {"synthetic", "count", "rng_seed", "vocabulary",
+                                       "hold_out",  "block", NULL};
+    int kind = 0;
+    if (!dv_json_check_keys(json, keys, error) ||
+        !dv_json_get_choice(json, "synthetic", DV_REQUIRED, dv_synthetic_names, &kind, error))
+        return false;
+    *synthesis = dv_synthesis_make((DvSynthetic)kind);
+    return dv_json_get_int(json, "count", DV_OPTIONAL, 1, DV_MAX_SYNTHETIC, &synthesis->count, error) &&
+           dv_json_get_int(json, "vocabulary", DV_OPTIONAL, 1, DV_MAX_VOCABULARY, &synthesis->vocabulary,
+                           error) &&
+           dv_json_get_int(json, "rng_seed", DV_OPTIONAL, 0, G_MAXINT, &synthesis->rng_seed, error);
+}
+
+static bool add_data(DvRecipe *recipe, const cJSON *json, bool for_testing, GError **error)
+{
+    if (recipe->n_data == DV_MAX_SOURCES)
+        return dv_refuse(error, _("A recipe may name at most %d sources of data."), DV_MAX_SOURCES);
+    g_autofree char *base = g_path_get_dirname(recipe->path);
+    DvRecipeData *data = &recipe->data[recipe->n_data++];
+    *data = (DvRecipeData){.hold_out = for_testing, .block = 1};
+    if (!for_testing && cJSON_IsObject(json) &&
+        (!dv_json_get_int(json, "hold_out", DV_OPTIONAL, 2, G_MAXINT, &data->hold_out, error) ||
+         !dv_json_get_int(json, "block", DV_OPTIONAL, 1, G_MAXINT, &data->block, error)))
+        return false;
+    if (cJSON_GetObjectItemCaseSensitive(json, "synthetic"))
+        return read_synthesis(&data->synthesis, json, error);
+    return dv_source_read(&data->source, json, base, error);
+}
+
+/* One source, or a list of them. */
+static bool read_data(DvRecipe *recipe, const cJSON *schedule, const char *key, GError **error)
+{
+    const cJSON *json = cJSON_GetObjectItemCaseSensitive(schedule, key);
+    const bool is_list = cJSON_IsArray(json);
+    for (const cJSON *item = is_list ? json->child : json; item && !cJSON_IsNull(item);
+         item = is_list ? item->next : NULL) {
+        if (!add_data(recipe, item, g_str_equal(key, "test"), error)) {
+            g_prefix_error(error, "%s: ", key);
+            return false;
+        }
+    }
+    return recipe->n_data > 0 || dv_refuse(error, _("“data” must name what to train on."));
 }
 
 static bool read_schedule(DvRecipe *recipe, const cJSON *json, GError **error)
 {
-    static const char *const keys[] = {"data",          "test",  "epochs",   "batch",
-                                       "learning_rate", "shift", "rng_seed", NULL};
-    g_autofree char *base = g_path_get_dirname(recipe->path);
-    if (!dv_json_check_keys(json, keys, error) ||
-        !dv_source_from_json(&recipe->training, json, "data", DV_REQUIRED, base, error) ||
-        !dv_source_from_json(&recipe->test, json, "test", DV_OPTIONAL, base, error) ||
-        !dv_json_get_int(json, "epochs", DV_OPTIONAL, 1, DV_MAX_EPOCHS, &recipe->epochs, error) ||
-        !dv_json_get_int(json, "batch", DV_OPTIONAL, 1, DV_MAX_BATCH, &recipe->batch, error) ||
-        !dv_json_get_number(json, "learning_rate", DV_OPTIONAL, 1e-9, 10, &recipe->learning_rate, error) ||
-        !dv_json_get_int(json, "shift", DV_OPTIONAL, 0, DV_MAX_WINDOW, &recipe->shift, error) ||
-        !dv_json_get_int(json, "rng_seed", DV_OPTIONAL, 0, G_MAXINT, &recipe->rng_seed, error))
-        return false;
-    return (can_have_labels(&recipe->training) && (!recipe->test.path || can_have_labels(&recipe->test))) ||
-           dv_refuse(error, _("“data” and “test” each need “labels” beside their “path”."));
+    static const char *const keys[] = {
+        "data",         "test",  "epochs", "batch",      "learning_rate", "warm_up", "erase",
+        "weight_decay", "shift", "mirror", "brightness", "rng_seed",      NULL};
+    return dv_json_check_keys(json, keys, error) && read_data(recipe, json, "data", error) &&
+           read_data(recipe, json, "test", error) &&
+           dv_json_get_int(json, "epochs", DV_OPTIONAL, 1, DV_MAX_EPOCHS, &recipe->epochs, error) &&
+           dv_json_get_int(json, "batch", DV_OPTIONAL, 1, DV_MAX_BATCH, &recipe->batch, error) &&
+           dv_json_get_number(json, "learning_rate", DV_OPTIONAL, 1e-9, 10, &recipe->learning_rate, error) &&
+           dv_json_get_number(json, "weight_decay", DV_OPTIONAL, 0, 100, &recipe->weight_decay, error) &&
+           dv_json_get_number(json, "warm_up", DV_OPTIONAL, 0, 1, &recipe->warm_up, error) &&
+           dv_json_get_number(json, "erase", DV_OPTIONAL, 0, 1, &recipe->erase, error) &&
+           dv_json_get_int(json, "shift", DV_OPTIONAL, 0, DV_MAX_WINDOW, &recipe->shift, error) &&
+           dv_json_get_bool(json, "mirror", DV_OPTIONAL, &recipe->mirror, error) &&
+           dv_json_get_number(json, "brightness", DV_OPTIONAL, 0, 1, &recipe->brightness, error) &&
+           dv_json_get_int(json, "rng_seed", DV_OPTIONAL, 0, G_MAXINT, &recipe->rng_seed, error);
+}
+
+static bool check_graph(const DvRecipe *recipe, GError **error)
+{
+    const DvGraph *graph = recipe->graph;
+    for (int i = 0; i < graph->n_nodes; i++)
+        if (graph->nodes[i].op == DV_OP_AFFINE)
+            return dv_refuse(
+                error,
+                _("A batch norm can take weights from a file, but cannot be trained here. Leave out “%s”."),
+                graph->nodes[i].name);
+
+    g_autofree int *readers = dv_graph_count_readers(graph);
+    if (recipe->features && recipe->features->listed &&
+        (graph->n_nodes < 3 || graph->nodes[1].op != DV_OP_DENSE || readers[0] != 1))
+        return dv_refuse(error, _("For lists of features, “layers” must begin with a hidden dense layer that "
+                                  "alone reads the input."));
+    if (recipe->task.regress)
+        return (dv_shape_size(graph->nodes[graph->output].shape) == 1 &&
+                dv_graph_count_parameters(graph) > 0) ||
+               dv_refuse(error, _("For regression, “layers” must end in a dense layer with one unit."));
+
+    const DvNode *logits = &graph->nodes[dv_graph_get_logits(graph)];
+    if (logits->op != DV_OP_DENSE || logits->units < 2)
+        return dv_refuse(
+            error,
+            _("“layers” must end in a dense layer with one unit per class, with or without a softmax."));
+    return !recipe->classes || (int)g_strv_length(recipe->classes) == logits->units ||
+           dv_refuse(error, _("The models have %d classes, and “classes” names %d. Give one name for each."),
+                     logits->units, (int)g_strv_length(recipe->classes));
+}
+
+bool dv_recipe_rebuild(DvRecipe *recipe, GError **error)
+{
+    if (recipe->features)
+        recipe->input = dv_shape_flat(MAX(recipe->features->count, 1));
+    g_clear_pointer(&recipe->graph, dv_graph_free);
+    recipe->graph = dv_architecture_build(recipe->input, recipe->layers, error);
+    return recipe->graph && check_graph(recipe, error);
 }
 
 static bool read_recipe(DvRecipe *recipe, const cJSON *json, GError **error)
 {
-    static const char *const keys[] = {"format", "name",   "description", "input", "mean",
-                                       "std",    "layers", "training",    NULL};
+    static const char *const keys[] = {"format",      "name",      "description", "input",    "mean", "std",
+                                       "standardise", "precision", "layers",      "training", NULL};
+    static const char *const precisions[] = {"float32", "float16", NULL};
+    g_autofree char *base = g_path_get_dirname(recipe->path);
     const char *name = "model";
     const char *description = NULL;
     const cJSON *layers = NULL;
     const cJSON *schedule = NULL;
-    DvShape input;
+    int halves = 0;
     if (!dv_json_check_keys(json, keys, error) ||
         !dv_json_get_string(json, "name", DV_OPTIONAL, &name, error) ||
         !dv_json_get_string(json, "description", DV_OPTIONAL, &description, error) ||
-        !dv_architecture_read_input(json, &input, error) ||
-        !dv_suite_read_scaling(json, input, recipe->mean, recipe->std, error) ||
+        !dv_task_read(json, &recipe->task, error) ||
+        (cJSON_IsArray(cJSON_GetObjectItemCaseSensitive(json, "classes")) &&
+         !dv_json_get_names(json, "classes", &recipe->classes, error)) ||
+        !dv_input_read_kind(json, base, &recipe->input, &recipe->features, error) ||
+        !dv_suite_read_scaling(json, recipe->input, &recipe->mean, &recipe->std, error) ||
+        !dv_json_get_bool(json, "standardise", DV_OPTIONAL, &recipe->standardise, error) ||
+        !dv_json_get_choice(json, "precision", DV_OPTIONAL, precisions, &halves, error) ||
         !dv_json_get_array(json, "layers", DV_REQUIRED, &layers, error) ||
         !dv_json_get_object(json, "training", DV_REQUIRED, &schedule, error))
         return false;
+    if (recipe->standardise && (!recipe->features || recipe->features->listed))
+        return dv_refuse(error, _("“standardise” is for a table of features. Leave it out."));
     recipe->name = g_strdup(name);
     recipe->description = g_strdup(description);
-
+    recipe->layers = cJSON_Duplicate(layers, true);
+    recipe->halves = halves;
     if (!read_schedule(recipe, schedule, error)) {
         g_prefix_error(error, "training: ");
         return false;
     }
-    recipe->graph = dv_architecture_build(input, layers, error);
-    if (!recipe->graph)
-        return false;
-
-    for (int i = 0; i < recipe->graph->n_nodes; i++)
-        if (recipe->graph->nodes[i].op == DV_OP_AFFINE)
-            return dv_refuse(
-                error,
-                _("A batch norm can take weights from a file, but cannot be trained here. Leave out “%s”."),
-                recipe->graph->nodes[i].name);
-
-    const DvNode *logits = &recipe->graph->nodes[dv_graph_get_logits(recipe->graph)];
-    return (logits->op == DV_OP_DENSE && logits->units >= 2) ||
-           dv_refuse(
-               error,
-               _("“layers” must end in a dense layer with one unit per class, with or without a softmax."));
+    return dv_recipe_rebuild(recipe, error);
 }
 
-DvRecipe *dv_recipe_load(const char *path, GError **error)
+DvRecipe *dv_recipe_load(const char *where, GError **error)
 {
+    g_autofree char *path =
+        g_file_test(where, G_FILE_TEST_IS_REGULAR) ? g_strdup(where) : dv_architecture_locate(NULL, where);
     g_autoptr(cJSON) json = dv_json_load(path, DV_RECIPE_FORMAT, error);
     if (!json)
         return NULL;
@@ -84,11 +166,37 @@ DvRecipe *dv_recipe_load(const char *path, GError **error)
     return g_steal_pointer(&recipe);
 }
 
+static void clear_data(DvRecipe *recipe)
+{
+    while (recipe->n_data > 0)
+        dv_source_clear(&recipe->data[--recipe->n_data].source);
+}
+
+void dv_recipe_set_data(DvRecipe *recipe, const DvSource *data, const DvSource *test)
+{
+    /* What the description says of the recipe's own data no longer holds. */
+    g_clear_pointer(&recipe->description, g_free);
+    clear_data(recipe);
+    for (int i = 0; i < (test->path ? 2 : 1); i++) {
+        const DvSource *given = i == 0 ? data : test;
+        recipe->data[recipe->n_data++] = (DvRecipeData){
+            .source = {dv_downloads_resolve(NULL, given->path),
+                       given->labels ? dv_downloads_resolve(NULL, given->labels) : NULL},
+            .hold_out = test->path ? i : 5,
+            .block = 1,
+        };
+    }
+}
+
 void dv_recipe_free(DvRecipe *recipe)
 {
+    clear_data(recipe);
     g_clear_pointer(&recipe->graph, dv_graph_free);
-    dv_source_clear(&recipe->training);
-    dv_source_clear(&recipe->test);
+    g_clear_pointer(&recipe->features, dv_features_unref);
+    g_strfreev(recipe->classes);
+    cJSON_Delete(recipe->layers);
+    g_free(recipe->mean);
+    g_free(recipe->std);
     g_free(recipe->path);
     g_free(recipe->name);
     g_free(recipe->description);

@@ -1,10 +1,14 @@
 #include "train/train.h"
 
-#include <math.h>
-
+#include "base/error.h"
+#include "base/limits.h"
 #include "base/pool.h"
+#include "graph/twin.h"
 #include "suite/runner.h"
-#include "train/adam.h"
+#include "train/examples.h"
+#include "train/sparse-layer.h"
+
+#include <math.h>
 
 /* A batch is always split this many ways and summed in order, so the threads cannot change the result. */
 enum {
@@ -12,12 +16,8 @@ enum {
 };
 
 typedef struct {
-    int index, right, down; /* An image, and how far it is shifted */
-} Example;
-
-typedef struct {
     DvPass *pass;
-    float *image, *input, *logits, *gradient;
+    float *scratch, *input, *outputs, *gradient;
     DvTerm *terms;
     double loss;
     int correct;
@@ -26,17 +26,19 @@ typedef struct {
 
 typedef struct {
     const DvRecipe *recipe;
+    DvSparseLayer *sparse; /* Or NULL */
+    DvGraph *graph;        /* The recipe's, or what follows the sparse layer */
     DvNetwork *network;
     DvPool *pool;
-    int threads, logits, n_classes;
-    gsize n_parameters;
+    int threads, node, n_outputs;
+    gsize n_inputs, n_parameters;
     Shard shards[N_SHARDS];
+    float *input_gradients; /* [example][n_inputs], for the sparse layer */
 
     /* The batch in hand. */
-    const DvSeeds *data;
-    const Example *examples;
+    const DvExample *examples;
     int count;
-    bool learning;
+    guint64 number; /* Of its first example in all training, from 1. 0 in testing */
 } Trainer;
 
 static void trainer_clear(Trainer *trainer)
@@ -45,76 +47,88 @@ static void trainer_clear(Trainer *trainer)
     for (Shard *shard = trainer->shards; shard < trainer->shards + N_SHARDS; shard++) {
         g_clear_pointer(&shard->pass, dv_pass_free);
         g_clear_error(&shard->error);
-        g_free(shard->image);
+        g_free(shard->scratch);
         g_free(shard->input);
-        g_free(shard->logits);
+        g_free(shard->outputs);
         g_free(shard->gradient);
         g_free(shard->terms);
     }
+    g_free(trainer->input_gradients);
     g_clear_pointer(&trainer->network, dv_network_free);
+    g_clear_pointer(&trainer->sparse, dv_sparse_layer_free);
 }
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trainer, trainer_clear)
 
 static bool trainer_start(Trainer *trainer, const DvBackend *backend, GError **error)
 {
-    const DvGraph *graph = trainer->recipe->graph;
+    const DvGraph *graph = trainer->graph;
+    trainer->node = trainer->recipe->task.regress ? graph->output : dv_graph_get_logits(graph);
+    trainer->n_outputs = dv_shape_size(graph->nodes[trainer->node].shape);
+    trainer->n_inputs = dv_shape_size(graph->nodes[0].shape);
     trainer->network = dv_network_new(backend, graph, error);
     trainer->pool = trainer->network ? dv_pool_new(trainer->threads, error) : NULL;
-    if (!trainer->pool)
+    if (!trainer->pool ||
+        (trainer->sparse &&
+         !dv_check_memory(sizeof(float) * (double)trainer->n_inputs * trainer->recipe->batch, error)))
         return false;
-
+    if (trainer->sparse)
+        trainer->input_gradients = g_new(float, trainer->n_inputs * trainer->recipe->batch);
     for (Shard *shard = trainer->shards; shard < trainer->shards + N_SHARDS; shard++) {
         shard->pass = dv_pass_new(trainer->network, 1, error);
         if (!shard->pass)
             return false;
-        shard->image = g_new(float, dv_shape_size(graph->nodes[0].shape));
-        shard->input = g_new(float, dv_shape_size(graph->nodes[0].shape));
-        shard->logits = g_new(float, trainer->n_classes);
-        shard->gradient = g_new(float, trainer->n_parameters);
-        shard->terms = g_new(DvTerm, trainer->n_classes);
+        shard->scratch = g_new(float, trainer->n_inputs);
+        shard->input = g_new(float, trainer->n_inputs);
+        shard->outputs = g_new(float, trainer->n_outputs);
+        shard->gradient = g_new0(float, trainer->n_parameters + 1);
+        shard->terms = g_new(DvTerm, trainer->n_outputs);
     }
     return true;
 }
 
-/* Shifts an image, with black coming in at the edge, and scales it for the model. */
-static void make_input(const DvRecipe *recipe, Example example, const float *image, float *input)
+/* Adds to the shard's loss, and sets its terms to the slopes of the batch's mean loss. */
+static void judge(const Trainer *trainer, Shard *shard, double answer)
 {
-    const DvShape shape = recipe->graph->nodes[0].shape;
-    const DvRect whole = {0, 0, shape.width, shape.height};
-    for (int y = -example.down; y < shape.height - example.down; y++) {
-        for (int x = -example.right; x < shape.width - example.right; x++) {
-            for (int c = 0; c < shape.channels; c++) {
-                const float value =
-                    dv_rect_contains(whole, x, y) ? image[(y * shape.width + x) * shape.channels + c] : 0;
-                *input++ = (value - recipe->mean[c]) / recipe->std[c];
-            }
-        }
+    if (trainer->recipe->task.regress) {
+        const double miss = shard->outputs[0] - answer;
+        shard->loss += miss * miss;
+        shard->terms[0] = (DvTerm){0, trainer->node, 0, 0, (float)(2 * miss / trainer->count)};
+        return;
+    }
+    const int label = (int)answer;
+    const double log_total = dv_logits_log_total(shard->outputs, trainer->n_outputs);
+    shard->loss += log_total - shard->outputs[label];
+    shard->correct += dv_logits_find_best(shard->outputs, trainer->n_outputs, -1) == label;
+
+    /* The cross-entropy's slope at a logit is its probability, less 1 for the right class. */
+    for (int c = 0; c < trainer->n_outputs; c++) {
+        const double slope = exp(shard->outputs[c] - log_total) - (c == label);
+        shard->terms[c] = (DvTerm){0, trainer->node, c, 0, (float)(slope / trainer->count)};
     }
 }
 
-static bool run_example(const Trainer *trainer, Shard *shard, Example example)
+static bool run_example(const Trainer *trainer, Shard *shard, int place)
 {
-    if (!dv_seeds_read(trainer->data, example.index, shard->image, &shard->error))
+    const DvExample *example = &trainer->examples[place];
+    if (trainer->sparse)
+        dv_sparse_layer_apply(trainer->sparse, dv_seeds_get_vector(example->seeds, example->index),
+                              shard->input);
+    else if (!dv_example_read(example, trainer->recipe, shard->scratch, shard->input, &shard->error))
         return false;
-    make_input(trainer->recipe, example, shard->image, shard->input);
+    shard->pass->noise = trainer->number > 0 ? trainer->number + place : 0;
     if (!dv_pass_forward(shard->pass, shard->input, 1, NULL, &shard->error))
         return false;
-
-    dv_pass_read(shard->pass, 0, trainer->logits, shard->logits);
-    const int label = dv_seeds_get_label(trainer->data, example.index);
-    const double log_total = dv_logits_log_total(shard->logits, trainer->n_classes);
-    shard->loss += log_total - shard->logits[label];
-    shard->correct += dv_logits_find_best(shard->logits, trainer->n_classes, -1) == label;
-    if (!trainer->learning)
+    dv_pass_read(shard->pass, 0, trainer->node, shard->outputs);
+    judge(trainer, shard, dv_example_get_answer(example, trainer->recipe));
+    if (trainer->number == 0)
         return true;
 
-    /* The cross-entropy's slope at a logit is its probability, less 1 for the right class. */
-    for (int c = 0; c < trainer->n_classes; c++) {
-        const double slope = exp(shard->logits[c] - log_total) - (c == label);
-        shard->terms[c] = (DvTerm){0, trainer->logits, c, 0, (float)(slope / trainer->count)};
-    }
-    return dv_pass_backward(shard->pass, shard->terms, trainer->n_classes,
-                            (DvGradients){.parameters = shard->gradient}, NULL, &shard->error);
+    DvGradients gradients = {.parameters = shard->gradient};
+    if (trainer->sparse)
+        gradients.inputs = memset(trainer->input_gradients + trainer->n_inputs * place, 0,
+                                  sizeof(float) * trainer->n_inputs);
+    return dv_pass_backward(shard->pass, shard->terms, trainer->n_outputs, gradients, NULL, &shard->error);
 }
 
 static void work(int thread, void *data)
@@ -126,16 +140,30 @@ static void work(int thread, void *data)
         shard->correct = 0;
         memset(shard->gradient, 0, sizeof(float) * trainer->n_parameters);
         for (int i = s; i < trainer->count; i += N_SHARDS)
-            if (!run_example(trainer, shard, trainer->examples[i]))
+            if (!run_example(trainer, shard, i))
                 return;
     }
 }
 
+static void sum_gradients(int thread, void *data)
+{
+    const Trainer *trainer = data;
+    const gsize first = trainer->n_parameters * thread / trainer->threads;
+    const gsize end = trainer->n_parameters * (thread + 1) / trainer->threads;
+    float *restrict total = trainer->shards[0].gradient;
+    for (int s = 1; s < N_SHARDS; s++) {
+        const float *restrict part = trainer->shards[s].gradient;
+        for (gsize i = first; i < end; i++)
+            total[i] += part[i];
+    }
+}
+
 /* Leaves the sums in the first shard. */
-static bool run_batch(Trainer *trainer, const Example *examples, int count, GError **error)
+static bool run_batch(Trainer *trainer, const DvExample *examples, int count, guint64 number, GError **error)
 {
     trainer->examples = examples;
     trainer->count = count;
+    trainer->number = number;
     dv_pool_run(trainer->pool, work, trainer);
 
     Shard *total = &trainer->shards[0];
@@ -144,59 +172,47 @@ static bool run_batch(Trainer *trainer, const Example *examples, int count, GErr
             g_propagate_error(error, g_steal_pointer(&shard->error));
             return false;
         }
+        total->loss += shard > total ? shard->loss : 0;
+        total->correct += shard > total ? shard->correct : 0;
     }
-    for (const Shard *shard = total + 1; shard < total + N_SHARDS; shard++) {
-        total->loss += shard->loss;
-        total->correct += shard->correct;
-        for (gsize i = 0; i < trainer->n_parameters; i++)
-            total->gradient[i] += shard->gradient[i];
-    }
+    dv_pool_run(trainer->pool, sum_gradients, trainer);
     return true;
 }
 
-static Example *list_examples(const DvSeeds *data)
+static void update(Trainer *trainer, DvAdam *adam, double rate)
 {
-    Example *examples = g_new0(Example, dv_seeds_count(data));
-    for (int i = 0; i < dv_seeds_count(data); i++)
-        examples[i].index = i;
-    return examples;
+    const DvAdamStep step =
+        dv_adam_update(adam, trainer->shards[0].gradient, rate, trainer->recipe->weight_decay);
+    dv_network_reload(trainer->network);
+    if (!trainer->sparse)
+        return;
+    for (int i = 0; i < trainer->count; i++)
+        dv_sparse_layer_learn(trainer->sparse,
+                              dv_seeds_get_vector(trainer->examples[i].seeds, trainer->examples[i].index),
+                              trainer->input_gradients + trainer->n_inputs * i);
+    dv_sparse_layer_update(trainer->sparse, step);
 }
 
-static void shuffle_and_shift(Example *examples, int count, int shift, DvRandom *random)
-{
-    for (int i = 0; i < count; i++) {
-        const int other = i + dv_random_below(random, count - i);
-        const int index = examples[other].index;
-        examples[other] = examples[i];
-        examples[i].index = index;
-        examples[i].right = dv_random_below(random, 2 * shift + 1) - shift;
-        examples[i].down = dv_random_below(random, 2 * shift + 1) - shift;
-    }
-}
-
-static bool learn(Trainer *trainer, DvAdam *adam, DvRandom *random, DvTrainFunc func, void *data,
-                  DvTrainStatus *status, GError **error)
+static bool learn(Trainer *trainer, DvAdam *adam, DvExamples *examples, DvRandom *random, DvTrainFunc func,
+                  void *data, DvTrainStatus *status, GError **error)
 {
     const DvRecipe *recipe = trainer->recipe;
-    const int count = dv_seeds_count(trainer->data);
-    g_autofree Example *examples = list_examples(trainer->data);
-
+    const int count = (int)examples->training->len;
     for (int epoch = 0; epoch < recipe->epochs; epoch++) {
         double loss = 0;
-        shuffle_and_shift(examples, count, recipe->shift, random);
+        dv_examples_shuffle(examples, recipe, random);
         for (int first = 0; first < count; first += recipe->batch) {
             const int size = MIN(recipe->batch, count - first);
-            if (!run_batch(trainer, examples + first, size, error))
+            if (!run_batch(trainer, &g_array_index(examples->training, DvExample, first), size,
+                           (guint64)epoch * count + first + 1, error))
                 return false;
             loss += trainer->shards[0].loss;
             if (!isfinite(loss))
                 return dv_refuse(
                     error, _("%s: The loss is no longer finite. Lower “learning_rate”, or check “std”."),
                     recipe->path);
-
-            dv_adam_update(adam, trainer->shards[0].gradient,
-                           recipe->learning_rate * (1 + cos(G_PI * status->done)) / 2);
-            dv_network_reload(trainer->network);
+            const double warmth = status->done < recipe->warm_up ? status->done / recipe->warm_up : 1;
+            update(trainer, adam, warmth * recipe->learning_rate * (1 + cos(G_PI * status->done)) / 2);
             *status = (DvTrainStatus){
                 .epoch = epoch + 1,
                 .done = (epoch + (double)(first + size) / count) / recipe->epochs,
@@ -209,62 +225,64 @@ static bool learn(Trainer *trainer, DvAdam *adam, DvRandom *random, DvTrainFunc 
     return true;
 }
 
-static bool test(Trainer *trainer, const DvSeeds *data, DvTrainStatus *status, GError **error)
+static bool test(Trainer *trainer, const GArray *held_out, DvTrainStatus *status, GError **error)
 {
-    g_autofree Example *examples = list_examples(data);
-    trainer->data = data;
-    trainer->learning = false;
-    if (!run_batch(trainer, examples, dv_seeds_count(data), error))
+    const DvExample *examples = &g_array_index(held_out, DvExample, 0);
+    const bool regress = trainer->recipe->task.regress;
+    if (!run_batch(trainer, examples, (int)held_out->len, 0, error))
         return false;
-    status->tested = dv_seeds_count(data);
+    status->tested = (int)held_out->len;
     status->correct = trainer->shards[0].correct;
+    status->error = sqrt(trainer->shards[0].loss / status->tested);
+
+    g_autofree int *counts = g_new0(int, trainer->n_outputs);
+    for (int i = 0; i < status->tested; i++) {
+        const double answer = dv_example_get_answer(&examples[i], trainer->recipe);
+        status->zero_error += answer * answer / status->tested;
+        if (!regress && ++counts[(int)answer] > status->commonest)
+            status->commonest++;
+    }
+    status->zero_error = sqrt(status->zero_error);
     return true;
 }
 
-static DvSeeds *open_examples(const DvSource *source, DvShape shape, int n_classes, GError **error)
+static bool fit(DvRecipe *recipe, DvExamples *examples, const DvBackend *backend, int threads,
+                DvTrainFunc func, void *data, DvTrainStatus *status, GError **error)
 {
-    g_autoptr(DvSeeds) examples =
-        dv_seeds_open(source, (DvSeedRules){.shape = shape, .n_classes = n_classes}, error);
-    for (int i = 0; examples && i < dv_seeds_count(examples); i++) {
-        if (dv_seeds_get_label(examples, i) == DV_NO_LABEL) {
-            dv_set_input_error(error, _("%s: It has no label, and training needs one for every example."),
-                               dv_seeds_get_file(examples, i));
-            return NULL;
-        }
+    DvRandom random = dv_random_stream(recipe->rng_seed, 0);
+    g_auto(Trainer) trainer = {.recipe = recipe, .graph = recipe->graph, .threads = MIN(threads, N_SHARDS)};
+    if (recipe->features && recipe->features->listed) {
+        trainer.sparse = dv_sparse_layer_new(recipe->graph, &random, error);
+        if (!trainer.sparse)
+            return false;
+        trainer.graph = dv_sparse_layer_get_rest(trainer.sparse);
     }
-    return g_steal_pointer(&examples);
+    trainer.n_parameters = dv_graph_count_parameters(trainer.graph);
+    if (!dv_check_memory(sizeof(float) * (N_SHARDS + 5.0) * (double)trainer.n_parameters, error))
+        return false;
+    g_autoptr(DvAdam) adam = dv_adam_new(trainer.graph, &random);
+    if (!trainer_start(&trainer, backend, error) ||
+        !learn(&trainer, adam, examples, &random, func, data, status, error))
+        return false;
+
+    if (recipe->halves) {
+        dv_twin_apply((DvTwin){.kind = DV_TWIN_FLOAT16}, trainer.graph);
+        dv_network_reload(trainer.network);
+    }
+    if (trainer.sparse)
+        dv_sparse_layer_finish(trainer.sparse, recipe->halves);
+    return examples->held_out->len == 0 || test(&trainer, examples->held_out, status, error);
 }
 
 bool dv_train(DvRecipe *recipe, const DvBackend *backend, int threads, DvTrainFunc func, void *data,
               DvTrainStatus *status, GError **error)
 {
-    DvGraph *graph = recipe->graph;
-    const DvShape shape = graph->nodes[0].shape;
-    const int logits = dv_graph_get_logits(graph);
-    const int n_classes = graph->nodes[logits].units;
-    const gsize n_parameters = dv_graph_count_parameters(graph);
-
-    g_autoptr(DvSeeds) training = open_examples(&recipe->training, shape, n_classes, error);
-    if (!training || !dv_check_memory(sizeof(float) * (N_SHARDS + 5.0) * (double)n_parameters, error))
-        return false;
-    g_autoptr(DvSeeds) held_out =
-        recipe->test.path ? open_examples(&recipe->test, shape, n_classes, error) : NULL;
-    if (recipe->test.path && !held_out)
-        return false;
-
-    DvRandom random = dv_random_stream(recipe->rng_seed, 0);
-    g_autoptr(DvAdam) adam = dv_adam_new(graph, &random);
-    g_auto(Trainer) trainer = {
-        .recipe = recipe,
-        .threads = MIN(threads, N_SHARDS),
-        .logits = logits,
-        .n_classes = n_classes,
-        .n_parameters = n_parameters,
-        .data = training,
-        .learning = true,
-    };
     *status = (DvTrainStatus){0};
-    return trainer_start(&trainer, backend, error) &&
-           learn(&trainer, adam, &random, func, data, status, error) &&
-           (!held_out || test(&trainer, held_out, status, error));
+    g_autoptr(DvExamples) examples = dv_examples_open(recipe, error);
+    if (!examples || !fit(recipe, examples, backend, threads, func, data, status, error))
+        return false;
+    if (recipe->standardise)
+        recipe->graph = dv_graph_with_preprocessing(recipe->graph, recipe->input, recipe->mean, recipe->std,
+                                                    false, false, error);
+    return recipe->graph != NULL;
 }

@@ -75,10 +75,20 @@ static void render(void)
     save(large, "explore-dark");
 }
 
+static void render_domain(gconstpointer name)
+{
+    const DvTestWindow on = open_sized(1366, 768, ADW_COLOR_SCHEME_FORCE_LIGHT);
+    dv_test_act(on, dv_test_format("open-path('%s')", (const char *)name));
+    explore(on, (const int[]){1, 2, 3, 4, -1});
+    save(on, name);
+}
+
 int main(int argc, char **argv)
 {
     dv_test_init_window(&argc, &argv);
     g_test_add_func("/pictures/assistant", render_assistant);
+    g_test_add_data_func("/pictures/driving", "driving", render_domain);
+    g_test_add_data_func("/pictures/pdf", "pdf", render_domain);
     g_test_add_func("/pictures/pages", render);
     return g_test_run();
 }

@@ -59,6 +59,8 @@ static const Case cases[] = {
     {"dense-7-to-9", {1, 1, 7}, {.op = DV_OP_DENSE, .units = 9}},
     {"dense-64-to-64", {1, 1, 64}, {.op = DV_OP_DENSE, .units = 64}},
     {"dense-99-to-130", {1, 1, 99}, {.op = DV_OP_DENSE, .units = 130}},
+    {"dense-long-enough-to-read-in-place", {1, 1, 16384 + 11}, {.op = DV_OP_DENSE, .units = 3}},
+    {"dropout-outside-training", {2, 3, 5}, {.op = DV_OP_DROPOUT, .dropped = 0.5F}},
     {"max-pool", {6, 6, 4}, {.op = DV_OP_MAX_POOL, .window = SQUARE(2, 2, 0)}},
     {"max-pool-with-a-remainder", {5, 7, 9}, {.op = DV_OP_MAX_POOL, .window = SQUARE(2, 2, 0)}},
     {"max-pool-overlapping", {5, 5, 17}, {.op = DV_OP_MAX_POOL, .window = SQUARE(3, 2, 1)}},
@@ -140,6 +142,9 @@ static float *make_input(int size)
         input[i] = input[other];
         input[other] = ((float)from_middle + 0.5F) / 64;
     }
+    /* Only a dense layer is this long. It has no kink, and a smaller sum loses less to rounding. */
+    for (int i = 0; size > 16384 && i < size; i++)
+        input[i] /= 1024;
     return input;
 }
 

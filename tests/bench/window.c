@@ -1,5 +1,6 @@
 /* Times the window's first frame, and its main loop during play. Run it through tests/app/with-display.
- * The peer is a window of the same size that paints one colour, in the same run. */
+ * DIVERGE_SUITE names another suite than digits. The peer is a window of the same size that paints one
+ * colour, in the same run. */
 #include "bench/timing.h"
 
 static gint64 started;
@@ -49,8 +50,9 @@ static double time_peer(int width, int height)
 
 static void run(void)
 {
-    const DvTestWindow on = dv_test_window_open("digits");
-    g_print("From main() to the first frame with a digit: %.0f ms\n", dv_bench_count_ms(started));
+    const DvTestWindow on =
+        dv_test_window_open(g_getenv("DIVERGE_SUITE") ? g_getenv("DIVERGE_SUITE") : "digits");
+    g_print("From main() to the first frame with a seed: %.0f ms\n", dv_bench_count_ms(started));
 
     GArray *frames = dv_bench_new_times();
     GArray *others = dv_bench_new_times();

@@ -97,7 +97,7 @@ static void test_regression(void)
     g_assert_cmpint(dv_test_cli("verify one --suite new --expect-mended").status, ==, 0);
     dv_test_write_json("one/marks.json", "{'format': 1, 'marks': {'000000-0': {'verdict': 1}}}");
     dv_test_assert_contains(dv_test_cli("verify one --suite new").out,
-                            "000000-0: the models agree, but on a wrong class");
+                            "000000-0: the models agree, but on a wrong answer");
 }
 
 int main(int argc, char **argv)

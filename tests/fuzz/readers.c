@@ -6,7 +6,10 @@
 #include "io/image.h"
 #include "io/keras/keras.h"
 #include "search/settings.h"
+#include "suite/columns.h"
+#include "suite/offer.h"
 #include "suite/runner.h"
+#include <stdio.h>
 
 /* Anything larger that loads is left unrun, to keep each trial short. */
 #define MOST_WORK 1e6
@@ -101,6 +104,51 @@ static bool read_suite(GBytes *bytes, const char *folder, GError **error)
            run_graph(suite->models[0].graph, error);
 }
 
+static DvFeatures *load_rules(const char *name, const char *key, const char *folder, GError **error)
+{
+    g_autoptr(cJSON) input = cJSON_CreateObject();
+    cJSON_AddStringToObject(input, key, name);
+    return dv_features_from_json(input, folder, error);
+}
+
+static bool read_rows(GBytes *bytes, const char *folder, GError **error)
+{
+    g_auto(DvSource) source = {.path = write_trial(bytes, folder)};
+    g_autoptr(DvFeatures) features = load_rules("rules.csv", "features", folder, NULL);
+    g_autoptr(cJSON) edits = cJSON_CreateArray();
+    g_autoptr(GArray) columns = dv_columns_survey(source.path, edits, &(const char *){NULL}, NULL);
+    g_autoptr(DvSeeds) seeds = dv_seeds_open(
+        &source,
+        (DvSeedRules){dv_shape_flat(3), .n_classes = 2, .classes = (const char *const[]){"no", "yes", NULL},
+                      .features = features},
+        error);
+    return seeds != NULL;
+}
+
+static bool read_rules(GBytes *bytes, const char *folder, GError **error)
+{
+    g_autofree char *path = write_trial(bytes, folder);
+    g_autoptr(DvFeatures) features = load_rules(path, "features", folder, error);
+    return features != NULL;
+}
+
+static bool read_list(GBytes *bytes, const char *folder, GError **error)
+{
+    g_autofree char *path = write_trial(bytes, folder);
+    g_autoptr(DvFeatures) features = load_rules(path, "vocabulary", folder, error);
+    g_auto(DvInput) input = dv_input_make(dv_shape_flat(1), features);
+    return features && dv_input_load(&input, path, error);
+}
+
+static bool read_offer(GBytes *bytes, const char *folder, GError **error)
+{
+    g_autofree char *trial = write_trial(bytes, folder);
+    g_autofree char *path = g_build_filename(folder, "downloads.json", NULL);
+    g_autoptr(DvOffer) offer = rename(trial, path) == 0 ? dv_offer_load(folder, error) : NULL;
+    g_autofree char *terms = offer ? dv_offer_describe(offer) : NULL;
+    return terms != NULL;
+}
+
 #define SAMPLES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 const DvReader dv_readers[] = {
@@ -114,6 +162,10 @@ const DvReader dv_readers[] = {
     {"exif", read_picture,
      SAMPLES("pictures/exif-5.jpg", "pictures/exif-6.jpg", "pictures/exif-8.png", "pictures/palette.bmp")},
     {"suite", read_suite, SAMPLES("suite.json")},
+    {"rows", read_rows, SAMPLES("rows.csv")},
+    {"rules", read_rules, SAMPLES("rules.csv")},
+    {"list", read_list, SAMPLES("rules.csv")},
+    {"downloads", read_offer, SAMPLES("downloads.json")},
     {0},
 };
 

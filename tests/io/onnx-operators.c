@@ -102,7 +102,7 @@ static bool check_output(const char *name, const Pb__Model *model, gsize index)
     if (built && input) {
         g_auto(DvModelFile) again = {0};
         check_graph(built, input, expected);
-        dv_model_file_decode(&again, dv_onnx_encode(built, name, NULL), NULL, &error);
+        dv_model_file_decode(&again, dv_onnx_encode(built, name, NULL, false), NULL, &error);
         g_assert_no_error(error);
         check_graph(again.graph, input, expected);
     }

@@ -32,7 +32,7 @@ static const float *run(const DvGraph *graph)
 static void test_round_trip(void)
 {
     const DvGraph *graph = build_sample();
-    g_autoptr(GBytes) bytes = dv_onnx_encode(graph, "sample", NULL);
+    g_autoptr(GBytes) bytes = dv_onnx_encode(graph, "sample", NULL, false);
 
     g_autoptr(DvGraph) read = decode(bytes, NULL);
     g_assert_nonnull(read);
@@ -44,7 +44,7 @@ static void test_round_trip(void)
 
 static void test_cut(void)
 {
-    g_autoptr(GBytes) whole = dv_onnx_encode(build_sample(), "sample", NULL);
+    g_autoptr(GBytes) whole = dv_onnx_encode(build_sample(), "sample", NULL, false);
     for (gsize size = 0; size < g_bytes_get_size(whole); size++) {
         g_autoptr(GBytes) cut = g_bytes_new(g_bytes_get_data(whole, NULL), size);
         GError *error = NULL;
@@ -56,7 +56,7 @@ static void test_cut(void)
 
 static void test_damage(void)
 {
-    g_autoptr(GBytes) whole = dv_onnx_encode(build_sample(), "sample", NULL);
+    g_autoptr(GBytes) whole = dv_onnx_encode(build_sample(), "sample", NULL, false);
     const gsize size = g_bytes_get_size(whole);
     DvRandom random = dv_random_stream(1, 0);
     int refused = 0;

@@ -145,9 +145,12 @@ static void test_row(gconstpointer data)
 
 static void test_every_setting(void)
 {
-    /* campaign.c has those that choose the seeds and end a campaign. */
+    /* campaign.c has those that choose the seeds and end a campaign; values.c and rules.c, those for values
+     * and lists. */
     for (int i = 0; i < DV_N_SETTINGS; i++) {
-        bool listed = dv_setting_is_for_campaigns(&dv_setting_table[i]);
+        const DvSetting *setting = &dv_setting_table[i];
+        bool listed = dv_setting_is_for_campaigns(setting) || setting->scope == DV_FOR_VALUES ||
+                      setting->scope == DV_FOR_LISTS;
         for (gsize r = 0; r < G_N_ELEMENTS(rows); r++)
             listed |= g_str_equal(rows[r].setting, dv_setting_table[i].name);
         g_assert_true(listed);

@@ -76,8 +76,8 @@ static void test_changes_on_the_way(void)
             g_autoptr(GError) error = NULL;
             cJSON_AddNumberToObject(record, "steps", ascent->step);
             dv_constraint_add_to_json(ascent, dv_ascent_get_settings(ascent), record);
-            dv_constraint_check(dv_ascent_get_settings(ascent), record, on.suite->input, ascent->seed,
-                                ascent->input, &error);
+            dv_constraint_check(dv_ascent_get_settings(ascent), record, dv_ascent_get_seed(ascent),
+                                dv_ascent_get_input(ascent), &error);
             g_assert_no_error(error);
         }
     }

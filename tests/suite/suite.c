@@ -10,7 +10,7 @@ static void write_identity(const char *name, int units)
         graph->nodes[1].weights[i] = i % 4 == 0;
         graph->nodes[1].bias[i / 3] = 0;
     }
-    g_autoptr(GBytes) bytes = dv_onnx_encode(graph, name, NULL);
+    g_autoptr(GBytes) bytes = dv_onnx_encode(graph, name, NULL, false);
     dv_test_write_bytes(name, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
 }
 

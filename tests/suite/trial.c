@@ -1,6 +1,7 @@
 /* `diverge-cli suite`, whose advice the window's assistant shares. */
 #include "io/onnx/onnx.h"
 #include "support/runs.h"
+#include "support/tables.h"
 
 #define DIGITS "--seeds '%s'", dv_test_source("data/mnist/t10k-images-idx3-ubyte.gz")
 
@@ -20,7 +21,7 @@ static void write_lenet(const char *name, float gain, float offset)
         conv->weights[i] /= 255 * gain;
         conv->bias[i / 25] -= conv->weights[i] * offset;
     }
-    g_autoptr(GBytes) bytes = dv_onnx_encode(file.graph, "changed", NULL);
+    g_autoptr(GBytes) bytes = dv_onnx_encode(file.graph, "changed", NULL, false);
     dv_test_write_bytes(name, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
 }
 
@@ -110,6 +111,36 @@ static void test_refusals(void)
     g_assert_false(dv_test_exists("s"));
 }
 
+static void test_table(void)
+{
+    dv_test_write_loans();
+    const cJSON *report =
+        dv_test_json("suite loans/a.onnx loans/b.onnx loans/rows.csv --out made --preprocessing none --rule "
+                     "'*:may=stay' --rule AGE:may=increase,max=99");
+    g_assert_cmpstr(dv_test_at(report, "evidence")->valuestring, ==, "accuracy");
+    const DvFeature *all = dv_test_open(dv_test_path("made")).suite->features->all;
+    g_assert_true(all[0].type == DV_FEATURE_INTEGER && all[0].may == DV_MAY_INCREASE && all[0].high == 99);
+    g_assert_true(all[1].type == DV_FEATURE_REAL && all[1].may == DV_MAY_STAY && all[1].low == 0);
+    g_assert_true(all[2].type == DV_FEATURE_BINARY && all[2].deviation == 0.5 && all[4].low < -1e300);
+    dv_test_assert_bad("suite loans/a.onnx --seeds loans/rows.csv --rule agee:may=stay", "agee");
+    dv_test_assert_bad("suite loans/a.onnx --seeds loans/rows.csv --rule age:may=grow", "Choose from");
+    dv_test_assert_bad("suite loans/a.onnx --seeds loans/rows.csv --preprocessing imagenet", "for images");
+}
+
+static void test_standardised_values(void)
+{
+    /* x has a mean of 100 and a deviation of √50, and the model turns it back into x. */
+    dv_test_write_linear("model.onnx", 1, 1, (const float[]){7.0710678F, 100});
+    dv_test_write_json("rows.csv", "id;x;target\n1;90;90,5\n2;95;95\n3;100;100\n4;105;105\n5;110;110\n");
+    g_assert_cmpstr(dv_test_at(dv_test_json("suite model.onnx rows.csv --out made --oracle label"),
+                               "models.0.preprocessing")
+                        ->valuestring,
+                    ==, "standard");
+    g_assert_cmpfloat_with_epsilon(
+        dv_test_number(dv_test_json("predict made rows.csv"), "results.1.models.0.value"), 95, 1e-3);
+    g_assert_cmpfloat(dv_test_number(dv_test_json("run made --out run"), "found"), ==, 5);
+}
+
 int main(int argc, char **argv)
 {
     dv_test_init(&argc, &argv);
@@ -118,5 +149,7 @@ int main(int argc, char **argv)
     g_test_add_func("/trial/wrong-preprocessing-gets-a-warning", test_warnings);
     g_test_add_func("/trial/the-saved-suite-is-the-one-tried-and-can-be-moved", test_saved);
     g_test_add_func("/trial/files-that-do-not-belong-together-are-refused", test_refusals);
+    g_test_add_func("/trial/a-csv-file-becomes-features-with-rules", test_table);
+    g_test_add_func("/trial/true-values-reveal-a-regression-and-its-scaling", test_standardised_values);
     return g_test_run();
 }

@@ -82,7 +82,7 @@ static void take_piece(GtkWindow *assistant, const char *path, const char *piece
 static void on_choose(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
     static const char *const titles[] = {
-        N_("Add a Model"),       N_("Choose a Recipe"),           N_("Choose an Image or an Array of Seeds"),
+        N_("Add a Model"),       N_("Choose a Recipe"),           N_("Choose a File of Seeds"),
         N_("Choose the Labels"), N_("Choose the Classes' Names"), N_("Choose a Folder of Seeds")};
     const char *piece = g_variant_get_string(parameter, NULL);
     const int index = dv_text_index(pieces, piece);
@@ -101,6 +101,13 @@ static void on_preprocessing(GSimpleAction *action, GVariant *parameter, gpointe
     const char *text = NULL;
     g_variant_get(parameter, "(i&s)", &model, &text);
     dv_drafter_set_preprocessing(get_drafter(window), model, text);
+}
+
+static void on_rule(GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+    const char *words[3] = {NULL};
+    g_variant_get(parameter, "(&s&s&s)", &words[0], &words[1], &words[2]);
+    dv_drafter_set_rule(get_drafter(window), words[0], words[1], words[2]);
 }
 
 static void on_rival(GSimpleAction *action, GVariant *text, gpointer window)
@@ -152,6 +159,7 @@ void dv_assistant_actions_add(DvMainWindow *window)
         {.name = "add-to-suite", .activate = on_add, .parameter_type = "s"},
         {.name = "choose-for-suite", .activate = on_choose, .parameter_type = "s"},
         {.name = "preprocessing", .activate = on_preprocessing, .parameter_type = "(is)"},
+        {.name = "feature-rule", .activate = on_rule, .parameter_type = "(sss)"},
         {.name = "compare-with", .activate = on_rival, .parameter_type = "s"},
         {.name = "save-suite", .activate = on_save},
         {.name = "save-suite-to", .activate = on_save, .parameter_type = "s"},

@@ -1,6 +1,7 @@
 #include "app/assistant/assistant.h"
 
 #include "app/assistant/model-card.h"
+#include "app/assistant/rules-table.h"
 #include "app/model/drafter.h"
 #include "base/text.h"
 #include "draw/answers.h"
@@ -18,9 +19,11 @@ static const char *const fit_labels[] = {N_("Stretch to fit"), N_("Crop the midd
 
 struct _DvAssistant {
     AdwWindow parent;
-    GtkEntry *name, *size;
+    GtkEntry *name, *size, *gap;
+    AdwBin *rules;
+    GtkWidget *fit_row, *gap_row;
     GtkLabel *seeds, *labels, *classes, *evidence, *status;
-    GtkDropDown *rival, *fit;
+    GtkDropDown *rival, *fit, *task;
     GtkStack *stack;
     GtkDrawingArea *answers;
     GtkWidget *cards, *preview, *results, *save, *save_twin, *size_row, *spinner, *clear_labels,
@@ -62,6 +65,20 @@ static void on_fit(DvAssistant *self)
         dv_drafter_set_fit(get_drafter(self), (DvFit)gtk_drop_down_get_selected(self->fit));
 }
 
+static void on_task(DvAssistant *self)
+{
+    if (self->session && !self->showing)
+        dv_drafter_set_task(get_drafter(self),
+                            gtk_drop_down_get_selected(self->task) ? DV_DRAFT_REGRESS : DV_DRAFT_CLASSIFY);
+}
+
+static void on_gap(DvAssistant *self)
+{
+    g_autofree char *text = dv_entry_dup_number(self->gap);
+    dv_entry_print(self->gap, "%s", text);
+    dv_drafter_set_gap(get_drafter(self), text);
+}
+
 static void on_save(DvAssistant *self)
 {
     gtk_widget_activate_action(GTK_WIDGET(self), "win.save-suite", NULL);
@@ -95,12 +112,15 @@ static void show_draft(DvAssistant *self, const DvDraft *draft, const DvTrial *t
     const char *twin = dv_draft_get_twin(draft);
     g_autofree char *name = dv_draft_dup_name(draft);
     gtk_entry_set_placeholder_text(self->name, name);
-    show_path(self->seeds, draft->seeds.path, _("None yet"));
-    show_path(self->labels, draft->seeds.labels,
+    const DvSource *seeds = trial && trial->columns ? &trial->seeds : &draft->seeds;
+    show_path(self->seeds, seeds->path, _("None yet"));
+    show_path(self->labels, seeds->labels,
               trial && trial->n_labelled > 0 ? _("Found with the seeds") : _("None"));
     show_path(self->classes, draft->classes,
-              trial && trial->classes ? _("From the sub-folders") : _("Their numbers"));
-    gtk_widget_set_visible(self->clear_labels, draft->seeds.labels != NULL);
+              !trial || !trial->classes ? _("Their numbers")
+              : trial->features         ? _("From the labels")
+                                        : _("From the sub-folders"));
+    gtk_widget_set_visible(self->clear_labels, seeds->labels != NULL);
     gtk_widget_set_visible(self->clear_classes, draft->classes != NULL);
     gtk_widget_set_visible(self->save_twin, twin != NULL);
     gtk_drop_down_set_selected(self->rival, MAX(0, dv_text_index(rivals, draft->oracle ? draft->oracle
@@ -118,13 +138,24 @@ static void show_trial(DvAssistant *self, const DvTrial *trial)
     for (int k = 0; trial && k < trial->n_models; k++)
         is_open |= trial->models[k].has_open_size ||
                    (trial->models[k].n_classes > 0 && trial->models[k].layout == DV_LAYOUT_FLAT);
-    gtk_widget_set_visible(self->size_row, is_open || get_drafter(self)->draft->size.channels > 0);
+    const bool has_table = trial && trial->columns;
+    gtk_widget_set_visible(self->size_row,
+                           !has_table && (is_open || get_drafter(self)->draft->size.channels > 0));
+    gtk_widget_set_visible(self->fit_row, !has_table);
+    gtk_widget_set_visible(self->gap_row, trial && trial->regress);
+    gtk_widget_set_visible(GTK_WIDGET(self->rules), has_table);
+    if (has_table && !adw_bin_get_child(self->rules))
+        adw_bin_set_child(self->rules, dv_rules_table_new(self->session));
     gtk_widget_set_visible(self->preview, trial && trial->count > 0);
     if (!trial)
         return;
     g_autofree char *size =
         g_strdup_printf("%dx%dx%d", trial->input.width, trial->input.height, trial->input.channels);
     g_autofree char *evidence = dv_advice_describe_evidence(trial);
+    g_autofree char *gap = g_strdup_printf("%g", trial->gap);
+    gtk_entry_set_placeholder_text(self->gap, gap);
+    if (!get_drafter(self)->running)
+        gtk_drop_down_set_selected(self->task, trial->regress);
     gtk_entry_set_placeholder_text(self->size, trial->input.channels > 0 ? size : "192x48x3");
     dv_label_print(self->evidence, "%s", trial->count > 0 ? evidence : _("Add seeds to see which is right"));
     gtk_drawing_area_set_content_height(
@@ -203,6 +234,12 @@ static void dv_assistant_class_init(DvAssistantClass *class)
     gtk_widget_class_bind_template_child(widget_class, DvAssistant, spinner);
     gtk_widget_class_bind_template_child(widget_class, DvAssistant, clear_labels);
     gtk_widget_class_bind_template_child(widget_class, DvAssistant, clear_classes);
+    gtk_widget_class_bind_template_child(widget_class, DvAssistant, gap);
+    gtk_widget_class_bind_template_child(widget_class, DvAssistant, gap_row);
+    gtk_widget_class_bind_template_child(widget_class, DvAssistant, fit_row);
+    gtk_widget_class_bind_template_child(widget_class, DvAssistant, task);
+    gtk_widget_class_bind_template_child(widget_class, DvAssistant, rules);
+    gtk_widget_class_bind_template_callback(widget_class, on_task);
     gtk_widget_class_bind_template_callback(widget_class, on_save);
     gtk_widget_class_bind_template_callback(widget_class, on_name);
     gtk_widget_class_bind_template_callback(widget_class, on_rival);
@@ -213,10 +250,14 @@ static void dv_assistant_class_init(DvAssistantClass *class)
 static void dv_assistant_init(DvAssistant *self)
 {
     g_autoptr(GListModel) rival_list = dv_list_translate(rival_labels);
+    g_autoptr(GListModel) task_list =
+        dv_list_translate((const char *const[]){N_("A class"), N_("A value"), NULL});
     g_autoptr(GListModel) fit_list = dv_list_translate(fit_labels);
     gtk_widget_init_template(GTK_WIDGET(self));
     gtk_drop_down_set_model(self->rival, rival_list);
     gtk_drop_down_set_model(self->fit, fit_list);
+    gtk_drop_down_set_model(self->task, task_list);
+    dv_entry_watch(self->gap, G_CALLBACK(on_gap), self);
     gtk_drawing_area_set_draw_func(self->answers, draw_answers, self, NULL);
     dv_entry_watch(self->size, G_CALLBACK(on_size), self);
 }

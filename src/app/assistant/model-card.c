@@ -64,11 +64,12 @@ static void show_choices(DvModelCard *self, const DvTrial *trial, const DvDraftM
 {
     const DvTrialModel *model = &trial->models[self->index];
     for (DvPreprocessing which = 0; which < DV_N_PREPROCESSINGS; which++) {
-        gtk_widget_set_visible(self->buttons[which], which == DV_PREPROCESSING_CUSTOM ||
+        gtk_widget_set_visible(self->buttons[which], (which == DV_PREPROCESSING_CUSTOM && !trial->features) ||
                                                          model->answers[which] ||
-                                                         dv_preprocessing_suits(which, trial->input));
+                                                         dv_trial_offers(trial, which));
         gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(self->buttons[which]), which == model->chosen);
-        if (!model->answers[which])
+        if (!model->answers[which] ||
+            (trial->regress && dv_advice_get_evidence(trial) == DV_EVIDENCE_CONFIDENCE))
             dv_label_print(self->scores[which], "–");
         else if (dv_advice_is_constant(trial, model, which))
             dv_label_print(self->scores[which], "%s", _("constant"));

@@ -67,9 +67,8 @@ static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpoin
 {
     DvPictureView *self = DV_PICTURE_VIEW(area);
     const DvState *state = dv_session_get_state(self->session);
-    if (!state->suite)
+    if (!state->suite || state->suite->features)
         return;
-
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(self), cr);
     DvBox outline;
     dv_plate_draw(&canvas, get_picture(self), self->kind, state->frames, state->position);

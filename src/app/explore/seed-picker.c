@@ -84,8 +84,13 @@ static void show_page(DvSeedPicker *self, int first)
     }
     mark_chosen(self);
 
+    for (int i = 0; i < PAGE; i++)
+        gtk_widget_queue_draw(gtk_button_get_child(GTK_BUTTON(self->buttons[i])));
+    self->request++;
+    if (state->suite->features)
+        return;
     PageJob *job = g_new(PageJob, 1);
-    *job = (PageJob){self, ++self->request, dv_seeds_ref(state->seeds), first,
+    *job = (PageJob){self, self->request, dv_seeds_ref(state->seeds), first,
                      .size = dv_shape_size(state->suite->input)};
     dv_worker_push(self->worker, &kind, job);
 }
@@ -120,15 +125,39 @@ static int find_button(const DvSeedPicker *self, const GtkWidget *button)
     return index;
 }
 
+/* Features have no picture, so such a seed shows its number and its label. */
+static void draw_number(const DvCanvas *canvas, DvBox box, const DvState *state, int seed)
+{
+    const int label =
+        seed < dv_seeds_count(state->seeds) ? dv_seeds_get_label(state->seeds, seed) : DV_NO_LABEL;
+    g_autofree char *number = g_strdup_printf("%d", seed);
+    g_autofree char *name = label == DV_NO_LABEL
+                                ? NULL
+                                : g_utf8_substring(state->suite->classes[label], 0,
+                                                   MIN(g_utf8_strlen(state->suite->classes[label], -1), 3));
+    dv_canvas_round_box(canvas, box, 5);
+    dv_canvas_set_color(canvas, dv_palette_ink(canvas->dark, 0.08));
+    cairo_fill(canvas->cr);
+    dv_canvas_text(canvas, box.width / 2, box.height * (name ? 0.32 : 0.5),
+                   (DvTextStyle){.align = 0.5, .bold = true, .size = MIN(1, 4.0 / (double)strlen(number))},
+                   number);
+    if (name)
+        dv_canvas_text(canvas, box.width / 2, box.height * 0.72,
+                       (DvTextStyle){.align = 0.5, .size = 0.9, .strength = 0.65}, name);
+}
+
 static void draw_thumbnail(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
     DvSeedPicker *self = data;
-    const float *picture = self->pictures[find_button(self, gtk_widget_get_parent(GTK_WIDGET(area)))];
-    if (!picture)
-        return;
-    const DvShape shape = dv_session_get_state(self->session)->suite->input;
+    const DvState *state = dv_session_get_state(self->session);
+    const int index = find_button(self, gtk_widget_get_parent(GTK_WIDGET(area)));
+    const DvBox box = {0, 0, width, height};
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
-    dv_picture_draw(&canvas, dv_picture_fit(shape, (DvBox){0, 0, width, height}), shape, picture);
+    if (state->suite && state->suite->features)
+        draw_number(&canvas, box, state, self->first + index);
+    else if (state->suite && self->pictures[index])
+        dv_picture_draw(&canvas, dv_picture_fit(state->suite->input, box), state->suite->input,
+                        self->pictures[index]);
 }
 
 static void on_clicked(DvSeedPicker *self, GtkWidget *button)

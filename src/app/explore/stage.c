@@ -1,5 +1,6 @@
 #include "app/explore/stage.h"
 
+#include "app/explore/changes-view.h"
 #include "app/explore/chart-view.h"
 #include "app/explore/heatmap-view.h"
 #include "app/explore/inspector.h"
@@ -20,9 +21,11 @@ enum {
 
 struct _DvStage {
     GtkWidget parent;
-    GtkWidget *words, *pictures, *verdicts_card, *heatmaps, *confidence_card, *coverage_card, *inspector;
+    GtkWidget *words, *pictures, *changes_card, *verdicts_card, *heatmaps, *confidence_card, *coverage_card,
+        *inspector;
     GtkLabel *headline, *detail;
     DvPictureView *seed, *now, *change;
+    DvChangesView *changes;
     GtkDrawingArea *verdicts;
     DvChartView *confidence, *coverage;
     DvSession *session;
@@ -67,9 +70,15 @@ static void dv_stage_size_allocate(GtkWidget *widget, int whole_width, int heigh
     const double room =
         MIN((0.37 * rest - frame - DV_CAPTION_HEIGHT) / shape.height, 0.21 * width / shape.width);
     const double zoom = room >= 4 ? (int)(room + 0.15) : room;
-    const int pictures_width = 3 * ((int)(zoom * shape.width) + 2 * DV_PICTURE_MARGIN) + 2 * PICTURE_PADDING;
-    const int first = MAX((int)(zoom * shape.height) + frame + DV_CAPTION_HEIGHT, rest / 4);
-    dv_widget_place(self->pictures, 0, top, pictures_width, first);
+    const bool has_table = suite && suite->features;
+    const int pictures_width =
+        has_table ? width * 11 / 20
+                  : 3 * ((int)(zoom * shape.width) + 2 * DV_PICTURE_MARGIN) + 2 * PICTURE_PADDING;
+    const int first =
+        has_table ? rest * 2 / 5 : MAX((int)(zoom * shape.height) + frame + DV_CAPTION_HEIGHT, rest / 4);
+    gtk_widget_set_child_visible(self->pictures, !has_table);
+    gtk_widget_set_child_visible(self->changes_card, has_table);
+    dv_widget_place(has_table ? self->changes_card : self->pictures, 0, top, pictures_width, first);
     dv_widget_place(self->verdicts_card, pictures_width + GAP, top, width - pictures_width - GAP, first);
 
     const int third = (rest - first) * 2 / 5;
@@ -123,6 +132,7 @@ void dv_stage_bind(DvStage *self, DvSession *session)
     dv_picture_view_bind(self->seed, session, DV_PICTURE_SEED);
     dv_picture_view_bind(self->now, session, DV_PICTURE_NOW);
     dv_picture_view_bind(self->change, session, DV_PICTURE_CHANGE);
+    dv_changes_view_bind(self->changes, session);
     dv_heatmap_view_bind(DV_HEATMAP_VIEW(self->heatmaps), session, self->inspector);
     dv_inspector_bind(DV_INSPECTOR(self->inspector), session, true);
     dv_chart_view_bind(self->confidence, session, plot_confidence, DV_CHANGED_TIMELINE, true);
@@ -146,6 +156,7 @@ static void dv_stage_class_init(DvStageClass *class)
     G_OBJECT_CLASS(class)->dispose = dv_stage_dispose;
     widget_class->measure = dv_stage_measure;
     widget_class->size_allocate = dv_stage_size_allocate;
+    g_type_ensure(DV_TYPE_CHANGES_VIEW);
     g_type_ensure(DV_TYPE_CHART_VIEW);
     g_type_ensure(DV_TYPE_HEATMAP_VIEW);
     g_type_ensure(DV_TYPE_INSPECTOR);
@@ -158,6 +169,8 @@ static void dv_stage_class_init(DvStageClass *class)
     gtk_widget_class_bind_template_child(widget_class, DvStage, seed);
     gtk_widget_class_bind_template_child(widget_class, DvStage, now);
     gtk_widget_class_bind_template_child(widget_class, DvStage, change);
+    gtk_widget_class_bind_template_child(widget_class, DvStage, changes_card);
+    gtk_widget_class_bind_template_child(widget_class, DvStage, changes);
     gtk_widget_class_bind_template_child(widget_class, DvStage, verdicts_card);
     gtk_widget_class_bind_template_child(widget_class, DvStage, verdicts);
     gtk_widget_class_bind_template_child(widget_class, DvStage, heatmaps);

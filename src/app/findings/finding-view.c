@@ -1,7 +1,9 @@
 #include "app/findings/finding-view.h"
 
 #include "app/model/review.h"
+#include "draw/changes.h"
 #include "draw/tile.h"
+#include <math.h>
 
 /* The list of verdicts has "none" and "not fair" before the classes. */
 #define FIRST_CLASS 2
@@ -17,8 +19,8 @@ struct _DvFindingView {
     DvSession *session;
     DvReview *review;
     guint source;
-    int index;     /* Of the finding that the next two are for, or -1 */
-    float *images; /* The seed and then the finding, or NULL */
+    int index;           /* Of the finding that the next two are for, or -1 */
+    DvInput seed, input; /* Unless there is a failure */
     char *failure;
     bool loading, syncing, typing;
 };
@@ -30,17 +32,13 @@ typedef struct {
     DvCatalog *catalog;
     const DvFinding *finding;
     guint source;
-    float *images;
+    DvInput seed, input;
 } Job;
 
 static bool work(void *data, GError **error)
 {
     Job *job = data;
-    const DvDescription *run = job->catalog->run;
-    const gsize size = dv_shape_size(run->input);
-    job->images = g_new(float, 2 * size);
-    return dv_finding_load_image(job->finding->seed_file, run, job->images, error) &&
-           dv_finding_load_image(job->finding->file, run, job->images + size, error);
+    return dv_finding_load_pair(job->finding, job->catalog->run, &job->seed, &job->input, error);
 }
 
 static void show(DvFindingView *self);
@@ -53,10 +51,13 @@ static void finish(void *data, const GError *error)
         return;
     self->loading = false;
     if (job->source == self->source) {
-        g_free(self->images);
+        dv_input_clear(&self->seed);
+        dv_input_clear(&self->input);
         g_free(self->failure);
         self->index = job->finding->index;
-        self->images = error ? NULL : g_steal_pointer(&job->images);
+        self->seed = job->seed;
+        self->input = job->input;
+        job->seed = job->input = (DvInput){0};
         self->failure = error ? g_utf8_make_valid(error->message, -1) : NULL;
     }
     show(self);
@@ -67,11 +68,12 @@ static void job_free(void *data)
     Job *job = data;
     g_weak_ref_clear(&job->view);
     dv_catalog_unref(job->catalog);
-    g_free(job->images);
+    dv_input_clear(&job->seed);
+    dv_input_clear(&job->input);
     g_free(job);
 }
 
-static void load_images(DvFindingView *self, const DvFinding *finding)
+static void load_inputs(DvFindingView *self, const DvFinding *finding)
 {
     static const DvJobKind kind = {work, finish, job_free};
     Job *job = g_new(Job, 1);
@@ -88,17 +90,21 @@ static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpoin
     const DvFindingView *self = data;
     const DvFinding *finding = dv_review_get_current(self->review);
     const DvDescription *run = dv_review_get_run(self->review);
-    const float *images = finding && finding->index == self->index ? self->images : NULL;
+    const bool loaded = finding && finding->index == self->index && !self->failure;
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
     if (finding)
-        dv_card_draw(&canvas, width, run, finding, images,
-                     images ? images + dv_shape_size(run->input) : NULL);
+        dv_card_draw(&canvas, width, run, finding, loaded ? &self->seed : NULL, &self->input);
 }
 
 static void show_facts(DvFindingView *self, const DvFinding *finding, const DvDescription *run)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, _("Finding %s, from seed %d"), finding->id, finding->seed);
+    g_autofree char *truth = dv_task_format(&run->task, finding->truth);
+    if (dv_json_peek_string(run->json, "seeds_are", NULL))
+        g_string_append_printf(text, ", %s", dv_json_peek_string(run->json, "seeds_are", NULL));
+    if (!isnan(finding->truth))
+        g_string_append_printf(text, _(", truly %s"), truth);
     if (finding->label != DV_NO_LABEL)
         g_string_append_printf(text, _(", labelled %s"), run->classes[finding->label]);
     g_string_append_c(text, '\n');
@@ -106,6 +112,9 @@ static void show_facts(DvFindingView *self, const DvFinding *finding, const DvDe
                            finding->new_neurons);
     g_string_append_printf(text, "\nL2 %.2f · L1 %.1f · L∞ %.2f · L0 %d", finding->distances.l2,
                            finding->distances.l1, finding->distances.linf, finding->distances.l0);
+    if (run->features)
+        g_string_append_printf(text, "\n%s",
+                               dv_changes_get_caveat(dv_json_peek_string(run->json, "note", NULL)));
     if (self->failure && self->index == finding->index)
         g_string_append_printf(text, "\n%s", self->failure);
     dv_label_print(self->facts, "%s", text->str);
@@ -119,7 +128,7 @@ static void show(DvFindingView *self)
     if (!finding)
         return;
     if (finding->index != self->index && !self->loading)
-        load_images(self, finding);
+        load_inputs(self, finding);
 
     const DvMark mark = dv_marks_get(review->marks, finding->id);
     g_autofree char *headline = dv_finding_narrate(run, finding);
@@ -213,7 +222,8 @@ void dv_finding_view_bind(DvFindingView *self, DvSession *session)
 
 static void dv_finding_view_finalize(GObject *object)
 {
-    g_free(DV_FINDING_VIEW(object)->images);
+    dv_input_clear(&DV_FINDING_VIEW(object)->seed);
+    dv_input_clear(&DV_FINDING_VIEW(object)->input);
     g_free(DV_FINDING_VIEW(object)->failure);
     g_clear_object(&DV_FINDING_VIEW(object)->session);
     G_OBJECT_CLASS(dv_finding_view_parent_class)->finalize(object);

@@ -167,6 +167,29 @@ void dv_drafter_set_fit(DvDrafter *self, DvFit fit)
     retry(self, NULL);
 }
 
+void dv_drafter_set_task(DvDrafter *self, DvDraftTask task)
+{
+    self->draft->task = task;
+    retry(self, NULL);
+}
+
+void dv_drafter_set_rule(DvDrafter *self, const char *column, const char *key, const char *value)
+{
+    g_autoptr(GError) error = NULL;
+    dv_edits_add(self->draft->edits, column, key, value, &error);
+    retry(self, error);
+}
+
+void dv_drafter_set_gap(DvDrafter *self, const char *text)
+{
+    const DvSetting *setting = dv_setting_find("gap");
+    g_autoptr(GError) error = NULL;
+    double gap = 0;
+    if (!*text || dv_setting_parse(setting, _(setting->label), text, &gap, &error))
+        self->draft->gap = gap;
+    retry(self, error);
+}
+
 void dv_drafter_set_name(DvDrafter *self, const char *name)
 {
     g_free(self->draft->name);
@@ -182,7 +205,9 @@ char *dv_drafter_dup_obstacle(const DvDrafter *self)
         return g_strdup(_("Trying the models…"));
     if (!dv_trial_check(self->trial ? self->trial : &(const DvTrial){0}, self->draft, &error))
         return g_strdup(error->message);
-    return self->draft->seeds.path ? NULL : g_strdup(_("Add some seeds: the images to start from."));
+    return self->trial && self->trial->seeds.path
+               ? NULL
+               : g_strdup(_("Add some seeds: images to start from, or a CSV file of features."));
 }
 
 static bool save_work(void *data, GError **error)
@@ -222,7 +247,7 @@ static bool twin_work(void *data, GError **error)
     if (!dv_twin_parse(kind, &twin, error) || !dv_model_file_load(&file, job->draft->models[0].path, error))
         return false;
     dv_twin_apply(twin, file.graph);
-    job->bytes = dv_onnx_encode(file.graph, "twin", NULL);
+    job->bytes = dv_onnx_encode(file.graph, "twin", NULL, false);
     return save_work(job, error);
 }
 

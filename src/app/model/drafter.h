@@ -29,6 +29,9 @@ void dv_drafter_set_rival(DvDrafter *self, const char *text);
 /* "" leaves it to the models. */
 void dv_drafter_set_size(DvDrafter *self, const char *text);
 void dv_drafter_set_fit(DvDrafter *self, DvFit fit);
+void dv_drafter_set_task(DvDrafter *self, DvDraftTask task);
+void dv_drafter_set_rule(DvDrafter *self, const char *column, const char *key, const char *value);
+void dv_drafter_set_gap(DvDrafter *self, const char *text);
 void dv_drafter_set_name(DvDrafter *self, const char *name);
 
 /* Why it cannot be saved and opened as it is, or NULL. Free it. */

@@ -47,7 +47,7 @@ void dv_session_cancel_open(DvSession *self)
 
 typedef struct {
     /* What to open: a suite, else an exploration, else a run's suite, at a finding if there is one. */
-    char *suite, *seeds, *exploration;
+    char *suite, *seeds, *labels, *exploration;
     DvCatalog *catalog;
     const DvFinding *finding;
 
@@ -113,10 +113,10 @@ static bool open_any(Job *job, GError **error)
     if (job->exploration)
         return load_exploration(job, backend, error);
 
-    job->explorer =
-        job->suite
-            ? dv_explorer_open(job->suite, &(DvSource){.path = job->seeds}, backend, job->cancellable, error)
-            : dv_replay_open(job->catalog->run, NULL, NULL, backend, job->cancellable, error);
+    job->explorer = job->suite
+                        ? dv_explorer_open(job->suite, &(DvSource){job->seeds, job->labels}, backend,
+                                           job->cancellable, error)
+                        : dv_replay_open(job->catalog->run, NULL, NULL, backend, job->cancellable, error);
     if (!job->explorer)
         return false;
     job->made.outcomes = dv_outcomes_new(dv_explorer_get_suite(job->explorer));
@@ -226,6 +226,7 @@ static void job_free(void *data)
     cJSON_Delete(job->recent);
     g_free(job->suite);
     g_free(job->seeds);
+    g_free(job->labels);
     g_free(job->exploration);
     g_free(job);
 }
@@ -245,7 +246,14 @@ static void push(DvSession *self, const char *name, Job job)
 
 void dv_session_open(DvSession *self, const char *suite, const char *seeds)
 {
-    push(self, suite, (Job){.suite = g_strdup(suite), .seeds = g_strdup(seeds)});
+    g_auto(DvSource) source = {.path = g_strdup(seeds)};
+    dv_session_open_with(self, suite, &source);
+}
+
+void dv_session_open_with(DvSession *self, const char *suite, const DvSource *seeds)
+{
+    push(self, suite,
+         (Job){.suite = g_strdup(suite), .seeds = g_strdup(seeds->path), .labels = g_strdup(seeds->labels)});
 }
 
 void dv_session_open_exploration(DvSession *self, const char *path)

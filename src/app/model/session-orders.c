@@ -43,13 +43,17 @@ void dv_session_follow_orders(DvSession *self, const DvOrders *orders)
 bool dv_session_set_choices(DvSession *self, const DvChoices *choices)
 {
     g_autoptr(GError) error = NULL;
-    const DvOracle oracle = self->state.orders.settings.oracle;
+    const DvSettings before = self->state.orders.settings;
+    const DvSettings *now = &self->state.orders.settings;
     if (resolve(self, choices, &self->state.orders.settings, &error))
         self->state.choices = *choices;
     else
         dv_session_notify(self, "%s", error->message);
-    /* The oracle decides whether a seed can be used at all. */
-    if (self->state.suite && self->state.orders.settings.oracle != oracle)
+    /* The oracle decides whether a seed can be used at all, and so does the gap of the first step. */
+    const bool judges_anew = self->state.suite && self->state.suite->task.regress &&
+                             self->state.position == 0 &&
+                             (now->gap != before.gap || now->opposite_signs != before.opposite_signs);
+    if (self->state.suite && (now->oracle != before.oracle || judges_anew))
         dv_session_begin(self, self->state.seed);
 
     dv_session_advance(self, DV_CHANGED_ORDERS);

@@ -1,5 +1,6 @@
 /* The session's life and its signals. */
 #include "app/model/campaigner.h"
+#include "app/model/downloader.h"
 #include "app/model/drafter.h"
 #include "app/model/exporter.h"
 #include "app/model/review.h"
@@ -46,7 +47,8 @@ bool dv_session_is_idle(DvSession *self)
     const DvState *state = &self->state;
     return !state->playing && dv_worker_is_idle(self->worker) && dv_worker_is_idle(state->tuner->worker) &&
            dv_worker_is_idle(state->campaigner->worker) && dv_worker_is_idle(state->review->worker) &&
-           dv_worker_is_idle(state->exporter->worker) && dv_worker_is_idle(state->drafter->worker);
+           dv_worker_is_idle(state->exporter->worker) && dv_worker_is_idle(state->drafter->worker) &&
+           dv_worker_is_idle(state->downloader->worker);
 }
 
 static void dv_session_finalize(GObject *object)
@@ -54,6 +56,7 @@ static void dv_session_finalize(GObject *object)
     DvSession *self = DV_SESSION(object);
     DvState *state = &self->state;
     g_clear_handle_id(&self->timer, g_source_remove);
+    dv_downloader_free(state->downloader);
     dv_drafter_free(state->drafter);
     dv_tuner_free(state->tuner);
     dv_campaigner_free(state->campaigner);
@@ -103,6 +106,7 @@ static void dv_session_init(DvSession *self)
         .review = dv_review_new(self),
         .exporter = dv_exporter_new(self),
         .drafter = dv_drafter_new(self),
+        .downloader = dv_downloader_new(self),
     };
     dv_session_adopt_orders(self, false);
 }

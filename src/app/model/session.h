@@ -20,7 +20,8 @@ typedef enum {
     DV_CHANGED_PICKS = 1 << 9,  /* Which findings are picked, or their marks */
     DV_CHANGED_EXPORTS = 1 << 10,
     DV_CHANGED_DRAFT = 1 << 11,
-    DV_CHANGED_ALL = (1 << 12) - 1,
+    DV_CHANGED_DOWNLOAD = 1 << 12,
+    DV_CHANGED_ALL = (1 << 13) - 1,
 } DvChanges;
 
 /* The parts of a session that have threads of their own. Each has a header. */
@@ -29,6 +30,7 @@ typedef struct DvCampaigner DvCampaigner;
 typedef struct DvReview DvReview;
 typedef struct DvExporter DvExporter;
 typedef struct DvDrafter DvDrafter;
+typedef struct DvDownloader DvDownloader;
 
 typedef struct {
     char *loading; /* The name of the suite that is being opened, or NULL */
@@ -64,6 +66,7 @@ typedef struct {
     DvReview *review;
     DvExporter *exporter;
     DvDrafter *drafter;
+    DvDownloader *downloader;
 } DvState;
 
 #define DV_TYPE_SESSION (dv_session_get_type())
@@ -86,6 +89,7 @@ bool dv_session_is_idle(DvSession *self);
 
 /* `seeds` may be NULL. */
 void dv_session_open(DvSession *self, const char *suite, const char *seeds);
+void dv_session_open_with(DvSession *self, const char *suite, const DvSource *seeds);
 void dv_session_open_exploration(DvSession *self, const char *path);
 /* Replays a finding, in the open suite if that fits its run. With no finding, it only opens the run's suite.
  */

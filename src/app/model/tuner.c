@@ -36,7 +36,10 @@ void dv_tuner_reset(DvTuner *self)
 {
     const DvState *state = dv_session_get_state(self->session);
     forget(self);
-    dv_sweep_axis_suggest(&self->axes[0], dv_setting_find("step"), state->suite, &state->orders.settings);
+    const bool has_steps =
+        dv_setting_is_in_scope(dv_setting_find("step"), &state->suite->task, state->suite->features);
+    dv_sweep_axis_suggest(&self->axes[0], dv_setting_find(has_steps ? "step" : "additions"), state->suite,
+                          &state->orders.settings);
     dv_sweep_axis_suggest(&self->axes[1], dv_setting_find("lambda2"), state->suite, &state->orders.settings);
 }
 

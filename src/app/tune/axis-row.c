@@ -12,6 +12,7 @@ struct _DvAxisRow {
     DvSession *session;
     int axis;
     const DvSetting *listed[DV_N_SETTINGS + 1]; /* The second axis starts with NULL, for none */
+    int n_listed;
     DvSweepAxis shown;
     bool syncing;
 };
@@ -76,6 +77,28 @@ static void on_typed(DvAxisRow *self)
     show(self);
 }
 
+/* Those that can matter in the suite, and one that an action has chosen. */
+static void list_settings(DvAxisRow *self, const DvSuite *suite, const DvSetting *chosen)
+{
+    g_autoptr(GtkStringList) names =
+        gtk_string_list_new(self->axis == 0 ? NULL : (const char *const[]){_("None"), NULL});
+    const DvSettings with_rules = {.constraint = DV_CONSTRAINT_RULES};
+    int count = self->axis;
+    for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++) {
+        const bool matters = dv_setting_is_in_scope(setting, &suite->task, suite->features) &&
+                             (!suite->features || dv_setting_matters(setting, &with_rules));
+        if (setting == chosen ||
+            (matters && !dv_setting_is_for_campaigns(setting) && setting->kind != DV_KIND_TEXT)) {
+            self->listed[count++] = setting;
+            gtk_string_list_append(names, _(setting->label));
+        }
+    }
+    self->n_listed = count;
+    self->syncing = true;
+    gtk_drop_down_set_model(self->setting, G_LIST_MODEL(names));
+    self->syncing = false;
+}
+
 static void on_changed(DvAxisRow *self, DvChanges changes)
 {
     const DvState *state = dv_session_get_state(self->session);
@@ -83,6 +106,11 @@ static void on_changed(DvAxisRow *self, DvChanges changes)
     bool same = axis->setting == self->shown.setting && axis->count == self->shown.count;
     for (int i = 0; same && i < axis->count; i++)
         same = axis->values[i] == self->shown.values[i];
+    bool listed = false;
+    for (int i = 0; i < self->n_listed; i++)
+        listed |= self->listed[i] == axis->setting;
+    if (state->suite && (!listed || changes == DV_CHANGED_ALL))
+        list_settings(self, state->suite, axis->setting);
     if (state->suite && (!same || (changes & DV_CHANGED_SUITE)))
         show(self);
 }
@@ -90,20 +118,9 @@ static void on_changed(DvAxisRow *self, DvChanges changes)
 void dv_axis_row_bind(DvAxisRow *self, DvSession *session, int axis)
 {
     const char *title = axis == 0 ? _("Try this setting") : _("Against this one");
-    g_autoptr(GtkStringList) names =
-        gtk_string_list_new(axis == 0 ? NULL : (const char *const[]){_("None"), NULL});
-    int count = axis;
-    for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++) {
-        if (!dv_setting_is_for_campaigns(setting) && setting->kind != DV_KIND_TEXT) {
-            self->listed[count++] = setting;
-            gtk_string_list_append(names, _(setting->label));
-        }
-    }
     self->session = g_object_ref(session);
     self->axis = axis;
-    self->syncing = true;
-    gtk_drop_down_set_model(self->setting, G_LIST_MODEL(names));
-    self->syncing = false;
+
     gtk_label_set_text(self->title, title);
     dv_widget_set_name_for_readers(GTK_WIDGET(self->setting), title);
     dv_entry_watch(self->low, G_CALLBACK(on_typed), self);

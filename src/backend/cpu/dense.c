@@ -5,6 +5,7 @@
 enum {
     VECTORS = 4,
     BLOCK = VECTORS * LANES,
+    STRIP = 4096,
 };
 G_STATIC_ASSERT(BLOCK <= DV_HOST_SLACK);
 
@@ -40,11 +41,36 @@ static void multiply(const float *restrict input, int rows, const float *restric
     }
 }
 
+/* The same sums in the same order, from a matrix as the node holds it. */
+static void multiply_unpacked(const float *restrict input, int rows, const float *restrict matrix,
+                              float *restrict output, int columns, int *restrict indices)
+{
+    const int count = list_nonzero(input, rows, indices);
+    for (int first = 0; first < columns; first += STRIP) {
+        const int length = MIN(STRIP, columns - first);
+        const int whole = length / LANES * LANES;
+        float sums[STRIP] = {0};
+        for (int n = 0; n < count; n++) {
+            const Vec value = splat(input[indices[n]]);
+            const float *row = matrix + (gsize)indices[n] * columns + first;
+            for (int i = 0; i < whole; i += LANES)
+                store(sums + i, accumulate(load(sums + i), value, load(row + i)));
+            if (whole < length) {
+                float last[LANES] = {0};
+                memcpy(last, row + whole, sizeof(float) * (length - whole));
+                store(sums + whole, accumulate(load(sums + whole), value, load(last)));
+            }
+        }
+        add_floats(output + first, sums, length);
+    }
+}
+
 static void prepare(const DvNode *node, DvPrepared *prepared)
 {
     const int size = dv_shape_size(node->input_shape);
     prepared->forward.values = pack(node->weights, size, node->units, 1, size);
-    prepared->backward.values = pack(node->weights, node->units, size, size, 1);
+    if (size < DV_HOST_LONG_INPUT)
+        prepared->backward.values = pack(node->weights, node->units, size, size, 1);
     prepared->n_indices = MAX(size, node->units);
 }
 
@@ -59,8 +85,9 @@ static void forward(const DvCall *call)
 static void backward(const DvCall *call)
 {
     const DvNode *node = call->node;
-    multiply(call->dy, node->units, call->prepared->backward.values, call->dx[0],
-             dv_shape_size(node->input_shape), call->indices);
+    const float *packed = call->prepared->backward.values;
+    (packed ? multiply : multiply_unpacked)(call->dy, node->units, packed ? packed : node->weights,
+                                            call->dx[0], dv_shape_size(node->input_shape), call->indices);
 }
 
 static void learn(const DvCall *call)

@@ -153,5 +153,6 @@ const DvHostBackend dv_plain_backend = {
             [DV_OP_CONCAT] = &dv_plain_concat,
             [DV_OP_GLOBAL_POOL] = &dv_plain_reduce,
             [DV_OP_REDUCE] = &dv_plain_reduce,
+            [DV_OP_DROPOUT] = &dv_plain_dropout,
         },
 };

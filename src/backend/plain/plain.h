@@ -6,7 +6,7 @@
 
 extern const DvHostOp dv_plain_conv, dv_plain_dense, dv_plain_max_pool, dv_plain_average_pool,
     dv_plain_constant, dv_plain_affine, dv_plain_prelu, dv_plain_curve, dv_plain_combine, dv_plain_gather,
-    dv_plain_concat, dv_plain_softmax, dv_plain_layer_norm, dv_plain_lrn, dv_plain_reduce;
+    dv_plain_concat, dv_plain_dropout, dv_plain_softmax, dv_plain_layer_norm, dv_plain_lrn, dv_plain_reduce;
 
 #define DV_PLAIN_OP(name)                                                                                    \
     const DvHostOp dv_plain_##name = {.forward = name##_forward, .backward = name##_backward}

@@ -1,5 +1,6 @@
 /* The operators that work on each value, or on each pair, by itself; and those that only move values. */
 #include "backend/plain/plain.h"
+#include "base/random.h"
 
 static void constant_forward(const DvCall *call)
 {
@@ -112,6 +113,27 @@ static void gather_backward(const DvCall *call)
                 call->dx[0][from + node->indices[i]] += call->dy[start + i];
 }
 
+/* to += from, at the values that are kept. Those are scaled up, so that the sum stays as it was on average.
+ */
+static void add_kept(const DvCall *call, const float *from, float *to)
+{
+    const float dropped = call->noise ? call->node->dropped : 0;
+    DvRandom random = dv_random_stream(call->noise, call->node->inputs[0]);
+    for (int i = 0; i < dv_call_size(call); i++)
+        to[i] += dv_random_between(&random, 0, 1) < dropped ? 0 : from[i] / (1 - dropped);
+}
+
+static void dropout_forward(const DvCall *call)
+{
+    memset(call->y, 0, sizeof(float) * dv_call_size(call));
+    add_kept(call, call->x[0], call->y);
+}
+
+static void dropout_backward(const DvCall *call)
+{
+    add_kept(call, call->dy, call->dx[0]);
+}
+
 static void concat_forward(const DvCall *call)
 {
     const int first = call->node->input_shape.channels;
@@ -139,3 +161,4 @@ DV_PLAIN_OP(curve);
 DV_PLAIN_OP(combine);
 DV_PLAIN_OP(gather);
 DV_PLAIN_OP(concat);
+DV_PLAIN_OP(dropout);

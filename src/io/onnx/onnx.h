@@ -7,5 +7,6 @@
  */
 bool dv_onnx_decode(DvModelFile *file, GBytes *bytes, const char *folder, GError **error);
 
-/* The graph as an NCHW model of opset 17 with a dynamic batch. It must not hold a suite's preprocessing. */
-GBytes *dv_onnx_encode(const DvGraph *graph, const char *name, const char *description);
+/* The graph as an NCHW model of opset 17 with a dynamic batch. Any preprocessing in it must keep the
+ * channels' order. With `halves`, the weights of its layers are stored as float16. */
+GBytes *dv_onnx_encode(const DvGraph *graph, const char *name, const char *description, bool halves);

@@ -171,8 +171,7 @@ static char *write_window(DvWriter *w, const DvNode *node, char *x)
             weights[i] =
                 node->weights[(i / taps / channels * taps + i % taps) * channels + i / taps % channels];
         dv_writer_set_int(w, out, "group", node->groups);
-        dv_writer_add_floats(w, out, ".weight", DV_DIMS(node->units, channels, down.size, across.size),
-                             weights);
+        dv_writer_add_weights(w, out, DV_DIMS(node->units, channels, down.size, across.size), weights);
         dv_writer_add_floats(w, out, ".bias", DV_DIMS(node->units), copy(node->bias, node->n_bias));
     }
     return from_map(w, out->name, node->shape);
@@ -182,8 +181,8 @@ static char *write_dense(DvWriter *w, const DvNode *node, char *x)
 {
     Pb__Node *out = dv_writer_add_node(w, "Gemm", "", to_row(w, x, node->input_shape));
     dv_writer_set_int(w, out, "transB", 1);
-    dv_writer_add_floats(w, out, ".weight", DV_DIMS(node->units, dv_shape_size(node->input_shape)),
-                         copy(node->weights, node->n_weights));
+    dv_writer_add_weights(w, out, DV_DIMS(node->units, dv_shape_size(node->input_shape)),
+                          copy(node->weights, node->n_weights));
     dv_writer_add_floats(w, out, ".bias", DV_DIMS(node->units), copy(node->bias, node->n_bias));
     return out->name;
 }
@@ -270,6 +269,10 @@ char *dv_writer_write_node(DvWriter *writer, const DvNode *node)
 {
     char *x = writer->outputs[node->inputs[0]];
     switch (node->op) {
+    case DV_OP_NORMALIZE:
+        g_assert(!node->reversed);
+        return with_channels(writer, "Div", with_channels(writer, "Sub", x, node->shape, node->bias),
+                             node->shape, node->weights);
     case DV_OP_RESHAPE:
         return from_row(writer, to_row(writer, x, node->input_shape), node->shape);
     case DV_OP_TO_PLANES:
@@ -299,6 +302,8 @@ char *dv_writer_write_node(DvWriter *writer, const DvNode *node)
     case DV_OP_LAYER_NORM:
     case DV_OP_LRN:
         return write_norm(writer, node, x);
+    case DV_OP_DROPOUT:
+        return dv_writer_add_node(writer, "Identity", "", x)->name;
     case DV_OP_CONSTANT:
         return write_constant(writer, node);
     case DV_OP_AFFINE:

@@ -1,4 +1,5 @@
 /* Builds the messages of an ONNX file. */
+#include "base/numbers.h"
 #include "config.h"
 #include "io/onnx/writer.h"
 
@@ -8,6 +9,7 @@ enum {
     ATTRIBUTE_INTS = 7,
     TYPE_FLOAT = 1,
     TYPE_INT64 = 7,
+    TYPE_FLOAT16 = 10,
     OPSET = 17,
     IR_VERSION = 8,
     MAX_ATTRIBUTES = 6,
@@ -89,7 +91,9 @@ static void add_constant(DvWriter *writer, Pb__Node *node, const char *suffix, D
                          guint8 *data)
 {
     int64_t sizes[DV_MAX_RANK + 1] = {0};
-    gsize bytes = type == TYPE_FLOAT ? sizeof(float) : sizeof(int64_t);
+    gsize bytes = type == TYPE_FLOAT     ? sizeof(float)
+                  : type == TYPE_FLOAT16 ? sizeof(guint16)
+                                         : sizeof(int64_t);
     for (int axis = 0; axis < dims.rank; axis++)
         bytes *= sizes[axis] = dims.sizes[axis];
     Pb__Tensor tensor = PB__TENSOR__INIT;
@@ -106,6 +110,28 @@ static void add_constant(DvWriter *writer, Pb__Node *node, const char *suffix, D
 void dv_writer_add_floats(DvWriter *writer, Pb__Node *node, const char *suffix, DvDims dims, float *taken)
 {
     add_constant(writer, node, suffix, dims, TYPE_FLOAT, (guint8 *)taken);
+}
+
+void dv_writer_add_weights(DvWriter *writer, Pb__Node *node, DvDims dims, float *taken)
+{
+    if (!writer->halves) {
+        dv_writer_add_floats(writer, node, ".weight", dims, taken);
+        return;
+    }
+    gsize count = 1;
+    for (int axis = 0; axis < dims.rank; axis++)
+        count *= dims.sizes[axis];
+    guint16 *halves = g_new(guint16, count);
+    for (gsize i = 0; i < count; i++)
+        halves[i] = dv_number_to_half(taken[i]);
+    g_free(taken);
+
+    /* The arithmetic stays in float32. The cast goes before the node that reads it. */
+    Pb__Node *cast = dv_writer_add_node(writer, "Cast", ".weight", NULL);
+    g_ptr_array_insert(writer->nodes, 0, g_ptr_array_steal_index(writer->nodes, writer->nodes->len - 1));
+    dv_writer_set_int(writer, cast, "to", TYPE_FLOAT);
+    add_constant(writer, cast, ".float16", dims, TYPE_FLOAT16, (guint8 *)halves);
+    node->input[node->n_input++] = cast->name;
 }
 
 void dv_writer_add_ints(DvWriter *writer, Pb__Node *node, int count, const int *values)
@@ -165,14 +191,14 @@ static GBytes *pack_model(Pb__Graph *graph, const char *description)
     return g_bytes_new_take(data, pb__model__pack(&model, data));
 }
 
-GBytes *dv_onnx_encode(const DvGraph *graph, const char *name, const char *description)
+GBytes *dv_onnx_encode(const DvGraph *graph, const char *name, const char *description, bool halves)
 {
     g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) nodes = g_ptr_array_new();
     g_autoptr(GPtrArray) initializers = g_ptr_array_new();
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     g_autofree char **outputs = g_new0(char *, graph->n_nodes);
-    DvWriter writer = {graph, memory, nodes, initializers, names, outputs, ""};
+    DvWriter writer = {graph, memory, nodes, initializers, names, outputs, "", halves};
 
     outputs[0] = unique_name(&writer, "input", "");
     for (int i = 1; i < graph->n_nodes; i++) {

@@ -11,6 +11,7 @@ typedef struct {
     GHashTable *names;
     char **outputs;   /* The ONNX name of each graph node's values */
     const char *name; /* Of the graph node in hand */
+    bool halves;      /* Weights are stored as float16 */
 } DvWriter;
 
 /* Its name, and its output's, is that of the graph node with `suffix`. `input` may be NULL. */
@@ -21,6 +22,7 @@ void dv_writer_set_ints(DvWriter *writer, Pb__Node *node, const char *name, gsiz
 void dv_writer_set_float(DvWriter *writer, Pb__Node *node, const char *name, float value);
 /* These add a constant as the node's next input. */
 void dv_writer_add_floats(DvWriter *writer, Pb__Node *node, const char *suffix, DvDims dims, float *taken);
+void dv_writer_add_weights(DvWriter *writer, Pb__Node *node, DvDims dims, float *taken);
 void dv_writer_add_ints(DvWriter *writer, Pb__Node *node, int count, const int *values);
 
 /* Returns the name of its values. */

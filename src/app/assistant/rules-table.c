@@ -1,0 +1,227 @@
+#include "app/assistant/rules-table.h"
+
+#include "app/model/drafter.h"
+#include "app/widgets.h"
+#include "base/error.h"
+#include "base/text.h"
+
+#include <math.h>
+
+/* A drop-down is slow to make, so a few rows show all the columns in turn. */
+enum {
+    PAGE = 7,
+    N_CHOICES = 3,
+    N_BOUNDS = 2,
+};
+
+static const struct {
+    const char *key, *title;
+    const char *const *names, *const *labels;
+} fields[N_CHOICES + N_BOUNDS] = {
+    {"use", N_("Use"), dv_use_names, (const char *const[]){N_("Feature"), N_("Label"), N_("Ignore"), NULL}},
+    {"type", N_("Type"), dv_feature_type_names,
+     (const char *const[]){N_("Real"), N_("Whole"), N_("0 or 1"), NULL}},
+    {"may", N_("May"), dv_may_names,
+     (const char *const[]){N_("Change"), N_("Increase"), N_("Decrease"), N_("Stay"), NULL}},
+    {"min", N_("Least"), NULL, NULL},
+    {"max", N_("Most"), NULL, NULL},
+};
+
+typedef struct {
+    DvRulesTable *table;
+    GtkLabel *name;
+    GtkWidget *controls[N_CHOICES + N_BOUNDS];
+    double bounds[N_BOUNDS]; /* As the entries last showed them */
+} Row;
+
+struct _DvRulesTable {
+    GtkBox parent;
+    GtkEditable *search;
+    GtkLabel *count, *range;
+    GtkWidget *earlier, *later;
+    GtkGrid *grid;
+
+    DvSession *session;
+    Row rows[PAGE];
+    int first;
+    bool showing;
+};
+
+G_DEFINE_FINAL_TYPE(DvRulesTable, dv_rules_table, GTK_TYPE_BOX)
+
+static DvDrafter *get_drafter(DvRulesTable *self)
+{
+    return dv_session_get_state(self->session)->drafter;
+}
+
+static void show_row(Row *row, const DvColumn *column)
+{
+    const bool is_other = !column || !g_str_equal(column->name, gtk_label_get_text(row->name));
+    gtk_widget_set_visible(GTK_WIDGET(row->name), column != NULL);
+    for (int i = 0; i < N_CHOICES + N_BOUNDS; i++) {
+        gtk_widget_set_visible(row->controls[i], column != NULL);
+        gtk_widget_set_sensitive(row->controls[i], i == 0 || (column && column->use == DV_USE_FEATURE));
+    }
+    if (!column)
+        return;
+    gtk_label_set_text(row->name, column->name);
+    gtk_widget_set_tooltip_text(GTK_WIDGET(row->name), column->name);
+    const guint choices[N_CHOICES] = {column->use, column->type, column->may};
+    for (int i = 0; i < N_CHOICES + N_BOUNDS; i++) {
+        g_autofree char *name = g_strdup_printf("%s: %s", column->name, _(fields[i].title));
+        dv_widget_set_name_for_readers(row->controls[i], name);
+        if (i < N_CHOICES)
+            gtk_drop_down_set_selected(GTK_DROP_DOWN(row->controls[i]), choices[i]);
+    }
+
+    /* An entry that is being typed in is left alone. */
+    for (int i = 0; i < N_BOUNDS; i++) {
+        const double bound = i == 0 ? column->low : column->high;
+        char text[G_ASCII_DTOSTR_BUF_SIZE];
+        if (is_other || bound != row->bounds[i])
+            dv_entry_print(GTK_ENTRY(row->controls[N_CHOICES + i]), "%s",
+                           isfinite(bound) ? dv_text_from_number(text, bound) : "");
+        row->bounds[i] = bound;
+    }
+}
+
+static void show(DvRulesTable *self)
+{
+    const DvTrial *trial = get_drafter(self)->trial;
+    g_autofree char *wanted = dv_text_fold(gtk_editable_get_text(self->search));
+    g_autoptr(GPtrArray) listed = g_ptr_array_new();
+    int used = 0;
+    for (guint i = 0; trial && trial->columns && i < trial->columns->len; i++) {
+        DvColumn *column = &g_array_index(trial->columns, DvColumn, i);
+        g_autofree char *name = dv_text_fold(column->name);
+        used += column->use == DV_USE_FEATURE;
+        if (strstr(name, wanted))
+            g_ptr_array_add(listed, column);
+    }
+    const int count = (int)listed->len;
+    self->first = CLAMP(self->first, 0, MAX(count - 1, 0) / PAGE * PAGE);
+    self->showing = true;
+    for (int i = 0; i < PAGE; i++)
+        show_row(&self->rows[i], self->first + i < count ? listed->pdata[self->first + i] : NULL);
+    self->showing = false;
+    dv_label_print(self->count, ngettext("%d feature", "%d features, in the file's order", used), used);
+    dv_label_print(self->range, _("%d–%d of %d"), MIN(self->first + 1, count), MIN(self->first + PAGE, count),
+                   count);
+    gtk_widget_set_sensitive(self->earlier, self->first > 0);
+    gtk_widget_set_sensitive(self->later, self->first + PAGE < count);
+}
+
+static void edit(const Row *row, int field, const char *value)
+{
+    g_autofree char *name = g_strdup(gtk_label_get_text(row->name));
+    if (!row->table->showing)
+        dv_drafter_set_rule(get_drafter(row->table), name, fields[field].key, value);
+}
+
+static void on_picked(GtkDropDown *control, GParamSpec *property, Row *row)
+{
+    for (int i = 0; i < N_CHOICES; i++)
+        if (row->controls[i] == GTK_WIDGET(control))
+            edit(row, i, fields[i].names[gtk_drop_down_get_selected(control)]);
+}
+
+static void take_bound(Row *row, int bound)
+{
+    GtkEntry *entry = GTK_ENTRY(row->controls[N_CHOICES + bound]);
+    g_autofree char *text = dv_entry_dup_number(entry);
+    dv_entry_print(entry, "%s", text);
+    row->bounds[bound] = NAN;
+    edit(row, N_CHOICES + bound, text);
+}
+
+static void on_least(Row *row)
+{
+    take_bound(row, 0);
+}
+
+static void on_most(Row *row)
+{
+    take_bound(row, 1);
+}
+
+static void on_searched(DvRulesTable *self)
+{
+    self->first = 0;
+    show(self);
+}
+
+static void on_turned(DvRulesTable *self, GtkWidget *button)
+{
+    self->first += button == self->later ? PAGE : -PAGE;
+    show(self);
+}
+
+static void on_changed(DvRulesTable *self, DvChanges changes)
+{
+    if ((changes & DV_CHANGED_DRAFT) && !get_drafter(self)->running)
+        show(self);
+}
+
+GtkWidget *dv_rules_table_new(DvSession *session)
+{
+    DvRulesTable *self = g_object_new(DV_TYPE_RULES_TABLE, NULL);
+    self->session = g_object_ref(session);
+    dv_session_watch(session, G_CALLBACK(on_changed), self);
+    return GTK_WIDGET(self);
+}
+
+static void dv_rules_table_finalize(GObject *object)
+{
+    g_clear_object(&DV_RULES_TABLE(object)->session);
+    G_OBJECT_CLASS(dv_rules_table_parent_class)->finalize(object);
+}
+
+static void dv_rules_table_class_init(DvRulesTableClass *class)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->finalize = dv_rules_table_finalize;
+    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("rules-table"));
+    gtk_widget_class_bind_template_child(widget_class, DvRulesTable, search);
+    gtk_widget_class_bind_template_child(widget_class, DvRulesTable, count);
+    gtk_widget_class_bind_template_child(widget_class, DvRulesTable, range);
+    gtk_widget_class_bind_template_child(widget_class, DvRulesTable, earlier);
+    gtk_widget_class_bind_template_child(widget_class, DvRulesTable, later);
+    gtk_widget_class_bind_template_child(widget_class, DvRulesTable, grid);
+    gtk_widget_class_bind_template_callback(widget_class, on_searched);
+    gtk_widget_class_bind_template_callback(widget_class, on_turned);
+}
+
+static void add_row(DvRulesTable *self, int index)
+{
+    Row *row = &self->rows[index];
+    row->table = self;
+    row->name = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0F, "hexpand", TRUE, "ellipsize",
+                             PANGO_ELLIPSIZE_MIDDLE, "max-width-chars", 1, NULL);
+    gtk_grid_attach(self->grid, GTK_WIDGET(row->name), 0, index + 1, 1, 1);
+    for (int i = 0; i < N_CHOICES + N_BOUNDS; i++) {
+        g_autofree char *name = g_strdup_printf("rule-%d-%s", index, fields[i].key);
+        if (i < N_CHOICES) {
+            row->controls[i] = gtk_drop_down_new(dv_list_translate(fields[i].labels), NULL);
+            g_signal_connect(row->controls[i], "notify::selected", G_CALLBACK(on_picked), row);
+        } else {
+            row->controls[i] = g_object_new(GTK_TYPE_ENTRY, "width-chars", 7, "max-width-chars", 7, "xalign",
+                                            1.0F, "placeholder-text", _("none"), NULL);
+            dv_entry_watch(GTK_ENTRY(row->controls[i]), G_CALLBACK(i == N_CHOICES ? on_least : on_most), row);
+        }
+        gtk_widget_set_name(row->controls[i], name);
+        gtk_grid_attach(self->grid, row->controls[i], i + 1, index + 1, 1, 1);
+    }
+}
+
+static void dv_rules_table_init(DvRulesTable *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+    for (int i = 0; i <= N_CHOICES + N_BOUNDS; i++)
+        gtk_grid_attach(self->grid,
+                        g_object_new(GTK_TYPE_LABEL, "label", i == 0 ? _("Column") : _(fields[i - 1].title),
+                                     "xalign", 0.0F, "css-classes",
+                                     (const char *const[]){"caption", "dim-label", NULL}, NULL),
+                        i, 0, 1, 1);
+    for (int i = 0; i < PAGE; i++)
+        add_row(self, i);
+}

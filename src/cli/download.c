@@ -1,0 +1,143 @@
+#include "cli/command.h"
+#include "cli/progress.h"
+#include "suite/offer.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+typedef struct {
+    DvProgress progress;
+    goffset total;
+} Meter;
+
+static void show_progress(goffset bytes, void *data)
+{
+    Meter *meter = data;
+    g_autofree char *text = dv_offer_describe_progress(bytes, meter->total);
+    dv_progress_update(&meter->progress, (double)bytes / (double)MAX(meter->total, bytes + 1), "%s", text);
+}
+
+/* Only a person at a terminal is asked. */
+static bool agrees(void)
+{
+    char answer[80] = "";
+    if (!isatty(STDIN_FILENO) || !isatty(STDERR_FILENO))
+        return true;
+    g_printerr("%s", _("Download it? [Y/n] "));
+    return fgets(answer, sizeof answer, stdin) && strchr("\nyY", *answer);
+}
+
+static bool fetch(const DvOffer *offer, bool asks, GCancellable *cancellable, GError **error)
+{
+    g_autofree char *terms = dv_offer_describe(offer);
+    const goffset missing = dv_offer_count_missing(offer);
+    g_printerr("%s\n%s\n", offer->title, terms);
+    if (asks && missing > 0 && !agrees()) {
+        g_set_error(error, DV_ERROR, DV_ERROR_FAILED, _("Nothing was downloaded."));
+        return false;
+    }
+    Meter meter = {dv_progress_start(), missing};
+    const bool ok =
+        dv_offer_fetch(offer, (DvFetchOptions){DV_FETCH_PATIENCE, show_progress, cancellable, &meter}, error);
+    dv_progress_clear(&meter.progress);
+    if (!ok && g_cancellable_is_cancelled(cancellable)) {
+        g_clear_error(error);
+        g_set_error(error, DV_ERROR, DV_ERROR_FAILED,
+                    _("The download was stopped. The same command resumes it."));
+    }
+    return ok;
+}
+
+DvSuite *dv_open_suite(const char *where, GCancellable *cancellable, GError **error)
+{
+    g_autoptr(DvOffer) needed = dv_offer_find_needed(where);
+    return !needed || fetch(needed, true, cancellable, error) ? dv_suite_load(where, error) : NULL;
+}
+
+static void add_offer(cJSON *list, const DvOffer *offer)
+{
+    cJSON *json = dv_json_append_object(list);
+    cJSON_AddStringToObject(json, "suite", offer->suite);
+    cJSON_AddStringToObject(json, "title", offer->title);
+    cJSON_AddStringToObject(json, "licence", offer->licence);
+    cJSON_AddStringToObject(json, "folder", offer->folder);
+    cJSON_AddNumberToObject(json, "missing_bytes", (double)dv_offer_count_missing(offer));
+    if (offer->seeds.path)
+        cJSON_AddStringToObject(json, "seeds", offer->seeds.path);
+    if (offer->seeds.labels)
+        cJSON_AddStringToObject(json, "labels", offer->seeds.labels);
+    cJSON *files = cJSON_AddArrayToObject(json, "files");
+    for (guint i = 0; i < offer->files->len; i++) {
+        const DvRemoteFile *file = &g_array_index(offer->files, DvRemoteFile, i);
+        cJSON *item = dv_json_append_object(files);
+        cJSON_AddStringToObject(item, "url", file->url);
+        cJSON_AddStringToObject(item, "path", file->path);
+        cJSON_AddNumberToObject(item, "bytes", (double)file->bytes);
+        cJSON_AddItemToObject(item, "sha256",
+                              file->sha256 ? cJSON_CreateString(file->sha256) : cJSON_CreateNull());
+    }
+}
+
+static void print_offer(const DvOffer *offer, bool with_files)
+{
+    g_autofree char *terms = dv_offer_describe(offer);
+    g_print("%s: %s\n%s\n", offer->suite, offer->title, terms);
+    for (guint i = 0; with_files && i < offer->files->len; i++)
+        g_print("  %s\n    %s\n", g_array_index(offer->files, DvRemoteFile, i).url,
+                g_array_index(offer->files, DvRemoteFile, i).path);
+    g_print("\n");
+}
+
+static void print_use(const DvOffer *offer)
+{
+    const char *const words[][2] = {
+        {"", offer->suite}, {" --seeds ", offer->seeds.path}, {" --labels ", offer->seeds.labels}};
+    g_print("%s", _("Ready. Try: diverge-cli run "));
+    for (gsize i = 0; i < G_N_ELEMENTS(words); i++) {
+        g_autofree char *quoted = words[i][1] ? g_shell_quote(words[i][1]) : NULL;
+        if (quoted)
+            g_print("%s%s", words[i][0], quoted);
+    }
+    g_print(" --out findings\n");
+}
+
+static bool run(DvInvocation *call, GError **error)
+{
+    gboolean lists = FALSE;
+    gboolean yes = FALSE;
+    const GOptionEntry options[] = {
+        {"list", 0, 0, G_OPTION_ARG_NONE, &lists, N_("Only list the addresses, and where each file belongs."),
+         NULL},
+        {"yes", 0, 0, G_OPTION_ARG_NONE, &yes, N_("Do not ask first, even on a terminal."), NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    if (!dv_invocation_parse(call, options, error))
+        return false;
+    g_auto(GStrv) bundled = dv_suite_list_bundled();
+    g_autoptr(cJSON) json = cJSON_CreateObject();
+    cJSON *list = cJSON_AddArrayToObject(json, "downloads");
+    const bool fetches = call->arguments && !lists;
+    for (char **name = call->arguments ? call->arguments : bundled; *name; name++) {
+        if (!call->arguments && !dv_offer_exists(*name))
+            continue;
+        g_autoptr(DvOffer) offer = dv_offer_load(*name, error);
+        if (!offer || (fetches && !fetch(offer, !yes, NULL, error)))
+            return false;
+        add_offer(list, offer);
+        if (!call->json && fetches)
+            print_use(offer);
+        else if (!call->json)
+            print_offer(offer, lists);
+    }
+    if (call->json)
+        dv_print_json(json);
+    return true;
+}
+
+const DvCommand dv_download_command = {
+    .name = "download",
+    .arguments = N_("[SUITE…]"),
+    .summary = N_("Fetch a suite's real data or pretrained weights, or list what there is."),
+    .most_arguments = G_MAXINT,
+    .run = run,
+};

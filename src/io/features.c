@@ -1,0 +1,118 @@
+#include "io/features.h"
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/text.h"
+
+#include <math.h>
+
+const char *const dv_feature_type_names[] = {"real", "integer", "binary", NULL};
+const char *const dv_may_names[] = {"change", "increase", "decrease", "stay", NULL};
+
+DvFeatures *dv_features_new(bool listed)
+{
+    DvFeatures *features = g_atomic_rc_box_new(DvFeatures);
+    *features = (DvFeatures){listed, .names = g_string_chunk_new(1 << 14),
+                             .places = g_hash_table_new(g_str_hash, g_str_equal)};
+    return features;
+}
+
+DvFeatures *dv_features_ref(DvFeatures *features)
+{
+    return g_atomic_rc_box_acquire(features);
+}
+
+static void features_clear(gpointer data)
+{
+    const DvFeatures *features = data;
+    g_hash_table_unref(features->places);
+    g_string_chunk_free(features->names);
+    g_free(features->all);
+    g_free(features->label);
+}
+
+void dv_features_unref(DvFeatures *features)
+{
+    g_atomic_rc_box_release_full(features, features_clear);
+}
+
+/* A column's name as it is matched. An apostrophe may guard it from being taken for a formula. */
+static char *make_key(const char *name)
+{
+    return g_strstrip(dv_text_fold(name + (name[0] == '\'' && name[1] && strchr("=+-@", name[1]))));
+}
+
+int dv_features_find(const DvFeatures *features, const char *name)
+{
+    g_autofree char *key = features->listed ? NULL : make_key(name);
+    return GPOINTER_TO_INT(g_hash_table_lookup(features->places, key ? key : name)) - 1;
+}
+
+bool dv_features_add(DvFeatures *features, DvFeature feature, GError **error)
+{
+    const int most = features->listed ? DV_MAX_VOCABULARY : DV_MAX_COLUMNS;
+    if (features->count == most)
+        return dv_refuse(error, _("There are more than %d features. Use fewer."), most);
+    if (!*feature.name || !g_utf8_validate(feature.name, -1, NULL))
+        return dv_refuse(error, _("Each feature needs a name, in UTF-8."));
+    if (dv_features_find(features, feature.name) >= 0)
+        return dv_refuse(error, _("Two features are called “%s”. Rename or remove one."), feature.name);
+    if (feature.low > feature.high)
+        return dv_refuse(error, _("The least value of “%s” is above its greatest. Swap them."), feature.name);
+
+    if (features->count == features->capacity) {
+        features->capacity = MAX(64, 2 * features->capacity);
+        features->all = g_renew(DvFeature, features->all, features->capacity);
+    }
+    g_autofree char *key = features->listed ? NULL : make_key(feature.name);
+    char *name = g_string_chunk_insert(features->names, feature.name);
+    feature.name = name;
+    features->all[features->count++] = feature;
+    g_hash_table_insert(features->places, key ? g_string_chunk_insert(features->names, key) : name,
+                        GINT_TO_POINTER(features->count));
+    return true;
+}
+
+bool dv_features_add_word(DvFeatures *features, const char *name, DvMay may, GError **error)
+{
+    return dv_features_add(features, (DvFeature){name, DV_FEATURE_BINARY, may, 0, 1, 1}, error);
+}
+
+bool dv_features_match(const DvFeatures *a, const DvFeatures *b)
+{
+    bool same = a->listed == b->listed && a->count == b->count;
+    for (int i = 0; same && i < a->count; i++)
+        same = g_str_equal(a->all[i].name, b->all[i].name);
+    return same;
+}
+
+GBytes *dv_features_encode_vocabulary(const DvFeatures *features)
+{
+    GString *text = g_string_new(NULL);
+    for (int i = 0; i < features->count; i++)
+        g_string_append_c(g_string_append(text, features->all[i].name), '\n');
+    return g_string_free_to_bytes(text);
+}
+
+double dv_feature_get_floor(const DvFeature *feature, double seed)
+{
+    if (feature->may == DV_MAY_INCREASE || feature->may == DV_MAY_STAY)
+        return seed;
+    const double low = MAX(feature->low, feature->type == DV_FEATURE_BINARY ? 0 : -G_MAXFLOAT);
+    return MIN(feature->type == DV_FEATURE_REAL ? low : ceil(low), seed);
+}
+
+double dv_feature_get_ceiling(const DvFeature *feature, double seed)
+{
+    if (feature->may == DV_MAY_DECREASE || feature->may == DV_MAY_STAY)
+        return seed;
+    const double high = MIN(feature->high, feature->type == DV_FEATURE_BINARY ? 1 : G_MAXFLOAT);
+    return MAX(feature->type == DV_FEATURE_REAL ? high : floor(high), seed);
+}
+
+bool dv_feature_can_hold(const DvFeature *feature, double value)
+{
+    if (feature->type == DV_FEATURE_BINARY)
+        return value == 0 || value == 1;
+    return fabs(value) <= G_MAXFLOAT && (feature->type == DV_FEATURE_REAL || value == floor(value));
+}

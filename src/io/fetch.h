@@ -1,0 +1,34 @@
+/* Fetches files over HTTP. A file gets its name only once it is whole and its SHA-256 is right. Until then it
+ * lies beside it as NAME.part, from which a later try resumes. Proxies come from the environment. */
+#pragma once
+
+#include <gio/gio.h>
+#include <stdbool.h>
+
+typedef struct {
+    char *url, *path;
+    char *sha256;  /* NULL to go by the one that the model hub announces */
+    goffset bytes; /* Without a checksum it is only an estimate */
+} DvRemoteFile;
+
+/* `bytes` of the file in hand have arrived. */
+typedef void (*DvFetchFunc)(goffset bytes, void *data);
+
+typedef struct {
+    double patience;  /* Seconds before the first retry. Each wait after it is twice as long */
+    DvFetchFunc func; /* This and the next may be NULL */
+    GCancellable *cancellable;
+    void *data;
+} DvFetchOptions;
+
+#define DV_FETCH_PATIENCE 0.5
+
+typedef struct DvFetcher DvFetcher;
+
+DvFetcher *dv_fetcher_new(DvFetchOptions options);
+void dv_fetcher_free(DvFetcher *fetcher);
+
+/* A good file that is there already is left alone. */
+bool dv_fetcher_get(DvFetcher *fetcher, const DvRemoteFile *file, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvFetcher, dv_fetcher_free)

@@ -1,0 +1,227 @@
+#include "io/sheet.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+/* Titles and remarks above the heading take fewer rows than this. */
+#define MOST_TITLE_ROWS 50
+
+#define DELIMITERS ",;\t| "
+
+/* ---- Numbers ---- */
+
+/* Whether the text from a mark on could be a group of thousands, as in 1,234. */
+static bool could_group(const char *cell, const char *mark)
+{
+    const char *digits = cell + strspn(cell, "+-");
+    const gsize lead = strspn(digits, G_CSET_DIGITS);
+    return lead >= 1 && lead <= 3 && *digits != '0' && strspn(mark + 1, G_CSET_DIGITS) == 3 &&
+           (!mark[4] || strchr(".,' ", mark[4]));
+}
+
+static bool to_number(const char *cell, char decimal, double *number)
+{
+    static const char *const words[] = {"false", "true", "no", "yes"};
+    for (gsize i = 0; g_ascii_isalpha(*cell) && i < G_N_ELEMENTS(words); i++) {
+        *number = (double)(i % 2);
+        if (g_ascii_strcasecmp(cell, words[i]) == 0)
+            return true;
+    }
+    char plain[400];
+    const bool minus = g_str_has_prefix(cell, "−");
+    gsize length = 0;
+    cell += minus ? strlen("−") : 0;
+    if (strlen(cell) >= sizeof plain || cell[strspn(cell, G_CSET_DIGITS "+-eE.,' ")])
+        return false;
+    for (const char *c = cell; *c; c++) {
+        if (*c == decimal || !strchr(".,' ", *c))
+            plain[length++] = *c == decimal ? '.' : *c;
+        else if (!could_group(cell, c) || memchr(plain, '.', length))
+            return false;
+    }
+    plain[length] = '\0';
+    if (!dv_text_to_number(plain, number))
+        return false;
+    *number = minus ? -*number : *number;
+    return true;
+}
+
+bool dv_sheet_to_number(const DvSheet *sheet, const char *cell, double *number)
+{
+    return to_number(cell, sheet->decimal, number);
+}
+
+/* 1,234 could be either, so the cells that can be read only one way decide for the file. Where there is none,
+ * a comma is decimal only between semicolons. */
+static char find_decimal_mark(const DvSheet *sheet, const DvFeatures *features)
+{
+    g_autofree bool *counts = g_new(bool, sheet->width);
+    for (int i = 0; i < sheet->width; i++)
+        counts[i] = !features || dv_features_find(features, sheet->heading.fields[i]) >= 0;
+    gint64 for_comma = 0;
+    bool any_comma = false;
+    for (g_auto(DvRow) row = {0}; dv_table_next(sheet->table, &row);) {
+        for (int i = 0; i < sheet->width && row.fields[i]; i++) {
+            double number = 0;
+            if (!counts[i] || !strpbrk(row.fields[i], ".,"))
+                continue;
+            const bool with_comma = to_number(row.fields[i], ',', &number);
+            for_comma += with_comma - to_number(row.fields[i], '.', &number);
+            any_comma |= with_comma && strchr(row.fields[i], ',');
+        }
+    }
+    return for_comma > 0 || (for_comma == 0 && any_comma && sheet->table->delimiter == ';') ? ',' : '.';
+}
+
+/* ---- The heading ---- */
+
+static int count_numbers(const DvRow *row)
+{
+    int count = 0;
+    for (char **cell = row->fields; *cell; cell++)
+        count += to_number(*cell, '.', &(double){0}) || to_number(*cell, ',', &(double){0});
+    return count;
+}
+
+/* NumPy writes its heading as a remark. */
+static bool is_remarked(const DvRow *row)
+{
+    return row->is_remark && g_str_has_prefix(row->fields[0], "# ");
+}
+
+static int rate_heading(const DvRow *row, const DvRow *next, const DvFeatures *features)
+{
+    int rating = 0;
+    for (int i = 0; features && row->fields[i]; i++)
+        rating += dv_features_find(features, row->fields[i] + (i == 0 && is_remarked(row) ? 2 : 0)) >= 0;
+    if (features || !next->fields || g_strv_length(row->fields) != g_strv_length(next->fields))
+        return rating;
+    for (int i = 0; row->fields[i]; i++)
+        rating += *row->fields[i] != '\0';
+    return count_numbers(row) < count_numbers(next) ? MIN(rating - count_numbers(row), count_numbers(next))
+                                                    : 0;
+}
+
+/* Sets the table's delimiter, and returns the heading's line or 0. */
+static int find_heading(DvTable *table, const DvFeatures *features)
+{
+    int best = 0;
+    int line = 0;
+    char delimiter = ',';
+    for (const char *d = DELIMITERS; *d; d++) {
+        g_auto(DvRow) row = {0};
+        g_auto(DvRow) next = {0};
+        dv_table_rewind(table, *d);
+        dv_table_next(table, &next);
+        for (int i = 0; i < MOST_TITLE_ROWS && next.fields; i++) {
+            dv_row_clear(&row);
+            row = next;
+            next.fields = NULL;
+            dv_table_next(table, &next);
+            const int rating = rate_heading(&row, &next, features);
+            line = rating > best ? row.line : line;
+            delimiter = rating > best ? *d : delimiter;
+            best = MAX(best, rating);
+        }
+    }
+    dv_table_rewind(table, delimiter);
+    return line;
+}
+
+static void go_to_heading(DvSheet *sheet, int line, const DvFeatures *features)
+{
+    dv_table_rewind(sheet->table, sheet->table->delimiter);
+    while (dv_table_next(sheet->table, &sheet->heading) && sheet->heading.line < line)
+        continue;
+    sheet->width = (int)g_strv_length(sheet->heading.fields);
+
+    char *first = sheet->heading.fields[0];
+    if (is_remarked(&sheet->heading) && !(features && dv_features_find(features, first) >= 0))
+        memmove(first, first + 2, strlen(first + 1));
+}
+
+DvSheet *dv_sheet_open(const char *path, const DvFeatures *features, GError **error)
+{
+    g_autoptr(DvSheet) sheet = g_new0(DvSheet, 1);
+    sheet->path = g_strdup(path);
+    sheet->table = dv_table_open(path, error);
+    if (!sheet->table)
+        return NULL;
+    const int line = find_heading(sheet->table, features);
+    if (line == 0 && features)
+        dv_set_input_error(error,
+                           _("%s: No line names the suite's features, such as “%s”. Use a CSV file with "
+                             "their names above the rows."),
+                           path, features->all[0].name);
+    else if (line == 0)
+        dv_set_input_error(
+            error, _("%s: No line of names stands over a line of numbers. Use a CSV file with a heading."),
+            path);
+    if (line == 0)
+        return NULL;
+    go_to_heading(sheet, line, features);
+    sheet->decimal = find_decimal_mark(sheet, features);
+    go_to_heading(sheet, line, features);
+    return g_steal_pointer(&sheet);
+}
+
+void dv_sheet_free(DvSheet *sheet)
+{
+    g_clear_pointer(&sheet->table, dv_table_free);
+    dv_row_clear(&sheet->heading);
+    g_free(sheet->path);
+    g_free(sheet);
+}
+
+/* ---- Rows ---- */
+
+static int count_filled(char *const *cells)
+{
+    int count = 0;
+    for (int i = 0; cells[i]; i++)
+        count = *cells[i] ? i + 1 : count;
+    return count;
+}
+
+/* Files that were joined repeat their heading. */
+static bool holds_data(const DvSheet *sheet, const DvRow *row)
+{
+    return !g_strv_equal((const char *const *)row->fields, (const char *const *)sheet->heading.fields) &&
+           !(row->is_remark && (int)g_strv_length(row->fields) < sheet->width);
+}
+
+bool dv_sheet_next(DvSheet *sheet, DvRow *row, GError **error)
+{
+    while (dv_table_next(sheet->table, row)) {
+        const int length = (int)g_strv_length(row->fields);
+        if (row->is_unclosed)
+            dv_set_input_error(error, _("A quotation mark is never closed. Close or remove it."));
+        else if (!holds_data(sheet, row))
+            continue;
+        else if (count_filled(row->fields) > sheet->width)
+            dv_set_input_error(
+                error, _("The row has %d cells, and the heading %d. Quote a cell that holds the separator."),
+                count_filled(row->fields), sheet->width);
+        else {
+            row->fields = g_renew(char *, row->fields, MAX(length, sheet->width) + 1);
+            for (int i = length; i <= sheet->width; i++)
+                row->fields[i] = i < sheet->width ? g_strdup("") : NULL;
+            return true;
+        }
+        return dv_table_name_line(error, sheet->path, row->line);
+    }
+    return false;
+}
+
+int dv_sheet_find_labels(const DvSheet *sheet, const char *name, const DvFeatures *features)
+{
+    static const char *const usual[] = {"label", "class", "target", "y", NULL};
+    const char *const own[] = {name, NULL};
+    for (const char *const *wanted = name ? own : usual; *wanted && **wanted; wanted++) {
+        g_autofree char *key = dv_text_fold(*wanted);
+        const int column = dv_row_find(&sheet->heading, (const char *const[]){key, NULL});
+        if (column >= 0 && (!features || dv_features_find(features, key) < 0))
+            return column;
+    }
+    return -1;
+}

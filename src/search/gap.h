@@ -1,0 +1,44 @@
+/* When the models' values count as a disagreement, in regression. */
+#pragma once
+
+#include "search/settings.h"
+#include "suite/runner.h"
+
+/* What the values of one input are held against. */
+typedef struct {
+    int n_models;
+    double gap;
+    bool opposite_signs;
+    DvOracle oracle;
+    double references[DV_MAX_MODELS]; /* Unless it is a disagreement: the true value, or each model's first */
+} DvGap;
+
+/* `first` are the answers for the seed, and `truth` may be NAN unless the oracle is the label. */
+DvGap dv_gap_begin(int n_models, DvOracle oracle, const DvAnswer *first, double truth);
+void dv_gap_take_settings(DvGap *gap, const DvSettings *settings);
+
+/* A model's value minus what it is held against: its reference, or the value of the model farthest from it.
+ */
+double dv_gap_get_offset(const DvGap *gap, const DvAnswer *answers, int model);
+int dv_gap_find_farthest(const DvGap *gap, const DvAnswer *answers, int model);
+
+/* The largest offset, without its sign. */
+double dv_gap_measure(const DvGap *gap, const DvAnswer *answers);
+
+/* Whether a model is off by more than the gap. `margin` is the least to spare, and grows with large values.
+ */
+bool dv_gap_is_exceeded(const DvGap *gap, const DvAnswer *answers, int model, double margin);
+
+/* Whether the answers make a finding under `stop`. */
+bool dv_gap_is_split(const DvGap *gap, const DvAnswer *answers, DvStop stop, int target, double margin);
+
+/* The model farthest from the median, or from its reference. Among equals, `target`. */
+int dv_gap_find_dissenter(const DvGap *gap, const DvAnswer *answers, int target);
+
+/* How far a model is from making a finding, on the scale of a classifier's margins: about DV_GAP_LEAD while
+ * it is not off at all, and negative once it is. */
+#define DV_GAP_LEAD 4
+float dv_gap_get_lead(const DvGap *gap, const DvAnswer *answers, int model, double margin);
+
+/* The median of the values, without that of `except` (DV_UNSET for none) if there are others. */
+double dv_values_get_median(const double *values, int count, int except);

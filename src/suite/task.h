@@ -1,0 +1,33 @@
+/* What a suite's models answer with: a class, or a value. */
+#pragma once
+
+#include "base/json.h"
+
+/* Values have two sides in place of classes. A model is on the higher one if it lies nearer to the highest
+ * of the models' values than to the lowest. */
+typedef enum {
+    DV_SIDE_LOWER,
+    DV_SIDE_HIGHER,
+    DV_N_SIDES,
+} DvSide;
+
+typedef struct {
+    bool regress;  /* The rest is for regression */
+    int index;     /* Of the value that counts, in an output of several */
+    bool steering; /* It is an angle in radians, positive to the left */
+    char name[80], unit[24];
+} DvTask;
+
+/* From the keys "task" and "output". */
+bool dv_task_read(const cJSON *json, DvTask *task, GError **error);
+void dv_task_add_to_json(const DvTask *task, cJSON *json);
+
+/* The sides' names. Free the result. */
+GStrv dv_task_name_sides(const DvTask *task);
+
+/* "Steering angle", or "Value". */
+const char *dv_task_get_name(const DvTask *task);
+
+/* "−0.125 rad", and the same without the unit. Free the results. */
+char *dv_task_format(const DvTask *task, double value);
+char *dv_task_format_bare(const DvTask *task, double value);

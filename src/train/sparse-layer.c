@@ -1,0 +1,141 @@
+#include "train/sparse-layer.h"
+
+#include "base/limits.h"
+#include "base/numbers.h"
+
+#include <math.h>
+
+/* Weights start as He's rule has them for this many inputs, which is about what a list switches on. */
+#define USUAL_LENGTH 400
+
+/* Rows are turned into columns this many at a time, so that both stay in the cache. */
+#define TILE 256
+
+struct DvSparseLayer {
+    DvGraph *graph, *rest;
+    gsize count, units;
+    float *rows, *mean, *square; /* [count + 1][units]. The last row is the bias */
+    int *places;                 /* Of each row in `touched`, from 1 */
+    GArray *touched, *gradients;
+};
+
+static DvGraph *copy_rest(const DvGraph *graph, GError **error)
+{
+    g_autoptr(DvGraph) rest = dv_graph_new(graph->nodes[1].shape, error);
+    for (int i = 2; rest && i < graph->n_nodes; i++) {
+        DvNode spec = graph->nodes[i];
+        for (int k = 0; k < dv_op_count_inputs(spec.op); k++)
+            spec.inputs[k]--;
+        if (dv_graph_add(rest, spec.name, &spec, error) < 0)
+            return NULL;
+    }
+    return g_steal_pointer(&rest);
+}
+
+DvSparseLayer *dv_sparse_layer_new(DvGraph *graph, DvRandom *random, GError **error)
+{
+    const DvNode *node = &graph->nodes[1];
+    const gsize size = (gsize)node->n_weights + node->n_bias;
+    DvGraph *rest =
+        dv_check_memory(3.0 * sizeof(float) * (double)size, error) ? copy_rest(graph, error) : NULL;
+    if (!rest)
+        return NULL;
+    DvSparseLayer *layer = g_new(DvSparseLayer, 1);
+    const gsize count = dv_shape_size(node->input_shape);
+    *layer = (DvSparseLayer){graph,
+                             rest,
+                             count,
+                             node->units,
+                             g_new0(float, size),
+                             g_new0(float, size),
+                             g_new0(float, size),
+                             g_new0(int, count + 1),
+                             g_array_new(false, false, sizeof(int)),
+                             g_array_new(false, true, sizeof(float))};
+    dv_adam_draw_weights(layer->rows, node->n_weights, sqrtf(6.0F / USUAL_LENGTH), node->start_deviation,
+                         random);
+    return layer;
+}
+
+void dv_sparse_layer_free(DvSparseLayer *layer)
+{
+    dv_graph_free(layer->rest);
+    g_free(layer->rows);
+    g_free(layer->mean);
+    g_free(layer->square);
+    g_free(layer->places);
+    g_array_unref(layer->touched);
+    g_array_unref(layer->gradients);
+    g_free(layer);
+}
+
+DvGraph *dv_sparse_layer_get_rest(const DvSparseLayer *layer)
+{
+    return layer->rest;
+}
+
+/* The bias follows an example's own rows. */
+static int get_row(const DvSparseLayer *layer, const DvVector *vector, int entry)
+{
+    return entry < vector->count ? vector->entries[entry].index : (int)layer->count;
+}
+
+static void add(float *restrict to, const float *restrict from, gsize count)
+{
+    for (gsize i = 0; i < count; i++)
+        to[i] += from[i];
+}
+
+void dv_sparse_layer_apply(const DvSparseLayer *layer, const DvVector *vector, float *sums)
+{
+    memset(sums, 0, sizeof(float) * layer->units);
+    for (int i = 0; i <= vector->count; i++)
+        add(sums, layer->rows + layer->units * get_row(layer, vector, i), layer->units);
+}
+
+void dv_sparse_layer_learn(DvSparseLayer *layer, const DvVector *vector, const float *gradient)
+{
+    for (int i = 0; i <= vector->count; i++) {
+        const int row = get_row(layer, vector, i);
+        if (layer->places[row] == 0) {
+            layer->places[row] = (int)g_array_append_val(layer->touched, row)->len;
+            g_array_set_size(layer->gradients, layer->touched->len * layer->units);
+        }
+        add(&g_array_index(layer->gradients, float, layer->units *(layer->places[row] - 1)), gradient,
+            layer->units);
+    }
+}
+
+void dv_sparse_layer_update(DvSparseLayer *layer, DvAdamStep step)
+{
+    for (guint i = 0; i < layer->touched->len; i++) {
+        const int row = g_array_index(layer->touched, int, i);
+        const gsize at = layer->units * row;
+        dv_adam_move(layer->rows + at, &g_array_index(layer->gradients, float, layer->units *i),
+                     layer->mean + at, layer->square + at, (int)layer->units, step);
+        layer->places[row] = 0;
+    }
+    g_array_set_size(layer->touched, 0);
+    g_array_set_size(layer->gradients, 0);
+}
+
+void dv_sparse_layer_finish(DvSparseLayer *layer, bool halves)
+{
+    const DvNode *nodes = layer->graph->nodes;
+    g_clear_pointer(&layer->mean, g_free);
+    g_clear_pointer(&layer->square, g_free);
+    for (gsize i = 0; halves && i < layer->count * layer->units; i++)
+        layer->rows[i] = dv_number_round_to_half(layer->rows[i]);
+    for (gsize first = 0; first < layer->count; first += TILE)
+        for (gsize unit = 0; unit < layer->units; unit++)
+            for (gsize row = first; row < MIN(first + TILE, layer->count); row++)
+                nodes[1].weights[unit * layer->count + row] = layer->rows[row * layer->units + unit];
+    memcpy(nodes[1].bias, layer->rows + layer->count * layer->units, sizeof(float) * layer->units);
+    for (int i = 1; i < layer->rest->n_nodes; i++) {
+        const DvNode *trained = &layer->rest->nodes[i];
+        if (dv_op_is_trainable(trained->op)) {
+            memcpy(nodes[i + 1].weights, trained->weights, sizeof(float) * trained->n_weights);
+            memcpy(nodes[i + 1].bias, trained->bias, sizeof(float) * trained->n_bias);
+        }
+    }
+}

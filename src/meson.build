@@ -81,6 +81,7 @@ engine_library = static_library(
     'backend/plain/values.c',
     'io/architecture.c',
     'io/array.c',
+    'io/cell.c',
     'io/csv.c',
     'io/downloads.c',
     'io/exif.c',

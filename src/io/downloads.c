@@ -12,7 +12,7 @@ char *dv_downloads_dup_folder(void)
 char *dv_downloads_find_stand_in(const char *name)
 {
     g_autofree char *folder = dv_downloads_dup_folder();
-    g_autofree char *path = g_strconcat(folder, "/", name, ".gz", NULL);
+    g_autofree char *path = g_strconcat(folder, "/", name, g_str_has_suffix(name, ".csv") ? ".gz" : "", NULL);
     for (const char *const *system = g_get_system_data_dirs(); !g_file_test(path, G_FILE_TEST_EXISTS);
          system++) {
         if (!*system)

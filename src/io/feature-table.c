@@ -71,7 +71,7 @@ static char *dup_label(const DvSheet *sheet, const char *cell)
 {
     char text[G_ASCII_DTOSTR_BUF_SIZE];
     double number = 0;
-    return g_strdup(strpbrk(cell, ".,") && dv_sheet_to_number(sheet, cell, &number)
+    return g_strdup(strpbrk(cell, ".,' \xe2") && dv_sheet_to_number(sheet, cell, &number)
                         ? g_ascii_formatd(text, sizeof text, "%.15g", number)
                         : cell);
 }

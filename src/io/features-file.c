@@ -2,9 +2,9 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "io/cell.h"
 #include "io/feature-list.h"
 #include "io/features.h"
-#include "io/table.h"
 
 #include <math.h>
 
@@ -40,27 +40,29 @@ static bool add_feature(DvFeatures *features, const cJSON *json, GError **error)
 }
 
 /* A row of rules as the object that it stands for. */
-static cJSON *convert_row(const DvRow *heading, const DvRow *row)
+static cJSON *convert_row(const DvRow *heading, const DvRow *row, char decimal)
 {
     cJSON *json = cJSON_CreateObject();
     for (int i = 0; row->fields[i]; i++) {
         g_autofree char *key =
             i < (int)g_strv_length(heading->fields) ? dv_text_fold(heading->fields[i]) : g_strdup("");
-        g_autofree char *word = g_strdelimit(dv_text_fold(row->fields[i]), ",", '.');
+        g_autofree char *word = dv_text_fold(row->fields[i]);
         double number = 0;
         if (g_str_equal(key, "feature") || g_str_equal(key, "name"))
             cJSON_AddStringToObject(json, "name", row->fields[i]);
         else if (*word)
             cJSON_AddItemToObject(json, key,
-                                  dv_text_to_number(word, &number) ? cJSON_CreateNumber(number)
-                                                                   : cJSON_CreateString(word));
+                                  !g_ascii_isalpha(*word) &&
+                                          dv_cell_to_number(row->fields[i], decimal, &number)
+                                      ? cJSON_CreateNumber(number)
+                                      : cJSON_CreateString(word));
     }
     return json;
 }
 
 static bool is_heading(const DvRow *row)
 {
-    g_autoptr(cJSON) json = convert_row(row, row);
+    g_autoptr(cJSON) json = convert_row(row, row, '.');
     return cJSON_GetObjectItemCaseSensitive(json, "name") != NULL;
 }
 
@@ -68,9 +70,10 @@ static bool add_rules_file(DvFeatures *features, const char *path, GError **erro
 {
     g_autoptr(GArray) rows = dv_table_load(path, error);
     const DvRow *heading = NULL;
+    const char decimal = rows ? dv_rows_find_decimal_mark(rows, 0, G_MAXINT) : (char)'.';
     for (guint i = 0; rows && i < rows->len; i++) {
         const DvRow *row = &g_array_index(rows, DvRow, i);
-        g_autoptr(cJSON) json = heading ? convert_row(heading, row) : NULL;
+        g_autoptr(cJSON) json = heading ? convert_row(heading, row, decimal) : NULL;
         if (json && !add_feature(features, json, error))
             return dv_table_name_line(error, path, row->line);
         heading = !heading && is_heading(row) ? row : heading;

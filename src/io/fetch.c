@@ -45,7 +45,7 @@ typedef struct {
 
 static void note_digest(Transfer *transfer, const char *value)
 {
-    const char *digits = value + strspn(value, " W/\"");
+    const char *digits = value + strspn(value, " w/\"");
     if (strspn(digits, G_CSET_DIGITS "abcdef") == DIGEST_LENGTH)
         g_strlcpy(transfer->announced, digits, sizeof transfer->announced);
 }
@@ -275,9 +275,16 @@ static bool open_partial(Transfer *transfer, GError **error)
     return true;
 }
 
+bool dv_remote_file_is_there(const DvRemoteFile *file)
+{
+    GStatBuf status;
+    const goffset leeway = file->sha256 ? 0 : file->bytes / 10;
+    return g_stat(file->path, &status) == 0 && ABS(status.st_size - file->bytes) <= leeway;
+}
+
 bool dv_fetcher_get(DvFetcher *fetcher, const DvRemoteFile *file, GError **error)
 {
-    if (file->sha256 ? has_digest(file->path, file->sha256) : g_file_test(file->path, G_FILE_TEST_IS_REGULAR))
+    if (dv_remote_file_is_there(file) && (!file->sha256 || has_digest(file->path, file->sha256)))
         return true;
     g_autofree char *partial = g_strconcat(file->path, ".part", NULL);
     Transfer transfer = {fetcher, file, partial, .fd = -1};

@@ -11,6 +11,9 @@ typedef struct {
     goffset bytes; /* Without a checksum it is only an estimate */
 } DvRemoteFile;
 
+/* Going by its size alone, which must be within a tenth where it is not known exactly. */
+bool dv_remote_file_is_there(const DvRemoteFile *file);
+
 /* `bytes` of the file in hand have arrived. */
 typedef void (*DvFetchFunc)(goffset bytes, void *data);
 

@@ -2,75 +2,32 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "io/cell.h"
 
 /* Titles and remarks above the heading take fewer rows than this. */
 #define MOST_TITLE_ROWS 50
 
 #define DELIMITERS ",;\t| "
 
-/* ---- Numbers ---- */
-
-/* Whether the text from a mark on could be a group of thousands, as in 1,234. */
-static bool could_group(const char *cell, const char *mark)
-{
-    const char *digits = cell + strspn(cell, "+-");
-    const gsize lead = strspn(digits, G_CSET_DIGITS);
-    return lead >= 1 && lead <= 3 && *digits != '0' && strspn(mark + 1, G_CSET_DIGITS) == 3 &&
-           (!mark[4] || strchr(".,' ", mark[4]));
-}
-
-static bool to_number(const char *cell, char decimal, double *number)
-{
-    static const char *const words[] = {"false", "true", "no", "yes"};
-    for (gsize i = 0; g_ascii_isalpha(*cell) && i < G_N_ELEMENTS(words); i++) {
-        *number = (double)(i % 2);
-        if (g_ascii_strcasecmp(cell, words[i]) == 0)
-            return true;
-    }
-    char plain[400];
-    const bool minus = g_str_has_prefix(cell, "−");
-    gsize length = 0;
-    cell += minus ? strlen("−") : 0;
-    if (strlen(cell) >= sizeof plain || cell[strspn(cell, G_CSET_DIGITS "+-eE.,' ")])
-        return false;
-    for (const char *c = cell; *c; c++) {
-        if (*c == decimal || !strchr(".,' ", *c))
-            plain[length++] = *c == decimal ? '.' : *c;
-        else if (!could_group(cell, c) || memchr(plain, '.', length))
-            return false;
-    }
-    plain[length] = '\0';
-    if (!dv_text_to_number(plain, number))
-        return false;
-    *number = minus ? -*number : *number;
-    return true;
-}
-
 bool dv_sheet_to_number(const DvSheet *sheet, const char *cell, double *number)
 {
-    return to_number(cell, sheet->decimal, number);
+    return dv_cell_to_number(cell, sheet->decimal, number);
 }
 
-/* 1,234 could be either, so the cells that can be read only one way decide for the file. Where there is none,
- * a comma is decimal only between semicolons. */
+/* The columns that are read have the first say. */
 static char find_decimal_mark(const DvSheet *sheet, const DvFeatures *features)
 {
-    g_autofree bool *counts = g_new(bool, sheet->width);
+    const int labels = features ? dv_sheet_find_labels(sheet, features->label, features) : -1;
+    g_autofree bool *is_read = g_new(bool, sheet->width);
     for (int i = 0; i < sheet->width; i++)
-        counts[i] = !features || dv_features_find(features, sheet->heading.fields[i]) >= 0;
-    gint64 for_comma = 0;
-    bool any_comma = false;
-    for (g_auto(DvRow) row = {0}; dv_table_next(sheet->table, &row);) {
-        for (int i = 0; i < sheet->width && row.fields[i]; i++) {
-            double number = 0;
-            if (!counts[i] || !strpbrk(row.fields[i], ".,"))
-                continue;
-            const bool with_comma = to_number(row.fields[i], ',', &number);
-            for_comma += with_comma - to_number(row.fields[i], '.', &number);
-            any_comma |= with_comma && strchr(row.fields[i], ',');
-        }
-    }
-    return for_comma > 0 || (for_comma == 0 && any_comma && sheet->table->delimiter == ';') ? ',' : '.';
+        is_read[i] = !features || i == labels || dv_features_find(features, sheet->heading.fields[i]) >= 0;
+    DvMarkVotes read = {0};
+    DvMarkVotes others = {0};
+    for (g_auto(DvRow) row = {0}; dv_table_next(sheet->table, &row);)
+        for (int i = 0; i < sheet->width && row.fields[i]; i++)
+            dv_mark_votes_add(is_read[i] ? &read : &others, row.fields[i]);
+    read.for_comma = read.for_comma ? read.for_comma : others.for_comma;
+    return dv_mark_votes_decide(read, sheet->table->delimiter);
 }
 
 /* ---- The heading ---- */
@@ -79,7 +36,7 @@ static int count_numbers(const DvRow *row)
 {
     int count = 0;
     for (char **cell = row->fields; *cell; cell++)
-        count += to_number(*cell, '.', &(double){0}) || to_number(*cell, ',', &(double){0});
+        count += dv_cell_to_number(*cell, '.', &(double){0}) || dv_cell_to_number(*cell, ',', &(double){0});
     return count;
 }
 
@@ -89,6 +46,19 @@ static bool is_remarked(const DvRow *row)
     return row->is_remark && g_str_has_prefix(row->fields[0], "# ");
 }
 
+/* Where columns have no names, pandas numbers them. */
+static bool counts_up(const DvRow *row)
+{
+    const int first = !*row->fields[0];
+    for (int i = first; row->fields[i]; i++) {
+        char number[16];
+        g_snprintf(number, sizeof number, "%d", i - first);
+        if (!g_str_equal(row->fields[i], number))
+            return false;
+    }
+    return row->line == 1;
+}
+
 static int rate_heading(const DvRow *row, const DvRow *next, const DvFeatures *features)
 {
     int rating = 0;
@@ -96,6 +66,8 @@ static int rate_heading(const DvRow *row, const DvRow *next, const DvFeatures *f
         rating += dv_features_find(features, row->fields[i] + (i == 0 && is_remarked(row) ? 2 : 0)) >= 0;
     if (features || !next->fields || g_strv_length(row->fields) != g_strv_length(next->fields))
         return rating;
+    if (counts_up(row))
+        return count_numbers(next);
     for (int i = 0; row->fields[i]; i++)
         rating += *row->fields[i] != '\0';
     return count_numbers(row) < count_numbers(next) ? MIN(rating - count_numbers(row), count_numbers(next))
@@ -187,7 +159,9 @@ static int count_filled(char *const *cells)
 static bool holds_data(const DvSheet *sheet, const DvRow *row)
 {
     return !g_strv_equal((const char *const *)row->fields, (const char *const *)sheet->heading.fields) &&
-           !(row->is_remark && (int)g_strv_length(row->fields) < sheet->width);
+           !is_remarked(row) &&
+           !(row->is_remark &&
+             ((int)g_strv_length(row->fields) < sheet->width || count_filled(row->fields) == 1));
 }
 
 bool dv_sheet_next(DvSheet *sheet, DvRow *row, GError **error)

@@ -143,7 +143,8 @@ bool dv_table_next(DvTable *table, DvRow *row)
     for (dv_row_clear(row); *table->at && !row->fields; table->line++, table->at += *table->at != '\0') {
         g_autoptr(GStrvBuilder) fields = g_strv_builder_new();
         bool any = false;
-        *row = (DvRow){table->line, .is_remark = *table->at == '#' || strncmp(table->at, "sep=", 4) == 0};
+        *row = (DvRow){table->line, .is_remark = *table->at == '#' || strncmp(table->at, "sep=", 4) == 0,
+                       .delimiter = table->delimiter};
         do {
             row->is_unclosed = read_field(table, field);
             any |= *g_strstrip(field->str) != '\0';

@@ -15,6 +15,7 @@ typedef struct {
     GStrv fields;     /* Trimmed */
     bool is_remark;   /* It starts with # or "sep=" */
     bool is_unclosed; /* A quotation in it runs to the end of the file */
+    char delimiter;
 } DvRow;
 
 void dv_row_clear(DvRow *row);

@@ -151,17 +151,11 @@ DvOffer *dv_offer_find_needed(const char *suite)
                : NULL;
 }
 
-static bool is_missing(const DvRemoteFile *file)
-{
-    GStatBuf status;
-    return g_stat(file->path, &status) != 0 || (file->sha256 && status.st_size != file->bytes);
-}
-
 goffset dv_offer_count_missing(const DvOffer *offer)
 {
     goffset bytes = 0;
     for (guint i = 0; i < offer->files->len; i++)
-        bytes += is_missing(&g_array_index(offer->files, DvRemoteFile, i)) *
+        bytes += !dv_remote_file_is_there(&g_array_index(offer->files, DvRemoteFile, i)) *
                  g_array_index(offer->files, DvRemoteFile, i).bytes;
     return bytes;
 }
@@ -204,7 +198,7 @@ bool dv_offer_fetch(const DvOffer *offer, DvFetchOptions options, GError **error
         dv_fetcher_new((DvFetchOptions){options.patience, on_progress, options.cancellable, &progress});
     for (guint i = 0; i < offer->files->len; i++) {
         const DvRemoteFile *file = &g_array_index(offer->files, DvRemoteFile, i);
-        const goffset size = is_missing(file) * file->bytes;
+        const goffset size = !dv_remote_file_is_there(file) * file->bytes;
         if (g_cancellable_set_error_if_cancelled(options.cancellable, error) ||
             !dv_fetcher_get(fetcher, file, error))
             return false;

@@ -3,7 +3,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
-#include "io/table.h"
+#include "io/cell.h"
 #include "suite/seeds-private.h"
 
 /* A name that stands for two things maps to AMBIGUOUS. */
@@ -45,12 +45,11 @@ static int find_class(GHashTable *classes, int n_classes, const char *text)
 }
 
 /* A class or a value, or NAN. Of two classes, TRUE is the second. */
-static double find_label(GHashTable *classes, const DvSeedRules *rules, const char *text)
+static double find_label(GHashTable *classes, const DvSeedRules *rules, const char *text, char decimal)
 {
     if (rules->regress) {
-        g_autofree char *pointed = g_strdelimit(g_strdup(text), ",", '.');
         double value = 0;
-        return dv_text_to_number(pointed, &value) && fabs(value) <= G_MAXFLOAT ? value : NAN;
+        return dv_cell_to_number(text, decimal, &value) && fabs(value) <= G_MAXFLOAT ? value : NAN;
     }
     const int class = find_class(classes, rules->n_classes, text);
     const bool is_true = g_ascii_strcasecmp(text, "true") == 0;
@@ -193,9 +192,10 @@ static bool read_table(DvSeeds *seeds, const DvSeedRules *rules, const char *pat
     g_autoptr(GHashTable) classes = index_classes(rules);
     g_autoptr(GHashTable) by_file = index_files(seeds);
     Columns columns = find_columns(rows, seeds->files);
+    const char decimal = dv_rows_find_decimal_mark(rows, columns.label, columns.label);
     const bool by_name = seeds->files && count_columns(rows) > 1;
     if (!by_name && rows->len - columns.first == (guint)seeds->count + 1 &&
-        isnan(find_label(classes, rules, get_field(&g_array_index(rows, DvRow, 0), columns.label))))
+        isnan(find_label(classes, rules, get_field(&g_array_index(rows, DvRow, 0), columns.label), decimal)))
         columns.first++;
     if (!by_name && !check_count(seeds, path, (int)(rows->len - columns.first), error))
         return false;
@@ -207,7 +207,7 @@ static bool read_table(DvSeeds *seeds, const DvSeedRules *rules, const char *pat
         const char *text = get_field(row, columns.label);
         const int index =
             by_name ? find_file(by_file, get_field(row, columns.file)) : (int)(i - columns.first);
-        const double label = find_label(classes, rules, text);
+        const double label = find_label(classes, rules, text, decimal);
         if (index == -1 || !*text)
             continue;
         if (index == AMBIGUOUS)
@@ -239,7 +239,7 @@ static bool read_column(DvSeeds *seeds, const DvSeedRules *rules, GError **error
     begin_labels(seeds);
     for (int i = 0; i < seeds->count; i++) {
         const DvSeedRow *row = &g_array_index(seeds->rows, DvSeedRow, i);
-        seeds->labels[i] = row->label ? find_label(classes, rules, row->label) : NAN;
+        seeds->labels[i] = row->label ? find_label(classes, rules, row->label, '.') : NAN;
         any |= !isnan(seeds->labels[i]);
         bad = !bad && row->label && *row->label && isnan(seeds->labels[i]) ? row : bad;
     }

@@ -23,7 +23,10 @@ static bool holds_rows(const char *path)
 
 static bool is_list(const char *path)
 {
-    return !dv_seeds_is_table(path) &&
+    static const char *const others[] = {"readme",  "readme.txt",     "license", "license.txt",
+                                         "licence", "vocabulary.txt", NULL};
+    g_autofree char *name = g_ascii_strdown(strrchr(path, '/') ? strrchr(path, '/') + 1 : path, -1);
+    return dv_text_index(others, name) < 0 && !dv_seeds_is_table(path) &&
            !dv_text_has_ending(path, (const char *const[]){"md", "json", "zip", "apk", NULL});
 }
 

@@ -137,6 +137,9 @@ static bool read_recipe(DvRecipe *recipe, const cJSON *json, GError **error)
         return false;
     if (recipe->standardise && (!recipe->features || recipe->features->listed))
         return dv_refuse(error, _("“standardise” is for a table of features. Leave it out."));
+    if (recipe->features && recipe->features->listed &&
+        (cJSON_HasObjectItem(json, "mean") || cJSON_HasObjectItem(json, "std")))
+        return dv_refuse(error, _("Lists of features are not scaled. Leave out “mean” and “std”."));
     recipe->name = g_strdup(name);
     recipe->description = g_strdup(description);
     recipe->layers = cJSON_Duplicate(layers, true);

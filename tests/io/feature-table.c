@@ -1,5 +1,6 @@
 #include "io/feature-table.h"
 #include "io/input.h"
+#include "io/sheet.h"
 #include "support/runs.h"
 
 static DvFeatures *make_features(void)
@@ -41,6 +42,7 @@ static void test_forms(void)
         "Größe,ratio,is new\n\"1,200\",0.5,1\n-3,\"1,234.25\",0\n",
         "\"Größe\",\"ratio\",\"is new\"\n\"1200\",\"0,5\",\"1\"\n\"-3\",\"1234,25\",\"0\"\n",
         "Größe\tratio\tis new\r1200\t0,5\t1\r-3\t1234,25\t0\r",
+        "Größe;ratio;is new\n1\u202f200;0,5;1\n# checked, twice;;\n-3;1’234,25;0\n#note;;\n",
         "\xef\xbb\xbf" PLAIN,
         "sep=;\nSales, March, 2026\nratio of things, by size;;\n\nGröße;ratio;is "
         "new\n;;\n1200;0,5;1\n\n-3;1234,25;0;;\n;;\n",
@@ -90,6 +92,26 @@ static void test_refusals(void)
     }
 }
 
+static void test_decimal_mark(void)
+{
+    for (const char *const *column = (const char *const[]){"label", "other", NULL}; *column; column++) {
+        g_autoptr(GArray) samples = dv_feature_table_load(
+            write_text(dv_test_format("Größe;ratio;is new;%s\n1;5.000;0;1,5\n", *column)), make_features(),
+            NULL);
+        g_assert_cmpfloat(dv_vector_get(g_array_index(samples, DvSample, 0).vector, 1), ==, 5000);
+    }
+    const char *rules = write_text("feature,max,deviation\nage,\"200,000\",2.5\n");
+    g_autoptr(DvFeatures) features =
+        dv_features_from_json(dv_test_parse(dv_test_format("{'features': '%s'}", rules)), "/", NULL);
+    g_assert_cmpfloat(features->all[0].high, ==, 200000);
+}
+
+static void test_numbered_columns(void)
+{
+    g_autoptr(DvSheet) sheet = dv_sheet_open(write_text("0,1,2\n0.5,1,2\n"), NULL, NULL);
+    g_assert_cmpstr(sheet->heading.fields[0], ==, "0");
+}
+
 static void test_round_trip(void)
 {
     g_autoptr(DvFeatures) features = dv_features_from_json(
@@ -120,6 +142,8 @@ int main(int argc, char **argv)
     g_test_add_func("/feature-table/rows-read-alike-however-a-spreadsheet-saved-them", test_forms);
     g_test_add_func("/feature-table/so-do-utf-16-and-gzip", test_encodings);
     g_test_add_func("/feature-table/a-missing-column-or-a-bad-cell-is-named-with-its-line", test_refusals);
+    g_test_add_func("/feature-table/any-clear-cell-decides-the-decimal-mark", test_decimal_mark);
+    g_test_add_func("/feature-table/a-heading-may-number-its-columns", test_numbered_columns);
     g_test_add_func("/feature-table/a-saved-row-reads-back-exactly", test_round_trip);
     return g_test_run();
 }

@@ -8,6 +8,7 @@ project(
 )
 
 cc = meson.get_compiler('c')
+fs = import('fs')
 i18n = import('i18n')
 
 add_project_arguments(
@@ -41,6 +42,7 @@ add_project_arguments(
 )
 
 data_dir = get_option('datadir') / 'diverge'
+plugin_dir = get_option('libdir') / 'diverge'
 
 subdir('src')
 
@@ -51,8 +53,11 @@ if adwaita.found()
 endif
 subdir('po')
 
-# The programs find the bundled suites from where they stand: installed, or through this link.
+# The programs find the bundled suites and the plug-in from where they stand: installed, or through these links.
 run_command('ln', '-sfn', meson.project_source_root() / 'models', meson.project_build_root() / 'models', check: true)
+if cuda_found
+  run_command('ln', '-sfn', cuda_plugin.full_path(), meson.project_build_root() / 'diverge-cuda.so', check: true)
+endif
 install_subdir('models', install_dir: data_dir)
 install_subdir('data', install_dir: data_dir)
 

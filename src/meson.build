@@ -3,7 +3,7 @@ bindir = get_option('prefix') / get_option('bindir')
 config = configuration_data()
 config.set_quoted('DV_VERSION', meson.project_version())
 config.set_quoted('DV_BINDIR', bindir)
-foreach name, folder : {'DATADIR': data_dir, 'LOCALEDIR': get_option('localedir')}
+foreach name, folder : {'DATADIR': data_dir, 'LOCALEDIR': get_option('localedir'), 'PLUGINDIR': plugin_dir}
   relative = run_command('realpath', '-m', '--relative-to', bindir, get_option('prefix') / folder, check: true)
   config.set_quoted('DV_BINDIR_TO_' + name, relative.stdout().strip())
 endforeach
@@ -19,6 +19,7 @@ cc.has_header('stb/stb_image.h', required: true)  # io/stb.c compiles it
 engine_deps = [
   glib,
   hdf5,
+  dependency('gmodule-no-export-2.0', include_type: 'system'),
   dependency('libcjson', include_type: 'system'),
   dependency('libcurl', version: '>= 7.85', include_type: 'system'),
   dependency('libjpeg', include_type: 'system'),
@@ -72,6 +73,7 @@ engine_library = static_library(
     'graph/operators.c',
     'graph/shape.c',
     'graph/twin.c',
+    'backend/card.c',
     'backend/devices.c',
     'backend/host.c',
     'backend/plain/linear.c',
@@ -79,6 +81,7 @@ engine_library = static_library(
     'backend/plain/plain.c',
     'backend/plain/pool.c',
     'backend/plain/values.c',
+    'backend/self-check.c',
     'io/architecture.c',
     'io/array.c',
     'io/cell.c',
@@ -115,6 +118,7 @@ engine_library = static_library(
     'io/vector.c',
     'io/weights.c',
     'suite/advice.c',
+    'suite/answer.c',
     'suite/columns.c',
     'suite/constraints.c',
     'suite/draft.c',
@@ -125,6 +129,7 @@ engine_library = static_library(
     'suite/seed-labels.c',
     'suite/seed-vectors.c',
     'suite/seeds.c',
+    'suite/site.c',
     'suite/suite.c',
     'suite/task.c',
     'suite/trial-file.c',
@@ -193,6 +198,8 @@ engine = declare_dependency(
   include_directories: includes,
   dependencies: engine_deps,
 )
+
+subdir('backend/cuda')
 
 cli_sources = files(
   'cli/bench.c',

@@ -5,7 +5,7 @@ support_args = [
 support = declare_dependency(
   link_with: static_library(
     'support',
-    files('support/runs.c', 'support/server.c', 'support/support.c', 'support/tables.c'),
+    files('support/emulated.c', 'support/runs.c', 'support/server.c', 'support/support.c', 'support/tables.c'),
     c_args: support_args,
     dependencies: engine,
   ),
@@ -13,6 +13,8 @@ support = declare_dependency(
   compile_args: support_args,
   dependencies: engine,
 )
+
+subdir('gpu/emulation')
 
 # A sanitizer's report must not pass for the status 1 of a failed check.
 test_env = {
@@ -36,12 +38,10 @@ foreach name : [
   'base/file',
   'graph/graph',
   'graph/twin',
-  'backend/operators',
   'io/image',
   'io/feature-table',
   'io/fetch',
   'io/onnx',
-  'io/onnx-operators',
   'suite/seeds',
   'suite/labels',
   'suite/suite',
@@ -67,6 +67,30 @@ foreach name : [
   program = executable(name.underscorify(), name + '.c', dependencies: [support, draw])
   test(name, program, suite: name.split('/')[0], protocol: 'tap', env: test_env, depends: cli, timeout: 600)
 endforeach
+
+# Each runs on the CPU's back ends, and again on the emulation of CUDA.
+operator_tests = {
+  'backend/operators': executable('backend_operators', 'backend/cases.c', 'backend/operators.c', dependencies: support),
+  'io/onnx-operators': executable('io_onnx_operators', 'io/onnx-operators.c', dependencies: support),
+}
+foreach name, program : operator_tests
+  test(name, program, suite: name.split('/')[0], protocol: 'tap', env: test_env, timeout: 600)
+endforeach
+
+executable('gpu_random_trio', 'gpu/random-trio.c', dependencies: engine)
+gpu_search = executable('gpu_search', 'gpu/search.c', dependencies: support)
+if can_emulate
+  emulated_env = test_env + {'DIVERGE_CUDA_PLUGIN': emulated.full_path()}
+  gpu_tests = [['gpu/devices', executable('gpu_devices', 'gpu/devices.c', dependencies: support), '']]
+  foreach order : ['', 'reversed']
+    gpu_tests += [['gpu/operators ' + order, operator_tests['backend/operators'], order], ['gpu/search ' + order, gpu_search, order]]
+  endforeach
+  gpu_tests += [['gpu/onnx-operators', operator_tests['io/onnx-operators'], '']]
+  foreach entry : gpu_tests
+    env = emulated_env + {'DIVERGE_EMULATE': entry[2]}
+    test(entry[0].strip(), entry[1], suite: 'gpu', protocol: 'tap', env: env, depends: [cli, emulated], timeout: 600)
+  endforeach
+endif
 
 photos = executable('suite_photos', 'suite/photos.c', dependencies: support)
 test('suite/photos', photos, suite: 'photos', protocol: 'tap', env: test_env, depends: cli, timeout: 600, priority: 1)
@@ -102,6 +126,10 @@ if adwaita.found()
       timeout: 600,
     )
   endforeach
+  if can_emulate
+    program = executable('app_device', 'app/device.c', dependencies: harness)
+    test('app/device', files('app/with-display'), args: program, suite: 'gpu', protocol: 'tap', env: emulated_env, depends: emulated, timeout: 600)
+  endif
   executable('pictures', 'app/pictures.c', dependencies: harness)
   executable('bench_window', 'bench/window.c', 'bench/timing.c', dependencies: harness)
   executable('bench_gallery', 'bench/gallery.c', 'bench/timing.c', dependencies: harness)

@@ -27,6 +27,7 @@ window  module:libadwaita-1      libadwaita-1-dev     libadwaita-devel
 window  data:icons/Adwaita       adwaita-icon-theme   adwaita-icon-theme
 window  svg-loader:              librsvg2-common      librsvg2
 engine  font:Cantarell           fonts-cantarell      abattis-cantarell-fonts
+tests   command:g++              g++                  gcc-c++
 tests   command:xvfb-run         xvfb                 xorg-x11-server-Xvfb
 tests   command:xauth            xauth                xorg-x11-xauth
 tests   command:xdotool          xdotool              xdotool
@@ -34,6 +35,8 @@ tests   command:dbus-run-session dbus-daemon          dbus-daemon
 tests   data:i18n/locales/de_DE  locales              glibc-locale-source
 tests   data:libonnx-testdata    libonnx-testdata     onnx-devel
 tests   command:parallel         parallel             parallel
+pack    static:busybox           busybox-static       busybox
+pack    command:xz               xz-utils             xz
 lint    command:clang-format     clang-format         clang-tools-extra
 lint    command:clang-tidy       clang-tidy           clang-tools-extra
 lint    command:shellcheck       shellcheck           ShellCheck
@@ -44,6 +47,7 @@ is_present() {
     name=${1#*:}
     case $1 in
     command:*) command -v "$name" ;;
+    static:*) command -v "$name" && ! ldd "$(command -v "$name")" ;;
     module:*) pkg-config --exists "$name" ;;
     header:*) echo "#include <$name>" | cc -E - ;;
     data:*) test -e "/usr/share/$name" ;;

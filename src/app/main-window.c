@@ -2,6 +2,7 @@
 
 #include "app/actions.h"
 #include "app/assistant/assistant-actions.h"
+#include "app/device-button.h"
 #include "app/documents.h"
 #include "app/download-dialog.h"
 #include "app/explore/explore-page.h"
@@ -22,6 +23,7 @@ struct _DvMainWindow {
     AdwViewStack *pages;
     AdwStatusPage *empty;
     DvExplorePage *explore;
+    DvDeviceButton *device;
     AdwBin *tune, *findings;
     AdwViewStackPage *findings_tab;
     GtkLabel *suite_name;
@@ -159,12 +161,13 @@ static void dv_main_window_class_init(DvMainWindowClass *class)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->finalize = dv_main_window_finalize;
+    g_type_ensure(DV_TYPE_DEVICE_BUTTON);
     g_type_ensure(DV_TYPE_EXPLORE_PAGE);
     gtk_widget_class_set_template_from_resource(widget_class, DV_UI("main-window"));
     gtk_widget_class_bind_template_child(widget_class, DvMainWindow, toasts);
     gtk_widget_class_bind_template_child(widget_class, DvMainWindow, stack);
     gtk_widget_class_bind_template_child(widget_class, DvMainWindow, pages);
-
+    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, device);
     gtk_widget_class_bind_template_child(widget_class, DvMainWindow, empty);
     gtk_widget_class_bind_template_child(widget_class, DvMainWindow, explore);
     gtk_widget_class_bind_template_child(widget_class, DvMainWindow, suite_name);
@@ -198,6 +201,7 @@ static void dv_main_window_init(DvMainWindow *self)
     dv_intake_add(self);
     dv_export_actions_add(self);
     dv_figures_add(self, self->content);
+    dv_device_button_bind(self->device, G_ACTION_MAP(self), self->session);
     dv_explore_page_bind(self->explore, self->session);
     g_signal_connect_object(self->session, "notice", G_CALLBACK(on_notice), self, G_CONNECT_SWAPPED);
     g_signal_connect_object(self->session, "turn", G_CALLBACK(adw_view_stack_set_visible_child_name),

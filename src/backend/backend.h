@@ -37,8 +37,20 @@ typedef struct {
 /* Where a backward pass leaves its results. Either may be NULL. */
 typedef struct {
     float *inputs;     /* [item][input size]. Added to, so that several models can share it */
-    float *parameters; /* Each trainable node's weights and then its bias, in graph order. Added to */
+    float *parameters; /* Each trainable node's weights and then its bias, in graph order. Added to. Not on a
+                          card */
 } DvGradients;
+
+/* What will be asked of a node after every forward pass. */
+typedef struct {
+    bool values, means;
+} DvWatch;
+
+/* How many items would fit. */
+typedef struct {
+    double in_memory; /* In what is free, in all passes together */
+    int in_pass;
+} DvRoomLeft;
 
 struct DvBackend {
     const char *device;  /* As --device names it */
@@ -52,8 +64,14 @@ struct DvBackend {
     bool (*forward)(DvPass *pass, const float *inputs, int count, GCancellable *cancellable, GError **error);
     bool (*backward)(DvPass *pass, const DvTerm *terms, int n_terms, DvGradients gradients,
                      GCancellable *cancellable, GError **error);
-    void (*read)(const DvPass *pass, int item, int node, float *values);
+    bool (*read)(DvPass *pass, int item, int node, float *values, GError **error);
     DvRange (*reduce)(const DvPass *pass, int item, int node, float *above_low);
+
+    /* Only a card has these three. There `forward` and `backward` start the work, and `finish` waits for it.
+     */
+    bool (*watch)(DvPass *pass, const DvWatch *watches, GError **error);
+    bool (*finish)(DvPass *pass, GError **error);
+    DvRoomLeft (*measure_room)(const DvNetwork *network);
 };
 
 /* The graph must outlive the network, and the network its passes. */
@@ -62,7 +80,7 @@ static inline DvNetwork *dv_network_new(const DvBackend *backend, const DvGraph 
     return backend->network_new(backend, graph, error);
 }
 
-/* Takes up the graph's weights again, after training has changed them. */
+/* Takes up the graph's weights again, after training has changed them. Not on a card. */
 static inline void dv_network_reload(DvNetwork *network)
 {
     network->backend->network_reload(network);
@@ -83,24 +101,40 @@ static inline void dv_pass_free(DvPass *pass)
     pass->network->backend->pass_free(pass);
 }
 
-/* Runs `count` inputs, which lie one after another. Cancelling takes effect between nodes. */
+/* Takes one for each node, once, before the first forward pass. On a card what is watched comes down with
+ * each pass, and nothing else can be reduced. */
+static inline bool dv_pass_watch(DvPass *pass, const DvWatch *watches, GError **error)
+{
+    return !pass->network->backend->watch || pass->network->backend->watch(pass, watches, error);
+}
+
+/* For a caller that has started several passes through their back end, so that they run side by side. */
+static inline bool dv_pass_finish(DvPass *pass, GError **error)
+{
+    return !pass->network->backend->finish || pass->network->backend->finish(pass, error);
+}
+
+/* Runs `count` inputs, which lie one after another. Cancelling takes effect between nodes, or on a card
+ * between passes. */
 static inline bool dv_pass_forward(DvPass *pass, const float *inputs, int count, GCancellable *cancellable,
                                    GError **error)
 {
-    return pass->network->backend->forward(pass, inputs, count, cancellable, error);
+    return pass->network->backend->forward(pass, inputs, count, cancellable, error) &&
+           dv_pass_finish(pass, error);
 }
 
 /* The gradient of the sum of `terms` at the last forward pass. The terms of one item stand together. */
 static inline bool dv_pass_backward(DvPass *pass, const DvTerm *terms, int n_terms, DvGradients gradients,
                                     GCancellable *cancellable, GError **error)
 {
-    return pass->network->backend->backward(pass, terms, n_terms, gradients, cancellable, error);
+    return pass->network->backend->backward(pass, terms, n_terms, gradients, cancellable, error) &&
+           dv_pass_finish(pass, error);
 }
 
-/* Copies out all of a node's values. */
-static inline void dv_pass_read(const DvPass *pass, int item, int node, float *values)
+/* Copies out all of a node's values. That can fail only on a card, for a node that is not watched. */
+static inline bool dv_pass_read(DvPass *pass, int item, int node, float *values, GError **error)
 {
-    pass->network->backend->read(pass, item, node, values);
+    return pass->network->backend->read(pass, item, node, values, error);
 }
 
 /* Returns the range of a node's values, and sets how far each channel's mean lies above its low end. That is

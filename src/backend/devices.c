@@ -3,6 +3,8 @@
 #include "backend/host.h"
 #include "base/text.h"
 
+const char *const dv_device_names[] = {"auto", "cpu", "cuda", NULL};
+
 int dv_backends_list(const DvBackend *backends[DV_MAX_BACKENDS])
 {
     int count = 0;
@@ -15,18 +17,8 @@ int dv_backends_list(const DvBackend *backends[DV_MAX_BACKENDS])
     return count;
 }
 
-const DvBackend *dv_backend_choose(const char *device, GError **error)
+const DvBackend *dv_backend_get_cpu(GError **error)
 {
-    if (g_strcmp0(device, "cuda") == 0) {
-        dv_set_input_error(error, _("This Diverge has no CUDA back end. Use --device cpu."));
-        return NULL;
-    }
-    if (device && !g_str_equal(device, "auto") && !g_str_equal(device, "cpu")) {
-        dv_set_input_error(error, _("“%s” cannot be “%s”. Choose from: %s."), "--device", device,
-                           "auto, cpu, cuda");
-        return NULL;
-    }
-
     const DvBackend *backends[DV_MAX_BACKENDS];
     const int count = dv_backends_list(backends);
     const char *forced = g_getenv("DIVERGE_KERNELS");

@@ -284,10 +284,11 @@ bool dv_host_backward(DvPass *pass, const DvTerm *terms, int n_terms, DvGradient
     return !g_cancellable_set_error_if_cancelled(cancellable, error);
 }
 
-void dv_host_read(const DvPass *pass, int item, int node, float *values)
+bool dv_host_read(DvPass *pass, int item, int node, float *values, GError **error)
 {
     const Pass *self = (const Pass *)pass;
     memcpy(values, values_of(self, item, node), sizeof(float) * dv_shape_size(node_of(self, node)->shape));
+    return true;
 }
 
 DvRange dv_host_reduce(const DvPass *pass, int item, int node, float *above_low)

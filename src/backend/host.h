@@ -71,11 +71,11 @@ void dv_host_pass_free(DvPass *pass);
 bool dv_host_forward(DvPass *pass, const float *inputs, int count, GCancellable *cancellable, GError **error);
 bool dv_host_backward(DvPass *pass, const DvTerm *terms, int n_terms, DvGradients gradients,
                       GCancellable *cancellable, GError **error);
-void dv_host_read(const DvPass *pass, int item, int node, float *values);
+bool dv_host_read(DvPass *pass, int item, int node, float *values, GError **error);
 DvRange dv_host_reduce(const DvPass *pass, int item, int node, float *above_low);
 
 #define DV_HOST_BACKEND(kernels)                                                                             \
     {                                                                                                        \
         "cpu", kernels, dv_host_network_new, dv_host_network_reload, dv_host_network_free, dv_host_pass_new, \
-            dv_host_pass_free, dv_host_forward, dv_host_backward, dv_host_read, dv_host_reduce               \
+            dv_host_pass_free, dv_host_forward, dv_host_backward, dv_host_read, .reduce = dv_host_reduce     \
     }

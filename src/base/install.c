@@ -25,6 +25,15 @@ char *dv_install_dup_data_dir(void)
     return dv_path_resolve(program_dir, DV_BINDIR_TO_DATADIR);
 }
 
+char *dv_install_dup_plugin(const char *name)
+{
+    g_autofree char *program_dir = dup_program_dir();
+    g_autofree char *beside = g_build_filename(program_dir, name, NULL);
+    g_autofree char *installed = dv_path_resolve(program_dir, DV_BINDIR_TO_PLUGINDIR);
+    return g_file_test(beside, G_FILE_TEST_EXISTS) ? g_steal_pointer(&beside)
+                                                   : g_build_filename(installed, name, NULL);
+}
+
 void dv_install_init_locale(void)
 {
     g_autofree char *program_dir = dup_program_dir();

@@ -4,5 +4,8 @@
 /* The folder that holds `models/`. DIVERGE_DATA_DIR overrides it. Free the result. */
 char *dv_install_dup_data_dir(void);
 
+/* Where a plug-in of this file name is, or would be. Free the result. */
+char *dv_install_dup_plugin(const char *name);
+
 /* Takes the user's locale and binds the translations. Call it first in main(). */
 void dv_install_init_locale(void);

@@ -3,7 +3,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-bool dv_check_memory(double bytes, GError **error)
+double dv_count_memory(void)
 {
     double available = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     struct rlimit limit;
@@ -11,7 +11,12 @@ bool dv_check_memory(double bytes, GError **error)
         available = MIN(available, (double)limit.rlim_cur);
 
     /* A quarter is left for everything else that the process holds. */
-    available *= 0.75;
+    return 0.75 * available;
+}
+
+bool dv_check_memory(double bytes, GError **error)
+{
+    const double available = dv_count_memory();
     if (bytes <= available)
         return true;
 

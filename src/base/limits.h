@@ -23,5 +23,8 @@
 #define DV_MAX_SYNTHETIC 1000000
 #define DV_MAX_EPOCHS 10000
 
-/* Refuses a need for more memory than the machine, or the process's own limit, can meet. */
+/* The bytes that the machine, and the process's own limit, can spare. */
+double dv_count_memory(void);
+
+/* Refuses a need for more. */
 bool dv_check_memory(double bytes, GError **error);

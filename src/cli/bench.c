@@ -1,19 +1,25 @@
 #include "search/bench.h"
 #include "cli/command.h"
 
-static void report(const DvInvocation *call, DvBenchResult result, int batch)
+static void report(const DvInvocation *call, DvBenchResult result, int batch, DvPlace place)
 {
     const double rate = (double)result.steps / result.seconds;
-    const int threads = MIN(call->threads, batch);
+    const int threads = result.threads;
     if (!call->json) {
         g_print(_("%.0f steps a second (batch %d, threads %d, %s with %s kernels)\n"), rate, batch, threads,
-                call->backend->device, call->backend->kernels);
+                place.backend->device, place.backend->kernels);
+        if (place.card)
+            g_print("%s\n", place.card);
         return;
     }
     g_autoptr(cJSON) json = cJSON_CreateObject();
     cJSON_AddNumberToObject(json, "steps_per_second", rate);
-    cJSON_AddStringToObject(json, "device", call->backend->device);
-    cJSON_AddStringToObject(json, "kernels", call->backend->kernels);
+    cJSON_AddStringToObject(json, "device", place.backend->device);
+    cJSON_AddStringToObject(json, "kernels", place.backend->kernels);
+    if (place.card)
+        cJSON_AddStringToObject(json, "card", place.card);
+    if (place.reason)
+        cJSON_AddStringToObject(json, "why_cpu", place.reason);
     cJSON_AddNumberToObject(json, "batch", batch);
     cJSON_AddNumberToObject(json, "threads", threads);
     cJSON_AddNumberToObject(json, "steps", (double)result.steps);
@@ -23,7 +29,6 @@ static void report(const DvInvocation *call, DvBenchResult result, int batch)
 
 static bool run(DvInvocation *call, GError **error)
 {
-
     g_autofree char *batch_text = NULL;
     g_autofree char *seconds_text = NULL;
     g_autofree char *seeds_path = NULL;
@@ -52,12 +57,14 @@ static bool run(DvInvocation *call, GError **error)
         return false;
     const bool has_seeds = seeds_path || suite->seeds.path;
     g_autoptr(DvSeeds) seeds = has_seeds ? dv_open_inputs(suite, seeds_path, error) : NULL;
-    g_autoptr(DvRunner) runner = seeds || !has_seeds ? dv_runner_new(suite, call->backend, 1, error) : NULL;
+    const DvLoad load = {1e9, batch, call->threads}; /* The start is not timed */
+    g_autoptr(DvRunner) runner =
+        seeds || !has_seeds ? dv_runner_new(suite, call->device, load, 1, error) : NULL;
 
     DvBenchResult result;
     if (!runner || !dv_bench(runner, seeds, &settings, batch, call->threads, seconds, &result, error))
         return false;
-    report(call, result, batch);
+    report(call, result, batch, dv_runner_get_place(runner));
     return true;
 }
 

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "backend/devices.h"
 #include "base/text.h"
 #include "io/mask.h"
 #include "search/saved-settings.h"
@@ -158,14 +157,18 @@ bool dv_invocation_parse(DvInvocation *call, const GOptionEntry *own, GError **e
         g_option_group_add_entries(group, for_settings);
     add_settings(group, command->takes, texts);
 
+    int chosen = DV_DEVICE_AUTO;
     call->threads = (int)g_get_num_processors();
     if (!g_option_context_parse_strv(context, &call->words, error) || !check_arguments(call, error) ||
         !dv_parse_count("--threads", threads, DV_MAX_THREADS, &call->threads, error) ||
+        !dv_parse_choice("--device", device, dv_device_names, &chosen, error) ||
         (shard && !parse_shard(shard, &call->choices, error)) ||
         (saved && !dv_saved_settings_load(saved, &call->choices, error)))
         return false;
-    call->backend = dv_backend_choose(device, error);
-    return call->backend != NULL;
+    call->device = chosen;
+    if (call->device == DV_DEVICE_CUDA && (command->takes & DV_TAKES_CPU_ONLY))
+        return dv_refuse(error, _("“%s” does not run on CUDA. Leave out --device."), command->name);
+    return dv_backend_get_cpu(error) != NULL;
 }
 
 void dv_invocation_clear(DvInvocation *call)

@@ -1,6 +1,7 @@
 /* What the commands of diverge-cli share: their options, their output and their exit status. */
 #pragma once
 
+#include "backend/devices.h"
 #include "search/settings.h"
 
 typedef enum {
@@ -15,6 +16,7 @@ typedef enum {
     DV_TAKES_SEEDS = 1 << 1,    /* --seeds, --labels, --first */
     DV_TAKES_SETTINGS = 1 << 2, /* A flag for each setting */
     DV_TAKES_RULE = 1 << 3,     /* Only --threshold and --scale */
+    DV_TAKES_CPU_ONLY = 1 << 4, /* Its --device cannot be cuda */
 } DvTakes;
 
 typedef struct DvInvocation DvInvocation;
@@ -37,7 +39,7 @@ struct DvInvocation {
     /* Set by dv_invocation_parse(). */
     GStrv arguments;
     gboolean json;
-    const DvBackend *backend;
+    DvDevice device;
     int threads;
     char *seeds, *labels;
     DvChoices choices;

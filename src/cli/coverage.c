@@ -33,14 +33,14 @@ static bool run(DvInvocation *call, GError **error)
     if (!suite || !dv_settings_resolve(suite, &call->choices, &settings, error))
         return false;
     g_autoptr(DvSeeds) seeds = dv_open_seeds(suite, call->seeds, call->labels, error);
-    g_autoptr(DvRunner) runner = seeds ? dv_runner_new(suite, call->backend, 1, error) : NULL;
-    if (!runner)
+    if (!seeds)
         return false;
 
     const int count =
         settings.first != DV_UNSET ? MIN(settings.first, dv_seeds_count(seeds)) : dv_seeds_count(seeds);
+    g_autoptr(DvRunner) runner = dv_runner_new(suite, call->device, (DvLoad){count / 2.0, 1, 1}, 1, error);
     g_autoptr(DvCoverage) coverage = dv_coverage_new(suite);
-    if (!measure(runner, seeds, count, coverage, error))
+    if (!runner || !measure(runner, seeds, count, coverage, error))
         return false;
 
     g_autoptr(cJSON) json = cJSON_CreateObject();

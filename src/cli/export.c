@@ -76,7 +76,7 @@ static bool run(DvInvocation *call, GError **error)
     if (!selection)
         return false;
     const DvExport export = {selection,   (DvExportFormat)kind, path,  replace,     beside,
-                             cancellable, (DvSubject)subject,   suite, call->seeds, call->backend};
+                             cancellable, (DvSubject)subject,   suite, call->seeds, call->device};
     if (!dv_export(&export, error))
         return false;
     report(call, &export);

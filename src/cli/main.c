@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/install.h"
 #include "base/text.h"
@@ -60,9 +61,16 @@ static DvExit run_command(char **words)
     return bad_input ? DV_EXIT_BAD_INPUT : DV_EXIT_FAILED;
 }
 
+/* On a terminal it takes the place of a progress bar, which comes back below it. */
+static void print_remark(const char *domain, GLogLevelFlags level, const char *message, gpointer data)
+{
+    g_printerr("%s%s\n", isatty(STDERR_FILENO) ? "\r\033[K" : "", message);
+}
+
 int main(int argc, char **argv)
 {
     dv_install_init_locale();
+    g_log_set_handler(G_LOG_DOMAIN, G_LOG_LEVEL_INFO, print_remark, NULL);
     signal(SIGXFSZ, SIG_IGN); /* A limit on file size is then an error that can be reported. */
 
     g_autofree char *usage = describe_usage();

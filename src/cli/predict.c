@@ -35,7 +35,7 @@ static void add_models(cJSON *models, const DvRunner *runner, const DvAnswer *an
         } else {
             add_classes(model, suite, dv_runner_get_logits(runner, 0, k));
         }
-        dv_pass_read(runner->passes[k], 0, graph->output, values);
+        dv_pass_read(runner->passes[k], 0, graph->output, values, NULL);
         cJSON *output = cJSON_AddArrayToObject(model, "output");
         for (int i = 0; i < size; i++)
             dv_json_append_float(output, values[i]);
@@ -111,7 +111,8 @@ static bool run(DvInvocation *call, GError **error)
         !dv_parse_count("--first", first_text, G_MAXINT, &first, error))
         return false;
     g_autoptr(DvSuite) suite = dv_open_suite(call->arguments[0], NULL, error);
-    g_autoptr(DvRunner) runner = suite ? dv_runner_new(suite, call->backend, 1, error) : NULL;
+    g_autoptr(DvRunner) runner =
+        suite ? dv_runner_new(suite, call->device, (DvLoad){0.5, 1, 1}, 1, error) : NULL;
     DvSettings settings = {0};
     if (!runner || (suite->task.regress && !dv_settings_resolve(suite, NULL, &settings, error)))
         return false;

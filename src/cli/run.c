@@ -86,17 +86,19 @@ static bool run(DvInvocation *call, GError **error)
         {"suite", 0, 0, G_OPTION_ARG_FILENAME, &suite, N_("Where a resumed run's suite is, if it has moved."),
          N_("SUITE")},
         {"batch", 0, 0, G_OPTION_ARG_STRING, &batch,
-         N_("How many seeds a thread steps at once. Findings do not depend on it."), "N"},
+         N_("How many seeds a thread steps at once; by default, what suits the device. Findings do not "
+            "depend on it."),
+         "N"},
         DV_GATE_OPTIONS(gate),
         G_OPTION_ENTRY_NULL,
     };
-    DvMeans means = {.batch = 1, .cancellable = dv_interrupt_catch()};
+    DvMeans means = {.cancellable = dv_interrupt_catch()};
     if (!dv_invocation_parse(call, options, error) ||
         !dv_parse_count("--batch", batch, DV_MAX_BATCH, &means.batch, error) ||
         !dv_gate_parse(&gate, error) || (resumed && !check_unchanged(call, resumed, folder, error)))
         return false;
 
-    means.backend = call->backend;
+    means.device = call->device;
     means.threads = call->threads;
     g_autoptr(DvRecorder) recorder =
         resumed ? dv_recorder_resume(resumed, call->arguments ? call->arguments[0] : suite,

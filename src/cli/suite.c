@@ -212,7 +212,7 @@ static bool run(DvInvocation *call, GError **error)
     g_autoptr(DvDraft) draft = dv_draft_new();
     if (!dv_invocation_parse(call, options, error) || !fill(draft, call->arguments, &given, error))
         return false;
-    g_autoptr(DvTrial) trial = dv_trial_run(draft, call->backend, call->threads, NULL, error);
+    g_autoptr(DvTrial) trial = dv_trial_run(draft, dv_backend_get_cpu(NULL), call->threads, NULL, error);
     if (!trial || !dv_trial_check(trial, draft, error))
         return false;
     if (given.rules && !trial->features)
@@ -241,6 +241,6 @@ const DvCommand dv_suite_command = {
     .summary = N_("Make a suite of your own models, and check their preprocessing."),
     .least_arguments = 1,
     .most_arguments = G_MAXINT,
-    .takes = DV_TAKES_DEVICE,
+    .takes = DV_TAKES_DEVICE | DV_TAKES_CPU_ONLY,
     .run = run,
 };

@@ -118,8 +118,12 @@ static bool run(DvInvocation *call, GError **error)
     for (int cell = 0; cell < result->n_cells; cell++)
         if (!dv_invocation_check_fence(call, &result->cells[cell].settings, error))
             return false;
-    g_autoptr(DvRunner) runner = dv_runner_new(suite, call->backend, 1, error);
-    g_autoptr(DvCrew) crew = runner ? dv_crew_new(runner, call->threads, 1, cancellable, error) : NULL;
+    const DvLoad load = dv_sweep_get_load(sweep, call->threads);
+    g_autoptr(DvRunner) runner = dv_runner_new(suite, call->device, load, 1, error);
+    g_autoptr(DvCrew) crew =
+        runner
+            ? dv_crew_new(runner, (DvMeans){call->device, call->threads, 0, cancellable}, load.batch, error)
+            : NULL;
     return crew && carry_out(call, sweep, crew, error);
 }
 

@@ -119,7 +119,7 @@ static bool run(DvInvocation *call, GError **error)
 
     DvTrainStatus status;
     g_auto(DvProgress) progress = dv_progress_start();
-    if (!dv_train(recipe, call->backend, call->threads, show_progress, &progress, &status, error))
+    if (!dv_train(recipe, dv_backend_get_cpu(NULL), call->threads, show_progress, &progress, &status, error))
         return false;
     dv_progress_clear(&progress);
 
@@ -138,6 +138,6 @@ const DvCommand dv_train_command = {
     .summary = N_("Train a model from a recipe, and write it as ONNX."),
     .least_arguments = 1,
     .most_arguments = 1,
-    .takes = DV_TAKES_DEVICE,
+    .takes = DV_TAKES_DEVICE | DV_TAKES_CPU_ONLY,
     .run = run,
 };

@@ -88,7 +88,7 @@ static bool run(DvInvocation *call, GError **error)
                             dv_description_check_models(description, suite, NULL);
     g_autoptr(DvSeeds) seeds = with_seeds ? dv_open_inputs(suite, path, error) : NULL;
     g_auto(DvVerification) result = {0};
-    if ((with_seeds && !seeds) || !dv_verify(description, suite, call->backend, seeds, &result, error))
+    if ((with_seeds && !seeds) || !dv_verify(description, suite, call->device, seeds, &result, error))
         return false;
 
     report(call, description, &result, with_seeds);

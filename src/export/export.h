@@ -41,7 +41,7 @@ typedef struct {
     /* For figures. */
     DvSubject subject;
     const char *suite, *seeds; /* Where they are, if they have moved */
-    const DvBackend *backend;
+    DvDevice device;
 } DvExport;
 
 /* Leaves the whole of it or nothing. */

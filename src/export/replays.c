@@ -12,7 +12,7 @@ typedef struct {
 
 static DvExplorer *open_explorer(const DvExport *export, GError **error)
 {
-    return dv_replay_open(export->selection->catalog->run, export->suite, export->seeds, export->backend,
+    return dv_replay_open(export->selection->catalog->run, export->suite, export->seeds, export->device,
                           export->cancellable, error);
 }
 

@@ -164,3 +164,9 @@ bool dv_description_check_alike(const DvDescription *description, const DvDescri
                 other->path, other->model_names[k], description->path);
     return true;
 }
+
+DvDevice dv_description_choose_device(const DvDescription *description, DvDevice asked)
+{
+    const bool on_card = g_str_equal(dv_json_peek_string(description->json, "device", ""), "cuda");
+    return asked != DV_DEVICE_AUTO ? asked : on_card ? DV_DEVICE_CUDA_IF_ANY : DV_DEVICE_CPU;
+}

@@ -2,6 +2,7 @@
  * the findings without the suite. It does not change once read, so threads may share it. */
 #pragma once
 
+#include "backend/devices.h"
 #include "findings/folder.h"
 #include "search/campaign.h"
 
@@ -44,5 +45,8 @@ bool dv_description_check_models(const DvDescription *description, const DvSuite
 
 /* Refuses, by name, the first model in which two runs differ. */
 bool dv_description_check_alike(const DvDescription *description, const DvDescription *other, GError **error);
+
+/* For `auto`, the device that it was made on, where the same steps give the same results. */
+DvDevice dv_description_choose_device(const DvDescription *description, DvDevice asked);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvDescription, dv_description_unref)

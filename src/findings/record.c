@@ -44,8 +44,8 @@ cJSON *dv_record_describe(const DvRunner *runner, const DvSeeds *seeds, const Dv
         cJSON_AddStringToObject(model, "name", suite->models[k].name);
         cJSON_AddStringToObject(model, "sha256", suite->models[k].sha256);
     }
-    cJSON_AddStringToObject(json, "device", runner->backend->device);
-    cJSON_AddStringToObject(json, "kernels", runner->backend->kernels);
+    cJSON_AddStringToObject(json, "device", dv_runner_get_place(runner).backend->device);
+    cJSON_AddStringToObject(json, "kernels", dv_runner_get_place(runner).backend->kernels);
     cJSON_AddItemToObject(json, "settings", dv_settings_to_json(settings, NULL));
     return json;
 }

@@ -13,10 +13,10 @@ static DvRecorder *prepare(const char *folder, DvSuite *suite, DvSeeds *seeds, c
     recorder->campaign = dv_campaign_new(suite, seeds, settings, error);
     if (!recorder->campaign || !dv_campaign_check_seeds(recorder->campaign, error))
         return NULL;
-    recorder->runner = dv_runner_new(suite, means.backend, 1, error);
+    recorder->runner =
+        dv_runner_new(suite, means.device, dv_campaign_get_load(recorder->campaign, means.threads), 1, error);
     if (recorder->runner)
-        recorder->crew = dv_crew_new(recorder->runner, MIN(means.threads, settings->round_size),
-                                     MIN(means.batch, settings->round_size), means.cancellable, error);
+        recorder->crew = dv_crew_new(recorder->runner, means, settings->round_size, error);
     return recorder->crew ? g_steal_pointer(&recorder) : NULL;
 }
 
@@ -76,14 +76,15 @@ DvRecorder *dv_recorder_resume(const char *folder, const char *moved_suite, cons
         return NULL;
     g_autoptr(DvSeeds) seeds = reopen_seeds(description, suite, moved_seeds, error);
     g_autoptr(DvFolder) opened = seeds ? dv_folder_reopen(folder, error) : NULL;
+    means.device = dv_description_choose_device(description, means.device);
     g_autoptr(DvRecorder) recorder = opened ? prepare(folder, suite, seeds, &settings, means, error) : NULL;
     if (!recorder ||
         !dv_restore(recorder->campaign, recorder->runner, folder, opened, means.cancellable, error))
         return NULL;
 
     recorder->campaign->seconds = CLAMP(dv_json_peek_number(description->summary, "seconds", 0), 0, 1e9);
-    recorder->other_kernels =
-        !g_str_equal(dv_json_peek_string(description->json, "kernels", ""), means.backend->kernels);
+    recorder->other_kernels = !g_str_equal(dv_json_peek_string(description->json, "kernels", ""),
+                                           dv_runner_get_place(recorder->runner).backend->kernels);
     recorder->run = dv_run_continue(g_steal_pointer(&opened), recorder->runner, seeds, &settings,
                                     recorder->campaign->totals);
 
@@ -121,10 +122,20 @@ static void report(const Sitting *sitting)
     const DvCampaign *campaign = sitting->recorder->campaign;
     const double seconds = MAX(campaign->seconds - sitting->start_seconds, 1e-6);
     DvHeadway headway = {*dv_run_get_totals(sitting->recorder->run), dv_campaign_get_progress(campaign),
-                         (double)(campaign->totals.steps - sitting->start_steps) / seconds, -1};
+                         (double)(campaign->totals.steps - sitting->start_steps) / seconds, -1,
+                         dv_runner_get_place(sitting->recorder->runner)};
     if (headway.done > sitting->start_done && sitting->start_done >= 0)
         headway.seconds_left = seconds * (1 - headway.done) / (headway.done - sitting->start_done);
     sitting->func(&headway, sitting->data);
+}
+
+static bool save(const DvRecorder *recorder, DvEnding ending, GError **error)
+{
+    const DvPlace place = dv_runner_get_place(recorder->runner);
+    if (place.fell_back)
+        dv_run_note_fall_back(recorder->run, place.reason);
+    return dv_run_save(recorder->run, recorder->campaign->coverage, recorder->campaign->seconds, ending,
+                       error);
 }
 
 static bool record(const DvAscent *ascent, void *data, GError **error)
@@ -141,8 +152,7 @@ static bool record(const DvAscent *ascent, void *data, GError **error)
     if (g_get_monotonic_time() - sitting->saved_at < SAVE_INTERVAL)
         return true;
     sitting->saved_at = g_get_monotonic_time();
-    return dv_run_save(recorder->run, recorder->campaign->coverage, recorder->campaign->seconds, DV_ENDED_NOT,
-                       error);
+    return save(recorder, DV_ENDED_NOT, error);
 }
 
 bool dv_recorder_run(DvRecorder *recorder, DvHeadwayFunc func, void *data, GError **error)
@@ -157,8 +167,7 @@ bool dv_recorder_run(DvRecorder *recorder, DvHeadwayFunc func, void *data, GErro
                        g_get_monotonic_time()};
     report(&sitting);
     return dv_campaign_run(campaign, recorder->crew, G_MAXINT64, record, &sitting, error) &&
-           dv_run_save(recorder->run, campaign->coverage, campaign->seconds, dv_campaign_get_ending(campaign),
-                       error);
+           save(recorder, dv_campaign_get_ending(campaign), error);
 }
 
 char *dv_headway_describe(const DvHeadway *headway)
@@ -166,6 +175,8 @@ char *dv_headway_describe(const DvHeadway *headway)
     GString *text = g_string_new(NULL);
     g_string_printf(text, _("%.0f tried, %.0f found, %.0f steps/s"), (double)headway->totals.seeds,
                     (double)headway->totals.found, headway->steps_per_second);
+    if (headway->place.card)
+        g_string_append(text, _(" on the GPU"));
     if (headway->seconds_left >= 0) {
         const int left = (int)MIN(headway->seconds_left + 0.5, G_MAXINT);
         g_autofree char *time = left >= 3600

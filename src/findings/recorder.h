@@ -5,16 +5,11 @@
 #include "findings/run.h"
 
 typedef struct {
-    const DvBackend *backend;
-    int threads, batch;
-    GCancellable *cancellable; /* Stops the campaign cleanly. May be NULL */
-} DvMeans;
-
-typedef struct {
     DvTotals totals;
     double done;             /* From 0 to 1, or negative if there is no telling */
     double steps_per_second; /* Since it last started */
     double seconds_left;     /* Negative if there is no telling */
+    DvPlace place;
 } DvHeadway;
 
 typedef void (*DvHeadwayFunc)(const DvHeadway *headway, void *data);

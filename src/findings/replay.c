@@ -1,7 +1,7 @@
 #include "findings/replay.h"
 
 DvExplorer *dv_replay_open(const DvDescription *description, const char *suite, const char *seeds,
-                           const DvBackend *backend, GCancellable *cancellable, GError **error)
+                           DvDevice device, GCancellable *cancellable, GError **error)
 {
     const char *where = suite ? suite : description->suite;
     const char *labels = description->seeds.labels;
@@ -16,7 +16,8 @@ DvExplorer *dv_replay_open(const DvDescription *description, const char *suite, 
                            suite_gone ? "--suite" : "--seeds");
         return NULL;
     }
-    g_autoptr(DvExplorer) explorer = dv_explorer_open(where, &source, backend, cancellable, error);
+    g_autoptr(DvExplorer) explorer = dv_explorer_open(
+        where, &source, dv_description_choose_device(description, device), cancellable, error);
     return explorer && dv_description_check_models(description, dv_explorer_get_suite(explorer), error)
                ? g_steal_pointer(&explorer)
                : NULL;

@@ -7,7 +7,7 @@
 /* An explorer on a description's suite and seeds. `suite` and `seeds` say where they are if they have moved.
  */
 DvExplorer *dv_replay_open(const DvDescription *description, const char *suite, const char *seeds,
-                           const DvBackend *backend, GCancellable *cancellable, GError **error);
+                           DvDevice device, GCancellable *cancellable, GError **error);
 
 /* The frames of a record from step 0, under `description`'s settings. There are fewer than the record's steps
  * if the ascent now ends sooner. They are shown against `coverage`, which does not steer them. */

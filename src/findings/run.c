@@ -86,6 +86,11 @@ bool dv_run_save(DvRun *run, const DvCoverage *coverage, double seconds, DvEndin
            dv_folder_save(run->folder, DV_RUN_FILE, run->description, error);
 }
 
+void dv_run_note_fall_back(DvRun *run, const char *reason)
+{
+    dv_json_set(run->description, "fell_back", cJSON_CreateString(reason));
+}
+
 const DvTotals *dv_run_get_totals(const DvRun *run)
 {
     return &run->totals;

@@ -21,6 +21,9 @@ bool dv_run_add(DvRun *run, const DvAscent *ascent, int number, GError **error);
 /* Brings the totals in run.json up to date. With DV_ENDED_NOT the run stays incomplete. */
 bool dv_run_save(DvRun *run, const DvCoverage *coverage, double seconds, DvEnding ending, GError **error);
 
+/* Why the card was left in mid-run. It is written with the next save. */
+void dv_run_note_fall_back(DvRun *run, const char *reason);
+
 const DvTotals *dv_run_get_totals(const DvRun *run);
 
 /* The totals, time and coverage as last saved, or NULL. */

@@ -280,7 +280,7 @@ static void check_lines(const Checker *checker, DvLines *lines)
     }
 }
 
-bool dv_verify(const DvDescription *run, const DvSuite *suite, const DvBackend *backend, const DvSeeds *seeds,
+bool dv_verify(const DvDescription *run, const DvSuite *suite, DvDevice device, const DvSeeds *seeds,
                DvVerification *result, GError **error)
 {
     *result = (DvVerification){.other_models = !dv_description_check_models(run, suite, NULL),
@@ -292,8 +292,9 @@ bool dv_verify(const DvDescription *run, const DvSuite *suite, const DvBackend *
             error, _("%s: Its input or its classes are not those of %s. Name a suite for the same task."),
             suite->path, run->path);
 
+    const DvLoad load = {dv_json_peek_number(run->summary, "found", 0), N_ITEMS, 1};
     g_autoptr(DvMarks) marks = result->other_models ? dv_marks_load(run, error) : dv_marks_new();
-    g_autoptr(DvRunner) runner = marks ? dv_runner_new(suite, backend, N_ITEMS, error) : NULL;
+    g_autoptr(DvRunner) runner = marks ? dv_runner_new(suite, device, load, N_ITEMS, error) : NULL;
     g_autoptr(DvLines) lines = runner ? dv_lines_open(run->folder, DV_LIST_FINDINGS, 0, error) : NULL;
     g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     /* A table is held to the rules that the run records, whatever the suite's are by now. */

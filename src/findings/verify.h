@@ -18,7 +18,7 @@ typedef struct {
  * recorded, and it keeps its constraint and its distances. With `seeds`, its copy of the seed must match them
  * too. With other models, it is confirmed if they disagree on it in any way. Fails only if the checking
  * cannot be done. */
-bool dv_verify(const DvDescription *run, const DvSuite *suite, const DvBackend *backend, const DvSeeds *seeds,
+bool dv_verify(const DvDescription *run, const DvSuite *suite, DvDevice device, const DvSeeds *seeds,
                DvVerification *result, GError **error);
 
 void dv_verification_clear(DvVerification *verification);

@@ -4,8 +4,10 @@
 #include "search/stepper.h"
 
 enum {
+    WARMING_STEPS = 2,
     LEAST_STEPS = 3,
     NOISY_FEATURES = 50,
+    MOST_THREADS_ON_CARD = 32,
 };
 
 typedef struct {
@@ -22,6 +24,7 @@ typedef struct {
     const DvCoverage *coverage;
     Hand *hands;
     int n_hands;
+    int least_steps;
     gint64 deadline;
 } Bench;
 
@@ -75,15 +78,16 @@ static bool step(const Bench *bench, Hand *hand)
 static void work(int thread, void *data)
 {
     const Bench *bench = data;
-    for (int done = 0; done < LEAST_STEPS || g_get_monotonic_time() < bench->deadline; done++)
-        if (!step(bench, &bench->hands[thread]))
-            return;
+    for (int done = 0; !bench->hands[thread].error &&
+                       (done < bench->least_steps || g_get_monotonic_time() < bench->deadline);
+         done++)
+        step(bench, &bench->hands[thread]);
 }
 
 bool dv_bench(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *settings, int batch,
               int threads, double seconds, DvBenchResult *result, GError **error)
 {
-    threads = MIN(threads, batch);
+    threads = MIN(threads, dv_runner_get_place(runner).card ? MIN(batch, MOST_THREADS_ON_CARD) : batch);
     if (!dv_check_memory((double)batch * (double)dv_ascent_count_bytes(runner->suite), error))
         return false;
     g_autoptr(DvPool) pool = dv_pool_new(threads, error);
@@ -110,12 +114,18 @@ bool dv_bench(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *se
      * here. */
     DvSettings whole_steps = *settings;
     whole_steps.walk_back = false;
-    const gint64 start = g_get_monotonic_time();
+
+    /* The first steps touch the memory, and on a card capture the graphs. They are not timed. */
+    Bench bench = {seeds, &whole_steps, coverage, hands, threads, .least_steps = WARMING_STEPS};
     if (ok)
-        dv_pool_run(pool, work,
-                    &(Bench){seeds, &whole_steps, coverage, hands, threads,
-                             start + (gint64)(seconds * G_USEC_PER_SEC)});
-    *result = (DvBenchResult){.seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC};
+        dv_pool_run(pool, work, &bench);
+    const gint64 start = g_get_monotonic_time();
+    bench.least_steps = LEAST_STEPS;
+    bench.deadline = start + (gint64)(seconds * G_USEC_PER_SEC);
+    if (ok)
+        dv_pool_run(pool, work, &bench);
+    *result = (DvBenchResult){-(gint64)WARMING_STEPS * batch,
+                              (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC, threads};
 
     for (int i = 0; i < threads; i++) {
         result->steps += hands[i].steps;

@@ -6,6 +6,7 @@
 typedef struct {
     gint64 steps; /* Inputs advanced, over all threads */
     double seconds;
+    int threads;
 } DvBenchResult;
 
 /* Steps `batch` inputs, shared among the threads, for about `seconds` and at least three times. An ascent

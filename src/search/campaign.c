@@ -3,6 +3,9 @@
 /* An endless campaign gives up after a cycle without a finding, but not before this many attempts. */
 #define LEAST_PATIENCE 100
 
+/* Roughly how many steps an ascent takes. */
+#define USUAL_STEPS 20
+
 /* The random stream of the sample. Those of ascents lie far below it. */
 #define SAMPLE_STREAM G_MAXUINT64
 
@@ -151,6 +154,15 @@ static gint64 count_attempts(const DvCampaign *campaign)
 {
     return (gint64)campaign->chosen->len *
            (campaign->settings.cycles == DV_UNSET ? G_MAXINT : campaign->settings.cycles);
+}
+
+DvLoad dv_campaign_get_load(const DvCampaign *campaign, int threads)
+{
+    const int wanted = campaign->settings.max_findings;
+    const gint64 attempts =
+        MAX(MIN(count_attempts(campaign), wanted == DV_UNSET ? G_MAXINT64 : 2L * wanted), 1);
+    return (DvLoad){(double)attempts * MIN(campaign->settings.max_steps, USUAL_STEPS),
+                    (int)MIN(campaign->settings.round_size, attempts), threads};
 }
 
 DvEnding dv_campaign_get_ending(const DvCampaign *campaign)

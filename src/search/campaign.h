@@ -68,6 +68,9 @@ void dv_campaign_assign(const DvCampaign *campaign, gint64 place, DvAscent *asce
  */
 void dv_campaign_settle(DvCampaign *campaign, DvAscent *ascent);
 
+/* A guess at its work, for the choice of a device. */
+DvLoad dv_campaign_get_load(const DvCampaign *campaign, int threads);
+
 DvEnding dv_campaign_get_ending(const DvCampaign *campaign);
 
 /* From 0 to 1, by whichever limit is nearest. Negative if there is none to go by. */

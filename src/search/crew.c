@@ -3,6 +3,10 @@
 #include "base/pool.h"
 #include "search/stepper.h"
 
+/* On a card, threads only work out the next inputs while it is busy, and more would make its batches small.
+ */
+#define MOST_FEEDERS 8
+
 typedef struct {
     DvStepper *stepper;
     DvAscent **batch; /* Borrowed from the shift */
@@ -21,8 +25,17 @@ struct DvCrew {
     int next; /* The first of its ascents that no thread has taken */
 };
 
-DvCrew *dv_crew_new(const DvRunner *runner, int threads, int batch, GCancellable *cancellable, GError **error)
+DvCrew *dv_crew_new(const DvRunner *runner, DvMeans means, int round_size, GError **error)
 {
+    GCancellable *cancellable = means.cancellable;
+    int threads = MIN(means.threads, round_size);
+    int batch = CLAMP(means.batch, 1, round_size);
+    if (means.batch == 0 && dv_runner_get_place(runner).card) {
+        const DvRoomLeft room = dv_site_measure_room(runner->site);
+        threads = MIN(threads, MIN((int)room.in_memory, MOST_FEEDERS));
+        batch = MIN((round_size + threads - 1) / threads, MIN((int)room.in_memory / threads, room.in_pass));
+    }
+
     g_autoptr(DvCrew) crew = g_new(DvCrew, 1);
     *crew = (DvCrew){runner->suite,
                      cancellable,

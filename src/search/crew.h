@@ -5,6 +5,14 @@
 
 typedef struct DvCrew DvCrew;
 
+/* What a campaign may use. None of it changes the findings, except the device. */
+typedef struct {
+    DvDevice device;
+    int threads;
+    int batch;                 /* For each thread, or 0 for what suits the device and its free memory */
+    GCancellable *cancellable; /* Stops it cleanly. May be NULL */
+} DvMeans;
+
 /* One lot of work. */
 typedef struct {
     DvAscent *const *ascents; /* New, with their `seed_index` and `attempt` set */
@@ -19,10 +27,8 @@ typedef struct {
     void *data;
 } DvShift;
 
-/* The runner must outlive the crew, as must `cancellable` if there is one. Each thread steps `batch` at once.
- */
-DvCrew *dv_crew_new(const DvRunner *runner, int threads, int batch, GCancellable *cancellable,
-                    GError **error);
+/* The runner must outlive the crew, as must a cancellable. No shift will be larger than `round_size`. */
+DvCrew *dv_crew_new(const DvRunner *runner, DvMeans means, int round_size, GError **error);
 void dv_crew_free(DvCrew *crew);
 
 /* Room for `count` ascents, which the crew keeps. NULL if there is not the memory. */

@@ -2,6 +2,9 @@
 
 #include "search/stepper.h"
 
+/* A person goes on for long, one input at a time. */
+#define LOAD ((DvLoad){1e4, 1, 1})
+
 struct DvExplorer {
     DvSuite *suite;
     DvSeeds *seeds;
@@ -11,7 +14,7 @@ struct DvExplorer {
     DvFrame *looked_at; /* The frame whose forward pass the stepper holds, or NULL */
 };
 
-DvExplorer *dv_explorer_open(const char *where, const DvSource *seeds, const DvBackend *backend,
+DvExplorer *dv_explorer_open(const char *where, const DvSource *seeds, DvDevice device,
                              GCancellable *cancellable, GError **error)
 {
     g_autoptr(DvExplorer) explorer = g_new0(DvExplorer, 1);
@@ -21,16 +24,31 @@ DvExplorer *dv_explorer_open(const char *where, const DvSource *seeds, const DvB
     if (!explorer->suite || !dv_settings_resolve(explorer->suite, NULL, &settings, error))
         return NULL;
     explorer->seeds = dv_suite_open_seeds(explorer->suite, seeds->path, seeds->labels, error);
-    explorer->runner = explorer->seeds ? dv_runner_new(explorer->suite, backend, 1, error) : NULL;
-    explorer->stepper = explorer->runner ? dv_stepper_new(explorer->runner, 1, cancellable, error) : NULL;
-    return explorer->stepper ? g_steal_pointer(&explorer) : NULL;
+    return explorer->seeds && dv_explorer_move(explorer, device, error) ? g_steal_pointer(&explorer) : NULL;
 }
 
-void dv_explorer_free(DvExplorer *explorer)
+static void leave_device(DvExplorer *explorer)
 {
     g_clear_pointer(&explorer->looked_at, dv_frame_unref);
     g_clear_pointer(&explorer->stepper, dv_stepper_free);
     g_clear_pointer(&explorer->runner, dv_runner_free);
+}
+
+bool dv_explorer_move(DvExplorer *explorer, DvDevice device, GError **error)
+{
+    g_autoptr(DvRunner) runner = dv_runner_new(explorer->suite, device, LOAD, 1, error);
+    DvStepper *stepper = runner ? dv_stepper_new(runner, 1, explorer->cancellable, error) : NULL;
+    if (!stepper)
+        return false;
+    leave_device(explorer);
+    explorer->runner = g_steal_pointer(&runner);
+    explorer->stepper = stepper;
+    return true;
+}
+
+void dv_explorer_free(DvExplorer *explorer)
+{
+    leave_device(explorer);
     g_clear_pointer(&explorer->seeds, dv_seeds_unref);
     g_clear_pointer(&explorer->suite, dv_suite_unref);
     g_clear_object(&explorer->cancellable);
@@ -50,6 +68,11 @@ DvSeeds *dv_explorer_get_seeds(const DvExplorer *explorer)
 const DvRunner *dv_explorer_get_runner(const DvExplorer *explorer)
 {
     return explorer->runner;
+}
+
+DvPlace dv_explorer_get_place(const DvExplorer *explorer)
+{
+    return dv_runner_get_place(explorer->runner);
 }
 
 /* Takes `ascent`, which the stepper has just looked at. */
@@ -158,8 +181,9 @@ float *dv_explorer_dup_map(DvExplorer *explorer, DvFrame *frame, int model, int 
 
     const DvLayer *layer = dv_layers_locate(explorer->suite->models[model].layers, neuron);
     g_autofree float *values = g_new(float, dv_shape_size(layer->shape));
+    if (!dv_runner_read(dv_stepper_get_runner(explorer->stepper), 0, model, layer->node, values, error))
+        return NULL;
     float *map = g_new(float, dv_shape_positions(layer->shape));
-    dv_pass_read(dv_stepper_get_runner(explorer->stepper)->passes[model], 0, layer->node, values);
     for (int p = 0; p < dv_shape_positions(layer->shape); p++)
         map[p] = values[p * layer->shape.channels + neuron - layer->first_neuron];
     return map;

@@ -25,14 +25,18 @@ typedef struct {
 typedef struct DvExplorer DvExplorer;
 
 /* Opens a suite with `seeds`, or its own if they have no path. `cancellable` may be NULL. */
-DvExplorer *dv_explorer_open(const char *where, const DvSource *seeds, const DvBackend *backend,
+DvExplorer *dv_explorer_open(const char *where, const DvSource *seeds, DvDevice device,
                              GCancellable *cancellable, GError **error);
 void dv_explorer_free(DvExplorer *explorer);
 
-/* Any thread may call these three. */
+/* Goes on with another device, or stays where it is if that fails. Its frames stay good. */
+bool dv_explorer_move(DvExplorer *explorer, DvDevice device, GError **error);
+const DvRunner *dv_explorer_get_runner(const DvExplorer *explorer);
+DvPlace dv_explorer_get_place(const DvExplorer *explorer);
+
+/* Any thread may call these two. */
 DvSuite *dv_explorer_get_suite(const DvExplorer *explorer);
 DvSeeds *dv_explorer_get_seeds(const DvExplorer *explorer);
-const DvRunner *dv_explorer_get_runner(const DvExplorer *explorer);
 
 /* Step 0 of a seed. The frame keeps a reference to `coverage`, which must not change after this. */
 DvFrame *dv_explorer_begin(DvExplorer *explorer, int seed, int attempt, const DvOrders *orders,

@@ -20,7 +20,7 @@ struct DvStepper {
     float *gradients, *neuron_scratch;
     int *candidates;
     double *constraint_scratch;
-    DvTerm *terms;
+    DvTerms terms[DV_MAX_MODELS];
 };
 
 DvStepper *dv_stepper_new(const DvRunner *runner, int capacity, GCancellable *cancellable, GError **error)
@@ -38,7 +38,8 @@ DvStepper *dv_stepper_new(const DvRunner *runner, int capacity, GCancellable *ca
     stepper->neuron_scratch = dv_neurons_new(suite);
     stepper->candidates = g_new0(int, suite->n_neurons);
     stepper->constraint_scratch = g_new0(double, dv_constraint_count_scratch(suite));
-    stepper->terms = g_new0(DvTerm, (gsize)capacity * dv_objective_count_terms(suite));
+    for (int k = 0; k < suite->n_models; k++)
+        stepper->terms[k].terms = g_new0(DvTerm, (gsize)capacity * dv_objective_count_terms(suite));
     return stepper;
 }
 
@@ -49,7 +50,8 @@ void dv_stepper_free(DvStepper *stepper)
     g_free(stepper->neuron_scratch);
     g_free(stepper->constraint_scratch);
     g_free(stepper->candidates);
-    g_free(stepper->terms);
+    for (int k = 0; k < DV_MAX_MODELS; k++)
+        g_free(stepper->terms[k].terms);
     g_free(stepper);
 }
 
@@ -58,7 +60,7 @@ const float *dv_stepper_get_gradient(const DvStepper *stepper, int item)
     return stepper->gradients + stepper->size * item;
 }
 
-const DvRunner *dv_stepper_get_runner(const DvStepper *stepper)
+DvRunner *dv_stepper_get_runner(const DvStepper *stepper)
 {
     return stepper->runner;
 }
@@ -138,8 +140,10 @@ static DvAscentState judge_probe(DvAscent *ascent, const DvSettings *settings)
         return ascent->probe_at < 1 ? DV_ASCENT_WALKING_BACK : climb_on(ascent, settings);
     }
     ascent->parting = false;
+    /* A split that the card saw may be none on the CPU, if the models have moved there since. */
+    if (!split && ascent->probe_at >= ascent->differs_at)
+        return DV_ASCENT_LOST_ON_SAVING;
     if (!split) {
-        g_assert(ascent->probe_at < ascent->differs_at);
         dv_walk_note_agreement(ascent, ascent->probe_at);
         return DV_ASCENT_WALKING_BACK;
     }
@@ -275,19 +279,16 @@ bool dv_stepper_steer(DvStepper *stepper, DvAscent *const *ascents, int count, c
         return true;
     }
 
-    const DvRunner *runner = stepper->runner;
-    memset(stepper->gradients, 0, sizeof(float) * stepper->size * count);
+    DvRunner *runner = stepper->runner;
     for (int k = 0; k < runner->suite->n_models; k++) {
-        int n_terms = 0;
+        DvTerms *own = &stepper->terms[k];
+        own->count = 0;
         for (int i = 0; i < count; i++)
             if (ascents[i]->state == DV_ASCENT_CLIMBING)
-                n_terms += dv_objective_write_terms(ascents[i], settings, runner, i, k,
-                                                    stepper->terms + n_terms, stepper->neuron_scratch);
-        if (!dv_pass_backward(runner->passes[k], stepper->terms, n_terms,
-                              (DvGradients){.inputs = stepper->gradients}, stepper->cancellable, error))
-            return false;
+                own->count += dv_objective_write_terms(ascents[i], settings, runner, i, k,
+                                                       own->terms + own->count, stepper->neuron_scratch);
     }
-    return true;
+    return dv_runner_backward(runner, stepper->terms, stepper->gradients, stepper->cancellable, error);
 }
 
 /* Random steps have no target, and to start them afresh would only weaken the baseline. */

@@ -32,6 +32,6 @@ bool dv_stepper_steer(DvStepper *stepper, DvAscent *const *ascents, int count, c
 const float *dv_stepper_get_gradient(const DvStepper *stepper, int item);
 
 /* Holds the last forward pass. */
-const DvRunner *dv_stepper_get_runner(const DvStepper *stepper);
+DvRunner *dv_stepper_get_runner(const DvStepper *stepper);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvStepper, dv_stepper_free)

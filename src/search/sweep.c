@@ -180,6 +180,13 @@ bool dv_sweep_advance(DvSweep *sweep, DvCrew *crew, GError **error)
     return true;
 }
 
+DvLoad dv_sweep_get_load(const DvSweep *sweep, int threads)
+{
+    DvLoad load = dv_campaign_get_load(sweep->tallies[0].campaign, threads);
+    load.steps *= sweep->result.n_cells;
+    return load;
+}
+
 const DvSweepResult *dv_sweep_get_result(const DvSweep *sweep)
 {
     return &sweep->result;

@@ -66,6 +66,7 @@ void dv_sweep_free(DvSweep *sweep);
 /* Gives the cell that has had the fewest seeds some more. Call it until `done` is 1 or the crew is cancelled.
  */
 bool dv_sweep_advance(DvSweep *sweep, DvCrew *crew, GError **error);
+DvLoad dv_sweep_get_load(const DvSweep *sweep, int threads);
 const DvSweepResult *dv_sweep_get_result(const DvSweep *sweep);
 
 /* "94%" or "1.52", and "90–97%" or "1.40–1.61". Free the results. */

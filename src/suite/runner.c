@@ -2,24 +2,55 @@
 
 #include <math.h>
 
-static DvRunner *runner_new(const DvSuite *suite, const DvBackend *backend, const DvRunner *parent,
-                            int capacity, GError **error)
+static bool watch(DvPass *pass, const DvModel *model, GError **error)
 {
-    g_autoptr(DvRunner) runner = g_new0(DvRunner, 1);
-    *runner = (DvRunner){.suite = suite, .backend = backend, .capacity = capacity};
+    g_autofree DvWatch *watches = g_new0(DvWatch, model->graph->n_nodes);
+    watches[model->logits].values = watches[model->graph->output].values = true;
+    for (const DvLayer *layer = model->layers->layers;
+         layer < model->layers->layers + model->layers->n_layers; layer++)
+        watches[layer->node].means = watches[layer->before].means = true;
+    return dv_pass_watch(pass, watches, error);
+}
 
-    for (int k = 0; k < suite->n_models; k++) {
-        if (!parent)
-            runner->networks[k] = dv_network_new(backend, suite->models[k].graph, error);
-        const DvNetwork *network = parent ? parent->passes[k]->network : runner->networks[k];
-        runner->passes[k] = network ? dv_pass_new(network, capacity, error) : NULL;
-        if (!runner->passes[k]) {
-            dv_error_name_file(error, suite->models[k].path);
-            return NULL;
-        }
+static void drop_passes(DvRunner *runner)
+{
+    for (int k = 0; k < DV_MAX_MODELS; k++)
+        g_clear_pointer(&runner->passes[k], dv_pass_free);
+    runner->backend = NULL;
+}
+
+/* Makes passes where the models now are, unless it has them. */
+static bool follow_site(DvRunner *runner, GError **error)
+{
+    DvNetwork *const *networks = dv_site_get_networks(runner->site);
+    const DvBackend *backend = networks[0]->backend;
+    if (runner->backend == backend)
+        return true;
+    drop_passes(runner);
+    for (int k = 0; k < runner->suite->n_models; k++) {
+        g_autoptr(GError) trouble = NULL;
+        runner->passes[k] = dv_pass_new(networks[k], runner->capacity, &trouble);
+        if (runner->passes[k] && watch(runner->passes[k], &runner->suite->models[k], &trouble))
+            continue;
+        if (dv_site_fall_back(runner->site, backend, &trouble))
+            return follow_site(runner, error);
+        g_propagate_error(error, g_steal_pointer(&trouble));
+        dv_error_name_file(error, runner->suite->models[k].path);
+        return false;
     }
-    runner->inputs = g_new0(float, (gsize)capacity *dv_shape_size(suite->input));
-    runner->logits = g_new0(float, (gsize)capacity * suite->n_models * suite->n_classes);
+    runner->backend = backend;
+    return true;
+}
+
+static DvRunner *equip(DvRunner *taken, GError **error)
+{
+    g_autoptr(DvRunner) runner = taken;
+    const DvSuite *suite = runner->suite;
+    if (!runner->site || !follow_site(runner, error))
+        return NULL;
+    const gsize capacity = runner->capacity;
+    runner->inputs = g_new0(float, dv_shape_size(suite->input) * capacity);
+    runner->logits = g_new0(float, capacity * suite->n_models * suite->n_classes);
     int widest = 0;
     for (int k = 0; suite->task.regress && k < suite->n_models; k++)
         widest =
@@ -28,22 +59,25 @@ static DvRunner *runner_new(const DvSuite *suite, const DvBackend *backend, cons
     return g_steal_pointer(&runner);
 }
 
-DvRunner *dv_runner_new(const DvSuite *suite, const DvBackend *backend, int capacity, GError **error)
+DvRunner *dv_runner_new(const DvSuite *suite, DvDevice device, DvLoad load, int capacity, GError **error)
 {
-    return runner_new(suite, backend, NULL, capacity, error);
+    DvRunner *runner = g_new(DvRunner, 1);
+    *runner = (DvRunner){suite, dv_site_new(suite, device, load, error), .capacity = capacity};
+    return equip(runner, error);
 }
 
 DvRunner *dv_runner_fork(const DvRunner *parent, int capacity, GError **error)
 {
-    return runner_new(parent->suite, parent->backend, parent, capacity, error);
+    DvRunner *runner = g_new(DvRunner, 1);
+    *runner = (DvRunner){parent->suite, parent->site, true, .capacity = capacity};
+    return equip(runner, error);
 }
 
 void dv_runner_free(DvRunner *runner)
 {
-    for (int k = 0; k < DV_MAX_MODELS; k++) {
-        g_clear_pointer(&runner->passes[k], dv_pass_free);
-        g_clear_pointer(&runner->networks[k], dv_network_free);
-    }
+    drop_passes(runner);
+    if (!runner->is_fork)
+        g_clear_pointer(&runner->site, dv_site_free);
     g_free(runner->inputs);
     g_free(runner->logits);
     g_free(runner->outputs);
@@ -66,67 +100,70 @@ static void read_logits(DvRunner *runner, int item, int k)
     const DvModel *model = &suite->models[k];
     float *logits = runner->logits + logits_offset(suite, item, k);
     if (!suite->task.regress)
-        dv_pass_read(runner->passes[k], item, model->logits, logits + model->first_class);
+        dv_pass_read(runner->passes[k], item, model->logits, logits + model->first_class, NULL);
     for (int i = 0; suite->task.regress && i < 2; i++) {
-        dv_pass_read(runner->passes[k], item, i == 0 ? model->logits : model->graph->output, runner->outputs);
+        dv_pass_read(runner->passes[k], item, i == 0 ? model->logits : model->graph->output, runner->outputs,
+                     NULL);
         logits[i] = runner->outputs[suite->task.index];
     }
 }
 
+/* Waits for all, even after a failure, so that none is left at work. */
+static bool finish(DvRunner *runner, GError **trouble)
+{
+    for (int k = 0; k < runner->suite->n_models; k++)
+        dv_pass_finish(runner->passes[k], *trouble ? NULL : trouble);
+    return !*trouble;
+}
+
+/* Takes `trouble`. True if the last forward pass has been taken again on the CPU. */
+static bool recover(DvRunner *runner, GError *trouble, GCancellable *cancellable, GError **error)
+{
+    if (dv_site_fall_back(runner->site, runner->backend, &trouble))
+        return dv_runner_forward(runner, runner->count, cancellable, error);
+    g_propagate_error(error, trouble);
+    return false;
+}
+
 bool dv_runner_forward(DvRunner *runner, int count, GCancellable *cancellable, GError **error)
 {
-    const DvSuite *suite = runner->suite;
-    for (int k = 0; k < suite->n_models; k++) {
-        if (!dv_pass_forward(runner->passes[k], runner->inputs, count, cancellable, error))
-            return false;
+    if (!follow_site(runner, error))
+        return false;
+    GError *trouble = NULL;
+    runner->count = count;
+    for (int k = 0; !trouble && k < runner->suite->n_models; k++)
+        runner->backend->forward(runner->passes[k], runner->inputs, count, cancellable, &trouble);
+    if (!finish(runner, &trouble))
+        return recover(runner, trouble, cancellable, error);
+    for (int k = 0; k < runner->suite->n_models; k++)
         for (int item = 0; item < count; item++)
             read_logits(runner, item, k);
-    }
     return true;
+}
+
+bool dv_runner_backward(DvRunner *runner, const DvTerms *terms, float *gradients, GCancellable *cancellable,
+                        GError **error)
+{
+    GError *trouble = NULL;
+    memset(gradients, 0, sizeof(float) * dv_shape_size(runner->suite->input) * runner->count);
+    for (int k = 0; !trouble && k < runner->suite->n_models; k++)
+        runner->backend->backward(runner->passes[k], terms[k].terms, terms[k].count,
+                                  (DvGradients){.inputs = gradients}, cancellable, &trouble);
+    return finish(runner, &trouble) || (recover(runner, trouble, cancellable, error) &&
+                                        dv_runner_backward(runner, terms, gradients, cancellable, error));
+}
+
+bool dv_runner_read(DvRunner *runner, int item, int model, int node, float *values, GError **error)
+{
+    GError *trouble = NULL;
+    return dv_pass_read(runner->passes[model], item, node, values, &trouble) ||
+           (recover(runner, trouble, NULL, error) &&
+            dv_runner_read(runner, item, model, node, values, error));
 }
 
 const float *dv_runner_get_logits(const DvRunner *runner, int item, int model)
 {
     return runner->logits + logits_offset(runner->suite, item, model);
-}
-
-int dv_logits_find_best(const float *logits, int count, int except)
-{
-    int best = except == 0 ? 1 : 0;
-    for (int i = best + 1; i < count; i++)
-        if (i != except && logits[i] > logits[best])
-            best = i;
-    return best;
-}
-
-double dv_logits_log_total(const float *logits, int count)
-{
-    const double top = logits[dv_logits_find_best(logits, count, -1)];
-    double sum = 0;
-    for (int i = 0; i < count; i++)
-        sum += exp(logits[i] - top);
-    return top + log(sum);
-}
-
-DvAnswer dv_logits_get_answer(const float *logits, int count)
-{
-    const int best = dv_logits_find_best(logits, count, -1);
-    for (int i = 0; i < count; i++)
-        if (!isfinite(logits[i]))
-            return (DvAnswer){best, .margin = NAN};
-    return (DvAnswer){best, logits[best] - logits[dv_logits_find_best(logits, count, best)],
-                      .confidence = (float)exp(logits[best] - dv_logits_log_total(logits, count))};
-}
-
-DvSide dv_values_get_side(const double *values, int count, int model)
-{
-    double low = values[0];
-    double high = values[0];
-    for (int k = 1; k < count; k++) {
-        low = fmin(low, values[k]);
-        high = fmax(high, values[k]);
-    }
-    return values[model] > (low + high) / 2 ? DV_SIDE_HIGHER : DV_SIDE_LOWER;
 }
 
 void dv_runner_get_answers(const DvRunner *runner, int item, DvAnswer *answers)
@@ -140,20 +177,4 @@ void dv_runner_get_answers(const DvRunner *runner, int item, DvAnswer *answers)
                          ? (DvAnswer){(int)dv_values_get_side(values, suite->n_models, k),
                                       isfinite(values[k]) ? G_MAXFLOAT : NAN, 1, (float)values[k]}
                          : dv_logits_get_answer(dv_runner_get_logits(runner, item, k), suite->n_classes);
-}
-
-int dv_logits_rank(const float *logits, int count, DvRank ranks[DV_N_RANKS])
-{
-    const double log_total = dv_logits_log_total(logits, count);
-    int kept = 0;
-    for (int class = 0; class < count; class ++) {
-        int place = kept;
-        for (; place > 0 && logits[class] > logits[ranks[place - 1].class]; place--)
-            if (place < DV_N_RANKS)
-                ranks[place] = ranks[place - 1];
-        if (place < DV_N_RANKS)
-            ranks[place] = (DvRank){class, (float)exp(logits[class] - log_total)};
-        kept = MIN(kept + 1, DV_N_RANKS);
-    }
-    return kept;
 }

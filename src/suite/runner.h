@@ -1,29 +1,22 @@
-/* Runs all of a suite's models on one batch of inputs. A runner belongs to one thread. */
+/* Runs all of a suite's models on one batch of inputs. A runner belongs to one thread. If its site moves
+ * to the CPU, it takes the failed work again there. */
 #pragma once
 
-#include "backend/backend.h"
-#include "suite/suite.h"
-
-/* What one model says about one input. */
-typedef struct {
-    int class;        /* The first of the largest logits */
-    float margin;     /* Its lead over the next; NaN if a logit is not finite */
-    float confidence; /* Its probability */
-    float
-        value; /* In regression. Then the class is its side, and the margin says only whether it is finite */
-} DvAnswer;
+#include "suite/answer.h"
+#include "suite/site.h"
 
 typedef struct {
     const DvSuite *suite;
-    const DvBackend *backend;
-    int capacity;
+    DvSite *site;
+    bool is_fork;             /* Then it borrows that */
+    const DvBackend *backend; /* Of its passes, or NULL while it has none */
+    int capacity, count;
     DvPass *passes[DV_MAX_MODELS];
-    DvNetwork *networks[DV_MAX_MODELS]; /* NULL in a fork */
     float *inputs, *logits, *outputs;
 } DvRunner;
 
 /* The suite must outlive the runner. */
-DvRunner *dv_runner_new(const DvSuite *suite, const DvBackend *backend, int capacity, GError **error);
+DvRunner *dv_runner_new(const DvSuite *suite, DvDevice device, DvLoad load, int capacity, GError **error);
 
 /* A runner for another thread or batch that shares the prepared weights. `parent` must outlive it. */
 DvRunner *dv_runner_fork(const DvRunner *parent, int capacity, GError **error);
@@ -34,33 +27,30 @@ float *dv_runner_get_input(DvRunner *runner, int item);
 
 bool dv_runner_forward(DvRunner *runner, int count, GCancellable *cancellable, GError **error);
 
+/* One model's share of the objectives of a batch. */
+typedef struct {
+    DvTerm *terms;
+    int count;
+} DvTerms;
+
+/* Sets [item][input size] to the gradient of all models' terms, at the last forward pass. */
+bool dv_runner_backward(DvRunner *runner, const DvTerms *terms, float *gradients, GCancellable *cancellable,
+                        GError **error);
+
+/* Copies out any node's values at the last forward pass. */
+bool dv_runner_read(DvRunner *runner, int item, int model, int node, float *values, GError **error);
+
+/* Any thread may ask. */
+static inline DvPlace dv_runner_get_place(const DvRunner *runner)
+{
+    return dv_site_get_place(runner->site);
+}
+
 /* One logit per class. A model with a lone output z gives (0, z). In regression they are the score, and
  * then the value. */
 const float *dv_runner_get_logits(const DvRunner *runner, int item, int model);
 
 /* Sets one answer per model. */
 void dv_runner_get_answers(const DvRunner *runner, int item, DvAnswer *answers);
-
-DvAnswer dv_logits_get_answer(const float *logits, int count);
-
-/* The class with the largest logit, other than `except` (-1 for none). */
-int dv_logits_find_best(const float *logits, int count, int except);
-
-/* log Σ exp(logit), so that a class's probability is exp(its logit − this). */
-double dv_logits_log_total(const float *logits, int count);
-
-/* With more classes than these few, a model's answer is shown as its likeliest five. */
-#define DV_FEW_CLASSES 20
-#define DV_N_RANKS 5
-
-typedef struct {
-    int class;
-    float probability;
-} DvRank;
-
-/* The likeliest classes in order. Returns how many. */
-int dv_logits_rank(const float *logits, int count, DvRank ranks[DV_N_RANKS]);
-
-DvSide dv_values_get_side(const double *values, int count, int model);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvRunner, dv_runner_free)

@@ -216,7 +216,7 @@ static void answer(Questions *asked, int which)
         preprocess(asked, which, asked->bench->values + i * size, input);
         if (!dv_pass_forward(pass, input, 1, asked->bench->cancellable, &asked->errors[which]))
             return;
-        dv_pass_read(pass, 0, node, logits + (count == 1));
+        dv_pass_read(pass, 0, node, logits + (count == 1), NULL);
         answers[i] = trial->regress ? (DvAnswer){.value = logits[count == 1]}
                                     : dv_logits_get_answer(logits, trial->n_classes);
     }

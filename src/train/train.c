@@ -119,7 +119,7 @@ static bool run_example(const Trainer *trainer, Shard *shard, int place)
     shard->pass->noise = trainer->number > 0 ? trainer->number + place : 0;
     if (!dv_pass_forward(shard->pass, shard->input, 1, NULL, &shard->error))
         return false;
-    dv_pass_read(shard->pass, 0, trainer->node, shard->outputs);
+    dv_pass_read(shard->pass, 0, trainer->node, shard->outputs, NULL);
     judge(trainer, shard, dv_example_get_answer(example, trainer->recipe));
     if (trainer->number == 0)
         return true;

@@ -2,121 +2,8 @@
  */
 #include <math.h>
 
+#include "backend/cases.h"
 #include "support/support.h"
-
-typedef struct {
-    const char *name;
-    DvShape input;
-    DvNode spec;
-} Case;
-
-#define SQUARE(size, stride, pad)                                                                            \
-    {                                                                                                        \
-        {size, stride, 1, pad, pad}, {size, stride, 1, pad, pad}, false                                      \
-    }
-#define CONV(n, ...)                                                                                         \
-    {                                                                                                        \
-        .op = DV_OP_CONV, .units = (n), .window = __VA_ARGS__                                                \
-    }
-#define UNEVEN                                                                                               \
-    {                                                                                                        \
-        {3, 2, 1, 0, 1}, {2, 1, 2, 2, 0}, false                                                              \
-    }
-
-#define GROUPED(n, in_groups, ...)                                                                           \
-    {                                                                                                        \
-        .op = DV_OP_CONV, .units = (n), .groups = (in_groups), .window = __VA_ARGS__                         \
-    }
-#define CURVE(name, ...)                                                                                     \
-    {                                                                                                        \
-        "curve-" #name, {2, 3, 5},                                                                           \
-        {                                                                                                    \
-            .op = DV_OP_CURVE, .curve = { DV_FUNCTION_##name, __VA_ARGS__ }                                  \
-        }                                                                                                    \
-    }
-#define COMBINING(name, operator, how)                                                                       \
-    {                                                                                                        \
-        name "-" #how, {3, 2, 9},                                                                            \
-        {                                                                                                    \
-            .op = DV_OP_##operator, .combine = DV_COMBINE_##how                                              \
-        }                                                                                                    \
-    }
-
-/* Sizes lie below, at and above the vector widths (4 and 8) and the tiles built from them. */
-static const Case cases[] = {
-    {"conv-1-to-4", {9, 9, 1}, CONV(4, SQUARE(5, 1, 2))},
-    {"conv-3-to-7", {6, 7, 3}, CONV(7, SQUARE(3, 1, 0))},
-    {"conv-7-to-8", {5, 6, 7}, CONV(8, SQUARE(3, 1, 1))},
-    {"conv-8-to-9", {4, 13, 8}, CONV(9, SQUARE(3, 1, 1))},
-    {"conv-9-to-16", {5, 5, 9}, CONV(16, SQUARE(5, 1, 2))},
-    {"conv-17-to-33", {3, 4, 17}, CONV(33, SQUARE(1, 1, 0))},
-    {"conv-to-one-position", {3, 3, 16}, CONV(17, SQUARE(3, 1, 0))},
-    {"conv-strided", {9, 8, 9}, CONV(5, SQUARE(3, 2, 1))},
-    {"conv-uneven-and-dilated", {7, 6, 2}, CONV(3, UNEVEN)},
-    {"conv-dilated-and-wide", {7, 7, 8}, CONV(3, {{2, 1, 3, 1, 0}, {3, 1, 2, 0, 3}, false})},
-    {"conv-padded-past-its-kernel", {3, 3, 8}, CONV(2, SQUARE(2, 1, 3))},
-    {"dense-1-to-1", {1, 1, 1}, {.op = DV_OP_DENSE, .units = 1}},
-    {"dense-7-to-9", {1, 1, 7}, {.op = DV_OP_DENSE, .units = 9}},
-    {"dense-64-to-64", {1, 1, 64}, {.op = DV_OP_DENSE, .units = 64}},
-    {"dense-99-to-130", {1, 1, 99}, {.op = DV_OP_DENSE, .units = 130}},
-    {"dense-long-enough-to-read-in-place", {1, 1, 16384 + 11}, {.op = DV_OP_DENSE, .units = 3}},
-    {"dropout-outside-training", {2, 3, 5}, {.op = DV_OP_DROPOUT, .dropped = 0.5F}},
-    {"max-pool", {6, 6, 4}, {.op = DV_OP_MAX_POOL, .window = SQUARE(2, 2, 0)}},
-    {"max-pool-with-a-remainder", {5, 7, 9}, {.op = DV_OP_MAX_POOL, .window = SQUARE(2, 2, 0)}},
-    {"max-pool-overlapping", {5, 5, 17}, {.op = DV_OP_MAX_POOL, .window = SQUARE(3, 2, 1)}},
-    {"average-pool", {5, 5, 3}, {.op = DV_OP_AVERAGE_POOL, .window = SQUARE(3, 2, 1)}},
-    {"average-pool-counting-padding",
-     {4, 4, 2},
-     {.op = DV_OP_AVERAGE_POOL, .window = {{3, 1, 1, 1, 1}, {3, 1, 1, 1, 1}, true}}},
-    {"normalize", {2, 3, 3}, {.op = DV_OP_NORMALIZE}},
-    {"normalize-reversed", {2, 3, 3}, {.op = DV_OP_NORMALIZE, .reversed = true}},
-    {"reshape", {2, 3, 4}, {.op = DV_OP_RESHAPE, .shape = {4, 3, 2}}},
-    {"to-planes", {2, 3, 4}, {.op = DV_OP_TO_PLANES}},
-    {"relu", {3, 3, 5}, {.op = DV_OP_RELU}},
-    {"tanh", {3, 3, 5}, {.op = DV_OP_TANH}},
-    {"sigmoid", {3, 3, 5}, {.op = DV_OP_SIGMOID}},
-    {"add", {3, 3, 5}, {.op = DV_OP_ADD}},
-    {"softmax", {1, 1, 11}, {.op = DV_OP_SOFTMAX}},
-    {"softmax-of-each-position", {2, 3, 5}, {.op = DV_OP_SOFTMAX}},
-    {"log-softmax", {1, 2, 7}, {.op = DV_OP_LOG_SOFTMAX}},
-    {"layer-norm", {2, 2, 19}, {.op = DV_OP_LAYER_NORM, .norm = {.epsilon = 1e-3F}}},
-    {"lrn", {2, 2, 9}, {.op = DV_OP_LRN, .norm = {1, 3, 0.75F, 4}}},
-    {"conv-in-two-groups", {5, 4, 6}, GROUPED(10, 2, SQUARE(3, 1, 1))},
-    {"conv-in-wide-groups", {4, 5, 18}, GROUPED(34, 2, UNEVEN)},
-    {"conv-depthwise", {5, 6, 17}, GROUPED(17, 17, SQUARE(3, 2, 1))},
-    {"conv-depthwise-and-narrow", {7, 6, 3}, GROUPED(3, 3, UNEVEN)},
-    {"conv-depthwise-doubling", {4, 4, 5}, GROUPED(10, 5, SQUARE(3, 1, 1))},
-    {"max-pool-rounding-up", {6, 6, 9}, {.op = DV_OP_MAX_POOL, .window = SQUARE(3, 2, 0), .rounds_up = true}},
-    {"max-pool-dilated", {7, 6, 9}, {.op = DV_OP_MAX_POOL, .window = UNEVEN}},
-    {"average-pool-rounding-up",
-     {6, 6, 9},
-     {.op = DV_OP_AVERAGE_POOL, .window = {{3, 2, 1, 1, 1}, {3, 2, 1, 1, 1}, true}, .rounds_up = true}},
-    {"constant", {1, 1, 2}, {.op = DV_OP_CONSTANT, .shape = {2, 1, 3}}},
-    {"affine", {2, 3, 9}, {.op = DV_OP_AFFINE}},
-    {"prelu", {2, 3, 9}, {.op = DV_OP_PRELU}},
-    {"concat", {2, 3, 5}, {.op = DV_OP_CONCAT}},
-    {"gather",
-     {2, 2, 2},
-     {.op = DV_OP_GATHER,
-      .shape = {1, 2, 3},
-      .fill = 2,
-      .n_indices = 6,
-      .indices = (int[]){7, -1, 0, 0, 3, 5}}},
-    {"gather-channels",
-     {2, 2, 3},
-     {.op = DV_OP_GATHER, .shape = {2, 2, 4}, .n_indices = 4, .indices = (int[]){2, 2, -1, 0}}},
-    COMBINING("global-pool", GLOBAL_POOL, MEAN),
-    COMBINING("global-pool", GLOBAL_POOL, ADD),
-    COMBINING("global-pool", GLOBAL_POOL, MAX),
-    COMBINING("reduce", REDUCE, MEAN),
-    COMBINING("reduce", REDUCE, MIN),
-    COMBINING("combine", COMBINE, MULTIPLY),
-    CURVE(LEAKY_RELU, .gain = 1, .a = 0.2F),
-    CURVE(ELU, .gain = 1.1F, .a = 1.6F, .b = 2),
-    CURVE(CLIP, .gain = 1, .a = -0.125F, .b = 0.125F),
-    CURVE(HARD_SIGMOID, .gain = 1, .a = 4, .b = 0.5F),
-    CURVE(GELU, .gain = 1),
-};
 
 /* The objective is a random weighting of every value and every channel mean of every node. */
 typedef struct {
@@ -128,7 +15,9 @@ typedef struct {
 
 typedef struct {
     double objective;
-    float *output, *input_gradient, *parameter_gradient;
+    float *output, *input_gradient;
+    float *means;              /* Of the output: its range, and then its channels above the low end */
+    float *parameter_gradient; /* NULL on a card */
 } Result;
 
 /* Values lie on a shuffled grid that leaves out 0, so that no small nudge crosses a kink. */
@@ -180,7 +69,7 @@ static Problem pose_case(const Case *of)
     return pose(graph);
 }
 
-static double read_objective(const Problem *problem, const DvPass *pass, int item)
+static double read_objective(const Problem *problem, DvPass *pass, int item)
 {
     double sum = 0;
     const DvTerm *term = &g_array_index(problem->terms, DvTerm, 0);
@@ -188,7 +77,7 @@ static double read_objective(const Problem *problem, const DvPass *pass, int ite
     for (int node = 1; node < problem->graph->n_nodes; node++) {
         const DvShape shape = problem->graph->nodes[node].shape;
         g_autofree float *values = g_new(float, dv_shape_size(shape));
-        dv_pass_read(pass, item, node, values);
+        dv_pass_read(pass, item, node, values, NULL);
         for (; term < end && term->node == node; term++) {
             const bool whole = term->position == DV_WHOLE_MAP;
             const int count = whole ? dv_shape_positions(shape) : 1;
@@ -212,6 +101,9 @@ static Result solve(const Problem *problem, const DvBackend *backend, int batch)
     const DvGraph *graph = problem->graph;
     g_autoptr(DvNetwork) network = dv_network_new(backend, graph, NULL);
     g_autoptr(DvPass) pass = dv_pass_new(network, batch, NULL);
+    g_autofree DvWatch *watches = g_new0(DvWatch, graph->n_nodes);
+    watches[graph->output].means = true;
+    g_assert_true(dv_pass_watch(pass, watches, NULL));
     float *inputs = dv_test_random_floats((gsize)batch * problem->size, -9, 9, 4);
     memcpy(inputs + item * problem->size, problem->input, sizeof(float) * problem->size);
     for (guint i = 0; i < problem->terms->len; i++)
@@ -220,14 +112,19 @@ static Result solve(const Problem *problem, const DvBackend *backend, int batch)
     /* Twice, since the second pass must not see anything that the first left behind. */
     Result result = {.output = zeros(dv_shape_size(graph->nodes[graph->output].shape))};
     for (int repeat = 0; repeat < 2; repeat++) {
-        const DvGradients gradients = {zeros((gsize)batch * problem->size), zeros(problem->n_parameters)};
+        const DvGradients gradients = {zeros((gsize)batch * problem->size),
+                                       backend->network_reload ? zeros(problem->n_parameters) : NULL};
         g_assert_true(dv_pass_forward(pass, inputs, batch, NULL, NULL));
         g_assert_true(dv_pass_backward(pass, &g_array_index(problem->terms, DvTerm, 0),
                                        (int)problem->terms->len, gradients, NULL, NULL));
         result.input_gradient = gradients.inputs + item * problem->size;
         result.parameter_gradient = gradients.parameters;
     }
-    dv_pass_read(pass, item, graph->output, result.output);
+    dv_pass_read(pass, item, graph->output, result.output, NULL);
+    result.means = zeros(2 + graph->nodes[graph->output].shape.channels);
+    const DvRange range = dv_pass_reduce(pass, item, graph->output, result.means + 2);
+    result.means[0] = range.low;
+    result.means[1] = range.high;
     result.objective = read_objective(problem, pass, item);
     return result;
 }
@@ -258,6 +155,8 @@ static void check_slope(const Problem *problem, float *value, float slope)
 
 static void check_finite_differences(const Problem *problem)
 {
+    if (dv_test_has_card())
+        return; /* `plain` has a run of its own */
     const Result result = solve(problem, get_plain(), 1);
     for (int i = 0; i < problem->size; i += 1 + problem->size / 60)
         check_slope(problem, &problem->input[i], result.input_gradient[i]);
@@ -289,13 +188,17 @@ static void assert_same(const Problem *problem, Result actual, Result expected, 
     assert_close(actual.output, expected.output,
                  dv_shape_size(problem->graph->nodes[problem->graph->output].shape), tolerance);
     assert_close(actual.input_gradient, expected.input_gradient, problem->size, tolerance);
-    assert_close(actual.parameter_gradient, expected.parameter_gradient, problem->n_parameters, tolerance);
+    assert_close(actual.means, expected.means,
+                 2 + problem->graph->nodes[problem->graph->output].shape.channels, tolerance);
+    if (actual.parameter_gradient)
+        assert_close(actual.parameter_gradient, expected.parameter_gradient, problem->n_parameters,
+                     tolerance);
 }
 
 static void check_back_ends(const Problem *problem)
 {
     const DvBackend *backends[DV_MAX_BACKENDS];
-    const int count = dv_backends_list(backends);
+    const int count = dv_test_list_backends(backends);
     g_assert_cmpint(count, >=, 2);
     const Result oracle = solve(problem, backends[0], 1);
     for (int i = 1; i < count; i++) {
@@ -305,16 +208,50 @@ static void check_back_ends(const Problem *problem)
     }
 }
 
-static void test_case(gconstpointer data)
+static void test_large_case(gconstpointer data)
 {
     const Problem problem = pose_case(data);
-    check_finite_differences(&problem);
     check_back_ends(&problem);
 
     /* As after a ReLU: zeros for the kernels that skip them, and ties for the pooling. */
     for (int i = 0; i < problem.size; i++)
         problem.input[i] = MAX(problem.input[i], 0);
     check_back_ends(&problem);
+}
+
+static void test_case(gconstpointer data)
+{
+    const Problem problem = pose_case(data);
+    check_finite_differences(&problem);
+    test_large_case(data);
+}
+
+/* On a card, that is more than one of cuBLAS's products takes. */
+static void test_large_batch(void)
+{
+    const Problem problem = pose(dv_test_build_graph(
+        (DvShape){1, 1, 9},
+        "[{'type': 'dense', 'units': 20, 'activation': 'tanh'}, {'type': 'dense', 'units': 3}]"));
+    const DvBackend *backends[DV_MAX_BACKENDS];
+    for (int i = dv_test_list_backends(backends) - 1; i > 0; i--)
+        for (int batch = 100; batch <= 300; batch += 100)
+            assert_same(&problem, solve(&problem, backends[i], batch), solve(&problem, backends[i], 1), 0);
+}
+
+/* A card works out an activation in its layer's kernel. */
+static void test_fused(void)
+{
+    const char *const activations[] = {"relu", "tanh", "sigmoid", "2atan"};
+    for (gsize i = 0; i < G_N_ELEMENTS(activations); i++) {
+        const Problem problem = pose(dv_test_build_graph(
+            (DvShape){4, 4, 2},
+            dv_test_format("[{'type': 'conv', 'units': 9, 'size': 2, 'activation': '%s'},"
+                           " {'type': 'conv', 'units': 130, 'size': 1, 'activation': '%s'},"
+                           " {'type': 'conv', 'units': 9, 'size': 2, 'activation': '%s'},"
+                           " {'type': 'dense', 'units': 4, 'activation': '%s'}]",
+                           activations[i], activations[i], activations[i], activations[i])));
+        check_back_ends(&problem);
+    }
 }
 
 static void test_branches(void)
@@ -372,16 +309,18 @@ static void test_every_operator(void)
 {
     for (DvOp op = DV_OP_INPUT + 1; op < DV_N_OPS; op++) {
         bool listed = false;
-        for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
-            listed |= cases[i].spec.op == op;
+        for (const Case *of = dv_small_cases; of->name; of++)
+            listed |= of->spec.op == op;
         g_assert_true(listed);
     }
 }
 
 static void test_cancel(void)
 {
-    const Problem problem = pose_case(&cases[0]);
-    g_autoptr(DvNetwork) network = dv_network_new(dv_backend_choose(NULL, NULL), problem.graph, NULL);
+    const Problem problem = pose_case(dv_small_cases);
+    const DvBackend *backends[DV_MAX_BACKENDS];
+    const int count = dv_test_list_backends(backends);
+    g_autoptr(DvNetwork) network = dv_network_new(backends[count - 1], problem.graph, NULL);
     g_autoptr(DvPass) pass = dv_pass_new(network, 1, NULL);
     g_autoptr(GCancellable) cancellable = g_cancellable_new();
     g_autoptr(GError) error = NULL;
@@ -390,14 +329,21 @@ static void test_cancel(void)
     g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
 }
 
+static void add_cases(const Case *cases, GTestDataFunc test)
+{
+    for (const Case *of = cases; of->name; of++) {
+        g_autofree char *name = g_strdup_printf("/operators/%s-has-the-right-gradients-everywhere", of->name);
+        g_test_add_data_func(name, of, test);
+    }
+}
+
 int main(int argc, char **argv)
 {
     dv_test_init(&argc, &argv);
-    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *name =
-            g_strdup_printf("/operators/%s-has-the-right-gradients-everywhere", cases[i].name);
-        g_test_add_data_func(name, &cases[i], test_case);
-    }
+    add_cases(dv_small_cases, test_case);
+    add_cases(dv_large_cases, test_large_case);
+    g_test_add_func("/operators/a-large-batch-changes-no-result", test_large_batch);
+    g_test_add_func("/operators/layers-and-their-activations-work-together", test_fused);
     g_test_add_func("/operators/gradients-add-up-where-branches-meet", test_branches);
     g_test_add_func("/operators/arithmetic-broadcasts-with-the-right-gradients", test_broadcasts);
     g_test_add_func("/operators/every-curves-slope-matches-finite-differences", test_curves);

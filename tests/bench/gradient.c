@@ -18,14 +18,14 @@ static bool run(char **argv, GError **error)
     g_autofree float *input = g_new(float, size);
     g_autofree float *gradient = g_new0(float, size);
     g_autofree float *output = g_new(float, count);
-    g_autoptr(DvNetwork) network = dv_network_new(dv_backend_choose(NULL, NULL), graph, error);
+    g_autoptr(DvNetwork) network = dv_network_new(dv_backend_get_cpu(NULL), graph, error);
     g_autoptr(DvPass) pass = network ? dv_pass_new(network, 1, error) : NULL;
     if (!pass || fread(input, sizeof(float), size, stdin) != size ||
         !dv_pass_forward(pass, input, 1, NULL, error))
         return false;
-    dv_pass_read(pass, 0, logits, output);
+    dv_pass_read(pass, 0, logits, output, NULL);
     const DvTerm term = {0, logits, dv_logits_find_best(output, count, -1), 0, 1};
-    dv_pass_read(pass, 0, graph->output, output);
+    dv_pass_read(pass, 0, graph->output, output, NULL);
     return dv_pass_backward(pass, &term, 1, (DvGradients){.inputs = gradient}, NULL, error) &&
            fwrite(output, sizeof(float), count, stdout) > 0 &&
            fwrite(gradient, sizeof(float), size, stdout) > 0;

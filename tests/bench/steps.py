@@ -3,24 +3,13 @@
 PyTorch does less: one forward and one backward pass per model, with no coverage, constraint or verdict.
 It runs in each of the ways that might be its fastest, and the best counts. The two take turns, five times.
 """
-import json
 import statistics
-import subprocess
 import sys
 import time
 
 import torch
-from torch import nn
 
-
-def make_lenet(first, second, *dense):
-    layers = [nn.Conv2d(1, first, 5, padding=2), nn.ReLU(), nn.MaxPool2d(2),
-              nn.Conv2d(first, second, 5, padding=2), nn.ReLU(), nn.MaxPool2d(2), nn.Flatten()]
-    width = second * 49
-    for units in dense:
-        layers += [nn.Linear(width, units), nn.ReLU()]
-        width = units
-    return nn.Sequential(*layers, nn.Linear(width, 10)).eval().requires_grad_(False)
+from peers import make_lenets, time_diverge
 
 
 def time_pytorch(models):
@@ -41,16 +30,15 @@ def time_best_pytorch():
     rates = []
     for onednn in (False, True):
         torch.backends.mkldnn.enabled = onednn
-        eager = [make_lenet(4, 12), make_lenet(6, 16, 84), make_lenet(6, 16, 120, 84)]
+        eager = make_lenets()
         rates += [time_pytorch(eager), time_pytorch([torch.jit.freeze(torch.jit.script(model)) for model in eager])]
     return max(rates)
 
 
-def time_diverge():
-    words = [sys.argv[1], "bench", "digits", "--batch", "1", "--threads", "1", "--json"]
-    return json.loads(subprocess.run(words, check=True, stdout=subprocess.PIPE).stdout)["steps_per_second"]
+def time_ours():
+    return time_diverge(sys.argv[1], "digits", "--batch", "1", "--threads", "1", "--device", "cpu")
 
 
 torch.set_num_threads(1)
-ours, theirs = map(statistics.median, zip(*[(time_diverge(), time_best_pytorch()) for _ in range(5)]))
+ours, theirs = map(statistics.median, zip(*[(time_ours(), time_best_pytorch()) for _ in range(5)]))
 print(f"Diverge {ours:.0f} steps/s, PyTorch {torch.__version__} {theirs:.0f} steps/s: {ours / theirs:.1f} times")

@@ -73,7 +73,7 @@ static void test_bench(void)
     const cJSON *json = dv_test_json("bench digits --batch 3");
     g_assert_cmpfloat(dv_test_number(json, "steps_per_second"), >, 0);
     g_assert_cmpstr(dv_test_at(json, "device")->valuestring, ==, "cpu");
-    g_assert_cmpstr(dv_test_at(json, "kernels")->valuestring, ==, dv_backend_choose("cpu", NULL)->kernels);
+    g_assert_cmpstr(dv_test_at(json, "kernels")->valuestring, ==, dv_backend_get_cpu(NULL)->kernels);
 }
 
 static void test_help(void)

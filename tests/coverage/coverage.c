@@ -43,7 +43,7 @@ static void test_raw(void)
     g_autoptr(DvCoverage) coverage = cover(on, 1);
     const DvLayer *layer = dv_layers_find(on.suite->models[0].layers, "pool2");
     float values[49][12];
-    dv_pass_read(on.runner->passes[0], 0, layer->node, &values[0][0]);
+    dv_pass_read(on.runner->passes[0], 0, layer->node, &values[0][0], NULL);
     for (int c = 0; c < 12; c++) {
         double mean = 0;
         for (int p = 0; p < 49; p++)

@@ -104,8 +104,7 @@ static void test_replay(gconstpointer flags)
     dv_test_json("run digits --first 12 --round-size 3 --cycles 2 --lambda2 2 --out run %s",
                  (const char *)flags);
     const DvCatalog *catalog = open_run("run");
-    g_autoptr(DvExplorer) explorer =
-        dv_replay_open(catalog->run, NULL, NULL, dv_backend_choose("cpu", NULL), NULL, NULL);
+    g_autoptr(DvExplorer) explorer = dv_replay_open(catalog->run, NULL, NULL, DV_DEVICE_CPU, NULL, NULL);
     g_autoptr(DvCoverage) nothing = dv_coverage_new(dv_explorer_get_suite(explorer));
     g_assert_cmpuint(catalog->findings->len, >, 0);
     for (guint i = 0; i < catalog->findings->len; i++) {

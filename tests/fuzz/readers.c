@@ -18,7 +18,7 @@ static bool run_graph(const DvGraph *graph, GError **error)
 {
     if (graph->work + graph->n_values > MOST_WORK)
         return true;
-    g_autoptr(DvNetwork) network = dv_network_new(dv_backend_choose(NULL, NULL), graph, error);
+    g_autoptr(DvNetwork) network = dv_network_new(dv_backend_get_cpu(NULL), graph, error);
     g_autoptr(DvPass) pass = network ? dv_pass_new(network, 1, error) : NULL;
     g_autofree float *values = g_new0(float, dv_shape_size(graph->nodes[0].shape));
     g_free(dv_layers_new(graph, NULL));

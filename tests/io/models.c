@@ -21,7 +21,7 @@ static const DvGraph *check_model(const char *name, const char *recipe, const ch
     dv_model_file_load(&file, dv_test_sample(name), &error);
     g_assert_no_error(error);
     const cJSON *expected = dv_test_at(dv_test_parse(dv_test_read(dv_test_sample("expected.json"))), key);
-    g_autoptr(DvNetwork) network = dv_network_new(dv_backend_choose(NULL, NULL), file.graph, NULL);
+    g_autoptr(DvNetwork) network = dv_network_new(dv_backend_get_cpu(NULL), file.graph, NULL);
     g_autoptr(DvPass) pass = dv_pass_new(network, 1, NULL);
     float input[108];
     float output[3];
@@ -31,7 +31,7 @@ static const DvGraph *check_model(const char *name, const char *recipe, const ch
     g_assert_true(dv_pass_forward(pass, input, 1, NULL, NULL));
     g_assert_true(dv_pass_backward(pass, &(DvTerm){0, file.graph->output, 0, 0, 1}, 1,
                                    (DvGradients){.inputs = gradient}, NULL, NULL));
-    dv_pass_read(pass, 0, file.graph->output, output);
+    dv_pass_read(pass, 0, file.graph->output, output, NULL);
     assert_values(output, dv_test_at(expected, "output"));
     assert_values(gradient, dv_test_at(expected, "gradient"));
     g_test_queue_destroy((GDestroyNotify)dv_graph_free, file.graph);

@@ -59,13 +59,13 @@ static void check_graph(const DvGraph *graph, const DvValue *input, const DvValu
 {
     const DvBackend *backends[DV_MAX_BACKENDS];
     float *values = dv_test_random_floats(MAX(input->size, expected->size), 0, 0, 0);
-    for (int k = dv_backends_list(backends) - 1; k >= 0; k--) {
+    for (int k = dv_test_list_backends(backends) - 1; k >= 0; k--) {
         g_autoptr(DvNetwork) network = dv_network_new(backends[k], graph, NULL);
         g_autoptr(DvPass) pass = dv_pass_new(network, 1, NULL);
         for (int i = 0; i < input->size; i++)
             values[i] = (float)dv_value_get(input, i);
         g_assert_true(dv_pass_forward(pass, values, 1, NULL, NULL));
-        dv_pass_read(pass, 0, graph->output, values);
+        dv_pass_read(pass, 0, graph->output, values, NULL);
         for (int i = 0; i < expected->size; i++)
             assert_close(values[i], dv_value_get(expected, i));
     }

@@ -20,12 +20,12 @@ static DvGraph *decode(GBytes *bytes, GError **error)
 
 static const float *run(const DvGraph *graph)
 {
-    g_autoptr(DvNetwork) network = dv_network_new(dv_backend_choose(NULL, NULL), graph, NULL);
+    g_autoptr(DvNetwork) network = dv_network_new(dv_backend_get_cpu(NULL), graph, NULL);
     g_autoptr(DvPass) pass = dv_pass_new(network, 1, NULL);
     float *output = dv_test_random_floats(dv_shape_size(graph->nodes[graph->output].shape), 0, 0, 0);
     g_assert_true(dv_pass_forward(pass, dv_test_random_floats(dv_shape_size(graph->nodes[0].shape), -1, 1, 1),
                                   1, NULL, NULL));
-    dv_pass_read(pass, 0, graph->output, output);
+    dv_pass_read(pass, 0, graph->output, output, NULL);
     return output;
 }
 

@@ -25,7 +25,7 @@ static void test_breadth_first(void)
     g_assert_true(dv_sweep_axis_parse(&axes[0], "step=4:64:3", NULL));
     g_assert_true(dv_sweep_axis_parse(&axes[1], "walk-back=on,off", NULL));
     g_assert_cmpfloat(axes[0].values[1], ==, 16);
-    g_autoptr(DvCrew) crew = dv_crew_new(on.runner, 2, 1, NULL, NULL);
+    g_autoptr(DvCrew) crew = dv_crew_new(on.runner, (DvMeans){.threads = 2}, 32, NULL);
     g_autoptr(DvSweep) sweep = dv_sweep_new(on.suite, on.seeds, &choices, axes, NULL);
     const DvSweepResult *result = dv_sweep_get_result(sweep);
     for (int i = 0; i < 6; i++)

@@ -58,7 +58,7 @@ static void test_logits(gconstpointer from_keras)
             total += exp(logits[c]);
         }
         float output[10];
-        dv_pass_read(on.runner->passes[k], 0, on.suite->models[k].graph->output, output);
+        dv_pass_read(on.runner->passes[k], 0, on.suite->models[k].graph->output, output, NULL);
         for (int c = 0; c < 10; c++) {
             g_assert_cmpfloat_with_epsilon(dv_runner_get_logits(on.runner, 0, k)[c], logits[c], 1e-4);
             g_assert_cmpfloat_with_epsilon(output[c], exp(logits[c]) / total, 1e-5);

@@ -2,14 +2,22 @@
 
 #include <sys/wait.h>
 
+#include "backend/card.h"
 #include "base/file.h"
 #include "io/architecture.h"
 #include "io/image.h"
 
+/* Away from the checkout, tests/gpu/pack has the suites and the program in one folder. */
+static const char *get_folder(const char *usual)
+{
+    const char *pack = g_getenv("DIVERGE_TEST_PACK");
+    return pack ? pack : usual;
+}
+
 void dv_test_init(int *argc, char ***argv)
 {
     g_test_init(argc, argv, NULL);
-    g_setenv("DIVERGE_DATA_DIR", DV_SOURCE_DIR, true);
+    g_setenv("DIVERGE_DATA_DIR", get_folder(DV_SOURCE_DIR), true);
 }
 
 static char *keep(char *text)
@@ -149,6 +157,7 @@ double dv_test_number(const cJSON *json, const char *path)
 
 void dv_test_assert_contains(const char *text, const char *part)
 {
+    g_assert_nonnull(text);
     if (!strstr(text, part))
         g_error("<%s> is not in <%s>", part, text);
 }
@@ -173,6 +182,28 @@ float *dv_test_random_floats(gsize count, float low, float high, int stream)
     return values;
 }
 
+bool dv_test_has_card(void)
+{
+    return g_getenv("DIVERGE_CUDA_PLUGIN") != NULL;
+}
+
+int dv_test_list_backends(const DvBackend *backends[DV_MAX_BACKENDS])
+{
+    const int count = dv_backends_list(backends);
+    if (!dv_test_has_card())
+        return count;
+    g_autoptr(GError) error = NULL;
+    const DvCard *card = dv_card_load(&error);
+    g_assert_no_error(error);
+
+    /* With so few multiprocessors, small layers take the large tiles too. */
+    DvCard *small = g_memdup2(card, sizeof *card);
+    g_test_queue_free(small);
+    small->multiprocessors = 4;
+    backends[1] = &small->backend;
+    return 2;
+}
+
 DvGraph *dv_test_build_graph(DvShape input, const char *layers)
 {
     g_autoptr(GError) error = NULL;
@@ -195,7 +226,7 @@ DvTestSuite dv_test_open(const char *where)
     DvTestSuite opened = {.suite = dv_suite_load(where, &error)};
     g_assert_no_error(error);
     g_test_queue_destroy((GDestroyNotify)dv_suite_unref, opened.suite);
-    opened.runner = dv_runner_new(opened.suite, dv_backend_choose("cpu", NULL), 1, &error);
+    opened.runner = dv_runner_new(opened.suite, DV_DEVICE_CPU, (DvLoad){0}, 1, &error);
     g_assert_no_error(error);
     g_test_queue_destroy((GDestroyNotify)dv_runner_free, opened.runner);
     if (opened.suite->seeds.path) {
@@ -244,7 +275,7 @@ DvTestCampaign dv_test_campaign(DvTestSuite on, const char *words, int first)
 {
     g_autoptr(GError) error = NULL;
     const DvSettings settings = dv_test_settings(on.suite, dv_test_format("%s first=%d", words, first));
-    g_autoptr(DvCrew) crew = dv_crew_new(on.runner, 2, 1, NULL, NULL);
+    g_autoptr(DvCrew) crew = dv_crew_new(on.runner, (DvMeans){.threads = 2}, 32, NULL);
     g_autoptr(DvCampaign) campaign = dv_campaign_new(on.suite, on.seeds, &settings, &error);
     g_assert_no_error(error);
 
@@ -280,5 +311,5 @@ DvTestCall dv_test_cli(const char *format, ...)
     va_start(arguments, format);
     const char *line = keep(g_strdup_vprintf(format, arguments));
     va_end(arguments);
-    return dv_test_spawn(dv_test_format("'%s/diverge-cli' %s", DV_BUILD_DIR, line));
+    return dv_test_spawn(dv_test_format("'%s/diverge-cli' %s", get_folder(DV_BUILD_DIR), line));
 }

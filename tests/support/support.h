@@ -43,6 +43,11 @@ void dv_test_assert_contains(const char *text, const char *part);
 /* Checks for bad input whose message holds both parts, and clears the error. */
 void dv_test_assert_refused(GError **error, const char *part, const char *other_part);
 
+/* Whether DIVERGE_CUDA_PLUGIN names a card to test. If so, the list is `plain` and that, and else the CPU's.
+ */
+bool dv_test_has_card(void);
+int dv_test_list_backends(const DvBackend *backends[DV_MAX_BACKENDS]);
+
 /* A graph from a recipe's "layers", with random weights. */
 DvGraph *dv_test_build_graph(DvShape input, const char *layers);
 float *dv_test_random_floats(gsize count, float low, float high, int stream);

@@ -120,7 +120,7 @@ static void test_values(void)
 static void test_dropout(void)
 {
     const DvGraph *graph = dv_test_build_graph(dv_shape_flat(1000), "[{'type': 'dropout', 'rate': 0.75}]");
-    g_autoptr(DvNetwork) network = dv_network_new(dv_backend_choose(NULL, NULL), graph, NULL);
+    g_autoptr(DvNetwork) network = dv_network_new(dv_backend_get_cpu(NULL), graph, NULL);
     g_autoptr(DvPass) pass = dv_pass_new(network, 1, NULL);
     const float *input = dv_test_random_floats(1000, 1, 2, 0);
     float output[1000];
@@ -131,7 +131,7 @@ static void test_dropout(void)
     pass->noise = 7;
     g_assert_true(dv_pass_forward(pass, input, 1, NULL, NULL) &&
                   dv_pass_backward(pass, terms, 1000, (DvGradients){.inputs = gradient}, NULL, NULL));
-    dv_pass_read(pass, 0, 1, output);
+    dv_pass_read(pass, 0, 1, output, NULL);
     int kept = 0;
     for (int i = 0; i < 1000; i++) {
         g_assert_true((gradient[i] == 0 || gradient[i] == 4) && output[i] == gradient[i] * input[i]);

@@ -1,7 +1,6 @@
 #include "app/model/campaigner.h"
 
 #include "app/model/review.h"
-#include "backend/devices.h"
 
 #define REPORT_INTERVAL (G_USEC_PER_SEC / 3)
 
@@ -38,12 +37,18 @@ static bool is_under_review(const DvCampaigner *self)
     return g_strcmp0(dv_session_get_state(self->session)->review->folder, self->folder) == 0;
 }
 
+static void take_headway(DvCampaigner *self, DvHeadway headway)
+{
+    dv_session_tell_place(self->session, self->headway.place, headway.place);
+    self->headway = headway;
+}
+
 static void take_report(void *data, const GError *error)
 {
     const Report *report = data;
     DvCampaigner *self = report->campaigner;
     DvReview *review = dv_session_get_state(self->session)->review;
-    self->headway = report->headway;
+    take_headway(self, report->headway);
     if (!self->announced)
         dv_review_open(review, self->folder);
     else if (is_under_review(self))
@@ -60,6 +65,7 @@ typedef struct {
     DvSuite *suite;
     DvSeeds *seeds;
     DvSettings settings;
+    DvDevice device;
     Report latest;
     gint64 reported;
 } Job;
@@ -78,14 +84,13 @@ static void on_headway(const DvHeadway *headway, void *data)
 static bool work(void *data, GError **error)
 {
     Job *job = data;
-    const DvMeans means = {dv_backend_choose(NULL, error), (int)g_get_num_processors(), 1,
-                           job->campaigner->cancellable};
-    if (means.backend && !job->recorder)
+    const DvMeans means = {job->device, (int)g_get_num_processors(), 0, job->campaigner->cancellable};
+    if (!job->recorder)
         job->recorder =
             job->seeds ? dv_recorder_start(job->folder, job->suite, job->seeds, &job->settings, means, error)
                        : dv_recorder_resume(job->folder, job->suite ? dv_suite_get_address(job->suite) : NULL,
                                             &(DvSource){0}, means, error);
-    return means.backend && job->recorder && dv_recorder_run(job->recorder, on_headway, job, error);
+    return job->recorder && dv_recorder_run(job->recorder, on_headway, job, error);
 }
 
 static void push(DvCampaigner *self, Job job);
@@ -97,7 +102,7 @@ static void finish(void *data, const GError *error)
     const DvEnding ending = error ? DV_ENDED_NOT : dv_campaign_get_ending(job->recorder->campaign);
     self->busy = false;
     if (job->latest.campaigner)
-        self->headway = job->latest.headway;
+        take_headway(self, job->latest.headway);
     if (error && !g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
         dv_session_notify(self->session, "%s", error->message);
     if (ending != DV_ENDED_NOT)
@@ -128,6 +133,7 @@ static void push(DvCampaigner *self, Job job)
 {
     static const DvJobKind kind = {work, finish, job_free};
     job.campaigner = self;
+    job.device = dv_session_get_state(self->session)->device;
     job.folder = g_strdup(self->folder);
     self->phase = DV_CAMPAIGN_RUNNING;
     self->busy = true;

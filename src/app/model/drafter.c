@@ -81,7 +81,7 @@ static void push(DvDrafter *self, const DvJobKind *kind, Job job)
 static bool try_work(void *data, GError **error)
 {
     Job *job = data;
-    const DvBackend *backend = dv_backend_choose(NULL, error);
+    const DvBackend *backend = dv_backend_get_cpu(error);
     job->trial = backend
                      ? dv_trial_run(job->draft, backend, (int)g_get_num_processors(), job->cancellable, error)
                      : NULL;

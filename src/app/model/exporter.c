@@ -3,7 +3,6 @@
 #include <gdk/gdk.h>
 
 #include "app/model/review.h"
-#include "backend/devices.h"
 #include "export/animation.h"
 #include "export/replays.h"
 
@@ -78,17 +77,10 @@ static bool put_findings(Job *job, GError **error)
     g_autoptr(DvSelection) selection = job->selection
                                            ? dv_selection_move(job->selection, catalog, job->marks, error)
                                            : dv_query_run(&all, catalog, job->marks);
-    const DvExport export = {selection,
-                             job->export.format,
-                             job->path,
-                             true,
-                             beside,
-                             job->cancellable,
-                             job->export.subject,
-                             job->suite,
-                             job->seeds,
-                             selection ? dv_backend_choose(NULL, error) : NULL};
-    if (!export.backend)
+    const DvExport export = {selection,  job->export.format, job->path,           true,
+                             beside,     job->cancellable,   job->export.subject, job->suite,
+                             job->seeds, job->export.device};
+    if (!selection)
         return false;
     job->count = export.subject < DV_SUBJECT_BY_MODEL ? selection->hits->len : 0;
     if (job->path)
@@ -151,6 +143,7 @@ static void push(DvExporter *self, Job job, const char *path, bool explored)
 {
     static const DvJobKind kind = {work, finish, job_free};
     job.exporter = self;
+    job.export.device = dv_session_get_state(self->session)->device;
     job.cancellable = g_object_ref(self->cancellable);
     job.path = g_strdup(path);
     if (explored)

@@ -2,7 +2,6 @@
 #include "app/model/review.h"
 #include "app/model/session-private.h"
 #include "app/model/tuner.h"
-#include "backend/devices.h"
 #include "findings/replay.h"
 #include "suite/recent.h"
 
@@ -53,11 +52,14 @@ typedef struct {
 
     DvSession *session;
     GCancellable *cancellable;
+    DvDevice device;
     DvExplorer *borrowed; /* The session's, if it fits the run */
     DvSuite *open_suite;  /* Stands in for an exploration's suite that has moved */
     DvCoverage *coverage; /* To show a replay against */
 
     DvExplorer *explorer;
+    DvPlace place;
+    bool moves; /* The borrowed explorer, to the device of the run */
     DvExploration made;
     cJSON *recent;
 } Job;
@@ -91,7 +93,7 @@ static bool replay(Job *job, DvExplorer *explorer, DvCoverage *coverage, GError 
     return true;
 }
 
-static bool load_exploration(Job *job, const DvBackend *backend, GError **error)
+static bool load_exploration(Job *job, GError **error)
 {
     g_autoptr(DvDescription) file = dv_description_open(job->exploration, DV_EXPLORATION_FORMAT, error);
     if (!file)
@@ -99,24 +101,33 @@ static bool load_exploration(Job *job, const DvBackend *backend, GError **error)
     const bool fits = job->open_suite && dv_description_check_models(file, job->open_suite, NULL);
     const bool seeds_moved = fits && file->seeds.path && !g_file_test(file->seeds.path, G_FILE_TEST_EXISTS);
     job->explorer = dv_replay_open(file, fits ? dv_suite_get_address(job->open_suite) : NULL,
-                                   seeds_moved ? job->seeds : NULL, backend, job->cancellable, error);
+                                   seeds_moved ? job->seeds : NULL, job->device, job->cancellable, error);
     return job->explorer && dv_exploration_load(&job->made, job->explorer, file, error);
+}
+
+static bool replay_in_open_suite(Job *job, GError **error)
+{
+    const DvDevice device = dv_description_choose_device(job->catalog->run, job->device);
+    const DvPlace place = dv_explorer_get_place(job->borrowed);
+    job->moves =
+        job->device == DV_DEVICE_AUTO && !place.card_failed && (device == DV_DEVICE_CPU) != !place.card;
+    return (!job->moves || dv_explorer_move(job->borrowed, device, error)) &&
+           replay(job, job->borrowed, job->coverage, error);
 }
 
 static bool open_any(Job *job, GError **error)
 {
-    const DvBackend *backend = dv_backend_choose(NULL, error);
-    if (!backend || g_cancellable_set_error_if_cancelled(job->cancellable, error))
+    if (g_cancellable_set_error_if_cancelled(job->cancellable, error))
         return false;
     if (job->borrowed)
-        return replay(job, job->borrowed, job->coverage, error);
+        return replay_in_open_suite(job, error);
     if (job->exploration)
-        return load_exploration(job, backend, error);
+        return load_exploration(job, error);
 
     job->explorer = job->suite
-                        ? dv_explorer_open(job->suite, &(DvSource){job->seeds, job->labels}, backend,
+                        ? dv_explorer_open(job->suite, &(DvSource){job->seeds, job->labels}, job->device,
                                            job->cancellable, error)
-                        : dv_replay_open(job->catalog->run, NULL, NULL, backend, job->cancellable, error);
+                        : dv_replay_open(job->catalog->run, NULL, NULL, job->device, job->cancellable, error);
     if (!job->explorer)
         return false;
     job->made.outcomes = dv_outcomes_new(dv_explorer_get_suite(job->explorer));
@@ -128,6 +139,8 @@ static bool work(void *data, GError **error)
 {
     Job *job = data;
     const bool opened = open_any(job, error);
+    if (opened || job->borrowed)
+        job->place = dv_explorer_get_place(job->borrowed ? job->borrowed : job->explorer);
     job->recent = dv_recent_update(opened && job->explorer ? dv_explorer_get_suite(job->explorer) : NULL);
     return opened;
 }
@@ -169,11 +182,15 @@ static void adopt(DvSession *self, Job *job)
         dv_session_follow_orders(self, &job->made.orders);
     dv_session_adopt_timeline(self, g_steal_pointer(&job->made.frames), job->made.position, keep_goal);
     self->replaying = replays;
+    self->state.place = job->place;
     dv_session_advance(self, job->borrowed ? DV_CHANGED_ALL & ~DV_CHANGED_SUITE : DV_CHANGED_ALL);
     if (!job->borrowed) {
         dv_review_forget_explored(self->state.review);
         dv_session_publish(self);
     }
+    self->visiting = job->borrowed ? self->visiting : job->device == DV_DEVICE_AUTO && !job->suite;
+    if (job->device != self->wished)
+        dv_session_set_device(self, self->wished);
     if (replays)
         g_signal_emit_by_name(self, "turn", "explore");
 
@@ -183,7 +200,7 @@ static void adopt(DvSession *self, Job *job)
     else if (job->made.strays > 0)
         dv_session_notify(self,
                           _("The replay ends elsewhere than it did when it was saved. That can happen on "
-                            "another kind of processor, or with other seeds."));
+                            "another device or kind of processor, or with other seeds."));
     else if (job->finding)
         dv_session_notify(self,
                           _("This is finding %s, exactly. Play it, or step through it with the arrow keys."),
@@ -194,6 +211,10 @@ static void finish(void *data, const GError *error)
 {
     Job *job = data;
     DvSession *self = job->session;
+    if (job->moves && job->borrowed == self->explorer) {
+        self->visiting = true;
+        dv_session_take_place(self, job->place);
+    }
     if (job->cancellable != self->opening)
         return;
     g_clear_object(&self->opening);
@@ -238,6 +259,7 @@ static void push(DvSession *self, const char *name, Job job)
     self->opening = g_cancellable_new();
     self->state.loading = g_filename_display_basename(name);
     job.session = self;
+    job.device = self->state.device;
     job.cancellable = g_object_ref(self->opening);
     job.open_suite = self->state.suite ? dv_suite_ref(self->state.suite) : NULL;
     dv_worker_push(self->worker, &kind, g_memdup2(&job, sizeof job));

@@ -15,6 +15,8 @@ struct _DvSession {
     DvExplorer *explorer;  /* Only jobs may step it */
     GCancellable *running; /* Ends the explorer's passes */
     GCancellable *opening; /* NULL unless something is being opened */
+    DvDevice wished;       /* The latest that was asked for. The state's follows once it has been had */
+    bool visiting;         /* A replay has taken the explorer to its own device */
     double seconds;        /* That the worker has spent on steps */
     DvScratch *scratch;
     guint edits, saved_edits; /* Count Explore's findings and marks */
@@ -41,6 +43,9 @@ void dv_session_follow_orders(DvSession *self, const DvOrders *orders);
 void dv_session_adopt_timeline(DvSession *self, GPtrArray *frames, int position, bool keep_goal);
 /* Moves toward the goal, asks the worker for whatever is missing, and emits `changes`. */
 void dv_session_advance(DvSession *self, DvChanges changes);
+
+/* For a job that has stepped the explorer, and then seen it in this place. */
+void dv_session_take_place(DvSession *self, DvPlace place);
 
 /* Brings the scratch folder up to date with the outcomes. */
 void dv_session_publish(DvSession *self);

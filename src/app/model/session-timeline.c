@@ -15,23 +15,24 @@ typedef struct {
     DvNeuronId neuron;
     float *map, *seed_map;
     double seconds;
+    const DvJobKind *kind;
+    DvPlace place;
 } Job;
 
-static void push(DvSession *self, const DvJobKind *kind)
+static bool work(void *data, GError **error)
 {
-    const DvState *state = &self->state;
-    Job *job = g_new(Job, 1);
-    *job = (Job){self,
-                 self->explorer,
-                 self->run,
-                 state->orders,
-                 state->seed,
-                 dv_coverage_ref(self->coverage),
-                 dv_frame_ref(dv_state_get_shown(state)),
-                 .neuron = state->chosen};
-    if (!self->mapped || self->mapped->ascent->seed_index != job->from->ascent->seed_index)
-        job->start = dv_frame_ref(dv_state_get_frame(state, 0));
-    dv_worker_push(self->worker, kind, job);
+    Job *job = data;
+    const bool done = job->kind->work(job, error);
+    job->place = dv_explorer_get_place(job->explorer);
+    return done;
+}
+
+static void finish(void *data, const GError *error)
+{
+    Job *job = data;
+    if (job->explorer == job->session->explorer)
+        dv_session_take_place(job->session, job->place);
+    job->kind->finish(job, error);
 }
 
 static void job_free(void *data)
@@ -44,6 +45,25 @@ static void job_free(void *data)
     g_free(job->map);
     g_free(job->seed_map);
     g_free(job);
+}
+
+static void push(DvSession *self, const DvJobKind *kind)
+{
+    static const DvJobKind any_kind = {work, finish, job_free};
+    const DvState *state = &self->state;
+    Job *job = g_new(Job, 1);
+    *job = (Job){self,
+                 self->explorer,
+                 self->run,
+                 state->orders,
+                 state->seed,
+                 dv_coverage_ref(self->coverage),
+                 dv_frame_ref(dv_state_get_shown(state)),
+                 .neuron = state->chosen,
+                 .kind = kind};
+    if (!self->mapped || self->mapped->ascent->seed_index != job->from->ascent->seed_index)
+        job->start = dv_frame_ref(dv_state_get_frame(state, 0));
+    dv_worker_push(self->worker, &any_kind, job);
 }
 
 static bool begin_work(void *data, GError **error)
@@ -308,6 +328,8 @@ void dv_session_begin(DvSession *self, int seed)
         return;
     }
 
+    if (seed != state->seed && self->visiting)
+        dv_session_set_device(self, self->wished);
     if (seed != state->seed) {
         dv_coverage_unref(self->coverage);
         self->coverage = dv_coverage_ref(state->outcomes->coverage);

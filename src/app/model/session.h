@@ -21,7 +21,8 @@ typedef enum {
     DV_CHANGED_EXPORTS = 1 << 10,
     DV_CHANGED_DRAFT = 1 << 11,
     DV_CHANGED_DOWNLOAD = 1 << 12,
-    DV_CHANGED_ALL = (1 << 13) - 1,
+    DV_CHANGED_DEVICE = 1 << 13,
+    DV_CHANGED_ALL = (1 << 14) - 1,
 } DvChanges;
 
 /* The parts of a session that have threads of their own. Each has a header. */
@@ -43,6 +44,9 @@ typedef struct {
 
     DvMarks *marks;      /* On the outcomes */
     const char *scratch; /* A temporary run's folder that holds them, or NULL before the first finding */
+
+    DvDevice device; /* Asked for. Sweeps and campaigns take it as they start */
+    DvPlace place;   /* Of Explore. It has no back end until a suite is open */
 
     DvOrders orders;
     DvChoices choices;
@@ -97,6 +101,13 @@ void dv_session_open_finding(DvSession *self, DvCatalog *catalog, const DvFindin
 /* Whether the open suite and seeds are a run's, or can stand in for those that have moved. */
 bool dv_session_fits(DvSession *self, const DvDescription *run);
 void dv_session_cancel_open(DvSession *self);
+
+/* ---- Devices: session-device.c ---- */
+
+/* The timeline stays. If the device cannot be had, so does the one before. */
+void dv_session_set_device(DvSession *self, DvDevice device);
+/* Gives a notice if work has had to leave the card. */
+void dv_session_tell_place(DvSession *self, DvPlace before, DvPlace now);
 
 /* ---- Writing: session-files.c ---- */
 

@@ -1,7 +1,5 @@
 #include "app/model/tuner.h"
 
-#include "backend/devices.h"
-
 #define DEFAULT_SEEDS 100
 #define REPORT_INTERVAL (G_USEC_PER_SEC / 10)
 
@@ -52,6 +50,8 @@ typedef struct {
     DvSeeds *seeds;
     DvChoices choices;
     DvSweepAxis axes[2];
+    DvDevice device;
+    DvPlace place;
 } Job;
 
 static void job_free(void *data)
@@ -85,15 +85,16 @@ static void report(const Job *job, const DvSweepResult *result)
 
 static bool work(void *data, GError **error)
 {
-    const Job *job = data;
+    Job *job = data;
     if (g_cancellable_is_cancelled(job->cancellable))
         return true;
-    const DvBackend *backend = dv_backend_choose(NULL, error);
-    g_autoptr(DvSweep) sweep =
-        backend ? dv_sweep_new(job->suite, job->seeds, &job->choices, job->axes, error) : NULL;
-    g_autoptr(DvRunner) runner = sweep ? dv_runner_new(job->suite, backend, 1, error) : NULL;
-    g_autoptr(DvCrew) crew =
-        runner ? dv_crew_new(runner, (int)g_get_num_processors(), 1, job->cancellable, error) : NULL;
+    g_autoptr(DvSweep) sweep = dv_sweep_new(job->suite, job->seeds, &job->choices, job->axes, error);
+    if (!sweep)
+        return false;
+    const DvMeans means = {job->device, (int)g_get_num_processors(), 0, job->cancellable};
+    const DvLoad load = dv_sweep_get_load(sweep, means.threads);
+    g_autoptr(DvRunner) runner = dv_runner_new(job->suite, means.device, load, 1, error);
+    g_autoptr(DvCrew) crew = runner ? dv_crew_new(runner, means, load.batch, error) : NULL;
     if (!crew)
         return false;
 
@@ -106,6 +107,7 @@ static bool work(void *data, GError **error)
             report(job, result);
         }
     }
+    job->place = dv_runner_get_place(runner);
     return true;
 }
 
@@ -116,6 +118,7 @@ static void finish(void *data, const GError *error)
     if (job->cancellable != self->running)
         return;
     g_clear_object(&self->running);
+    dv_session_tell_place(self->session, (DvPlace){0}, job->place);
     self->failure = error ? g_utf8_make_valid(error->message, -1) : NULL;
     dv_session_emit(self->session, DV_CHANGED_TUNER);
 }
@@ -147,7 +150,8 @@ void dv_tuner_start(DvTuner *self)
                  dv_suite_ref(state->suite),
                  dv_seeds_ref(state->seeds),
                  self->base,
-                 {self->axes[0], self->axes[1]}};
+                 {self->axes[0], self->axes[1]},
+                 .device = state->device};
     dv_choices_set(&job->choices, dv_setting_find("first"), self->seeds);
     dv_worker_push(self->worker, &kind, job);
     dv_session_emit(self->session, DV_CHANGED_TUNER);

@@ -1,5 +1,6 @@
 /* Convolution and dense layers. Both are sums of weight × input, and differ in which inputs a unit reads. */
 #include "backend/plain/plain.h"
+#include "graph/formulas.h"
 
 static int count_taps(const DvNode *node)
 {
@@ -43,14 +44,6 @@ static void conv_forward(const DvCall *call)
     }
 }
 
-/* The output position along one axis whose tap `k` reads input position `in`, or -1. */
-static int find_reader(DvSlide slide, int in, int k, int outputs)
-{
-    const int start = in + slide.pad_before - k * slide.dilation;
-    return start >= 0 && start % slide.stride == 0 && start / slide.stride < outputs ? start / slide.stride
-                                                                                     : -1;
-}
-
 /* dx[in][c] += Σ weights[unit][tap][c] · dy[the position whose tap reads in][unit] */
 static void conv_backward(const DvCall *call)
 {
@@ -64,10 +57,10 @@ static void conv_backward(const DvCall *call)
         for (int c = 0; c < shape.channels; c++) {
             double sum = 0;
             for (int tap = 0; tap < taps; tap++) {
-                const int y = find_reader(node->window.y, in / shape.width, tap / node->window.x.size,
-                                          node->shape.height);
-                const int x = find_reader(node->window.x, in % shape.width, tap % node->window.x.size,
-                                          node->shape.width);
+                const int y = dv_slide_find_reader(node->window.y, in / shape.width,
+                                                   tap / node->window.x.size, node->shape.height);
+                const int x = dv_slide_find_reader(node->window.x, in % shape.width,
+                                                   tap % node->window.x.size, node->shape.width);
                 for (int unit = c / channels * units; y >= 0 && x >= 0 && unit < (c / channels + 1) * units;
                      unit++)
                     sum += (double)node->weights[(unit * taps + tap) * channels + c % channels] *

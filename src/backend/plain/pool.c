@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "backend/plain/plain.h"
+#include "graph/formulas.h"
 
 /* The index in x that a tap of output element `i` reads, or -1 in the padding. */
 static int tap_index(const DvNode *node, int i, int tap)
@@ -36,17 +37,6 @@ static void max_backward(const DvCall *call)
 
 const DvHostOp dv_plain_max_pool = {.forward = max_forward, .backward = max_backward};
 
-/* Along one axis. What hangs over the padding never counts. */
-static int count_averaged(DvSlide slide, int out, int length, bool count_padding)
-{
-    int count = 0;
-    for (int k = 0; k < slide.size; k++) {
-        const int in = out * slide.stride - slide.pad_before + k * slide.dilation;
-        count += count_padding ? in < length + slide.pad_after : in >= 0 && in < length;
-    }
-    return count;
-}
-
 static void average(const DvCall *call)
 {
     const DvNode *node = call->node;
@@ -55,10 +45,11 @@ static void average(const DvCall *call)
     if (!call->dy)
         memset(call->y, 0, sizeof(float) * dv_shape_size(node->shape));
     for (int out = 0; out < dv_shape_positions(node->shape); out++) {
-        const float share = 1 / (float)(count_averaged(window->y, out / node->shape.width,
-                                                       node->input_shape.height, window->count_padding) *
-                                        count_averaged(window->x, out % node->shape.width,
-                                                       node->input_shape.width, window->count_padding));
+        const float share =
+            1 / (float)(dv_slide_count_averaged(window->y, out / node->shape.width, node->input_shape.height,
+                                                window->count_padding) *
+                        dv_slide_count_averaged(window->x, out % node->shape.width, node->input_shape.width,
+                                                window->count_padding));
         for (int tap = 0; tap < window->y.size * window->x.size; tap++) {
             const int in = dv_plain_tap(node, out, tap / window->x.size, tap % window->x.size);
             for (int c = 0; in >= 0 && call->dy && c < channels; c++)

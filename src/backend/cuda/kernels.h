@@ -1,0 +1,153 @@
+/* What the plug-in's C asks of its kernels. Every pointer here is to device memory, and a node's values lie
+ * item after item. Each function only adds work to a queue.
+ *
+ * No kernel uses atomics, and each sums in an order that the layer alone decides. So an item's results
+ * repeat, whatever its batch. */
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "backend/backend.h"
+
+/* In one buffer of a batch, so that an int can index it. */
+#define DV_CUDA_MOST_VALUES (1 << 28)
+
+#define DV_CUDA_BLOCK 256
+
+/* A stream, and its first error. After that, nothing more is added. */
+typedef struct {
+    cudaStream_t stream;
+    cudaError_t status;
+} DvQueue;
+
+/* One node on a batch. A gather's `indices` go on with their inverse: a start for each source and an end, and
+ * then the places that read them. */
+typedef struct {
+    DvNode node;
+    int count;
+    const float *x, *other;
+    float *y;
+    const float *dy; /* NULL going forward */
+    float *dx, *dother;
+} DvCudaCall;
+
+/* ---- Layers ---- */
+
+/* What becomes of a layer's sums. */
+typedef struct {
+    float *out;
+    bool adds;         /* To what is there, as a gradient does */
+    const float *bias; /* May be NULL */
+    float *activated;  /* Gets the activation of `out`, unless it is NULL */
+    DvOp activation;
+    DvCurve curve;
+} DvEpilogue;
+
+typedef struct {
+    int y, x;
+} DvOffset;
+
+/* The positions that read through the same taps. Going forward that is all of them. The gradient of a strided
+ * layer has a phase for each remainder, so that no work goes into the gaps. */
+typedef struct {
+    int first_tap, n_taps;
+    DvOffset origin;
+    int height, width;
+} DvPhase;
+
+typedef enum {
+    DV_CONV_TILED,
+    DV_CONV_DIRECT,
+    DV_CONV_DEPTHWISE,
+} DvConvKind;
+
+/* A convolution in either direction. Place p of a phase is written at origin + p · to_step, and reads at
+ * tap + p · from_step. */
+typedef struct {
+    DvConvKind kind;
+    DvShape from, to;
+    DvOffset from_step, to_step;
+    int groups, depth, width; /* A group reads `depth` channels and writes `width` */
+    int n_phases, n_taps, most_places;
+    int splits; /* Shares of each sum that are taken side by side */
+    int multiprocessors;
+    const DvPhase *phases;
+    const DvOffset *taps;
+    const float
+        *weights; /* [group][tap][depth][width], the last two padded to fours. Depthwise: [tap][group] */
+} DvConvPlan;
+
+/* How many inputs one share of a sparse layer's sums looks at. */
+#define DV_SPARSE_SHARE 1024
+
+/* ---- Neuron values ---- */
+
+typedef struct {
+    double sum;
+    float low, high;
+} DvPartial;
+
+/* How many positions one DvPartial covers. */
+#define DV_SLICE 1024
+
+/* A node's part in an item's summary: its values, or its range and then each channel's mean above the low
+ * end. */
+typedef struct {
+    const float *values;
+    int positions, channels;
+    bool copies;
+    int lanes; /* Channels that a block takes at once: a power of two */
+    int first_partial, first_result;
+} DvEntryPlan;
+
+typedef struct {
+    int entry, first_channel, slice;
+} DvSliceJob;
+
+typedef struct {
+    const DvEntryPlan *entries;
+    const DvSliceJob *jobs;
+    int n_entries, n_jobs, n_partials, size; /* The last two are for one item */
+    DvPartial *partials;
+    float *results;
+} DvSummaryPlan;
+
+/* ---- Objectives ---- */
+
+typedef struct {
+    float *values;
+    int positions, channels;
+} DvGradientSlot;
+
+typedef struct {
+    int first, end;
+} DvTermRange;
+
+G_BEGIN_DECLS
+
+/* Forward if `dy` is NULL. Backward they add to `dx` and `dother`. */
+void dv_cuda_run_values(DvQueue *queue, const DvCudaCall *call);
+void dv_cuda_run_moves(DvQueue *queue, const DvCudaCall *call);
+void dv_cuda_run_pool(DvQueue *queue, const DvCudaCall *call);
+void dv_cuda_run_rows(DvQueue *queue, const DvCudaCall *call);
+
+/* `shares` has room for plan->splits copies of the result. */
+void dv_cuda_convolve_tiled(DvQueue *queue, const DvConvPlan *plan, const float *from, int count,
+                            float *shares, DvEpilogue epilogue);
+void dv_cuda_convolve_directly(DvQueue *queue, const DvConvPlan *plan, const float *from, int count,
+                               DvEpilogue epilogue);
+
+/* Adds up `n_shares` runs of `total` values, which may be `out` itself. */
+void dv_cuda_sum_shares(DvQueue *queue, const float *shares, int n_shares, int total, int channels,
+                        DvEpilogue epilogue);
+
+/* A dense layer that passes over zeros. Its weights are [input][unit]. */
+void dv_cuda_multiply_sparsely(DvQueue *queue, const DvCudaCall *call, float *shares, DvEpilogue epilogue);
+
+void dv_cuda_summarise(DvQueue *queue, const DvSummaryPlan *plan, int count);
+
+/* Sets the gradients of all nodes to the terms on them. `largest` is the size of the largest. */
+void dv_cuda_seed_gradients(DvQueue *queue, const DvGradientSlot *slots, int n_slots, int largest,
+                            const DvTermRange *ranges, const DvTerm *terms, int count);
+
+G_END_DECLS

@@ -1,0 +1,164 @@
+#include "suite/site.h"
+
+#include "backend/card.h"
+
+/* Round figures for the choice between the devices. It is an estimate and no timing, so that the same command
+ * always takes the same device, and finds the same. */
+#define CORE_PRODUCTS 30e9 /* In a second, as are the next three */
+#define CORE_WEIGHTS 5e9
+#define MULTIPROCESSOR_PRODUCTS 30e9
+#define MULTIPROCESSOR_WEIGHTS 2e9
+#define START_SECONDS 1.0
+#define PASS_SECONDS 20e-6
+#define NODE_SECONDS 3e-6
+#define MOST_MULTIPROCESSORS 200
+#define LEAST_GAIN 1.5
+
+/* Of the free memory. The rest is for other programs, and for what does not grow with the batch. */
+#define MEMORY_SHARE 0.5
+
+typedef struct {
+    DvPlace place;
+    DvNetwork *networks[DV_MAX_MODELS];
+} Home;
+
+struct DvSite {
+    const DvSuite *suite;
+    DvDevice device;
+    Home cpu, card;
+    Home *current; /* Atomic. A home does not change once it has been this */
+    GMutex moving;
+};
+
+static bool card_is_faster(const DvSuite *suite, DvLoad load, int multiprocessors)
+{
+    double cpu = 0;
+    double card = 0;
+    for (int k = 0; k < suite->n_models; k++) {
+        const DvGraph *graph = suite->models[k].graph;
+        const double weights = (double)graph->n_weights;
+        cpu += MAX(graph->work / CORE_PRODUCTS, weights / CORE_WEIGHTS) / MIN(load.threads, load.batch);
+        card += MAX(graph->work / MULTIPROCESSOR_PRODUCTS, weights / MULTIPROCESSOR_WEIGHTS / load.batch) /
+                    multiprocessors +
+                (PASS_SECONDS + graph->n_nodes * NODE_SECONDS) / load.batch;
+    }
+    return 2 * load.steps * cpu > LEAST_GAIN * (START_SECONDS + 2 * load.steps * card);
+}
+
+static void clear_home(Home *home)
+{
+    for (int k = 0; k < DV_MAX_MODELS; k++)
+        g_clear_pointer(&home->networks[k], dv_network_free);
+}
+
+static bool move_in(DvSite *self, Home *home, GError **error)
+{
+    for (int k = 0; k < self->suite->n_models; k++) {
+        home->networks[k] = dv_network_new(home->place.backend, self->suite->models[k].graph, error);
+        if (!home->networks[k]) {
+            if (home == &self->cpu)
+                dv_error_name_file(error, self->suite->models[k].path);
+            clear_home(home);
+            return false;
+        }
+    }
+    g_atomic_pointer_set(&self->current, home);
+    return true;
+}
+
+/* False with no error if it would be the slower. Even to ask for the card costs time. */
+static bool try_card(DvSite *self, DvLoad load, GError **error)
+{
+    const bool weighs = self->device == DV_DEVICE_AUTO;
+    if (weighs && !card_is_faster(self->suite, load, MOST_MULTIPROCESSORS))
+        return false;
+    const DvCard *card = dv_card_get(self->cpu.place.backend, error);
+    if (!card || (weighs && !card_is_faster(self->suite, load, card->multiprocessors)))
+        return false;
+    self->card.place = (DvPlace){&card->backend, .card = card->name};
+    return move_in(self, &self->card, error);
+}
+
+static void give_reason(DvSite *self, const GError *error)
+{
+    self->cpu.place.reason =
+        error ? g_intern_string(error->message) : _("For this work the CPU is the faster.");
+    self->cpu.place.card_failed = error != NULL;
+    if (error)
+        g_info(_("%s Going on with the CPU."), error->message);
+}
+
+DvSite *dv_site_new(const DvSuite *suite, DvDevice device, DvLoad load, GError **error)
+{
+    g_autoptr(DvSite) self = g_new(DvSite, 1);
+    g_autoptr(GError) trouble = NULL;
+    *self = (DvSite){suite, device, .cpu.place.backend = dv_backend_get_cpu(error)};
+    g_mutex_init(&self->moving);
+    if (!self->cpu.place.backend)
+        return NULL;
+    if (device != DV_DEVICE_CPU && try_card(self, load, &trouble))
+        return g_steal_pointer(&self);
+    if (device == DV_DEVICE_CUDA) {
+        g_propagate_error(error, g_steal_pointer(&trouble));
+        return NULL;
+    }
+    if (device != DV_DEVICE_CPU)
+        give_reason(self, trouble);
+    return move_in(self, &self->cpu, error) ? g_steal_pointer(&self) : NULL;
+}
+
+void dv_site_free(DvSite *self)
+{
+    clear_home(&self->cpu);
+    clear_home(&self->card);
+    g_mutex_clear(&self->moving);
+    g_free(self);
+}
+
+static const Home *get_home(const DvSite *self)
+{
+    return g_atomic_pointer_get(&self->current);
+}
+
+DvPlace dv_site_get_place(const DvSite *self)
+{
+    return get_home(self)->place;
+}
+
+DvNetwork *const *dv_site_get_networks(const DvSite *self)
+{
+    return get_home(self)->networks;
+}
+
+bool dv_site_fall_back(DvSite *self, const DvBackend *backend, GError **error)
+{
+    if (self->device == DV_DEVICE_CUDA || backend == self->cpu.place.backend ||
+        g_error_matches(*error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+        return false;
+    g_autoptr(GError) cause = g_steal_pointer(error);
+    g_mutex_lock(&self->moving);
+    bool moved = get_home(self) == &self->cpu;
+    if (!moved) {
+        give_reason(self, cause);
+        self->cpu.place.fell_back = true;
+        moved = move_in(self, &self->cpu, error);
+    }
+    g_mutex_unlock(&self->moving);
+    return moved;
+}
+
+DvRoomLeft dv_site_measure_room(const DvSite *self)
+{
+    const Home *home = get_home(self);
+    double on_card = 0; /* The shares of the memory that one input takes */
+    double on_host = 0;
+    int in_pass = DV_MAX_BATCH;
+    for (int k = 0; k < self->suite->n_models; k++) {
+        const DvRoomLeft room = home->place.card ? home->place.backend->measure_room(home->networks[k])
+                                                 : (DvRoomLeft){G_MAXDOUBLE, DV_MAX_BATCH};
+        on_card += 1 / MAX(room.in_memory, 1);
+        on_host += sizeof(float) * self->suite->models[k].graph->n_values / dv_count_memory();
+        in_pass = MIN(in_pass, room.in_pass);
+    }
+    return (DvRoomLeft){CLAMP(MEMORY_SHARE / MAX(on_card, on_host), 1, DV_MAX_BATCH), MAX(in_pass, 1)};
+}

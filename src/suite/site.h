@@ -1,0 +1,40 @@
+/* A suite's models, made ready on the device that suits the work. Threads may share a site. Unless the
+ * card was insisted on, it moves to the CPU when that fails, and says why through g_info(). */
+#pragma once
+
+#include "backend/devices.h"
+#include "suite/suite.h"
+
+/* The work that is to come. */
+typedef struct {
+    double steps; /* Of all inputs together. A forward pass alone is half a step */
+    int batch;    /* How many inputs can go side by side */
+    int threads;
+} DvLoad;
+
+/* Where the models run now. The strings last for ever. */
+typedef struct {
+    const DvBackend *backend;
+    const char *card;   /* Its name, or NULL on the CPU */
+    const char *reason; /* Why not on the card, or NULL if that was not asked for */
+    bool card_failed;   /* That is the reason */
+    bool fell_back;     /* It began there */
+} DvPlace;
+
+typedef struct DvSite DvSite;
+
+DvSite *dv_site_new(const DvSuite *suite, DvDevice device, DvLoad load, GError **error);
+void dv_site_free(DvSite *self);
+
+DvPlace dv_site_get_place(const DvSite *self);
+
+/* One for each model. They last as long as the site, even if it moves. */
+DvNetwork *const *dv_site_get_networks(const DvSite *self);
+
+/* For a caller whose work on `backend` has set `*error`. If it may go on with the CPU, that is cleared. */
+bool dv_site_fall_back(DvSite *self, const DvBackend *backend, GError **error);
+
+/* How many inputs fit at once: on the card, and on the CPU in case it comes to that. */
+DvRoomLeft dv_site_measure_room(const DvSite *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvSite, dv_site_free)

@@ -43,6 +43,15 @@ static void test_fixture(void)
     dv_test_json("run --resume run");
 }
 
+/* Each kind of input and of task has records and files of its own. */
+static void test_domain_fixture(gconstpointer name)
+{
+    const char *folder = dv_test_source(dv_test_format("tests/findings/format-1/%s", (const char *)name));
+    g_assert_cmpfloat(dv_test_number(dv_test_json("verify '%s'", folder), "confirmed"), ==, 1);
+    g_assert_cmpfloat(dv_test_number(dv_test_json("export '%s' --out report.html", folder), "findings"), ==,
+                      1);
+}
+
 static void test_damaged(void)
 {
     copy_fixture();
@@ -121,6 +130,9 @@ int main(int argc, char **argv)
 {
     dv_test_init(&argc, &argv);
     g_test_add_func("/catalog/a-moved-folder-of-format-1-opens-whole", test_fixture);
+    g_test_add_data_func("/catalog/so-does-one-of-values", "driving", test_domain_fixture);
+    g_test_add_data_func("/catalog/so-does-one-of-rows", "pdf", test_domain_fixture);
+    g_test_add_data_func("/catalog/so-does-one-of-lists", "android", test_domain_fixture);
     g_test_add_func("/catalog/a-damaged-folder-opens-as-far-as-it-can", test_damaged);
     g_test_add_func("/catalog/the-matrix-counts-what-its-filter-shows", test_matrix);
     g_test_add_func("/catalog/copies-of-one-weakness-read-as-one", test_groups);

@@ -156,7 +156,7 @@ template <int ROWS, int COLUMNS, int SIDE> struct Tile {
 };
 
 template <int ROWS, int COLUMNS, int SIDE>
-__global__ void __launch_bounds__(DV_CUDA_BLOCK)
+__global__ void __launch_bounds__(DV_CUDA_BLOCK, SIDE == 4 ? 2 : 1)
     convolve_tiled(const DvConvPlan plan, const float *__restrict__ from, int count,
                    const DvEpilogue epilogue)
 {

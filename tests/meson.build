@@ -28,9 +28,13 @@ test_env = {
   'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'support/leaks.supp',
 }
 
+# These count over thousands of passes through code that others cover, so CI leaves them out under the sanitizers.
+statistics = ['search/yield', 'suite/accuracy', 'suite/quality']
+
 foreach name : [
   'suite/domains',
   'search/yield',
+  'suite/quality',
   'io/models',
   'search/settings',
   'suite/accuracy',
@@ -65,7 +69,8 @@ foreach name : [
   'cli/bad-input',
 ]
   program = executable(name.underscorify(), name + '.c', dependencies: [support, draw])
-  test(name, program, suite: name.split('/')[0], protocol: 'tap', env: test_env, depends: cli, timeout: 600)
+  suites = [name.split('/')[0]] + (name in statistics ? ['statistics'] : [])
+  test(name, program, suite: suites, protocol: 'tap', env: test_env, depends: cli, timeout: 600)
 endforeach
 
 # Each runs on the CPU's back ends, and again on the emulation of CUDA.

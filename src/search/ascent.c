@@ -81,8 +81,9 @@ gsize dv_ascent_count_bytes(const DvSuite *suite)
 
 static void set_vector(DvVector **place, DvVector *vector)
 {
-    g_autoptr(DvVector) old = *place;
-    *place = dv_vector_ref(vector);
+    dv_vector_ref(vector);
+    g_clear_pointer(place, dv_vector_unref);
+    *place = vector;
 }
 
 void dv_ascent_begin(DvAscent *ascent, int label, int rng_seed, int seed_index, int attempt)

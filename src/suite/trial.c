@@ -146,8 +146,8 @@ static void load_models(DvBench *bench)
         if (model->has_open_size && trial->input.channels > 0 &&
             !dv_shape_equal(bench->files[k].input, trial->input))
             load(bench, k, trial->input);
-        if (!model->problem && check_fit(trial, model, bench->files[k].input, &error)) {
-            const DvGraph *graph = bench->files[k].graph;
+        const DvGraph *graph = bench->files[k].graph;
+        if (graph && !model->problem && check_fit(trial, model, bench->files[k].input, &error)) {
             trial->n_classes = model->n_classes;
             bench->has_lone_output = dv_shape_size(graph->nodes[graph->output].shape) == 1;
         }

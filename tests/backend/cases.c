@@ -106,7 +106,7 @@ const Case dv_small_cases[] = {
     CURVE(CLIP, .gain = 1, .a = -0.125F, .b = 0.125F),
     CURVE(HARD_SIGMOID, .gain = 1, .a = 4, .b = 0.5F),
     CURVE(GELU, .gain = 1),
-    {NULL},
+    {0},
 };
 
 /* Around the card's tiles of 32, 64 and 128, its stretches of 16, its warps, its blocks of 256 and its shares
@@ -129,5 +129,5 @@ const Case dv_large_cases[] = {
     {"layer-norm-past-a-warp", {3, 3, 70}, {.op = DV_OP_LAYER_NORM, .norm = {.epsilon = 1e-3F}}},
     {"softmax-past-a-block", {1, 1, 300}, {.op = DV_OP_SOFTMAX}},
     {"global-pool-past-a-warp", {7, 7, 33}, {.op = DV_OP_GLOBAL_POOL, .combine = DV_COMBINE_MAX}},
-    {NULL},
+    {0},
 };

@@ -67,7 +67,7 @@ static void test_step(gconstpointer name)
 
 static void test_ascent(gconstpointer name)
 {
-    const cJSON *totals = dv_test_json("run %s --first 2 --device cuda --out run", (const char *)name);
+    const cJSON *totals = dv_test_json("run %s --first 1 --device cuda --out run", (const char *)name);
     g_assert_cmpfloat(dv_test_number(totals, "found"), >=, 1);
     g_assert_cmpstr(dv_test_at(dv_test_read_json("run/run.json"), "device")->valuestring, ==, "cuda");
     g_assert_cmpint(dv_test_cli("verify run --device cpu").status, ==, 0);

@@ -10,7 +10,8 @@ DV_DEVICE void add_scaled(float4 &sums, float value, float4 weights)
 }
 
 /* A thread for each four units of a place. */
-static __global__ void convolve_direct(const DvConvPlan plan, const float *__restrict__ from, int count, const DvEpilogue epilogue)
+static __global__ void convolve_direct(const DvConvPlan plan, const float *__restrict__ from, int count,
+                                       const DvEpilogue epilogue)
 {
     const int width = divide_up(plan.width, 4);
     int index = thread_index();
@@ -47,7 +48,8 @@ static __global__ void convolve_direct(const DvConvPlan plan, const float *__res
 }
 
 /* A thread for each channel of a place. */
-static __global__ void convolve_depthwise(const DvConvPlan plan, const float *__restrict__ from, int count, const DvEpilogue epilogue)
+static __global__ void convolve_depthwise(const DvConvPlan plan, const float *__restrict__ from, int count,
+                                          const DvEpilogue epilogue)
 {
     int index = thread_index();
     const int channel = take(index, plan.groups);
@@ -66,8 +68,10 @@ static __global__ void convolve_depthwise(const DvConvPlan plan, const float *__
         emit(epilogue, place.to + channel, channel, sum);
 }
 
-void dv_cuda_convolve_directly(DvQueue *queue, const DvConvPlan *plan, const float *from, int count, DvEpilogue epilogue)
+void dv_cuda_convolve_directly(DvQueue *queue, const DvConvPlan *plan, const float *from, int count,
+                               DvEpilogue epilogue)
 {
     const int threads = plan->n_phases * count * plan->most_places * plan->groups * divide_up(plan->width, 4);
-    launch(queue, plan->kind == DV_CONV_DEPTHWISE ? convolve_depthwise : convolve_direct, divide_up(threads, DV_CUDA_BLOCK))(*plan, from, count, epilogue);
+    launch(queue, plan->kind == DV_CONV_DEPTHWISE ? convolve_depthwise : convolve_direct,
+           divide_up(threads, DV_CUDA_BLOCK))(*plan, from, count, epilogue);
 }

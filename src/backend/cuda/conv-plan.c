@@ -29,7 +29,11 @@ static int divide_up(int count, int by)
 /* `order` gets each tap's index in the node's weights. */
 static DvPhase make_phase(const DvConvPlan *plan, Axis y, Axis x, GArray *taps, GArray *order)
 {
-    DvPhase phase = {(int)taps->len, 0, {y.origin, x.origin}, divide_up(plan->to.height - y.origin, plan->to_step.y), divide_up(plan->to.width - x.origin, plan->to_step.x)};
+    DvPhase phase = {(int)taps->len,
+                     0,
+                     {y.origin, x.origin},
+                     divide_up(plan->to.height - y.origin, plan->to_step.y),
+                     divide_up(plan->to.width - x.origin, plan->to_step.x)};
     DvOffset tap;
     for (int ky = 0; ky < y.slide.size; ky++) {
         for (int kx = 0; kx < x.slide.size && reads_through(y, ky, &tap.y); kx++) {
@@ -44,7 +48,8 @@ static DvPhase make_phase(const DvConvPlan *plan, Axis y, Axis x, GArray *taps, 
     return phase;
 }
 
-static bool upload_weights(DvOwner *owner, const DvNode *node, bool backward, const int *order, DvConvPlan *plan, GError **error)
+static bool upload_weights(DvOwner *owner, const DvNode *node, bool backward, const int *order,
+                           DvConvPlan *plan, GError **error)
 {
     const bool depthwise = plan->kind == DV_CONV_DEPTHWISE;
     const gsize depth = depthwise ? 1 : divide_up(plan->depth, 4) * 4;
@@ -59,7 +64,8 @@ static bool upload_weights(DvOwner *owner, const DvNode *node, bool backward, co
     g_autofree float *packed = g_new0(float, count);
     for (gsize group = 0; group < (gsize)plan->groups; group++) {
         for (int tap = 0; tap < plan->n_taps; tap++) {
-            float *to = packed + (depthwise ? (gsize)tap * plan->groups + group : (group * plan->n_taps + tap) * depth * width);
+            float *to = packed + (depthwise ? (gsize)tap * plan->groups + group
+                                            : (group * plan->n_taps + tap) * depth * width);
             for (int unit = 0; unit < units; unit++) {
                 const float *from = node->weights + ((group * units + unit) * taps + order[tap]) * channels;
                 for (int c = 0; c < channels; c++)
@@ -83,7 +89,14 @@ bool dv_cuda_plan_conv(DvOwner *owner, const DvNode *node, bool backward, DvConv
     const DvWindow *window = &node->window;
     const DvOffset steps[] = {{window->y.stride, window->x.stride}, {1, 1}};
     const DvShape shapes[] = {node->input_shape, node->shape};
-    *plan = (DvConvPlan){.from = shapes[backward], .to = shapes[!backward], .from_step = steps[backward], .to_step = steps[!backward], .groups = node->groups, .depth = shapes[backward].channels / node->groups, .width = shapes[!backward].channels / node->groups, .splits = 1};
+    *plan = (DvConvPlan){.from = shapes[backward],
+                         .to = shapes[!backward],
+                         .from_step = steps[backward],
+                         .to_step = steps[!backward],
+                         .groups = node->groups,
+                         .depth = shapes[backward].channels / node->groups,
+                         .width = shapes[!backward].channels / node->groups,
+                         .splits = 1};
     plan->kind = choose_kind(plan);
 
     g_autoptr(GArray) phases = g_array_new(false, false, sizeof(DvPhase));
@@ -92,14 +105,16 @@ bool dv_cuda_plan_conv(DvOwner *owner, const DvNode *node, bool backward, DvConv
     int most_terms = 0;
     for (int y = 0; y < MIN(plan->to_step.y, plan->to.height); y++) {
         for (int x = 0; x < MIN(plan->to_step.x, plan->to.width); x++) {
-            const DvPhase phase = make_phase(plan, (Axis){window->y, backward, y}, (Axis){window->x, backward, x}, taps, order);
+            const DvPhase phase =
+                make_phase(plan, (Axis){window->y, backward, y}, (Axis){window->x, backward, x}, taps, order);
             g_array_append_val(phases, phase);
             plan->most_places = MAX(plan->most_places, phase.height * phase.width);
             most_terms = MAX(most_terms, phase.n_taps * plan->depth);
         }
     }
     if (plan->kind == DV_CONV_TILED)
-        plan->splits = CLAMP(MIN(ENOUGH_SUMS / dv_shape_size(plan->to), most_terms / LEAST_TERMS), 1, MOST_SPLITS);
+        plan->splits =
+            CLAMP(MIN(ENOUGH_SUMS / dv_shape_size(plan->to), most_terms / LEAST_TERMS), 1, MOST_SPLITS);
     plan->n_phases = (int)phases->len;
     plan->n_taps = (int)taps->len;
     plan->phases = DV_UPLOAD(owner, DvPhase, phases->data, phases->len);

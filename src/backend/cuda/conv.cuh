@@ -6,7 +6,7 @@
 /* One place of a phase, in one item. */
 struct Place {
     bool exists;
-    int y, x; /* Where a tap of (0, 0) reads */
+    int y, x;     /* Where a tap of (0, 0) reads */
     int from, to; /* The indices of the item's source, and of the place's first result */
 };
 
@@ -16,8 +16,10 @@ DV_DEVICE Place find_place(const DvConvPlan &plan, const DvPhase &phase, int row
     const int y = take(row, phase.height);
     if (row >= count)
         return {};
-    const int position = (phase.origin.y + y * plan.to_step.y) * plan.to.width + phase.origin.x + x * plan.to_step.x;
-    return {true, y * plan.from_step.y, x * plan.from_step.x, row * size_of(plan.from), row * size_of(plan.to) + position * plan.to.channels};
+    const int position =
+        (phase.origin.y + y * plan.to_step.y) * plan.to.width + phase.origin.x + x * plan.to_step.x;
+    return {true, y * plan.from_step.y, x * plan.from_step.x, row * size_of(plan.from),
+            row * size_of(plan.to) + position * plan.to.channels};
 }
 
 /* The index of the first channel under a tap, or -1 in the padding. */

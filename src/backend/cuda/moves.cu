@@ -25,7 +25,8 @@ DV_DEVICE float read_moved(const DvCudaCall &call, int i)
     }
     case DV_OP_CONCAT: {
         const int c = take(i, node.shape.channels);
-        return c < in.channels ? call.x[i * in.channels + c] : call.other[i * node.other_shape.channels + c - in.channels];
+        return c < in.channels ? call.x[i * in.channels + c]
+                               : call.other[i * node.other_shape.channels + c - in.channels];
     }
     default:
         return call.x[i];

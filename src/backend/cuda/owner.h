@@ -1,4 +1,5 @@
-/* A stream and the memory that goes with it. After an error every call here does nothing, so a caller checks once. */
+/* A stream and the memory that goes with it. After an error every call here does nothing, so a caller checks
+ * once. */
 #pragma once
 
 #include <cublas_v2.h>
@@ -12,8 +13,8 @@ typedef struct {
     GPtrArray *blocks, *pinned;
 } DvOwner;
 
-/* Freeing memory or a cuBLAS handle waits for the whole device, which would break another thread's capture. So making,
- * clearing and capturing take turns. */
+/* Freeing memory or a cuBLAS handle waits for the whole device, which would break another thread's capture.
+ * So making, clearing and capturing take turns. */
 void dv_cuda_lock(void);
 void dv_cuda_unlock(void);
 
@@ -26,15 +27,18 @@ static inline bool dv_owner_is_well(const DvOwner *owner)
     return owner->queue.status == cudaSuccess && owner->blas_status == CUBLAS_STATUS_SUCCESS;
 }
 
-#define DV_TRY(owner, call) ((void)(dv_owner_is_well(owner) && ((owner)->queue.status = (call)) == cudaSuccess))
-#define DV_TRY_BLAS(owner, call) ((void)(dv_owner_is_well(owner) && ((owner)->blas_status = (call)) == CUBLAS_STATUS_SUCCESS))
+#define DV_TRY(owner, call)                                                                                  \
+    ((void)(dv_owner_is_well(owner) && ((owner)->queue.status = (call)) == cudaSuccess))
+#define DV_TRY_BLAS(owner, call)                                                                             \
+    ((void)(dv_owner_is_well(owner) && ((owner)->blas_status = (call)) == CUBLAS_STATUS_SUCCESS))
 
 /* Device memory with a copy of `from`, or zeros if that is NULL; and pinned memory on the host. */
 char *dv_owner_allocate(DvOwner *owner, const char *from, gsize bytes);
 char *dv_owner_pin(DvOwner *owner, gsize bytes);
 
 #define DV_ZEROS(owner, type, count) ((type *)dv_owner_allocate(owner, NULL, sizeof(type) * (count)))
-#define DV_UPLOAD(owner, type, from, count) ((type *)dv_owner_allocate(owner, (const char *)(from), sizeof(type) * (count)))
+#define DV_UPLOAD(owner, type, from, count)                                                                  \
+    ((type *)dv_owner_allocate(owner, (const char *)(from), sizeof(type) * (count)))
 #define DV_PINNED(owner, type, count) ((type *)dv_owner_pin(owner, sizeof(type) * (count)))
 
 /* Waits for the stream, and reports the first error so far. */

@@ -28,15 +28,17 @@ typedef struct {
         DvTerm *terms;
     } pinned;
 
-    GHashTable *graphs[2]; /* Forward and backward: by count, a cudaGraphExec_t, or NULL after its first run */
-    int count; /* Of the last forward pass */
+    GHashTable
+        *graphs[2]; /* Forward and backward: by count, a cudaGraphExec_t, or NULL after its first run */
+    int count;      /* Of the last forward pass */
     float *awaited; /* The gradients that the end of a backward pass adds to */
 } DvCudaPass;
 
 DvPass *dv_cuda_pass_new(const DvNetwork *network, int capacity, GError **error);
 void dv_cuda_pass_free(DvPass *pass);
 bool dv_cuda_forward(DvPass *pass, const float *inputs, int count, GCancellable *cancellable, GError **error);
-bool dv_cuda_backward(DvPass *pass, const DvTerm *terms, int n_terms, DvGradients gradients, GCancellable *cancellable, GError **error);
+bool dv_cuda_backward(DvPass *pass, const DvTerm *terms, int n_terms, DvGradients gradients,
+                      GCancellable *cancellable, GError **error);
 bool dv_cuda_finish(DvPass *pass, GError **error);
 
 bool dv_cuda_watch(DvPass *pass, const DvWatch *watches, GError **error);

@@ -7,7 +7,8 @@ DV_DEVICE int place_tap(const DvSlide &slide, int out, int k)
 }
 
 /* Calls `visit` with the index of each value in a window. `first` is that of its channel in its item. */
-template <typename Visit> DV_DEVICE void visit_window(const DvNode &node, int first, int out_y, int out_x, Visit visit)
+template <typename Visit>
+DV_DEVICE void visit_window(const DvNode &node, int first, int out_y, int out_x, Visit visit)
 {
     const DvShape &in = node.input_shape;
     for (int ky = 0; ky < node.window.y.size; ky++) {
@@ -36,7 +37,8 @@ DV_DEVICE int find_largest(const DvCudaCall &call, int first, int y, int x)
 DV_DEVICE float find_share(const DvNode &node, int y, int x)
 {
     const DvWindow &window = node.window;
-    return 1 / (float)(dv_slide_count_averaged(window.y, y, node.input_shape.height, window.count_padding) * dv_slide_count_averaged(window.x, x, node.input_shape.width, window.count_padding));
+    return 1 / (float)(dv_slide_count_averaged(window.y, y, node.input_shape.height, window.count_padding) *
+                       dv_slide_count_averaged(window.x, x, node.input_shape.width, window.count_padding));
 }
 
 DV_EACH(pool_forward)
@@ -69,7 +71,9 @@ DV_EACH(pool_backward)
         const int y = dv_slide_find_reader(node.window.y, in_y, ky, node.shape.height);
         for (int kx = 0; y >= 0 && kx < node.window.x.size; kx++) {
             const int x = dv_slide_find_reader(node.window.x, in_x, kx, node.shape.width);
-            const float dy = x < 0 ? 0 : call.dy[item * size_of(node.shape) + (y * node.shape.width + x) * node.shape.channels + c];
+            const float dy = x < 0 ? 0
+                                   : call.dy[item * size_of(node.shape) +
+                                             (y * node.shape.width + x) * node.shape.channels + c];
             if (dy != 0 && node.op == DV_OP_AVERAGE_POOL)
                 sum += find_share(node, y, x) * dy;
             else if (dy != 0 && find_largest(call, item * size_of(node.input_shape) + c, y, x) == i)
@@ -81,5 +85,6 @@ DV_EACH(pool_backward)
 
 void dv_cuda_run_pool(DvQueue *queue, const DvCudaCall *call)
 {
-    for_each(queue, call->dy ? pool_backward : pool_forward, *call, call->dy ? call->node.input_shape : call->node.shape);
+    for_each(queue, call->dy ? pool_backward : pool_forward, *call,
+             call->dy ? call->node.input_shape : call->node.shape);
 }

@@ -1,4 +1,5 @@
-/* The operators that work on a whole row of values: softmax, the norms, and reductions. A warp takes each row. */
+/* The operators that work on a whole row of values: softmax, the norms, and reductions. A warp takes each
+ * row. */
 #include "backend/cuda/launch.cuh"
 
 namespace
@@ -17,7 +18,8 @@ struct Row {
     }
 
     /* Joins what `read` gives for each value. All lanes get the same result. */
-    template <typename Value, typename Join, typename Read> __device__ __forceinline__ Value fold(Value result, Join join, Read read) const
+    template <typename Value, typename Join, typename Read>
+    __device__ __forceinline__ Value fold(Value result, Join join, Read read) const
     {
         each([&](int i) { result = join(result, read(i)); });
         for (int distance = WARP / 2; distance > 0; distance /= 2)
@@ -27,12 +29,15 @@ struct Row {
 
     template <typename Read> __device__ __forceinline__ float sum(Read read) const
     {
-        return fold(0.0F, [](float a, float b) { return a + b; }, read);
+        return fold(
+            0.0F, [](float a, float b) { return a + b; }, read);
     }
 
     __device__ __forceinline__ float pick(DvCombine how, const float *values) const
     {
-        return fold(values[first], [=](float a, float b) { return dv_formula_combine(how, a, b); }, [=](int i) { return values[i]; });
+        return fold(
+            values[first], [=](float a, float b) { return dv_formula_combine(how, a, b); },
+            [=](int i) { return values[i]; });
     }
 };
 
@@ -43,7 +48,9 @@ DV_DEVICE void softmax(const DvCudaCall &call, const Row &row)
     const bool is_log = call.node.op == DV_OP_LOG_SOFTMAX;
     if (call.dy) {
         const float sum = row.sum([&](int i) { return (is_log ? 1 : call.y[i]) * call.dy[i]; });
-        row.each([&](int i) { call.dx[i] += is_log ? call.dy[i] - expf(call.y[i]) * sum : call.y[i] * (call.dy[i] - sum); });
+        row.each([&](int i) {
+            call.dx[i] += is_log ? call.dy[i] - expf(call.y[i]) * sum : call.y[i] * (call.dy[i] - sum);
+        });
         return;
     }
     const float top = row.pick(DV_COMBINE_MAX, call.x);
@@ -70,7 +77,8 @@ DV_DEVICE float find_lrn_base(const DvCudaCall &call, const Row &row, int i)
 {
     const DvNorm &norm = call.node.norm;
     float base = norm.epsilon;
-    for (int j = MAX(i - (norm.size - 1) / 2, row.first); j <= MIN(i + norm.size / 2, row.first + row.count - 1); j++)
+    for (int j = MAX(i - (norm.size - 1) / 2, row.first);
+         j <= MIN(i + norm.size / 2, row.first + row.count - 1); j++)
         base += norm.alpha / (float)norm.size * call.x[j] * call.x[j];
     return base;
 }
@@ -85,7 +93,8 @@ DV_DEVICE void lrn(const DvCudaCall &call, const Row &row)
             return;
         }
         float sum = 0;
-        for (int i = MAX(j - norm.size / 2, row.first); i <= MIN(j + (norm.size - 1) / 2, row.first + row.count - 1); i++)
+        for (int i = MAX(j - norm.size / 2, row.first);
+             i <= MIN(j + (norm.size - 1) / 2, row.first + row.count - 1); i++)
             sum += call.dy[i] * call.y[i] / find_lrn_base(call, row, i);
         call.dx[j] += call.dy[j] * scale - 2 * norm.alpha / (float)norm.size * norm.beta * sum * call.x[j];
     });
@@ -97,13 +106,16 @@ DV_DEVICE void reduce(const DvCudaCall &call, const Row &row)
     const bool picks = how == DV_COMBINE_MAX || how == DV_COMBINE_MIN;
     const float parts = how == DV_COMBINE_MEAN ? (float)row.count : 1;
     if (!call.dy) {
-        const float result = picks ? row.pick(how, call.x) : row.sum([&](int i) { return call.x[i]; }) / parts;
+        const float result =
+            picks ? row.pick(how, call.x) : row.sum([&](int i) { return call.x[i]; }) / parts;
         if (threadIdx.x % WARP == 0)
             call.y[row.index] = result;
         return;
     }
     const auto find = [&](int i) { return call.x[i] == call.y[row.index] ? i : G_MAXINT; };
-    const int picked = picks ? row.fold(G_MAXINT, [](int a, int b) { return MIN(a, b); }, find) : -1;
+    const int picked = picks ? row.fold(
+                                   G_MAXINT, [](int a, int b) { return MIN(a, b); }, find)
+                             : -1;
     row.each([&](int i) {
         if (!picks || i == picked)
             call.dx[i] += call.dy[row.index] / parts;
@@ -116,7 +128,10 @@ static __global__ void run_rows(const DvCudaCall call, int rows)
     const int index = (int)(blockIdx.x * (DV_CUDA_BLOCK / WARP) + threadIdx.x / WARP);
     if (index >= rows)
         return;
-    const Row row = call.node.op == DV_OP_GLOBAL_POOL ? Row{index, index / in.channels * size_of(in) + index % in.channels, in.height * in.width, in.channels} : Row{index, index * in.channels, in.channels, 1};
+    const Row row = call.node.op == DV_OP_GLOBAL_POOL
+                        ? Row{index, index / in.channels * size_of(in) + index % in.channels,
+                              in.height * in.width, in.channels}
+                        : Row{index, index * in.channels, in.channels, 1};
     if (call.node.op == DV_OP_SOFTMAX || call.node.op == DV_OP_LOG_SOFTMAX)
         softmax(call, row);
     else if (call.node.op == DV_OP_LAYER_NORM)

@@ -1,5 +1,5 @@
-/* All that the host gets of a forward pass, in two launches. Sums are doubles, so that the mean of a constant channel is
- * exactly its value. */
+/* All that the host gets of a forward pass, in two launches. Sums are doubles, so that the mean of a constant
+ * channel is exactly its value. */
 #include "backend/cuda/launch.cuh"
 
 namespace
@@ -46,7 +46,8 @@ static __global__ void reduce_slices(const DvSummaryPlan plan)
     }
     own = join_block(shared, own, entry.lanes);
     if (first == 0 && channel < entry.channels)
-        plan.partials[(size_t)item * plan.n_partials + entry.first_partial + job.slice * entry.channels + channel] = own;
+        plan.partials[(size_t)item * plan.n_partials + entry.first_partial + job.slice * entry.channels +
+                      channel] = own;
 }
 
 /* A block for each entry of an item. */

@@ -1,7 +1,8 @@
 /* Sums that are taken in shares: those of a sparse layer, and the adding up of any. */
 #include "backend/cuda/launch.cuh"
 
-static __global__ void sum_shares(const float *shares, int n_shares, int total, int channels, const DvEpilogue epilogue)
+static __global__ void sum_shares(const float *shares, int n_shares, int total, int channels,
+                                  const DvEpilogue epilogue)
 {
     const int i = thread_index();
     if (i >= total)
@@ -12,7 +13,8 @@ static __global__ void sum_shares(const float *shares, int n_shares, int total, 
     emit(epilogue, i, i % channels, sum);
 }
 
-void dv_cuda_sum_shares(DvQueue *queue, const float *shares, int n_shares, int total, int channels, DvEpilogue epilogue)
+void dv_cuda_sum_shares(DvQueue *queue, const float *shares, int n_shares, int total, int channels,
+                        DvEpilogue epilogue)
 {
     launch(queue, sum_shares, divide_up(total, DV_CUDA_BLOCK))(shares, n_shares, total, channels, epilogue);
 }

@@ -10,8 +10,8 @@ static __global__ void clear_gradients(const DvGradientSlot *slots, int blocks_e
         slot.values[i] = 0;
 }
 
-/* A block for each item. A value belongs to the thread (position + channel) mod the block, so terms that meet are added in
- * their order. */
+/* A block for each item. A value belongs to the thread (position + channel) mod the block, so terms that meet
+ * are added in their order. */
 static __global__ void add_terms(const DvGradientSlot *slots, const DvTermRange *ranges, const DvTerm *terms)
 {
     const int item = (int)blockIdx.x;
@@ -30,7 +30,8 @@ static __global__ void add_terms(const DvGradientSlot *slots, const DvTermRange 
     }
 }
 
-void dv_cuda_seed_gradients(DvQueue *queue, const DvGradientSlot *slots, int n_slots, int largest, const DvTermRange *ranges, const DvTerm *terms, int count)
+void dv_cuda_seed_gradients(DvQueue *queue, const DvGradientSlot *slots, int n_slots, int largest,
+                            const DvTermRange *ranges, const DvTerm *terms, int count)
 {
     const int blocks_each = MIN(divide_up(count * largest, 16 * DV_CUDA_BLOCK), 256);
     launch(queue, clear_gradients, n_slots * blocks_each)(slots, blocks_each, count);

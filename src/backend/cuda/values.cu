@@ -73,7 +73,8 @@ DV_EACH(values_backward)
 /* The index of a place in a shape whose axes of length 1 are broadcast. */
 DV_DEVICE int locate(const DvShape &shape, int item, int y, int x, int c)
 {
-    return ((item * shape.height + y % shape.height) * shape.width + x % shape.width) * shape.channels + c % shape.channels;
+    return ((item * shape.height + y % shape.height) * shape.width + x % shape.width) * shape.channels +
+           c % shape.channels;
 }
 
 DV_EACH(combine_forward)
@@ -83,7 +84,8 @@ DV_EACH(combine_forward)
     const int c = take(item, node.shape.channels);
     const int x = take(item, node.shape.width);
     const int y = take(item, node.shape.height);
-    call.y[i] = dv_formula_combine(node.combine, call.x[locate(node.input_shape, item, y, x, c)], call.other[locate(node.other_shape, item, y, x, c)]);
+    call.y[i] = dv_formula_combine(node.combine, call.x[locate(node.input_shape, item, y, x, c)],
+                                   call.other[locate(node.other_shape, item, y, x, c)]);
 }
 
 /* Value `i` of one side gathers from every place that it was broadcast to. */
@@ -99,7 +101,9 @@ DV_DEVICE float gather_combined(const DvCudaCall &call, const DvShape &own, int 
             for (int c = first_c; c < node.shape.channels; c += own.channels) {
                 const float dy = call.dy[locate(node.shape, i, y, x, c)];
                 if (dy != 0)
-                    sum += dy * dv_formula_combine_slope(node.combine, call.x[locate(node.input_shape, i, y, x, c)], call.other[locate(node.other_shape, i, y, x, c)], side);
+                    sum += dy * dv_formula_combine_slope(
+                                    node.combine, call.x[locate(node.input_shape, i, y, x, c)],
+                                    call.other[locate(node.other_shape, i, y, x, c)], side);
             }
         }
     }

@@ -18,7 +18,9 @@ static int add_entry(DvCudaPass *self, int node, bool copies, GArray *entries, G
 {
     DvSummaryPlan *plan = &self->summary;
     const DvShape shape = self->network->steps[node].node.shape;
-    DvEntryPlan entry = {self->values[node], dv_shape_positions(shape), shape.channels, copies, 1, plan->n_partials, plan->size};
+    DvEntryPlan entry = {
+        self->values[node], dv_shape_positions(shape), shape.channels, copies, 1, plan->n_partials,
+        plan->size};
     if (!copies)
         add_means(plan, &entry, jobs);
     g_array_append_val(entries, entry);
@@ -67,7 +69,8 @@ bool dv_cuda_read(DvPass *pass, int item, int node, float *values, GError **erro
         memcpy(values, get_summary(self, item) + self->places[node].values, sizeof(float) * size);
         return true;
     }
-    DV_TRY(&self->owner, cudaMemcpyAsync(values, self->values[node] + size * item, sizeof(float) * size, cudaMemcpyDeviceToHost, self->owner.queue.stream));
+    DV_TRY(&self->owner, cudaMemcpyAsync(values, self->values[node] + size * item, sizeof(float) * size,
+                                         cudaMemcpyDeviceToHost, self->owner.queue.stream));
     return dv_owner_wait(&self->owner, error);
 }
 

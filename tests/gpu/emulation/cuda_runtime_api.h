@@ -42,10 +42,10 @@ cudaError_t cudaGetLastError(void);
 const char *cudaGetErrorName(cudaError_t status);
 const char *cudaGetErrorString(cudaError_t status);
 
-cudaError_t cudaMalloc(gpointer *block, size_t size);
-cudaError_t cudaFree(gpointer block);
-cudaError_t cudaHostAlloc(gpointer *block, size_t size, unsigned flags);
-cudaError_t cudaFreeHost(gpointer block);
+cudaError_t cudaMalloc(gpointer *result, size_t size);
+cudaError_t cudaFree(gpointer start);
+cudaError_t cudaHostAlloc(gpointer *result, size_t size, unsigned flags);
+cudaError_t cudaFreeHost(gpointer start);
 cudaError_t cudaMemGetInfo(size_t *free, size_t *total);
 cudaError_t cudaMemcpyAsync(gpointer to, gconstpointer from, size_t size, enum cudaMemcpyKind kind,
                             cudaStream_t stream);

@@ -6,9 +6,10 @@
 
 #include "private.h"
 
-#ifndef __SANITIZE_ADDRESS__
-#define __sanitizer_start_switch_fiber(...) ((void)0)
-#define __sanitizer_finish_switch_fiber(...) ((void)0)
+#ifdef __SANITIZE_ADDRESS__
+#define UNDER_ASAN(call) call
+#else
+#define UNDER_ASAN(call) ((void)0)
 #endif
 
 enum {
@@ -61,9 +62,9 @@ __asm__(".pushsection .text\n.hidden dv_switch_stacks\ndv_switch_stacks:\n"
 /* A fiber is only ever entered from the scheduler, and so learns where that one's stack is. */
 static void arrive(gpointer fake_stack)
 {
-    __sanitizer_finish_switch_fiber(fake_stack,
-                                    block.running == &block.scheduler ? NULL : &block.scheduler.bottom,
-                                    block.running == &block.scheduler ? NULL : &block.scheduler.size);
+    UNDER_ASAN(__sanitizer_finish_switch_fiber(
+        fake_stack, block.running == &block.scheduler ? NULL : &block.scheduler.bottom,
+        block.running == &block.scheduler ? NULL : &block.scheduler.size));
 }
 
 static void switch_to(Fiber *to)
@@ -71,7 +72,7 @@ static void switch_to(Fiber *to)
     Fiber *from = block.running;
     gpointer fake_stack = NULL;
     block.running = to;
-    __sanitizer_start_switch_fiber(&fake_stack, to->bottom, to->size);
+    UNDER_ASAN(__sanitizer_start_switch_fiber(&fake_stack, to->bottom, to->size));
     dv_switch_stacks(&from->pointer, to->pointer);
     arrive(fake_stack);
 }

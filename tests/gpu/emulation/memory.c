@@ -64,9 +64,8 @@ static void set_exposed(const Block *block, bool exposed)
     char *start = block->start - MARGIN;
     const gsize size = round_up(block->size) + 2 * MARGIN;
     mprotect(start, size, exposed ? PROT_READ | PROT_WRITE : PROT_NONE);
-    if (exposed)
-        ASAN_UNPOISON_MEMORY_REGION(start, size);
-    else
+    ASAN_UNPOISON_MEMORY_REGION(start, size);
+    if (!exposed)
         ASAN_POISON_MEMORY_REGION(start, size);
 }
 

@@ -35,18 +35,25 @@ onnx_messages = custom_target(
   command: [find_program('protoc-c', 'protoc'), '--proto_path=@CURRENT_SOURCE_DIR@/io/onnx', '--c_out=@OUTDIR@', '@INPUT@'],
 )
 
-instruction_sets = {'baseline': []}
+instruction_sets = host_machine.cpu_family() == 'aarch64' ? {'neon': []} : {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'
-  instruction_sets += {'avx2': ['-mavx2', '-mfma']}
+  instruction_sets += {
+    'avx2': ['-mavx2', '-mfma'],
+    'avx512': ['-mavx512f', '-mavx512vl', '-mavx512dq', '-mavx512bw', '-mfma', '-mprefer-vector-width=512'],
+  }
+endif
+kernel_sources = []
+foreach name : ['conv', 'cpu', 'dense', 'depthwise', 'grouped', 'pool', 'product', 'reduce', 'scatter', 'values', 'winograd']
+  kernel_sources += files('backend/cpu' / name + '.c')
+endforeach
+kernel_args = ['-ffp-contract=fast']
+if get_option('b_sanitize') != 'none'
+  # A check on every pointer and local would keep the tiles out of registers. ASan still watches every buffer.
+  kernel_args += ['-fno-sanitize=null,alignment,pointer-overflow,object-size,bounds', '-fno-sanitize-address-use-after-scope', '-O2']
 endif
 kernels = []
 foreach name, flags : instruction_sets
-  kernels += static_library(
-    'kernels-' + name,
-    files('backend/cpu/conv.c', 'backend/cpu/cpu.c', 'backend/cpu/dense.c', 'backend/cpu/grouped.c', 'backend/cpu/pool.c'),
-    c_args: flags + ['-DDV_KERNELS=' + name, '-ffp-contract=fast'],
-    dependencies: glib,
-  )
+  kernels += static_library('kernels-' + name, kernel_sources, c_args: flags + kernel_args + ['-DDV_KERNELS=' + name], dependencies: glib)
 endforeach
 
 engine_library = static_library(
@@ -75,6 +82,8 @@ engine_library = static_library(
     'graph/twin.c',
     'backend/card.c',
     'backend/devices.c',
+    'backend/host-network.c',
+    'backend/host-read.c',
     'backend/host.c',
     'backend/plain/linear.c',
     'backend/plain/norms.c',

@@ -38,6 +38,7 @@ foreach name : [
   'io/models',
   'search/settings',
   'suite/accuracy',
+  'backend/shortcuts',
   'base/json',
   'base/file',
   'graph/graph',
@@ -111,6 +112,7 @@ executable(
   build_by_default: false,
 )
 
+executable('bench_peak', 'bench/peak.c', c_args: ['-O2', '-ffp-contract=fast'], dependencies: glib)
 executable('bench_gradient', 'bench/gradient.c', dependencies: engine)
 
 if adwaita.found()

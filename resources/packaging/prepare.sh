@@ -37,6 +37,9 @@ tests   data:libonnx-testdata    libonnx-testdata     onnx-devel
 tests   command:parallel         parallel             parallel
 pack    static:busybox           busybox-static       busybox
 pack    command:xz               xz-utils             xz
+neon    command:aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu gcc-aarch64-linux-gnu
+neon    data:doc/libc6-dev-arm64-cross libc6-dev-arm64-cross sysroot-aarch64-glibc
+neon    command:qemu-aarch64     qemu-user            qemu-user
 lint    command:clang-format     clang-format         clang-tools-extra
 lint    command:clang-tidy       clang-tidy           clang-tools-extra
 lint    command:shellcheck       shellcheck           ShellCheck

@@ -4,6 +4,7 @@
 
 #include <gio/gio.h>
 
+#include "base/pool.h"
 #include "graph/graph.h"
 
 typedef struct DvBackend DvBackend;
@@ -17,8 +18,8 @@ typedef struct {
 typedef struct {
     const DvNetwork *network;
     int capacity;
-    guint64 noise; /* Training sets it for each example, and it decides what dropouts drop. With 0 they keep
-                      all */
+    guint64 noise; /* Training sets it for each example, to decide what dropouts drop. With 0 they keep all */
+    DvPool *pool;  /* Its owner may set it. These threads then share the large layers */
 } DvPass;
 
 #define DV_WHOLE_MAP (-1)
@@ -39,6 +40,8 @@ typedef struct {
     float *inputs;     /* [item][input size]. Added to, so that several models can share it */
     float *parameters; /* Each trainable node's weights and then its bias, in graph order. Added to. Not on a
                           card */
+    const DvRect
+        *windows; /* For each item, the only part of its gradient that is needed, if that is not empty */
 } DvGradients;
 
 /* What will be asked of a node after every forward pass. */

@@ -9,10 +9,17 @@ int dv_backends_list(const DvBackend *backends[DV_MAX_BACKENDS])
 {
     int count = 0;
     backends[count++] = &dv_plain_backend.backend;
+#ifdef __aarch64__
+    backends[count++] = &dv_cpu_backend_neon.backend;
+#else
     backends[count++] = &dv_cpu_backend_baseline.backend;
+#endif
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         backends[count++] = &dv_cpu_backend_avx2.backend;
+    if (count == 3 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw"))
+        backends[count++] = &dv_cpu_backend_avx512.backend;
 #endif
     return count;
 }

@@ -4,12 +4,8 @@
 
 #include "backend/backend.h"
 
-/* Every buffer is followed by this many floats, which a kernel may read and overwrite. */
+/* Every buffer is followed by this many floats, which a kernel may read. */
 #define DV_HOST_SLACK 32
-
-/* A dense layer with this many inputs has rows long enough to read in place, and packs only its forward pass.
- */
-#define DV_HOST_LONG_INPUT 16384
 
 /* A matrix of weights in the order that a kernel reads it, and where in the input each row applies. */
 typedef struct {
@@ -37,6 +33,13 @@ typedef struct {
     float *dx[DV_MAX_NODE_INPUTS];
     float *dweights, *dbias;
     guint64 noise; /* The pass's */
+
+    /* The rest is for an operator that `divides`. None of it may change the order of any sum. */
+    DvRect area;                       /* The positions of y, or of dx, that are wanted */
+    int part, n_parts;                 /* This thread's share of them */
+    bool is_fresh[DV_MAX_NODE_INPUTS]; /* That dx holds nothing yet, and is to be set */
+    bool rectifies;      /* Forward it applies a ReLU. Backward it zeroes dx wherever x is not above 0 */
+    bool x_is_rectified; /* Then dx does not matter where x is 0 */
 } DvCall;
 
 static inline int dv_call_size(const DvCall *call)
@@ -44,24 +47,36 @@ static inline int dv_call_size(const DvCall *call)
     return dv_shape_size(call->node->shape);
 }
 
-typedef struct {
+typedef struct DvHostOp {
     void (*prepare)(const DvNode *node, DvPrepared *prepared); /* Optional */
     void (*forward)(const DvCall *call);                       /* Sets y */
     void (*backward)(const DvCall *call);                      /* Adds to dx */
     void (*learn)(const DvCall *call);                         /* Adds to dweights and dbias */
+
+    /* For `cpu`. With `choose` it only stands for the operator that suits a node. */
+    const struct DvHostOp *(*choose)(const DvNode *node);
+    DvRect (*spread)(const DvNode *node,
+                     DvRect area); /* The part of y that an area of x has to do with; or all */
+    bool divides;
+    bool can_rectify, can_mask; /* It obeys `rectifies` forward, and backward */
+    bool keeps_values;          /* y is x itself */
+    bool passes_gradient;       /* dx[0] may be dy itself */
 } DvHostOp;
 
 typedef struct {
     DvBackend backend;
     const DvHostOp *ops[DV_N_OPS]; /* An operator left out runs as in `plain` */
     DvRange (*reduce)(const float *values, DvShape shape, float *above_low);
-    bool flush_denormals;
+    bool is_tuned; /* It flushes denormals, and reduces a large node in slices */
 } DvHostBackend;
 
-extern const DvHostBackend dv_plain_backend, dv_cpu_backend_baseline, dv_cpu_backend_avx2;
+extern const DvHostBackend dv_plain_backend, dv_cpu_backend_baseline, dv_cpu_backend_avx2,
+    dv_cpu_backend_avx512, dv_cpu_backend_neon;
 
-/* Zeroed floats on a cache line's edge, with slack. Free them with g_aligned_free(). */
+/* Floats on a cache line's edge, with slack. The first zeroes them. The second does not, so they take no
+ * memory until they are used. Free them with g_aligned_free(). */
 float *dv_host_floats_new(gsize count);
+float *dv_host_floats_reserve(gsize count);
 
 DvNetwork *dv_host_network_new(const DvBackend *backend, const DvGraph *graph, GError **error);
 void dv_host_network_reload(DvNetwork *network);

@@ -1,37 +1,53 @@
 #include "base/pool.h"
 
+/* The layers of one pass follow each other faster than a thread wakes. So it looks out for this long before
+ * it sleeps. */
+#define WATCH_MICROSECONDS 1000
+
 struct DvPool {
     GPtrArray *threads;
     GMutex lock;
     GCond wake, done;
-    guint64 job; /* Counts the calls of dv_pool_run(). */
+    int job; /* Counts the calls of dv_pool_run(). It and `busy` change atomically */
     int numbered, busy;
     bool closing;
     DvPoolFunc func;
     void *data;
 };
 
+/* Waits until `counter` is `wanted`. Whoever makes it so then signals `change` under the lock. */
+static void wait_for(DvPool *pool, const int *counter, int wanted, GCond *change)
+{
+    const gint64 deadline = g_get_monotonic_time() + WATCH_MICROSECONDS;
+    while (g_atomic_int_get(counter) != wanted && g_get_monotonic_time() < deadline)
+        g_thread_yield();
+    if (g_atomic_int_get(counter) == wanted)
+        return;
+    g_mutex_lock(&pool->lock);
+    while (g_atomic_int_get(counter) != wanted)
+        g_cond_wait(change, &pool->lock);
+    g_mutex_unlock(&pool->lock);
+}
+
+static void announce(DvPool *pool, GCond *change)
+{
+    g_mutex_lock(&pool->lock);
+    g_cond_broadcast(change);
+    g_mutex_unlock(&pool->lock);
+}
+
 static gpointer serve(gpointer data)
 {
     DvPool *pool = data;
-    guint64 last_job = 0;
-
-    g_mutex_lock(&pool->lock);
-    const int number = ++pool->numbered;
-    while (!pool->closing) {
-        if (pool->job == last_job) {
-            g_cond_wait(&pool->wake, &pool->lock);
-            continue;
-        }
-        last_job = pool->job;
-        g_mutex_unlock(&pool->lock);
+    const int number = g_atomic_int_add(&pool->numbered, 1) + 1;
+    for (guint job = 1;; job++) {
+        wait_for(pool, &pool->job, (int)job, &pool->wake);
+        if (pool->closing)
+            return NULL;
         pool->func(number, pool->data);
-        g_mutex_lock(&pool->lock);
-        if (--pool->busy == 0)
-            g_cond_signal(&pool->done);
+        if (g_atomic_int_dec_and_test(&pool->busy))
+            announce(pool, &pool->done);
     }
-    g_mutex_unlock(&pool->lock);
-    return NULL;
 }
 
 DvPool *dv_pool_new(int threads, GError **error)
@@ -53,11 +69,9 @@ DvPool *dv_pool_new(int threads, GError **error)
 
 void dv_pool_free(DvPool *pool)
 {
-    g_mutex_lock(&pool->lock);
     pool->closing = true;
-    g_cond_broadcast(&pool->wake);
-    g_mutex_unlock(&pool->lock);
-
+    g_atomic_int_inc(&pool->job);
+    announce(pool, &pool->wake);
     for (guint i = 0; i < pool->threads->len; i++)
         g_thread_join(pool->threads->pdata[i]);
     g_ptr_array_unref(pool->threads);
@@ -69,18 +83,16 @@ void dv_pool_free(DvPool *pool)
 
 void dv_pool_run(DvPool *pool, DvPoolFunc func, void *data)
 {
-    g_mutex_lock(&pool->lock);
     pool->func = func;
     pool->data = data;
-    pool->busy = (int)pool->threads->len;
-    pool->job++;
-    g_cond_broadcast(&pool->wake);
-    g_mutex_unlock(&pool->lock);
-
+    g_atomic_int_set(&pool->busy, (int)pool->threads->len);
+    g_atomic_int_inc(&pool->job);
+    announce(pool, &pool->wake);
     func(0, data);
+    wait_for(pool, &pool->busy, 0, &pool->done);
+}
 
-    g_mutex_lock(&pool->lock);
-    while (pool->busy > 0)
-        g_cond_wait(&pool->done, &pool->lock);
-    g_mutex_unlock(&pool->lock);
+int dv_pool_count(const DvPool *pool)
+{
+    return (int)pool->threads->len + 1;
 }

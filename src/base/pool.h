@@ -13,4 +13,6 @@ void dv_pool_free(DvPool *pool);
 /* Calls `func` once on each thread, as number 0 on the caller's, and returns when all have. */
 void dv_pool_run(DvPool *pool, DvPoolFunc func, void *data);
 
+int dv_pool_count(const DvPool *pool);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvPool, dv_pool_free)

@@ -38,9 +38,11 @@ static bool run(DvInvocation *call, GError **error)
 
     const int count =
         settings.first != DV_UNSET ? MIN(settings.first, dv_seeds_count(seeds)) : dv_seeds_count(seeds);
-    g_autoptr(DvRunner) runner = dv_runner_new(suite, call->device, (DvLoad){count / 2.0, 1, 1}, 1, error);
+    g_autoptr(DvRunner) runner =
+        dv_runner_new(suite, call->device, (DvLoad){count / 2.0, 1, call->threads}, 1, error);
     g_autoptr(DvCoverage) coverage = dv_coverage_new(suite);
-    if (!runner || !measure(runner, seeds, count, coverage, error))
+    if (!runner || !dv_runner_set_threads(runner, call->threads, error) ||
+        !measure(runner, seeds, count, coverage, error))
         return false;
 
     g_autoptr(cJSON) json = cJSON_CreateObject();

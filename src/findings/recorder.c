@@ -13,10 +13,10 @@ static DvRecorder *prepare(const char *folder, DvSuite *suite, DvSeeds *seeds, c
     recorder->campaign = dv_campaign_new(suite, seeds, settings, error);
     if (!recorder->campaign || !dv_campaign_check_seeds(recorder->campaign, error))
         return NULL;
-    recorder->runner =
-        dv_runner_new(suite, means.device, dv_campaign_get_load(recorder->campaign, means.threads), 1, error);
+    const DvLoad load = dv_campaign_get_load(recorder->campaign, means.threads);
+    recorder->runner = dv_runner_new(suite, means.device, load, 1, error);
     if (recorder->runner)
-        recorder->crew = dv_crew_new(recorder->runner, means, settings->round_size, error);
+        recorder->crew = dv_crew_new(recorder->runner, means, load.batch, error);
     return recorder->crew ? g_steal_pointer(&recorder) : NULL;
 }
 

@@ -39,3 +39,18 @@ static inline bool dv_rect_contains(DvRect rect, int x, int y)
 {
     return x >= rect.x && x - rect.x < rect.width && y >= rect.y && y - rect.y < rect.height;
 }
+
+static inline DvRect dv_shape_area(DvShape shape)
+{
+    return (DvRect){0, 0, shape.width, shape.height};
+}
+
+/* The smallest that holds both. One with no width is empty. */
+static inline DvRect dv_rect_join(DvRect a, DvRect b)
+{
+    const int x = MIN(a.x, b.x);
+    const int y = MIN(a.y, b.y);
+    if (a.width == 0 || b.width == 0)
+        return a.width == 0 ? b : a;
+    return (DvRect){x, y, MAX(a.x + a.width, b.x + b.width) - x, MAX(a.y + a.height, b.y + b.height) - y};
+}

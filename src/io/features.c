@@ -94,22 +94,6 @@ GBytes *dv_features_encode_vocabulary(const DvFeatures *features)
     return g_string_free_to_bytes(text);
 }
 
-double dv_feature_get_floor(const DvFeature *feature, double seed)
-{
-    if (feature->may == DV_MAY_INCREASE || feature->may == DV_MAY_STAY)
-        return seed;
-    const double low = MAX(feature->low, feature->type == DV_FEATURE_BINARY ? 0 : -G_MAXFLOAT);
-    return MIN(feature->type == DV_FEATURE_REAL ? low : ceil(low), seed);
-}
-
-double dv_feature_get_ceiling(const DvFeature *feature, double seed)
-{
-    if (feature->may == DV_MAY_DECREASE || feature->may == DV_MAY_STAY)
-        return seed;
-    const double high = MIN(feature->high, feature->type == DV_FEATURE_BINARY ? 1 : G_MAXFLOAT);
-    return MAX(feature->type == DV_FEATURE_REAL ? high : floor(high), seed);
-}
-
 bool dv_feature_can_hold(const DvFeature *feature, double value)
 {
     if (feature->type == DV_FEATURE_BINARY)

@@ -3,6 +3,8 @@
  * them. docs/features.md describes them. */
 #pragma once
 
+#include <math.h>
+
 #include "base/json.h"
 
 typedef enum {
@@ -63,8 +65,21 @@ cJSON *dv_features_to_json(const DvFeatures *features);
 GBytes *dv_features_encode_vocabulary(const DvFeatures *features);
 
 /* The lowest and the highest value that the rules allow. A seed that lies beyond a bound may stay there. */
-double dv_feature_get_floor(const DvFeature *feature, double seed);
-double dv_feature_get_ceiling(const DvFeature *feature, double seed);
+static inline double dv_feature_get_floor(const DvFeature *feature, double seed)
+{
+    if (feature->may == DV_MAY_INCREASE || feature->may == DV_MAY_STAY)
+        return seed;
+    const double low = MAX(feature->low, feature->type == DV_FEATURE_BINARY ? 0 : -G_MAXFLOAT);
+    return MIN(feature->type == DV_FEATURE_REAL ? low : ceil(low), seed);
+}
+
+static inline double dv_feature_get_ceiling(const DvFeature *feature, double seed)
+{
+    if (feature->may == DV_MAY_DECREASE || feature->may == DV_MAY_STAY)
+        return seed;
+    const double high = MIN(feature->high, feature->type == DV_FEATURE_BINARY ? 1 : G_MAXFLOAT);
+    return MAX(feature->type == DV_FEATURE_REAL ? high : floor(high), seed);
+}
 
 /* Whether a value is of the feature's type. */
 bool dv_feature_can_hold(const DvFeature *feature, double value);

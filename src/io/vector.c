@@ -11,7 +11,12 @@ static int compare_entries(gconstpointer a, gconstpointer b)
 
 DvVector *dv_vector_new(GArray *entries, const char *others)
 {
-    g_array_sort(entries, compare_entries); /* It is stable */
+    guint sorted = 1;
+    while (sorted < entries->len &&
+           g_array_index(entries, DvEntry, sorted - 1).index <= g_array_index(entries, DvEntry, sorted).index)
+        sorted++;
+    if (sorted < entries->len)
+        g_array_sort(entries, compare_entries); /* It is stable */
     guint count = 0;
     for (guint i = 0; i < entries->len; i++) {
         const DvEntry *entry = &g_array_index(entries, DvEntry, i);

@@ -14,6 +14,8 @@ typedef struct {
     DvStepper *stepper;
     DvAscent **ascents; /* Its share of the batch */
     int count, next_seed;
+    int group; /* As in a campaign: all at once on a card, and one by one on the CPU, where each then stays in
+                  the cache */
     gint64 steps;
     GError *error;
 } Hand;
@@ -58,21 +60,27 @@ static bool take_seed(const Bench *bench, Hand *hand, DvAscent *ascent)
     return true;
 }
 
-static bool step(const Bench *bench, Hand *hand)
+static bool step_group(const Bench *bench, Hand *hand, DvAscent **ascents, int count)
+{
+    if (!dv_stepper_look(hand->stepper, ascents, count, bench->settings, &hand->error))
+        return false;
+
+    /* Whatever the verdict was, every input takes the whole step. */
+    for (int i = 0; i < count; i++)
+        ascents[i]->state = DV_ASCENT_CLIMBING;
+    return dv_stepper_move(hand->stepper, ascents, count, bench->settings, bench->coverage, &hand->error);
+}
+
+static void step(const Bench *bench, Hand *hand)
 {
     for (int i = 0; i < hand->count; i++)
         if ((hand->steps == 0 || hand->ascents[i]->step >= bench->settings->max_steps) &&
             !take_seed(bench, hand, hand->ascents[i]))
-            return false;
-    if (!dv_stepper_look(hand->stepper, hand->ascents, hand->count, bench->settings, &hand->error))
-        return false;
-
-    /* Whatever the verdict was, every input takes the whole step. */
-    for (int i = 0; i < hand->count; i++)
-        hand->ascents[i]->state = DV_ASCENT_CLIMBING;
+            return;
     hand->steps += hand->count;
-    return dv_stepper_move(hand->stepper, hand->ascents, hand->count, bench->settings, bench->coverage,
-                           &hand->error);
+    for (int first = 0; first < hand->count; first += hand->group)
+        if (!step_group(bench, hand, hand->ascents + first, hand->group))
+            return;
 }
 
 static void work(int thread, void *data)
@@ -87,6 +95,8 @@ static void work(int thread, void *data)
 bool dv_bench(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *settings, int batch,
               int threads, double seconds, DvBenchResult *result, GError **error)
 {
+    const int sharers =
+        dv_runner_get_place(runner).card ? 1 : dv_suite_count_sharers(runner->suite, threads / batch);
     threads = MIN(threads, dv_runner_get_place(runner).card ? MIN(batch, MOST_THREADS_ON_CARD) : batch);
     if (!dv_check_memory((double)batch * (double)dv_ascent_count_bytes(runner->suite), error))
         return false;
@@ -106,7 +116,8 @@ bool dv_bench(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *se
         hands[i] = (Hand){.ascents = (DvAscent **)ascents->pdata + first,
                           .count = batch * (i + 1) / threads - first,
                           .next_seed = i};
-        hands[i].stepper = dv_stepper_new(runner, hands[i].count, NULL, error);
+        hands[i].group = dv_runner_get_place(runner).card ? hands[i].count : 1;
+        hands[i].stepper = dv_stepper_new(runner, hands[i].group, sharers, NULL, error);
         ok = hands[i].stepper != NULL;
     }
 
@@ -125,7 +136,7 @@ bool dv_bench(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *se
     if (ok)
         dv_pool_run(pool, work, &bench);
     *result = (DvBenchResult){-(gint64)WARMING_STEPS * batch,
-                              (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC, threads};
+                              (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC, threads * sharers};
 
     for (int i = 0; i < threads; i++) {
         result->steps += hands[i].steps;

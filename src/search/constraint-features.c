@@ -12,6 +12,15 @@
 
 /* ---- Tables ---- */
 
+/* For indices that rise. `place` starts at 0. */
+static inline double read_on(const DvVector *vector, int *place, int index)
+{
+    while (*place < vector->count && vector->entries[*place].index < index)
+        ++*place;
+    return *place < vector->count && vector->entries[*place].index == index ? vector->entries[*place].value
+                                                                            : 0;
+}
+
 static DvMove move_columns(DvAscent *ascent, const DvSettings *settings, const float *gradient,
                            double *slopes)
 {
@@ -22,9 +31,9 @@ static DvMove move_columns(DvAscent *ascent, const DvSettings *settings, const f
     double squares = 0;
     int open = 0;
     memcpy(previous, change, sizeof(double) * features->count);
-    for (int i = 0; i < features->count; i++) {
+    for (int i = 0, place = 0; i < features->count; i++) {
         const DvFeature *feature = &features->all[i];
-        const double seed = dv_vector_get(ascent->seed_vector, i);
+        const double seed = read_on(ascent->seed_vector, &place, i);
         const double down = dv_feature_get_floor(feature, seed) - seed;
         const double up = dv_feature_get_ceiling(feature, seed) - seed;
         const double slope = gradient[i] * feature->deviation;
@@ -40,9 +49,11 @@ static DvMove move_columns(DvAscent *ascent, const DvSettings *settings, const f
                          : settings->gradient == DV_GRADIENT_WHOLE
                              ? 1 / (sqrt(all_squares / features->count) + 1e-5)
                              : 1;
-    for (int i = 0; i < features->count; i++) {
+    for (int i = 0, place = 0; i < features->count; i++) {
         const DvFeature *feature = &features->all[i];
-        const double seed = dv_vector_get(ascent->seed_vector, i);
+        if (slopes[i] == 0)
+            continue;
+        const double seed = read_on(ascent->seed_vector, &place, i);
         const double moved = change[i] + settings->step * scale * slopes[i] * feature->deviation;
         change[i] = CLAMP(moved, dv_feature_get_floor(feature, seed) - seed,
                           dv_feature_get_ceiling(feature, seed) - seed);
@@ -50,19 +61,20 @@ static DvMove move_columns(DvAscent *ascent, const DvSettings *settings, const f
     return DV_MOVE_MADE;
 }
 
-static void add_columns(const DvAscent *ascent, double along, bool valid, GArray *entries)
+static void set_columns(const DvAscent *ascent, double along, bool valid, GArray *entries)
 {
     const DvFeatures *features = ascent->suite->features;
-    for (int i = 0; i < features->count; i++) {
+    g_array_set_size(entries, features->count);
+    for (int i = 0, place = 0; i < features->count; i++) {
         const DvFeature *feature = &features->all[i];
         const double moved = (1 - along) * ascent->drift[features->count + i] + along * ascent->drift[i];
-        if (moved == 0)
-            continue;
-        const double seed = dv_vector_get(ascent->seed_vector, i);
-        const double value = seed + (valid && feature->type != DV_FEATURE_REAL ? round(moved) : moved);
-        const DvEntry entry = {
-            i, CLAMP(value, dv_feature_get_floor(feature, seed), dv_feature_get_ceiling(feature, seed))};
-        g_array_append_val(entries, entry);
+        const double seed = read_on(ascent->seed_vector, &place, i);
+        const double value =
+            moved == 0 ? seed : seed + (valid && feature->type != DV_FEATURE_REAL ? round(moved) : moved);
+        g_array_index(entries, DvEntry, i) =
+            (DvEntry){i, value > seed   ? MIN(value, dv_feature_get_ceiling(feature, seed))
+                         : value < seed ? MAX(value, dv_feature_get_floor(feature, seed))
+                                        : seed};
     }
 }
 
@@ -129,7 +141,7 @@ void dv_rules_make_input(DvAscent *ascent, float along, bool valid)
     if (ascent->suite->features->listed)
         add_words(ascent, along, entries);
     else
-        add_columns(ascent, along, valid, entries);
+        set_columns(ascent, along, valid, entries);
     dv_vector_unref(ascent->vector);
     ascent->vector = dv_vector_new(entries, ascent->seed_vector->others);
 }

@@ -26,6 +26,14 @@ bool dv_constraint_get_rect(const DvAscent *ascent, const DvSettings *settings, 
     return rect->x != DV_UNSET && rect->y != DV_UNSET;
 }
 
+DvRect dv_constraint_get_window(const DvAscent *ascent, const DvSettings *settings)
+{
+    DvRect rect;
+    const bool is_confined = dv_settings_get_rules(settings) == DV_CONSTRAINT_OCCLUSION &&
+                             settings->gradient != DV_GRADIENT_WHOLE && !ascent->suite->features;
+    return is_confined && dv_constraint_get_rect(ascent, settings, &rect) ? rect : (DvRect){0};
+}
+
 /* A value promises its gradient times the distance that it can still go that way. */
 static void place_by_gradient(const DvStride *stride, DvRect *rect)
 {

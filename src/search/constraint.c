@@ -12,12 +12,17 @@ static const DvConstraintRules *const rules[DV_N_CONSTRAINTS] = {
     [DV_CONSTRAINT_RULES] = &(const DvConstraintRules){0}, /* Features have no strides */
 };
 
+/* In several chains, so that each addition need not wait for the last. */
 static double sum_squares(const float *values, int count)
 {
-    double sum = 0;
-    for (int i = 0; i < count; i++)
-        sum += (double)values[i] * values[i];
-    return sum;
+    double sums[8] = {0};
+    int i = 0;
+    for (; i + 8 <= count; i += 8)
+        for (int k = 0; k < 8; k++)
+            sums[k] += (double)values[i + k] * values[i + k];
+    for (; i < count; i++)
+        sums[0] += (double)values[i] * values[i];
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]) + (sums[4] + sums[5]) + (sums[6] + sums[7]);
 }
 
 gsize dv_constraint_count_scratch(const DvSuite *suite)
@@ -32,41 +37,79 @@ void dv_stride_depart(const DvStride *stride)
     memcpy(stride->ascent->previous, stride->ascent->change, sizeof(float) * stride->size);
 }
 
-DvMove dv_stride_follow(const DvStride *stride, DvRect region)
+/* The values of a region lie in runs. The next two take one, and vectorise if the fence `is_even`. */
+typedef struct {
+    int first, count, length, stride;
+} Runs;
+
+/* Sets the allowed point to leave from, and drops the gradient where it leads outside. Returns how many
+ * values can move. */
+static inline int hold_back(const DvStride *stride, const DvFence *fence, int first, int end,
+                            const bool is_even)
 {
-    g_auto(DvFence) fence = dv_fence_make(stride->settings, stride->shape);
-    const int row = stride->shape.width * stride->shape.channels;
-    const int left = region.x * stride->shape.channels;
-    const int length = region.width * stride->shape.channels;
+    const DvFence own = *fence;
     const float *restrict seed = stride->ascent->seed;
-    float *restrict change = stride->ascent->change;
+    const float *restrict change = stride->ascent->change;
     float *restrict previous = stride->ascent->previous;
     float *restrict gradient = stride->gradient;
+    int open = 0;
+    for (int i = first; i < end; i++) {
+        const DvRoom room =
+            is_even ? dv_fence_get_channel_room(&own, 0, seed[i]) : dv_fence_get_room(fence, i, seed[i]);
+        const float slope = gradient[i];
+        const float was = change[i];
+        const float from = MIN(MAX(was, room.down), room.up);
+        previous[i] = from;
+        gradient[i] = from == (slope > 0 ? room.up : room.down) ? 0 : slope;
+        open += room.up > room.down;
+    }
+    return open;
+}
+
+static inline void go_ahead(const DvStride *stride, const DvFence *fence, int first, int end, double factor,
+                            const bool is_even)
+{
+    const DvFence own = *fence;
+    const float *restrict seed = stride->ascent->seed;
+    const float *restrict gradient = stride->gradient;
+    float *restrict change = stride->ascent->change;
+    for (int i = first; i < end; i++) {
+        const DvRoom room =
+            is_even ? dv_fence_get_channel_room(&own, 0, seed[i]) : dv_fence_get_room(fence, i, seed[i]);
+        const float moved = change[i] + (float)(factor * gradient[i]);
+        change[i] = MIN(MAX(moved, room.down), room.up);
+    }
+}
+
+__attribute__((flatten)) DvMove dv_stride_follow(const DvStride *stride, DvRect region)
+{
+    g_auto(DvFence) fence = dv_fence_make(stride->settings, stride->shape);
+    const bool is_even = !stride->settings->mask && !stride->settings->bounds;
+    const int row = stride->shape.width * stride->shape.channels;
+    const int length = region.width * stride->shape.channels;
+    const int start = region.y * row + region.x * stride->shape.channels;
+    const Runs runs =
+        length == row ? (Runs){start, 1, region.height * row, 0} : (Runs){start, region.height, length, row};
+    float *change = stride->ascent->change;
+    float *previous = stride->ascent->previous;
 
     double squares = 0;
     int open = 0;
     memset(previous, 0, sizeof(float) * stride->size);
-    for (int y = region.y; y < region.y + region.height; y++) {
-        for (int i = y * row + left; i < y * row + left + length; i++) {
-            const DvRoom room = dv_fence_get_room(&fence, i, seed[i]);
-            previous[i] = MIN(MAX(change[i], room.down), room.up);
-            const float ahead = gradient[i] > 0 ? room.up : room.down;
-            gradient[i] = previous[i] == ahead ? 0 : gradient[i];
-            open += room.up > room.down;
-        }
-        squares += sum_squares(gradient + y * row + left, length);
+    for (int run = 0, i = runs.first; run < runs.count; run++, i += runs.stride) {
+        open += is_even ? hold_back(stride, &fence, i, i + runs.length, true)
+                        : hold_back(stride, &fence, i, i + runs.length, false);
+        squares += sum_squares(stride->gradient + i, runs.length);
     }
-
     memcpy(change, previous, sizeof(float) * stride->size);
 
     const bool rescales = stride->settings->gradient == DV_GRADIENT_MOVABLE;
     const double factor = stride->step * (rescales ? sqrt(open / squares) : 1);
-    for (int y = region.y; squares > 0 && y < region.y + region.height; y++) {
-        for (int i = y * row + left; i < y * row + left + length; i++) {
-            const DvRoom room = dv_fence_get_room(&fence, i, seed[i]);
-            const float moved = change[i] + (float)(factor * gradient[i]);
-            change[i] = MIN(MAX(moved, room.down), room.up);
-        }
+    for (int run = 0, i = runs.first; squares > 0 && run < runs.count; run++, i += runs.stride) {
+        if (is_even)
+            go_ahead(stride, &fence, i, i + runs.length, factor, true);
+        else
+            go_ahead(stride, &fence, i, i + runs.length, factor, false);
     }
     dv_fence_shrink(&fence, previous, stride->size);
     dv_fence_shrink(&fence, change, stride->size);

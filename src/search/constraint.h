@@ -32,6 +32,9 @@ bool dv_constraint_can_divide(const DvAscent *ascent, float from, float to);
 /* Where the rectangle will be at the next step. False if that is still for the gradient to decide. */
 bool dv_constraint_get_rect(const DvAscent *ascent, const DvSettings *settings, DvRect *rect);
 
+/* The only part of the gradient that the next move will look at. Empty for all of it. */
+DvRect dv_constraint_get_window(const DvAscent *ascent, const DvSettings *settings);
+
 /* Adds what the constraint settled on to a finding's record. */
 void dv_constraint_add_to_json(const DvAscent *ascent, const DvSettings *settings, cJSON *finding);
 

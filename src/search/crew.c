@@ -36,6 +36,7 @@ DvCrew *dv_crew_new(const DvRunner *runner, DvMeans means, int round_size, GErro
         batch = MIN((round_size + threads - 1) / threads, MIN((int)room.in_memory / threads, room.in_pass));
     }
 
+    const int sharers = dv_runner_get_place(runner).card ? 1 : means.threads / threads;
     g_autoptr(DvCrew) crew = g_new(DvCrew, 1);
     *crew = (DvCrew){runner->suite,
                      cancellable,
@@ -46,7 +47,7 @@ DvCrew *dv_crew_new(const DvRunner *runner, DvMeans means, int round_size, GErro
                      .ascents = g_ptr_array_new_with_free_func((GDestroyNotify)dv_ascent_free)};
     for (int i = 0; i < threads; i++) {
         crew->hands[i].batch = g_new0(DvAscent *, batch);
-        crew->hands[i].stepper = dv_stepper_new(runner, batch, cancellable, error);
+        crew->hands[i].stepper = dv_stepper_new(runner, batch, sharers, cancellable, error);
         if (!crew->hands[i].stepper)
             return NULL;
     }

@@ -3,7 +3,7 @@
 #include "search/stepper.h"
 
 /* A person goes on for long, one input at a time. */
-#define LOAD ((DvLoad){1e4, 1, 1})
+#define EXPECTED_STEPS 1e4
 
 struct DvExplorer {
     DvSuite *suite;
@@ -36,8 +36,10 @@ static void leave_device(DvExplorer *explorer)
 
 bool dv_explorer_move(DvExplorer *explorer, DvDevice device, GError **error)
 {
-    g_autoptr(DvRunner) runner = dv_runner_new(explorer->suite, device, LOAD, 1, error);
-    DvStepper *stepper = runner ? dv_stepper_new(runner, 1, explorer->cancellable, error) : NULL;
+    const int threads = (int)g_get_num_processors();
+    g_autoptr(DvRunner) runner =
+        dv_runner_new(explorer->suite, device, (DvLoad){EXPECTED_STEPS, 1, threads}, 1, error);
+    DvStepper *stepper = runner ? dv_stepper_new(runner, 1, threads, explorer->cancellable, error) : NULL;
     if (!stepper)
         return false;
     leave_device(explorer);

@@ -25,13 +25,18 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DvFence, dv_fence_clear)
 bool dv_bounds_parse(const char *text, float low[3], float high[3]);
 
 /* A seed's value that lies beyond a bound may stay there. */
+static inline DvRoom dv_fence_get_channel_room(const DvFence *fence, int channel, float seed)
+{
+    const float below = fence->low[channel] - seed;
+    const float above = fence->high[channel] - seed;
+    return (DvRoom){MAX(MIN(below, 0), -fence->limit), MIN(MAX(above, 0), fence->limit)};
+}
+
 static inline DvRoom dv_fence_get_room(const DvFence *fence, int i, float seed)
 {
-    const int c = fence->channels == 1 ? 0 : i % 3;
     if (fence->open && !fence->open[fence->channels == 1 ? i : i / 3])
         return (DvRoom){0, 0};
-    return (DvRoom){MAX(MIN(fence->low[c] - seed, 0), -fence->limit),
-                    MIN(MAX(fence->high[c] - seed, 0), fence->limit)};
+    return dv_fence_get_channel_room(fence, fence->channels == 1 ? 0 : i % 3, seed);
 }
 
 /* Scales a change down into the L2 budget. */

@@ -21,20 +21,23 @@ struct DvStepper {
     int *candidates;
     double *constraint_scratch;
     DvTerms terms[DV_MAX_MODELS];
+    DvRect *windows;
 };
 
-DvStepper *dv_stepper_new(const DvRunner *runner, int capacity, GCancellable *cancellable, GError **error)
+DvStepper *dv_stepper_new(const DvRunner *runner, int capacity, int threads, GCancellable *cancellable,
+                          GError **error)
 {
-    DvRunner *fork = dv_runner_fork(runner, capacity, error);
-    if (!fork)
+    g_autoptr(DvRunner) fork = dv_runner_fork(runner, capacity, error);
+    if (!fork || !dv_runner_set_threads(fork, threads, error))
         return NULL;
 
     const DvSuite *suite = runner->suite;
     DvStepper *stepper = g_new0(DvStepper, 1);
-    stepper->runner = fork;
+    stepper->runner = g_steal_pointer(&fork);
     stepper->cancellable = cancellable;
     stepper->size = dv_shape_size(suite->input);
     stepper->gradients = g_new0(float, stepper->size *capacity);
+    stepper->windows = g_new0(DvRect, capacity);
     stepper->neuron_scratch = dv_neurons_new(suite);
     stepper->candidates = g_new0(int, suite->n_neurons);
     stepper->constraint_scratch = g_new0(double, dv_constraint_count_scratch(suite));
@@ -50,6 +53,7 @@ void dv_stepper_free(DvStepper *stepper)
     g_free(stepper->neuron_scratch);
     g_free(stepper->constraint_scratch);
     g_free(stepper->candidates);
+    g_free(stepper->windows);
     for (int k = 0; k < DV_MAX_MODELS; k++)
         g_free(stepper->terms[k].terms);
     g_free(stepper);
@@ -288,7 +292,11 @@ bool dv_stepper_steer(DvStepper *stepper, DvAscent *const *ascents, int count, c
                 own->count += dv_objective_write_terms(ascents[i], settings, runner, i, k,
                                                        own->terms + own->count, stepper->neuron_scratch);
     }
-    return dv_runner_backward(runner, stepper->terms, stepper->gradients, stepper->cancellable, error);
+    for (int i = 0; i < count; i++)
+        stepper->windows[i] = dv_constraint_get_window(ascents[i], settings);
+    return dv_runner_backward(runner, stepper->terms,
+                              (DvGradients){stepper->gradients, .windows = stepper->windows},
+                              stepper->cancellable, error);
 }
 
 /* Random steps have no target, and to start them afresh would only weaken the baseline. */

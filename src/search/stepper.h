@@ -9,7 +9,8 @@
 typedef struct DvStepper DvStepper;
 
 /* Forks `runner`, which must outlive the stepper, as must `cancellable` if there is one. */
-DvStepper *dv_stepper_new(const DvRunner *runner, int capacity, GCancellable *cancellable, GError **error);
+DvStepper *dv_stepper_new(const DvRunner *runner, int capacity, int threads, GCancellable *cancellable,
+                          GError **error);
 void dv_stepper_free(DvStepper *stepper);
 
 bool dv_stepper_look(DvStepper *stepper, DvAscent *const *ascents, int count, const DvSettings *settings,

@@ -38,6 +38,8 @@ static bool follow_site(DvRunner *runner, GError **error)
         dv_error_name_file(error, runner->suite->models[k].path);
         return false;
     }
+    for (int k = 0; k < runner->suite->n_models; k++)
+        runner->passes[k]->pool = runner->pool;
     runner->backend = backend;
     return true;
 }
@@ -76,12 +78,24 @@ DvRunner *dv_runner_fork(const DvRunner *parent, int capacity, GError **error)
 void dv_runner_free(DvRunner *runner)
 {
     drop_passes(runner);
+    g_clear_pointer(&runner->pool, dv_pool_free);
     if (!runner->is_fork)
         g_clear_pointer(&runner->site, dv_site_free);
     g_free(runner->inputs);
     g_free(runner->logits);
     g_free(runner->outputs);
     g_free(runner);
+}
+
+bool dv_runner_set_threads(DvRunner *runner, int threads, GError **error)
+{
+    g_assert(!runner->pool);
+    if (dv_suite_count_sharers(runner->suite, threads) == 1)
+        return true;
+    runner->pool = dv_pool_new(dv_suite_count_sharers(runner->suite, threads), error);
+    for (int k = 0; k < runner->suite->n_models; k++)
+        runner->passes[k]->pool = runner->pool;
+    return runner->pool != NULL;
 }
 
 float *dv_runner_get_input(DvRunner *runner, int item)
@@ -141,14 +155,15 @@ bool dv_runner_forward(DvRunner *runner, int count, GCancellable *cancellable, G
     return true;
 }
 
-bool dv_runner_backward(DvRunner *runner, const DvTerms *terms, float *gradients, GCancellable *cancellable,
-                        GError **error)
+bool dv_runner_backward(DvRunner *runner, const DvTerms *terms, DvGradients gradients,
+                        GCancellable *cancellable, GError **error)
 {
     GError *trouble = NULL;
-    memset(gradients, 0, sizeof(float) * dv_shape_size(runner->suite->input) * runner->count);
-    for (int k = 0; !trouble && k < runner->suite->n_models; k++)
-        runner->backend->backward(runner->passes[k], terms[k].terms, terms[k].count,
-                                  (DvGradients){.inputs = gradients}, cancellable, &trouble);
+    memset(gradients.inputs, 0, sizeof(float) * dv_shape_size(runner->suite->input) * runner->count);
+    /* From the last model, whose weights are still in the cache. */
+    for (int k = runner->suite->n_models - 1; !trouble && k >= 0; k--)
+        runner->backend->backward(runner->passes[k], terms[k].terms, terms[k].count, gradients, cancellable,
+                                  &trouble);
     return finish(runner, &trouble) || (recover(runner, trouble, cancellable, error) &&
                                         dv_runner_backward(runner, terms, gradients, cancellable, error));
 }

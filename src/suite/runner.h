@@ -12,6 +12,7 @@ typedef struct {
     const DvBackend *backend; /* Of its passes, or NULL while it has none */
     int capacity, count;
     DvPass *passes[DV_MAX_MODELS];
+    DvPool *pool; /* Or NULL */
     float *inputs, *logits, *outputs;
 } DvRunner;
 
@@ -21,6 +22,9 @@ DvRunner *dv_runner_new(const DvSuite *suite, DvDevice device, DvLoad load, int 
 /* A runner for another thread or batch that shares the prepared weights. `parent` must outlive it. */
 DvRunner *dv_runner_fork(const DvRunner *parent, int capacity, GError **error);
 void dv_runner_free(DvRunner *runner);
+
+/* Lets this many threads share each large layer, if the models have any. That changes no result. */
+bool dv_runner_set_threads(DvRunner *runner, int threads, GError **error);
 
 /* Where to put an item's input before dv_runner_forward(). */
 float *dv_runner_get_input(DvRunner *runner, int item);
@@ -33,9 +37,9 @@ typedef struct {
     int count;
 } DvTerms;
 
-/* Sets [item][input size] to the gradient of all models' terms, at the last forward pass. */
-bool dv_runner_backward(DvRunner *runner, const DvTerms *terms, float *gradients, GCancellable *cancellable,
-                        GError **error);
+/* Sets `gradients.inputs` to the gradient of all models' terms, at the last forward pass. */
+bool dv_runner_backward(DvRunner *runner, const DvTerms *terms, DvGradients gradients,
+                        GCancellable *cancellable, GError **error);
 
 /* Copies out any node's values at the last forward pass. */
 bool dv_runner_read(DvRunner *runner, int item, int model, int node, float *values, GError **error);

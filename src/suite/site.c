@@ -14,6 +14,10 @@
 #define MOST_MULTIPROCESSORS 200
 #define LEAST_GAIN 1.5
 
+/* The least multiplications that a thread should get of one input. */
+#define SHARE_OF_WORK 5e7
+#define MOST_SHARERS 16
+
 /* Of the free memory. The rest is for other programs, and for what does not grow with the batch. */
 #define MEMORY_SHARE 0.5
 
@@ -30,6 +34,14 @@ struct DvSite {
     GMutex moving;
 };
 
+int dv_suite_count_sharers(const DvSuite *suite, int threads)
+{
+    double work = 0;
+    for (int k = 0; k < suite->n_models; k++)
+        work += suite->models[k].graph->work;
+    return (int)CLAMP(work / SHARE_OF_WORK, 1, CLAMP(threads, 1, MOST_SHARERS));
+}
+
 static bool card_is_faster(const DvSuite *suite, DvLoad load, int multiprocessors)
 {
     double cpu = 0;
@@ -37,7 +49,8 @@ static bool card_is_faster(const DvSuite *suite, DvLoad load, int multiprocessor
     for (int k = 0; k < suite->n_models; k++) {
         const DvGraph *graph = suite->models[k].graph;
         const double weights = (double)graph->n_weights;
-        cpu += MAX(graph->work / CORE_PRODUCTS, weights / CORE_WEIGHTS) / MIN(load.threads, load.batch);
+        cpu += MAX(graph->work / CORE_PRODUCTS, weights / CORE_WEIGHTS) /
+               MIN(load.threads, load.batch * dv_suite_count_sharers(suite, load.threads));
         card += MAX(graph->work / MULTIPROCESSOR_PRODUCTS, weights / MULTIPROCESSOR_WEIGHTS / load.batch) /
                     multiprocessors +
                 (PASS_SECONDS + graph->n_nodes * NODE_SECONDS) / load.batch;

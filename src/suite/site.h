@@ -21,6 +21,9 @@ typedef struct {
     bool fell_back;     /* It began there */
 } DvPlace;
 
+/* How many of `threads` it pays to put on one input. */
+int dv_suite_count_sharers(const DvSuite *suite, int threads);
+
 typedef struct DvSite DvSite;
 
 DvSite *dv_site_new(const DvSuite *suite, DvDevice device, DvLoad load, GError **error);

@@ -35,6 +35,7 @@
 /* Sizes lie below, at and above the vector widths (4 and 8) and the tiles built from them. */
 const Case dv_small_cases[] = {
     {"conv-1-to-4", {9, 9, 1}, CONV(4, SQUARE(5, 1, 2))},
+    {"conv-of-a-grey-row", {4, 14, 1}, CONV(6, {{2, 1, 2, 0, 1}, {5, 1, 1, 3, 1}, false})},
     {"conv-3-to-7", {6, 7, 3}, CONV(7, SQUARE(3, 1, 0))},
     {"conv-7-to-8", {5, 6, 7}, CONV(8, SQUARE(3, 1, 1))},
     {"conv-8-to-9", {4, 13, 8}, CONV(9, SQUARE(3, 1, 1))},
@@ -123,11 +124,17 @@ const Case dv_large_cases[] = {
     {"conv-striding-past-its-kernel", {9, 9, 12}, CONV(12, SQUARE(1, 2, 0))},
     {"conv-with-a-large-stride", {17, 15, 3}, CONV(20, SQUARE(7, 4, 2))},
     {"conv-depthwise-over-blocks", {9, 9, 37}, GROUPED(37, 37, SQUARE(5, 1, 2))},
+    {"conv-of-few-units-together", {5, 12, 2}, CONV(3, {{2, 1, 1, 0, 0}, {3, 2, 1, 1, 0}, false})},
     {"dense-sparse-in-shares", {1, 1, 2 * 1024 + 1}, {.op = DV_OP_DENSE, .units = 257}},
     {"max-pool-over-blocks", {13, 12, 11}, {.op = DV_OP_MAX_POOL, .window = SQUARE(3, 2, 1)}},
     {"relu-over-slices", {33, 32, 3}, {.op = DV_OP_RELU}},
     {"layer-norm-past-a-warp", {3, 3, 70}, {.op = DV_OP_LAYER_NORM, .norm = {.epsilon = 1e-3F}}},
     {"softmax-past-a-block", {1, 1, 300}, {.op = DV_OP_SOFTMAX}},
     {"global-pool-past-a-warp", {7, 7, 33}, {.op = DV_OP_GLOBAL_POOL, .combine = DV_COMBINE_MAX}},
+    {0},
+};
+
+const Case dv_cpu_cases[] = {
+    {"conv-by-winograd", {19, 23, 64}, CONV(80, {{3, 1, 1, 2, 1}, {3, 1, 1, 0, 1}, false})},
     {0},
 };

@@ -13,3 +13,6 @@ extern const Case dv_small_cases[];
 
 /* These are too large for finite differences in float32. */
 extern const Case dv_large_cases[];
+
+/* These take a way of their own only on the CPU, and would be slow in the emulation of CUDA. */
+extern const Case dv_cpu_cases[];

@@ -113,7 +113,8 @@ static Result solve(const Problem *problem, const DvBackend *backend, int batch)
     Result result = {.output = zeros(dv_shape_size(graph->nodes[graph->output].shape))};
     for (int repeat = 0; repeat < 2; repeat++) {
         const DvGradients gradients = {zeros((gsize)batch * problem->size),
-                                       backend->network_reload ? zeros(problem->n_parameters) : NULL};
+                                       .parameters =
+                                           backend->network_reload ? zeros(problem->n_parameters) : NULL};
         g_assert_true(dv_pass_forward(pass, inputs, batch, NULL, NULL));
         g_assert_true(dv_pass_backward(pass, &g_array_index(problem->terms, DvTerm, 0),
                                        (int)problem->terms->len, gradients, NULL, NULL));
@@ -174,25 +175,16 @@ static void check_finite_differences(const Problem *problem)
     }
 }
 
-static void assert_close(const float *actual, const float *expected, int count, float tolerance)
-{
-    float largest = 0;
-    for (int i = 0; i < count; i++)
-        largest = MAX(largest, fabsf(expected[i]));
-    for (int i = 0; i < count; i++)
-        g_assert_cmpfloat(fabsf(actual[i] - expected[i]), <=, tolerance * largest);
-}
-
 static void assert_same(const Problem *problem, Result actual, Result expected, float tolerance)
 {
-    assert_close(actual.output, expected.output,
-                 dv_shape_size(problem->graph->nodes[problem->graph->output].shape), tolerance);
-    assert_close(actual.input_gradient, expected.input_gradient, problem->size, tolerance);
-    assert_close(actual.means, expected.means,
-                 2 + problem->graph->nodes[problem->graph->output].shape.channels, tolerance);
+    dv_test_assert_close(actual.output, expected.output,
+                         dv_shape_size(problem->graph->nodes[problem->graph->output].shape), tolerance);
+    dv_test_assert_close(actual.input_gradient, expected.input_gradient, problem->size, tolerance);
+    dv_test_assert_close(actual.means, expected.means,
+                         2 + problem->graph->nodes[problem->graph->output].shape.channels, tolerance);
     if (actual.parameter_gradient)
-        assert_close(actual.parameter_gradient, expected.parameter_gradient, problem->n_parameters,
-                     tolerance);
+        dv_test_assert_close(actual.parameter_gradient, expected.parameter_gradient, problem->n_parameters,
+                             tolerance);
 }
 
 static void check_back_ends(const Problem *problem)
@@ -342,6 +334,8 @@ int main(int argc, char **argv)
     dv_test_init(&argc, &argv);
     add_cases(dv_small_cases, test_case);
     add_cases(dv_large_cases, test_large_case);
+    if (!dv_test_has_card())
+        add_cases(dv_cpu_cases, test_large_case);
     g_test_add_func("/operators/a-large-batch-changes-no-result", test_large_batch);
     g_test_add_func("/operators/layers-and-their-activations-work-together", test_fused);
     g_test_add_func("/operators/gradients-add-up-where-branches-meet", test_branches);

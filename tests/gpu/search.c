@@ -17,7 +17,7 @@ static Step take_step(DvTestSuite on, DvDevice device)
     g_autoptr(DvRunner) runner = dv_runner_new(on.suite, device, (DvLoad){0}, 1, &error);
     g_assert_no_error(error);
     g_assert_cmpstr(runner->backend->device, ==, dv_device_names[device]);
-    g_autoptr(DvStepper) stepper = dv_stepper_new(runner, 1, NULL, NULL);
+    g_autoptr(DvStepper) stepper = dv_stepper_new(runner, 1, 1, NULL, NULL);
     g_autoptr(DvCoverage) coverage = dv_coverage_new(on.suite);
     DvAscent *ascent = dv_ascent_new(on.suite);
     g_test_queue_destroy((GDestroyNotify)dv_ascent_free, ascent);

@@ -27,7 +27,7 @@ static void test_pytorch(void)
         return;
     const cJSON *expected = dv_test_parse(dv_test_read(path));
     const DvTestSuite on = dv_test_open(dv_test_outside("lenet"));
-    g_autoptr(DvStepper) stepper = dv_stepper_new(on.runner, 1, NULL, NULL);
+    g_autoptr(DvStepper) stepper = dv_stepper_new(on.runner, 1, 1, NULL, NULL);
     g_autoptr(DvAscent) ascent = dv_ascent_new(on.suite);
 
     for (int i = 0; i < 3; i++) {
@@ -60,7 +60,7 @@ static void test_slope(void)
 {
     const DvTestSuite on = dv_test_open("digits");
     const DvSettings settings = dv_test_settings(on.suite, "target=1 lambda1=2 lambda2=3 margin-cap=100");
-    g_autoptr(DvStepper) stepper = dv_stepper_new(on.runner, 1, NULL, NULL);
+    g_autoptr(DvStepper) stepper = dv_stepper_new(on.runner, 1, 1, NULL, NULL);
     g_autoptr(DvAscent) ascent = dv_ascent_new(on.suite);
     const float *start = dv_test_random_floats(784, 0, 255, 0);
     const float *direction = dv_test_random_floats(784, -0.1F, 0.1F, 1);

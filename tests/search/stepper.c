@@ -22,7 +22,7 @@ static void test_replay(void)
     const char *words = "lambda2=5 round-size=2 neuron-steps=2";
     const DvSettings settings = dv_test_settings(on.suite, words);
     const GPtrArray *ascents = dv_test_campaign(on, words, 8).ascents;
-    g_autoptr(DvStepper) stepper = dv_stepper_new(on.runner, 1, NULL, NULL);
+    g_autoptr(DvStepper) stepper = dv_stepper_new(on.runner, 1, 1, NULL, NULL);
     for (int seed = 0; seed < 8; seed++) {
         const DvAscent *original = ascents->pdata[seed];
         g_autoptr(DvAscent) ascent = begin(on, stepper, &settings, seed);
@@ -56,7 +56,7 @@ static void test_changes_on_the_way(void)
         "preset=paper constraint=dirt",
     };
     const DvTestSuite on = dv_test_open("digits");
-    g_autoptr(DvStepper) stepper = dv_stepper_new(on.runner, 1, NULL, NULL);
+    g_autoptr(DvStepper) stepper = dv_stepper_new(on.runner, 1, 1, NULL, NULL);
     g_autoptr(DvCoverage) coverage = dv_coverage_new(on.suite);
     DvRandom random = dv_random_stream(11, 0);
     for (int seed = 0; seed < 40; seed++) {

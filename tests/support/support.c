@@ -1,5 +1,6 @@
 #include "support/support.h"
 
+#include <math.h>
 #include <sys/wait.h>
 
 #include "backend/card.h"
@@ -170,6 +171,15 @@ void dv_test_assert_refused(GError **error, const char *part, const char *other_
     dv_test_assert_contains((*error)->message, part);
     dv_test_assert_contains((*error)->message, other_part);
     g_clear_error(error);
+}
+
+void dv_test_assert_close(const float *actual, const float *expected, int count, float tolerance)
+{
+    float largest = 0;
+    for (int i = 0; i < count; i++)
+        largest = MAX(largest, fabsf(expected[i]));
+    for (int i = 0; i < count; i++)
+        g_assert_cmpfloat(fabsf(actual[i] - expected[i]), <=, tolerance * largest);
 }
 
 float *dv_test_random_floats(gsize count, float low, float high, int stream)

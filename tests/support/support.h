@@ -52,6 +52,9 @@ int dv_test_list_backends(const DvBackend *backends[DV_MAX_BACKENDS]);
 DvGraph *dv_test_build_graph(DvShape input, const char *layers);
 float *dv_test_random_floats(gsize count, float low, float high, int stream);
 
+/* The tolerance is a share of the largest expected value. */
+void dv_test_assert_close(const float *actual, const float *expected, int count, float tolerance);
+
 /* A suite that is ready to run. */
 typedef struct {
     DvSuite *suite;

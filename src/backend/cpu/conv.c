@@ -1,321 +1,374 @@
-/* Convolution, by two methods that are chosen from the layer's shape alone.
+/* Convolution as an implicit matrix product, a strip of rows at a time.
  *
- * Gathering is an implicit GEMM: a tile of output positions × channels stays in registers while it walks the
- * packed weights. It runs every forward pass, and the backward pass of wide layers.
- *
- * Scattering adds a whole kernel to the input's gradient for each output gradient that is not zero, with
- * vectors along the image row. After ReLU and pooling most are zero, and few channels cannot fill a tile. */
-#include "backend/cpu/vec.h"
+ * The gradient is one too, of dy. In a strided layer it has a phase for each remainder of a position, with
+ * only the taps that reach it. With too few channels to fill a vector it is scattered instead. */
+#include "backend/cpu/product.h"
 
 enum {
-    WIDE_ROWS = 6,   /* × 2 vectors */
-    NARROW_ROWS = 8, /* × 1 vector */
-    FEW_CHANNELS = 8,
+    FEW_CHANNELS = 15,
+    MOST_STRIDE = 4,
+    STRIP_FLOATS = 1 << 16, /* Of the source, so that a strip stays in the second cache */
+    LEAST_STRIP_PLACES = 96,
 };
 
-/* One convolution, without its weights. */
+/* One axis in one direction. Position p of the result is place p / to_step, and reads at place · from_step +
+ * a tap's offset. */
 typedef struct {
-    DvShape in, out;
-    DvSlide y, x;
-} Geometry;
+    DvSlide slide;
+    bool backward;
+    int from_step, to_step;
+    int before, padded; /* The zeros in front of the source, and its length with all of them */
+} Axis;
 
-static Geometry forward_geometry(const DvNode *node)
+typedef struct {
+    DvShape from, to;
+    Axis y, x;
+    int row; /* Floats in a padded row of the source */
+    int strip_rows;
+} Way;
+
+/* The part of the source that a span of the result reads. */
+static Span find_sources(const Axis *axis, Span to)
 {
-    return (Geometry){node->input_shape, node->shape, node->window.y, node->window.x};
+    const DvSlide s = axis->slide;
+    if (axis->backward)
+        return (Span){divide_down(to.first + s.pad_before - reach_of(s), s.stride),
+                      divide_down(to.end - 1 + s.pad_before, s.stride) + 1};
+    return (Span){to.first * s.stride - s.pad_before,
+                  (to.end - 1) * s.stride - s.pad_before + reach_of(s) + 1};
 }
 
-static DvSlide mirror(DvSlide slide)
+static Axis make_axis(DvSlide slide, bool backward, int from, int to)
 {
-    const int reach = (slide.size - 1) * slide.dilation;
-    slide.pad_before = reach - slide.pad_before;
-    slide.pad_after = reach - slide.pad_after;
-    return slide;
+    Axis axis = {slide, backward, backward ? 1 : slide.stride, .to_step = backward ? slide.stride : 1};
+    const Span read = find_sources(&axis, (Span){0, to});
+    axis.before = MAX(-read.first, 0);
+    axis.padded = axis.before + MAX(read.end, from);
+    return axis;
 }
 
-/* At stride 1 the backward pass is itself a convolution, of dy with the flipped kernel. */
-static Geometry backward_geometry(const DvNode *node)
+/* A layer with few units takes this many neighbours as one position, so that they fill a vector. */
+static int count_together(const DvNode *node)
 {
-    return (Geometry){node->shape, node->input_shape, mirror(node->window.y), mirror(node->window.x)};
+    int together =
+        node->window.x.dilation == 1 && node->window.x.size > node->window.x.stride ? LANES / node->units : 1;
+    while (together > 1 && node->shape.width % together != 0)
+        together--;
+    return MAX(together, 1);
+}
+
+/* The same layer in those terms, still without its weights. */
+static DvNode widen(const DvNode *node)
+{
+    const int together = count_together(node);
+    DvNode wide = *node;
+    wide.window.x.size += (together - 1) * node->window.x.stride;
+    wide.window.x.stride *= together;
+    wide.shape.width /= together;
+    wide.shape.channels = wide.units = node->units * together;
+    return wide;
+}
+
+static Way make_way(const DvNode *node, bool backward)
+{
+    Way way = {backward ? node->shape : node->input_shape, .to = backward ? node->input_shape : node->shape};
+    way.y = make_axis(node->window.y, backward, way.from.height, way.to.height);
+    way.x = make_axis(node->window.x, backward, way.from.width, way.to.width);
+    way.row = (int)MIN((gint64)way.x.padded * way.from.channels, G_MAXINT);
+    const int fitting = STRIP_FLOATS / way.row * way.y.to_step / way.y.from_step;
+    const int least = count_blocks(LEAST_STRIP_PLACES * way.x.to_step * way.y.to_step, way.to.width);
+    way.strip_rows = count_blocks(way.to.height, MAX(way.to.height / MAX(fitting, least), 1));
+    return way;
 }
 
 static bool gathers_backward(const DvNode *node)
 {
-    const Geometry g = backward_geometry(node);
-    return g.out.channels >= FEW_CHANNELS && g.y.stride == 1 && g.x.stride == 1 &&
-           MIN(MIN(g.y.pad_before, g.y.pad_after), MIN(g.x.pad_before, g.x.pad_after)) >= 0 &&
-           (double)(g.in.height + g.y.pad_before + g.y.pad_after) *
-                   (g.in.width + g.x.pad_before + g.x.pad_after) * g.in.channels <
-               G_MAXINT / 2;
+    if (node->input_shape.channels <= FEW_CHANNELS ||
+        MAX(node->window.y.stride, node->window.x.stride) > MOST_STRIDE)
+        return false;
+    const Way way = make_way(node, true);
+    return (double)way.y.padded * way.row < G_MAXINT / 2;
 }
 
-/* The floats in one row of the padded input, and in all of it with slack. */
-static int padded_row(const Geometry *g)
+/* ---- Packing ---- */
+
+static bool reads_through(const Axis *axis, int phase, int k, int *offset)
 {
-    return (g->in.width + g->x.pad_before + g->x.pad_after) * g->in.channels;
+    const int reach = k * axis->slide.dilation - axis->slide.pad_before;
+    *offset = axis->backward ? (phase - reach) / axis->slide.stride : reach;
+    return !axis->backward || (phase - reach) % axis->slide.stride == 0;
 }
 
-static gsize padded_size(const Geometry *g)
+static int count_taps(const Axis *axis, int phase)
 {
-    return (gsize)(g->in.height + g->y.pad_before + g->y.pad_after) * padded_row(g) + DV_HOST_SLACK;
+    int count = 0;
+    for (int k = 0, offset = 0; k < axis->slide.size; k++)
+        count += reads_through(axis, phase, k, &offset);
+    return count;
 }
 
-/* Where input row `y` starts in the padded input. */
-static int row_start(const Geometry *g, int y)
+static int count_terms(const Way *way, int phase)
 {
-    return (y + g->y.pad_before) * padded_row(g) + g->x.pad_before * g->in.channels;
+    return count_taps(&way->y, phase / way->x.to_step) * count_taps(&way->x, phase % way->x.to_step) *
+           way->from.channels;
 }
 
-/* Where the window of output (y, x) starts, and where a tap lies from there. */
-static int window_start(const Geometry *g, int y, int x)
+static void pack_tap(const DvNode *node, const Way *way, int tap, int first_term, int depth, float *values)
 {
-    return y * g->y.stride * padded_row(g) + x * g->x.stride * g->in.channels;
-}
-
-static int tap_offset(const Geometry *g, int tap)
-{
-    return tap / g->x.size * g->y.dilation * padded_row(g) + tap % g->x.size * g->x.dilation * g->in.channels;
-}
-
-/* The weights of one unit. */
-static int depth_of(const Geometry *g)
-{
-    return g->y.size * g->x.size * g->in.channels;
-}
-
-static void pad(const Geometry *g, const float *restrict input, float *restrict padded)
-{
-    const int row = g->in.width * g->in.channels;
-    memset(padded, 0, sizeof(float) * padded_size(g));
-    for (int y = 0; y < g->in.height; y++)
-        memcpy(padded + row_start(g, y), input + y * row, sizeof(float) * row);
-}
-
-/* ---- Gathering ---- */
-
-static int block_width(const Geometry *g)
-{
-    return g->out.channels > LANES ? 2 * LANES : LANES;
-}
-
-/* values: [block][1 + depth][block width], with the bias first. offsets: [depth]. */
-static DvPacked pack_for_gather(const Geometry *g, const DvNode *node, bool flipped)
-{
-    const int width = block_width(g);
-    const int depth = depth_of(g);
-    const int taps = g->y.size * g->x.size;
-    const DvPacked packed = {
-        dv_host_floats_new((gsize)count_blocks(g->out.channels, width) * (depth + 1) * width),
-        g_new(int, depth),
-    };
-
-    for (int k = 0; k < depth; k++)
-        packed.offsets[k] = tap_offset(g, k / g->in.channels) + k % g->in.channels;
-    for (int out = 0; out < g->out.channels; out++) {
-        float *column = packed.values + (gsize)(out / width) * (depth + 1) * width + out % width;
-        column[0] = flipped ? 0 : node->bias[out];
-        for (int k = 0; k < depth; k++) {
-            const int from =
-                flipped ? (k % g->in.channels * taps + taps - 1 - k / g->in.channels) * g->out.channels + out
-                        : out * depth + k;
-            column[(gsize)(k + 1) * width] = node->weights[from];
+    const int channels = node->input_shape.channels;
+    const int unit_size = node->n_weights / node->units;
+    const int down = way->y.backward ? unit_size : 1;
+    const int across = way->y.backward ? 1 : unit_size;
+    for (int first = 0; first < way->to.channels; first += BLOCK) {
+        for (int c = 0; c < way->from.channels; c++) {
+            float *to = values + find_packed(depth, way->to.channels, first_term + c, first);
+            const float *from = node->weights + tap * channels + c * down + first * across;
+            for (int i = 0; i < MIN(BLOCK, way->to.channels - first); i++)
+                to[i] = from[i * across];
         }
+    }
+}
+
+/* The bias follows the weights. */
+static DvPacked pack(const DvNode *node, const Way *way, int phase)
+{
+    const int depth = count_terms(way, phase);
+    const gsize count = count_packed(depth, way->to.channels);
+    const DvPacked packed = {dv_host_floats_new(count + node->units), g_new(int, depth + 1)};
+    memcpy(packed.values + count, node->bias, sizeof(float) * node->units);
+    for (int tap = 0, k = 0, y = 0, x = 0; tap < way->y.slide.size * way->x.slide.size; tap++) {
+        if (!reads_through(&way->y, phase / way->x.to_step, tap / way->x.slide.size, &y) ||
+            !reads_through(&way->x, phase % way->x.to_step, tap % way->x.slide.size, &x))
+            continue;
+        pack_tap(node, way, tap, k, depth, packed.values);
+        for (int c = 0; c < way->from.channels; c++)
+            packed.offsets[k++] = y * way->row + x * way->from.channels + c;
     }
     return packed;
 }
 
-/* One block of channels at every position. `rows` and `vectors` are constants, so the tile unrolls. */
-INLINE void gather_block(const Geometry *g, const float *restrict padded, const float *restrict weights,
-                         const int *restrict offsets, float *restrict output, const int rows,
-                         const int vectors)
+static DvPacked pack_widened(const DvNode *node, DvNode wide, const Way *way)
 {
-    const int positions = dv_shape_positions(g->out);
-    const int depth = depth_of(g);
-    int y = 0;
-    int x = 0;
-
-    for (int first = 0; first < positions; first += rows) {
-        const float *windows[NARROW_ROWS];
-        Vec sums[NARROW_ROWS][2];
-        UNROLLED
-        for (int r = 0; r < rows; r++) {
-            /* Past the end, a tile repeats the first window and keeps nothing of it. */
-            windows[r] = padded + (first + r < positions ? window_start(g, y, x) : 0);
-            if (++x == g->out.width) {
-                x = 0;
-                y++;
-            }
-            UNROLLED
-            for (int v = 0; v < vectors; v++)
-                sums[r][v] = load(weights + v * LANES);
-        }
-
-        const float *row = weights;
-        for (int k = 0; k < depth; k++) {
-            const gssize offset = offsets[k];
-            row += vectors * LANES;
-            UNROLLED
-            for (int r = 0; r < rows; r++) {
-                const Vec value = splat(windows[r][offset]);
-                UNROLLED
-                for (int v = 0; v < vectors; v++)
-                    sums[r][v] = accumulate(sums[r][v], value, load(row + v * LANES));
-            }
-        }
-
-        UNROLLED
-        for (int r = 0; r < rows; r++) {
-            UNROLLED
-            for (int v = 0; v < vectors; v++)
-                if (first + r < positions)
-                    store(output + (first + r) * g->out.channels + v * LANES, sums[r][v]);
-        }
+    const int run = node->window.x.size * node->input_shape.channels;
+    const int wide_run = wide.window.x.size * node->input_shape.channels;
+    const int height = node->window.y.size;
+    wide.n_weights = wide.units * height * wide_run;
+    g_autofree float *values = g_new0(float, wide.n_weights + wide.units);
+    wide.weights = values;
+    wide.bias = values + wide.n_weights;
+    for (int unit = 0; unit < wide.units; unit++) {
+        const int shift = unit / node->units * node->window.x.stride * node->input_shape.channels;
+        for (int y = 0; y < height; y++)
+            memcpy(values + (unit * height + y) * wide_run + shift,
+                   node->weights + (unit % node->units * height + y) * run, sizeof(float) * run);
+        wide.bias[unit] = node->bias[unit % node->units];
     }
+    return pack(&wide, way, 0);
 }
 
-static void gather(const Geometry *g, const DvPacked *packed, const float *input, float *padded,
-                   float *output)
+static void make_room(const Way *way, DvPrepared *prepared)
 {
-    const int width = block_width(g);
-    pad(g, input, padded);
-
-    /* A last block that is not full spills into the next position's first channels, so it goes first. */
-    for (int block = count_blocks(g->out.channels, width) - 1; block >= 0; block--) {
-        const float *weights = packed->values + (gsize)block * (depth_of(g) + 1) * width;
-        if (width == LANES)
-            gather_block(g, padded, weights, packed->offsets, output + block * width, NARROW_ROWS, 1);
-        else
-            gather_block(g, padded, weights, packed->offsets, output + block * width, WIDE_ROWS, 2);
-    }
+    const Span read = find_sources(&way->y, (Span){0, way->strip_rows + way->y.to_step - 1});
+    prepared->n_scratch = MAX(prepared->n_scratch, (gsize)(read.end - read.first + 1) * way->row);
+    prepared->n_indices = MAX(prepared->n_indices, 2 * (gsize)way->strip_rows * way->to.width);
 }
-
-/* ---- Scattering ---- */
-
-/* A unit's weights fall into runs that lie side by side in the input too: kernel rows, or single taps if
- * there are gaps between them. Each run is padded to whole vectors. */
-typedef struct {
-    int count, length, vectors;
-} Runs;
-
-static Runs runs_of(const Geometry *g)
-{
-    const int length = (g->x.dilation == 1 ? g->x.size : 1) * g->in.channels;
-    return (Runs){depth_of(g) / length, length, count_blocks(length, LANES)};
-}
-
-static int *list_vector_offsets(const Geometry *g)
-{
-    const Runs runs = runs_of(g);
-    int *offsets = g_new(int, runs.count *runs.vectors);
-    for (int run = 0; run < runs.count; run++)
-        for (int v = 0; v < runs.vectors; v++)
-            offsets[run * runs.vectors + v] = tap_offset(g, run * runs.length / g->in.channels) + v * LANES;
-    return offsets;
-}
-
-/* values: [unit][run][vectors × LANES]. offsets: [run][vectors]. */
-static DvPacked pack_for_scatter(const Geometry *g, const DvNode *node)
-{
-    const Runs runs = runs_of(g);
-    const gsize stride = (gsize)runs.vectors * LANES;
-    const DvPacked packed = {dv_host_floats_new(stride * node->units * runs.count), list_vector_offsets(g)};
-    for (int run = 0; run < node->units * runs.count; run++)
-        memcpy(packed.values + run * stride, node->weights + run * runs.length, sizeof(float) * runs.length);
-    return packed;
-}
-
-static void scatter(const Geometry *g, const DvCall *call)
-{
-    const Runs runs = runs_of(g);
-    const int vectors = runs.count * runs.vectors;
-    const unsigned units = g->out.channels;
-    const int *restrict offsets = call->prepared->backward.offsets;
-    float *restrict padded = call->scratch;
-
-    memset(padded, 0, sizeof(float) * padded_size(g));
-    for (int y = 0; y < g->out.height; y++) {
-        const float *dy = call->dy + y * g->out.width * g->out.channels;
-        const int count = list_nonzero(dy, g->out.width * g->out.channels, call->indices);
-        for (int n = 0; n < count; n++) {
-            const unsigned i = call->indices[n];
-            const Vec gradient = splat(dy[i]);
-            const float *weights = call->prepared->backward.values + (gsize)(i % units) * vectors * LANES;
-            float *window = padded + window_start(g, y, (int)(i / units));
-            for (int v = 0; v < vectors; v++)
-                add_to(window + offsets[v], gradient * load(weights + v * LANES));
-        }
-    }
-
-    const int row = g->in.width * g->in.channels;
-    for (int y = 0; y < g->in.height; y++)
-        add_floats(call->dx[0] + y * row, padded + row_start(g, y), row);
-}
-
-/* ---- The operator ---- */
 
 static void prepare(const DvNode *node, DvPrepared *prepared)
 {
-    const Geometry ahead = forward_geometry(node);
-    const Runs runs = runs_of(&ahead);
-    prepared->forward = pack_for_gather(&ahead, node, false);
-    prepared->n_indices = (gsize)node->shape.width * node->units;
-    prepared->n_scratch = padded_size(&ahead) + (gsize)node->units * runs.count * runs.vectors * LANES;
-
-    if (gathers_backward(node)) {
-        const Geometry back = backward_geometry(node);
-        prepared->backward = pack_for_gather(&back, node, true);
-        prepared->n_scratch = MAX(prepared->n_scratch, padded_size(&back) + dv_shape_size(back.out));
-    } else {
-        prepared->backward = pack_for_scatter(&ahead, node);
-    }
-}
-
-static void forward(const DvCall *call)
-{
-    const Geometry g = forward_geometry(call->node);
-    gather(&g, &call->prepared->forward, call->x[0], call->scratch, call->y);
-}
-
-static void backward(const DvCall *call)
-{
-    if (!gathers_backward(call->node)) {
-        const Geometry g = forward_geometry(call->node);
-        scatter(&g, call);
+    const DvNode wide = widen(node);
+    const Way ahead = make_way(&wide, false);
+    prepared->forward = wide.units > node->units ? pack_widened(node, wide, &ahead) : pack(node, &ahead, 0);
+    DV_ISA(dv_scatter_prepare)(node, prepared, !gathers_backward(node));
+    make_room(&ahead, prepared);
+    if (!gathers_backward(node))
         return;
-    }
-    const Geometry g = backward_geometry(call->node);
-    float *result = call->scratch + padded_size(&g);
-    gather(&g, &call->prepared->backward, call->dy, call->scratch, result);
-    add_floats(call->dx[0], result, dv_shape_size(g.out));
+
+    const Way back = make_way(node, true);
+    make_room(&back, prepared);
+    prepared->parts = g_new0(DvPrepared, back.y.to_step * back.x.to_step);
+    for (; prepared->n_parts < back.y.to_step * back.x.to_step; prepared->n_parts++)
+        prepared->parts[prepared->n_parts].backward = pack(node, &back, prepared->n_parts);
 }
 
-/* Scattering with the roles turned round: each gradient adds its window of the input to its unit's runs. */
-static void learn(const DvCall *call)
-{
-    const Geometry g = forward_geometry(call->node);
-    const Runs runs = runs_of(&g);
-    const gsize stride = (gsize)runs.vectors * LANES;
-    const int units = g.out.channels;
-    float *restrict sums = call->scratch + padded_size(&g);
+/* ---- Running ---- */
 
-    pad(&g, call->x[0], call->scratch);
-    memset(sums, 0, sizeof(float) * stride * units * runs.count);
-    for (int y = 0; y < g.out.height; y++) {
-        const float *dy = call->dy + y * g.out.width * units;
-        const int count = list_nonzero(dy, g.out.width * units, call->indices);
-        for (int n = 0; n < count; n++) {
-            const int i = call->indices[n];
-            const float *window = call->scratch + window_start(&g, y, i / units);
-            float *sum = sums + stride * (i % units) * runs.count;
-            for (int run = 0; run < runs.count; run++) {
-                const float *input = window + call->prepared->forward.offsets[run * runs.length];
-                for (int v = 0; v < runs.vectors; v++, sum += LANES)
-                    add_to(sum, dy[i] * load(input + v * LANES));
-            }
-            call->dbias[i % units] += dy[i];
+/* The source from row `read.first` on, with its padding. Without any it is read where it lies. */
+static const float *pad(const Way *way, const float *source, Span read, Span columns, float *restrict scratch)
+{
+    const int channels = way->from.channels;
+    const int row = way->from.width * channels;
+    if (way->row == row && read.first >= 0 && read.end <= way->from.height)
+        return source + read.first * row;
+
+    const Span inside = {CLAMP(columns.first, 0, way->from.width), CLAMP(columns.end, 0, way->from.width)};
+    if (way->row < 1024)
+        memset(scratch, 0, sizeof(float) * (read.end - read.first) * way->row);
+    for (int y = read.first; y < read.end; y++) {
+        float *to = scratch + (y - read.first) * way->row;
+        const bool exists = y >= 0 && y < way->from.height;
+        if (way->row >= 1024) {
+            memset(to, 0, sizeof(float) * (exists ? way->x.before * channels : way->row));
+            memset(to + way->x.before * channels + row, 0,
+                   sizeof(float) * (way->row - way->x.before * channels - row));
+        }
+        if (exists)
+            memcpy(to + (way->x.before + inside.first) * channels, source + y * row + inside.first * channels,
+                   sizeof(float) * (inside.end - inside.first) * channels);
+    }
+    return scratch;
+}
+
+/* Lists where each position of a phase reads and writes, and returns how many there are. */
+static int list_places(const Way *way, int phase, Span rows, Span columns, int first_read,
+                       int *restrict starts, int *restrict places)
+{
+    const int top = phase / way->x.to_step;
+    const int left = phase % way->x.to_step;
+    const Span ys = {count_blocks(rows.first - top, way->y.to_step),
+                     count_blocks(rows.end - top, way->y.to_step)};
+    const Span xs = {count_blocks(columns.first - left, way->x.to_step),
+                     count_blocks(columns.end - left, way->x.to_step)};
+    const int from_step = way->x.from_step * way->from.channels;
+    const int to_step = way->x.to_step * way->to.channels;
+    int count = 0;
+    for (int y = ys.first; y < ys.end; y++) {
+        const int start = (y * way->y.from_step - first_read) * way->row + way->x.before * way->from.channels;
+        const int place = ((y * way->y.to_step + top) * way->to.width + left) * way->to.channels;
+        for (int x = xs.first; x < xs.end; x++, count++) {
+            starts[count] = start + x * from_step;
+            places[count] = place + x * to_step;
         }
     }
-    for (int run = 0; run < units * runs.count; run++)
-        add_floats(call->dweights + run * runs.length, sums + run * stride, runs.length);
+    return count;
 }
 
-const DvHostOp DV_ISA(dv_cpu_conv) = {prepare, forward, backward, learn};
+static void gather(const DvCall *call)
+{
+    const bool backward = call->dy != NULL;
+    const DvNode node = backward ? *call->node : widen(call->node);
+    const int together = node.units / call->node->units;
+    const Way way = make_way(&node, backward);
+    const bool by_columns = shares_columns(call, way.to.channels);
+    const Span blocks = {0, count_blocks(way.to.channels, BLOCK)};
+    const Span rows = by_columns ? rows_of(call->area) : take_share(call, rows_of(call->area), 1);
+    const Span columns = {call->area.x / together, count_blocks(call->area.x + call->area.width, together)};
+    int *places = call->indices + way.strip_rows * way.to.width;
+    Product product = {
+        .starts = call->indices,
+        .out = backward ? call->dx[0] : call->y,
+        .places = places,
+        .columns = way.to.channels,
+        .blocks = by_columns ? take_share(call, blocks, 1) : blocks,
+        .adds = call->dx[0] && !call->is_fresh[0],
+        .run = way.from.channels * (!backward && way.x.slide.dilation == 1 ? way.x.slide.size : 1),
+        .rectifies = !backward && call->rectifies,
+        .masks = backward && call->rectifies ? call->x[0] : NULL,
+    };
+
+    for (int y = rows.first; y < rows.end; y += way.strip_rows) {
+        const Span strip = {y, MIN(y + way.strip_rows, rows.end)};
+        const Span read = find_sources(&way.y, strip);
+        product.source =
+            pad(&way, backward ? call->dy : call->x[0], read, find_sources(&way.x, columns), call->scratch);
+        for (int phase = 0; phase < way.y.to_step * way.x.to_step; phase++) {
+            const DvPacked *packed =
+                backward ? &call->prepared->parts[phase].backward : &call->prepared->forward;
+            product.rows = list_places(&way, phase, strip, columns, read.first, call->indices, places);
+            product.depth = count_terms(&way, phase);
+            product.offsets = packed->offsets;
+            product.weights = packed->values;
+            product.bias = backward ? NULL : packed->values + count_packed(product.depth, product.columns);
+            DV_ISA(dv_product_run)(&product);
+        }
+    }
+}
+
+/* ---- The gradient to a small grey image ----
+ * At stride 1 it is the forward pass of the flipped layer, whose one unit takes many neighbours together. */
+
+static DvNode flip(const DvNode *node)
+{
+    DvNode flipped = *node;
+    flipped.input_shape = node->shape;
+    flipped.shape = node->input_shape;
+    flipped.units = 1;
+    for (DvSlide *slide = &flipped.window.y; slide;
+         slide = slide == &flipped.window.y ? &flipped.window.x : NULL) {
+        slide->pad_before = reach_of(*slide) - slide->pad_before;
+        slide->pad_after = reach_of(*slide) - slide->pad_after;
+    }
+    return flipped;
+}
+
+static bool flips(const DvNode *node)
+{
+    const DvNode flipped = flip(node);
+    const DvSlide y = flipped.window.y;
+    const DvSlide x = flipped.window.x;
+    return LANES >= 8 && node->input_shape.channels == 1 && node->units <= 8 &&
+           dv_shape_positions(node->shape) <= 4096 && y.stride == 1 && x.stride == 1 &&
+           MIN(MIN(y.pad_before, y.pad_after), MIN(x.pad_before, x.pad_after)) >= 0 &&
+           2 * count_together(&flipped) > LANES;
+}
+
+static void prepare_flipped(const DvNode *node, DvPrepared *prepared)
+{
+    const int taps = node->n_weights / node->units;
+    g_autofree float *values = g_new0(float, node->n_weights + 1);
+    for (int i = 0; i < node->n_weights; i++)
+        values[(taps - 1 - i % taps) * node->units + i / taps] = node->weights[i];
+    DvNode flipped = flip(node);
+    flipped.weights = values;
+    flipped.bias = values + node->n_weights;
+
+    const DvNode wide = widen(&flipped);
+    const Way way = make_way(&wide, false);
+    prepare(node, prepared);
+    make_room(&way, prepared);
+    prepared->parts = g_new0(DvPrepared, prepared->n_parts = 1);
+    prepared->parts->forward = pack_widened(&flipped, wide, &way);
+}
+
+static void gather_flipped(const DvCall *call)
+{
+    const DvNode flipped = flip(call->node);
+    DvCall ahead = *call;
+    ahead.node = &flipped;
+    ahead.prepared = call->prepared->parts;
+    ahead.x[0] = call->dy;
+    ahead.y = call->dx[0];
+    ahead.dy = NULL;
+    gather(&ahead);
+}
+
+/* ---- The operator, which takes any convolution ---- */
+
+static const DvHostOp *choose(const DvNode *node)
+{
+    static const DvHostOp gathering = {prepare,
+                                       gather,
+                                       gather,
+                                       DV_ISA(dv_scatter_learn),
+                                       .spread = spread_by_window,
+                                       .divides = true,
+                                       .can_rectify = true,
+                                       .can_mask = true};
+    static const DvHostOp scattering = {prepare,
+                                        gather,
+                                        DV_ISA(dv_scatter_backward),
+                                        DV_ISA(dv_scatter_learn),
+                                        .spread = spread_by_window,
+                                        .divides = true,
+                                        .can_rectify = true};
+    static const DvHostOp flipping = {prepare_flipped,          gather,          gather_flipped,
+                                      DV_ISA(dv_scatter_learn), .divides = true, .can_rectify = true};
+    if (node->groups > 1)
+        return node->groups == node->units && node->groups == node->input_shape.channels
+                   ? &DV_ISA(dv_cpu_depthwise)
+                   : &DV_ISA(dv_cpu_grouped);
+    if (DV_ISA(dv_winograd_suits)(node))
+        return &DV_ISA(dv_cpu_winograd);
+    return gathers_backward(node) ? &gathering : flips(node) ? &flipping : &scattering;
+}
+
+const DvHostOp DV_ISA(dv_cpu_conv) = {.choose = choose};

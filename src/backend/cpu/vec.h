@@ -1,21 +1,31 @@
 /* The vector type that the `cpu` kernels are written over. This folder is compiled once per instruction set,
  * with DV_KERNELS naming the set, and DV_ISA() keeps the copies' symbols apart.
  *
- * Kernels work on whole vectors and run into the slack that follows every buffer (see host.h). */
+ * A kernel may read a whole vector past the end of a buffer (see host.h), but writes only what is its own. */
 #pragma once
 
 #include "backend/host.h"
 
 #define DV_ISA(name) G_PASTE(name##_, DV_KERNELS)
 
-#ifdef __AVX2__
+#if defined(__AVX512F__)
+#define LANES 16
+#elif defined(__AVX2__)
 #define LANES 8
 #else
 #define LANES 4
 #endif
 
-#ifdef __x86_64__
+#if defined(__AVX512F__) || defined(__aarch64__)
+#define REGISTERS 32
+#else
+#define REGISTERS 16
+#endif
+
+#if defined(__x86_64__)
 #include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 
 #define UNROLLED _Pragma("GCC unroll 16")
@@ -39,15 +49,51 @@ INLINE void add_to(float *to, Vec value)
     store(to, load(to) + value);
 }
 
+/* These two take the first `count` lanes, of which there may be more than LANES. The other lanes load as 0.
+ */
+INLINE Vec load_part(const float *from, int count)
+{
+    if (count >= LANES)
+        return load(from);
+#if defined(__AVX512F__)
+    return _mm512_maskz_loadu_ps((__mmask16)((1U << count) - 1), from);
+#elif defined(__AVX2__)
+    return _mm256_maskload_ps(from, (__m256i)((Ints){0, 1, 2, 3, 4, 5, 6, 7} < count));
+#else
+    return (Vec){from[0], count > 1 ? from[1] : 0, count > 2 ? from[2] : 0, 0};
+#endif
+}
+
+INLINE void store_part(float *to, Vec value, int count)
+{
+    if (count >= LANES) {
+        store(to, value);
+        return;
+    }
+#if defined(__AVX512F__)
+    _mm512_mask_storeu_ps(to, (__mmask16)((1U << count) - 1), value);
+#else
+    /* AVX2's masked store is slow on AMD. */
+    float lanes[LANES];
+    store(lanes, value);
+    UNROLLED
+    for (int piece = LANES / 2; piece > 0; piece /= 2)
+        if (count & piece)
+            memcpy(to + (count & -(2 * piece)), lanes + (count & -(2 * piece)), sizeof(float) * piece);
+#endif
+}
+
 /* sum + a · b, for a tile's accumulators. Left to itself, GCC 12 spills them or copies each after its turn.
  */
 INLINE Vec accumulate(Vec sum, Vec a, Vec b)
 {
 #if defined(__AVX2__)
-    __asm__("vfmadd231ps %2, %1, %0" : "+x"(sum) : "x"(a), "x"(b));
+    __asm__("vfmadd231ps %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
 #elif defined(__x86_64__)
     sum += a * b;
     __asm__("" : "+x"(sum));
+#elif defined(__aarch64__)
+    sum = vfmaq_f32(sum, a, b);
 #else
     sum += a * b;
 #endif
@@ -70,23 +116,69 @@ INLINE Vec pick(Ints held, Vec yes, Vec no)
     return (Vec)pick_ints(held, (Ints)yes, (Ints)no);
 }
 
+/* Both give `b` if either is NaN. */
+INLINE Vec larger(Vec a, Vec b)
+{
+#if defined(__AVX512F__)
+    return _mm512_max_ps(a, b);
+#elif defined(__AVX2__)
+    return _mm256_max_ps(a, b);
+#else
+    return pick(a > b, a, b);
+#endif
+}
+
+INLINE Vec smaller(Vec a, Vec b)
+{
+#if defined(__AVX512F__)
+    return _mm512_min_ps(a, b);
+#elif defined(__AVX2__)
+    return _mm256_min_ps(a, b);
+#else
+    return pick(a < b, a, b);
+#endif
+}
+
+INLINE Vec rectify(Vec value)
+{
+    return larger((Vec){0}, value);
+}
+
+/* A gradient as it comes out of the ReLU that gave `rectified`. */
+INLINE Vec mask(Vec gradient, Vec rectified)
+{
+    return (Vec)((rectified > 0) & (Ints)gradient);
+}
+
 INLINE Ints is_nan(Vec value)
 {
     return value != value; /* NOLINT(misc-redundant-expression) */
 }
 
-/* One bit per lane of a comparison. */
-INLINE unsigned lane_bits(Ints held)
+INLINE float sum_lanes(Vec value)
 {
-#if defined(__AVX2__)
-    return (unsigned)_mm256_movemask_ps((__m256)held);
-#elif defined(__x86_64__)
-    return (unsigned)_mm_movemask_ps((__m128)held);
+#if defined(__AVX512F__)
+    return _mm512_reduce_add_ps(value);
+#elif defined(__AVX2__)
+    const __m128 half = _mm256_castps256_ps128(value) + _mm256_extractf128_ps(value, 1);
+    return (half[0] + half[2]) + (half[1] + half[3]);
 #else
-    unsigned bits = 0;
-    for (int lane = 0; lane < LANES; lane++)
-        bits |= (held[lane] & 1U) << lane;
-    return bits;
+    return (value[0] + value[2]) + (value[1] + value[3]);
+#endif
+}
+
+/* A bit for each lane that is not zero. */
+INLINE unsigned find_nonzero(Vec value)
+{
+#if defined(__AVX512F__)
+    return _mm512_cmp_ps_mask(value, (Vec){0}, _CMP_NEQ_UQ);
+#elif defined(__AVX2__)
+    return (unsigned)_mm256_movemask_ps((__m256)(value != 0));
+#elif defined(__x86_64__)
+    return (unsigned)_mm_movemask_ps((__m128)(value != 0));
+#else
+    const Ints bits = (value != 0) & (Ints){1, 2, 4, 8};
+    return bits[0] | bits[1] | bits[2] | bits[3];
 #endif
 }
 
@@ -95,30 +187,42 @@ INLINE int count_blocks(int size, int block)
     return (size + block - 1) / block;
 }
 
-/* Lists the indices of the values that are not zero, in order, and returns how many there are. */
+INLINE int round_up(int size, int block)
+{
+    return count_blocks(size, block) * block;
+}
+
+/* Lists the indices of the values that are not zero, in order, and returns how many there are. The list needs
+ * slack. */
 INLINE int list_nonzero(const float *restrict values, int size, int *restrict indices)
 {
     int count = 0;
+#if defined(__AVX512F__)
+    Ints places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    for (int i = 0; i < size; i += LANES, places += LANES) {
+        const unsigned bits = find_nonzero(load_part(values + i, size - i));
+        *(Ints *)(indices + count) =
+            (Ints)_mm512_mask_compress_epi32((__m512i)places, (__mmask16)bits, (__m512i)places);
+        count += __builtin_popcount(bits);
+    }
+#else
     for (int start = 0; start < size; start += 64) {
         const int length = MIN(64, size - start);
         guint64 bits = 0;
         for (int i = 0; i < length; i += LANES)
-            bits |= (guint64)lane_bits(load(values + start + i) != 0) << i;
+            bits |= (guint64)find_nonzero(load(values + start + i)) << i;
         for (bits &= G_MAXUINT64 >> (64 - length); bits; bits &= bits - 1)
             indices[count++] = start + __builtin_ctzll(bits);
     }
+#endif
     return count;
 }
 
-/* to += from */
-INLINE void add_floats(float *restrict to, const float *restrict from, int size)
+/* to = from, or to += from. */
+INLINE void put_floats(float *restrict to, const float *restrict from, int size, bool sets)
 {
-    int i = 0;
-    for (; i + LANES <= size; i += LANES)
-        add_to(to + i, load(from + i));
-    for (; i < size; i++)
+    if (sets)
+        memcpy(to, from, sizeof(float) * size);
+    for (int i = 0; !sets && i < size; i++)
         to[i] += from[i];
 }
-
-extern const DvHostOp DV_ISA(dv_cpu_conv), DV_ISA(dv_cpu_any_conv), DV_ISA(dv_cpu_dense),
-    DV_ISA(dv_cpu_max_pool);

@@ -51,7 +51,7 @@ DvPass *dv_cuda_pass_new(const DvNetwork *network, int capacity, GError **error)
         return NULL;
 
     DvCudaPass *self = g_new(DvCudaPass, 1);
-    *self = (DvCudaPass){{network, capacity, 0},
+    *self = (DvCudaPass){{network, .capacity = capacity},
                          own,
                          .values = g_new0(float *, n_nodes),
                          .gradients = g_new0(float *, n_nodes),

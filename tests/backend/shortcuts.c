@@ -1,0 +1,177 @@
+/* What `cpu` does only in large networks: fusing, threads, and leaving out areas. The last two must not
+ * change a bit. */
+#include <math.h>
+
+#include "support/support.h"
+
+typedef struct {
+    const DvGraph *graph;
+    DvPass *pass;
+    float *gradient;
+} Run;
+
+static int count_inputs(const DvGraph *graph)
+{
+    return dv_shape_size(graph->nodes[0].shape);
+}
+
+static DvGraph *scale_weights(DvGraph *graph)
+{
+    for (const DvNode *node = graph->nodes; node < graph->nodes + graph->n_nodes; node++)
+        for (int i = 0; dv_op_is_trainable(node->op) && i < node->n_weights; i++)
+            node->weights[i] *= 4 * sqrtf((float)node->units / (float)node->n_weights);
+    return graph;
+}
+
+/* It has each kind of convolution, a branch that meets again, and sizes that fill no tile. */
+static const DvGraph *build_network(void)
+{
+    DvGraph *graph = dv_test_build_graph(
+        (DvShape){46, 50, 3}, "[{'type': 'conv', 'units': 4, 'size': 3, 'padding': 1, 'activation': 'relu'},"
+                              " {'type': 'conv', 'units': 64, 'size': 2, 'padding': 1, 'activation': 'relu'},"
+                              " {'type': 'max_pool', 'size': 2, 'name': 'a'},"
+                              " {'type': 'conv', 'units': 64, 'size': 3, 'padding': 1},"
+                              " {'type': 'add', 'with': 'a', 'activation': 'relu'},"
+                              " {'type': 'conv', 'units': 64, 'size': 1, 'activation': 'relu'},"
+                              " {'type': 'max_pool', 'size': 3, 'stride': 2, 'padding': 1},"
+                              " {'type': 'conv', 'units': 40, 'size': 3, 'stride': 2, 'activation': 'relu'},"
+                              " {'type': 'conv', 'units': 400, 'size': 3, 'padding': 1}]");
+    const int last = graph->output;
+    const DvNode tail[] = {
+        {.op = DV_OP_CONV,
+         .inputs = {last},
+         .units = 400,
+         .groups = 400,
+         .window = dv_window_square(3, 1, 1)},
+        {.op = DV_OP_CURVE, .inputs = {last + 1}, .curve = DV_CURVE(HARD_SWISH)},
+        {.op = DV_OP_GLOBAL_POOL, .inputs = {last + 2}, .combine = DV_COMBINE_MEAN},
+        {.op = DV_OP_COMBINE, .inputs = {last + 3, last + 2}, .combine = DV_COMBINE_MULTIPLY},
+        {.op = DV_OP_DENSE, .inputs = {last + 4}, .units = 170},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(tail); i++) {
+        const int added = dv_graph_add(graph, "tail", &tail[i], NULL);
+        const DvNode *node = &graph->nodes[added];
+        if (node->n_weights > 0)
+            memcpy(node->weights, dv_test_random_floats(node->n_weights, -0.5F, 0.5F, added),
+                   sizeof(float) * node->n_weights);
+    }
+    return scale_weights(graph);
+}
+
+static Run start(const DvBackend *backend, const DvGraph *graph, int threads)
+{
+    DvNetwork *network = dv_network_new(backend, graph, NULL);
+    const Run run = {graph, dv_pass_new(network, 1, NULL),
+                     dv_test_random_floats(count_inputs(graph), 0, 0, 0)};
+    g_test_queue_destroy((GDestroyNotify)dv_network_free, network);
+    g_test_queue_destroy((GDestroyNotify)dv_pass_free, run.pass);
+    if (threads > 1)
+        g_test_queue_destroy((GDestroyNotify)dv_pool_free, run.pass->pool = dv_pool_new(threads, NULL));
+    return run;
+}
+
+/* `node` gets a term beside the output's. */
+static void step(Run run, const float *input, int node, DvRect window)
+{
+    const DvTerm terms[] = {{0, run.graph->output, 1, 0, 1}, {0, node, 1, DV_WHOLE_MAP, 0.5F}};
+    memset(run.gradient, 0, sizeof(float) * count_inputs(run.graph));
+    g_assert_true(dv_pass_forward(run.pass, input, 1, NULL, NULL));
+    g_assert_true(
+        dv_pass_backward(run.pass, terms, 2, (DvGradients){run.gradient, .windows = &window}, NULL, NULL));
+}
+
+static void assert_same_nodes(Run a, Run b, float tolerance)
+{
+    for (int node = 1; node < a.graph->n_nodes; node++) {
+        const DvShape shape = a.graph->nodes[node].shape;
+        const int size = dv_shape_size(shape);
+        const int count = size + shape.channels + 2;
+        g_autofree float *both = g_new(float, 2 * count);
+        for (int side = 0; side < 2; side++) {
+            float *own = both + side * count;
+            dv_pass_read((side ? b : a).pass, 0, node, own, NULL);
+            const DvRange range = dv_pass_reduce((side ? b : a).pass, 0, node, own + size);
+            own[count - 2] = range.low;
+            own[count - 1] = range.high;
+        }
+        dv_test_assert_close(both, both + count, count, tolerance);
+    }
+}
+
+static void check_against_plain(const DvGraph *graph, const float *input, int node)
+{
+    const DvBackend *backends[DV_MAX_BACKENDS];
+    const int count = dv_backends_list(backends);
+    const Run plain = start(backends[0], graph, 1);
+    step(plain, input, node, (DvRect){0});
+    for (int i = 1; i < count; i++) {
+        const Run run = start(backends[i], graph, 1);
+        step(run, input, node, (DvRect){0});
+        assert_same_nodes(run, plain, 1e-5F);
+        dv_test_assert_close(run.gradient, plain.gradient, count_inputs(graph), 1e-5F);
+    }
+}
+
+static void test_network(void)
+{
+    const DvGraph *graph = build_network();
+    check_against_plain(graph, dv_test_random_floats(count_inputs(graph), -1, 1, 1), 4);
+}
+
+static void test_large_dense(void)
+{
+    const DvGraph *graph =
+        dv_test_build_graph(dv_shape_flat(4099), "[{'type': 'dense', 'units': 4101, 'activation': 'relu'}]");
+    float *input = dv_test_random_floats(4099, -1, 1, 1);
+    check_against_plain(graph, input, 1);
+    for (int i = 0; i < 4099; i++)
+        input[i] = (float)(i % 97 == 24);
+    check_against_plain(graph, input, 1);
+}
+
+static DvRect draw_rect(DvRandom *random, DvShape shape)
+{
+    const int width = 1 + dv_random_below(random, 9);
+    const int height = 1 + dv_random_below(random, 9);
+    const int x = dv_random_below(random, shape.width + 20) - 10;
+    const int y = dv_random_below(random, shape.height + 20) - 10;
+    return (DvRect){CLAMP(x, 0, shape.width - width), CLAMP(y, 0, shape.height - height), width, height};
+}
+
+static void test_areas(void)
+{
+    const DvGraph *graph = build_network();
+    const DvShape shape = graph->nodes[0].shape;
+    const DvBackend *backend = dv_backend_get_cpu(NULL);
+    const Run runs[] = {start(backend, graph, 1), start(backend, graph, 3)};
+    float *input = dv_test_random_floats(count_inputs(graph), -1, 1, 1);
+    DvRandom random = dv_random_stream(2, 0);
+    for (int turn = 0; turn < 12; turn++) {
+        const DvRect change = draw_rect(&random, shape);
+        const DvRect window = turn % 4 ? draw_rect(&random, shape) : (DvRect){0};
+        for (int i = 0; turn != 5 && i < count_inputs(graph); i++)
+            input[i] = dv_rect_contains(change, i / 3 % shape.width, i / 3 / shape.width)
+                           ? dv_random_between(&random, -1, 1)
+                           : input[i];
+
+        const Run whole = start(backend, graph, 1);
+        step(whole, input, turn + 1, (DvRect){0});
+        for (int i = 0; window.width > 0 && i < count_inputs(graph); i++)
+            whole.gradient[i] =
+                dv_rect_contains(window, i / 3 % shape.width, i / 3 / shape.width) ? whole.gradient[i] : 0;
+        for (gsize i = 0; i < G_N_ELEMENTS(runs); i++) {
+            step(runs[i], input, turn + 1, window);
+            assert_same_nodes(runs[i], whole, 0);
+            dv_test_assert_close(runs[i].gradient, whole.gradient, count_inputs(graph), 0);
+        }
+    }
+}
+
+int main(int argc, char **argv)
+{
+    dv_test_init(&argc, &argv);
+    g_test_add_func("/shortcuts/a-fused-network-gives-what-plain-gives", test_network);
+    g_test_add_func("/shortcuts/so-does-a-dense-layer-that-is-read-in-place", test_large_dense);
+    g_test_add_func("/shortcuts/areas-windows-and-threads-change-no-bit", test_areas);
+    return g_test_run();
+}

@@ -55,6 +55,12 @@ static void on_seed(GSimpleAction *action, GVariant *seed, gpointer session)
     dv_session_begin(session, g_variant_get_int32(seed));
 }
 
+static void on_live_preview(GSimpleAction *action, GVariant *wanted, gpointer session)
+{
+    dv_session_set_live(session, g_variant_get_boolean(wanted) ? DV_LIVE_SECONDS : 0);
+    g_simple_action_set_state(action, wanted);
+}
+
 static const char *get_action_name(const DvSetting *setting)
 {
     return setting->action ? setting->action : setting->name;
@@ -118,7 +124,7 @@ void dv_actions_add(GActionMap *map, DvSession *session)
         {.name = "restart", .activate = on_restart},
         {.name = "next-seed", .activate = on_next_seed},
         {.name = "previous-seed", .activate = on_previous_seed},
-
+        {.name = "live-preview", .state = "true", .change_state = on_live_preview},
         {.name = "cancel-open", .activate = on_cancel_open},
         {.name = "position", .parameter_type = "i", .state = "0", .change_state = on_position},
         {.name = "seed", .parameter_type = "i", .state = "0", .change_state = on_seed},

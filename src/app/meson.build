@@ -54,6 +54,7 @@ app_library = static_library(
     'model/review.c',
     'model/session-device.c',
     'model/session-files.c',
+    'model/session-live.c',
     'model/session-open.c',
     'model/session-orders.c',
     'model/session-saved.c',

@@ -63,8 +63,8 @@ static void on_slid(DvSettingRow *self)
     if (self->syncing)
         return;
     self->sliding = true;
-    dv_session_set(self->session, self->setting,
-                   self->unit * from_slider(self->setting, gtk_range_get_value(self->slider)));
+    dv_session_slide(self->session, self->setting,
+                     self->unit * from_slider(self->setting, gtk_range_get_value(self->slider)));
     self->sliding = false;
 }
 

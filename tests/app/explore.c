@@ -206,6 +206,37 @@ static void test_export_then_close(void)
                       1);
 }
 
+static void test_live_preview(void)
+{
+    const DvTestWindow on = dv_test_window_open("digits");
+    const DvSetting *size = dv_setting_find("step");
+    dv_session_set_live(on.session, 1e3);
+    for (int step = 30; step >= 6; step -= 2)
+        dv_session_slide(on.session, size, step);
+    dv_test_settle(on);
+    const int steps = dv_state_get_last(on.state);
+    g_autoptr(DvFrame) shown = dv_frame_ref(dv_state_get_shown(on.state));
+    g_assert_cmpint(shown->ascent->state, ==, DV_ASCENT_FOUND);
+    g_assert_cmpfloat(shown->orders.settings.step, ==, 6);
+    g_assert_cmpuint(on.state->outcomes->frames->len, ==, 1);
+
+    /* It is the ascent that playing gives. */
+    dv_session_set_speed(on.session, 0);
+    dv_test_act(on, "restart");
+    dv_test_act(on, "play");
+    g_assert_true(dv_inputs_equal(dv_ascent_get_input(shown->ascent),
+                                  dv_ascent_get_input(dv_state_get_shown(on.state)->ascent)));
+
+    dv_session_slide(on.session, size, 3);
+    dv_test_settle(on);
+    g_assert_cmpint(on.state->position, >, steps);
+
+    dv_test_act(on, "live-preview");
+    dv_session_slide(on.session, size, 9);
+    dv_test_settle(on);
+    g_assert_true(dv_session_will_branch(on.session));
+}
+
 int main(int argc, char **argv)
 {
     dv_test_init_window(&argc, &argv);
@@ -219,5 +250,6 @@ int main(int argc, char **argv)
     g_test_add_func("/explore/a-preset-brings-its-own-values-and-leaves-the-rest", test_preset);
     g_test_add_func("/explore/export-leaves-a-folder-that-holds-a-run", test_taken_folder);
     g_test_add_func("/explore/an-export-finishes-though-the-window-closes", test_export_then_close);
+    g_test_add_func("/explore/the-timeline-follows-a-slider", test_live_preview);
     return g_test_run();
 }

@@ -160,6 +160,7 @@ static void adopt_suite(DvSession *self, Job *job)
 
     self->explorer = g_steal_pointer(&job->explorer);
     self->seconds = 0;
+    self->step_seconds = G_MAXFLOAT;
     self->saved_edits = ++self->edits;
     g_set_object(&self->running, job->cancellable);
     state->suite = dv_suite_ref(dv_explorer_get_suite(self->explorer));

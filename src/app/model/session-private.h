@@ -29,6 +29,13 @@ struct _DvSession {
     guint timer;
     DvCoverage *coverage; /* As it stood when the seed was chosen */
 
+    double step_seconds; /* Of the quickest step in this suite */
+    struct {
+        bool busy;
+        int last; /* The step that it got to */
+        guint run, timer;
+    } live;
+
     DvFrame *preview; /* Step 1 under the present orders, while there is only step 0 */
     DvFrame *mapped;  /* The frame of the chosen neuron's map */
 };
@@ -41,6 +48,8 @@ void dv_session_adopt_orders(DvSession *self, bool keep_choices);
 void dv_session_follow_orders(DvSession *self, const DvOrders *orders);
 /* Takes a timeline that has just been opened. */
 void dv_session_adopt_timeline(DvSession *self, GPtrArray *frames, int position, bool keep_goal);
+/* Counts a frame among the outcomes, if it ends its ascent. Returns what has changed. */
+DvChanges dv_session_count_frame(DvSession *self, DvFrame *frame);
 /* Moves toward the goal, asks the worker for whatever is missing, and emits `changes`. */
 void dv_session_advance(DvSession *self, DvChanges changes);
 

@@ -32,6 +32,8 @@ static void finish(void *data, const GError *error)
     Job *job = data;
     if (job->explorer == job->session->explorer)
         dv_session_take_place(job->session, job->place);
+    if (job->seconds > 0 && job->run == job->session->run)
+        job->session->step_seconds = MIN(job->session->step_seconds, job->seconds);
     job->kind->finish(job, error);
 }
 
@@ -104,13 +106,18 @@ static void stop(DvSession *self)
 static DvChanges put_frame(DvSession *self, DvFrame *frame)
 {
     DvState *state = &self->state;
-    const DvSettings *settings = &state->orders.settings;
     self->replaying = false;
     g_ptr_array_set_size(state->frames, frame->ascent->step);
     g_ptr_array_add(state->frames, frame);
     state->position = MIN(state->position, frame->ascent->step);
     g_clear_pointer(&self->preview, dv_frame_unref);
+    return dv_session_count_frame(self, frame);
+}
 
+DvChanges dv_session_count_frame(DvSession *self, DvFrame *frame)
+{
+    const DvState *state = &self->state;
+    const DvSettings *settings = &state->orders.settings;
     const bool had_reached = dv_settings_goal_is_reached(settings, state->outcomes->coverage);
     if (!dv_ascent_has_ended(frame->ascent) || !dv_outcomes_add(state->outcomes, frame))
         return DV_CHANGED_TIMELINE;

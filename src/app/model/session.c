@@ -45,10 +45,10 @@ void dv_session_notify(DvSession *self, const char *format, ...)
 bool dv_session_is_idle(DvSession *self)
 {
     const DvState *state = &self->state;
-    return !state->playing && dv_worker_is_idle(self->worker) && dv_worker_is_idle(state->tuner->worker) &&
-           dv_worker_is_idle(state->campaigner->worker) && dv_worker_is_idle(state->review->worker) &&
-           dv_worker_is_idle(state->exporter->worker) && dv_worker_is_idle(state->drafter->worker) &&
-           dv_worker_is_idle(state->downloader->worker);
+    return !state->playing && !self->live.timer && dv_worker_is_idle(self->worker) &&
+           dv_worker_is_idle(state->tuner->worker) && dv_worker_is_idle(state->campaigner->worker) &&
+           dv_worker_is_idle(state->review->worker) && dv_worker_is_idle(state->exporter->worker) &&
+           dv_worker_is_idle(state->drafter->worker) && dv_worker_is_idle(state->downloader->worker);
 }
 
 static void dv_session_finalize(GObject *object)
@@ -56,6 +56,7 @@ static void dv_session_finalize(GObject *object)
     DvSession *self = DV_SESSION(object);
     DvState *state = &self->state;
     g_clear_handle_id(&self->timer, g_source_remove);
+    g_clear_handle_id(&self->live.timer, g_source_remove);
     dv_downloader_free(state->downloader);
     dv_drafter_free(state->drafter);
     dv_tuner_free(state->tuner);
@@ -100,6 +101,7 @@ static void dv_session_init(DvSession *self)
         .marks = dv_marks_new(),
         .frames = g_ptr_array_new_with_free_func((GDestroyNotify)dv_frame_unref),
         .speed = 10,
+        .live_seconds = DV_LIVE_SECONDS,
         .chosen = DV_NO_NEURON_ID,
         .tuner = dv_tuner_new(self),
         .campaigner = dv_campaigner_new(self),

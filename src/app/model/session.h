@@ -61,6 +61,8 @@ typedef struct {
     bool playing;
     double speed; /* Steps a second; 0 for as fast as they come */
 
+    double live_seconds; /* That a live preview may take, or 0 for none */
+
     DvNeuronId chosen;
     float *map, *seed_map; /* Of the chosen neuron, at or near the position and at step 0; or both NULL */
     DvHeatMode heat_mode;
@@ -143,6 +145,15 @@ void dv_session_pin(DvSession *self, int model, int neuron);
 
 /* Whether a setting differs from what a reset would give. */
 bool dv_session_is_changed(DvSession *self, const DvSetting *setting);
+
+/* ---- Live preview: session-live.c ---- */
+
+#define DV_LIVE_SECONDS 0.05
+
+/* As dv_session_set(). While paused at either end of the timeline, and if the suite is quick enough, the
+ * timeline then follows. */
+void dv_session_slide(DvSession *self, const DvSetting *setting, double value);
+void dv_session_set_live(DvSession *self, double seconds);
 
 /* ---- The timeline: session-timeline.c ---- */
 

@@ -77,7 +77,8 @@ static Way make_way(const DvNode *node, bool backward)
     way.row = (int)MIN((gint64)way.x.padded * way.from.channels, G_MAXINT);
     const int fitting = STRIP_FLOATS / way.row * way.y.to_step / way.y.from_step;
     const int least = count_blocks(LEAST_STRIP_PLACES * way.x.to_step * way.y.to_step, way.to.width);
-    way.strip_rows = count_blocks(way.to.height, MAX(way.to.height / MAX(fitting, least), 1));
+    const int rows = MAX(MAX(fitting, least), 1);
+    way.strip_rows = count_blocks(way.to.height, MAX(way.to.height / rows, 1));
     return way;
 }
 

@@ -36,6 +36,7 @@ static void prepare(const DvNode *node, DvPrepared *prepared)
 {
     const int taps = node->window.y.size * node->window.x.size;
     const gsize stride = round_up(node->units, LANES);
+    g_assert(taps > 0);
     prepared->forward = (DvPacked){dv_host_floats_new(stride * (taps + 1)), list_sources(node, false)};
     prepared->backward.offsets = list_sources(node, true);
     prepared->n_indices = 2 * (gsize)taps;

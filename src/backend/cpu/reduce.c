@@ -3,7 +3,7 @@
 
 enum {
     CHAINS = 4, /* So that each comparison or addition need not wait for the last */
-    MOST_PERIOD = 4 * LANES * LANES,
+    MOST_PERIOD = LANES * LANES,
 };
 
 static DvRange find_range(const float *values, int size)
@@ -64,7 +64,7 @@ DvRange DV_ISA(dv_cpu_reduce)(const float *values, DvShape shape, float *above_l
     if (together == 1 || together * channels > MOST_PERIOD || positions < 4 * together) {
         sum_rows(values, positions, channels, range.low, above_low);
     } else {
-        float sums[MOST_PERIOD];
+        float sums[MOST_PERIOD] = {0};
         const int whole = positions / together * together;
         sum_rows(values, positions / together, together * channels, range.low, sums);
         for (int c = 0; c < channels; c++) {

@@ -81,9 +81,9 @@ INLINE void run_backward(const DvCall *call, Span own, const bool halves, const 
                          across++) {
                         const int offset = (down * in.width + across) * in.channels;
                         Vec share = (Vec)((place == offset) & (Ints)passed);
-if (!sets) share += load(dx + corner + offset);
-                        store_part(dx + corner + offset, share,
-                                   out.channels - c);
+                        if (!sets)
+                            share += load(dx + corner + offset);
+                        store_part(dx + corner + offset, share, out.channels - c);
                     }
                 }
             }

@@ -87,7 +87,8 @@ static void relu_backward(const DvCall *call)
     const Span own = take_values(call);
     for (int i = own.first; i < own.end; i += LANES) {
         Vec passed = mask(load(call->dy + i), load(call->y + i));
-if (!call->is_fresh[0]) passed += load(call->dx[0] + i);
+        if (!call->is_fresh[0])
+            passed += load(call->dx[0] + i);
         store_part(call->dx[0] + i, passed, own.end - i);
     }
 }

@@ -41,10 +41,14 @@ static void prepared_clear(DvPrepared *prepared)
 void dv_host_network_reload(DvNetwork *network)
 {
     DvHostNetwork *self = (DvHostNetwork *)network;
+    bool after_layer = false;
     self->edition++;
     for (int i = 1; i < network->graph->n_nodes; i++) {
         DvSlot *slot = &self->slots[i];
         prepared_clear(&slot->prepared);
+        slot->prepared.x_is_full =
+            after_layer && !self->slots[network->graph->nodes[i].inputs[0]].is_rectified;
+        after_layer |= dv_op_is_trainable(network->graph->nodes[i].op);
         if (slot->op->prepare)
             slot->op->prepare(&network->graph->nodes[i], &slot->prepared);
         self->n_scratch = MAX(self->n_scratch, slot->prepared.n_scratch);

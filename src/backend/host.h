@@ -19,6 +19,7 @@ typedef struct DvPrepared {
     gsize n_scratch, n_indices;
     struct DvPrepared *parts; /* For an operator that is made of others */
     int n_parts;
+    bool x_is_full; /* Given: it comes from other layers, and no ReLU has put zeros in it */
 } DvPrepared;
 
 /* The arguments of one operator for one item. */

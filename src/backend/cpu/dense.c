@@ -84,7 +84,7 @@ static void prepare(const DvNode *node, DvPrepared *prepared)
     const int size = dv_shape_size(node->input_shape);
     const gsize stride = round_up(node->units, LANES);
     prepared->n_indices = MAX(size, node->units);
-    if (node->n_weights > MOST_TURNED)
+    if (node->n_weights > (prepared->x_is_full ? MOST_CACHED : MOST_TURNED))
         return;
     float *turned = prepared->forward.values = dv_host_floats_new(stride * size);
     for (int first = 0; first < node->units; first += 16)

@@ -47,6 +47,12 @@ plugin_dir = get_option('libdir') / 'diverge'
 subdir('src')
 
 cli = executable('diverge-cli', cli_sources, dependencies: draw, install: true)
+
+# `experiment code-coverage` runs this beside the program, and has gcov read its counts. It is not installed.
+probe = []
+if cc.get_id() == 'gcc'
+  probe = executable('diverge-line-probe', probe_sources, c_args: ['--coverage', '-O0'], link_args: '--coverage', dependencies: engine)
+endif
 if adwaita.found()
   window = executable('diverge', app_sources, dependencies: app, install: true)
   subdir('resources')

@@ -5,6 +5,7 @@
     <file>ui/assistant.ui</file>
     <file>ui/axis-row.ui</file>
     <file>ui/campaign-bar.ui</file>
+    <file>ui/coverage-page.ui</file>
     <file>ui/device-button.ui</file>
     <file>ui/download-dialog.ui</file>
     <file>ui/explore-page.ui</file>
@@ -13,9 +14,11 @@
     <file>ui/finding-view.ui</file>
     <file>ui/findings-page.ui</file>
     <file>ui/heatmap-view.ui</file>
+    <file>ui/improve-page.ui</file>
     <file>ui/inspector.ui</file>
     <file>ui/main-window.ui</file>
     <file>ui/model-card.ui</file>
+    <file>ui/neuron-card.ui</file>
     <file>ui/rules-table.ui</file>
     <file>ui/saved-view.ui</file>
     <file>ui/seed-picker.ui</file>
@@ -25,6 +28,8 @@
     <file>ui/transport.ui</file>
     <file>ui/tune-page.ui</file>
     <file>ui/unsaved-dialog.ui</file>
+    <file alias="icons/scalable/actions/coverage-symbolic.svg">icons/coverage-symbolic.svg</file>
+    <file alias="icons/scalable/actions/improve-symbolic.svg">icons/improve-symbolic.svg</file>
     <file alias="icons/scalable/actions/explore-symbolic.svg">icons/explore-symbolic.svg</file>
     <file alias="icons/scalable/actions/findings-symbolic.svg">icons/findings-symbolic.svg</file>
     <file alias="icons/scalable/apps/org.diverge.Diverge.svg">icons/org.diverge.Diverge.svg</file>

@@ -29,9 +29,10 @@ test_env = {
 }
 
 # These count over thousands of passes through code that others cover, so CI leaves them out under the sanitizers.
-statistics = ['search/yield', 'suite/accuracy', 'suite/quality']
+statistics = ['search/yield', 'suite/accuracy', 'suite/quality', 'experiment/experiments']
 
 foreach name : [
+  'experiment/experiments',
   'suite/domains',
   'search/yield',
   'suite/quality',
@@ -52,6 +53,11 @@ foreach name : [
   'suite/suite',
   'suite/trial',
   'coverage/coverage',
+  'coverage/criteria',
+  'search/maxplore',
+  'search/baselines',
+  'improve/retrain',
+  'improve/pollution',
   'search/objective',
   'search/stepper',
   'search/camera',
@@ -69,9 +75,10 @@ foreach name : [
   'cli/commands',
   'cli/bad-input',
 ]
-  program = executable(name.underscorify(), name + '.c', dependencies: [support, draw])
+  more = name == 'coverage/criteria' ? ['coverage/reference.c'] : []
+  program = executable(name.underscorify(), name + '.c', more, dependencies: [support, draw])
   suites = [name.split('/')[0]] + (name in statistics ? ['statistics'] : [])
-  test(name, program, suite: suites, protocol: 'tap', env: test_env, depends: cli, timeout: 600)
+  test(name, program, suite: suites, protocol: 'tap', env: test_env, depends: [cli, probe], timeout: 600)
 endforeach
 
 # Each runs on the CPU's back ends, and again on the emulation of CUDA.
@@ -120,7 +127,7 @@ if adwaita.found()
     link_with: static_library('harness', 'app/harness.c', dependencies: [support, app]),
     dependencies: [support, app],
   )
-  foreach name : ['app/domains', 'app/campaign', 'app/assistant', 'app/saving', 'app/explore', 'app/pointer', 'app/opening']
+  foreach name : ['app/coverage', 'app/improve', 'app/domains', 'app/campaign', 'app/assistant', 'app/saving', 'app/explore', 'app/pointer', 'app/opening']
     program = executable(name.underscorify(), name + '.c', dependencies: harness)
     test(
       name,

@@ -55,6 +55,11 @@ static void on_seed(GSimpleAction *action, GVariant *seed, gpointer session)
     dv_session_begin(session, g_variant_get_int32(seed));
 }
 
+static void on_maximise(GSimpleAction *action, GVariant *element, gpointer session)
+{
+    dv_session_maximise(session, MAX(g_variant_get_int32(element), 0));
+}
+
 static void on_live_preview(GSimpleAction *action, GVariant *wanted, gpointer session)
 {
     dv_session_set_live(session, g_variant_get_boolean(wanted) ? DV_LIVE_SECONDS : 0);
@@ -125,6 +130,7 @@ void dv_actions_add(GActionMap *map, DvSession *session)
         {.name = "next-seed", .activate = on_next_seed},
         {.name = "previous-seed", .activate = on_previous_seed},
         {.name = "live-preview", .state = "true", .change_state = on_live_preview},
+        {.name = "maximise", .activate = on_maximise, .parameter_type = "i"},
         {.name = "cancel-open", .activate = on_cancel_open},
         {.name = "position", .parameter_type = "i", .state = "0", .change_state = on_position},
         {.name = "seed", .parameter_type = "i", .state = "0", .change_state = on_seed},

@@ -7,5 +7,6 @@
 void dv_actions_add(GActionMap *map, DvSession *session);
 void dv_actions_add_tuning(GActionMap *map, DvSession *session);
 void dv_actions_add_findings(GActionMap *map, DvSession *session);
+void dv_actions_add_coverage(GActionMap *map, DvSession *session);
 /* Without calling the action's handler. */
 void dv_actions_set_state(GActionMap *map, const char *name, GVariant *state);

@@ -43,11 +43,12 @@ static void on_startup(GtkApplication *application)
         {.name = "quit", .activate = on_quit},
     };
     static const char *const accelerators[][3] = {
-        {"win.new-suite", "<Control>n"}, {"win.open", "<Control>o"},
-        {"win.export", "<Control>e"},    {"app.shortcuts", "<Control>question"},
-        {"win.save", "<Control>s"},      {"win.page::explore", "<Alt>1"},
-        {"win.page::tune", "<Alt>2"},    {"win.page::findings", "<Alt>3"},
-        {"app.quit", "<Control>q"},      {"window.close", "<Control>w"},
+        {"win.new-suite", "<Control>n"},  {"win.open", "<Control>o"},
+        {"win.export", "<Control>e"},     {"app.shortcuts", "<Control>question"},
+        {"win.save", "<Control>s"},       {"win.page::explore", "<Alt>1"},
+        {"win.page::tune", "<Alt>2"},     {"win.page::findings", "<Alt>3"},
+        {"win.page::coverage", "<Alt>4"}, {"win.page::improve", "<Alt>5"},
+        {"app.quit", "<Control>q"},       {"window.close", "<Control>w"},
     };
     g_autoptr(GPropertyAction) style =
         g_property_action_new("color-scheme", adw_style_manager_get_default(), "color-scheme");

@@ -1,8 +1,13 @@
 #include "app/figures.h"
 
 #include "app/chooser.h"
+#include "app/coverage/coverage-page.h"
+#include "app/improve/improve-page.h"
 #include "app/model/exporter.h"
+#include "app/model/improver.h"
+#include "app/model/surveyor.h"
 #include "app/model/tuner.h"
+#include "draw/coverage-plots.h"
 #include "draw/plots.h"
 
 #define PREFIX "figure-"
@@ -32,7 +37,8 @@ static DvFigure *record_confidence(const DvState *state)
 
 static DvFigure *record_coverage(const DvState *state)
 {
-    return record_chart(dv_plot_coverage(state->outcomes, &state->orders.settings));
+    return record_chart(
+        dv_plot_coverage(state->outcomes, dv_state_get_shown(state), &state->orders.settings));
 }
 
 static DvFigure *record_neuron(const DvState *state)
@@ -63,6 +69,49 @@ static DvFigure *record_trade_off(const DvState *state)
     return record_tuning(state, true);
 }
 
+static DvFigure *record_layers(const DvState *state)
+{
+    const DvCoverage *coverage = dv_surveyor_get_coverage(state->surveyor);
+    if (!coverage)
+        return NULL;
+    DvBox box;
+    DvCanvas canvas = dv_figure_begin(900, 360, &box);
+    dv_layer_bars_draw(&canvas, box, coverage, dv_settings_get_rule(&state->orders.settings));
+    return dv_figure_end(&canvas);
+}
+
+static DvFigure *record_survey(const DvState *state)
+{
+    DvHeatmap heatmap;
+    if (!dv_surveyor_get_heatmap(state->surveyor, &heatmap))
+        return NULL;
+    heatmap.chosen = DV_NO_NEURON_ID;
+    g_autofree char *title = dv_rule_name(
+        heatmap.mode == DV_HEAT_SHARED ? (DvCoverageRule){heatmap.rule.threshold, .scale = heatmap.rule.scale}
+                                       : heatmap.rule);
+    return dv_figure_of_heatmap(&heatmap, title);
+}
+
+static DvFigure *record_by_threshold(const DvState *state)
+{
+    return record_chart(dv_survey_plot_by_threshold(state));
+}
+
+static DvFigure *record_by_inputs(const DvState *state)
+{
+    return record_chart(dv_survey_plot_by_inputs(state));
+}
+
+static DvFigure *record_test(const DvState *state)
+{
+    return state->improver->standings ? record_chart(dv_improver_plot_test(state)) : NULL;
+}
+
+static DvFigure *record_held_out(const DvState *state)
+{
+    return state->improver->standings ? record_chart(dv_improver_plot_held_out(state)) : NULL;
+}
+
 typedef struct {
     const char *name, *page, *label;
     DvFigure *(*record)(const DvState *state); /* NULL if it is drawn from the review's run, as `subject` */
@@ -82,6 +131,12 @@ static const Figure figures[] = {
     {"matrix", "findings", N_("Matrix"), .subject = DV_SUBJECT_MATRIX},
     {"by-model", "findings", N_("Seeds Broken, by Model"), .subject = DV_SUBJECT_BY_MODEL},
     {"by-class", "findings", N_("Seeds Broken, by Class"), .subject = DV_SUBJECT_BY_CLASS},
+    {"layers", "coverage", N_("By Layer"), .record = record_layers},
+    {"by-threshold", "coverage", N_("By Threshold"), .record = record_by_threshold},
+    {"by-inputs", "coverage", N_("By Number of Inputs"), .record = record_by_inputs},
+    {"survey", "coverage", N_("Neurons"), .record = record_survey},
+    {"test", "improve", N_("The Test Set"), .record = record_test},
+    {"held-out", "improve", N_("The Held-Out Findings"), .record = record_held_out},
 };
 
 static const Figure *find(const char *name)

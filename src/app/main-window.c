@@ -2,6 +2,7 @@
 
 #include "app/actions.h"
 #include "app/assistant/assistant-actions.h"
+#include "app/coverage/coverage-page.h"
 #include "app/device-button.h"
 #include "app/documents.h"
 #include "app/download-dialog.h"
@@ -11,6 +12,8 @@
 #include "app/export-dialog.h"
 #include "app/figures.h"
 #include "app/findings/findings-page.h"
+#include "app/improve/improve-actions.h"
+#include "app/improve/improve-page.h"
 #include "app/intake.h"
 #include "app/model/exporter.h"
 #include "app/model/review.h"
@@ -24,7 +27,7 @@ struct _DvMainWindow {
     AdwStatusPage *empty;
     DvExplorePage *explore;
     DvDeviceButton *device;
-    AdwBin *tune, *findings;
+    AdwBin *tune, *findings, *coverage, *improve;
     AdwViewStackPage *findings_tab;
     GtkLabel *suite_name;
     GtkWidget *content, *opening, *exporting;
@@ -110,6 +113,10 @@ static void on_turned(DvMainWindow *self)
         adw_bin_set_child(self->tune, dv_tune_page_new(self->session));
     if (page == GTK_WIDGET(self->findings) && !adw_bin_get_child(self->findings))
         adw_bin_set_child(self->findings, dv_findings_page_new(GTK_WINDOW(self), self->session));
+    if (page == GTK_WIDGET(self->coverage) && !adw_bin_get_child(self->coverage))
+        adw_bin_set_child(self->coverage, dv_coverage_page_new(self->session));
+    if (page == GTK_WIDGET(self->improve) && !adw_bin_get_child(self->improve))
+        adw_bin_set_child(self->improve, dv_improve_page_new(self->session));
     if (page == GTK_WIDGET(self->stack))
         gtk_window_set_focus(GTK_WINDOW(self), NULL); /* The keys belong to the timeline */
     dv_actions_set_state(G_ACTION_MAP(self), "page", g_variant_new_string(name));
@@ -173,6 +180,8 @@ static void dv_main_window_class_init(DvMainWindowClass *class)
     gtk_widget_class_bind_template_child(widget_class, DvMainWindow, suite_name);
     gtk_widget_class_bind_template_child(widget_class, DvMainWindow, tune);
     gtk_widget_class_bind_template_child(widget_class, DvMainWindow, findings);
+    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, coverage);
+    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, improve);
     gtk_widget_class_bind_template_child(widget_class, DvMainWindow, findings_tab);
     gtk_widget_class_bind_template_child(widget_class, DvMainWindow, content);
     gtk_widget_class_bind_template_child(widget_class, DvMainWindow, exporting);
@@ -194,6 +203,8 @@ static void dv_main_window_init(DvMainWindow *self)
     dv_actions_add(G_ACTION_MAP(self), self->session);
     dv_actions_add_tuning(G_ACTION_MAP(self), self->session);
     dv_actions_add_findings(G_ACTION_MAP(self), self->session);
+    dv_actions_add_coverage(G_ACTION_MAP(self), self->session);
+    dv_improve_actions_add(self);
     dv_mask_actions_add(G_ACTION_MAP(self));
     dv_documents_add(self);
     dv_assistant_actions_add(self);

@@ -120,11 +120,14 @@ static void list_names(DvSettingRow *self, const DvSuite *suite)
         models ? names : (const char *const *)suite->classes, models ? suite->n_models : suite->n_classes);
 }
 
-/* A suite can add to the constraints. */
-static void list_choices(DvSettingRow *self, const DvSuite *suite)
+/* A suite can add to the constraints, and each model has layers of its own. */
+static void list_choices(DvSettingRow *self, GArray *taken)
 {
-    g_clear_pointer(&self->choices, g_array_unref);
-    self->choices = dv_setting_list_choices(self->setting, suite);
+    g_autoptr(GArray) before = self->choices;
+    self->choices = taken;
+    if (before && before->len == taken->len &&
+        memcmp(before->data, taken->data, sizeof(double) * taken->len) == 0)
+        return;
     g_autoptr(GtkStringList) names = gtk_string_list_new(NULL);
     for (guint i = 0; i < self->choices->len; i++)
         gtk_string_list_take(names,
@@ -137,7 +140,7 @@ static guint find_place(const DvSettingRow *self, double value)
     for (guint i = 0; self->choices && i < self->choices->len; i++)
         if (g_array_index(self->choices, double, i) == value)
             return i;
-    return (int)value + lists_names(self->setting);
+    return self->choices ? 0 : (int)value + lists_names(self->setting);
 }
 
 static void show_value(DvSettingRow *self, double value)
@@ -170,7 +173,9 @@ static void on_changed(DvSettingRow *self, DvChanges changes)
     if (lists_names(setting) && (changes & DV_CHANGED_SUITE))
         list_names(self, state->suite);
     if (is_constraint(setting) && (changes & DV_CHANGED_SUITE))
-        list_choices(self, state->suite);
+        list_choices(self, dv_setting_list_choices(setting, state->suite));
+    if (setting->counts == DV_COUNTS_LAYERS)
+        list_choices(self, dv_settings_list_layers(&state->orders.settings, state->suite));
 
     show_value(self, dv_setting_get(setting, &state->orders.settings));
     self->syncing = false;
@@ -186,7 +191,7 @@ static GtkWidget *make_drop_down(const DvSetting *setting)
 {
     GtkWidget *control =
         gtk_drop_down_new(setting->choice_labels ? dv_list_translate(setting->choice_labels) : NULL, NULL);
-    if (lists_names(setting) || is_constraint(setting))
+    if (setting->counts != DV_COUNTS_ANYTHING || is_constraint(setting))
         dv_drop_down_shorten(GTK_DROP_DOWN(control));
     return control;
 }
@@ -197,7 +202,7 @@ static void add_control(DvSettingRow *self)
     if (setting->kind == DV_KIND_SWITCH) {
         self->control = gtk_switch_new();
         g_signal_connect_swapped(self->control, "notify::active", G_CALLBACK(on_picked), self);
-    } else if (setting->choices || lists_names(setting)) {
+    } else if (setting->choices || lists_names(setting) || setting->counts == DV_COUNTS_LAYERS) {
         self->control = make_drop_down(setting);
         g_signal_connect_swapped(self->control, "notify::selected", G_CALLBACK(on_picked), self);
     } else if (g_str_equal(setting->name, "mask")) {

@@ -169,3 +169,26 @@ bool dv_key_is_taken(GtkWidget *focus, GdkModifierType modifiers)
     return (focus && (GTK_IS_EDITABLE(focus) || gtk_widget_get_ancestor(focus, GTK_TYPE_POPOVER))) ||
            (modifiers & (GDK_CONTROL_MASK | GDK_ALT_MASK | GDK_SUPER_MASK));
 }
+
+/* Left and right run through all the suite's neurons in order. */
+static DvNeuronId step_along(const DvSuite *suite, DvNeuronId id, int direction)
+{
+    const int neuron =
+        CLAMP(suite->models[id.model].first_neuron + id.neuron + direction, 0, suite->n_neurons - 1);
+    int model = 0;
+    while (neuron >= suite->models[model].first_neuron + suite->models[model].layers->n_neurons)
+        model++;
+    return (DvNeuronId){model, neuron - suite->models[model].first_neuron};
+}
+
+bool dv_session_choose_by_key(DvSession *session, const DvHeatLayout *layout, guint key)
+{
+    const DvState *state = dv_session_get_state(session);
+    if (state->chosen.model < 0 || key < GDK_KEY_Left || key > GDK_KEY_Down)
+        return false;
+    const int direction = key == GDK_KEY_Left || key == GDK_KEY_Up ? -1 : 1;
+    dv_session_choose(session, key == GDK_KEY_Left || key == GDK_KEY_Right
+                                   ? step_along(state->suite, state->chosen, direction)
+                                   : dv_heat_layout_step_row(layout, state->chosen, direction));
+    return true;
+}

@@ -42,3 +42,5 @@ void dv_entry_print(GtkEntry *entry, const char *format, ...) G_GNUC_PRINTF(2, 3
 char *dv_entry_dup_number(GtkEntry *entry);
 /* Whether a key belongs to an entry, a popover or an accelerator, and so is no page's single key. */
 bool dv_key_is_taken(GtkWidget *focus, GdkModifierType modifiers);
+/* Moves the chosen neuron through a heatmap, if the key is an arrow. */
+bool dv_session_choose_by_key(DvSession *session, const DvHeatLayout *layout, guint key);

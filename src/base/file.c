@@ -143,3 +143,14 @@ char *dv_path_inside(const char *folder, const char *path, GError **error)
     }
     return g_steal_pointer(&joined);
 }
+
+DvTemporary dv_temporary_make(GError **error)
+{
+    return g_dir_make_tmp("diverge-XXXXXX", error);
+}
+
+void dv_temporary_remove(DvTemporary folder)
+{
+    dv_file_remove_tree(folder);
+    g_free(folder);
+}

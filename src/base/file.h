@@ -24,6 +24,12 @@ bool dv_file_write_all(int fd, const char *data, gsize size);
 /* Removes a file, or a folder with all in it. It follows no links. */
 void dv_file_remove_tree(const char *path);
 
+/* A new folder, which g_auto() removes with all in it. */
+typedef char *DvTemporary;
+DvTemporary dv_temporary_make(GError **error);
+void dv_temporary_remove(DvTemporary folder);
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC(DvTemporary, dv_temporary_remove, NULL)
+
 /* Sets a DV_ERROR_FAILED for a write to `path` that ended with errno `code`, and returns false. */
 bool dv_file_write_failed(const char *path, int code, GError **error);
 

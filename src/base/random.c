@@ -1,4 +1,6 @@
 #include "base/random.h"
+
+#include <glib.h>
 #include <math.h>
 
 uint64_t dv_random_next(DvRandom *random)
@@ -32,4 +34,23 @@ double dv_random_normal(DvRandom *random)
 {
     const double radius = sqrt(-2 * log(1.0 - dv_random_between(random, 0, 1)));
     return radius * cos(2 * M_PI * dv_random_between(random, 0, 1));
+}
+
+void dv_random_shuffle(DvRandom *random, int *values, int count)
+{
+    for (int i = 0; i < count; i++) {
+        const int other = i + dv_random_below(random, count - i);
+        const int value = values[other];
+        values[other] = values[i];
+        values[i] = value;
+    }
+}
+
+int *dv_random_dup_order(DvRandom *random, int count)
+{
+    int *order = g_new0(int, count + 1);
+    for (int i = 0; i < count; i++)
+        order[i] = i;
+    dv_random_shuffle(random, order, count);
+    return order;
 }

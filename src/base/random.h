@@ -21,3 +21,8 @@ float dv_random_between(DvRandom *random, float low, float high);
 
 /* From the normal distribution with a mean of 0 and a deviation of 1. */
 double dv_random_normal(DvRandom *random);
+
+void dv_random_shuffle(DvRandom *random, int *values, int count);
+
+/* 0 .. count - 1, shuffled. Free the result. */
+int *dv_random_dup_order(DvRandom *random, int count);

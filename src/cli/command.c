@@ -1,7 +1,9 @@
 #include "cli/command.h"
 
+#include <glib/gstdio.h>
 #include <math.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "io/mask.h"
@@ -48,14 +50,15 @@ static gboolean take_setting(const char *option, const char *text, gpointer data
     if (!word || !dv_setting_parse(setting, option, word, &value, error))
         return FALSE;
     dv_choices_set(&call->choices, setting, value);
-    if (setting->kind == DV_KIND_TEXT && value != 0)
+    if (setting->kind == DV_KIND_TEXT && setting->constraints && value != 0)
         call->fence = setting;
     return TRUE;
 }
 
-/* What stands after a flag in the help. */
-static char *describe_values(const DvSetting *setting)
+char *dv_describe_values(const DvSetting *setting)
 {
+    if (setting->counts == DV_COUNTS_LAYERS)
+        return g_strdup(_("NAME"));
     if (setting->kind == DV_KIND_TEXT)
         return g_strdup(g_str_equal(setting->name, "mask") ? _("IMAGE") : _("LOW:HIGH"));
     if (setting->choices)
@@ -68,13 +71,13 @@ static char *describe_values(const DvSetting *setting)
 static void add_settings(GOptionGroup *group, unsigned takes, GPtrArray *texts)
 {
     for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++) {
-        const bool is_rule = g_str_equal(setting->name, "threshold") || g_str_equal(setting->name, "scale");
         const bool is_first = g_str_equal(setting->name, "first");
-        if (!(takes & DV_TAKES_SETTINGS) && !(is_rule && (takes & DV_TAKES_RULE)) &&
+        if (!(takes & DV_TAKES_SETTINGS) &&
+            !(!dv_setting_is_for_campaigns(setting) && (takes & DV_TAKES_ASCENT)) &&
             !(is_first && (takes & DV_TAKES_SEEDS)))
             continue;
 
-        char *values = describe_values(setting);
+        char *values = dv_describe_values(setting);
         g_ptr_array_add(texts, values);
         const GOptionEntry entries[] = {
             {setting->name, 0, 0, G_OPTION_ARG_CALLBACK, take_setting, setting->help, values},
@@ -208,6 +211,18 @@ bool dv_invocation_check_fence(const DvInvocation *call, const DvSettings *setti
                      call->fence->name);
 }
 
+bool dv_check_destination(const char *path, bool replace, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return dv_refuse(error, _("%s: This is a folder or a device. Name a file instead."), path);
+    if (!replace && g_file_test(path, G_FILE_TEST_EXISTS))
+        return dv_refuse(error, _("%s: The file exists. Choose another name, or give --replace."), path);
+    return (g_file_test(folder, G_FILE_TEST_IS_DIR) && g_access(folder, W_OK) == 0) ||
+           dv_refuse(error, _("%s: The folder is missing, or may not be written to. Choose another."),
+                     folder);
+}
+
 void dv_print_json(const cJSON *json)
 {
     /* Not through g_print(), which would turn the UTF-8 into the locale's character set. */
@@ -235,12 +250,15 @@ void dv_print_coverage(const cJSON *summary, DvCoverageRule rule)
     for (const cJSON *model = models->child; model; model = model->next)
         width = MAX(width, g_utf8_strlen(dv_json_peek_string(model, "name", ""), -1));
     for (const cJSON *model = models->child; model; model = model->next) {
-        const int covered = (int)dv_json_peek_number(model, "covered", 0);
-        const int total = (int)dv_json_peek_number(model, "total", 0);
+        const double covered = dv_json_peek_number(model, "covered", 0);
+        const double total = dv_json_peek_number(model, "total", 0);
         dv_print_padded(dv_json_peek_string(model, "name", ""), (int)width + 2);
-        g_print(ngettext("%d of %d neuron covered (%.1f%%)\n", "%d of %d neurons covered (%.1f%%)\n", total),
-                covered, total, 100.0 * covered / MAX(total, 1));
+        g_print(dv_rule_count_cells(rule) > 1
+                    ? _("%.0f of %.0f covered (%.1f%%)\n")
+                    : ngettext("%.0f of %.0f neuron covered (%.1f%%)\n",
+                               "%.0f of %.0f neurons covered (%.1f%%)\n", (gulong)total),
+                covered, total, 100 * covered / MAX(total, 1));
     }
-    g_autofree char *sentence = dv_coverage_rule_describe(rule);
+    g_autofree char *sentence = dv_rule_describe(rule);
     g_print("%s\n", sentence);
 }

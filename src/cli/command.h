@@ -15,7 +15,7 @@ typedef enum {
     DV_TAKES_DEVICE = 1 << 0,   /* --device, --threads */
     DV_TAKES_SEEDS = 1 << 1,    /* --seeds, --labels, --first */
     DV_TAKES_SETTINGS = 1 << 2, /* A flag for each setting */
-    DV_TAKES_RULE = 1 << 3,     /* Only --threshold and --scale */
+    DV_TAKES_ASCENT = 1 << 3,   /* Only those that concern one ascent */
     DV_TAKES_CPU_ONLY = 1 << 4, /* Its --device cannot be cuda */
 } DvTakes;
 
@@ -48,7 +48,8 @@ struct DvInvocation {
 
 extern const DvCommand dv_run_command, dv_predict_command, dv_coverage_command, dv_verify_command,
     dv_inspect_command, dv_bench_command, dv_train_command, dv_merge_command, dv_sweep_command,
-    dv_twin_command, dv_suite_command, dv_export_command, dv_synthesize_command, dv_download_command;
+    dv_twin_command, dv_suite_command, dv_export_command, dv_synthesize_command, dv_download_command,
+    dv_retrain_command, dv_pollution_command, dv_experiment_command;
 
 /* Reads the command line. `own` lists the options that only this command has, or is NULL. */
 bool dv_invocation_parse(DvInvocation *call, const GOptionEntry *own, GError **error);
@@ -73,6 +74,12 @@ DvSeeds *dv_open_inputs(const DvSuite *suite, const char *path, GError **error);
 
 /* Refuses a --mask or --bounds that the constraint would ignore. */
 bool dv_invocation_check_fence(const DvInvocation *call, const DvSettings *settings, GError **error);
+
+/* For work that takes a while: refuses a file that could not be written at its end. */
+bool dv_check_destination(const char *path, bool replace, GError **error);
+
+/* What stands after a flag in the help. Free the result. */
+char *dv_describe_values(const DvSetting *setting);
 
 void dv_print_json(const cJSON *json);
 

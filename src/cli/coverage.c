@@ -1,60 +1,103 @@
 #include "cli/command.h"
+#include "cli/coverage-details.h"
 #include "cli/progress.h"
 
-static bool measure(DvRunner *runner, const DvSeeds *seeds, int count, DvCoverage *coverage, GError **error)
+typedef struct {
+    gboolean layers, uncovered, thresholds;
+    char *neuron, *shared, *shared_classes, *compare;
+    int compared;
+} Wishes;
+
+static void wishes_clear(Wishes *wishes)
 {
+    g_free(wishes->neuron);
+    g_free(wishes->shared);
+    g_free(wishes->shared_classes);
+    g_free(wishes->compare);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Wishes, wishes_clear)
+
+static bool add_details(const DvDetails *details, const Wishes *wishes, const DvSettings *settings,
+                        const DvErrand *errand, GError **error)
+{
+    if (wishes->layers)
+        dv_details_add_layers(details);
+    if (wishes->uncovered)
+        dv_details_add_uncovered(details);
+    if (wishes->thresholds)
+        dv_details_add_thresholds(details);
+    if ((wishes->neuron && !dv_details_add_neuron(details, wishes->neuron, errand, error)) ||
+        (wishes->shared && !dv_details_add_shared(details, wishes->shared, false, error)) ||
+        (wishes->shared_classes && !dv_details_add_shared(details, wishes->shared_classes, true, error)))
+        return false;
+    g_autoptr(DvRivals) rivals = wishes->compare ? dv_rivals_gather(details->runner, details->seeds, settings,
+                                                                    wishes->compared, errand, error)
+                                                 : NULL;
+    if (rivals)
+        dv_details_add_rivals(details, rivals);
+    return rivals || !wishes->compare;
+}
+
+static bool measure(const DvInvocation *call, const Wishes *wishes, const DvSuite *suite,
+                    const DvSeeds *seeds, const DvSettings *settings, GError **error)
+{
+    const DvCoverageRule rule = dv_settings_get_rule(settings);
+    const int count = MIN(settings->first == DV_UNSET ? G_MAXINT : settings->first, dv_seeds_count(seeds));
     g_auto(DvProgress) progress = dv_progress_start();
-    g_autofree float *neurons = dv_neurons_new(runner->suite);
-    for (int i = 0; i < count; i++) {
-        if (!dv_seeds_read(seeds, i, dv_runner_get_input(runner, 0), error) ||
-            !dv_runner_forward(runner, 1, NULL, error))
-            return false;
-        dv_neurons_measure(runner, 0, neurons);
-        dv_coverage_add(coverage, neurons, i);
-        dv_progress_update(&progress, (i + 1.0) / count, _("input %d of %d"), i + 1, count);
+    const DvErrand errand = {call->threads, NULL, dv_progress_tell, &progress};
+    g_autoptr(DvRunner) runner =
+        dv_runner_new(suite, call->device, (DvLoad){count / 2.0, 1, call->threads}, 1, error);
+    g_autoptr(DvCensus) census = runner ? dv_census_take(runner, seeds, count, rule, &errand, error) : NULL;
+    if (!census)
+        return false;
+
+    g_autoptr(cJSON) json = cJSON_CreateObject();
+    g_autoptr(GString) text = g_string_new(NULL);
+    cJSON_AddNumberToObject(json, "inputs", count);
+    dv_coverage_add_to_json(census->coverage, rule, json);
+    if (!add_details(&(DvDetails){runner, seeds, census, rule, json, text}, wishes, settings, &errand, error))
+        return false;
+    dv_progress_clear(&progress);
+    if (call->json) {
+        dv_print_json(json);
+    } else {
+        g_print(ngettext("Over %d input:\n", "Over %d inputs:\n", count), count);
+        dv_print_coverage(json, rule);
+        g_print("%s", text->str);
     }
     return true;
 }
 
 static bool run(DvInvocation *call, GError **error)
 {
-    g_autofree char *criterion = NULL;
+    g_auto(Wishes) wishes = {0};
     const GOptionEntry options[] = {
-        {"criterion", 0, 0, G_OPTION_ARG_STRING, &criterion, N_("What to count: neuron coverage."), "nc"},
+        {"layers", 0, 0, G_OPTION_ARG_NONE, &wishes.layers, N_("Count each layer too."), NULL},
+        {"uncovered", 0, 0, G_OPTION_ARG_NONE, &wishes.uncovered,
+         N_("List the channels that nothing has covered."), NULL},
+        {"thresholds", 0, 0, G_OPTION_ARG_NONE, &wishes.thresholds,
+         N_("Give the coverage at each threshold from 0 to 1."), NULL},
+        {"neuron", 0, 0, G_OPTION_ARG_STRING, &wishes.neuron,
+         N_("Give a neuron's training range, and the inputs that excite it most."),
+         N_("MODEL:LAYER:CHANNEL")},
+        {"shared", 0, 0, G_OPTION_ARG_STRING, &wishes.shared, N_("Count the neurons that two inputs share."),
+         "A,B"},
+        {"shared-classes", 0, 0, G_OPTION_ARG_STRING, &wishes.shared_classes, N_("The same for two classes."),
+         "A,B"},
+        {"compare", 0, 0, G_OPTION_ARG_STRING, &wishes.compare,
+         N_("Set this many generated, FGSM and random inputs side by side."), "N"},
         G_OPTION_ENTRY_NULL,
     };
-    if (!dv_invocation_parse(call, options, error))
+    if (!dv_invocation_parse(call, options, error) ||
+        !dv_parse_count("--compare", wishes.compare, G_MAXINT, &wishes.compared, error))
         return false;
-    if (criterion && !g_str_equal(criterion, "nc"))
-        return dv_refuse(error, _("“%s” cannot be “%s”. Choose from: %s."), "--criterion", criterion, "nc");
-
     DvSettings settings;
     g_autoptr(DvSuite) suite = dv_open_suite(call->arguments[0], NULL, error);
     if (!suite || !dv_settings_resolve(suite, &call->choices, &settings, error))
         return false;
     g_autoptr(DvSeeds) seeds = dv_open_seeds(suite, call->seeds, call->labels, error);
-    if (!seeds)
-        return false;
-
-    const int count =
-        settings.first != DV_UNSET ? MIN(settings.first, dv_seeds_count(seeds)) : dv_seeds_count(seeds);
-    g_autoptr(DvRunner) runner =
-        dv_runner_new(suite, call->device, (DvLoad){count / 2.0, 1, call->threads}, 1, error);
-    g_autoptr(DvCoverage) coverage = dv_coverage_new(suite);
-    if (!runner || !dv_runner_set_threads(runner, call->threads, error) ||
-        !measure(runner, seeds, count, coverage, error))
-        return false;
-
-    g_autoptr(cJSON) json = cJSON_CreateObject();
-    cJSON_AddNumberToObject(json, "inputs", count);
-    dv_coverage_add_to_json(coverage, dv_settings_get_rule(&settings), json);
-    if (call->json) {
-        dv_print_json(json);
-    } else {
-        g_print(ngettext("Over %d input:\n", "Over %d inputs:\n", count), count);
-        dv_print_coverage(json, dv_settings_get_rule(&settings));
-    }
-    return true;
+    return seeds && measure(call, &wishes, suite, seeds, &settings, error);
 }
 
 const DvCommand dv_coverage_command = {
@@ -63,6 +106,6 @@ const DvCommand dv_coverage_command = {
     .summary = N_("Count the neurons that a set of inputs covers."),
     .least_arguments = 1,
     .most_arguments = 1,
-    .takes = DV_TAKES_DEVICE | DV_TAKES_SEEDS | DV_TAKES_RULE,
+    .takes = DV_TAKES_DEVICE | DV_TAKES_SEEDS | DV_TAKES_ASCENT,
     .run = run,
 };

@@ -45,6 +45,11 @@ void dv_progress_update(DvProgress *progress, double done, const char *format, .
     progress->drawn = true;
 }
 
+void dv_progress_tell(const char *stage, double done, void *progress)
+{
+    dv_progress_update(progress, done, "%s", stage);
+}
+
 double dv_progress_get_seconds(const DvProgress *progress)
 {
     return (double)(g_get_monotonic_time() - progress->start) / G_USEC_PER_SEC;

@@ -92,7 +92,8 @@ static bool run(DvInvocation *call, GError **error)
         DV_GATE_OPTIONS(gate),
         G_OPTION_ENTRY_NULL,
     };
-    DvMeans means = {.cancellable = dv_interrupt_catch()};
+    g_auto(DvProgress) profiling = dv_progress_start();
+    DvMeans means = {.cancellable = dv_interrupt_catch(), .tell = dv_progress_tell, .data = &profiling};
     if (!dv_invocation_parse(call, options, error) ||
         !dv_parse_count("--batch", batch, DV_MAX_BATCH, &means.batch, error) ||
         !dv_gate_parse(&gate, error) || (resumed && !check_unchanged(call, resumed, folder, error)))
@@ -104,6 +105,7 @@ static bool run(DvInvocation *call, GError **error)
         resumed ? dv_recorder_resume(resumed, call->arguments ? call->arguments[0] : suite,
                                      &(DvSource){call->seeds, call->labels}, means, error)
                 : start(call, folder, means, error);
+    dv_progress_clear(&profiling);
     return recorder && carry_out(call, recorder, &gate, error);
 }
 

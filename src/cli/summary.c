@@ -63,13 +63,14 @@ static void print_totals(const cJSON *summary, const char *folder)
                 (double)totals.lost_on_saving);
     if (totals.repeats > 0)
         g_print(_("Of those not found, repeated an earlier finding: %.0f.\n"), (double)totals.repeats);
+    if (totals.not_finite > 0)
+        g_print(_("Of those not found, made a model give NaN or infinity: %.0f. Their inputs are among the "
+                  "images.\n"),
+                (double)totals.not_finite);
     g_print(_("Steps: %.0f, in %.2f s.\n\n"), (double)totals.steps,
             dv_json_peek_number(summary, "seconds", 0));
 
-    const cJSON *rule = cJSON_GetObjectItemCaseSensitive(summary, "rule");
-    const bool raw = g_str_equal(dv_json_peek_string(rule, "scale", ""), "none");
-    dv_print_coverage(summary, (DvCoverageRule){dv_json_peek_number(rule, "threshold", 0),
-                                                raw ? DV_SCALE_NONE : DV_SCALE_LAYER});
+    dv_print_coverage(summary, dv_rule_from_json(cJSON_GetObjectItemCaseSensitive(summary, "rule")));
     if (cJSON_IsFalse(cJSON_GetObjectItemCaseSensitive(summary, "goal_reached")))
         g_print("%s\n", _("The coverage goal was not reached."));
     g_autofree char *name = g_filename_display_name(folder);

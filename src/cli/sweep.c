@@ -120,10 +120,16 @@ static bool run(DvInvocation *call, GError **error)
             return false;
     const DvLoad load = dv_sweep_get_load(sweep, call->threads);
     g_autoptr(DvRunner) runner = dv_runner_new(suite, call->device, load, 1, error);
+    g_auto(DvProgress) profiling = dv_progress_start();
+    if (runner &&
+        !dv_sweep_prepare(sweep, runner,
+                          &(DvErrand){call->threads, cancellable, dv_progress_tell, &profiling}, error))
+        return false;
+    dv_progress_clear(&profiling);
     g_autoptr(DvCrew) crew =
-        runner
-            ? dv_crew_new(runner, (DvMeans){call->device, call->threads, 0, cancellable}, load.batch, error)
-            : NULL;
+        runner ? dv_crew_new(runner, (DvMeans){call->device, call->threads, 0, .cancellable = cancellable},
+                             load.batch, error)
+               : NULL;
     return crew && carry_out(call, sweep, crew, error);
 }
 

@@ -1,29 +1,14 @@
 #include "train/train.h"
 
-#include <glib/gstdio.h>
-#include <unistd.h>
-
 #include "base/file.h"
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "io/onnx/onnx.h"
 
-static void show_progress(const DvTrainStatus *status, void *data)
+static bool show_progress(const DvTrainStatus *status, void *data, GError **error)
 {
     dv_progress_update(data, status->done, _("epoch %d, loss %.4f"), status->epoch, status->loss);
-}
-
-/* Training takes a while, so what would stop the saving is found out first. */
-static bool check_destination(const char *path, bool replace, GError **error)
-{
-    g_autofree char *folder = g_path_get_dirname(path);
-    if (g_file_test(path, G_FILE_TEST_IS_DIR))
-        return dv_refuse(error, _("%s: This is a folder or a device. Name a file instead."), path);
-    if (!replace && g_file_test(path, G_FILE_TEST_EXISTS))
-        return dv_refuse(error, _("%s: The file exists. Choose another name, or give --replace."), path);
-    return (g_file_test(folder, G_FILE_TEST_IS_DIR) && g_access(folder, W_OK) == 0) ||
-           dv_refuse(error, _("%s: The folder is missing, or may not be written to. Choose another."),
-                     folder);
+    return true;
 }
 
 static void report(const DvInvocation *call, const DvRecipe *recipe, const DvTrainStatus *status,
@@ -111,7 +96,7 @@ static bool run(DvInvocation *call, GError **error)
         return dv_refuse(error, _("--labels and --test go with --data, and --test-labels with --test."));
     g_autoptr(DvRecipe) recipe = dv_recipe_load(call->arguments[0], error);
     if (!recipe || !dv_parse_count("--epochs", epochs, DV_MAX_EPOCHS, &recipe->epochs, error) ||
-        !check_destination(path, replace, error))
+        !dv_check_destination(path, replace, error))
         return false;
 
     if (data.path)

@@ -51,6 +51,7 @@ DvCoverage *dv_coverage_copy(const DvCoverage *coverage)
     DvCoverage *copy = dv_coverage_new(coverage->suite);
     memcpy(copy->highest, coverage->highest, sizeof(float) * count_values(coverage->suite));
     memcpy(copy->sources, coverage->sources, sizeof(int) * count_values(coverage->suite));
+    copy->tally = dv_tally_copy(coverage->tally);
     return copy;
 }
 
@@ -64,6 +65,7 @@ static void coverage_clear(gpointer data)
     const DvCoverage *coverage = data;
     g_free(coverage->highest);
     g_free(coverage->sources);
+    g_free(coverage->tally);
 }
 
 void dv_coverage_unref(DvCoverage *coverage)
@@ -71,8 +73,14 @@ void dv_coverage_unref(DvCoverage *coverage)
     g_atomic_rc_box_release_full(coverage, coverage_clear);
 }
 
-void dv_coverage_add(DvCoverage *coverage, const float *neurons, int seed)
+void dv_coverage_add(DvCoverage *coverage, const float *neurons, const DvTally *hits, int seed)
 {
+    if (hits && dv_tally_under(coverage->tally, hits->rule)) {
+        dv_tally_join(coverage->tally, hits);
+    } else if (hits) {
+        g_free(coverage->tally);
+        coverage->tally = dv_tally_copy(hits);
+    }
     for (gsize i = 0; i < count_values(coverage->suite); i++) {
         if (neurons[i] > coverage->highest[i]) {
             coverage->highest[i] = neurons[i];
@@ -81,17 +89,64 @@ void dv_coverage_add(DvCoverage *coverage, const float *neurons, int seed)
     }
 }
 
-int dv_coverage_count(const DvCoverage *coverage, DvCoverageRule rule, int model)
+gint64 dv_coverage_count_in_layer(const DvCoverage *coverage, DvCoverageRule rule, int model,
+                                  const DvLayer *layer)
 {
-    const DvModel *of = &coverage->suite->models[model];
+    if (!dv_rule_is_plain(rule))
+        return dv_tally_under(coverage->tally, rule) ? dv_tally_count_in_layer(coverage->tally, model, layer)
+                                                     : 0;
+    const int first = coverage->suite->models[model].first_neuron + layer->first_neuron;
     int count = 0;
-    for (int n = 0; n < of->layers->n_neurons; n++)
-        count += dv_coverage_covers(coverage, rule, of->first_neuron + n);
+    for (int c = 0; c < layer->shape.channels; c++)
+        count += dv_coverage_covers(coverage, rule, first + c);
     return count;
 }
 
-int dv_coverage_count_new(const DvCoverage *coverage, DvCoverageRule rule, const float *neurons)
+gint64 dv_coverage_count(const DvCoverage *coverage, DvCoverageRule rule, int model)
 {
+    const DvLayers *layers = coverage->suite->models[model].layers;
+    gint64 count = 0;
+    for (int i = 0; i < layers->n_layers; i++)
+        count += dv_coverage_count_in_layer(coverage, rule, model, &layers->layers[i]);
+    return count;
+}
+
+double dv_coverage_get_share(const DvCoverage *coverage, DvCoverageRule rule, int model)
+{
+    gint64 covered = 0;
+    gint64 total = 0;
+    for (int k = 0; k < coverage->suite->n_models; k++) {
+        if (model != k && model != DV_ALL_MODELS)
+            continue;
+        covered += dv_coverage_count(coverage, rule, k);
+        total += dv_rule_count_in_model(rule, &coverage->suite->models[k]);
+    }
+    return (double)covered / (double)MAX(total, 1);
+}
+
+float *dv_coverage_dup_shares(const DvCoverage *coverage, DvCoverageRule rule, int model,
+                              const DvLayer *layer)
+{
+    const int channels = layer->shape.channels;
+    const int first = coverage->suite->models[model].first_neuron + layer->first_neuron;
+    const double cells = (double)dv_rule_count_in_layer(rule, layer) / channels;
+    float *shares = g_new0(float, channels);
+    if (!dv_rule_is_plain(rule) && dv_tally_under(coverage->tally, rule))
+        dv_tally_count_channels(coverage->tally, NULL, model, layer, shares);
+    for (int c = 0; c < channels; c++)
+        shares[c] = dv_rule_is_plain(rule) ? (float)dv_coverage_covers(coverage, rule, first + c)
+                                           : (float)(shares[c] / cells);
+    return shares;
+}
+
+int dv_coverage_count_new(const DvCoverage *coverage, DvCoverageRule rule, const float *neurons,
+                          const DvTally *hits)
+{
+    if (!dv_rule_is_plain(rule)) {
+        const gint64 cells =
+            dv_tally_under(hits, rule) ? dv_tally_count_new(hits, dv_tally_under(coverage->tally, rule)) : 0;
+        return (int)MIN(cells, G_MAXINT);
+    }
     int count = 0;
     for (int n = 0; n < coverage->suite->n_neurons; n++)
         count +=
@@ -101,11 +156,10 @@ int dv_coverage_count_new(const DvCoverage *coverage, DvCoverageRule rule, const
 
 bool dv_coverage_reaches(const DvCoverage *coverage, DvCoverageRule rule, double goal)
 {
-    for (int k = 0; k < coverage->suite->n_models; k++) {
-        const int total = coverage->suite->models[k].layers->n_neurons;
-        if (total > 0 && (double)dv_coverage_count(coverage, rule, k) / total < goal)
+    for (int k = 0; k < coverage->suite->n_models; k++)
+        if (coverage->suite->models[k].layers->n_neurons > 0 &&
+            dv_coverage_get_share(coverage, rule, k) < goal)
             return false;
-    }
     return true;
 }
 
@@ -115,23 +169,9 @@ void dv_coverage_add_to_json(const DvCoverage *coverage, DvCoverageRule rule, cJ
     for (int k = 0; k < coverage->suite->n_models; k++) {
         cJSON *model = dv_json_append_object(models);
         cJSON_AddStringToObject(model, "name", coverage->suite->models[k].name);
-        cJSON_AddNumberToObject(model, "covered", dv_coverage_count(coverage, rule, k));
-        cJSON_AddNumberToObject(model, "total", coverage->suite->models[k].layers->n_neurons);
+        cJSON_AddNumberToObject(model, "covered", (double)dv_coverage_count(coverage, rule, k));
+        cJSON_AddNumberToObject(model, "total",
+                                (double)dv_rule_count_in_model(rule, &coverage->suite->models[k]));
     }
-
-    cJSON *json = cJSON_AddObjectToObject(object, "rule");
-    cJSON_AddStringToObject(json, "criterion", "nc");
-    cJSON_AddStringToObject(json, "unit", "channel");
-    cJSON_AddStringToObject(json, "scale", rule.scale == DV_SCALE_LAYER ? "layer" : "none");
-    cJSON_AddNumberToObject(json, "threshold", rule.threshold);
-}
-
-char *dv_coverage_rule_describe(DvCoverageRule rule)
-{
-    if (rule.scale == DV_SCALE_NONE)
-        return g_strdup_printf(_("A neuron is one channel. It is covered once its mean has exceeded %g."),
-                               rule.threshold);
-    return g_strdup_printf(_("A neuron is one channel. It is covered once its mean has exceeded %g, with its "
-                             "layer scaled to 0..1."),
-                           rule.threshold);
+    cJSON_AddItemToObject(object, "rule", dv_rule_to_json(rule));
 }

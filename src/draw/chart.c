@@ -23,14 +23,25 @@ DvChart *dv_chart_new(const char *title, DvAxis x, DvAxis y)
 {
     g_assert(x.high > x.low && y.high > y.low);
     DvChart *chart = g_new(DvChart, 1);
-    *chart = (DvChart){g_strdup(title), x,           y, g_ptr_array_new_with_free_func(series_free),
-                       .cursor = NAN,   .level = NAN};
+    *chart =
+        (DvChart){g_strdup(title), x,           y, g_ptr_array_new_with_free_func(series_free), .cursor = NAN,
+                  .level = NAN,    .floor = NAN};
+    return chart;
+}
+
+DvChart *dv_chart_new_over(const char *title, const char *label, GStrv names)
+{
+    const DvAxis x = {label, -0.5, MAX(g_strv_length(names), 1) - 0.5, true,
+                      .names = *names ? (const char *const *)names : NULL};
+    DvChart *chart = dv_chart_new(title, x, (DvAxis){.high = 1});
+    chart->names = names;
     return chart;
 }
 
 void dv_chart_free(DvChart *chart)
 {
     g_free(chart->title);
+    g_strfreev(chart->names);
     g_ptr_array_unref(chart->series);
     g_free(chart);
 }
@@ -51,7 +62,7 @@ void dv_series_add_point(DvSeries *series, DvPoint point)
 
 void dv_series_add(DvSeries *series, double x, double y)
 {
-    dv_series_add_point(series, (DvPoint){x, y, NAN, NAN});
+    dv_series_add_point(series, (DvPoint){x, y, NAN, .high = NAN});
 }
 
 double dv_chart_round_up(double value)
@@ -61,9 +72,29 @@ double dv_chart_round_up(double value)
     return power * (lead <= 1 ? 1 : lead <= 2 ? 2 : lead <= 5 ? 5 : 10);
 }
 
-static DvBox find_area(DvBox box, double em)
+void dv_chart_fit(DvChart *chart, bool from_zero)
 {
-    const double left = round(3.2 * em);
+    double low = fmin(from_zero ? 0 : INFINITY, chart->floor);
+    double high = fmax(from_zero ? 0 : -INFINITY, chart->level + 0.15 * fabs(chart->level));
+    for (guint s = 0; s < chart->series->len; s++) {
+        const GArray *points = ((const DvSeries *)chart->series->pdata[s])->points;
+        for (guint i = 0; i < points->len; i++) {
+            const DvPoint point = g_array_index(points, DvPoint, i);
+            low = fmin(low, fmin(point.y, point.low));
+            high = fmax(high, fmax(point.y, fmax(point.high, chart->names ? point.most : NAN)));
+        }
+    }
+    if (!isfinite(high - low))
+        return;
+    const double unit = dv_chart_round_up((high > low ? fmax(high - low, 1e-4 * fabs(high)) : 0.01) / 5);
+    chart->y.high = fmax(ceil(high / unit - 1e-9), floor(low / unit) + 1) * unit;
+    chart->y.low = floor(low / unit) * unit;
+}
+
+static DvBox find_area(const DvChart *chart, DvBox box, double em)
+{
+    const bool has_long_ticks = chart->y.high - chart->y.low < 0.05;
+    const double left = round((has_long_ticks ? 4.2 : 3.2) * em);
     const double top = round(2.4 * em);
     return (DvBox){box.x + left, box.y + top, MAX(box.width - left - round(0.9 * em), 1),
                    MAX(box.height - top - round(2.5 * em), 1)};
@@ -71,7 +102,7 @@ static DvBox find_area(DvBox box, double em)
 
 double dv_chart_locate(const DvChart *chart, DvBox box, double em, double pixel)
 {
-    const DvBox area = find_area(box, em);
+    const DvBox area = find_area(chart, box, em);
     return chart->x.low + CLAMP((pixel - area.x) / area.width, 0, 1) * (chart->x.high - chart->x.low);
 }
 
@@ -92,8 +123,8 @@ static double to_y(const Plot *plot, double y)
 
 DvPoint dv_chart_place(const DvChart *chart, DvBox box, double em, double x, double y)
 {
-    const Plot plot = {chart, NULL, find_area(box, em)};
-    return (DvPoint){to_x(&plot, x), to_y(&plot, y), NAN, NAN};
+    const Plot plot = {chart, NULL, find_area(chart, box, em)};
+    return (DvPoint){to_x(&plot, x), to_y(&plot, y), NAN, .high = NAN};
 }
 
 static char *format_value(const DvAxis *axis, double value)
@@ -101,8 +132,10 @@ static char *format_value(const DvAxis *axis, double value)
     if (axis->names)
         return g_strdup(axis->names[lround(value)]);
     if (axis->percent)
-        return g_strdup_printf("%.3g%%", fabs(value) < 5e-4 ? 0 : 100 * value);
-    return g_strdup_printf(axis->whole ? "%.0f" : "%.3g", value + 0.0);
+        return g_strdup_printf("%.*g%%", axis->high - axis->low < 0.02 * axis->high ? 4 : 3,
+                               fabs(value) < 5e-4 * MIN(axis->high, 1) ? 0 : 100 * value);
+    return g_strdup_printf(axis->whole || (fabs(value) >= 1000 && fabs(value) < 1e5) ? "%.0f" : "%.3g",
+                           value + 0.0);
 }
 
 static void draw_ticks(const Plot *plot, bool upright)
@@ -118,6 +151,7 @@ static void draw_ticks(const Plot *plot, bool upright)
         g_autofree char *text = format_value(axis, value);
         DvTextStyle style = quiet;
         style.align = upright ? 1 : 0.5;
+        style.room = plot->chart->names && !upright ? area.width * spacing / (axis->high - axis->low) : 0;
         if (upright) {
             const double y = to_y(plot, value);
             dv_canvas_line(canvas, area.x, y, area.x + area.width, y,
@@ -129,12 +163,13 @@ static void draw_ticks(const Plot *plot, bool upright)
     }
 }
 
-static void draw_heading(const Plot *plot, DvBox box)
+/* Returns whether the legend has had to go under the plot. */
+static bool draw_heading(const Plot *plot, DvBox box)
 {
     const DvCanvas *canvas = plot->canvas;
     const GPtrArray *all = plot->chart->series;
     const double em = canvas->em;
-    const double y = box.y + 0.75 * em;
+    double y = box.y + 0.75 * em;
     const double taken = dv_canvas_text(
         canvas, box.x, y, (DvTextStyle){.bold = true, .size = 1.1, .room = box.width}, plot->chart->title);
 
@@ -144,10 +179,13 @@ static void draw_heading(const Plot *plot, DvBox box)
     for (guint i = 0; all->len > 1 && i < all->len; i++)
         needed +=
             dv_canvas_measure(canvas, (DvTextStyle){0}, ((const DvSeries *)all->pdata[i])->name) + 2 * em;
-    const bool fits = needed <= box.width - taken;
+    const double beside_label = box.width - dv_canvas_measure(canvas, quiet, plot->chart->x.label);
+    const bool goes_under = needed > box.width - taken && needed <= beside_label;
+    const bool fits = needed <= box.width - taken || goes_under;
+    y = goes_under ? plot->area.y + plot->area.height + 2 * em : y;
     const bool named = fits || room > 3.6 * em;
     double x = box.x + box.width;
-    for (guint i = all->len; all->len > 1 && room > -0.8 * em && i-- > 0;) {
+    for (guint i = all->len; all->len > 1 && (fits || room > -0.8 * em) && i-- > 0;) {
         const DvSeries *series = all->pdata[i];
         if (named)
             x -= dv_canvas_text(canvas, x, y,
@@ -156,6 +194,7 @@ static void draw_heading(const Plot *plot, DvBox box)
         dv_canvas_marker(canvas, x - 0.7 * em, y, 0.32 * em, series->color);
         x -= named ? 2 * em : 1.2 * em;
     }
+    return goes_under;
 }
 
 /* Strokes the points from `from` to `to`, leaving out those that fall on the same pixel column. */
@@ -196,6 +235,46 @@ static void draw_points(const Plot *plot, const DvSeries *series)
             cairo_fill(canvas->cr);
         }
         dv_canvas_marker(canvas, x, to_y(plot, point.y), 0.33 * canvas->em, series->color);
+    }
+}
+
+static void draw_band(const Plot *plot, const DvSeries *series)
+{
+    const int count = (int)series->points->len;
+    for (int i = 0; i < 2 * count; i++) {
+        const DvPoint point = g_array_index(series->points, DvPoint, i < count ? i : 2 * count - 1 - i);
+        cairo_line_to(plot->canvas->cr, to_x(plot, point.x), to_y(plot, i < count ? point.low : point.high));
+    }
+    dv_canvas_set_color(plot->canvas,
+                        dv_color_fade(dv_palette_model(plot->canvas->dark, series->color), 0.18));
+    cairo_fill(plot->canvas->cr);
+}
+
+/* A bar for each point, or a box for one with an interval. */
+static void draw_bars(const Plot *plot, guint index)
+{
+    const DvCanvas *canvas = plot->canvas;
+    const DvSeries *series = plot->chart->series->pdata[index];
+    const DvColor color = dv_palette_model(canvas->dark, series->color);
+    const double count = plot->chart->series->len;
+    const double width =
+        MIN(0.8 * plot->area.width / (plot->chart->x.high - plot->chart->x.low) / count, 3 * canvas->em);
+    for (guint i = 0; i < series->points->len; i++) {
+        const DvPoint point = g_array_index(series->points, DvPoint, i);
+        const double x = to_x(plot, point.x) + width * (index + 0.5 - count / 2);
+        const bool is_box = isfinite(point.low);
+        const double bottom = to_y(plot, is_box ? point.low : 0);
+        cairo_rectangle(canvas->cr, x - 0.44 * width, bottom, 0.88 * width,
+                        to_y(plot, is_box ? point.high : point.y) - bottom);
+        dv_canvas_set_color(canvas, dv_color_fade(color, is_box ? 0.35 : 0.75));
+        cairo_fill(canvas->cr);
+        if (is_box) {
+            dv_canvas_line(canvas, x, to_y(plot, point.least), x, to_y(plot, point.most), color);
+            dv_canvas_line(canvas, x - 0.44 * width, to_y(plot, point.y), x + 0.44 * width,
+                           to_y(plot, point.y), color);
+        }
+        if (width >= 0.7 * canvas->em)
+            dv_canvas_marker(canvas, x, to_y(plot, point.y), 0.3 * canvas->em, series->color);
     }
 }
 
@@ -244,6 +323,11 @@ static void draw_level(const Plot *plot)
 {
     const DvBox area = plot->area;
     const double y = to_y(plot, plot->chart->level);
+    if (!isnan(plot->chart->floor)) {
+        cairo_rectangle(plot->canvas->cr, area.x, y, area.width, to_y(plot, plot->chart->floor) - y);
+        dv_canvas_set_color(plot->canvas, dv_palette_ink(plot->canvas->dark, 0.06));
+        cairo_fill(plot->canvas->cr);
+    }
     cairo_set_dash(plot->canvas->cr, (const double[]){4, 3}, 2, 0);
     dv_canvas_line(plot->canvas, area.x, y, area.x + area.width, y, dv_palette_ink(plot->canvas->dark, 0.6));
     cairo_set_dash(plot->canvas->cr, NULL, 0, 0);
@@ -289,24 +373,30 @@ static void draw_read_out(const Plot *plot, DvBox box, double x)
 
 void dv_chart_draw(const DvChart *chart, const DvCanvas *canvas, DvBox box, double pointer)
 {
-    const Plot plot = {chart, canvas, find_area(box, canvas->em)};
+    const Plot plot = {chart, canvas, find_area(chart, box, canvas->em)};
     const DvBox area = plot.area;
     DvTextStyle centred = quiet;
     centred.align = 0.5;
     centred.room = area.width;
-    draw_heading(&plot, box);
+    const bool shares_row = draw_heading(&plot, box);
     draw_ticks(&plot, true);
     draw_ticks(&plot, false);
-    dv_canvas_text(canvas, area.x + area.width / 2, area.y + area.height + 2 * canvas->em, centred,
-                   chart->x.label);
+    dv_canvas_text(canvas, shares_row ? box.x : area.x + area.width / 2,
+                   area.y + area.height + 2 * canvas->em, shares_row ? quiet : centred, chart->x.label);
     if (chart->note)
         dv_canvas_text(canvas, area.x + area.width / 2, area.y + area.height / 2 - 0.7 * canvas->em, centred,
                        chart->note);
     if (!isnan(chart->level))
         draw_level(&plot);
 
-    const double cursor = isnan(chart->cursor) ? INFINITY : chart->cursor;
+    const double cursor = isnan(chart->cursor) || chart->unfaded ? INFINITY : chart->cursor;
     for (guint i = 0; i < chart->series->len; i++) {
+        if (chart->names) {
+            draw_bars(&plot, i);
+            continue;
+        }
+        if (chart->banded)
+            draw_band(&plot, chart->series->pdata[i]);
         draw_line(&plot, chart->series->pdata[i], cursor, INFINITY, 0.3);
         draw_line(&plot, chart->series->pdata[i], -INFINITY, cursor, 1);
         if (chart->dotted)
@@ -314,7 +404,7 @@ void dv_chart_draw(const DvChart *chart, const DvCanvas *canvas, DvBox box, doub
     }
     if (!isnan(chart->cursor))
         draw_markers(&plot, chart->cursor);
-    else if (!chart->dotted)
+    else if (!chart->dotted && !chart->names)
         draw_tags(&plot);
 
     const DvPoint *nearest =

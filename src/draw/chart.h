@@ -13,7 +13,8 @@ typedef struct {
 
 typedef struct {
     double x, y;
-    double low, high; /* Its interval, or NAN */
+    double low, high;   /* Its interval, or NAN */
+    double least, most; /* The whiskers, if that is a box */
 } DvPoint;
 
 typedef struct {
@@ -29,18 +30,27 @@ typedef struct {
     GPtrArray *series;
     double cursor; /* An x at which the series get their markers; beyond it they fade */
     double level;  /* A y to compare with */
+    double floor;  /* With the level, it bounds a shaded band */
     const char *level_label;
+    bool unfaded;     /* Beyond the cursor */
+    bool banded;      /* Intervals make a band along the line */
+    GStrv names;      /* If x has categories. The series then stand side by side, as bars or boxes */
     bool dotted;      /* Every point gets its marker */
     const char *note; /* Stands in the middle, to say why there is little to see; or NULL */
 } DvChart;
 
 DvChart *dv_chart_new(const char *title, DvAxis x, DvAxis y);
+/* One whose x is these categories. It takes them. */
+DvChart *dv_chart_new_over(const char *title, const char *label, GStrv names);
 void dv_chart_free(DvChart *chart);
 
 /* The chart owns the series. */
 DvSeries *dv_chart_add_series(DvChart *chart, const char *name, int color);
 void dv_series_add(DvSeries *series, double x, double y);
 void dv_series_add_point(DvSeries *series, DvPoint point);
+
+/* Gives y round ends that hold all its points and its level. */
+void dv_chart_fit(DvChart *chart, bool from_zero);
 
 /* `pointer` is the x in pixels to give a read-out for, or NAN. */
 void dv_chart_draw(const DvChart *chart, const DvCanvas *canvas, DvBox box, double pointer);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "coverage/census.h"
 #include "draw/picture.h"
 
 /* Smaller cells have no room for signs, and are drawn as one image, which is many times faster. */
@@ -23,15 +24,32 @@ static double find_reach(const DvHeatmap *heatmap)
     const DvSuite *suite = heatmap->coverage->suite;
     const float *raw = dv_neurons_at(suite, heatmap->seed_neurons, DV_SCALE_NONE);
     double reach = 1;
+    if (heatmap->mode == DV_HEAT_COVERAGE && !dv_rule_is_plain(heatmap->rule))
+        return reach;
     for (int n = 0; heatmap->rule.scale == DV_SCALE_NONE && n < suite->n_neurons; n++)
         reach = fmax(reach, ceilf(raw[n]));
     return heatmap->mode == DV_HEAT_CHANGE ? CHANGE_REACH * reach : reach;
 }
 
-static DvColor get_fill(const DvHeatmap *heatmap, bool dark, int neuron, double reach)
+static DvColor get_sharing_color(bool dark, bool first, bool second)
+{
+    return first && second   ? dv_palette_ink(dark, 0.85)
+           : first || second ? dv_palette_model(dark, second)
+                             : dv_palette_ink(dark, 0.08);
+}
+
+/* `share` is that of its cells that are covered. */
+static DvColor get_fill(const DvHeatmap *heatmap, bool dark, int neuron, double reach, float share)
 {
     const DvSuite *suite = heatmap->coverage->suite;
     const DvScale scale = heatmap->rule.scale;
+    if (heatmap->mode == DV_HEAT_UNCOVERED)
+        return share == 0 ? dv_palette_accent(dark) : dv_palette_ink(dark, 0.35 - 0.25 * share);
+    if (heatmap->mode == DV_HEAT_SHARED)
+        return get_sharing_color(dark, dv_neuron_exceeds(suite, heatmap->neurons, heatmap->rule, neuron),
+                                 dv_neuron_exceeds(suite, heatmap->seed_neurons, heatmap->rule, neuron));
+    if (heatmap->mode == DV_HEAT_COVERAGE && !dv_rule_is_plain(heatmap->rule))
+        return dv_palette_ramp(dark, DV_RAMP_VALUE, share);
     double value = dv_neurons_at(suite, heatmap->neurons, scale)[neuron];
     if (heatmap->mode == DV_HEAT_CHANGE)
         value -= dv_neurons_at(suite, heatmap->seed_neurons, scale)[neuron];
@@ -41,12 +59,19 @@ static DvColor get_fill(const DvHeatmap *heatmap, bool dark, int neuron, double 
                            value / reach);
 }
 
-static Sign get_sign(const DvHeatmap *heatmap, int neuron)
+/* For each of a layer's channels, how many cells this input is the first to cover. Free the result. */
+static float *dup_new(const DvHeatmap *heatmap, int model, const DvLayer *layer)
 {
-    if (dv_coverage_covers(heatmap->coverage, heatmap->rule, neuron))
-        return SIGN_COVERED;
-    return dv_neuron_exceeds(heatmap->coverage->suite, heatmap->neurons, heatmap->rule, neuron) ? SIGN_NEW
-                                                                                                : SIGN_NONE;
+    const DvCoverage *coverage = heatmap->coverage;
+    const int first = coverage->suite->models[model].first_neuron + layer->first_neuron;
+    float *counts = g_new0(float, layer->shape.channels);
+    for (int c = 0; dv_rule_is_plain(heatmap->rule) && c < layer->shape.channels; c++)
+        counts[c] = (float)(!dv_coverage_covers(coverage, heatmap->rule, first + c) &&
+                            dv_neuron_exceeds(coverage->suite, heatmap->neurons, heatmap->rule, first + c));
+    if (dv_tally_under(heatmap->hits, heatmap->rule))
+        dv_tally_count_channels(heatmap->hits, dv_tally_under(coverage->tally, heatmap->rule), model, layer,
+                                counts);
+    return counts;
 }
 
 static void draw_cross_hair(const DvCanvas *canvas, double x, double y, double side)
@@ -98,34 +123,63 @@ static void draw_band(const DvHeatmap *heatmap, const DvHeatLayout *layout, cons
 {
     const DvHeatPanel *panel = &layout->panels[model];
     const int first = layout->suite->models[model].first_neuron + layer->first_neuron;
+    const bool needs_shares = panel->cell >= SMALLEST_SIGNED_CELL || heatmap->mode >= DV_HEAT_COVERAGE;
+    g_autofree float *shares = needs_shares
+                                   ? dv_coverage_dup_shares(heatmap->coverage, heatmap->rule, model, layer)
+                                   : g_new0(float, layer->shape.channels);
     if (panel->cell < SMALLEST_SIGNED_CELL) {
         const int rows = dv_heat_count_rows(layer, panel->columns);
         const DvBox start = dv_heat_layout_get_cell(layout, (DvNeuronId){model, layer->first_neuron});
         g_autofree uint32_t *pixels = g_new0(uint32_t, (gsize)rows * panel->columns);
         for (int c = 0; c < layer->shape.channels; c++)
-            pixels[c] = dv_color_pack(get_fill(heatmap, canvas->dark, first + c, reach));
+            pixels[c] = dv_color_pack(get_fill(heatmap, canvas->dark, first + c, reach, shares[c]));
         dv_canvas_pixels(canvas, (DvBox){start.x, start.y, panel->columns * panel->cell, rows * panel->cell},
                          pixels, panel->columns, rows);
         return;
     }
 
+    g_autofree float *fresh = heatmap->mode < DV_HEAT_UNCOVERED ? dup_new(heatmap, model, layer) : NULL;
     for (int c = 0; c < layer->shape.channels; c++) {
         const DvBox face = get_face(layout, (DvNeuronId){model, layer->first_neuron + c});
-        const DvColor fill = get_fill(heatmap, canvas->dark, first + c, reach);
+        const DvColor fill = get_fill(heatmap, canvas->dark, first + c, reach, shares[c]);
         dv_canvas_set_color(canvas, fill);
         cairo_rectangle(canvas->cr, face.x, face.y, face.width, face.height);
         cairo_fill(canvas->cr);
-        draw_sign(canvas, get_sign(heatmap, first + c), face, dv_color_fade(dv_color_contrast(fill), 0.85));
+        if (fresh)
+            draw_sign(canvas,
+                      fresh[c] > 0    ? SIGN_NEW
+                      : shares[c] > 0 ? SIGN_COVERED
+                                      : SIGN_NONE,
+                      face, dv_color_fade(dv_color_contrast(fill), 0.85));
     }
+}
+
+static char *describe_model(const DvHeatmap *heatmap, int k)
+{
+    const DvSuite *suite = heatmap->coverage->suite;
+    const DvModel *model = &suite->models[k];
+    if (heatmap->mode == DV_HEAT_SHARED) {
+        const DvOverlap overlap =
+            dv_neurons_overlap(suite, k, heatmap->neurons, heatmap->seed_neurons, heatmap->rule);
+        return g_strdup_printf(_("%d and %d, %d in both"), overlap.first, overlap.second, overlap.both);
+    }
+    const double covered = (double)dv_coverage_count(heatmap->coverage, heatmap->rule, k);
+    const double total = (double)dv_rule_count_in_model(heatmap->rule, model);
+    if (heatmap->mode == DV_HEAT_UNCOVERED)
+        return g_strdup_printf(_("%.0f of %.0f not covered"), total - covered, total);
+    double fresh = 0;
+    for (int i = 0; i < model->layers->n_layers; i++) {
+        g_autofree float *counts = dup_new(heatmap, k, &model->layers->layers[i]);
+        for (int c = 0; c < model->layers->layers[i].shape.channels; c++)
+            fresh += counts[c];
+    }
+    /* Translators: the last number is the neurons that this input would add. */
+    return g_strdup_printf(_("%.0f of %.0f covered, +%.0f"), covered, total, fresh);
 }
 
 static void draw_title(const DvHeatmap *heatmap, const DvCanvas *canvas, DvBox box, int k)
 {
     const DvModel *model = &heatmap->coverage->suite->models[k];
-    int counts[SIGN_PUSHED] = {0};
-    for (int n = 0; n < model->layers->n_neurons; n++)
-        counts[get_sign(heatmap, model->first_neuron + n)]++;
-
     const double y = box.y + box.height / 2;
     const double em = canvas->em;
     dv_canvas_marker(canvas, box.x + 0.45 * em, y, 0.36 * em, k);
@@ -134,9 +188,7 @@ static void draw_title(const DvHeatmap *heatmap, const DvCanvas *canvas, DvBox b
                                   (DvTextStyle){.bold = true, .size = 1.1, .room = box.width - 1.3 * em},
                                   model->name);
 
-    /* Translators: the last number is the neurons that this input would add. */
-    g_autofree char *text = g_strdup_printf(_("%d of %d covered, +%d"), counts[SIGN_COVERED],
-                                            model->layers->n_neurons, counts[SIGN_NEW]);
+    g_autofree char *text = describe_model(heatmap, k);
     if (used + dv_canvas_measure(canvas, (DvTextStyle){0}, text) <= box.width)
         dv_canvas_text(canvas, box.x + used, y + 0.5, (DvTextStyle){.strength = 0.65}, text);
 }
@@ -179,11 +231,44 @@ void dv_heatmap_draw(const DvHeatmap *heatmap, const DvHeatLayout *layout, const
                       (DvColor){0});
     }
     draw_outline(layout, canvas, heatmap->hovered, dv_palette_ink(canvas->dark, 0.5));
-    draw_outline(layout, canvas, heatmap->chosen, dv_palette_accent(canvas->dark));
+    draw_outline(layout, canvas, heatmap->chosen,
+                 heatmap->mode >= DV_HEAT_UNCOVERED ? dv_palette_model(canvas->dark, 4)
+                                                    : dv_palette_accent(canvas->dark));
+}
+
+static void draw_swatches(const DvHeatmap *heatmap, const DvCanvas *canvas, DvBox box)
+{
+    const bool dark = canvas->dark;
+    const bool shared = heatmap->mode == DV_HEAT_SHARED;
+    const struct {
+        const char *name;
+        DvColor color;
+    } swatches[] = {
+        {_("covered"), dv_palette_ink(dark, 0.1)},
+        {_("not covered"), dv_palette_accent(dark)},
+        {_("both"), get_sharing_color(dark, true, true)},
+        {_("second"), get_sharing_color(dark, false, true)},
+        {_("first"), get_sharing_color(dark, true, false)},
+    };
+    const double y = box.y + box.height / 2;
+    double x = box.x + box.width;
+    for (int i = shared ? 2 : 0; i < (shared ? 5 : 2); i++) {
+        x -= dv_canvas_text(canvas, x, y, (DvTextStyle){.align = 1, .strength = 0.65}, swatches[i].name) +
+             1.3 * canvas->em;
+        cairo_rectangle(canvas->cr, round(x), round(y - 0.45 * canvas->em), round(0.9 * canvas->em),
+                        round(0.9 * canvas->em));
+        dv_canvas_set_color(canvas, swatches[i].color);
+        cairo_fill(canvas->cr);
+        x -= canvas->em;
+    }
 }
 
 void dv_heatmap_draw_legend(const DvHeatmap *heatmap, const DvCanvas *canvas, DvBox box)
 {
+    if (heatmap->mode >= DV_HEAT_UNCOVERED) {
+        draw_swatches(heatmap, canvas, box);
+        return;
+    }
     static const char *const names[] = {
         [SIGN_COVERED] = N_("covered"), [SIGN_NEW] = N_("newly covered"), [SIGN_PUSHED] = N_("being pushed")};
     const DvTextStyle style = {.align = 1, .strength = 0.65};

@@ -7,7 +7,9 @@
 typedef enum {
     DV_HEAT_ACTIVATION, /* The fill is a neuron's value */
     DV_HEAT_CHANGE,     /* Its value minus that on the seed */
-    DV_HEAT_COVERAGE,   /* Its highest value so far */
+    DV_HEAT_COVERAGE,   /* Its highest value so far, or the share of its cells */
+    DV_HEAT_UNCOVERED,  /* It stands out if nothing has covered it */
+    DV_HEAT_SHARED,     /* Which of two inputs excite it: `neurons` and `seed_neurons` */
 } DvHeatMode;
 
 /* A neuron of a suite. `model` is -1 for none. */
@@ -24,6 +26,7 @@ typedef struct {
     DvHeatMode mode;
     int pushed[DV_MAX_MODELS]; /* One neuron of each model, or -1 */
     DvNeuronId chosen, hovered;
+    const DvTally *hits; /* Of this input, or NULL */
 } DvHeatmap;
 
 /* Where everything lies in a box of one size. */

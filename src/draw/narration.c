@@ -1,4 +1,5 @@
 #include "draw/narration.h"
+#include "draw/focus-plots.h"
 #include "draw/narration-values.h"
 
 static const char *get_answer(const DvAscent *ascent, int model)
@@ -83,6 +84,16 @@ static char *describe_climb(const DvAscent *ascent, const DvAscent *before, cons
 {
     const DvSuite *suite = ascent->suite;
     const char *target = suite->models[ascent->target].name;
+    const int kept = (int)ascent->corpus->len;
+    if (settings->baseline == DV_BASELINE_FUZZ)
+        return g_strdup_printf(ngettext("Fuzzing: a random mutation of the %d input kept so far.",
+                                        "Fuzzing: a random mutation of one of the %d inputs kept so far.",
+                                        kept),
+                               kept);
+    if (settings->baseline != DV_BASELINE_NONE)
+        return g_strdup(settings->baseline == DV_BASELINE_FGSM
+                            ? _("FGSM: further along the signs of one gradient.")
+                            : _("A random step, without any gradient."));
     if (ascent->oracle != DV_ORACLE_DISAGREEMENT)
         return g_strdup_printf(
             _("Pushing %s away from %s."),
@@ -146,11 +157,14 @@ DvNarration dv_narrate(const DvFrame *frame, const DvFrame *before)
         [DV_ASCENT_LOST_ON_SAVING] =
             {N_("The disagreement did not survive saving"),
              N_("The models split on values that no file can hold. Turn on Valid inputs under Advanced.")},
-        [DV_ASCENT_NOT_FINITE] =
-            {N_("A model's output is not a finite number"),
-             N_("Restart with smaller steps, or check the model and its “mean” and “std”.")},
+        [DV_ASCENT_NOT_FINITE] = {N_("A model's output is not a finite number"),
+                                  N_("An export keeps this input. If every seed does it, check the model and "
+                                     "its “mean” and “std”.")},
     };
     const DvAscent *ascent = frame->ascent;
+    if (ascent->oracle == DV_ORACLE_BOUNDARY && ascent->focus.layer &&
+        ascent->state != DV_ASCENT_NOT_FINITE && ascent->state != DV_ASCENT_LOST_ON_SAVING)
+        return dv_narrate_boundary(frame);
     if (!before && ascent->state != DV_ASCENT_NOT_FINITE)
         return frame->suite->task.regress ? dv_narrate_values(ascent, NULL, &frame->orders.settings, NULL)
                                           : narrate_seed(ascent);

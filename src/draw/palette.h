@@ -26,6 +26,9 @@ DvColor dv_palette_accent(bool dark);
 #define DV_N_MODEL_COLORS 6
 DvColor dv_palette_model(bool dark, int model);
 
+/* Generated, FGSM and random inputs take those that the first three models leave. */
+#define DV_RIVAL_COLOR(rival) (3 + (int)(rival))
+
 /* Values beyond the ramp's ends get its ends. */
 DvColor dv_palette_ramp(bool dark, DvRamp ramp, double value);
 

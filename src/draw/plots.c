@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "draw/focus-plots.h"
+
 static const DvAxis shares = {.high = 1, .percent = true};
 
 /* The axis grows in leaps, so that it mostly holds still during play. */
@@ -48,6 +50,9 @@ static DvChart *plot_values(const GPtrArray *frames, int position)
 DvChart *dv_plot_confidence(const GPtrArray *frames, int position)
 {
     const DvSuite *suite = get_ascent(frames, 0)->suite;
+    if (get_ascent(frames, position)->oracle == DV_ORACLE_BOUNDARY &&
+        get_ascent(frames, position)->focus.layer)
+        return dv_plot_focus(frames, position);
     if (suite->task.regress)
         return plot_values(frames, position);
     g_autofree char *title =
@@ -62,14 +67,19 @@ DvChart *dv_plot_confidence(const GPtrArray *frames, int position)
     return chart;
 }
 
-DvChart *dv_plot_coverage(const DvOutcomes *outcomes, const DvSettings *settings)
+DvChart *dv_plot_coverage(const DvOutcomes *outcomes, const DvFrame *shown, const DvSettings *settings)
 {
     const DvSuite *suite = outcomes->coverage->suite;
+    const DvCoverageRule rule = dv_settings_get_rule(settings);
+    if (shown->ascent->focus.layer && dv_rules_equal(rule, DV_RULE_SNAC_BY_ELEMENT))
+        return dv_plot_layer_snac(shown, outcomes->coverage, rule);
     const int found = outcomes->found;
     g_autofree char *title =
-        g_strdup_printf(settings->scale == DV_SCALE_LAYER ? _("Neurons covered at t = %g")
-                                                          : _("Neurons covered at t = %g, unscaled"),
-                        settings->threshold);
+        !dv_rule_is_plain(rule)
+            ? dv_rule_name(rule)
+            : g_strdup_printf(settings->scale == DV_SCALE_LAYER ? _("Neurons covered at t = %g")
+                                                                : _("Neurons covered at t = %g, unscaled"),
+                              settings->threshold);
     DvChart *chart = dv_chart_new(title, count_up_to(_("Findings"), found, 5), shares);
     chart->cursor = found;
     chart->note = found == 0 ? _("Each finding adds the neurons that it excites") : NULL;
@@ -77,10 +87,12 @@ DvChart *dv_plot_coverage(const DvOutcomes *outcomes, const DvSettings *settings
     chart->level_label = _("goal");
     for (int k = 0; k < suite->n_models; k++) {
         DvSeries *series = dv_chart_add_series(chart, suite->models[k].name, k);
-        g_autofree int *curve = dv_outcomes_dup_curve(outcomes, dv_settings_get_rule(settings), k);
+        g_autofree double *curve = dv_outcomes_dup_curve(outcomes, rule, k);
         for (int i = 0; i <= found; i++)
-            dv_series_add(series, i, (double)curve[i] / MAX(suite->models[k].layers->n_neurons, 1));
+            dv_series_add(series, i, curve[i]);
     }
+    if (found > 0 && !dv_rule_is_plain(rule))
+        dv_chart_fit(chart, true);
     return chart;
 }
 
@@ -93,7 +105,7 @@ DvChart *dv_plot_neuron(const GPtrArray *frames, int position, DvNeuronId chosen
         dv_chart_new(_("Value by step"), count_up_to(_("Step"), (int)frames->len - 1, 10),
                      (DvAxis){.low = MIN(settings->threshold, 0), .high = MAX(settings->threshold, 1)});
     chart->cursor = position;
-    chart->level = settings->threshold;
+    chart->level = dv_rule_is_plain(dv_settings_get_rule(settings)) ? settings->threshold : NAN;
     chart->level_label = "t";
 
     DvSeries *series = dv_chart_add_series(chart, _("Value"), chosen.model);

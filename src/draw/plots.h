@@ -6,11 +6,12 @@
 #include "findings/breakage.h"
 #include "findings/outcomes.h"
 
-/* Each model's confidence in the seed's class, or its value, by step. */
+/* Each model's confidence in the seed's class, or its value, by step. For a boundary case, the pushed
+ * elements'. */
 DvChart *dv_plot_confidence(const GPtrArray *frames, int position);
 
-/* Each model's coverage, by finding. */
-DvChart *dv_plot_coverage(const DvOutcomes *outcomes, const DvSettings *settings);
+/* Each model's coverage, by finding. Under MaXplore's objectives and rule, Layer-SNACov. */
+DvChart *dv_plot_coverage(const DvOutcomes *outcomes, const DvFrame *shown, const DvSettings *settings);
 
 /* A neuron's value against the threshold, by step. NULL if none is chosen. */
 DvChart *dv_plot_neuron(const GPtrArray *frames, int position, DvNeuronId chosen, const DvSettings *settings);

@@ -85,7 +85,7 @@ static DvChart *make_curve(const DvSweepPlot *plot)
     chart->dotted = true;
     for (int i = 0; i < result->n_cells; i++) {
         const DvEstimate estimate = result->cells[i].measures[plot->measure];
-        dv_series_add_point(series, (DvPoint){i, estimate.value, estimate.low, estimate.high});
+        dv_series_add_point(series, (DvPoint){i, estimate.value, estimate.low, .high = estimate.high});
     }
     return chart;
 }

@@ -35,14 +35,21 @@ bool dv_export_write_file(const char *path, GBytes *bytes, bool replace, GError 
                                                    : dv_file_write_failed(parent, errno, error);
 }
 
+bool dv_export_check_folder(const char *path, GError **error)
+{
+    g_autoptr(GDir) existing = g_dir_open(path, 0, NULL);
+    return !(existing ? g_dir_read_name(existing) != NULL : g_file_test(path, G_FILE_TEST_EXISTS)) ||
+           dv_refuse(
+               error,
+               _("%s: Something is there already, and was left as it is. Choose a new or empty folder."),
+               path);
+}
+
 bool dv_export_write_folder(const char *given, DvFillFunc fill, const void *data, GError **error)
 {
     g_autofree char *path = dv_path_resolve(NULL, given);
-    g_autoptr(GDir) existing = g_dir_open(path, 0, NULL);
-    if (existing ? g_dir_read_name(existing) != NULL : g_file_test(path, G_FILE_TEST_EXISTS))
-        return dv_refuse(
-            error, _("%s: Something is there already, and was left as it is. Choose a new or empty folder."),
-            given);
+    if (!dv_export_check_folder(given, error))
+        return false;
 
     g_autofree char *parent = g_path_get_dirname(path);
     g_autofree char *partial = g_strconcat(path, ".partial-XXXXXX", NULL);

@@ -54,6 +54,7 @@ bool dv_export_write_file(const char *path, GBytes *bytes, bool replace, GError 
  * folder. */
 typedef bool (*DvFillFunc)(const char *folder, const void *data, GError **error);
 bool dv_export_write_folder(const char *path, DvFillFunc fill, const void *data, GError **error);
+bool dv_export_check_folder(const char *path, GError **error);
 
 static inline bool dv_export_is_folder(DvExportFormat format)
 {

@@ -93,6 +93,7 @@ DvFigure *dv_figure_of_neurons(const GPtrArray *frames, int position, DvHeatmap 
                          ((const DvFrame *)frames->pdata[0])->ascent->neurons,
                          style.rule,
                          style.mode,
+                         .hits = frame->ascent->hits,
                          .chosen = DV_NO_NEURON_ID,
                          .hovered = DV_NO_NEURON_ID};
     for (int k = 0; k < frame->suite->n_models; k++)
@@ -101,13 +102,18 @@ DvFigure *dv_figure_of_neurons(const GPtrArray *frames, int position, DvHeatmap 
     static const char *const titles[] = {N_("Neuron values"), N_("Change in neuron values"),
                                          N_("Highest neuron values")};
     g_autofree char *title = g_strdup_printf(_("Step %d: %s"), position, _(titles[style.mode]));
+    return dv_figure_of_heatmap(&heatmap, title);
+}
+
+DvFigure *dv_figure_of_heatmap(const DvHeatmap *heatmap, const char *title)
+{
     DvBox box;
     DvCanvas canvas = dv_figure_begin(1200, 380, &box);
-    g_autoptr(DvHeatLayout) layout =
-        dv_heat_layout_new(frame->suite, (DvBox){box.x, box.y + 34, box.width, box.height - 34}, EM);
+    g_autoptr(DvHeatLayout) layout = dv_heat_layout_new(
+        heatmap->coverage->suite, (DvBox){box.x, box.y + 34, box.width, box.height - 34}, EM);
     dv_canvas_text(&canvas, box.x, box.y + 10, (DvTextStyle){.size = 1.3, .bold = true}, title);
-    dv_heatmap_draw_legend(&heatmap, &canvas, (DvBox){box.x, box.y, box.width, 20});
-    dv_heatmap_draw(&heatmap, layout, &canvas);
+    dv_heatmap_draw_legend(heatmap, &canvas, (DvBox){box.x, box.y, box.width, 20});
+    dv_heatmap_draw(heatmap, layout, &canvas);
     return dv_figure_end(&canvas);
 }
 

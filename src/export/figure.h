@@ -25,6 +25,7 @@ DvFigure *dv_figure_of_step(const GPtrArray *frames, int position);
 
 /* Its neurons. Only the mode and the rule of `style` count. */
 DvFigure *dv_figure_of_neurons(const GPtrArray *frames, int position, DvHeatmap style);
+DvFigure *dv_figure_of_heatmap(const DvHeatmap *heatmap, const char *title);
 DvFigure *dv_figure_of_chart(const DvChart *chart);
 
 /* As an opaque image, `scale` times as large. */

@@ -109,11 +109,15 @@ static void add_totals(const Report *report)
     }
     dv_html_add(page, "</table>");
 
-    DvChart *chart = dv_plot_breakage(run, _("Seeds broken"), report->reach);
+    DvChart *chart = dv_plot_breakage(run,
+                                      dv_settings_get_oracle(&run->choices.values) == DV_ORACLE_BOUNDARY
+                                          ? _("Seeds with a boundary case")
+                                          : _("Seeds broken"),
+                                      report->reach);
     for (int s = 0; s < report->n_sides; s++)
         dv_plot_add_breakage(chart, report->sides[s].name, s, report->sides[s].breaks, DV_UNSET, DV_UNSET);
     dv_html_add_chart(page, chart);
-    g_autofree char *rule = dv_coverage_rule_describe(dv_settings_get_rule(&run->choices.values));
+    g_autofree char *rule = dv_rule_describe(dv_settings_get_rule(&run->choices.values));
     dv_html_add(page, "</div><p class=\"quiet\">%s</p>\n", rule);
 }
 
@@ -317,10 +321,13 @@ static void add_warnings(GString *page, const Side *side)
 GBytes *dv_report_encode(const DvSelection *selection, const DvCatalog *beside)
 {
     const DvDescription *run = selection->catalog->run;
-    g_autofree char *title = g_strdup_printf(run->choices.values.oracle == DV_ORACLE_DISAGREEMENT
-                                                 ? _("Where the models of “%s” disagree")
-                                                 : _("Where the models of “%s” change their answer"),
-                                             run->suite_name);
+    const bool of_boundaries = dv_settings_get_oracle(&run->choices.values) == DV_ORACLE_BOUNDARY;
+    g_autofree char *title =
+        g_strdup_printf(of_boundaries ? _("Where the models of “%s” leave their training range")
+                        : run->choices.values.oracle == DV_ORACLE_DISAGREEMENT
+                            ? _("Where the models of “%s” disagree")
+                            : _("Where the models of “%s” change their answer"),
+                        run->suite_name);
     Report report = {dv_html_begin(title),
                      {{.catalog = selection->catalog}, {.catalog = beside}},
                      .n_sides = beside ? 2 : 1};
@@ -337,8 +344,10 @@ GBytes *dv_report_encode(const DvSelection *selection, const DvCatalog *beside)
         add_warnings(report.page, side);
     }
     add_totals(&report);
-    add_breakage(&report);
-    add_matrix(report.page, selection);
+    if (!of_boundaries) {
+        add_breakage(&report);
+        add_matrix(report.page, selection);
+    }
     add_settings(&report);
     add_cases(report.page, selection);
     add_sources(&report);

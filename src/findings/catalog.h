@@ -17,7 +17,11 @@ typedef struct {
     int group; /* Near-duplicates have the same: the index of the first of them */
     double truth,
         others_value; /* In regression: the true value or NAN, and what the dissenter is held against */
-    double *values;   /* One for each model, or NULL. With them, the classes are their sides */
+    struct {
+        const char *layer;
+        double value, high;
+    } focus;        /* Of a boundary case, whose dissenter is the model that was pushed */
+    double *values; /* One for each model, or NULL. With them, the classes are their sides */
     int classes[];
 } DvFinding;
 

@@ -29,8 +29,12 @@ static bool copy_piece(DvFolder *folder, const Piece *piece, DvMarks *marks, GEr
     g_autoptr(cJSON) line = NULL;
     if (!finding) {
         g_autoptr(DvLines) lines = dv_lines_open(piece->run->folder, DV_LIST_OTHERS, piece->offset, error);
-        return lines && (dv_lines_next(lines, &line) != DV_LINE_GOOD ||
-                         dv_folder_append(folder, DV_LIST_OTHERS, line, error));
+        if (!lines || dv_lines_next(lines, &line) != DV_LINE_GOOD)
+            return lines != NULL;
+        const char *file = dv_json_peek_string(line, "file", NULL);
+        g_autofree char *name = file ? g_path_get_basename(file) : NULL;
+        return (!file || copy_image(folder, piece, line, "file", name, error)) &&
+               dv_folder_append(folder, DV_LIST_OTHERS, line, error);
     }
 
     const char *ending = dv_input_get_ending(piece->run->features);
@@ -167,6 +171,29 @@ static bool check_joinable(const DvCatalog *catalog, const DvDescription *first,
     return true;
 }
 
+/* Both are in Base64, and empty before any input. */
+static cJSON *join_cells(const cJSON *ours, const cJSON *theirs)
+{
+    gsize sizes[2] = {0};
+    g_autofree guchar *first = g_base64_decode(cJSON_IsString(ours) ? ours->valuestring : "", &sizes[0]);
+    g_autofree guchar *second = g_base64_decode(cJSON_IsString(theirs) ? theirs->valuestring : "", &sizes[1]);
+    guchar *longer = sizes[0] > sizes[1] ? first : second;
+    for (gsize i = 0; i < MIN(sizes[0], sizes[1]); i++)
+        longer[i] = first[i] | second[i];
+    g_autofree char *text = g_base64_encode(longer, MAX(sizes[0], sizes[1]));
+    return cJSON_CreateString(text);
+}
+
+static double count_cells(const cJSON *cells)
+{
+    gsize size = 0;
+    g_autofree guchar *bits = g_base64_decode(cJSON_IsString(cells) ? cells->valuestring : "", &size);
+    double count = 0;
+    for (gsize i = 0; i < size; i++)
+        count += __builtin_popcount(bits[i]);
+    return count;
+}
+
 /* Keeps the higher of each two values. A neuron that no input has reached is null. */
 static bool join_coverage(Merge *merge, const DvDescription *run, GError **error)
 {
@@ -185,6 +212,12 @@ static bool join_coverage(Merge *merge, const DvDescription *run, GError **error
             cJSON_GetArraySize(model) != cJSON_GetArraySize(other))
             return dv_refuse(error, _("%s: Its %s does not fit the models. “run --resume” writes it again."),
                              run->folder, DV_COVERAGE_FILE);
+        cJSON *cells = cJSON_GetObjectItemCaseSensitive(merge->coverage, "cells");
+        if (cJSON_GetArrayItem(cells, k))
+            cJSON_ReplaceItemInArray(
+                cells, k,
+                join_cells(cJSON_GetArrayItem(cells, k),
+                           cJSON_GetArrayItem(cJSON_GetObjectItemCaseSensitive(loaded, "cells"), k)));
         const cJSON *value = other->child;
         for (cJSON *kept = model->child, *next = NULL; kept; kept = next, value = value->next) {
             next = kept->next;
@@ -261,8 +294,13 @@ static cJSON *summarize(const Merge *merge)
             covered += (float)cJSON_GetNumberValue(value) > first->choices.values.threshold;
         cJSON *model = dv_json_append_object(models);
         cJSON_AddStringToObject(model, "name", first->model_names[k]);
-        cJSON_AddNumberToObject(model, "covered", covered);
-        cJSON_AddNumberToObject(model, "total", cJSON_GetArraySize(values));
+        const cJSON *cells =
+            cJSON_GetArrayItem(cJSON_GetObjectItemCaseSensitive(merge->coverage, "cells"), k);
+        const cJSON *counted =
+            cJSON_GetArrayItem(cJSON_GetObjectItemCaseSensitive(first->summary, "coverage"), k);
+        cJSON_AddNumberToObject(model, "covered", cells ? count_cells(cells) : covered);
+        cJSON_AddNumberToObject(
+            model, "total", cells ? dv_json_peek_number(counted, "total", 0) : cJSON_GetArraySize(values));
     }
     cJSON_AddItemToObject(summary, "rule",
                           cJSON_Duplicate(cJSON_GetObjectItemCaseSensitive(first->summary, "rule"), true));

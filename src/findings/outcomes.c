@@ -47,31 +47,46 @@ bool dv_outcomes_add(DvOutcomes *outcomes, DvFrame *frame)
     if (dv_ascent_covers(ascent, &frame->orders.settings)) {
         g_autoptr(DvCoverage) before = outcomes->coverage;
         outcomes->coverage = dv_coverage_copy(before);
-        dv_coverage_add(outcomes->coverage, ascent->neurons, ascent->seed_index);
+        dv_coverage_add(outcomes->coverage, ascent->neurons, ascent->hits, ascent->seed_index);
     }
     return true;
 }
 
-int *dv_outcomes_dup_curve(const DvOutcomes *outcomes, DvCoverageRule rule, int model)
+bool dv_outcomes_are_counted(const DvOutcomes *outcomes, DvCoverageRule rule)
 {
-    const DvSuite *suite = outcomes->coverage->suite;
-    const DvModel *of = &suite->models[model];
-    g_autofree bool *covered = g_new0(bool, of->layers->n_neurons + 1);
-    int *curve = g_new0(int, outcomes->found + 1);
+    for (guint i = 0; !dv_rule_is_plain(rule) && i < outcomes->frames->len; i++)
+        if (!dv_tally_under(((const DvFrame *)outcomes->frames->pdata[i])->ascent->hits, rule))
+            return false;
+    return true;
+}
+
+DvOutcomes *dv_outcomes_recount(const DvOutcomes *outcomes, DvExplorer *explorer, DvCoverageRule rule,
+                                GError **error)
+{
+    g_autoptr(DvOutcomes) anew = dv_outcomes_new(outcomes->coverage->suite);
+    for (guint i = 0; i < outcomes->frames->len; i++) {
+        g_autoptr(DvFrame) frame =
+            dv_explorer_recount(explorer, outcomes->frames->pdata[i], rule, anew->coverage, error);
+        if (!frame)
+            return NULL;
+        dv_outcomes_add(anew, frame);
+    }
+    return g_steal_pointer(&anew);
+}
+
+double *dv_outcomes_dup_curve(const DvOutcomes *outcomes, DvCoverageRule rule, int model)
+{
+    g_autoptr(DvCoverage) coverage = dv_coverage_new(outcomes->coverage->suite);
+    double *curve = g_new0(double, outcomes->found + 1);
     int found = 0;
-    int count = 0;
     for (guint i = 0; i < outcomes->frames->len; i++) {
         const DvFrame *frame = outcomes->frames->pdata[i];
-        if (!dv_ascent_covers(frame->ascent, &frame->orders.settings))
+        const DvAscent *ascent = frame->ascent;
+        if (!dv_ascent_covers(ascent, &frame->orders.settings))
             continue;
-        for (int n = 0; n < of->layers->n_neurons; n++) {
-            const bool is_new =
-                !covered[n] && dv_neuron_exceeds(suite, frame->ascent->neurons, rule, of->first_neuron + n);
-            covered[n] |= is_new;
-            count += is_new;
-        }
-        found += frame->ascent->state == DV_ASCENT_FOUND;
-        curve[found] = count;
+        dv_coverage_add(coverage, ascent->neurons, dv_tally_under(ascent->hits, rule), ascent->seed_index);
+        found += ascent->state == DV_ASCENT_FOUND;
+        curve[found] = dv_coverage_get_share(coverage, rule, model);
     }
     return curve;
 }

@@ -19,8 +19,13 @@ void dv_outcomes_free(DvOutcomes *outcomes);
  */
 bool dv_outcomes_add(DvOutcomes *outcomes, DvFrame *frame);
 
-/* How many of a model's neurons were covered after 0, 1, ... `found` findings. Free the result. */
-int *dv_outcomes_dup_curve(const DvOutcomes *outcomes, DvCoverageRule rule, int model);
+/* Whether their coverage can be told under a rule. If not, the models must look at each again. */
+bool dv_outcomes_are_counted(const DvOutcomes *outcomes, DvCoverageRule rule);
+DvOutcomes *dv_outcomes_recount(const DvOutcomes *outcomes, DvExplorer *explorer, DvCoverageRule rule,
+                                GError **error);
+
+/* The share of a model that was covered after 0, 1, ... `found` findings. Free the result. */
+double *dv_outcomes_dup_curve(const DvOutcomes *outcomes, DvCoverageRule rule, int model);
 
 /* Adds to a run those that it does not hold yet, and marks it complete. */
 bool dv_outcomes_write(const DvOutcomes *outcomes, DvRun *run, double seconds, GError **error);

@@ -78,7 +78,7 @@ static void add_outcome(cJSON *json, const DvAscent *ascent)
     if (ascent->label != DV_NO_LABEL)
         cJSON_AddNumberToObject(json, "label", ascent->label);
     if (ascent->oracle != DV_ORACLE_DISAGREEMENT)
-        cJSON_AddStringToObject(json, "oracle", dv_setting_find("oracle")->choices[ascent->oracle]);
+        cJSON_AddStringToObject(json, "oracle", dv_oracle_names[ascent->oracle]);
     (ascent->suite->task.regress ? add_values : add_classes)(json, ascent);
     cJSON_AddNumberToObject(json, "steps", ascent->step);
     cJSON_AddNumberToObject(json, "back_steps", ascent->back_steps);
@@ -101,9 +101,9 @@ static void add_replay(cJSON *json, const DvAscent *ascent, const DvSettings *be
     cJSON *neurons = cJSON_AddArrayToObject(replay, "neurons");
     for (guint i = 0; i < ascent->aim_log->len; i++) {
         const DvAimEntry *entry = &g_array_index(ascent->aim_log, DvAimEntry, i);
-        cJSON_AddItemToArray(
-            neurons,
-            cJSON_CreateIntArray((const int[]){entry->step, entry->model, entry->neuron, entry->pinned}, 4));
+        const DvAim aim = entry->aim;
+        const int values[] = {entry->step, entry->model, aim.neuron, aim.pinned, aim.spot, aim.cell};
+        cJSON_AddItemToArray(neurons, cJSON_CreateIntArray(values, aim.spot > 0 || aim.cell > 0 ? 6 : 4));
     }
 
     cJSON *changes = cJSON_AddArrayToObject(replay, "changes");
@@ -212,6 +212,8 @@ cJSON *dv_record_finding(const DvAscent *ascent, const DvSettings *settings, con
     cJSON_AddNumberToObject(object, "l1", distances.l1);
     cJSON_AddNumberToObject(object, "l2", distances.l2);
     cJSON_AddNumberToObject(object, "linf", distances.linf);
+    if (ascent->focus.layer)
+        cJSON_AddItemToObject(json, "focus", dv_focus_to_json(&ascent->focus));
     add_signature(json, ascent);
     if (ascent->vector)
         add_largest_changes(json, ascent);
@@ -220,18 +222,26 @@ cJSON *dv_record_finding(const DvAscent *ascent, const DvSettings *settings, con
     return json;
 }
 
-cJSON *dv_record_coverage(const DvCoverage *coverage, DvScale scale)
+cJSON *dv_record_coverage(const DvCoverage *coverage, DvCoverageRule rule)
 {
     const DvSuite *suite = coverage->suite;
     cJSON *json = cJSON_CreateObject();
     cJSON_AddNumberToObject(json, "format", DV_RUN_FORMAT);
     cJSON *models = cJSON_AddArrayToObject(json, "highest");
     for (int k = 0; k < suite->n_models; k++) {
-        const float *highest = dv_neurons_at(suite, coverage->highest, scale) + suite->models[k].first_neuron;
+        const float *highest =
+            dv_neurons_at(suite, coverage->highest, rule.scale) + suite->models[k].first_neuron;
         cJSON *values = cJSON_CreateArray();
         cJSON_AddItemToArray(models, values);
         for (int n = 0; n < suite->models[k].layers->n_neurons; n++)
             dv_json_append_float(values, highest[n]);
+    }
+
+    cJSON *cells = dv_rule_is_plain(rule) ? NULL : cJSON_AddArrayToObject(json, "cells");
+    const DvTally *tally = dv_tally_under(coverage->tally, rule);
+    for (int k = 0; cells && k < suite->n_models; k++) {
+        g_autofree char *bits = tally ? dv_tally_encode(tally, k) : g_strdup("");
+        cJSON_AddItemToArray(cells, cJSON_CreateString(bits));
     }
     return json;
 }
@@ -255,7 +265,7 @@ bool dv_record_has_value(double recorded, double value, double gap)
 DvOracle dv_record_get_oracle(const cJSON *record)
 {
     const char *name = dv_json_peek_string(record, "oracle", "");
-    const int oracle = dv_text_index(dv_setting_find("oracle")->choices, name);
+    const int oracle = dv_text_index(dv_oracle_names, name);
     return oracle < 0 ? DV_ORACLE_DISAGREEMENT : (DvOracle)oracle;
 }
 

@@ -24,8 +24,8 @@ cJSON *dv_record_path(const DvAscent *ascent, const DvSettings *settings);
 /* A finding, whose files are those of `id` in the images folder. */
 cJSON *dv_record_finding(const DvAscent *ascent, const DvSettings *settings, const char *id);
 
-/* Each neuron's highest value. */
-cJSON *dv_record_coverage(const DvCoverage *coverage, DvScale scale);
+/* Each neuron's highest value, and the cells that have been hit if the rule is not the plain one. */
+cJSON *dv_record_coverage(const DvCoverage *coverage, DvCoverageRule rule);
 
 /* The checksum of an ascent's input, as dv_record_path() stores it. Free the result. */
 char *dv_record_checksum(const DvAscent *ascent);

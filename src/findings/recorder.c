@@ -15,7 +15,8 @@ static DvRecorder *prepare(const char *folder, DvSuite *suite, DvSeeds *seeds, c
         return NULL;
     const DvLoad load = dv_campaign_get_load(recorder->campaign, means.threads);
     recorder->runner = dv_runner_new(suite, means.device, load, 1, error);
-    if (recorder->runner)
+    const DvErrand errand = dv_means_get_errand(means);
+    if (recorder->runner && dv_settings_prepare(settings, recorder->runner, &errand, error))
         recorder->crew = dv_crew_new(recorder->runner, means, load.batch, error);
     return recorder->crew ? g_steal_pointer(&recorder) : NULL;
 }

@@ -31,14 +31,17 @@ static bool read_aims(const cJSON **entry, int step, const DvSuite *suite, DvAim
     for (int k = 0; k < suite->n_models; k++)
         aims[k] = (DvAim){.neuron = DV_NO_NEURON};
     for (; *entry; *entry = (*entry)->next) {
-        int values[4]; /* step, model, neuron, pinned */
-        if (!dv_json_to_ints(*entry, 4, values) || values[1] >= suite->n_models ||
-            values[2] >= suite->models[values[1]].layers->n_neurons)
+        int values[6] = {0}; /* step, model, neuron, pinned, and perhaps spot and cell */
+        if (!dv_json_to_ints(*entry, cJSON_GetArraySize(*entry) == 6 ? 6 : 4, values) ||
+            values[1] >= suite->n_models || values[2] >= suite->models[values[1]].layers->n_neurons ||
+            values[4] >
+                dv_shape_positions(dv_layers_locate(suite->models[values[1]].layers, values[2])->shape))
             return dv_refuse(error, _("The record names a neuron that the suite does not have. Use the suite "
                                       "that it was made with."));
         if (values[0] > step)
             break;
-        aims[values[1]] = (DvAim){.neuron = values[2], .pinned = values[3] != 0};
+        aims[values[1]] =
+            (DvAim){.neuron = values[2], .pinned = values[3] != 0, .spot = values[4], .cell = values[5]};
         orders->pins[values[1]] = values[3] ? values[2] : DV_NO_NEURON;
     }
     return true;

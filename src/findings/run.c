@@ -61,6 +61,14 @@ bool dv_run_add(DvRun *run, const DvAscent *ascent, int number, GError **error)
     if (found && (!put_input(run, line, "seed_file", dv_ascent_get_seed(ascent), error) ||
                   !put_input(run, line, "file", dv_ascent_get_input(ascent), error)))
         return false;
+    if (ascent->state == DV_ASCENT_NOT_FINITE) {
+        g_autofree char *file =
+            g_strdup_printf(DV_IMAGES_FOLDER "/%06d-not-finite-%" G_GINT64_FORMAT ".%s", ascent->seed_index,
+                            run->totals.not_finite, dv_input_get_ending(ascent->suite->features));
+        cJSON_AddStringToObject(line, "file", file);
+        if (!put_input(run, line, "file", dv_ascent_get_input(ascent), error))
+            return false;
+    }
     if (!dv_folder_append(run->folder, found ? DV_LIST_FINDINGS : DV_LIST_OTHERS, line, error))
         return false;
     dv_totals_add(&run->totals, ascent);
@@ -81,7 +89,7 @@ bool dv_run_save(DvRun *run, const DvCoverage *coverage, double seconds, DvEndin
 
     if (ending == DV_ENDED_NOT)
         return dv_folder_save_progress(run->folder, run->description, error);
-    g_autoptr(cJSON) highest = dv_record_coverage(coverage, run->settings.scale);
+    g_autoptr(cJSON) highest = dv_record_coverage(coverage, dv_settings_get_rule(&run->settings));
     return dv_folder_save(run->folder, DV_COVERAGE_FILE, highest, error) &&
            dv_folder_save(run->folder, DV_RUN_FILE, run->description, error);
 }

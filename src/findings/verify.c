@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "coverage/profile.h"
 #include "findings/catalog.h"
 #include "findings/lines.h"
 #include "search/constraint.h"
@@ -52,7 +53,8 @@ static bool check_seed(const Checker *checker, const cJSON *finding, GError **er
 static bool check_oracle(const cJSON *finding, const DvSettings *settings, GError **error)
 {
     const DvOracle oracle = dv_record_get_oracle(finding);
-    return oracle == settings->oracle || (oracle == DV_ORACLE_SEED && settings->oracle == DV_ORACLE_LABEL) ||
+    const DvOracle sought = dv_settings_get_oracle(settings);
+    return oracle == sought || (oracle == DV_ORACLE_SEED && sought == DV_ORACLE_LABEL) ||
            dv_refuse(error, _("It is not the kind of finding that the run looked for."));
 }
 
@@ -155,6 +157,23 @@ static bool check_classes(const Checker *checker, const cJSON *finding, const Dv
                      _("A model's top two logits are too close for the answer to hold in other runtimes."));
 }
 
+static bool check_boundary(const Checker *checker, const cJSON *finding, GError **error)
+{
+    g_auto(DvGauge) gauge = {checker->runner, .item = FINDING};
+    DvFocus recorded;
+    if (!dv_focus_from_json(&recorded, cJSON_GetObjectItemCaseSensitive(finding, "focus"),
+                            checker->runner->suite, error) ||
+        !dv_gauge_get_ranges(&gauge, recorded.model, recorded.layer, DV_UNIT_ELEMENT, error))
+        return false;
+    DvFocus focus = recorded;
+    if (!dv_focus_measure(&focus, DV_FINDING_MARGIN, &gauge, error))
+        return false;
+    if (!(fabsf(focus.value - recorded.value) <= DV_FINDING_MARGIN * MAX(fabsf(focus.value), 1)))
+        return dv_refuse(error, _("%s gives %g, where %g is recorded."), focus.layer->name, focus.value,
+                         recorded.value);
+    return focus.past > 0 || dv_refuse(error, _("None of its elements is above its training range."));
+}
+
 static bool check_distances(const cJSON *finding, DvDistances measured, GError **error)
 {
     static const char *const keys[] = {"l0", "l1", "l2", "linf"};
@@ -223,7 +242,11 @@ static bool check_finding(const Checker *checker, const cJSON *finding, const ch
         !dv_runner_forward(checker->runner, N_ITEMS, NULL, error))
         return false;
     const DvSuite *suite = checker->runner->suite;
-    const bool agree = (suite->task.regress ? note_agreeing_values : note_agreement)(checker, finding, id);
+    const bool is_boundary = dv_record_get_oracle(finding) == DV_ORACLE_BOUNDARY;
+    if (is_boundary && checker->result->other_models)
+        return dv_refuse(error, _("It is a boundary case, which says nothing of other models."));
+    const bool agree =
+        !is_boundary && (suite->task.regress ? note_agreeing_values : note_agreement)(checker, finding, id);
     if (checker->result->other_models)
         return !agree;
 
@@ -234,7 +257,9 @@ static bool check_finding(const Checker *checker, const cJSON *finding, const ch
     return dv_record_get_choices(finding, G_MAXINT, &choices, error) &&
            dv_settings_resolve(suite, &choices, &settings, error) &&
            check_oracle(finding, &settings, error) &&
-           (suite->task.regress ? check_values : check_classes)(checker, finding, &settings, error) &&
+           (is_boundary
+                ? check_boundary(checker, finding, error)
+                : (suite->task.regress ? check_values : check_classes)(checker, finding, &settings, error)) &&
            dv_constraint_check(&settings, finding, seed, input, error) &&
            check_distances(finding, dv_inputs_measure(seed, input), error) &&
            check_seed(checker, finding, error);

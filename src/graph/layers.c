@@ -60,7 +60,9 @@ DvLayers *dv_layers_new(const DvGraph *graph, const char *const *left_out)
             .node = dv_node_get_role(node) == DV_ROLE_LAYER ? activations[i] : i,
             .before = dv_node_get_role(node) == DV_ROLE_SOFTMAX ? node->inputs[0] : i,
             .first_neuron = layers->n_neurons,
+            .first_element = layers->n_elements,
         };
+        layers->n_elements += dv_shape_size(node->shape);
         layers->n_neurons += node->shape.channels;
     }
     return layers;

@@ -57,6 +57,16 @@ DvInput dv_input_make(DvShape shape, DvFeatures *features)
                      features ? NULL : g_new0(float, dv_shape_size(shape)), NULL};
 }
 
+DvInput dv_input_copy(DvInput input)
+{
+    DvInput copy = dv_input_make(input.shape, input.features);
+    if (input.features)
+        copy.vector = dv_vector_ref(input.vector);
+    else
+        dv_input_expand(input, copy.pixels);
+    return copy;
+}
+
 void dv_input_clear(DvInput *input)
 {
     g_clear_pointer(&input->features, dv_features_unref);

@@ -19,6 +19,7 @@ cJSON *dv_input_describe_kind(DvShape shape, const DvFeatures *features);
 
 /* Room for an input, to be loaded or read into. It holds a reference to `features`. */
 DvInput dv_input_make(DvShape shape, DvFeatures *features);
+DvInput dv_input_copy(DvInput input);
 void dv_input_clear(DvInput *input);
 
 /* Of a stored input's file, without the dot. */

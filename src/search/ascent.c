@@ -36,6 +36,7 @@ DvAscent *dv_ascent_new(const DvSuite *suite)
     ascent->drift = g_new0(double, count_drift(suite));
     ascent->added = g_array_new(false, false, sizeof(int));
     ascent->neurons = dv_neurons_new(suite);
+    ascent->corpus = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     ascent->spots = g_array_new(false, false, sizeof(DvRect));
     ascent->aim_log = g_array_new(false, false, sizeof(DvAimEntry));
     ascent->settings_log = g_array_new(false, false, sizeof(DvSettingsEntry));
@@ -53,6 +54,11 @@ DvAscent *dv_ascent_copy(const DvAscent *ascent)
     copy->added = g_array_copy(ascent->added);
     copy->neurons =
         memcpy(dv_neurons_new(suite), ascent->neurons, sizeof(float) * DV_N_SCALES * suite->n_neurons);
+    copy->hits = dv_tally_copy(ascent->hits);
+    copy->heading = ascent->heading ? g_bytes_ref(ascent->heading) : NULL;
+    copy->corpus = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    for (guint i = 0; i < ascent->corpus->len; i++)
+        g_ptr_array_add(copy->corpus, g_bytes_ref(ascent->corpus->pdata[i]));
     copy->spots = g_array_copy(ascent->spots);
     copy->aim_log = g_array_copy(ascent->aim_log);
     copy->settings_log = g_array_copy(ascent->settings_log);
@@ -67,6 +73,9 @@ void dv_ascent_free(DvAscent *ascent)
     g_free(ascent->drift);
     g_array_unref(ascent->added);
     g_free(ascent->neurons);
+    g_free(ascent->hits);
+    g_bytes_unref(ascent->heading);
+    g_ptr_array_unref(ascent->corpus);
     g_array_unref(ascent->spots);
     g_array_unref(ascent->aim_log);
     g_array_unref(ascent->settings_log);
@@ -91,6 +100,9 @@ void dv_ascent_begin(DvAscent *ascent, int label, int rng_seed, int seed_index, 
     /* Neurons have a stream of their own, so that a replay can be told them and leave the rest as it was. */
     const uint64_t stream = ((uint64_t)attempt << 32 | (uint64_t)seed_index) * 2;
     const DvAscent old = *ascent;
+    g_free(old.hits);
+    g_bytes_unref(old.heading);
+    g_ptr_array_set_size(old.corpus, 0);
     *ascent = (DvAscent){
         .suite = old.suite,
         .rng_seed = rng_seed,
@@ -107,6 +119,7 @@ void dv_ascent_begin(DvAscent *ascent, int label, int rng_seed, int seed_index, 
         .neuron_random = dv_random_stream(rng_seed, stream + 1),
         .target = DV_UNSET,
         .neurons = old.neurons,
+        .corpus = old.corpus,
         .spots = g_array_set_size(old.spots, 0),
         .aim_log = g_array_set_size(old.aim_log, 0),
         .settings_log = g_array_set_size(old.settings_log, 0),
@@ -159,6 +172,29 @@ void dv_ascent_put(DvAscent *ascent, DvInput seed, DvInput input)
     }
 }
 
+void dv_ascent_return_to(DvAscent *ascent, const DvAscent *earlier)
+{
+    const DvSuite *suite = ascent->suite;
+    for (gsize i = 0; i < count_pixels(suite); i++)
+        ascent->change[i] = earlier->change[i];
+    for (gsize i = 0; i < count_drift(suite); i++)
+        ascent->drift[i] = earlier->drift[i];
+    if (earlier->vector)
+        set_vector(&ascent->vector, earlier->vector);
+    g_array_append_vals(g_array_set_size(ascent->added, 0), earlier->added->data, earlier->added->len);
+    g_array_append_vals(g_array_set_size(ascent->spots, 0), earlier->spots->data, earlier->spots->len);
+    ascent->placement = earlier->placement;
+    memcpy(ascent->agreeing_leads, earlier->seed_leads, sizeof earlier->seed_leads);
+}
+
+bool dv_ascent_count_hits(DvAscent *ascent, DvCoverageRule rule, DvGauge *gauge, GError **error)
+{
+    if (!dv_rule_is_plain(rule))
+        return dv_tally_measure(&ascent->hits, rule, gauge, error);
+    g_clear_pointer(&ascent->hits, g_free);
+    return true;
+}
+
 void dv_ascent_pin(DvAscent *ascent, int model, int neuron)
 {
     g_assert(neuron >= DV_NO_NEURON && neuron < ascent->suite->models[model].layers->n_neurons);
@@ -192,6 +228,8 @@ bool dv_ascent_covers(const DvAscent *ascent, const DvSettings *settings)
 
 bool dv_ascent_is_astray(const DvAscent *ascent)
 {
+    if (ascent->oracle == DV_ORACLE_BOUNDARY)
+        return false;
     if (ascent->suite->task.regress)
         return dv_gap_is_split(&ascent->gap, ascent->answers, DV_STOP_ANY, DV_UNSET, 0);
     return dv_answers_differ(ascent->answers, ascent->suite->n_models) ||
@@ -200,11 +238,14 @@ bool dv_ascent_is_astray(const DvAscent *ascent)
 
 bool dv_ascent_pushes_all(const DvAscent *ascent, const DvSettings *settings)
 {
-    return ascent->oracle != DV_ORACLE_DISAGREEMENT && settings->stop == DV_STOP_ALL;
+    return (ascent->oracle == DV_ORACLE_LABEL || ascent->oracle == DV_ORACLE_SEED) &&
+           settings->stop == DV_STOP_ALL;
 }
 
 int dv_ascent_get_dissenter(const DvAscent *ascent)
 {
+    if (ascent->oracle == DV_ORACLE_BOUNDARY)
+        return ascent->focus.model;
     if (ascent->suite->task.regress)
         return dv_gap_find_dissenter(&ascent->gap, ascent->answers, ascent->target);
     for (int k = 0; ascent->oracle != DV_ORACLE_DISAGREEMENT && k < ascent->suite->n_models; k++) {

@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "search/camera.h"
+#include "search/focus.h"
 #include "search/gap.h"
 #include "search/settings.h"
 #include "search/verdict.h"
@@ -33,12 +34,16 @@ typedef struct {
     int neuron;  /* Among the model's own, or DV_NO_NEURON */
     int age;     /* In steps */
     bool pinned; /* Chosen by a person, so the search keeps it and always pushes it */
+
+    /* Under a rule other than the plain one. */
+    int spot; /* The element's position from 1, or 0 for the whole channel */
+    int cell;
 } DvAim;
 
 /* Entries of the record. `step` is the first that they applied to, from 1. */
 typedef struct {
-    int step, model, neuron;
-    bool pinned;
+    int step, model;
+    DvAim aim;
 } DvAimEntry;
 
 typedef struct {
@@ -71,6 +76,7 @@ typedef struct {
     int idle_steps, stuck_targets; /* Since the last progress, and the last move */
     float lowest_margin;           /* Of the target, since it became the target */
     DvAim aims[DV_MAX_MODELS];
+    DvFocus focus;
     DvPlacement placement;
     double objective; /* Where the last gradient was taken */
 
@@ -80,6 +86,11 @@ typedef struct {
     float seed_leads[DV_MAX_MODELS]; /* The logit of the seed's class minus the best other, or
                                         dv_gap_get_lead() */
     float *neurons;
+    DvTally *hits; /* Under a rule other than the plain one, once they have been counted */
+
+    /* For the baselines. */
+    GBytes *heading;   /* FGSM's one gradient, or NULL */
+    GPtrArray *corpus; /* See corpus.h */
 
     /* An image. For features these are NULL. */
     float *seed;
@@ -129,6 +140,12 @@ DvInput dv_ascent_get_input(const DvAscent *ascent);
 /* Gives it a seed and an input that were read back. */
 void dv_ascent_put(DvAscent *ascent, DvInput seed, DvInput input);
 
+/* Takes up the change and the leads of an earlier moment, for the next move to leave from. */
+void dv_ascent_return_to(DvAscent *ascent, const DvAscent *earlier);
+
+/* Sets `hits` from the gauge, which holds its input. */
+bool dv_ascent_count_hits(DvAscent *ascent, DvCoverageRule rule, DvGauge *gauge, GError **error);
+
 /* Keeps a model on one neuron, or with DV_NO_NEURON leaves the choice to the search again. */
 void dv_ascent_pin(DvAscent *ascent, int model, int neuron);
 
@@ -151,6 +168,11 @@ DvDistances dv_ascent_get_distances(const DvAscent *ascent);
 /* A state's name in files, and back. An unknown name gives DV_ASCENT_NEW. */
 DvAscentState dv_ascent_state_from_name(const char *name);
 const char *dv_ascent_state_get_name(DvAscentState state);
+
+static inline const float *dv_ascent_get_neurons(const DvAscent *ascent, DvScale scale, int model)
+{
+    return dv_neurons_at(ascent->suite, ascent->neurons, scale) + ascent->suite->models[model].first_neuron;
+}
 
 static inline bool dv_ascent_has_ended(const DvAscent *ascent)
 {

@@ -17,8 +17,9 @@ static const struct {
     {                                                                                                        \
 #name, G_STRUCT_OFFSET(DvTotals, name)                                                               \
     }
-    FIELD(seeds),          FIELD(already_disagreed), FIELD(found), FIELD(not_found),
-    FIELD(lost_on_saving), FIELD(repeats),           FIELD(steps), FIELD(back_steps),
+    FIELD(seeds),     FIELD(already_disagreed), FIELD(found),
+    FIELD(not_found), FIELD(lost_on_saving),    FIELD(repeats),
+    FIELD(steps),     FIELD(back_steps),        FIELD(not_finite),
 };
 
 void dv_totals_add(DvTotals *totals, const DvAscent *ascent)
@@ -29,6 +30,7 @@ void dv_totals_add(DvTotals *totals, const DvAscent *ascent)
     totals->already_disagreed += state == DV_ASCENT_ALREADY_DISAGREED;
     totals->not_found += state != DV_ASCENT_FOUND && state != DV_ASCENT_ALREADY_DISAGREED;
     totals->lost_on_saving += state == DV_ASCENT_LOST_ON_SAVING;
+    totals->not_finite += state == DV_ASCENT_NOT_FINITE;
     totals->repeats += state == DV_ASCENT_REPEAT;
     totals->steps += ascent->step;
     totals->back_steps += ascent->back_steps;
@@ -104,14 +106,14 @@ static bool choose_seeds(GArray *chosen, const DvSeeds *seeds, const DvSettings 
 DvCampaign *dv_campaign_new(const DvSuite *suite, const DvSeeds *seeds, const DvSettings *settings,
                             GError **error)
 {
-    if (suite->n_models < 2 && settings->oracle == DV_ORACLE_DISAGREEMENT) {
+    if (suite->n_models < 2 && dv_settings_get_oracle(settings) == DV_ORACLE_DISAGREEMENT) {
         dv_set_input_error(error,
                            _("%s: One model has nothing to disagree with. Add another or a twin to “models”, "
                              "or give --oracle seed."),
                            suite->path);
         return NULL;
     }
-    if (settings->oracle == DV_ORACLE_LABEL && !dv_seeds_have_labels(seeds)) {
+    if (dv_settings_get_oracle(settings) == DV_ORACLE_LABEL && !dv_seeds_have_labels(seeds)) {
         dv_set_input_error(
             error,
             _("%s: These seeds have no labels for the oracle to go by. Give --labels, or --oracle seed."),
@@ -218,9 +220,9 @@ void dv_campaign_settle(DvCampaign *campaign, DvAscent *ascent)
     if (ascent->state == DV_ASCENT_FOUND && is_repeat(campaign, ascent))
         ascent->state = DV_ASCENT_REPEAT;
     if (dv_ascent_covers(ascent, settings)) {
-        ascent->new_neurons =
-            dv_coverage_count_new(campaign->coverage, dv_settings_get_rule(settings), ascent->neurons);
-        dv_coverage_add(campaign->coverage, ascent->neurons, ascent->seed_index);
+        ascent->new_neurons = dv_coverage_count_new(campaign->coverage, dv_settings_get_rule(settings),
+                                                    ascent->neurons, ascent->hits);
+        dv_coverage_add(campaign->coverage, ascent->neurons, ascent->hits, ascent->seed_index);
     }
     campaign->barren = ascent->state == DV_ASCENT_FOUND ? 0 : campaign->barren + 1;
     dv_totals_add(&campaign->totals, ascent);
@@ -295,4 +297,16 @@ bool dv_campaign_run(DvCampaign *campaign, DvCrew *crew, gint64 most, DvAscentFu
     }
     deliver(&delivery);
     return !delivery.failed;
+}
+
+bool dv_campaign_finish(DvCampaign *campaign, const DvRunner *runner, const DvErrand *errand,
+                        DvAscentFunc func, void *data, GError **error)
+{
+    const DvMeans means = {.threads = errand->threads, .cancellable = errand->cancellable};
+    g_autoptr(DvCrew) crew =
+        dv_settings_prepare(&campaign->settings, runner, errand, error)
+            ? dv_crew_new(runner, means, dv_campaign_get_load(campaign, means.threads).batch, error)
+            : NULL;
+    return crew && dv_campaign_run(campaign, crew, G_MAXINT64, func, data, error) &&
+           !g_cancellable_set_error_if_cancelled(errand->cancellable, error);
 }

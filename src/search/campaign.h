@@ -9,7 +9,7 @@
 
 typedef struct {
     gint64 seeds, already_disagreed, found, not_found;
-    gint64 lost_on_saving, repeats; /* Counted in `not_found` too */
+    gint64 lost_on_saving, repeats, not_finite; /* Counted in `not_found` too */
     gint64 steps, back_steps;
 } DvTotals;
 
@@ -60,6 +60,10 @@ bool dv_campaign_check_seeds(const DvCampaign *campaign, GError **error);
  */
 bool dv_campaign_run(DvCampaign *campaign, DvCrew *crew, gint64 most, DvAscentFunc func, void *data,
                      GError **error);
+
+/* The same to its end, with a crew of its own. To be cancelled is an error. */
+bool dv_campaign_finish(DvCampaign *campaign, const DvRunner *runner, const DvErrand *errand,
+                        DvAscentFunc func, void *data, GError **error);
 
 /* Sets an ascent's `seed_index` and `attempt` to those of the attempt at `place`. */
 void dv_campaign_assign(const DvCampaign *campaign, gint64 place, DvAscent *ascent);

@@ -27,6 +27,7 @@ static DvMove move_columns(DvAscent *ascent, const DvSettings *settings, const f
     const DvFeatures *features = ascent->suite->features;
     double *change = ascent->drift;
     double *previous = ascent->drift + features->count;
+    const bool by_sign = settings->baseline == DV_BASELINE_FGSM;
     double all_squares = 0;
     double squares = 0;
     int open = 0;
@@ -36,7 +37,8 @@ static DvMove move_columns(DvAscent *ascent, const DvSettings *settings, const f
         const double seed = read_on(ascent->seed_vector, &place, i);
         const double down = dv_feature_get_floor(feature, seed) - seed;
         const double up = dv_feature_get_ceiling(feature, seed) - seed;
-        const double slope = gradient[i] * feature->deviation;
+        const double slope =
+            by_sign ? (double)((gradient[i] > 0) - (gradient[i] < 0)) : gradient[i] * feature->deviation;
         slopes[i] = change[i] == (slope > 0 ? up : down) ? 0 : slope;
         all_squares += slope * slope;
         squares += slopes[i] * slopes[i];
@@ -45,7 +47,8 @@ static DvMove move_columns(DvAscent *ascent, const DvSettings *settings, const f
     if (squares == 0)
         return DV_MOVE_STUCK;
 
-    const double scale = settings->gradient == DV_GRADIENT_MOVABLE ? sqrt(open / squares)
+    const double scale = by_sign                                     ? 1
+                         : settings->gradient == DV_GRADIENT_MOVABLE ? sqrt(open / squares)
                          : settings->gradient == DV_GRADIENT_WHOLE
                              ? 1 / (sqrt(all_squares / features->count) + 1e-5)
                              : 1;

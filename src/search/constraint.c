@@ -93,6 +93,10 @@ __attribute__((flatten)) DvMove dv_stride_follow(const DvStride *stride, DvRect 
     float *change = stride->ascent->change;
     float *previous = stride->ascent->previous;
 
+    const bool by_sign = stride->settings->baseline == DV_BASELINE_FGSM;
+    for (int i = 0; by_sign && i < stride->size; i++)
+        stride->gradient[i] = (float)((stride->gradient[i] > 0) - (stride->gradient[i] < 0));
+
     double squares = 0;
     int open = 0;
     memset(previous, 0, sizeof(float) * stride->size);
@@ -103,7 +107,7 @@ __attribute__((flatten)) DvMove dv_stride_follow(const DvStride *stride, DvRect 
     }
     memcpy(change, previous, sizeof(float) * stride->size);
 
-    const bool rescales = stride->settings->gradient == DV_GRADIENT_MOVABLE;
+    const bool rescales = stride->settings->gradient == DV_GRADIENT_MOVABLE && !by_sign;
     const double factor = stride->step * (rescales ? sqrt(open / squares) : 1);
     for (int run = 0, i = runs.first; squares > 0 && run < runs.count; run++, i += runs.stride) {
         if (is_even)

@@ -11,7 +11,16 @@ typedef struct {
     int threads;
     int batch;                 /* For each thread, or 0 for what suits the device and its free memory */
     GCancellable *cancellable; /* Stops it cleanly. May be NULL */
+
+    /* As an errand's, for the profiles that have to be made first. */
+    void (*tell)(const char *stage, double done, void *data);
+    void *data;
 } DvMeans;
+
+static inline DvErrand dv_means_get_errand(DvMeans means)
+{
+    return (DvErrand){means.threads, means.cancellable, means.tell, means.data};
+}
 
 /* One lot of work. */
 typedef struct {

@@ -79,12 +79,16 @@ DvPlace dv_explorer_get_place(const DvExplorer *explorer)
 
 /* Takes `ascent`, which the stepper has just looked at. */
 static DvFrame *make_frame(DvExplorer *explorer, DvAscent *ascent, const DvOrders *orders,
-                           DvCoverage *coverage, gsize bytes_before)
+                           DvCoverage *coverage, gsize bytes_before, GError **error)
 {
     const DvSuite *suite = explorer->suite;
+    if (!dv_stepper_count_hits(explorer->stepper, ascent, 0, &orders->settings, error)) {
+        dv_ascent_free(ascent);
+        return NULL;
+    }
     DvFrame *frame = g_atomic_rc_box_new0(DvFrame);
-    ascent->new_neurons =
-        dv_coverage_count_new(coverage, dv_settings_get_rule(&orders->settings), ascent->neurons);
+    ascent->new_neurons = dv_coverage_count_new(coverage, dv_settings_get_rule(&orders->settings),
+                                                ascent->neurons, ascent->hits);
     *frame = (DvFrame){
         .suite = dv_suite_ref(explorer->suite),
         .ascent = ascent,
@@ -93,13 +97,15 @@ static DvFrame *make_frame(DvExplorer *explorer, DvAscent *ascent, const DvOrder
         .distances = dv_ascent_get_distances(ascent),
         .seed_mark = dv_suite_mark_seeds(suite, explorer->seeds),
         .path_bytes = bytes_before + ascent->added->len * (sizeof(int) + sizeof(DvEntry)) + sizeof *frame +
-                      dv_ascent_count_bytes(suite) + ascent->spots->len * sizeof(DvRect) +
+                      dv_ascent_count_bytes(suite) * (ascent->corpus->len > 0 ? 2 : 1) +
+                      dv_tally_count_bytes(ascent->hits) + ascent->spots->len * sizeof(DvRect) +
                       ascent->aim_log->len * sizeof(DvAimEntry) +
                       ascent->settings_log->len * sizeof(DvSettingsEntry),
     };
     for (int k = 0; k < suite->n_models; k++)
         dv_logits_rank(dv_runner_get_logits(dv_stepper_get_runner(explorer->stepper), 0, k), suite->n_classes,
                        frame->ranks[k]);
+    g_clear_pointer(&explorer->looked_at, dv_frame_unref);
     explorer->looked_at = dv_frame_ref(frame);
     return frame;
 }
@@ -128,7 +134,7 @@ DvFrame *dv_explorer_begin(DvExplorer *explorer, int seed, int attempt, const Dv
     if (!dv_ascent_begin_from(ascent, explorer->seeds, orders->settings.rng_seed, seed, attempt, error) ||
         !look_afresh(explorer, ascent, &orders->settings, error))
         return NULL;
-    return make_frame(explorer, g_steal_pointer(&ascent), orders, coverage, 0);
+    return make_frame(explorer, g_steal_pointer(&ascent), orders, coverage, 0, error);
 }
 
 /* `aims` is NULL unless the step follows a record. */
@@ -162,7 +168,7 @@ static DvFrame *take_step(DvExplorer *explorer, DvFrame *from, const DvOrders *o
             !look_afresh(explorer, ascent, settings, error))
             return NULL;
     } while (ascent->state == DV_ASCENT_WALKING_BACK || ascent->state == DV_ASCENT_SAVING);
-    return make_frame(explorer, g_steal_pointer(&ascent), orders, from->coverage, from->path_bytes);
+    return make_frame(explorer, g_steal_pointer(&ascent), orders, from->coverage, from->path_bytes, error);
 }
 
 DvFrame *dv_explorer_step(DvExplorer *explorer, DvFrame *from, const DvOrders *orders, GError **error)
@@ -174,6 +180,21 @@ DvFrame *dv_explorer_follow(DvExplorer *explorer, DvFrame *from, const DvOrders 
                             GError **error)
 {
     return take_step(explorer, from, orders, aims, error);
+}
+
+DvFrame *dv_explorer_recount(DvExplorer *explorer, DvFrame *frame, DvCoverageRule rule, DvCoverage *coverage,
+                             GError **error)
+{
+    DvOrders counting = frame->orders;
+    dv_settings_set_rule(&counting.settings, rule);
+    DvFrame *made = revisit(explorer, frame, error)
+                        ? make_frame(explorer, dv_ascent_copy(frame->ascent), &counting, coverage, 0, error)
+                        : NULL;
+    if (made) {
+        made->orders = frame->orders;
+        made->path_bytes = frame->path_bytes;
+    }
+    return made;
 }
 
 float *dv_explorer_dup_map(DvExplorer *explorer, DvFrame *frame, int model, int neuron, GError **error)

@@ -49,6 +49,10 @@ DvFrame *dv_explorer_step(DvExplorer *explorer, DvFrame *from, const DvOrders *o
 DvFrame *dv_explorer_follow(DvExplorer *explorer, DvFrame *from, const DvOrders *orders, const DvAim *aims,
                             GError **error);
 
+/* A frame like this one, whose hits are counted under `rule` and against `coverage`. */
+DvFrame *dv_explorer_recount(DvExplorer *explorer, DvFrame *frame, DvCoverageRule rule, DvCoverage *coverage,
+                             GError **error);
+
 /* One neuron's feature map at a frame, row by row. Free the result. */
 float *dv_explorer_dup_map(DvExplorer *explorer, DvFrame *frame, int model, int neuron, GError **error);
 

@@ -2,86 +2,15 @@
 
 #include <math.h>
 
+#include "search/pursuit.h"
+
 /* A held neuron is pushed until it is this far over the threshold, so that it is still over at the finding.
  */
 #define HOLD_SPARE 0.15
 
 int dv_objective_count_terms(const DvSuite *suite)
 {
-    return 2 * suite->n_classes + 2;
-}
-
-static const float *values_of(const DvAscent *ascent, const DvSettings *settings, int model)
-{
-    return dv_neurons_at(ascent->suite, ascent->neurons, settings->scale) +
-           ascent->suite->models[model].first_neuron;
-}
-
-/* Lists a model's uncovered neurons, or all of them once none is left. */
-static int list_candidates(const DvCoverage *coverage, DvCoverageRule rule, const DvModel *model,
-                           int *candidates)
-{
-    int count = 0;
-    for (int n = 0; n < model->layers->n_neurons; n++)
-        if (!dv_coverage_covers(coverage, rule, model->first_neuron + n))
-            candidates[count++] = n;
-    if (count > 0)
-        return count;
-    for (int n = 0; n < model->layers->n_neurons; n++)
-        candidates[n] = n;
-    return model->layers->n_neurons;
-}
-
-/* An ascent is short, and many neurons are out of any input's reach. Of several, the most active is the best
- * bet. */
-static int draw_neuron(DvAscent *ascent, const DvSettings *settings, const DvCoverage *coverage, int model,
-                       int *candidates)
-{
-    const float *values = values_of(ascent, settings, model);
-    const int count =
-        list_candidates(coverage, dv_settings_get_rule(settings), &ascent->suite->models[model], candidates);
-    int best = DV_NO_NEURON;
-    for (int draw = 0; draw < settings->neuron_draws; draw++) {
-        const int neuron = candidates[dv_random_below(&ascent->neuron_random, count)];
-        if (best == DV_NO_NEURON || values[neuron] > values[best])
-            best = neuron;
-    }
-    return best;
-}
-
-static bool is_spent(const DvAscent *ascent, const DvSettings *settings, const DvCoverage *coverage,
-                     int model)
-{
-    const DvAim *aim = &ascent->aims[model];
-    if (aim->neuron == DV_NO_NEURON)
-        return true;
-
-    /* Only a finding covers a neuron. To let go of one as soon as a step excites it would lose it again. */
-    if (settings->hold_neurons) {
-        if (dv_coverage_covers(coverage, dv_settings_get_rule(settings),
-                               ascent->suite->models[model].first_neuron + aim->neuron))
-            return true;
-        if (values_of(ascent, settings, model)[aim->neuron] > settings->threshold)
-            return false;
-    }
-    return settings->neuron_steps > 0 && aim->age >= settings->neuron_steps;
-}
-
-void dv_objective_aim(DvAscent *ascent, const DvSettings *settings, const DvCoverage *coverage, int *scratch)
-{
-    for (int k = 0; k < ascent->suite->n_models; k++) {
-        DvAim *aim = &ascent->aims[k];
-        if (!aim->pinned && (settings->lambda2 == 0 || settings->baseline != DV_BASELINE_NONE ||
-                             ascent->suite->models[k].layers->n_neurons == 0))
-            *aim = (DvAim){.neuron = DV_NO_NEURON};
-        else if (!aim->pinned && coverage && is_spent(ascent, settings, coverage, k))
-            *aim = (DvAim){.neuron = draw_neuron(ascent, settings, coverage, k, scratch)};
-
-        if (aim->neuron != DV_NO_NEURON && aim->age++ == 0) {
-            const DvAimEntry entry = {ascent->step + 1, k, aim->neuron, aim->pinned};
-            g_array_append_val(ascent->aim_log, entry);
-        }
-    }
+    return 2 * suite->n_classes + 2 + DV_MAX_TOP_K;
 }
 
 static bool has_chosen_rival(const DvAscent *ascent, const DvSettings *settings, int model)
@@ -200,15 +129,6 @@ static void add_value(Share *share, const DvAscent *ascent, const DvSettings *se
     share->value += weight * share->logits[0];
 }
 
-static bool wants_pushing(const DvAscent *ascent, const DvSettings *settings, int model)
-{
-    const DvAim *aim = &ascent->aims[model];
-    if (aim->neuron == DV_NO_NEURON || settings->lambda2 == 0)
-        return false;
-    return aim->pinned || !settings->hold_neurons ||
-           values_of(ascent, settings, model)[aim->neuron] < settings->threshold + HOLD_SPARE;
-}
-
 static void add_mean(Share *share, int node, int channel, double mean, double weight)
 {
     share->terms[share->n_terms++] = (DvTerm){share->item, node, channel, DV_WHOLE_MAP, (float)weight};
@@ -236,19 +156,93 @@ static void add_neuron(Share *share, const DvSettings *settings, const DvPass *p
     }
 }
 
-int dv_objective_write_terms(DvAscent *ascent, const DvSettings *settings, const DvRunner *runner, int item,
-                             int model, DvTerm *terms, float *scratch)
+static bool add_cell(Share *share, const DvSettings *settings, DvGauge *gauge, int model, DvAim aim,
+                     GError **error)
 {
+    DvStanding standing;
+    if (!dv_pursuit_measure(dv_settings_get_rule(settings), model, aim, gauge, &standing, error))
+        return false;
+
+    /* Unless it is held, a neuron is pushed on past an edge. A section has two. */
+    const bool goes_on =
+        standing.direction == 0 && !settings->hold_neurons && settings->criterion != DV_CRITERION_KMNC;
+    const double direction = !goes_on ? standing.direction : aim.cell == 0 ? 1.0 : -1.0;
+    const DvLayer *layer = dv_layers_locate(share->model->layers, aim.neuron);
+    const double weight =
+        direction * settings->lambda2 *
+        (settings->balance_neurons && aim.spot == 0 ? sqrt(dv_shape_positions(layer->shape)) : 1);
+    if (direction != 0)
+        share->terms[share->n_terms++] =
+            (DvTerm){share->item, settings->before_activation ? layer->before : layer->node,
+                     aim.neuron - layer->first_neuron, aim.spot - 1, (float)weight};
+    share->value += weight * standing.value;
+    return true;
+}
+
+static void add_focus(Share *share, const DvSettings *settings, const DvFocus *focus, double weight)
+{
+    const int node = settings->before_activation ? focus->layer->before : focus->layer->node;
+    for (int i = 0; weight > 0 && i < focus->count; i++)
+        share->terms[share->n_terms++] =
+            (DvTerm){share->item, node, focus->channel, focus->positions[i], (float)weight};
+    share->value += weight * focus->pushed;
+}
+
+/* The cross-entropy's slopes, over 1 − p so that they cannot vanish. FGSM goes by their signs alone. */
+static void add_loss(Share *share, int class)
+{
+    const double top = share->logits[dv_logits_find_best(share->logits, share->n_classes, class)];
+    double others = 0;
+    for (int j = 0; j < share->n_classes; j++)
+        others += j == class ? 0 : exp(share->logits[j] - top);
+    for (int j = 0; j < share->n_classes; j++)
+        add_slope(share, j, j == class ? -1 : exp(share->logits[j] - top) / others);
+    share->value += dv_logits_log_total(share->logits, share->n_classes) - share->logits[class];
+}
+
+static bool add_coverage(Share *share, const DvAscent *ascent, const DvSettings *settings, DvGauge *gauge,
+                         int model, float *scratch, GError **error)
+{
+    const DvAim aim = ascent->aims[model];
+    if (ascent->focus.layer && model == ascent->target)
+        add_focus(share, settings, &ascent->focus, settings->lambda2);
+    if (aim.neuron == DV_NO_NEURON || settings->lambda2 == 0)
+        return true;
+    if (!aim.pinned && !dv_rule_is_plain(dv_settings_get_rule(settings)))
+        return add_cell(share, settings, gauge, model, aim, error);
+    if (aim.pinned || !settings->hold_neurons ||
+        dv_ascent_get_neurons(ascent, settings->scale, model)[aim.neuron] < settings->threshold + HOLD_SPARE)
+        add_neuron(share, settings, gauge->runner->passes[model], aim.neuron, scratch);
+    return true;
+}
+
+bool dv_objective_write_terms(DvAscent *ascent, const DvSettings *settings, DvGauge *gauge, int model,
+                              DvTerms *terms, float *scratch, GError **error)
+{
+    const bool regress = ascent->suite->task.regress;
     Share share = {
         .model = &ascent->suite->models[model],
-        .logits = dv_runner_get_logits(runner, item, model),
+        .logits = dv_runner_get_logits(gauge->runner, gauge->item, model),
         .n_classes = ascent->suite->n_classes,
-        .item = item,
-        .terms = terms,
+        .item = gauge->item,
+        .terms = terms->terms + terms->count,
     };
-    (ascent->suite->task.regress ? add_value : add_score)(&share, ascent, settings, model);
-    if (wants_pushing(ascent, settings, model))
-        add_neuron(&share, settings, runner->passes[model], ascent->aims[model].neuron, scratch);
+    bool ok = true;
+    if (settings->baseline == DV_BASELINE_FGSM) {
+        const bool attacked = model == ascent->target || dv_ascent_pushes_all(ascent, settings);
+        if (attacked && regress)
+            add_value(&share, ascent,
+                      &(DvSettings){.lambda1 = 1, .score = DV_SCORE_LOGIT, .stop = settings->stop}, model);
+        else if (attacked)
+            add_loss(&share, ascent->seed_class);
+    } else if (ascent->oracle == DV_ORACLE_BOUNDARY) {
+        if (ascent->focus.layer && model == ascent->target)
+            add_focus(&share, settings, &ascent->focus, 1);
+    } else {
+        (regress ? add_value : add_score)(&share, ascent, settings, model);
+        ok = add_coverage(&share, ascent, settings, gauge, model, scratch, error);
+    }
     ascent->objective += share.value;
-    return share.n_terms;
+    terms->count += share.n_terms;
+    return ok;
 }

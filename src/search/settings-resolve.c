@@ -1,6 +1,7 @@
 /* How choices, the suite and the preset add up to settings. */
 #include "base/text.h"
-#include "search/settings.h"
+#include "coverage/profile.h"
+#include "search/focus.h"
 
 static void apply(DvSettings *settings, const DvChoices *choices)
 {
@@ -8,6 +9,25 @@ static void apply(DvSettings *settings, const DvChoices *choices)
         if (choices->given[i])
             dv_setting_set(&dv_setting_table[i], settings,
                            dv_setting_get(&dv_setting_table[i], &choices->values));
+}
+
+/* The paper's own values. `guided` keeps its gradient, and so its step. */
+static void take_maxplore(DvSettings *settings, const DvSettings *chosen, const DvSuite *suite)
+{
+    const bool splits = chosen->objective == DV_OBJECTIVE_MULTI_TOP_K;
+    settings->target = 0;
+    settings->lambda1 = splits ? 1.5 : settings->lambda1;
+    settings->lambda2 = splits ? 1 : settings->lambda2;
+    settings->max_steps = splits ? 25 : 10;
+    if (suite->training.path) {
+        settings->criterion = DV_CRITERION_SNAC;
+        settings->unit = DV_UNIT_ELEMENT;
+    }
+    if (chosen->preset == DV_PRESET_GUIDED || suite->features)
+        return;
+    settings->gradient = DV_GRADIENT_RAW;
+    settings->score = DV_SCORE_LOGIT;
+    settings->step = (splits ? 0.15 : 0.05) * (chosen->preset == DV_PRESET_PAPER ? 255 : 1);
 }
 
 static DvSettings make_defaults(const DvSettings *chosen, const DvSuite *suite)
@@ -27,6 +47,13 @@ static DvSettings make_defaults(const DvSettings *chosen, const DvSuite *suite)
     const int rect = MAX(1, side < 28 ? side * 10 / 28 : 10 + (side - 28) * 40 / 196);
     settings.rect_width = settings.rect_height = rect;
     settings.dirt_size = MAX(rect / 5, preset == DV_PRESET_RELEASED ? MIN(6, rect) : 1);
+
+    if (chosen->objective != DV_OBJECTIVE_DEEPXPLORE)
+        take_maxplore(&settings, chosen, suite);
+    if (chosen->criterion == DV_CRITERION_TKNC)
+        settings.k = 2;
+    if (chosen->baseline == DV_BASELINE_FUZZ) /* A sweep would try one mutation for ever */
+        settings.light_rule = DV_LIGHT_SIGN;
 
     /* One step leaves a black spot. In the model's units, the released step of 10 already does. */
     if (constraint == DV_CONSTRAINT_DIRT && preset != DV_PRESET_RELEASED)
@@ -86,6 +113,11 @@ static bool check_fit(const DvSuite *suite, const DvSettings *settings, GError *
         if (setting->kind == DV_KIND_WHOLE && dv_setting_get(setting, settings) > high)
             return dv_refuse(error, _("“%s” can be at most %d in this suite."), setting->name, (int)high);
     }
+    if (!dv_focus_check_fit(suite, settings, error) ||
+        ((dv_settings_need_profile(settings, DV_UNIT_CHANNEL) ||
+          dv_settings_need_profile(settings, DV_UNIT_ELEMENT)) &&
+         !dv_profile_check_possible(suite, error)))
+        return false;
     if (suite->task.regress && (settings->to_class != DV_UNSET || settings->from_class != DV_UNSET))
         return dv_refuse(
             error, _("These models give values, and no classes. Leave out “to-class” and “from-class”."));
@@ -97,8 +129,7 @@ static bool check_fit(const DvSuite *suite, const DvSettings *settings, GError *
                      settings->shard_count, settings->shard_count - 1);
 }
 
-/* The defaults depend on the preset and the constraint, which are choices themselves: hence the two passes.
- */
+/* The defaults depend on the preset, the constraint and a few more choices: hence the two passes. */
 static DvSettings lay_over_defaults(const DvSuite *suite, const DvChoices *first, const DvChoices *second)
 {
     DvSettings settings = {.preset = DV_PRESET_GUIDED, .constraint = DV_CONSTRAINT_FREE};
@@ -156,15 +187,18 @@ bool dv_settings_resolve(const DvSuite *suite, const DvChoices *choices, DvSetti
 
 DvChoices dv_settings_to_choices(const DvSuite *suite, const DvSettings *settings)
 {
-    /* The settings that decide other defaults come before those in the table. */
     DvChoices choices = {.values = *settings};
     DvChoices own = {0};
     if (suite->settings)
         dv_choices_read_json(&own, suite->settings, NULL);
-    for (int i = 0; i < DV_N_SETTINGS; i++) {
-        const DvSettings so_far = lay_over_defaults(suite, &own, &choices);
-        choices.given[i] =
-            dv_setting_get(&dv_setting_table[i], &so_far) != dv_setting_get(&dv_setting_table[i], settings);
+
+    /* A later setting can decide an earlier one's default, which the second pass sees. */
+    for (int i = 0; i < 2 * DV_N_SETTINGS; i++) {
+        const DvSetting *setting = &dv_setting_table[i % DV_N_SETTINGS];
+        dv_choices_unset(&choices, setting);
+        const DvSettings without = lay_over_defaults(suite, &own, &choices);
+        choices.given[i % DV_N_SETTINGS] =
+            dv_setting_get(setting, &without) != dv_setting_get(setting, settings);
     }
     return choices;
 }

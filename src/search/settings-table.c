@@ -20,6 +20,48 @@ static bool are_bounds(const char *text)
     return dv_bounds_parse(text, ends[0], ends[1]);
 }
 
+static bool is_a_name(const char *text)
+{
+    return *text && g_utf8_validate(text, -1, NULL);
+}
+
+static bool seeks_splits(const DvSettings *settings)
+{
+    return dv_settings_get_oracle(settings) != DV_ORACLE_BOUNDARY;
+}
+
+static bool has_focus(const DvSettings *settings)
+{
+    return settings->objective != DV_OBJECTIVE_DEEPXPLORE;
+}
+
+static bool has_one_element(const DvSettings *settings)
+{
+    return settings->objective == DV_OBJECTIVE_ONE;
+}
+
+static bool has_top_k(const DvSettings *settings)
+{
+    return has_focus(settings) && !has_one_element(settings);
+}
+
+static bool has_threshold(const DvSettings *settings)
+{
+    return settings->criterion == DV_CRITERION_NC;
+}
+
+static bool has_k(const DvSettings *settings)
+{
+    return dv_rule_has_k(dv_settings_get_rule(settings));
+}
+
+static bool fuzzes(const DvSettings *settings)
+{
+    return settings->baseline == DV_BASELINE_FUZZ;
+}
+
+const char *const dv_oracle_names[] = {"disagreement", "label", "seed", "boundary", NULL};
+
 /* An image's size decides these defaults: see settings-resolve.c. */
 #define BY_IMAGE                                                                                             \
     {                                                                                                        \
@@ -46,7 +88,53 @@ const DvSetting dv_setting_table[] = {
         .place = DV_SHOWN_FIRST,
     },
     {
+        CHOICE("objective", objective, "deepxplore", "one", "top-k", "multi-top-k"),
+        .choice_labels = NAMES(N_("DeepXplore"), N_("One"), N_("Top-k"), N_("Multi-Top-k")),
+        .label = N_("Objective"),
+        .help = N_(
+            "DeepXplore's, or one of MaXplore's: push one element of a feature map past its training range, "
+            "its k largest, or those while splitting the models."),
+        .place = DV_SHOWN_FIRST,
+    },
+    {
+        FIELD("layer", layer, DV_KIND_TEXT),
+        .accepts = is_a_name,
+        .counts = DV_COUNTS_LAYERS,
+        .unset_label = N_("First"),
+        .label = N_("Layer"),
+        .help = N_("The layer whose elements MaXplore pushes; the first by default."),
+        .place = DV_SHOWN_FIRST,
+        .matters = has_focus,
+    },
+    {
+        WHOLE("channel", channel, 0, G_MAXINT),
+        .unset = "each",
+        .label = N_("Channel"),
+        .help = N_("The feature map of that layer. With “each”, the next seed or cycle takes the next."),
+        .defaults = {DV_UNSET, DV_UNSET, DV_UNSET},
+        .place = DV_SHOWN_FIRST,
+        .matters = has_focus,
+    },
+    {
+        WHOLE("element", element, 0, G_MAXINT),
+        .unset = "each",
+        .label = N_("Element"),
+        .help = N_("The position in that map, counted row by row. With “each”, they take turns."),
+        .defaults = {DV_UNSET, DV_UNSET, DV_UNSET},
+        .place = DV_SHOWN_FIRST,
+        .matters = has_one_element,
+    },
+    {
+        WHOLE("top-k", top_k, 1, DV_MAX_TOP_K),
+        .label = N_("Largest elements"),
+        .help = N_("How many of the map's largest elements to push. They are chosen on the seed."),
+        .defaults = {6, 6, 6},
+        .place = DV_SHOWN_FIRST,
+        .matters = has_top_k,
+    },
+    {
         NUMBER("lambda1", lambda1, 0, 1e6),
+        .matters = seeks_splits,
         .label = N_("λ1 Disagreement"),
         .help = N_("How hard to push one model away, against holding the others."),
         .defaults = {1, 1, 1},
@@ -55,6 +143,7 @@ const DvSetting dv_setting_table[] = {
     },
     {
         NUMBER("lambda2", lambda2, 0, 1e6),
+        .matters = seeks_splits,
         .label = N_("λ2 Coverage"),
         .help = N_("How hard to steer toward neurons that nothing has covered."),
         .defaults = {0.1, 0.1, 0.1},
@@ -74,6 +163,7 @@ const DvSetting dv_setting_table[] = {
     },
     {
         NUMBER("threshold", threshold, -1e6, 1e6),
+        .matters = has_threshold,
         .label = N_("Threshold"),
         .help = N_("The value that a neuron must exceed to count as covered."),
         .defaults = {0.25, 0.25, 0.25},
@@ -111,6 +201,7 @@ const DvSetting dv_setting_table[] = {
     },
     {
         CHOICE("oracle", oracle, "disagreement", "label", "seed"),
+        .matters = seeks_splits,
         .choice_labels = NAMES(N_("Disagree"), N_("Leave the label"), N_("Change answer")),
         .label = N_("Until they"),
         .help = N_("What makes a finding: the models disagree, they leave the seed's label, or they leave "
@@ -370,7 +461,33 @@ const DvSetting dv_setting_table[] = {
         .defaults = {true, true, false},
     },
     {
+        FIELD("criterion", criterion, DV_KIND_CHOICE),
+        .choices = dv_criterion_names,
+        .choice_labels = NAMES(N_("Threshold (NC)"), N_("Sections (KMNC)"), N_("Both corners (NBC)"),
+                               N_("Upper corner (SNAC)"), N_("Largest (TKNC)")),
+        .label = N_("Criterion"),
+        .help =
+            N_("What covers a neuron: to exceed the threshold, to visit k sections of its training range, to "
+               "leave that at both ends or at the top, or to be among its layer's k largest."),
+    },
+    {
+        FIELD("unit", unit, DV_KIND_CHOICE),
+        .choices = dv_unit_names,
+        .choice_labels = NAMES(N_("A channel"), N_("An element")),
+        .label = N_("A neuron is"),
+        .help =
+            N_("The mean of a whole feature map, as in DeepXplore, or each of its elements, as in MaXplore."),
+    },
+    {
+        WHOLE("k", k, 1, 100000),
+        .label = N_("k"),
+        .help = N_("The number of sections, or of a layer's largest neurons."),
+        .defaults = {10, 10, 10},
+        .matters = has_k,
+    },
+    {
         CHOICE("scale", scale, "layer", "none"),
+        .matters = has_threshold,
         .choice_labels = NAMES(N_("By layer"), N_("None")),
         .label = N_("Neuron scale"),
         .help = N_("Scale each layer to 0..1 before comparing with the threshold, or compare raw values."),
@@ -393,10 +510,20 @@ const DvSetting dv_setting_table[] = {
         .help = N_("The number that all random choices follow from."),
     },
     {
-        CHOICE("baseline", baseline, "none", "random"),
-        .choice_labels = NAMES(N_("The gradient"), N_("Chance")),
+        CHOICE("baseline", baseline, "none", "random", "fgsm", "fuzz"),
+        .choice_labels = NAMES(N_("The gradient"), N_("Chance"), N_("FGSM"), N_("Fuzzing")),
         .label = N_("Steps follow"),
-        .help = N_("Take random steps of the same size and constraint, to see what the gradient buys."),
+        .help =
+            N_("A rival with the same steps and constraint: random steps, the signs of one gradient at the "
+               "seed, or TensorFuzz's mutations."),
+    },
+    {
+        NUMBER("fuzz-distance", fuzz_distance, 0, 1e9),
+        .label = N_("Novelty"),
+        .help =
+            N_("How far its logits must lie from those of every kept input for fuzzing to keep one more."),
+        .defaults = {1, 1, 1},
+        .matters = fuzzes,
     },
     {
         WHOLE("from-seed", from_seed, 0, G_MAXINT),

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "coverage/profile.h"
 
 /* A choice's field is read as an int. */
 G_STATIC_ASSERT(sizeof(DvPreset) == sizeof(int));
@@ -133,6 +134,8 @@ char *dv_setting_describe(const DvSetting *setting, double value)
 {
     if (setting->choice_labels && !(is_constraint(setting) && value >= DV_N_CONSTRAINTS))
         return g_strdup(_(setting->choice_labels[(int)value]));
+    if (setting->counts == DV_COUNTS_LAYERS && value == 0)
+        return g_strdup(_(setting->unset_label));
     g_autofree char *text = dv_setting_format(setting, value);
     return setting->kind == DV_KIND_TEXT && strlen(text) > 30 ? g_strdup_printf("%.20s…", text)
                                                               : g_steal_pointer(&text);
@@ -149,6 +152,38 @@ GArray *dv_setting_list_choices(const DvSetting *setting, const DvSuite *suite)
     return values;
 }
 
+GArray *dv_settings_list_layers(const DvSettings *settings, const DvSuite *suite)
+{
+    const DvLayers *layers = suite->models[MAX(settings->target, 0)].layers;
+    GArray *values = g_array_new(false, false, sizeof(double));
+    for (int i = -1; i < layers->n_layers; i++)
+        g_array_append_val(values, (double){i < 0 ? 0 : g_quark_from_string(layers->layers[i].name)});
+    return values;
+}
+
+bool dv_settings_need_profile(const DvSettings *settings, DvUnit unit)
+{
+    return (unit == settings->unit && dv_rule_needs_profile(dv_settings_get_rule(settings))) ||
+           (unit == DV_UNIT_ELEMENT && dv_settings_get_oracle(settings) == DV_ORACLE_BOUNDARY);
+}
+
+bool dv_settings_are_prepared(const DvSettings *settings, const DvSuite *suite)
+{
+    for (DvUnit unit = 0; unit < DV_N_UNITS; unit++)
+        if (dv_settings_need_profile(settings, unit) && !dv_profile_peek(suite, unit))
+            return false;
+    return true;
+}
+
+bool dv_settings_prepare(const DvSettings *settings, const DvRunner *runner, const DvErrand *errand,
+                         GError **error)
+{
+    for (DvUnit unit = 0; unit < DV_N_UNITS; unit++)
+        if (dv_settings_need_profile(settings, unit) && !dv_profile_get(runner, unit, errand, error))
+            return false;
+    return true;
+}
+
 DvConstraint dv_settings_get_rules(const DvSettings *settings)
 {
     const double moves = settings->camera_contrast + settings->camera_colour + settings->camera_blur +
@@ -162,7 +197,8 @@ bool dv_setting_matters(const DvSetting *setting, const DvSettings *settings)
 {
     const DvConstraint like =
         settings->constraint < DV_N_CONSTRAINTS ? settings->constraint : DV_CONSTRAINT_CAMERA;
-    return setting->constraints == 0 || (setting->constraints >> like & 1);
+    return (setting->constraints == 0 || (setting->constraints >> like & 1)) &&
+           (!setting->matters || setting->matters(settings));
 }
 
 bool dv_setting_is_in_scope(const DvSetting *setting, const DvTask *task, const DvFeatures *features)
@@ -191,6 +227,14 @@ void dv_choices_take_campaign(DvChoices *choices, const DvChoices *from)
         else if (dv_setting_is_for_campaigns(setting))
             dv_choices_unset(choices, setting);
     }
+}
+
+void dv_choices_lay_over(DvChoices *choices, const DvChoices *over)
+{
+    for (int i = 0; i < DV_N_SETTINGS; i++)
+        if (over->given[i])
+            dv_choices_set(choices, &dv_setting_table[i],
+                           dv_setting_get(&dv_setting_table[i], &over->values));
 }
 
 bool dv_choices_have(const DvChoices *choices, const char *name)

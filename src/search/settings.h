@@ -2,10 +2,13 @@
  * actions and its sidebar all follow from that. A preset is only a column of defaults there. */
 #pragma once
 
+#include "base/errand.h"
 #include "coverage/coverage.h"
 
 /* A whole-number setting that is left to the search: "random", "auto" or "any". */
 #define DV_UNSET (-1)
+
+#define DV_MAX_TOP_K 64
 
 typedef enum {
     DV_PRESET_GUIDED,
@@ -56,18 +59,33 @@ typedef enum {
 typedef enum {
     DV_ORACLE_DISAGREEMENT,
     DV_ORACLE_LABEL,
-    DV_ORACLE_SEED
+    DV_ORACLE_SEED,
+    DV_ORACLE_BOUNDARY, /* Nobody chooses this one: it comes with One and Top-k */
 } DvOracle;
+
+extern const char *const dv_oracle_names[];
+
+typedef enum {
+    DV_OBJECTIVE_DEEPXPLORE,
+    DV_OBJECTIVE_ONE,
+    DV_OBJECTIVE_TOP_K,
+    DV_OBJECTIVE_MULTI_TOP_K
+} DvObjective;
 
 typedef enum {
     DV_BASELINE_NONE,
-    DV_BASELINE_RANDOM
+    DV_BASELINE_RANDOM,
+    DV_BASELINE_FGSM,
+    DV_BASELINE_FUZZ
 } DvBaseline;
 
 typedef struct {
     DvPreset preset;
     DvConstraint constraint;
     DvOracle oracle;
+    DvObjective objective;
+    GQuark layer;
+    int channel, element, top_k;
     double lambda1, lambda2, step, threshold;
     double gap;
     bool opposite_signs;
@@ -92,7 +110,11 @@ typedef struct {
     DvStop stop;
     bool walk_back, valid_inputs;
     DvBaseline baseline;
+    double fuzz_distance;
 
+    DvCriterion criterion;
+    DvUnit unit;
+    int k;
     DvScale scale;
     bool cover_disagreed;
     double coverage_goal;
@@ -127,6 +149,7 @@ typedef enum {
     DV_COUNTS_CLASSES,
     DV_COUNTS_COLUMNS,
     DV_COUNTS_ROWS,
+    DV_COUNTS_LAYERS, /* It is their names that it takes */
 } DvSettingCounts;
 
 /* The suites to which a setting matters. */
@@ -156,11 +179,12 @@ typedef struct {
         double low, high;
         bool logarithmic;
     } slider;
-    bool (*accepts)(const char *text); /* For text */
+    bool (*accepts)(const char *text);           /* For text */
+    bool (*matters)(const DvSettings *settings); /* NULL if only the constraint decides that */
 } DvSetting;
 
 enum {
-    DV_N_SETTINGS = 61,
+    DV_N_SETTINGS = 70,
 };
 extern const DvSetting dv_setting_table[DV_N_SETTINGS];
 
@@ -197,6 +221,7 @@ bool dv_choices_have(const DvChoices *choices, const char *name);
 void dv_choices_unset(DvChoices *choices, const DvSetting *setting);
 /* Makes the choices that concern campaigns those of `from`. */
 void dv_choices_take_campaign(DvChoices *choices, const DvChoices *from);
+void dv_choices_lay_over(DvChoices *choices, const DvChoices *over);
 bool dv_choices_read_json(DvChoices *choices, const cJSON *object, GError **error);
 
 /* Lays `choices`, which may be NULL, over the suite's settings and those over the preset's. Refuses what does
@@ -213,13 +238,15 @@ cJSON *dv_choices_to_json(const DvChoices *choices);
 
 /* One of the built-in ones. A suite's own is `camera` if it moves the camera, and else `free`. */
 DvConstraint dv_settings_get_rules(const DvSettings *settings);
-/* Whether a setting has any effect under the constraint. */
+/* Whether a setting has any effect under the others. */
 bool dv_setting_matters(const DvSetting *setting, const DvSettings *settings);
 /* Whether it has any in such a suite. `features` is NULL for images. */
 bool dv_setting_is_in_scope(const DvSetting *setting, const DvTask *task, const DvFeatures *features);
 
 /* The values that a choice has in a suite, as doubles. Free the result. */
 GArray *dv_setting_list_choices(const DvSetting *setting, const DvSuite *suite);
+/* The same for the layers of the model that is pushed. */
+GArray *dv_settings_list_layers(const DvSettings *settings, const DvSuite *suite);
 /* A value for people to read. Free the result. */
 char *dv_setting_describe(const DvSetting *setting, double value);
 
@@ -236,8 +263,30 @@ cJSON *dv_settings_to_json(const DvSettings *settings, const DvSettings *base);
 
 static inline DvCoverageRule dv_settings_get_rule(const DvSettings *settings)
 {
-    return (DvCoverageRule){settings->threshold, settings->scale};
+    return (DvCoverageRule){settings->threshold, settings->scale, settings->criterion, settings->unit,
+                            settings->k};
 }
+
+static inline void dv_settings_set_rule(DvSettings *settings, DvCoverageRule rule)
+{
+    settings->threshold = rule.threshold;
+    settings->scale = rule.scale;
+    settings->criterion = rule.criterion;
+    settings->unit = rule.unit;
+    settings->k = rule.k;
+}
+
+static inline DvOracle dv_settings_get_oracle(const DvSettings *settings)
+{
+    const bool alone = settings->objective == DV_OBJECTIVE_ONE || settings->objective == DV_OBJECTIVE_TOP_K;
+    return alone ? DV_ORACLE_BOUNDARY : settings->oracle;
+}
+
+/* Makes the profiles that a search needs. It would do that by itself, but tell nobody how far it has got. */
+bool dv_settings_prepare(const DvSettings *settings, const DvRunner *runner, const DvErrand *errand,
+                         GError **error);
+bool dv_settings_are_prepared(const DvSettings *settings, const DvSuite *suite);
+bool dv_settings_need_profile(const DvSettings *settings, DvUnit unit);
 
 static inline bool dv_settings_goal_is_reached(const DvSettings *settings, const DvCoverage *coverage)
 {

@@ -2,13 +2,12 @@
 
 #include <math.h>
 
+#include "search/aim.h"
 #include "search/constraint.h"
+#include "search/corpus.h"
+#include "search/judge.h"
 #include "search/objective.h"
 #include "search/walk-back.h"
-
-/* The search asks for twice the margin that a finding needs, so that rounding elsewhere cannot take it below.
- */
-#define SEARCH_MARGIN (2 * DV_FINDING_MARGIN)
 
 /* A step makes progress if it takes this share off the target's lowest margin so far. */
 #define PROGRESS 0.01F
@@ -22,6 +21,7 @@ struct DvStepper {
     double *constraint_scratch;
     DvTerms terms[DV_MAX_MODELS];
     DvRect *windows;
+    DvGauge gauge;
 };
 
 DvStepper *dv_stepper_new(const DvRunner *runner, int capacity, int threads, GCancellable *cancellable,
@@ -35,6 +35,7 @@ DvStepper *dv_stepper_new(const DvRunner *runner, int capacity, int threads, GCa
     DvStepper *stepper = g_new0(DvStepper, 1);
     stepper->runner = g_steal_pointer(&fork);
     stepper->cancellable = cancellable;
+    stepper->gauge = (DvGauge){stepper->runner, .cancellable = cancellable};
     stepper->size = dv_shape_size(suite->input);
     stepper->gradients = g_new0(float, stepper->size *capacity);
     stepper->windows = g_new0(DvRect, capacity);
@@ -54,6 +55,7 @@ void dv_stepper_free(DvStepper *stepper)
     g_free(stepper->constraint_scratch);
     g_free(stepper->candidates);
     g_free(stepper->windows);
+    dv_gauge_clear(&stepper->gauge);
     for (int k = 0; k < DV_MAX_MODELS; k++)
         g_free(stepper->terms[k].terms);
     g_free(stepper);
@@ -71,108 +73,6 @@ DvRunner *dv_stepper_get_runner(const DvStepper *stepper)
 
 /* ---- Looking ---- */
 
-static bool is_split(const DvAscent *ascent, const DvSettings *settings)
-{
-    const int n_models = ascent->suite->n_models;
-    if (ascent->suite->task.regress)
-        return dv_gap_is_split(&ascent->gap, ascent->answers, settings->stop, ascent->target,
-                               SEARCH_MARGIN) &&
-               dv_answers_are_clear(ascent->answers, n_models, 0);
-    int left = 0;
-    for (int k = 0; k < n_models; k++)
-        left += ascent->answers[k].class != ascent->seed_class;
-    bool differ = dv_ascent_pushes_all(ascent, settings) ? left == n_models : dv_ascent_is_astray(ascent);
-    if (settings->stop == DV_STOP_TARGET)
-        differ = ascent->oracle == DV_ORACLE_DISAGREEMENT
-                     ? dv_answers_isolate(ascent->answers, n_models, ascent->target)
-                     : ascent->answers[ascent->target].class != ascent->seed_class;
-    return differ && dv_answers_are_clear(ascent->answers, n_models, SEARCH_MARGIN);
-}
-
-static bool is_blank(const DvAscent *ascent)
-{
-    if (ascent->suite->features)
-        return false;
-    for (int i = 1; i < dv_shape_size(ascent->suite->input); i++)
-        if (ascent->input[i] != ascent->input[0])
-            return false;
-    return true;
-}
-
-static DvAscentState after_split(const DvSettings *settings)
-{
-    return settings->valid_inputs ? DV_ASCENT_FOUND : DV_ASCENT_SAVING;
-}
-
-static DvAscentState judge_seed(DvAscent *ascent)
-{
-    const int n_models = ascent->suite->n_models;
-    dv_walk_note_agreement(ascent, 0);
-    if (!dv_answers_are_clear(ascent->answers, n_models, 0))
-        return DV_ASCENT_NOT_FINITE;
-    return dv_ascent_is_astray(ascent) ? DV_ASCENT_ALREADY_DISAGREED : DV_ASCENT_CLIMBING;
-}
-
-static DvAscentState climb_on(DvAscent *ascent, const DvSettings *settings)
-{
-    ascent->parting = false;
-    dv_walk_note_agreement(ascent, 0);
-    return ascent->step >= settings->max_steps ? DV_ASCENT_OUT_OF_STEPS : DV_ASCENT_CLIMBING;
-}
-
-static DvAscentState judge_step(DvAscent *ascent, const DvSettings *settings)
-{
-    if (!dv_answers_are_clear(ascent->answers, ascent->suite->n_models, 0))
-        return DV_ASCENT_NOT_FINITE;
-    const bool split = is_split(ascent, settings);
-    ascent->probes = 0;
-    ascent->parting = !split && settings->walk_back && dv_walk_crossed_together(ascent);
-    if (!split && !ascent->parting)
-        return climb_on(ascent, settings);
-    dv_walk_note_split(ascent, 1);
-    return ascent->parting || (settings->walk_back && !dv_walk_is_done(ascent)) ? DV_ASCENT_WALKING_BACK
-                                                                                : after_split(settings);
-}
-
-/* The walk ends only on a look that saw the split, so the answers and neurons are always the finding's own.
- */
-static DvAscentState judge_probe(DvAscent *ascent, const DvSettings *settings)
-{
-    const bool split = is_split(ascent, settings);
-    if (!split && ascent->parting) {
-        dv_walk_narrow(ascent);
-        return ascent->probe_at < 1 ? DV_ASCENT_WALKING_BACK : climb_on(ascent, settings);
-    }
-    ascent->parting = false;
-    /* A split that the card saw may be none on the CPU, if the models have moved there since. */
-    if (!split && ascent->probe_at >= ascent->differs_at)
-        return DV_ASCENT_LOST_ON_SAVING;
-    if (!split) {
-        dv_walk_note_agreement(ascent, ascent->probe_at);
-        return DV_ASCENT_WALKING_BACK;
-    }
-    dv_walk_note_split(ascent, ascent->probe_at);
-    return dv_walk_is_done(ascent) ? after_split(settings) : DV_ASCENT_WALKING_BACK;
-}
-
-static DvAscentState judge(DvAscent *ascent, const DvSettings *settings)
-{
-    /* Once the models have split, the step is finished under the settings that it was taken with. */
-    const DvSettings *of_step = dv_ascent_get_settings(ascent);
-    switch (ascent->state) {
-    case DV_ASCENT_NEW:
-        return judge_seed(ascent);
-    case DV_ASCENT_CLIMBING:
-        return judge_step(ascent, settings);
-    case DV_ASCENT_WALKING_BACK:
-        return judge_probe(ascent, of_step);
-    case DV_ASCENT_SAVING:
-        return is_split(ascent, of_step) && !is_blank(ascent) ? DV_ASCENT_FOUND : DV_ASCENT_LOST_ON_SAVING;
-    default:
-        return ascent->state;
-    }
-}
-
 bool dv_stepper_revisit(DvStepper *stepper, DvAscent *const *ascents, int count, GError **error)
 {
     for (int i = 0; i < count; i++)
@@ -180,56 +80,47 @@ bool dv_stepper_revisit(DvStepper *stepper, DvAscent *const *ascents, int count,
     return dv_runner_forward(stepper->runner, count, stepper->cancellable, error);
 }
 
-static void read_values(DvAscent *ascent, const DvSettings *settings)
+static DvGauge *gauge_item(DvStepper *stepper, int item)
 {
-    if (ascent->state == DV_ASCENT_NEW) {
-        ascent->oracle =
-            settings->oracle == DV_ORACLE_LABEL && isnan(ascent->truth) ? DV_ORACLE_SEED : settings->oracle;
-        ascent->gap = dv_gap_begin(ascent->suite->n_models, ascent->oracle, ascent->answers, ascent->truth);
-        ascent->lean = 2 * dv_random_below(&ascent->random, 2) - 1;
-    }
-    if (ascent->state <= DV_ASCENT_CLIMBING)
-        dv_gap_take_settings(&ascent->gap, settings);
-    for (int k = 0; k < ascent->suite->n_models; k++)
-        ascent->seed_leads[k] = dv_gap_get_lead(&ascent->gap, ascent->answers, k, SEARCH_MARGIN);
+    stepper->gauge.item = item;
+    return &stepper->gauge;
 }
 
-static void read_answers(DvAscent *ascent, const DvSettings *settings, const DvRunner *runner, int item)
+static bool take_focus(DvStepper *stepper, DvAscent *ascent, int item, const DvSettings *settings,
+                       GError **error)
 {
-    const DvSuite *suite = runner->suite;
-    dv_runner_get_answers(runner, item, ascent->answers);
-    if (suite->task.regress) {
-        read_values(ascent, settings);
-        return;
-    }
-    if (ascent->state == DV_ASCENT_NEW) {
-        const int dissenter = dv_answers_find_dissenter(ascent->answers, suite->n_models, DV_UNSET, DV_UNSET);
-        ascent->oracle = settings->oracle == DV_ORACLE_LABEL && ascent->label == DV_NO_LABEL
-                             ? DV_ORACLE_SEED
-                             : settings->oracle;
-        ascent->seed_class = ascent->oracle == DV_ORACLE_LABEL
-                                 ? ascent->label
-                                 : ascent->answers[(dissenter + 1) % suite->n_models].class;
-    }
-    for (int k = 0; k < suite->n_models; k++) {
-        const DvAnswer *answer = &ascent->answers[k];
-        const float *logits = dv_runner_get_logits(runner, item, k);
-        const float behind = logits[ascent->seed_class] - logits[answer->class];
-        ascent->seed_confidence[k] = isnan(answer->margin) ? 0 : answer->confidence * expf(behind);
-        ascent->seed_leads[k] = answer->class == ascent->seed_class ? answer->margin : behind;
-    }
+    return dv_focus_take(&ascent->focus, settings, (gint64)ascent->seed_index + ascent->attempt,
+                         gauge_item(stepper, item), error);
+}
+
+static bool prepare(const DvStepper *stepper, const DvSettings *settings, GError **error)
+{
+    return dv_settings_are_prepared(settings, stepper->runner->suite) ||
+           dv_settings_prepare(settings, stepper->runner,
+                               &(DvErrand){(int)g_get_num_processors(), .cancellable = stepper->cancellable},
+                               error);
+}
+
+bool dv_stepper_count_hits(DvStepper *stepper, DvAscent *ascent, int item, const DvSettings *settings,
+                           GError **error)
+{
+    return dv_ascent_count_hits(ascent, dv_settings_get_rule(settings), gauge_item(stepper, item), error);
 }
 
 bool dv_stepper_look(DvStepper *stepper, DvAscent *const *ascents, int count, const DvSettings *settings,
                      GError **error)
 {
-    if (!dv_stepper_revisit(stepper, ascents, count, error))
+    if (!prepare(stepper, settings, error) || !dv_stepper_revisit(stepper, ascents, count, error))
         return false;
     for (int i = 0; i < count; i++) {
-        read_answers(ascents[i], settings, stepper->runner, i);
-        ascents[i]->state = judge(ascents[i], settings);
-        if (ascents[i]->state != DV_ASCENT_WALKING_BACK)
-            dv_neurons_measure(stepper->runner, i, ascents[i]->neurons);
+        DvAscent *ascent = ascents[i];
+        if (!take_focus(stepper, ascent, i, settings, error))
+            return false;
+        dv_judge(ascent, settings, stepper->runner, i);
+        if (ascent->state != DV_ASCENT_WALKING_BACK)
+            dv_neurons_measure(stepper->runner, i, ascent->neurons);
+        if (dv_ascent_has_ended(ascent) && !dv_stepper_count_hits(stepper, ascent, i, settings, error))
+            return false;
     }
     return true;
 }
@@ -243,6 +134,8 @@ static void note_settings(DvAscent *ascent, const DvSettings *settings)
         return;
     if (before)
         dv_constraint_adapt(ascent, before, settings);
+    g_ptr_array_set_size(ascent->corpus, 0);
+    g_clear_pointer(&ascent->heading, g_bytes_unref);
     const DvSettingsEntry entry = {ascent->step + 1, *settings};
     g_array_append_val(ascent->settings_log, entry);
 }
@@ -258,52 +151,84 @@ static void set_target(DvAscent *ascent, int target)
 
 static void choose_target(DvAscent *ascent, const DvSettings *settings)
 {
-    if (settings->target != DV_UNSET)
+    if (ascent->focus.layer)
+        set_target(ascent, ascent->focus.model);
+    else if (settings->target != DV_UNSET)
         set_target(ascent, settings->target);
     else if (ascent->target == DV_UNSET)
         set_target(ascent, dv_random_below(&ascent->random, ascent->suite->n_models));
 }
 
-bool dv_stepper_steer(DvStepper *stepper, DvAscent *const *ascents, int count, const DvSettings *settings,
-                      const DvCoverage *coverage, GError **error)
+static void roll_dice(DvStepper *stepper, DvAscent *ascent, int item, const DvSettings *settings)
 {
-    for (int i = 0; i < count; i++) {
-        if (ascents[i]->state != DV_ASCENT_CLIMBING)
-            continue;
-        note_settings(ascents[i], settings);
-        choose_target(ascents[i], settings);
-        dv_objective_aim(ascents[i], settings, coverage, stepper->candidates);
-        ascents[i]->objective = 0;
-    }
+    if (settings->baseline == DV_BASELINE_FUZZ)
+        dv_corpus_turn(ascent, settings, stepper->runner, item);
+    for (gsize v = 0; v < stepper->size; v++)
+        stepper->gradients[stepper->size * item + v] = dv_random_between(&ascent->random, -1, 1);
+}
 
-    if (settings->baseline == DV_BASELINE_RANDOM) {
-        for (int i = 0; i < count; i++)
-            for (gsize v = 0; ascents[i]->state == DV_ASCENT_CLIMBING && v < stepper->size; v++)
-                stepper->gradients[stepper->size * i + v] = dv_random_between(&ascents[i]->random, -1, 1);
-        return true;
-    }
+/* FGSM takes one gradient, and keeps to it. */
+static void keep_heading(DvStepper *stepper, DvAscent *ascent, int item)
+{
+    float *gradient = stepper->gradients + stepper->size * item;
+    if (ascent->heading)
+        memcpy(gradient, g_bytes_get_data(ascent->heading, NULL), sizeof(float) * stepper->size);
+    else
+        ascent->heading = g_bytes_new(gradient, sizeof(float) * stepper->size);
+}
 
+static bool take_gradients(DvStepper *stepper, DvAscent *const *ascents, int count,
+                           const DvSettings *settings, GError **error)
+{
     DvRunner *runner = stepper->runner;
     for (int k = 0; k < runner->suite->n_models; k++) {
-        DvTerms *own = &stepper->terms[k];
-        own->count = 0;
+        stepper->terms[k].count = 0;
         for (int i = 0; i < count; i++)
-            if (ascents[i]->state == DV_ASCENT_CLIMBING)
-                own->count += dv_objective_write_terms(ascents[i], settings, runner, i, k,
-                                                       own->terms + own->count, stepper->neuron_scratch);
+            if (ascents[i]->state == DV_ASCENT_CLIMBING && !ascents[i]->heading &&
+                !dv_objective_write_terms(ascents[i], settings, gauge_item(stepper, i), k, &stepper->terms[k],
+                                          stepper->neuron_scratch, error))
+                return false;
     }
     for (int i = 0; i < count; i++)
         stepper->windows[i] = dv_constraint_get_window(ascents[i], settings);
-    return dv_runner_backward(runner, stepper->terms,
-                              (DvGradients){stepper->gradients, .windows = stepper->windows},
-                              stepper->cancellable, error);
+    if (!dv_runner_backward(runner, stepper->terms,
+                            (DvGradients){stepper->gradients, .windows = stepper->windows},
+                            stepper->cancellable, error))
+        return false;
+    for (int i = 0; settings->baseline == DV_BASELINE_FGSM && i < count; i++)
+        if (ascents[i]->state == DV_ASCENT_CLIMBING)
+            keep_heading(stepper, ascents[i], i);
+    return true;
 }
 
-/* Random steps have no target, and to start them afresh would only weaken the baseline. */
+bool dv_stepper_steer(DvStepper *stepper, DvAscent *const *ascents, int count, const DvSettings *settings,
+                      const DvCoverage *coverage, GError **error)
+{
+    const bool by_chance = settings->baseline == DV_BASELINE_RANDOM || settings->baseline == DV_BASELINE_FUZZ;
+    if (!prepare(stepper, settings, error))
+        return false;
+    for (int i = 0; i < count; i++) {
+        DvAscent *ascent = ascents[i];
+        if (ascent->state != DV_ASCENT_CLIMBING)
+            continue;
+        note_settings(ascent, settings);
+        if (!take_focus(stepper, ascent, i, settings, error))
+            return false;
+        choose_target(ascent, settings);
+        if (!dv_aim(ascent, settings, coverage, gauge_item(stepper, i), stepper->candidates, error))
+            return false;
+        ascent->objective = 0;
+        if (by_chance)
+            roll_dice(stepper, ascent, i, settings);
+    }
+    return by_chance || take_gradients(stepper, ascents, count, settings, error);
+}
+
+/* To start a baseline afresh would only weaken it. */
 static bool may_retarget(const DvAscent *ascent, const DvSettings *settings)
 {
     return settings->baseline == DV_BASELINE_NONE && settings->patience > 0 && settings->target == DV_UNSET &&
-           ascent->suite->n_models > 1 && !dv_ascent_pushes_all(ascent, settings);
+           !ascent->focus.layer && ascent->suite->n_models > 1 && !dv_ascent_pushes_all(ascent, settings);
 }
 
 static bool has_stalled(DvAscent *ascent, const DvSettings *settings, const float *target_logits)
@@ -341,8 +266,11 @@ static void climb(DvStepper *stepper, DvAscent *ascent, int item, const DvSettin
 
     ascent->step++;
     ascent->stuck_targets = move == DV_MOVE_STUCK ? ascent->stuck_targets + 1 : 0;
-    if (move == DV_MOVE_EXHAUSTED ||
-        ascent->stuck_targets >= (may_retarget(ascent, settings) ? n_models : 1)) {
+    if (ascent->oracle == DV_ORACLE_BOUNDARY) {
+        ascent->stuck_targets = move != DV_MOVE_MADE; /* The next look judges where it has got to */
+        ascent->differs_at = 1;
+    } else if (move == DV_MOVE_EXHAUSTED ||
+               ascent->stuck_targets >= (may_retarget(ascent, settings) ? n_models : 1)) {
         ascent->state = flat && move == DV_MOVE_STUCK ? DV_ASCENT_ZERO_GRADIENT : DV_ASCENT_BLOCKED;
     } else if (stalled || move == DV_MOVE_STUCK) {
         set_target(ascent, (ascent->target + 1) % n_models);
@@ -375,5 +303,15 @@ bool dv_stepper_move(DvStepper *stepper, DvAscent *const *ascents, int count, co
         else if (ascent->state == DV_ASCENT_SAVING)
             dv_constraint_make_input(ascent, dv_ascent_get_settings(ascent), ascent->differs_at, true);
     }
+    return true;
+}
+
+bool dv_stepper_finish(DvStepper *stepper, DvAscent *ascent, const DvSettings *settings,
+                       const DvCoverage *coverage, GError **error)
+{
+    while (!dv_ascent_has_ended(ascent))
+        if (!dv_stepper_look(stepper, &ascent, 1, settings, error) ||
+            !dv_stepper_move(stepper, &ascent, 1, settings, coverage, error))
+            return false;
     return true;
 }

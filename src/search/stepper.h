@@ -21,6 +21,14 @@ bool dv_stepper_look(DvStepper *stepper, DvAscent *const *ascents, int count, co
 bool dv_stepper_move(DvStepper *stepper, DvAscent *const *ascents, int count, const DvSettings *settings,
                      const DvCoverage *coverage, GError **error);
 
+/* Looks and moves until one ascent has ended. */
+bool dv_stepper_finish(DvStepper *stepper, DvAscent *ascent, const DvSettings *settings,
+                       const DvCoverage *coverage, GError **error);
+
+/* Sets the `hits` of the last look's `item`. A look does that by itself only where an ascent ends. */
+bool dv_stepper_count_hits(DvStepper *stepper, DvAscent *ascent, int item, const DvSettings *settings,
+                           GError **error);
+
 /* Repeats the forward pass of a look without judging, so that ascents from an earlier time can be moved on.
  */
 bool dv_stepper_revisit(DvStepper *stepper, DvAscent *const *ascents, int count, GError **error);

@@ -122,6 +122,11 @@ static bool take(const DvAscent *ascent, void *data, GError **error)
 
 static DvEstimate estimate_coverage(const Tally *tally)
 {
+    /* Cells are too many to keep each one's coverers, so they get no interval. */
+    const DvCoverageRule rule = dv_settings_get_rule(&tally->campaign->settings);
+    if (!dv_rule_is_plain(rule))
+        return (DvEstimate){dv_coverage_get_share(tally->campaign->coverage, rule, DV_ALL_MODELS), NAN, NAN};
+
     const int n_neurons = tally->campaign->coverage->suite->n_neurons;
     g_autofree int *sole = g_new0(int, tally->attempts + 1);
     int covered = 0;
@@ -177,6 +182,14 @@ bool dv_sweep_advance(DvSweep *sweep, DvCrew *crew, GError **error)
     }
     const double all = (double)result->n_cells * tally->campaign->chosen->len;
     result->done = tried < all ? tried / all : 1;
+    return true;
+}
+
+bool dv_sweep_prepare(const DvSweep *sweep, const DvRunner *runner, const DvErrand *errand, GError **error)
+{
+    for (int i = 0; i < sweep->result.n_cells; i++)
+        if (!dv_settings_prepare(&sweep->result.cells[i].settings, runner, errand, error))
+            return false;
     return true;
 }
 

@@ -63,6 +63,9 @@ DvSweep *dv_sweep_new(const DvSuite *suite, const DvSeeds *seeds, const DvChoice
                       const DvSweepAxis axes[2], GError **error);
 void dv_sweep_free(DvSweep *sweep);
 
+/* As dv_settings_prepare(), for every cell. */
+bool dv_sweep_prepare(const DvSweep *sweep, const DvRunner *runner, const DvErrand *errand, GError **error);
+
 /* Gives the cell that has had the fewest seeds some more. Call it until `done` is 1 or the crew is cancelled.
  */
 bool dv_sweep_advance(DvSweep *sweep, DvCrew *crew, GError **error);

@@ -7,6 +7,9 @@
 /* Each model's top two logits must be this far apart in a finding, so that other runtimes agree. */
 #define DV_FINDING_MARGIN 0.001F
 
+/* The search asks for twice that, so that rounding elsewhere cannot take a finding below it. */
+#define DV_SEARCH_MARGIN (2 * DV_FINDING_MARGIN)
+
 bool dv_answers_differ(const DvAnswer *answers, int n_models);
 
 /* Whether every model's lead is finite and at least `margin`. */

@@ -123,8 +123,10 @@ static bool load_model(DvModel *model, const cJSON *json, const char *base, cons
     if (kind)
         g_checksum_update(file.checksum, (const guchar *)kind, -1);
     model->sha256 = g_strdup(g_checksum_get_string(file.checksum));
+    const int own_nodes = file.graph->n_nodes;
     model->graph = suite->features ? fit_to_features(&file, suite->features, json, model, error)
                                    : fit_to_input(&file, suite->input, json, model, error);
+    model->own_input = model->graph ? model->graph->n_nodes - own_nodes : 0;
     return model->graph != NULL;
 }
 
@@ -185,7 +187,9 @@ static bool read_models(DvSuite *suite, const cJSON *json, const char *base, GEr
                              model->path, count_classes(model), suite->models[0].path,
                              count_classes(&suite->models[0]));
         model->first_neuron = suite->n_neurons;
+        model->first_element = suite->n_elements;
         suite->n_neurons += model->layers->n_neurons;
+        suite->n_elements += model->layers->n_elements;
     }
     suite->n_classes = suite->task.regress ? DV_N_SIDES : count_classes(&suite->models[0]);
     return true;
@@ -297,6 +301,8 @@ DvSuite *dv_suite_load(const char *where, GError **error)
 {
     g_autoptr(DvSuite) suite = g_atomic_rc_box_new0(DvSuite);
     bool bundled = false;
+    suite->memo = g_new0(DvSuiteMemo, 1);
+    g_mutex_init(&suite->memo->lock);
     suite->path = dv_suite_locate(where, &bundled, error);
     suite->bundled = bundled ? g_strdup(where) : NULL;
     g_autoptr(cJSON) json = suite->path ? dv_json_load(suite->path, DV_SUITE_FORMAT, error) : NULL;
@@ -336,6 +342,10 @@ static void suite_clear(gpointer data)
     dv_source_clear(&suite->training);
     cJSON_Delete(suite->settings);
     cJSON_Delete(suite->constraints);
+    for (int unit = 0; unit < DV_N_UNITS; unit++)
+        g_bytes_unref(suite->memo->profiles[unit]);
+    g_mutex_clear(&suite->memo->lock);
+    g_free(suite->memo);
 }
 
 void dv_suite_unref(DvSuite *suite)
@@ -370,6 +380,35 @@ DvSeeds *dv_suite_open_seeds(const DvSuite *suite, const char *path, const char 
 DvSeeds *dv_suite_open_inputs(const DvSuite *suite, const char *path, GError **error)
 {
     return open_seeds(suite, path, NULL, 0, error);
+}
+
+DvSeeds *dv_suite_open_training(const DvSuite *suite, bool with_labels, GError **error)
+{
+    const DvSource *source = &suite->training;
+    if (!source->path) {
+        dv_set_input_error(
+            error,
+            _("%s: The suite names no training data. Add \"training\": {\"path\": …, \"labels\": …} to it."),
+            suite->path);
+        return NULL;
+    }
+    g_autofree char *downloads = dv_downloads_dup_folder();
+    if (g_str_has_prefix(source->path, downloads) && !g_file_test(source->path, G_FILE_TEST_EXISTS)) {
+        dv_set_input_error(error,
+                           _("The training data has not been downloaded yet. Run “diverge-cli download %s”."),
+                           dv_suite_get_address(suite));
+        return NULL;
+    }
+    return open_seeds(suite, source->path, with_labels ? source->labels : NULL,
+                      with_labels ? suite->n_classes : 0, error);
+}
+
+DvSeeds *dv_suite_open_labelled(const DvSuite *suite, const DvSource *other, GError **error)
+{
+    if (other->path || (other->labels && suite->training.path))
+        return dv_suite_open_seeds(suite, other->path ? other->path : suite->training.path, other->labels,
+                                   error);
+    return dv_suite_open_training(suite, true, error);
 }
 
 const char *dv_suite_mark_seeds(const DvSuite *suite, const DvSeeds *seeds)

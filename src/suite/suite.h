@@ -14,11 +14,19 @@ typedef struct {
     DvGraph *graph; /* Starts with the preprocessing, so it takes raw values */
     DvLayers *layers;
     int logits;       /* The node. For regression, that of the score */
+    int own_input;    /* The node that its file begins with, after the preprocessing */
     float score_sign; /* −1 if the value falls as the score rises, else 1 */
     int first_class;  /* That of its first value: 1 for a lone logit z, which stands for (0, z) */
     int first_neuron; /* Among the suite's, which run through the models in order */
-    float unit;       /* The grey levels that make 1 in the model's own input */
+    gint64 first_element;
+    float unit; /* The grey levels that make 1 in the model's own input */
 } DvModel;
+
+/* What is worked out when it is first wanted: see coverage/profile.h. */
+typedef struct {
+    GMutex lock;
+    GBytes *profiles[DV_N_UNITS];
+} DvSuiteMemo;
 
 typedef struct {
     char *name, *path;
@@ -30,6 +38,7 @@ typedef struct {
     int n_classes;        /* For regression these are its two sides */
     GStrv classes;
     int n_models, n_neurons;
+    gint64 n_elements;
     DvModel models[DV_MAX_MODELS];
     DvSource seeds, training;
     char *seeds_are;    /* A word for its own seeds if they are not real, or NULL */
@@ -37,6 +46,7 @@ typedef struct {
     int first_seed;     /* The one that the window opens on */
     cJSON *settings;    /* The suite's own defaults, or NULL */
     cJSON *constraints; /* Its own: the settings of each, under its name */
+    DvSuiteMemo *memo;
 } DvSuite;
 
 /* `where` is a suite file, a folder that holds suite.json, or the name of a bundled suite. */
@@ -54,6 +64,12 @@ GStrv dv_suite_list_bundled(void);
 DvSeeds *dv_suite_open_seeds(const DvSuite *suite, const char *path, const char *labels, GError **error);
 /* The same for their pixels alone, so that labels cannot be in the way. */
 DvSeeds *dv_suite_open_inputs(const DvSuite *suite, const char *path, GError **error);
+
+/* Its training data. */
+DvSeeds *dv_suite_open_training(const DvSuite *suite, bool with_labels, GError **error);
+
+/* With its labels, and with whatever `other` names in place of the suite's own. */
+DvSeeds *dv_suite_open_labelled(const DvSuite *suite, const DvSource *other, GError **error);
 
 /* The "mean" and "std" of an object, one for each channel. They default to 0 and 1. Free both, even after a
  * failure. */

@@ -23,7 +23,7 @@ void dv_adam_draw_weights(float *weights, int count, float bound, float deviatio
                                    : dv_random_between(random, -bound, bound);
 }
 
-DvAdam *dv_adam_new(DvGraph *graph, DvRandom *random)
+void dv_graph_draw_weights(DvGraph *graph, DvRandom *random)
 {
     for (int n = 0; n < graph->n_nodes; n++) {
         const DvNode *node = &graph->nodes[n];
@@ -33,7 +33,10 @@ DvAdam *dv_adam_new(DvGraph *graph, DvRandom *random)
         dv_adam_draw_weights(node->weights, node->n_weights, bound, node->start_deviation, random);
         memset(node->bias, 0, sizeof(float) * node->n_bias);
     }
+}
 
+DvAdam *dv_adam_new(DvGraph *graph)
+{
     DvAdam *adam = g_new0(DvAdam, 1);
     adam->graph = graph;
     adam->mean = g_new0(float, dv_graph_count_parameters(graph));

@@ -6,8 +6,11 @@
 
 typedef struct DvAdam DvAdam;
 
-/* Gives the graph random weights (He's uniform rule) and no bias. The graph must outlive the result. */
-DvAdam *dv_adam_new(DvGraph *graph, DvRandom *random);
+/* Gives the graph random weights (He's uniform rule) and no bias. */
+void dv_graph_draw_weights(DvGraph *graph, DvRandom *random);
+
+/* The graph must outlive the result. */
+DvAdam *dv_adam_new(DvGraph *graph);
 void dv_adam_free(DvAdam *adam);
 
 /* The size of one update, and the factor by which it shrinks weights. */

@@ -90,11 +90,14 @@ DvExamples *dv_examples_open(DvRecipe *recipe, GError **error)
     for (int i = 0; i < recipe->n_data; i++)
         if (!add_source(examples, recipe, &recipe->data[i], error))
             return NULL;
+    if (recipe->most_examples > 0)
+        g_array_set_size(examples->training, MIN(examples->training->len, (guint)recipe->most_examples));
     if (examples->training->len == 0) {
         dv_set_input_error(error, _("%s: All of it is held out for testing. Give more data."),
                            recipe->data[0].source.path);
         return NULL;
     }
+    recipe->n_examples = (int)examples->training->len;
     if (recipe->standardise)
         standardise(examples->training, recipe);
     return g_steal_pointer(&examples);

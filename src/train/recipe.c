@@ -191,6 +191,14 @@ void dv_recipe_set_data(DvRecipe *recipe, const DvSource *data, const DvSource *
     }
 }
 
+DvRecipe *dv_recipe_load_for(const char *model, GError **error)
+{
+    const char *dot = strrchr(model, '.');
+    g_autofree char *path =
+        g_strdup_printf("%.*s.recipe.json", (int)(dot ? dot - model : (long)strlen(model)), model);
+    return dv_file_check_regular(path, error) ? dv_recipe_load(path, error) : NULL;
+}
+
 void dv_recipe_free(DvRecipe *recipe)
 {
     clear_data(recipe);

@@ -30,6 +30,8 @@ typedef struct {
 
     DvRecipeData data[DV_MAX_SOURCES];
     int n_data;
+    int most_examples; /* To train on, from the start; 0 for all */
+    int n_examples;    /* That it has been trained on */
     int epochs, batch, shift, rng_seed;
     double learning_rate, warm_up, weight_decay, brightness, erase;
     bool mirror;
@@ -37,6 +39,8 @@ typedef struct {
 
 /* `where` is a file, or the name of a bundled recipe. */
 DvRecipe *dv_recipe_load(const char *where, GError **error);
+/* The one beside a model: NAME.recipe.json for NAME.onnx. */
+DvRecipe *dv_recipe_load_for(const char *model, GError **error);
 void dv_recipe_free(DvRecipe *recipe);
 
 /* Trains on other data. Without `test`, a fifth of it is held out. */

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "backend/backend.h"
+#include "base/errand.h"
 #include "train/recipe.h"
 
 typedef struct {
@@ -16,8 +17,12 @@ typedef struct {
     double error, zero_error; /* Root mean square: the model's, and that of always answering 0 */
 } DvTrainStatus;
 
-typedef void (*DvTrainFunc)(const DvTrainStatus *status, void *data);
+/* False stops the training. */
+typedef bool (*DvTrainFunc)(const DvTrainStatus *status, void *data, GError **error);
 
 /* Leaves the model in the recipe's graph. `func`, which may be NULL, is called after each batch. */
 bool dv_train(DvRecipe *recipe, const DvBackend *backend, int threads, DvTrainFunc func, void *data,
               DvTrainStatus *status, GError **error);
+
+/* The same on the CPU, and it writes the model as ONNX. */
+bool dv_train_to_file(DvRecipe *recipe, const char *path, DvErrand errand, GError **error);

@@ -69,9 +69,11 @@ static void test_same_as_command_line(void)
                     dv_test_read(dv_test_path("line/findings.jsonl")));
 
     const cJSON *run = dv_test_parse(dv_test_read(dv_test_path("line/run.json")));
-    g_autofree int *curve =
+    g_autofree double *curve =
         dv_outcomes_dup_curve(on.state->outcomes, dv_settings_get_rule(&on.state->orders.settings), 2);
-    g_assert_cmpfloat(curve[4], ==, dv_test_number(run, "totals.coverage.2.covered"));
+    g_assert_cmpfloat(curve[4], ==,
+                      dv_test_number(run, "totals.coverage.2.covered") /
+                          dv_test_number(run, "totals.coverage.2.total"));
 }
 
 static void test_quick_commands(void)

@@ -75,6 +75,35 @@ static void render(void)
     save(large, "explore-dark");
 }
 
+static void render_coverage(void)
+{
+    const DvTestWindow on = open_sized(1366, 768, ADW_COLOR_SCHEME_FORCE_LIGHT);
+    dv_test_act(on, "page('coverage')");
+    dv_test_act(on, "next-uncovered");
+    save(on, "coverage");
+}
+
+static void render_maxplore(void)
+{
+    const DvTestWindow on = open_sized(1920, 1080, ADW_COLOR_SCHEME_FORCE_LIGHT);
+    dv_test_act(on, "constraint('free')");
+    dv_session_choose(on.session, (DvNeuronId){0, 2});
+    dv_test_act(on, "maximise(262)");
+    save(on, "maxplore");
+}
+
+static void render_improve(void)
+{
+    const DvTestWindow on = open_sized(1366, 768, ADW_COLOR_SCHEME_FORCE_LIGHT);
+    g_assert_cmpint(dv_test_cli("run digits --first 2700 --out occlusion").status, ==, 0);
+    dv_test_act(on, dv_test_format("open-path('%s')", dv_test_path("occlusion")));
+    dv_test_act(on, "page('improve')");
+    dv_test_act(on, "retrain");
+    save(on, "retrain");
+    dv_test_act(on, "demonstrate-pollution");
+    save(on, "pollution");
+}
+
 static void render_domain(gconstpointer name)
 {
     const DvTestWindow on = open_sized(1366, 768, ADW_COLOR_SCHEME_FORCE_LIGHT);
@@ -90,5 +119,8 @@ int main(int argc, char **argv)
     g_test_add_data_func("/pictures/driving", "driving", render_domain);
     g_test_add_data_func("/pictures/pdf", "pdf", render_domain);
     g_test_add_func("/pictures/pages", render);
+    g_test_add_func("/pictures/coverage", render_coverage);
+    g_test_add_func("/pictures/maxplore", render_maxplore);
+    g_test_add_func("/pictures/improve", render_improve);
     return g_test_run();
 }

@@ -8,7 +8,7 @@ static DvCoverage *cover(DvTestSuite on, int first)
         g_assert_true(dv_seeds_read(on.seeds, seed, dv_runner_get_input(on.runner, 0), NULL));
         g_assert_true(dv_runner_forward(on.runner, 1, NULL, NULL));
         dv_neurons_measure(on.runner, 0, neurons);
-        dv_coverage_add(coverage, neurons, seed);
+        dv_coverage_add(coverage, neurons, NULL, seed);
     }
     return coverage;
 }
@@ -31,7 +31,7 @@ static void test_counts(void)
         for (int i = 0; i < 12; i++) {
             const cJSON *row = dv_test_at(model, dv_test_format("covered.%d", i));
             g_autoptr(DvCoverage) coverage = cover(on, (int)dv_test_number(row, "first"));
-            const DvCoverageRule rule = {dv_test_number(row, "threshold"), DV_SCALE_LAYER};
+            const DvCoverageRule rule = {dv_test_number(row, "threshold"), .scale = DV_SCALE_LAYER};
             g_assert_cmpfloat(dv_coverage_count(coverage, rule, k), ==, dv_test_number(row, "neurons"));
         }
     }
@@ -48,9 +48,9 @@ static void test_raw(void)
         double mean = 0;
         for (int p = 0; p < 49; p++)
             mean += values[p][c] / 49;
-        g_assert_true(dv_coverage_covers(coverage, (DvCoverageRule){mean - 1e-4, DV_SCALE_NONE},
+        g_assert_true(dv_coverage_covers(coverage, (DvCoverageRule){mean - 1e-4, .scale = DV_SCALE_NONE},
                                          layer->first_neuron + c));
-        g_assert_false(dv_coverage_covers(coverage, (DvCoverageRule){mean + 1e-4, DV_SCALE_NONE},
+        g_assert_false(dv_coverage_covers(coverage, (DvCoverageRule){mean + 1e-4, .scale = DV_SCALE_NONE},
                                           layer->first_neuron + c));
     }
 }

@@ -53,8 +53,9 @@ static void test_cells(void)
     g_autoptr(DvCoverage) coverage = dv_coverage_new(suite);
     g_autofree float *neurons = dv_neurons_new(suite);
     coverage->highest[0] = neurons[1] = 1;
-    const DvHeatmap heatmap = {coverage,           neurons,      neurons,         {0.5, DV_SCALE_LAYER},
-                               DV_HEAT_ACTIVATION, {-1, -1, -1}, DV_NO_NEURON_ID, DV_NO_NEURON_ID};
+    const DvHeatmap heatmap = {
+        coverage,           neurons,      neurons,         {0.5, .scale = DV_SCALE_LAYER},
+        DV_HEAT_ACTIVATION, {-1, -1, -1}, DV_NO_NEURON_ID, .hovered = DV_NO_NEURON_ID};
     g_autoptr(DvHeatLayout) layout = dv_heat_layout_new(suite, (DvBox){0, 0, 2000, 700}, 12);
 
     cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, 2000, 700);

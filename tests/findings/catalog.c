@@ -52,6 +52,17 @@ static void test_domain_fixture(gconstpointer name)
                       1);
 }
 
+static void test_boundary_fixture(void)
+{
+    const char *folder = dv_test_source("tests/findings/format-1/boundary");
+    g_assert_cmpfloat(dv_test_number(dv_test_json("merge '%s' --out merged", folder), "coverage.0.covered"),
+                      ==,
+                      dv_test_number(dv_test_parse(dv_test_read(dv_test_format("%s/run.json", folder))),
+                                     "totals.coverage.0.covered"));
+    dv_test_json("export merged --out report.html");
+    dv_test_assert_contains(dv_test_read(dv_test_path("report.html")), "A boundary case: conv1");
+}
+
 static void test_damaged(void)
 {
     copy_fixture();
@@ -133,6 +144,7 @@ int main(int argc, char **argv)
     g_test_add_data_func("/catalog/so-does-one-of-values", "driving", test_domain_fixture);
     g_test_add_data_func("/catalog/so-does-one-of-rows", "pdf", test_domain_fixture);
     g_test_add_data_func("/catalog/so-does-one-of-lists", "android", test_domain_fixture);
+    g_test_add_func("/catalog/so-does-one-of-boundary-cases", test_boundary_fixture);
     g_test_add_func("/catalog/a-damaged-folder-opens-as-far-as-it-can", test_damaged);
     g_test_add_func("/catalog/the-matrix-counts-what-its-filter-shows", test_matrix);
     g_test_add_func("/catalog/copies-of-one-weakness-read-as-one", test_groups);

@@ -92,6 +92,22 @@ static void add_suite(const char *label, const char *name, bool ascends)
 }
 
 /* An argument names a suite of the photo trio. It is for a real card, like the driving suite. */
+static void test_elements(void)
+{
+    dv_test_write_trained("small", "1", 3);
+    for (int i = 0; i < 2; i++) {
+        const char *flags = i == 0 ? "--objective top-k"
+                                   : "--oracle seed --criterion kmnc --unit element --lambda2 1 --step 40";
+        g_assert_cmpfloat(
+            dv_test_number(
+                dv_test_json("run small %s --constraint free --first 2 --max-steps 3 --device cuda --out %d",
+                             flags, i),
+                "found"),
+            >, 0);
+        g_assert_cmpint(dv_test_cli("verify %d --device cpu", i).status, ==, 0);
+    }
+}
+
 int main(int argc, char **argv)
 {
     dv_test_init(&argc, &argv);
@@ -103,5 +119,6 @@ int main(int argc, char **argv)
         add_suite("photos", argv[1], false);
     }
     g_test_add_func("/cuda/findings-depend-on-neither-batch-nor-threads", test_repeats);
+    g_test_add_func("/cuda/elements-can-be-profiled-and-pushed", test_elements);
     return g_test_run();
 }

@@ -124,6 +124,17 @@ static const Row rows[] = {
     {"rng-seed", NULL, NULL, NULL, NULL},
     {"round-size", NULL, NULL, NULL, NULL},
     {"baseline", "random", "none", found, "max-steps=20"},
+
+    /* In maxplore.c, baselines.c and coverage/criteria.c. */
+    {"objective", NULL, NULL, NULL, NULL},
+    {"layer", NULL, NULL, NULL, NULL},
+    {"channel", NULL, NULL, NULL, NULL},
+    {"element", NULL, NULL, NULL, NULL},
+    {"top-k", NULL, NULL, NULL, NULL},
+    {"fuzz-distance", NULL, NULL, NULL, NULL},
+    {"criterion", NULL, NULL, NULL, NULL},
+    {"unit", NULL, NULL, NULL, NULL},
+    {"k", NULL, NULL, NULL, NULL},
 };
 
 static double measure_all(DvTestSuite on, const Row *row, const char *value)
@@ -221,15 +232,16 @@ static void test_cover_disagreed(void)
             on, dv_test_format("max-steps=1 step=0.001 cover-disagreed=%s", counts ? "on" : "off"), 400);
         g_assert_cmpint(campaign.totals.found, ==, 0);
         g_assert_cmpint(campaign.totals.already_disagreed, >, 0);
-        g_assert_cmpint(dv_coverage_count(campaign.coverage, (DvCoverageRule){0.25, DV_SCALE_LAYER}, 0) > 0,
-                        ==, counts);
+        g_assert_cmpint(
+            dv_coverage_count(campaign.coverage, (DvCoverageRule){0.25, .scale = DV_SCALE_LAYER}, 0) > 0, ==,
+            counts);
     }
 }
 
 static void test_goal(void)
 {
     const DvTestSuite on = dv_test_open("digits");
-    const DvCoverageRule rule = {0.25, DV_SCALE_LAYER};
+    const DvCoverageRule rule = {0.25, .scale = DV_SCALE_LAYER};
     const DvTestCampaign campaign =
         dv_test_campaign(on, "constraint=free coverage-goal=0.4 round-size=1", 100);
     g_assert_cmpint(campaign.totals.seeds, <, 100);
@@ -263,7 +275,7 @@ static void test_round_size(void)
         int wasted = 0;
         for (int i = 1; i < N_SEEDS; i++)
             wasted += dv_neuron_exceeds(on.suite, get_ascent(campaign, 0)->neurons,
-                                        (DvCoverageRule){0.25, DV_SCALE_LAYER},
+                                        (DvCoverageRule){0.25, .scale = DV_SCALE_LAYER},
                                         get_ascent(campaign, i)->aims[0].neuron);
         g_assert_cmpint(wasted > 0, ==, size > 1);
     }

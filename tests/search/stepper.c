@@ -31,7 +31,7 @@ static void test_replay(void)
                 const DvAimEntry *entry = &g_array_index(original->aim_log, DvAimEntry, next);
                 if (entry->step > ascent->step + 1)
                     break;
-                ascent->aims[entry->model].neuron = entry->neuron;
+                ascent->aims[entry->model].neuron = entry->aim.neuron;
             }
         }
         g_assert_cmpmem(ascent->input, 784 * sizeof(float), original->input, 784 * sizeof(float));

@@ -96,7 +96,7 @@ static void test_lambda2(void)
     const DvTestSuite on = dv_test_open(suite);
     const DvCoverage *without = dv_test_campaign(on, "threshold=0.75 lambda2=0", 100).coverage;
     const DvCoverage *with = dv_test_campaign(on, "threshold=0.75 lambda2=10", 100).coverage;
-    const DvCoverageRule rule = {0.75, DV_SCALE_LAYER};
+    const DvCoverageRule rule = {0.75, .scale = DV_SCALE_LAYER};
     int gain = 0;
     for (int k = 0; k < 3; k++)
         gain += dv_coverage_count(with, rule, k) - dv_coverage_count(without, rule, k);

@@ -70,3 +70,38 @@ const char *dv_test_write_suite(const char *name, const char *lenets, const char
                        " 'input': {'type': 'image', 'width': 28, 'height': 28, 'channels': 1}}",
                        more, models, digits, digits));
 }
+
+void dv_test_write_digits(const char *name, const char *set, int count)
+{
+    for (int labels = 0; labels < 2; labels++) {
+        const char *path = dv_test_path(dv_test_format("%s-%s", name, labels ? "labels" : "images"));
+        const char *from = dv_test_source(
+            dv_test_format("data/mnist/%s-%s-ubyte.gz", set, labels ? "labels-idx1" : "images-idx3"));
+        g_assert_cmpint(dv_test_shell("gzip -dc '%s' | head -c %d >'%s'", from,
+                                      labels ? 8 + count : 16 + 28 * 28 * count, path)
+                            .status,
+                        ==, 0);
+        g_assert_cmpint(dv_test_shell("printf '\\%03o\\%03o' | dd of='%s' bs=1 seek=6 conv=notrunc",
+                                      count / 256, count % 256, path)
+                            .status,
+                        ==, 0);
+    }
+}
+
+const char *dv_test_write_trained(const char *name, const char *lenets, int count)
+{
+    dv_test_write_digits(dv_test_format("%s/training", name), "train", count);
+    return dv_test_write_suite(name, lenets,
+                               "'training': {'path': 'training-images', 'labels': 'training-labels'},");
+}
+
+static void keep_no_profiles(gpointer data)
+{
+    g_setenv("DIVERGE_PROFILES", DV_TEST_NOWHERE, true);
+}
+
+void dv_test_keep_profiles(void)
+{
+    g_setenv("DIVERGE_PROFILES", dv_test_path("profiles"), true);
+    g_test_queue_destroy(keep_no_profiles, NULL);
+}

@@ -20,6 +20,12 @@ void dv_test_assert_same_run(const char *one, const char *other);
 /* Writes NAME/suite.json for the test digits, with copies of LeNets such as "145". `more` is further JSON
  * keys, each with its comma. */
 const char *dv_test_write_suite(const char *name, const char *lenets, const char *more);
+/* Writes NAME-images and NAME-labels, with the first digits of MNIST's "train" or "t10k". */
+void dv_test_write_digits(const char *name, const char *set, int count);
+/* As dv_test_write_suite(), with that many training digits in NAME/training-images. */
+const char *dv_test_write_trained(const char *name, const char *lenets, int count);
+/* Caches profiles in the folder "profiles" until the test ends. Otherwise they are kept nowhere. */
+void dv_test_keep_profiles(void);
 /* Class names that must stay plain text everywhere. */
 #define DV_TEST_HOSTILE_CLASSES                                                                              \
     "'classes': ['<script>', '=1+1', '../x', 'a,b', 'A,B', '@x', '/', '..', '&amp;', '-2'],"

@@ -18,6 +18,7 @@ static const char *get_folder(const char *usual)
 void dv_test_init(int *argc, char ***argv)
 {
     g_test_init(argc, argv, NULL);
+    g_setenv("DIVERGE_PROFILES", DV_TEST_NOWHERE, true);
     g_setenv("DIVERGE_DATA_DIR", get_folder(DV_SOURCE_DIR), true);
 }
 

@@ -4,6 +4,9 @@
 #include "backend/devices.h"
 #include "search/campaign.h"
 
+/* A folder that cannot be made. */
+#define DV_TEST_NOWHERE "/dev/null/nowhere"
+
 /* Makes warnings fatal, and the checkout's suites the bundled ones. */
 void dv_test_init(int *argc, char ***argv);
 

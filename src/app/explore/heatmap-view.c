@@ -44,12 +44,16 @@ static DvHeatmap describe(DvHeatmapView *self)
         .mode = state->heat_mode,
         .chosen = inspecting ? state->chosen : DV_NO_NEURON_ID,
         .hovered = self->hovered,
+        .hits = frame->ascent->hits,
     };
     const bool looks_ahead = dv_session_will_branch(self->session);
     const DvAim *aims = dv_session_get_aims(self->session)->ascent->aims;
     for (int k = 0; k < DV_MAX_MODELS; k++)
         heatmap.pushed[k] =
             looks_ahead && state->orders.pins[k] != DV_NO_NEURON ? state->orders.pins[k] : aims[k].neuron;
+    const DvFocus *focus = &dv_session_get_aims(self->session)->ascent->focus;
+    if (focus->layer)
+        heatmap.pushed[focus->model] = focus->layer->first_neuron + focus->channel;
     return heatmap;
 }
 
@@ -154,32 +158,15 @@ static void on_released(DvHeatmapView *self, int presses, double x, double y)
         inspect(self, id);
 }
 
-/* Left and right run through all the suite's neurons in order. */
-static DvNeuronId step_along(const DvSuite *suite, DvNeuronId id, int direction)
-{
-    const int neuron =
-        CLAMP(suite->models[id.model].first_neuron + id.neuron + direction, 0, suite->n_neurons - 1);
-    int model = 0;
-    while (neuron >= suite->models[model].first_neuron + suite->models[model].layers->n_neurons)
-        model++;
-    return (DvNeuronId){model, neuron - suite->models[model].first_neuron};
-}
-
 static gboolean on_key(DvHeatmapView *self, guint key)
 {
     const DvState *state = dv_session_get_state(self->session);
     if (state->chosen.model < 0)
         return GDK_EVENT_PROPAGATE;
 
-    if (key == GDK_KEY_Left || key == GDK_KEY_Right)
-        dv_session_choose(self->session,
-                          step_along(state->suite, state->chosen, key == GDK_KEY_Left ? -1 : 1));
-    else if (key == GDK_KEY_Up || key == GDK_KEY_Down)
-        dv_session_choose(self->session, dv_heat_layout_step_row(get_layout(self), state->chosen,
-                                                                 key == GDK_KEY_Up ? -1 : 1));
-    else if (key == GDK_KEY_Return || key == GDK_KEY_KP_Enter)
+    if (key == GDK_KEY_Return || key == GDK_KEY_KP_Enter)
         inspect(self, state->chosen);
-    else
+    else if (!dv_session_choose_by_key(self->session, get_layout(self), key))
         return GDK_EVENT_PROPAGATE;
 
     g_autofree char *text = describe_neuron(self, state->chosen);

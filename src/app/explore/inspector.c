@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "app/explore/chart-view.h"
+#include "coverage/profile.h"
 #include "draw/narration.h"
 #include "draw/picture.h"
 #include "draw/plots.h"
@@ -13,6 +14,7 @@ struct _DvInspector {
     GtkDrawingArea *map, *change;
     DvChartView *chart;
     GtkToggleButton *push;
+    GtkWidget *maximise;
     DvSession *session;
     bool tall;
 };
@@ -32,6 +34,36 @@ static DvRange measure_map(const DvState *state)
     return range;
 }
 
+/* Rings the elements that are above their training range, and frames those that are being pushed. */
+static void mark_elements(const DvCanvas *canvas, DvBox box, const DvState *state)
+{
+    const DvLayer *layer = get_layer(state);
+    const DvShape shape = layer->shape;
+    const int channel = state->chosen.neuron - layer->first_neuron;
+    const DvAscent *ascent = dv_state_get_shown(state)->ascent;
+    const DvTally *hits = dv_tally_under(ascent->hits, DV_RULE_SNAC_BY_ELEMENT);
+    for (int p = 0; hits && p < dv_shape_positions(shape); p++) {
+        const DvBox cell = dv_picture_place(shape, box, (DvRect){p % shape.width, p / shape.width, 1, 1});
+        if (!dv_tally_has(hits, state->chosen.model,
+                          layer->first_element + (gint64)p * shape.channels + channel))
+            continue;
+        cairo_new_sub_path(canvas->cr);
+        cairo_arc(canvas->cr, cell.x + cell.width / 2, cell.y + cell.height / 2, MAX(cell.width / 4, 1.2), 0,
+                  2 * G_PI);
+    }
+    dv_canvas_set_color(canvas, (DvColor){1, 1, 1, 1});
+    cairo_fill_preserve(canvas->cr);
+    dv_canvas_set_color(canvas, (DvColor){0, 0, 0, 1});
+    cairo_set_line_width(canvas->cr, 0.8);
+    cairo_stroke(canvas->cr);
+
+    const DvFocus *focus = &ascent->focus;
+    for (int i = 0; focus->layer == layer && focus->channel == channel && i < focus->count; i++) {
+        const DvRect element = {focus->positions[i] % shape.width, focus->positions[i] / shape.width, 1, 1};
+        dv_picture_draw_outline(canvas, dv_box_inset(dv_picture_place(shape, box, element), -1), false);
+    }
+}
+
 static void draw_map(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
     const DvState *state = dv_session_get_state(DV_INSPECTOR(data)->session);
@@ -42,6 +74,47 @@ static void draw_map(GtkDrawingArea *area, cairo_t *cr, int width, int height, g
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
     dv_picture_draw_map(&canvas, dv_picture_fit(shape, (DvBox){0, 0, width, height}), shape, state->map,
                         range.low < 0 ? DV_RAMP_CHANGE : DV_RAMP_VALUE, fmaxf(-range.low, range.high));
+    mark_elements(&canvas, dv_picture_fit(shape, (DvBox){0, 0, width, height}), state);
+}
+
+/* -1 beside the map. */
+static int find_element(DvInspector *self, double x, double y)
+{
+    const DvState *state = dv_session_get_state(self->session);
+    if (!state->map)
+        return -1;
+    const DvShape shape = get_layer(state)->shape;
+    const DvBox box = dv_picture_fit(shape, dv_widget_get_box(GTK_WIDGET(self->map)));
+    return dv_box_contains(box, x, y) ? (int)((y - box.y) / box.height * shape.height) * shape.width +
+                                            (int)((x - box.x) / box.width * shape.width)
+                                      : -1;
+}
+
+static void on_map_clicked(DvInspector *self, int presses, double x, double y)
+{
+    if (find_element(self, x, y) >= 0)
+        dv_session_maximise(self->session, find_element(self, x, y));
+}
+
+static gboolean on_map_tooltip(DvInspector *self, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
+{
+    const DvState *state = dv_session_get_state(self->session);
+    const int element = find_element(self, x, y);
+    if (element < 0)
+        return FALSE;
+    const DvLayer *layer = get_layer(state);
+    const DvRange *profile = dv_profile_peek(state->suite, DV_UNIT_ELEMENT);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, _("Element %d: %.3g. Click to maximise it."), element, state->map[element]);
+    if (profile) {
+        const DvRange range = dv_profile_at(
+            profile, &state->suite->models[state->chosen.model], layer,
+            DV_UNIT_ELEMENT)[element * layer->shape.channels + state->chosen.neuron - layer->first_neuron];
+        g_string_append_printf(text, _("\nIn training: %.3g to %.3g. A dot marks what is above its own."),
+                               range.low, range.high);
+    }
+    gtk_tooltip_set_text(tooltip, text->str);
+    return TRUE;
 }
 
 static float measure_change(const DvState *state)
@@ -72,7 +145,15 @@ static void show_status(DvInspector *self, const DvState *state)
     const DvCoverageRule rule = dv_settings_get_rule(&state->orders.settings);
     const int neuron = state->suite->models[state->chosen.model].first_neuron + state->chosen.neuron;
     const double value = dv_neurons_at(state->suite, frame->ascent->neurons, rule.scale)[neuron];
-    if (dv_coverage_covers(frame->coverage, rule, neuron))
+    if (!dv_rule_is_plain(rule)) {
+        const DvLayer *layer = get_layer(state);
+        g_autofree float *hits = g_new0(float, layer->shape.channels);
+        if (dv_tally_under(frame->ascent->hits, rule))
+            dv_tally_count_channels(frame->ascent->hits, NULL, state->chosen.model, layer, hits);
+        const float hit = hits[state->chosen.neuron - layer->first_neuron];
+        dv_label_print(self->status, _("Value %.3f. Covers %.0f of %.0f."), value, hit,
+                       (double)dv_rule_count_in_layer(rule, layer) / layer->shape.channels);
+    } else if (dv_coverage_covers(frame->coverage, rule, neuron))
         dv_label_print(self->status, _("Value %.3f. Covered by seed %d."), value,
                        frame->coverage->sources[rule.scale * state->suite->n_neurons + neuron]);
     else
@@ -93,12 +174,16 @@ static void on_changed(DvInspector *self, DvChanges changes)
     dv_label_print(self->title, "%s", name);
     show_status(self, state);
     gtk_toggle_button_set_active(self->push, state->orders.pins[state->chosen.model] == state->chosen.neuron);
+    const bool is_boundary = dv_settings_get_oracle(&state->orders.settings) == DV_ORACLE_BOUNDARY;
+    gtk_widget_set_sensitive(GTK_WIDGET(self->push), !is_boundary);
     dv_label_print(self->hint, "%s",
-                   state->orders.settings.lambda2 > 0 ? _("λ2 sets how hard it is pushed.")
-                                                      : _("Nothing is pushed while λ2 is 0."));
+                   is_boundary                          ? _("A click on an element maximises it.")
+                   : state->orders.settings.lambda2 > 0 ? _("λ2 sets how hard it is pushed.")
+                                                        : _("Nothing is pushed while λ2 is 0."));
 
     const DvShape shape = get_layer(state)->shape;
     gtk_widget_set_visible(GTK_WIDGET(self->map), dv_shape_positions(shape) > 1);
+    gtk_widget_set_visible(self->maximise, dv_shape_positions(shape) == 1);
     gtk_widget_set_visible(GTK_WIDGET(self->change), self->tall && dv_shape_positions(shape) > 1);
     gtk_widget_queue_draw(GTK_WIDGET(self->map));
     gtk_widget_queue_draw(GTK_WIDGET(self->change));
@@ -161,6 +246,9 @@ static void dv_inspector_class_init(DvInspectorClass *class)
     gtk_widget_class_bind_template_child(widget_class, DvInspector, chart);
     gtk_widget_class_bind_template_child(widget_class, DvInspector, push);
     gtk_widget_class_bind_template_child(widget_class, DvInspector, hint);
+    gtk_widget_class_bind_template_child(widget_class, DvInspector, maximise);
+    gtk_widget_class_bind_template_callback(widget_class, on_map_clicked);
+    gtk_widget_class_bind_template_callback(widget_class, on_map_tooltip);
     gtk_widget_class_bind_template_callback(widget_class, on_pushed);
 }
 

@@ -104,8 +104,15 @@ static void on_changed(DvStage *self, DvChanges changes)
     const DvFrame *frame = dv_state_get_shown(state);
     if (changes & DV_CHANGED_SUITE)
         gtk_widget_queue_allocate(GTK_WIDGET(self));
-    if (!frame || !(changes & DV_CHANGED_TIMELINE))
+    if (!frame || !(changes & (DV_CHANGED_TIMELINE | DV_CHANGED_PROGRESS)))
         return;
+    if (state->profiled >= 0) {
+        dv_label_print(self->headline, _("Profiling the training data: %.0f%%"), 100 * state->profiled);
+        dv_label_print(self->detail, "%s",
+                       _("Each neuron's range is found once, and then kept. Another objective or criterion "
+                         "stops this."));
+        return;
+    }
 
     g_auto(DvNarration) narration =
         dv_narrate(frame, state->position > 0 ? dv_state_get_frame(state, state->position - 1) : NULL);
@@ -123,7 +130,7 @@ static DvChart *plot_confidence(const DvState *state)
 
 static DvChart *plot_coverage(const DvState *state)
 {
-    return dv_plot_coverage(state->outcomes, &state->orders.settings);
+    return dv_plot_coverage(state->outcomes, dv_state_get_shown(state), &state->orders.settings);
 }
 
 void dv_stage_bind(DvStage *self, DvSession *session)
@@ -136,8 +143,8 @@ void dv_stage_bind(DvStage *self, DvSession *session)
     dv_heatmap_view_bind(DV_HEATMAP_VIEW(self->heatmaps), session, self->inspector);
     dv_inspector_bind(DV_INSPECTOR(self->inspector), session, true);
     dv_chart_view_bind(self->confidence, session, plot_confidence, DV_CHANGED_TIMELINE, true);
-    dv_chart_view_bind(self->coverage, session, plot_coverage, DV_CHANGED_OUTCOMES | DV_CHANGED_ORDERS,
-                       false);
+    dv_chart_view_bind(self->coverage, session, plot_coverage,
+                       DV_CHANGED_OUTCOMES | DV_CHANGED_ORDERS | DV_CHANGED_TIMELINE, false);
     gtk_drawing_area_set_draw_func(self->verdicts, draw_verdicts, self, NULL);
     dv_session_watch(session, G_CALLBACK(on_changed), self);
 }

@@ -84,7 +84,8 @@ static void on_headway(const DvHeadway *headway, void *data)
 static bool work(void *data, GError **error)
 {
     Job *job = data;
-    const DvMeans means = {job->device, (int)g_get_num_processors(), 0, job->campaigner->cancellable};
+    const DvMeans means = {job->device, (int)g_get_num_processors(), 0,
+                           .cancellable = job->campaigner->cancellable};
     if (!job->recorder)
         job->recorder =
             job->seeds ? dv_recorder_start(job->folder, job->suite, job->seeds, &job->settings, means, error)

@@ -99,8 +99,9 @@ void dv_session_slide(DvSession *self, const DvSetting *setting, double value)
     const DvState *state = &self->state;
     const DvOrders before = state->orders;
     dv_session_set(self, setting, value);
-    if (!state->suite || state->playing || self->live.busy || dv_orders_equal(&before, &state->orders) ||
-        self->step_seconds * LEAST_STEPS >= state->live_seconds)
+    if (!state->suite || state->playing || self->live.busy ||
+        !dv_settings_are_prepared(&state->orders.settings, state->suite) ||
+        dv_orders_equal(&before, &state->orders) || self->step_seconds * LEAST_STEPS >= state->live_seconds)
         return;
 
     /* Someone who has stopped on the way means to go on from there. */

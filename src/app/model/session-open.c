@@ -1,6 +1,8 @@
 /* Opening a suite, an exploration or a run's finding. Each ends in a timeline for Explore. */
+#include "app/model/improver.h"
 #include "app/model/review.h"
 #include "app/model/session-private.h"
+#include "app/model/surveyor.h"
 #include "app/model/tuner.h"
 #include "findings/replay.h"
 #include "suite/recent.h"
@@ -170,6 +172,8 @@ static void adopt_suite(DvSession *self, Job *job)
     dv_session_adopt_orders(self, keep_choices);
     dv_session_drop_scratch(self);
     dv_tuner_reset(state->tuner);
+    dv_surveyor_reset(state->surveyor);
+    dv_improver_reset(state->improver);
 }
 
 static void adopt(DvSession *self, Job *job)
@@ -257,6 +261,7 @@ static void push(DvSession *self, const char *name, Job job)
 {
     static const DvJobKind kind = {work, finish, job_free};
     stop_opening(self);
+    dv_session_stop_profiling(self);
     self->opening = g_cancellable_new();
     self->state.loading = g_filename_display_basename(name);
     job.session = self;

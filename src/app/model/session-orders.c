@@ -39,6 +39,14 @@ void dv_session_follow_orders(DvSession *self, const DvOrders *orders)
     resolve(self, &choices, &state->orders.settings, NULL); /* Each half has fitted this suite */
 }
 
+static bool moves_focus(const DvSettings *a, const DvSettings *b)
+{
+    return a->objective != b->objective ||
+           (b->objective != DV_OBJECTIVE_DEEPXPLORE &&
+            (a->target != b->target || a->layer != b->layer || a->channel != b->channel ||
+             a->element != b->element || a->top_k != b->top_k));
+}
+
 /* Views hear of a refused choice too, so that they go back to the value that holds. */
 bool dv_session_set_choices(DvSession *self, const DvChoices *choices)
 {
@@ -49,11 +57,15 @@ bool dv_session_set_choices(DvSession *self, const DvChoices *choices)
         self->state.choices = *choices;
     else
         dv_session_notify(self, "%s", error->message);
+    if (self->state.suite && dv_settings_are_prepared(now, self->state.suite))
+        dv_session_stop_profiling(self);
+
     /* The oracle decides whether a seed can be used at all, and so does the gap of the first step. */
     const bool judges_anew = self->state.suite && self->state.suite->task.regress &&
                              self->state.position == 0 &&
                              (now->gap != before.gap || now->opposite_signs != before.opposite_signs);
-    if (self->state.suite && (now->oracle != before.oracle || judges_anew))
+    if (self->state.suite && (dv_settings_get_oracle(now) != dv_settings_get_oracle(&before) || judges_anew ||
+                              (self->state.position == 0 && moves_focus(&before, now))))
         dv_session_begin(self, self->state.seed);
 
     dv_session_advance(self, DV_CHANGED_ORDERS);
@@ -68,6 +80,18 @@ static void yield_to_preset(DvChoices *choices, DvPreset from, DvPreset to)
             dv_choices_unset(choices, setting);
 }
 
+/* Another model or layer need not have the element, channel or layer that was chosen in the last. */
+static void let_go_of_focus(const DvSession *self, DvChoices *choices, const DvSetting *changed)
+{
+    static const char *const names[] = {"element", "channel", "layer"};
+    const int count = changed == dv_setting_find("layer")                                               ? 2
+                      : changed == dv_setting_find("target") || changed == dv_setting_find("objective") ? 3
+                                                                                                        : 0;
+    DvSettings settings;
+    for (int i = 0; i < count && !resolve(self, choices, &settings, NULL); i++)
+        dv_choices_unset(choices, dv_setting_find(names[i]));
+}
+
 void dv_session_set_text(DvSession *self, const DvSetting *setting, const char *text)
 {
     g_autoptr(GError) error = NULL;
@@ -77,6 +101,7 @@ void dv_session_set_text(DvSession *self, const DvSetting *setting, const char *
         if (setting == dv_setting_find("preset"))
             yield_to_preset(&choices, self->state.orders.settings.preset, (DvPreset)value);
         dv_choices_set(&choices, setting, value);
+        let_go_of_focus(self, &choices, setting);
     } else {
         dv_session_notify(self, "%s", error->message);
     }
@@ -127,4 +152,36 @@ void dv_session_pin(DvSession *self, int model, int neuron)
 {
     self->state.orders.pins[model] = neuron;
     dv_session_advance(self, DV_CHANGED_ORDERS);
+}
+
+void dv_session_maximise(DvSession *self, int element)
+{
+    const DvState *state = &self->state;
+    if (!state->suite || state->chosen.model < 0)
+        return;
+    const DvLayer *layer =
+        dv_layers_locate(state->suite->models[state->chosen.model].layers, state->chosen.neuron);
+    DvChoices choices = state->choices;
+    dv_choices_set(&choices, dv_setting_find("objective"), DV_OBJECTIVE_ONE);
+    dv_choices_set(&choices, dv_setting_find("target"), state->chosen.model);
+    dv_choices_set(&choices, dv_setting_find("layer"), g_quark_from_string(layer->name));
+    dv_choices_set(&choices, dv_setting_find("channel"), state->chosen.neuron - layer->first_neuron);
+    dv_choices_set(&choices, dv_setting_find("element"), element);
+    if (!dv_session_set_choices(self, &choices))
+        return;
+    dv_session_begin(self, state->seed);
+    dv_session_play(self);
+}
+
+void dv_session_set_option(DvSession *self, DvOptions *options, int index, const char *text)
+{
+    const DvSetting *option = &options->table[index];
+    g_autoptr(GError) error = NULL;
+    DvOptions changed = *options;
+    if (dv_setting_parse(option, _(option->label), text, &changed.values[index], &error) &&
+        (!self->state.suite || dv_options_check_fit(&changed, self->state.suite, &error)))
+        *options = changed;
+    else
+        dv_session_notify(self, "%s", error->message);
+    dv_session_emit(self, DV_CHANGED_OPTIONS);
 }

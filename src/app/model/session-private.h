@@ -15,9 +15,10 @@ struct _DvSession {
     DvExplorer *explorer;  /* Only jobs may step it */
     GCancellable *running; /* Ends the explorer's passes */
     GCancellable *opening; /* NULL unless something is being opened */
-    DvDevice wished;       /* The latest that was asked for. The state's follows once it has been had */
-    bool visiting;         /* A replay has taken the explorer to its own device */
-    double seconds;        /* That the worker has spent on steps */
+    GCancellable *profiling;
+    DvDevice wished; /* The latest that was asked for. The state's follows once it has been had */
+    bool visiting;   /* A replay has taken the explorer to its own device */
+    double seconds;  /* That the worker has spent on steps */
     DvScratch *scratch;
     guint edits, saved_edits; /* Count Explore's findings and marks */
 
@@ -35,6 +36,11 @@ struct _DvSession {
         int last; /* The step that it got to */
         guint run, timer;
     } live;
+
+    struct {
+        bool busy, failed;
+        DvCoverageRule rule; /* That the frames and the outcomes have been counted under */
+    } count;
 
     DvFrame *preview; /* Step 1 under the present orders, while there is only step 0 */
     DvFrame *mapped;  /* The frame of the chosen neuron's map */
@@ -55,6 +61,15 @@ void dv_session_advance(DvSession *self, DvChanges changes);
 
 /* For a job that has stepped the explorer, and then seen it in this place. */
 void dv_session_take_place(DvSession *self, DvPlace place);
+
+/* On the worker's thread: makes the profiles that a step needs, and shows how far that is. `profiling` is the
+ * session's, as it was when the job was made. */
+bool dv_session_prepare(DvSession *self, DvExplorer *explorer, const DvSettings *settings,
+                        GCancellable *profiling, GError **error);
+/* Ends that for the jobs so far. */
+void dv_session_stop_profiling(DvSession *self);
+/* Has the frames counted again if the rule calls for it. Returns whether steps must wait for that. */
+bool dv_session_recount(DvSession *self);
 
 /* Brings the scratch folder up to date with the outcomes. */
 void dv_session_publish(DvSession *self);

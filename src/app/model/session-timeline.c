@@ -17,12 +17,15 @@ typedef struct {
     double seconds;
     const DvJobKind *kind;
     DvPlace place;
+    GCancellable *profiling;
 } Job;
 
 static bool work(void *data, GError **error)
 {
     Job *job = data;
-    const bool done = job->kind->work(job, error);
+    const bool done =
+        dv_session_prepare(job->session, job->explorer, &job->orders.settings, job->profiling, error) &&
+        job->kind->work(job, error);
     job->place = dv_explorer_get_place(job->explorer);
     return done;
 }
@@ -44,6 +47,7 @@ static void job_free(void *data)
     dv_coverage_unref(job->coverage);
     dv_frame_unref(job->from);
     g_clear_pointer(&job->start, dv_frame_unref);
+    g_object_unref(job->profiling);
     g_free(job->map);
     g_free(job->seed_map);
     g_free(job);
@@ -62,7 +66,8 @@ static void push(DvSession *self, const DvJobKind *kind)
                  dv_coverage_ref(self->coverage),
                  dv_frame_ref(dv_state_get_shown(state)),
                  .neuron = state->chosen,
-                 .kind = kind};
+                 .kind = kind,
+                 .profiling = g_object_ref(self->profiling)};
     if (!self->mapped || self->mapped->ascent->seed_index != job->from->ascent->seed_index)
         job->start = dv_frame_ref(dv_state_get_frame(state, 0));
     dv_worker_push(self->worker, &any_kind, job);
@@ -132,7 +137,8 @@ static void give_up(DvSession *self, const GError *error)
 {
     stop(self);
     self->goal = self->state.position;
-    dv_session_notify(self, "%s", error->message);
+    if (!g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+        dv_session_notify(self, "%s", error->message);
 }
 
 static void begin_finish(void *data, const GError *error)
@@ -247,6 +253,7 @@ void dv_session_advance(DvSession *self, DvChanges changes)
         dv_session_emit(self, changes);
         return;
     }
+    const bool waits = dv_session_recount(self);
 
     const int known = dv_session_will_branch(self) ? state->position : dv_state_get_last(state);
     const bool races = state->playing && state->speed == 0;
@@ -260,11 +267,12 @@ void dv_session_advance(DvSession *self, DvChanges changes)
         changes |= state->playing ? DV_CHANGED_TIMELINE : 0;
         self->goal = position;
         stop(self);
-    } else if (self->goal > position && !self->stepping) {
+    } else if (self->goal > position && !self->stepping && !waits) {
         self->stepping = true;
         push(self, &step_kind);
     }
-    peek(self);
+    if (!waits)
+        peek(self);
     dv_session_emit(self, changes);
 }
 
@@ -410,6 +418,7 @@ void dv_session_adopt_timeline(DvSession *self, GPtrArray *frames, int position,
     }
     self->run++;
     self->beginning = false;
+    self->count.rule = (DvCoverageRule){0};
     g_clear_pointer(&self->coverage, dv_coverage_unref);
     self->coverage = dv_coverage_ref(first->coverage);
     state->seed = first->ascent->seed_index;

@@ -3,8 +3,10 @@
 #include "app/model/downloader.h"
 #include "app/model/drafter.h"
 #include "app/model/exporter.h"
+#include "app/model/improver.h"
 #include "app/model/review.h"
 #include "app/model/session-private.h"
+#include "app/model/surveyor.h"
 #include "app/model/tuner.h"
 
 G_DEFINE_FINAL_TYPE(DvSession, dv_session, G_TYPE_OBJECT)
@@ -45,10 +47,24 @@ void dv_session_notify(DvSession *self, const char *format, ...)
 bool dv_session_is_idle(DvSession *self)
 {
     const DvState *state = &self->state;
-    return !state->playing && !self->live.timer && dv_worker_is_idle(self->worker) &&
-           dv_worker_is_idle(state->tuner->worker) && dv_worker_is_idle(state->campaigner->worker) &&
-           dv_worker_is_idle(state->review->worker) && dv_worker_is_idle(state->exporter->worker) &&
-           dv_worker_is_idle(state->drafter->worker) && dv_worker_is_idle(state->downloader->worker);
+    const DvWorker *const workers[] = {
+        self->worker,
+        state->tuner->worker,
+        state->campaigner->worker,
+        state->review->worker,
+        state->exporter->worker,
+        state->drafter->worker,
+        state->downloader->worker,
+        state->surveyor->measuring.worker,
+        state->surveyor->looking.worker,
+        state->improver->chores[DV_IMPROVE_RETRAIN].worker,
+        state->improver->chores[DV_IMPROVE_POLLUTION].worker,
+        state->improver->saving.worker,
+    };
+    bool idle = !state->playing && !self->live.timer;
+    for (gsize i = 0; i < G_N_ELEMENTS(workers); i++)
+        idle &= dv_worker_is_idle(workers[i]);
+    return idle;
 }
 
 static void dv_session_finalize(GObject *object)
@@ -57,6 +73,9 @@ static void dv_session_finalize(GObject *object)
     DvState *state = &self->state;
     g_clear_handle_id(&self->timer, g_source_remove);
     g_clear_handle_id(&self->live.timer, g_source_remove);
+    g_cancellable_cancel(self->profiling);
+    dv_improver_free(state->improver);
+    dv_surveyor_free(state->surveyor);
     dv_downloader_free(state->downloader);
     dv_drafter_free(state->drafter);
     dv_tuner_free(state->tuner);
@@ -67,6 +86,7 @@ static void dv_session_finalize(GObject *object)
     dv_exporter_free(state->exporter);
     dv_session_drop_scratch(self);
     g_clear_object(&self->running);
+    g_clear_object(&self->profiling);
     g_clear_pointer(&self->preview, dv_frame_unref);
     g_clear_pointer(&self->mapped, dv_frame_unref);
     g_clear_pointer(&self->coverage, dv_coverage_unref);
@@ -97,6 +117,7 @@ static void dv_session_class_init(DvSessionClass *class)
 static void dv_session_init(DvSession *self)
 {
     self->worker = dv_worker_new();
+    self->profiling = g_cancellable_new();
     self->state = (DvState){
         .marks = dv_marks_new(),
         .frames = g_ptr_array_new_with_free_func((GDestroyNotify)dv_frame_unref),
@@ -109,6 +130,9 @@ static void dv_session_init(DvSession *self)
         .exporter = dv_exporter_new(self),
         .drafter = dv_drafter_new(self),
         .downloader = dv_downloader_new(self),
+        .surveyor = dv_surveyor_new(self),
+        .improver = dv_improver_new(self),
+        .profiled = -1,
     };
     dv_session_adopt_orders(self, false);
 }

@@ -6,6 +6,7 @@
 #include "draw/heatmap.h"
 #include "findings/catalog.h"
 #include "findings/outcomes.h"
+#include "search/options.h"
 
 typedef enum {
     DV_CHANGED_SUITE = 1 << 0, /* It is loading, has opened, or could not be opened */
@@ -22,7 +23,11 @@ typedef enum {
     DV_CHANGED_DRAFT = 1 << 11,
     DV_CHANGED_DOWNLOAD = 1 << 12,
     DV_CHANGED_DEVICE = 1 << 13,
-    DV_CHANGED_ALL = (1 << 14) - 1,
+    DV_CHANGED_SURVEY = 1 << 14,
+    DV_CHANGED_IMPROVER = 1 << 15,
+    DV_CHANGED_OPTIONS = 1 << 16,
+    DV_CHANGED_PROGRESS = 1 << 17, /* Of a chore, or of a profile */
+    DV_CHANGED_ALL = (1 << 18) - 1,
 } DvChanges;
 
 /* The parts of a session that have threads of their own. Each has a header. */
@@ -32,6 +37,8 @@ typedef struct DvReview DvReview;
 typedef struct DvExporter DvExporter;
 typedef struct DvDrafter DvDrafter;
 typedef struct DvDownloader DvDownloader;
+typedef struct DvSurveyor DvSurveyor;
+typedef struct DvImprover DvImprover;
 
 typedef struct {
     char *loading; /* The name of the suite that is being opened, or NULL */
@@ -61,6 +68,7 @@ typedef struct {
     bool playing;
     double speed; /* Steps a second; 0 for as fast as they come */
 
+    double profiled;     /* How far the profile is that Explore waits for, or −1 */
     double live_seconds; /* That a live preview may take, or 0 for none */
 
     DvNeuronId chosen;
@@ -73,6 +81,8 @@ typedef struct {
     DvExporter *exporter;
     DvDrafter *drafter;
     DvDownloader *downloader;
+    DvSurveyor *surveyor;
+    DvImprover *improver;
 } DvState;
 
 #define DV_TYPE_SESSION (dv_session_get_type())
@@ -142,6 +152,12 @@ void dv_session_reset(DvSession *self, const DvSetting *setting);
 void dv_session_set_rect(DvSession *self, DvRect rect);
 void dv_session_set_painting(DvSession *self, bool painting);
 void dv_session_pin(DvSession *self, int model, int neuron);
+
+/* Starts the seed again, to maximise one element of the chosen neuron's map. */
+void dv_session_maximise(DvSession *self, int element);
+
+/* For one of the tables that its parts hold. */
+void dv_session_set_option(DvSession *self, DvOptions *options, int index, const char *text);
 
 /* Whether a setting differs from what a reset would give. */
 bool dv_session_is_changed(DvSession *self, const DvSetting *setting);

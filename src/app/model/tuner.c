@@ -91,7 +91,7 @@ static bool work(void *data, GError **error)
     g_autoptr(DvSweep) sweep = dv_sweep_new(job->suite, job->seeds, &job->choices, job->axes, error);
     if (!sweep)
         return false;
-    const DvMeans means = {job->device, (int)g_get_num_processors(), 0, job->cancellable};
+    const DvMeans means = {job->device, (int)g_get_num_processors(), 0, .cancellable = job->cancellable};
     const DvLoad load = dv_sweep_get_load(sweep, means.threads);
     g_autoptr(DvRunner) runner = dv_runner_new(job->suite, means.device, load, 1, error);
     g_autoptr(DvCrew) crew = runner ? dv_crew_new(runner, means, load.batch, error) : NULL;

@@ -1,0 +1,153 @@
+#include "app/coverage/neuron-card.h"
+
+#include <math.h>
+
+#include "app/model/surveyor.h"
+#include "coverage/profile.h"
+#include "draw/improve-plots.h"
+#include "draw/narration.h"
+
+enum {
+    COLUMNS = 4,
+    GAP = 5,
+    CAPTION = 16,
+};
+
+struct _DvNeuronCard {
+    GtkBox parent;
+    GtkLabel *title, *status, *range;
+    GtkWidget *exciters;
+    DvSession *session;
+};
+
+G_DEFINE_FINAL_TYPE(DvNeuronCard, dv_neuron_card, GTK_TYPE_BOX)
+
+static DvBox get_tile(DvNeuronCard *self, int place)
+{
+    const DvBox box = dv_widget_get_box(self->exciters);
+    const double side = floor(MIN((box.width + GAP) / COLUMNS - GAP, box.height / 2 - CAPTION));
+    const div_t cell = div(place, COLUMNS);
+    return (DvBox){cell.rem * floor((box.width + GAP) / COLUMNS), cell.quot * (side + CAPTION), side, side};
+}
+
+/* NULL where there is none. */
+static const DvExciter *get_exciter(DvNeuronCard *self, int place)
+{
+    const DvState *state = dv_session_get_state(self->session);
+    const DvNeuronId id = state->surveyor->excited;
+    const DvExciter *exciter =
+        id.model < 0 ? NULL
+                     : &state->surveyor->census
+                            ->exciters[state->suite->models[id.model].first_neuron + id.neuron][place];
+    return exciter && exciter->input >= 0 ? exciter : NULL;
+}
+
+static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
+{
+    DvNeuronCard *self = data;
+    g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
+    for (int i = 0; i < DV_N_EXCITERS && get_exciter(self, i); i++) {
+        const DvBox tile = get_tile(self, i);
+        g_autofree char *value = g_strdup_printf("%.3g", get_exciter(self, i)->value);
+        dv_thumbnail_draw(&canvas, tile, dv_session_get_state(self->session)->surveyor->exciters[i],
+                          get_exciter(self, i)->input);
+        dv_canvas_text(&canvas, tile.x + tile.width / 2, tile.y + tile.height + CAPTION / 2.0,
+                       (DvTextStyle){.align = 0.5, .strength = 0.65, .size = 0.92}, value);
+    }
+}
+
+static void on_released(DvNeuronCard *self, int presses, double x, double y)
+{
+    for (int i = 0; i < DV_N_EXCITERS && get_exciter(self, i); i++) {
+        if (!dv_box_contains(get_tile(self, i), x, y))
+            continue;
+        dv_session_begin(self->session, get_exciter(self, i)->input);
+        g_signal_emit_by_name(self->session, "turn", "explore");
+    }
+}
+
+static void show_status(DvNeuronCard *self, const DvState *state)
+{
+    const DvCoverage *coverage = dv_surveyor_get_coverage(state->surveyor);
+    const DvCoverageRule rule = dv_settings_get_rule(&state->orders.settings);
+    const DvModel *model = &state->suite->models[state->chosen.model];
+    const DvLayer *layer = dv_layers_locate(model->layers, state->chosen.neuron);
+    g_autofree float *shares =
+        coverage ? dv_coverage_dup_shares(coverage, rule, state->chosen.model, layer) : NULL;
+    const double share = shares ? shares[state->chosen.neuron - layer->first_neuron] : 0;
+    const double highest = coverage ? dv_neurons_at(state->suite, coverage->highest,
+                                                    rule.scale)[model->first_neuron + state->chosen.neuron]
+                                    : NAN;
+    if (dv_rule_is_plain(rule) && isfinite(highest))
+        dv_label_print(
+            self->status,
+            share > 0 ? _("Covered: it has reached %.3f.") : _("Not covered: it has reached %.3f."), highest);
+    else
+        dv_label_print(self->status,
+                       share == 1  ? _("Covered.")
+                       : share > 0 ? _("%.3g%% of it is covered.")
+                                   : _("Not covered."),
+                       100 * share);
+
+    const DvRange *profile = dv_profile_peek(state->suite, DV_UNIT_CHANNEL);
+    const char *lack = state->surveyor->no_profile;
+    if (profile)
+        dv_label_print(self->range, _("Raw, in training: %.3g to %.3g."),
+                       profile[model->first_neuron + state->chosen.neuron].low,
+                       profile[model->first_neuron + state->chosen.neuron].high);
+    else
+        dv_label_print(self->range, "%s",
+                       !lack                         ? _("Its training range is still to come.")
+                       : state->suite->training.path ? _("The training data cannot be read.")
+                                                     : _("For its range, add “training” to the suite."));
+    gtk_widget_set_tooltip_text(GTK_WIDGET(self->range), profile ? NULL : lack);
+}
+
+static void on_changed(DvNeuronCard *self, DvChanges changes)
+{
+    const DvState *state = dv_session_get_state(self->session);
+    gtk_widget_set_sensitive(GTK_WIDGET(self), state->suite && state->chosen.model >= 0);
+    if (!state->suite || state->chosen.model < 0 || changes == DV_CHANGED_PROGRESS ||
+        !gtk_widget_get_mapped(GTK_WIDGET(self)))
+        return;
+    g_autofree char *name = dv_narrate_neuron(state->suite, state->chosen.model, state->chosen.neuron);
+    dv_label_print(self->title, "%s", name);
+    show_status(self, state);
+    gtk_widget_queue_draw(self->exciters);
+}
+
+static void on_map(DvNeuronCard *self)
+{
+    on_changed(self, DV_CHANGED_ALL);
+}
+
+void dv_neuron_card_bind(DvNeuronCard *self, DvSession *session)
+{
+    self->session = g_object_ref(session);
+    gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self->exciters), draw, self, NULL);
+    dv_session_watch(session, G_CALLBACK(on_changed), self);
+    g_signal_connect_after(self, "map", G_CALLBACK(on_map), NULL);
+}
+
+static void dv_neuron_card_finalize(GObject *object)
+{
+    g_clear_object(&DV_NEURON_CARD(object)->session);
+    G_OBJECT_CLASS(dv_neuron_card_parent_class)->finalize(object);
+}
+
+static void dv_neuron_card_class_init(DvNeuronCardClass *class)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->finalize = dv_neuron_card_finalize;
+    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("neuron-card"));
+    gtk_widget_class_bind_template_child(widget_class, DvNeuronCard, title);
+    gtk_widget_class_bind_template_child(widget_class, DvNeuronCard, status);
+    gtk_widget_class_bind_template_child(widget_class, DvNeuronCard, range);
+    gtk_widget_class_bind_template_child(widget_class, DvNeuronCard, exciters);
+    gtk_widget_class_bind_template_callback(widget_class, on_released);
+}
+
+static void dv_neuron_card_init(DvNeuronCard *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+}

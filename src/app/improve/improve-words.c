@@ -1,0 +1,108 @@
+#include "app/improve/improve-words.h"
+
+#include <math.h>
+
+#include "app/model/review.h"
+#include "draw/improve-plots.h"
+
+static DvNarration narrate_retraining(const DvState *state)
+{
+    const DvImprover *improver = state->improver;
+    const DvStandings *standings = improver->standings;
+    const int found = state->review->selection ? state->review->selection->total : 0;
+    if (!standings && improver->chores[DV_IMPROVE_RETRAIN].running)
+        return (DvNarration){g_strdup(_("Gathering the examples…")), g_strdup("")};
+    if (!standings)
+        return (DvNarration){
+            found > 0 ? g_strdup_printf(ngettext("Retrain a model with %d finding",
+                                                 "Retrain a model with %d findings", found),
+                                        found)
+                      : g_strdup(_("Retraining needs findings")),
+            g_strdup(found > 0 ? _("They are those on the Findings page. As many random and FGSM inputs get "
+                                   "the same chance, and the original is never changed.")
+                               : _("Run a campaign on the Findings page, or open a run's folder."))};
+
+    const char *name = state->suite->models[standings->model].name;
+    g_autofree char *without = dv_standings_format(
+        standings, dv_standings_get(standings, DV_EXAM_HELD_OUT, DV_ARM_NOTHING, standings->epochs).mean);
+    g_autofree char *with = dv_standings_format(
+        standings, dv_standings_get(standings, DV_EXAM_HELD_OUT, DV_ARM_FINDINGS, standings->epochs).mean);
+    return (DvNarration){
+        improver->retrained
+            ? g_strdup_printf(_("On held-out findings, %s has %s with findings added and %s with nothing"),
+                              name, with, without)
+            : g_strdup_printf(improver->chores[DV_IMPROVE_RETRAIN].running ? _("Retraining %s…")
+                                                                           : _("Stopped: there is no new %s"),
+                              name),
+        dv_standings_describe(standings)};
+}
+
+static DvNarration narrate_pollution(const DvImprover *improver)
+{
+    const DvPollution *pollution = improver->pollution;
+    if (!pollution)
+        return (DvNarration){g_strdup(improver->chores[DV_IMPROVE_POLLUTION].running
+                                          ? _("Looking for wrong labels…")
+                                          : _("Find mislabelled training samples")),
+                             g_strdup(_("Choose a model that you trust, and the data that the suspect learnt "
+                                        "from. Or see it on the digits, with 30% of the 9s labelled 1."))};
+    GString *detail = g_string_new(NULL);
+    char *const *classes = pollution->suite->classes;
+    if (pollution->true_class != DV_UNSET && pollution->given_class != DV_UNSET)
+        g_string_printf(detail, _("Most often, a sample labelled %s looks like %s. "),
+                        classes[pollution->given_class], classes[pollution->true_class]);
+    if (pollution->polluted >= 0)
+        g_string_append_printf(detail, _("In this demonstration, on LeNet-5, %d are polluted. "),
+                               pollution->polluted);
+    g_string_append_printf(
+        detail, _("Shown: the likeliest %u, with their scores. The trusted model can be wrong too."),
+        improver->suspects->len);
+    return (DvNarration){g_strdup_printf(ngettext("%d of %d samples is flagged",
+                                                  "%d of %d samples are flagged", pollution->flagged),
+                                         pollution->flagged, pollution->examined),
+                         g_string_free(detail, FALSE)};
+}
+
+DvNarration dv_narrate_improver(const DvState *state)
+{
+    const DvImprover *improver = state->improver;
+    const char *failure = improver->chores[improver->shown].failure;
+    if (!state->suite || failure)
+        return (DvNarration){g_strdup(failure ? _("That cannot be done yet") : _("Open a suite first.")),
+                             g_strdup(failure ? failure : "")};
+    return improver->shown == DV_IMPROVE_RETRAIN ? narrate_retraining(state) : narrate_pollution(improver);
+}
+
+static char *dup_score(const DvStandings *standings, int row, int column)
+{
+    const char *headings[] = {_("Added"),
+                              standings && standings->regress ? _("Test error") : _("Test accuracy"),
+                              _("Held-out findings"), _("A fresh search finds")};
+    const DvArm arm = MAX(row - 2, 0);
+    if (row == 0 || column == 0)
+        return g_strdup(row == 0 ? headings[column] : row == 1 ? _("Before") : _(dv_arm_labels[arm]));
+    if (!standings)
+        return g_strdup("–");
+    if (column > DV_N_EXAMS)
+        return dv_fresh_search_format(row == 1 ? standings->before : standings->after[arm]);
+    return dv_standings_format(
+        standings, dv_standings_get(standings, column - 1, arm, row == 1 ? 0 : standings->epochs).mean);
+}
+
+static char *dup_detection(const DvPollution *pollution, int row, int column)
+{
+    const char *headings[] = {_("Score"), _("Precision"), _("Recall"),
+                              _("Found, flagging as many as are polluted")};
+    if (row == 0 || column == 0)
+        return g_strdup(row == 0 ? headings[column] : _(dv_suspicion_labels[row - 1]));
+    const DvDetection detection = pollution ? pollution->detections[row - 1] : (DvDetection){NAN, NAN, NAN};
+    const double value = column == 1 ? detection.precision : column == 2 ? detection.recall : detection.found;
+    return isnan(value) ? g_strdup("–") : g_strdup_printf("%.1f%%", 100 * value);
+}
+
+char *dv_improver_dup_cell(const DvImprover *improver, DvImprovement task, int row, int column)
+{
+    if (task == DV_IMPROVE_RETRAIN)
+        return row <= DV_N_ARMS + 1 ? dup_score(improver->standings, row, column) : NULL;
+    return row <= DV_N_SUSPICIONS ? dup_detection(improver->pollution, row, column) : NULL;
+}

@@ -1,0 +1,228 @@
+/* DeepXplore's experiments on coverage. */
+#include <math.h>
+
+#include "coverage/census.h"
+#include "experiment/lab.h"
+#include "experiment/line-coverage.h"
+#include "search/rivals.h"
+
+#define TEN 10
+
+static const double thresholds[] = {0, 0.25, 0.5, 0.75};
+enum {
+    N_THRESHOLDS = G_N_ELEMENTS(thresholds),
+};
+
+bool dv_run_code_coverage(DvLab *lab, GError **error)
+{
+    const int count = MIN(TEN, dv_seeds_count(lab->seeds));
+    const DvCoverageRule rule = {.threshold = 0.75};
+    DvRandom random = dv_random_stream(lab->choices.values.rng_seed, 0);
+    g_autofree int *order = dv_random_dup_order(&random, dv_seeds_count(lab->seeds));
+    g_autoptr(DvRunner) runner = dv_runner_fork(lab->runner, 1, error);
+    g_autoptr(DvCoverage) coverage = dv_coverage_new(lab->suite);
+    for (int i = 0; i < count; i++) {
+        g_autofree float *neurons =
+            runner ? dv_neurons_dup_for_seed(runner, lab->seeds, order[i], error) : NULL;
+        if (!neurons)
+            return false;
+        dv_coverage_add(coverage, neurons, NULL, order[i]);
+    }
+
+    const int ours = dv_result_add_column(lab->result, "ours", _("Ours"));
+    g_autoptr(GError) trouble = NULL;
+    for (int k = 0; k < lab->suite->n_models; k++) {
+        const char *name = lab->suite->models[k].name;
+        char *neurons = g_strdup_printf(_("%s: neurons"), name);
+        char *lines = g_strdup_printf(_("%s: lines"), name);
+        dv_lab_add_row(lab, DV_FIGURE_SHARE, g_strdup_printf("neurons/%d", k), neurons, neurons)
+            ->values[ours] = dv_coverage_get_share(coverage, rule, k);
+        dv_lab_add_row(lab, DV_FIGURE_SHARE, g_strdup_printf("lines/%d", k), lines, lines)->values[ours] =
+            trouble ? NAN : dv_measure_line_coverage(lab->suite, k, lab->seeds, order, count, &trouble);
+    }
+    dv_result_remark(lab->result,
+                     _("Inputs: %d, at random. Neurons at t = 0.75. Lines by gcov, in the `plain` functions "
+                       "that they enter."),
+                     count);
+    if (trouble)
+        dv_result_remark(lab->result, _("Lines were not counted: %s"), trouble->message);
+    dv_result_plot(lab->result, _("Coverage of ten inputs"));
+    return true;
+}
+
+/* ---- Shared neurons ---- */
+
+/* A seed without a label goes by the model's answer. */
+static float *draw_seed(const DvLab *lab, DvRunner *runner, DvRandom *random, int *index, int *class,
+                        GError **error)
+{
+    DvAnswer answers[DV_MAX_MODELS];
+    *index = dv_random_below(random, dv_seeds_count(lab->seeds));
+    float *neurons = dv_neurons_dup_for_seed(runner, lab->seeds, *index, error);
+    if (neurons) {
+        dv_runner_get_answers(runner, 0, answers);
+        *class = dv_seeds_get_label(lab->seeds, *index);
+        *class = *class == DV_NO_LABEL ? answers[lab->suite->n_models - 1].class : *class;
+    }
+    return neurons;
+}
+
+bool dv_run_overlap(DvLab *lab, GError **error)
+{
+    if (lab->suite->task.regress)
+        return dv_refuse(error, _("These models give values, and no classes."));
+    const int model = lab->suite->n_models - 1;
+    const int wanted = dv_lab_get_size(lab, 10, 100);
+    g_autoptr(DvRunner) runner = dv_runner_fork(lab->runner, 1, error);
+    DvSettings settings;
+    if (!runner || !dv_lab_resolve(lab, DV_COLUMN_PAPER, &settings, error, "threshold", 0.25, NULL))
+        return false;
+
+    DvRandom random = dv_random_stream(settings.rng_seed, 0);
+    DvOverlap sums[2] = {0};
+    int pairs[2] = {0};
+    for (int tries = 0; MIN(pairs[0], pairs[1]) < wanted && tries < 50L * wanted; tries++) {
+        int indices[2] = {0};
+        int classes[2] = {0};
+        g_autofree float *first = draw_seed(lab, runner, &random, &indices[0], &classes[0], error);
+        g_autofree float *second =
+            first ? draw_seed(lab, runner, &random, &indices[1], &classes[1], error) : NULL;
+        if (!second || !dv_errand_report(&lab->errand, _("Drawing pairs"), (double)pairs[1] / wanted, error))
+            return false;
+        const int same = classes[0] == classes[1];
+        if (indices[0] == indices[1] || pairs[same] == wanted)
+            continue;
+        const DvOverlap overlap =
+            dv_neurons_overlap(lab->suite, model, first, second, dv_settings_get_rule(&settings));
+        sums[same] = (DvOverlap){sums[same].first + overlap.first, sums[same].second + overlap.second,
+                                 sums[same].both + overlap.both};
+        pairs[same]++;
+    }
+
+    const int ours = dv_result_add_column(lab->result, "ours", _("Ours"));
+    for (int same = 0; same < 2; same++) {
+        const char *key = same ? "same" : "different";
+        const double count = pairs[same] > 0 ? (double)pairs[same] : NAN;
+        char *active = g_strdup(same ? _("Same class: active") : _("Two classes: active"));
+        char *shared = g_strdup(same ? _("Same class: shared") : _("Two classes: shared"));
+        dv_lab_add_row(lab, DV_FIGURE_NUMBER, g_strconcat("active/", key, NULL), active, active)
+            ->values[ours] = (sums[same].first + sums[same].second) / count / 2;
+        dv_lab_add_row(lab, DV_FIGURE_NUMBER, g_strconcat("shared/", key, NULL), shared, shared)
+            ->values[ours] = sums[same].both / count;
+    }
+    dv_result_remark(lab->result,
+                     _("Means for %s, of %d neurons, at t = %g. Pairs: %d of two classes, and %d of one."),
+                     lab->suite->models[model].name, lab->suite->models[model].layers->n_neurons,
+                     settings.threshold, pairs[0], pairs[1]);
+    dv_result_plot(lab->result, _("Neurons in a pair of inputs"));
+    return true;
+}
+
+/* ---- Rivals ---- */
+
+typedef struct {
+    double shares[N_THRESHOLDS]
+                 [DV_COLUMN_GUIDED + 3]; /* The presets' columns, FGSM's, and the random inputs' */
+    int count;
+    DvSettings settings;
+} Comparison;
+
+enum {
+    COLUMN_FGSM = DV_COLUMN_GUIDED + 1,
+    COLUMN_RANDOM,
+};
+
+static bool compare_at(const DvLab *lab, int t, Comparison *comparison, GError **error)
+{
+    const int wanted = dv_lab_get_size(lab, 4, MAX(dv_seeds_count(lab->seeds) / 100, TEN));
+    DvSettings *settings = &comparison->settings;
+    g_autoptr(DvRivals) paper =
+        dv_lab_resolve(lab, DV_COLUMN_PAPER, settings, error, "threshold", thresholds[t], NULL)
+            ? dv_rivals_gather(lab->runner, lab->seeds, settings, wanted, &lab->errand, error)
+            : NULL;
+    g_autoptr(DvRivals) guided =
+        paper && dv_lab_resolve(lab, DV_COLUMN_GUIDED, settings, error, "threshold", thresholds[t], NULL)
+            ? dv_rivals_gather(lab->runner, lab->seeds, settings, wanted, &lab->errand, error)
+            : NULL;
+    if (!guided)
+        return false;
+    const int count = MIN(dv_rivals_count_common(paper), dv_rivals_count_common(guided));
+    const DvSample *samples[] = {[DV_COLUMN_PAPER] = &paper->samples[DV_RIVAL_GENERATED],
+                                 &guided->samples[DV_RIVAL_GENERATED],
+                                 &paper->samples[DV_RIVAL_FGSM],
+                                 &paper->samples[DV_RIVAL_RANDOM]};
+    for (int column = DV_COLUMN_PAPER; column <= COLUMN_RANDOM; column++)
+        comparison->shares[t][column] = samples[column]->shares->len > 0
+                                            ? g_array_index(samples[column]->shares, double, count - 1)
+                                            : NAN;
+    comparison->count = t == 0 ? count : MIN(comparison->count, count);
+    return true;
+}
+
+static bool compare(const DvLab *lab, Comparison *comparison, GError **error)
+{
+    for (int t = 0; t < N_THRESHOLDS; t++)
+        if (!compare_at(lab, t, comparison, error))
+            return false;
+    g_autofree char *constraint =
+        dv_setting_format(dv_setting_find("constraint"), comparison->settings.constraint);
+    dv_result_remark(
+        lab->result,
+        _("All models together. Inputs of each kind: at least %d. Constraint: %s. Most steps: %d."),
+        comparison->count, constraint, comparison->settings.max_steps);
+    return true;
+}
+
+bool dv_run_rivals(DvLab *lab, GError **error)
+{
+    Comparison comparison = {0};
+    if (!compare(lab, &comparison, error))
+        return false;
+    dv_lab_add_presets(lab);
+    dv_result_add_column(lab->result, "fgsm", _("FGSM"));
+    dv_result_add_column(lab->result, "random", _("Random"));
+    for (int t = 0; t < N_THRESHOLDS; t++) {
+        char *label = g_strdup_printf("t = %g", thresholds[t]);
+        DvRow *row = dv_lab_add_row(lab, DV_FIGURE_SHARE,
+                                    g_strdup_printf("coverage/%.0f", 100 * thresholds[t]), label, label);
+        for (int column = DV_COLUMN_PAPER; column <= COLUMN_RANDOM; column++)
+            row->values[column] = comparison.shares[t][column];
+    }
+    dv_result_remark(lab->result, "%s",
+                     _("The paper gives only plots, in which generated inputs lead at every threshold."));
+    dv_result_plot(lab->result, _("Neuron coverage"));
+    return true;
+}
+
+bool dv_run_claims(DvLab *lab, GError **error)
+{
+    Comparison comparison = {0};
+    if (!compare(lab, &comparison, error))
+        return false;
+    dv_lab_add_presets(lab);
+    DvRow *time =
+        dv_lab_add_row(lab, DV_FIGURE_SECONDS, g_strdup("seconds"), g_strdup(_("Time for a finding")), NULL);
+    DvRow *gains[2];
+    for (int i = 0; i < 2; i++) {
+        const char *label = i == 0 ? _("More coverage than FGSM") : _("More coverage than random");
+        gains[i] = dv_lab_add_row(lab, DV_FIGURE_SHARE, g_strdup(i == 0 ? "over_fgsm" : "over_random"),
+                                  g_strdup(label), label);
+    }
+    for (DvColumn column = DV_COLUMN_PAPER; column <= DV_COLUMN_GUIDED; column++) {
+        DvSettings settings;
+        if (!dv_lab_resolve(lab, column, &settings, error, "threshold", 0.0, NULL) ||
+            !dv_lab_time_first(lab, settings, &time->values[column], error))
+            return false;
+        for (int i = 0; i < 2; i++) {
+            gains[i]->values[column] = -1;
+            for (int t = 0; t < N_THRESHOLDS; t++)
+                gains[i]->values[column] +=
+                    comparison.shares[t][column] / comparison.shares[t][COLUMN_FGSM + i] / N_THRESHOLDS;
+        }
+    }
+    dv_result_remark(lab->result, "%s",
+                     _("A gain is the mean, over t = 0, 0.25, 0.5 and 0.75, of how many more neurons are "
+                       "covered, as a share of the rival's."));
+    dv_result_plot(lab->result, _("Gain in coverage"));
+    return true;
+}

@@ -1,0 +1,57 @@
+#include "graph/cut.h"
+
+#include <string.h>
+
+static void copy_weights(DvNode *to, const DvNode *from)
+{
+    if (from->n_weights > 0)
+        memcpy(to->weights, from->weights, sizeof(float) * from->n_weights);
+    if (from->n_bias > 0)
+        memcpy(to->bias, from->bias, sizeof(float) * from->n_bias);
+}
+
+DvGraph *dv_graph_cut(const DvGraph *graph, int from, int to, GError **error)
+{
+    g_autoptr(DvGraph) part = dv_graph_new(graph->nodes[from].shape, error);
+    for (int i = from + 1; part && i <= to; i++) {
+        DvNode spec = graph->nodes[i];
+        for (int input = 0; input < dv_op_count_inputs(spec.op); input++)
+            spec.inputs[input] -= from;
+        if (dv_graph_add(part, spec.name, &spec, error) < 0)
+            return NULL;
+        copy_weights(&part->nodes[i - from], &graph->nodes[i]);
+    }
+    if (part)
+        part->output = MIN(graph->output, to) - from;
+    return g_steal_pointer(&part);
+}
+
+void dv_graph_paste(DvGraph *graph, int from, const DvGraph *part)
+{
+    for (int i = 1; i < part->n_nodes; i++)
+        copy_weights(&graph->nodes[from + i], &part->nodes[i]);
+}
+
+int dv_graph_find_head(const DvGraph *graph, int end, gsize most)
+{
+    int head = -1;
+    int earliest = end; /* That any node so far reads */
+    gsize parameters = 0;
+    bool grown = false;
+    for (int i = end; i > 0; i--) {
+        const DvNode *node = &graph->nodes[i];
+        if (dv_op_is_trainable(node->op)) {
+            parameters += (gsize)node->n_weights + node->n_bias;
+            if (head >= 0 && (node->op != DV_OP_DENSE || parameters > most))
+                break;
+            grown = true;
+        }
+        for (int input = 0; input < dv_op_count_inputs(node->op); input++)
+            earliest = MIN(earliest, node->inputs[input]);
+        if (grown && earliest == i - 1) {
+            head = i - 1;
+            grown = false;
+        }
+    }
+    return head;
+}

@@ -1,0 +1,42 @@
+/* Takes a graph's loss and its gradient over batches: cross-entropy, or the squared error. The threads cannot
+ * change the result. */
+#pragma once
+
+#include "backend/backend.h"
+#include "suite/task.h"
+
+typedef struct {
+    const DvGraph *graph;
+    const DvTask *task;
+    int node;        /* Gives the logits, or the value */
+    int most_inputs; /* If above 0, the gradients to the inputs of batches this large are kept too */
+
+    /* On any thread. `scratch` is as large as `input`. */
+    bool (*read)(int example, float *scratch, float *input, double *answer, void *data, GError **error);
+    void *data;
+} DvLesson;
+
+/* Sums over a batch. */
+typedef struct {
+    double loss;
+    int correct;
+} DvMarksheet;
+
+typedef struct DvTrainer DvTrainer;
+
+DvTrainer *dv_trainer_new(DvLesson lesson, const DvBackend *backend, int threads, GError **error);
+void dv_trainer_free(DvTrainer *trainer);
+
+/* Runs `count` examples from `first`. `number` is that of the first in all training, from 1, and decides the
+ * dropouts. With 0 it only tests. */
+bool dv_trainer_run(DvTrainer *trainer, int first, int count, guint64 number, DvMarksheet *sheet,
+                    GError **error);
+
+/* Of the last batch's mean loss: to the parameters, and to the input at one place in it. */
+const float *dv_trainer_get_gradient(const DvTrainer *trainer);
+const float *dv_trainer_get_input_gradient(const DvTrainer *trainer, int place);
+
+/* Takes up the graph's weights again. */
+void dv_trainer_reload(DvTrainer *trainer);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvTrainer, dv_trainer_free)

@@ -31,11 +31,21 @@ static double find_reach(const DvHeatmap *heatmap)
     return heatmap->mode == DV_HEAT_CHANGE ? CHANGE_REACH * reach : reach;
 }
 
+/* Opaque, since small cells are drawn as pixels. */
+static DvColor get_grey(bool dark, double strength)
+{
+    const DvColor ink = dv_palette_ink(dark, 1);
+    const DvColor paper = dv_palette_paper(dark);
+    return (DvColor){paper.red + strength * (ink.red - paper.red),
+                     paper.green + strength * (ink.green - paper.green),
+                     paper.blue + strength * (ink.blue - paper.blue), 1};
+}
+
 static DvColor get_sharing_color(bool dark, bool first, bool second)
 {
-    return first && second   ? dv_palette_ink(dark, 0.85)
+    return first && second   ? get_grey(dark, 0.85)
            : first || second ? dv_palette_model(dark, second)
-                             : dv_palette_ink(dark, 0.08);
+                             : get_grey(dark, 0.08);
 }
 
 /* `share` is that of its cells that are covered. */
@@ -44,7 +54,7 @@ static DvColor get_fill(const DvHeatmap *heatmap, bool dark, int neuron, double 
     const DvSuite *suite = heatmap->coverage->suite;
     const DvScale scale = heatmap->rule.scale;
     if (heatmap->mode == DV_HEAT_UNCOVERED)
-        return share == 0 ? dv_palette_accent(dark) : dv_palette_ink(dark, 0.35 - 0.25 * share);
+        return share == 0 ? dv_palette_accent(dark) : get_grey(dark, 0.35 - 0.25 * share);
     if (heatmap->mode == DV_HEAT_SHARED)
         return get_sharing_color(dark, dv_neuron_exceeds(suite, heatmap->neurons, heatmap->rule, neuron),
                                  dv_neuron_exceeds(suite, heatmap->seed_neurons, heatmap->rule, neuron));
@@ -244,7 +254,7 @@ static void draw_swatches(const DvHeatmap *heatmap, const DvCanvas *canvas, DvBo
         const char *name;
         DvColor color;
     } swatches[] = {
-        {_("covered"), dv_palette_ink(dark, 0.1)},
+        {_("covered"), get_grey(dark, 0.1)},
         {_("not covered"), dv_palette_accent(dark)},
         {_("both"), get_sharing_color(dark, true, true)},
         {_("second"), get_sharing_color(dark, false, true)},

@@ -159,6 +159,9 @@ void dv_card_draw(const DvCanvas *canvas, double width, const DvDescription *run
 
 char *dv_finding_narrate(const DvDescription *run, const DvFinding *finding)
 {
+    if (finding->oracle == DV_ORACLE_BOUNDARY && !(finding->focus.value > finding->focus.high))
+        return g_strdup_printf(_("A boundary case: %s of %s has elements above their training range"),
+                               finding->focus.layer, run->model_names[finding->dissenter]);
     if (finding->oracle == DV_ORACLE_BOUNDARY)
         return g_strdup_printf(_("A boundary case: %s of %s reaches %.3g, against %.3g in training"),
                                finding->focus.layer, run->model_names[finding->dissenter],

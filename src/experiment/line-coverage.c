@@ -7,14 +7,22 @@
 
 #define PROBE "diverge-line-probe"
 
-static bool call(GStrv words, const char *folder, char **output, GError **error)
+/* Returns what the program prints. */
+static char *call(const char *const *words, const char *folder, GCancellable *cancellable, GError **error)
 {
-    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "GCOV_PREFIX", folder, TRUE);
-    environment = g_environ_setenv(environment, "GCOV_PREFIX_STRIP", "1000", TRUE);
-    int status = 0;
-    return g_spawn_sync(folder, words, environment, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL,
-                        NULL, output, NULL, &status, error) &&
-           g_spawn_check_wait_status(status, error);
+    g_autoptr(GSubprocessLauncher) launcher =
+        g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_SILENCE);
+    g_subprocess_launcher_set_cwd(launcher, folder);
+    g_subprocess_launcher_setenv(launcher, "GCOV_PREFIX", folder, TRUE);
+    g_subprocess_launcher_setenv(launcher, "GCOV_PREFIX_STRIP", "1000", TRUE);
+    g_autoptr(GSubprocess) child = g_subprocess_launcher_spawnv(launcher, words, error);
+    g_autofree char *output = NULL;
+    if (child && g_subprocess_communicate_utf8(child, NULL, cancellable, &output, NULL, error) &&
+        g_subprocess_wait_check(child, cancellable, error))
+        return g_steal_pointer(&output);
+    if (child)
+        g_subprocess_force_exit(child);
+    return NULL;
 }
 
 /* `counts` are of the lines that were run, and of all. */
@@ -43,10 +51,12 @@ static bool count_object(const char *folder, const char *name, const char *objec
     g_autofree char *from = g_build_filename(objects, notes, NULL);
     g_autofree char *to = g_build_filename(folder, notes, NULL);
     g_autoptr(GBytes) bytes = dv_file_read(from, DV_MAX_TEXT_BYTES, error);
-    g_autofree char *output = NULL;
-    g_auto(GStrv) words =
-        g_strdupv((char *[]){(char[]){"gcov"}, (char[]){"--json-format"}, (char[]){"--stdout"}, notes, NULL});
-    if (!bytes || !dv_file_write(to, bytes, error) || !call(words, folder, &output, error))
+    g_autofree char *output =
+        bytes && dv_file_write(to, bytes, error)
+            ? call((const char *const[]){"gcov", "--json-format", "--stdout", notes, NULL}, folder, NULL,
+                   error)
+            : NULL;
+    if (!output)
         return false;
     g_autoptr(cJSON) json = dv_json_parse(output, strlen(output), error);
     const cJSON *file = NULL;
@@ -56,7 +66,7 @@ static bool count_object(const char *folder, const char *name, const char *objec
 }
 
 double dv_measure_line_coverage(const DvSuite *suite, int model, const DvSeeds *seeds, const int *indices,
-                                int count, GError **error)
+                                int count, GCancellable *cancellable, GError **error)
 {
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *home = g_path_get_dirname(program ? program : "");
@@ -75,7 +85,8 @@ double dv_measure_line_coverage(const DvSuite *suite, int model, const DvSeeds *
     }
     g_auto(GStrv) words = g_strv_builder_end(builder);
     g_auto(DvTemporary) folder = dv_temporary_make(error);
-    g_autoptr(GDir) files = folder && call(words, folder, NULL, error) ? g_dir_open(folder, 0, error) : NULL;
+    g_autofree char *output = folder ? call((const char *const *)words, folder, cancellable, error) : NULL;
+    g_autoptr(GDir) files = output ? g_dir_open(folder, 0, error) : NULL;
     double counts[2] = {0};
     for (const char *name = files ? g_dir_read_name(files) : NULL; name; name = g_dir_read_name(files))
         if (g_str_has_suffix(name, ".gcda") && !count_object(folder, name, objects, counts, error))

@@ -38,8 +38,12 @@ bool dv_run_code_coverage(DvLab *lab, GError **error)
         dv_lab_add_row(lab, DV_FIGURE_SHARE, g_strdup_printf("neurons/%d", k), neurons, neurons)
             ->values[ours] = dv_coverage_get_share(coverage, rule, k);
         dv_lab_add_row(lab, DV_FIGURE_SHARE, g_strdup_printf("lines/%d", k), lines, lines)->values[ours] =
-            trouble ? NAN : dv_measure_line_coverage(lab->suite, k, lab->seeds, order, count, &trouble);
+            trouble ? NAN
+                    : dv_measure_line_coverage(lab->suite, k, lab->seeds, order, count,
+                                               lab->errand.cancellable, &trouble);
     }
+    if (g_cancellable_set_error_if_cancelled(lab->errand.cancellable, error))
+        return false;
     dv_result_remark(lab->result,
                      _("Inputs: %d, at random. Neurons at t = 0.75. Lines by gcov, in the `plain` functions "
                        "that they enter."),

@@ -94,7 +94,7 @@ static char *format_cell(const DvResult *result, int place, int column)
     if (isnan(value))
         return g_strdup("–");
     if (row->kind == DV_FIGURE_SHARE && fabs(value) < 0.01)
-        return g_strdup_printf("%.2g%%", 100 * value);
+        return g_strdup_printf("%.2g%%", fabs(value) < 1e-6 ? 0 : 100 * value);
     if (row->kind == DV_FIGURE_SHARE)
         return g_strdup_printf("%.*f%%", fabs(value) < 0.1 || (value > 0.95 && value < 1) ? 2 : 1,
                                100 * value);

@@ -1,7 +1,7 @@
 """Retrains torchvision's ResNet and MobileNets as PyTorch exports them: python imported.py BUILD
 
-Each has random weights and two classes, light and dark. In ONNX Runtime the new file must have the accuracy that Diverge reports,
-and no convolution may have changed. Ends with status 1 otherwise.
+Each first learns two classes, light and dark, the wrong way round. Retraining must put that right, in ONNX Runtime the new file must
+have the accuracy that Diverge reports, and no convolution may have changed. Ends with status 1 otherwise.
 """
 import json
 import pathlib
@@ -39,19 +39,24 @@ def list_convolutions(path):
 
 
 def check(family, folder):
-    images, _ = make_data(folder, "train", 200)
+    images, answers = make_data(folder, "train", 200)
     tests, labels = make_data(folder, "test", 60)
     model = torchvision.models.get_model(family, num_classes=2)
+    optimizer = torch.optim.Adam(model.parameters())
     for module in model.modules():
         if isinstance(module, torch.nn.BatchNorm2d):
-            module.momentum = 1
-    model(torch.from_numpy(images))  # Gives the norms the data's statistics
+            module.momentum = 0.5
+    for _ in range(15):
+        optimizer.zero_grad()
+        torch.nn.functional.cross_entropy(model(torch.from_numpy(images[:64])), torch.from_numpy(1 - answers[:64])).backward()
+        optimizer.step()
     torch.onnx.export(model.eval(), torch.zeros(1, 3, SIDE, SIDE), folder / "model.onnx", dynamo=False)
     (folder / "suite.json").write_text(json.dumps({
         "format": 1, "input": {"type": "image", "width": SIDE, "height": SIDE, "channels": 3}, "models": [{"file": "model.onnx", "std": 255}],
         "seeds": {"path": "test.npy", "labels": "test-labels.npy"}, "training": {"path": "train.npy", "labels": "train-labels.npy"}}))
-    call(folder, "run", ".", "--oracle", "seed", "--first", "12", "--out", "found")
-    scores = call(folder, "retrain", "found", "--out", "better", "--layers", "final", "--epochs", "20", "--repeats", "1", "--searched", "5")
+    call(folder, "run", ".", "--oracle", "seed", "--step", "30", "--first", "12", "--out", "found")
+    scores = call(folder, "retrain", "found", "--out", "better", "--layers", "final", "--epochs", "20", "--repeats", "1", "--searched", "5",
+                  "--learning-rate", "0.01")
 
     session = onnxruntime.InferenceSession(str(folder / "better/retrained.onnx"))
     accuracy = np.mean(session.run(None, {session.get_inputs()[0].name: tests})[0].reshape(-1, 2).argmax(1) == labels)

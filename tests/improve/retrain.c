@@ -139,6 +139,24 @@ static void test_values(void)
     dv_test_assert_bad("retrain found --out other --data values/rows.csv --model 3", "at most 2");
 }
 
+static void test_lone_logit(void)
+{
+    dv_test_write_linear("lone/a.onnx", 2, 1, (const float[]){1, 1, 0});
+    g_autoptr(GString) rows = g_string_new("x,y,label\n");
+    for (int i = 0; i < 60; i++)
+        g_string_append_printf(rows, "%d,%d,%d\n", i % 2 ? 1 : -1, i % 5 - 2, i % 2);
+    dv_test_write_json("lone/rows.csv", rows->str);
+    dv_test_write_json(
+        "lone/suite.json",
+        "{'format': 1, 'input': {'type': 'features', 'features': ['x', 'y']}, 'seeds': 'rows.csv',"
+        " 'training': 'rows.csv', 'models': [{'file': 'a.onnx'}]}");
+    dv_test_json("run lone --oracle seed --out found");
+    const cJSON *json =
+        dv_test_json("retrain found --out better --epochs 50 --repeats 1 --learning-rate 0.1");
+    g_assert_cmpfloat(dv_test_number(json, "before.test"), <, 0.9);
+    g_assert_cmpfloat(dv_test_number(json, "after.nothing.test"), ==, 1);
+}
+
 static void cancel_in_training(const DvStandings *standings, void *data)
 {
     if (standings->scored[DV_ARM_FINDINGS][0] > 1)
@@ -186,6 +204,7 @@ int main(int argc, char **argv)
                          " {'type': 'global_average_pool'}]",
                          test_final_layers);
     g_test_add_func("/retrain/values-can-be-retrained-too", test_values);
+    g_test_add_func("/retrain/so-can-a-lone-logit", test_lone_logit);
     g_test_add_func("/retrain/a-stop-or-a-full-disk-leaves-no-model", test_cancel);
     return g_test_run();
 }

@@ -108,11 +108,12 @@ static bool run(DvInvocation *call, GError **error)
     plot = plot ? plot : name_plot(call->arguments[0]);
     if (dv_export_guess_format(plot) < DV_EXPORT_PNG || dv_export_guess_format(plot) > DV_EXPORT_PDF)
         return dv_refuse(error, _("%s: End the name with .png, .svg or .pdf."), plot);
-    if (dv_choices_have(&call->choices, "preset") || dv_choices_have(&call->choices, "objective") ||
-        dv_choices_have(&call->choices, "first"))
-        return dv_refuse(
-            error,
-            _("An experiment chooses its own presets, objective and seeds. For fewer seeds, give --size."));
+    for (const char *const *own =
+             (const char *const[]){"preset", "objective", "target", "layer", "first", NULL};
+         *own; own++)
+        if (dv_choices_have(&call->choices, *own))
+            return dv_refuse(error, _("An experiment chooses “%s” itself. For fewer seeds, give --size."),
+                             *own);
     lab.full = full;
     lab.choices = call->choices;
     lab.errand.threads = call->threads;

@@ -32,6 +32,11 @@ DvResult *dv_experiment_run(const DvExperiment *experiment, DvLab lab, GError **
     g_autoptr(DvResult) result = dv_result_new();
     if (has_figures && !published)
         return NULL;
+    const cJSON *settings = cJSON_GetObjectItemCaseSensitive(published, "settings");
+    if (cJSON_IsObject(settings) && !dv_choices_read_json(&lab.published_choices, settings, error)) {
+        dv_error_name_file(error, path);
+        return NULL;
+    }
     lab.published = published;
     lab.name = experiment->name;
     lab.result = result;
@@ -60,7 +65,6 @@ int dv_lab_get_size(const DvLab *lab, int quick, int full)
 bool dv_lab_resolve(const DvLab *lab, DvColumn column, DvSettings *settings, GError **error, ...)
 {
     DvChoices choices = {0};
-    const cJSON *published = cJSON_GetObjectItemCaseSensitive(lab->published, "settings");
     va_list pairs;
     va_start(pairs, error);
     for (const char *name = va_arg(pairs, const char *); name; name = va_arg(pairs, const char *))
@@ -73,9 +77,8 @@ bool dv_lab_resolve(const DvLab *lab, DvColumn column, DvSettings *settings, GEr
                    column == DV_COLUMN_PAPER ? DV_PRESET_PAPER : DV_PRESET_GUIDED);
     if (choices.values.objective == DV_OBJECTIVE_DEEPXPLORE) {
         dv_choices_set(&base, dv_setting_find("max-steps"), dv_lab_pick(lab, 30, 1000));
-        if (column == DV_COLUMN_PAPER && cJSON_IsObject(published) &&
-            !dv_choices_read_json(&base, published, error))
-            return false;
+        if (column == DV_COLUMN_PAPER)
+            dv_choices_lay_over(&base, &lab->published_choices);
     }
     dv_choices_lay_over(&base, &choices);
     dv_choices_lay_over(&base, &lab->choices);

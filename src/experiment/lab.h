@@ -12,6 +12,7 @@ typedef struct {
     const DvRunner *runner;
     DvChoices choices; /* A person's, which override all */
     const cJSON *published;
+    DvChoices published_choices;
     const char *name; /* Of the experiment */
     bool full;
     int size; /* In place of the experiment's own, or 0 */

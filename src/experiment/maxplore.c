@@ -87,12 +87,11 @@ static bool climb(const DvLab *lab, const DvSettings *settings, int count, int p
 static bool resolve(const DvLab *lab, DvColumn column, DvObjective objective, DvSettings *settings,
                     GError **error)
 {
-    if (!dv_lab_resolve(lab, column, settings, error, "objective", (double)objective, "criterion",
-                        (double)DV_CRITERION_SNAC, "constraint",
+    if (!dv_lab_resolve(lab, column, settings, error, "objective", (double)objective, "target", 0.0,
+                        "criterion", (double)DV_CRITERION_SNAC, "constraint",
                         (double)(lab->suite->features ? DV_CONSTRAINT_RULES : DV_CONSTRAINT_FREE), NULL))
         return false;
     dv_settings_set_rule(settings, DV_RULE_SNAC_BY_ELEMENT);
-    settings->target = 0;
     return true;
 }
 

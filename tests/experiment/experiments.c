@@ -78,6 +78,9 @@ static void test_other_suites(void)
     dv_test_assert_bad("experiment one own", "Add \"training\"");
     dv_test_assert_bad("experiment similar-models own", "model0.recipe.json");
     dv_test_assert_bad("experiment overlap driving", "no classes");
+    dv_test_assert_bad("experiment one --target 2 --layer dense2", "chooses “target” itself");
+    dv_test_write_json("own/published.json", "{'format': 1, 'settings': {'step': 'x'}}");
+    dv_test_assert_bad("experiment overlap own", "published.json");
     dv_test_assert_bad("experiment none", "no experiment");
 }
 

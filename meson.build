@@ -7,6 +7,8 @@ project(
   default_options: ['c_std=gnu11', 'buildtype=release', 'warning_level=2'],
 )
 
+release_date = '2026-12-26'
+
 cc = meson.get_compiler('c')
 fs = import('fs')
 i18n = import('i18n')
@@ -45,8 +47,11 @@ data_dir = get_option('datadir') / 'diverge'
 plugin_dir = get_option('libdir') / 'diverge'
 
 subdir('src')
+subdir('po')
 
-cli = executable('diverge-cli', cli_sources, dependencies: draw, install: true)
+# Each program brings along what it reads from the build folder, so that building it alone is enough.
+cli = executable('diverge-cli', cli_sources, dependencies: draw, link_depends: translations, install: true)
+manuals = {'diverge-cli': [cli, 'manual']}
 
 # `experiment code-coverage` runs this beside the program, and has gcov read its counts. It is not installed.
 probe = []
@@ -54,17 +59,39 @@ if cc.get_id() == 'gcc'
   probe = executable('diverge-line-probe', probe_sources, c_args: ['--coverage', '-O0'], link_args: '--coverage', dependencies: engine)
 endif
 if adwaita.found()
-  window = executable('diverge', app_sources, dependencies: app, install: true)
   subdir('resources')
+  window = executable('diverge', app_sources, dependencies: app, link_depends: [translations, schema], install: true)
+  manuals += {'diverge': [window, '--manual']}
 endif
-subdir('po')
+
+# The programs print their own man pages and completions.
+foreach program, command : meson.can_run_host_binaries() ? manuals : {}
+  foreach format, place : {
+    'man': [program + '.1', get_option('mandir') / 'man1'],
+    'bash': [program + '.bash', get_option('datadir') / 'bash-completion/completions'],
+    'zsh': ['_' + program, get_option('datadir') / 'zsh/site-functions'],
+    'fish': [program + '.fish', get_option('datadir') / 'fish/vendor_completions.d'],
+  }
+    custom_target(
+      output: place[0],
+      command: [command, format],
+      env: {'LC_ALL': 'C.UTF-8', 'LANGUAGE': 'C', 'GSETTINGS_BACKEND': 'memory', 'ASAN_OPTIONS': 'detect_leaks=0'},
+      capture: true,
+      install: true,
+      install_dir: place[1],
+    )
+  endforeach
+endforeach
 
 # The programs find the bundled suites and the plug-in from where they stand: installed, or through these links.
 run_command('ln', '-sfn', meson.project_source_root() / 'models', meson.project_build_root() / 'models', check: true)
+run_command('ln', '-sfn', meson.project_source_root() / 'data', meson.project_build_root() / 'data', check: true)
 if cuda_found
   run_command('ln', '-sfn', cuda_plugin.full_path(), meson.project_build_root() / 'diverge-cuda.so', check: true)
 endif
 install_subdir('models', install_dir: data_dir)
 install_subdir('data', install_dir: data_dir)
+install_subdir('docs', install_dir: get_option('datadir') / 'doc/diverge')
+install_data('README.md', 'LICENSE', install_dir: get_option('datadir') / 'doc/diverge')
 
 subdir('tests')

@@ -1,1 +1,1 @@
-i18n.gettext('diverge', preset: 'glib')
+translations = i18n.gettext('diverge', preset: 'glib', data_dirs: '.')[0]

@@ -19,12 +19,17 @@
     <file>ui/main-window.ui</file>
     <file>ui/model-card.ui</file>
     <file>ui/neuron-card.ui</file>
+    <file>ui/preferences.ui</file>
     <file>ui/rules-table.ui</file>
     <file>ui/saved-view.ui</file>
     <file>ui/seed-picker.ui</file>
     <file>ui/setting-row.ui</file>
     <file>ui/shortcuts.ui</file>
+    <file>ui/sketch-pad.ui</file>
+    <file>ui/slow-view.ui</file>
     <file>ui/stage.ui</file>
+    <file>ui/tour-bar.ui</file>
+    <file>ui/toy-view.ui</file>
     <file>ui/transport.ui</file>
     <file>ui/tune-page.ui</file>
     <file>ui/unsaved-dialog.ui</file>

@@ -2,6 +2,7 @@
 bindir = get_option('prefix') / get_option('bindir')
 config = configuration_data()
 config.set_quoted('DV_VERSION', meson.project_version())
+config.set_quoted('DV_RELEASE_DATE', release_date)
 config.set_quoted('DV_BINDIR', bindir)
 foreach name, folder : {'DATADIR': data_dir, 'LOCALEDIR': get_option('localedir'), 'PLUGINDIR': plugin_dir}
   relative = run_command('realpath', '-m', '--relative-to', bindir, get_option('prefix') / folder, check: true)
@@ -66,6 +67,9 @@ engine_library = static_library(
     'base/install.c',
     'base/json.c',
     'base/limits.c',
+    'base/manual-man.c',
+    'base/manual-shells.c',
+    'base/manual.c',
     'base/numbers.c',
     'base/pool.c',
     'base/random.c',
@@ -147,6 +151,7 @@ engine_library = static_library(
     'suite/trial-file.c',
     'suite/trial-seeds.c',
     'suite/trial.c',
+    'suite/words.c',
     'coverage/census.c',
     'coverage/coverage.c',
     'coverage/gauge.c',
@@ -221,6 +226,14 @@ engine_library = static_library(
     'improve/ssim.c',
     'improve/standings.c',
     'improve/syllabus.c',
+    'teach/anatomy.c',
+    'teach/brush.c',
+    'teach/decision-map.c',
+    'teach/drawings.c',
+    'teach/lesson-read.c',
+    'teach/lesson.c',
+    'teach/plane.c',
+    'teach/toy.c',
   ),
   hdf5.found() ? files('io/keras/hdf5-child.c') : [],
   link_whole: kernels,
@@ -247,6 +260,7 @@ cli_sources = files(
   'cli/inspect.c',
   'cli/interrupt.c',
   'cli/main.c',
+  'cli/manual.c',
   'cli/merge.c',
   'cli/model-options.c',
   'cli/options.c',
@@ -270,6 +284,8 @@ draw = declare_dependency(
   link_with: static_library(
     'draw',
     files(
+      'draw/algorithm.c',
+      'draw/anatomy-plot.c',
       'draw/answers.c',
       'draw/canvas.c',
       'draw/changes.c',
@@ -279,7 +295,10 @@ draw = declare_dependency(
       'draw/heat-layout.c',
       'draw/heatmap.c',
       'draw/improve-plots.c',
+      'draw/map-plot.c',
+      'draw/map-regions.c',
       'draw/matrix.c',
+      'draw/narration-phases.c',
       'draw/narration-values.c',
       'draw/narration.c',
       'draw/palette.c',
@@ -289,6 +308,7 @@ draw = declare_dependency(
       'draw/steering.c',
       'draw/sweep-plot.c',
       'draw/tile.c',
+      'draw/toy-plot.c',
       'draw/verdicts-ranks.c',
       'draw/verdicts-values.c',
       'draw/verdicts.c',

@@ -60,13 +60,21 @@ static void on_maximise(GSimpleAction *action, GVariant *element, gpointer sessi
     dv_session_maximise(session, MAX(g_variant_get_int32(element), 0));
 }
 
+static void on_reset_settings(GSimpleAction *action, GVariant *parameter, gpointer session)
+{
+    for (int k = 0; k < DV_MAX_MODELS; k++)
+        if (dv_session_get_state(session)->orders.pins[k] != DV_NO_NEURON)
+            dv_session_pin(session, k, DV_NO_NEURON);
+    dv_session_set_choices(session, &(DvChoices){0});
+}
+
 static void on_live_preview(GSimpleAction *action, GVariant *wanted, gpointer session)
 {
     dv_session_set_live(session, g_variant_get_boolean(wanted) ? DV_LIVE_SECONDS : 0);
     g_simple_action_set_state(action, wanted);
 }
 
-static const char *get_action_name(const DvSetting *setting)
+const char *dv_actions_name_setting(const DvSetting *setting)
 {
     return setting->action ? setting->action : setting->name;
 }
@@ -90,7 +98,7 @@ static GVariant *get_state(const DvSetting *setting, const DvSettings *settings)
 static void on_setting(GSimpleAction *action, GVariant *value, gpointer session)
 {
     const DvSetting *setting = dv_setting_table;
-    while (!g_str_equal(get_action_name(setting), g_action_get_name(G_ACTION(action))))
+    while (!g_str_equal(dv_actions_name_setting(setting), g_action_get_name(G_ACTION(action))))
         setting++;
 
     if (setting->kind == DV_KIND_CHOICE || setting->kind == DV_KIND_TEXT)
@@ -114,7 +122,7 @@ static void on_changed(GActionMap *map, DvChanges changes, DvSession *session)
     dv_actions_set_state(map, "position", g_variant_new_int32(state->position));
     dv_actions_set_state(map, "seed", g_variant_new_int32(state->seed));
     for (int i = 0; (changes & DV_CHANGED_ORDERS) && i < DV_N_SETTINGS; i++)
-        dv_actions_set_state(map, get_action_name(&dv_setting_table[i]),
+        dv_actions_set_state(map, dv_actions_name_setting(&dv_setting_table[i]),
                              get_state(&dv_setting_table[i], &state->orders.settings));
 }
 
@@ -131,6 +139,7 @@ void dv_actions_add(GActionMap *map, DvSession *session)
         {.name = "previous-seed", .activate = on_previous_seed},
         {.name = "live-preview", .state = "true", .change_state = on_live_preview},
         {.name = "maximise", .activate = on_maximise, .parameter_type = "i"},
+        {.name = "reset-settings", .activate = on_reset_settings},
         {.name = "cancel-open", .activate = on_cancel_open},
         {.name = "position", .parameter_type = "i", .state = "0", .change_state = on_position},
         {.name = "seed", .parameter_type = "i", .state = "0", .change_state = on_seed},
@@ -140,7 +149,7 @@ void dv_actions_add(GActionMap *map, DvSession *session)
     for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++) {
         GVariant *state = get_state(setting, &dv_session_get_state(session)->orders.settings);
         g_autoptr(GSimpleAction) action =
-            g_simple_action_new_stateful(get_action_name(setting), g_variant_get_type(state), state);
+            g_simple_action_new_stateful(dv_actions_name_setting(setting), g_variant_get_type(state), state);
         g_signal_connect(action, "change-state", G_CALLBACK(on_setting), session);
         g_action_map_add_action(map, G_ACTION(action));
     }

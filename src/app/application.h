@@ -5,4 +5,5 @@
 
 #define DV_APPLICATION_ID "org.diverge.Diverge"
 
-GtkApplication *dv_application_new(void);
+/* NULL if the installation is not whole. */
+GtkApplication *dv_application_new(GError **error);

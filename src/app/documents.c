@@ -6,6 +6,7 @@
 #include "app/model/review.h"
 #include "findings/exploration.h"
 #include "io/model.h"
+#include "teach/lesson.h"
 
 /* The window holds the latest Deed under this key. */
 #define KEY "dv-deed"
@@ -65,7 +66,7 @@ static gboolean carry_out_later(gpointer window)
 static void on_changed(GtkWindow *window, DvChanges changes)
 {
     const Deed *deed = g_object_get_data(G_OBJECT(window), KEY);
-    if (changes != DV_CHANGED_SAVED || !deed || !deed->waits_for_save)
+    if ((changes & ~DV_CHANGED_LENS) != DV_CHANGED_SAVED || !deed || !deed->waits_for_save)
         return;
     if (dv_session_has_unsaved(get_session(window)))
         g_object_set_data(G_OBJECT(window), KEY, NULL);
@@ -134,8 +135,8 @@ static bool holds(const char *folder, const char *name)
 
 bool dv_documents_is_one(const char *path)
 {
-    return is_exploration(path) || g_str_has_suffix(path, ".json") || holds(path, "suite.json") ||
-           holds(path, DV_RUN_FILE);
+    return is_exploration(path) || g_str_has_suffix(path, ".json") ||
+           g_str_has_suffix(path, DV_LESSON_SUFFIX) || holds(path, "suite.json") || holds(path, DV_RUN_FILE);
 }
 
 static void open_run(GtkWindow *window, const char *folder, const char *detail)
@@ -154,6 +155,9 @@ void dv_documents_open_with(DvMainWindow *self, const char *path, const DvSource
         dv_downloader_set_offer(dv_session_get_state(get_session(window))->downloader, needed);
     else if (holds(folder, DV_RUN_FILE) || holds(folder, dv_list_get_file(DV_LIST_FINDINGS)))
         open_run(window, folder, NULL);
+    else if (g_str_has_suffix(path, DV_LESSON_SUFFIX))
+        g_action_group_activate_action(G_ACTION_GROUP(self), "lesson",
+                                       g_variant_new_take_string(g_utf8_make_valid(path, -1)));
     else if (dv_model_has_known_name(path))
         dv_assistant_take(self, path);
     else if (!propose(window, (Deed){.path = g_strdup(path),
@@ -181,6 +185,11 @@ static void open_seeds(GtkWindow *window, const char *path, const char *detail)
         dv_session_notify(get_session(window), _("Open a suite first."));
 }
 
+static void on_drawn(GtkWindow *window, const char *folder)
+{
+    open_seeds(window, folder, NULL);
+}
+
 static void on_open_path(GSimpleAction *action, GVariant *path, gpointer window)
 {
     open_any(window, g_variant_get_string(path, NULL), NULL);
@@ -191,7 +200,7 @@ static void on_open(GSimpleAction *action, GVariant *parameter, gpointer window)
     dv_chooser_show(window,
                     (DvChooser){_("Open a Suite or an Exploration"), _("_Open"), GTK_FILE_CHOOSER_ACTION_OPEN,
                                 .suffixes = (const char *const[]){"json", DV_EXPLORATION_SUFFIX, "onnx", "h5",
-                                                                  "safetensors", NULL}},
+                                                                  "safetensors", "lesson", NULL}},
                     open_any);
 }
 
@@ -244,6 +253,8 @@ void dv_documents_add(DvMainWindow *window)
         {.name = "replay", .activate = on_replay},
     };
     g_action_map_add_action_entries(G_ACTION_MAP(window), entries, G_N_ELEMENTS(entries), window);
+    g_signal_connect_object(dv_main_window_get_session(window), "drawn", G_CALLBACK(on_drawn), window,
+                            G_CONNECT_SWAPPED);
     g_signal_connect(window, "close-request", G_CALLBACK(on_close_request), NULL);
     g_signal_connect_object(dv_main_window_get_session(window), "changed", G_CALLBACK(on_changed), window,
                             G_CONNECT_SWAPPED);

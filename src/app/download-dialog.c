@@ -4,6 +4,7 @@
 #include "app/model/downloader.h"
 #include "app/widgets.h"
 #include "base/error.h"
+#include "suite/words.h"
 
 /* The main window holds the open dialog under this key. */
 #define KEY "dv-download"
@@ -64,7 +65,7 @@ static void show(DvMainWindow *window, const DvDownloader *downloader)
         g_signal_connect_swapped(self, "close-request", G_CALLBACK(on_close_request), window);
     }
     g_autofree char *progress = dv_offer_describe_progress(downloader->bytes, downloader->total);
-    dv_label_print(self->heading, "%s", downloader->offer->title);
+    dv_label_print(self->heading, "%s", dv_suite_translate(downloader->offer->title));
     dv_label_print(self->terms, "%s", downloader->terms);
     dv_label_print(self->failure, "%s", downloader->failure ? downloader->failure : "");
     gtk_widget_set_visible(GTK_WIDGET(self->failure), downloader->failure != NULL);

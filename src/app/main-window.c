@@ -17,7 +17,9 @@
 #include "app/intake.h"
 #include "app/model/exporter.h"
 #include "app/model/review.h"
+#include "app/teach/tour-bar.h"
 #include "app/tune/tune-page.h"
+#include "suite/words.h"
 
 struct _DvMainWindow {
     AdwApplicationWindow parent;
@@ -27,10 +29,11 @@ struct _DvMainWindow {
     AdwStatusPage *empty;
     DvExplorePage *explore;
     DvDeviceButton *device;
+    DvTourBar *tour;
     AdwBin *tune, *findings, *coverage, *improve;
     AdwViewStackPage *findings_tab;
     GtkLabel *suite_name;
-    GtkWidget *content, *opening, *exporting;
+    GtkWidget *content, *header, *opening, *exporting;
     GMenu *bundled, *recent, *figures;
 
     AdwToast *toast; /* The latest */
@@ -47,6 +50,11 @@ DvMainWindow *dv_main_window_new(GtkApplication *application)
 DvSession *dv_main_window_get_session(DvMainWindow *self)
 {
     return self->session;
+}
+
+bool dv_main_window_is_touring(DvMainWindow *self)
+{
+    return dv_tour_get_scene(dv_tour_bar_get_tour(self->tour)) != NULL;
 }
 
 static void on_notice(DvMainWindow *self, const char *text)
@@ -74,6 +82,15 @@ static void list_recent(DvMainWindow *self, const cJSON *suites)
     }
 }
 
+static void present(DvMainWindow *self, bool presenting)
+{
+    if (presenting == !gtk_widget_get_visible(self->header))
+        return;
+    gtk_widget_set_visible(self->header, !presenting);
+    dv_widget_set_class(self->content, "presenting", presenting);
+    (presenting ? gtk_window_fullscreen : gtk_window_unfullscreen)(GTK_WINDOW(self));
+}
+
 static void on_changed(DvMainWindow *self, DvChanges changes)
 {
     const DvState *state = dv_session_get_state(self->session);
@@ -82,14 +99,15 @@ static void on_changed(DvMainWindow *self, DvChanges changes)
         g_autofree char *tab = g_strdup_printf(_("Findings (%d)"), found);
         adw_view_stack_page_set_title(self->findings_tab, found > 0 ? tab : _("Findings"));
     }
+    present(self, state->presenting);
     gtk_widget_set_visible(self->exporting, state->exporter->pending > 0);
     if (!(changes & DV_CHANGED_SUITE))
         return;
 
     g_autofree char *reason = g_markup_escape_text(
         state->failure ? state->failure : _("A suite is a set of models that do the same task."), -1);
-    g_autofree char *title =
-        state->suite ? g_strdup_printf(_("%s – Diverge"), state->suite->name) : g_strdup("Diverge");
+    const char *name = state->suite ? dv_suite_translate(state->suite->name) : _("Open");
+    g_autofree char *title = state->suite ? g_strdup_printf(_("%s – Diverge"), name) : g_strdup("Diverge");
     adw_status_page_set_title(self->empty,
                               state->failure ? _("The Suite Cannot Be Opened") : _("No Suite Is Open"));
     adw_status_page_set_description(self->empty, reason);
@@ -97,7 +115,7 @@ static void on_changed(DvMainWindow *self, DvChanges changes)
                                                   : state->loading ? "loading"
                                                                    : "empty");
     gtk_widget_set_visible(self->opening, state->suite && state->loading);
-    dv_label_print(self->suite_name, "%s", state->suite ? state->suite->name : _("Open"));
+    dv_label_print(self->suite_name, "%s", name);
     list_recent(self, state->recent);
     gtk_window_set_title(GTK_WINDOW(self), title);
 }
@@ -119,6 +137,8 @@ static void on_turned(DvMainWindow *self)
         adw_bin_set_child(self->improve, dv_improve_page_new(self->session));
     if (page == GTK_WIDGET(self->stack))
         gtk_window_set_focus(GTK_WINDOW(self), NULL); /* The keys belong to the timeline */
+    else if (dv_session_get_state(self->session)->presenting)
+        dv_session_present(self->session, false);
     dv_actions_set_state(G_ACTION_MAP(self), "page", g_variant_new_string(name));
     dv_figures_list(self->figures, name);
 }
@@ -137,11 +157,7 @@ static void on_page(GSimpleAction *action, GVariant *name, gpointer data)
 /* The page has a use for all of a screen up to full HD. */
 static void choose_size(DvMainWindow *self)
 {
-    g_autoptr(GdkMonitor) monitor =
-        g_list_model_get_item(gdk_display_get_monitors(gtk_widget_get_display(GTK_WIDGET(self))), 0);
-    GdkRectangle screen = {0, 0, 1366, 768};
-    if (monitor)
-        gdk_monitor_get_geometry(monitor, &screen);
+    const GdkRectangle screen = dv_widget_get_screen(GTK_WIDGET(self));
     gtk_window_set_default_size(GTK_WINDOW(self), MIN(screen.width, 1920), MIN(screen.height, 1080));
 }
 
@@ -151,8 +167,8 @@ static void list_bundled(DvMainWindow *self)
     for (int i = 0; names[i]; i++) {
         g_autofree char *path = dv_suite_locate(names[i], NULL, NULL);
         g_autoptr(cJSON) suite = path ? dv_json_load(path, DV_SUITE_FORMAT, NULL) : NULL;
-        dv_menu_append(self->bundled, dv_json_peek_string(suite, "name", names[i]), "win.open-path",
-                       names[i]);
+        dv_menu_append(self->bundled, dv_suite_translate(dv_json_peek_string(suite, "name", names[i])),
+                       "win.open-path", names[i]);
     }
 }
 
@@ -170,9 +186,12 @@ static void dv_main_window_class_init(DvMainWindowClass *class)
     G_OBJECT_CLASS(class)->finalize = dv_main_window_finalize;
     g_type_ensure(DV_TYPE_DEVICE_BUTTON);
     g_type_ensure(DV_TYPE_EXPLORE_PAGE);
+    g_type_ensure(DV_TYPE_TOUR_BAR);
     gtk_widget_class_set_template_from_resource(widget_class, DV_UI("main-window"));
     gtk_widget_class_bind_template_child(widget_class, DvMainWindow, toasts);
     gtk_widget_class_bind_template_child(widget_class, DvMainWindow, stack);
+    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, header);
+    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, tour);
     gtk_widget_class_bind_template_child(widget_class, DvMainWindow, pages);
     gtk_widget_class_bind_template_child(widget_class, DvMainWindow, device);
     gtk_widget_class_bind_template_child(widget_class, DvMainWindow, empty);
@@ -204,6 +223,7 @@ static void dv_main_window_init(DvMainWindow *self)
     dv_actions_add_tuning(G_ACTION_MAP(self), self->session);
     dv_actions_add_findings(G_ACTION_MAP(self), self->session);
     dv_actions_add_coverage(G_ACTION_MAP(self), self->session);
+    dv_actions_add_teaching(G_ACTION_MAP(self), self->session);
     dv_improve_actions_add(self);
     dv_mask_actions_add(G_ACTION_MAP(self));
     dv_documents_add(self);
@@ -214,11 +234,12 @@ static void dv_main_window_init(DvMainWindow *self)
     dv_figures_add(self, self->content);
     dv_device_button_bind(self->device, G_ACTION_MAP(self), self->session);
     dv_explore_page_bind(self->explore, self->session);
+    dv_tour_bar_bind(self->tour, self, GTK_WIDGET(self->explore));
     g_signal_connect_object(self->session, "notice", G_CALLBACK(on_notice), self, G_CONNECT_SWAPPED);
     g_signal_connect_object(self->session, "turn", G_CALLBACK(adw_view_stack_set_visible_child_name),
                             self->pages, G_CONNECT_SWAPPED);
     dv_session_watch(self->session, G_CALLBACK(on_changed), self);
-    dv_keys_add(GTK_WINDOW(self), GTK_WIDGET(self->explore));
+    dv_keys_add(self, GTK_WIDGET(self->explore));
     on_turned(self);
     list_bundled(self);
     choose_size(self);

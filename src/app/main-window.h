@@ -8,3 +8,4 @@ G_DECLARE_FINAL_TYPE(DvMainWindow, dv_main_window, DV, MAIN_WINDOW, AdwApplicati
 
 DvMainWindow *dv_main_window_new(GtkApplication *application);
 DvSession *dv_main_window_get_session(DvMainWindow *self);
+bool dv_main_window_is_touring(DvMainWindow *self);

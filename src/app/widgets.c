@@ -16,9 +16,10 @@ double dv_widget_get_em(GtkWidget *widget)
 
 DvCanvas dv_widget_begin_canvas(GtkWidget *widget, cairo_t *cr)
 {
-    const DvCanvas canvas =
+    DvCanvas canvas =
         dv_canvas_begin(cr, pango_font_description_get_family(get_font(widget)), dv_widget_get_em(widget),
                         adw_style_manager_get_dark(adw_style_manager_get_default()));
+    canvas.high_contrast = adw_style_manager_get_high_contrast(adw_style_manager_get_default());
     pango_cairo_context_set_font_options(
         pango_layout_get_context(canvas.layout),
         pango_cairo_context_get_font_options(gtk_widget_get_pango_context(widget)));
@@ -28,6 +29,16 @@ DvCanvas dv_widget_begin_canvas(GtkWidget *widget, cairo_t *cr)
 DvBox dv_widget_get_box(GtkWidget *widget)
 {
     return (DvBox){0, 0, gtk_widget_get_width(widget), gtk_widget_get_height(widget)};
+}
+
+GdkRectangle dv_widget_get_screen(GtkWidget *widget)
+{
+    g_autoptr(GdkMonitor) monitor =
+        g_list_model_get_item(gdk_display_get_monitors(gtk_widget_get_display(widget)), 0);
+    GdkRectangle screen = {0, 0, 1366, 768};
+    if (monitor)
+        gdk_monitor_get_geometry(monitor, &screen);
+    return screen;
 }
 
 void dv_widget_set_class(GtkWidget *widget, const char *css_class, bool on)
@@ -41,6 +52,23 @@ void dv_widget_set_class(GtkWidget *widget, const char *css_class, bool on)
 void dv_widget_set_name_for_readers(GtkWidget *widget, const char *name)
 {
     gtk_accessible_update_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+}
+
+void dv_widget_summarise(GtkWidget *widget, char *summary)
+{
+    if (g_strcmp0(summary, g_object_get_data(G_OBJECT(widget), DV_SUMMARY_KEY)) != 0)
+        gtk_accessible_update_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, summary,
+                                       -1);
+    g_object_set_data_full(G_OBJECT(widget), DV_SUMMARY_KEY, summary, g_free);
+}
+
+GtkWidget *dv_widget_find(GtkWidget *within, const char *name)
+{
+    GtkWidget *found = g_str_equal(gtk_widget_get_name(within), name) ? within : NULL;
+    for (GtkWidget *child = gtk_widget_get_first_child(within); child && !found;
+         child = gtk_widget_get_next_sibling(child))
+        found = dv_widget_find(child, name);
+    return found;
 }
 
 void dv_widget_unparent_children(GtkWidget *widget)
@@ -170,6 +198,13 @@ bool dv_key_is_taken(GtkWidget *focus, GdkModifierType modifiers)
            (modifiers & (GDK_CONTROL_MASK | GDK_ALT_MASK | GDK_SUPER_MASK));
 }
 
+bool dv_key_get_arrow(guint key, int *dx, int *dy)
+{
+    *dx = (key == GDK_KEY_Right) - (key == GDK_KEY_Left);
+    *dy = (key == GDK_KEY_Down) - (key == GDK_KEY_Up);
+    return *dx != 0 || *dy != 0;
+}
+
 /* Left and right run through all the suite's neurons in order. */
 static DvNeuronId step_along(const DvSuite *suite, DvNeuronId id, int direction)
 {
@@ -184,11 +219,11 @@ static DvNeuronId step_along(const DvSuite *suite, DvNeuronId id, int direction)
 bool dv_session_choose_by_key(DvSession *session, const DvHeatLayout *layout, guint key)
 {
     const DvState *state = dv_session_get_state(session);
-    if (state->chosen.model < 0 || key < GDK_KEY_Left || key > GDK_KEY_Down)
+    int dx = 0;
+    int dy = 0;
+    if (state->chosen.model < 0 || !dv_key_get_arrow(key, &dx, &dy))
         return false;
-    const int direction = key == GDK_KEY_Left || key == GDK_KEY_Up ? -1 : 1;
-    dv_session_choose(session, key == GDK_KEY_Left || key == GDK_KEY_Right
-                                   ? step_along(state->suite, state->chosen, direction)
-                                   : dv_heat_layout_step_row(layout, state->chosen, direction));
+    dv_session_choose(session, dx != 0 ? step_along(state->suite, state->chosen, dx)
+                                       : dv_heat_layout_step_row(layout, state->chosen, dy));
     return true;
 }

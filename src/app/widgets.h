@@ -7,13 +7,23 @@
 
 #define DV_UI(name) "/org/diverge/Diverge/ui/" name ".ui"
 
+/* A widget holds its summary under this key. */
+#define DV_SUMMARY_KEY "dv-summary"
+
 /* A canvas in the widget's style. */
 DvCanvas dv_widget_begin_canvas(GtkWidget *widget, cairo_t *cr);
 double dv_widget_get_em(GtkWidget *widget);
 DvBox dv_widget_get_box(GtkWidget *widget);
+/* The size of the first monitor. */
+GdkRectangle dv_widget_get_screen(GtkWidget *widget);
 
 void dv_widget_set_class(GtkWidget *widget, const char *css_class, bool on);
 void dv_widget_set_name_for_readers(GtkWidget *widget, const char *name);
+/* What a drawn widget shows, for screen readers. Takes `summary`. */
+void dv_widget_summarise(GtkWidget *widget, char *summary);
+
+/* The first widget with this name or of this type's name, or NULL. */
+GtkWidget *dv_widget_find(GtkWidget *within, const char *name);
 
 /* For the dispose() of a widget that is no container. */
 void dv_widget_unparent_children(GtkWidget *widget);
@@ -42,5 +52,7 @@ void dv_entry_print(GtkEntry *entry, const char *format, ...) G_GNUC_PRINTF(2, 3
 char *dv_entry_dup_number(GtkEntry *entry);
 /* Whether a key belongs to an entry, a popover or an accelerator, and so is no page's single key. */
 bool dv_key_is_taken(GtkWidget *focus, GdkModifierType modifiers);
+/* Whether it is an arrow key, and if so which way it points on the screen. */
+bool dv_key_get_arrow(guint key, int *dx, int *dy);
 /* Moves the chosen neuron through a heatmap, if the key is an arrow. */
 bool dv_session_choose_by_key(DvSession *session, const DvHeatLayout *layout, guint key);

@@ -25,19 +25,30 @@ char *dv_install_dup_data_dir(void)
     return dv_path_resolve(program_dir, DV_BINDIR_TO_DATADIR);
 }
 
-char *dv_install_dup_plugin(const char *name)
+/* A build folder has it beside the programs, under the name `built`. */
+static char *find(const char *built, const char *installed)
 {
     g_autofree char *program_dir = dup_program_dir();
-    g_autofree char *beside = g_build_filename(program_dir, name, NULL);
-    g_autofree char *installed = dv_path_resolve(program_dir, DV_BINDIR_TO_PLUGINDIR);
+    g_autofree char *beside = g_build_filename(program_dir, built, NULL);
     return g_file_test(beside, G_FILE_TEST_EXISTS) ? g_steal_pointer(&beside)
-                                                   : g_build_filename(installed, name, NULL);
+                                                   : dv_path_resolve(program_dir, installed);
+}
+
+char *dv_install_dup_plugin(const char *name)
+{
+    g_autofree char *installed = g_build_filename(DV_BINDIR_TO_PLUGINDIR, name, NULL);
+    return find(name, installed);
+}
+
+char *dv_install_dup_schema_dir(void)
+{
+    g_autofree char *file = find("resources/gschemas.compiled", DV_BINDIR_TO_DATADIR "/gschemas.compiled");
+    return g_path_get_dirname(file);
 }
 
 void dv_install_init_locale(void)
 {
-    g_autofree char *program_dir = dup_program_dir();
-    g_autofree char *locale_dir = dv_path_resolve(program_dir, DV_BINDIR_TO_LOCALEDIR);
+    g_autofree char *locale_dir = find("po", DV_BINDIR_TO_LOCALEDIR);
 
     /* Where no locale is set, as under cron or sudo, messages still hold λ and quotation marks. */
     setlocale(LC_ALL, "");

@@ -9,3 +9,6 @@ char *dv_install_dup_plugin(const char *name);
 
 /* Takes the user's locale and binds the translations. Call it first in main(). */
 void dv_install_init_locale(void);
+
+/* The folder of the window's compiled GSettings schema. Free the result. */
+char *dv_install_dup_schema_dir(void);

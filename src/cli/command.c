@@ -67,8 +67,15 @@ char *dv_describe_values(const DvSetting *setting)
                        setting->unset, NULL);
 }
 
+static void add_entries(const DvInvocation *call, GOptionGroup *group, const GOptionEntry *entries)
+{
+    g_option_group_add_entries(group, entries);
+    if (call->manual)
+        dv_manual_add_options(call->manual, entries, entries->arg_data == take_setting);
+}
+
 /* `texts` keeps the strings that the entries point to. */
-static void add_settings(GOptionGroup *group, unsigned takes, GPtrArray *texts)
+static void add_settings(const DvInvocation *call, GOptionGroup *group, unsigned takes, GPtrArray *texts)
 {
     for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++) {
         const bool is_first = g_str_equal(setting->name, "first");
@@ -83,7 +90,7 @@ static void add_settings(GOptionGroup *group, unsigned takes, GPtrArray *texts)
             {setting->name, 0, 0, G_OPTION_ARG_CALLBACK, take_setting, setting->help, values},
             G_OPTION_ENTRY_NULL,
         };
-        g_option_group_add_entries(group, entries);
+        add_entries(call, group, entries);
     }
 }
 
@@ -150,15 +157,17 @@ bool dv_invocation_parse(DvInvocation *call, const GOptionEntry *own, GError **e
     g_option_context_set_summary(context, _(command->summary));
     g_option_group_set_translation_domain(group, GETTEXT_PACKAGE);
     if (own)
-        g_option_group_add_entries(group, own);
+        add_entries(call, group, own);
     if (command->takes & DV_TAKES_SEEDS)
-        g_option_group_add_entries(group, for_seeds);
+        add_entries(call, group, for_seeds);
     if (command->takes & DV_TAKES_DEVICE)
-        g_option_group_add_entries(group, for_device);
-    g_option_group_add_entries(group, common);
+        add_entries(call, group, for_device);
+    add_entries(call, group, common);
     if (command->takes & DV_TAKES_SETTINGS)
-        g_option_group_add_entries(group, for_settings);
-    add_settings(group, command->takes, texts);
+        add_entries(call, group, for_settings);
+    add_settings(call, group, command->takes, texts);
+    if (call->manual)
+        return false;
 
     int chosen = DV_DEVICE_AUTO;
     call->threads = (int)g_get_num_processors();

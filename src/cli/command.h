@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/devices.h"
+#include "base/manual.h"
 #include "search/settings.h"
 
 typedef enum {
@@ -34,7 +35,8 @@ typedef struct {
 
 struct DvInvocation {
     const DvCommand *command;
-    GStrv words; /* The command line from the command's name on */
+    GStrv words;      /* The command line from the command's name on */
+    DvManual *manual; /* If set, dv_invocation_parse() only lists the options there, and returns false */
 
     /* Set by dv_invocation_parse(). */
     GStrv arguments;
@@ -49,7 +51,10 @@ struct DvInvocation {
 extern const DvCommand dv_run_command, dv_predict_command, dv_coverage_command, dv_verify_command,
     dv_inspect_command, dv_bench_command, dv_train_command, dv_merge_command, dv_sweep_command,
     dv_twin_command, dv_suite_command, dv_export_command, dv_synthesize_command, dv_download_command,
-    dv_retrain_command, dv_pollution_command, dv_experiment_command;
+    dv_retrain_command, dv_pollution_command, dv_experiment_command, dv_manual_command;
+
+/* All of them, and NULL. */
+extern const DvCommand *const dv_commands[];
 
 /* Reads the command line. `own` lists the options that only this command has, or is NULL. */
 bool dv_invocation_parse(DvInvocation *call, const GOptionEntry *own, GError **error);

@@ -1,8 +1,10 @@
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "suite/offer.h"
+#include "suite/words.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 typedef struct {
@@ -24,14 +26,14 @@ static bool agrees(void)
     if (!isatty(STDIN_FILENO) || !isatty(STDERR_FILENO))
         return true;
     g_printerr("%s", _("Download it? [Y/n] "));
-    return fgets(answer, sizeof answer, stdin) && strchr("\nyY", *answer);
+    return fgets(answer, sizeof answer, stdin) && (strchr("\nyY", *answer) || rpmatch(answer) == 1);
 }
 
 static bool fetch(const DvOffer *offer, bool asks, GCancellable *cancellable, GError **error)
 {
     g_autofree char *terms = dv_offer_describe(offer);
     const goffset missing = dv_offer_count_missing(offer);
-    g_printerr("%s\n%s\n", offer->title, terms);
+    g_printerr("%s\n%s\n", dv_suite_translate(offer->title), terms);
     if (asks && missing > 0 && !agrees()) {
         g_set_error(error, DV_ERROR, DV_ERROR_FAILED, _("Nothing was downloaded."));
         return false;

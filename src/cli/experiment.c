@@ -6,6 +6,7 @@
 #include "experiment/lab.h"
 #include "export/export.h"
 #include "export/figure.h"
+#include "suite/words.h"
 
 static void list_experiments(const DvInvocation *call)
 {
@@ -68,7 +69,7 @@ static bool carry_out(const DvInvocation *call, DvLab lab, const char *plot, GEr
     g_autoptr(DvResult) result = runner ? dv_experiment_run(experiment, lab, error) : NULL;
     dv_progress_clear(&progress);
     if (result && dv_suite_mark_seeds(suite, seeds))
-        dv_result_remark(result, _("The seeds are %s."), suite->seeds_are);
+        dv_result_remark(result, _("The seeds are %s."), dv_suite_translate(suite->seeds_are));
     return result && report(call, experiment, &lab, result, plot, error);
 }
 

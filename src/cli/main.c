@@ -9,20 +9,34 @@
 #include "cli/command.h"
 #include "config.h"
 
-static const DvCommand *const commands[] = {
-    &dv_run_command,        &dv_verify_command,   &dv_export_command,   &dv_merge_command,
-    &dv_sweep_command,      &dv_predict_command,  &dv_coverage_command, &dv_inspect_command,
-    &dv_suite_command,      &dv_twin_command,     &dv_bench_command,    &dv_train_command,
-    &dv_synthesize_command, &dv_download_command, &dv_retrain_command,  &dv_pollution_command,
+const DvCommand *const dv_commands[] = {
+    &dv_run_command,
+    &dv_verify_command,
+    &dv_export_command,
+    &dv_merge_command,
+    &dv_sweep_command,
+    &dv_predict_command,
+    &dv_coverage_command,
+    &dv_inspect_command,
+    &dv_suite_command,
+    &dv_twin_command,
+    &dv_bench_command,
+    &dv_train_command,
+    &dv_synthesize_command,
+    &dv_download_command,
+    &dv_retrain_command,
+    &dv_pollution_command,
     &dv_experiment_command,
+    &dv_manual_command,
+    NULL,
 };
 
 static char *describe_usage(void)
 {
     GString *text = g_string_new(_("Usage: diverge-cli COMMAND [OPTION…]\n\n"
                                    "Finds inputs on which neural networks that should agree do not.\n\n"));
-    for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
-        g_string_append_printf(text, "  %-12s%s\n", commands[i]->name, _(commands[i]->summary));
+    for (gsize i = 0; dv_commands[i]; i++)
+        g_string_append_printf(text, "  %-12s%s\n", dv_commands[i]->name, _(dv_commands[i]->summary));
     g_string_append(
         text, _("\nEvery command has --help. To begin: diverge-cli run digits --first 100 --out findings\n"));
     return g_string_free(text, FALSE);
@@ -30,13 +44,13 @@ static char *describe_usage(void)
 
 static const DvCommand *find_command(const char *name, GError **error)
 {
-    const char *names[G_N_ELEMENTS(commands) + 1] = {NULL};
-    for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
-        names[i] = commands[i]->name;
+    const char *names[G_N_ELEMENTS(dv_commands)] = {NULL};
+    for (gsize i = 0; dv_commands[i]; i++)
+        names[i] = dv_commands[i]->name;
 
     const int index = dv_text_index(names, name);
     if (index >= 0)
-        return commands[index];
+        return dv_commands[index];
     g_autofree char *list = dv_text_join(names);
     dv_set_input_error(error, _("There is no command “%s”. Choose from: %s."), name, list);
     return NULL;

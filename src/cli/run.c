@@ -2,6 +2,7 @@
 #include "cli/progress.h"
 #include "cli/summary.h"
 #include "findings/recorder.h"
+#include "suite/words.h"
 
 static void show_headway(const DvHeadway *headway, void *progress)
 {
@@ -27,7 +28,8 @@ static DvRecorder *start(const DvInvocation *call, const char *folder, DvMeans m
         return NULL;
     g_autoptr(DvSeeds) seeds = dv_open_seeds(suite, call->seeds, call->labels, error);
     if (seeds && dv_suite_mark_seeds(suite, seeds))
-        g_printerr(_("These seeds are %s. Give --seeds for real ones.\n"), suite->seeds_are);
+        g_printerr(_("These seeds are %s. Give --seeds for real ones.\n"),
+                   dv_suite_translate(suite->seeds_are));
     return seeds ? dv_recorder_start(folder, suite, seeds, &settings, means, error) : NULL;
 }
 

@@ -47,9 +47,8 @@ static void draw_answer(const DvCanvas *canvas, DvBox cell, const DvTrial *trial
                                 : g_strdup("–");
     const bool differs = model && !dv_trial_agree(trial, answer, get_expected(trial, seed));
     if (differs) {
-        dv_canvas_round_box(canvas, dv_box_inset(cell, 1.5), 5);
-        dv_canvas_set_color(canvas, dv_color_fade(dv_palette_ramp(canvas->dark, DV_RAMP_CHANGE, 0.8), 0.35));
-        cairo_fill(canvas->cr);
+        dv_canvas_fill_box(canvas, dv_box_inset(cell, 1.5), 5,
+                           dv_color_fade(dv_palette_ramp(canvas->dark, DV_RAMP_CHANGE, 0.8), 0.35));
     }
     dv_canvas_text(canvas, cell.x + cell.width / 2, cell.y + cell.height / 2,
                    (DvTextStyle){.align = 0.5, .room = cell.width - 4, .bold = differs}, name);

@@ -57,14 +57,37 @@ double dv_canvas_measure(const DvCanvas *canvas, DvTextStyle style, const char *
     return lay_out(canvas, style, text).width;
 }
 
+static void show(const DvCanvas *canvas, double x, double y, DvTextStyle style)
+{
+    const bool is_faint = style.strength > 0 && !canvas->high_contrast;
+    dv_canvas_set_color(canvas, dv_palette_ink(canvas->dark, is_faint ? style.strength : 1));
+    cairo_move_to(canvas->cr, round(x), round(y));
+    pango_cairo_show_layout(canvas->cr, canvas->layout);
+    cairo_new_path(canvas->cr);
+}
+
 double dv_canvas_text(const DvCanvas *canvas, double x, double y, DvTextStyle style, const char *text)
 {
     const PangoRectangle extents = lay_out(canvas, style, text);
-    dv_canvas_set_color(canvas, dv_palette_ink(canvas->dark, style.strength > 0 ? style.strength : 1));
-    cairo_move_to(canvas->cr, round(x - style.align * extents.width), round(y - extents.height / 2.0));
-    pango_cairo_show_layout(canvas->cr, canvas->layout);
-    cairo_new_path(canvas->cr);
+    show(canvas, x - style.align * extents.width, y - extents.height / 2.0, style);
     return extents.width;
+}
+
+double dv_canvas_paragraph(const DvCanvas *canvas, DvBox box, DvTextStyle style, const char *text)
+{
+    style.room = box.width;
+    pango_layout_set_height(canvas->layout, (int)(MAX(box.height, 1) * PANGO_SCALE));
+    const PangoRectangle extents = lay_out(canvas, style, text);
+    show(canvas, box.x, box.y, style);
+    pango_layout_set_height(canvas->layout, -1);
+    return extents.height;
+}
+
+void dv_canvas_fill_box(const DvCanvas *canvas, DvBox box, double radius, DvColor color)
+{
+    dv_canvas_round_box(canvas, box, radius);
+    dv_canvas_set_color(canvas, color);
+    cairo_fill(canvas->cr);
 }
 
 void dv_canvas_round_box(const DvCanvas *canvas, DvBox box, double radius)
@@ -80,6 +103,7 @@ void dv_canvas_round_box(const DvCanvas *canvas, DvBox box, double radius)
 
 void dv_canvas_line(const DvCanvas *canvas, double x1, double y1, double x2, double y2, DvColor color)
 {
+    color.alpha = canvas->high_contrast ? sqrt(color.alpha) : color.alpha;
     dv_canvas_set_color(canvas, color);
     cairo_set_line_width(canvas->cr, 1);
     cairo_move_to(canvas->cr, floor(x1) + 0.5, floor(y1) + 0.5);

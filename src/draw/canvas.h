@@ -13,8 +13,9 @@ typedef struct {
     cairo_t *cr;
     PangoLayout *layout;
     bool dark;
-    bool for_export; /* It may become SVG, which cannot be told not to blur an image */
-    double em;       /* The size of small text, from which drawings take their margins */
+    bool high_contrast; /* Faint text and lines are then stronger */
+    bool for_export;    /* It may become SVG, which cannot be told not to blur an image */
+    double em;          /* The size of small text, from which drawings take their margins */
 } DvCanvas;
 
 typedef struct {
@@ -35,6 +36,13 @@ void dv_canvas_set_color(const DvCanvas *canvas, DvColor color);
 /* One line of plain text, with its middle at `y`. Both return its width. */
 double dv_canvas_text(const DvCanvas *canvas, double x, double y, DvTextStyle style, const char *text);
 double dv_canvas_measure(const DvCanvas *canvas, DvTextStyle style, const char *text);
+
+/* Text that wraps to the box's width, from its top, and ends in an ellipsis at its bottom. Returns its
+ * height. */
+double dv_canvas_paragraph(const DvCanvas *canvas, DvBox box, DvTextStyle style, const char *text);
+
+/* Fills a rounded rectangle. */
+void dv_canvas_fill_box(const DvCanvas *canvas, DvBox box, double radius, DvColor color);
 
 /* Adds a rounded rectangle to the path. */
 void dv_canvas_round_box(const DvCanvas *canvas, DvBox box, double radius);

@@ -1,6 +1,7 @@
 #include "draw/changes.h"
 
 #include "base/error.h"
+#include "suite/words.h"
 
 #include <math.h>
 
@@ -20,7 +21,8 @@ char *dv_feature_format(const DvFeatures *features, double value)
 
 const char *dv_changes_get_caveat(const char *note)
 {
-    return note ? note : _("Changed features are not a working file: nothing real need have them.");
+    return note ? dv_suite_translate(note)
+                : _("Changed features are not a working file: nothing real need have them.");
 }
 
 static GArray *list_rows(DvInput seed, DvInput input, bool *changed)
@@ -117,9 +119,7 @@ int dv_changes_draw(const DvCanvas *canvas, DvBox box, const DvChangeTable *tabl
     for (int i = 0; i < shown; i++) {
         const DvChange *change = &g_array_index(rows, DvChange, first + i);
         const DvBox row = {box.x, box.y + (i + 1) * height, box.width, height};
-        dv_canvas_round_box(canvas, row, 4);
-        dv_canvas_set_color(canvas, dv_palette_ink(canvas->dark, (first + i) % 2 * 0.045));
-        cairo_fill(canvas->cr);
+        dv_canvas_fill_box(canvas, row, 4, dv_palette_ink(canvas->dark, (first + i) % 2 * 0.045));
         draw_row(canvas, row, columns, features, change, changed);
         if (changed && columns.bar > columns.after)
             draw_size(canvas,

@@ -73,9 +73,7 @@ void dv_thumbnail_draw(const DvCanvas *canvas, DvBox box, DvInput input, int num
         return;
     }
     g_autofree char *text = g_strdup_printf("#%d", number);
-    dv_canvas_round_box(canvas, box, 4);
-    dv_canvas_set_color(canvas, dv_palette_ink(canvas->dark, 0.08));
-    cairo_fill(canvas->cr);
+    dv_canvas_fill_box(canvas, box, 4, dv_palette_ink(canvas->dark, 0.08));
     dv_canvas_text(canvas, box.x + box.width / 2, box.y + box.height / 2,
                    (DvTextStyle){.align = 0.5, .room = box.width}, text);
 }

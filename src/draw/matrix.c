@@ -42,9 +42,7 @@ int dv_matrix_count(const DvMatrix *matrix, DvPair pair)
 static void draw_cell(const DvCanvas *canvas, DvBox face, int count, int most, bool chosen)
 {
     const DvColor fill = dv_palette_ramp(canvas->dark, DV_RAMP_VALUE, sqrt((double)count / MAX(most, 1)));
-    dv_canvas_round_box(canvas, face, 2);
-    dv_canvas_set_color(canvas, dv_color_fade(fill, chosen ? 1 : 0.3));
-    cairo_fill(canvas->cr);
+    dv_canvas_fill_box(canvas, face, 2, dv_color_fade(fill, chosen ? 1 : 0.3));
     if (count == 0)
         return;
 

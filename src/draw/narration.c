@@ -188,6 +188,17 @@ DvNarration dv_narrate(const DvFrame *frame, const DvFrame *before)
                          g_steal_pointer(&told.detail)};
 }
 
+DvNarration dv_narrate_drawing(const DvFrame *frame)
+{
+    const DvAscent *ascent = frame->ascent;
+    return (DvNarration){
+        dv_ascent_is_astray(ascent)  ? g_strdup(_("The models disagree about this drawing"))
+        : frame->suite->task.regress ? g_strdup(_("The models agree about this drawing"))
+                                     : describe_agreement(ascent),
+        g_strdup(_(
+            "Draw with the left button; the right one paints black. Use as Seed starts a search from it."))};
+}
+
 void dv_narration_clear(DvNarration *narration)
 {
     g_free(narration->headline);

@@ -9,6 +9,8 @@ typedef struct {
 
 /* `before` is the frame of the step before, or NULL at step 0. */
 DvNarration dv_narrate(const DvFrame *frame, const DvFrame *before);
+/* For a frame of dv_explorer_look_at(). */
+DvNarration dv_narrate_drawing(const DvFrame *frame);
 void dv_narration_clear(DvNarration *narration);
 
 /* "LeNet-1, conv2, channel 3". Free the result. */

@@ -1,5 +1,6 @@
 #include "draw/palette.h"
 
+#include <glib.h>
 #include <math.h>
 
 enum {
@@ -35,6 +36,15 @@ DvColor dv_palette_model(bool dark, int model)
     return from_hex(colors[dark][model % DV_N_MODEL_COLORS]);
 }
 
+DvColor dv_palette_class(bool dark, int class, int seed_class)
+{
+    static const uint32_t hues[] = {0x4477aa, 0xee6677, 0x228833, 0xaa3377, 0x66ccee,
+                                    0xccbb44, 0x7755cc, 0xee7733, 0x44aa99, 0x996644};
+    return class == seed_class
+               ? from_hex(dark ? 0x29282e : 0xf1f0f4)
+               : dv_color_mix(dv_palette_paper(dark), from_hex(hues[class % G_N_ELEMENTS(hues)]), 0.3);
+}
+
 DvColor dv_palette_ramp(bool dark, DvRamp ramp, double value)
 {
     /* The stops of each ramp, or of each half, are about evenly spaced in CIE L*. */
@@ -47,9 +57,12 @@ DvColor dv_palette_ramp(bool dark, DvRamp ramp, double value)
     const double along = ramp == DV_RAMP_CHANGE ? (value + 1) / 2 : value;
     const double place = fmin(fmax(along, 0), 1) * (N_STOPS - 1); /* fmax() turns NaN into 0 */
     const int stop = (int)fmin(place, N_STOPS - 2);
-    const DvColor from = from_hex(stops[ramp][dark][stop]);
-    const DvColor to = from_hex(stops[ramp][dark][stop + 1]);
-    const double share = place - stop;
+    return dv_color_mix(from_hex(stops[ramp][dark][stop]), from_hex(stops[ramp][dark][stop + 1]),
+                        place - stop);
+}
+
+DvColor dv_color_mix(DvColor from, DvColor to, double share)
+{
     return (DvColor){from.red + share * (to.red - from.red), from.green + share * (to.green - from.green),
                      from.blue + share * (to.blue - from.blue), 1};
 }

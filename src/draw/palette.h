@@ -29,11 +29,17 @@ DvColor dv_palette_model(bool dark, int model);
 /* Generated, FGSM and random inputs take those that the first three models leave. */
 #define DV_RIVAL_COLOR(rival) (3 + (int)(rival))
 
+/* A quiet colour for the region of a class: grey for the seed's own. They repeat after ten. */
+DvColor dv_palette_class(bool dark, int class, int seed_class);
+
 /* Values beyond the ramp's ends get its ends. */
 DvColor dv_palette_ramp(bool dark, DvRamp ramp, double value);
 
 /* Black or white, whichever reads better on `color`. */
 DvColor dv_color_contrast(DvColor color);
+
+/* `share` of the way from one colour to the other. */
+DvColor dv_color_mix(DvColor from, DvColor to, double share);
 
 /* As a pixel of a Cairo image. */
 uint32_t dv_color_pack(DvColor color);

@@ -5,6 +5,7 @@
 #include "draw/changes.h"
 #include "draw/picture.h"
 #include "draw/steering.h"
+#include "suite/words.h"
 
 /* The largest change on the whole timeline, so that the colours hold still while scrubbing. */
 static double find_reach(const GPtrArray *frames)
@@ -22,7 +23,7 @@ static char *name_seed(const DvFrame *frame)
     GString *text = g_string_new(NULL);
     g_string_printf(text, _("no. %d"), ascent->seed_index);
     if (frame->seed_mark)
-        g_string_append_printf(text, ", %s", frame->seed_mark);
+        g_string_append_printf(text, ", %s", dv_suite_translate(frame->seed_mark));
     if (ascent->label != DV_NO_LABEL)
         g_string_append_printf(text, _(", labelled %s"), frame->suite->classes[ascent->label]);
     return g_string_free(text, FALSE);
@@ -32,7 +33,7 @@ static void draw_caption(const DvCanvas *canvas, DvBox picture, DvPictureKind ki
                          double reach)
 {
     static const char *const titles[] = {N_("Seed"), N_("Now"), N_("Change")};
-    const double y = picture.y + picture.height + DV_PICTURE_MARGIN + DV_CAPTION_HEIGHT / 2.0;
+    const double y = picture.y + picture.height + DV_PICTURE_MARGIN + DV_CAPTION_HEIGHT(canvas->em) / 2.0;
     const double right = picture.x + picture.width;
     const double used =
         dv_canvas_text(canvas, picture.x, y, (DvTextStyle){.bold = true, .size = 1.1, .room = picture.width},
@@ -57,10 +58,10 @@ static void draw_caption(const DvCanvas *canvas, DvBox picture, DvPictureKind ki
     }
 }
 
-DvBox dv_plate_fit(DvShape shape, DvBox box)
+DvBox dv_plate_fit(DvShape shape, DvBox box, double em)
 {
     DvBox room = dv_box_inset(box, DV_PICTURE_MARGIN);
-    room.height -= DV_CAPTION_HEIGHT;
+    room.height -= DV_CAPTION_HEIGHT(em);
     return dv_picture_fit(shape, room);
 }
 

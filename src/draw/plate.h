@@ -13,10 +13,10 @@ typedef enum {
 /* The margin around the picture, in which the rectangle's handles can stand, and the height of the caption.
  */
 #define DV_PICTURE_MARGIN 6
-#define DV_CAPTION_HEIGHT 20
+#define DV_CAPTION_HEIGHT(em) ((int)(1.7 * (em)))
 
 /* The picture's own box, in a plate that fills `box`. */
-DvBox dv_plate_fit(DvShape shape, DvBox box);
+DvBox dv_plate_fit(DvShape shape, DvBox box, double em);
 
 /* `picture` is the picture's own box; the caption goes under it. `frames` are a whole timeline's. */
 void dv_plate_draw(const DvCanvas *canvas, DvBox picture, DvPictureKind kind, const GPtrArray *frames,

@@ -138,9 +138,7 @@ static void draw_grid_cell(const DvSweepPlot *plot, const DvCanvas *canvas, DvBo
     const DvEstimate estimate = cell->measures[plot->measure];
     const DvColor fill = dv_palette_ramp(canvas->dark, DV_RAMP_VALUE, share);
     const double em = canvas->em;
-    dv_canvas_round_box(canvas, face, 5);
-    dv_canvas_set_color(canvas, fill);
-    cairo_fill(canvas->cr);
+    dv_canvas_fill_box(canvas, face, 5, fill);
 
     DvCanvas on_fill = *canvas;
     on_fill.dark = dv_color_contrast(fill).red > 0.5;

@@ -18,9 +18,7 @@ static void draw_badge(const DvCanvas *canvas, double x, double y, double align,
     on_badge.dark = true;
     const DvTextStyle style = {.align = 0.5, .bold = true, .size = 0.9, .room = DV_TILE_SIDE - 14};
     const double width = ceil(dv_canvas_measure(canvas, style, text)) + 8;
-    dv_canvas_round_box(canvas, (DvBox){x - align * width, y, width, 16}, 5);
-    dv_canvas_set_color(canvas, badge_color);
-    cairo_fill(canvas->cr);
+    dv_canvas_fill_box(canvas, (DvBox){x - align * width, y, width, 16}, 5, badge_color);
     dv_canvas_text(&on_badge, x + (0.5 - align) * width, y + 8, style, text);
 }
 
@@ -80,9 +78,7 @@ cairo_surface_t *dv_tile_load_thumbnail(const DvDescription *run, const DvFindin
     g_auto(DvInput) seed = {0};
     g_auto(DvInput) input = run->features ? (DvInput){0} : dv_input_make(run->input, NULL);
     if (run->features && dv_finding_load_pair(finding, run, &seed, &input, NULL)) {
-        dv_canvas_round_box(&canvas, box, 6);
-        dv_canvas_set_color(&canvas, (DvColor){0.2, 0.22, 0.27, 1});
-        cairo_fill(cr);
+        dv_canvas_fill_box(&canvas, box, 6, (DvColor){0.2, 0.22, 0.27, 1});
         dv_changes_draw_brief(&canvas, dv_box_inset(box, 4), seed, input);
     } else if (!run->features && dv_finding_load_input(finding->file, run, &input, NULL)) {
         dv_picture_draw(&canvas, dv_picture_fit(run->input, box), run->input, input.pixels);

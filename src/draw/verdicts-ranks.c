@@ -12,10 +12,8 @@ static void draw_rank(const DvCanvas *canvas, DvBox row, const char *name, DvRan
                    (DvTextStyle){.bold = first, .size = style.size, .room = row.width - used - 6}, name);
     for (int pass = 0; pass < 2; pass++) {
         const double length = pass == 0 ? 1 : isfinite(rank.probability) ? rank.probability : 0;
-        dv_canvas_round_box(canvas, (DvBox){row.x, round(y + 0.8 * canvas->em), row.width * length, 4}, 2);
-        dv_canvas_set_color(canvas, pass ? dv_palette_model(canvas->dark, model)
-                                         : dv_palette_ink(canvas->dark, 0.08));
-        cairo_fill(canvas->cr);
+        dv_canvas_fill_box(canvas, (DvBox){row.x, round(y + 0.8 * canvas->em), row.width * length, 4}, 2,
+                           pass ? dv_palette_model(canvas->dark, model) : dv_palette_ink(canvas->dark, 0.08));
     }
 }
 

@@ -57,13 +57,9 @@ static void draw_bar(const DvCanvas *canvas, DvBox bar, double share, int model)
 {
     if (bar.width <= 0)
         return;
-    dv_canvas_round_box(canvas, bar, bar.height);
-    dv_canvas_set_color(canvas, dv_palette_ink(canvas->dark, 0.1));
-    cairo_fill(canvas->cr);
+    dv_canvas_fill_box(canvas, bar, bar.height, dv_palette_ink(canvas->dark, 0.1));
     bar.width *= isfinite(share) ? share : 0;
-    dv_canvas_round_box(canvas, bar, bar.height);
-    dv_canvas_set_color(canvas, dv_palette_model(canvas->dark, model));
-    cairo_fill(canvas->cr);
+    dv_canvas_fill_box(canvas, bar, bar.height, dv_palette_model(canvas->dark, model));
 }
 
 static void draw_row(const DvCanvas *canvas, DvBox row, Columns columns, const DvFrame *frame, int k,

@@ -59,7 +59,7 @@ DvFigure *dv_figure_of_step(const GPtrArray *frames, int position)
 {
     const DvFrame *frame = frames->pdata[position];
     const int side = 168;
-    const int body = MAX(side + DV_PICTURE_MARGIN + DV_CAPTION_HEIGHT, 26 * frame->suite->n_models);
+    const int body = MAX(side + DV_PICTURE_MARGIN + DV_CAPTION_HEIGHT(12), 26 * frame->suite->n_models);
     const int top = 56;
     DvBox box;
     DvCanvas canvas = dv_figure_begin(1000, 2 * MARGIN + top + body, &box);

@@ -10,6 +10,7 @@
 #include "draw/tile.h"
 #include "export/html.h"
 #include "io/image.h"
+#include "suite/words.h"
 
 /* Beyond either of these, a browser and a reader are both better served by a selection. */
 #define MOST_CASES 200
@@ -311,7 +312,7 @@ static void add_warnings(GString *page, const Side *side)
         dv_html_add(page, "<p><b>%s:</b> %s</p>", side->name,
                     _("A person chose these attempts, so their shares say little about other seeds."));
     const char *mark = dv_json_peek_string(run->json, "seeds_are", NULL);
-    g_autofree char *marked = mark ? g_strdup_printf(_("The seeds are %s."), mark) : NULL;
+    g_autofree char *marked = mark ? g_strdup_printf(_("The seeds are %s."), dv_suite_translate(mark)) : NULL;
     if (marked)
         dv_html_add(page, "<p><b>%s:</b> %s</p>", side->name, marked);
     if (damage)

@@ -67,6 +67,13 @@ DvSeeds *dv_explorer_get_seeds(const DvExplorer *explorer)
     return explorer->seeds;
 }
 
+void dv_explorer_set_seeds(DvExplorer *explorer, DvSeeds *seeds)
+{
+    dv_seeds_ref(seeds);
+    dv_seeds_unref(explorer->seeds);
+    explorer->seeds = seeds;
+}
+
 const DvRunner *dv_explorer_get_runner(const DvExplorer *explorer)
 {
     return explorer->runner;
@@ -137,17 +144,12 @@ DvFrame *dv_explorer_begin(DvExplorer *explorer, int seed, int attempt, const Dv
     return make_frame(explorer, g_steal_pointer(&ascent), orders, coverage, 0, error);
 }
 
-/* `aims` is NULL unless the step follows a record. */
-static DvFrame *take_step(DvExplorer *explorer, DvFrame *from, const DvOrders *orders, const DvAim *aims,
-                          GError **error)
+/* A copy of the frame's ascent that is ready to move, with the stepper at its input. `aims` is NULL unless
+ * the step follows a record. */
+static DvAscent *depart(DvExplorer *explorer, DvFrame *from, const DvOrders *orders, const DvAim *aims,
+                        GError **error)
 {
     g_assert(dv_frame_can_step(from, orders));
-    if (from->path_bytes > DV_MAX_TIMELINE_BYTES) {
-        dv_set_input_error(error,
-                           _("The timeline is full. Restart with larger steps, or use “diverge-cli run”."));
-        return NULL;
-    }
-
     const DvSettings *settings = &orders->settings;
     g_autoptr(DvAscent) ascent = dv_ascent_copy(from->ascent);
     const bool reseeds = ascent->step == 0 && ascent->rng_seed != settings->rng_seed;
@@ -163,6 +165,22 @@ static DvFrame *take_step(DvExplorer *explorer, DvFrame *from, const DvOrders *o
     for (int k = 0; aims && k < explorer->suite->n_models; k++)
         if (aims[k].neuron != DV_NO_NEURON)
             ascent->aims[k] = aims[k];
+    return g_steal_pointer(&ascent);
+}
+
+static DvFrame *take_step(DvExplorer *explorer, DvFrame *from, const DvOrders *orders, const DvAim *aims,
+                          GError **error)
+{
+    if (from->path_bytes > DV_MAX_TIMELINE_BYTES) {
+        dv_set_input_error(error,
+                           _("The timeline is full. Restart with larger steps, or use “diverge-cli run”."));
+        return NULL;
+    }
+
+    const DvSettings *settings = &orders->settings;
+    g_autoptr(DvAscent) ascent = depart(explorer, from, orders, aims, error);
+    if (!ascent)
+        return NULL;
     do {
         if (!dv_stepper_move(explorer->stepper, &ascent, 1, settings, aims ? NULL : from->coverage, error) ||
             !look_afresh(explorer, ascent, settings, error))
@@ -180,6 +198,47 @@ DvFrame *dv_explorer_follow(DvExplorer *explorer, DvFrame *from, const DvOrders 
                             GError **error)
 {
     return take_step(explorer, from, orders, aims, error);
+}
+
+DvAscent *dv_explorer_steer(DvExplorer *explorer, DvFrame *from, const DvOrders *orders, const DvAim *aims,
+                            DvRunner **runner, float *gradient, GError **error)
+{
+    g_autoptr(DvAscent) ascent = depart(explorer, from, orders, aims, error);
+    dv_stepper_want_whole_gradients(explorer->stepper, true);
+    const bool steered = ascent && dv_stepper_steer(explorer->stepper, &ascent, 1, &orders->settings,
+                                                    aims ? NULL : from->coverage, error);
+    dv_stepper_want_whole_gradients(explorer->stepper, false);
+    if (!steered)
+        return NULL;
+    *runner = dv_stepper_get_runner(explorer->stepper);
+    memcpy(gradient, dv_stepper_get_gradient(explorer->stepper, 0),
+           sizeof(float) * dv_shape_size(explorer->suite->input));
+    return g_steal_pointer(&ascent);
+}
+
+DvFrame *dv_explorer_look_at(DvExplorer *explorer, DvInput input, const DvFrame *like, GError **error)
+{
+    DvOrders orders = like->orders;
+    orders.settings.objective = DV_OBJECTIVE_DEEPXPLORE;
+    orders.settings.oracle = DV_ORACLE_DISAGREEMENT;
+    g_autoptr(DvAscent) ascent = dv_ascent_new(explorer->suite);
+    dv_ascent_put(ascent, input, input);
+    ascent->truth = NAN;
+    dv_ascent_begin(ascent, DV_NO_LABEL, orders.settings.rng_seed, like->ascent->seed_index, 0);
+    return look_afresh(explorer, ascent, &orders.settings, error)
+               ? make_frame(explorer, g_steal_pointer(&ascent), &orders, like->coverage, 0, error)
+               : NULL;
+}
+
+bool dv_explorer_ask(DvExplorer *explorer, DvInput input, DvAnswer *answers, GError **error)
+{
+    DvRunner *runner = dv_stepper_get_runner(explorer->stepper);
+    g_clear_pointer(&explorer->looked_at, dv_frame_unref);
+    dv_input_expand(input, dv_runner_get_input(runner, 0));
+    if (!dv_runner_forward(runner, 1, explorer->cancellable, error))
+        return false;
+    dv_runner_get_answers(runner, 0, answers);
+    return true;
 }
 
 DvFrame *dv_explorer_recount(DvExplorer *explorer, DvFrame *frame, DvCoverageRule rule, DvCoverage *coverage,

@@ -34,9 +34,11 @@ bool dv_explorer_move(DvExplorer *explorer, DvDevice device, GError **error);
 const DvRunner *dv_explorer_get_runner(const DvExplorer *explorer);
 DvPlace dv_explorer_get_place(const DvExplorer *explorer);
 
-/* Any thread may call these two. */
 DvSuite *dv_explorer_get_suite(const DvExplorer *explorer);
 DvSeeds *dv_explorer_get_seeds(const DvExplorer *explorer);
+
+/* For a source that has grown at its end, so that the frames so far keep their seeds. */
+void dv_explorer_set_seeds(DvExplorer *explorer, DvSeeds *seeds);
 
 /* Step 0 of a seed. The frame keeps a reference to `coverage`, which must not change after this. */
 DvFrame *dv_explorer_begin(DvExplorer *explorer, int seed, int attempt, const DvOrders *orders,
@@ -48,6 +50,17 @@ DvFrame *dv_explorer_step(DvExplorer *explorer, DvFrame *from, const DvOrders *o
 /* The same, for a replay: a model turns to its neuron in `aims` if there is one, and draws none. */
 DvFrame *dv_explorer_follow(DvExplorer *explorer, DvFrame *from, const DvOrders *orders, const DvAim *aims,
                             GError **error);
+
+/* The first half of either: the ascent with its target, neurons and objective chosen, and all of its raw
+ * `gradient`. `runner` holds its forward pass until the next call. `aims` may be NULL. */
+DvAscent *dv_explorer_steer(DvExplorer *explorer, DvFrame *from, const DvOrders *orders, const DvAim *aims,
+                            DvRunner **runner, float *gradient, GError **error);
+
+/* Step 0 of an input that is none of the seeds, against the coverage of the frame `like`. */
+DvFrame *dv_explorer_look_at(DvExplorer *explorer, DvInput input, const DvFrame *like, GError **error);
+
+/* Only what each model says about an input. */
+bool dv_explorer_ask(DvExplorer *explorer, DvInput input, DvAnswer *answers, GError **error);
 
 /* A frame like this one, whose hits are counted under `rule` and against `coverage`. */
 DvFrame *dv_explorer_recount(DvExplorer *explorer, DvFrame *frame, DvCoverageRule rule, DvCoverage *coverage,

@@ -21,6 +21,7 @@ struct DvStepper {
     double *constraint_scratch;
     DvTerms terms[DV_MAX_MODELS];
     DvRect *windows;
+    bool whole_gradients;
     DvGauge gauge;
 };
 
@@ -59,6 +60,11 @@ void dv_stepper_free(DvStepper *stepper)
     for (int k = 0; k < DV_MAX_MODELS; k++)
         g_free(stepper->terms[k].terms);
     g_free(stepper);
+}
+
+void dv_stepper_want_whole_gradients(DvStepper *stepper, bool wanted)
+{
+    stepper->whole_gradients = wanted;
 }
 
 const float *dv_stepper_get_gradient(const DvStepper *stepper, int item)
@@ -190,7 +196,8 @@ static bool take_gradients(DvStepper *stepper, DvAscent *const *ascents, int cou
                 return false;
     }
     for (int i = 0; i < count; i++)
-        stepper->windows[i] = dv_constraint_get_window(ascents[i], settings);
+        stepper->windows[i] =
+            stepper->whole_gradients ? (DvRect){0} : dv_constraint_get_window(ascents[i], settings);
     if (!dv_runner_backward(runner, stepper->terms,
                             (DvGradients){stepper->gradients, .windows = stepper->windows},
                             stepper->cancellable, error))

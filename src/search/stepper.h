@@ -37,6 +37,9 @@ bool dv_stepper_revisit(DvStepper *stepper, DvAscent *const *ascents, int count,
 bool dv_stepper_steer(DvStepper *stepper, DvAscent *const *ascents, int count, const DvSettings *settings,
                       const DvCoverage *coverage, GError **error);
 
+/* A stepper works out only the part of a gradient that the constraint will use, unless it is told this. */
+void dv_stepper_want_whole_gradients(DvStepper *stepper, bool wanted);
+
 /* The raw gradient that dv_stepper_steer() left, per grey level. */
 const float *dv_stepper_get_gradient(const DvStepper *stepper, int item);
 

@@ -1,11 +1,15 @@
 #include "app/harness.h"
 
 #include "app/application.h"
+#include "app/widgets.h"
 
 void dv_test_init_window(int *argc, char ***argv)
 {
+    g_autofree char *schemas =
+        g_strjoin(":", DV_BUILD_DIR "/resources", g_getenv("GSETTINGS_SCHEMA_DIR"), NULL);
+    g_setenv("GSETTINGS_SCHEMA_DIR", schemas, true);
     dv_test_init(argc, argv);
-    g_assert_true(g_application_register(G_APPLICATION(dv_application_new()), NULL, NULL));
+    g_assert_true(g_application_register(G_APPLICATION(dv_application_new(NULL)), NULL, NULL));
     g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
 }
 
@@ -90,18 +94,9 @@ const char *dv_test_get(DvTestWindow on, const char *action)
     return text;
 }
 
-static GtkWidget *search(GtkWidget *widget, const char *name)
-{
-    GtkWidget *found = g_str_equal(gtk_widget_get_name(widget), name) ? widget : NULL;
-    for (GtkWidget *child = gtk_widget_get_first_child(widget); child && !found;
-         child = gtk_widget_get_next_sibling(child))
-        found = search(child, name);
-    return found;
-}
-
 GtkWidget *dv_test_find(GtkWidget *within, const char *name)
 {
-    GtkWidget *found = search(within, name);
+    GtkWidget *found = dv_widget_find(within, name);
     if (!found)
         g_error("There is no widget %s", name);
     return found;

@@ -7,6 +7,7 @@
 
 struct _DvExplorePage {
     GtkBox parent;
+    GtkWidget *side;
     GtkBox *first, *advanced;
     DvSeedPicker *seeds;
     DvStage *stage;
@@ -30,6 +31,14 @@ static void on_expanded(DvExplorePage *self)
         add_rows(self, self->advanced, DV_SHOWN_ADVANCED);
 }
 
+/* The timeline has no part in a drawing, or in the toy. */
+static void on_changed(DvExplorePage *self, DvChanges changes)
+{
+    const DvState *state = dv_session_get_state(self->session);
+    gtk_widget_set_visible(self->side, !state->presenting && state->lens != DV_LENS_TOY);
+    gtk_widget_set_visible(GTK_WIDGET(self->transport), state->lens < DV_LENS_DRAW);
+}
+
 void dv_explore_page_bind(DvExplorePage *self, DvSession *session)
 {
     self->session = g_object_ref(session);
@@ -37,6 +46,7 @@ void dv_explore_page_bind(DvExplorePage *self, DvSession *session)
     dv_seed_picker_bind(self->seeds, session);
     dv_stage_bind(self->stage, session);
     dv_transport_bind(self->transport, session);
+    dv_session_watch(session, G_CALLBACK(on_changed), self);
 }
 
 static void dv_explore_page_finalize(GObject *object)
@@ -53,6 +63,7 @@ static void dv_explore_page_class_init(DvExplorePageClass *class)
     g_type_ensure(DV_TYPE_STAGE);
     g_type_ensure(DV_TYPE_TRANSPORT);
     gtk_widget_class_set_template_from_resource(widget_class, DV_UI("explore-page"));
+    gtk_widget_class_bind_template_child(widget_class, DvExplorePage, side);
     gtk_widget_class_bind_template_child(widget_class, DvExplorePage, first);
     gtk_widget_class_bind_template_child(widget_class, DvExplorePage, advanced);
     gtk_widget_class_bind_template_child(widget_class, DvExplorePage, seeds);

@@ -33,7 +33,7 @@ static const DvHeatLayout *get_layout(DvHeatmapView *self)
 static DvHeatmap describe(DvHeatmapView *self)
 {
     const DvState *state = dv_session_get_state(self->session);
-    const DvFrame *frame = dv_state_get_shown(state);
+    const DvFrame *frame = dv_state_get_watched(state);
     const bool inspecting = gtk_widget_get_mapped(self->inspector) || gtk_widget_get_visible(self->popover) ||
                             gtk_widget_has_focus(self->cells);
     DvHeatmap heatmap = {
@@ -46,12 +46,13 @@ static DvHeatmap describe(DvHeatmapView *self)
         .hovered = self->hovered,
         .hits = frame->ascent->hits,
     };
-    const bool looks_ahead = dv_session_will_branch(self->session);
-    const DvAim *aims = dv_session_get_aims(self->session)->ascent->aims;
+    const bool looks_ahead = !state->sketched && dv_session_will_branch(self->session);
+    const DvAscent *ahead = (state->sketched ? frame : dv_session_get_aims(self->session))->ascent;
+    const DvAim *aims = ahead->aims;
     for (int k = 0; k < DV_MAX_MODELS; k++)
         heatmap.pushed[k] =
             looks_ahead && state->orders.pins[k] != DV_NO_NEURON ? state->orders.pins[k] : aims[k].neuron;
-    const DvFocus *focus = &dv_session_get_aims(self->session)->ascent->focus;
+    const DvFocus *focus = &ahead->focus;
     if (focus->layer)
         heatmap.pushed[focus->model] = focus->layer->first_neuron + focus->channel;
     return heatmap;
@@ -139,7 +140,7 @@ static void on_leave(DvHeatmapView *self)
 static void inspect(DvHeatmapView *self, DvNeuronId id)
 {
     dv_session_choose(self->session, id);
-    if (gtk_widget_get_mapped(self->inspector))
+    if (gtk_widget_get_mapped(self->inspector) || dv_session_get_state(self->session)->sketched)
         return;
 
     GdkRectangle cell = get_cell(self, id);

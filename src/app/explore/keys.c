@@ -27,17 +27,36 @@ static gboolean on_key_first(GtkEventController *controller, guint key, guint co
 static gboolean on_key_last(GtkEventController *controller, guint key, guint code, GdkModifierType modifiers,
                             GtkWidget *page)
 {
+    /* The first that fits the key counts. A lecturer's remote sends Page Up and Page Down. */
     static const struct {
         guint key;
-        const char *action;
+        const char *action, *target;
+        bool slowly, presenting; /* It holds only then */
     } keys[] = {
-        {GDK_KEY_space, "toggle-play"}, {GDK_KEY_Right, "step"},      {GDK_KEY_Left, "step-back"},
-        {GDK_KEY_n, "next-seed"},       {GDK_KEY_p, "previous-seed"}, {GDK_KEY_r, "restart"},
+        {GDK_KEY_Right, "next-phase", .slowly = true},
+        {GDK_KEY_Left, "previous-phase", .slowly = true},
+        {GDK_KEY_Escape, "present", .presenting = true},
+        {GDK_KEY_space, .action = "toggle-play"},
+        {GDK_KEY_Right, .action = "step"},
+        {GDK_KEY_Left, .action = "step-back"},
+        {GDK_KEY_n, .action = "next-seed"},
+        {GDK_KEY_p, .action = "previous-seed"},
+        {GDK_KEY_r, .action = "restart"},
+        {GDK_KEY_a, .action = "demonstrate"},
+        {GDK_KEY_Page_Down, .action = "tour-next"},
+        {GDK_KEY_Page_Up, .action = "tour-back"},
+        {GDK_KEY_1, "lens", .target = "overview"},
+        {GDK_KEY_2, "lens", .target = "slowly"},
+        {GDK_KEY_3, "lens", .target = "map"},
+        {GDK_KEY_4, "lens", .target = "draw"},
     };
+    DvMainWindow *window = DV_MAIN_WINDOW(gtk_event_controller_get_widget(controller));
+    const DvState *state = dv_session_get_state(dv_main_window_get_session(window));
     for (gsize i = 0; applies(controller, page, modifiers) && i < G_N_ELEMENTS(keys); i++) {
-        if (keys[i].key == gdk_keyval_to_lower(key)) {
-            g_action_group_activate_action(G_ACTION_GROUP(gtk_event_controller_get_widget(controller)),
-                                           keys[i].action, NULL);
+        if (keys[i].key == gdk_keyval_to_lower(key) && (!keys[i].slowly || state->lens == DV_LENS_SLOWLY) &&
+            (!keys[i].presenting || state->presenting)) {
+            g_action_group_activate_action(G_ACTION_GROUP(window), keys[i].action,
+                                           keys[i].target ? g_variant_new_string(keys[i].target) : NULL);
             return GDK_EVENT_STOP;
         }
     }
@@ -49,7 +68,7 @@ static void on_click(GObject *window)
     g_object_set_data(window, TABBING, NULL);
 }
 
-void dv_keys_add(GtkWindow *window, GtkWidget *page)
+void dv_keys_add(DvMainWindow *window, GtkWidget *page)
 {
     GtkEventController *first = gtk_event_controller_key_new();
     GtkEventController *last = gtk_event_controller_key_new();

@@ -36,7 +36,8 @@ static void paint_to(DvMaskPainter *self, GtkGestureDrag *drag, double dx, doubl
 {
     double x = 0;
     double y = 0;
-    const DvBox picture = dv_plate_fit(self->shape, dv_widget_get_box(self->view));
+    const DvBox picture =
+        dv_plate_fit(self->shape, dv_widget_get_box(self->view), dv_widget_get_em(self->view));
     gtk_gesture_drag_get_start_point(drag, &x, &y);
     x = (x + dx - picture.x) * self->shape.width / MAX(picture.width, 1);
     y = (y + dy - picture.y) * self->shape.height / MAX(picture.height, 1);

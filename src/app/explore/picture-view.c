@@ -36,7 +36,8 @@ static DvShape get_shape(DvPictureView *self)
 
 static DvBox get_picture(DvPictureView *self)
 {
-    return dv_plate_fit(get_shape(self), dv_widget_get_box(GTK_WIDGET(self)));
+    return dv_plate_fit(get_shape(self), dv_widget_get_box(GTK_WIDGET(self)),
+                        dv_widget_get_em(GTK_WIDGET(self)));
 }
 
 static bool get_rect(DvPictureView *self, DvRect *rect)

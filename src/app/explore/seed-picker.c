@@ -17,7 +17,7 @@ struct _DvSeedPicker {
     DvSession *session;
     DvWorker *worker; /* Its own, so that decoding pictures never holds up a step */
     guint request;
-    int first, seed;
+    int first, seed, count;
     float *pictures[PAGE]; /* NULL until read, and for one that cannot be */
 };
 
@@ -104,13 +104,15 @@ static void show_number(DvSeedPicker *self)
 static void on_changed(DvSeedPicker *self, DvChanges changes)
 {
     const DvState *state = dv_session_get_state(self->session);
-    const bool is_new = changes == DV_CHANGED_ALL;
+    const bool is_new =
+        changes == DV_CHANGED_ALL || (state->suite && self->count != dv_seeds_count(state->seeds));
     if (!state->suite || (!is_new && state->seed == self->seed))
         return;
     for (int i = 0; is_new && i < PAGE; i++)
         g_clear_pointer(&self->pictures[i], g_free);
 
     self->seed = state->seed;
+    self->count = dv_seeds_count(state->seeds);
     if (is_new || self->seed / PAGE != self->first / PAGE)
         show_page(self, self->seed / PAGE * PAGE);
     mark_chosen(self);
@@ -135,9 +137,7 @@ static void draw_number(const DvCanvas *canvas, DvBox box, const DvState *state,
                                 ? NULL
                                 : g_utf8_substring(state->suite->classes[label], 0,
                                                    MIN(g_utf8_strlen(state->suite->classes[label], -1), 3));
-    dv_canvas_round_box(canvas, box, 5);
-    dv_canvas_set_color(canvas, dv_palette_ink(canvas->dark, 0.08));
-    cairo_fill(canvas->cr);
+    dv_canvas_fill_box(canvas, box, 5, dv_palette_ink(canvas->dark, 0.08));
     dv_canvas_text(canvas, box.width / 2, box.height * (name ? 0.32 : 0.5),
                    (DvTextStyle){.align = 0.5, .bold = true, .size = MIN(1, 4.0 / (double)strlen(number))},
                    number);

@@ -9,7 +9,7 @@ struct _DvTransport {
     GtkBox parent;
     GtkButton *play;
     GtkRange *timeline;
-    GtkWidget *marks;
+    GtkWidget *marks, *demonstrate, *leave;
     GtkLabel *count;
     GtkDropDown *speed;
     DvSession *session;
@@ -118,6 +118,8 @@ static void on_speed(DvTransport *self)
 static void on_changed(DvTransport *self, DvChanges changes)
 {
     const DvState *state = dv_session_get_state(self->session);
+    gtk_widget_set_visible(self->demonstrate, state->presenting || state->demonstrating);
+    gtk_widget_set_visible(self->leave, state->presenting);
     if (!state->suite || !(changes & (DV_CHANGED_TIMELINE | DV_CHANGED_ORDERS)))
         return;
 
@@ -166,6 +168,8 @@ static void dv_transport_class_init(DvTransportClass *class)
     gtk_widget_class_bind_template_child(widget_class, DvTransport, play);
     gtk_widget_class_bind_template_child(widget_class, DvTransport, timeline);
     gtk_widget_class_bind_template_child(widget_class, DvTransport, marks);
+    gtk_widget_class_bind_template_child(widget_class, DvTransport, demonstrate);
+    gtk_widget_class_bind_template_child(widget_class, DvTransport, leave);
     gtk_widget_class_bind_template_child(widget_class, DvTransport, count);
     gtk_widget_class_bind_template_child(widget_class, DvTransport, speed);
     gtk_widget_class_bind_template_callback(widget_class, on_scrubbed);

@@ -3,6 +3,7 @@
 #include "app/model/review.h"
 #include "draw/changes.h"
 #include "draw/tile.h"
+#include "suite/words.h"
 #include <math.h>
 
 /* The list of verdicts has "none" and "not fair" before the classes. */
@@ -102,7 +103,8 @@ static void show_facts(DvFindingView *self, const DvFinding *finding, const DvDe
     g_string_printf(text, _("Finding %s, from seed %d"), finding->id, finding->seed);
     g_autofree char *truth = dv_task_format(&run->task, finding->truth);
     if (dv_json_peek_string(run->json, "seeds_are", NULL))
-        g_string_append_printf(text, ", %s", dv_json_peek_string(run->json, "seeds_are", NULL));
+        g_string_append_printf(text, ", %s",
+                               dv_suite_translate(dv_json_peek_string(run->json, "seeds_are", NULL)));
     if (!isnan(finding->truth))
         g_string_append_printf(text, _(", truly %s"), truth);
     if (finding->label != DV_NO_LABEL)

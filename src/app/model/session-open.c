@@ -6,6 +6,7 @@
 #include "app/model/tuner.h"
 #include "findings/replay.h"
 #include "suite/recent.h"
+#include "teach/drawings.h"
 
 static bool release_work(void *job, GError **error)
 {
@@ -66,17 +67,27 @@ typedef struct {
     cJSON *recent;
 } Job;
 
+/* The suite's choice among its own seeds, or the latest of a person's drawings. */
+static int choose_first(const DvSuite *suite, const DvSeeds *seeds)
+{
+    const char *path = dv_seeds_get_source(seeds)->path;
+    g_autofree char *drawings = dv_drawings_dup_folder(suite->input);
+    if (g_strcmp0(path, drawings) == 0)
+        return dv_seeds_count(seeds) - 1;
+    return g_strcmp0(path, suite->seeds.path) == 0 && suite->first_seed < dv_seeds_count(seeds)
+               ? suite->first_seed
+               : 0;
+}
+
 static bool begin(Job *job, GError **error)
 {
     const DvSuite *suite = dv_explorer_get_suite(job->explorer);
-    const DvSeeds *seeds = dv_explorer_get_seeds(job->explorer);
-    const bool has_first = g_strcmp0(dv_seeds_get_source(seeds)->path, suite->seeds.path) == 0 &&
-                           suite->first_seed < dv_seeds_count(seeds);
+    const int seed = choose_first(suite, dv_explorer_get_seeds(job->explorer));
     dv_orders_unpin(&job->made.orders);
     if (!dv_settings_resolve(suite, NULL, &job->made.orders.settings, error))
         return false;
-    DvFrame *first = dv_explorer_begin(job->explorer, has_first ? suite->first_seed : 0, 0, &job->made.orders,
-                                       job->made.outcomes->coverage, error);
+    DvFrame *first =
+        dv_explorer_begin(job->explorer, seed, 0, &job->made.orders, job->made.outcomes->coverage, error);
     job->made.frames = g_ptr_array_new_with_free_func((GDestroyNotify)dv_frame_unref);
     if (first)
         g_ptr_array_add(job->made.frames, first);
@@ -154,6 +165,7 @@ static void adopt_suite(DvSession *self, Job *job)
     const bool keep_choices = !state->suite || (job->suite && job->seeds &&
                                                 g_str_equal(job->suite, dv_suite_get_address(state->suite)));
     release_explorer(self);
+    dv_session_drop_lenses(self);
     g_clear_pointer(&state->outcomes, dv_outcomes_free);
     g_clear_pointer(&state->seeds, dv_seeds_unref);
     g_clear_pointer(&state->suite, dv_suite_unref);
@@ -161,6 +173,7 @@ static void adopt_suite(DvSession *self, Job *job)
     dv_marks_unref(state->marks);
 
     self->explorer = g_steal_pointer(&job->explorer);
+    self->beginning = true; /* Until the timeline is this suite's too */
     self->seconds = 0;
     self->step_seconds = G_MAXFLOAT;
     self->saved_edits = ++self->edits;
@@ -196,6 +209,8 @@ static void adopt(DvSession *self, Job *job)
     self->visiting = job->borrowed ? self->visiting : job->device == DV_DEVICE_AUTO && !job->suite;
     if (job->device != self->wished)
         dv_session_set_device(self, self->wished);
+    if (replays && self->state.lens >= DV_LENS_DRAW)
+        dv_session_set_lens(self, DV_LENS_OVERVIEW);
     if (replays)
         g_signal_emit_by_name(self, "turn", "explore");
 

@@ -42,6 +42,29 @@ struct _DvSession {
         DvCoverageRule rule; /* That the frames and the outcomes have been counted under */
     } count;
 
+    struct {
+        bool busy, looks_back;
+        DvFrame *from; /* With the orders, the step that was last asked for */
+        DvOrders orders;
+    } slowly;
+
+    struct {
+        bool busy, has_ended;
+        guint edition;
+        GPtrArray *path; /* The timeline up to its `trunk`, and the steps that would follow */
+        int trunk;
+        DvOrders orders;
+        DvDecisionMap *map;
+        double seconds; /* Spent on that */
+    } mapping;
+
+    struct {
+        bool busy, is_stale;
+        DvFrame *base; /* Step 0 of the seed that it began from */
+    } sketching;
+
+    guint show_timer;
+
     DvFrame *preview; /* Step 1 under the present orders, while there is only step 0 */
     DvFrame *mapped;  /* The frame of the chosen neuron's map */
 };
@@ -74,3 +97,16 @@ bool dv_session_recount(DvSession *self);
 /* Brings the scratch folder up to date with the outcomes. */
 void dv_session_publish(DvSession *self);
 void dv_session_drop_scratch(DvSession *self);
+
+/* Each asks for what its lens lacks, and lets go of what it no longer needs. They emit nothing, and return
+ * whether the state has changed. dv_session_emit() calls the first, which calls the others. */
+DvChanges dv_session_follow_lens(DvSession *self);
+bool dv_session_follow_slowly(DvSession *self, bool wanted);
+bool dv_session_follow_map(DvSession *self, bool wanted);
+bool dv_session_follow_sketch(DvSession *self, bool wanted);
+/* Whether a lens may give the worker a job now. */
+bool dv_session_can_look(DvSession *self);
+void dv_session_drop_lenses(DvSession *self);
+
+/* Keeps a demonstration going. */
+void dv_session_follow_show(DvSession *self);

@@ -2,6 +2,9 @@
  * worker for one more at a time, so each step is taken under the orders of its moment. */
 #include "app/model/session-private.h"
 
+/* A demonstration may run all day, so it keeps no more outcomes than this. */
+#define MOST_DEMONSTRATED 200
+
 /* One job for the explorer. Each kind uses the fields that it needs. */
 typedef struct {
     DvSession *session;
@@ -124,7 +127,8 @@ DvChanges dv_session_count_frame(DvSession *self, DvFrame *frame)
     const DvState *state = &self->state;
     const DvSettings *settings = &state->orders.settings;
     const bool had_reached = dv_settings_goal_is_reached(settings, state->outcomes->coverage);
-    if (!dv_ascent_has_ended(frame->ascent) || !dv_outcomes_add(state->outcomes, frame))
+    const bool has_enough = state->demonstrating && state->outcomes->frames->len >= MOST_DEMONSTRATED;
+    if (!dv_ascent_has_ended(frame->ascent) || has_enough || !dv_outcomes_add(state->outcomes, frame))
         return DV_CHANGED_TIMELINE;
     self->edits += frame->ascent->state == DV_ASCENT_FOUND;
     dv_session_publish(self);
@@ -137,6 +141,7 @@ static void give_up(DvSession *self, const GError *error)
 {
     stop(self);
     self->goal = self->state.position;
+    dv_session_demonstrate(self, false);
     if (!g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
         dv_session_notify(self, "%s", error->message);
 }
@@ -301,12 +306,15 @@ void dv_session_play(DvSession *self)
     if (state->suite && !self->beginning && !dv_session_can_step(self))
         self->goal = state->position = 0;
     state->playing = true;
+    if (state->lens == DV_LENS_DRAW || state->lens == DV_LENS_TOY)
+        dv_session_set_lens(self, DV_LENS_OVERVIEW);
     wind_timer(self);
     dv_session_advance(self, DV_CHANGED_TIMELINE);
 }
 
 void dv_session_pause(DvSession *self)
 {
+    dv_session_demonstrate(self, false);
     if (!self->state.playing)
         return;
     stop(self);

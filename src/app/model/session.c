@@ -31,7 +31,8 @@ void dv_session_watch(DvSession *self, GCallback changed, gpointer view)
 
 void dv_session_emit(DvSession *self, DvChanges changes)
 {
-    g_signal_emit_by_name(self, "changed", changes);
+    dv_session_follow_show(self);
+    g_signal_emit_by_name(self, "changed", changes | dv_session_follow_lens(self));
 }
 
 void dv_session_notify(DvSession *self, const char *format, ...)
@@ -42,6 +43,12 @@ void dv_session_notify(DvSession *self, const char *format, ...)
     va_end(arguments);
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     g_signal_emit_by_name(self, "notice", valid);
+}
+
+bool dv_session_is_still(DvSession *self)
+{
+    return !self->state.loading && !self->state.playing && !self->beginning && !self->stepping &&
+           !self->live.busy && !self->count.busy;
 }
 
 bool dv_session_is_idle(DvSession *self)
@@ -73,6 +80,7 @@ static void dv_session_finalize(GObject *object)
     DvState *state = &self->state;
     g_clear_handle_id(&self->timer, g_source_remove);
     g_clear_handle_id(&self->live.timer, g_source_remove);
+    g_clear_handle_id(&self->show_timer, g_source_remove);
     g_cancellable_cancel(self->profiling);
     dv_improver_free(state->improver);
     dv_surveyor_free(state->surveyor);
@@ -85,6 +93,8 @@ static void dv_session_finalize(GObject *object)
     dv_worker_free(self->worker); /* What is being saved or exported is finished */
     dv_exporter_free(state->exporter);
     dv_session_drop_scratch(self);
+    dv_session_drop_lenses(self);
+    dv_toy_free(state->toy);
     g_clear_object(&self->running);
     g_clear_object(&self->profiling);
     g_clear_pointer(&self->preview, dv_frame_unref);
@@ -108,10 +118,9 @@ static void dv_session_class_init(DvSessionClass *class)
     G_OBJECT_CLASS(class)->finalize = dv_session_finalize;
     g_signal_new("changed", DV_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
                  G_TYPE_UINT);
-    g_signal_new("notice", DV_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
-                 G_TYPE_STRING);
-    g_signal_new("turn", DV_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
-                 G_TYPE_STRING);
+    for (const char *const *name = (const char *const[]){"notice", "turn", "drawn", NULL}; *name; name++)
+        g_signal_new(*name, DV_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
+                     G_TYPE_STRING);
 }
 
 static void dv_session_init(DvSession *self)
@@ -123,6 +132,7 @@ static void dv_session_init(DvSession *self)
         .frames = g_ptr_array_new_with_free_func((GDestroyNotify)dv_frame_unref),
         .speed = 10,
         .live_seconds = DV_LIVE_SECONDS,
+        .rest_seconds = DV_REST_SECONDS,
         .chosen = DV_NO_NEURON_ID,
         .tuner = dv_tuner_new(self),
         .campaigner = dv_campaigner_new(self),
@@ -132,6 +142,7 @@ static void dv_session_init(DvSession *self)
         .downloader = dv_downloader_new(self),
         .surveyor = dv_surveyor_new(self),
         .improver = dv_improver_new(self),
+        .toy = dv_toy_new(),
         .profiled = -1,
     };
     dv_session_adopt_orders(self, false);

@@ -7,6 +7,10 @@
 #include "findings/catalog.h"
 #include "findings/outcomes.h"
 #include "search/options.h"
+#include "teach/anatomy.h"
+#include "teach/brush.h"
+#include "teach/decision-map.h"
+#include "teach/toy.h"
 
 typedef enum {
     DV_CHANGED_SUITE = 1 << 0, /* It is loading, has opened, or could not be opened */
@@ -27,8 +31,22 @@ typedef enum {
     DV_CHANGED_IMPROVER = 1 << 15,
     DV_CHANGED_OPTIONS = 1 << 16,
     DV_CHANGED_PROGRESS = 1 << 17, /* Of a chore, or of a profile */
-    DV_CHANGED_ALL = (1 << 18) - 1,
+    DV_CHANGED_LENS = 1 << 18,     /* Which it is, or what it shows */
+    DV_CHANGED_SHOW = 1 << 19,     /* Whether it presents, or demonstrates */
+    DV_CHANGED_ALL = (1 << 20) - 1,
 } DvChanges;
+
+/* The ways in which Explore looks at its ascent. */
+typedef enum {
+    DV_LENS_OVERVIEW,
+    DV_LENS_SLOWLY,
+    DV_LENS_MAP,
+    DV_LENS_DRAW,
+    DV_LENS_TOY,
+    DV_N_LENSES,
+} DvLens;
+
+extern const char *const dv_lens_names[DV_N_LENSES + 1];
 
 /* The parts of a session that have threads of their own. Each has a header. */
 typedef struct DvTuner DvTuner;
@@ -75,6 +93,19 @@ typedef struct {
     float *map, *seed_map; /* Of the chosen neuron, at or near the position and at step 0; or both NULL */
     DvHeatMode heat_mode;
 
+    /* What a lens shows is NULL under any other, and until it is ready. It may be a moment behind. */
+    DvLens lens;
+    DvAnatomy *anatomy;
+    DvPhase phase;
+    DvDecisionMap *decision;
+    bool has_no_plane; /* The ascent ends where it began */
+    DvInput sketch;    /* Without pixels until it is wanted */
+    DvFrame *sketched; /* What the models make of it */
+    DvToy *toy;
+
+    bool presenting, demonstrating;
+    double rest_seconds; /* That a demonstration stays on each finding */
+
     DvTuner *tuner;
     DvCampaigner *campaigner;
     DvReview *review;
@@ -88,7 +119,8 @@ typedef struct {
 #define DV_TYPE_SESSION (dv_session_get_type())
 G_DECLARE_FINAL_TYPE(DvSession, dv_session, DV, SESSION, GObject)
 
-/* Its signals are "changed" (DvChanges), "notice" (a sentence for a toast) and "turn" (a page to show). */
+/* Its signals are "changed" (DvChanges), "notice" (a sentence for a toast), "turn" (a page to show) and
+ * "drawn" (a folder to open as the seeds). */
 DvSession *dv_session_new(void);
 const DvState *dv_session_get_state(DvSession *self);
 
@@ -100,6 +132,8 @@ void dv_session_notify(DvSession *self, const char *format, ...) G_GNUC_PRINTF(2
 
 /* Whether all that was asked for has been done. */
 bool dv_session_is_idle(DvSession *self);
+/* The same for Explore's timeline alone. */
+bool dv_session_is_still(DvSession *self);
 
 /* ---- Opening: session-open.c. What is open stays so until the new is ready, and if that fails. ---- */
 
@@ -171,6 +205,33 @@ bool dv_session_is_changed(DvSession *self, const DvSetting *setting);
 void dv_session_slide(DvSession *self, const DvSetting *setting, double value);
 void dv_session_set_live(DvSession *self, double seconds);
 
+/* ---- Lenses: session-lens.c, and a file for each that has work to do ---- */
+
+void dv_session_set_lens(DvSession *self, DvLens lens);
+void dv_session_try_toy(DvSession *self, double speed, double distance);
+void dv_session_forget_toy(DvSession *self);
+
+void dv_session_set_phase(DvSession *self, DvPhase phase);
+/* One phase on or back, into the next step or the one before. */
+void dv_session_step_phase(DvSession *self, int direction);
+
+/* In the image's own pixels. */
+void dv_session_stroke(DvSession *self, DvBrush brush, double from_x, double from_y, double to_x,
+                       double to_y);
+/* Starts again, from the seed or from black. */
+void dv_session_reset_sketch(DvSession *self, bool blank);
+/* Saves it among the person's drawings, and makes it the seed. */
+void dv_session_keep_sketch(DvSession *self);
+
+/* ---- Presenting: session-show.c ---- */
+
+#define DV_REST_SECONDS 3
+
+void dv_session_present(DvSession *self, bool presenting);
+/* Plays one seed after another, until somebody pauses or steps. */
+void dv_session_demonstrate(DvSession *self, bool demonstrating);
+void dv_session_set_rest(DvSession *self, double seconds);
+
 /* ---- The timeline: session-timeline.c ---- */
 
 void dv_session_play(DvSession *self);
@@ -216,4 +277,10 @@ static inline int dv_state_get_last(const DvState *state)
 static inline DvFrame *dv_state_get_shown(const DvState *state)
 {
     return state->suite ? dv_state_get_frame(state, state->position) : NULL;
+}
+
+/* The frame whose verdicts and neurons to show: that one, or the drawing's. */
+static inline DvFrame *dv_state_get_watched(const DvState *state)
+{
+    return state->sketched ? state->sketched : dv_state_get_shown(state);
 }

@@ -1,0 +1,171 @@
+#include "app/preferences.h"
+
+#include "app/application.h"
+#include "app/documents.h"
+#include "app/widgets.h"
+#include "base/install.h"
+#include "base/text.h"
+#include "suite/offer.h"
+
+/* The window holds its Memory under this key. */
+#define KEY "dv-memory"
+
+/* A slider that is being dragged is not written down at every move. */
+#define DELAY_MILLISECONDS 300
+
+/* In the order of the list in preferences.ui. */
+static const char *const styles[] = {"default", "force-light", "force-dark", NULL};
+
+/* Its own copy comes first, so that it runs from any prefix and beside another version. */
+GSettings *dv_preferences_open(GError **error)
+{
+    g_autofree char *folder = dv_install_dup_schema_dir();
+    GSettingsSchemaSource *system = g_settings_schema_source_get_default();
+    GSettingsSchemaSource *own = g_settings_schema_source_new_from_directory(folder, system, TRUE, NULL);
+    g_autoptr(GSettingsSchema) schema =
+        own || system ? g_settings_schema_source_lookup(own ? own : system, DV_APPLICATION_ID, TRUE) : NULL;
+    g_clear_pointer(&own, g_settings_schema_source_unref);
+    if (!schema)
+        g_set_error(error, DV_ERROR, DV_ERROR_FAILED,
+                    _("%s: The schema of the preferences is missing. Install Diverge again."), folder);
+    return schema ? g_settings_new_full(schema, NULL, NULL) : NULL;
+}
+
+typedef struct {
+    GSettings *preferences;
+    char *suite, *choices; /* The latest, which may not be written yet */
+    guint timer;
+} Memory;
+
+static gboolean write_down(gpointer data)
+{
+    Memory *memory = data;
+    memory->timer = 0;
+    g_settings_set(memory->preferences, "last", "(ss)", memory->suite, memory->choices);
+    return G_SOURCE_REMOVE;
+}
+
+static void flush(Memory *memory)
+{
+    if (memory->timer) {
+        g_source_remove(memory->timer);
+        write_down(memory);
+    }
+}
+
+static void memory_free(gpointer data)
+{
+    Memory *memory = data;
+    flush(memory);
+    g_object_unref(memory->preferences);
+    g_free(memory->suite);
+    g_free(memory->choices);
+    g_free(memory);
+}
+
+/* What a lesson sets is not the person's choice. */
+static void on_changed(DvMainWindow *window, DvChanges changes)
+{
+    Memory *memory = g_object_get_data(G_OBJECT(window), KEY);
+    const DvState *state = dv_session_get_state(dv_main_window_get_session(window));
+    if (!(changes & DV_CHANGED_ORDERS) || !state->suite || dv_main_window_is_touring(window) ||
+        !g_utf8_validate(dv_suite_get_address(state->suite), -1, NULL))
+        return;
+    g_autoptr(cJSON) json = dv_choices_to_json(&state->choices);
+    g_autofree char *text = dv_json_print(json, false);
+    g_free(memory->suite);
+    g_free(memory->choices);
+    memory->suite = g_strdup(dv_suite_get_address(state->suite));
+    memory->choices = g_utf8_make_valid(g_strchomp(text), -1);
+    if (!memory->timer)
+        memory->timer = g_timeout_add(DELAY_MILLISECONDS, write_down, memory);
+}
+
+static void on_preference(DvMainWindow *window, const char *key, GSettings *preferences)
+{
+    g_action_group_change_action_state(
+        G_ACTION_GROUP(window), "live-preview",
+        g_variant_new_boolean(g_settings_get_boolean(preferences, "live-preview")));
+    dv_session_set_rest(dv_main_window_get_session(window),
+                        g_settings_get_double(preferences, "rest-seconds"));
+}
+
+/* The size that was remembered may be that of a larger screen. */
+static void bind_size(GSettings *preferences, GtkWindow *window)
+{
+    int most[2];
+    gtk_window_get_default_size(window, &most[0], &most[1]);
+    const int width = g_settings_get_int(preferences, "width");
+    const int height = g_settings_get_int(preferences, "height");
+    const GdkRectangle screen = dv_widget_get_screen(GTK_WIDGET(window));
+    gtk_window_set_default_size(window, width > 0 ? MIN(width, screen.width) : most[0],
+                                height > 0 ? MIN(height, screen.height) : most[1]);
+    g_settings_bind(preferences, "width", window, "default-width", G_SETTINGS_BIND_SET);
+    g_settings_bind(preferences, "height", window, "default-height", G_SETTINGS_BIND_SET);
+    g_settings_bind(preferences, "maximized", window, "maximized",
+                    G_SETTINGS_BIND_DEFAULT | G_SETTINGS_BIND_GET_NO_CHANGES);
+}
+
+void dv_preferences_attach(GSettings *preferences, DvMainWindow *window)
+{
+    Memory *memory = g_memdup2(&(Memory){.preferences = g_object_ref(preferences)}, sizeof *memory);
+    g_object_set_data_full(G_OBJECT(window), KEY, memory, memory_free);
+    g_signal_connect_swapped(window, "unrealize", G_CALLBACK(flush), memory);
+    dv_session_watch(dv_main_window_get_session(window), G_CALLBACK(on_changed), window);
+    g_signal_connect_object(preferences, "changed::live-preview", G_CALLBACK(on_preference), window,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(preferences, "changed::rest-seconds", G_CALLBACK(on_preference), window,
+                            G_CONNECT_SWAPPED);
+    on_preference(window, NULL, preferences);
+    bind_size(preferences, GTK_WINDOW(window));
+
+    if (!g_settings_get_boolean(preferences, "tour-offered"))
+        g_action_group_activate_action(G_ACTION_GROUP(window), "offer-tour", NULL);
+    g_settings_set_boolean(preferences, "tour-offered", TRUE);
+}
+
+void dv_preferences_reopen(GSettings *preferences, DvMainWindow *window, const char *seeds)
+{
+    g_autofree char *suite = NULL;
+    g_autofree char *text = NULL;
+    g_settings_get(preferences, "last", "(ss)", &suite, &text);
+    g_autofree char *path = *suite ? dv_suite_locate(suite, NULL, NULL) : NULL;
+    g_autoptr(DvOffer) needed = path ? dv_offer_find_needed(suite) : NULL;
+    if (seeds || !path || needed || !g_file_test(path, G_FILE_TEST_EXISTS) ||
+        !g_settings_get_boolean(preferences, "reopen")) {
+        dv_documents_open(window, "digits", seeds);
+        return;
+    }
+    g_autoptr(cJSON) json = dv_json_parse(text, strlen(text), NULL);
+    DvChoices choices = {0};
+    if (json && dv_choices_read_json(&choices, json, NULL))
+        dv_session_set_choices(dv_main_window_get_session(window), &choices);
+    dv_documents_open(window, suite, NULL);
+}
+
+static gboolean style_to_row(GValue *value, GVariant *style, gpointer data)
+{
+    g_value_set_uint(value, MAX(dv_text_index(styles, g_variant_get_string(style, NULL)), 0));
+    return TRUE;
+}
+
+static GVariant *row_to_style(const GValue *value, const GVariantType *type, gpointer data)
+{
+    return g_variant_new_string(styles[MIN(g_value_get_uint(value), G_N_ELEMENTS(styles) - 2)]);
+}
+
+void dv_preferences_show(GSettings *preferences, GtkWindow *parent)
+{
+    g_autoptr(GtkBuilder) builder = gtk_builder_new_from_resource(DV_UI("preferences"));
+    GtkWindow *window = GTK_WINDOW(gtk_builder_get_object(builder, "preferences"));
+    g_settings_bind_with_mapping(preferences, "color-scheme", gtk_builder_get_object(builder, "style"),
+                                 "selected", G_SETTINGS_BIND_DEFAULT, style_to_row, row_to_style, NULL, NULL);
+    g_settings_bind(preferences, "reopen", gtk_builder_get_object(builder, "reopen"), "active",
+                    G_SETTINGS_BIND_DEFAULT);
+    g_settings_bind(preferences, "live-preview", gtk_builder_get_object(builder, "live"), "active",
+                    G_SETTINGS_BIND_DEFAULT);
+    g_settings_bind(preferences, "rest-seconds", gtk_builder_get_object(builder, "rest"), "value",
+                    G_SETTINGS_BIND_DEFAULT);
+    gtk_window_set_transient_for(window, parent);
+    gtk_window_present(window);
+}

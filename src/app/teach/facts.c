@@ -1,0 +1,131 @@
+#include "app/teach/facts.h"
+
+#include "app/actions.h"
+
+static const char *const own_facts[] = {
+    "steps",          "ended",     "found",       "seed",       "seed_class", "seed_label", "dissenter",
+    "dissenter_says", "pushed",    "held",        "l2",         "changed",    "neurons",    "active",
+    "new_neurons",    "maximised", "lens",        "phase",      "map_share",  "drawn",      "drawing_says",
+    "drawing_splits", "toy_lines", "toy_neurons", "toy_active", NULL};
+static const char *const own_controls[] = {"play",         "timeline", "seeds",      "now",
+                                           "verdicts",     "cells",    "lenses",     "next-phase",
+                                           "decision-map", "paper",    "toy-inputs", NULL};
+static const char *const own_actions[] = {"play",       "pause",          "step",           "step-back",
+                                          "restart",    "next-seed",      "previous-seed",  "seed",
+                                          "position",   "reset-settings", "maximise",       "lens",
+                                          "phase",      "next-phase",     "previous-phase", "toy",
+                                          "forget-toy", "stroke",         "clear-drawing",  "reset-drawing",
+                                          NULL};
+
+static void add_ascent(cJSON *facts, DvSession *session)
+{
+    const DvState *state = dv_session_get_state(session);
+    const DvSuite *suite = state->suite;
+    const DvFrame *frame = dv_state_get_shown(state);
+    const DvAscent *ascent = frame->ascent;
+    const bool ended =
+        dv_session_is_still(session) && dv_ascent_has_ended(ascent) && !dv_session_will_branch(session);
+    int active = 0;
+    for (int n = 0; n < suite->n_neurons; n++)
+        active += dv_neuron_exceeds(suite, dv_state_get_watched(state)->ascent->neurons,
+                                    dv_settings_get_rule(&state->orders.settings), n);
+    cJSON_AddNumberToObject(facts, "steps", ascent->step);
+    cJSON_AddNumberToObject(facts, "ended", ended);
+    cJSON_AddNumberToObject(facts, "found", ended && ascent->state == DV_ASCENT_FOUND);
+    cJSON_AddNumberToObject(facts, "seed", ascent->seed_index);
+    cJSON_AddStringToObject(facts, "seed_class", suite->classes[ascent->seed_class]);
+    if (ascent->label != DV_NO_LABEL)
+        cJSON_AddStringToObject(facts, "seed_label", suite->classes[ascent->label]);
+    cJSON_AddNumberToObject(facts, "l2", frame->distances.l2);
+    cJSON_AddNumberToObject(facts, "changed", frame->distances.l0);
+    cJSON_AddNumberToObject(facts, "neurons", suite->n_neurons);
+    cJSON_AddNumberToObject(facts, "active", active);
+    cJSON_AddNumberToObject(facts, "new_neurons", ascent->new_neurons);
+    if (ascent->focus.layer)
+        cJSON_AddNumberToObject(facts, "maximised", ascent->focus.pushed);
+
+    double held = 1;
+    for (int k = 0; k < suite->n_models; k++)
+        held = k == ascent->target ? held : fmin(held, ascent->seed_confidence[k]);
+    cJSON_AddNumberToObject(facts, "held", round(100 * held));
+    if (ascent->target != DV_UNSET)
+        cJSON_AddStringToObject(facts, "pushed", suite->models[ascent->target].name);
+    if (dv_ascent_is_astray(ascent)) {
+        const int dissenter = dv_ascent_get_dissenter(ascent);
+        cJSON_AddStringToObject(facts, "dissenter", suite->models[dissenter].name);
+        cJSON_AddStringToObject(facts, "dissenter_says", suite->classes[ascent->answers[dissenter].class]);
+    }
+}
+
+static void add_lenses(cJSON *facts, const DvState *state)
+{
+    cJSON_AddStringToObject(facts, "lens", dv_lens_names[state->lens]);
+    cJSON_AddNumberToObject(facts, "toy_lines", __builtin_popcount(state->toy->lines_covered));
+    cJSON_AddNumberToObject(facts, "toy_neurons", __builtin_popcount(state->toy->neurons_covered));
+    cJSON_AddNumberToObject(facts, "toy_active", __builtin_popcount(state->toy->active));
+    if (state->anatomy)
+        cJSON_AddStringToObject(facts, "phase", dv_phase_names[state->phase]);
+    if (state->decision)
+        cJSON_AddNumberToObject(facts, "map_share",
+                                round(100 * dv_decision_map_measure_splits(state->decision)));
+    if (state->sketched) {
+        const DvAscent *drawing = state->sketched->ascent;
+        cJSON_AddNumberToObject(facts, "drawn",
+                                dv_inputs_measure(dv_ascent_get_seed(dv_state_get_shown(state)->ascent),
+                                                  dv_ascent_get_input(drawing))
+                                    .l0);
+        cJSON_AddStringToObject(facts, "drawing_says", state->suite->classes[drawing->answers[0].class]);
+        cJSON_AddNumberToObject(facts, "drawing_splits", dv_ascent_is_astray(drawing));
+    }
+}
+
+cJSON *dv_facts_gather(DvSession *session)
+{
+    const DvState *state = dv_session_get_state(session);
+    cJSON *facts = cJSON_CreateObject();
+    if (!state->suite)
+        return facts;
+    add_ascent(facts, session);
+    add_lenses(facts, state);
+    for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++) {
+        const double value = dv_setting_get(setting, &state->orders.settings);
+        const bool is_word = setting->kind == DV_KIND_CHOICE || setting->kind == DV_KIND_TEXT;
+        g_autofree char *word = is_word ? dv_setting_format(setting, value) : NULL;
+        cJSON_AddItemToObject(facts, dv_actions_name_setting(setting),
+                              word ? cJSON_CreateString(word) : cJSON_CreateNumber(value));
+    }
+    return facts;
+}
+
+/* With the names of the settings that concern an ascent: of their actions, or of their rows. */
+static const char *const *list(const char *const *own, bool rows)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (; *own; own++)
+        g_ptr_array_add(names, g_strdup(*own));
+    for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++)
+        if (rows ? setting->place == DV_SHOWN_FIRST : !dv_setting_is_for_campaigns(setting))
+            g_ptr_array_add(names, g_strdup(rows ? setting->name : dv_actions_name_setting(setting)));
+    g_ptr_array_add(names, NULL);
+    return (const char *const *)g_ptr_array_free(names, FALSE);
+}
+
+DvVocabulary dv_vocabulary_make(GActionGroup *window)
+{
+    const char *const *actions = list(own_actions, false);
+    GStrv types = g_new0(char *, g_strv_length((GStrv)actions) + 1);
+    for (int i = 0; actions[i]; i++) {
+        const GVariantType *type = g_action_group_get_action_parameter_type(window, actions[i]);
+        types[i] = type ? g_variant_type_dup_string(type) : g_strdup("");
+    }
+    return (DvVocabulary){list(own_facts, false), list(own_controls, true), actions,
+                          (const char *const *)types};
+}
+
+void dv_vocabulary_clear(DvVocabulary *vocabulary)
+{
+    g_strfreev((GStrv)vocabulary->facts);
+    g_strfreev((GStrv)vocabulary->controls);
+    g_strfreev((GStrv)vocabulary->actions);
+    g_strfreev((GStrv)vocabulary->types);
+}

@@ -1,0 +1,12 @@
+/* What lessons can ask about the window, and do to it. */
+#pragma once
+
+#include "app/model/session.h"
+#include "teach/lesson.h"
+
+/* As the session stands. Those that do not apply are left out. Free the result. */
+cJSON *dv_facts_gather(DvSession *session);
+
+/* Only actions that write no file and fetch nothing are among them. */
+DvVocabulary dv_vocabulary_make(GActionGroup *window);
+void dv_vocabulary_clear(DvVocabulary *vocabulary);

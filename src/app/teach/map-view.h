@@ -1,0 +1,10 @@
+/* The lens that shows the decision map. The pointer or the arrow keys choose a point, whose input is shown.
+ */
+#pragma once
+
+#include "app/widgets.h"
+
+#define DV_TYPE_MAP_VIEW (dv_map_view_get_type())
+G_DECLARE_FINAL_TYPE(DvMapView, dv_map_view, DV, MAP_VIEW, GtkDrawingArea)
+
+void dv_map_view_bind(DvMapView *self, DvSession *session);

@@ -1,0 +1,182 @@
+#include "app/teach/sketch-pad.h"
+
+#include "draw/picture.h"
+#include "draw/steering.h"
+#include "draw/verdicts.h"
+
+/* An arrow key moves the pen by this share of the image's longer side. */
+#define KEY_STRIDE (1.0 / 14)
+
+struct _DvSketchPad {
+    GtkBox parent;
+    GtkWidget *paper;
+    GtkColorChooser *ink;
+    GtkRange *size;
+    DvSession *session;
+    double x, y; /* Of the pen, as shares of the image's sides */
+    bool hovering;
+};
+
+G_DEFINE_FINAL_TYPE(DvSketchPad, dv_sketch_pad, GTK_TYPE_BOX)
+
+static DvShape get_shape(DvSketchPad *self)
+{
+    return dv_session_get_state(self->session)->sketch.shape;
+}
+
+static DvBox get_picture(DvSketchPad *self)
+{
+    return dv_picture_fit(get_shape(self), dv_widget_get_box(self->paper));
+}
+
+static bool has_paper(DvSketchPad *self)
+{
+    return dv_session_get_state(self->session)->sketch.pixels != NULL;
+}
+
+/* In the image's own pixels. */
+static double get_radius(DvSketchPad *self)
+{
+    return gtk_range_get_value(self->size) / 100 * MAX(get_shape(self).width, get_shape(self).height);
+}
+
+static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
+{
+    DvSketchPad *self = data;
+    const DvState *state = dv_session_get_state(self->session);
+    if (!has_paper(self))
+        return;
+    g_auto(DvCanvas) canvas = dv_widget_begin_canvas(self->paper, cr);
+    const DvBox picture = get_picture(self);
+    dv_picture_draw(&canvas, picture, state->sketch.shape, state->sketch.pixels);
+    dv_widget_summarise(self->paper, dv_verdicts_describe(dv_state_get_watched(state)));
+    if (state->suite->task.steering) {
+        double angles[DV_MAX_MODELS] = {0};
+        for (int k = 0; k < state->suite->n_models; k++)
+            angles[k] = dv_state_get_watched(state)->ascent->answers[k].value;
+        dv_steering_draw(&canvas, picture, angles, state->suite->n_models, NAN);
+    }
+    if (!self->hovering && !gtk_widget_has_visible_focus(self->paper))
+        return;
+    cairo_arc(cr, picture.x + self->x * picture.width, picture.y + self->y * picture.height,
+              get_radius(self) * picture.width / state->sketch.shape.width, 0, 2 * G_PI);
+    dv_canvas_set_color(&canvas, dv_palette_accent(true));
+    cairo_set_line_width(cr, 2);
+    cairo_stroke(cr);
+}
+
+typedef enum {
+    PEN_UP,
+    PEN_INK,
+    PEN_BLACK,
+} Pen;
+
+static void move_pen(DvSketchPad *self, double x, double y, Pen pen)
+{
+    const DvShape shape = get_shape(self);
+    GdkRGBA ink = {0};
+    if (pen == PEN_INK)
+        gtk_color_chooser_get_rgba(self->ink, &ink);
+    if (pen != PEN_UP)
+        dv_session_stroke(self->session,
+                          (DvBrush){get_radius(self), {255 * ink.red, 255 * ink.green, 255 * ink.blue}},
+                          self->x * shape.width, self->y * shape.height, x * shape.width, y * shape.height);
+    self->x = x;
+    self->y = y;
+    gtk_widget_queue_draw(self->paper);
+}
+
+static void point_pen(DvSketchPad *self, double x, double y, Pen pen)
+{
+    if (!has_paper(self))
+        return;
+    const DvBox picture = get_picture(self);
+    move_pen(self, (x - picture.x) / MAX(picture.width, 1), (y - picture.y) / MAX(picture.height, 1), pen);
+}
+
+static void on_dragged(DvSketchPad *self, double dx, double dy, GtkGestureDrag *drag)
+{
+    double x = 0;
+    double y = 0;
+    gtk_gesture_drag_get_start_point(drag, &x, &y);
+    point_pen(self, x + dx, y + dy,
+              gtk_gesture_single_get_current_button(GTK_GESTURE_SINGLE(drag)) == GDK_BUTTON_SECONDARY
+                  ? PEN_BLACK
+                  : PEN_INK);
+}
+
+static void on_drag_begin(DvSketchPad *self, double x, double y, GtkGestureDrag *drag)
+{
+    point_pen(self, x, y, PEN_UP);
+    on_dragged(self, 0, 0, drag);
+}
+
+static void on_motion(DvSketchPad *self, double x, double y, GtkEventController *motion)
+{
+    self->hovering = true;
+    if (!(gtk_event_controller_get_current_event_state(motion) &
+          (GDK_BUTTON1_MASK | GDK_BUTTON2_MASK | GDK_BUTTON3_MASK)))
+        point_pen(self, x, y, PEN_UP);
+}
+
+static void on_leave(DvSketchPad *self)
+{
+    self->hovering = false;
+    gtk_widget_queue_draw(self->paper);
+}
+
+static gboolean on_key(DvSketchPad *self, guint key, guint code, GdkModifierType modifiers)
+{
+    int dx = 0;
+    int dy = 0;
+    if (!has_paper(self) || !dv_key_get_arrow(key, &dx, &dy))
+        return GDK_EVENT_PROPAGATE;
+    const DvShape shape = get_shape(self);
+    const double stride = KEY_STRIDE * MAX(shape.width, shape.height);
+    move_pen(self, CLAMP(self->x + dx * stride / shape.width, 0, 1),
+             CLAMP(self->y + dy * stride / shape.height, 0, 1),
+             modifiers & GDK_SHIFT_MASK     ? PEN_INK
+             : modifiers & GDK_CONTROL_MASK ? PEN_BLACK
+                                            : PEN_UP);
+    return GDK_EVENT_STOP;
+}
+
+static void on_changed(DvSketchPad *self, DvChanges changes)
+{
+    if (changes & DV_CHANGED_LENS)
+        gtk_widget_queue_draw(self->paper);
+}
+
+void dv_sketch_pad_bind(DvSketchPad *self, DvSession *session)
+{
+    self->session = g_object_ref(session);
+    gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self->paper), draw, self, NULL);
+    dv_session_watch(session, G_CALLBACK(on_changed), self);
+}
+
+static void dv_sketch_pad_finalize(GObject *object)
+{
+    g_clear_object(&DV_SKETCH_PAD(object)->session);
+    G_OBJECT_CLASS(dv_sketch_pad_parent_class)->finalize(object);
+}
+
+static void dv_sketch_pad_class_init(DvSketchPadClass *class)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->finalize = dv_sketch_pad_finalize;
+    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("sketch-pad"));
+    gtk_widget_class_bind_template_child(widget_class, DvSketchPad, paper);
+    gtk_widget_class_bind_template_child(widget_class, DvSketchPad, ink);
+    gtk_widget_class_bind_template_child(widget_class, DvSketchPad, size);
+    gtk_widget_class_bind_template_callback(widget_class, on_drag_begin);
+    gtk_widget_class_bind_template_callback(widget_class, on_dragged);
+    gtk_widget_class_bind_template_callback(widget_class, on_key);
+    gtk_widget_class_bind_template_callback(widget_class, on_leave);
+    gtk_widget_class_bind_template_callback(widget_class, on_motion);
+}
+
+static void dv_sketch_pad_init(DvSketchPad *self)
+{
+    self->x = self->y = 0.5;
+    gtk_widget_init_template(GTK_WIDGET(self));
+}

@@ -1,0 +1,144 @@
+#include "app/teach/tour-bar.h"
+
+#include "app/widgets.h"
+
+struct _DvTourBar {
+    AdwBin parent;
+    GtkWidget *offer, *lesson, *show;
+    GtkButton *next;
+    GtkImage *sign;
+    GtkLabel *title, *count, *say, *prompt;
+    GMenu *lessons;
+
+    DvTour *tour;
+    GtkWidget *page, *pointed;
+    GPtrArray *listed; /* The lessons that the menu has */
+};
+
+G_DEFINE_FINAL_TYPE(DvTourBar, dv_tour_bar, ADW_TYPE_BIN)
+
+const DvTour *dv_tour_bar_get_tour(DvTourBar *self)
+{
+    return self->tour;
+}
+
+static void scroll_to(GtkWidget *widget)
+{
+    GtkWidget *scrolled = gtk_widget_get_ancestor(widget, GTK_TYPE_SCROLLED_WINDOW);
+    graphene_rect_t bounds;
+    if (!scrolled || !gtk_widget_compute_bounds(widget, scrolled, &bounds))
+        return;
+    GtkAdjustment *adjustment = gtk_scrolled_window_get_vadjustment(GTK_SCROLLED_WINDOW(scrolled));
+    const double top = gtk_adjustment_get_value(adjustment) + bounds.origin.y;
+    gtk_adjustment_clamp_page(adjustment, top - 12, top + bounds.size.height + 12);
+}
+
+/* `name` may be NULL. */
+static void point_at(DvTourBar *self, const char *name)
+{
+    GtkWidget *widget = name ? dv_widget_find(self->page, name) : NULL;
+    if (widget == self->pointed)
+        return;
+    if (self->pointed)
+        gtk_widget_remove_css_class(self->pointed, "pointed");
+    g_set_weak_pointer(&self->pointed, widget);
+    if (widget) {
+        gtk_widget_add_css_class(widget, "pointed");
+        scroll_to(widget);
+    }
+}
+
+static void list_lessons(DvTourBar *self)
+{
+    g_clear_pointer(&self->listed, g_ptr_array_unref);
+    self->listed = g_ptr_array_ref(self->tour->lessons);
+    g_menu_remove_all(self->lessons);
+    for (guint i = 0; i < self->listed->len; i++) {
+        g_autoptr(GString) label = g_string_new(NULL);
+        g_autofree char *action = g_strdup_printf("win.tour-go-to(%u)", i);
+        g_string_printf(label, "%u. %s", i + 1, _(((const DvLesson *)self->listed->pdata[i])->title));
+        g_string_replace(label, "_", "__", 0);
+        g_menu_append(self->lessons, label->str, action);
+    }
+}
+
+static char *write_prompt(const DvTour *tour, const DvScene *scene)
+{
+    if (tour->status == DV_TOUR_NEEDS_SUITE)
+        return g_strdup(_("This lesson needs its own suite and seeds. Show Me opens them."));
+    if (tour->status == DV_TOUR_SETTING_UP)
+        return g_strdup(_("Setting the scene…"));
+    return tour->status == DV_TOUR_ASKING && scene->ask ? dv_lesson_fill(scene->ask, tour->facts)
+                                                        : g_strdup(tour->reply ? tour->reply : "");
+}
+
+static void on_changed(DvTourBar *self)
+{
+    const DvTour *tour = self->tour;
+    const DvScene *scene = dv_tour_get_scene(tour);
+    gtk_widget_set_visible(GTK_WIDGET(self), tour->status != DV_TOUR_OFF);
+    gtk_widget_set_visible(self->offer, !scene);
+    gtk_widget_set_visible(self->lesson, scene != NULL);
+    point_at(self, scene && (tour->status == DV_TOUR_ASKING || (tour->status == DV_TOUR_DONE && !scene->ask))
+                       ? scene->point
+                       : NULL);
+    if (!scene)
+        return;
+    if (self->listed != tour->lessons)
+        list_lessons(self);
+
+    const DvLesson *lesson = tour->lessons->pdata[tour->lesson];
+    const bool done = tour->status == DV_TOUR_DONE;
+    g_autofree char *say = dv_lesson_fill(scene->say, tour->facts);
+    g_autofree char *prompt = write_prompt(tour, scene);
+    dv_label_print(self->title, "%s", _(lesson->title));
+    dv_label_print(self->count, _("Lesson %d of %u, part %d of %u"), tour->lesson + 1, tour->lessons->len,
+                   tour->scene + 1, lesson->scenes->len);
+    dv_label_print(self->say, "%s", say);
+    dv_label_print(self->prompt, "%s", prompt);
+    gtk_image_set_from_icon_name(self->sign, !*prompt ? NULL
+                                             : done   ? "object-select-symbolic"
+                                                      : "go-next-symbolic");
+    dv_widget_set_class(GTK_WIDGET(self->prompt), "ask", tour->status == DV_TOUR_ASKING);
+    dv_widget_set_class(GTK_WIDGET(self->next), "suggested-action", done);
+    gtk_button_set_label(self->next, dv_tour_is_at_end(tour) ? _("Finish") : _("Next"));
+    gtk_widget_set_visible(self->show, scene->shown->len > 0 || tour->status == DV_TOUR_NEEDS_SUITE);
+}
+
+void dv_tour_bar_bind(DvTourBar *self, DvMainWindow *window, GtkWidget *page)
+{
+    self->page = page;
+    self->tour = dv_tour_new(window, G_CALLBACK(on_changed), self);
+    on_changed(self);
+}
+
+static void dv_tour_bar_dispose(GObject *object)
+{
+    DvTourBar *self = DV_TOUR_BAR(object);
+    g_clear_weak_pointer(&self->pointed);
+    g_clear_pointer(&self->listed, g_ptr_array_unref);
+    g_clear_pointer(&self->tour, dv_tour_free);
+    G_OBJECT_CLASS(dv_tour_bar_parent_class)->dispose(object);
+}
+
+static void dv_tour_bar_class_init(DvTourBarClass *class)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->dispose = dv_tour_bar_dispose;
+    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("tour-bar"));
+    gtk_widget_class_bind_template_child(widget_class, DvTourBar, offer);
+    gtk_widget_class_bind_template_child(widget_class, DvTourBar, lesson);
+    gtk_widget_class_bind_template_child(widget_class, DvTourBar, show);
+    gtk_widget_class_bind_template_child(widget_class, DvTourBar, next);
+    gtk_widget_class_bind_template_child(widget_class, DvTourBar, sign);
+    gtk_widget_class_bind_template_child(widget_class, DvTourBar, title);
+    gtk_widget_class_bind_template_child(widget_class, DvTourBar, count);
+    gtk_widget_class_bind_template_child(widget_class, DvTourBar, say);
+    gtk_widget_class_bind_template_child(widget_class, DvTourBar, prompt);
+    gtk_widget_class_bind_template_child(widget_class, DvTourBar, lessons);
+}
+
+static void dv_tour_bar_init(DvTourBar *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+}

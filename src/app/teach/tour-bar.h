@@ -1,0 +1,11 @@
+/* The bar that offers the tour and speaks its lessons. It also rings the control that a scene points at. */
+#pragma once
+
+#include "app/teach/tour.h"
+
+#define DV_TYPE_TOUR_BAR (dv_tour_bar_get_type())
+G_DECLARE_FINAL_TYPE(DvTourBar, dv_tour_bar, DV, TOUR_BAR, AdwBin)
+
+/* Scenes point at controls within `page`. */
+void dv_tour_bar_bind(DvTourBar *self, DvMainWindow *window, GtkWidget *page);
+const DvTour *dv_tour_bar_get_tour(DvTourBar *self);

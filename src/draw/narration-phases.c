@@ -1,0 +1,68 @@
+#include "draw/narration-phases.h"
+
+#include "draw/verdicts.h"
+
+const char *const dv_phase_labels[DV_N_PHASES] = {N_("Forward"),    N_("Objective"), N_("Gradient"),
+                                                  N_("Constraint"), N_("Update"),    N_("Verdict")};
+
+static const char *explain_constraint(const DvSettings *settings)
+{
+    static const char *const sentences[DV_N_CONSTRAINTS] = {
+        [DV_CONSTRAINT_LIGHT] =
+            N_("Lighting moves every pixel by the same amount, so only a direction is left."),
+        [DV_CONSTRAINT_OCCLUSION] =
+            N_("Occlusion keeps only what lies inside the rectangle, and can still move."),
+        [DV_CONSTRAINT_DIRT] = N_("Dirt may only darken one small square."),
+        [DV_CONSTRAINT_FREE] = N_("Any pixel may change, except where it is at a bound already."),
+        [DV_CONSTRAINT_CAMERA] =
+            N_("Only what a camera could do is left: contrast, blur, a shift and the like."),
+        [DV_CONSTRAINT_RULES] = N_("Each feature keeps to its rule, so some may not move at all."),
+    };
+    return _(sentences[dv_settings_get_rules(settings)]);
+}
+
+static char *explain(const DvAnatomy *anatomy, DvPhase phase)
+{
+    const DvAscent *moved = anatomy->moved;
+    const int changed =
+        dv_inputs_measure(dv_ascent_get_input(anatomy->from->ascent), dv_ascent_get_input(moved)).l0;
+    switch (phase) {
+    case DV_PHASE_FORWARD:
+        return dv_verdicts_describe(anatomy->from);
+    case DV_PHASE_OBJECTIVE:
+        return anatomy->is_weighed && moved->oracle == DV_ORACLE_DISAGREEMENT
+                   ? g_strdup_printf(_("One number, which grows as %s parts from the others and as uncovered "
+                                       "neurons rise."),
+                                     moved->suite->models[moved->target].name)
+                   : g_strdup(_("One number, which the step will try to raise."));
+    case DV_PHASE_GRADIENT:
+        return g_strdup(_(
+            "How the objective would change with each value of x. Orange asks for more, and blue for less."));
+    case DV_PHASE_CONSTRAINT:
+        return g_strdup(explain_constraint(&anatomy->orders.settings));
+    default:
+        return g_strdup_printf(ngettext("%d value changes. The models' weights never do.",
+                                        "%d values change. The models' weights never do.", changed),
+                               changed);
+    }
+}
+
+DvNarration dv_narrate_phase(const DvAnatomy *anatomy, DvPhase phase)
+{
+    static const char *const headlines[] = {N_("Every model looks at the input"),
+                                            N_("The objective is added up"), N_("The gradient points uphill"),
+                                            N_("The constraint trims the gradient"),
+                                            N_("The input takes one step")};
+    const DvAscent *after = anatomy->to->ascent;
+    if (phase != DV_PHASE_VERDICT)
+        return (DvNarration){g_strdup_printf(_("Step %d: %s"), after->step, _(headlines[phase])),
+                             explain(anatomy, phase)};
+
+    DvNarration told = dv_narrate(anatomy->to, anatomy->from);
+    if (after->state == DV_ASCENT_FOUND &&
+        !dv_inputs_equal(dv_ascent_get_input(after), dv_ascent_get_input(anatomy->moved))) {
+        g_autofree char *detail = told.detail;
+        told.detail = g_strdup_printf(_("%s Only a part of the step was needed."), detail);
+    }
+    return told;
+}

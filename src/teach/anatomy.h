@@ -1,0 +1,48 @@
+/* One step, taken apart into its phases. It does not change once made, so threads may share it. */
+#pragma once
+
+#include "search/explorer.h"
+
+typedef enum {
+    DV_PHASE_FORWARD,
+    DV_PHASE_OBJECTIVE,
+    DV_PHASE_GRADIENT,
+    DV_PHASE_CONSTRAINT,
+    DV_PHASE_UPDATE,
+    DV_PHASE_VERDICT,
+    DV_N_PHASES,
+} DvPhase;
+
+extern const char *const dv_phase_names[DV_N_PHASES + 1];
+
+/* One model's share of the objective: score · (λ1 if pushed) + neuron · λ2, with the score's sign in it. */
+typedef struct {
+    double score, neuron;
+    bool pushed;
+} DvShare;
+
+typedef struct {
+    DvFrame *from, *to;
+    DvOrders orders;
+
+    /* With the step's target, neurons and objective, and with its input after the whole stride: `to` may
+     * have walked back from there, or started afresh for another target. */
+    DvAscent *moved;
+    DvShare shares[DV_MAX_MODELS];
+    bool is_weighed; /* λ1 and λ2 have a part in the objective, as they do not for a baseline, One or Top-k */
+
+    /* One for each value of the input, per grey level or per deviation. */
+    float *gradient;
+    float *stride; /* s times the constrained gradient */
+} DvAnatomy;
+
+/* Of the step that follows `from`. `to` is that step if it has been taken, and `orders` are then its own. */
+DvAnatomy *dv_anatomy_new(DvExplorer *explorer, DvFrame *from, DvFrame *to, const DvOrders *orders,
+                          GError **error);
+void dv_anatomy_free(DvAnatomy *anatomy);
+
+/* The weighed sums of the shares: the paper's obj1, and its obj2 before λ2. */
+double dv_anatomy_sum_scores(const DvAnatomy *anatomy);
+double dv_anatomy_sum_neurons(const DvAnatomy *anatomy);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvAnatomy, dv_anatomy_free)

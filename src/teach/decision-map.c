@@ -1,0 +1,141 @@
+#include "teach/decision-map.h"
+
+enum {
+    COARSEST = 32,
+    N_COARSEST = (DV_MAP_COLUMNS / COARSEST + 1) * (DV_MAP_ROWS / COARSEST + 1),
+};
+
+/* The spacing of the coarsest grid that a cell lies on. */
+static int get_spacing(DvMapCell cell)
+{
+    const int bits = cell.column | cell.row | COARSEST;
+    return bits & -bits;
+}
+
+DvDecisionMap *dv_decision_map_new(GPtrArray *frames)
+{
+    DvPlane *plane = dv_plane_new(frames);
+    if (!plane)
+        return NULL;
+    DvDecisionMap *map = g_atomic_rc_box_new(DvDecisionMap);
+    *map = (DvDecisionMap){g_ptr_array_ref(frames),
+                           plane->suite,
+                           plane,
+                           g_new(DvMapCell, DV_MAP_CELLS),
+                           .says = g_new0(float, (gsize)DV_MAP_CELLS * plane->suite->n_models),
+                           .coarseness = g_malloc0(DV_MAP_CELLS)};
+    DvMapCell *next = map->order;
+    for (int spacing = COARSEST; spacing > 0; spacing /= 2)
+        for (int column = 0; column < DV_MAP_COLUMNS; column += spacing)
+            for (int row = 0; row < DV_MAP_ROWS; row += spacing)
+                if (get_spacing((DvMapCell){column, row}) == spacing)
+                    *next++ = (DvMapCell){column, row};
+    return map;
+}
+
+DvDecisionMap *dv_decision_map_ref(DvDecisionMap *map)
+{
+    return g_atomic_rc_box_acquire(map);
+}
+
+static void clear(gpointer data)
+{
+    DvDecisionMap *map = data;
+    dv_plane_free(map->plane);
+    g_ptr_array_unref(map->frames);
+    g_free(map->order);
+    g_free(map->says);
+    g_free(map->coarseness);
+}
+
+void dv_decision_map_unref(DvDecisionMap *map)
+{
+    g_atomic_rc_box_release_full(map, clear);
+}
+
+DvPlanePoint dv_map_cell_get_point(DvMapCell cell)
+{
+    return (DvPlanePoint){(double)(cell.column - DV_MAP_SEED_COLUMN) / DV_MAP_UNIT,
+                          (double)(DV_MAP_SEED_ROW - cell.row) / DV_MAP_UNIT};
+}
+
+GArray *dv_decision_map_ask(const DvDecisionMap *map, DvExplorer *explorer, int first, double seconds,
+                            GError **error)
+{
+    const gint64 deadline = g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
+    g_autoptr(GArray) says = g_array_new(false, false, sizeof(float));
+    for (int i = first; i < DV_MAP_CELLS && (i == first || g_get_monotonic_time() < deadline); i++) {
+        DvAnswer answers[DV_MAX_MODELS];
+        g_auto(DvInput) input = dv_plane_make_input(map->plane, dv_map_cell_get_point(map->order[i]));
+        if (!dv_explorer_ask(explorer, input, answers, error))
+            return NULL;
+        for (int k = 0; k < map->suite->n_models; k++) {
+            const float said = map->suite->task.regress ? answers[k].value : (float)answers[k].class;
+            g_array_append_val(says, said);
+        }
+    }
+    return g_steal_pointer(&says);
+}
+
+/* A cell stands for the square around it, out to halfway to the next of its grid. */
+static void spread(DvDecisionMap *map, DvMapCell cell, const float *says)
+{
+    const int spacing = get_spacing(cell);
+    const int n_models = map->suite->n_models;
+    for (int row = MAX(cell.row - spacing / 2, 0); row < MIN(cell.row + (spacing + 1) / 2, DV_MAP_ROWS);
+         row++) {
+        for (int column = MAX(cell.column - spacing / 2, 0);
+             column < MIN(cell.column + (spacing + 1) / 2, DV_MAP_COLUMNS); column++) {
+            const int index = row * DV_MAP_COLUMNS + column;
+            memcpy(map->says + (gsize)index * n_models, says, sizeof(float) * n_models);
+            map->coarseness[index] = (guint8)(row == cell.row && column == cell.column ? 0 : spacing);
+        }
+    }
+}
+
+void dv_decision_map_put(DvDecisionMap *map, const GArray *says)
+{
+    for (guint i = 0; i < says->len; i += map->suite->n_models)
+        spread(map, map->order[map->n_known++], &g_array_index(says, float, i));
+}
+
+bool dv_decision_map_can_be_shown(const DvDecisionMap *map)
+{
+    return map->n_known >= N_COARSEST;
+}
+
+DvMapCell dv_decision_map_find_known(const DvDecisionMap *map, DvMapCell cell)
+{
+    const int spacing = MAX(map->coarseness[cell.row * DV_MAP_COLUMNS + cell.column], 1);
+    return (DvMapCell){(cell.column + spacing / 2) / spacing * spacing,
+                       (cell.row + spacing / 2) / spacing * spacing};
+}
+
+int dv_decision_map_find_dissenter(const DvDecisionMap *map, DvMapCell cell)
+{
+    const DvAscent *end = dv_decision_map_get_end(map)->ascent;
+    const int n_models = map->suite->n_models;
+    const float *says = dv_decision_map_get(map, cell);
+    DvAnswer answers[DV_MAX_MODELS] = {0};
+    for (int k = 0; k < n_models; k++)
+        answers[k] =
+            map->suite->task.regress ? (DvAnswer){.value = says[k]} : (DvAnswer){.class = (int)says[k]};
+    if (!map->suite->task.regress)
+        return dv_answers_differ(answers, n_models)
+                   ? dv_answers_find_dissenter(answers, n_models, end->seed_class, end->target)
+                   : DV_UNSET;
+
+    DvGap gap = end->gap;
+    gap.oracle = DV_ORACLE_DISAGREEMENT;
+    return dv_gap_is_split(&gap, answers, DV_STOP_ANY, DV_UNSET, 0)
+               ? dv_gap_find_dissenter(&gap, answers, end->target)
+               : DV_UNSET;
+}
+
+double dv_decision_map_measure_splits(const DvDecisionMap *map)
+{
+    int count = 0;
+    for (int i = 0; i < DV_MAP_CELLS; i++)
+        count += dv_decision_map_find_dissenter(map, map->order[i]) != DV_UNSET;
+    return (double)count / DV_MAP_CELLS;
+}

@@ -71,6 +71,11 @@ foreach name : [
   'findings/verify',
   'export/export',
   'train/train',
+  'teach/anatomy',
+  'teach/decision-map',
+  'teach/lesson',
+  'teach/toy',
+  'cli/manual',
   'draw/heatmap',
   'cli/commands',
   'cli/bad-input',
@@ -127,7 +132,22 @@ if adwaita.found()
     link_with: static_library('harness', 'app/harness.c', dependencies: [support, app]),
     dependencies: [support, app],
   )
-  foreach name : ['app/coverage', 'app/improve', 'app/domains', 'app/campaign', 'app/assistant', 'app/saving', 'app/explore', 'app/pointer', 'app/opening']
+  foreach name : [
+    'app/random',
+    'app/tour',
+    'app/lenses',
+    'app/desktop',
+    'app/access',
+    'app/coverage',
+    'app/improve',
+    'app/domains',
+    'app/campaign',
+    'app/assistant',
+    'app/saving',
+    'app/explore',
+    'app/pointer',
+    'app/opening',
+  ]
     program = executable(name.underscorify(), name + '.c', dependencies: harness)
     test(
       name,

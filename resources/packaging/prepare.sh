@@ -35,6 +35,14 @@ tests   command:dbus-run-session dbus-daemon          dbus-daemon
 tests   data:i18n/locales/de_DE  locales              glibc-locale-source
 tests   data:libonnx-testdata    libonnx-testdata     onnx-devel
 tests   command:parallel         parallel             parallel
+tests   command:mandoc           mandoc               mandoc
+tests   command:zsh              zsh                  zsh
+tests   command:fish             fish                 fish
+deb     command:dpkg-shlibdeps   dpkg-dev             dpkg-dev
+lint    command:appstreamcli     appstream            appstream
+lint    command:desktop-file-validate desktop-file-utils desktop-file-utils
+lint    command:update-mime-database shared-mime-info shared-mime-info
+lint    command:git              git                  git
 pack    static:busybox           busybox-static       busybox
 pack    command:xz               xz-utils             xz
 neon    command:aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu gcc-aarch64-linux-gnu

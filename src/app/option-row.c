@@ -64,7 +64,7 @@ static void on_changed(DvOptionRow *self, DvChanges changes)
     if (GTK_IS_DROP_DOWN(self->control))
         gtk_drop_down_set_selected(GTK_DROP_DOWN(self->control), (int)value + (option->unset != NULL));
     else if (value != self->shown)
-        dv_entry_print(GTK_ENTRY(self->control), "%s", text);
+        dv_entry_print_number(GTK_ENTRY(self->control), text);
     self->shown = value;
     self->syncing = false;
 }

@@ -151,7 +151,7 @@ static void show_value(DvSettingRow *self, double value)
         gtk_drop_down_set_selected(GTK_DROP_DOWN(self->control), find_place(self, value));
     } else if (GTK_IS_ENTRY(self->control) && value != self->shown) {
         g_autofree char *text = dv_setting_format(self->setting, value);
-        dv_entry_print(GTK_ENTRY(self->control), "%s", text);
+        dv_entry_print_number(GTK_ENTRY(self->control), text);
         if (!self->sliding && self->setting->slider.high > 0)
             gtk_range_set_value(self->slider, to_slider(self->setting, value / self->unit));
     }

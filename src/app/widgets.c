@@ -1,5 +1,7 @@
 #include "app/widgets.h"
 
+#include "base/text.h"
+
 static const PangoFontDescription *get_font(GtkWidget *widget)
 {
     return pango_context_get_font_description(gtk_widget_get_pango_context(widget));
@@ -19,6 +21,7 @@ DvCanvas dv_widget_begin_canvas(GtkWidget *widget, cairo_t *cr)
     DvCanvas canvas =
         dv_canvas_begin(cr, pango_font_description_get_family(get_font(widget)), dv_widget_get_em(widget),
                         adw_style_manager_get_dark(adw_style_manager_get_default()));
+    canvas.words = g_string_new(NULL);
     canvas.high_contrast = adw_style_manager_get_high_contrast(adw_style_manager_get_default());
     pango_cairo_context_set_font_options(
         pango_layout_get_context(canvas.layout),
@@ -60,6 +63,12 @@ void dv_widget_summarise(GtkWidget *widget, char *summary)
         gtk_accessible_update_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, summary,
                                        -1);
     g_object_set_data_full(G_OBJECT(widget), DV_SUMMARY_KEY, summary, g_free);
+}
+
+void dv_widget_summarise_canvas(GtkWidget *widget, const DvCanvas *canvas)
+{
+    dv_widget_summarise(widget,
+                        g_strdup(canvas->words->len ? canvas->words->str : _("Nothing is shown here yet.")));
 }
 
 GtkWidget *dv_widget_find(GtkWidget *within, const char *name)
@@ -185,6 +194,12 @@ void dv_entry_print(GtkEntry *entry, const char *format, ...)
     va_end(arguments);
     g_object_set_data_full(G_OBJECT(entry), PRINTED, text, g_free);
     gtk_editable_set_text(GTK_EDITABLE(entry), text);
+}
+
+void dv_entry_print_number(GtkEntry *entry, const char *number)
+{
+    g_autofree char *text = dv_text_localise(number);
+    dv_entry_print(entry, "%s", text);
 }
 
 char *dv_entry_dup_number(GtkEntry *entry)

@@ -21,6 +21,8 @@ void dv_widget_set_class(GtkWidget *widget, const char *css_class, bool on);
 void dv_widget_set_name_for_readers(GtkWidget *widget, const char *name);
 /* What a drawn widget shows, for screen readers. Takes `summary`. */
 void dv_widget_summarise(GtkWidget *widget, char *summary);
+/* The same, for one whose own texts say it all. */
+void dv_widget_summarise_canvas(GtkWidget *widget, const DvCanvas *canvas);
 
 /* The first widget with this name or of this type's name, or NULL. */
 GtkWidget *dv_widget_find(GtkWidget *within, const char *name);
@@ -48,6 +50,8 @@ void dv_menu_append(GMenu *menu, const char *label, const char *action, const ch
 /* Calls `typed` (view) after Enter or when the focus leaves, if the text is not what was last printed. */
 void dv_entry_watch(GtkEntry *entry, GCallback typed, gpointer view);
 void dv_entry_print(GtkEntry *entry, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* A number with a point, which is shown with the locale's decimal sign. */
+void dv_entry_print_number(GtkEntry *entry, const char *number);
 /* The text, trimmed, with a decimal comma as a point. Free it. */
 char *dv_entry_dup_number(GtkEntry *entry);
 /* Whether a key belongs to an entry, a popover or an accelerator, and so is no page's single key. */

@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <glib.h>
+#include <langinfo.h>
 #include <math.h>
 
 int dv_text_index(const char *const *names, const char *name)
@@ -80,4 +81,13 @@ double dv_round_to_digits(double number, const char *format)
 {
     char text[G_ASCII_DTOSTR_BUF_SIZE];
     return g_ascii_strtod(g_ascii_formatd(text, sizeof text, format, number), NULL);
+}
+
+char *dv_text_localise(const char *text)
+{
+    double number = 0;
+    GString *local = g_string_new(text);
+    if (dv_text_to_number(text, &number) && g_str_equal(nl_langinfo(RADIXCHAR), ","))
+        g_string_replace(local, ".", ",", 1);
+    return g_string_free(local, FALSE);
 }

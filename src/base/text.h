@@ -25,5 +25,9 @@ char *dv_text_fold(const char *text);
 /* The fewest digits that read back as the same double, with a decimal point in every locale. */
 const char *dv_text_from_number(char text[G_ASCII_DTOSTR_BUF_SIZE], double number);
 
+/* A number's text with the locale's decimal sign in place of its point, for people. Any other text stays as
+ * it is. Free the result. */
+char *dv_text_localise(const char *text);
+
 /* The number that is left after printing with a format such as "%.6g". */
 double dv_round_to_digits(double number, const char *format);

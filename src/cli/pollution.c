@@ -62,6 +62,7 @@ static bool run(DvInvocation *call, GError **error)
     gboolean demo = FALSE;
     const GOptionEntry own[] = {
         {"demo", 0, 0, G_OPTION_ARG_NONE, &demo,
+         /* xgettext:no-c-format */
          N_("Stage the paper's case: a LeNet-5 that learnt 30% of the 9s as 1."), NULL},
         {"out", 0, 0, G_OPTION_ARG_FILENAME, &folder,
          N_("A new folder for the ranking and the flagged samples."), N_("FOLDER")},

@@ -9,6 +9,9 @@
  */
 #define MOST_RECTANGLES 10000
 
+/* In bytes. Nobody listens to more. */
+#define MOST_WORDS 1500
+
 DvCanvas dv_canvas_begin(cairo_t *cr, const char *font_family, double em, bool dark)
 {
     const DvCanvas canvas = {cairo_reference(cr), pango_cairo_create_layout(cr), dark, .em = em};
@@ -24,6 +27,8 @@ DvCanvas dv_canvas_begin(cairo_t *cr, const char *font_family, double em, bool d
 
 void dv_canvas_clear(DvCanvas *canvas)
 {
+    if (canvas->words)
+        g_string_free(g_steal_pointer(&canvas->words), TRUE);
     g_clear_object(&canvas->layout);
     g_clear_pointer(&canvas->cr, cairo_destroy);
 }
@@ -59,6 +64,9 @@ double dv_canvas_measure(const DvCanvas *canvas, DvTextStyle style, const char *
 
 static void show(const DvCanvas *canvas, double x, double y, DvTextStyle style)
 {
+    if (canvas->words && canvas->words->len < MOST_WORDS)
+        g_string_append_printf(canvas->words, "%s%s", canvas->words->len ? "; " : "",
+                               pango_layout_get_text(canvas->layout));
     const bool is_faint = style.strength > 0 && !canvas->high_contrast;
     dv_canvas_set_color(canvas, dv_palette_ink(canvas->dark, is_faint ? style.strength : 1));
     cairo_move_to(canvas->cr, round(x), round(y));

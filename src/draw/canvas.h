@@ -15,6 +15,7 @@ typedef struct {
     bool dark;
     bool high_contrast; /* Faint text and lines are then stronger */
     bool for_export;    /* It may become SVG, which cannot be told not to blur an image */
+    GString *words;     /* If set, the canvas owns it and lists there the texts that it draws */
     double em;          /* The size of small text, from which drawings take their margins */
 } DvCanvas;
 

@@ -414,3 +414,21 @@ void dv_chart_draw(const DvChart *chart, const DvCanvas *canvas, DvBox box, doub
     if (nearest)
         draw_read_out(&plot, box, nearest->x);
 }
+
+char *dv_chart_describe(const DvChart *chart)
+{
+    GString *text = g_string_new(chart->title);
+    for (guint i = 0; i < chart->series->len; i++) {
+        const DvSeries *series = chart->series->pdata[i];
+        g_string_append_printf(text, "\n%s", series->name);
+        for (guint p = 0; p < series->points->len; p++) {
+            const DvPoint *point = &g_array_index(series->points, DvPoint, p);
+            if (p > 0 && p + 1 < series->points->len && point->x != chart->cursor && !chart->names)
+                continue;
+            g_autofree char *x = format_value(&chart->x, point->x);
+            g_autofree char *y = format_value(&chart->y, point->y);
+            g_string_append_printf(text, "; %s %s: %s", chart->x.label, x, y);
+        }
+    }
+    return g_string_free(text, FALSE);
+}

@@ -55,6 +55,9 @@ void dv_chart_fit(DvChart *chart, bool from_zero);
 /* `pointer` is the x in pixels to give a read-out for, or NAN. */
 void dv_chart_draw(const DvChart *chart, const DvCanvas *canvas, DvBox box, double pointer);
 
+/* Its title, and each series at its ends and at the cursor. Free the result. */
+char *dv_chart_describe(const DvChart *chart);
+
 /* The value on the x axis at a pixel. */
 double dv_chart_locate(const DvChart *chart, DvBox box, double em, double pixel);
 

@@ -172,9 +172,7 @@ static void draw_key(const DvMapPlot *plot, const DvCanvas *canvas, DvBox box)
     const double em = canvas->em;
     const DvBox swatch = {round(box.x), round(box.y + 0.2 * em), round(2 * em), round(1.2 * em)};
     const DvAscent *end = dv_decision_map_get_end(plot->map)->ascent;
-    dv_canvas_fill_box(canvas, swatch, 3,
-                       dv_color_mix(dv_palette_paper(canvas->dark),
-                                    dv_palette_model(canvas->dark, dv_ascent_get_dissenter(end)), 0.62));
+    dv_canvas_fill_box(canvas, swatch, 3, dv_map_get_split_color(canvas->dark, dv_ascent_get_dissenter(end)));
     cairo_save(canvas->cr);
     dv_canvas_round_box(canvas, swatch, 3);
     cairo_clip(canvas->cr);

@@ -2,24 +2,23 @@
 
 #define MOST_LABELS 12
 
+DvColor dv_map_get_split_color(bool dark, int model)
+{
+    return dv_color_mix(dv_palette_paper(dark), dv_palette_model(dark, model), 0.62);
+}
+
 static DvColor color_by(bool dark, const DvDecisionMap *map, DvMapCell cell, int model, int dissenter)
 {
     const DvAscent *seed = ((const DvFrame *)map->frames->pdata[0])->ascent;
     const float said = dv_decision_map_get(map, cell)[MAX(model, 0)];
     if (dissenter != DV_UNSET)
-        return dv_color_mix(dv_palette_paper(dark), dv_palette_model(dark, dissenter), 0.62);
+        return dv_map_get_split_color(dark, dissenter);
     if (!map->suite->task.regress)
         return dv_palette_class(dark, (int)said, seed->seed_class);
     return model == DV_ALL_MODELS
                ? dv_palette_class(dark, 0, 0)
                : dv_palette_ramp(dark, DV_RAMP_CHANGE,
                                  (said - seed->answers[model].value) / (2 * seed->gap.gap));
-}
-
-DvColor dv_map_get_color(bool dark, const DvDecisionMap *map, DvMapCell cell, int model)
-{
-    return color_by(dark, map, cell, model,
-                    model == DV_ALL_MODELS ? dv_decision_map_find_dissenter(map, cell) : DV_UNSET);
 }
 
 void dv_map_hatch(const DvCanvas *canvas, DvBox box)

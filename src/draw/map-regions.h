@@ -4,11 +4,11 @@
 #include "draw/canvas.h"
 #include "teach/decision-map.h"
 
-/* `model` may be DV_ALL_MODELS. Where they disagree, a cell then has the colour of the one that stands apart.
- */
-DvColor dv_map_get_color(bool dark, const DvDecisionMap *map, DvMapCell cell, int model);
+/* Of the cells in which this model stands apart. */
+DvColor dv_map_get_split_color(bool dark, int model);
 
-/* With their borders and, where there is room, their classes' names. Disagreement is hatched. */
+/* With their borders and, where there is room, their classes' names. Disagreement is hatched. `model` may be
+ * DV_ALL_MODELS. */
 void dv_map_draw_regions(const DvCanvas *canvas, DvBox box, const DvDecisionMap *map, int model);
 
 /* Hatches what the canvas is clipped to, within `box`. */

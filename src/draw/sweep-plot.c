@@ -205,6 +205,7 @@ void dv_sweep_plot_draw(const DvSweepPlot *plot, const DvCanvas *canvas, DvBox b
 {
     (plot->result->axes[1].setting ? draw_grid : draw_curve)(plot, canvas, box);
     dv_canvas_text(canvas, box.x + box.width, box.y + 0.75 * canvas->em,
+                   /* xgettext:no-c-format */
                    (DvTextStyle){.align = 1, .strength = 0.65}, _("with 95% intervals"));
 }
 
@@ -278,4 +279,17 @@ int dv_sweep_plot_find_trade_off(const DvSweepPlot *plot, DvBox box, double em, 
         }
     }
     return found;
+}
+
+char *dv_sweep_plot_describe(const DvSweepPlot *plot)
+{
+    GString *text = g_string_new(_(dv_measure_labels[plot->measure]));
+    for (int cell = 0; cell < plot->result->n_cells; cell++) {
+        const DvCell *own = &plot->result->cells[cell];
+        g_autofree char *name = dv_sweep_plot_name_cell(plot, cell);
+        if ((plot->chosen >= 0 ? cell == plot->chosen : own->unbeaten) &&
+            isfinite(own->measures[plot->measure].value))
+            g_string_append_printf(text, "; %s: %.3g", name, own->measures[plot->measure].value);
+    }
+    return g_string_free(text, FALSE);
 }

@@ -21,3 +21,5 @@ int dv_sweep_plot_find_trade_off(const DvSweepPlot *plot, DvBox box, double em, 
 
 /* "Step size 4, λ2 Coverage 0.1". Free the result. */
 char *dv_sweep_plot_name_cell(const DvSweepPlot *plot, int cell);
+/* The chosen cell's measure, or else that of each unbeaten one. Free the result. */
+char *dv_sweep_plot_describe(const DvSweepPlot *plot);

@@ -108,6 +108,7 @@ bool dv_run_retraining(DvLab *lab, GError **error)
 {
     dv_result_remark(
         lab->result, "%s",
+        /* xgettext:no-c-format */
         _("Published: 1 to 3% more test accuracy with findings than with random or FGSM inputs."));
     return retrain_cases(lab, dv_lab_pick(lab, 1, lab->suite->n_models), false, error);
 }

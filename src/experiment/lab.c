@@ -15,6 +15,7 @@ const DvExperiment dv_experiments[] = {
     {"similar-models", N_("Steps needed as two models grow alike"), dv_run_similar_models},
     {"retraining", N_("Retraining with findings, random and FGSM inputs"), dv_run_retraining},
     {"pollution", N_("Finding polluted training data"), dv_run_pollution},
+    /* xgettext:no-c-format */
     {"claims", N_("The abstract: a finding within a second, and 33.2% more coverage"), dv_run_claims},
     {"one", N_("MaXplore's RQ1: One on the first layer, and its effect on later ones"), dv_run_one},
     {"top-k", N_("RQ2: One against Top-k"), dv_run_top_k},

@@ -328,7 +328,7 @@ const DvSetting dv_setting_table[] = {
     },
     {
         CHOICE("light-rule", light_rule, "sweep", "sign", "mean"),
-        .choice_labels = NAMES(N_("Sweep"), N_("By sign"), N_("By mean")),
+        .choice_labels = NAMES(N_("To and fro"), N_("By sign"), N_("By mean")),
         .label = N_("Light moves"),
         .help =
             N_("Sweep to one limit and then the other, follow the mean gradient's sign, or its size too."),

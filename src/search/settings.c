@@ -138,7 +138,7 @@ char *dv_setting_describe(const DvSetting *setting, double value)
         return g_strdup(_(setting->unset_label));
     g_autofree char *text = dv_setting_format(setting, value);
     return setting->kind == DV_KIND_TEXT && strlen(text) > 30 ? g_strdup_printf("%.20s…", text)
-                                                              : g_steal_pointer(&text);
+                                                              : dv_text_localise(text);
 }
 
 GArray *dv_setting_list_choices(const DvSetting *setting, const DvSuite *suite)

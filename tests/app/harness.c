@@ -19,6 +19,17 @@ void dv_test_turn(void)
         g_usleep(500);
 }
 
+void dv_test_window_close(DvTestWindow on)
+{
+    /* Every view holds the session, so it goes only if they all do. */
+    gpointer session = on.session;
+    g_object_add_weak_pointer(session, &session);
+    gtk_window_destroy(on.window);
+    for (int turn = 0; session && turn < 4000; turn++)
+        dv_test_turn();
+    g_assert_null(session);
+}
+
 static void close_window(gpointer data)
 {
     g_autofree GWeakRef *weak = data;
@@ -26,15 +37,9 @@ static void close_window(gpointer data)
     g_weak_ref_clear(weak);
     if (!window)
         return;
-
-    /* Every view holds the session, so it goes only if they all do. */
-    gpointer session = dv_main_window_get_session(DV_MAIN_WINDOW(window));
-    g_object_add_weak_pointer(session, &session);
-    gtk_window_destroy(window);
-    g_object_unref(window);
-    for (int turn = 0; session && turn < 4000; turn++)
-        dv_test_turn();
-    g_assert_null(session);
+    g_object_unref(window); /* GTK holds it until it is destroyed */
+    dv_test_window_close(
+        (DvTestWindow){window, .session = dv_main_window_get_session(DV_MAIN_WINDOW(window))});
 }
 
 static void on_notice(GObject *session, const char *text)
@@ -62,13 +67,20 @@ DvTestWindow dv_test_window_open(const char *suite)
     return on;
 }
 
-void dv_test_settle(DvTestWindow on)
+void dv_test_draw(DvTestWindow on)
 {
-    DV_TEST_UNTIL(dv_session_is_idle(on.session) && gtk_widget_get_mapped(GTK_WIDGET(on.window)));
+    DV_TEST_UNTIL(gtk_widget_get_mapped(GTK_WIDGET(on.window)));
     GdkFrameClock *clock = gtk_widget_get_frame_clock(GTK_WIDGET(on.window));
     const gint64 frame = gdk_frame_clock_get_frame_counter(clock);
     gdk_frame_clock_request_phase(clock, GDK_FRAME_CLOCK_PHASE_PAINT);
-    DV_TEST_UNTIL(gdk_frame_clock_get_frame_counter(clock) > frame && dv_session_is_idle(on.session));
+    DV_TEST_UNTIL(gdk_frame_clock_get_frame_counter(clock) > frame);
+}
+
+void dv_test_settle(DvTestWindow on)
+{
+    DV_TEST_UNTIL(dv_session_is_idle(on.session));
+    dv_test_draw(on);
+    DV_TEST_UNTIL(dv_session_is_idle(on.session));
 }
 
 void dv_test_send(DvTestWindow on, const char *action)

@@ -19,11 +19,17 @@ DvTestWindow dv_test_window_start(const char *suite);
 /* The same, once the suite has opened or failed to. */
 DvTestWindow dv_test_window_open(const char *suite);
 
+/* Closes it before the test ends. */
+void dv_test_window_close(DvTestWindow on);
+
 /* Runs the main loop until a condition holds. One that never does is left to the test's time limit. */
 #define DV_TEST_UNTIL(condition)                                                                             \
     while (!(condition))                                                                                     \
     dv_test_turn()
 void dv_test_turn(void);
+
+/* Waits for the next frame. */
+void dv_test_draw(DvTestWindow on);
 
 /* Waits until the session has nothing left to do, and that has been drawn. */
 void dv_test_settle(DvTestWindow on);

@@ -75,7 +75,7 @@ static void on_task(DvAssistant *self)
 static void on_gap(DvAssistant *self)
 {
     g_autofree char *text = dv_entry_dup_number(self->gap);
-    dv_entry_print(self->gap, "%s", text);
+    dv_entry_print_number(self->gap, text);
     dv_drafter_set_gap(get_drafter(self), text);
 }
 
@@ -96,6 +96,7 @@ static void draw_answers(GtkDrawingArea *area, cairo_t *cr, int width, int heigh
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
     if (trial)
         dv_answers_draw(&canvas, width, trial);
+    dv_widget_summarise_canvas(GTK_WIDGET(area), &canvas);
 }
 
 static void show_path(GtkLabel *label, const char *path, const char *otherwise)

@@ -22,7 +22,7 @@ static const struct {
     {"type", N_("Type"), dv_feature_type_names,
      (const char *const[]){N_("Real"), N_("Whole"), N_("0 or 1"), NULL}},
     {"may", N_("May"), dv_may_names,
-     (const char *const[]){N_("Change"), N_("Increase"), N_("Decrease"), N_("Stay"), NULL}},
+     (const char *const[]){N_("Change freely"), N_("Increase"), N_("Decrease"), N_("Stay"), NULL}},
     {"min", N_("Least"), NULL, NULL},
     {"max", N_("Most"), NULL, NULL},
 };
@@ -79,8 +79,8 @@ static void show_row(Row *row, const DvColumn *column)
         const double bound = i == 0 ? column->low : column->high;
         char text[G_ASCII_DTOSTR_BUF_SIZE];
         if (is_other || bound != row->bounds[i])
-            dv_entry_print(GTK_ENTRY(row->controls[N_CHOICES + i]), "%s",
-                           isfinite(bound) ? dv_text_from_number(text, bound) : "");
+            dv_entry_print_number(GTK_ENTRY(row->controls[N_CHOICES + i]),
+                                  isfinite(bound) ? dv_text_from_number(text, bound) : "");
         row->bounds[i] = bound;
     }
 }

@@ -54,6 +54,7 @@ static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpoin
         dv_canvas_text(&canvas, tile.x + tile.width / 2, tile.y + tile.height + CAPTION / 2.0,
                        (DvTextStyle){.align = 0.5, .strength = 0.65, .size = 0.92}, value);
     }
+    dv_widget_summarise_canvas(GTK_WIDGET(area), &canvas);
 }
 
 static void on_released(DvNeuronCard *self, int presses, double x, double y)

@@ -23,6 +23,7 @@ static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpoin
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(self), cr);
     if (frame && frame->suite->features)
         self->last = dv_plate_draw_features(&canvas, (DvBox){0, 0, width, height}, frame, (int)self->first);
+    dv_widget_summarise_canvas(GTK_WIDGET(area), &canvas);
 }
 
 static gboolean on_scroll(DvChangesView *self, double across, double down)

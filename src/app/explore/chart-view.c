@@ -25,6 +25,10 @@ static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpoin
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(self), cr);
     if (chart)
         dv_chart_draw(chart, &canvas, (DvBox){0, 0, width, height}, self->pointer);
+    if (chart)
+        dv_widget_summarise(GTK_WIDGET(area), dv_chart_describe(chart));
+    else
+        dv_widget_summarise_canvas(GTK_WIDGET(area), &canvas);
 }
 
 static void on_motion(DvChartView *self, double x)

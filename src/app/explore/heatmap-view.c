@@ -58,6 +58,17 @@ static DvHeatmap describe(DvHeatmapView *self)
     return heatmap;
 }
 
+static char *describe_neuron(DvHeatmapView *self, DvNeuronId id)
+{
+    const DvHeatmap heatmap = describe(self);
+    const DvSuite *suite = heatmap.coverage->suite;
+    const int neuron = suite->models[id.model].first_neuron + id.neuron;
+    g_autofree char *name = dv_narrate_neuron(suite, id.model, id.neuron);
+    return g_strdup_printf(_("%s\nValue %.3f; on the seed %.3f"), name,
+                           dv_neurons_at(suite, heatmap.neurons, heatmap.rule.scale)[neuron],
+                           dv_neurons_at(suite, heatmap.seed_neurons, heatmap.rule.scale)[neuron]);
+}
+
 static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
     DvHeatmapView *self = data;
@@ -69,6 +80,10 @@ static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpoin
         dv_heatmap_draw_legend(&heatmap, &canvas, (DvBox){0, 0, width - MARGIN, height});
     else
         dv_heatmap_draw(&heatmap, get_layout(self), &canvas);
+    if (gtk_widget_has_focus(GTK_WIDGET(area)) && heatmap.chosen.model >= 0)
+        dv_widget_summarise(GTK_WIDGET(area), describe_neuron(self, heatmap.chosen));
+    else
+        dv_widget_summarise_canvas(GTK_WIDGET(area), &canvas);
 }
 
 static void redraw(DvHeatmapView *self)
@@ -101,17 +116,6 @@ static GdkRectangle get_cell(DvHeatmapView *self, DvNeuronId id)
 {
     const DvBox cell = dv_heat_layout_get_cell(get_layout(self), id);
     return (GdkRectangle){(int)cell.x, (int)cell.y, MAX((int)cell.width, 1), MAX((int)cell.height, 1)};
-}
-
-static char *describe_neuron(DvHeatmapView *self, DvNeuronId id)
-{
-    const DvHeatmap heatmap = describe(self);
-    const DvSuite *suite = heatmap.coverage->suite;
-    const int neuron = suite->models[id.model].first_neuron + id.neuron;
-    g_autofree char *name = dv_narrate_neuron(suite, id.model, id.neuron);
-    return g_strdup_printf(_("%s\nValue %.3f; on the seed %.3f"), name,
-                           dv_neurons_at(suite, heatmap.neurons, heatmap.rule.scale)[neuron],
-                           dv_neurons_at(suite, heatmap.seed_neurons, heatmap.rule.scale)[neuron]);
 }
 
 static gboolean on_tooltip(DvHeatmapView *self, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
@@ -169,10 +173,6 @@ static gboolean on_key(DvHeatmapView *self, guint key)
         inspect(self, state->chosen);
     else if (!dv_session_choose_by_key(self->session, get_layout(self), key))
         return GDK_EVENT_PROPAGATE;
-
-    g_autofree char *text = describe_neuron(self, state->chosen);
-    gtk_accessible_update_property(GTK_ACCESSIBLE(self->cells), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, text,
-                                   -1);
     return GDK_EVENT_STOP;
 }
 

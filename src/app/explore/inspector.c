@@ -16,6 +16,7 @@ struct _DvInspector {
     GtkToggleButton *push;
     GtkWidget *maximise;
     DvSession *session;
+    int element; /* That the keys have chosen */
     bool tall;
 };
 
@@ -64,6 +65,22 @@ static void mark_elements(const DvCanvas *canvas, DvBox box, const DvState *stat
     }
 }
 
+static char *describe_element(const DvState *state, int element)
+{
+    const DvLayer *layer = get_layer(state);
+    const DvRange *profile = dv_profile_peek(state->suite, DV_UNIT_ELEMENT);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, _("Element %d: %.3g. Click to maximise it."), element, state->map[element]);
+    if (profile) {
+        const DvRange range = dv_profile_at(
+            profile, &state->suite->models[state->chosen.model], layer,
+            DV_UNIT_ELEMENT)[element * layer->shape.channels + state->chosen.neuron - layer->first_neuron];
+        g_string_append_printf(text, _("\nIn training: %.3g to %.3g. A dot marks what is above its own."),
+                               range.low, range.high);
+    }
+    return g_string_free(text, FALSE);
+}
+
 static void draw_map(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
     const DvState *state = dv_session_get_state(DV_INSPECTOR(data)->session);
@@ -72,9 +89,20 @@ static void draw_map(GtkDrawingArea *area, cairo_t *cr, int width, int height, g
     const DvShape shape = get_layer(state)->shape;
     const DvRange range = measure_map(state);
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
-    dv_picture_draw_map(&canvas, dv_picture_fit(shape, (DvBox){0, 0, width, height}), shape, state->map,
-                        range.low < 0 ? DV_RAMP_CHANGE : DV_RAMP_VALUE, fmaxf(-range.low, range.high));
-    mark_elements(&canvas, dv_picture_fit(shape, (DvBox){0, 0, width, height}), state);
+    const DvBox box = dv_picture_fit(shape, (DvBox){0, 0, width, height});
+    dv_picture_draw_map(&canvas, box, shape, state->map, range.low < 0 ? DV_RAMP_CHANGE : DV_RAMP_VALUE,
+                        fmaxf(-range.low, range.high));
+    mark_elements(&canvas, box, state);
+
+    const int element = DV_INSPECTOR(data)->element % dv_shape_positions(shape);
+    const bool has_focus = gtk_widget_has_visible_focus(GTK_WIDGET(area));
+    if (has_focus)
+        dv_picture_draw_outline(
+            &canvas,
+            dv_picture_place(shape, box, (DvRect){element % shape.width, element / shape.width, 1, 1}), true);
+    dv_widget_summarise(GTK_WIDGET(area), has_focus
+                                              ? describe_element(state, element)
+                                              : g_strdup(gtk_label_get_text(DV_INSPECTOR(data)->caption)));
 }
 
 /* -1 beside the map. */
@@ -98,23 +126,28 @@ static void on_map_clicked(DvInspector *self, int presses, double x, double y)
 
 static gboolean on_map_tooltip(DvInspector *self, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
 {
-    const DvState *state = dv_session_get_state(self->session);
     const int element = find_element(self, x, y);
-    if (element < 0)
-        return FALSE;
-    const DvLayer *layer = get_layer(state);
-    const DvRange *profile = dv_profile_peek(state->suite, DV_UNIT_ELEMENT);
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, _("Element %d: %.3g. Click to maximise it."), element, state->map[element]);
-    if (profile) {
-        const DvRange range = dv_profile_at(
-            profile, &state->suite->models[state->chosen.model], layer,
-            DV_UNIT_ELEMENT)[element * layer->shape.channels + state->chosen.neuron - layer->first_neuron];
-        g_string_append_printf(text, _("\nIn training: %.3g to %.3g. A dot marks what is above its own."),
-                               range.low, range.high);
-    }
-    gtk_tooltip_set_text(tooltip, text->str);
-    return TRUE;
+    g_autofree char *text =
+        element >= 0 ? describe_element(dv_session_get_state(self->session), element) : NULL;
+    gtk_tooltip_set_text(tooltip, text);
+    return text != NULL;
+}
+
+static gboolean on_map_key(DvInspector *self, guint key)
+{
+    const DvState *state = dv_session_get_state(self->session);
+    int dx = 0;
+    int dy = 0;
+    if (!state->map || !(dv_key_get_arrow(key, &dx, &dy) || key == GDK_KEY_Return))
+        return GDK_EVENT_PROPAGATE;
+    const DvShape shape = get_layer(state)->shape;
+    const div_t at = div(self->element % dv_shape_positions(shape), shape.width);
+    self->element =
+        CLAMP(at.quot + dy, 0, shape.height - 1) * shape.width + CLAMP(at.rem + dx, 0, shape.width - 1);
+    gtk_widget_queue_draw(GTK_WIDGET(self->map));
+    if (key == GDK_KEY_Return)
+        dv_session_maximise(self->session, self->element);
+    return GDK_EVENT_STOP;
 }
 
 static float measure_change(const DvState *state)
@@ -137,6 +170,7 @@ static void draw_change(GtkDrawingArea *area, cairo_t *cr, int width, int height
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
     dv_picture_draw_map(&canvas, dv_picture_fit(shape, (DvBox){0, 0, width, height}), shape, change,
                         DV_RAMP_CHANGE, measure_change(state));
+    dv_widget_summarise(GTK_WIDGET(area), g_strdup(gtk_label_get_text(DV_INSPECTOR(data)->change_caption)));
 }
 
 static void show_status(DvInspector *self, const DvState *state)
@@ -248,6 +282,7 @@ static void dv_inspector_class_init(DvInspectorClass *class)
     gtk_widget_class_bind_template_child(widget_class, DvInspector, hint);
     gtk_widget_class_bind_template_child(widget_class, DvInspector, maximise);
     gtk_widget_class_bind_template_callback(widget_class, on_map_clicked);
+    gtk_widget_class_bind_template_callback(widget_class, on_map_key);
     gtk_widget_class_bind_template_callback(widget_class, on_map_tooltip);
     gtk_widget_class_bind_template_callback(widget_class, on_pushed);
 }

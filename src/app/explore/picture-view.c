@@ -77,6 +77,7 @@ static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpoin
         dv_mask_painter_draw(&self->painter, &canvas, get_picture(self));
     if (dv_picture_view_get_outline(self, &outline))
         dv_picture_draw_outline(&canvas, outline, self->kind == DV_PICTURE_NOW);
+    dv_widget_summarise_canvas(GTK_WIDGET(area), &canvas);
 }
 
 static Edges find_edges(DvPictureView *self, double x, double y)

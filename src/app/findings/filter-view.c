@@ -43,6 +43,10 @@ static void draw_matrix(GtkDrawingArea *area, cairo_t *cr, int width, int height
     if (selection)
         dv_matrix_draw(&selection->matrix, selection->catalog->run->classes, get_pair(self), &canvas,
                        (DvBox){0, 0, width, height});
+    if (selection)
+        dv_widget_summarise(GTK_WIDGET(area),
+                            g_strdup_printf(_("Findings in the chosen cells: %d"),
+                                            dv_matrix_count(&selection->matrix, get_pair(self))));
 }
 
 static DvPair find_pair(const DvFilterView *self, double x, double y)

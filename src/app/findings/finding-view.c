@@ -95,6 +95,7 @@ static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpoin
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
     if (finding)
         dv_card_draw(&canvas, width, run, finding, loaded ? &self->seed : NULL, &self->input);
+    dv_widget_summarise_canvas(GTK_WIDGET(area), &canvas);
 }
 
 static void show_facts(DvFindingView *self, const DvFinding *finding, const DvDescription *run)

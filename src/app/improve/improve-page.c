@@ -47,6 +47,7 @@ static void draw_gallery(GtkDrawingArea *area, cairo_t *cr, int width, int heigh
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
     if (improver->pollution)
         dv_suspects_draw(&canvas, (DvBox){0, 0, width, height}, improver->pollution, improver->suspects);
+    dv_widget_summarise_canvas(GTK_WIDGET(area), &canvas);
 }
 
 static gboolean fit_gallery(gpointer data)

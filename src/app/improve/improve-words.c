@@ -44,6 +44,7 @@ static DvNarration narrate_pollution(const DvImprover *improver)
         return (DvNarration){g_strdup(improver->chores[DV_IMPROVE_POLLUTION].running
                                           ? _("Looking for wrong labels…")
                                           : _("Find mislabelled training samples")),
+                             /* xgettext:no-c-format */
                              g_strdup(_("Choose a model that you trust, and the data that the suspect learnt "
                                         "from. Or see it on the digits, with 30% of the 9s labelled 1."))};
     GString *detail = g_string_new(NULL);

@@ -34,8 +34,8 @@ static void show(DvAxisRow *self)
         return;
     g_autofree char *low = dv_setting_format(axis->setting, axis->values[0]);
     g_autofree char *high = dv_setting_format(axis->setting, axis->values[axis->count - 1]);
-    dv_entry_print(self->low, "%s", low);
-    dv_entry_print(self->high, "%s", high);
+    dv_entry_print_number(self->low, low);
+    dv_entry_print_number(self->high, high);
     dv_entry_print(self->count, "%d", axis->count);
 }
 

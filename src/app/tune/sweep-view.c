@@ -19,6 +19,10 @@ static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpoin
     if (plot.result)
         (self->trade_off ? dv_sweep_plot_draw_trade_off : dv_sweep_plot_draw)(&plot, &canvas,
                                                                               (DvBox){0, 0, width, height});
+    if (plot.result)
+        dv_widget_summarise(GTK_WIDGET(area), dv_sweep_plot_describe(&plot));
+    else
+        dv_widget_summarise_canvas(GTK_WIDGET(area), &canvas);
 }
 
 static int find_cell(DvSweepView *self, double x, double y)

@@ -1,0 +1,144 @@
+#include "app/harness.h"
+#include "app/teach/tour-bar.h"
+
+static const DvTour *get_tour(DvTestWindow on)
+{
+    return dv_tour_bar_get_tour(DV_TOUR_BAR(dv_test_find(GTK_WIDGET(on.window), "DvTourBar")));
+}
+
+static void act(DvTestWindow on, const char *action)
+{
+    const DvTour *tour = get_tour(on);
+    dv_test_act(on, action);
+    DV_TEST_UNTIL(!tour->timer);
+    dv_test_settle(on);
+}
+
+static DvTestWindow open_quick(const char *suite)
+{
+    const DvTestWindow on = dv_test_window_open(suite);
+    dv_session_set_speed(on.session, 0);
+    return on;
+}
+
+static void play_scene(DvTestWindow on, GString *replies)
+{
+    const DvTour *tour = get_tour(on);
+    const DvScene *scene = dv_tour_get_scene(tour);
+    GtkWidget *control = dv_test_find(dv_test_find(GTK_WIDGET(on.window), "DvExplorePage"), scene->point);
+    g_assert_true(gtk_widget_get_mapped(control));
+    g_assert_true(gtk_widget_has_css_class(control, "pointed"));
+    if (scene->ask) {
+        g_assert_cmpint(tour->status, ==, DV_TOUR_ASKING);
+        g_assert_cmpstr(dv_test_get_text(on, "prompt"), ==, scene->ask);
+        act(on, "tour-show");
+    }
+    g_assert_cmpint(tour->status, ==, DV_TOUR_DONE);
+    g_assert_cmpstr(dv_test_get_text(on, "prompt"), ==, tour->reply);
+    g_assert_null(strstr(tour->reply, "–")); /* It stands for a fact that is missing */
+    g_test_message("%s", tour->reply);
+    g_string_append_printf(replies, "%s\n", tour->reply);
+}
+
+static void test_every_lesson(void)
+{
+    const DvTestWindow on = open_quick("pdf");
+    const DvTour *tour = get_tour(on);
+    g_autoptr(GString) replies = g_string_new(NULL);
+    act(on, "tour");
+    g_assert_cmpuint(tour->lessons->len, ==, 8);
+    for (int lesson = 0; lesson < 8; lesson++) {
+        for (guint scene = 0; scene < ((const DvLesson *)tour->lessons->pdata[lesson])->scenes->len;
+             scene++) {
+            g_assert_cmpint(tour->lesson, ==, lesson);
+            play_scene(on, replies);
+            act(on, "tour-next");
+        }
+    }
+    g_assert_cmpint(tour->status, ==, DV_TOUR_OFF);
+    g_assert_cmpstr(dv_test_get_notice(on), ==, "");
+
+    /* The bundled models bear out what each lesson sets out to show. */
+    for (const char *const *part =
+             (const char *const[]){"LeNet-5 says 3, where all had said 5", "The price:", "up from",
+                                   "Another finding", "past the training range", NULL};
+         *part; part++)
+        dv_test_assert_contains(replies->str, *part);
+}
+
+static void test_by_hand(void)
+{
+    const DvTestWindow on = open_quick("digits");
+    const DvTour *tour = get_tour(on);
+    dv_test_act(on, "step-size(4.0)");
+    act(on, "lesson('6-constraints')");
+    g_assert_cmpstr(dv_test_get(on, "step-size"), ==, "10.0");
+    act(on, "constraint('light')");
+    g_assert_cmpint(tour->status, ==, DV_TOUR_ASKING);
+    act(on, "max-steps(1)");
+    act(on, "restart");
+    act(on, "play");
+    dv_test_assert_contains(dv_test_get_text(on, "prompt"), "No finding under this constraint");
+    act(on, "tour-back");
+    g_assert_cmpint(tour->lesson, ==, 4);
+    act(on, "end-tour");
+    g_assert_cmpstr(dv_test_get(on, "step-size"), ==, "4.0");
+    g_assert_cmpstr(dv_test_get(on, "constraint"), ==, "'occlusion'");
+}
+
+static void test_offer(void)
+{
+    const DvTestWindow on = open_quick("digits");
+    act(on, "offer-tour");
+    g_assert_true(gtk_widget_get_mapped(dv_test_find(GTK_WIDGET(on.window), "DvTourBar")));
+    act(on, "play");
+    g_assert_cmpint(on.state->outcomes->found, ==, 1);
+    act(on, "end-tour");
+    g_assert_false(gtk_widget_get_mapped(dv_test_find(GTK_WIDGET(on.window), "DvTourBar")));
+}
+
+static void test_findings_are_kept(void)
+{
+    const DvTestWindow on = open_quick("pdf");
+    act(on, "play");
+    act(on, "tour");
+    dv_test_answer("unsaved-dialog", "_Cancel");
+    act(on, "pause");
+    g_assert_cmpint(get_tour(on)->status, ==, DV_TOUR_NEEDS_SUITE);
+    g_assert_cmpint(on.state->outcomes->found, ==, 1);
+}
+
+static void test_own_lesson(void)
+{
+    static const char good[] =
+        "<lesson format='1' suite='driving'><title>Mine</title><scene><do>gap(0.3)</do><say>Hello</say>"
+        "<ask until='steps=1'>Step</ask><reply>The gap is {gap}</reply></scene></lesson>";
+    static const char bad[] =
+        "<lesson format='1'><title>Mine</title>\n<scene><do>save-to('x')</do></scene></lesson>";
+    const DvTestWindow on = open_quick("digits");
+    act(on, dv_test_format("open-path('%s')",
+                           dv_test_write_bytes("bad.lesson", (const guint8 *)bad, strlen(bad))));
+    dv_test_assert_contains(dv_test_get_notice(on), "bad.lesson, line 2: A lesson has no action “save-to”");
+    g_assert_cmpint(get_tour(on)->status, ==, DV_TOUR_OFF);
+
+    g_autofree char *folder = g_build_filename(g_get_user_data_dir(), "diverge", "lessons", NULL);
+    g_autofree char *path = g_build_filename(folder, "mine.lesson", NULL);
+    g_assert_cmpint(g_mkdir_with_parents(folder, 0700), ==, 0);
+    g_assert_true(g_file_set_contents(path, good, -1, NULL));
+    act(on, "lesson('mine')");
+    remove(path);
+    g_assert_cmpint(get_tour(on)->lesson, ==, 8);
+    act(on, "step");
+    g_assert_cmpstr(dv_test_get_text(on, "prompt"), ==, "The gap is 0.3");
+}
+
+int main(int argc, char **argv)
+{
+    dv_test_init_window(&argc, &argv);
+    g_test_add_func("/tour/every-lesson-plays-to-its-end", test_every_lesson);
+    g_test_add_func("/tour/replies-to-what-happened-and-gives-the-settings-back", test_by_hand);
+    g_test_add_func("/tour/the-offer-is-in-nothing-s-way", test_offer);
+    g_test_add_func("/tour/asks-before-it-drops-findings", test_findings_are_kept);
+    g_test_add_func("/tour/plays-a-teacher-s-own-lesson-and-refuses-one-that-writes", test_own_lesson);
+    return g_test_run();
+}

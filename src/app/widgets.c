@@ -220,6 +220,26 @@ bool dv_key_get_arrow(guint key, int *dx, int *dy)
     return *dx != 0 || *dy != 0;
 }
 
+const DvHeatLayout *dv_heat_cache_get(DvHeatCache *cache, DvSession *session, GtkWidget *widget,
+                                      double margin)
+{
+    DvSuite *suite = dv_session_get_state(session)->suite;
+    const DvBox box = dv_box_inset(dv_widget_get_box(widget), margin);
+    const double em = dv_widget_get_em(widget);
+    if (suite && (suite != cache->suite || box.width != cache->box.width || box.height != cache->box.height ||
+                  em != cache->em)) {
+        dv_heat_cache_clear(cache);
+        *cache = (DvHeatCache){dv_heat_layout_new(suite, box, em), dv_suite_ref(suite), box, em};
+    }
+    return cache->layout;
+}
+
+void dv_heat_cache_clear(DvHeatCache *cache)
+{
+    g_clear_pointer(&cache->layout, dv_heat_layout_free);
+    g_clear_pointer(&cache->suite, dv_suite_unref);
+}
+
 /* Left and right run through all the suite's neurons in order. */
 static DvNeuronId step_along(const DvSuite *suite, DvNeuronId id, int direction)
 {

@@ -58,5 +58,19 @@ char *dv_entry_dup_number(GtkEntry *entry);
 bool dv_key_is_taken(GtkWidget *focus, GdkModifierType modifiers);
 /* Whether it is an arrow key, and if so which way it points on the screen. */
 bool dv_key_get_arrow(guint key, int *dx, int *dy);
+/* Where a heatmap's cells lie in a widget. It is made anew when the suite, the size or the type has changed.
+ */
+typedef struct {
+    DvHeatLayout *layout;
+    DvSuite *suite;
+    DvBox box;
+    double em;
+} DvHeatCache;
+
+/* NULL while no suite is open. */
+const DvHeatLayout *dv_heat_cache_get(DvHeatCache *cache, DvSession *session, GtkWidget *widget,
+                                      double margin);
+void dv_heat_cache_clear(DvHeatCache *cache);
+
 /* Moves the chosen neuron through a heatmap, if the key is an arrow. */
 bool dv_session_choose_by_key(DvSession *session, const DvHeatLayout *layout, guint key);

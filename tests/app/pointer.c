@@ -122,7 +122,7 @@ static void test_inspector(void)
 static void test_seed_picker(void)
 {
     const DvTestWindow on = open_focused();
-    GtkWidget *grid = dv_test_find(dv_test_find(GTK_WIDGET(on.window), "DvSeedPicker"), "GtkGrid");
+    GtkWidget *grid = dv_test_find(dv_test_find(GTK_WIDGET(on.window), "seeds"), "GtkGrid");
     dv_test_point(on, gtk_grid_get_child_at(GTK_GRID(grid), 1, 1), 10, 10);
     dv_test_xdotool(on, "click 1");
     g_assert_cmpint(dv_state_get_shown(on.state)->ascent->seed_index, ==, 48 + 7);

@@ -22,7 +22,7 @@ struct _DvCoveragePage {
 
     DvSession *session;
     DvSurveyor *surveyor;
-    DvHeatLayout *layout; /* NULL after a change of size or suite */
+    DvHeatCache cache;
 };
 
 G_DEFINE_FINAL_TYPE(DvCoveragePage, dv_coverage_page, GTK_TYPE_BOX)
@@ -41,16 +41,7 @@ DvChart *dv_survey_plot_by_inputs(const DvState *state)
 
 static const DvHeatLayout *get_layout(DvCoveragePage *self)
 {
-    const DvSuite *suite = dv_session_get_state(self->session)->suite;
-    if (suite && !self->layout)
-        self->layout = dv_heat_layout_new(suite, dv_box_inset(dv_widget_get_box(self->cells), MARGIN),
-                                          dv_widget_get_em(self->cells));
-    return self->layout;
-}
-
-static void forget_layout(DvCoveragePage *self)
-{
-    g_clear_pointer(&self->layout, dv_heat_layout_free);
+    return dv_heat_cache_get(&self->cache, self->session, self->cells, MARGIN);
 }
 
 static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
@@ -80,14 +71,14 @@ static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpoin
 
 static void on_released(DvCoveragePage *self, int presses, double x, double y)
 {
-    const DvNeuronId id = get_layout(self) ? dv_heat_layout_find(self->layout, x, y) : DV_NO_NEURON_ID;
+    const DvNeuronId id = get_layout(self) ? dv_heat_layout_find(get_layout(self), x, y) : DV_NO_NEURON_ID;
     if (id.model >= 0)
         dv_session_choose(self->session, id);
 }
 
 static gboolean on_tooltip(DvCoveragePage *self, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
 {
-    const DvNeuronId id = get_layout(self) ? dv_heat_layout_find(self->layout, x, y) : DV_NO_NEURON_ID;
+    const DvNeuronId id = get_layout(self) ? dv_heat_layout_find(get_layout(self), x, y) : DV_NO_NEURON_ID;
     g_autofree char *name =
         id.model >= 0 ? dv_narrate_neuron(dv_session_get_state(self->session)->suite, id.model, id.neuron)
                       : NULL;
@@ -97,7 +88,7 @@ static gboolean on_tooltip(DvCoveragePage *self, int x, int y, gboolean by_keybo
 
 static gboolean on_key(DvCoveragePage *self, guint key)
 {
-    return get_layout(self) && dv_session_choose_by_key(self->session, self->layout, key);
+    return get_layout(self) && dv_session_choose_by_key(self->session, get_layout(self), key);
 }
 
 static void show_words(DvCoveragePage *self, const DvState *state)
@@ -129,7 +120,7 @@ static void on_changed(DvCoveragePage *self, DvChanges changes)
     const DvState *state = dv_session_get_state(self->session);
     const DvChore *chore = &self->surveyor->measuring;
     if (changes & DV_CHANGED_SUITE)
-        forget_layout(self);
+        dv_heat_cache_clear(&self->cache);
     if (!gtk_widget_get_mapped(GTK_WIDGET(self)))
         return;
     if (state->suite && (changes & (REDRAWN_BY | DV_CHANGED_CHOSEN)))
@@ -187,7 +178,7 @@ GtkWidget *dv_coverage_page_new(DvSession *session)
 
 static void dv_coverage_page_finalize(GObject *object)
 {
-    forget_layout(DV_COVERAGE_PAGE(object));
+    dv_heat_cache_clear(&DV_COVERAGE_PAGE(object)->cache);
     g_clear_object(&DV_COVERAGE_PAGE(object)->session);
     G_OBJECT_CLASS(dv_coverage_page_parent_class)->finalize(object);
 }
@@ -214,7 +205,6 @@ static void dv_coverage_page_class_init(DvCoveragePageClass *class)
     gtk_widget_class_bind_template_child(widget_class, DvCoveragePage, by_inputs);
     gtk_widget_class_bind_template_child(widget_class, DvCoveragePage, card);
     gtk_widget_class_bind_template_child(widget_class, DvCoveragePage, progress);
-    gtk_widget_class_bind_template_callback(widget_class, forget_layout);
     gtk_widget_class_bind_template_callback(widget_class, on_key);
     gtk_widget_class_bind_template_callback(widget_class, on_released);
     gtk_widget_class_bind_template_callback(widget_class, on_tooltip);

@@ -14,7 +14,7 @@ struct _DvHeatmapView {
 
     DvSession *session;
     GtkWidget *inspector;
-    DvHeatLayout *layout; /* NULL after a change of size or suite */
+    DvHeatCache cache;
     DvNeuronId hovered;
 };
 
@@ -23,11 +23,7 @@ G_DEFINE_FINAL_TYPE(DvHeatmapView, dv_heatmap_view, GTK_TYPE_BOX)
 /* NULL while no suite is open. */
 static const DvHeatLayout *get_layout(DvHeatmapView *self)
 {
-    const DvSuite *suite = dv_session_get_state(self->session)->suite;
-    if (suite && !self->layout)
-        self->layout = dv_heat_layout_new(suite, dv_box_inset(dv_widget_get_box(self->cells), MARGIN),
-                                          dv_widget_get_em(self->cells));
-    return self->layout;
+    return dv_heat_cache_get(&self->cache, self->session, self->cells, MARGIN);
 }
 
 static DvHeatmap describe(DvHeatmapView *self)
@@ -101,15 +97,9 @@ static void on_mode(DvHeatmapView *self)
     redraw(self);
 }
 
-static void forget_layout(DvHeatmapView *self)
-{
-    g_clear_pointer(&self->layout, dv_heat_layout_free);
-    self->hovered = DV_NO_NEURON_ID;
-}
-
 static DvNeuronId find_neuron(DvHeatmapView *self, double x, double y)
 {
-    return get_layout(self) ? dv_heat_layout_find(self->layout, x, y) : DV_NO_NEURON_ID;
+    return get_layout(self) ? dv_heat_layout_find(get_layout(self), x, y) : DV_NO_NEURON_ID;
 }
 
 static GdkRectangle get_cell(DvHeatmapView *self, DvNeuronId id)
@@ -178,8 +168,10 @@ static gboolean on_key(DvHeatmapView *self, guint key)
 
 static void on_changed(DvHeatmapView *self, DvChanges changes)
 {
-    if (changes & DV_CHANGED_SUITE)
-        forget_layout(self);
+    if (changes & DV_CHANGED_SUITE) {
+        dv_heat_cache_clear(&self->cache);
+        self->hovered = DV_NO_NEURON_ID;
+    }
     if (changes & DV_CHANGED_ORDERS)
         gtk_widget_queue_draw(self->legend);
     gtk_widget_queue_draw(self->cells);
@@ -198,7 +190,7 @@ void dv_heatmap_view_bind(DvHeatmapView *self, DvSession *session, GtkWidget *in
 static void dv_heatmap_view_finalize(GObject *object)
 {
     DvHeatmapView *self = DV_HEATMAP_VIEW(object);
-    forget_layout(self);
+    dv_heat_cache_clear(&self->cache);
     g_clear_object(&self->session);
     G_OBJECT_CLASS(dv_heatmap_view_parent_class)->finalize(object);
 }
@@ -215,7 +207,6 @@ static void dv_heatmap_view_class_init(DvHeatmapViewClass *class)
     gtk_widget_class_bind_template_child(widget_class, DvHeatmapView, coverage);
     gtk_widget_class_bind_template_child(widget_class, DvHeatmapView, popover);
     gtk_widget_class_bind_template_child(widget_class, DvHeatmapView, small_inspector);
-    gtk_widget_class_bind_template_callback(widget_class, forget_layout);
     gtk_widget_class_bind_template_callback(widget_class, on_key);
     gtk_widget_class_bind_template_callback(widget_class, on_leave);
     gtk_widget_class_bind_template_callback(widget_class, on_mode);

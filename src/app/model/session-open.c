@@ -173,7 +173,6 @@ static void adopt_suite(DvSession *self, Job *job)
     dv_marks_unref(state->marks);
 
     self->explorer = g_steal_pointer(&job->explorer);
-    self->beginning = true; /* Until the timeline is this suite's too */
     self->seconds = 0;
     self->step_seconds = G_MAXFLOAT;
     self->saved_edits = ++self->edits;
@@ -194,6 +193,7 @@ static void adopt(DvSession *self, Job *job)
     /* What was asked for before the first suite had opened still holds. */
     const bool replays = job->finding || job->exploration;
     const bool keep_goal = !self->state.suite && !replays;
+    self->adopting = true;
     if (!job->borrowed)
         adopt_suite(self, job);
     if (replays)
@@ -201,6 +201,7 @@ static void adopt(DvSession *self, Job *job)
     dv_session_adopt_timeline(self, g_steal_pointer(&job->made.frames), job->made.position, keep_goal);
     self->replaying = replays;
     self->state.place = job->place;
+    self->adopting = false;
     dv_session_advance(self, job->borrowed ? DV_CHANGED_ALL & ~DV_CHANGED_SUITE : DV_CHANGED_ALL);
     if (!job->borrowed) {
         dv_review_forget_explored(self->state.review);

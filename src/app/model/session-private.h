@@ -22,6 +22,7 @@ struct _DvSession {
     DvScratch *scratch;
     guint edits, saved_edits; /* Count Explore's findings and marks */
 
+    bool adopting;  /* The state is half one suite's and half another's, so nobody is told of it */
     guint run;      /* Rises with each new beginning, so that frames from before are ignored */
     int goal;       /* The step to show, once it has been taken */
     bool beginning; /* The frames are still those of the run before */

@@ -31,6 +31,8 @@ void dv_session_watch(DvSession *self, GCallback changed, gpointer view)
 
 void dv_session_emit(DvSession *self, DvChanges changes)
 {
+    if (self->adopting)
+        return;
     dv_session_follow_show(self);
     g_signal_emit_by_name(self, "changed", changes | dv_session_follow_lens(self));
 }
@@ -48,7 +50,7 @@ void dv_session_notify(DvSession *self, const char *format, ...)
 bool dv_session_is_still(DvSession *self)
 {
     return !self->state.loading && !self->state.playing && !self->beginning && !self->stepping &&
-           !self->live.busy && !self->count.busy;
+           !self->live.busy && !self->count.busy && !self->slowly.busy && !self->sketching.busy;
 }
 
 bool dv_session_is_idle(DvSession *self)

@@ -46,8 +46,8 @@ static bool compare(const Test *test, const cJSON *facts)
     if (!other && !dv_text_to_number(test->value, &value))
         value = NAN;
     const bool by_text = cJSON_IsString(fact);
-    const char *text = cJSON_IsString(other) ? other->valuestring : test->value;
-    const double order = by_text ? strcmp(fact->valuestring, text) : fact->valuedouble - value;
+    const char *text = other && cJSON_IsString(other) ? other->valuestring : test->value;
+    const double order = by_text ? g_strcmp0(fact->valuestring, text) : fact->valuedouble - value;
     if (*test->comparison == '!')
         return order < 0 || order > 0;
     return (order < 0 && strchr(test->comparison, '<')) || (order > 0 && strchr(test->comparison, '>')) ||

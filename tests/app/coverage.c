@@ -124,7 +124,7 @@ static void test_maxplore(void)
     dv_test_xdotool(on, "key Right Return");
     GtkWidget *map = dv_test_find(gtk_widget_get_parent(cells), "feature-map");
     g_autoptr(GListModel) controllers = gtk_widget_observe_controllers(map);
-    g_autoptr(GObject) click = g_list_model_get_item(controllers, 0);
+    g_autoptr(GObject) click = g_list_model_get_item(controllers, 1);
     DV_TEST_UNTIL(gtk_widget_get_width(map) > 0);
     g_signal_emit_by_name(click, "released", 1, gtk_widget_get_width(map) / 2.0 + 1,
                           gtk_widget_get_height(map) / 2.0 + 1);

@@ -19,14 +19,34 @@ void dv_test_turn(void)
         g_usleep(500);
 }
 
+static void on_freed(gpointer living, GObject *widget)
+{
+    g_ptr_array_remove(living, widget);
+}
+
+static void watch(GtkWidget *widget, GPtrArray *living)
+{
+    g_ptr_array_add(living, widget);
+    g_object_weak_ref(G_OBJECT(widget), on_freed, living);
+    for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
+         child = gtk_widget_get_next_sibling(child))
+        watch(child, living);
+}
+
 void dv_test_window_close(DvTestWindow on)
 {
     /* Every view holds the session, so it goes only if they all do. */
     gpointer session = on.session;
+    g_autoptr(GPtrArray) living = g_ptr_array_new();
+    watch(GTK_WIDGET(on.window), living);
     g_object_add_weak_pointer(session, &session);
     gtk_window_destroy(on.window);
     for (int turn = 0; session && turn < 4000; turn++)
         dv_test_turn();
+    for (guint i = 0; i < living->len; i++) {
+        g_test_message("Left behind: %s", gtk_widget_get_name(living->pdata[i]));
+        g_object_weak_unref(living->pdata[i], on_freed, living);
+    }
     g_assert_null(session);
 }
 

@@ -91,6 +91,14 @@ static void answer_dialogs(DvTestWindow on, DvRandom *random)
         gtk_window_close(last);
 }
 
+/* GTK does this at the next frame. If more around the focus is hidden before that, 4.8 leaks a reference. */
+static void let_hidden_focus_go(DvTestWindow on)
+{
+    GtkWidget *focus = gtk_window_get_focus(on.window);
+    if (focus && !gtk_widget_get_mapped(focus))
+        gtk_window_set_focus(on.window, NULL);
+}
+
 static int compare(const void *a, const void *b)
 {
     return strcmp(*(char *const *)a, *(char *const *)b);
@@ -118,8 +126,11 @@ static void drive(int round, int presses)
         g_autofree char *text = g_action_print_detailed_name(action, value);
         g_debug("%d: %s", press, text);
         g_action_group_activate_action(group, action, value);
-        for (int turn = dv_random_below(&random, 30); turn > 0; turn--)
+        let_hidden_focus_go(on);
+        for (int turn = dv_random_below(&random, 30); turn > 0; turn--) {
             dv_test_turn();
+            let_hidden_focus_go(on);
+        }
         answer_dialogs(on, &random);
     }
     g_assert_nonnull(on.state->suite);

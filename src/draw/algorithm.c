@@ -189,7 +189,7 @@ static const char *explain(const DvAnatomy *anatomy)
     if (!anatomy->is_weighed)
         return _("MaXplore's objective is the sum of the chosen elements, and nothing else.");
     if (anatomy->from->suite->task.regress)
-        return _("A score is a model's value, with the sign that widens the gap.");
+        return _("A score is a multiple of a model's value, with the sign that widens the gap.");
     return settings->score == DV_SCORE_MARGIN  ? _("A score is the lead of the seed's class over the next. A "
                                                     "model that is held counts only up to a cap.")
            : settings->score == DV_SCORE_LOGIT ? _("A score is the logit of the seed's class.")

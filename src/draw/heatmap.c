@@ -286,6 +286,8 @@ void dv_heatmap_draw_legend(const DvHeatmap *heatmap, const DvCanvas *canvas, Dv
     const double y = box.y + box.height / 2;
     double x = box.x + box.width;
     for (Sign sign = SIGN_PUSHED; sign > SIGN_NONE; sign--) {
+        if (x - dv_canvas_measure(canvas, style, _(names[sign])) - 1.6 * em < box.x)
+            return; /* A narrow box has as much as fits whole */
         x -= dv_canvas_text(canvas, x, y, style, _(names[sign])) + (sign == SIGN_PUSHED ? 1.6 : 1.3) * em;
         const double side = sign == SIGN_PUSHED ? 0.8 * em : 1.2 * em;
         draw_sign(canvas, sign, (DvBox){x + (em - side) / 2, y - side / 2, side, side},
@@ -296,6 +298,8 @@ void dv_heatmap_draw_legend(const DvHeatmap *heatmap, const DvCanvas *canvas, Dv
     const bool signed_ramp = heatmap->mode == DV_HEAT_CHANGE;
     g_autofree char *high = g_strdup_printf(signed_ramp ? "+%g" : "%g", find_reach(heatmap));
     g_autofree char *low = g_strdup_printf(signed_ramp ? "−%g" : "%g", signed_ramp ? find_reach(heatmap) : 0);
+    if (x - dv_canvas_measure(canvas, style, high) - dv_canvas_measure(canvas, style, low) - 8.5 * em < box.x)
+        return;
     x -= dv_canvas_text(canvas, x - 0.5 * em, y, style, high) + 8 * em;
     dv_picture_draw_ramp(canvas, (DvBox){round(x), round(y - 0.35 * em), round(7 * em), round(0.7 * em)},
                          signed_ramp ? DV_RAMP_CHANGE : DV_RAMP_VALUE);

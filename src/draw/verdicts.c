@@ -99,10 +99,13 @@ static void draw_row(const DvCanvas *canvas, DvBox row, Columns columns, const D
         dv_canvas_text(canvas, tall ? columns.name : columns.end, tall ? middle + 0.8 * em : middle, small,
                        status);
     if (tall) {
-        g_autofree char *lead = g_strdup_printf(_("its logit leads that of %s by %.2f"),
-                                                suite->classes[frame->ranks[k][1].class], answer.margin);
-        dv_canvas_text(canvas, columns.bar, middle + 0.8 * em,
-                       (DvTextStyle){.strength = 0.65, .room = columns.end - columns.bar}, lead);
+        const char *second = suite->classes[frame->ranks[k][1].class];
+        const double room = columns.end - columns.bar;
+        g_autofree char *lead =
+            g_strdup_printf(_("its logit leads that of %s by %.2f"), second, answer.margin);
+        g_autofree char *brief = g_strdup_printf(_("leads by %.2f"), answer.margin);
+        dv_canvas_text(canvas, columns.bar, middle + 0.8 * em, (DvTextStyle){.strength = 0.65, .room = room},
+                       dv_canvas_measure(canvas, (DvTextStyle){0}, lead) <= room ? lead : brief);
     }
 }
 

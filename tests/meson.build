@@ -29,9 +29,10 @@ test_env = {
 }
 
 # These count over thousands of passes through code that others cover, so CI leaves them out under the sanitizers.
-statistics = ['search/yield', 'suite/accuracy', 'suite/quality', 'experiment/experiments']
+statistics = ['search/yield', 'suite/accuracy', 'suite/quality', 'experiment/experiments', 'cli/examples']
 
 foreach name : [
+  'cli/examples',
   'experiment/experiments',
   'suite/domains',
   'search/yield',

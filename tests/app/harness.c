@@ -44,7 +44,8 @@ void dv_test_window_close(DvTestWindow on)
     for (int turn = 0; session && turn < 4000; turn++)
         dv_test_turn();
     for (guint i = 0; i < living->len; i++) {
-        g_test_message("Left behind: %s", gtk_widget_get_name(living->pdata[i]));
+        if (session)
+            g_test_message("Left behind: %s", gtk_widget_get_name(living->pdata[i]));
         g_object_weak_unref(living->pdata[i], on_freed, living);
     }
     g_assert_null(session);

@@ -75,6 +75,20 @@ static void render(void)
     save(large, "explore-dark");
 }
 
+static void render_teaching(void)
+{
+    const DvTestWindow on = open_sized(1366, 768, ADW_COLOR_SCHEME_FORCE_LIGHT);
+    explore(on, (const int[]){49, 50, 51, 53, -1});
+    dv_test_act(on, "lens('map')");
+    save(on, "map");
+    dv_test_act(on, "lens('slowly')");
+    dv_test_act(on, "position(4)");
+    dv_test_act(on, "phase('constraint')");
+    save(on, "slowly");
+    dv_test_act(on,
+                dv_test_format("save-figure-to(('step', '%s'))", dv_test_source("docs/pictures/ascent.gif")));
+}
+
 static void render_coverage(void)
 {
     const DvTestWindow on = open_sized(1366, 768, ADW_COLOR_SCHEME_FORCE_LIGHT);
@@ -119,6 +133,7 @@ int main(int argc, char **argv)
     g_test_add_data_func("/pictures/driving", "driving", render_domain);
     g_test_add_data_func("/pictures/pdf", "pdf", render_domain);
     g_test_add_func("/pictures/pages", render);
+    g_test_add_func("/pictures/teaching", render_teaching);
     g_test_add_func("/pictures/coverage", render_coverage);
     g_test_add_func("/pictures/maxplore", render_maxplore);
     g_test_add_func("/pictures/improve", render_improve);

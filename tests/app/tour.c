@@ -1,4 +1,5 @@
 #include "app/harness.h"
+#include "app/teach/facts.h"
 #include "app/teach/tour-bar.h"
 
 static const DvTour *get_tour(DvTestWindow on)
@@ -132,6 +133,27 @@ static void test_own_lesson(void)
     g_assert_cmpstr(dv_test_get_text(on, "prompt"), ==, "The gap is 0.3");
 }
 
+static void test_manual(void)
+{
+    const char *page = dv_test_read(dv_test_source("docs/teaching.md"));
+    const char *start = strstr(page, "<lesson ");
+    const char *path =
+        dv_test_write_bytes("example.lesson", (const guint8 *)start, strstr(start, "```") - start);
+    const DvTestWindow on = open_quick("digits");
+    g_autoptr(GString) replies = g_string_new(NULL);
+    act(on, dv_test_format("open-path('%s')", path));
+    play_scene(on, replies);
+    dv_test_assert_contains(replies->str, "Now it takes");
+
+    DvVocabulary vocabulary = dv_vocabulary_make(G_ACTION_GROUP(on.window));
+    const char *const *const lists[] = {vocabulary.facts, vocabulary.controls, vocabulary.actions};
+    for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (const char *const *name = lists[i]; *name; name++)
+            if (!dv_setting_find(*name))
+                dv_test_assert_contains(page, dv_test_format("`%s`", *name));
+    dv_vocabulary_clear(&vocabulary);
+}
+
 int main(int argc, char **argv)
 {
     dv_test_init_window(&argc, &argv);
@@ -140,5 +162,6 @@ int main(int argc, char **argv)
     g_test_add_func("/tour/the-offer-is-in-nothing-s-way", test_offer);
     g_test_add_func("/tour/asks-before-it-drops-findings", test_findings_are_kept);
     g_test_add_func("/tour/plays-a-teacher-s-own-lesson-and-refuses-one-that-writes", test_own_lesson);
+    g_test_add_func("/tour/the-manual-s-lesson-plays-and-its-lists-are-whole", test_manual);
     return g_test_run();
 }

@@ -143,7 +143,8 @@ static void draw_ticks(const Plot *plot, bool upright)
     const DvCanvas *canvas = plot->canvas;
     const DvAxis *axis = upright ? &plot->chart->y : &plot->chart->x;
     const DvBox area = plot->area;
-    const double most = MAX(1, upright ? area.height / (1.7 * canvas->em) : area.width / (4.5 * canvas->em));
+    const double most =
+        MAX(1, upright ? MIN(area.height / (1.7 * canvas->em), 12) : area.width / (4.5 * canvas->em));
     const double spacing = MAX(dv_chart_round_up((axis->high - axis->low) / most), axis->whole ? 1 : 0);
     const double first = ceil(axis->low / spacing - 1e-9);
     for (int i = 0; i <= most && (first + i) * spacing <= axis->high + 1e-9 * spacing; i++) {

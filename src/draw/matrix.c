@@ -5,17 +5,30 @@
 /* Room for an axis's title and its labels, in ems. */
 #define MARGIN 2.7
 
-static DvBox find_cells(const DvMatrix *matrix, DvBox box, double em)
+/* The length of a label that stands at right angles to its axis, in ems. */
+#define LABEL_ROOM 4.2
+
+/* Whether the names are too long to stand side by side. */
+static bool is_crowded(const DvMatrix *matrix, const char *const *class_names)
+{
+    for (int i = 0; matrix->side > 3 && i < matrix->side; i++)
+        if (g_utf8_strlen(class_names[matrix->classes[i]], -1) > 2)
+            return true;
+    return false;
+}
+
+static DvBox find_cells(const DvMatrix *matrix, const char *const *class_names, DvBox box, double em)
 {
     const int side = MAX(matrix->side, 1);
-    const double margin = round(MARGIN * em);
+    const double margin = round((MARGIN + (is_crowded(matrix, class_names) ? LABEL_ROOM - 1.1 : 0)) * em);
     const double length = side * CLAMP(floor((MIN(box.width, box.height) - margin) / side), 1, floor(5 * em));
     return (DvBox){box.x + margin, box.y + margin, length, length};
 }
 
-DvPair dv_matrix_find(const DvMatrix *matrix, DvBox box, double em, double x, double y)
+DvPair dv_matrix_find(const DvMatrix *matrix, const char *const *class_names, DvBox box, double em, double x,
+                      double y)
 {
-    const DvBox cells = find_cells(matrix, box, em);
+    const DvBox cells = find_cells(matrix, class_names, box, em);
     const double column = floor((x - cells.x) / cells.width * matrix->side);
     const double row = floor((y - cells.y) / cells.height * matrix->side);
     if (row >= matrix->side || column >= matrix->side || matrix->side == 0)
@@ -61,8 +74,10 @@ void dv_matrix_draw(const DvMatrix *matrix, const char *const *class_names, DvPa
                     const DvCanvas *canvas, DvBox box)
 {
     const double em = canvas->em;
-    const DvBox cells = find_cells(matrix, box, em);
+    const DvBox cells = find_cells(matrix, class_names, box, em);
     const double cell = cells.width / MAX(matrix->side, 1);
+    const bool crowded = is_crowded(matrix, class_names);
+    const double gap = (crowded ? 0.3 : 0.7) * em;
     for (int across = 0; across < 2; across++) {
         /* The rows' labels are the columns', turned a quarter. Short ones stay upright. */
         const double middle = across ? cells.x + cells.width / 2 : cells.y + cells.height / 2;
@@ -76,11 +91,16 @@ void dv_matrix_draw(const DvMatrix *matrix, const char *const *class_names, DvPa
         for (int i = 0; i < matrix->side; i++) {
             const char *name = class_names[matrix->classes[i]];
             cairo_save(canvas->cr);
-            cairo_translate(canvas->cr, round(across ? cells.x + (i + 0.5) * cell : cells.x - 0.7 * em),
-                            round(across ? cells.y - 0.7 * em : cells.y + (i + 0.5) * cell));
-            cairo_rotate(canvas->cr, across || g_utf8_strlen(name, -1) <= 2 ? 0 : -G_PI_2);
+            cairo_translate(canvas->cr, round(across ? cells.x + (i + 0.5) * cell : cells.x - gap),
+                            round(across ? cells.y - gap : cells.y + (i + 0.5) * cell));
+            cairo_rotate(canvas->cr,
+                         (crowded ? across : !across && g_utf8_strlen(name, -1) > 2) ? -G_PI_2 : 0);
             dv_canvas_text(canvas, 0, 0,
-                           (DvTextStyle){.align = 0.5, .bold = true, .size = 0.92, .room = cell}, name);
+                           (DvTextStyle){.align = crowded ? !across : 0.5,
+                                         .bold = !crowded,
+                                         .size = 0.92,
+                                         .room = crowded ? LABEL_ROOM * em : cell},
+                           name);
             cairo_restore(canvas->cr);
         }
     }

@@ -13,7 +13,8 @@ void dv_matrix_draw(const DvMatrix *matrix, const char *const *class_names, DvPa
                     const DvCanvas *canvas, DvBox box);
 
 /* The pair at a point: a cell, or by its label a row or a column. */
-DvPair dv_matrix_find(const DvMatrix *matrix, DvBox box, double em, double x, double y);
+DvPair dv_matrix_find(const DvMatrix *matrix, const char *const *class_names, DvBox box, double em, double x,
+                      double y);
 
 /* How many findings a pair has. */
 int dv_matrix_count(const DvMatrix *matrix, DvPair pair);

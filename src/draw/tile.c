@@ -140,12 +140,13 @@ void dv_card_draw(const DvCanvas *canvas, double width, const DvDescription *run
     for (int k = 0; k < run->n_models; k++) {
         const double y = top + em * (1.3 + 1.9 * k);
         g_autofree char *value = finding->values ? dv_task_format(&run->task, finding->values[k]) : NULL;
-        const DvTextStyle style = {.size = 1.15, .bold = k == finding->dissenter, .room = side - 1.4 * em};
+        const char *answer = value ? value : run->classes[finding->classes[k]];
+        DvTextStyle style = {.size = 1.15, .bold = k == finding->dissenter, .keeps_end = true};
+        style.room = MAX(side, 1.5 * side - dv_canvas_measure(canvas, style, answer) / 2) - 1.4 * em;
         dv_canvas_marker(canvas, 0.5 * em, y, 0.4 * em, k);
         dv_canvas_text(canvas, 1.4 * em, y, style, run->model_names[k]);
         dv_canvas_text(canvas, 1.5 * side + CARD_GAP, y,
-                       (DvTextStyle){.align = 0.5, .size = 1.15, .bold = style.bold, .room = side},
-                       value ? value : run->classes[finding->classes[k]]);
+                       (DvTextStyle){.align = 0.5, .size = 1.15, .bold = style.bold, .room = side}, answer);
         if (k == finding->dissenter)
             dv_canvas_text(canvas, 2.5 * side + 2 * CARD_GAP, y,
                            (DvTextStyle){.align = 0.5, .strength = 0.65, .room = side},

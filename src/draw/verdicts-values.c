@@ -70,7 +70,7 @@ void dv_verdicts_draw_values(const DvCanvas *canvas, DvBox box, const DvFrame *f
     const double height = floor(MIN((box.height - 1.9 * em) / suite->n_models, 8 * em));
     const double size = CLAMP(height / em * 0.62, 0.9, 1.25);
     const bool tall = height >= 3.2 * em;
-    const double names = MIN(10.5 * em, 0.3 * box.width);
+    const double names = MIN(10.5 * em, 0.36 * box.width);
     const double numbers = box.x + 2.2 * em + names + 5 * em;
     const double left = numbers + 1.5 * em;
     const double right = box.x + box.width - 1.2 * em;

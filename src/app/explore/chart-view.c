@@ -23,12 +23,15 @@ static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpoin
     DvChartView *self = DV_CHART_VIEW(area);
     g_autoptr(DvChart) chart = make_chart(self);
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(self), cr);
-    if (chart)
+    if (chart) {
         dv_chart_draw(chart, &canvas, (DvBox){0, 0, width, height}, self->pointer);
-    if (chart)
         dv_widget_summarise(GTK_WIDGET(area), dv_chart_describe(chart));
-    else
+    } else {
+        dv_canvas_text(&canvas, width / 2.0, height / 2.0,
+                       (DvTextStyle){.align = 0.5, .strength = 0.65, .room = width},
+                       _("Nothing is shown here yet."));
         dv_widget_summarise_canvas(GTK_WIDGET(area), &canvas);
+    }
 }
 
 static void on_motion(DvChartView *self, double x)

@@ -179,4 +179,5 @@ static void dv_transport_class_init(DvTransportClass *class)
 static void dv_transport_init(DvTransport *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+    gtk_widget_set_direction(GTK_WIDGET(self->count), GTK_TEXT_DIR_LTR); /* Or 11 / 50 would read 50 / 11 */
 }

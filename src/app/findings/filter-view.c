@@ -51,8 +51,8 @@ static void draw_matrix(GtkDrawingArea *area, cairo_t *cr, int width, int height
 
 static DvPair find_pair(const DvFilterView *self, double x, double y)
 {
-    return dv_matrix_find(&self->review->selection->matrix, dv_widget_get_box(self->matrix),
-                          dv_widget_get_em(self->matrix), x, y);
+    return dv_matrix_find(&self->review->selection->matrix, self->review->selection->catalog->run->classes,
+                          dv_widget_get_box(self->matrix), dv_widget_get_em(self->matrix), x, y);
 }
 
 static char *describe_pair(const DvFilterView *self, DvPair pair)

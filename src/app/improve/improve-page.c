@@ -88,11 +88,11 @@ static gboolean on_tooltip(DvImprovePage *self, int x, int y, gboolean by_keyboa
     return TRUE;
 }
 
-static void fill_table(const DvImprover *improver, DvImprovement task, GtkGrid *grid)
+static void fill_table(const DvState *state, DvImprovement task, GtkGrid *grid)
 {
     for (int i = 0;; i++) {
         const div_t at = div(i, DV_IMPROVE_COLUMNS);
-        g_autofree char *text = dv_improver_dup_cell(improver, task, at.quot, at.rem);
+        g_autofree char *text = dv_improver_dup_cell(state, task, at.quot, at.rem);
         if (!text)
             return;
         if (!gtk_grid_get_child_at(grid, at.rem, at.quot)) {
@@ -141,8 +141,8 @@ static void on_changed(DvImprovePage *self, DvChanges changes)
     dv_label_print(self->detail, "%s", words.detail);
     gtk_widget_set_sensitive(GTK_WIDGET(self), state->suite != NULL);
     show_controls(self);
-    fill_table(self->improver, DV_IMPROVE_RETRAIN, self->scores);
-    fill_table(self->improver, DV_IMPROVE_POLLUTION, self->detections);
+    fill_table(state, DV_IMPROVE_RETRAIN, self->scores);
+    fill_table(state, DV_IMPROVE_POLLUTION, self->detections);
     on_resized(self);
     gtk_widget_queue_draw(self->gallery);
 }

@@ -74,11 +74,11 @@ DvNarration dv_narrate_improver(const DvState *state)
     return improver->shown == DV_IMPROVE_RETRAIN ? narrate_retraining(state) : narrate_pollution(improver);
 }
 
-static char *dup_score(const DvStandings *standings, int row, int column)
+static char *dup_score(const DvStandings *standings, bool regress, int row, int column)
 {
-    const char *headings[] = {_("Added"),
-                              standings && standings->regress ? _("Test error") : _("Test accuracy"),
-                              _("Held-out findings"), _("A fresh search finds")};
+    const char *headings[] = {
+        _("Added"), (standings ? standings->regress : regress) ? _("Test error") : _("Test accuracy"),
+        _("Held-out findings"), _("A fresh search finds")};
     const DvArm arm = MAX(row - 2, 0);
     if (row == 0 || column == 0)
         return g_strdup(row == 0 ? headings[column] : row == 1 ? _("Before") : _(dv_arm_labels[arm]));
@@ -101,9 +101,12 @@ static char *dup_detection(const DvPollution *pollution, int row, int column)
     return isnan(value) ? g_strdup("–") : g_strdup_printf("%.1f%%", 100 * value);
 }
 
-char *dv_improver_dup_cell(const DvImprover *improver, DvImprovement task, int row, int column)
+char *dv_improver_dup_cell(const DvState *state, DvImprovement task, int row, int column)
 {
+    const DvImprover *improver = state->improver;
     if (task == DV_IMPROVE_RETRAIN)
-        return row <= DV_N_ARMS + 1 ? dup_score(improver->standings, row, column) : NULL;
+        return row <= DV_N_ARMS + 1
+                   ? dup_score(improver->standings, state->suite && state->suite->task.regress, row, column)
+                   : NULL;
     return row <= DV_N_SUSPICIONS ? dup_detection(improver->pollution, row, column) : NULL;
 }

@@ -115,6 +115,8 @@ static void add_measure(DvTunePage *self, DvMeasure measure)
                                        "hexpand", column == 0, "width-chars", column == 2 ? 9 : -1, NULL);
         gtk_widget_add_css_class(cell, column == 1 ? "heading" : "dim-label");
         gtk_widget_add_css_class(cell, "numeric");
+        if (column > 0) /* An interval runs from low to high in any language */
+            gtk_widget_set_direction(cell, GTK_TEXT_DIR_LTR);
         gtk_grid_attach(self->numbers, cell, column, measure, 1, 1);
     }
 }

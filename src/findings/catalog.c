@@ -239,7 +239,7 @@ static void catalog_clear(gpointer data)
     g_ptr_array_unref(catalog->findings);
     g_array_unref(catalog->misses);
     g_string_chunk_free(catalog->texts);
-    dv_description_unref(catalog->run);
+    dv_description_free(catalog->run);
 }
 
 void dv_catalog_unref(DvCatalog *catalog)

@@ -53,7 +53,7 @@ static bool read_description(DvDescription *description, GError **error)
 
 DvDescription *dv_description_open(const char *path, int newest_format, GError **error)
 {
-    g_autoptr(DvDescription) description = g_atomic_rc_box_new0(DvDescription);
+    g_autoptr(DvDescription) description = g_new0(DvDescription, 1);
     description->path = g_strdup(path);
     description->folder = g_path_get_dirname(path);
     description->json = dv_json_load(path, newest_format, error);
@@ -76,25 +76,15 @@ DvDescription *dv_description_open_run(const char *folder, GError **error)
     return NULL;
 }
 
-DvDescription *dv_description_ref(DvDescription *description)
+void dv_description_free(DvDescription *description)
 {
-    return g_atomic_rc_box_acquire(description);
-}
-
-static void description_clear(gpointer data)
-{
-    DvDescription *description = data;
     g_free(description->folder);
     g_free(description->path);
     g_free(description->classes);
     g_clear_pointer(&description->features, dv_features_unref);
     dv_source_clear(&description->seeds);
     cJSON_Delete(description->json);
-}
-
-void dv_description_unref(DvDescription *description)
-{
-    g_atomic_rc_box_release_full(description, description_clear);
+    g_free(description);
 }
 
 DvSuite *dv_description_load_suite(const DvDescription *description, const char *moved, GError **error)

@@ -28,8 +28,7 @@ typedef struct {
 
 DvDescription *dv_description_open_run(const char *folder, GError **error);
 DvDescription *dv_description_open(const char *path, int newest_format, GError **error);
-DvDescription *dv_description_ref(DvDescription *description);
-void dv_description_unref(DvDescription *description);
+void dv_description_free(DvDescription *description);
 
 /* Loads the suite from `moved`, if that is not NULL, or from where it was. It does not check the models. */
 DvSuite *dv_description_load_suite(const DvDescription *description, const char *moved, GError **error);
@@ -49,4 +48,4 @@ bool dv_description_check_alike(const DvDescription *description, const DvDescri
 /* For `auto`, the device that it was made on, where the same steps give the same results. */
 DvDevice dv_description_choose_device(const DvDescription *description, DvDevice asked);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvDescription, dv_description_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvDescription, dv_description_free)

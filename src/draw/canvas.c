@@ -42,8 +42,9 @@ static PangoRectangle lay_out(const DvCanvas *canvas, DvTextStyle style, const c
 {
     PangoFontDescription *font =
         pango_font_description_copy(pango_layout_get_font_description(canvas->layout));
-    pango_font_description_set_absolute_size(font,
-                                             canvas->em * (style.size > 0 ? style.size : 1) * PANGO_SCALE);
+    /* In half pixels, because Pango keeps every size that it has ever been asked for. */
+    const double halves = floor(2 * canvas->em * (style.size > 0 ? style.size : 1));
+    pango_font_description_set_absolute_size(font, MAX(halves, 1) / 2 * PANGO_SCALE);
     pango_font_description_set_weight(font, style.bold ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL);
     pango_layout_set_font_description(canvas->layout, font);
     pango_font_description_free(font);

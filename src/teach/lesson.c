@@ -40,7 +40,7 @@ static bool compare(const Test *test, const cJSON *facts)
     const cJSON *fact = look_up(facts, test->name);
     const cJSON *other = look_up(facts, test->value);
     if (!fact || !*test->comparison)
-        return cJSON_IsString(fact) || (cJSON_IsNumber(fact) && fact->valuedouble != 0);
+        return fact && (cJSON_IsString(fact) || fact->valuedouble != 0);
 
     double value = cJSON_GetNumberValue(other);
     if (!other && !dv_text_to_number(test->value, &value))

@@ -1,5 +1,6 @@
-/* A seeded driver presses the window's actions at random. Warnings are fatal, and each window must be freed
- * whole. DIVERGE_RANDOM_SECONDS makes it go on for that long, and then report whether memory has grown. */
+/* A seeded driver presses the window's actions at random. Warnings are fatal, and the window must be freed
+ * whole. DIVERGE_RANDOM_SECONDS makes it go on for that long, and report the memory in use after each round.
+ */
 #include <malloc.h>
 
 #include "app/harness.h"
@@ -10,7 +11,7 @@
 #include <dlfcn.h>
 #endif
 
-#define PRESSES_PER_WINDOW 400
+#define PRESSES_PER_ROUND 400
 
 /* These fetch from the network, or open a file chooser, which keeps caches of its own. */
 static const char *const left_out[] = {"download",
@@ -22,6 +23,9 @@ static const char *const left_out[] = {"download",
                                        "open-mask",
                                        "save",
                                        "save-figure",
+                                       "choose-for-suite",
+                                       "save-suite",
+                                       "save-twin",
                                        "start-campaign",
                                        "export",
                                        "choose-training-data",
@@ -104,19 +108,18 @@ static int compare(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static void drive(int round, int presses)
+static void drive(DvTestWindow on, int round)
 {
     static const char *const usual[] = {"play",       "step",           "next-seed",  "lens",
                                         "lens",       "page",           "next-phase", "stroke",
                                         "open-path",  "reset-settings", "tour-next",  "tour-show",
                                         "constraint", "position",       NULL};
     DvRandom random = dv_random_stream(9, round);
-    const DvTestWindow on = dv_test_window_open("digits");
     GActionGroup *group = G_ACTION_GROUP(on.window);
     g_auto(GStrv) actions = g_action_group_list_actions(group);
     qsort(actions, g_strv_length(actions), sizeof *actions, compare);
     dv_session_set_speed(on.session, 0);
-    for (int press = 0; press < presses; press++) {
+    for (int press = 0; press < PRESSES_PER_ROUND; press++) {
         const char *action =
             pick(&random, dv_random_below(&random, 3) == 0 ? usual : (const char *const *)actions);
         const GVariantType *type = g_action_group_get_action_parameter_type(group, action);
@@ -134,7 +137,18 @@ static void drive(int round, int presses)
         answer_dialogs(on, &random);
     }
     g_assert_nonnull(on.state->suite);
-    dv_test_window_close(on);
+}
+
+/* The same suite with nothing found, so that rounds can be compared. */
+static void start_afresh(DvTestWindow on)
+{
+    dv_test_send(on, "end-tour");
+    dv_test_send(on, "page('explore')");
+    dv_test_send(on, "lens('overview')");
+    dv_session_demonstrate(on.session, false);
+    dv_session_open(on.session, "digits", NULL);
+    DV_TEST_UNTIL(!on.state->loading);
+    dv_test_draw(on);
 }
 
 /* In use, without what the allocator or the sanitizer holds back. */
@@ -153,16 +167,18 @@ static void test_random(void)
     g_autofree char *before = g_get_current_dir();
     g_autofree char *folder = g_path_get_dirname(dv_test_path("any"));
     g_assert_cmpint(chdir(folder), ==, 0); /* Its words are paths too */
-    if (!dv_text_to_number(g_getenv("DIVERGE_RANDOM_SECONDS") ? g_getenv("DIVERGE_RANDOM_SECONDS") : "",
-                           &seconds))
-        drive(0, PRESSES_PER_WINDOW);
-
+    const bool is_long =
+        g_getenv("DIVERGE_RANDOM_SECONDS") && dv_text_to_number(g_getenv("DIVERGE_RANDOM_SECONDS"), &seconds);
+    const DvTestWindow on = dv_test_window_open("digits");
     g_autoptr(GTimer) timer = g_timer_new();
-    for (int round = 0; g_timer_elapsed(timer, NULL) < seconds; round++) {
-        drive(round, PRESSES_PER_WINDOW);
-        g_test_message("%.0f s, %d windows: %.2f MB in use", g_timer_elapsed(timer, NULL), round + 1,
+    drive(on, 0);
+    for (int round = 1; is_long && g_timer_elapsed(timer, NULL) < seconds; round++) {
+        start_afresh(on);
+        g_test_message("%.0f s, %d rounds: %.2f MB in use", g_timer_elapsed(timer, NULL), round,
                        count_megabytes());
+        drive(on, round);
     }
+    dv_test_window_close(on);
     g_assert_cmpint(chdir(before), ==, 0);
 }
 

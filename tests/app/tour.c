@@ -82,6 +82,8 @@ static void test_by_hand(void)
     dv_test_assert_contains(dv_test_get_text(on, "prompt"), "No finding under this constraint");
     act(on, "tour-back");
     g_assert_cmpint(tour->lesson, ==, 4);
+    g_assert_true(
+        gtk_widget_child_focus(dv_test_find(GTK_WIDGET(on.window), "DvTourBar"), GTK_DIR_TAB_FORWARD));
     act(on, "end-tour");
     g_assert_cmpstr(dv_test_get(on, "step-size"), ==, "4.0");
     g_assert_cmpstr(dv_test_get(on, "constraint"), ==, "'occlusion'");

@@ -63,8 +63,8 @@ static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpoin
                        (DvTextStyle){.align = 0.5, .strength = 0.65, .room = width},
                        failure ? failure : _("The seeds do not have both of these classes"));
     if (gtk_widget_has_focus(GTK_WIDGET(area)) && has_cells && heatmap.chosen.model >= 0)
-        dv_widget_summarise(GTK_WIDGET(area), dv_narrate_neuron(heatmap.coverage->suite, heatmap.chosen.model,
-                                                                heatmap.chosen.neuron));
+        dv_widget_summarise(GTK_WIDGET(area), dv_narrate_neuron(dv_session_get_state(self->session)->suite,
+                                                                heatmap.chosen.model, heatmap.chosen.neuron));
     else
         dv_widget_summarise_canvas(GTK_WIDGET(area), &canvas);
 }

@@ -77,8 +77,11 @@ static void on_changed(DvTourBar *self)
     const DvTour *tour = self->tour;
     const DvScene *scene = dv_tour_get_scene(tour);
     gtk_widget_set_visible(GTK_WIDGET(self), tour->status != DV_TOUR_OFF);
-    gtk_widget_set_visible(self->offer, !scene);
-    gtk_widget_set_visible(self->lesson, scene != NULL);
+    if (tour->status !=
+        DV_TOUR_OFF) { /* GTK 4.8 leaks the bar if a part with the focus is hidden right after it */
+        gtk_widget_set_visible(self->offer, !scene);
+        gtk_widget_set_visible(self->lesson, scene != NULL);
+    }
     point_at(self, scene && (tour->status == DV_TOUR_ASKING || (tour->status == DV_TOUR_DONE && !scene->ask))
                        ? scene->point
                        : NULL);

@@ -13,7 +13,7 @@
 
 #define PRESSES_PER_ROUND 400
 
-/* These fetch from the network, or open a file chooser, which keeps caches of its own. */
+/* These fetch from the network, or open a file chooser, which leaks inside GTK. */
 static const char *const left_out[] = {"download",
                                        "download-for",
                                        "start-download",
@@ -28,8 +28,7 @@ static const char *const left_out[] = {"download",
                                        "save-twin",
                                        "start-campaign",
                                        "export",
-                                       "choose-training-data",
-                                       "choose-training-labels",
+                                       "choose-training",
                                        "save-improvement",
                                        NULL};
 
@@ -170,6 +169,8 @@ static void test_random(void)
     const bool is_long =
         g_getenv("DIVERGE_RANDOM_SECONDS") && dv_text_to_number(g_getenv("DIVERGE_RANDOM_SECONDS"), &seconds);
     const DvTestWindow on = dv_test_window_open("digits");
+    for (const char *const *action = left_out; *action; action++)
+        g_assert_true(g_action_group_has_action(G_ACTION_GROUP(on.window), *action));
     g_autoptr(GTimer) timer = g_timer_new();
     drive(on, 0);
     for (int round = 1; is_long && g_timer_elapsed(timer, NULL) < seconds; round++) {

@@ -63,7 +63,7 @@ const char *dv_test_path(const char *name)
 
 const char *dv_test_source(const char *name)
 {
-    return keep(g_build_filename(DV_SOURCE_DIR, name, NULL));
+    return keep(g_build_filename(get_folder(DV_SOURCE_DIR), name, NULL));
 }
 
 const char *dv_test_sample(const char *name)

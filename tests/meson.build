@@ -38,6 +38,7 @@ foreach name : [
   'search/yield',
   'suite/quality',
   'io/models',
+  'search/released',
   'search/settings',
   'suite/accuracy',
   'backend/shortcuts',

@@ -63,7 +63,7 @@ static void on_maximise(GSimpleAction *action, GVariant *element, gpointer sessi
 static void on_reset_settings(GSimpleAction *action, GVariant *parameter, gpointer session)
 {
     for (int k = 0; k < DV_MAX_MODELS; k++)
-        if (dv_session_get_state(session)->orders.pins[k] != DV_NO_NEURON)
+        if (dv_session_get_state(session)->params.pins[k] != DV_NO_NEURON)
             dv_session_pin(session, k, DV_NO_NEURON);
     dv_session_set_choices(session, &(DvChoices){0});
 }
@@ -121,9 +121,9 @@ static void on_changed(GActionMap *map, DvChanges changes, DvSession *session)
     const DvState *state = dv_session_get_state(session);
     dv_actions_set_state(map, "position", g_variant_new_int32(state->position));
     dv_actions_set_state(map, "seed", g_variant_new_int32(state->seed));
-    for (int i = 0; (changes & DV_CHANGED_ORDERS) && i < DV_N_SETTINGS; i++)
+    for (int i = 0; (changes & DV_CHANGED_PARAMS) && i < DV_N_SETTINGS; i++)
         dv_actions_set_state(map, dv_actions_name_setting(&dv_setting_table[i]),
-                             get_state(&dv_setting_table[i], &state->orders.settings));
+                             get_state(&dv_setting_table[i], &state->params.settings));
 }
 
 void dv_actions_add(GActionMap *map, DvSession *session)
@@ -147,7 +147,7 @@ void dv_actions_add(GActionMap *map, DvSession *session)
     g_action_map_add_action_entries(map, entries, G_N_ELEMENTS(entries), session);
 
     for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++) {
-        GVariant *state = get_state(setting, &dv_session_get_state(session)->orders.settings);
+        GVariant *state = get_state(setting, &dv_session_get_state(session)->params.settings);
         g_autoptr(GSimpleAction) action =
             g_simple_action_new_stateful(dv_actions_name_setting(setting), g_variant_get_type(state), state);
         g_signal_connect(action, "change-state", G_CALLBACK(on_setting), session);

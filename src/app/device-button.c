@@ -21,13 +21,13 @@ static void on_changed(DvDeviceButton *self, DvChanges changes)
     if (!(changes & DV_CHANGED_DEVICE))
         return;
     g_simple_action_set_state(self->action, g_variant_new_string(dv_device_names[state->device]));
-    gtk_menu_button_set_label(self->button, place.card ? _("GPU") : place.backend ? _("CPU") : _("Device"));
-    if (place.card)
-        dv_label_print(self->heading, _("Exploring on %s"), place.card);
+    gtk_menu_button_set_label(self->button, place.gpu ? _("GPU") : place.backend ? _("CPU") : _("Device"));
+    if (place.gpu)
+        dv_label_print(self->heading, _("Exploring on %s"), place.gpu);
     else
         gtk_label_set_text(self->heading, place.backend ? _("Exploring on the CPU") : _("No Suite Is Open"));
 
-    const bool replays = state->device == DV_DEVICE_AUTO && place.backend && !place.card;
+    const bool replays = state->device == DV_DEVICE_AUTO && place.backend && !place.gpu;
     const char *reason = place.reason ? place.reason
                          : replays    ? _("What is replayed here was made on the CPU.")
                                       : NULL;

@@ -147,12 +147,12 @@ static void open_run(GtkWindow *window, const char *folder, const char *detail)
 
 void dv_documents_open_with(DvMainWindow *self, const char *path, const DvSource *seeds)
 {
-    g_autoptr(DvOffer) needed = dv_offer_find_needed(path);
+    g_autoptr(DvDownloadManifest) needed = dv_download_manifest_find_needed(path);
     GtkWindow *window = GTK_WINDOW(self);
     g_autofree char *name = g_path_get_basename(path);
     g_autofree char *folder = g_str_equal(name, DV_RUN_FILE) ? g_path_get_dirname(path) : g_strdup(path);
     if (needed)
-        dv_downloader_set_offer(dv_session_get_state(get_session(window))->downloader, needed);
+        dv_downloader_set_manifest(dv_session_get_state(get_session(window))->downloader, needed);
     else if (holds(folder, DV_RUN_FILE) || holds(folder, dv_list_get_file(DV_LIST_FINDINGS)))
         open_run(window, folder, NULL);
     else if (g_str_has_suffix(path, DV_LESSON_SUFFIX))

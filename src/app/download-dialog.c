@@ -51,7 +51,7 @@ static void dv_download_dialog_init(DvDownloadDialog *self)
 
 static gboolean on_close_request(DvMainWindow *window)
 {
-    dv_downloader_set_offer(get_downloader(window), NULL);
+    dv_downloader_set_manifest(get_downloader(window), NULL);
     return TRUE;
 }
 
@@ -64,8 +64,8 @@ static void show(DvMainWindow *window, const DvDownloader *downloader)
         g_object_set_data_full(G_OBJECT(window), KEY, self, (GDestroyNotify)gtk_window_destroy);
         g_signal_connect_swapped(self, "close-request", G_CALLBACK(on_close_request), window);
     }
-    g_autofree char *progress = dv_offer_describe_progress(downloader->bytes, downloader->total);
-    dv_label_print(self->heading, "%s", dv_suite_translate(downloader->offer->title));
+    g_autofree char *progress = dv_download_manifest_describe_progress(downloader->bytes, downloader->total);
+    dv_label_print(self->heading, "%s", dv_suite_translate(downloader->manifest->title));
     dv_label_print(self->terms, "%s", downloader->terms);
     dv_label_print(self->failure, "%s", downloader->failure ? downloader->failure : "");
     gtk_widget_set_visible(GTK_WIDGET(self->failure), downloader->failure != NULL);
@@ -86,19 +86,20 @@ static void on_changed(DvMainWindow *window, DvChanges changes)
     DvDownloader *downloader = get_downloader(window);
     const DvSuite *suite = dv_session_get_state(dv_main_window_get_session(window))->suite;
     if (changes & DV_CHANGED_SUITE) {
-        g_autoptr(DvOffer) own = suite ? dv_offer_load(dv_suite_get_address(suite), NULL) : NULL;
+        g_autoptr(DvDownloadManifest) own =
+            suite ? dv_download_manifest_load(dv_suite_get_address(suite), NULL) : NULL;
         g_simple_action_set_enabled(
             G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(window), "download")),
             own && own->seeds.path);
     }
     if (!(changes & DV_CHANGED_DOWNLOAD))
         return;
-    if (!downloader->offer) {
+    if (!downloader->manifest) {
         g_object_set_data(G_OBJECT(window), KEY, NULL);
     } else if (downloader->is_done) {
-        g_autoptr(DvOffer) offer = dv_offer_ref(downloader->offer);
-        dv_downloader_set_offer(downloader, NULL);
-        dv_documents_open_with(window, offer->suite, &offer->seeds);
+        g_autoptr(DvDownloadManifest) manifest = dv_download_manifest_ref(downloader->manifest);
+        dv_downloader_set_manifest(downloader, NULL);
+        dv_documents_open_with(window, manifest->suite, &manifest->seeds);
     } else {
         show(window, downloader);
     }
@@ -108,11 +109,11 @@ static void on_download(GSimpleAction *action, GVariant *name, gpointer window)
 {
     DvSession *session = dv_main_window_get_session(window);
     g_autoptr(GError) error = NULL;
-    g_autoptr(DvOffer) offer = dv_offer_load(
+    g_autoptr(DvDownloadManifest) manifest = dv_download_manifest_load(
         name ? g_variant_get_string(name, NULL) : dv_suite_get_address(dv_session_get_state(session)->suite),
         &error);
-    if (offer)
-        dv_downloader_set_offer(get_downloader(window), offer);
+    if (manifest)
+        dv_downloader_set_manifest(get_downloader(window), manifest);
     else
         dv_session_notify(session, "%s", error->message);
 }

@@ -25,9 +25,9 @@ static DvFigure *record_step(const DvState *state)
 
 static DvFigure *record_neurons(const DvState *state)
 {
-    return dv_figure_of_neurons(
-        state->frames, state->position,
-        (DvHeatmap){.rule = dv_settings_get_rule(&state->orders.settings), .mode = state->heat_mode});
+    return dv_figure_of_neurons(state->frames, state->position,
+                                (DvHeatmap){.rule = dv_settings_get_coverage_rule(&state->params.settings),
+                                            .mode = state->heat_mode});
 }
 
 static DvFigure *record_confidence(const DvState *state)
@@ -38,13 +38,13 @@ static DvFigure *record_confidence(const DvState *state)
 static DvFigure *record_coverage(const DvState *state)
 {
     return record_chart(
-        dv_plot_coverage(state->outcomes, dv_state_get_shown(state), &state->orders.settings));
+        dv_plot_coverage(state->outcomes, dv_state_get_shown(state), &state->params.settings));
 }
 
 static DvFigure *record_neuron(const DvState *state)
 {
     return record_chart(
-        dv_plot_neuron(state->frames, state->position, state->chosen, &state->orders.settings));
+        dv_plot_neuron(state->frames, state->position, state->chosen, &state->params.settings));
 }
 
 static DvFigure *record_tuning(const DvState *state, bool trade_off)
@@ -76,7 +76,7 @@ static DvFigure *record_layers(const DvState *state)
         return NULL;
     DvBox box;
     DvCanvas canvas = dv_figure_begin(900, 360, &box);
-    dv_layer_bars_draw(&canvas, box, coverage, dv_settings_get_rule(&state->orders.settings));
+    dv_layer_bars_draw(&canvas, box, coverage, dv_settings_get_coverage_rule(&state->params.settings));
     return dv_figure_end(&canvas);
 }
 

@@ -2,18 +2,18 @@
 
 #include "app/assistant/assistant-actions.h"
 #include "app/documents.h"
+#include "assistant/draft.h"
 #include "export/export.h"
-#include "suite/draft.h"
 
 static void take_paths(DvMainWindow *window, const char *const *paths)
 {
     bool for_assistant = dv_assistant_is_open(window);
     for (int i = 0; paths[i]; i++)
-        for_assistant |= dv_piece_guess(paths[i]) == DV_PIECE_MODEL;
+        for_assistant |= dv_draft_part_guess(paths[i]) == DV_DRAFT_PART_MODEL;
     /* Models first, since a recipe belongs to one. */
     for (int round = 0; for_assistant && round < 2; round++)
         for (int i = 0; paths[i]; i++)
-            if ((dv_piece_guess(paths[i]) == DV_PIECE_MODEL) == (round == 0))
+            if ((dv_draft_part_guess(paths[i]) == DV_DRAFT_PART_MODEL) == (round == 0))
                 dv_assistant_take(window, paths[i]);
     if (for_assistant || !paths[0])
         return;

@@ -5,7 +5,7 @@
 #include "app/widgets.h"
 #include "base/install.h"
 #include "base/text.h"
-#include "suite/offer.h"
+#include "suite/download-manifest.h"
 
 /* The window holds its Memory under this key. */
 #define KEY "dv-memory"
@@ -68,7 +68,7 @@ static void on_changed(DvMainWindow *window, DvChanges changes)
 {
     Memory *memory = g_object_get_data(G_OBJECT(window), KEY);
     const DvState *state = dv_session_get_state(dv_main_window_get_session(window));
-    if (!(changes & DV_CHANGED_ORDERS) || !state->suite || dv_main_window_is_touring(window) ||
+    if (!(changes & DV_CHANGED_PARAMS) || !state->suite || dv_main_window_is_touring(window) ||
         !g_utf8_validate(dv_suite_get_address(state->suite), -1, NULL))
         return;
     g_autoptr(cJSON) json = dv_choices_to_json(&state->choices);
@@ -130,7 +130,7 @@ void dv_preferences_reopen(GSettings *preferences, DvMainWindow *window, const c
     g_autofree char *text = NULL;
     g_settings_get(preferences, "last", "(ss)", &suite, &text);
     g_autofree char *path = *suite ? dv_suite_locate(suite, NULL, NULL) : NULL;
-    g_autoptr(DvOffer) needed = path ? dv_offer_find_needed(suite) : NULL;
+    g_autoptr(DvDownloadManifest) needed = path ? dv_download_manifest_find_needed(suite) : NULL;
     if (seeds || !path || needed || !g_file_test(path, G_FILE_TEST_EXISTS) ||
         !g_settings_get_boolean(preferences, "reopen")) {
         dv_documents_open(window, "digits", seeds);

@@ -162,7 +162,7 @@ static void on_changed(DvSettingRow *self, DvChanges changes)
 {
     const DvState *state = dv_session_get_state(self->session);
     const DvSetting *setting = self->setting;
-    if (!state->suite || !(changes & DV_CHANGED_ORDERS))
+    if (!state->suite || !(changes & DV_CHANGED_PARAMS))
         return;
 
     self->syncing = true;
@@ -175,15 +175,15 @@ static void on_changed(DvSettingRow *self, DvChanges changes)
     if (is_constraint(setting) && (changes & DV_CHANGED_SUITE))
         list_choices(self, dv_setting_list_choices(setting, state->suite));
     if (setting->counts == DV_COUNTS_LAYERS)
-        list_choices(self, dv_settings_list_layers(&state->orders.settings, state->suite));
+        list_choices(self, dv_settings_list_layers(&state->params.settings, state->suite));
 
-    show_value(self, dv_setting_get(setting, &state->orders.settings));
+    show_value(self, dv_setting_get(setting, &state->params.settings));
     self->syncing = false;
 
     const bool resets = !(GTK_IS_DROP_DOWN(self->control) && setting->place == DV_SHOWN_FIRST);
     gtk_widget_set_visible(self->reset, resets && dv_session_is_changed(self->session, setting));
     gtk_widget_set_visible(GTK_WIDGET(self),
-                           dv_setting_matters(setting, &state->orders.settings) &&
+                           dv_setting_matters(setting, &state->params.settings) &&
                                dv_setting_is_in_scope(setting, &state->suite->task, state->suite->features));
 }
 

@@ -72,7 +72,7 @@ static bool are_close(const float *actual, const float *expected, int count)
     return close;
 }
 
-bool dv_self_check(const DvBackend *card, const DvBackend *cpu, GError **error)
+bool dv_self_check(const DvBackend *gpu, const DvBackend *cpu, GError **error)
 {
     DvRandom random = dv_random_stream(0, 0);
     g_autoptr(DvGraph) graph = build(&random);
@@ -82,7 +82,7 @@ bool dv_self_check(const DvBackend *card, const DvBackend *cpu, GError **error)
 
     Results actual = {0};
     Results expected = {0};
-    if (!run(card, graph, inputs, &actual, error) || !run(cpu, graph, inputs, &expected, error))
+    if (!run(gpu, graph, inputs, &actual, error) || !run(cpu, graph, inputs, &expected, error))
         return false;
     bool same = are_close(actual.gradients, expected.gradients, N_INPUTS);
     for (int item = 0; item < BATCH; item++)

@@ -1,4 +1,4 @@
-#include "search/bench.h"
+#include "campaign/bench.h"
 #include "cli/command.h"
 
 static void report(const DvInvocation *call, DvBenchResult result, int batch, DvPlace place)
@@ -8,16 +8,16 @@ static void report(const DvInvocation *call, DvBenchResult result, int batch, Dv
     if (!call->json) {
         g_print(_("%.0f steps a second (batch %d, threads %d, %s with %s kernels)\n"), rate, batch, threads,
                 place.backend->device, place.backend->kernels);
-        if (place.card)
-            g_print("%s\n", place.card);
+        if (place.gpu)
+            g_print("%s\n", place.gpu);
         return;
     }
     g_autoptr(cJSON) json = cJSON_CreateObject();
     cJSON_AddNumberToObject(json, "steps_per_second", rate);
     cJSON_AddStringToObject(json, "device", place.backend->device);
     cJSON_AddStringToObject(json, "kernels", place.backend->kernels);
-    if (place.card)
-        cJSON_AddStringToObject(json, "card", place.card);
+    if (place.gpu)
+        cJSON_AddStringToObject(json, "card", place.gpu);
     if (place.reason)
         cJSON_AddStringToObject(json, "why_cpu", place.reason);
     cJSON_AddNumberToObject(json, "batch", batch);
@@ -53,7 +53,7 @@ static bool run(DvInvocation *call, GError **error)
     if (suite && !suite->features && !dv_choices_have(&call->choices, "constraint"))
         dv_choices_set(&call->choices, dv_setting_find("constraint"), DV_CONSTRAINT_FREE);
     if (!suite || !dv_settings_resolve(suite, &call->choices, &settings, error) ||
-        !dv_invocation_check_fence(call, &settings, error))
+        !dv_invocation_check_feasible_set(call, &settings, error))
         return false;
     const bool has_seeds = seeds_path || suite->seeds.path;
     g_autoptr(DvSeeds) seeds = has_seeds ? dv_open_inputs(suite, seeds_path, error) : NULL;

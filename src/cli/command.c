@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "io/mask.h"
-#include "search/saved-settings.h"
+#include "settings/saved.h"
 
 bool dv_parse_count(const char *option, const char *text, int most, int *value, GError **error)
 {
@@ -209,7 +209,7 @@ DvSeeds *dv_open_inputs(const DvSuite *suite, const char *path, GError **error)
     return tell_of_strays(dv_suite_open_inputs(suite, path, error));
 }
 
-bool dv_invocation_check_fence(const DvInvocation *call, const DvSettings *settings, GError **error)
+bool dv_invocation_check_feasible_set(const DvInvocation *call, const DvSettings *settings, GError **error)
 {
     return !call->fence || dv_setting_matters(call->fence, settings) ||
            dv_refuse(error,

@@ -3,7 +3,7 @@
 
 #include "backend/devices.h"
 #include "base/manual.h"
-#include "search/settings.h"
+#include "settings/settings.h"
 
 typedef enum {
     DV_EXIT_DONE = 0,
@@ -78,7 +78,7 @@ DvSeeds *dv_open_seeds(const DvSuite *suite, const char *path, const char *label
 DvSeeds *dv_open_inputs(const DvSuite *suite, const char *path, GError **error);
 
 /* Refuses a --mask or --bounds that the constraint would ignore. */
-bool dv_invocation_check_fence(const DvInvocation *call, const DvSettings *settings, GError **error);
+bool dv_invocation_check_feasible_set(const DvInvocation *call, const DvSettings *settings, GError **error);
 
 /* For work that takes a while: refuses a file that could not be written at its end. */
 bool dv_check_destination(const char *path, bool replace, GError **error);

@@ -114,7 +114,8 @@ static const DvLayer *parse_neuron(const DvSuite *suite, const char *name, gint6
                : NULL;
 }
 
-bool dv_details_add_neuron(const DvDetails *details, const char *name, const DvErrand *errand, GError **error)
+bool dv_details_add_neuron(const DvDetails *details, const char *name, const DvRunContext *context,
+                           GError **error)
 {
     const DvSuite *suite = details->runner->suite;
     gint64 model = 0;
@@ -126,7 +127,7 @@ bool dv_details_add_neuron(const DvDetails *details, const char *name, const DvE
                            "inspect” lists the layers."),
                          name);
     const DvRange *profile =
-        suite->training.path ? dv_profile_get(details->runner, DV_UNIT_CHANNEL, errand, error) : NULL;
+        suite->training.path ? dv_profile_get(details->runner, DV_UNIT_CHANNEL, context, error) : NULL;
     if (suite->training.path && !profile)
         return false;
 

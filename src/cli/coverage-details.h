@@ -1,8 +1,8 @@
 /* What `coverage` can add to its counts. Each adds a key to the JSON, and a text for people. */
 #pragma once
 
+#include "campaign/rivals.h"
 #include "coverage/census.h"
-#include "search/rivals.h"
 
 typedef struct {
     DvRunner *runner;
@@ -19,7 +19,7 @@ void dv_details_add_thresholds(const DvDetails *details);
 void dv_details_add_rivals(const DvDetails *details, const DvRivals *rivals);
 
 /* `name` is MODEL:LAYER:CHANNEL. */
-bool dv_details_add_neuron(const DvDetails *details, const char *name, const DvErrand *errand,
+bool dv_details_add_neuron(const DvDetails *details, const char *name, const DvRunContext *context,
                            GError **error);
 
 /* `pair` is A,B. */

@@ -19,7 +19,7 @@ static void wishes_clear(Wishes *wishes)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Wishes, wishes_clear)
 
 static bool add_details(const DvDetails *details, const Wishes *wishes, const DvSettings *settings,
-                        const DvErrand *errand, GError **error)
+                        const DvRunContext *context, GError **error)
 {
     if (wishes->layers)
         dv_details_add_layers(details);
@@ -27,12 +27,12 @@ static bool add_details(const DvDetails *details, const Wishes *wishes, const Dv
         dv_details_add_uncovered(details);
     if (wishes->thresholds)
         dv_details_add_thresholds(details);
-    if ((wishes->neuron && !dv_details_add_neuron(details, wishes->neuron, errand, error)) ||
+    if ((wishes->neuron && !dv_details_add_neuron(details, wishes->neuron, context, error)) ||
         (wishes->shared && !dv_details_add_shared(details, wishes->shared, false, error)) ||
         (wishes->shared_classes && !dv_details_add_shared(details, wishes->shared_classes, true, error)))
         return false;
     g_autoptr(DvRivals) rivals = wishes->compare ? dv_rivals_gather(details->runner, details->seeds, settings,
-                                                                    wishes->compared, errand, error)
+                                                                    wishes->compared, context, error)
                                                  : NULL;
     if (rivals)
         dv_details_add_rivals(details, rivals);
@@ -42,13 +42,13 @@ static bool add_details(const DvDetails *details, const Wishes *wishes, const Dv
 static bool measure(const DvInvocation *call, const Wishes *wishes, const DvSuite *suite,
                     const DvSeeds *seeds, const DvSettings *settings, GError **error)
 {
-    const DvCoverageRule rule = dv_settings_get_rule(settings);
+    const DvCoverageRule rule = dv_settings_get_coverage_rule(settings);
     const int count = MIN(settings->first == DV_UNSET ? G_MAXINT : settings->first, dv_seeds_count(seeds));
     g_auto(DvProgress) progress = dv_progress_start();
-    const DvErrand errand = {call->threads, NULL, dv_progress_tell, &progress};
+    const DvRunContext context = {call->threads, NULL, dv_progress_tell, .data = &progress};
     g_autoptr(DvRunner) runner =
         dv_runner_new(suite, call->device, (DvLoad){count / 2.0, 1, call->threads}, 1, error);
-    g_autoptr(DvCensus) census = runner ? dv_census_take(runner, seeds, count, rule, &errand, error) : NULL;
+    g_autoptr(DvCensus) census = runner ? dv_census_take(runner, seeds, count, rule, &context, error) : NULL;
     if (!census)
         return false;
 
@@ -56,7 +56,8 @@ static bool measure(const DvInvocation *call, const Wishes *wishes, const DvSuit
     g_autoptr(GString) text = g_string_new(NULL);
     cJSON_AddNumberToObject(json, "inputs", count);
     dv_coverage_add_to_json(census->coverage, rule, json);
-    if (!add_details(&(DvDetails){runner, seeds, census, rule, json, text}, wishes, settings, &errand, error))
+    if (!add_details(&(DvDetails){runner, seeds, census, rule, json, text}, wishes, settings, &context,
+                     error))
         return false;
     dv_progress_clear(&progress);
     if (call->json) {

@@ -1,6 +1,6 @@
 #include "cli/command.h"
 #include "cli/progress.h"
-#include "suite/offer.h"
+#include "suite/download-manifest.h"
 #include "suite/words.h"
 
 #include <stdio.h>
@@ -15,7 +15,7 @@ typedef struct {
 static void show_progress(goffset bytes, void *data)
 {
     Meter *meter = data;
-    g_autofree char *text = dv_offer_describe_progress(bytes, meter->total);
+    g_autofree char *text = dv_download_manifest_describe_progress(bytes, meter->total);
     dv_progress_update(&meter->progress, (double)bytes / (double)MAX(meter->total, bytes + 1), "%s", text);
 }
 
@@ -29,18 +29,18 @@ static bool agrees(void)
     return fgets(answer, sizeof answer, stdin) && (strchr("\nyY", *answer) || rpmatch(answer) == 1);
 }
 
-static bool fetch(const DvOffer *offer, bool asks, GCancellable *cancellable, GError **error)
+static bool fetch(const DvDownloadManifest *manifest, bool asks, GCancellable *cancellable, GError **error)
 {
-    g_autofree char *terms = dv_offer_describe(offer);
-    const goffset missing = dv_offer_count_missing(offer);
-    g_printerr("%s\n%s\n", dv_suite_translate(offer->title), terms);
+    g_autofree char *terms = dv_download_manifest_describe(manifest);
+    const goffset missing = dv_download_manifest_count_missing(manifest);
+    g_printerr("%s\n%s\n", dv_suite_translate(manifest->title), terms);
     if (asks && missing > 0 && !agrees()) {
         g_set_error(error, DV_ERROR, DV_ERROR_FAILED, _("Nothing was downloaded."));
         return false;
     }
     Meter meter = {dv_progress_start(), missing};
-    const bool ok =
-        dv_offer_fetch(offer, (DvFetchOptions){DV_FETCH_PATIENCE, show_progress, cancellable, &meter}, error);
+    const bool ok = dv_download_manifest_fetch(
+        manifest, (DvFetchOptions){DV_FETCH_PATIENCE, show_progress, cancellable, &meter}, error);
     dv_progress_clear(&meter.progress);
     if (!ok && g_cancellable_is_cancelled(cancellable)) {
         g_clear_error(error);
@@ -52,25 +52,25 @@ static bool fetch(const DvOffer *offer, bool asks, GCancellable *cancellable, GE
 
 DvSuite *dv_open_suite(const char *where, GCancellable *cancellable, GError **error)
 {
-    g_autoptr(DvOffer) needed = dv_offer_find_needed(where);
+    g_autoptr(DvDownloadManifest) needed = dv_download_manifest_find_needed(where);
     return !needed || fetch(needed, true, cancellable, error) ? dv_suite_load(where, error) : NULL;
 }
 
-static void add_offer(cJSON *list, const DvOffer *offer)
+static void add_manifest(cJSON *list, const DvDownloadManifest *manifest)
 {
     cJSON *json = dv_json_append_object(list);
-    cJSON_AddStringToObject(json, "suite", offer->suite);
-    cJSON_AddStringToObject(json, "title", offer->title);
-    cJSON_AddStringToObject(json, "licence", offer->licence);
-    cJSON_AddStringToObject(json, "folder", offer->folder);
-    cJSON_AddNumberToObject(json, "missing_bytes", (double)dv_offer_count_missing(offer));
-    if (offer->seeds.path)
-        cJSON_AddStringToObject(json, "seeds", offer->seeds.path);
-    if (offer->seeds.labels)
-        cJSON_AddStringToObject(json, "labels", offer->seeds.labels);
+    cJSON_AddStringToObject(json, "suite", manifest->suite);
+    cJSON_AddStringToObject(json, "title", manifest->title);
+    cJSON_AddStringToObject(json, "licence", manifest->licence);
+    cJSON_AddStringToObject(json, "folder", manifest->folder);
+    cJSON_AddNumberToObject(json, "missing_bytes", (double)dv_download_manifest_count_missing(manifest));
+    if (manifest->seeds.path)
+        cJSON_AddStringToObject(json, "seeds", manifest->seeds.path);
+    if (manifest->seeds.labels)
+        cJSON_AddStringToObject(json, "labels", manifest->seeds.labels);
     cJSON *files = cJSON_AddArrayToObject(json, "files");
-    for (guint i = 0; i < offer->files->len; i++) {
-        const DvRemoteFile *file = &g_array_index(offer->files, DvRemoteFile, i);
+    for (guint i = 0; i < manifest->files->len; i++) {
+        const DvRemoteFile *file = &g_array_index(manifest->files, DvRemoteFile, i);
         cJSON *item = dv_json_append_object(files);
         cJSON_AddStringToObject(item, "url", file->url);
         cJSON_AddStringToObject(item, "path", file->path);
@@ -80,20 +80,20 @@ static void add_offer(cJSON *list, const DvOffer *offer)
     }
 }
 
-static void print_offer(const DvOffer *offer, bool with_files)
+static void print_manifest(const DvDownloadManifest *manifest, bool with_files)
 {
-    g_autofree char *terms = dv_offer_describe(offer);
-    g_print("%s: %s\n%s\n", offer->suite, offer->title, terms);
-    for (guint i = 0; with_files && i < offer->files->len; i++)
-        g_print("  %s\n    %s\n", g_array_index(offer->files, DvRemoteFile, i).url,
-                g_array_index(offer->files, DvRemoteFile, i).path);
+    g_autofree char *terms = dv_download_manifest_describe(manifest);
+    g_print("%s: %s\n%s\n", manifest->suite, manifest->title, terms);
+    for (guint i = 0; with_files && i < manifest->files->len; i++)
+        g_print("  %s\n    %s\n", g_array_index(manifest->files, DvRemoteFile, i).url,
+                g_array_index(manifest->files, DvRemoteFile, i).path);
     g_print("\n");
 }
 
-static void print_use(const DvOffer *offer)
+static void print_use(const DvDownloadManifest *manifest)
 {
     const char *const words[][2] = {
-        {"", offer->suite}, {" --seeds ", offer->seeds.path}, {" --labels ", offer->seeds.labels}};
+        {"", manifest->suite}, {" --seeds ", manifest->seeds.path}, {" --labels ", manifest->seeds.labels}};
     g_print("%s", _("Ready. Try: diverge-cli run "));
     for (gsize i = 0; i < G_N_ELEMENTS(words); i++) {
         g_autofree char *quoted = words[i][1] ? g_shell_quote(words[i][1]) : NULL;
@@ -120,16 +120,16 @@ static bool run(DvInvocation *call, GError **error)
     cJSON *list = cJSON_AddArrayToObject(json, "downloads");
     const bool fetches = call->arguments && !lists;
     for (char **name = call->arguments ? call->arguments : bundled; *name; name++) {
-        if (!call->arguments && !dv_offer_exists(*name))
+        if (!call->arguments && !dv_download_manifest_exists(*name))
             continue;
-        g_autoptr(DvOffer) offer = dv_offer_load(*name, error);
-        if (!offer || (fetches && !fetch(offer, !yes, NULL, error)))
+        g_autoptr(DvDownloadManifest) manifest = dv_download_manifest_load(*name, error);
+        if (!manifest || (fetches && !fetch(manifest, !yes, NULL, error)))
             return false;
-        add_offer(list, offer);
+        add_manifest(list, manifest);
         if (!call->json && fetches)
-            print_use(offer);
+            print_use(manifest);
         else if (!call->json)
-            print_offer(offer, lists);
+            print_manifest(manifest, lists);
     }
     if (call->json)
         dv_print_json(json);

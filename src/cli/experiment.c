@@ -55,7 +55,7 @@ static bool carry_out(const DvInvocation *call, DvLab lab, const char *plot, GEr
         return dv_refuse(error, _("There is no experiment “%s”. “diverge-cli experiment” lists them."),
                          call->arguments[0]);
     g_autoptr(DvSuite) suite =
-        dv_open_suite(call->arguments[1] ? call->arguments[1] : "digits", lab.errand.cancellable, error);
+        dv_open_suite(call->arguments[1] ? call->arguments[1] : "digits", lab.context.cancellable, error);
     g_autoptr(DvSeeds) seeds = suite ? dv_open_seeds(suite, call->seeds, call->labels, error) : NULL;
     g_autoptr(DvRunner) runner =
         seeds
@@ -65,7 +65,7 @@ static bool carry_out(const DvInvocation *call, DvLab lab, const char *plot, GEr
     lab.suite = suite;
     lab.seeds = seeds;
     lab.runner = runner;
-    lab.errand.data = &progress;
+    lab.context.data = &progress;
     g_autoptr(DvResult) result = runner ? dv_experiment_run(experiment, lab, error) : NULL;
     dv_progress_clear(&progress);
     if (result && dv_suite_mark_seeds(suite, seeds))
@@ -98,7 +98,7 @@ static bool run(DvInvocation *call, GError **error)
         {"replace", 0, 0, G_OPTION_ARG_NONE, &replace, N_("Replace that file if it exists."), NULL},
         G_OPTION_ENTRY_NULL,
     };
-    DvLab lab = {.errand = {.cancellable = dv_interrupt_catch(), .tell = dv_progress_tell}};
+    DvLab lab = {.context = {.cancellable = dv_interrupt_catch(), .tell = dv_progress_tell}};
     if (!dv_invocation_parse(call, options, error) ||
         !dv_parse_count("--size", size, 1000000, &lab.size, error))
         return false;
@@ -117,7 +117,7 @@ static bool run(DvInvocation *call, GError **error)
                              *own);
     lab.full = full;
     lab.choices = call->choices;
-    lab.errand.threads = call->threads;
+    lab.context.threads = call->threads;
     return dv_check_destination(plot, replace, error) && carry_out(call, lab, plot, error);
 }
 

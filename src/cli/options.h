@@ -1,7 +1,7 @@
 /* Flags for a table of options. */
 #pragma once
 
-#include "search/options.h"
+#include "settings/options.h"
 
 typedef struct {
     char *texts[DV_MAX_OPTIONS], *hints[DV_MAX_OPTIONS];

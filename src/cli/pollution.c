@@ -43,16 +43,16 @@ static void print(const DvPollution *pollution)
 }
 
 static DvPollution *inquire(const DvInvocation *call, const DvSource *source, DvOptions options,
-                            const DvErrand *errand, GError **error)
+                            const DvRunContext *context, GError **error)
 {
-    g_autoptr(DvSuite) suite = dv_open_suite(call->arguments[0], errand->cancellable, error);
+    g_autoptr(DvSuite) suite = dv_open_suite(call->arguments[0], context->cancellable, error);
     g_autoptr(DvSeeds) data = suite ? dv_suite_open_labelled(suite, source, error) : NULL;
     const bool generates = dv_options_get(&options, DV_POLLUTION_SCORE) != DV_SUSPICION_MARGIN;
     g_autoptr(DvSeeds) seeds = data && generates ? dv_open_inputs(suite, NULL, error) : NULL;
     if (!data || (generates && !seeds))
         return NULL;
     return dv_pollution_find(&(DvInquiry){suite, data, seeds, NULL, options, call->choices, call->device},
-                             errand, error);
+                             context, error);
 }
 
 static bool run(DvInvocation *call, GError **error)
@@ -83,10 +83,10 @@ static bool run(DvInvocation *call, GError **error)
             error, _("Name a suite that has the trusted model and the suspect, or give --demo without one."));
 
     g_auto(DvProgress) progress = dv_progress_start();
-    const DvErrand errand = {call->threads, cancellable, dv_progress_tell, &progress};
+    const DvRunContext context = {call->threads, cancellable, dv_progress_tell, .data = &progress};
     g_autoptr(DvPollution) pollution =
-        demo ? dv_pollution_demonstrate(options, &call->choices, DV_DEMONSTRATION_EPOCHS, &errand, error)
-             : inquire(call, &data, options, &errand, error);
+        demo ? dv_pollution_demonstrate(options, &call->choices, DV_DEMONSTRATION_EPOCHS, &context, error)
+             : inquire(call, &data, options, &context, error);
     dv_progress_clear(&progress);
     if (!pollution || (folder && !dv_export_suspects(pollution, folder, error)))
         return false;

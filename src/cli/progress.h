@@ -15,7 +15,7 @@ DvProgress dv_progress_start(void);
  * next to nothing. */
 void dv_progress_update(DvProgress *progress, double done, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* As an errand's `tell`, with the progress as its data. */
+/* As a run context's `tell`, with the progress as its data. */
 void dv_progress_tell(const char *stage, double done, void *progress);
 
 double dv_progress_get_seconds(const DvProgress *progress);

@@ -48,8 +48,8 @@ static bool retrain(const DvInvocation *call, DvRetraining job, const char *fold
                     GError **error)
 {
     g_auto(DvProgress) progress = dv_progress_start();
-    g_autoptr(DvRetrained) result =
-        dv_retrain(&job, &(DvErrand){call->threads, cancellable, dv_progress_tell, &progress}, error);
+    g_autoptr(DvRetrained) result = dv_retrain(
+        &job, &(DvRunContext){call->threads, cancellable, dv_progress_tell, .data = &progress}, error);
     dv_progress_clear(&progress);
     if (!result || !dv_export_retrained(result, folder, error))
         return false;

@@ -10,7 +10,7 @@ static void show_headway(const DvHeadway *headway, void *progress)
     dv_progress_update(progress, headway->done, "%s", text);
 }
 
-static DvRecorder *start(const DvInvocation *call, const char *folder, DvMeans means, GError **error)
+static DvRecorder *start(const DvInvocation *call, const char *folder, DvRunContext context, GError **error)
 {
     if (!call->arguments) {
         dv_set_input_error(error, _("Usage: diverge-cli %s %s. Add --help for more."), "run",
@@ -22,15 +22,15 @@ static DvRecorder *start(const DvInvocation *call, const char *folder, DvMeans m
         return NULL;
     }
     DvSettings settings;
-    g_autoptr(DvSuite) suite = dv_open_suite(call->arguments[0], means.cancellable, error);
+    g_autoptr(DvSuite) suite = dv_open_suite(call->arguments[0], context.cancellable, error);
     if (!suite || !dv_settings_resolve(suite, &call->choices, &settings, error) ||
-        !dv_invocation_check_fence(call, &settings, error))
+        !dv_invocation_check_feasible_set(call, &settings, error))
         return NULL;
     g_autoptr(DvSeeds) seeds = dv_open_seeds(suite, call->seeds, call->labels, error);
     if (seeds && dv_suite_mark_seeds(suite, seeds))
         g_printerr(_("These seeds are %s. Give --seeds for real ones.\n"),
                    dv_suite_translate(suite->seeds_are));
-    return seeds ? dv_recorder_start(folder, suite, seeds, &settings, means, error) : NULL;
+    return seeds ? dv_recorder_start(folder, suite, seeds, &settings, context, error) : NULL;
 }
 
 /* The command that began a run may be given again with --resume, but may not change it. */
@@ -95,18 +95,19 @@ static bool run(DvInvocation *call, GError **error)
         G_OPTION_ENTRY_NULL,
     };
     g_auto(DvProgress) profiling = dv_progress_start();
-    DvMeans means = {.cancellable = dv_interrupt_catch(), .tell = dv_progress_tell, .data = &profiling};
+    DvRunContext context = {
+        .cancellable = dv_interrupt_catch(), .tell = dv_progress_tell, .data = &profiling};
     if (!dv_invocation_parse(call, options, error) ||
-        !dv_parse_count("--batch", batch, DV_MAX_BATCH, &means.batch, error) ||
+        !dv_parse_count("--batch", batch, DV_MAX_BATCH, &context.batch, error) ||
         !dv_gate_parse(&gate, error) || (resumed && !check_unchanged(call, resumed, folder, error)))
         return false;
 
-    means.device = call->device;
-    means.threads = call->threads;
+    context.device = call->device;
+    context.threads = call->threads;
     g_autoptr(DvRecorder) recorder =
         resumed ? dv_recorder_resume(resumed, call->arguments ? call->arguments[0] : suite,
-                                     &(DvSource){call->seeds, call->labels}, means, error)
-                : start(call, folder, means, error);
+                                     &(DvSource){call->seeds, call->labels}, context, error)
+                : start(call, folder, context, error);
     dv_progress_clear(&profiling);
     return recorder && carry_out(call, recorder, &gate, error);
 }

@@ -1,7 +1,7 @@
+#include "assistant/advice.h"
 #include "cli/command.h"
 #include "cli/model-options.h"
 #include "export/export.h"
-#include "suite/advice.h"
 
 #define SHOWN_ANSWERS 8
 
@@ -56,17 +56,17 @@ static bool fill(DvDraft *draft, GStrv files, const Options *given, GError **err
     static const char *const oracles[] = {"label", "seed", NULL};
     for (char **file = files; *file; file++) {
         /* With the seeds named, a file with no telling name is a model. */
-        const DvPiece piece = dv_piece_guess(*file);
-        const bool is_model = piece == DV_PIECE_SEEDS &&
+        const DvDraftPart piece = dv_draft_part_guess(*file);
+        const bool is_model = piece == DV_DRAFT_PART_SEEDS &&
                               (given->seeds || draft->seeds.path || file == files) &&
                               !g_file_test(*file, G_FILE_TEST_IS_DIR);
-        if (!dv_draft_add(draft, is_model ? DV_PIECE_MODEL : piece, *file, error))
+        if (!dv_draft_add(draft, is_model ? DV_DRAFT_PART_MODEL : piece, *file, error))
             return false;
     }
     int fit = DV_FIT_STRETCH;
-    if ((given->seeds && !dv_draft_add(draft, DV_PIECE_SEEDS, given->seeds, error)) ||
-        (given->labels && !dv_draft_add(draft, DV_PIECE_LABELS, given->labels, error)) ||
-        (given->classes && !dv_draft_add(draft, DV_PIECE_CLASSES, given->classes, error)) ||
+    if ((given->seeds && !dv_draft_add(draft, DV_DRAFT_PART_SEEDS, given->seeds, error)) ||
+        (given->labels && !dv_draft_add(draft, DV_DRAFT_PART_LABELS, given->labels, error)) ||
+        (given->classes && !dv_draft_add(draft, DV_DRAFT_PART_CLASSES, given->classes, error)) ||
         !dv_parse_size(given->size, &draft->size, error) ||
         !dv_parse_choice("--resize", given->resize, dv_fit_names, &fit, error) ||
         !dv_parse_choice("--oracle", given->oracle, oracles, &(int){0}, error) ||
@@ -87,9 +87,9 @@ static bool fill(DvDraft *draft, GStrv files, const Options *given, GError **err
     return set_preprocessing(draft, given->preprocessing, error);
 }
 
-static void add_model(cJSON *json, const DvTrial *trial, const DvTrialModel *model)
+static void add_model(cJSON *json, const DvPreprocessingProbe *probe, const DvProbedModel *model)
 {
-    g_autofree char *warning = dv_advice_warn(trial, model);
+    g_autofree char *warning = dv_advice_warn(probe, model);
     cJSON_AddStringToObject(json, "name", model->name);
     cJSON_AddStringToObject(json, "preprocessing", dv_preprocessing_get_name(model->chosen));
     cJSON_AddItemToObject(json, "warning", warning ? cJSON_CreateString(warning) : cJSON_CreateNull());
@@ -97,79 +97,79 @@ static void add_model(cJSON *json, const DvTrial *trial, const DvTrialModel *mod
     for (DvPreprocessing which = 0; which < DV_N_PREPROCESSINGS; which++)
         if (model->answers[which])
             cJSON_AddNumberToObject(scores, dv_preprocessing_get_name(which),
-                                    dv_advice_score(trial, model, which));
+                                    dv_advice_score(probe, model, which));
     cJSON *as_good = cJSON_AddArrayToObject(json, "as_good");
     for (DvPreprocessing which = 0; which < DV_N_PREPROCESSINGS; which++)
-        if (dv_advice_is_as_good(trial, model, which))
+        if (dv_advice_is_as_good(probe, model, which))
             cJSON_AddItemToArray(as_good, cJSON_CreateString(dv_preprocessing_get_name(which)));
-    cJSON *classes = cJSON_AddArrayToObject(json, trial->regress ? "values" : "classes");
-    for (int i = 0; i < MIN(trial->count, DV_TRIAL_SHOWN_SEEDS); i++)
+    cJSON *classes = cJSON_AddArrayToObject(json, probe->regress ? "values" : "classes");
+    for (int i = 0; i < MIN(probe->count, DV_PROBE_SHOWN_SEEDS); i++)
         cJSON_AddItemToArray(
-            classes, cJSON_CreateNumber(trial->regress ? model->answers[model->chosen][i].value
+            classes, cJSON_CreateNumber(probe->regress ? model->answers[model->chosen][i].value
                                                        : (double)model->answers[model->chosen][i].class));
 }
 
-static void print_json(const DvTrial *trial, const char *file)
+static void print_json(const DvPreprocessingProbe *probe, const char *file)
 {
     static const char *const evidence[] = {"accuracy", "agreement", "confidence"};
     g_autoptr(cJSON) json = cJSON_CreateObject();
     cJSON_AddItemToObject(json, "file", file ? cJSON_CreateString(file) : cJSON_CreateNull());
-    cJSON_AddNumberToObject(json, "seeds", trial->n_seeds);
-    cJSON_AddNumberToObject(json, "tried", trial->count);
-    cJSON_AddStringToObject(json, "evidence", evidence[dv_advice_get_evidence(trial)]);
+    cJSON_AddNumberToObject(json, "seeds", probe->n_seeds);
+    cJSON_AddNumberToObject(json, "tried", probe->count);
+    cJSON_AddStringToObject(json, "evidence", evidence[dv_advice_get_evidence(probe)]);
     cJSON *models = cJSON_AddArrayToObject(json, "models");
-    for (int k = 0; k < trial->n_models; k++)
-        add_model(dv_json_append_object(models), trial, &trial->models[k]);
+    for (int k = 0; k < probe->n_models; k++)
+        add_model(dv_json_append_object(models), probe, &probe->models[k]);
     dv_print_json(json);
 }
 
 /* With no model, the labels. */
-static void print_answers(const DvTrial *trial, const DvTrialModel *model)
+static void print_answers(const DvPreprocessingProbe *probe, const DvProbedModel *model)
 {
     g_autoptr(GString) list = g_string_new(NULL);
-    for (int i = 0; i < MIN(trial->count, SHOWN_ANSWERS); i++) {
+    for (int i = 0; i < MIN(probe->count, SHOWN_ANSWERS); i++) {
         DvAnswer answer = model ? model->answers[model->chosen][i] : (DvAnswer){0};
-        g_autofree char *name = model || dv_trial_get_label(trial, i, &answer)
-                                    ? dv_trial_name_answer(trial, answer)
+        g_autofree char *name = model || dv_probe_get_label(probe, i, &answer)
+                                    ? dv_probe_name_answer(probe, answer)
                                     : g_strdup("?");
         g_string_append_printf(list, "%s%s", i > 0 ? "; " : "", name);
     }
     g_print(model ? _("  Says: %s\n") : _("Labels: %s\n"), list->str);
 }
 
-static void print_model(const DvTrial *trial, const DvTrialModel *model)
+static void print_model(const DvPreprocessingProbe *probe, const DvProbedModel *model)
 {
-    g_autofree char *facts = dv_advice_describe_model(trial, model);
-    g_autofree char *warning = dv_advice_warn(trial, model);
-    g_autofree char *doubt = dv_advice_describe_doubt(trial, model);
+    g_autofree char *facts = dv_advice_describe_model(probe, model);
+    g_autofree char *warning = dv_advice_warn(probe, model);
+    g_autofree char *doubt = dv_advice_describe_doubt(probe, model);
     g_print("\n%s: %s\n", model->name, facts);
     for (DvPreprocessing which = 0; which < DV_N_PREPROCESSINGS; which++) {
         if (!model->answers[which])
             continue;
         g_print("  %s ", which == model->chosen ? "*" : " ");
         dv_print_padded(dv_preprocessing_get_name(which), 10);
-        g_print("%5.1f%%%s\n", 100 * dv_advice_score(trial, model, which),
-                dv_advice_is_constant(trial, model, which) ? _("  always the same") : "");
+        g_print("%5.1f%%%s\n", 100 * dv_advice_score(probe, model, which),
+                dv_advice_is_constant(probe, model, which) ? _("  always the same") : "");
     }
-    if (trial->count > 0)
-        print_answers(trial, model);
+    if (probe->count > 0)
+        print_answers(probe, model);
     if (warning)
         g_print(_("  Warning: %s\n"), warning);
-    else if (doubt && model < trial->models + trial->n_originals)
+    else if (doubt && model < probe->models + probe->n_originals)
         g_print("  %s\n", doubt);
 }
 
-static void print_trial(const DvTrial *trial, const char *file)
+static void print_probe(const DvPreprocessingProbe *probe, const char *file)
 {
-    g_autofree char *evidence = dv_advice_describe_evidence(trial);
-    if (trial->count > 0)
+    g_autofree char *evidence = dv_advice_describe_evidence(probe);
+    if (probe->count > 0)
         g_print(_("%s.\nA star marks the chosen preprocessing.\n"), evidence);
-    if (trial->regress)
-        g_print(_("The models give values. A gap of over %g counts as a disagreement.\n"), trial->gap);
-    if (trial->n_labelled > 0)
-        print_answers(trial, NULL);
-    for (int k = 0; k < trial->n_models; k++)
-        print_model(trial, &trial->models[k]);
+    if (probe->regress)
+        g_print(_("The models give values. A gap of over %g counts as a disagreement.\n"), probe->gap);
+    if (probe->n_labelled > 0)
+        print_answers(probe, NULL);
+    for (int k = 0; k < probe->n_models; k++)
+        print_model(probe, &probe->models[k]);
     if (file)
         g_print(_("\nWrote %s.\n"), file);
     else
@@ -212,14 +212,15 @@ static bool run(DvInvocation *call, GError **error)
     g_autoptr(DvDraft) draft = dv_draft_new();
     if (!dv_invocation_parse(call, options, error) || !fill(draft, call->arguments, &given, error))
         return false;
-    g_autoptr(DvTrial) trial = dv_trial_run(draft, dv_backend_get_cpu(NULL), call->threads, NULL, error);
-    if (!trial || !dv_trial_check(trial, draft, error))
+    g_autoptr(DvPreprocessingProbe) probe =
+        dv_probe_run(draft, dv_backend_get_cpu(NULL), call->threads, NULL, error);
+    if (!probe || !dv_probe_check(probe, draft, error))
         return false;
-    if (given.rules && !trial->features)
+    if (given.rules && !probe->features)
         return dv_refuse(error, _("--rule is for a table. Give a CSV file as --seeds."));
-    if (trial->strays)
-        g_printerr("%s\n", trial->strays);
-    if (trial->count == 0)
+    if (probe->strays)
+        g_printerr("%s\n", probe->strays);
+    if (probe->count == 0)
         g_printerr("%s\n",
                    _("With no seeds, the preprocessing cannot be checked. Unless it is given, it is 0..1."));
 
@@ -227,11 +228,11 @@ static bool run(DvInvocation *call, GError **error)
         given.out
             ? g_build_filename(given.out, g_str_has_suffix(given.out, ".json") ? NULL : "suite.json", NULL)
             : NULL;
-    g_autoptr(GBytes) bytes = path ? dv_trial_encode(trial, draft, path) : NULL;
+    g_autoptr(GBytes) bytes = path ? dv_probe_encode(probe, draft, path) : NULL;
     if (path && !dv_export_write_file(path, bytes, given.replace, error))
         return false;
     g_autofree char *file = path ? g_filename_display_name(path) : NULL;
-    (call->json ? print_json : print_trial)(trial, file);
+    (call->json ? print_json : print_probe)(probe, file);
     return true;
 }
 

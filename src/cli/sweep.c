@@ -1,4 +1,4 @@
-#include "search/sweep.h"
+#include "campaign/sweep.h"
 #include "cli/command.h"
 #include "cli/interrupt.h"
 #include "cli/progress.h"
@@ -72,12 +72,12 @@ static void print_table(const DvSweepResult *result)
             result->cells[result->n_cells - 1].seeds);
 }
 
-static bool carry_out(const DvInvocation *call, DvSweep *sweep, DvCrew *crew, GError **error)
+static bool carry_out(const DvInvocation *call, DvSweep *sweep, DvCampaignPool *pool, GError **error)
 {
     const DvSweepResult *result = dv_sweep_get_result(sweep);
     g_auto(DvProgress) progress = dv_progress_start();
-    while (result->done < 1 && !dv_crew_is_cancelled(crew)) {
-        if (!dv_sweep_advance(sweep, crew, error))
+    while (result->done < 1 && !dv_campaign_pool_is_cancelled(pool)) {
+        if (!dv_sweep_advance(sweep, pool, error))
             return false;
         dv_progress_update(&progress, result->done, _("seeds in each cell: %d"),
                            result->cells[result->n_cells - 1].seeds);
@@ -116,21 +116,23 @@ static bool run(DvInvocation *call, GError **error)
         return false;
     const DvSweepResult *result = dv_sweep_get_result(sweep);
     for (int cell = 0; cell < result->n_cells; cell++)
-        if (!dv_invocation_check_fence(call, &result->cells[cell].settings, error))
+        if (!dv_invocation_check_feasible_set(call, &result->cells[cell].settings, error))
             return false;
     const DvLoad load = dv_sweep_get_load(sweep, call->threads);
     g_autoptr(DvRunner) runner = dv_runner_new(suite, call->device, load, 1, error);
     g_auto(DvProgress) profiling = dv_progress_start();
     if (runner &&
         !dv_sweep_prepare(sweep, runner,
-                          &(DvErrand){call->threads, cancellable, dv_progress_tell, &profiling}, error))
+                          &(DvRunContext){call->threads, cancellable, dv_progress_tell, .data = &profiling},
+                          error))
         return false;
     dv_progress_clear(&profiling);
-    g_autoptr(DvCrew) crew =
-        runner ? dv_crew_new(runner, (DvMeans){call->device, call->threads, 0, .cancellable = cancellable},
-                             load.batch, error)
-               : NULL;
-    return crew && carry_out(call, sweep, crew, error);
+    g_autoptr(DvCampaignPool) pool =
+        runner
+            ? dv_campaign_pool_new(runner, (DvRunContext){call->threads, cancellable, .device = call->device},
+                                   load.batch, error)
+            : NULL;
+    return pool && carry_out(call, sweep, pool, error);
 }
 
 const DvCommand dv_sweep_command = {

@@ -3,18 +3,18 @@
 #include <math.h>
 
 #include "coverage/profile.h"
-#include "suite/scan.h"
+#include "runtime/scan.h"
 
 typedef struct {
-    DvGauge gauge;
+    DvActivationReader reader;
     float *neurons;
     DvTally *tally;
-} Hand;
+} Worker;
 
 typedef struct {
     DvCensus *census;
     const DvSeeds *seeds;
-    Hand *hands;
+    Worker *workers;
     int *members; /* Of each class */
     GMutex lock;
 } Counting;
@@ -53,16 +53,16 @@ static void count_in(Counting *counting, const float *neurons, int input, int cl
 static bool take(DvRunner *runner, int thread, int place, void *data, GError **error)
 {
     Counting *counting = data;
-    Hand *hand = &counting->hands[thread];
+    Worker *worker = &counting->workers[thread];
     const int label = dv_seeds_get_label(counting->seeds, place);
     DvAnswer answers[DV_MAX_MODELS];
     dv_runner_get_answers(runner, 0, answers);
-    dv_neurons_measure(runner, 0, hand->neurons);
+    dv_neurons_measure(runner, 0, worker->neurons);
     g_mutex_lock(&counting->lock);
-    count_in(counting, hand->neurons, place, label == DV_NO_LABEL ? answers[0].class : label);
+    count_in(counting, worker->neurons, place, label == DV_NO_LABEL ? answers[0].class : label);
     g_mutex_unlock(&counting->lock);
-    hand->gauge.runner = runner;
-    return !hand->tally || dv_tally_take(hand->tally, &hand->gauge, error);
+    worker->reader.runner = runner;
+    return !worker->tally || dv_tally_take(worker->tally, &worker->reader, error);
 }
 
 static DvCensus *census_new(const DvSuite *suite, int count)
@@ -78,33 +78,33 @@ static DvCensus *census_new(const DvSuite *suite, int count)
 }
 
 DvCensus *dv_census_take(const DvRunner *runner, const DvSeeds *seeds, int count, DvCoverageRule rule,
-                         const DvErrand *errand, GError **error)
+                         const DvRunContext *context, GError **error)
 {
     const DvSuite *suite = runner->suite;
     g_autoptr(DvCensus) census = census_new(suite, count);
-    if (dv_rule_needs_profile(rule) && !dv_profile_get(runner, rule.unit, errand, error))
+    if (dv_rule_needs_profile(rule) && !dv_profile_get(runner, rule.unit, context, error))
         return NULL;
     if (!dv_rule_is_plain(rule))
         census->coverage->tally = dv_tally_new(suite, rule, error);
     if (!dv_rule_is_plain(rule) && !census->coverage->tally)
         return NULL;
 
-    g_autofree Hand *hands = g_new0(Hand, errand->threads);
+    g_autofree Worker *workers = g_new0(Worker, context->threads);
     g_autofree int *members = g_new0(int, suite->n_classes);
-    for (Hand *hand = hands; hand < hands + errand->threads; hand++)
-        *hand = (Hand){.neurons = dv_neurons_new(suite), .tally = dv_tally_copy(census->coverage->tally)};
-    Counting counting = {census, seeds, hands, .members = members};
+    for (Worker *worker = workers; worker < workers + context->threads; worker++)
+        *worker = (Worker){.neurons = dv_neurons_new(suite), .tally = dv_tally_copy(census->coverage->tally)};
+    Counting counting = {census, seeds, workers, .members = members};
     g_mutex_init(&counting.lock);
     const bool ok =
         dv_scan(runner, &(DvScan){seeds, NULL, count, _("Counting the inputs' neurons"), take, &counting},
-                errand, error);
+                context, error);
     g_mutex_clear(&counting.lock);
-    for (Hand *hand = hands; hand < hands + errand->threads; hand++) {
-        if (hand->tally)
-            dv_tally_join(census->coverage->tally, hand->tally);
-        dv_gauge_clear(&hand->gauge);
-        g_free(hand->neurons);
-        g_free(hand->tally);
+    for (Worker *worker = workers; worker < workers + context->threads; worker++) {
+        if (worker->tally)
+            dv_tally_join(census->coverage->tally, worker->tally);
+        dv_activation_reader_clear(&worker->reader);
+        g_free(worker->neurons);
+        g_free(worker->tally);
     }
     return ok ? g_steal_pointer(&census) : NULL;
 }

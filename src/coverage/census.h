@@ -1,8 +1,8 @@
 /* What a set of inputs does to the neurons. Its memory does not grow with their number. */
 #pragma once
 
-#include "base/errand.h"
 #include "coverage/coverage.h"
+#include "runtime/run-context.h"
 
 #define DV_N_EXCITERS 8
 
@@ -24,7 +24,7 @@ typedef struct {
 
 /* Of the first `count` seeds. The suite must outlive the result. */
 DvCensus *dv_census_take(const DvRunner *runner, const DvSeeds *seeds, int count, DvCoverageRule rule,
-                         const DvErrand *errand, GError **error);
+                         const DvRunContext *context, GError **error);
 void dv_census_free(DvCensus *census);
 
 /* One seed's neurons. Free the result. */

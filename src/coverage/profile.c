@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "config.h"
 #include "io/downloads.h"
-#include "suite/scan.h"
+#include "runtime/scan.h"
 
 enum {
     DIGEST_BYTES = 32,
@@ -28,14 +28,14 @@ bool dv_profile_check_possible(const DvSuite *suite, GError **error)
 
 /* ---- The cache. A file holds the ranges, and then their SHA-256. ---- */
 
-static bool add_file(GChecksum *checksum, const char *path, const DvErrand *errand, GError **error)
+static bool add_file(GChecksum *checksum, const char *path, const DvRunContext *context, GError **error)
 {
     g_autoptr(GFile) file = g_file_new_for_path(path);
-    g_autoptr(GFileInputStream) stream = g_file_read(file, errand->cancellable, error);
+    g_autoptr(GFileInputStream) stream = g_file_read(file, context->cancellable, error);
     guint8 piece[1 << 16];
     gssize size = stream ? 1 : -1;
     while (size > 0) {
-        size = g_input_stream_read(G_INPUT_STREAM(stream), piece, sizeof piece, errand->cancellable, error);
+        size = g_input_stream_read(G_INPUT_STREAM(stream), piece, sizeof piece, context->cancellable, error);
         g_checksum_update(checksum, piece, MAX(size, 0));
     }
     return size == 0;
@@ -66,16 +66,16 @@ static void add_models(GChecksum *checksum, const DvRunner *runner, DvUnit unit)
 }
 
 static char *locate_cache(const DvRunner *runner, DvUnit unit, const DvSeeds *training,
-                          const DvErrand *errand, GError **error)
+                          const DvRunContext *context, GError **error)
 {
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
     add_models(checksum, runner, unit);
     for (int i = 0; i < dv_seeds_count(training); i++) {
         const char *file = dv_seeds_get_file(training, i);
         if ((i == 0 || !g_str_equal(file, dv_seeds_get_file(training, i - 1))) &&
-            !(dv_errand_report(errand, _("Checking the training data"), (double)i / dv_seeds_count(training),
-                               error) &&
-              add_file(checksum, file, errand, error)))
+            !(dv_run_context_report(context, _("Checking the training data"),
+                                    (double)i / dv_seeds_count(training), error) &&
+              add_file(checksum, file, context, error)))
             return NULL;
     }
     const char *chosen = g_getenv("DIVERGE_PROFILES");
@@ -116,7 +116,7 @@ typedef struct {
     DvUnit unit;
     gsize count;
     DvRange *ranges; /* [thread][count] */
-    DvGauge *gauges;
+    DvActivationReader *readers;
 } Measuring;
 
 static void widen(DvRange *restrict ranges, const float *restrict values, int count)
@@ -128,13 +128,13 @@ static void widen(DvRange *restrict ranges, const float *restrict values, int co
 static bool take(DvRunner *runner, int thread, int place, void *data, GError **error)
 {
     const Measuring *measuring = data;
-    DvGauge *gauge = &measuring->gauges[thread];
+    DvActivationReader *reader = &measuring->readers[thread];
     DvRange *ranges = measuring->ranges + measuring->count * thread;
-    gauge->runner = runner;
+    reader->runner = runner;
     for (int k = 0; k < runner->suite->n_models; k++) {
         const DvLayers *layers = runner->suite->models[k].layers;
         for (const DvLayer *layer = layers->layers; layer < layers->layers + layers->n_layers; layer++) {
-            const float *values = dv_gauge_read(gauge, k, layer, measuring->unit, error);
+            const float *values = dv_activations_read(reader, k, layer, measuring->unit, error);
             if (!values)
                 return false;
             widen(ranges, values, dv_layer_count(layer, measuring->unit));
@@ -144,17 +144,17 @@ static bool take(DvRunner *runner, int thread, int place, void *data, GError **e
     return true;
 }
 
-static GBytes *measure(const DvRunner *runner, DvUnit unit, const DvSeeds *training, const DvErrand *errand,
-                       GError **error)
+static GBytes *measure(const DvRunner *runner, DvUnit unit, const DvSeeds *training,
+                       const DvRunContext *context, GError **error)
 {
     const gsize count = count_neurons(runner->suite, unit);
     const gsize size = sizeof(DvRange) * count;
-    DvErrand own = *errand;
-    own.threads = (int)CLAMP(dv_count_memory() / 4 / (double)(size + 1), 1, errand->threads);
+    DvRunContext own = *context;
+    own.threads = (int)CLAMP(dv_count_memory() / 4 / (double)(size + 1), 1, context->threads);
     if (!dv_check_memory((double)size * own.threads, error))
         return NULL;
     g_autofree DvRange *ranges = g_new(DvRange, count * own.threads + DIGEST_BYTES);
-    g_autofree DvGauge *gauges = g_new0(DvGauge, own.threads);
+    g_autofree DvActivationReader *readers = g_new0(DvActivationReader, own.threads);
     for (gsize n = 0; n < count * own.threads; n++)
         ranges[n] = (DvRange){INFINITY, -INFINITY};
 
@@ -163,10 +163,10 @@ static GBytes *measure(const DvRunner *runner, DvUnit unit, const DvSeeds *train
                          dv_seeds_count(training),
                          _("Profiling the training data"),
                          take,
-                         &(Measuring){unit, count, ranges, gauges}};
+                         &(Measuring){unit, count, ranges, readers}};
     const bool ok = dv_scan(runner, &scan, &own, error);
     for (int thread = 0; thread < own.threads; thread++) {
-        dv_gauge_clear(&gauges[thread]);
+        dv_activation_reader_clear(&readers[thread]);
         for (gsize n = 0; thread > 0 && n < count; n++)
             ranges[n] = (DvRange){MIN(ranges[n].low, ranges[count * thread + n].low),
                                   MAX(ranges[n].high, ranges[count * thread + n].high)};
@@ -177,18 +177,18 @@ static GBytes *measure(const DvRunner *runner, DvUnit unit, const DvSeeds *train
     return g_bytes_new_take(g_realloc(g_steal_pointer(&ranges), size + DIGEST_BYTES), size + DIGEST_BYTES);
 }
 
-static GBytes *obtain(const DvRunner *runner, DvUnit unit, const DvErrand *errand, GError **error)
+static GBytes *obtain(const DvRunner *runner, DvUnit unit, const DvRunContext *context, GError **error)
 {
     const DvSuite *suite = runner->suite;
     g_autoptr(DvSeeds) training =
         dv_profile_check_possible(suite, error) ? dv_suite_open_training(suite, false, error) : NULL;
-    g_autofree char *path = training ? locate_cache(runner, unit, training, errand, error) : NULL;
+    g_autofree char *path = training ? locate_cache(runner, unit, training, context, error) : NULL;
     if (!path)
         return NULL;
     GBytes *bytes = load(path, sizeof(DvRange) * count_neurons(suite, unit));
     if (bytes)
         return bytes;
-    bytes = measure(runner, unit, training, errand, error);
+    bytes = measure(runner, unit, training, context, error);
     if (bytes)
         save(path, bytes);
     return bytes;
@@ -200,29 +200,30 @@ const DvRange *dv_profile_peek(const DvSuite *suite, DvUnit unit)
     return bytes ? g_bytes_get_data(bytes, NULL) : NULL;
 }
 
-const DvRange *dv_profile_get(const DvRunner *runner, DvUnit unit, const DvErrand *errand, GError **error)
+const DvRange *dv_profile_get(const DvRunner *runner, DvUnit unit, const DvRunContext *context,
+                              GError **error)
 {
     DvSuiteMemo *memo = runner->suite->memo;
     while (!g_mutex_trylock(&memo->lock)) {
-        if (!dv_errand_report(errand, _("Profiling the training data"), 0, error))
+        if (!dv_run_context_report(context, _("Profiling the training data"), 0, error))
             return NULL;
         g_usleep(G_USEC_PER_SEC / 100);
     }
     if (!memo->profiles[unit])
-        g_atomic_pointer_set(&memo->profiles[unit], obtain(runner, unit, errand, error));
+        g_atomic_pointer_set(&memo->profiles[unit], obtain(runner, unit, context, error));
     const DvRange *profile = dv_profile_peek(runner->suite, unit);
     g_mutex_unlock(&memo->lock);
     return profile;
 }
 
-const DvRange *dv_gauge_get_ranges(const DvGauge *gauge, int model, const DvLayer *layer, DvUnit unit,
-                                   GError **error)
+const DvRange *dv_activations_get_ranges(const DvActivationReader *reader, int model, const DvLayer *layer,
+                                         DvUnit unit, GError **error)
 {
-    const DvSuite *suite = gauge->runner->suite;
+    const DvSuite *suite = reader->runner->suite;
     const DvRange *profile = dv_profile_peek(suite, unit);
     if (!profile)
-        profile = dv_profile_get(gauge->runner, unit,
-                                 &(DvErrand){(int)g_get_num_processors(), .cancellable = gauge->cancellable},
-                                 error);
+        profile = dv_profile_get(
+            reader->runner, unit,
+            &(DvRunContext){(int)g_get_num_processors(), .cancellable = reader->cancellable}, error);
     return profile ? dv_profile_at(profile, &suite->models[model], layer, unit) : NULL;
 }

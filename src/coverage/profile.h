@@ -2,14 +2,15 @@
  * cached on disk under the checksums of the models and the data. */
 #pragma once
 
-#include "base/errand.h"
-#include "coverage/gauge.h"
+#include "coverage/activation-reader.h"
+#include "runtime/run-context.h"
 
 /* Refuses a suite that names no training data, and says what to add. */
 bool dv_profile_check_possible(const DvSuite *suite, GError **error);
 
 /* One range for each of the suite's neurons, which lasts as long as the suite. Any thread may ask. */
-const DvRange *dv_profile_get(const DvRunner *runner, DvUnit unit, const DvErrand *errand, GError **error);
+const DvRange *dv_profile_get(const DvRunner *runner, DvUnit unit, const DvRunContext *context,
+                              GError **error);
 
 /* The same if it has been made, and else NULL. It never waits. */
 const DvRange *dv_profile_peek(const DvSuite *suite, DvUnit unit);
@@ -22,6 +23,6 @@ static inline const DvRange *dv_profile_at(const DvRange *profile, const DvModel
            (unit == DV_UNIT_CHANNEL ? model->first_neuron : model->first_element);
 }
 
-/* The same for a gauge's suite. If there is no profile yet it is made, with all cores. */
-const DvRange *dv_gauge_get_ranges(const DvGauge *gauge, int model, const DvLayer *layer, DvUnit unit,
-                                   GError **error);
+/* The same for a reader's suite. If there is no profile yet it is made, with all cores. */
+const DvRange *dv_activations_get_ranges(const DvActivationReader *reader, int model, const DvLayer *layer,
+                                         DvUnit unit, GError **error);

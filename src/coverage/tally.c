@@ -99,19 +99,19 @@ static void mark_largest(const Marking *layer)
         mark(layer, places[i], true);
 }
 
-static const float *read_values(DvGauge *gauge, int model, const DvLayer *layer, DvCoverageRule rule,
-                                GError **error)
+static const float *read_values(DvActivationReader *reader, int model, const DvLayer *layer,
+                                DvCoverageRule rule, GError **error)
 {
-    float *values = dv_gauge_read(gauge, model, layer, rule.unit, error);
+    float *values = dv_activations_read(reader, model, layer, rule.unit, error);
     if (!dv_rule_is_plain(rule) || rule.scale == DV_SCALE_NONE)
         return values;
-    const DvRange range = dv_pass_reduce(gauge->runner->passes[model], gauge->item, layer->node, values);
+    const DvRange range = dv_pass_reduce(reader->runner->passes[model], reader->item, layer->node, values);
     for (int c = 0; c < layer->shape.channels; c++)
         values[c] = range.high > range.low ? MIN(values[c] / (range.high - range.low), 1) : 0;
     return values;
 }
 
-bool dv_tally_take(DvTally *tally, DvGauge *gauge, GError **error)
+bool dv_tally_take(DvTally *tally, DvActivationReader *reader, GError **error)
 {
     static void (*const criteria[])(const Marking *layer) = {
         [DV_CRITERION_NC] = mark_active,    [DV_CRITERION_KMNC] = mark_sections,
@@ -122,10 +122,11 @@ bool dv_tally_take(DvTally *tally, DvGauge *gauge, GError **error)
     for (int k = 0; k < tally->suite->n_models; k++) {
         const DvLayers *layers = tally->suite->models[k].layers;
         for (const DvLayer *layer = layers->layers; layer < layers->layers + layers->n_layers; layer++) {
-            const DvRange *ranges =
-                dv_rule_needs_profile(rule) ? dv_gauge_get_ranges(gauge, k, layer, rule.unit, error) : NULL;
+            const DvRange *ranges = dv_rule_needs_profile(rule)
+                                        ? dv_activations_get_ranges(reader, k, layer, rule.unit, error)
+                                        : NULL;
             const float *values =
-                ranges || !dv_rule_needs_profile(rule) ? read_values(gauge, k, layer, rule, error) : NULL;
+                ranges || !dv_rule_needs_profile(rule) ? read_values(reader, k, layer, rule, error) : NULL;
             if (!values)
                 return false;
             criteria[rule.criterion](&(Marking){
@@ -136,15 +137,15 @@ bool dv_tally_take(DvTally *tally, DvGauge *gauge, GError **error)
     return true;
 }
 
-bool dv_tally_measure(DvTally **tally, DvCoverageRule rule, DvGauge *gauge, GError **error)
+bool dv_tally_measure(DvTally **tally, DvCoverageRule rule, DvActivationReader *reader, GError **error)
 {
     if (dv_tally_under(*tally, rule)) {
         memset((*tally)->words, 0, sizeof(guint64) * count_words(*tally));
     } else {
         g_free(*tally);
-        *tally = dv_tally_new(gauge->runner->suite, rule, error);
+        *tally = dv_tally_new(reader->runner->suite, rule, error);
     }
-    return *tally && dv_tally_take(*tally, gauge, error);
+    return *tally && dv_tally_take(*tally, reader, error);
 }
 
 /* ---- Counting ---- */

@@ -2,7 +2,7 @@
  * layers and neurons in order. */
 #pragma once
 
-#include "coverage/gauge.h"
+#include "coverage/activation-reader.h"
 #include "coverage/rule.h"
 
 typedef struct {
@@ -17,11 +17,11 @@ DvTally *dv_tally_new(const DvSuite *suite, DvCoverageRule rule, GError **error)
 DvTally *dv_tally_copy(const DvTally *tally);
 gsize dv_tally_count_bytes(const DvTally *tally);
 
-/* Adds the cells that the gauge's input hits. */
-bool dv_tally_take(DvTally *tally, DvGauge *gauge, GError **error);
+/* Adds the cells that the reader's input hits. */
+bool dv_tally_take(DvTally *tally, DvActivationReader *reader, GError **error);
 
 /* Makes `*tally`, which may be NULL or have another rule, hold those cells alone. */
-bool dv_tally_measure(DvTally **tally, DvCoverageRule rule, DvGauge *gauge, GError **error);
+bool dv_tally_measure(DvTally **tally, DvCoverageRule rule, DvActivationReader *reader, GError **error);
 
 /* These two take tallies of one rule. `known` may be NULL. */
 void dv_tally_join(DvTally *tally, const DvTally *other);

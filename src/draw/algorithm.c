@@ -105,7 +105,7 @@ static void add_scores(GArray *sum, const DvAnatomy *anatomy)
             if (pushed || sum->len > 1)
                 add_sign(sum, pushed ? "−" : "+");
             if (pushed) {
-                add_number(sum, anatomy->orders.settings.lambda1, "λ1", DV_UNSET);
+                add_number(sum, anatomy->params.settings.lambda1, "λ1", DV_UNSET);
                 add_sign(sum, "×");
             }
             add_number(sum, pushed ? -share.score : share.score, suite->models[k].name, k);
@@ -117,7 +117,7 @@ static void add_neurons(GArray *sum, const DvAnatomy *anatomy)
 {
     const DvSuite *suite = anatomy->from->suite;
     for (int k = 0; k < suite->n_models; k++) {
-        const int neuron = anatomy->moved->aims[k].neuron;
+        const int neuron = anatomy->moved->neuron_targets[k].neuron;
         const DvLayer *layer =
             neuron != DV_NO_NEURON ? dv_layers_locate(suite->models[k].layers, neuron) : NULL;
         g_autofree char *name =
@@ -142,7 +142,7 @@ static GArray *write_sum(const DvAnatomy *anatomy, int row)
     } else if (anatomy->is_weighed) {
         add_number(sum, results[0], "obj1", DV_UNSET);
         add_sign(sum, "+");
-        add_number(sum, anatomy->orders.settings.lambda2, "λ2", DV_UNSET);
+        add_number(sum, anatomy->params.settings.lambda2, "λ2", DV_UNSET);
         add_sign(sum, "×");
         add_number(sum, results[1], "obj2", DV_UNSET);
     }
@@ -181,7 +181,7 @@ static double set_sum(const DvCanvas *canvas, const GArray *sum, double scale, c
 
 static const char *explain(const DvAnatomy *anatomy)
 {
-    const DvSettings *settings = &anatomy->orders.settings;
+    const DvSettings *settings = &anatomy->params.settings;
     if (settings->baseline != DV_BASELINE_NONE)
         return settings->baseline == DV_BASELINE_FGSM
                    ? _("FGSM raises the pushed model's loss. It takes the gradient at its first step only.")

@@ -345,11 +345,10 @@ static void draw_read_out(const Plot *plot, DvBox box, double x)
     const double width = 11 * em;
     const double height = (chart->series->len + 1.6) * row;
     const double left = to_x(plot, x) + (to_x(plot, x) + width + em > box.x + box.width ? -width - em : em);
-    const DvBox card = {round(MAX(left, box.x)) + 0.5,
-                        round(MIN(plot->area.y, box.y + box.height - height)) + 0.5, width,
-                        round(height) - 1};
+    const DvBox gpu = {round(MAX(left, box.x)) + 0.5,
+                       round(MIN(plot->area.y, box.y + box.height - height)) + 0.5, width, round(height) - 1};
     draw_markers(plot, x);
-    dv_canvas_round_box(canvas, card, 6);
+    dv_canvas_round_box(canvas, gpu, 6);
     dv_canvas_set_color(canvas, dv_color_fade(dv_palette_paper(canvas->dark), 0.95));
     cairo_fill_preserve(canvas->cr);
     dv_canvas_set_color(canvas, dv_palette_ink(canvas->dark, 0.2));
@@ -361,12 +360,12 @@ static void draw_read_out(const Plot *plot, DvBox box, double x)
         g_autofree char *value = point    ? format_value(&chart->y, point->y)
                                  : series ? g_strdup("–")
                                           : format_value(&chart->x, x);
-        const double y = card.y + (i + 0.8) * row;
-        const double used = dv_canvas_text(canvas, card.x + width - 0.6 * em, y,
+        const double y = gpu.y + (i + 0.8) * row;
+        const double used = dv_canvas_text(canvas, gpu.x + width - 0.6 * em, y,
                                            (DvTextStyle){.align = 1, .bold = !series}, value);
         if (series)
-            dv_canvas_marker(canvas, card.x + em, y, 0.3 * em, series->color);
-        dv_canvas_text(canvas, card.x + (series ? 1.7 : 0.6) * em, y,
+            dv_canvas_marker(canvas, gpu.x + em, y, 0.3 * em, series->color);
+        dv_canvas_text(canvas, gpu.x + (series ? 1.7 : 0.6) * em, y,
                        (DvTextStyle){.bold = !series, .room = width - used - 2.6 * em},
                        series ? series->name : chart->x.label);
     }

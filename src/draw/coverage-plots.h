@@ -1,8 +1,8 @@
 /* Coverage as charts. Free each. */
 #pragma once
 
+#include "campaign/rivals.h"
 #include "draw/chart.h"
-#include "search/rivals.h"
 
 /* A column for each model, and a bar for each layer. */
 void dv_layer_bars_draw(const DvCanvas *canvas, DvBox box, const DvCoverage *coverage, DvCoverageRule rule);

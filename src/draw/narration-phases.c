@@ -1,6 +1,6 @@
 #include "draw/narration-phases.h"
 
-#include "draw/verdicts.h"
+#include "draw/predictions.h"
 
 const char *const dv_phase_labels[DV_N_PHASES] = {N_("Forward"),    N_("Objective"), N_("Gradient"),
                                                   N_("Constraint"), N_("Update"),    N_("Verdict")};
@@ -28,7 +28,7 @@ static char *explain(const DvAnatomy *anatomy, DvPhase phase)
         dv_inputs_measure(dv_ascent_get_input(anatomy->from->ascent), dv_ascent_get_input(moved)).l0;
     switch (phase) {
     case DV_PHASE_FORWARD:
-        return dv_verdicts_describe(anatomy->from);
+        return dv_predictions_describe(anatomy->from);
     case DV_PHASE_OBJECTIVE:
         return anatomy->is_weighed && moved->oracle == DV_ORACLE_DISAGREEMENT
                    ? g_strdup_printf(_("One number, which grows as %s parts from the others and as uncovered "
@@ -39,7 +39,7 @@ static char *explain(const DvAnatomy *anatomy, DvPhase phase)
         return g_strdup(_(
             "How the objective would change with each value of x. Orange asks for more, and blue for less."));
     case DV_PHASE_CONSTRAINT:
-        return g_strdup(explain_constraint(&anatomy->orders.settings));
+        return g_strdup(explain_constraint(&anatomy->params.settings));
     default:
         return g_strdup_printf(ngettext("%d value changes. The models' weights never do.",
                                         "%d values change. The models' weights never do.", changed),

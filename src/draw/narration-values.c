@@ -32,7 +32,7 @@ static char *describe_values(const DvAscent *ascent)
     g_autofree char *value = dv_task_format(&suite->task, ascent->answers[0].value);
     if (alone || (ascent->oracle == DV_ORACLE_SEED && ascent->step == 0))
         return g_strdup_printf(_("%s says %s"), suite->models[0].name, value);
-    if (ascent->oracle != DV_ORACLE_DISAGREEMENT || dv_ascent_is_astray(ascent))
+    if (ascent->oracle != DV_ORACLE_DISAGREEMENT || dv_ascent_is_finding(ascent))
         return dv_narrate_offset(
             &suite->task, suite->models[dissenter].name, dv_gap_get_offset(gap, ascent->answers, dissenter),
             ascent->oracle == DV_ORACLE_DISAGREEMENT ? suite->models[farthest].name

@@ -1,5 +1,5 @@
 #include "draw/narration.h"
-#include "draw/focus-plots.h"
+#include "draw/maxplore-plots.h"
 #include "draw/narration-values.h"
 
 static const char *get_answer(const DvAscent *ascent, int model)
@@ -166,7 +166,7 @@ DvNarration dv_narrate(const DvFrame *frame, const DvFrame *before)
         ascent->state != DV_ASCENT_NOT_FINITE && ascent->state != DV_ASCENT_LOST_ON_SAVING)
         return dv_narrate_boundary(frame);
     if (!before && ascent->state != DV_ASCENT_NOT_FINITE)
-        return frame->suite->task.regress ? dv_narrate_values(ascent, NULL, &frame->orders.settings, NULL)
+        return frame->suite->task.regress ? dv_narrate_values(ascent, NULL, &frame->params.settings, NULL)
                                           : narrate_seed(ascent);
 
     g_auto(DvNarration) told = {0};
@@ -175,14 +175,14 @@ DvNarration dv_narrate(const DvFrame *frame, const DvFrame *before)
                              g_strdup(_(dead_ends[ascent->state].detail))};
     } else if (frame->suite->task.regress) {
         g_autofree char *size = describe_size(frame);
-        told = dv_narrate_values(ascent, before->ascent, &frame->orders.settings, size);
+        told = dv_narrate_values(ascent, before->ascent, &frame->params.settings, size);
     } else {
         told.headline = dv_answers_differ(ascent->answers, ascent->suite->n_models)
                             ? describe_split(ascent)
                             : describe_departure(ascent);
         told.detail = ascent->state == DV_ASCENT_FOUND
                           ? describe_finding(frame)
-                          : describe_climb(ascent, before->ascent, &frame->orders.settings);
+                          : describe_climb(ascent, before->ascent, &frame->params.settings);
     }
     return (DvNarration){g_strdup_printf(_("Step %d: %s"), ascent->step, told.headline),
                          g_steal_pointer(&told.detail)};
@@ -192,7 +192,7 @@ DvNarration dv_narrate_drawing(const DvFrame *frame)
 {
     const DvAscent *ascent = frame->ascent;
     return (DvNarration){
-        dv_ascent_is_astray(ascent)  ? g_strdup(_("The models disagree about this drawing"))
+        dv_ascent_is_finding(ascent) ? g_strdup(_("The models disagree about this drawing"))
         : frame->suite->task.regress ? g_strdup(_("The models agree about this drawing"))
                                      : describe_agreement(ascent),
         g_strdup(_(

@@ -1,7 +1,7 @@
 /* What is happening, and why nothing is, in plain words. */
 #pragma once
 
-#include "search/explorer.h"
+#include "campaign/explorer.h"
 
 typedef struct {
     char *headline, *detail;
@@ -9,7 +9,7 @@ typedef struct {
 
 /* `before` is the frame of the step before, or NULL at step 0. */
 DvNarration dv_narrate(const DvFrame *frame, const DvFrame *before);
-/* For a frame of dv_explorer_look_at(). */
+/* For a frame of dv_explorer_evaluate(). */
 DvNarration dv_narrate_drawing(const DvFrame *frame);
 void dv_narration_clear(DvNarration *narration);
 

@@ -1,8 +1,8 @@
 /* One of the three pictures of a step, over its caption. */
 #pragma once
 
+#include "campaign/explorer.h"
 #include "draw/canvas.h"
-#include "search/explorer.h"
 
 typedef enum {
     DV_PICTURE_SEED,

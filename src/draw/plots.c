@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "draw/focus-plots.h"
+#include "draw/maxplore-plots.h"
 
 static const DvAxis shares = {.high = 1, .percent = true};
 
@@ -52,7 +52,7 @@ DvChart *dv_plot_confidence(const GPtrArray *frames, int position)
     const DvSuite *suite = get_ascent(frames, 0)->suite;
     if (get_ascent(frames, position)->oracle == DV_ORACLE_BOUNDARY &&
         get_ascent(frames, position)->focus.layer)
-        return dv_plot_focus(frames, position);
+        return dv_plot_maxplore(frames, position);
     if (suite->task.regress)
         return plot_values(frames, position);
     g_autofree char *title =
@@ -70,7 +70,7 @@ DvChart *dv_plot_confidence(const GPtrArray *frames, int position)
 DvChart *dv_plot_coverage(const DvOutcomes *outcomes, const DvFrame *shown, const DvSettings *settings)
 {
     const DvSuite *suite = outcomes->coverage->suite;
-    const DvCoverageRule rule = dv_settings_get_rule(settings);
+    const DvCoverageRule rule = dv_settings_get_coverage_rule(settings);
     if (shown->ascent->focus.layer && dv_rules_equal(rule, DV_RULE_SNAC_BY_ELEMENT))
         return dv_plot_layer_snac(shown, outcomes->coverage, rule);
     const int found = outcomes->found;
@@ -105,7 +105,7 @@ DvChart *dv_plot_neuron(const GPtrArray *frames, int position, DvNeuronId chosen
         dv_chart_new(_("Value by step"), count_up_to(_("Step"), (int)frames->len - 1, 10),
                      (DvAxis){.low = MIN(settings->threshold, 0), .high = MAX(settings->threshold, 1)});
     chart->cursor = position;
-    chart->level = dv_rule_is_plain(dv_settings_get_rule(settings)) ? settings->threshold : NAN;
+    chart->level = dv_rule_is_plain(dv_settings_get_coverage_rule(settings)) ? settings->threshold : NAN;
     chart->level_label = "t";
 
     DvSeries *series = dv_chart_add_series(chart, _("Value"), chosen.model);

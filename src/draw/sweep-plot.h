@@ -2,8 +2,8 @@
  */
 #pragma once
 
+#include "campaign/sweep.h"
 #include "draw/canvas.h"
-#include "search/sweep.h"
 
 typedef struct {
     const DvSweepResult *result;

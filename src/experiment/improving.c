@@ -16,8 +16,8 @@ typedef struct {
 static bool record(const DvAscent *ascent, void *data, GError **error)
 {
     const Recording *recording = data;
-    return dv_errand_report(&recording->lab->errand, _("Searching"),
-                            dv_campaign_get_progress(recording->campaign), error) &&
+    return dv_run_context_report(&recording->lab->context, _("Searching"),
+                                 dv_campaign_get_progress(recording->campaign), error) &&
            dv_run_add(recording->run, ascent, ascent->attempt, error);
 }
 
@@ -28,7 +28,7 @@ static DvRetrained *search_and_retrain(const DvLab *lab, const DvSeeds *training
     g_autoptr(DvCampaign) campaign = folder ? dv_campaign_new(lab->suite, lab->seeds, settings, error) : NULL;
     g_autoptr(DvRun) run =
         campaign ? dv_run_create(folder, lab->runner, lab->seeds, settings, "campaign", error) : NULL;
-    if (!run || !dv_campaign_finish(campaign, lab->runner, &lab->errand, record,
+    if (!run || !dv_campaign_finish(campaign, lab->runner, &lab->context, record,
                                     &(Recording){lab, campaign, run}, error))
         return NULL;
     g_autoptr(DvCatalog) catalog = dv_catalog_open(folder, NULL, error);
@@ -43,7 +43,7 @@ static DvRetrained *search_and_retrain(const DvLab *lab, const DvSeeds *training
         job.options.values[DV_RETRAIN_SAMPLE] = 200;
         job.options.values[DV_RETRAIN_LAYERS] = DV_LAYERS_FINAL;
     }
-    return catalog ? dv_retrain(&job, &lab->errand, error) : NULL;
+    return catalog ? dv_retrain(&job, &lab->context, error) : NULL;
 }
 
 static void add_arms(DvLab *lab)
@@ -141,7 +141,7 @@ bool dv_run_pollution(DvLab *lab, GError **error)
             return false;
         const DvChoices choices = dv_settings_to_choices(lab->suite, &settings);
         g_autoptr(DvPollution) pollution =
-            dv_pollution_demonstrate(options, &choices, dv_lab_pick(lab, 1, 8), &lab->errand, error);
+            dv_pollution_demonstrate(options, &choices, dv_lab_pick(lab, 1, 8), &lab->context, error);
         if (!pollution)
             return false;
         for (DvSuspicion score = 0; score < DV_N_SUSPICIONS; score++)

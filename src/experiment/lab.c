@@ -99,8 +99,8 @@ static bool take(const DvAscent *ascent, void *data, GError **error)
         search->yield->l1 += dv_ascent_get_distances(ascent).l1;
         search->yield->steps += ascent->step;
     }
-    return dv_errand_report(&search->lab->errand, _("Searching"), dv_campaign_get_progress(search->campaign),
-                            error);
+    return dv_run_context_report(&search->lab->context, _("Searching"),
+                                 dv_campaign_get_progress(search->campaign), error);
 }
 
 bool dv_lab_search(const DvLab *lab, const DvRunner *runner, const DvSettings *settings, DvYield *yield,
@@ -109,12 +109,12 @@ bool dv_lab_search(const DvLab *lab, const DvRunner *runner, const DvSettings *s
     *yield = (DvYield){0};
     g_autoptr(DvCampaign) campaign = dv_campaign_new(runner->suite, lab->seeds, settings, error);
     if (!campaign ||
-        !dv_campaign_finish(campaign, runner, &lab->errand, take, &(Search){lab, campaign, yield}, error))
+        !dv_campaign_finish(campaign, runner, &lab->context, take, &(Search){lab, campaign, yield}, error))
         return false;
     yield->totals = campaign->totals;
     yield->seconds = campaign->seconds;
     yield->coverage =
-        dv_coverage_get_share(campaign->coverage, dv_settings_get_rule(settings), DV_ALL_MODELS);
+        dv_coverage_get_share(campaign->coverage, dv_settings_get_coverage_rule(settings), DV_ALL_MODELS);
     return true;
 }
 

@@ -3,8 +3,8 @@
  * one. */
 #pragma once
 
+#include "campaign/campaign.h"
 #include "experiment/result.h"
-#include "search/campaign.h"
 
 typedef struct {
     const DvSuite *suite;
@@ -16,7 +16,7 @@ typedef struct {
     const char *name; /* Of the experiment */
     bool full;
     int size; /* In place of the experiment's own, or 0 */
-    DvErrand errand;
+    DvRunContext context;
     DvResult *result;
 } DvLab;
 

@@ -64,14 +64,14 @@ static bool climb(const DvLab *lab, const DvSettings *settings, int count, int p
 {
     const int seeds = dv_seeds_count(lab->seeds);
     g_autoptr(DvStepper) stepper =
-        dv_settings_prepare(settings, lab->runner, &lab->errand, error)
-            ? dv_stepper_new(lab->runner, 1, lab->errand.threads, lab->errand.cancellable, error)
+        dv_settings_prepare(settings, lab->runner, &lab->context, error)
+            ? dv_stepper_new(lab->runner, 1, lab->context.threads, lab->context.cancellable, error)
             : NULL;
     g_autoptr(DvAscent) ascent = dv_ascent_new(lab->suite);
     reach->sums = g_new0(double, get_layers(lab)->n_layers);
     reach->all = stepper ? dv_tally_new(lab->suite, DV_RULE_SNAC_BY_ELEMENT, error) : NULL;
     for (int i = 0; reach->all && i < count; i++) {
-        if (!dv_errand_report(&lab->errand, _("Searching"), (double)i / count, error) ||
+        if (!dv_run_context_report(&lab->context, _("Searching"), (double)i / count, error) ||
             !dv_ascent_begin_from(ascent, lab->seeds, settings->rng_seed, i % seeds, i - i % seeds, error))
             return false;
         dv_ascent_pin(ascent, 0, pin);
@@ -91,7 +91,7 @@ static bool resolve(const DvLab *lab, DvColumn column, DvObjective objective, Dv
                         "criterion", (double)DV_CRITERION_SNAC, "constraint",
                         (double)(lab->suite->features ? DV_CONSTRAINT_RULES : DV_CONSTRAINT_FREE), NULL))
         return false;
-    dv_settings_set_rule(settings, DV_RULE_SNAC_BY_ELEMENT);
+    dv_settings_set_coverage_rule(settings, DV_RULE_SNAC_BY_ELEMENT);
     return true;
 }
 

@@ -1,10 +1,10 @@
 /* DeepXplore's experiments on coverage. */
 #include <math.h>
 
+#include "campaign/rivals.h"
 #include "coverage/census.h"
 #include "experiment/lab.h"
 #include "experiment/line-coverage.h"
-#include "search/rivals.h"
 
 #define TEN 10
 
@@ -40,9 +40,9 @@ bool dv_run_code_coverage(DvLab *lab, GError **error)
         dv_lab_add_row(lab, DV_FIGURE_SHARE, g_strdup_printf("lines/%d", k), lines, lines)->values[ours] =
             trouble ? NAN
                     : dv_measure_line_coverage(lab->suite, k, lab->seeds, order, count,
-                                               lab->errand.cancellable, &trouble);
+                                               lab->context.cancellable, &trouble);
     }
-    if (g_cancellable_set_error_if_cancelled(lab->errand.cancellable, error))
+    if (g_cancellable_set_error_if_cancelled(lab->context.cancellable, error))
         return false;
     dv_result_remark(lab->result,
                      _("Inputs: %d, at random. Neurons at t = 0.75. Lines by gcov, in the `plain` functions "
@@ -91,13 +91,14 @@ bool dv_run_overlap(DvLab *lab, GError **error)
         g_autofree float *first = draw_seed(lab, runner, &random, &indices[0], &classes[0], error);
         g_autofree float *second =
             first ? draw_seed(lab, runner, &random, &indices[1], &classes[1], error) : NULL;
-        if (!second || !dv_errand_report(&lab->errand, _("Drawing pairs"), (double)pairs[1] / wanted, error))
+        if (!second ||
+            !dv_run_context_report(&lab->context, _("Drawing pairs"), (double)pairs[1] / wanted, error))
             return false;
         const int same = classes[0] == classes[1];
         if (indices[0] == indices[1] || pairs[same] == wanted)
             continue;
         const DvOverlap overlap =
-            dv_neurons_overlap(lab->suite, model, first, second, dv_settings_get_rule(&settings));
+            dv_neurons_overlap(lab->suite, model, first, second, dv_settings_get_coverage_rule(&settings));
         sums[same] = (DvOverlap){sums[same].first + overlap.first, sums[same].second + overlap.second,
                                  sums[same].both + overlap.both};
         pairs[same]++;
@@ -142,11 +143,11 @@ static bool compare_at(const DvLab *lab, int t, Comparison *comparison, GError *
     DvSettings *settings = &comparison->settings;
     g_autoptr(DvRivals) paper =
         dv_lab_resolve(lab, DV_COLUMN_PAPER, settings, error, "threshold", thresholds[t], NULL)
-            ? dv_rivals_gather(lab->runner, lab->seeds, settings, wanted, &lab->errand, error)
+            ? dv_rivals_gather(lab->runner, lab->seeds, settings, wanted, &lab->context, error)
             : NULL;
     g_autoptr(DvRivals) guided =
         paper && dv_lab_resolve(lab, DV_COLUMN_GUIDED, settings, error, "threshold", thresholds[t], NULL)
-            ? dv_rivals_gather(lab->runner, lab->seeds, settings, wanted, &lab->errand, error)
+            ? dv_rivals_gather(lab->runner, lab->seeds, settings, wanted, &lab->context, error)
             : NULL;
     if (!guided)
         return false;

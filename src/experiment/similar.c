@@ -52,7 +52,7 @@ static bool train(const DvLab *lab, Kind kind, int amount, int *samples, const c
     if (kind == MORE_FILTERS)
         widen(recipe->layers, amount);
     if ((kind == MORE_FILTERS && !dv_recipe_rebuild(recipe, error)) ||
-        !dv_train_to_file(recipe, path, lab->errand, error))
+        !dv_train_to_file(recipe, path, lab->context, error))
         return false;
     *samples = amount == 0 ? recipe->n_examples : *samples;
     return true;

@@ -114,19 +114,19 @@ typedef struct {
 
 static bool ignore(const DvAscent *ascent, void *data, GError **error)
 {
-    return dv_errand_report(data, _("Searching"), -1, error);
+    return dv_run_context_report(data, _("Searching"), -1, error);
 }
 
 static bool cover_fully(DvLab *lab, const DvSettings *settings, Reach *reaches, GError **error)
 {
-    const DvMeans means = {.threads = lab->errand.threads, .cancellable = lab->errand.cancellable};
-    const DvCoverageRule rule = dv_settings_get_rule(settings);
+    const DvCoverageRule rule = dv_settings_get_coverage_rule(settings);
     g_autoptr(DvCampaign) campaign = dv_campaign_new(lab->suite, lab->seeds, settings, error);
-    g_autoptr(DvCrew) crew = campaign ? dv_crew_new(lab->runner, means, 1, error) : NULL;
+    g_autoptr(DvCampaignPool) pool =
+        campaign ? dv_campaign_pool_new(lab->runner, lab->context, 1, error) : NULL;
     bool reached[DV_MAX_MODELS] = {false};
-    while (crew && dv_campaign_get_ending(campaign) == DV_ENDED_NOT) {
-        if (!dv_campaign_run(campaign, crew, campaign->totals.seeds + 1, ignore, &lab->errand, error) ||
-            g_cancellable_set_error_if_cancelled(means.cancellable, error))
+    while (pool && dv_campaign_get_ending(campaign) == DV_ENDED_NOT) {
+        if (!dv_campaign_run(campaign, pool, campaign->totals.seeds + 1, ignore, &lab->context, error) ||
+            g_cancellable_set_error_if_cancelled(lab->context.cancellable, error))
             return false;
         for (int k = 0; k < lab->suite->n_models; k++) {
             if (reached[k] || dv_coverage_get_share(campaign->coverage, rule, k) < 1)
@@ -136,9 +136,9 @@ static bool cover_fully(DvLab *lab, const DvSettings *settings, Reach *reaches, 
                                  reaches[k].seeds + (double)campaign->totals.seeds, reaches[k].share};
         }
     }
-    for (int k = 0; crew && k < lab->suite->n_models; k++)
+    for (int k = 0; pool && k < lab->suite->n_models; k++)
         reaches[k].share += dv_coverage_get_share(campaign->coverage, rule, k);
-    return crew != NULL;
+    return pool != NULL;
 }
 
 bool dv_run_full_coverage(DvLab *lab, GError **error)

@@ -7,7 +7,7 @@
 #include "draw/narration.h"
 #include "draw/picture.h"
 #include "draw/plate.h"
-#include "draw/verdicts.h"
+#include "draw/predictions.h"
 
 enum {
     MARGIN = 18,
@@ -80,8 +80,8 @@ DvFigure *dv_figure_of_step(const GPtrArray *frames, int position)
     const double left = 3 * (side + 14.0);
     if (frame->suite->features)
         dv_plate_draw_features(&canvas, (DvBox){box.x, box.y + top, left - 14, body}, frame, 0);
-    dv_verdicts_draw(&canvas, (DvBox){box.x + left, box.y + top, box.width - left, body}, frame,
-                     frame->ascent->target);
+    dv_predictions_draw(&canvas, (DvBox){box.x + left, box.y + top, box.width - left, body}, frame,
+                        frame->ascent->target);
     return dv_figure_end(&canvas);
 }
 
@@ -97,7 +97,7 @@ DvFigure *dv_figure_of_neurons(const GPtrArray *frames, int position, DvHeatmap 
                          .chosen = DV_NO_NEURON_ID,
                          .hovered = DV_NO_NEURON_ID};
     for (int k = 0; k < frame->suite->n_models; k++)
-        heatmap.pushed[k] = frame->ascent->aims[k].neuron;
+        heatmap.pushed[k] = frame->ascent->neuron_targets[k].neuron;
 
     static const char *const titles[] = {N_("Neuron values"), N_("Change in neuron values"),
                                          N_("Highest neuron values")};

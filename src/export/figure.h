@@ -1,9 +1,9 @@
 /* Figures: drawings on white, recorded once and then written in any format, on any thread. */
 #pragma once
 
+#include "campaign/explorer.h"
 #include "draw/chart.h"
 #include "draw/heatmap.h"
-#include "search/explorer.h"
 
 typedef enum {
     DV_FIGURE_PNG,

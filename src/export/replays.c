@@ -35,11 +35,12 @@ static GPtrArray *replay(const Request *request, guint place, GError **error)
 static DvFigure *draw_finding(const DvExport *export, const GPtrArray *frames)
 {
     const int last = (int)frames->len - 1;
-    const DvSettings *settings = &((const DvFrame *)frames->pdata[last])->orders.settings;
+    const DvSettings *settings = &((const DvFrame *)frames->pdata[last])->params.settings;
     if (export->subject == DV_SUBJECT_FINDING)
         return dv_figure_of_step(frames, last);
     if (export->subject == DV_SUBJECT_HEATMAP)
-        return dv_figure_of_neurons(frames, last, (DvHeatmap){.rule = dv_settings_get_rule(settings)});
+        return dv_figure_of_neurons(frames, last,
+                                    (DvHeatmap){.rule = dv_settings_get_coverage_rule(settings)});
     g_autoptr(DvChart) chart = dv_plot_confidence(frames, last);
     return dv_figure_of_chart(chart);
 }

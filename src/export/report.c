@@ -118,7 +118,7 @@ static void add_totals(const Report *report)
     for (int s = 0; s < report->n_sides; s++)
         dv_plot_add_breakage(chart, report->sides[s].name, s, report->sides[s].breaks, DV_UNSET, DV_UNSET);
     dv_html_add_chart(page, chart);
-    g_autofree char *rule = dv_rule_describe(dv_settings_get_rule(&run->choices.values));
+    g_autofree char *rule = dv_rule_describe(dv_settings_get_coverage_rule(&run->choices.values));
     dv_html_add(page, "</div><p class=\"quiet\">%s</p>\n", rule);
 }
 

@@ -157,6 +157,6 @@ bool dv_description_check_alike(const DvDescription *description, const DvDescri
 
 DvDevice dv_description_choose_device(const DvDescription *description, DvDevice asked)
 {
-    const bool on_card = g_str_equal(dv_json_peek_string(description->json, "device", ""), "cuda");
-    return asked != DV_DEVICE_AUTO ? asked : on_card ? DV_DEVICE_CUDA_IF_ANY : DV_DEVICE_CPU;
+    const bool on_gpu = g_str_equal(dv_json_peek_string(description->json, "device", ""), "cuda");
+    return asked != DV_DEVICE_AUTO ? asked : on_gpu ? DV_DEVICE_CUDA_IF_ANY : DV_DEVICE_CPU;
 }

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "backend/devices.h"
+#include "campaign/campaign.h"
 #include "findings/folder.h"
-#include "search/campaign.h"
 
 typedef struct {
     char *folder, *path;

@@ -5,12 +5,12 @@
 bool dv_exploration_save(const DvExploration *exploration, const DvExplorer *explorer, const char *path,
                          GError **error)
 {
-    const DvSettings *settings = &exploration->orders.settings;
+    const DvSettings *settings = &exploration->params.settings;
     const DvFrame *last = exploration->frames->pdata[exploration->frames->len - 1];
     g_autoptr(cJSON) json = dv_record_describe(
         dv_explorer_get_runner(explorer), dv_explorer_get_seeds(explorer), settings, DV_EXPLORATION_FORMAT);
     cJSON_AddItemToObject(json, "pins",
-                          cJSON_CreateIntArray(exploration->orders.pins, last->suite->n_models));
+                          cJSON_CreateIntArray(exploration->params.pins, last->suite->n_models));
     cJSON_AddNumberToObject(json, "position", exploration->position);
     cJSON_AddItemToObject(json, "timeline", dv_record_path(last->ascent, settings));
 
@@ -70,7 +70,7 @@ bool dv_exploration_load(DvExploration *exploration, DvExplorer *explorer, const
     *exploration = (DvExploration){.outcomes = dv_outcomes_new(suite), .marks = dv_marks_new()};
     if (!dv_description_check_models(file, suite, error))
         return false;
-    if (!dv_settings_resolve(suite, &file->choices, &exploration->orders.settings, error) ||
+    if (!dv_settings_resolve(suite, &file->choices, &exploration->params.settings, error) ||
         !dv_json_get_int(file->json, "position", DV_OPTIONAL, 0, G_MAXINT, &exploration->position, error) ||
         !dv_marks_read_json(exploration->marks, file->json, suite->n_classes, error) ||
         !read_ascents(exploration, explorer, file, error)) {
@@ -79,12 +79,12 @@ bool dv_exploration_load(DvExploration *exploration, DvExplorer *explorer, const
     }
 
     exploration->position = MIN(exploration->position, (int)exploration->frames->len - 1);
-    dv_orders_unpin(&exploration->orders);
+    dv_step_params_unpin(&exploration->params);
     for (int k = 0; k < suite->n_models; k++) {
         const double pin =
             cJSON_GetNumberValue(cJSON_GetArrayItem(cJSON_GetObjectItemCaseSensitive(file->json, "pins"), k));
         if (pin >= 0 && pin < suite->models[k].layers->n_neurons)
-            exploration->orders.pins[k] = (int)pin;
+            exploration->params.pins[k] = (int)pin;
     }
     return true;
 }

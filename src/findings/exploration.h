@@ -9,7 +9,7 @@
 #define DV_EXPLORATION_SUFFIX "diverge"
 
 typedef struct {
-    DvOrders orders;
+    DvStepParams params;
     GPtrArray *frames; /* DvFrame, from step 0 */
     int position;
     DvOutcomes *outcomes;

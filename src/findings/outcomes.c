@@ -44,7 +44,7 @@ bool dv_outcomes_add(DvOutcomes *outcomes, DvFrame *frame)
 
     g_ptr_array_add(outcomes->frames, dv_frame_ref(frame));
     outcomes->found += ascent->state == DV_ASCENT_FOUND;
-    if (dv_ascent_covers(ascent, &frame->orders.settings)) {
+    if (dv_ascent_covers(ascent, &frame->params.settings)) {
         g_autoptr(DvCoverage) before = outcomes->coverage;
         outcomes->coverage = dv_coverage_copy(before);
         dv_coverage_add(outcomes->coverage, ascent->neurons, ascent->hits, ascent->seed_index);
@@ -82,7 +82,7 @@ double *dv_outcomes_dup_curve(const DvOutcomes *outcomes, DvCoverageRule rule, i
     for (guint i = 0; i < outcomes->frames->len; i++) {
         const DvFrame *frame = outcomes->frames->pdata[i];
         const DvAscent *ascent = frame->ascent;
-        if (!dv_ascent_covers(ascent, &frame->orders.settings))
+        if (!dv_ascent_covers(ascent, &frame->params.settings))
             continue;
         dv_coverage_add(coverage, ascent->neurons, dv_tally_under(ascent->hits, rule), ascent->seed_index);
         found += ascent->state == DV_ASCENT_FOUND;

@@ -1,8 +1,8 @@
 /* How each ascent of an exploration ended, and the coverage that they add up to. */
 #pragma once
 
+#include "campaign/explorer.h"
 #include "findings/run.h"
-#include "search/explorer.h"
 
 typedef struct {
     GPtrArray *frames;    /* The last DvFrame of each ascent, oldest first */

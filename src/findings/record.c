@@ -99,9 +99,9 @@ static void add_replay(cJSON *json, const DvAscent *ascent, const DvSettings *be
     cJSON_AddNumberToObject(replay, "rng_seed", ascent->rng_seed);
 
     cJSON *neurons = cJSON_AddArrayToObject(replay, "neurons");
-    for (guint i = 0; i < ascent->aim_log->len; i++) {
-        const DvAimEntry *entry = &g_array_index(ascent->aim_log, DvAimEntry, i);
-        const DvAim aim = entry->aim;
+    for (guint i = 0; i < ascent->neuron_log->len; i++) {
+        const DvNeuronTargetEntry *entry = &g_array_index(ascent->neuron_log, DvNeuronTargetEntry, i);
+        const DvNeuronTarget aim = entry->aim;
         const int values[] = {entry->step, entry->model, aim.neuron, aim.pinned, aim.spot, aim.cell};
         cJSON_AddItemToArray(neurons, cJSON_CreateIntArray(values, aim.spot > 0 || aim.cell > 0 ? 6 : 4));
     }
@@ -213,7 +213,7 @@ cJSON *dv_record_finding(const DvAscent *ascent, const DvSettings *settings, con
     cJSON_AddNumberToObject(object, "l2", distances.l2);
     cJSON_AddNumberToObject(object, "linf", distances.linf);
     if (ascent->focus.layer)
-        cJSON_AddItemToObject(json, "focus", dv_focus_to_json(&ascent->focus));
+        cJSON_AddItemToObject(json, "focus", dv_maxplore_target_to_json(&ascent->focus));
     add_signature(json, ascent);
     if (ascent->vector)
         add_largest_changes(json, ascent);

@@ -6,25 +6,24 @@
 #define SAVE_INTERVAL (2 * G_USEC_PER_SEC)
 
 static DvRecorder *prepare(const char *folder, DvSuite *suite, DvSeeds *seeds, const DvSettings *settings,
-                           DvMeans means, GError **error)
+                           DvRunContext context, GError **error)
 {
     g_autoptr(DvRecorder) recorder = g_new(DvRecorder, 1);
     *recorder = (DvRecorder){dv_suite_ref(suite), dv_seeds_ref(seeds), .folder = g_strdup(folder)};
     recorder->campaign = dv_campaign_new(suite, seeds, settings, error);
     if (!recorder->campaign || !dv_campaign_check_seeds(recorder->campaign, error))
         return NULL;
-    const DvLoad load = dv_campaign_get_load(recorder->campaign, means.threads);
-    recorder->runner = dv_runner_new(suite, means.device, load, 1, error);
-    const DvErrand errand = dv_means_get_errand(means);
-    if (recorder->runner && dv_settings_prepare(settings, recorder->runner, &errand, error))
-        recorder->crew = dv_crew_new(recorder->runner, means, load.batch, error);
-    return recorder->crew ? g_steal_pointer(&recorder) : NULL;
+    const DvLoad load = dv_campaign_get_load(recorder->campaign, context.threads);
+    recorder->runner = dv_runner_new(suite, context.device, load, 1, error);
+    if (recorder->runner && dv_settings_prepare(settings, recorder->runner, &context, error))
+        recorder->pool = dv_campaign_pool_new(recorder->runner, context, load.batch, error);
+    return recorder->pool ? g_steal_pointer(&recorder) : NULL;
 }
 
 DvRecorder *dv_recorder_start(const char *folder, DvSuite *suite, DvSeeds *seeds, const DvSettings *settings,
-                              DvMeans means, GError **error)
+                              DvRunContext context, GError **error)
 {
-    g_autoptr(DvRecorder) recorder = prepare(folder, suite, seeds, settings, means, error);
+    g_autoptr(DvRecorder) recorder = prepare(folder, suite, seeds, settings, context, error);
     if (!recorder)
         return NULL;
     recorder->run = dv_run_create(folder, recorder->runner, seeds, settings, "campaign", error);
@@ -56,7 +55,7 @@ static DvSeeds *reopen_seeds(const DvDescription *description, const DvSuite *su
 }
 
 DvRecorder *dv_recorder_resume(const char *folder, const char *moved_suite, const DvSource *moved_seeds,
-                               DvMeans means, GError **error)
+                               DvRunContext context, GError **error)
 {
     g_autoptr(DvDescription) description = dv_description_open_run(folder, error);
     if (!description)
@@ -77,10 +76,10 @@ DvRecorder *dv_recorder_resume(const char *folder, const char *moved_suite, cons
         return NULL;
     g_autoptr(DvSeeds) seeds = reopen_seeds(description, suite, moved_seeds, error);
     g_autoptr(DvFolder) opened = seeds ? dv_folder_reopen(folder, error) : NULL;
-    means.device = dv_description_choose_device(description, means.device);
-    g_autoptr(DvRecorder) recorder = opened ? prepare(folder, suite, seeds, &settings, means, error) : NULL;
+    context.device = dv_description_choose_device(description, context.device);
+    g_autoptr(DvRecorder) recorder = opened ? prepare(folder, suite, seeds, &settings, context, error) : NULL;
     if (!recorder ||
-        !dv_restore(recorder->campaign, recorder->runner, folder, opened, means.cancellable, error))
+        !dv_restore(recorder->campaign, recorder->runner, folder, opened, context.cancellable, error))
         return NULL;
 
     recorder->campaign->seconds = CLAMP(dv_json_peek_number(description->summary, "seconds", 0), 0, 1e9);
@@ -101,7 +100,7 @@ void dv_recorder_free(DvRecorder *recorder)
 {
     g_clear_pointer(&recorder->run, dv_run_free);
     g_clear_pointer(&recorder->campaign, dv_campaign_free);
-    g_clear_pointer(&recorder->crew, dv_crew_free);
+    g_clear_pointer(&recorder->pool, dv_campaign_pool_free);
     g_clear_pointer(&recorder->runner, dv_runner_free);
     dv_seeds_unref(recorder->seeds);
     dv_suite_unref(recorder->suite);
@@ -167,7 +166,7 @@ bool dv_recorder_run(DvRecorder *recorder, DvHeadwayFunc func, void *data, GErro
                        campaign->totals.steps,
                        g_get_monotonic_time()};
     report(&sitting);
-    return dv_campaign_run(campaign, recorder->crew, G_MAXINT64, record, &sitting, error) &&
+    return dv_campaign_run(campaign, recorder->pool, G_MAXINT64, record, &sitting, error) &&
            save(recorder, dv_campaign_get_ending(campaign), error);
 }
 
@@ -176,7 +175,7 @@ char *dv_headway_describe(const DvHeadway *headway)
     GString *text = g_string_new(NULL);
     g_string_printf(text, _("%.0f tried, %.0f found, %.0f steps/s"), (double)headway->totals.seeds,
                     (double)headway->totals.found, headway->steps_per_second);
-    if (headway->place.card)
+    if (headway->place.gpu)
         g_string_append(text, _(" on the GPU"));
     if (headway->seconds_left >= 0) {
         const int left = (int)MIN(headway->seconds_left + 0.5, G_MAXINT);

@@ -18,7 +18,7 @@ typedef struct {
     DvSuite *suite;
     DvSeeds *seeds;
     DvRunner *runner;
-    DvCrew *crew;
+    DvCampaignPool *pool;
     DvCampaign *campaign;
     DvRun *run;
     char *folder;
@@ -27,12 +27,12 @@ typedef struct {
 
 /* The folder is made last, so that bad input leaves nothing behind. */
 DvRecorder *dv_recorder_start(const char *folder, DvSuite *suite, DvSeeds *seeds, const DvSettings *settings,
-                              DvMeans means, GError **error);
+                              DvRunContext context, GError **error);
 
 /* Picks up after the last attempt that is on record whole. `suite` and `seeds` say where they are if they
  * have moved. */
-DvRecorder *dv_recorder_resume(const char *folder, const char *suite, const DvSource *seeds, DvMeans means,
-                               GError **error);
+DvRecorder *dv_recorder_resume(const char *folder, const char *suite, const DvSource *seeds,
+                               DvRunContext context, GError **error);
 void dv_recorder_free(DvRecorder *recorder);
 
 /* Runs until the campaign ends or is cancelled; then it may be run again. After a failure, only the folder

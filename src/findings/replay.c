@@ -25,11 +25,11 @@ DvExplorer *dv_replay_open(const DvDescription *description, const char *suite, 
 
 /* Sets the neurons that the record turns to at `step`, and the pins that follow from them. `entry` moves on.
  */
-static bool read_aims(const cJSON **entry, int step, const DvSuite *suite, DvAim *aims, DvOrders *orders,
-                      GError **error)
+static bool read_neuron_targets(const cJSON **entry, int step, const DvSuite *suite,
+                                DvNeuronTarget *neuron_targets, DvStepParams *params, GError **error)
 {
     for (int k = 0; k < suite->n_models; k++)
-        aims[k] = (DvAim){.neuron = DV_NO_NEURON};
+        neuron_targets[k] = (DvNeuronTarget){.neuron = DV_NO_NEURON};
     for (; *entry; *entry = (*entry)->next) {
         int values[6] = {0}; /* step, model, neuron, pinned, and perhaps spot and cell */
         if (!dv_json_to_ints(*entry, cJSON_GetArraySize(*entry) == 6 ? 6 : 4, values) ||
@@ -40,9 +40,9 @@ static bool read_aims(const cJSON **entry, int step, const DvSuite *suite, DvAim
                                       "that it was made with."));
         if (values[0] > step)
             break;
-        aims[values[1]] =
-            (DvAim){.neuron = values[2], .pinned = values[3] != 0, .spot = values[4], .cell = values[5]};
-        orders->pins[values[1]] = values[3] ? values[2] : DV_NO_NEURON;
+        neuron_targets[values[1]] = (DvNeuronTarget){
+            .neuron = values[2], .pinned = values[3] != 0, .spot = values[4], .cell = values[5]};
+        params->pins[values[1]] = values[3] ? values[2] : DV_NO_NEURON;
     }
     return true;
 }
@@ -63,29 +63,29 @@ GPtrArray *dv_replay(DvExplorer *explorer, const DvDescription *description, con
     int seed = 0;
     int attempt = 0;
     int steps = 0;
-    DvOrders orders;
-    dv_orders_unpin(&orders);
+    DvStepParams params;
+    dv_step_params_unpin(&params);
     if (!dv_json_get_int(record, "seed", DV_REQUIRED, 0, dv_seeds_count(dv_explorer_get_seeds(explorer)) - 1,
                          &seed, error) ||
         !dv_json_get_int(record, "attempt", DV_OPTIONAL, 0, G_MAXINT, &attempt, error) ||
         !dv_json_get_int(record, "steps", DV_REQUIRED, 0, G_MAXINT, &steps, error) ||
-        !read_settings(suite, description, record, 1, &orders.settings, error) ||
+        !read_settings(suite, description, record, 1, &params.settings, error) ||
         !dv_json_get_array(cJSON_GetObjectItemCaseSensitive(record, "replay"), "neurons", DV_REQUIRED,
                            &neurons, error))
         return NULL;
 
     g_autoptr(GPtrArray) frames = g_ptr_array_new_with_free_func((GDestroyNotify)dv_frame_unref);
     const cJSON *entry = neurons->child;
-    for (DvFrame *frame = dv_explorer_begin(explorer, seed, attempt, &orders, coverage, error); frame;) {
+    for (DvFrame *frame = dv_explorer_begin(explorer, seed, attempt, &params, coverage, error); frame;) {
         const int step = frame->ascent->step + 1;
-        DvAim aims[DV_MAX_MODELS];
+        DvNeuronTarget neuron_targets[DV_MAX_MODELS];
         g_ptr_array_add(frames, frame);
-        if (!read_settings(suite, description, record, step, &orders.settings, error) ||
-            !read_aims(&entry, step, suite, aims, &orders, error))
+        if (!read_settings(suite, description, record, step, &params.settings, error) ||
+            !read_neuron_targets(&entry, step, suite, neuron_targets, &params, error))
             return NULL;
-        if (step > steps || !dv_frame_can_step(frame, &orders))
+        if (step > steps || !dv_frame_can_step(frame, &params))
             return g_steal_pointer(&frames);
-        frame = dv_explorer_follow(explorer, frame, &orders, aims, error);
+        frame = dv_explorer_follow(explorer, frame, &params, neuron_targets, error);
     }
     return NULL;
 }

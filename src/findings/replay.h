@@ -1,8 +1,8 @@
 /* Takes a recorded ascent again, step by step. */
 #pragma once
 
+#include "campaign/explorer.h"
 #include "findings/catalog.h"
-#include "search/explorer.h"
 
 /* An explorer on a description's suite and seeds. `suite` and `seeds` say where they are if they have moved.
  */

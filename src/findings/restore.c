@@ -103,8 +103,8 @@ static bool look_again(const DvCampaign *campaign, DvRunner *runner, const cJSON
         return false;
     dv_neurons_measure(runner, 0, ascent->neurons);
     dv_runner_get_answers(runner, 0, ascent->answers);
-    g_auto(DvGauge) gauge = {.runner = runner};
-    return dv_ascent_count_hits(ascent, dv_settings_get_rule(&campaign->settings), &gauge, error) &&
+    g_auto(DvActivationReader) reader = {.runner = runner};
+    return dv_ascent_count_hits(ascent, dv_settings_get_coverage_rule(&campaign->settings), &reader, error) &&
            (!found || check_answers(ascent, line, campaign->settings.gap, error));
 }
 

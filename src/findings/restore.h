@@ -2,8 +2,8 @@
  * attempts have a fixed order, and the models see each saved finding again to give its coverage. */
 #pragma once
 
+#include "campaign/campaign.h"
 #include "findings/folder.h"
-#include "search/campaign.h"
 
 /* Stops at the first attempt whose line or images are missing or damaged, and cuts the lists there. It
  * refuses, and cuts nothing, if a whole record does not fit the seeds or the models. */

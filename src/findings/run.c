@@ -81,7 +81,7 @@ bool dv_run_save(DvRun *run, const DvCoverage *coverage, double seconds, DvEndin
     dv_totals_add_to_json(&run->totals, summary);
     cJSON_AddNumberToObject(summary, "seconds", seconds);
     cJSON_AddStringToObject(summary, "ended", dv_ending_get_name(ending));
-    dv_coverage_add_to_json(coverage, dv_settings_get_rule(&run->settings), summary);
+    dv_coverage_add_to_json(coverage, dv_settings_get_coverage_rule(&run->settings), summary);
     if (run->settings.coverage_goal > 0)
         cJSON_AddBoolToObject(summary, "goal_reached", dv_settings_goal_is_reached(&run->settings, coverage));
     dv_json_set(run->description, "complete", cJSON_CreateBool(ending != DV_ENDED_NOT));
@@ -89,7 +89,7 @@ bool dv_run_save(DvRun *run, const DvCoverage *coverage, double seconds, DvEndin
 
     if (ending == DV_ENDED_NOT)
         return dv_folder_save_progress(run->folder, run->description, error);
-    g_autoptr(cJSON) highest = dv_record_coverage(coverage, dv_settings_get_rule(&run->settings));
+    g_autoptr(cJSON) highest = dv_record_coverage(coverage, dv_settings_get_coverage_rule(&run->settings));
     return dv_folder_save(run->folder, DV_COVERAGE_FILE, highest, error) &&
            dv_folder_save(run->folder, DV_RUN_FILE, run->description, error);
 }

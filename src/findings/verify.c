@@ -159,14 +159,14 @@ static bool check_classes(const Checker *checker, const cJSON *finding, const Dv
 
 static bool check_boundary(const Checker *checker, const cJSON *finding, GError **error)
 {
-    g_auto(DvGauge) gauge = {checker->runner, .item = FINDING};
-    DvFocus recorded;
-    if (!dv_focus_from_json(&recorded, cJSON_GetObjectItemCaseSensitive(finding, "focus"),
-                            checker->runner->suite, error) ||
-        !dv_gauge_get_ranges(&gauge, recorded.model, recorded.layer, DV_UNIT_ELEMENT, error))
+    g_auto(DvActivationReader) reader = {checker->runner, .item = FINDING};
+    DvMaxploreTarget recorded;
+    if (!dv_maxplore_target_from_json(&recorded, cJSON_GetObjectItemCaseSensitive(finding, "focus"),
+                                      checker->runner->suite, error) ||
+        !dv_activations_get_ranges(&reader, recorded.model, recorded.layer, DV_UNIT_ELEMENT, error))
         return false;
-    DvFocus focus = recorded;
-    if (!dv_focus_measure(&focus, DV_FINDING_MARGIN, &gauge, error))
+    DvMaxploreTarget focus = recorded;
+    if (!dv_maxplore_target_measure(&focus, DV_FINDING_MARGIN, &reader, error))
         return false;
     if (!(fabsf(focus.value - recorded.value) <= DV_FINDING_MARGIN * MAX(fabsf(focus.value), 1)))
         return dv_refuse(error, _("%s gives %g, where %g is recorded."), focus.layer->name, focus.value,

@@ -35,7 +35,7 @@ static bool write_labels(const DvSeeds *truth, int examined, const char *path, G
 }
 
 static DvSuite *make_pair(const DvSuite *digits, const char *labels, int examined, int epochs,
-                          const char *folder, const DvErrand *errand, GError **error)
+                          const char *folder, const DvRunContext *context, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, "suspect.onnx", NULL);
     g_autoptr(DvRecipe) recipe = dv_recipe_load_for(digits->models[LENET_5].path, error);
@@ -46,7 +46,7 @@ static DvSuite *make_pair(const DvSuite *digits, const char *labels, int examine
     recipe->data[0].source.labels = g_strdup(labels);
     recipe->epochs = epochs;
     recipe->most_examples = examined;
-    if (!dv_train_to_file(recipe, path, *errand, error))
+    if (!dv_train_to_file(recipe, path, *context, error))
         return NULL;
     dv_suite_json_pair(json, LENET_5);
     dv_suite_json_replace(json, 1, _("Polluted LeNet-5"), path);
@@ -54,7 +54,7 @@ static DvSuite *make_pair(const DvSuite *digits, const char *labels, int examine
 }
 
 DvPollution *dv_pollution_demonstrate(DvOptions options, const DvChoices *choices, int epochs,
-                                      const DvErrand *errand, GError **error)
+                                      const DvRunContext *context, GError **error)
 {
     g_autoptr(DvSuite) digits = dv_suite_load("digits", error);
     g_autoptr(DvSeeds) truth = digits ? dv_suite_open_training(digits, true, error) : NULL;
@@ -65,7 +65,7 @@ DvPollution *dv_pollution_demonstrate(DvOptions options, const DvChoices *choice
     const int examined = first == DV_UNSET ? G_MAXINT : first;
     g_autofree char *labels = g_build_filename(folder, "labels-idx1-ubyte", NULL);
     g_autoptr(DvSuite) pair = write_labels(truth, examined, labels, error)
-                                  ? make_pair(digits, labels, examined, epochs, folder, errand, error)
+                                  ? make_pair(digits, labels, examined, epochs, folder, context, error)
                                   : NULL;
     g_autoptr(DvSeeds) data = pair ? dv_suite_open_seeds(pair, digits->training.path, labels, error) : NULL;
     g_autoptr(DvSeeds) seeds = data ? dv_suite_open_seeds(pair, NULL, NULL, error) : NULL;
@@ -74,6 +74,6 @@ DvPollution *dv_pollution_demonstrate(DvOptions options, const DvChoices *choice
     options.values[DV_POLLUTION_TRUE_CLASS] = TRUE_CLASS;
     options.values[DV_POLLUTION_GIVEN_CLASS] = GIVEN_CLASS;
     return seeds ? dv_pollution_find(&(DvInquiry){pair, data, seeds, truth, options, *choices, DV_DEVICE_CPU},
-                                     errand, error)
+                                     context, error)
                  : NULL;
 }

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "improve/resemblance.h"
-#include "suite/scan.h"
+#include "runtime/scan.h"
 
 typedef struct {
     const DvInquiry *inquiry;
@@ -136,7 +136,7 @@ static bool check(const Hearing *hearing, GError **error)
     return dv_options_check_fit(&inquiry->options, inquiry->suite, error);
 }
 
-DvPollution *dv_pollution_find(const DvInquiry *inquiry, const DvErrand *errand, GError **error)
+DvPollution *dv_pollution_find(const DvInquiry *inquiry, const DvRunContext *context, GError **error)
 {
     const DvOptions *options = &inquiry->options;
     const int first = dv_options_get(options, DV_POLLUTION_FIRST);
@@ -156,12 +156,12 @@ DvPollution *dv_pollution_find(const DvInquiry *inquiry, const DvErrand *errand,
         hearing.suspect = (hearing.trusted + 1) % inquiry->suite->n_models;
     g_autoptr(DvRunner) runner = check(&hearing, error)
                                      ? dv_runner_new(inquiry->suite, inquiry->device,
-                                                     (DvLoad){count / 2.0, 1, errand->threads}, 1, error)
+                                                     (DvLoad){count / 2.0, 1, context->threads}, 1, error)
                                      : NULL;
     if (!runner ||
         !dv_scan(runner,
                  &(DvScan){inquiry->data, NULL, count, _("Reading the training data"), take, &hearing},
-                 errand, error))
+                 context, error))
         return NULL;
 
     choose_pair(pollution);
@@ -170,7 +170,7 @@ DvPollution *dv_pollution_find(const DvInquiry *inquiry, const DvErrand *errand,
                              hearing.trusted != hearing.suspect && pollution->true_class != DV_UNSET &&
                              pollution->given_class != DV_UNSET;
     if ((compares || inquiry->truth) && can_compare &&
-        !dv_resemblance_score(pollution, inquiry, runner, hearing.trusted, hearing.suspect, errand, error))
+        !dv_resemblance_score(pollution, inquiry, runner, hearing.trusted, hearing.suspect, context, error))
         return NULL;
     if (compares && pollution->generated == 0) {
         dv_set_input_error(

@@ -2,7 +2,7 @@
  * model. */
 #pragma once
 
-#include "search/options.h"
+#include "settings/options.h"
 
 typedef enum {
     DV_POLLUTION_TRUSTED,
@@ -65,7 +65,7 @@ typedef struct {
 } DvPollution;
 
 /* The result never changes, so any thread may hold it. */
-DvPollution *dv_pollution_find(const DvInquiry *inquiry, const DvErrand *errand, GError **error);
+DvPollution *dv_pollution_find(const DvInquiry *inquiry, const DvRunContext *context, GError **error);
 DvPollution *dv_pollution_ref(DvPollution *pollution);
 void dv_pollution_unref(DvPollution *pollution);
 cJSON *dv_pollution_to_json(const DvPollution *pollution);
@@ -73,7 +73,7 @@ cJSON *dv_pollution_to_json(const DvPollution *pollution);
 /* The paper's case: the bundled LeNet-5 is trusted, and another is trained here with 30% of the 9s
  * labelled 1. It sets the models and classes of `options` itself. */
 DvPollution *dv_pollution_demonstrate(DvOptions options, const DvChoices *choices, int epochs,
-                                      const DvErrand *errand, GError **error);
+                                      const DvRunContext *context, GError **error);
 
 #define DV_DEMONSTRATION_EPOCHS 2
 

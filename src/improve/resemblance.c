@@ -36,14 +36,15 @@ static bool resolve(const DvPollution *pollution, DvChoices choices, int suspect
 }
 
 static bool fill(Gallery *gallery, const DvPollution *pollution, const DvInquiry *inquiry,
-                 const DvRunner *runner, int trusted, int suspect, const DvErrand *errand, GError **error)
+                 const DvRunner *runner, int trusted, int suspect, const DvRunContext *context,
+                 GError **error)
 {
     const guint wanted = dv_options_get(&inquiry->options, DV_POLLUTION_GENERATED);
     const DvShape shape = runner->suite->input;
     DvSettings settings;
     g_autoptr(DvStepper) stepper =
         resolve(pollution, inquiry->choices, suspect, &settings, error)
-            ? dv_stepper_new(runner, 1, errand->threads, errand->cancellable, error)
+            ? dv_stepper_new(runner, 1, context->threads, context->cancellable, error)
             : NULL;
     g_autoptr(DvCoverage) coverage = dv_coverage_new(runner->suite);
     g_autoptr(DvAscent) ascent = dv_ascent_new(runner->suite);
@@ -52,9 +53,10 @@ static bool fill(Gallery *gallery, const DvPollution *pollution, const DvInquiry
         const bool wants_more = gallery->whole->len < wanted && tries < MOST_TRIES * wanted;
         if (!wants_more && gallery->trusted->len == wanted)
             break;
-        if (!dv_errand_report(errand, _("Generating inputs"), (double)gallery->whole->len / wanted, error) ||
+        if (!dv_run_context_report(context, _("Generating inputs"), (double)gallery->whole->len / wanted,
+                                   error) ||
             !dv_ascent_begin_from(ascent, inquiry->seeds, settings.rng_seed, i, 0, error) ||
-            !dv_stepper_look(stepper, &ascent, 1, &settings, error))
+            !dv_stepper_evaluate(stepper, &ascent, 1, &settings, error))
             return false;
         if (ascent->answers[trusted].class == pollution->given_class && gallery->trusted->len < wanted)
             g_ptr_array_add(gallery->trusted, dv_likeness_new(shape, ascent->seed, 0));
@@ -88,14 +90,14 @@ static void score(DvSuspect *suspect, const Gallery *gallery, DvShape shape, con
 }
 
 bool dv_resemblance_score(DvPollution *pollution, const DvInquiry *inquiry, const DvRunner *runner,
-                          int trusted, int suspect, const DvErrand *errand, GError **error)
+                          int trusted, int suspect, const DvRunContext *context, GError **error)
 {
     const DvShape shape = runner->suite->input;
     const GDestroyNotify free_likeness = (GDestroyNotify)dv_likeness_free;
     g_auto(Gallery) gallery = {g_ptr_array_new_with_free_func(free_likeness),
                                g_ptr_array_new_with_free_func(free_likeness),
                                g_ptr_array_new_with_free_func(free_likeness)};
-    if (!fill(&gallery, pollution, inquiry, runner, trusted, suspect, errand, error))
+    if (!fill(&gallery, pollution, inquiry, runner, trusted, suspect, context, error))
         return false;
     pollution->generated = (int)gallery.whole->len;
 
@@ -104,8 +106,8 @@ bool dv_resemblance_score(DvPollution *pollution, const DvInquiry *inquiry, cons
         DvSuspect *one = &g_array_index(pollution->suspects, DvSuspect, i);
         if (one->label != pollution->given_class)
             continue;
-        if (!dv_errand_report(errand, _("Comparing the samples"), (double)i / pollution->suspects->len,
-                              error) ||
+        if (!dv_run_context_report(context, _("Comparing the samples"), (double)i / pollution->suspects->len,
+                                   error) ||
             !dv_seeds_read(inquiry->data, one->index, pixels, error))
             return false;
         score(one, &gallery, shape, pixels, inquiry->truth || pollution->score == DV_SUSPICION_WINDOWED);

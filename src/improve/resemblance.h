@@ -6,4 +6,4 @@
 /* Generates inputs that the trusted model puts in the true class and the suspect in the given one, and scores
  * the suspects of the given class against them. */
 bool dv_resemblance_score(DvPollution *pollution, const DvInquiry *inquiry, const DvRunner *runner,
-                          int trusted, int suspect, const DvErrand *errand, GError **error);
+                          int trusted, int suspect, const DvRunContext *context, GError **error);

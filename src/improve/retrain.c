@@ -4,11 +4,11 @@
 
 #include "backend/devices.h"
 #include "base/file.h"
+#include "campaign/campaign.h"
+#include "campaign/estimate.h"
 #include "graph/cut.h"
-#include "improve/syllabus.h"
+#include "improve/retrain-split.h"
 #include "io/onnx/onnx.h"
-#include "search/campaign.h"
-#include "search/estimate.h"
 #include "suite/derive.h"
 #include "train/adam.h"
 #include "train/trainer.h"
@@ -21,18 +21,18 @@
 
 typedef struct {
     const DvRetraining *job;
-    const DvErrand *errand;
+    const DvRunContext *context;
     const DvModel *model;
     DvRetrained *result;
     int start, end; /* The nodes between which it is trained */
-    DvSyllabus syllabus;
+    DvRetrainSplit split;
     GPtrArray *in_hand; /* DvItem */
     GBytes *models[DV_N_ARMS];
 } School;
 
 static void school_clear(School *school)
 {
-    dv_syllabus_clear(&school->syllabus);
+    dv_retrain_split_clear(&school->split);
     g_ptr_array_unref(school->in_hand);
     for (DvArm arm = 0; arm < DV_N_ARMS; arm++)
         g_bytes_unref(school->models[arm]);
@@ -48,7 +48,7 @@ static int get_option(const School *school, DvRetrainOption option)
 static void show(const School *school)
 {
     if (school->job->show)
-        school->job->show(&school->result->standings, school->errand->data);
+        school->job->show(&school->result->standings, school->context->data);
 }
 
 /* ---- Training ---- */
@@ -65,7 +65,7 @@ static bool examine(School *school, DvTrainer *trainer, DvArm arm, int repeat, G
 {
     DvStandings *standings = &school->result->standings;
     for (DvExam exam = 0; exam < DV_N_EXAMS; exam++) {
-        const GArray *items = exam == DV_EXAM_TEST ? school->syllabus.test : school->syllabus.held_out;
+        const GArray *items = exam == DV_EXAM_TEST ? school->split.test : school->split.held_out;
         DvMarksheet sheet;
         g_ptr_array_set_size(school->in_hand, 0);
         for (guint i = 0; i < items->len; i++)
@@ -84,8 +84,8 @@ static bool examine(School *school, DvTrainer *trainer, DvArm arm, int repeat, G
 static void deal(School *school, DvArm arm, int repeat, int epoch)
 {
     const DvStandings *standings = &school->result->standings;
-    const GArray *training = school->syllabus.training;
-    const GArray *added = school->syllabus.added[arm];
+    const GArray *training = school->split.training;
+    const GArray *added = school->split.added[arm];
     DvRandom random = dv_random_stream(get_option(school, DV_RETRAIN_RNG_SEED) + (guint64)repeat, 1 + epoch);
     const int count = standings->trained_on + standings->added;
     g_autofree int *drawn = dv_random_dup_order(&random, (int)training->len);
@@ -105,8 +105,8 @@ static bool run_epoch(School *school, DvTrainer *trainer, DvAdam *adam, int lap,
     for (int first = 0; first < count; first += BATCH) {
         const double done = (epoch + (double)first / count) / standings->epochs;
         DvMarksheet sheet;
-        if (!dv_errand_report(school->errand, _("Retraining"),
-                              (lap + done) / (DV_N_ARMS * standings->repeats), error) ||
+        if (!dv_run_context_report(school->context, _("Retraining"),
+                                   (lap + done) / (DV_N_ARMS * standings->repeats), error) ||
             !dv_trainer_run(trainer, first, MIN(BATCH, count - first), (guint64)epoch * count + first + 1,
                             &sheet, error))
             return false;
@@ -142,7 +142,7 @@ static bool teach(School *school, DvArm arm, int repeat, GError **error)
     const DvLesson lesson = {graph, &school->job->suite->task, school->end - school->start, 0, read_item,
                              school};
     g_autoptr(DvTrainer) trainer =
-        graph ? dv_trainer_new(lesson, backend, school->errand->threads, error) : NULL;
+        graph ? dv_trainer_new(lesson, backend, school->context->threads, error) : NULL;
     g_autoptr(DvAdam) adam = trainer ? dv_adam_new(graph) : NULL;
     if (!adam || !examine(school, trainer, arm, repeat, error))
         return false;
@@ -171,8 +171,8 @@ static bool take(const DvAscent *ascent, void *data, GError **error)
     const Searching *searching = data;
     if (ascent->state == DV_ASCENT_FOUND)
         g_array_append_val(searching->distances, (double){dv_ascent_get_distances(ascent).l2});
-    return dv_errand_report(searching->school->errand, _("Searching afresh"),
-                            dv_campaign_get_progress(searching->campaign), error);
+    return dv_run_context_report(searching->school->context, _("Searching afresh"),
+                                 dv_campaign_get_progress(searching->campaign), error);
 }
 
 /* With the run's settings, until this model is the one that gives way. */
@@ -181,7 +181,7 @@ static bool search(const School *school, const DvSuite *suite, DvFreshSearch *fr
     DvChoices choices = school->job->catalog->run->choices;
     dv_choices_take_campaign(&choices, &(DvChoices){0});
     DvSettings *asked = &choices.values;
-    dv_settings_set_rule(asked, (DvCoverageRule){asked->threshold, asked->scale, .k = asked->k});
+    dv_settings_set_coverage_rule(asked, (DvCoverageRule){asked->threshold, asked->scale, .k = asked->k});
     asked->objective = DV_OBJECTIVE_DEEPXPLORE;
     asked->baseline = DV_BASELINE_NONE;
     asked->target = school->result->standings.model;
@@ -194,14 +194,14 @@ static bool search(const School *school, const DvSuite *suite, DvFreshSearch *fr
                                          : NULL;
     if (!campaign)
         return false;
-    const GArray *test = school->syllabus.test;
+    const GArray *test = school->split.test;
     g_array_set_size(campaign->chosen, 0);
     for (int i = 0; i < MIN((int)test->len, get_option(school, DV_RETRAIN_SEARCHED)); i++)
         g_array_append_val(campaign->chosen, g_array_index(test, DvItem, i).index);
 
     g_autoptr(GArray) distances = g_array_new(false, false, sizeof(double));
     g_autoptr(DvRunner) runner = dv_runner_new(suite, DV_DEVICE_CPU, (DvLoad){0}, 1, error);
-    if (!runner || !dv_campaign_finish(campaign, runner, school->errand, take,
+    if (!runner || !dv_campaign_finish(campaign, runner, school->context, take,
                                        &(Searching){school, campaign, distances}, error))
         return false;
     *fresh = (DvFreshSearch){(int)(campaign->totals.seeds - campaign->totals.already_disagreed),
@@ -267,17 +267,17 @@ static bool gather(School *school, GError **error)
     DvStandings *standings = &school->result->standings;
     const int sample = get_option(school, DV_RETRAIN_SAMPLE);
     g_autoptr(DvRunner) runner = dv_runner_new(job->suite, DV_DEVICE_CPU, (DvLoad){0}, 1, error);
-    if (!runner || !dv_syllabus_gather(&school->syllabus, job, runner, standings->model,
-                                       school->start > 0 ? sample : G_MAXINT, school->errand, error))
+    if (!runner || !dv_retrain_split_gather(&school->split, job, runner, standings->model,
+                                            school->start > 0 ? sample : G_MAXINT, school->context, error))
         return false;
-    standings->trained_on = MIN(sample, (int)school->syllabus.training->len);
-    standings->added = (int)school->syllabus.added[DV_ARM_FINDINGS]->len;
-    standings->examined[DV_EXAM_TEST] = (int)school->syllabus.test->len;
-    standings->examined[DV_EXAM_HELD_OUT] = (int)school->syllabus.held_out->len;
+    standings->trained_on = MIN(sample, (int)school->split.training->len);
+    standings->added = (int)school->split.added[DV_ARM_FINDINGS]->len;
+    standings->examined[DV_EXAM_TEST] = (int)school->split.test->len;
+    standings->examined[DV_EXAM_HELD_OUT] = (int)school->split.held_out->len;
     if (school->start == 0)
         return true;
     g_autoptr(DvGraph) body = dv_graph_cut(school->model->graph, 0, school->start, error);
-    return body && dv_syllabus_freeze(&school->syllabus, body, school->errand, error);
+    return body && dv_retrain_split_freeze(&school->split, body, school->context, error);
 }
 
 static cJSON *describe_suite(const DvSuite *suite, int model, GError **error)
@@ -292,7 +292,7 @@ static cJSON *describe_suite(const DvSuite *suite, int model, GError **error)
     return json;
 }
 
-DvRetrained *dv_retrain(const DvRetraining *job, const DvErrand *errand, GError **error)
+DvRetrained *dv_retrain(const DvRetraining *job, const DvRunContext *context, GError **error)
 {
     if (!dv_options_check_fit(&job->options, job->suite, error))
         return NULL;
@@ -308,7 +308,7 @@ DvRetrained *dv_retrain(const DvRetraining *job, const DvErrand *errand, GError 
         (DvStandings){model, dv_options_get(&job->options, DV_RETRAIN_EPOCHS),
                       dv_options_get(&job->options, DV_RETRAIN_REPEATS), .regress = job->suite->task.regress};
     result->suite = describe_suite(job->suite, model, error);
-    g_auto(School) school = {job, errand, &job->suite->models[model], result, .in_hand = g_ptr_array_new()};
+    g_auto(School) school = {job, context, &job->suite->models[model], result, .in_hand = g_ptr_array_new()};
     if (!result->suite || !choose_layers(&school, error) || !gather(&school, error))
         return NULL;
     for (int lap = 0; lap < result->standings.repeats * DV_N_ARMS; lap++)

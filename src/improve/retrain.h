@@ -3,7 +3,7 @@
 #pragma once
 
 #include "findings/catalog.h"
-#include "search/options.h"
+#include "settings/options.h"
 
 #define DV_MAX_RETRAIN_EPOCHS 50
 #define DV_MAX_REPEATS 10
@@ -77,7 +77,7 @@ typedef struct {
     const DvSeeds *training, *test;
     DvOptions options;
 
-    /* Called after each epoch and each search, with the errand's data. May be NULL. */
+    /* Called after each epoch and each search, with the run context's data. May be NULL. */
     void (*show)(const DvStandings *standings, void *data);
 } DvRetraining;
 
@@ -89,7 +89,7 @@ typedef struct {
     cJSON *suite;  /* Has that, as DV_RETRAINED_FILE, in the original's place */
 } DvRetrained;
 
-DvRetrained *dv_retrain(const DvRetraining *job, const DvErrand *errand, GError **error);
+DvRetrained *dv_retrain(const DvRetraining *job, const DvRunContext *context, GError **error);
 void dv_retrained_free(DvRetrained *retrained);
 
 /* The mean, least and most over the random seeds that have got so far, or NAN. */

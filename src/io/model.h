@@ -3,7 +3,7 @@
 
 #include "graph/builder.h"
 
-/* How a file orders the axes of its input. */
+/* How a file step parameters the axes of its input. */
 typedef enum {
     DV_LAYOUT_FLAT,
     DV_LAYOUT_NCHW,

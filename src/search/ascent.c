@@ -38,7 +38,7 @@ DvAscent *dv_ascent_new(const DvSuite *suite)
     ascent->neurons = dv_neurons_new(suite);
     ascent->corpus = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     ascent->spots = g_array_new(false, false, sizeof(DvRect));
-    ascent->aim_log = g_array_new(false, false, sizeof(DvAimEntry));
+    ascent->neuron_log = g_array_new(false, false, sizeof(DvNeuronTargetEntry));
     ascent->settings_log = g_array_new(false, false, sizeof(DvSettingsEntry));
     return ascent;
 }
@@ -60,7 +60,7 @@ DvAscent *dv_ascent_copy(const DvAscent *ascent)
     for (guint i = 0; i < ascent->corpus->len; i++)
         g_ptr_array_add(copy->corpus, g_bytes_ref(ascent->corpus->pdata[i]));
     copy->spots = g_array_copy(ascent->spots);
-    copy->aim_log = g_array_copy(ascent->aim_log);
+    copy->neuron_log = g_array_copy(ascent->neuron_log);
     copy->settings_log = g_array_copy(ascent->settings_log);
     return copy;
 }
@@ -77,7 +77,7 @@ void dv_ascent_free(DvAscent *ascent)
     g_bytes_unref(ascent->heading);
     g_ptr_array_unref(ascent->corpus);
     g_array_unref(ascent->spots);
-    g_array_unref(ascent->aim_log);
+    g_array_unref(ascent->neuron_log);
     g_array_unref(ascent->settings_log);
     g_free(ascent);
 }
@@ -121,11 +121,11 @@ void dv_ascent_begin(DvAscent *ascent, int label, int rng_seed, int seed_index, 
         .neurons = old.neurons,
         .corpus = old.corpus,
         .spots = g_array_set_size(old.spots, 0),
-        .aim_log = g_array_set_size(old.aim_log, 0),
+        .neuron_log = g_array_set_size(old.neuron_log, 0),
         .settings_log = g_array_set_size(old.settings_log, 0),
     };
     for (int k = 0; k < DV_MAX_MODELS; k++)
-        ascent->aims[k].neuron = DV_NO_NEURON;
+        ascent->neuron_targets[k].neuron = DV_NO_NEURON;
 
     for (gsize i = 0; i < count_drift(old.suite); i++)
         ascent->drift[i] = 0;
@@ -184,13 +184,13 @@ void dv_ascent_return_to(DvAscent *ascent, const DvAscent *earlier)
     g_array_append_vals(g_array_set_size(ascent->added, 0), earlier->added->data, earlier->added->len);
     g_array_append_vals(g_array_set_size(ascent->spots, 0), earlier->spots->data, earlier->spots->len);
     ascent->placement = earlier->placement;
-    memcpy(ascent->agreeing_leads, earlier->seed_leads, sizeof earlier->seed_leads);
+    memcpy(ascent->agreeing_margins, earlier->margins, sizeof earlier->margins);
 }
 
-bool dv_ascent_count_hits(DvAscent *ascent, DvCoverageRule rule, DvGauge *gauge, GError **error)
+bool dv_ascent_count_hits(DvAscent *ascent, DvCoverageRule rule, DvActivationReader *reader, GError **error)
 {
     if (!dv_rule_is_plain(rule))
-        return dv_tally_measure(&ascent->hits, rule, gauge, error);
+        return dv_tally_measure(&ascent->hits, rule, reader, error);
     g_clear_pointer(&ascent->hits, g_free);
     return true;
 }
@@ -198,8 +198,8 @@ bool dv_ascent_count_hits(DvAscent *ascent, DvCoverageRule rule, DvGauge *gauge,
 void dv_ascent_pin(DvAscent *ascent, int model, int neuron)
 {
     g_assert(neuron >= DV_NO_NEURON && neuron < ascent->suite->models[model].layers->n_neurons);
-    if (neuron != DV_NO_NEURON || ascent->aims[model].pinned)
-        ascent->aims[model] = (DvAim){.neuron = neuron, .pinned = neuron != DV_NO_NEURON};
+    if (neuron != DV_NO_NEURON || ascent->neuron_targets[model].pinned)
+        ascent->neuron_targets[model] = (DvNeuronTarget){.neuron = neuron, .pinned = neuron != DV_NO_NEURON};
 }
 
 bool dv_ascent_resume(DvAscent *ascent, const DvSettings *settings)
@@ -226,7 +226,7 @@ bool dv_ascent_covers(const DvAscent *ascent, const DvSettings *settings)
            (ascent->state == DV_ASCENT_ALREADY_DISAGREED && settings->cover_disagreed);
 }
 
-bool dv_ascent_is_astray(const DvAscent *ascent)
+bool dv_ascent_is_finding(const DvAscent *ascent)
 {
     if (ascent->oracle == DV_ORACLE_BOUNDARY)
         return false;

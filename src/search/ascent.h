@@ -4,10 +4,10 @@
 
 #include "base/random.h"
 #include "search/camera.h"
-#include "search/focus.h"
 #include "search/gap.h"
-#include "search/settings.h"
+#include "search/maxplore-target.h"
 #include "search/verdict.h"
+#include "settings/settings.h"
 
 typedef enum {
     DV_ASCENT_NEW, /* The models have not seen the seed yet */
@@ -38,13 +38,13 @@ typedef struct {
     /* Under a rule other than the plain one. */
     int spot; /* The element's position from 1, or 0 for the whole channel */
     int cell;
-} DvAim;
+} DvNeuronTarget;
 
 /* Entries of the record. `step` is the first that they applied to, from 1. */
 typedef struct {
     int step, model;
-    DvAim aim;
-} DvAimEntry;
+    DvNeuronTarget aim;
+} DvNeuronTargetEntry;
 
 typedef struct {
     int step;
@@ -75,16 +75,16 @@ typedef struct {
     int lean;                      /* The way to push a value that is not off at all: 1 or −1 */
     int idle_steps, stuck_targets; /* Since the last progress, and the last move */
     float lowest_margin;           /* Of the target, since it became the target */
-    DvAim aims[DV_MAX_MODELS];
-    DvFocus focus;
+    DvNeuronTarget neuron_targets[DV_MAX_MODELS];
+    DvMaxploreTarget focus;
     DvPlacement placement;
     double objective; /* Where the last gradient was taken */
 
     /* What the models made of `input`. */
     DvAnswer answers[DV_MAX_MODELS];
     float seed_confidence[DV_MAX_MODELS];
-    float seed_leads[DV_MAX_MODELS]; /* The logit of the seed's class minus the best other, or
-                                        dv_gap_get_lead() */
+    float margins[DV_MAX_MODELS]; /* The logit of the seed's class minus the best other, or
+                                        dv_gap_get_margin() */
     float *neurons;
     DvTally *hits; /* Under a rule other than the plain one, once they have been counted */
 
@@ -108,14 +108,14 @@ typedef struct {
     float agrees_at, differs_at, probe_at;
     int probes;   /* Of this walk */
     bool parting; /* No split is known yet: at `differs_at` all models have left the seed's class together */
-    float agreeing_leads[DV_MAX_MODELS], differing_leads[DV_MAX_MODELS]; /* `seed_leads` at its two ends */
+    float agreeing_margins[DV_MAX_MODELS], differing_margins[DV_MAX_MODELS]; /* `margins` at its two ends */
 
     /* Set by whoever takes the ascent once it has ended. */
     int new_neurons; /* That it is the first to cover */
     double seconds;
 
     GArray *spots;        /* DvRect: the dirt that makes up `change` */
-    GArray *aim_log;      /* DvAimEntry */
+    GArray *neuron_log;   /* DvNeuronTargetEntry */
     GArray *settings_log; /* DvSettingsEntry */
 } DvAscent;
 
@@ -143,8 +143,8 @@ void dv_ascent_put(DvAscent *ascent, DvInput seed, DvInput input);
 /* Takes up the change and the leads of an earlier moment, for the next move to leave from. */
 void dv_ascent_return_to(DvAscent *ascent, const DvAscent *earlier);
 
-/* Sets `hits` from the gauge, which holds its input. */
-bool dv_ascent_count_hits(DvAscent *ascent, DvCoverageRule rule, DvGauge *gauge, GError **error);
+/* Sets `hits` from the reader, which holds its input. */
+bool dv_ascent_count_hits(DvAscent *ascent, DvCoverageRule rule, DvActivationReader *reader, GError **error);
 
 /* Keeps a model on one neuron, or with DV_NO_NEURON leaves the choice to the search again. */
 void dv_ascent_pin(DvAscent *ascent, int model, int neuron);
@@ -159,7 +159,7 @@ const DvSettings *dv_ascent_get_settings(const DvAscent *ascent);
 bool dv_ascent_covers(const DvAscent *ascent, const DvSettings *settings);
 
 /* Whether the answers are of the kind that the oracle looks for, however narrowly. */
-bool dv_ascent_is_astray(const DvAscent *ascent);
+bool dv_ascent_is_finding(const DvAscent *ascent);
 /* Whether only all the models together make a finding, so that all are pushed. */
 bool dv_ascent_pushes_all(const DvAscent *ascent, const DvSettings *settings);
 int dv_ascent_get_dissenter(const DvAscent *ascent);

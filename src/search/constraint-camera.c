@@ -28,23 +28,23 @@ static DvCamera get_camera(const DvAscent *ascent, const DvSettings *settings, f
     return camera;
 }
 
-/* Sets `change`. If there is a gradient, it is zeroed wherever the fence holds a value. */
+/* Sets `change`. If there is a gradient, it is zeroed wherever the feasible set holds a value. */
 static void develop(const DvCamera *camera, const DvSettings *settings, DvShape shape, const float *seed,
                     float *change, float *gradient)
 {
-    g_auto(DvFence) fence = dv_fence_make(settings, shape);
+    g_auto(DvFeasibleSet) fence = dv_feasible_set_make(settings, shape);
     dv_camera_render(camera, shape, seed, change);
     for (int i = 0; i < dv_shape_size(shape); i++) {
-        const DvRoom room = dv_fence_get_room(&fence, i, seed[i]);
+        const DvInterval room = dv_feasible_set_get_room(&fence, i, seed[i]);
         const float wanted = change[i] - seed[i];
         change[i] = CLAMP(wanted, room.down, room.up);
         if (gradient && (fabsf(change[i] - wanted) > 0.5F || room.down == room.up))
             gradient[i] = 0;
     }
-    dv_fence_shrink(&fence, change, dv_shape_size(shape));
+    dv_feasible_set_shrink(&fence, change, dv_shape_size(shape));
 }
 
-static DvMove move(const DvStride *stride)
+static DvMove move(const DvStepArgs *stride)
 {
     DvAscent *ascent = stride->ascent;
     DvPlacement *placement = &ascent->placement;
@@ -96,7 +96,7 @@ static bool check(const DvClaim *claim, GError **error)
             return false;
     }
     g_autofree float *change = g_new0(float, size);
-    g_auto(DvFence) fence = dv_fence_make(claim->settings, claim->shape);
+    g_auto(DvFeasibleSet) fence = dv_feasible_set_make(claim->settings, claim->shape);
     develop(&camera, claim->settings, claim->shape, claim->seed, change, NULL);
     for (int i = 0; i < size; i++)
         if (!(fabsf(claim->input[i] - CLAMP(claim->seed[i] + change[i], 0, 255)) <=
@@ -105,7 +105,7 @@ static bool check(const DvClaim *claim, GError **error)
                              _("The pixel at (%d, %d) is not what the recorded camera makes of the seed."),
                              i / claim->shape.channels % claim->shape.width,
                              i / claim->shape.channels / claim->shape.width);
-    return dv_fence_check(&fence, claim->shape, claim->seed, claim->input, error);
+    return dv_feasible_set_check(&fence, claim->shape, claim->seed, claim->input, error);
 }
 
 const DvConstraintRules dv_camera_rules = {move, describe, check, .retries_from_seed = true, .trace = trace};

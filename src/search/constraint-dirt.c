@@ -7,13 +7,13 @@ static DvRect spot_for(const DvSettings *settings, DvShape shape)
 }
 
 /* How much darker one step makes a value. */
-static inline float darkening(const DvStride *stride, int i)
+static inline float darkening(const DvStepArgs *stride, int i)
 {
     const float value = MAX(stride->ascent->seed[i] + stride->ascent->change[i], 0);
     return stride->settings->valid_inputs ? MIN(stride->step, value) : stride->step;
 }
 
-static DvMove move(const DvStride *stride)
+static DvMove move(const DvStepArgs *stride)
 {
     DvAscent *ascent = stride->ascent;
     const DvShape shape = stride->shape;

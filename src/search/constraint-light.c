@@ -4,7 +4,7 @@
 #include "search/constraint-rules.h"
 
 /* Values at a bound count too: the offset moves them whenever it goes the other way. */
-static double mean_gradient(const DvStride *stride)
+static double mean_gradient(const DvStepArgs *stride)
 {
     double sum = 0;
     for (int i = 0; i < stride->size; i++)
@@ -26,7 +26,7 @@ static bool steer_sweep(DvPlacement *light, double mean, float limit)
     return true;
 }
 
-static DvMove move(const DvStride *stride)
+static DvMove move(const DvStepArgs *stride)
 {
     const DvSettings *settings = stride->settings;
     const float limit = (float)settings->light_limit;

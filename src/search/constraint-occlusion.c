@@ -35,10 +35,10 @@ DvRect dv_constraint_get_window(const DvAscent *ascent, const DvSettings *settin
 }
 
 /* A value promises its gradient times the distance that it can still go that way. */
-static void place_by_gradient(const DvStride *stride, DvRect *rect)
+static void place_by_gradient(const DvStepArgs *stride, DvRect *rect)
 {
     const DvAscent *ascent = stride->ascent;
-    DvStride gains = *stride;
+    DvStepArgs gains = *stride;
     gains.gradient = ascent->previous; /* Free until the step sets it */
     for (int i = 0; i < stride->size; i++) {
         const float value = CLAMP(ascent->seed[i] + ascent->change[i], 0, 255);
@@ -47,7 +47,7 @@ static void place_by_gradient(const DvStride *stride, DvRect *rect)
     dv_stride_place(&gains, rect);
 }
 
-static DvMove move(const DvStride *stride)
+static DvMove move(const DvStepArgs *stride)
 {
     DvRect rect;
     if (!dv_constraint_get_rect(stride->ascent, stride->settings, &rect))

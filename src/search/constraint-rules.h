@@ -2,7 +2,7 @@
 #pragma once
 
 #include "search/constraint.h"
-#include "search/fence.h"
+#include "search/feasible-set.h"
 
 typedef struct {
     DvAscent *ascent;
@@ -12,7 +12,7 @@ typedef struct {
     float step;      /* In grey levels */
     float *gradient; /* Scaled already, unless the rule is DV_GRADIENT_MOVABLE */
     double *scratch;
-} DvStride;
+} DvStepArgs;
 
 /* A finding that was read back. */
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
 } DvClaim;
 
 typedef struct {
-    DvMove (*move)(const DvStride *stride);
+    DvMove (*move)(const DvStepArgs *stride);
     void (*describe)(const DvAscent *ascent, cJSON *record); /* Optional */
     bool (*check)(const DvClaim *claim, GError **error);
     bool retries_from_seed;
@@ -35,15 +35,15 @@ extern const DvConstraintRules dv_light_rules, dv_occlusion_rules, dv_dirt_rules
     dv_camera_rules;
 
 /* Notes the change as it stands as the point that this step leaves from. */
-void dv_stride_depart(const DvStride *stride);
+void dv_stride_depart(const DvStepArgs *stride);
 
-/* Moves the values in `region` along the gradient, within the fence. The rest is the
+/* Moves the values in `region` along the gradient, within the feasible set. The rest is the
  * seed's. */
-DvMove dv_stride_follow(const DvStride *stride, DvRect region);
+DvMove dv_stride_follow(const DvStepArgs *stride, DvRect region);
 
 /* Sums the stride's gradient, which the caller has turned into a gain per value, over every placing of
  * `rect`, and moves `rect` to the best. A coordinate that is not DV_UNSET stays. Returns the gain there. */
-double dv_stride_place(const DvStride *stride, DvRect *rect);
+double dv_stride_place(const DvStepArgs *stride, DvRect *rect);
 
 /* A rectangle in a record: [x, y, width, height]. */
 cJSON *dv_rect_to_json(DvRect rect);

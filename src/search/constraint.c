@@ -32,30 +32,30 @@ gsize dv_constraint_count_scratch(const DvSuite *suite)
     return (gsize)(suite->input.height + 1) * (suite->input.width + 1);
 }
 
-void dv_stride_depart(const DvStride *stride)
+void dv_stride_depart(const DvStepArgs *stride)
 {
     memcpy(stride->ascent->previous, stride->ascent->change, sizeof(float) * stride->size);
 }
 
-/* The values of a region lie in runs. The next two take one, and vectorise if the fence `is_even`. */
+/* The values of a region lie in runs. The next two take one, and vectorise if the feasible set `is_even`. */
 typedef struct {
     int first, count, length, stride;
 } Runs;
 
 /* Sets the allowed point to leave from, and drops the gradient where it leads outside. Returns how many
  * values can move. */
-static inline int hold_back(const DvStride *stride, const DvFence *fence, int first, int end,
+static inline int hold_back(const DvStepArgs *stride, const DvFeasibleSet *fence, int first, int end,
                             const bool is_even)
 {
-    const DvFence own = *fence;
+    const DvFeasibleSet own = *fence;
     const float *restrict seed = stride->ascent->seed;
     const float *restrict change = stride->ascent->change;
     float *restrict previous = stride->ascent->previous;
     float *restrict gradient = stride->gradient;
     int open = 0;
     for (int i = first; i < end; i++) {
-        const DvRoom room =
-            is_even ? dv_fence_get_channel_room(&own, 0, seed[i]) : dv_fence_get_room(fence, i, seed[i]);
+        const DvInterval room = is_even ? dv_feasible_set_get_channel_room(&own, 0, seed[i])
+                                        : dv_feasible_set_get_room(fence, i, seed[i]);
         const float slope = gradient[i];
         const float was = change[i];
         const float from = MIN(MAX(was, room.down), room.up);
@@ -66,24 +66,24 @@ static inline int hold_back(const DvStride *stride, const DvFence *fence, int fi
     return open;
 }
 
-static inline void go_ahead(const DvStride *stride, const DvFence *fence, int first, int end, double factor,
-                            const bool is_even)
+static inline void go_ahead(const DvStepArgs *stride, const DvFeasibleSet *fence, int first, int end,
+                            double factor, const bool is_even)
 {
-    const DvFence own = *fence;
+    const DvFeasibleSet own = *fence;
     const float *restrict seed = stride->ascent->seed;
     const float *restrict gradient = stride->gradient;
     float *restrict change = stride->ascent->change;
     for (int i = first; i < end; i++) {
-        const DvRoom room =
-            is_even ? dv_fence_get_channel_room(&own, 0, seed[i]) : dv_fence_get_room(fence, i, seed[i]);
+        const DvInterval room = is_even ? dv_feasible_set_get_channel_room(&own, 0, seed[i])
+                                        : dv_feasible_set_get_room(fence, i, seed[i]);
         const float moved = change[i] + (float)(factor * gradient[i]);
         change[i] = MIN(MAX(moved, room.down), room.up);
     }
 }
 
-__attribute__((flatten)) DvMove dv_stride_follow(const DvStride *stride, DvRect region)
+__attribute__((flatten)) DvMove dv_stride_follow(const DvStepArgs *stride, DvRect region)
 {
-    g_auto(DvFence) fence = dv_fence_make(stride->settings, stride->shape);
+    g_auto(DvFeasibleSet) fence = dv_feasible_set_make(stride->settings, stride->shape);
     const bool is_even = !stride->settings->mask && !stride->settings->bounds;
     const int row = stride->shape.width * stride->shape.channels;
     const int length = region.width * stride->shape.channels;
@@ -115,12 +115,12 @@ __attribute__((flatten)) DvMove dv_stride_follow(const DvStride *stride, DvRect 
         else
             go_ahead(stride, &fence, i, i + runs.length, factor, false);
     }
-    dv_fence_shrink(&fence, previous, stride->size);
-    dv_fence_shrink(&fence, change, stride->size);
+    dv_feasible_set_shrink(&fence, previous, stride->size);
+    dv_feasible_set_shrink(&fence, change, stride->size);
     return squares > 0 ? DV_MOVE_MADE : DV_MOVE_STUCK;
 }
 
-double dv_stride_place(const DvStride *stride, DvRect *rect)
+double dv_stride_place(const DvStepArgs *stride, DvRect *rect)
 {
     /* table[y][x] is the gain of everything above and to the left. */
     const DvShape shape = stride->shape;
@@ -162,7 +162,7 @@ DvMove dv_constraint_move(DvAscent *ascent, const DvSettings *settings, float *g
         return dv_rules_move(ascent, settings, gradient, scratch);
     const DvShape shape = ascent->suite->input;
     const float unit = ascent->suite->models[0].unit;
-    const DvStride stride = {
+    const DvStepArgs stride = {
         .ascent = ascent,
         .settings = settings,
         .shape = shape,

@@ -46,9 +46,9 @@ static void consider(DvAscent *ascent, const DvSettings *settings, const DvRunne
     g_autofree Kept *kept = g_malloc0(size);
     for (int k = 0; k < suite->n_models; k++)
         for (int c = 0; c < each; c++)
-            kept->logits[k * each + c] = suite->task.regress
-                                             ? (float)(ascent->answers[k].value * DV_GAP_LEAD / settings->gap)
-                                             : dv_runner_get_logits(runner, item, k)[c];
+            kept->logits[k * each + c] =
+                suite->task.regress ? (float)(ascent->answers[k].value * DV_GAP_MARGIN / settings->gap)
+                                    : dv_runner_get_logits(runner, item, k)[c];
     if (!is_novel(ascent, kept->logits, each * suite->n_models, settings->fuzz_distance))
         return;
 

@@ -118,8 +118,8 @@ int dv_gap_find_dissenter(const DvGap *gap, const DvAnswer *answers, int target)
     return dissenter;
 }
 
-float dv_gap_get_lead(const DvGap *gap, const DvAnswer *answers, int model, double margin)
+float dv_gap_get_margin(const DvGap *gap, const DvAnswer *answers, int model, double margin)
 {
     const double needed = gap->gap + get_spare(gap, answers, margin);
-    return (float)(DV_GAP_LEAD * (1 - fabs(dv_gap_get_offset(gap, answers, model)) / needed));
+    return (float)(DV_GAP_MARGIN * (1 - fabs(dv_gap_get_offset(gap, answers, model)) / needed));
 }

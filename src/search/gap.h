@@ -1,8 +1,8 @@
 /* When the models' values count as a disagreement, in regression. */
 #pragma once
 
-#include "search/settings.h"
-#include "suite/runner.h"
+#include "runtime/runner.h"
+#include "settings/settings.h"
 
 /* What the values of one input are held against. */
 typedef struct {
@@ -35,10 +35,10 @@ bool dv_gap_is_split(const DvGap *gap, const DvAnswer *answers, DvStop stop, int
 /* The model farthest from the median, or from its reference. Among equals, `target`. */
 int dv_gap_find_dissenter(const DvGap *gap, const DvAnswer *answers, int target);
 
-/* How far a model is from making a finding, on the scale of a classifier's margins: about DV_GAP_LEAD while
+/* How far a model is from making a finding, on the scale of a classifier's margins: about DV_GAP_MARGIN while
  * it is not off at all, and negative once it is. */
-#define DV_GAP_LEAD 4
-float dv_gap_get_lead(const DvGap *gap, const DvAnswer *answers, int model, double margin);
+#define DV_GAP_MARGIN 4
+float dv_gap_get_margin(const DvGap *gap, const DvAnswer *answers, int model, double margin);
 
 /* The median of the values, without that of `except` (DV_UNSET for none) if there are others. */
 double dv_values_get_median(const double *values, int count, int except);

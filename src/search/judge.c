@@ -8,7 +8,7 @@ static bool is_split(const DvAscent *ascent, const DvSettings *settings)
 {
     const int n_models = ascent->suite->n_models;
     if (ascent->oracle == DV_ORACLE_BOUNDARY)
-        return dv_focus_is_boundary_case(&ascent->focus);
+        return dv_maxplore_target_is_boundary_case(&ascent->focus);
     if (ascent->suite->task.regress)
         return dv_gap_is_split(&ascent->gap, ascent->answers, settings->stop, ascent->target,
                                DV_SEARCH_MARGIN) &&
@@ -16,7 +16,7 @@ static bool is_split(const DvAscent *ascent, const DvSettings *settings)
     int left = 0;
     for (int k = 0; k < n_models; k++)
         left += ascent->answers[k].class != ascent->seed_class;
-    bool differ = dv_ascent_pushes_all(ascent, settings) ? left == n_models : dv_ascent_is_astray(ascent);
+    bool differ = dv_ascent_pushes_all(ascent, settings) ? left == n_models : dv_ascent_is_finding(ascent);
     if (settings->stop == DV_STOP_TARGET)
         differ = ascent->oracle == DV_ORACLE_DISAGREEMENT
                      ? dv_answers_isolate(ascent->answers, n_models, ascent->target)
@@ -42,7 +42,7 @@ static DvAscentState after_split(const DvSettings *settings)
 static DvAscentState judge_seed(DvAscent *ascent)
 {
     dv_walk_note_agreement(ascent, 0);
-    return dv_ascent_is_astray(ascent) ? DV_ASCENT_ALREADY_DISAGREED : DV_ASCENT_CLIMBING;
+    return dv_ascent_is_finding(ascent) ? DV_ASCENT_ALREADY_DISAGREED : DV_ASCENT_CLIMBING;
 }
 
 static DvAscentState climb_on(DvAscent *ascent, const DvSettings *settings)
@@ -57,7 +57,7 @@ static DvAscentState judge_boundary(const DvAscent *ascent, const DvSettings *se
 {
     if (ascent->step < settings->max_steps && ascent->stuck_targets == 0)
         return DV_ASCENT_CLIMBING;
-    if (dv_focus_is_boundary_case(&ascent->focus))
+    if (dv_maxplore_target_is_boundary_case(&ascent->focus))
         return after_split(settings);
     return ascent->stuck_targets > 0 ? DV_ASCENT_BLOCKED : DV_ASCENT_OUT_OF_STEPS;
 }
@@ -134,7 +134,7 @@ static void read_values(DvAscent *ascent, const DvSettings *settings)
     if (ascent->state <= DV_ASCENT_CLIMBING)
         dv_gap_take_settings(&ascent->gap, settings);
     for (int k = 0; k < ascent->suite->n_models; k++)
-        ascent->seed_leads[k] = dv_gap_get_lead(&ascent->gap, ascent->answers, k, DV_SEARCH_MARGIN);
+        ascent->margins[k] = dv_gap_get_margin(&ascent->gap, ascent->answers, k, DV_SEARCH_MARGIN);
 }
 
 static void read_answers(DvAscent *ascent, const DvSettings *settings, const DvRunner *runner, int item)
@@ -158,7 +158,7 @@ static void read_answers(DvAscent *ascent, const DvSettings *settings, const DvR
         const float *logits = dv_runner_get_logits(runner, item, k);
         const float behind = logits[ascent->seed_class] - logits[answer->class];
         ascent->seed_confidence[k] = isnan(answer->margin) ? 0 : answer->confidence * expf(behind);
-        ascent->seed_leads[k] = answer->class == ascent->seed_class ? answer->margin : behind;
+        ascent->margins[k] = answer->class == ascent->seed_class ? answer->margin : behind;
     }
 }
 

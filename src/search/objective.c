@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "search/pursuit.h"
+#include "search/coverage-target.h"
 
 /* A held neuron is pushed until it is this far over the threshold, so that it is still over at the finding.
  */
@@ -30,7 +30,7 @@ float dv_objective_get_margin(const DvAscent *ascent, const DvSettings *settings
                               int model)
 {
     if (ascent->suite->task.regress)
-        return ascent->seed_leads[model];
+        return ascent->margins[model];
     return logits[ascent->seed_class] - logits[find_rival(ascent, settings, logits, model)];
 }
 
@@ -82,7 +82,7 @@ static void add_score(Share *share, const DvAscent *ascent, const DvSettings *se
     const bool pushes_all = dv_ascent_pushes_all(ascent, settings);
     const bool is_target = model == ascent->target || pushes_all;
     if ((ascent->oracle != DV_ORACLE_DISAGREEMENT && !is_target) ||
-        (pushes_all && ascent->seed_leads[model] < -MAX(settings->margin_cap, 1)))
+        (pushes_all && ascent->margins[model] < -MAX(settings->margin_cap, 1)))
         return;
 
     const double weight = is_target ? -settings->lambda1 : 1;
@@ -121,7 +121,7 @@ static void add_value(Share *share, const DvAscent *ascent, const DvSettings *se
          (by_margin && model != dv_gap_find_farthest(&ascent->gap, ascent->answers, ascent->target))))
         return;
     const double weight = (is_target ? settings->lambda1 : -1) * find_direction(ascent, pushes_all) *
-                          share->model->score_sign * (by_margin ? DV_GAP_LEAD / settings->gap : 1);
+                          share->model->score_sign * (by_margin ? DV_GAP_MARGIN / settings->gap : 1);
     const div_t place =
         div(ascent->suite->task.index, share->model->graph->nodes[share->model->logits].shape.channels);
     share->terms[share->n_terms++] =
@@ -156,11 +156,12 @@ static void add_neuron(Share *share, const DvSettings *settings, const DvPass *p
     }
 }
 
-static bool add_cell(Share *share, const DvSettings *settings, DvGauge *gauge, int model, DvAim aim,
-                     GError **error)
+static bool add_cell(Share *share, const DvSettings *settings, DvActivationReader *reader, int model,
+                     DvNeuronTarget aim, GError **error)
 {
     DvStanding standing;
-    if (!dv_pursuit_measure(dv_settings_get_rule(settings), model, aim, gauge, &standing, error))
+    if (!dv_coverage_target_measure(dv_settings_get_coverage_rule(settings), model, aim, reader, &standing,
+                                    error))
         return false;
 
     /* Unless it is held, a neuron is pushed on past an edge. A section has two. */
@@ -179,7 +180,7 @@ static bool add_cell(Share *share, const DvSettings *settings, DvGauge *gauge, i
     return true;
 }
 
-static void add_focus(Share *share, const DvSettings *settings, const DvFocus *focus, double weight)
+static void add_focus(Share *share, const DvSettings *settings, const DvMaxploreTarget *focus, double weight)
 {
     const int node = settings->before_activation ? focus->layer->before : focus->layer->node;
     for (int i = 0; weight > 0 && i < focus->count; i++)
@@ -200,31 +201,31 @@ static void add_loss(Share *share, int class)
     share->value += dv_logits_log_total(share->logits, share->n_classes) - share->logits[class];
 }
 
-static bool add_coverage(Share *share, const DvAscent *ascent, const DvSettings *settings, DvGauge *gauge,
-                         int model, float *scratch, GError **error)
+static bool add_coverage(Share *share, const DvAscent *ascent, const DvSettings *settings,
+                         DvActivationReader *reader, int model, float *scratch, GError **error)
 {
-    const DvAim aim = ascent->aims[model];
+    const DvNeuronTarget aim = ascent->neuron_targets[model];
     if (ascent->focus.layer && model == ascent->target)
         add_focus(share, settings, &ascent->focus, settings->lambda2);
     if (aim.neuron == DV_NO_NEURON || settings->lambda2 == 0)
         return true;
-    if (!aim.pinned && !dv_rule_is_plain(dv_settings_get_rule(settings)))
-        return add_cell(share, settings, gauge, model, aim, error);
+    if (!aim.pinned && !dv_rule_is_plain(dv_settings_get_coverage_rule(settings)))
+        return add_cell(share, settings, reader, model, aim, error);
     if (aim.pinned || !settings->hold_neurons ||
         dv_ascent_get_neurons(ascent, settings->scale, model)[aim.neuron] < settings->threshold + HOLD_SPARE)
-        add_neuron(share, settings, gauge->runner->passes[model], aim.neuron, scratch);
+        add_neuron(share, settings, reader->runner->passes[model], aim.neuron, scratch);
     return true;
 }
 
-bool dv_objective_write_terms(DvAscent *ascent, const DvSettings *settings, DvGauge *gauge, int model,
-                              DvTerms *terms, float *scratch, GError **error)
+bool dv_objective_write_terms(DvAscent *ascent, const DvSettings *settings, DvActivationReader *reader,
+                              int model, DvTerms *terms, float *scratch, GError **error)
 {
     const bool regress = ascent->suite->task.regress;
     Share share = {
         .model = &ascent->suite->models[model],
-        .logits = dv_runner_get_logits(gauge->runner, gauge->item, model),
+        .logits = dv_runner_get_logits(reader->runner, reader->item, model),
         .n_classes = ascent->suite->n_classes,
-        .item = gauge->item,
+        .item = reader->item,
         .terms = terms->terms + terms->count,
     };
     bool ok = true;
@@ -240,7 +241,7 @@ bool dv_objective_write_terms(DvAscent *ascent, const DvSettings *settings, DvGa
             add_focus(&share, settings, &ascent->focus, 1);
     } else {
         (regress ? add_value : add_score)(&share, ascent, settings, model);
-        ok = add_coverage(&share, ascent, settings, gauge, model, scratch, error);
+        ok = add_coverage(&share, ascent, settings, reader, model, scratch, error);
     }
     ascent->objective += share.value;
     terms->count += share.n_terms;

@@ -10,10 +10,10 @@
 /* The most terms that one model's share can have. */
 int dv_objective_count_terms(const DvSuite *suite);
 
-/* Adds one model's share to the terms of its backward pass, and its value at the gauge's input to the
+/* Adds one model's share to the terms of its backward pass, and its value at the reader's input to the
  * ascent's `objective`. `scratch` has room for the model's neurons. */
-bool dv_objective_write_terms(DvAscent *ascent, const DvSettings *settings, DvGauge *gauge, int model,
-                              DvTerms *terms, float *scratch, GError **error);
+bool dv_objective_write_terms(DvAscent *ascent, const DvSettings *settings, DvActivationReader *reader,
+                              int model, DvTerms *terms, float *scratch, GError **error);
 
 /* The logit of the seed's class minus that of the class which a model is pushed or would slip toward. In
  * regression, its lead. */

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-#include "search/aim.h"
 #include "search/constraint.h"
 #include "search/corpus.h"
 #include "search/judge.h"
+#include "search/neuron-target.h"
 #include "search/objective.h"
 #include "search/walk-back.h"
 
@@ -22,7 +22,7 @@ struct DvStepper {
     DvTerms terms[DV_MAX_MODELS];
     DvRect *windows;
     bool whole_gradients;
-    DvGauge gauge;
+    DvActivationReader reader;
 };
 
 DvStepper *dv_stepper_new(const DvRunner *runner, int capacity, int threads, GCancellable *cancellable,
@@ -36,7 +36,7 @@ DvStepper *dv_stepper_new(const DvRunner *runner, int capacity, int threads, GCa
     DvStepper *stepper = g_new0(DvStepper, 1);
     stepper->runner = g_steal_pointer(&fork);
     stepper->cancellable = cancellable;
-    stepper->gauge = (DvGauge){stepper->runner, .cancellable = cancellable};
+    stepper->reader = (DvActivationReader){stepper->runner, .cancellable = cancellable};
     stepper->size = dv_shape_size(suite->input);
     stepper->gradients = g_new0(float, stepper->size *capacity);
     stepper->windows = g_new0(DvRect, capacity);
@@ -56,7 +56,7 @@ void dv_stepper_free(DvStepper *stepper)
     g_free(stepper->constraint_scratch);
     g_free(stepper->candidates);
     g_free(stepper->windows);
-    dv_gauge_clear(&stepper->gauge);
+    dv_activation_reader_clear(&stepper->reader);
     for (int k = 0; k < DV_MAX_MODELS; k++)
         g_free(stepper->terms[k].terms);
     g_free(stepper);
@@ -86,35 +86,36 @@ bool dv_stepper_revisit(DvStepper *stepper, DvAscent *const *ascents, int count,
     return dv_runner_forward(stepper->runner, count, stepper->cancellable, error);
 }
 
-static DvGauge *gauge_item(DvStepper *stepper, int item)
+static DvActivationReader *reader_item(DvStepper *stepper, int item)
 {
-    stepper->gauge.item = item;
-    return &stepper->gauge;
+    stepper->reader.item = item;
+    return &stepper->reader;
 }
 
 static bool take_focus(DvStepper *stepper, DvAscent *ascent, int item, const DvSettings *settings,
                        GError **error)
 {
-    return dv_focus_take(&ascent->focus, settings, (gint64)ascent->seed_index + ascent->attempt,
-                         gauge_item(stepper, item), error);
+    return dv_maxplore_target_take(&ascent->focus, settings, (gint64)ascent->seed_index + ascent->attempt,
+                                   reader_item(stepper, item), error);
 }
 
 static bool prepare(const DvStepper *stepper, const DvSettings *settings, GError **error)
 {
     return dv_settings_are_prepared(settings, stepper->runner->suite) ||
-           dv_settings_prepare(settings, stepper->runner,
-                               &(DvErrand){(int)g_get_num_processors(), .cancellable = stepper->cancellable},
-                               error);
+           dv_settings_prepare(
+               settings, stepper->runner,
+               &(DvRunContext){(int)g_get_num_processors(), .cancellable = stepper->cancellable}, error);
 }
 
 bool dv_stepper_count_hits(DvStepper *stepper, DvAscent *ascent, int item, const DvSettings *settings,
                            GError **error)
 {
-    return dv_ascent_count_hits(ascent, dv_settings_get_rule(settings), gauge_item(stepper, item), error);
+    return dv_ascent_count_hits(ascent, dv_settings_get_coverage_rule(settings), reader_item(stepper, item),
+                                error);
 }
 
-bool dv_stepper_look(DvStepper *stepper, DvAscent *const *ascents, int count, const DvSettings *settings,
-                     GError **error)
+bool dv_stepper_evaluate(DvStepper *stepper, DvAscent *const *ascents, int count, const DvSettings *settings,
+                         GError **error)
 {
     if (!prepare(stepper, settings, error) || !dv_stepper_revisit(stepper, ascents, count, error))
         return false;
@@ -191,8 +192,8 @@ static bool take_gradients(DvStepper *stepper, DvAscent *const *ascents, int cou
         stepper->terms[k].count = 0;
         for (int i = 0; i < count; i++)
             if (ascents[i]->state == DV_ASCENT_CLIMBING && !ascents[i]->heading &&
-                !dv_objective_write_terms(ascents[i], settings, gauge_item(stepper, i), k, &stepper->terms[k],
-                                          stepper->neuron_scratch, error))
+                !dv_objective_write_terms(ascents[i], settings, reader_item(stepper, i), k,
+                                          &stepper->terms[k], stepper->neuron_scratch, error))
                 return false;
     }
     for (int i = 0; i < count; i++)
@@ -208,8 +209,8 @@ static bool take_gradients(DvStepper *stepper, DvAscent *const *ascents, int cou
     return true;
 }
 
-bool dv_stepper_steer(DvStepper *stepper, DvAscent *const *ascents, int count, const DvSettings *settings,
-                      const DvCoverage *coverage, GError **error)
+bool dv_stepper_compute_gradient(DvStepper *stepper, DvAscent *const *ascents, int count,
+                                 const DvSettings *settings, const DvCoverage *coverage, GError **error)
 {
     const bool by_chance = settings->baseline == DV_BASELINE_RANDOM || settings->baseline == DV_BASELINE_FUZZ;
     if (!prepare(stepper, settings, error))
@@ -222,7 +223,8 @@ bool dv_stepper_steer(DvStepper *stepper, DvAscent *const *ascents, int count, c
         if (!take_focus(stepper, ascent, i, settings, error))
             return false;
         choose_target(ascent, settings);
-        if (!dv_aim(ascent, settings, coverage, gauge_item(stepper, i), stepper->candidates, error))
+        if (!dv_neuron_targets_choose(ascent, settings, coverage, reader_item(stepper, i),
+                                      stepper->candidates, error))
             return false;
         ascent->objective = 0;
         if (by_chance)
@@ -298,7 +300,7 @@ static void walk_back(DvAscent *ascent)
 bool dv_stepper_move(DvStepper *stepper, DvAscent *const *ascents, int count, const DvSettings *settings,
                      const DvCoverage *coverage, GError **error)
 {
-    if (!dv_stepper_steer(stepper, ascents, count, settings, coverage, error))
+    if (!dv_stepper_compute_gradient(stepper, ascents, count, settings, coverage, error))
         return false;
 
     for (int i = 0; i < count; i++) {
@@ -317,7 +319,7 @@ bool dv_stepper_finish(DvStepper *stepper, DvAscent *ascent, const DvSettings *s
                        const DvCoverage *coverage, GError **error)
 {
     while (!dv_ascent_has_ended(ascent))
-        if (!dv_stepper_look(stepper, &ascent, 1, settings, error) ||
+        if (!dv_stepper_evaluate(stepper, &ascent, 1, settings, error) ||
             !dv_stepper_move(stepper, &ascent, 1, settings, coverage, error))
             return false;
     return true;

@@ -1,7 +1,8 @@
 /* The one search. A stepper advances a batch of ascents: the window's has one, a campaign's many.
  *
- * Calls alternate. dv_stepper_look() runs the models on each ascent's input and judges it. dv_stepper_move()
- * takes the gradient at that same forward pass, so it needs the same ascents in the same places. */
+ * Calls alternate. dv_stepper_evaluate() runs the models on each ascent's input and judges it.
+ * dv_stepper_move() takes the gradient at that same forward pass, so it needs the same ascents in the same
+ * places. */
 #pragma once
 
 #include "search/ascent.h"
@@ -13,8 +14,8 @@ DvStepper *dv_stepper_new(const DvRunner *runner, int capacity, int threads, GCa
                           GError **error);
 void dv_stepper_free(DvStepper *stepper);
 
-bool dv_stepper_look(DvStepper *stepper, DvAscent *const *ascents, int count, const DvSettings *settings,
-                     GError **error);
+bool dv_stepper_evaluate(DvStepper *stepper, DvAscent *const *ascents, int count, const DvSettings *settings,
+                         GError **error);
 
 /* Gives each ascent that has not ended its next input. One that cannot move ends here. Without `coverage`
  * the neurons to push stay as they are set, which is how a replay follows its record. */
@@ -34,13 +35,13 @@ bool dv_stepper_count_hits(DvStepper *stepper, DvAscent *ascent, int item, const
 bool dv_stepper_revisit(DvStepper *stepper, DvAscent *const *ascents, int count, GError **error);
 
 /* The first half of a move: chooses targets and neurons, and takes the gradient of the objective. */
-bool dv_stepper_steer(DvStepper *stepper, DvAscent *const *ascents, int count, const DvSettings *settings,
-                      const DvCoverage *coverage, GError **error);
+bool dv_stepper_compute_gradient(DvStepper *stepper, DvAscent *const *ascents, int count,
+                                 const DvSettings *settings, const DvCoverage *coverage, GError **error);
 
 /* A stepper works out only the part of a gradient that the constraint will use, unless it is told this. */
 void dv_stepper_want_whole_gradients(DvStepper *stepper, bool wanted);
 
-/* The raw gradient that dv_stepper_steer() left, per grey level. */
+/* The raw gradient that dv_stepper_compute_gradient() left, per grey level. */
 const float *dv_stepper_get_gradient(const DvStepper *stepper, int item);
 
 /* Holds the last forward pass. */

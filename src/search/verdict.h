@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/input.h"
-#include "suite/runner.h"
+#include "runtime/runner.h"
 
 /* Each model's top two logits must be this far apart in a finding, so that other runtimes agree. */
 #define DV_FINDING_MARGIN 0.001F

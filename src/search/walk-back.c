@@ -20,13 +20,13 @@
 void dv_walk_note_agreement(DvAscent *ascent, float along)
 {
     ascent->agrees_at = along;
-    memcpy(ascent->agreeing_leads, ascent->seed_leads, sizeof ascent->seed_leads);
+    memcpy(ascent->agreeing_margins, ascent->margins, sizeof ascent->margins);
 }
 
 void dv_walk_note_split(DvAscent *ascent, float along)
 {
     ascent->differs_at = along;
-    memcpy(ascent->differing_leads, ascent->seed_leads, sizeof ascent->seed_leads);
+    memcpy(ascent->differing_margins, ascent->margins, sizeof ascent->margins);
 }
 
 bool dv_walk_crossed_together(const DvAscent *ascent)
@@ -35,7 +35,7 @@ bool dv_walk_crossed_together(const DvAscent *ascent)
                     !ascent->suite->task.regress &&
                     (!ascent->suite->features || dv_constraint_can_divide(ascent, 0, 1));
     for (int k = 0; k < ascent->suite->n_models; k++)
-        together &= ascent->agreeing_leads[k] > 0 && ascent->seed_leads[k] < 0;
+        together &= ascent->agreeing_margins[k] > 0 && ascent->margins[k] < 0;
     return together;
 }
 
@@ -53,7 +53,7 @@ static float find_middle_lead(const float *leads, int count)
 
 void dv_walk_narrow(DvAscent *ascent)
 {
-    if (find_middle_lead(ascent->seed_leads, ascent->suite->n_models) > 0)
+    if (find_middle_lead(ascent->margins, ascent->suite->n_models) > 0)
         dv_walk_note_agreement(ascent, ascent->probe_at);
     else
         dv_walk_note_split(ascent, ascent->probe_at);
@@ -62,8 +62,8 @@ void dv_walk_narrow(DvAscent *ascent)
 static float choose_parting_probe(const DvAscent *ascent)
 {
     const float stretch = ascent->differs_at - ascent->agrees_at;
-    const float from = find_middle_lead(ascent->agreeing_leads, ascent->suite->n_models);
-    const float to = find_middle_lead(ascent->differing_leads, ascent->suite->n_models);
+    const float from = find_middle_lead(ascent->agreeing_margins, ascent->suite->n_models);
+    const float to = find_middle_lead(ascent->differing_margins, ascent->suite->n_models);
     const float share = from / (from - to);
     if (ascent->probes >= PARTING_PROBES || stretch < FINEST_STRETCH / 16 || !isfinite(share))
         return 1;
@@ -76,7 +76,7 @@ bool dv_walk_is_done(const DvAscent *ascent)
     const bool all = dv_ascent_pushes_all(ascent, dv_ascent_get_settings(ascent));
     int past = 0;
     for (int k = 0; k < ascent->suite->n_models; k++)
-        past += ascent->differing_leads[k] < -NEAR_ENOUGH;
+        past += ascent->differing_margins[k] < -NEAR_ENOUGH;
     const bool far = all ? past == ascent->suite->n_models : past > 0;
 
     return !far || ascent->differs_at - ascent->agrees_at <= FINEST_STRETCH ||
@@ -93,8 +93,8 @@ float dv_walk_choose_probe(const DvAscent *ascent)
     const bool all = dv_ascent_pushes_all(ascent, dv_ascent_get_settings(ascent));
     float share = 1;
     for (int k = 0; ascent->probes < AIMED_PROBES && k < ascent->suite->n_models; k++) {
-        const float from = ascent->agreeing_leads[k];
-        const float to = ascent->differing_leads[k];
+        const float from = ascent->agreeing_margins[k];
+        const float to = ascent->differing_margins[k];
         const float crossing = (from + OVERSHOOT) / (from - to);
         if (from > -OVERSHOOT && to < -OVERSHOOT)
             share = all && share < 1 ? MAX(share, crossing) : MIN(share, crossing);

@@ -4,7 +4,7 @@
 
 #include "base/limits.h"
 #include "graph/layers.h"
-#include "suite/seeds.h"
+#include "seeds/seeds.h"
 #include "suite/task.h"
 
 #define DV_SUITE_FORMAT 1

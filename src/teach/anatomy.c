@@ -10,20 +10,20 @@ const char *const dv_phase_names[DV_N_PHASES + 1] = {"forward",    "objective", 
 static bool weigh(DvAnatomy *anatomy, DvRunner *runner, GError **error)
 {
     const DvSuite *suite = runner->suite;
-    g_auto(DvGauge) gauge = {.runner = runner};
+    g_auto(DvActivationReader) reader = {.runner = runner};
     g_autofree DvTerm *room = g_new(DvTerm, dv_objective_count_terms(suite));
     g_autofree float *scratch = dv_neurons_new(suite);
-    DvSettings settings = anatomy->orders.settings;
+    DvSettings settings = anatomy->params.settings;
     settings.lambda1 = 1;
     for (int k = 0; k < suite->n_models; k++) {
         double values[2];
         for (int with_neuron = 0; with_neuron < 2; with_neuron++) {
-            DvAscent trial = *anatomy->moved; /* Only its objective is written to */
-            trial.objective = 0;
+            DvAscent probe = *anatomy->moved; /* Only its objective is written to */
+            probe.objective = 0;
             settings.lambda2 = with_neuron;
-            if (!dv_objective_write_terms(&trial, &settings, &gauge, k, &(DvTerms){room, 0}, scratch, error))
+            if (!dv_objective_write_terms(&probe, &settings, &reader, k, &(DvTerms){room, 0}, scratch, error))
                 return false;
-            values[with_neuron] = trial.objective;
+            values[with_neuron] = probe.objective;
         }
         anatomy->shares[k] =
             (DvShare){values[0], values[1] - values[0],
@@ -35,7 +35,7 @@ static bool weigh(DvAnatomy *anatomy, DvRunner *runner, GError **error)
 static void move(DvAnatomy *anatomy)
 {
     DvAscent *moved = anatomy->moved;
-    const DvSettings *settings = &anatomy->orders.settings;
+    const DvSettings *settings = &anatomy->params.settings;
     const DvFeatures *features = moved->suite->features;
     const int size = dv_shape_size(moved->suite->input);
     g_autofree double *scratch = g_new0(double, dv_constraint_count_scratch(moved->suite));
@@ -55,25 +55,26 @@ static void move(DvAnatomy *anatomy)
     }
 }
 
-DvAnatomy *dv_anatomy_new(DvExplorer *explorer, DvFrame *from, DvFrame *to, const DvOrders *orders,
+DvAnatomy *dv_anatomy_new(DvExplorer *explorer, DvFrame *from, DvFrame *to, const DvStepParams *params,
                           GError **error)
 {
     const int size = dv_shape_size(from->suite->input);
     g_autoptr(DvAnatomy) anatomy = g_new(DvAnatomy, 1);
-    *anatomy = (DvAnatomy){dv_frame_ref(from), .orders = to ? to->orders : *orders,
+    *anatomy = (DvAnatomy){dv_frame_ref(from), .params = to ? to->params : *params,
                            .gradient = g_new(float, size), .stride = g_new(float, size)};
-    const DvSettings *settings = &anatomy->orders.settings;
+    const DvSettings *settings = &anatomy->params.settings;
     anatomy->is_weighed =
         settings->baseline == DV_BASELINE_NONE && dv_settings_get_oracle(settings) != DV_ORACLE_BOUNDARY;
 
     /* A replayed step pushed the neurons of its record, which need not be those that would be drawn now. */
     DvRunner *runner = NULL;
-    anatomy->moved = dv_explorer_steer(explorer, from, &anatomy->orders, to ? to->ascent->aims : NULL,
-                                       &runner, anatomy->gradient, error);
+    anatomy->moved =
+        dv_explorer_compute_gradient(explorer, from, &anatomy->params, to ? to->ascent->neuron_targets : NULL,
+                                     &runner, anatomy->gradient, error);
     if (!anatomy->moved || (anatomy->is_weighed && !weigh(anatomy, runner, error)))
         return NULL;
     move(anatomy);
-    anatomy->to = to ? dv_frame_ref(to) : dv_explorer_step(explorer, from, orders, error);
+    anatomy->to = to ? dv_frame_ref(to) : dv_explorer_step(explorer, from, params, error);
     return anatomy->to ? g_steal_pointer(&anatomy) : NULL;
 }
 
@@ -91,7 +92,7 @@ double dv_anatomy_sum_scores(const DvAnatomy *anatomy)
 {
     double sum = 0;
     for (int k = 0; k < anatomy->from->suite->n_models; k++)
-        sum += anatomy->shares[k].score * (anatomy->shares[k].pushed ? anatomy->orders.settings.lambda1 : 1);
+        sum += anatomy->shares[k].score * (anatomy->shares[k].pushed ? anatomy->params.settings.lambda1 : 1);
     return sum;
 }
 

@@ -1,7 +1,7 @@
 /* One step, taken apart into its phases. It does not change once made, so threads may share it. */
 #pragma once
 
-#include "search/explorer.h"
+#include "campaign/explorer.h"
 
 typedef enum {
     DV_PHASE_FORWARD,
@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     DvFrame *from, *to;
-    DvOrders orders;
+    DvStepParams params;
 
     /* With the step's target, neurons and objective, and with its input after the whole stride: `to` may
      * have walked back from there, or started afresh for another target. */
@@ -36,8 +36,8 @@ typedef struct {
     float *stride; /* s times the constrained gradient */
 } DvAnatomy;
 
-/* Of the step that follows `from`. `to` is that step if it has been taken, and `orders` are then its own. */
-DvAnatomy *dv_anatomy_new(DvExplorer *explorer, DvFrame *from, DvFrame *to, const DvOrders *orders,
+/* Of the step that follows `from`. `to` is that step if it has been taken, and `params` are then its own. */
+DvAnatomy *dv_anatomy_new(DvExplorer *explorer, DvFrame *from, DvFrame *to, const DvStepParams *params,
                           GError **error);
 void dv_anatomy_free(DvAnatomy *anatomy);
 

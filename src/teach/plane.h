@@ -2,7 +2,7 @@
  * axes have the same scale. It does not change once made, so threads may share it. */
 #pragma once
 
-#include "search/explorer.h"
+#include "campaign/explorer.h"
 
 /* What the second axis follows. */
 typedef enum {

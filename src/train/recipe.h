@@ -2,7 +2,7 @@
 #pragma once
 
 #include "graph/graph.h"
-#include "suite/seeds.h"
+#include "seeds/seeds.h"
 #include "suite/task.h"
 #include "train/synthetic/synthetic.h"
 

@@ -160,14 +160,14 @@ bool dv_train(DvRecipe *recipe, const DvBackend *backend, int threads, DvTrainFu
 
 static bool report(const DvTrainStatus *status, void *data, GError **error)
 {
-    return dv_errand_report(data, _("Training a model"), status->done, error);
+    return dv_run_context_report(data, _("Training a model"), status->done, error);
 }
 
-bool dv_train_to_file(DvRecipe *recipe, const char *path, DvErrand errand, GError **error)
+bool dv_train_to_file(DvRecipe *recipe, const char *path, DvRunContext context, GError **error)
 {
     const DvBackend *backend = dv_backend_get_cpu(error);
     DvTrainStatus status;
-    if (!backend || !dv_train(recipe, backend, errand.threads, report, &errand, &status, error))
+    if (!backend || !dv_train(recipe, backend, context.threads, report, &context, &status, error))
         return false;
     g_autoptr(GBytes) model = dv_onnx_encode(recipe->graph, recipe->name, NULL, recipe->halves);
     return dv_file_write(path, model, error);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "backend/backend.h"
-#include "base/errand.h"
+#include "runtime/run-context.h"
 #include "train/recipe.h"
 
 typedef struct {
@@ -25,4 +25,4 @@ bool dv_train(DvRecipe *recipe, const DvBackend *backend, int threads, DvTrainFu
               DvTrainStatus *status, GError **error);
 
 /* The same on the CPU, and it writes the model as ONNX. */
-bool dv_train_to_file(DvRecipe *recipe, const char *path, DvErrand errand, GError **error);
+bool dv_train_to_file(DvRecipe *recipe, const char *path, DvRunContext context, GError **error);

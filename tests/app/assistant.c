@@ -79,7 +79,7 @@ static void test_one_model(void)
     dv_test_act(on, dv_test_format("open-path('%s')", get_lenet(4)));
     dv_test_assert_contains(get_text("status"), "Add some seeds");
     dv_test_act(on, dv_test_format("drop(['%s'])", write_folder()));
-    g_assert_cmpstr(on.state->drafter->trial->models[1].name, ==, "int8 twin");
+    g_assert_cmpstr(on.state->drafter->probe->models[1].name, ==, "int8 twin");
     dv_test_act(on, dv_test_format("save-twin-to('%s')", dv_test_path("twin.onnx")));
     g_assert_cmpfloat(dv_test_number(dv_test_json("inspect twin.onnx"), "neurons"), ==, 148);
 
@@ -114,7 +114,7 @@ static void test_trouble(void)
     dv_test_assert_contains(get_text("status"), "exists");
     g_assert_cmpstr(dv_test_read(taken), ==, "mine");
 
-    /* Both windows close while a trial runs. */
+    /* Both windows close while a probe runs. */
     dv_test_send(on, dv_test_format("add-to-suite('%s')", get_lenet(5)));
     gtk_window_close(GTK_WINDOW(find("assistant")));
     g_assert_cmpuint(count_windows(), ==, 1);

@@ -20,7 +20,7 @@ static DvTestWindow open_small(void)
 static double count_shown(DvTestWindow on)
 {
     return (double)dv_coverage_count(dv_surveyor_get_coverage(on.state->surveyor),
-                                     dv_settings_get_rule(&on.state->orders.settings), 1);
+                                     dv_settings_get_coverage_rule(&on.state->params.settings), 1);
 }
 
 static void test_page(void)
@@ -94,7 +94,8 @@ static void test_neurons(void)
     dv_test_act(on, "pursue-neuron");
     g_assert_cmpstr(dv_test_get(on, "page"), ==, "'explore'");
     dv_test_act(on, "step");
-    g_assert_cmpint(dv_state_get_shown(on.state)->ascent->aims[chosen.model].neuron, ==, chosen.neuron);
+    g_assert_cmpint(dv_state_get_shown(on.state)->ascent->neuron_targets[chosen.model].neuron, ==,
+                    chosen.neuron);
 }
 
 static void test_recount(void)

@@ -70,7 +70,7 @@ static void test_close_during_play(void)
     dv_test_send(on, "device('cuda')");
     const int position = on.state->position;
     DV_TEST_UNTIL(on.state->position >= position + 3);
-    g_assert_true(on.state->playing && on.state->place.card);
+    g_assert_true(on.state->playing && on.state->place.gpu);
 }
 
 static void test_fault(void)
@@ -97,7 +97,7 @@ static void test_campaign(void)
     dv_test_act(on, "first(2)");
     dv_campaigner_start(on.state->campaigner, dv_test_path("run"));
     dv_test_settle(on);
-    g_assert_nonnull(on.state->campaigner->headway.place.card);
+    g_assert_nonnull(on.state->campaigner->headway.place.gpu);
     g_assert_cmpint(on.state->campaigner->headway.totals.found, ==, 2);
 
     /* Left to choose, Explore replays a finding where it was made. */

@@ -106,7 +106,7 @@ static void test_download(void)
     dv_test_write_loans();
     g_setenv("DIVERGE_DOWNLOADS", dv_test_path("cache"), true);
     const DvTestServer *server = dv_test_server_start(dv_test_read_bytes(dv_test_path("loans/rows.csv")));
-    const char *offer = dv_test_write_json(
+    const char *manifest = dv_test_write_json(
         "loans/downloads.json",
         dv_test_format(
             "{'format': 1, 'title': '<b>Loans', 'licence': 'CC0', 'seeds': 'downloads:real.csv', 'files': "
@@ -121,11 +121,11 @@ static void test_download(void)
     dv_test_assert_contains(read_dialog("failure"), "wrong SHA-256");
     dv_test_act(on, "cancel-download");
 
-    dv_test_edit(offer, "/wrong/", "/good/");
+    dv_test_edit(manifest, "/wrong/", "/good/");
     dv_test_act(on, "download");
     dv_test_act(on, "start-download");
     g_assert_cmpstr(dv_seeds_get_source(on.state->seeds)->path, ==, dv_test_path("cache/real.csv"));
-    g_assert_null(on.state->downloader->offer);
+    g_assert_null(on.state->downloader->manifest);
 
     /* The photos say what they need, and what is open stays. */
     dv_test_act(on, "open-path('photos')");

@@ -69,8 +69,8 @@ static void test_same_as_command_line(void)
                     dv_test_read(dv_test_path("line/findings.jsonl")));
 
     const cJSON *run = dv_test_parse(dv_test_read(dv_test_path("line/run.json")));
-    g_autofree double *curve =
-        dv_outcomes_dup_curve(on.state->outcomes, dv_settings_get_rule(&on.state->orders.settings), 2);
+    g_autofree double *curve = dv_outcomes_dup_curve(
+        on.state->outcomes, dv_settings_get_coverage_rule(&on.state->params.settings), 2);
     g_assert_cmpfloat(curve[4], ==,
                       dv_test_number(run, "totals.coverage.2.covered") /
                           dv_test_number(run, "totals.coverage.2.total"));
@@ -219,7 +219,7 @@ static void test_live_preview(void)
     const int steps = dv_state_get_last(on.state);
     g_autoptr(DvFrame) shown = dv_frame_ref(dv_state_get_shown(on.state));
     g_assert_cmpint(shown->ascent->state, ==, DV_ASCENT_FOUND);
-    g_assert_cmpfloat(shown->orders.settings.step, ==, 6);
+    g_assert_cmpfloat(shown->params.settings.step, ==, 6);
     g_assert_cmpuint(on.state->outcomes->frames->len, ==, 1);
 
     /* It is the ascent that playing gives. */

@@ -84,7 +84,7 @@ static void test_typing(void)
     g_assert_cmpstr(dv_test_get(on, "lambda2"), ==, "7.5");
     dv_test_point(on, dv_test_find(row, "GtkButton"), 10, 10);
     dv_test_xdotool(on, "click 1");
-    g_assert_cmpfloat(on.state->orders.settings.lambda2, ==, 0.1);
+    g_assert_cmpfloat(on.state->params.settings.lambda2, ==, 0.1);
 
     drag(on, dv_test_find(row, "GtkScale"), 60, 2, -70, 0);
     g_assert_cmpstr(dv_test_get(on, "lambda2"), ==, "0.0");
@@ -110,8 +110,8 @@ static void test_inspector(void)
 
     g_signal_emit_by_name(dv_test_find(inspector, "GtkToggleButton"), "clicked");
     dv_test_act(on, "step");
-    g_assert_cmpint(dv_state_get_shown(on.state)->ascent->aims[0].neuron, ==, 9);
-    g_assert_true(dv_state_get_shown(on.state)->ascent->aims[0].pinned);
+    g_assert_cmpint(dv_state_get_shown(on.state)->ascent->neuron_targets[0].neuron, ==, 9);
+    g_assert_true(dv_state_get_shown(on.state)->ascent->neuron_targets[0].pinned);
 
     /* GTK 4.8 would otherwise keep a tooltip's timer for the popover, past the end of the window. */
     dv_test_xdotool(on, "key Escape");

@@ -29,7 +29,7 @@ static void test_exploration(void)
     const DvTestWindow again = dv_test_window_open("digits");
     dv_test_act(again, dv_test_format("open-path('%s')", dv_test_path("mine.diverge")));
     g_assert_cmpstr(dv_test_get_notice(again), ==, "");
-    g_assert_true(dv_orders_equal(&again.state->orders, &on.state->orders));
+    g_assert_true(dv_step_params_equal(&again.state->params, &on.state->params));
     g_assert_cmpint(again.state->position, ==, 3);
     g_assert_cmpuint(again.state->frames->len, ==, on.state->frames->len);
     for (int step = 0; step <= dv_state_get_last(on.state); step++)

@@ -156,7 +156,7 @@ static void check_slope(const Problem *problem, float *value, float slope)
 
 static void check_finite_differences(const Problem *problem)
 {
-    if (dv_test_has_card())
+    if (dv_test_has_gpu())
         return; /* `plain` has a run of its own */
     const Result result = solve(problem, get_plain(), 1);
     for (int i = 0; i < problem->size; i += 1 + problem->size / 60)
@@ -334,7 +334,7 @@ int main(int argc, char **argv)
     dv_test_init(&argc, &argv);
     add_cases(dv_small_cases, test_case);
     add_cases(dv_large_cases, test_large_case);
-    if (!dv_test_has_card())
+    if (!dv_test_has_gpu())
         add_cases(dv_cpu_cases, test_large_case);
     g_test_add_func("/operators/a-large-batch-changes-no-result", test_large_batch);
     g_test_add_func("/operators/layers-and-their-activations-work-together", test_fused);

@@ -4,7 +4,7 @@
 
 #include "backend/devices.h"
 #include "io/model.h"
-#include "suite/runner.h"
+#include "runtime/runner.h"
 
 static bool run(char **argv, GError **error)
 {

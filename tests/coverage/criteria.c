@@ -1,6 +1,6 @@
 #include "coverage/census.h"
 #include "coverage/reference.h"
-#include "search/pursuit.h"
+#include "search/coverage-target.h"
 #include "support/runs.h"
 #include "support/tables.h"
 
@@ -100,7 +100,7 @@ static void test_lenets(gconstpointer data)
             const DvCoverageRule rule = {0.4, DV_SCALE_LAYER, criterion, unit,
                                          criterion == DV_CRITERION_KMNC ? 7 : 3};
             g_autoptr(DvCensus) census =
-                dv_census_take(on.runner, on.seeds, count, rule, &(DvErrand){.threads = 2}, NULL);
+                dv_census_take(on.runner, on.seeds, count, rule, &(DvRunContext){.threads = 2}, NULL);
             const int expected =
                 dv_reference_count(ranges, criterion == DV_CRITERION_NC ? scaled : raw, rule);
             g_test_message("%s, %s: %d", model->name, dv_criterion_names[criterion], expected);
@@ -174,7 +174,7 @@ static void test_pursuit(gconstpointer rule)
         for (guint i = 0; i < 2 * ascents->len; i++) {
             const DvAscent *ascent = ascents->pdata[i / 2];
             hit[pursues] += ascent->state == DV_ASCENT_FOUND &&
-                            dv_pursuit_is_covered(ascent->hits, i % 2, ascent->aims[i % 2]);
+                            dv_coverage_target_is_covered(ascent->hits, i % 2, ascent->neuron_targets[i % 2]);
         }
     }
     g_test_message("%d against %d", hit[1], hit[0]);

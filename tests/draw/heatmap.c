@@ -5,7 +5,7 @@ static void test_layout(void)
 {
     const DvSuite *suite = dv_test_open("digits").suite;
     DvRandom random = dv_random_stream(4, 0);
-    for (int trial = 0; trial < 60; trial++) {
+    for (int probe = 0; probe < 60; probe++) {
         const DvBox box = {3, 5, 60 + dv_random_below(&random, 1500), 40 + dv_random_below(&random, 400)};
         g_autoptr(DvHeatLayout) layout = dv_heat_layout_new(suite, box, 12);
         for (int k = 0; k < suite->n_models; k++) {

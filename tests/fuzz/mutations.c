@@ -39,7 +39,7 @@ static void test_reader(gconstpointer data)
         reader->read(whole, folder, &error);
         g_assert_no_error(error);
         int refused = 0;
-        for (int trial = g_str_equal(reader->name, "hdf5") ? PROCESS_TRIALS : TRIALS; trial > 0; trial--) {
+        for (int probe = g_str_equal(reader->name, "hdf5") ? PROCESS_TRIALS : TRIALS; probe > 0; probe--) {
             g_autoptr(GBytes) damaged = damage(whole, &random);
             if (reader->read(damaged, folder, &error)) {
                 g_assert_no_error(error);
@@ -64,8 +64,8 @@ static void test_capped(void)
     const char *const models[] = {dv_test_source("models/digits/lenet1.onnx"),
                                   dv_test_sample("residual.onnx"), dv_test_sample("functional.h5"),
                                   dv_test_sample("absurd-expansion.onnx")};
-    for (gsize trial = 0; trial < 10 * G_N_ELEMENTS(models); trial++) {
-        g_autoptr(GBytes) damaged = damage(dv_test_read_bytes(models[trial / 10]), &random);
+    for (gsize probe = 0; probe < 10 * G_N_ELEMENTS(models); probe++) {
+        g_autoptr(GBytes) damaged = damage(dv_test_read_bytes(models[probe / 10]), &random);
         dv_test_write_bytes("model.onnx", g_bytes_get_data(damaged, NULL), g_bytes_get_size(damaged));
         const DvTestCall call =
             dv_test_shell("%s && $CLI suite model.onnx '%s'", cap, dv_test_sample("noise.png"));

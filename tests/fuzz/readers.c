@@ -1,17 +1,17 @@
 #include "fuzz/readers.h"
 
+#include "assistant/columns.h"
 #include "backend/devices.h"
 #include "base/file.h"
 #include "io/exif.h"
 #include "io/image.h"
 #include "io/keras/keras.h"
-#include "search/settings.h"
-#include "suite/columns.h"
-#include "suite/offer.h"
-#include "suite/runner.h"
+#include "runtime/runner.h"
+#include "settings/settings.h"
+#include "suite/download-manifest.h"
 #include <stdio.h>
 
-/* Anything larger that loads is left unrun, to keep each trial short. */
+/* Anything larger that loads is left unrun, to keep each probe short. */
 #define MOST_WORK 1e6
 
 static bool run_graph(const DvGraph *graph, GError **error)
@@ -53,7 +53,7 @@ static bool read_configuration(GBytes *bytes, const char *folder, GError **error
     return dv_keras_build(&file, weights, error) && run_graph(file.graph, error);
 }
 
-static char *write_trial(GBytes *bytes, const char *folder)
+static char *write_probe(GBytes *bytes, const char *folder)
 {
     char *path = g_build_filename(folder, "trial", NULL);
     gsize size = 0;
@@ -74,13 +74,13 @@ static bool read_seeds(const DvSource *source, GError **error)
 
 static bool read_array(GBytes *bytes, const char *folder, GError **error)
 {
-    g_auto(DvSource) source = {.path = write_trial(bytes, folder)};
+    g_auto(DvSource) source = {.path = write_probe(bytes, folder)};
     return read_seeds(&source, error);
 }
 
 static bool read_labels(GBytes *bytes, const char *folder, GError **error)
 {
-    g_auto(DvSource) source = {g_build_filename(folder, "pictures", NULL), write_trial(bytes, folder)};
+    g_auto(DvSource) source = {g_build_filename(folder, "pictures", NULL), write_probe(bytes, folder)};
     return read_seeds(&source, error);
 }
 
@@ -98,7 +98,7 @@ static bool read_picture(GBytes *bytes, const char *folder, GError **error)
 
 static bool read_suite(GBytes *bytes, const char *folder, GError **error)
 {
-    g_autofree char *path = write_trial(bytes, folder);
+    g_autofree char *path = write_probe(bytes, folder);
     g_autoptr(DvSuite) suite = dv_suite_load(path, error);
     return suite && dv_settings_resolve(suite, NULL, &(DvSettings){0}, error) &&
            run_graph(suite->models[0].graph, error);
@@ -113,7 +113,7 @@ static DvFeatures *load_rules(const char *name, const char *key, const char *fol
 
 static bool read_rows(GBytes *bytes, const char *folder, GError **error)
 {
-    g_auto(DvSource) source = {.path = write_trial(bytes, folder)};
+    g_auto(DvSource) source = {.path = write_probe(bytes, folder)};
     g_autoptr(DvFeatures) features = load_rules("rules.csv", "features", folder, NULL);
     g_autoptr(cJSON) edits = cJSON_CreateArray();
     g_autoptr(GArray) columns G_GNUC_UNUSED =
@@ -128,25 +128,26 @@ static bool read_rows(GBytes *bytes, const char *folder, GError **error)
 
 static bool read_rules(GBytes *bytes, const char *folder, GError **error)
 {
-    g_autofree char *path = write_trial(bytes, folder);
+    g_autofree char *path = write_probe(bytes, folder);
     g_autoptr(DvFeatures) features = load_rules(path, "features", folder, error);
     return features != NULL;
 }
 
 static bool read_list(GBytes *bytes, const char *folder, GError **error)
 {
-    g_autofree char *path = write_trial(bytes, folder);
+    g_autofree char *path = write_probe(bytes, folder);
     g_autoptr(DvFeatures) features = load_rules(path, "vocabulary", folder, error);
     g_auto(DvInput) input = dv_input_make(dv_shape_flat(1), features);
     return features && dv_input_load(&input, path, error);
 }
 
-static bool read_offer(GBytes *bytes, const char *folder, GError **error)
+static bool read_manifest(GBytes *bytes, const char *folder, GError **error)
 {
-    g_autofree char *trial = write_trial(bytes, folder);
+    g_autofree char *probe = write_probe(bytes, folder);
     g_autofree char *path = g_build_filename(folder, "downloads.json", NULL);
-    g_autoptr(DvOffer) offer = rename(trial, path) == 0 ? dv_offer_load(folder, error) : NULL;
-    g_autofree char *terms = offer ? dv_offer_describe(offer) : NULL;
+    g_autoptr(DvDownloadManifest) manifest =
+        rename(probe, path) == 0 ? dv_download_manifest_load(folder, error) : NULL;
+    g_autofree char *terms = manifest ? dv_download_manifest_describe(manifest) : NULL;
     return terms != NULL;
 }
 
@@ -166,7 +167,7 @@ const DvReader dv_readers[] = {
     {"rows", read_rows, SAMPLES("rows.csv")},
     {"rules", read_rules, SAMPLES("rules.csv")},
     {"list", read_list, SAMPLES("rules.csv")},
-    {"downloads", read_offer, SAMPLES("downloads.json")},
+    {"downloads", read_manifest, SAMPLES("downloads.json")},
     {0},
 };
 

@@ -1,6 +1,6 @@
 /* What only the emulation can show: the traffic of a step, and each way in which a card can fail. */
+#include "campaign/explorer.h"
 #include "findings/recorder.h"
-#include "search/explorer.h"
 #include "support/emulated.h"
 #include "support/runs.h"
 
@@ -18,10 +18,10 @@ static DvFrame *step(DvExplorer *explorer, DvFrame *from)
     g_autoptr(GError) error = NULL;
     const DvSuite *suite = dv_explorer_get_suite(explorer);
     g_autoptr(DvCoverage) coverage = dv_coverage_new(suite);
-    DvOrders orders = {.settings = dv_test_settings(suite, "constraint=free step=1")};
-    dv_orders_unpin(&orders);
-    DvFrame *frame = from ? dv_explorer_step(explorer, from, &orders, &error)
-                          : dv_explorer_begin(explorer, 0, 0, &orders, coverage, &error);
+    DvStepParams params = {.settings = dv_test_settings(suite, "constraint=free step=1")};
+    dv_step_params_unpin(&params);
+    DvFrame *frame = from ? dv_explorer_step(explorer, from, &params, &error)
+                          : dv_explorer_begin(explorer, 0, 0, &params, coverage, &error);
     g_assert_no_error(error);
     g_test_queue_destroy((GDestroyNotify)dv_frame_unref, frame);
     return frame;
@@ -29,40 +29,41 @@ static DvFrame *step(DvExplorer *explorer, DvFrame *from)
 
 static void test_traffic(void)
 {
-    const DvEmulation *card = dv_test_get_emulation();
+    const DvEmulation *gpu = dv_test_get_emulation();
     DvExplorer *explorer = open_digits(DV_DEVICE_CUDA);
     const DvSuite *suite = dv_explorer_get_suite(explorer);
     DvFrame *frame = step(explorer, step(explorer, step(explorer, NULL)));
 
-    DvEmulation before = *card;
+    DvEmulation before = *gpu;
     frame = step(explorer, frame);
     const gint64 images = (gint64)sizeof(float) * 28 * 28 * suite->n_models;
-    g_assert_cmpint(card->launches, ==, before.launches);
-    g_assert_cmpint(card->graph_launches - before.graph_launches, >, suite->n_models);
-    g_assert_cmpint(card->unpinned_copies, ==, before.unpinned_copies);
-    g_assert_cmpint(card->bytes_in_use, ==, before.bytes_in_use);
-    g_assert_cmpint(card->bytes_up - before.bytes_up, <, images + 1024);
-    g_assert_cmpint(card->bytes_down - before.bytes_down, <, images + 8L * suite->n_neurons + 1024);
+    g_assert_cmpint(gpu->launches, ==, before.launches);
+    g_assert_cmpint(gpu->graph_launches - before.graph_launches, >, suite->n_models);
+    g_assert_cmpint(gpu->unpinned_copies, ==, before.unpinned_copies);
+    g_assert_cmpint(gpu->bytes_in_use, ==, before.bytes_in_use);
+    g_assert_cmpint(gpu->bytes_up - before.bytes_up, <, images + 1024);
+    g_assert_cmpint(gpu->bytes_down - before.bytes_down, <, images + 8L * suite->n_neurons + 1024);
 
-    before = *card;
+    before = *gpu;
     g_autofree float *map = dv_explorer_dup_map(explorer, frame, 0, 0, NULL);
     g_assert_nonnull(map);
-    g_assert_cmpint(card->bytes_down - before.bytes_down, ==,
+    g_assert_cmpint(gpu->bytes_down - before.bytes_down, ==,
                     4L * dv_shape_size(suite->models[0].layers->layers[0].shape));
 }
 
 static DvPlace place(const char *name, DvLoad load)
 {
-    g_autoptr(DvSite) site = dv_site_new(dv_test_open(name).suite, DV_DEVICE_AUTO, load, NULL);
-    return dv_site_get_place(site);
+    g_autoptr(DvLoadedModels) loaded =
+        dv_loaded_models_new(dv_test_open(name).suite, DV_DEVICE_AUTO, load, NULL);
+    return dv_loaded_models_get_place(loaded);
 }
 
 static void test_choice(void)
 {
     dv_test_assert_contains(place("digits", (DvLoad){1e4, 1, 1}).reason, "the CPU is the faster");
-    g_assert_nonnull(place("digits", (DvLoad){1e6, 256, 2}).card);
-    g_assert_nonnull(place("driving", (DvLoad){1e4, 1, 1}).card);
-    g_assert_null(place("driving", (DvLoad){1, 1, 1}).card);
+    g_assert_nonnull(place("digits", (DvLoad){1e6, 256, 2}).gpu);
+    g_assert_nonnull(place("driving", (DvLoad){1e4, 1, 1}).gpu);
+    g_assert_null(place("driving", (DvLoad){1, 1, 1}).gpu);
 }
 
 static void test_refusals(void)
@@ -99,29 +100,29 @@ static void test_refusals(void)
  * the CPU. */
 static void test_fault_in_a_step(void)
 {
-    DvEmulation *card = dv_test_get_emulation();
+    DvEmulation *gpu = dv_test_get_emulation();
     DvExplorer *cpu = open_digits(DV_DEVICE_CPU);
     const DvFrame *expected = step(cpu, step(cpu, NULL));
     DvExplorer *sound = open_digits(DV_DEVICE_CUDA);
-    card->fault_after = G_MAXINT;
+    gpu->fault_after = G_MAXINT;
     step(sound, step(sound, NULL));
-    const gint64 kernels = G_MAXINT - card->fault_after;
+    const gint64 kernels = G_MAXINT - gpu->fault_after;
     g_assert_cmpint(kernels, >, 50);
     for (gint64 kernel = kernels; kernel > 0; kernel -= 11) {
         DvExplorer *explorer = open_digits(DV_DEVICE_CUDA_IF_ANY);
-        g_assert_nonnull(dv_explorer_get_place(explorer).card);
-        card->fault_after = kernel;
+        g_assert_nonnull(dv_explorer_get_place(explorer).gpu);
+        gpu->fault_after = kernel;
         const DvFrame *frame = step(explorer, step(explorer, NULL));
         g_assert_true(dv_explorer_get_place(explorer).fell_back);
         g_assert_cmpfloat_with_epsilon(frame->distances.l2, expected->distances.l2,
                                        1e-3 * expected->distances.l2);
         g_assert_cmpfloat_with_epsilon(frame->ascent->objective, expected->ascent->objective, 1e-3);
-        card->has_faulted = false;
+        gpu->has_faulted = false;
     }
 
     DvExplorer *explorer = open_digits(DV_DEVICE_CUDA_IF_ANY);
     DvFrame *frame = step(explorer, NULL);
-    card->has_faulted = true;
+    gpu->has_faulted = true;
     g_autofree float *map = dv_explorer_dup_map(explorer, frame, 2, 1, NULL);
     g_autofree float *right = dv_explorer_dup_map(cpu, step(cpu, NULL), 2, 1, NULL);
     g_assert_cmpmem(map, sizeof(float) * 24 * 24, right, sizeof(float) * 24 * 24);
@@ -149,23 +150,23 @@ static void test_fault_in_a_run(void)
     g_assert_cmpint(dv_test_cli("verify run --device cpu").status, ==, 0);
 }
 
-/* The memory that a crew takes, if that much is free. */
-static gint64 measure_crew(const DvRunner *runner, gint64 free)
+/* The memory that a pool takes, if that much is free. */
+static gint64 measure_pool(const DvRunner *runner, gint64 free)
 {
-    DvEmulation *card = dv_test_get_emulation();
-    const gint64 before = card->bytes_in_use;
-    card->memory = before + free;
-    g_autoptr(DvCrew) crew = dv_crew_new(runner, (DvMeans){.threads = 1}, 64, NULL);
-    g_assert_nonnull(crew);
-    return card->bytes_in_use - before;
+    DvEmulation *gpu = dv_test_get_emulation();
+    const gint64 before = gpu->bytes_in_use;
+    gpu->memory = before + free;
+    g_autoptr(DvCampaignPool) pool = dv_campaign_pool_new(runner, (DvRunContext){.threads = 1}, 64, NULL);
+    g_assert_nonnull(pool);
+    return gpu->bytes_in_use - before;
 }
 
 static void test_batch(void)
 {
     g_autoptr(DvRunner) runner =
         dv_runner_new(dv_test_open("driving").suite, DV_DEVICE_CUDA, (DvLoad){0}, 1, NULL);
-    const gint64 ample = measure_crew(runner, 1 << 30);
-    g_assert_cmpint(measure_crew(runner, ample / 2), >, ample / 6);
+    const gint64 ample = measure_pool(runner, 1 << 30);
+    g_assert_cmpint(measure_pool(runner, ample / 2), >, ample / 6);
 }
 
 static void test_real_plugin(void)

@@ -22,9 +22,9 @@ static Step take_step(DvTestSuite on, DvDevice device)
     DvAscent *ascent = dv_ascent_new(on.suite);
     g_test_queue_destroy((GDestroyNotify)dv_ascent_free, ascent);
     g_assert_true(dv_ascent_begin_from(ascent, on.seeds, 1, 0, 0, NULL));
-    g_assert_true(dv_stepper_look(stepper, &ascent, 1, &settings, NULL));
+    g_assert_true(dv_stepper_evaluate(stepper, &ascent, 1, &settings, NULL));
     ascent->state = DV_ASCENT_CLIMBING;
-    g_assert_true(dv_stepper_steer(stepper, &ascent, 1, &settings, coverage, NULL));
+    g_assert_true(dv_stepper_compute_gradient(stepper, &ascent, 1, &settings, coverage, NULL));
 
     float *gradient =
         g_memdup2(dv_stepper_get_gradient(stepper, 0), sizeof(float) * dv_shape_size(on.suite->input));
@@ -48,20 +48,20 @@ static double count_strays(const float *actual, const float *expected, int count
 static void test_step(gconstpointer name)
 {
     const DvTestSuite on = dv_test_open(name);
-    const Step card = take_step(on, DV_DEVICE_CUDA);
+    const Step gpu = take_step(on, DV_DEVICE_CUDA);
     const Step cpu = take_step(on, DV_DEVICE_CPU);
     const int count = on.suite->n_neurons;
     for (int k = 0; k < on.suite->n_models; k++)
-        g_assert_cmpint(card.ascent->answers[k].class, ==, cpu.ascent->answers[k].class);
+        g_assert_cmpint(gpu.ascent->answers[k].class, ==, cpu.ascent->answers[k].class);
     for (int scale = 0; scale < 2; scale++)
-        g_assert_cmpfloat(count_strays(card.ascent->neurons + scale * count,
+        g_assert_cmpfloat(count_strays(gpu.ascent->neurons + scale * count,
                                        cpu.ascent->neurons + scale * count, count, 1e-4F),
                           ==, 0);
 
     /* In a large network, rounding flips a few ReLUs and poolings, and each moves a part of the gradient. */
     const bool is_large = on.suite->models[0].graph->work > 1e7;
     g_assert_cmpfloat(
-        count_strays(card.gradient, cpu.gradient, dv_shape_size(on.suite->input), is_large ? 1e-3F : 1e-4F),
+        count_strays(gpu.gradient, cpu.gradient, dv_shape_size(on.suite->input), is_large ? 1e-3F : 1e-4F),
         <=, is_large ? 0.5 : 0);
 }
 

@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "base/file.h"
-#include "improve/syllabus.h"
+#include "improve/retrain-split.h"
 #include "io/onnx/onnx.h"
 #include "support/runs.h"
 #include "support/tables.h"
@@ -62,7 +62,7 @@ static DvRetraining open_job(void)
     return (DvRetraining){on.suite, catalog, marks, training, test, .options = dv_retrain_options_make()};
 }
 
-static void test_syllabus(void)
+static void test_split(void)
 {
     write_run();
     DvRetraining job = open_job();
@@ -73,14 +73,14 @@ static void test_syllabus(void)
     job.marks = marks;
     g_autoptr(DvRunner) runner = dv_runner_new(job.suite, DV_DEVICE_CPU, (DvLoad){0}, 1, NULL);
     for (DvLabelRule rule = DV_LABELS_BEST; rule <= DV_LABELS_MAJORITY; rule++) {
-        g_auto(DvSyllabus) syllabus = {0};
+        g_auto(DvRetrainSplit) split = {0};
         job.options.values[DV_RETRAIN_LABELS] = rule;
         g_assert_true(
-            dv_syllabus_gather(&syllabus, &job, runner, 0, G_MAXINT, &(DvErrand){.threads = 1}, NULL));
-        const GArray *added = syllabus.added[DV_ARM_FINDINGS];
-        g_assert_cmpuint(added->len + syllabus.held_out->len, ==, job.catalog->findings->len - 1);
-        g_assert_true(syllabus.added[DV_ARM_RANDOM]->len == added->len &&
-                      syllabus.added[DV_ARM_FGSM]->len == added->len);
+            dv_retrain_split_gather(&split, &job, runner, 0, G_MAXINT, &(DvRunContext){.threads = 1}, NULL));
+        const GArray *added = split.added[DV_ARM_FINDINGS];
+        g_assert_cmpuint(added->len + split.held_out->len, ==, job.catalog->findings->len - 1);
+        g_assert_true(split.added[DV_ARM_RANDOM]->len == added->len &&
+                      split.added[DV_ARM_FGSM]->len == added->len);
         g_assert_cmpfloat(g_array_index(added, DvItem, 0).answer, ==,
                           rule == DV_LABELS_BEST ? (findings[2]->label + 1) % 10 : findings[2]->others_say);
 
@@ -89,9 +89,9 @@ static void test_syllabus(void)
         for (guint i = 2; i < job.catalog->findings->len; i++)
             uses[findings[i]->seed] += (i - 1) % 4 != 0;
         for (guint i = 0; i < added->len; i++)
-            uses[g_array_index(syllabus.added[DV_ARM_RANDOM], DvItem, i).index]++;
-        for (guint i = 0; i < syllabus.test->len; i++)
-            uses[g_array_index(syllabus.test, DvItem, i).index]++;
+            uses[g_array_index(split.added[DV_ARM_RANDOM], DvItem, i).index]++;
+        for (guint i = 0; i < split.test->len; i++)
+            uses[g_array_index(split.test, DvItem, i).index]++;
         for (int i = 0; i < 150; i++)
             g_assert_cmpint(uses[i], ==, 1);
     }
@@ -170,7 +170,7 @@ static void test_cancel(void)
     g_autoptr(GCancellable) cancellable = g_cancellable_new();
     g_autoptr(GError) error = NULL;
     job.show = cancel_in_training;
-    g_assert_null(dv_retrain(&job, &(DvErrand){2, cancellable, .data = cancellable}, &error));
+    g_assert_null(dv_retrain(&job, &(DvRunContext){2, cancellable, .data = cancellable}, &error));
     g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
 
     /* A disk that takes the first 4 kB of the model. */
@@ -184,7 +184,7 @@ int main(int argc, char **argv)
 {
     dv_test_init(&argc, &argv);
     g_test_add_func("/retrain/findings-help-on-others-and-the-original-stands", test_whole);
-    g_test_add_func("/retrain/labels-follow-verdicts-and-nothing-is-both-taught-and-tested", test_syllabus);
+    g_test_add_func("/retrain/labels-follow-verdicts-and-nothing-is-both-taught-and-tested", test_split);
     g_test_add_data_func(
         "/retrain/only-the-final-layers-change/residual",
         "[{'type': 'conv', 'name': 'stem', 'units': 4, 'size': 5, 'stride': 3, 'activation': 'relu'},"

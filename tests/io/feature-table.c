@@ -117,10 +117,10 @@ static void test_round_trip(void)
     g_autoptr(DvFeatures) features = dv_features_from_json(
         dv_test_parse("{'features': ['# of', '=x', 'a;b;c;d;e', '-1', 'label']}"), NULL, NULL);
     DvRandom random = dv_random_stream(1, 0);
-    for (int trial = 0; trial < 200; trial++) {
+    for (int probe = 0; probe < 200; probe++) {
         g_autoptr(GArray) entries = dv_vector_begin(NULL);
         for (DvEntry entry = {0}; entry.index < features->count; entry.index++) {
-            entry.value = trial % 2 ? dv_random_below(&random, 9999) / 1000.0
+            entry.value = probe % 2 ? dv_random_below(&random, 9999) / 1000.0
                                     : dv_random_normal(&random) *
                                           (double)((guint64)1 << dv_random_below(&random, 60)) / 1e9;
             g_array_append_val(entries, entry);

@@ -60,9 +60,9 @@ static void test_damage(void)
     const gsize size = g_bytes_get_size(whole);
     DvRandom random = dv_random_stream(1, 0);
     int refused = 0;
-    for (gsize trial = 0; trial < 4 * size; trial++) {
+    for (gsize probe = 0; probe < 4 * size; probe++) {
         guint8 *data = g_memdup2(g_bytes_get_data(whole, NULL), size);
-        data[trial % size] = dv_random_below(&random, trial < 2 * size ? 8 : 256);
+        data[probe % size] = dv_random_below(&random, probe < 2 * size ? 8 : 256);
         g_autoptr(GBytes) damaged = g_bytes_new_take(data, size);
         GError *error = NULL;
 

@@ -59,7 +59,7 @@ static void test_turns(void)
     bool taken[7 * 7][12] = {{false}};
     g_assert_cmpuint(ascents->len, ==, 7 * 7 * 12);
     for (guint i = 0; i < ascents->len; i++) {
-        const DvFocus *focus = &((const DvAscent *)ascents->pdata[i])->focus;
+        const DvMaxploreTarget *focus = &((const DvAscent *)ascents->pdata[i])->focus;
         g_assert_false(taken[focus->positions[0]][focus->channel]);
         taken[focus->positions[0]][focus->channel] = true;
     }

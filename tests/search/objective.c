@@ -5,10 +5,10 @@
 
 static void steer(DvStepper *stepper, DvAscent *ascent, const DvSettings *settings, int class)
 {
-    g_assert_true(dv_stepper_look(stepper, &ascent, 1, settings, NULL));
+    g_assert_true(dv_stepper_evaluate(stepper, &ascent, 1, settings, NULL));
     ascent->state = DV_ASCENT_CLIMBING;
     ascent->seed_class = class;
-    g_assert_true(dv_stepper_steer(stepper, &ascent, 1, settings, NULL, NULL));
+    g_assert_true(dv_stepper_compute_gradient(stepper, &ascent, 1, settings, NULL, NULL));
 }
 
 static void pin_named(DvAscent *ascent, int model, const cJSON *expected_model, const cJSON *neuron)

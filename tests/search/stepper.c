@@ -5,14 +5,14 @@
 static void step(DvStepper *stepper, DvAscent *ascent, const DvSettings *settings, const DvCoverage *coverage)
 {
     g_assert_true(dv_stepper_move(stepper, &ascent, 1, settings, coverage, NULL));
-    g_assert_true(dv_stepper_look(stepper, &ascent, 1, settings, NULL));
+    g_assert_true(dv_stepper_evaluate(stepper, &ascent, 1, settings, NULL));
 }
 
 static DvAscent *begin(DvTestSuite on, DvStepper *stepper, const DvSettings *settings, int seed)
 {
     DvAscent *ascent = dv_ascent_new(on.suite);
     g_assert_true(dv_ascent_begin_from(ascent, on.seeds, settings->rng_seed, seed, 0, NULL));
-    g_assert_true(dv_stepper_look(stepper, &ascent, 1, settings, NULL));
+    g_assert_true(dv_stepper_evaluate(stepper, &ascent, 1, settings, NULL));
     return ascent;
 }
 
@@ -27,11 +27,12 @@ static void test_replay(void)
         const DvAscent *original = ascents->pdata[seed];
         g_autoptr(DvAscent) ascent = begin(on, stepper, &settings, seed);
         for (guint next = 0; !dv_ascent_has_ended(ascent); step(stepper, ascent, &settings, NULL)) {
-            for (; next < original->aim_log->len; next++) {
-                const DvAimEntry *entry = &g_array_index(original->aim_log, DvAimEntry, next);
+            for (; next < original->neuron_log->len; next++) {
+                const DvNeuronTargetEntry *entry =
+                    &g_array_index(original->neuron_log, DvNeuronTargetEntry, next);
                 if (entry->step > ascent->step + 1)
                     break;
-                ascent->aims[entry->model].neuron = entry->aim.neuron;
+                ascent->neuron_targets[entry->model].neuron = entry->aim.neuron;
             }
         }
         g_assert_cmpmem(ascent->input, 784 * sizeof(float), original->input, 784 * sizeof(float));

@@ -1,5 +1,5 @@
 /* What each bundled suite must do. */
-#include "suite/offer.h"
+#include "suite/download-manifest.h"
 #include "support/runs.h"
 
 static void test_neurons(void)
@@ -68,9 +68,9 @@ static void test_offers(void)
     g_auto(GStrv) names = dv_suite_list_bundled();
     int offers = 0;
     for (char **name = names; *name; name++) {
-        g_autoptr(DvOffer) offer = dv_offer_load(*name, NULL);
-        g_assert_true(!offer == !dv_offer_exists(*name));
-        offers += offer != NULL;
+        g_autoptr(DvDownloadManifest) manifest = dv_download_manifest_load(*name, NULL);
+        g_assert_true(!manifest == !dv_download_manifest_exists(*name));
+        offers += manifest != NULL;
     }
     g_assert_cmpint(offers, ==, 5);
 }

@@ -1,10 +1,10 @@
 /* The pretrained networks. These need `diverge-cli download photos`. */
-#include "suite/offer.h"
+#include "suite/download-manifest.h"
 #include "support/runs.h"
 
 static bool has_weights(void)
 {
-    g_autoptr(DvOffer) needed = dv_offer_find_needed("photos");
+    g_autoptr(DvDownloadManifest) needed = dv_download_manifest_find_needed("photos");
     if (needed)
         g_test_skip("needs diverge-cli download photos");
     return !needed;

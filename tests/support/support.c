@@ -3,7 +3,7 @@
 #include <math.h>
 #include <sys/wait.h>
 
-#include "backend/card.h"
+#include "backend/gpu.h"
 #include "base/file.h"
 #include "io/architecture.h"
 #include "io/image.h"
@@ -206,7 +206,7 @@ float *dv_test_random_floats(gsize count, float low, float high, int stream)
     return values;
 }
 
-bool dv_test_has_card(void)
+bool dv_test_has_gpu(void)
 {
     return g_getenv("DIVERGE_CUDA_PLUGIN") != NULL;
 }
@@ -214,14 +214,14 @@ bool dv_test_has_card(void)
 int dv_test_list_backends(const DvBackend *backends[DV_MAX_BACKENDS])
 {
     const int count = dv_backends_list(backends);
-    if (!dv_test_has_card())
+    if (!dv_test_has_gpu())
         return count;
     g_autoptr(GError) error = NULL;
-    const DvCard *card = dv_card_load(&error);
+    const DvGpu *gpu = dv_gpu_load(&error);
     g_assert_no_error(error);
 
     /* With so few multiprocessors, small layers take the large tiles too. */
-    DvCard *small = g_memdup2(card, sizeof *card);
+    DvGpu *small = g_memdup2(gpu, sizeof *gpu);
     g_test_queue_free(small);
     small->multiprocessors = 4;
     backends[1] = &small->backend;
@@ -299,12 +299,12 @@ DvTestCampaign dv_test_campaign(DvTestSuite on, const char *words, int first)
 {
     g_autoptr(GError) error = NULL;
     const DvSettings settings = dv_test_settings(on.suite, dv_test_format("%s first=%d", words, first));
-    g_autoptr(DvCrew) crew = dv_crew_new(on.runner, (DvMeans){.threads = 2}, 32, NULL);
+    g_autoptr(DvCampaignPool) pool = dv_campaign_pool_new(on.runner, (DvRunContext){.threads = 2}, 32, NULL);
     g_autoptr(DvCampaign) campaign = dv_campaign_new(on.suite, on.seeds, &settings, &error);
     g_assert_no_error(error);
 
     DvTestCampaign result = {.ascents = g_ptr_array_new_with_free_func((GDestroyNotify)dv_ascent_free)};
-    dv_campaign_run(campaign, crew, G_MAXINT64, collect, &result, &error);
+    dv_campaign_run(campaign, pool, G_MAXINT64, collect, &result, &error);
     g_assert_no_error(error);
     DvCoverage *coverage = dv_coverage_copy(campaign->coverage);
     g_test_queue_destroy((GDestroyNotify)dv_coverage_unref, coverage);

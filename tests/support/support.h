@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backend/devices.h"
-#include "search/campaign.h"
+#include "campaign/campaign.h"
 
 /* A folder that cannot be made. */
 #define DV_TEST_NOWHERE "/dev/null/nowhere"
@@ -48,7 +48,7 @@ void dv_test_assert_refused(GError **error, const char *part, const char *other_
 
 /* Whether DIVERGE_CUDA_PLUGIN names a card to test. If so, the list is `plain` and that, and else the CPU's.
  */
-bool dv_test_has_card(void);
+bool dv_test_has_gpu(void);
 int dv_test_list_backends(const DvBackend *backends[DV_MAX_BACKENDS]);
 
 /* A graph from a recipe's "layers", with random weights. */

@@ -3,7 +3,7 @@
 
 typedef struct {
     DvExplorer *explorer;
-    DvOrders orders;
+    DvStepParams params;
     DvFrame *seed;
 } Start;
 
@@ -13,9 +13,9 @@ static Start start(const char *name, const char *words)
     g_test_queue_destroy((GDestroyNotify)dv_explorer_free, at.explorer);
     const DvSuite *suite = dv_explorer_get_suite(at.explorer);
     g_autoptr(DvCoverage) coverage = dv_coverage_new(suite);
-    at.orders.settings = dv_test_settings(suite, words);
-    dv_orders_unpin(&at.orders);
-    at.seed = dv_explorer_begin(at.explorer, suite->first_seed, 0, &at.orders, coverage, NULL);
+    at.params.settings = dv_test_settings(suite, words);
+    dv_step_params_unpin(&at.params);
+    at.seed = dv_explorer_begin(at.explorer, suite->first_seed, 0, &at.params, coverage, NULL);
     g_test_queue_destroy((GDestroyNotify)dv_frame_unref, at.seed);
     return at;
 }
@@ -34,12 +34,12 @@ static void test_adds_up(void)
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         const Start at = start(cases[i][0], cases[i][1]);
         g_autoptr(DvFrame) frame = dv_frame_ref(at.seed);
-        for (int step = 0; step < 4 && dv_frame_can_step(frame, &at.orders); step++) {
-            DvFrame *next = dv_explorer_step(at.explorer, frame, &at.orders, NULL);
-            g_autoptr(DvAnatomy) ahead = dv_anatomy_new(at.explorer, frame, NULL, &at.orders, NULL);
+        for (int step = 0; step < 4 && dv_frame_can_step(frame, &at.params); step++) {
+            DvFrame *next = dv_explorer_step(at.explorer, frame, &at.params, NULL);
+            g_autoptr(DvAnatomy) ahead = dv_anatomy_new(at.explorer, frame, NULL, &at.params, NULL);
             g_autoptr(DvAnatomy) behind = dv_anatomy_new(at.explorer, frame, next, NULL, NULL);
             const double sum =
-                dv_anatomy_sum_scores(ahead) + at.orders.settings.lambda2 * dv_anatomy_sum_neurons(ahead);
+                dv_anatomy_sum_scores(ahead) + at.params.settings.lambda2 * dv_anatomy_sum_neurons(ahead);
             g_assert_cmpfloat_with_epsilon(sum, next->ascent->objective, 1e-9);
             g_assert_cmpfloat(behind->moved->objective, ==, next->ascent->objective);
             g_assert_true(
@@ -59,7 +59,7 @@ static void test_adds_up(void)
 static void test_scores(void)
 {
     const Start at = start("digits", "score=probability target=1 lambda1=7");
-    g_autoptr(DvAnatomy) anatomy = dv_anatomy_new(at.explorer, at.seed, NULL, &at.orders, NULL);
+    g_autoptr(DvAnatomy) anatomy = dv_anatomy_new(at.explorer, at.seed, NULL, &at.params, NULL);
     for (int k = 0; k < 3; k++) {
         g_assert_cmpint(anatomy->shares[k].pushed, ==, k == 1);
         g_assert_cmpfloat_with_epsilon(anatomy->shares[k].score,
@@ -72,8 +72,8 @@ static void test_gradients(void)
 {
     const Start at = start("digits", "rect-x=9 rect-y=9 lambda2=0 target=0");
     const Start free = start("digits", "constraint=free lambda2=0 target=0");
-    g_autoptr(DvAnatomy) anatomy = dv_anatomy_new(at.explorer, at.seed, NULL, &at.orders, NULL);
-    g_autoptr(DvAnatomy) whole = dv_anatomy_new(free.explorer, free.seed, NULL, &free.orders, NULL);
+    g_autoptr(DvAnatomy) anatomy = dv_anatomy_new(at.explorer, at.seed, NULL, &at.params, NULL);
+    g_autoptr(DvAnatomy) whole = dv_anatomy_new(free.explorer, free.seed, NULL, &free.params, NULL);
     dv_test_assert_close(anatomy->gradient, whole->gradient, 28 * 28, 1e-6F);
 
     int moved = 0;

@@ -11,12 +11,12 @@ static DvDecisionMap *make_map(const char *name, const char *words, int count)
     const DvSuite *suite = dv_explorer_get_suite(explorer);
     g_autoptr(DvCoverage) coverage = dv_coverage_new(suite);
     g_autoptr(GPtrArray) frames = g_ptr_array_new_with_free_func((GDestroyNotify)dv_frame_unref);
-    DvOrders orders = {.settings = dv_test_settings(suite, words)};
-    dv_orders_unpin(&orders);
-    g_ptr_array_add(frames, dv_explorer_begin(explorer, suite->first_seed, 0, &orders, coverage, NULL));
+    DvStepParams params = {.settings = dv_test_settings(suite, words)};
+    dv_step_params_unpin(&params);
+    g_ptr_array_add(frames, dv_explorer_begin(explorer, suite->first_seed, 0, &params, coverage, NULL));
     g_assert_null(dv_decision_map_new(frames));
-    while (dv_frame_can_step(frames->pdata[frames->len - 1], &orders))
-        g_ptr_array_add(frames, dv_explorer_step(explorer, frames->pdata[frames->len - 1], &orders, NULL));
+    while (dv_frame_can_step(frames->pdata[frames->len - 1], &params))
+        g_ptr_array_add(frames, dv_explorer_step(explorer, frames->pdata[frames->len - 1], &params, NULL));
 
     DvDecisionMap *map = dv_decision_map_new(frames);
     g_test_queue_destroy((GDestroyNotify)dv_decision_map_unref, map);

@@ -56,7 +56,7 @@ static GtkWindow *show(DvMainWindow *window)
 void dv_assistant_take(DvMainWindow *window, const char *path)
 {
     show(window);
-    dv_drafter_add(get_drafter(window), dv_piece_guess(path), path);
+    dv_drafter_add(get_drafter(window), dv_draft_part_guess(path), path);
 }
 
 static void on_new(GSimpleAction *action, GVariant *parameter, gpointer window)
@@ -69,14 +69,14 @@ static void on_add(GSimpleAction *action, GVariant *path, gpointer window)
     dv_assistant_take(window, g_variant_get_string(path, NULL));
 }
 
-/* In the order of DvPiece. The last is a folder of seeds. */
+/* In the order of DvDraftPart. The last is a folder of seeds. */
 static const char *const pieces[] = {"model", "recipe", "seeds", "labels", "classes", "folder", NULL};
 
 static void take_piece(GtkWindow *assistant, const char *path, const char *piece)
 {
-    dv_drafter_add(get_parents_drafter(assistant),
-                   g_str_equal(piece, "folder") ? DV_PIECE_SEEDS : (DvPiece)dv_text_index(pieces, piece),
-                   path);
+    dv_drafter_add(
+        get_parents_drafter(assistant),
+        g_str_equal(piece, "folder") ? DV_DRAFT_PART_SEEDS : (DvDraftPart)dv_text_index(pieces, piece), path);
 }
 
 static void on_choose(GSimpleAction *action, GVariant *parameter, gpointer window)

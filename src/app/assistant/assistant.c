@@ -3,9 +3,9 @@
 #include "app/assistant/model-card.h"
 #include "app/assistant/rules-table.h"
 #include "app/model/drafter.h"
+#include "assistant/advice.h"
 #include "base/text.h"
 #include "draw/answers.h"
-#include "suite/advice.h"
 
 static const char *const rivals[] = {"auto", "int8", "float16", "pruned", "label", "seed", NULL};
 static const char *const rival_labels[] = {N_("Each other"),
@@ -86,16 +86,16 @@ static void on_save(DvAssistant *self)
 
 static void on_clear(DvAssistant *self, GtkWidget *button)
 {
-    dv_drafter_add(get_drafter(self), button == self->clear_labels ? DV_PIECE_LABELS : DV_PIECE_CLASSES,
-                   NULL);
+    dv_drafter_add(get_drafter(self),
+                   button == self->clear_labels ? DV_DRAFT_PART_LABELS : DV_DRAFT_PART_CLASSES, NULL);
 }
 
 static void draw_answers(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer self)
 {
-    const DvTrial *trial = get_drafter(self)->trial;
+    const DvPreprocessingProbe *probe = get_drafter(self)->probe;
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
-    if (trial)
-        dv_answers_draw(&canvas, width, trial);
+    if (probe)
+        dv_answers_draw(&canvas, width, probe);
     dv_widget_summarise_canvas(GTK_WIDGET(area), &canvas);
 }
 
@@ -108,18 +108,18 @@ static void show_path(GtkLabel *label, const char *path, const char *otherwise)
     dv_widget_set_class(GTK_WIDGET(label), "dim-label", !path);
 }
 
-static void show_draft(DvAssistant *self, const DvDraft *draft, const DvTrial *trial)
+static void show_draft(DvAssistant *self, const DvDraft *draft, const DvPreprocessingProbe *probe)
 {
     const char *twin = dv_draft_get_twin(draft);
     g_autofree char *name = dv_draft_dup_name(draft);
     gtk_entry_set_placeholder_text(self->name, name);
-    const DvSource *seeds = trial && trial->columns ? &trial->seeds : &draft->seeds;
+    const DvSource *seeds = probe && probe->columns ? &probe->seeds : &draft->seeds;
     show_path(self->seeds, seeds->path, _("None yet"));
     show_path(self->labels, seeds->labels,
-              trial && trial->n_labelled > 0 ? _("Found with the seeds") : _("None"));
+              probe && probe->n_labelled > 0 ? _("Found with the seeds") : _("None"));
     show_path(self->classes, draft->classes,
-              !trial || !trial->classes ? _("Their numbers")
-              : trial->features         ? _("From the labels")
+              !probe || !probe->classes ? _("Their numbers")
+              : probe->features         ? _("From the labels")
                                         : _("From the sub-folders"));
     gtk_widget_set_visible(self->clear_labels, seeds->labels != NULL);
     gtk_widget_set_visible(self->clear_classes, draft->classes != NULL);
@@ -133,49 +133,49 @@ static void show_draft(DvAssistant *self, const DvDraft *draft, const DvTrial *t
         gtk_box_append(GTK_BOX(self->cards), dv_model_card_new(self->session, self->n_cards));
 }
 
-static void show_trial(DvAssistant *self, const DvTrial *trial)
+static void show_probe(DvAssistant *self, const DvPreprocessingProbe *probe)
 {
     bool is_open = false;
-    for (int k = 0; trial && k < trial->n_models; k++)
-        is_open |= trial->models[k].has_open_size ||
-                   (trial->models[k].n_classes > 0 && trial->models[k].layout == DV_LAYOUT_FLAT);
-    const bool has_table = trial && trial->columns;
+    for (int k = 0; probe && k < probe->n_models; k++)
+        is_open |= probe->models[k].has_open_size ||
+                   (probe->models[k].n_classes > 0 && probe->models[k].layout == DV_LAYOUT_FLAT);
+    const bool has_table = probe && probe->columns;
     gtk_widget_set_visible(self->size_row,
                            !has_table && (is_open || get_drafter(self)->draft->size.channels > 0));
     gtk_widget_set_visible(self->fit_row, !has_table);
-    gtk_widget_set_visible(self->gap_row, trial && trial->regress);
+    gtk_widget_set_visible(self->gap_row, probe && probe->regress);
     gtk_widget_set_visible(GTK_WIDGET(self->rules), has_table);
     if (has_table && !adw_bin_get_child(self->rules))
         adw_bin_set_child(self->rules, dv_rules_table_new(self->session));
-    gtk_widget_set_visible(self->preview, trial && trial->count > 0);
-    if (!trial)
+    gtk_widget_set_visible(self->preview, probe && probe->count > 0);
+    if (!probe)
         return;
     g_autofree char *size =
-        g_strdup_printf("%dx%dx%d", trial->input.width, trial->input.height, trial->input.channels);
-    g_autofree char *evidence = dv_advice_describe_evidence(trial);
-    g_autofree char *gap = g_strdup_printf("%g", trial->gap);
+        g_strdup_printf("%dx%dx%d", probe->input.width, probe->input.height, probe->input.channels);
+    g_autofree char *evidence = dv_advice_describe_evidence(probe);
+    g_autofree char *gap = g_strdup_printf("%g", probe->gap);
     gtk_entry_set_placeholder_text(self->gap, gap);
     if (!get_drafter(self)->running)
-        gtk_drop_down_set_selected(self->task, trial->regress);
-    gtk_entry_set_placeholder_text(self->size, trial->input.channels > 0 ? size : "192x48x3");
-    dv_label_print(self->evidence, "%s", trial->count > 0 ? evidence : _("Add seeds to see which is right"));
+        gtk_drop_down_set_selected(self->task, probe->regress);
+    gtk_entry_set_placeholder_text(self->size, probe->input.channels > 0 ? size : "192x48x3");
+    dv_label_print(self->evidence, "%s", probe->count > 0 ? evidence : _("Add seeds to see which is right"));
     gtk_drawing_area_set_content_height(
-        self->answers, (int)dv_answers_get_height(trial, dv_widget_get_em(GTK_WIDGET(self))));
+        self->answers, (int)dv_answers_get_height(probe, dv_widget_get_em(GTK_WIDGET(self))));
     gtk_widget_queue_draw(GTK_WIDGET(self->answers));
 }
 
 static void show_status(DvAssistant *self, const DvDrafter *drafter)
 {
-    const DvTrial *trial = drafter->trial;
+    const DvPreprocessingProbe *probe = drafter->probe;
     g_autofree char *obstacle = dv_drafter_dup_obstacle(drafter);
     const bool troubled =
-        trial && trial->n_models > 0 && !drafter->running && !dv_trial_check(trial, drafter->draft, NULL);
+        probe && probe->n_models > 0 && !drafter->running && !dv_probe_check(probe, drafter->draft, NULL);
     if (drafter->message || obstacle)
         dv_label_print(self->status, "%s", drafter->message ? drafter->message : obstacle);
-    else if (trial)
+    else if (probe)
         dv_label_print(self->status,
-                       ngettext("Ready, with %d seed. %s", "Ready, with %d seeds. %s", trial->n_seeds),
-                       trial->n_seeds, trial->strays ? trial->strays : "");
+                       ngettext("Ready, with %d seed. %s", "Ready, with %d seeds. %s", probe->n_seeds),
+                       probe->n_seeds, probe->strays ? probe->strays : "");
     dv_widget_set_class(GTK_WIDGET(self->status), "error", drafter->message ? drafter->failed : troubled);
     gtk_widget_set_sensitive(self->save, !obstacle);
     gtk_widget_set_visible(self->spinner, drafter->running != NULL);
@@ -188,8 +188,8 @@ static void on_changed(DvAssistant *self, DvChanges changes)
     if (!(changes & DV_CHANGED_DRAFT))
         return;
     self->showing = true;
-    show_draft(self, drafter->draft, drafter->trial);
-    show_trial(self, drafter->trial);
+    show_draft(self, drafter->draft, drafter->probe);
+    show_probe(self, drafter->probe);
     show_status(self, drafter);
     self->showing = false;
 }

@@ -1,7 +1,7 @@
 #include "app/assistant/model-card.h"
 
 #include "app/model/drafter.h"
-#include "suite/advice.h"
+#include "assistant/advice.h"
 
 struct _DvModelCard {
     GtkBox parent;
@@ -60,37 +60,37 @@ static void print_channels(GtkEntry *entry, const double values[3])
         dv_entry_print(entry, "%s, %s, %s", texts[0], texts[1], texts[2]);
 }
 
-static void show_choices(DvModelCard *self, const DvTrial *trial, const DvDraftModel *given)
+static void show_choices(DvModelCard *self, const DvPreprocessingProbe *probe, const DvDraftModel *given)
 {
-    const DvTrialModel *model = &trial->models[self->index];
+    const DvProbedModel *model = &probe->models[self->index];
     for (DvPreprocessing which = 0; which < DV_N_PREPROCESSINGS; which++) {
-        gtk_widget_set_visible(self->buttons[which], (which == DV_PREPROCESSING_CUSTOM && !trial->features) ||
+        gtk_widget_set_visible(self->buttons[which], (which == DV_PREPROCESSING_CUSTOM && !probe->features) ||
                                                          model->answers[which] ||
-                                                         dv_trial_offers(trial, which));
+                                                         dv_probe_offers(probe, which));
         gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(self->buttons[which]), which == model->chosen);
         if (!model->answers[which] ||
-            (trial->regress && dv_advice_get_evidence(trial) == DV_EVIDENCE_CONFIDENCE))
+            (probe->regress && dv_advice_get_evidence(probe) == DV_EVIDENCE_CONFIDENCE))
             dv_label_print(self->scores[which], "–");
-        else if (dv_advice_is_constant(trial, model, which))
+        else if (dv_advice_is_constant(probe, model, which))
             dv_label_print(self->scores[which], "%s", _("constant"));
         else
-            dv_label_print(self->scores[which], _("%.1f%%"), 100 * dv_advice_score(trial, model, which));
+            dv_label_print(self->scores[which], _("%.1f%%"), 100 * dv_advice_score(probe, model, which));
     }
     /* One's own starts from the one that is chosen. */
     const DvScaling scaling = given->has_custom ? given->custom : dv_preprocessing_get_scaling(model->chosen);
     print_channels(self->mean, scaling.mean);
     print_channels(self->std, scaling.std);
     gtk_check_button_set_active(self->bgr, scaling.bgr);
-    gtk_widget_set_visible(GTK_WIDGET(self->bgr), trial->input.channels > 1);
+    gtk_widget_set_visible(GTK_WIDGET(self->bgr), probe->input.channels > 1);
 }
 
-static void show_trial(DvModelCard *self, const DvDrafter *drafter)
+static void show_probe(DvModelCard *self, const DvDrafter *drafter)
 {
-    const DvTrialModel *model = &drafter->trial->models[self->index];
-    g_autofree char *facts = model->problem ? NULL : dv_advice_describe_model(drafter->trial, model);
+    const DvProbedModel *model = &drafter->probe->models[self->index];
+    g_autofree char *facts = model->problem ? NULL : dv_advice_describe_model(drafter->probe, model);
     g_autofree char *warning =
-        model->problem ? g_strdup(model->problem) : dv_advice_warn(drafter->trial, model);
-    g_autofree char *doubt = warning ? NULL : dv_advice_describe_doubt(drafter->trial, model);
+        model->problem ? g_strdup(model->problem) : dv_advice_warn(drafter->probe, model);
+    g_autofree char *doubt = warning ? NULL : dv_advice_describe_doubt(drafter->probe, model);
     dv_label_print(self->doubt, "%s", doubt ? doubt : "");
     gtk_widget_set_visible(GTK_WIDGET(self->doubt), doubt != NULL);
     dv_label_print(self->facts, "%s", facts ? facts : "");
@@ -102,7 +102,7 @@ static void show_trial(DvModelCard *self, const DvDrafter *drafter)
                            model->lacks_architecture || (model->problem && model->architecture));
     gtk_widget_set_visible(self->choices, !model->problem);
     gtk_widget_set_visible(self->custom, !model->problem && model->chosen == DV_PREPROCESSING_CUSTOM);
-    show_choices(self, drafter->trial, &drafter->draft->models[self->index]);
+    show_choices(self, drafter->probe, &drafter->draft->models[self->index]);
 }
 
 static void on_changed(DvModelCard *self, DvChanges changes)
@@ -115,8 +115,8 @@ static void on_changed(DvModelCard *self, DvChanges changes)
     if (self->index < drafter->draft->n_models) {
         g_autofree char *name = dv_draft_dup_model_name(drafter->draft, self->index);
         dv_label_print(self->name, "%s", name);
-        if (drafter->trial && !drafter->running)
-            show_trial(self, drafter);
+        if (drafter->probe && !drafter->running)
+            show_probe(self, drafter);
     }
     self->showing = false;
 }

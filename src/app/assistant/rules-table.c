@@ -87,12 +87,12 @@ static void show_row(Row *row, const DvColumn *column)
 
 static void show(DvRulesTable *self)
 {
-    const DvTrial *trial = get_drafter(self)->trial;
+    const DvPreprocessingProbe *probe = get_drafter(self)->probe;
     g_autofree char *wanted = dv_text_fold(gtk_editable_get_text(self->search));
     g_autoptr(GPtrArray) listed = g_ptr_array_new();
     int used = 0;
-    for (guint i = 0; trial && trial->columns && i < trial->columns->len; i++) {
-        DvColumn *column = &g_array_index(trial->columns, DvColumn, i);
+    for (guint i = 0; probe && probe->columns && i < probe->columns->len; i++) {
+        DvColumn *column = &g_array_index(probe->columns, DvColumn, i);
         g_autofree char *name = dv_text_fold(column->name);
         used += column->use == DV_USE_FEATURE;
         if (strstr(name, wanted))

@@ -9,7 +9,7 @@
 #include "draw/narration.h"
 
 #define MARGIN 4
-#define REDRAWN_BY (DV_CHANGED_SURVEY | DV_CHANGED_ORDERS | DV_CHANGED_OPTIONS | DV_CHANGED_OUTCOMES)
+#define REDRAWN_BY (DV_CHANGED_SURVEY | DV_CHANGED_PARAMS | DV_CHANGED_OPTIONS | DV_CHANGED_OUTCOMES)
 
 struct _DvCoveragePage {
     GtkBox parent;
@@ -30,13 +30,14 @@ G_DEFINE_FINAL_TYPE(DvCoveragePage, dv_coverage_page, GTK_TYPE_BOX)
 DvChart *dv_survey_plot_by_threshold(const DvState *state)
 {
     const DvRivals *rivals = dv_surveyor_get_rivals(state->surveyor);
-    return rivals ? dv_plot_by_threshold(rivals, dv_settings_get_rule(&state->orders.settings)) : NULL;
+    return rivals ? dv_plot_by_threshold(rivals, dv_settings_get_coverage_rule(&state->params.settings))
+                  : NULL;
 }
 
 DvChart *dv_survey_plot_by_inputs(const DvState *state)
 {
     const DvRivals *rivals = dv_surveyor_get_rivals(state->surveyor);
-    return rivals ? dv_plot_by_inputs(rivals, dv_settings_get_rule(&state->orders.settings)) : NULL;
+    return rivals ? dv_plot_by_inputs(rivals, dv_settings_get_coverage_rule(&state->params.settings)) : NULL;
 }
 
 static const DvHeatLayout *get_layout(DvCoveragePage *self)
@@ -95,7 +96,7 @@ static void show_words(DvCoveragePage *self, const DvState *state)
 {
     const DvSurveyor *surveyor = self->surveyor;
     const DvCoverage *coverage = dv_surveyor_get_coverage(surveyor);
-    const DvCoverageRule rule = dv_settings_get_rule(&state->orders.settings);
+    const DvCoverageRule rule = dv_settings_get_coverage_rule(&state->params.settings);
     const int set = dv_options_get(&surveyor->options, DV_SURVEY_SET);
     g_autofree char *sentence = dv_rule_describe(rule);
     g_autofree char *name = dv_setting_describe(&surveyor->options.table[DV_SURVEY_SET], set);
@@ -141,7 +142,7 @@ static void on_changed(DvCoveragePage *self, DvChanges changes)
                    show == DV_SHOW_UNCOVERED ? _("What nothing has covered")
                    : show == DV_SHOW_INPUTS  ? _("Above t = %g in two inputs")
                                              : _("Above t = %g in the means of two classes"),
-                   state->orders.settings.threshold);
+                   state->params.settings.threshold);
     show_words(self, state);
     gtk_widget_queue_draw(self->layers);
     gtk_widget_queue_draw(self->cells);

@@ -70,7 +70,7 @@ static void on_released(DvNeuronCard *self, int presses, double x, double y)
 static void show_status(DvNeuronCard *self, const DvState *state)
 {
     const DvCoverage *coverage = dv_surveyor_get_coverage(state->surveyor);
-    const DvCoverageRule rule = dv_settings_get_rule(&state->orders.settings);
+    const DvCoverageRule rule = dv_settings_get_coverage_rule(&state->params.settings);
     const DvModel *model = &state->suite->models[state->chosen.model];
     const DvLayer *layer = dv_layers_locate(model->layers, state->chosen.neuron);
     g_autofree float *shares =

@@ -36,19 +36,19 @@ static DvHeatmap describe(DvHeatmapView *self)
         .coverage = frame->coverage,
         .neurons = frame->ascent->neurons,
         .seed_neurons = dv_state_get_frame(state, 0)->ascent->neurons,
-        .rule = dv_settings_get_rule(&state->orders.settings),
+        .rule = dv_settings_get_coverage_rule(&state->params.settings),
         .mode = state->heat_mode,
         .chosen = inspecting ? state->chosen : DV_NO_NEURON_ID,
         .hovered = self->hovered,
         .hits = frame->ascent->hits,
     };
     const bool looks_ahead = !state->sketched && dv_session_will_branch(self->session);
-    const DvAscent *ahead = (state->sketched ? frame : dv_session_get_aims(self->session))->ascent;
-    const DvAim *aims = ahead->aims;
+    const DvAscent *ahead = (state->sketched ? frame : dv_session_get_targeted_frame(self->session))->ascent;
+    const DvNeuronTarget *neuron_targets = ahead->neuron_targets;
     for (int k = 0; k < DV_MAX_MODELS; k++)
-        heatmap.pushed[k] =
-            looks_ahead && state->orders.pins[k] != DV_NO_NEURON ? state->orders.pins[k] : aims[k].neuron;
-    const DvFocus *focus = &ahead->focus;
+        heatmap.pushed[k] = looks_ahead && state->params.pins[k] != DV_NO_NEURON ? state->params.pins[k]
+                                                                                 : neuron_targets[k].neuron;
+    const DvMaxploreTarget *focus = &ahead->focus;
     if (focus->layer)
         heatmap.pushed[focus->model] = focus->layer->first_neuron + focus->channel;
     return heatmap;
@@ -172,7 +172,7 @@ static void on_changed(DvHeatmapView *self, DvChanges changes)
         dv_heat_cache_clear(&self->cache);
         self->hovered = DV_NO_NEURON_ID;
     }
-    if (changes & DV_CHANGED_ORDERS)
+    if (changes & DV_CHANGED_PARAMS)
         gtk_widget_queue_draw(self->legend);
     gtk_widget_queue_draw(self->cells);
 }

@@ -58,7 +58,7 @@ static void mark_elements(const DvCanvas *canvas, DvBox box, const DvState *stat
     cairo_set_line_width(canvas->cr, 0.8);
     cairo_stroke(canvas->cr);
 
-    const DvFocus *focus = &ascent->focus;
+    const DvMaxploreTarget *focus = &ascent->focus;
     for (int i = 0; focus->layer == layer && focus->channel == channel && i < focus->count; i++) {
         const DvRect element = {focus->positions[i] % shape.width, focus->positions[i] / shape.width, 1, 1};
         dv_picture_draw_outline(canvas, dv_box_inset(dv_picture_place(shape, box, element), -1), false);
@@ -176,7 +176,7 @@ static void draw_change(GtkDrawingArea *area, cairo_t *cr, int width, int height
 static void show_status(DvInspector *self, const DvState *state)
 {
     const DvFrame *frame = dv_state_get_shown(state);
-    const DvCoverageRule rule = dv_settings_get_rule(&state->orders.settings);
+    const DvCoverageRule rule = dv_settings_get_coverage_rule(&state->params.settings);
     const int neuron = state->suite->models[state->chosen.model].first_neuron + state->chosen.neuron;
     const double value = dv_neurons_at(state->suite, frame->ascent->neurons, rule.scale)[neuron];
     if (!dv_rule_is_plain(rule)) {
@@ -207,12 +207,12 @@ static void on_changed(DvInspector *self, DvChanges changes)
     g_autofree char *name = dv_narrate_neuron(state->suite, state->chosen.model, state->chosen.neuron);
     dv_label_print(self->title, "%s", name);
     show_status(self, state);
-    gtk_toggle_button_set_active(self->push, state->orders.pins[state->chosen.model] == state->chosen.neuron);
-    const bool is_boundary = dv_settings_get_oracle(&state->orders.settings) == DV_ORACLE_BOUNDARY;
+    gtk_toggle_button_set_active(self->push, state->params.pins[state->chosen.model] == state->chosen.neuron);
+    const bool is_boundary = dv_settings_get_oracle(&state->params.settings) == DV_ORACLE_BOUNDARY;
     gtk_widget_set_sensitive(GTK_WIDGET(self->push), !is_boundary);
     dv_label_print(self->hint, "%s",
                    is_boundary                          ? _("A click on an element maximises it.")
-                   : state->orders.settings.lambda2 > 0 ? _("λ2 sets how hard it is pushed.")
+                   : state->params.settings.lambda2 > 0 ? _("λ2 sets how hard it is pushed.")
                                                         : _("Nothing is pushed while λ2 is 0."));
 
     const DvShape shape = get_layer(state)->shape;
@@ -245,7 +245,7 @@ static void on_pushed(DvInspector *self)
 
 static DvChart *plot_neuron(const DvState *state)
 {
-    return dv_plot_neuron(state->frames, state->position, state->chosen, &state->orders.settings);
+    return dv_plot_neuron(state->frames, state->position, state->chosen, &state->params.settings);
 }
 
 void dv_inspector_bind(DvInspector *self, DvSession *session, bool tall)

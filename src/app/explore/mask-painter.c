@@ -13,12 +13,12 @@
 
 static bool mask_matters(const DvState *state)
 {
-    return state->suite && dv_setting_matters(dv_setting_find("mask"), &state->orders.settings);
+    return state->suite && dv_setting_matters(dv_setting_find("mask"), &state->params.settings);
 }
 
 static guint8 *dup_mask(const DvState *state)
 {
-    const GQuark mask = state->orders.settings.mask;
+    const GQuark mask = state->params.settings.mask;
     return mask ? dv_mask_decode(g_quark_to_string(mask), state->suite->input) : NULL;
 }
 

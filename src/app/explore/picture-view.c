@@ -47,10 +47,10 @@ static bool get_rect(DvPictureView *self, DvRect *rect)
         return false;
 
     /* The difference shows the rectangle that made it, and the input the one that the next step will use. */
-    const DvFrame *frame = dv_session_get_aims(self->session);
+    const DvFrame *frame = dv_session_get_targeted_frame(self->session);
     const bool looks_ahead =
         (self->kind == DV_PICTURE_NOW || state->position == 0) && dv_session_will_branch(self->session);
-    const DvSettings *settings = looks_ahead ? &state->orders.settings : &frame->orders.settings;
+    const DvSettings *settings = looks_ahead ? &state->params.settings : &frame->params.settings;
     return settings->constraint == DV_CONSTRAINT_OCCLUSION &&
            dv_constraint_get_rect(frame->ascent, settings, rect);
 }
@@ -147,7 +147,7 @@ static void on_drag_end(DvPictureView *self)
 
 static void on_changed(DvPictureView *self, DvChanges changes)
 {
-    if (changes & (DV_CHANGED_TIMELINE | DV_CHANGED_ORDERS))
+    if (changes & (DV_CHANGED_TIMELINE | DV_CHANGED_PARAMS))
         gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 

@@ -12,7 +12,7 @@
 #include "app/teach/toy-view.h"
 #include "draw/narration-phases.h"
 #include "draw/plots.h"
-#include "draw/verdicts.h"
+#include "draw/predictions.h"
 
 enum {
     GAP = 10,
@@ -159,9 +159,9 @@ static char *draw_verdicts(DvSession *session, const DvCanvas *canvas, DvBox box
 {
     const DvState *state = dv_session_get_state(session);
     const DvFrame *frame = dv_state_get_watched(state);
-    dv_verdicts_draw(canvas, box, frame,
-                     state->sketched ? DV_UNSET : dv_session_get_aims(session)->ascent->target);
-    return dv_verdicts_describe(frame);
+    dv_predictions_draw(canvas, box, frame,
+                        state->sketched ? DV_UNSET : dv_session_get_targeted_frame(session)->ascent->target);
+    return dv_predictions_describe(frame);
 }
 
 static DvNarration narrate(const DvState *state)
@@ -202,7 +202,7 @@ static DvChart *plot_confidence(const DvState *state)
 
 static DvChart *plot_coverage(const DvState *state)
 {
-    return dv_plot_coverage(state->outcomes, dv_state_get_shown(state), &state->orders.settings);
+    return dv_plot_coverage(state->outcomes, dv_state_get_shown(state), &state->params.settings);
 }
 
 void dv_stage_bind(DvStage *self, DvSession *session)
@@ -216,7 +216,7 @@ void dv_stage_bind(DvStage *self, DvSession *session)
     dv_inspector_bind(DV_INSPECTOR(self->inspector), session, true);
     dv_chart_view_bind(self->confidence, session, plot_confidence, DV_CHANGED_TIMELINE, true);
     dv_chart_view_bind(self->coverage, session, plot_coverage,
-                       DV_CHANGED_OUTCOMES | DV_CHANGED_ORDERS | DV_CHANGED_TIMELINE, false);
+                       DV_CHANGED_OUTCOMES | DV_CHANGED_PARAMS | DV_CHANGED_TIMELINE, false);
     dv_drawing_bind(self->verdicts, session, draw_verdicts, DV_CHANGED_TIMELINE | DV_CHANGED_LENS);
     dv_slow_view_bind(DV_SLOW_VIEW(self->slowly), session);
     dv_map_view_bind(self->map, session);

@@ -20,7 +20,7 @@ G_DEFINE_FINAL_TYPE(DvTransport, dv_transport, GTK_TYPE_BOX)
 
 static int count_steps(const DvState *state)
 {
-    return MAX(state->orders.settings.max_steps, dv_state_get_last(state));
+    return MAX(state->params.settings.max_steps, dv_state_get_last(state));
 }
 
 /* The x of a step among the marks, which lie over the timeline. */
@@ -41,8 +41,8 @@ static double locate(DvTransport *self, int step)
 static bool changes_after(const DvState *state, int step)
 {
     return step > 0 && step < dv_state_get_last(state) &&
-           !dv_orders_equal(&dv_state_get_frame(state, step)->orders,
-                            &dv_state_get_frame(state, step + 1)->orders);
+           !dv_step_params_equal(&dv_state_get_frame(state, step)->params,
+                                 &dv_state_get_frame(state, step + 1)->params);
 }
 
 static void draw_marks(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
@@ -65,7 +65,7 @@ static void draw_marks(GtkDrawingArea *area, cairo_t *cr, int width, int height,
             cairo_rel_line_to(cr, -9, 0);
             cairo_fill(cr);
         }
-        if (!split && dv_ascent_is_astray(ascent)) {
+        if (!split && dv_ascent_is_finding(ascent)) {
             split = true;
             dv_canvas_star(
                 &canvas, locate(self, step), 7, 7,
@@ -74,7 +74,7 @@ static void draw_marks(GtkDrawingArea *area, cairo_t *cr, int width, int height,
     }
 }
 
-static void append_changes(GString *text, const DvOrders *before, const DvOrders *after)
+static void append_changes(GString *text, const DvStepParams *before, const DvStepParams *after)
 {
     for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++) {
         g_autofree char *from = dv_setting_describe(setting, dv_setting_get(setting, &before->settings));
@@ -91,13 +91,13 @@ static gboolean on_tooltip(DvTransport *self, int x, int y, gboolean by_keyboard
     const DvState *state = dv_session_get_state(self->session);
     for (int step = 0; state->suite && step <= dv_state_get_last(state); step++) {
         const DvFrame *frame = dv_state_get_frame(state, step);
-        const bool split = dv_ascent_is_astray(frame->ascent);
+        const bool split = dv_ascent_is_finding(frame->ascent);
         if ((!split && !changes_after(state, step)) || fabs(locate(self, step) - x) > 7)
             continue;
         g_autoptr(GString) text = g_string_new(NULL);
         g_string_printf(text, split ? _("Step %d: the answers part") : _("Changed after step %d"), step);
         if (changes_after(state, step))
-            append_changes(text, &frame->orders, &dv_state_get_frame(state, step + 1)->orders);
+            append_changes(text, &frame->params, &dv_state_get_frame(state, step + 1)->params);
         gtk_tooltip_set_text(tooltip, text->str);
         return TRUE;
     }
@@ -120,7 +120,7 @@ static void on_changed(DvTransport *self, DvChanges changes)
     const DvState *state = dv_session_get_state(self->session);
     gtk_widget_set_visible(self->demonstrate, state->presenting || state->demonstrating);
     gtk_widget_set_visible(self->leave, state->presenting);
-    if (!state->suite || !(changes & (DV_CHANGED_TIMELINE | DV_CHANGED_ORDERS)))
+    if (!state->suite || !(changes & (DV_CHANGED_TIMELINE | DV_CHANGED_PARAMS)))
         return;
 
     const char *icon = state->playing ? "media-playback-pause-symbolic" : "media-playback-start-symbolic";

@@ -12,7 +12,7 @@
 struct _DvFindingView {
     GtkBox parent;
     GtkLabel *headline, *facts;
-    GtkDrawingArea *card;
+    GtkDrawingArea *gpu;
     GtkButton *star, *alike;
     GtkDropDown *verdict;
     GtkEditable *note;
@@ -139,8 +139,8 @@ static void show(DvFindingView *self)
     show_facts(self, finding, run);
     gtk_button_set_icon_name(self->star, mark.star ? "starred-symbolic" : "non-starred-symbolic");
     gtk_drawing_area_set_content_height(
-        self->card, (int)dv_card_get_height(292, dv_widget_get_em(GTK_WIDGET(self->card)), run));
-    gtk_widget_queue_draw(GTK_WIDGET(self->card));
+        self->gpu, (int)dv_card_get_height(292, dv_widget_get_em(GTK_WIDGET(self->gpu)), run));
+    gtk_widget_queue_draw(GTK_WIDGET(self->gpu));
 
     const int alike = g_array_index(review->selection->hits, DvHit, review->place).alike;
     g_autofree char *label =
@@ -218,7 +218,7 @@ void dv_finding_view_bind(DvFindingView *self, DvSession *session)
 {
     self->session = g_object_ref(session);
     self->review = dv_session_get_state(session)->review;
-    gtk_drawing_area_set_draw_func(self->card, draw, self, NULL);
+    gtk_drawing_area_set_draw_func(self->gpu, draw, self, NULL);
     dv_drop_down_shorten(self->verdict);
     dv_session_watch(session, G_CALLBACK(on_changed), self);
 }
@@ -239,7 +239,7 @@ static void dv_finding_view_class_init(DvFindingViewClass *class)
     gtk_widget_class_set_template_from_resource(widget_class, DV_UI("finding-view"));
     gtk_widget_class_bind_template_child(widget_class, DvFindingView, headline);
     gtk_widget_class_bind_template_child(widget_class, DvFindingView, facts);
-    gtk_widget_class_bind_template_child(widget_class, DvFindingView, card);
+    gtk_widget_class_bind_template_child(widget_class, DvFindingView, gpu);
     gtk_widget_class_bind_template_child(widget_class, DvFindingView, star);
     gtk_widget_class_bind_template_child(widget_class, DvFindingView, alike);
     gtk_widget_class_bind_template_child(widget_class, DvFindingView, verdict);

@@ -84,13 +84,14 @@ static void on_headway(const DvHeadway *headway, void *data)
 static bool work(void *data, GError **error)
 {
     Job *job = data;
-    const DvMeans means = {job->device, (int)g_get_num_processors(), 0,
-                           .cancellable = job->campaigner->cancellable};
+    const DvRunContext context = {(int)g_get_num_processors(), .device = job->device,
+                                  .cancellable = job->campaigner->cancellable};
     if (!job->recorder)
         job->recorder =
-            job->seeds ? dv_recorder_start(job->folder, job->suite, job->seeds, &job->settings, means, error)
-                       : dv_recorder_resume(job->folder, job->suite ? dv_suite_get_address(job->suite) : NULL,
-                                            &(DvSource){0}, means, error);
+            job->seeds
+                ? dv_recorder_start(job->folder, job->suite, job->seeds, &job->settings, context, error)
+                : dv_recorder_resume(job->folder, job->suite ? dv_suite_get_address(job->suite) : NULL,
+                                     &(DvSource){0}, context, error);
     return job->recorder && dv_recorder_run(job->recorder, on_headway, job, error);
 }
 
@@ -177,7 +178,7 @@ void dv_campaigner_start(DvCampaigner *self, const char *folder)
     set_folder(self, folder ? g_canonicalize_filename(folder, NULL) : make_up_folder());
     push(self, (Job){.suite = dv_suite_ref(state->suite),
                      .seeds = dv_seeds_ref(state->seeds),
-                     .settings = state->orders.settings});
+                     .settings = state->params.settings});
     g_signal_emit_by_name(self->session, "turn", "findings");
 }
 

@@ -65,9 +65,9 @@ static void post(const Parcel *from, Parcel news)
     dv_worker_post(from->chore->worker, &kind, g_memdup2(&news, sizeof news));
 }
 
-void dv_chore_post(gpointer errand_data, const DvChoreKind *kind, gpointer news)
+void dv_chore_post(gpointer context_data, const DvChoreKind *kind, gpointer news)
 {
-    post(errand_data, (Parcel){.kind = kind, .job = news});
+    post(context_data, (Parcel){.kind = kind, .job = news});
 }
 
 static void tell(const char *stage, double done, void *data)
@@ -83,9 +83,10 @@ static bool work(void *data, GError **error)
 {
     Parcel *parcel = data;
     return !g_cancellable_set_error_if_cancelled(parcel->cancellable, error) &&
-           parcel->kind->work(parcel->job,
-                              &(DvErrand){(int)g_get_num_processors(), parcel->cancellable, tell, parcel},
-                              error);
+           parcel->kind->work(
+               parcel->job,
+               &(DvRunContext){(int)g_get_num_processors(), parcel->cancellable, tell, .data = parcel},
+               error);
 }
 
 static void finish(void *data, const GError *error)

@@ -15,7 +15,7 @@ typedef struct {
 } DvChore;
 
 typedef struct {
-    bool (*work)(void *job, const DvErrand *errand, GError **error);
+    bool (*work)(void *job, const DvRunContext *context, GError **error);
     void (*finish)(void *job); /* On the main thread, if it has succeeded and still counts */
     void (*free)(void *job);
 } DvChoreKind;
@@ -27,5 +27,6 @@ void dv_chore_clear(DvChore *chore);
 void dv_chore_start(DvChore *chore, const DvChoreKind *kind, gpointer job);
 void dv_chore_stop(DvChore *chore);
 
-/* For a job at work: hands news ahead of it. `errand_data` is its errand's, and `kind` has no `work`. */
-void dv_chore_post(gpointer errand_data, const DvChoreKind *kind, gpointer news);
+/* For a job at work: hands news ahead of it. `context_data` is its run context's, and `kind` has no `work`.
+ */
+void dv_chore_post(gpointer context_data, const DvChoreKind *kind, gpointer news);

@@ -13,7 +13,7 @@ static void forget(DvDownloader *self)
 {
     g_cancellable_cancel(self->running);
     g_clear_object(&self->running);
-    g_clear_pointer(&self->offer, dv_offer_unref);
+    g_clear_pointer(&self->manifest, dv_download_manifest_unref);
     g_clear_pointer(&self->terms, g_free);
     g_clear_pointer(&self->failure, g_free);
 }
@@ -25,14 +25,14 @@ void dv_downloader_free(DvDownloader *self)
     g_free(self);
 }
 
-void dv_downloader_set_offer(DvDownloader *self, DvOffer *offer)
+void dv_downloader_set_manifest(DvDownloader *self, DvDownloadManifest *manifest)
 {
     forget(self);
-    self->offer = offer ? dv_offer_ref(offer) : NULL;
-    self->terms = offer ? dv_offer_describe(offer) : NULL;
-    self->total = offer ? dv_offer_count_missing(offer) : 0;
+    self->manifest = manifest ? dv_download_manifest_ref(manifest) : NULL;
+    self->terms = manifest ? dv_download_manifest_describe(manifest) : NULL;
+    self->total = manifest ? dv_download_manifest_count_missing(manifest) : 0;
     self->bytes = 0;
-    self->is_done = offer && self->total == 0;
+    self->is_done = manifest && self->total == 0;
     dv_session_emit(self->session, DV_CHANGED_DOWNLOAD);
 }
 
@@ -40,7 +40,7 @@ void dv_downloader_set_offer(DvDownloader *self, DvOffer *offer)
 typedef struct {
     DvDownloader *downloader;
     GCancellable *cancellable;
-    DvOffer *offer;
+    DvDownloadManifest *manifest;
     goffset bytes;
     gint64 reported;
 } Job;
@@ -49,7 +49,7 @@ static void job_free(void *data)
 {
     Job *job = data;
     g_object_unref(job->cancellable);
-    g_clear_pointer(&job->offer, dv_offer_unref);
+    g_clear_pointer(&job->manifest, dv_download_manifest_unref);
     g_free(job);
 }
 
@@ -77,8 +77,8 @@ static void report(goffset bytes, void *data)
 static bool work(void *data, GError **error)
 {
     Job *job = data;
-    return dv_offer_fetch(job->offer, (DvFetchOptions){DV_FETCH_PATIENCE, report, job->cancellable, job},
-                          error);
+    return dv_download_manifest_fetch(
+        job->manifest, (DvFetchOptions){DV_FETCH_PATIENCE, report, job->cancellable, job}, error);
 }
 
 static void finish(void *data, const GError *error)
@@ -96,14 +96,15 @@ static void finish(void *data, const GError *error)
 void dv_downloader_start(DvDownloader *self)
 {
     static const DvJobKind kind = {work, finish, job_free};
-    if (!self->offer || self->running)
+    if (!self->manifest || self->running)
         return;
     g_clear_pointer(&self->failure, g_free);
     self->running = g_cancellable_new();
-    self->total = dv_offer_count_missing(self->offer);
+    self->total = dv_download_manifest_count_missing(self->manifest);
     self->bytes = 0;
     dv_worker_push(self->worker, &kind,
-                   g_memdup2(&(Job){self, g_object_ref(self->running), .offer = dv_offer_ref(self->offer)},
+                   g_memdup2(&(Job){self, g_object_ref(self->running),
+                                    .manifest = dv_download_manifest_ref(self->manifest)},
                              sizeof(Job)));
     dv_session_emit(self->session, DV_CHANGED_DOWNLOAD);
 }

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "app/model/session.h"
-#include "suite/offer.h"
+#include "suite/download-manifest.h"
 
 struct DvDownloader {
-    DvOffer *offer;        /* NULL unless there is one to show */
-    char *terms;           /* As dv_offer_describe() */
-    GCancellable *running; /* NULL unless it is under way */
+    DvDownloadManifest *manifest; /* NULL unless there is one to show */
+    char *terms;                  /* As dv_download_manifest_describe() */
+    GCancellable *running;        /* NULL unless it is under way */
     goffset bytes, total;
     char *failure; /* Of the last try, or NULL */
     bool is_done;
@@ -19,7 +19,8 @@ struct DvDownloader {
 DvDownloader *dv_downloader_new(DvSession *session);
 void dv_downloader_free(DvDownloader *self);
 
-/* Stops what is under way, and puts `offer`, which may be NULL, in its place. One that lacks nothing is done.
+/* Stops what is under way, and puts `manifest`, which may be NULL, in its place. One that lacks nothing is
+ * done.
  */
-void dv_downloader_set_offer(DvDownloader *self, DvOffer *offer);
+void dv_downloader_set_manifest(DvDownloader *self, DvDownloadManifest *manifest);
 void dv_downloader_start(DvDownloader *self);

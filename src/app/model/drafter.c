@@ -1,11 +1,11 @@
 #include "app/model/drafter.h"
 
+#include "assistant/advice.h"
 #include "backend/devices.h"
 #include "export/export.h"
 #include "graph/twin.h"
 #include "io/architecture.h"
 #include "io/onnx/onnx.h"
-#include "suite/advice.h"
 
 DvDrafter *dv_drafter_new(DvSession *session)
 {
@@ -19,7 +19,7 @@ static void forget(DvDrafter *self)
     g_cancellable_cancel(self->running);
     g_clear_object(&self->running);
     g_clear_pointer(&self->draft, dv_draft_free);
-    g_clear_pointer(&self->trial, dv_trial_free);
+    g_clear_pointer(&self->probe, dv_probe_free);
     g_clear_pointer(&self->message, g_free);
     g_clear_pointer(&self->saved, g_free);
 }
@@ -50,7 +50,7 @@ typedef struct {
     DvDrafter *drafter;
     DvDraft *draft;
     GCancellable *cancellable;
-    DvTrial *trial;
+    DvPreprocessingProbe *probe;
     char *path, *architecture;
     DvShape input;
     GBytes *bytes;
@@ -62,7 +62,7 @@ static void job_free(void *data)
     Job *job = data;
     dv_draft_free(job->draft);
     g_clear_object(&job->cancellable);
-    g_clear_pointer(&job->trial, dv_trial_free);
+    g_clear_pointer(&job->probe, dv_probe_free);
     g_clear_pointer(&job->bytes, g_bytes_unref);
     g_free(job->path);
     g_free(job->architecture);
@@ -82,10 +82,10 @@ static bool try_work(void *data, GError **error)
 {
     Job *job = data;
     const DvBackend *backend = dv_backend_get_cpu(error);
-    job->trial = backend
-                     ? dv_trial_run(job->draft, backend, (int)g_get_num_processors(), job->cancellable, error)
+    job->probe = backend
+                     ? dv_probe_run(job->draft, backend, (int)g_get_num_processors(), job->cancellable, error)
                      : NULL;
-    return job->trial != NULL;
+    return job->probe != NULL;
 }
 
 static void try_finish(void *data, const GError *error)
@@ -95,8 +95,8 @@ static void try_finish(void *data, const GError *error)
     if (job->cancellable != self->running)
         return;
     g_clear_object(&self->running);
-    g_clear_pointer(&self->trial, dv_trial_free);
-    self->trial = g_steal_pointer(&job->trial);
+    g_clear_pointer(&self->probe, dv_probe_free);
+    self->probe = g_steal_pointer(&job->probe);
     if (error)
         report(self, error->message, true);
     else
@@ -115,7 +115,7 @@ static void retry(DvDrafter *self, const GError *refusal)
     report(self, refusal ? refusal->message : NULL, true);
 }
 
-void dv_drafter_add(DvDrafter *self, DvPiece piece, const char *path)
+void dv_drafter_add(DvDrafter *self, DvDraftPart piece, const char *path)
 {
     g_autoptr(GError) error = NULL;
     dv_draft_add(self->draft, piece, path, &error);
@@ -136,12 +136,12 @@ void dv_drafter_set_preprocessing(DvDrafter *self, int model, const char *text)
     else
         dv_draft_set_preprocessing(self->draft, model, text, &error);
     const DvPreprocessing which = error ? DV_PREPROCESSING_CUSTOM : self->draft->models[model].preprocessing;
-    if (self->running || !self->trial || which == DV_PREPROCESSING_CUSTOM ||
-        !self->trial->models[model].answers[which]) {
+    if (self->running || !self->probe || which == DV_PREPROCESSING_CUSTOM ||
+        !self->probe->models[model].answers[which]) {
         retry(self, error);
         return;
     }
-    dv_advice_choose(self->trial, self->draft);
+    dv_advice_choose(self->probe, self->draft);
     report(self, NULL, false);
 }
 
@@ -203,9 +203,9 @@ char *dv_drafter_dup_obstacle(const DvDrafter *self)
     g_autoptr(GError) error = NULL;
     if (self->running)
         return g_strdup(_("Trying the models…"));
-    if (!dv_trial_check(self->trial ? self->trial : &(const DvTrial){0}, self->draft, &error))
+    if (!dv_probe_check(self->probe ? self->probe : &(const DvPreprocessingProbe){0}, self->draft, &error))
         return g_strdup(error->message);
-    return self->trial && self->trial->seeds.path
+    return self->probe && self->probe->seeds.path
                ? NULL
                : g_strdup(_("Add some seeds: images to start from, or a CSV file of features."));
 }
@@ -233,7 +233,7 @@ void dv_drafter_save(DvDrafter *self, const char *path, bool replace)
     else
         push(self, &kind,
              (Job){.path = g_strdup(path),
-                   .bytes = dv_trial_encode(self->trial, self->draft, path),
+                   .bytes = dv_probe_encode(self->probe, self->draft, path),
                    .replace = replace});
 }
 
@@ -262,12 +262,12 @@ static void twin_finish(void *data, const GError *error)
 void dv_drafter_save_twin(DvDrafter *self, const char *path, bool replace)
 {
     static const DvJobKind kind = {twin_work, twin_finish, job_free};
-    if (!dv_draft_get_twin(self->draft) || self->running || !self->trial)
+    if (!dv_draft_get_twin(self->draft) || self->running || !self->probe)
         report(self, _("Choose a twin, and wait until it has been tried."), true);
     else
         push(self, &kind,
              (Job){.path = g_strdup(path),
-                   .architecture = g_strdup(self->trial->models[0].architecture),
-                   .input = self->trial->input,
+                   .architecture = g_strdup(self->probe->models[0].architecture),
+                   .input = self->probe->input,
                    .replace = replace});
 }

@@ -3,13 +3,13 @@
 #pragma once
 
 #include "app/model/session.h"
-#include "suite/trial.h"
+#include "assistant/probe.h"
 
 struct DvDrafter {
     DvDraft *draft;
-    DvTrial *trial;        /* Of the draft, unless a new one is running. NULL at first */
-    GCancellable *running; /* NULL unless one is */
-    char *message;         /* What came of the last request, or NULL */
+    DvPreprocessingProbe *probe; /* Of the draft, unless a new one is running. NULL at first */
+    GCancellable *running;       /* NULL unless one is */
+    char *message;               /* What came of the last request, or NULL */
     bool failed;
     char *saved; /* The suite's file, once it is written */
 
@@ -22,7 +22,7 @@ void dv_drafter_free(DvDrafter *self);
 void dv_drafter_reset(DvDrafter *self);
 
 /* Each of these is as the draft's own. What is refused sets the message. */
-void dv_drafter_add(DvDrafter *self, DvPiece piece, const char *path);
+void dv_drafter_add(DvDrafter *self, DvDraftPart piece, const char *path);
 void dv_drafter_remove_model(DvDrafter *self, int model);
 void dv_drafter_set_preprocessing(DvDrafter *self, int model, const char *text);
 void dv_drafter_set_rival(DvDrafter *self, const char *text);

@@ -124,10 +124,10 @@ typedef struct {
     DvStandings standings;
 } News;
 
-/* The errand that a retraining gets, which knows the chore's. */
+/* The run context that a retraining gets, which knows the chore's. */
 typedef struct {
     DvImprover *improver;
-    const DvErrand *errand;
+    const DvRunContext *context;
 } Relay;
 
 static void take_news(void *data)
@@ -141,27 +141,29 @@ static void relay_standings(const DvStandings *standings, void *data)
 {
     static const DvChoreKind kind = {.finish = take_news, .free = g_free};
     const Relay *relay = data;
-    dv_chore_post(relay->errand->data, &kind, g_memdup2(&(News){relay->improver, *standings}, sizeof(News)));
+    dv_chore_post(relay->context->data, &kind, g_memdup2(&(News){relay->improver, *standings}, sizeof(News)));
 }
 
 static void relay_progress(const char *stage, double done, void *data)
 {
     const Relay *relay = data;
-    relay->errand->tell(stage, done, relay->errand->data);
+    relay->context->tell(stage, done, relay->context->data);
 }
 
-static bool retrain(void *data, const DvErrand *errand, GError **error)
+static bool retrain(void *data, const DvRunContext *context, GError **error)
 {
     Job *job = data;
     g_autoptr(DvSeeds) training = dv_suite_open_labelled(job->suite, &job->data, error);
-    g_autoptr(DvCatalog) catalog = training ? dv_catalog_open(job->folder, errand->cancellable, error) : NULL;
+    g_autoptr(DvCatalog) catalog =
+        training ? dv_catalog_open(job->folder, context->cancellable, error) : NULL;
     const DvRetraining retraining = {job->suite, catalog,      job->marks,     training,
                                      job->seeds, job->options, relay_standings};
-    Relay relay = {job->improver, errand};
-    job->retrained =
-        catalog ? dv_retrain(&retraining,
-                             &(DvErrand){errand->threads, errand->cancellable, relay_progress, &relay}, error)
-                : NULL;
+    Relay relay = {job->improver, context};
+    job->retrained = catalog ? dv_retrain(&retraining,
+                                          &(DvRunContext){context->threads, context->cancellable,
+                                                          relay_progress, .data = &relay},
+                                          error)
+                             : NULL;
     return job->retrained != NULL;
 }
 
@@ -191,18 +193,18 @@ void dv_improver_retrain(DvImprover *self)
 
 /* ---- Pollution ---- */
 
-static bool inquire(void *data, const DvErrand *errand, GError **error)
+static bool inquire(void *data, const DvRunContext *context, GError **error)
 {
     Job *job = data;
     g_autoptr(DvSeeds) training =
         job->demonstrates ? NULL : dv_suite_open_labelled(job->suite, &job->data, error);
     if (job->demonstrates)
         job->pollution =
-            dv_pollution_demonstrate(job->options, &(DvChoices){0}, DV_DEMONSTRATION_EPOCHS, errand, error);
+            dv_pollution_demonstrate(job->options, &(DvChoices){0}, DV_DEMONSTRATION_EPOCHS, context, error);
     else if (training)
         job->pollution = dv_pollution_find(
             &(DvInquiry){job->suite, training, job->seeds, NULL, job->options, job->choices, job->device},
-            errand, error);
+            context, error);
     job->suspects = job->pollution ? dv_suspects_load(job->pollution, DV_SUSPECTS_SHOWN, error) : NULL;
     return job->suspects != NULL;
 }
@@ -234,7 +236,7 @@ void dv_improver_stop(DvImprover *self)
 
 /* ---- Saving ---- */
 
-static bool save(void *data, const DvErrand *errand, GError **error)
+static bool save(void *data, const DvRunContext *context, GError **error)
 {
     Job *job = data;
     if (job->retrained)

@@ -50,8 +50,8 @@ bool dv_session_prepare(DvSession *self, DvExplorer *explorer, const DvSettings 
         return true;
     Report report = {.session = self};
     post(&report, 0);
-    const DvErrand errand = {(int)g_get_num_processors(), profiling, tell, &report};
-    const bool ready = dv_settings_prepare(settings, dv_explorer_get_runner(explorer), &errand, error);
+    const DvRunContext context = {(int)g_get_num_processors(), profiling, tell, .data = &report};
+    const bool ready = dv_settings_prepare(settings, dv_explorer_get_runner(explorer), &context, error);
     post(&report, -1);
     return ready;
 }
@@ -76,7 +76,7 @@ static DvCoverage *find_base(const DvOutcomes *outcomes, int seed)
 static bool work(void *data, GError **error)
 {
     Job *job = data;
-    const DvCoverageRule rule = dv_settings_get_rule(&job->settings);
+    const DvCoverageRule rule = dv_settings_get_coverage_rule(&job->settings);
     g_autoptr(DvOutcomes) before = g_steal_pointer(&job->outcomes);
     if (dv_session_prepare(job->session, job->explorer, &job->settings, job->profiling, error))
         job->outcomes = dv_outcomes_recount(before, job->explorer, rule, error);
@@ -104,7 +104,7 @@ static void finish(void *data, const GError *error)
                         (error || job->outcomes->frames->len == state->outcomes->frames->len);
     self->count.busy = false;
     if (counts) {
-        self->count.rule = dv_settings_get_rule(&job->settings);
+        self->count.rule = dv_settings_get_coverage_rule(&job->settings);
         self->count.failed = error != NULL;
     }
     if (counts && error) {
@@ -134,7 +134,7 @@ bool dv_session_recount(DvSession *self)
 {
     static const DvJobKind kind = {work, finish, job_free};
     const DvState *state = &self->state;
-    const DvCoverageRule rule = dv_settings_get_rule(&state->orders.settings);
+    const DvCoverageRule rule = dv_settings_get_coverage_rule(&state->params.settings);
     if (self->count.busy)
         return true;
     if (dv_rule_is_plain(rule))
@@ -147,7 +147,7 @@ bool dv_session_recount(DvSession *self)
     const Job job = {self,
                      self->explorer,
                      self->run,
-                     state->orders.settings,
+                     state->params.settings,
                      g_object_ref(self->profiling),
                      dv_outcomes_copy(state->outcomes),
                      .frames = dv_state_dup_frames(state)};

@@ -38,7 +38,7 @@ typedef struct {
 static DvRun *create_run(const Job *job, const char *folder, GError **error)
 {
     return dv_run_create(folder, dv_explorer_get_runner(job->explorer), dv_explorer_get_seeds(job->explorer),
-                         &job->exploration.orders.settings, "window", error);
+                         &job->exploration.params.settings, "window", error);
 }
 
 static bool publish_work(void *data, GError **error)
@@ -134,7 +134,7 @@ static void push(DvSession *self, const DvJobKind *kind, const char *path)
     *job = (Job){self,
                  self->explorer,
                  dv_suite_ref(state->suite),
-                 {.orders = state->orders,
+                 {.params = state->params,
                   .frames = dv_state_dup_frames(state),
                   .position = state->position,
                   .outcomes = dv_outcomes_copy(state->outcomes),

@@ -7,7 +7,7 @@ bool dv_session_can_look(DvSession *self)
 {
     const DvState *state = &self->state;
     return !self->beginning && !self->count.busy && !state->loading &&
-           dv_settings_are_prepared(&state->orders.settings, state->suite);
+           dv_settings_are_prepared(&state->params.settings, state->suite);
 }
 
 static bool follow_all(DvSession *self, DvLens lens)

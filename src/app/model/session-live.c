@@ -1,5 +1,5 @@
 /* Live preview: while a slider moves, the whole ascent is taken again. One is under way at a time, under the
- * latest orders. */
+ * latest step parameters. */
 #include "app/model/session-private.h"
 
 /* A suite must take this many steps in the time allowed. */
@@ -13,7 +13,7 @@ typedef struct {
     DvExplorer *explorer;
     guint run;
     int seed;
-    DvOrders orders;
+    DvStepParams params;
     DvCoverage *coverage;
     double seconds;
     GPtrArray *frames;
@@ -24,8 +24,8 @@ static bool work(void *data, GError **error)
 {
     Job *job = data;
     const gint64 deadline = g_get_monotonic_time() + (gint64)(job->seconds * G_USEC_PER_SEC);
-    for (DvFrame *frame = dv_explorer_begin(job->explorer, job->seed, 0, &job->orders, job->coverage, error);
-         frame; frame = dv_explorer_step(job->explorer, frame, &job->orders, error)) {
+    for (DvFrame *frame = dv_explorer_begin(job->explorer, job->seed, 0, &job->params, job->coverage, error);
+         frame; frame = dv_explorer_step(job->explorer, frame, &job->params, error)) {
         g_ptr_array_add(job->frames, frame);
         if (dv_ascent_has_ended(frame->ascent) || g_get_monotonic_time() > deadline)
             return true;
@@ -62,7 +62,7 @@ static void finish(void *data, const GError *error)
     self->live.run = ++self->run;
     self->replaying = false;
     g_clear_pointer(&self->preview, dv_frame_unref);
-    if (dv_orders_equal(&job->orders, &state->orders))
+    if (dv_step_params_equal(&job->params, &state->params))
         self->live.timer = g_timeout_add(REST_MILLISECONDS, come_to_rest, self);
     else
         push(self);
@@ -85,7 +85,7 @@ static void push(DvSession *self)
                      self->explorer,
                      self->run,
                      state->seed,
-                     state->orders,
+                     state->params,
                      dv_coverage_ref(self->coverage),
                      state->live_seconds,
                      g_ptr_array_new_with_free_func((GDestroyNotify)dv_frame_unref)};
@@ -97,11 +97,12 @@ static void push(DvSession *self)
 void dv_session_slide(DvSession *self, const DvSetting *setting, double value)
 {
     const DvState *state = &self->state;
-    const DvOrders before = state->orders;
+    const DvStepParams before = state->params;
     dv_session_set(self, setting, value);
     if (!state->suite || state->playing || self->live.busy ||
-        !dv_settings_are_prepared(&state->orders.settings, state->suite) ||
-        dv_orders_equal(&before, &state->orders) || self->step_seconds * LEAST_STEPS >= state->live_seconds)
+        !dv_settings_are_prepared(&state->params.settings, state->suite) ||
+        dv_step_params_equal(&before, &state->params) ||
+        self->step_seconds * LEAST_STEPS >= state->live_seconds)
         return;
 
     /* Someone who has stopped on the way means to go on from there. */

@@ -14,7 +14,7 @@ typedef struct {
 
     /* It adds steps to the one in `frames`, or asks the map from its `first` cell on. */
     GPtrArray *frames;
-    DvOrders orders;
+    DvStepParams params;
     DvDecisionMap *map;
     int first;
     GArray *says;
@@ -35,9 +35,9 @@ static bool work(void *data, GError **error)
         job->seconds = g_timer_elapsed(timer, NULL);
         return job->says != NULL;
     }
-    while (dv_frame_can_step(get_last(job->frames), &job->orders) &&
+    while (dv_frame_can_step(get_last(job->frames), &job->params) &&
            g_timer_elapsed(timer, NULL) < JOB_SECONDS) {
-        DvFrame *frame = dv_explorer_step(job->explorer, get_last(job->frames), &job->orders, error);
+        DvFrame *frame = dv_explorer_step(job->explorer, get_last(job->frames), &job->params, error);
         if (!frame)
             return false;
         g_ptr_array_add(job->frames, frame);
@@ -66,7 +66,7 @@ static void take(DvSession *self, const Job *job, const GError *error)
     }
     for (guint i = 1; i < job->frames->len; i++)
         g_ptr_array_add(self->mapping.path, dv_frame_ref(job->frames->pdata[i]));
-    if (!error && dv_frame_can_step(get_last(job->frames), &job->orders))
+    if (!error && dv_frame_can_step(get_last(job->frames), &job->params))
         return;
     self->mapping.has_ended = true;
     self->mapping.map = dv_decision_map_new(self->mapping.path);
@@ -113,7 +113,7 @@ static bool path_holds(DvSession *self, int trunk)
         return false;
     const DvAscent *own = ((const DvFrame *)path->pdata[trunk])->ascent;
     return own->seed_index == frame->ascent->seed_index &&
-           dv_orders_equal(&self->mapping.orders, &self->state.orders) &&
+           dv_step_params_equal(&self->mapping.params, &self->state.params) &&
            dv_inputs_equal(dv_ascent_get_input(own), dv_ascent_get_input(frame->ascent));
 }
 
@@ -121,7 +121,7 @@ static void push(DvSession *self)
 {
     static const DvJobKind kind = {work, finish, job_free};
     DvDecisionMap *map = self->mapping.map;
-    Job job = {self, self->explorer, self->mapping.edition, .orders = self->mapping.orders};
+    Job job = {self, self->explorer, self->mapping.edition, .params = self->mapping.params};
     if (map) {
         job.map = dv_decision_map_ref(map);
         job.first = map->n_known;
@@ -154,7 +154,7 @@ bool dv_session_follow_map(DvSession *self, bool wanted)
         self->mapping.path = dv_state_dup_frames(state);
         g_ptr_array_set_size(self->mapping.path, trunk + 1);
         self->mapping.trunk = trunk;
-        self->mapping.orders = state->orders;
+        self->mapping.params = state->params;
     }
     const DvDecisionMap *map = self->mapping.map;
     if (!self->mapping.has_ended ||

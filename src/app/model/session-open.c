@@ -83,11 +83,11 @@ static bool begin(Job *job, GError **error)
 {
     const DvSuite *suite = dv_explorer_get_suite(job->explorer);
     const int seed = choose_first(suite, dv_explorer_get_seeds(job->explorer));
-    dv_orders_unpin(&job->made.orders);
-    if (!dv_settings_resolve(suite, NULL, &job->made.orders.settings, error))
+    dv_step_params_unpin(&job->made.params);
+    if (!dv_settings_resolve(suite, NULL, &job->made.params.settings, error))
         return false;
     DvFrame *first =
-        dv_explorer_begin(job->explorer, seed, 0, &job->made.orders, job->made.outcomes->coverage, error);
+        dv_explorer_begin(job->explorer, seed, 0, &job->made.params, job->made.outcomes->coverage, error);
     job->made.frames = g_ptr_array_new_with_free_func((GDestroyNotify)dv_frame_unref);
     if (first)
         g_ptr_array_add(job->made.frames, first);
@@ -101,7 +101,7 @@ static bool replay(Job *job, DvExplorer *explorer, DvCoverage *coverage, GError 
     if (!job->made.frames)
         return false;
     job->made.position = (int)job->made.frames->len - 1;
-    job->made.orders = ((const DvFrame *)job->made.frames->pdata[job->made.position])->orders;
+    job->made.params = ((const DvFrame *)job->made.frames->pdata[job->made.position])->params;
     job->made.strays = !exact;
     return true;
 }
@@ -123,7 +123,7 @@ static bool replay_in_open_suite(Job *job, GError **error)
     const DvDevice device = dv_description_choose_device(job->catalog->run, job->device);
     const DvPlace place = dv_explorer_get_place(job->borrowed);
     job->moves =
-        job->device == DV_DEVICE_AUTO && !place.card_failed && (device == DV_DEVICE_CPU) != !place.card;
+        job->device == DV_DEVICE_AUTO && !place.gpu_failed && (device == DV_DEVICE_CPU) != !place.gpu;
     return (!job->moves || dv_explorer_move(job->borrowed, device, error)) &&
            replay(job, job->borrowed, job->coverage, error);
 }
@@ -181,7 +181,7 @@ static void adopt_suite(DvSession *self, Job *job)
     state->seeds = dv_seeds_ref(dv_explorer_get_seeds(self->explorer));
     state->outcomes = g_steal_pointer(&job->made.outcomes);
     state->marks = g_steal_pointer(&job->made.marks);
-    dv_session_adopt_orders(self, keep_choices);
+    dv_session_adopt_params(self, keep_choices);
     dv_session_drop_scratch(self);
     dv_tuner_reset(state->tuner);
     dv_surveyor_reset(state->surveyor);
@@ -197,7 +197,7 @@ static void adopt(DvSession *self, Job *job)
     if (!job->borrowed)
         adopt_suite(self, job);
     if (replays)
-        dv_session_follow_orders(self, &job->made.orders);
+        dv_session_follow_params(self, &job->made.params);
     dv_session_adopt_timeline(self, g_steal_pointer(&job->made.frames), job->made.position, keep_goal);
     self->replaying = replays;
     self->state.place = job->place;

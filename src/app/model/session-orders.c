@@ -15,28 +15,28 @@ static bool resolve(const DvSession *self, const DvChoices *choices, DvSettings 
     return true;
 }
 
-void dv_session_adopt_orders(DvSession *self, bool keep_choices)
+void dv_session_adopt_params(DvSession *self, bool keep_choices)
 {
     DvState *state = &self->state;
     g_autoptr(GError) error = NULL;
-    dv_orders_unpin(&state->orders);
-    if (keep_choices && resolve(self, &state->choices, &state->orders.settings, &error))
+    dv_step_params_unpin(&state->params);
+    if (keep_choices && resolve(self, &state->choices, &state->params.settings, &error))
         return;
 
     state->choices = (DvChoices){0};
-    resolve(self, &state->choices, &state->orders.settings, NULL); /* Opening has checked the suite's own */
+    resolve(self, &state->choices, &state->params.settings, NULL); /* Opening has checked the suite's own */
     if (error)
         dv_session_notify(self, "%s", error->message);
 }
 
-void dv_session_follow_orders(DvSession *self, const DvOrders *orders)
+void dv_session_follow_params(DvSession *self, const DvStepParams *params)
 {
     DvState *state = &self->state;
-    DvChoices choices = dv_settings_to_choices(state->suite, &orders->settings);
+    DvChoices choices = dv_settings_to_choices(state->suite, &params->settings);
     dv_choices_take_campaign(&choices, &state->choices);
-    state->orders = *orders;
+    state->params = *params;
     state->choices = choices;
-    resolve(self, &choices, &state->orders.settings, NULL); /* Each half has fitted this suite */
+    resolve(self, &choices, &state->params.settings, NULL); /* Each half has fitted this suite */
 }
 
 static bool moves_focus(const DvSettings *a, const DvSettings *b)
@@ -51,9 +51,9 @@ static bool moves_focus(const DvSettings *a, const DvSettings *b)
 bool dv_session_set_choices(DvSession *self, const DvChoices *choices)
 {
     g_autoptr(GError) error = NULL;
-    const DvSettings before = self->state.orders.settings;
-    const DvSettings *now = &self->state.orders.settings;
-    if (resolve(self, choices, &self->state.orders.settings, &error))
+    const DvSettings before = self->state.params.settings;
+    const DvSettings *now = &self->state.params.settings;
+    if (resolve(self, choices, &self->state.params.settings, &error))
         self->state.choices = *choices;
     else
         dv_session_notify(self, "%s", error->message);
@@ -68,7 +68,7 @@ bool dv_session_set_choices(DvSession *self, const DvChoices *choices)
                               (self->state.position == 0 && moves_focus(&before, now))))
         dv_session_begin(self, self->state.seed);
 
-    dv_session_advance(self, DV_CHANGED_ORDERS);
+    dv_session_advance(self, DV_CHANGED_PARAMS);
     return !error;
 }
 
@@ -99,7 +99,7 @@ void dv_session_set_text(DvSession *self, const DvSetting *setting, const char *
     double value = 0;
     if (dv_setting_parse(setting, _(setting->label), text, &value, &error)) {
         if (setting == dv_setting_find("preset"))
-            yield_to_preset(&choices, self->state.orders.settings.preset, (DvPreset)value);
+            yield_to_preset(&choices, self->state.params.settings.preset, (DvPreset)value);
         dv_choices_set(&choices, setting, value);
         let_go_of_focus(self, &choices, setting);
     } else {
@@ -129,7 +129,7 @@ bool dv_session_is_changed(DvSession *self, const DvSetting *setting)
     DvSettings without;
     dv_choices_unset(&choices, setting);
     return resolve(self, &choices, &without, NULL) &&
-           dv_setting_get(setting, &without) != dv_setting_get(setting, &self->state.orders.settings);
+           dv_setting_get(setting, &without) != dv_setting_get(setting, &self->state.params.settings);
 }
 
 void dv_session_set_rect(DvSession *self, DvRect rect)
@@ -145,13 +145,13 @@ void dv_session_set_rect(DvSession *self, DvRect rect)
 void dv_session_set_painting(DvSession *self, bool painting)
 {
     self->state.painting = painting;
-    dv_session_emit(self, DV_CHANGED_ORDERS);
+    dv_session_emit(self, DV_CHANGED_PARAMS);
 }
 
 void dv_session_pin(DvSession *self, int model, int neuron)
 {
-    self->state.orders.pins[model] = neuron;
-    dv_session_advance(self, DV_CHANGED_ORDERS);
+    self->state.params.pins[model] = neuron;
+    dv_session_advance(self, DV_CHANGED_PARAMS);
 }
 
 void dv_session_maximise(DvSession *self, int element)

@@ -45,8 +45,8 @@ struct _DvSession {
 
     struct {
         bool busy, looks_back;
-        DvFrame *from; /* With the orders, the step that was last asked for */
-        DvOrders orders;
+        DvFrame *from; /* With the step parameters, the step that was last asked for */
+        DvStepParams params;
     } slowly;
 
     struct {
@@ -54,7 +54,7 @@ struct _DvSession {
         guint edition;
         GPtrArray *path; /* The timeline up to its `trunk`, and the steps that would follow */
         int trunk;
-        DvOrders orders;
+        DvStepParams params;
         DvDecisionMap *map;
         double seconds; /* Spent on that */
     } mapping;
@@ -66,16 +66,16 @@ struct _DvSession {
 
     guint show_timer;
 
-    DvFrame *preview; /* Step 1 under the present orders, while there is only step 0 */
+    DvFrame *preview; /* Step 1 under the present step parameters, while there is only step 0 */
     DvFrame *mapped;  /* The frame of the chosen neuron's map */
 };
 
 /* Cancels what is being opened, and lets go of the explorer. */
 void dv_session_close(DvSession *self);
 /* Resolves the choices for a suite that has just been opened. */
-void dv_session_adopt_orders(DvSession *self, bool keep_choices);
-/* Takes up an ascent's orders, and keeps the choices that concern campaigns. */
-void dv_session_follow_orders(DvSession *self, const DvOrders *orders);
+void dv_session_adopt_params(DvSession *self, bool keep_choices);
+/* Takes up an ascent's step parameters, and keeps the choices that concern campaigns. */
+void dv_session_follow_params(DvSession *self, const DvStepParams *params);
 /* Takes a timeline that has just been opened. */
 void dv_session_adopt_timeline(DvSession *self, GPtrArray *frames, int position, bool keep_goal);
 /* Counts a frame among the outcomes, if it ends its ascent. Returns what has changed. */

@@ -1,6 +1,6 @@
 /* Settings that are saved under a name. */
 #include "app/model/session-private.h"
-#include "search/saved-settings.h"
+#include "settings/saved.h"
 
 typedef struct {
     DvSession *session;

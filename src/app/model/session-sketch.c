@@ -31,7 +31,7 @@ static void push(DvSession *self, const DvJobKind *kind)
 static bool look_work(void *data, GError **error)
 {
     Job *job = data;
-    job->made = dv_explorer_look_at(job->explorer, job->sketch, job->base, error);
+    job->made = dv_explorer_evaluate(job->explorer, job->sketch, job->base, error);
     return job->made != NULL;
 }
 

@@ -6,14 +6,14 @@ typedef struct {
     DvSession *session;
     DvExplorer *explorer;
     DvFrame *from, *to;
-    DvOrders orders;
+    DvStepParams params;
     DvAnatomy *anatomy;
 } Job;
 
 static bool work(void *data, GError **error)
 {
     Job *job = data;
-    job->anatomy = dv_anatomy_new(job->explorer, job->from, job->to, &job->orders, error);
+    job->anatomy = dv_anatomy_new(job->explorer, job->from, job->to, &job->params, error);
     return job->anatomy != NULL;
 }
 
@@ -64,23 +64,23 @@ bool dv_session_follow_slowly(DvSession *self, bool wanted)
     DvFrame *from = dv_state_get_frame(state, step);
     const bool is_taken = looks_back || (step < dv_state_get_last(state) && !dv_session_will_branch(self));
     DvFrame *to = is_taken ? dv_state_get_frame(state, step + 1) : NULL;
-    const DvOrders *orders = to ? &to->orders : &state->orders;
+    const DvStepParams *params = to ? &to->params : &state->params;
 
     /* An ascent that has just ended shows how, and the next one begins at the beginning. */
     const bool turns = looks_back != self->slowly.looks_back;
     self->slowly.looks_back = looks_back;
     if (turns)
         state->phase = looks_back ? DV_PHASE_VERDICT : DV_PHASE_FORWARD;
-    if ((from == self->slowly.from && dv_orders_equal(orders, &self->slowly.orders)) ||
-        !dv_frame_can_step(from, orders))
+    if ((from == self->slowly.from && dv_step_params_equal(params, &self->slowly.params)) ||
+        !dv_frame_can_step(from, params))
         return turns;
 
     g_clear_pointer(&self->slowly.from, dv_frame_unref);
     self->slowly.from = dv_frame_ref(from);
-    self->slowly.orders = *orders;
+    self->slowly.params = *params;
     self->slowly.busy = true;
     const Job job = {self, self->explorer, dv_frame_ref(from), to ? dv_frame_ref(to) : NULL,
-                     .orders = *orders};
+                     .params = *params};
     dv_worker_push(self->worker, &kind, g_memdup2(&job, sizeof job));
     return turns;
 }

@@ -1,5 +1,5 @@
 /* The timeline. Commands only move a goal; dv_session_advance() then shows the steps that exist, and asks the
- * worker for one more at a time, so each step is taken under the orders of its moment. */
+ * worker for one more at a time, so each step is taken under the step parameters of its moment. */
 #include "app/model/session-private.h"
 
 /* A demonstration may run all day, so it keeps no more outcomes than this. */
@@ -10,7 +10,7 @@ typedef struct {
     DvSession *session;
     DvExplorer *explorer;
     guint run;
-    DvOrders orders;
+    DvStepParams params;
     int seed;
     DvCoverage *coverage;
     DvFrame *from, *made;
@@ -27,7 +27,7 @@ static bool work(void *data, GError **error)
 {
     Job *job = data;
     const bool done =
-        dv_session_prepare(job->session, job->explorer, &job->orders.settings, job->profiling, error) &&
+        dv_session_prepare(job->session, job->explorer, &job->params.settings, job->profiling, error) &&
         job->kind->work(job, error);
     job->place = dv_explorer_get_place(job->explorer);
     return done;
@@ -64,7 +64,7 @@ static void push(DvSession *self, const DvJobKind *kind)
     *job = (Job){self,
                  self->explorer,
                  self->run,
-                 state->orders,
+                 state->params,
                  state->seed,
                  dv_coverage_ref(self->coverage),
                  dv_frame_ref(dv_state_get_shown(state)),
@@ -79,7 +79,7 @@ static void push(DvSession *self, const DvJobKind *kind)
 static bool begin_work(void *data, GError **error)
 {
     Job *job = data;
-    job->made = dv_explorer_begin(job->explorer, job->seed, 0, &job->orders, job->coverage, error);
+    job->made = dv_explorer_begin(job->explorer, job->seed, 0, &job->params, job->coverage, error);
     return job->made != NULL;
 }
 
@@ -87,7 +87,7 @@ static bool step_work(void *data, GError **error)
 {
     Job *job = data;
     const gint64 start = g_get_monotonic_time();
-    job->made = dv_explorer_step(job->explorer, job->from, &job->orders, error);
+    job->made = dv_explorer_step(job->explorer, job->from, &job->params, error);
     job->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     return job->made != NULL;
 }
@@ -125,7 +125,7 @@ static DvChanges put_frame(DvSession *self, DvFrame *frame)
 DvChanges dv_session_count_frame(DvSession *self, DvFrame *frame)
 {
     const DvState *state = &self->state;
-    const DvSettings *settings = &state->orders.settings;
+    const DvSettings *settings = &state->params.settings;
     const bool had_reached = dv_settings_goal_is_reached(settings, state->outcomes->coverage);
     const bool has_enough = state->demonstrating && state->outcomes->frames->len >= MOST_DEMONSTRATED;
     if (!dv_ascent_has_ended(frame->ascent) || has_enough || !dv_outcomes_add(state->outcomes, frame))
@@ -218,18 +218,18 @@ static const DvJobKind map_kind = {map_work, map_finish, job_free};
 bool dv_session_will_branch(DvSession *self)
 {
     const DvState *state = &self->state;
-    return state->suite &&
-           !dv_orders_equal(&state->orders, &dv_state_get_frame(state, dv_state_get_last(state))->orders);
+    return state->suite && !dv_step_params_equal(
+                               &state->params, &dv_state_get_frame(state, dv_state_get_last(state))->params);
 }
 
 bool dv_session_can_step(DvSession *self)
 {
     const DvState *state = &self->state;
-    return state->suite && (dv_frame_can_step(dv_state_get_shown(state), &state->orders) ||
+    return state->suite && (dv_frame_can_step(dv_state_get_shown(state), &state->params) ||
                             (state->position < dv_state_get_last(state) && !dv_session_will_branch(self)));
 }
 
-const DvFrame *dv_session_get_aims(DvSession *self)
+const DvFrame *dv_session_get_targeted_frame(DvSession *self)
 {
     const DvState *state = &self->state;
     if (state->position == 0 && dv_state_get_last(state) > 0 && !dv_session_will_branch(self))
@@ -242,9 +242,9 @@ static void peek(DvSession *self)
 {
     const DvState *state = &self->state;
     const DvFrame *shown = dv_state_get_shown(state);
-    const bool wants_preview = state->position == 0 && !self->stepping &&
-                               dv_frame_can_step(shown, &state->orders) &&
-                               (!self->preview || !dv_orders_equal(&self->preview->orders, &state->orders));
+    const bool wants_preview =
+        state->position == 0 && !self->stepping && dv_frame_can_step(shown, &state->params) &&
+        (!self->preview || !dv_step_params_equal(&self->preview->params, &state->params));
     if (self->peeking || !(wants_preview || (state->chosen.model >= 0 && self->mapped != shown)))
         return;
     self->peeking = true;

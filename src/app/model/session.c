@@ -147,5 +147,5 @@ static void dv_session_init(DvSession *self)
         .toy = dv_toy_new(),
         .profiled = -1,
     };
-    dv_session_adopt_orders(self, false);
+    dv_session_adopt_params(self, false);
 }

@@ -6,7 +6,7 @@
 #include "draw/heatmap.h"
 #include "findings/catalog.h"
 #include "findings/outcomes.h"
-#include "search/options.h"
+#include "settings/options.h"
 #include "teach/anatomy.h"
 #include "teach/brush.h"
 #include "teach/decision-map.h"
@@ -14,7 +14,7 @@
 
 typedef enum {
     DV_CHANGED_SUITE = 1 << 0, /* It is loading, has opened, or could not be opened */
-    DV_CHANGED_ORDERS = 1 << 1,
+    DV_CHANGED_PARAMS = 1 << 1,
     DV_CHANGED_TIMELINE = 1 << 2, /* Its frames, the position, or whether it plays */
     DV_CHANGED_OUTCOMES = 1 << 3,
     DV_CHANGED_CHOSEN = 1 << 4, /* The neuron in the inspector, or its map */
@@ -73,7 +73,7 @@ typedef struct {
     DvDevice device; /* Asked for. Sweeps and campaigns take it as they start */
     DvPlace place;   /* Of Explore. It has no back end until a suite is open */
 
-    DvOrders orders;
+    DvStepParams params;
     DvChoices choices;
     bool painting; /* A drag on a picture paints the mask */
 
@@ -177,7 +177,8 @@ typedef enum {
 
 void dv_session_use_saved(DvSession *self, DvSavedVerb verb, const char *name);
 
-/* ---- Orders: session-orders.c. A value that does not fit gives a notice and changes nothing. ---- */
+/* ---- Orders: session-step parameters.c. A value that does not fit gives a notice and changes nothing. ----
+ */
 
 void dv_session_set(DvSession *self, const DvSetting *setting, double value);
 void dv_session_set_text(DvSession *self, const DvSetting *setting, const char *text);
@@ -252,13 +253,14 @@ void dv_session_set_speed(DvSession *self, double speed);
 void dv_session_choose(DvSession *self, DvNeuronId neuron);
 void dv_session_set_heat_mode(DvSession *self, DvHeatMode mode);
 
-/* Whether the orders have changed since the last step, so that the next one replaces all after the position.
+/* Whether the step parameters have changed since the last step, so that the next one replaces all after the
+ * position.
  */
 bool dv_session_will_branch(DvSession *self);
 bool dv_session_can_step(DvSession *self);
 
 /* The frame whose rectangle and neurons to show: the one at the position, or at step 0 the one to come. */
-const DvFrame *dv_session_get_aims(DvSession *self);
+const DvFrame *dv_session_get_targeted_frame(DvSession *self);
 
 /* A copy of the timeline that another thread may hold. */
 GPtrArray *dv_state_dup_frames(const DvState *state);

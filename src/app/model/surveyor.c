@@ -184,7 +184,7 @@ static void take_results(void *data)
     if (job->census) {
         g_clear_pointer(&self->census, dv_census_free);
         self->census = g_steal_pointer(&job->census);
-        self->census_rule = dv_settings_get_rule(&job->settings);
+        self->census_rule = dv_settings_get_coverage_rule(&job->settings);
     }
     if (job->rivals) {
         g_clear_pointer(&self->rivals, dv_rivals_free);
@@ -194,7 +194,7 @@ static void take_results(void *data)
     self->no_profile = g_steal_pointer(&job->no_profile);
 }
 
-static bool measure(void *data, const DvErrand *errand, GError **error)
+static bool measure(void *data, const DvRunContext *context, GError **error)
 {
     static const DvChoreKind news = {.finish = take_results, .free = job_free};
     Job *job = data;
@@ -202,31 +202,32 @@ static bool measure(void *data, const DvErrand *errand, GError **error)
     const int seeds = dv_seeds_count(base->seeds);
     if (!base->runner)
         base->runner = dv_runner_new(base->suite, base->device,
-                                     (DvLoad){seeds + 40.0 * job->count, 1, errand->threads}, 1, error);
+                                     (DvLoad){seeds + 40.0 * job->count, 1, context->threads}, 1, error);
     if (!base->runner)
         return false;
     if (!job->has_census) {
         DvCensus *census = dv_census_take(base->runner, base->seeds, seeds,
-                                          dv_settings_get_rule(&job->settings), errand, error);
+                                          dv_settings_get_coverage_rule(&job->settings), context, error);
         if (!census)
             return false;
-        dv_chore_post(errand->data, &news,
+        dv_chore_post(context->data, &news,
                       job_new((Job){job->surveyor, base, job->settings, .census = census}));
     }
-    DvRivals *rivals = dv_rivals_gather(base->runner, base->seeds, &job->settings, job->count, errand, error);
+    DvRivals *rivals =
+        dv_rivals_gather(base->runner, base->seeds, &job->settings, job->count, context, error);
     if (!rivals)
         return false;
-    dv_chore_post(errand->data, &news, job_new((Job){job->surveyor, base, .rivals = rivals}));
+    dv_chore_post(context->data, &news, job_new((Job){job->surveyor, base, .rivals = rivals}));
 
     g_autoptr(GError) trouble = NULL;
-    if (!dv_profile_get(base->runner, DV_UNIT_CHANNEL, errand, &trouble))
+    if (!dv_profile_get(base->runner, DV_UNIT_CHANNEL, context, &trouble))
         job->no_profile = g_utf8_make_valid(trouble->message, -1);
     return true;
 }
 
 static bool answers(DvCoverageRule measured, const DvSurveyor *self)
 {
-    const DvCoverageRule rule = dv_settings_get_rule(&get_state(self)->orders.settings);
+    const DvCoverageRule rule = dv_settings_get_coverage_rule(&get_state(self)->params.settings);
     return dv_rule_is_plain(rule) || dv_rules_equal(measured, rule);
 }
 
@@ -242,7 +243,7 @@ void dv_surveyor_start(DvSurveyor *self)
             (DvSurveyBase){dv_suite_ref(state->suite), dv_seeds_ref(state->seeds), .device = state->device};
     }
     self->measured.stands = true;
-    self->measured.settings = state->orders.settings;
+    self->measured.settings = state->params.settings;
     self->measured.count = dv_options_get(&self->options, DV_SURVEY_COUNT);
     dv_chore_start(&self->measuring, &kind,
                    job_new((Job){self, self->base, self->measured.settings, self->measured.count,
@@ -257,7 +258,7 @@ void dv_surveyor_stop(DvSurveyor *self)
 
 /* ---- Details ---- */
 
-static bool look(void *data, const DvErrand *errand, GError **error)
+static bool look(void *data, const DvRunContext *context, GError **error)
 {
     Job *job = data;
     const DvSurveyBase *base = job->base;
@@ -317,8 +318,8 @@ static void freshen_details(DvSurveyor *self)
 void dv_surveyor_freshen(DvSurveyor *self)
 {
     /* Under the plain rule the threshold needs no new measuring. */
-    DvSettings now = get_state(self)->orders.settings;
-    if (dv_rule_is_plain(dv_settings_get_rule(&now)))
+    DvSettings now = get_state(self)->params.settings;
+    if (dv_rule_is_plain(dv_settings_get_coverage_rule(&now)))
         now.threshold = self->measured.settings.threshold;
     if (!self->measured.stands || !dv_settings_equal(&now, &self->measured.settings) ||
         self->measured.count != dv_options_get(&self->options, DV_SURVEY_COUNT))
@@ -358,7 +359,7 @@ bool dv_surveyor_get_heatmap(const DvSurveyor *self, DvHeatmap *heatmap)
     *heatmap = (DvHeatmap){coverage,
                            pair[0],
                            pair[1],
-                           dv_settings_get_rule(&get_state(self)->orders.settings),
+                           dv_settings_get_coverage_rule(&get_state(self)->params.settings),
                            show == DV_SHOW_UNCOVERED ? DV_HEAT_UNCOVERED : DV_HEAT_SHARED,
                            .chosen = get_state(self)->chosen,
                            .hovered = DV_NO_NEURON_ID};
@@ -376,8 +377,8 @@ void dv_surveyor_choose_uncovered(DvSurveyor *self)
     for (int k = 0; coverage && k < state->suite->n_models; k++) {
         const DvLayers *layers = state->suite->models[k].layers;
         for (const DvLayer *layer = layers->layers; layer < layers->layers + layers->n_layers; layer++) {
-            g_autofree float *shares =
-                dv_coverage_dup_shares(coverage, dv_settings_get_rule(&state->orders.settings), k, layer);
+            g_autofree float *shares = dv_coverage_dup_shares(
+                coverage, dv_settings_get_coverage_rule(&state->params.settings), k, layer);
             for (int c = 0; c < layer->shape.channels; c++) {
                 const DvNeuronId id = {k, layer->first_neuron + c};
                 const bool is_later =
@@ -403,12 +404,12 @@ void dv_surveyor_send_explore(DvSurveyor *self)
         return;
     g_signal_emit_by_name(session, "turn", "explore");
     DvChoices choices = state->choices;
-    if (dv_settings_get_oracle(&state->orders.settings) == DV_ORACLE_BOUNDARY)
+    if (dv_settings_get_oracle(&state->params.settings) == DV_ORACLE_BOUNDARY)
         dv_choices_set(&choices, dv_setting_find("objective"), DV_OBJECTIVE_DEEPXPLORE);
-    dv_choices_set(&choices, dv_setting_find("lambda2"), MAX(state->orders.settings.lambda2, least_lambda2));
+    dv_choices_set(&choices, dv_setting_find("lambda2"), MAX(state->params.settings.lambda2, least_lambda2));
     dv_session_set_choices(session, &choices);
     dv_session_pin(session, state->chosen.model, state->chosen.neuron);
     dv_session_begin(session, state->seed);
     dv_session_notify(session, _("Explore now pushes that neuron, with λ2 = %g. Press Play."),
-                      state->orders.settings.lambda2);
+                      state->params.settings.lambda2);
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "app/model/chore.h"
+#include "campaign/rivals.h"
 #include "coverage/census.h"
-#include "search/rivals.h"
 
 typedef enum {
     DV_SURVEY_SET,

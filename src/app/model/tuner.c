@@ -37,8 +37,8 @@ void dv_tuner_reset(DvTuner *self)
     const bool has_steps =
         dv_setting_is_in_scope(dv_setting_find("step"), &state->suite->task, state->suite->features);
     dv_sweep_axis_suggest(&self->axes[0], dv_setting_find(has_steps ? "step" : "additions"), state->suite,
-                          &state->orders.settings);
-    dv_sweep_axis_suggest(&self->axes[1], dv_setting_find("lambda2"), state->suite, &state->orders.settings);
+                          &state->params.settings);
+    dv_sweep_axis_suggest(&self->axes[1], dv_setting_find("lambda2"), state->suite, &state->params.settings);
 }
 
 /* A sweep to run, or a report from one. */
@@ -91,16 +91,16 @@ static bool work(void *data, GError **error)
     g_autoptr(DvSweep) sweep = dv_sweep_new(job->suite, job->seeds, &job->choices, job->axes, error);
     if (!sweep)
         return false;
-    const DvMeans means = {job->device, (int)g_get_num_processors(), 0, .cancellable = job->cancellable};
-    const DvLoad load = dv_sweep_get_load(sweep, means.threads);
-    g_autoptr(DvRunner) runner = dv_runner_new(job->suite, means.device, load, 1, error);
-    g_autoptr(DvCrew) crew = runner ? dv_crew_new(runner, means, load.batch, error) : NULL;
-    if (!crew)
+    const DvRunContext context = {(int)g_get_num_processors(), job->cancellable, .device = job->device};
+    const DvLoad load = dv_sweep_get_load(sweep, context.threads);
+    g_autoptr(DvRunner) runner = dv_runner_new(job->suite, context.device, load, 1, error);
+    g_autoptr(DvCampaignPool) pool = runner ? dv_campaign_pool_new(runner, context, load.batch, error) : NULL;
+    if (!pool)
         return false;
 
     const DvSweepResult *result = dv_sweep_get_result(sweep);
-    for (gint64 reported = 0; result->done < 1 && !dv_crew_is_cancelled(crew);) {
-        if (!dv_sweep_advance(sweep, crew, error))
+    for (gint64 reported = 0; result->done < 1 && !dv_campaign_pool_is_cancelled(pool);) {
+        if (!dv_sweep_advance(sweep, pool, error))
             return false;
         if (result->done == 1 || g_get_monotonic_time() - reported > REPORT_INTERVAL) {
             reported = g_get_monotonic_time();

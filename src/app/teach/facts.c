@@ -28,7 +28,7 @@ static void add_ascent(cJSON *facts, DvSession *session)
     int active = 0;
     for (int n = 0; n < suite->n_neurons; n++)
         active += dv_neuron_exceeds(suite, dv_state_get_watched(state)->ascent->neurons,
-                                    dv_settings_get_rule(&state->orders.settings), n);
+                                    dv_settings_get_coverage_rule(&state->params.settings), n);
     cJSON_AddNumberToObject(facts, "steps", ascent->step);
     cJSON_AddNumberToObject(facts, "ended", ended);
     cJSON_AddNumberToObject(facts, "found", ended && ascent->state == DV_ASCENT_FOUND);
@@ -50,7 +50,7 @@ static void add_ascent(cJSON *facts, DvSession *session)
     cJSON_AddNumberToObject(facts, "held", round(100 * held));
     if (ascent->target != DV_UNSET)
         cJSON_AddStringToObject(facts, "pushed", suite->models[ascent->target].name);
-    if (dv_ascent_is_astray(ascent)) {
+    if (dv_ascent_is_finding(ascent)) {
         const int dissenter = dv_ascent_get_dissenter(ascent);
         cJSON_AddStringToObject(facts, "dissenter", suite->models[dissenter].name);
         cJSON_AddStringToObject(facts, "dissenter_says", suite->classes[ascent->answers[dissenter].class]);
@@ -75,7 +75,7 @@ static void add_lenses(cJSON *facts, const DvState *state)
                                                   dv_ascent_get_input(drawing))
                                     .l0);
         cJSON_AddStringToObject(facts, "drawing_says", state->suite->classes[drawing->answers[0].class]);
-        cJSON_AddNumberToObject(facts, "drawing_splits", dv_ascent_is_astray(drawing));
+        cJSON_AddNumberToObject(facts, "drawing_splits", dv_ascent_is_finding(drawing));
     }
 }
 
@@ -88,7 +88,7 @@ cJSON *dv_facts_gather(DvSession *session)
     add_ascent(facts, session);
     add_lenses(facts, state);
     for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++) {
-        const double value = dv_setting_get(setting, &state->orders.settings);
+        const double value = dv_setting_get(setting, &state->params.settings);
         const bool is_word = setting->kind == DV_KIND_CHOICE || setting->kind == DV_KIND_TEXT;
         g_autofree char *word = is_word ? dv_setting_format(setting, value) : NULL;
         cJSON_AddItemToObject(facts, dv_actions_name_setting(setting),

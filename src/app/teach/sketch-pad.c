@@ -1,8 +1,8 @@
 #include "app/teach/sketch-pad.h"
 
 #include "draw/picture.h"
+#include "draw/predictions.h"
 #include "draw/steering.h"
-#include "draw/verdicts.h"
 
 /* An arrow key moves the pen by this share of the image's longer side. */
 #define KEY_STRIDE (1.0 / 14)
@@ -49,7 +49,7 @@ static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpoin
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(self->paper, cr);
     const DvBox picture = get_picture(self);
     dv_picture_draw(&canvas, picture, state->sketch.shape, state->sketch.pixels);
-    dv_widget_summarise(self->paper, dv_verdicts_describe(dv_state_get_watched(state)));
+    dv_widget_summarise(self->paper, dv_predictions_describe(dv_state_get_watched(state)));
     if (state->suite->task.steering) {
         double angles[DV_MAX_MODELS] = {0};
         for (int k = 0; k < state->suite->n_models; k++)

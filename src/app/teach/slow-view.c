@@ -4,7 +4,7 @@
 #include "draw/algorithm.h"
 #include "draw/anatomy-plot.h"
 #include "draw/narration-phases.h"
-#include "draw/verdicts.h"
+#include "draw/predictions.h"
 
 struct _DvSlowView {
     GtkBox parent;
@@ -54,8 +54,8 @@ static char *draw_verdicts(DvSession *session, const DvCanvas *canvas, DvBox box
     const DvFrame *frame = !anatomy                           ? dv_state_get_shown(state)
                            : state->phase == DV_PHASE_VERDICT ? anatomy->to
                                                               : anatomy->from;
-    dv_verdicts_draw(canvas, box, frame, anatomy ? anatomy->moved->target : DV_UNSET);
-    return dv_verdicts_describe(frame);
+    dv_predictions_draw(canvas, box, frame, anatomy ? anatomy->moved->target : DV_UNSET);
+    return dv_predictions_describe(frame);
 }
 
 void dv_slow_view_bind(DvSlowView *self, DvSession *session)

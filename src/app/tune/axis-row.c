@@ -49,7 +49,7 @@ static void on_picked(DvAxisRow *self)
     const DvSweepAxis before = axes[self->axis];
     axes[self->axis] = (DvSweepAxis){0};
     if (setting)
-        dv_sweep_axis_suggest(&axes[self->axis], setting, state->suite, &state->orders.settings);
+        dv_sweep_axis_suggest(&axes[self->axis], setting, state->suite, &state->params.settings);
     /* To pick the other axis's setting swaps the two. */
     if (setting && setting == axes[!self->axis].setting)
         axes[!self->axis] = before;

@@ -42,7 +42,7 @@ static GtkWidget *make_row(const char *name)
 static void on_changed(DvSavedView *self, DvChanges changes)
 {
     const DvState *state = dv_session_get_state(self->session);
-    if (changes & DV_CHANGED_ORDERS) {
+    if (changes & DV_CHANGED_PARAMS) {
         g_autofree char *flags = g_strchug(dv_choices_to_flags(&state->choices));
         dv_label_print(self->flags, "%s", *flags ? flags : _("All as the suite has them"));
     }

@@ -4,7 +4,7 @@
 #include "app/actions.h"
 #include "app/model/tuner.h"
 #include "base/text.h"
-#include "search/saved-settings.h"
+#include "settings/saved.h"
 
 static DvTuner *get_tuner(DvSession *session)
 {
@@ -69,7 +69,7 @@ static void on_copy_command(GSimpleAction *action, GVariant *parameter, gpointer
     if (!state->suite)
         return;
     g_autofree char *command =
-        dv_settings_to_command(state->suite, dv_seeds_get_source(state->seeds), &state->orders.settings);
+        dv_settings_to_command(state->suite, dv_seeds_get_source(state->seeds), &state->params.settings);
     g_autofree char *valid = g_utf8_make_valid(command, -1);
     gdk_clipboard_set_text(gdk_display_get_clipboard(gdk_display_get_default()), valid);
     dv_session_notify(session, _("Copied: %s"), valid);

@@ -1,5 +1,5 @@
 # The plug-in. Meson's own CUDA language misses changes to headers and names architectures that nvcc has dropped.
-cuda_host_sources = files('card.c', 'conv-plan.c', 'network.c', 'owner.c', 'pass.c', 'program.c', 'watch.c')
+cuda_host_sources = files('conv-plan.c', 'gpu.c', 'network.c', 'owner.c', 'pass.c', 'program.c', 'watch.c')
 cuda_kernel_names = ['conv-direct', 'conv-tiled', 'moves', 'pool', 'rows', 'summary', 'sums', 'terms', 'values']
 cuda_source_dir = meson.current_source_dir()
 cuda_link_args = ['-Wl,--exclude-libs,ALL']

@@ -1,6 +1,6 @@
 #include "backend/cuda/network.h"
 
-#include "backend/card.h"
+#include "backend/gpu.h"
 
 /* A first layer with this many inputs is taken to read a list of features. */
 #define SPARSE_INPUTS 2048
@@ -46,7 +46,7 @@ static bool plan_conv(DvCudaNetwork *self, DvCudaStep *step, const DvNode *node,
         DvConvPlan *plan = backward ? &step->backward : &step->forward;
         if (!dv_cuda_plan_conv(&self->owner, node, backward, plan, error))
             return false;
-        plan->multiprocessors = ((const DvCard *)self->network.backend)->multiprocessors;
+        plan->multiprocessors = ((const DvGpu *)self->network.backend)->multiprocessors;
         if (plan->splits > 1)
             self->n_shares = MAX(self->n_shares, plan->splits * dv_shape_size(plan->to));
     }

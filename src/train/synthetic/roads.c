@@ -1,6 +1,6 @@
 /* Drawn roads: a lane that bends evenly, seen from a car, with the steering angle that follows it. */
 #include "io/image.h"
-#include "suite/seeds.h"
+#include "seeds/seeds.h"
 #include "train/synthetic/synthetic.h"
 
 #include <math.h>

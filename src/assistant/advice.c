@@ -1,0 +1,230 @@
+#include "assistant/advice.h"
+
+#include <math.h>
+
+/* Training leaves logits some units apart, or some tens. Inputs that are far too large leave hundreds. */
+#define HUGE_MARGIN 100
+#define FEWEST_TO_JUDGE 3
+
+static bool was_tried(const DvProbedModel *model)
+{
+    return model->answers[DV_PREPROCESSING_UNIT] || model->answers[DV_PREPROCESSING_NONE];
+}
+
+DvEvidence dv_advice_get_evidence(const DvPreprocessingProbe *probe)
+{
+    int tried = 0;
+    for (int k = 0; k < probe->n_originals; k++)
+        tried += was_tried(&probe->models[k]);
+    return probe->n_labelled > 0 ? DV_EVIDENCE_ACCURACY
+           : tried > 1           ? DV_EVIDENCE_AGREEMENT
+                                 : DV_EVIDENCE_CONFIDENCE;
+}
+
+static int count_judged(const DvPreprocessingProbe *probe)
+{
+    return probe->n_labelled > 0 ? probe->n_labelled : probe->count;
+}
+
+char *dv_advice_describe_evidence(const DvPreprocessingProbe *probe)
+{
+    const int count = count_judged(probe);
+    const DvEvidence evidence = dv_advice_get_evidence(probe);
+    if (probe->regress && evidence == DV_EVIDENCE_CONFIDENCE)
+        return g_strdup(_("Values alone cannot tell which is right: true ones would"));
+    if (probe->regress && evidence == DV_EVIDENCE_ACCURACY)
+        return g_strdup_printf(ngettext("Within the gap of the true value, on %d seed",
+                                        "Within the gap of the true value, on %d seeds", count),
+                               count);
+    return g_strdup_printf(
+        evidence == DV_EVIDENCE_ACCURACY ? ngettext("Accuracy on %d seed", "Accuracy on %d seeds", count)
+        : evidence == DV_EVIDENCE_AGREEMENT
+            ? ngettext("Agreement with the others on %d seed", "Agreement with the others on %d seeds", count)
+            : ngettext("Confidence on %d seed, which is only a hint: labels would tell more",
+                       "Mean confidence on %d seeds, which is only a hint: labels would tell more", count),
+        count);
+}
+
+static double measure_agreement(const DvPreprocessingProbe *probe, const DvProbedModel *model,
+                                const DvAnswer *answers)
+{
+    int same = 0;
+    int pairs = 0;
+    for (const DvProbedModel *other = probe->models; other < probe->models + probe->n_originals; other++)
+        for (int i = 0; other != model && was_tried(other) && i < probe->count; i++, pairs++)
+            same += dv_probe_agree(probe, other->answers[other->chosen][i], answers[i]);
+    return (double)same / MAX(pairs, 1);
+}
+
+static double measure(const DvPreprocessingProbe *probe, const DvProbedModel *model, DvPreprocessing which,
+                      DvEvidence evidence)
+{
+    const DvAnswer *answers = model->answers[which];
+    if (evidence == DV_EVIDENCE_AGREEMENT)
+        return measure_agreement(probe, model, answers);
+    double sum = 0;
+    DvAnswer label;
+    for (int i = 0; i < probe->count; i++)
+        sum += evidence == DV_EVIDENCE_ACCURACY ? (double)(dv_probe_get_label(probe, i, &label) &&
+                                                           dv_probe_agree(probe, answers[i], label))
+                                                : answers[i].confidence;
+    return sum / (evidence == DV_EVIDENCE_ACCURACY ? probe->n_labelled : probe->count);
+}
+
+double dv_advice_score(const DvPreprocessingProbe *probe, const DvProbedModel *model, DvPreprocessing which)
+{
+    return measure(probe, model, which, dv_advice_get_evidence(probe));
+}
+
+bool dv_advice_is_constant(const DvPreprocessingProbe *probe, const DvProbedModel *model,
+                           DvPreprocessing which)
+{
+    const DvAnswer *answers = model->answers[which];
+    bool is_right = probe->n_labelled > 0;
+    for (int i = 0; i < probe->count; i++) {
+        DvAnswer label;
+        if (answers[i].class != answers[0].class || answers[i].value != answers[0].value)
+            return false;
+        is_right &= !dv_probe_get_label(probe, i, &label) || dv_probe_agree(probe, label, answers[0]);
+    }
+    return probe->count >= FEWEST_TO_JUDGE && !is_right;
+}
+
+static bool is_saturated(const DvPreprocessingProbe *probe, const DvProbedModel *model, DvPreprocessing which)
+{
+    int huge = 0;
+    for (int i = 0; i < probe->count; i++)
+        huge += !(model->answers[which][i].margin < HUGE_MARGIN);
+    return 2 * huge > probe->count;
+}
+
+/* Two constant models agree, and a saturated one is sure of itself. Neither may win by that. */
+static double rate(const DvPreprocessingProbe *probe, const DvProbedModel *model, DvPreprocessing which,
+                   DvEvidence evidence)
+{
+    const double saturation = evidence == DV_EVIDENCE_CONFIDENCE ? 1 : 0.1;
+    return measure(probe, model, which, evidence) - 2 * dv_advice_is_constant(probe, model, which) -
+           saturation * is_saturated(probe, model, which);
+}
+
+/* A lead that chance could give counts for nothing: a seed, or two in a hundred. */
+static double get_clear_lead(const DvPreprocessingProbe *probe, DvEvidence evidence)
+{
+    return evidence == DV_EVIDENCE_CONFIDENCE ? 0.05 : MAX(0.02, 1.0 / count_judged(probe)) + 1e-9;
+}
+
+/* Of those that do about as well as the best, the one whose answers are the surest without being saturated;
+ * or, where even that is close, the likeliest. */
+static DvPreprocessing find_best(const DvPreprocessingProbe *probe, const DvProbedModel *model,
+                                 DvEvidence evidence)
+{
+    double top = -INFINITY;
+    for (DvPreprocessing which = 0; which < DV_PREPROCESSING_CUSTOM; which++)
+        top = model->answers[which] ? MAX(top, rate(probe, model, which, evidence)) : top;
+    DvPreprocessing best = DV_PREPROCESSING_CUSTOM;
+    const double lead = get_clear_lead(probe, DV_EVIDENCE_CONFIDENCE);
+    for (DvPreprocessing which = 0; which < DV_PREPROCESSING_CUSTOM; which++)
+        if (model->answers[which] &&
+            rate(probe, model, which, evidence) >= top - get_clear_lead(probe, evidence) &&
+            (best == DV_PREPROCESSING_CUSTOM || rate(probe, model, which, DV_EVIDENCE_CONFIDENCE) >
+                                                    rate(probe, model, best, DV_EVIDENCE_CONFIDENCE) + lead))
+            best = which;
+    return best;
+}
+
+static DvEvidence get_own_evidence(const DvPreprocessingProbe *probe)
+{
+    return probe->n_labelled > 0 ? DV_EVIDENCE_ACCURACY : DV_EVIDENCE_CONFIDENCE;
+}
+
+double dv_advice_rate_alone(const DvPreprocessingProbe *probe, const DvProbedModel *model)
+{
+    return rate(probe, model, find_best(probe, model, get_own_evidence(probe)), get_own_evidence(probe));
+}
+
+void dv_advice_choose(DvPreprocessingProbe *probe, const DvDraft *draft)
+{
+    /* Agreement depends on the others' choices, so each is first chosen alone. */
+    for (int round = 0; round < 3; round++) {
+        for (int k = 0; k < probe->n_originals; k++) {
+            DvProbedModel *model = &probe->models[k];
+            if (draft->models[k].is_chosen)
+                model->chosen = draft->models[k].preprocessing;
+            else if (was_tried(model))
+                model->chosen = find_best(
+                    probe, model, round == 0 ? get_own_evidence(probe) : dv_advice_get_evidence(probe));
+        }
+    }
+    probe->models[probe->n_originals].chosen = probe->models[0].chosen;
+}
+
+char *dv_advice_warn(const DvPreprocessingProbe *probe, const DvProbedModel *model)
+{
+    if (!was_tried(model))
+        return NULL;
+    const DvEvidence evidence = dv_advice_get_evidence(probe);
+    const DvPreprocessing best = find_best(probe, model, evidence);
+    const double score = dv_advice_score(probe, model, model->chosen);
+    g_autofree char *says = dv_probe_name_answer(probe, model->answers[model->chosen][0]);
+    if (dv_advice_is_constant(probe, model, model->chosen))
+        return g_strdup_printf(
+            _("It says %s for every seed. Check its preprocessing, and that these are seeds for it."), says);
+    if (is_saturated(probe, model, model->chosen))
+        return g_strdup(
+            _("Its scores are huge, as they are when a model gets larger values than it was trained on."));
+    if (evidence == DV_EVIDENCE_CONFIDENCE)
+        return NULL;
+    if (dv_advice_score(probe, model, best) > score + get_clear_lead(probe, evidence) &&
+        model < probe->models + probe->n_originals)
+        return g_strdup_printf(_("It does better with %s."), dv_preprocessing_get_label(best));
+    if (score >= 0.5)
+        return NULL;
+    return g_strdup(
+        evidence == DV_EVIDENCE_ACCURACY
+            ? _("It is wrong on most seeds. Check its preprocessing and the order of the classes.")
+            : _("It differs from the others on most seeds. Check its preprocessing."));
+}
+
+bool dv_advice_is_as_good(const DvPreprocessingProbe *probe, const DvProbedModel *model,
+                          DvPreprocessing which)
+{
+    const DvEvidence evidence = dv_advice_get_evidence(probe);
+    return which != model->chosen && model->answers[which] &&
+           rate(probe, model, which, evidence) >=
+               rate(probe, model, model->chosen, evidence) - get_clear_lead(probe, evidence);
+}
+
+char *dv_advice_describe_doubt(const DvPreprocessingProbe *probe, const DvProbedModel *model)
+{
+    g_autoptr(GString) others = g_string_new(NULL);
+    for (DvPreprocessing which = 0; which < DV_PREPROCESSING_CUSTOM; which++)
+        if (dv_advice_is_as_good(probe, model, which))
+            g_string_append_printf(others, "%s%s", others->len ? ", " : "",
+                                   dv_preprocessing_get_label(which));
+    if (others->len > 0)
+        return g_strdup_printf(_("These seeds cannot rule out %s. Choose what it was trained with."),
+                               others->str);
+    return probe->features && model->chosen != DV_PREPROCESSING_NONE
+               ? g_strdup(_("The scaling comes from this file. It is exact only if the model was trained on "
+                            "these rows."))
+               : NULL;
+}
+
+char *dv_advice_describe_model(const DvPreprocessingProbe *probe, const DvProbedModel *model)
+{
+    const char *layout = model->layout == DV_LAYOUT_NCHW   ? "NCHW"
+                         : model->layout == DV_LAYOUT_NHWC ? "NHWC"
+                         : probe->input.channels == 1      ? _("flat")
+                         : model->planar                   ? _("flat, as CHW")
+                                                           : _("flat, as HWC");
+    g_autofree char *input = probe->features
+                                 ? g_strdup_printf(_("%d features"), probe->features->count)
+                                 : g_strdup_printf("%d×%d×%d, %s", probe->input.width, probe->input.height,
+                                                   probe->input.channels, layout);
+    g_autofree char *output =
+        probe->regress ? g_strdup(_("a value")) : g_strdup_printf(_("%d classes"), model->n_classes);
+    g_autofree char *facts =
+        g_strdup_printf(_("%s, %s, %'.0f weights"), input, output, (double)model->n_parameters);
+    g_autofree char *recipe = model->architecture ? g_filename_display_basename(model->architecture) : NULL;
+    return recipe ? g_strdup_printf(_("%s, by the recipe %s"), facts, recipe) : g_steal_pointer(&facts);
+}

@@ -1,0 +1,95 @@
+/* From a probe to a suite's file. */
+#include "assistant/probe-private.h"
+#include "base/file.h"
+#include "suite/task.h"
+
+bool dv_probe_check(const DvPreprocessingProbe *probe, const DvDraft *draft, GError **error)
+{
+    for (int k = 0; k < probe->n_models; k++)
+        if (probe->models[k].problem)
+            return dv_refuse(error, "%s", probe->models[k].problem);
+    if (probe->problem)
+        return dv_refuse(error, "%s", probe->problem);
+    if (probe->n_models == 0)
+        return dv_refuse(error, _("Add a model: an ONNX, Keras or safetensors file."));
+    if (probe->n_models > DV_MAX_MODELS)
+        return dv_refuse(error, _("A suite holds at most %d models."), DV_MAX_MODELS);
+    return g_strcmp0(draft->oracle, "label") != 0 || probe->count == 0 || probe->n_labelled > 0 ||
+           dv_refuse(
+               error,
+               _("The seeds have no labels to hold the answers against. Add some, or use the first answer."));
+}
+
+static void add_path(cJSON *object, const char *key, const char *path, const char *folder)
+{
+    const char *rest = path && g_str_has_prefix(path, folder) ? path + strlen(folder) : NULL;
+    if (path)
+        cJSON_AddStringToObject(object, key, rest && *rest == '/' ? rest + 1 : rest && !*rest ? "." : path);
+}
+
+static void add_table_scaling(cJSON *json, const DvPreprocessingProbe *probe, DvPreprocessing which)
+{
+    cJSON *means = which == DV_PREPROCESSING_NONE ? NULL : cJSON_AddArrayToObject(json, "mean");
+    cJSON *stds = means ? cJSON_AddArrayToObject(json, "std") : NULL;
+    for (int i = 0; means && i < probe->features->count; i++) {
+        double mean = 0;
+        double std = 1;
+        dv_probe_get_scaling(probe, which, i, &mean, &std);
+        dv_json_append_float(means, (float)mean);
+        dv_json_append_float(stds, (float)std);
+    }
+}
+
+static void add_model(cJSON *json, const DvPreprocessingProbe *probe, const DvDraft *draft, int k,
+                      const char *folder)
+{
+    const DvProbedModel *model = &probe->models[k];
+    const DvDraftModel *given = &draft->models[k % draft->n_models];
+    const DvScaling scaling = model->chosen == DV_PREPROCESSING_CUSTOM
+                                  ? given->custom
+                                  : dv_preprocessing_get_scaling(model->chosen);
+    cJSON_AddStringToObject(json, "name", model->name);
+    add_path(json, "file", given->path, folder);
+    add_path(json, "architecture", model->architecture, folder);
+    if (k == draft->n_models)
+        cJSON_AddStringToObject(json, "twin", dv_draft_get_twin(draft));
+    if (probe->features) {
+        add_table_scaling(json, probe, model->chosen);
+        return;
+    }
+    dv_scaling_add_to_json(&scaling, probe->input, json);
+    if (model->layout == DV_LAYOUT_FLAT && probe->input.channels > 1)
+        cJSON_AddStringToObject(json, "flat_order", model->planar ? "chw" : "hwc");
+}
+
+GBytes *dv_probe_encode(const DvPreprocessingProbe *probe, const DvDraft *draft, const char *path)
+{
+    g_autofree char *whole = dv_path_resolve(NULL, path);
+    g_autofree char *folder = g_path_get_dirname(whole);
+    g_autofree char *name = dv_draft_dup_name(draft);
+    g_autoptr(cJSON) json = cJSON_CreateObject();
+    cJSON_AddNumberToObject(json, "format", DV_SUITE_FORMAT);
+    cJSON_AddStringToObject(json, "name", name);
+    dv_task_add_to_json(&(DvTask){.regress = probe->regress}, json);
+    cJSON_AddItemToObject(json, "input", dv_input_describe_kind(probe->input, probe->features));
+    if (!probe->features)
+        cJSON_AddStringToObject(json, "resize", dv_fit_names[draft->fit]);
+    cJSON *models = cJSON_AddArrayToObject(json, "models");
+    for (int k = 0; k < probe->n_models; k++)
+        add_model(dv_json_append_object(models), probe, draft, k, folder);
+    if (probe->seeds.path) {
+        cJSON *seeds = cJSON_AddObjectToObject(json, "seeds");
+        add_path(seeds, "path", probe->seeds.path, folder);
+        add_path(seeds, "labels", probe->seeds.labels, folder);
+    }
+    cJSON *settings = draft->oracle || probe->regress ? cJSON_AddObjectToObject(json, "settings") : NULL;
+    if (draft->oracle)
+        cJSON_AddStringToObject(settings, "oracle", draft->oracle);
+    if (probe->regress)
+        cJSON_AddNumberToObject(settings, "gap", probe->gap);
+    if (probe->classes)
+        cJSON_AddItemToObject(json, "classes",
+                              cJSON_CreateStringArray((const char *const *)probe->classes, probe->n_classes));
+    char *text = dv_json_print(json, true);
+    return g_bytes_new_take(text, strlen(text));
+}

@@ -1,0 +1,20 @@
+/* The NVIDIA card, which the program reaches through a plug-in so that it need not be linked to CUDA. */
+#pragma once
+
+#include "backend/backend.h"
+
+typedef struct {
+    DvBackend backend;
+    char name[256];
+    int multiprocessors;
+} DvGpu;
+
+/* The plug-in's entry. `version` is the program's, which must be its own. */
+typedef bool (*DvGpuOpenFunc)(const char *version, DvGpu *gpu, GError **error);
+bool dv_gpu_open(const char *version, DvGpu *gpu, GError **error);
+
+/* Loads the plug-in on first use. DIVERGE_CUDA_PLUGIN names another. Every error names CUDA. */
+const DvGpu *dv_gpu_load(GError **error);
+
+/* The same, once the card has given the results of `cpu` on a small network. */
+const DvGpu *dv_gpu_get(const DvBackend *cpu, GError **error);

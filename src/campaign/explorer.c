@@ -1,0 +1,312 @@
+#include "campaign/explorer.h"
+
+#include "search/stepper.h"
+
+/* A person goes on for long, one input at a time. */
+#define EXPECTED_STEPS 1e4
+
+struct DvExplorer {
+    DvSuite *suite;
+    DvSeeds *seeds;
+    DvRunner *runner;
+    DvStepper *stepper;
+    GCancellable *cancellable;
+    DvFrame *looked_at; /* The frame whose forward pass the stepper holds, or NULL */
+};
+
+DvExplorer *dv_explorer_open(const char *where, const DvSource *seeds, DvDevice device,
+                             GCancellable *cancellable, GError **error)
+{
+    g_autoptr(DvExplorer) explorer = g_new0(DvExplorer, 1);
+    DvSettings settings;
+    g_set_object(&explorer->cancellable, cancellable);
+    explorer->suite = dv_suite_load(where, error);
+    if (!explorer->suite || !dv_settings_resolve(explorer->suite, NULL, &settings, error))
+        return NULL;
+    explorer->seeds = dv_suite_open_seeds(explorer->suite, seeds->path, seeds->labels, error);
+    return explorer->seeds && dv_explorer_move(explorer, device, error) ? g_steal_pointer(&explorer) : NULL;
+}
+
+static void leave_device(DvExplorer *explorer)
+{
+    g_clear_pointer(&explorer->looked_at, dv_frame_unref);
+    g_clear_pointer(&explorer->stepper, dv_stepper_free);
+    g_clear_pointer(&explorer->runner, dv_runner_free);
+}
+
+bool dv_explorer_move(DvExplorer *explorer, DvDevice device, GError **error)
+{
+    const int threads = (int)g_get_num_processors();
+    g_autoptr(DvRunner) runner =
+        dv_runner_new(explorer->suite, device, (DvLoad){EXPECTED_STEPS, 1, threads}, 1, error);
+    DvStepper *stepper = runner ? dv_stepper_new(runner, 1, threads, explorer->cancellable, error) : NULL;
+    if (!stepper)
+        return false;
+    leave_device(explorer);
+    explorer->runner = g_steal_pointer(&runner);
+    explorer->stepper = stepper;
+    return true;
+}
+
+void dv_explorer_free(DvExplorer *explorer)
+{
+    leave_device(explorer);
+    g_clear_pointer(&explorer->seeds, dv_seeds_unref);
+    g_clear_pointer(&explorer->suite, dv_suite_unref);
+    g_clear_object(&explorer->cancellable);
+    g_free(explorer);
+}
+
+DvSuite *dv_explorer_get_suite(const DvExplorer *explorer)
+{
+    return explorer->suite;
+}
+
+DvSeeds *dv_explorer_get_seeds(const DvExplorer *explorer)
+{
+    return explorer->seeds;
+}
+
+void dv_explorer_set_seeds(DvExplorer *explorer, DvSeeds *seeds)
+{
+    dv_seeds_ref(seeds);
+    dv_seeds_unref(explorer->seeds);
+    explorer->seeds = seeds;
+}
+
+const DvRunner *dv_explorer_get_runner(const DvExplorer *explorer)
+{
+    return explorer->runner;
+}
+
+DvPlace dv_explorer_get_place(const DvExplorer *explorer)
+{
+    return dv_runner_get_place(explorer->runner);
+}
+
+/* Takes `ascent`, which the stepper has just looked at. */
+static DvFrame *make_frame(DvExplorer *explorer, DvAscent *ascent, const DvStepParams *params,
+                           DvCoverage *coverage, gsize bytes_before, GError **error)
+{
+    const DvSuite *suite = explorer->suite;
+    if (!dv_stepper_count_hits(explorer->stepper, ascent, 0, &params->settings, error)) {
+        dv_ascent_free(ascent);
+        return NULL;
+    }
+    DvFrame *frame = g_atomic_rc_box_new0(DvFrame);
+    ascent->new_neurons = dv_coverage_count_new(coverage, dv_settings_get_coverage_rule(&params->settings),
+                                                ascent->neurons, ascent->hits);
+    *frame = (DvFrame){
+        .suite = dv_suite_ref(explorer->suite),
+        .ascent = ascent,
+        .params = *params,
+        .coverage = dv_coverage_ref(coverage),
+        .distances = dv_ascent_get_distances(ascent),
+        .seed_mark = dv_suite_mark_seeds(suite, explorer->seeds),
+        .path_bytes = bytes_before + ascent->added->len * (sizeof(int) + sizeof(DvEntry)) + sizeof *frame +
+                      dv_ascent_count_bytes(suite) * (ascent->corpus->len > 0 ? 2 : 1) +
+                      dv_tally_count_bytes(ascent->hits) + ascent->spots->len * sizeof(DvRect) +
+                      ascent->neuron_log->len * sizeof(DvNeuronTargetEntry) +
+                      ascent->settings_log->len * sizeof(DvSettingsEntry),
+    };
+    for (int k = 0; k < suite->n_models; k++)
+        dv_logits_rank(dv_runner_get_logits(dv_stepper_get_runner(explorer->stepper), 0, k), suite->n_classes,
+                       frame->ranks[k]);
+    g_clear_pointer(&explorer->looked_at, dv_frame_unref);
+    explorer->looked_at = dv_frame_ref(frame);
+    return frame;
+}
+
+static bool look_afresh(DvExplorer *explorer, DvAscent *ascent, const DvSettings *settings, GError **error)
+{
+    g_clear_pointer(&explorer->looked_at, dv_frame_unref);
+    return dv_stepper_evaluate(explorer->stepper, &ascent, 1, settings, error);
+}
+
+static bool revisit(DvExplorer *explorer, DvFrame *frame, GError **error)
+{
+    if (explorer->looked_at == frame)
+        return true;
+    g_clear_pointer(&explorer->looked_at, dv_frame_unref);
+    if (!dv_stepper_revisit(explorer->stepper, &frame->ascent, 1, error))
+        return false;
+    explorer->looked_at = dv_frame_ref(frame);
+    return true;
+}
+
+DvFrame *dv_explorer_begin(DvExplorer *explorer, int seed, int attempt, const DvStepParams *params,
+                           DvCoverage *coverage, GError **error)
+{
+    g_autoptr(DvAscent) ascent = dv_ascent_new(explorer->suite);
+    if (!dv_ascent_begin_from(ascent, explorer->seeds, params->settings.rng_seed, seed, attempt, error) ||
+        !look_afresh(explorer, ascent, &params->settings, error))
+        return NULL;
+    return make_frame(explorer, g_steal_pointer(&ascent), params, coverage, 0, error);
+}
+
+/* A copy of the frame's ascent that is ready to move, with the stepper at its input. `neuron_targets` is NULL
+ * unless the step follows a record. */
+static DvAscent *depart(DvExplorer *explorer, DvFrame *from, const DvStepParams *params,
+                        const DvNeuronTarget *neuron_targets, GError **error)
+{
+    g_assert(dv_frame_can_step(from, params));
+    const DvSettings *settings = &params->settings;
+    g_autoptr(DvAscent) ascent = dv_ascent_copy(from->ascent);
+    const bool reseeds = ascent->step == 0 && ascent->rng_seed != settings->rng_seed;
+    if (reseeds)
+        dv_ascent_begin(ascent, ascent->label, settings->rng_seed, ascent->seed_index, ascent->attempt);
+    if (!(reseeds ? look_afresh(explorer, ascent, settings, error) : revisit(explorer, from, error)))
+        return NULL;
+
+    dv_ascent_resume(ascent, settings);
+    for (int k = 0; k < explorer->suite->n_models; k++)
+        if (params->pins[k] !=
+            (ascent->neuron_targets[k].pinned ? ascent->neuron_targets[k].neuron : DV_NO_NEURON))
+            dv_ascent_pin(ascent, k, params->pins[k]);
+    for (int k = 0; neuron_targets && k < explorer->suite->n_models; k++)
+        if (neuron_targets[k].neuron != DV_NO_NEURON)
+            ascent->neuron_targets[k] = neuron_targets[k];
+    return g_steal_pointer(&ascent);
+}
+
+static DvFrame *take_step(DvExplorer *explorer, DvFrame *from, const DvStepParams *params,
+                          const DvNeuronTarget *neuron_targets, GError **error)
+{
+    if (from->path_bytes > DV_MAX_TIMELINE_BYTES) {
+        dv_set_input_error(error,
+                           _("The timeline is full. Restart with larger steps, or use “diverge-cli run”."));
+        return NULL;
+    }
+
+    const DvSettings *settings = &params->settings;
+    g_autoptr(DvAscent) ascent = depart(explorer, from, params, neuron_targets, error);
+    if (!ascent)
+        return NULL;
+    do {
+        if (!dv_stepper_move(explorer->stepper, &ascent, 1, settings, neuron_targets ? NULL : from->coverage,
+                             error) ||
+            !look_afresh(explorer, ascent, settings, error))
+            return NULL;
+    } while (ascent->state == DV_ASCENT_WALKING_BACK || ascent->state == DV_ASCENT_SAVING);
+    return make_frame(explorer, g_steal_pointer(&ascent), params, from->coverage, from->path_bytes, error);
+}
+
+DvFrame *dv_explorer_step(DvExplorer *explorer, DvFrame *from, const DvStepParams *params, GError **error)
+{
+    return take_step(explorer, from, params, NULL, error);
+}
+
+DvFrame *dv_explorer_follow(DvExplorer *explorer, DvFrame *from, const DvStepParams *params,
+                            const DvNeuronTarget *neuron_targets, GError **error)
+{
+    return take_step(explorer, from, params, neuron_targets, error);
+}
+
+DvAscent *dv_explorer_compute_gradient(DvExplorer *explorer, DvFrame *from, const DvStepParams *params,
+                                       const DvNeuronTarget *neuron_targets, DvRunner **runner,
+                                       float *gradient, GError **error)
+{
+    g_autoptr(DvAscent) ascent = depart(explorer, from, params, neuron_targets, error);
+    dv_stepper_want_whole_gradients(explorer->stepper, true);
+    const bool steered =
+        ascent && dv_stepper_compute_gradient(explorer->stepper, &ascent, 1, &params->settings,
+                                              neuron_targets ? NULL : from->coverage, error);
+    dv_stepper_want_whole_gradients(explorer->stepper, false);
+    if (!steered)
+        return NULL;
+    *runner = dv_stepper_get_runner(explorer->stepper);
+    memcpy(gradient, dv_stepper_get_gradient(explorer->stepper, 0),
+           sizeof(float) * dv_shape_size(explorer->suite->input));
+    return g_steal_pointer(&ascent);
+}
+
+DvFrame *dv_explorer_evaluate(DvExplorer *explorer, DvInput input, const DvFrame *like, GError **error)
+{
+    DvStepParams params = like->params;
+    params.settings.objective = DV_OBJECTIVE_DEEPXPLORE;
+    params.settings.oracle = DV_ORACLE_DISAGREEMENT;
+    g_autoptr(DvAscent) ascent = dv_ascent_new(explorer->suite);
+    dv_ascent_put(ascent, input, input);
+    ascent->truth = NAN;
+    dv_ascent_begin(ascent, DV_NO_LABEL, params.settings.rng_seed, like->ascent->seed_index, 0);
+    return look_afresh(explorer, ascent, &params.settings, error)
+               ? make_frame(explorer, g_steal_pointer(&ascent), &params, like->coverage, 0, error)
+               : NULL;
+}
+
+bool dv_explorer_ask(DvExplorer *explorer, DvInput input, DvAnswer *answers, GError **error)
+{
+    DvRunner *runner = dv_stepper_get_runner(explorer->stepper);
+    g_clear_pointer(&explorer->looked_at, dv_frame_unref);
+    dv_input_expand(input, dv_runner_get_input(runner, 0));
+    if (!dv_runner_forward(runner, 1, explorer->cancellable, error))
+        return false;
+    dv_runner_get_answers(runner, 0, answers);
+    return true;
+}
+
+DvFrame *dv_explorer_recount(DvExplorer *explorer, DvFrame *frame, DvCoverageRule rule, DvCoverage *coverage,
+                             GError **error)
+{
+    DvStepParams counting = frame->params;
+    dv_settings_set_coverage_rule(&counting.settings, rule);
+    DvFrame *made = revisit(explorer, frame, error)
+                        ? make_frame(explorer, dv_ascent_copy(frame->ascent), &counting, coverage, 0, error)
+                        : NULL;
+    if (made) {
+        made->params = frame->params;
+        made->path_bytes = frame->path_bytes;
+    }
+    return made;
+}
+
+float *dv_explorer_dup_map(DvExplorer *explorer, DvFrame *frame, int model, int neuron, GError **error)
+{
+    if (!revisit(explorer, frame, error))
+        return NULL;
+
+    const DvLayer *layer = dv_layers_locate(explorer->suite->models[model].layers, neuron);
+    g_autofree float *values = g_new(float, dv_shape_size(layer->shape));
+    if (!dv_runner_read(dv_stepper_get_runner(explorer->stepper), 0, model, layer->node, values, error))
+        return NULL;
+    float *map = g_new(float, dv_shape_positions(layer->shape));
+    for (int p = 0; p < dv_shape_positions(layer->shape); p++)
+        map[p] = values[p * layer->shape.channels + neuron - layer->first_neuron];
+    return map;
+}
+
+DvFrame *dv_frame_ref(DvFrame *frame)
+{
+    return g_atomic_rc_box_acquire(frame);
+}
+
+static void frame_clear(gpointer data)
+{
+    const DvFrame *frame = data;
+    dv_ascent_free(frame->ascent);
+    dv_coverage_unref(frame->coverage);
+    dv_suite_unref(frame->suite);
+}
+
+void dv_frame_unref(DvFrame *frame)
+{
+    g_atomic_rc_box_release_full(frame, frame_clear);
+}
+
+bool dv_frame_can_step(const DvFrame *frame, const DvStepParams *params)
+{
+    DvAscent probe = *frame->ascent; /* Resuming touches none of the arrays */
+    return !dv_ascent_has_ended(&probe) ||
+           (!dv_step_params_equal(params, &frame->params) && dv_ascent_resume(&probe, &params->settings));
+}
+
+bool dv_step_params_equal(const DvStepParams *a, const DvStepParams *b)
+{
+    return memcmp(a->pins, b->pins, sizeof a->pins) == 0 && dv_settings_equal(&a->settings, &b->settings);
+}
+
+void dv_step_params_unpin(DvStepParams *params)
+{
+    for (int k = 0; k < DV_MAX_MODELS; k++)
+        params->pins[k] = DV_NO_NEURON;
+}

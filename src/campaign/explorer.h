@@ -1,0 +1,83 @@
+/* The search of one seed at a time, as frames that can be kept, shown and stepped on from in any order.
+ * An explorer belongs to one thread. Its frames never change, so any thread may hold them. */
+#pragma once
+
+#include "search/ascent.h"
+
+/* What a person asks of the next step. */
+typedef struct {
+    DvSettings settings;
+    int pins[DV_MAX_MODELS]; /* The neuron to push in each model, or DV_NO_NEURON */
+} DvStepParams;
+
+/* An ascent after a whole step, its walk back included. */
+typedef struct {
+    DvSuite *suite;
+    DvAscent *ascent;
+    DvStepParams params;  /* That the step was taken under */
+    DvCoverage *coverage; /* As it stood before this seed */
+    DvDistances distances;
+    DvRank ranks[DV_MAX_MODELS][DV_N_RANKS]; /* Each model's likeliest classes */
+    const char *seed_mark;                   /* As dv_suite_mark_seeds() */
+    gsize path_bytes;                        /* The memory of this frame and of those that lead to it */
+} DvFrame;
+
+typedef struct DvExplorer DvExplorer;
+
+/* Opens a suite with `seeds`, or its own if they have no path. `cancellable` may be NULL. */
+DvExplorer *dv_explorer_open(const char *where, const DvSource *seeds, DvDevice device,
+                             GCancellable *cancellable, GError **error);
+void dv_explorer_free(DvExplorer *explorer);
+
+/* Goes on with another device, or stays where it is if that fails. Its frames stay good. */
+bool dv_explorer_move(DvExplorer *explorer, DvDevice device, GError **error);
+const DvRunner *dv_explorer_get_runner(const DvExplorer *explorer);
+DvPlace dv_explorer_get_place(const DvExplorer *explorer);
+
+DvSuite *dv_explorer_get_suite(const DvExplorer *explorer);
+DvSeeds *dv_explorer_get_seeds(const DvExplorer *explorer);
+
+/* For a source that has grown at its end, so that the frames so far keep their seeds. */
+void dv_explorer_set_seeds(DvExplorer *explorer, DvSeeds *seeds);
+
+/* Step 0 of a seed. The frame keeps a reference to `coverage`, which must not change after this. */
+DvFrame *dv_explorer_begin(DvExplorer *explorer, int seed, int attempt, const DvStepParams *params,
+                           DvCoverage *coverage, GError **error);
+
+/* The frame after `from`, for which dv_frame_can_step() must hold. */
+DvFrame *dv_explorer_step(DvExplorer *explorer, DvFrame *from, const DvStepParams *params, GError **error);
+
+/* The same, for a replay: a model turns to its neuron in `neuron_targets` if there is one, and draws none. */
+DvFrame *dv_explorer_follow(DvExplorer *explorer, DvFrame *from, const DvStepParams *params,
+                            const DvNeuronTarget *neuron_targets, GError **error);
+
+/* The first half of either: the ascent with its target, neurons and objective chosen, and all of its raw
+ * `gradient`. `runner` holds its forward pass until the next call. `neuron_targets` may be NULL. */
+DvAscent *dv_explorer_compute_gradient(DvExplorer *explorer, DvFrame *from, const DvStepParams *params,
+                                       const DvNeuronTarget *neuron_targets, DvRunner **runner,
+                                       float *gradient, GError **error);
+
+/* Step 0 of an input that is none of the seeds, against the coverage of the frame `like`. */
+DvFrame *dv_explorer_evaluate(DvExplorer *explorer, DvInput input, const DvFrame *like, GError **error);
+
+/* Only what each model says about an input. */
+bool dv_explorer_ask(DvExplorer *explorer, DvInput input, DvAnswer *answers, GError **error);
+
+/* A frame like this one, whose hits are counted under `rule` and against `coverage`. */
+DvFrame *dv_explorer_recount(DvExplorer *explorer, DvFrame *frame, DvCoverageRule rule, DvCoverage *coverage,
+                             GError **error);
+
+/* One neuron's feature map at a frame, row by row. Free the result. */
+float *dv_explorer_dup_map(DvExplorer *explorer, DvFrame *frame, int model, int neuron, GError **error);
+
+DvFrame *dv_frame_ref(DvFrame *frame);
+void dv_frame_unref(DvFrame *frame);
+
+/* Whether there is a next step. An ascent that gave up goes on once the step parameters are different. */
+bool dv_frame_can_step(const DvFrame *frame, const DvStepParams *params);
+
+bool dv_step_params_equal(const DvStepParams *a, const DvStepParams *b);
+void dv_step_params_unpin(DvStepParams *params);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvExplorer, dv_explorer_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvFrame, dv_frame_unref)

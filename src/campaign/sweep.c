@@ -1,0 +1,230 @@
+#include "campaign/sweep.h"
+
+#include <math.h>
+
+#include "campaign/estimate.h"
+
+/* A cell's first helping of seeds. Each later one doubles what it has had, up to a round. */
+#define FIRST_HELPING 4
+
+const char *const dv_measure_keys[] = {"found_share", "distance",     "steps", "diversity",
+                                       "coverage",    "milliseconds", NULL};
+const char *const dv_measure_labels[] = {N_("Seeds found"),
+                                         N_("Median L2"),
+                                         N_("Mean steps"),
+                                         N_("Diversity (L1)"),
+                                         N_("Coverage"),
+                                         N_("ms per seed"),
+                                         NULL};
+
+enum {
+    NOBODY = 0,
+    SEVERAL = -1,
+};
+
+/* What a cell has seen so far. */
+typedef struct {
+    DvCampaign *campaign;
+    GArray *samples[DV_N_MEASURES]; /* double */
+    int *coverers;                  /* For each neuron, the one attempt that covers it, from 1 */
+    int attempts;
+} Tally;
+
+struct DvSweep {
+    DvSweepResult result;
+    Tally *tallies;
+};
+
+static bool add_cell(DvSweep *sweep, const DvSuite *suite, const DvSeeds *seeds, DvChoices choices,
+                     GError **error)
+{
+    DvSweepResult *result = &sweep->result;
+    const div_t place = div(result->n_cells, result->axes[0].count);
+    Tally *tally = &sweep->tallies[result->n_cells];
+    DvCell *cell = &result->cells[result->n_cells++];
+    for (DvMeasure measure = 0; measure < DV_N_MEASURES; measure++) {
+        tally->samples[measure] = g_array_new(false, false, sizeof(double));
+        cell->measures[measure] = (DvEstimate){NAN, NAN, NAN};
+    }
+    tally->coverers = g_new0(int, suite->n_neurons + 1);
+
+    dv_choices_set(&choices, result->axes[0].setting, result->axes[0].values[place.rem]);
+    if (result->axes[1].setting)
+        dv_choices_set(&choices, result->axes[1].setting, result->axes[1].values[place.quot]);
+    if (!dv_settings_resolve(suite, &choices, &cell->settings, error))
+        return false;
+
+    /* Whatever ended a cell early would leave it with other seeds than its neighbours. */
+    DvSettings settings = cell->settings;
+    settings.cycles = 1;
+    settings.max_findings = DV_UNSET;
+    settings.time_limit = settings.coverage_goal = 0;
+    tally->campaign = dv_campaign_new(suite, seeds, &settings, error);
+    if (tally->campaign && result->n_cells > 1) {
+        GArray *chosen = sweep->tallies[0].campaign->chosen; /* A sample would follow the random seed */
+        g_array_append_vals(g_array_set_size(tally->campaign->chosen, 0), chosen->data, chosen->len);
+    }
+    return tally->campaign != NULL;
+}
+
+DvSweep *dv_sweep_new(const DvSuite *suite, const DvSeeds *seeds, const DvChoices *choices,
+                      const DvSweepAxis axes[2], GError **error)
+{
+    if (axes[0].setting == axes[1].setting) {
+        dv_set_input_error(error, _("“%s” is on both axes. Choose two different settings."),
+                           axes[0].setting->name);
+        return NULL;
+    }
+    g_autoptr(DvSweep) sweep = g_new0(DvSweep, 1);
+    const int count = axes[0].count * (axes[1].setting ? axes[1].count : 1);
+    memcpy(sweep->result.axes, axes, sizeof sweep->result.axes);
+    sweep->tallies = g_new0(Tally, count);
+    for (int i = 0; i < count; i++)
+        if (!add_cell(sweep, suite, seeds, *choices, error))
+            return NULL;
+    return g_steal_pointer(&sweep);
+}
+
+void dv_sweep_free(DvSweep *sweep)
+{
+    for (Tally *tally = sweep->tallies; tally < sweep->tallies + sweep->result.n_cells; tally++) {
+        g_clear_pointer(&tally->campaign, dv_campaign_free);
+        for (DvMeasure measure = 0; measure < DV_N_MEASURES; measure++)
+            g_array_unref(tally->samples[measure]);
+        g_free(tally->coverers);
+    }
+    g_free(sweep->tallies);
+    g_free(sweep);
+}
+
+static void sample(Tally *tally, DvMeasure measure, double value)
+{
+    g_array_append_val(tally->samples[measure], value);
+}
+
+static bool take(const DvAscent *ascent, void *data, GError **error)
+{
+    Tally *tally = data;
+    const DvSettings *settings = &tally->campaign->settings;
+    tally->attempts++;
+    sample(tally, DV_MEASURE_TIME, 1000 * ascent->seconds);
+    if (ascent->state == DV_ASCENT_FOUND) {
+        const DvDistances distances = dv_ascent_get_distances(ascent);
+        sample(tally, DV_MEASURE_DISTANCE, distances.l2);
+        sample(tally, DV_MEASURE_DIVERSITY, distances.l1);
+        sample(tally, DV_MEASURE_STEPS, ascent->step);
+    }
+    for (int n = 0; dv_ascent_covers(ascent, settings) && n < ascent->suite->n_neurons; n++)
+        if (dv_neuron_exceeds(ascent->suite, ascent->neurons, dv_settings_get_coverage_rule(settings), n))
+            tally->coverers[n] = tally->coverers[n] == NOBODY ? tally->attempts : SEVERAL;
+    return true;
+}
+
+static DvEstimate estimate_coverage(const Tally *tally)
+{
+    /* Cells are too many to keep each one's coverers, so they get no interval. */
+    const DvCoverageRule rule = dv_settings_get_coverage_rule(&tally->campaign->settings);
+    if (!dv_rule_is_plain(rule))
+        return (DvEstimate){dv_coverage_get_share(tally->campaign->coverage, rule, DV_ALL_MODELS), NAN, NAN};
+
+    const int n_neurons = tally->campaign->coverage->suite->n_neurons;
+    g_autofree int *sole = g_new0(int, tally->attempts + 1);
+    int covered = 0;
+    double squares = 0;
+    for (int n = 0; n < n_neurons; n++) {
+        covered += tally->coverers[n] != NOBODY;
+        if (tally->coverers[n] > 0)
+            squares += 2 * sole[tally->coverers[n]]++ + 1;
+    }
+    return dv_estimate_covered(covered, n_neurons, squares);
+}
+
+static void update_cell(DvCell *cell, Tally *tally)
+{
+    const DvTotals *totals = &tally->campaign->totals;
+    cell->seeds = (int)totals->seeds;
+    cell->found = (int)totals->found;
+    for (DvMeasure measure = 0; measure < DV_N_MEASURES; measure++)
+        cell->measures[measure] = dv_estimate_mean(tally->samples[measure]);
+    cell->measures[DV_MEASURE_FOUND] =
+        dv_estimate_share(cell->found, (int)(totals->seeds - totals->already_disagreed));
+    cell->measures[DV_MEASURE_DISTANCE] = dv_estimate_median(tally->samples[DV_MEASURE_DISTANCE]);
+    cell->measures[DV_MEASURE_COVERAGE] = estimate_coverage(tally);
+}
+
+static bool beats(const DvCell *a, const DvCell *b)
+{
+    const double more = a->measures[DV_MEASURE_FOUND].value - b->measures[DV_MEASURE_FOUND].value;
+    const double nearer = b->measures[DV_MEASURE_DISTANCE].value - a->measures[DV_MEASURE_DISTANCE].value;
+    return more >= 0 && nearer >= 0 && more + nearer > 0;
+}
+
+bool dv_sweep_advance(DvSweep *sweep, DvCampaignPool *pool, GError **error)
+{
+    DvSweepResult *result = &sweep->result;
+    int next = 0;
+    for (int i = 0; i < result->n_cells; i++)
+        next = result->cells[i].seeds < result->cells[next].seeds ? i : next;
+
+    Tally *tally = &sweep->tallies[next];
+    const int had = result->cells[next].seeds;
+    const int helping = CLAMP(had, FIRST_HELPING, MAX(FIRST_HELPING, tally->campaign->settings.round_size));
+    if (!dv_campaign_run(tally->campaign, pool, (gint64)had + helping, take, tally, error))
+        return false;
+    update_cell(&result->cells[next], tally);
+
+    double tried = 0;
+    for (DvCell *cell = result->cells; cell < result->cells + result->n_cells; cell++) {
+        tried += cell->seeds;
+        cell->unbeaten = cell->found > 0;
+        for (int i = 0; i < result->n_cells; i++)
+            cell->unbeaten &= !beats(&result->cells[i], cell);
+    }
+    const double all = (double)result->n_cells * tally->campaign->chosen->len;
+    result->done = tried < all ? tried / all : 1;
+    return true;
+}
+
+bool dv_sweep_prepare(const DvSweep *sweep, const DvRunner *runner, const DvRunContext *context,
+                      GError **error)
+{
+    for (int i = 0; i < sweep->result.n_cells; i++)
+        if (!dv_settings_prepare(&sweep->result.cells[i].settings, runner, context, error))
+            return false;
+    return true;
+}
+
+DvLoad dv_sweep_get_load(const DvSweep *sweep, int threads)
+{
+    DvLoad load = dv_campaign_get_load(sweep->tallies[0].campaign, threads);
+    load.steps *= sweep->result.n_cells;
+    return load;
+}
+
+const DvSweepResult *dv_sweep_get_result(const DvSweep *sweep)
+{
+    return &sweep->result;
+}
+
+static bool is_share(DvMeasure measure)
+{
+    return measure == DV_MEASURE_FOUND || measure == DV_MEASURE_COVERAGE;
+}
+
+char *dv_measure_format(DvMeasure measure, double value)
+{
+    if (isnan(value))
+        return g_strdup("–");
+    if (is_share(measure))
+        return g_strdup_printf("%.*f%%", value > 0.99 && value < 1, 100 * value);
+    return g_strdup_printf("%.*f", value < 10 && measure != DV_MEASURE_STEPS ? 2 : value < 100, value);
+}
+
+char *dv_measure_format_interval(DvMeasure measure, DvEstimate estimate)
+{
+    if (isnan(estimate.low))
+        return g_strdup("");
+    g_autofree char *low = dv_measure_format(measure, estimate.low);
+    g_autofree char *high = dv_measure_format(measure, estimate.high);
+    return g_strdup_printf("%.*s–%s", (int)strlen(low) - is_share(measure), low, high);
+}

@@ -1,0 +1,60 @@
+/* Runs all of a suite's models on one batch of inputs. A runner belongs to one thread. If its models move
+ * to the CPU, it takes the failed work again there. */
+#pragma once
+
+#include "runtime/loaded-models.h"
+#include "suite/answer.h"
+
+typedef struct {
+    const DvSuite *suite;
+    DvLoadedModels *loaded;
+    bool is_fork;             /* Then it borrows that */
+    const DvBackend *backend; /* Of its passes, or NULL while it has none */
+    int capacity, count;
+    DvPass *passes[DV_MAX_MODELS];
+    DvPool *pool; /* Or NULL */
+    float *inputs, *logits, *outputs;
+} DvRunner;
+
+/* The suite must outlive the runner. */
+DvRunner *dv_runner_new(const DvSuite *suite, DvDevice device, DvLoad load, int capacity, GError **error);
+
+/* A runner for another thread or batch that shares the prepared weights. `parent` must outlive it. */
+DvRunner *dv_runner_fork(const DvRunner *parent, int capacity, GError **error);
+void dv_runner_free(DvRunner *runner);
+
+/* Lets this many threads share each large layer, if the models have any. That changes no result. */
+bool dv_runner_set_threads(DvRunner *runner, int threads, GError **error);
+
+/* Where to put an item's input before dv_runner_forward(). */
+float *dv_runner_get_input(DvRunner *runner, int item);
+
+bool dv_runner_forward(DvRunner *runner, int count, GCancellable *cancellable, GError **error);
+
+/* One model's share of the objectives of a batch. */
+typedef struct {
+    DvTerm *terms;
+    int count;
+} DvTerms;
+
+/* Sets `gradients.inputs` to the gradient of all models' terms, at the last forward pass. */
+bool dv_runner_backward(DvRunner *runner, const DvTerms *terms, DvGradients gradients,
+                        GCancellable *cancellable, GError **error);
+
+/* Copies out any node's values at the last forward pass. */
+bool dv_runner_read(DvRunner *runner, int item, int model, int node, float *values, GError **error);
+
+/* Any thread may ask. */
+static inline DvPlace dv_runner_get_place(const DvRunner *runner)
+{
+    return dv_loaded_models_get_place(runner->loaded);
+}
+
+/* One logit per class. A model with a lone output z gives (0, z). In regression they are the score, and
+ * then the value. */
+const float *dv_runner_get_logits(const DvRunner *runner, int item, int model);
+
+/* Sets one answer per model. */
+void dv_runner_get_answers(const DvRunner *runner, int item, DvAnswer *answers);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvRunner, dv_runner_free)

@@ -1,0 +1,40 @@
+/* What the files of DvSeeds share. */
+#pragma once
+
+#include "io/array.h"
+#include "seeds/seeds.h"
+
+/* Where a seed stands in a CSV file, and its label there or NULL. */
+typedef struct {
+    const char *path;
+    int line;
+    const char *label;
+} DvSeedRow;
+
+struct DvSeeds {
+    DvSource source;
+    DvShape shape;
+    DvFit fit;
+    int count, passed_over;
+    double *labels; /* Classes or values, with NAN for none. NULL if there are none at all */
+    bool regress;
+
+    GPtrArray *files; /* A path for each seed; or NULL for an array or a table */
+    DvBlob *blob;
+    DvArray array; /* With the axes N, H, W, C */
+    float scale;   /* That takes its values to 0..255 */
+
+    DvFeatures *features;
+    GPtrArray *vectors;
+    GArray *rows; /* DvSeedRow, for a table */
+    GStringChunk *texts;
+};
+
+/* Adds to `files` those in a folder and below it that `accepts` takes, in name order. */
+bool dv_seeds_list_folder(DvSeeds *seeds, const char *path, bool (*accepts)(const char *path), int depth,
+                          GError **error);
+
+bool dv_seeds_open_vectors(DvSeeds *seeds, GError **error);
+
+/* The file that lists the seeds of class 1, as Drebin has one; or NULL. Free the result. */
+char *dv_seeds_find_positives(const DvSeeds *seeds);

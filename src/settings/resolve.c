@@ -1,0 +1,204 @@
+/* How choices, the suite and the preset add up to settings. */
+#include "base/text.h"
+#include "coverage/profile.h"
+#include "search/maxplore-target.h"
+
+static void apply(DvSettings *settings, const DvChoices *choices)
+{
+    for (int i = 0; choices && i < DV_N_SETTINGS; i++)
+        if (choices->given[i])
+            dv_setting_set(&dv_setting_table[i], settings,
+                           dv_setting_get(&dv_setting_table[i], &choices->values));
+}
+
+/* The paper's own values. `guided` keeps its gradient, and so its step. */
+static void take_maxplore(DvSettings *settings, const DvSettings *chosen, const DvSuite *suite)
+{
+    const bool splits = chosen->objective == DV_OBJECTIVE_MULTI_TOP_K;
+    settings->target = 0;
+    settings->lambda1 = splits ? 1.5 : settings->lambda1;
+    settings->lambda2 = splits ? 1 : settings->lambda2;
+    settings->max_steps = splits ? 25 : 10;
+    if (suite->training.path) {
+        settings->criterion = DV_CRITERION_SNAC;
+        settings->unit = DV_UNIT_ELEMENT;
+    }
+    if (chosen->preset == DV_PRESET_GUIDED || suite->features)
+        return;
+    settings->gradient = DV_GRADIENT_RAW;
+    settings->score = DV_SCORE_LOGIT;
+    settings->step = (splits ? 0.15 : 0.05) * (chosen->preset == DV_PRESET_PAPER ? 255 : 1);
+}
+
+static DvSettings make_defaults(const DvSettings *chosen, const DvSuite *suite)
+{
+    const DvShape image = suite->input;
+    const DvPreset preset = chosen->preset;
+    const DvConstraint constraint = chosen->constraint;
+    DvSettings settings = {0};
+    for (int i = 0; i < DV_N_SETTINGS; i++)
+        dv_setting_set(&dv_setting_table[i], &settings, dv_setting_table[i].defaults[preset]);
+
+    if (suite->features)
+        settings.constraint = DV_CONSTRAINT_RULES;
+
+    /* Sizes grow in a line from the paper's digits (10 of 28 pixels) to its photos (50 of 224). */
+    const int side = MIN(image.width, image.height);
+    const int rect = MAX(1, side < 28 ? side * 10 / 28 : 10 + (side - 28) * 40 / 196);
+    settings.rect_width = settings.rect_height = rect;
+    settings.dirt_size = MAX(rect / 5, preset == DV_PRESET_RELEASED ? MIN(6, rect) : 1);
+
+    if (chosen->objective != DV_OBJECTIVE_DEEPXPLORE)
+        take_maxplore(&settings, chosen, suite);
+    if (chosen->criterion == DV_CRITERION_TKNC)
+        settings.k = 2;
+    if (chosen->baseline == DV_BASELINE_FUZZ) /* A sweep would try one mutation for ever */
+        settings.light_rule = DV_LIGHT_SIGN;
+
+    /* One step leaves a black spot. In the model's units, the released step of 10 already does. */
+    if (constraint == DV_CONSTRAINT_DIRT && preset != DV_PRESET_RELEASED)
+        settings.step = 255;
+    if (constraint == DV_CONSTRAINT_RULES)
+        settings.step = 0.1;
+    if (chosen->oracle != DV_ORACLE_DISAGREEMENT)
+        settings.stop = DV_STOP_ALL;
+    if (constraint == DV_CONSTRAINT_CAMERA) {
+        settings.camera_contrast = 0.4;
+        settings.camera_colour = 0.15;
+        settings.camera_blur = MIN(1 + side / 100, 32);
+        settings.camera_shift = 0.1;
+        settings.camera_rotation = 15;
+        settings.camera_zoom = 0.15;
+    }
+    return settings;
+}
+
+/* The settings of the suite's own constraint, or NULL. */
+static const cJSON *find_own(const DvSuite *suite, DvConstraint constraint)
+{
+    return constraint < DV_N_CONSTRAINTS
+               ? NULL
+               : cJSON_GetObjectItemCaseSensitive(suite->constraints,
+                                                  g_quark_to_string(constraint - DV_N_CONSTRAINTS));
+}
+
+static bool refuse_constraint(const DvSuite *suite, DvConstraint constraint, GError **error)
+{
+    const DvSetting *setting = dv_setting_find("constraint");
+    g_autofree char *name = dv_setting_format(setting, constraint);
+    g_autoptr(GArray) values = dv_setting_list_choices(setting, suite);
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint i = 0; i < values->len; i++) {
+        g_autofree char *choice = dv_setting_format(setting, g_array_index(values, double, i));
+        g_string_append_printf(list, "%s%s", i > 0 ? ", " : "", choice);
+    }
+    if (constraint == DV_CONSTRAINT_RULES)
+        return dv_refuse(error,
+                         _("The constraint “rules” is for suites of features. For images choose from: %s."),
+                         list->str);
+    if (suite->features)
+        return dv_refuse(error, _("The constraint “%s” is for images. Features keep to “rules”."), name);
+    return dv_refuse(error, _("“%s” cannot be “%s”. Choose from: %s."), setting->name, name, list->str);
+}
+
+static bool check_fit(const DvSuite *suite, const DvSettings *settings, GError **error)
+{
+    if ((settings->constraint >= DV_N_CONSTRAINTS && !find_own(suite, settings->constraint)) ||
+        (settings->constraint == DV_CONSTRAINT_RULES) != (suite->features != NULL))
+        return refuse_constraint(suite, settings->constraint, error);
+
+    for (int i = 0; i < DV_N_SETTINGS; i++) {
+        const DvSetting *setting = &dv_setting_table[i];
+        const double high = dv_setting_get_high(setting, suite);
+        if (setting->kind == DV_KIND_WHOLE && dv_setting_get(setting, settings) > high)
+            return dv_refuse(error, _("“%s” can be at most %d in this suite."), setting->name, (int)high);
+    }
+    if (!dv_maxplore_target_check_fit(suite, settings, error) ||
+        ((dv_settings_need_profile(settings, DV_UNIT_CHANNEL) ||
+          dv_settings_need_profile(settings, DV_UNIT_ELEMENT)) &&
+         !dv_profile_check_possible(suite, error)))
+        return false;
+    if (suite->task.regress && (settings->to_class != DV_UNSET || settings->from_class != DV_UNSET))
+        return dv_refuse(
+            error, _("These models give values, and no classes. Leave out “to-class” and “from-class”."));
+    if (settings->to_seed != DV_UNSET && settings->to_seed < settings->from_seed)
+        return dv_refuse(error, _("The last seed, %d, comes before the first, %d. Change one of them."),
+                         settings->to_seed, settings->from_seed);
+    return settings->shard_index < settings->shard_count ||
+           dv_refuse(error, _("Shards count from 0, so with %d of them the last is %d."),
+                     settings->shard_count, settings->shard_count - 1);
+}
+
+/* The defaults depend on the preset, the constraint and a few more choices: hence the two passes. */
+static DvSettings lay_over_defaults(const DvSuite *suite, const DvChoices *first, const DvChoices *second)
+{
+    DvSettings settings = {.preset = DV_PRESET_GUIDED, .constraint = DV_CONSTRAINT_FREE};
+    for (int pass = 0; pass < 2; pass++) {
+        DvChoices named = {0};
+        if (find_own(suite, settings.constraint))
+            dv_choices_read_json(&named, find_own(suite, settings.constraint), NULL);
+        settings = make_defaults(&settings, suite);
+        apply(&settings, first);
+        apply(&settings, &named);
+        apply(&settings, second);
+    }
+    return settings;
+}
+
+static bool read_suite_choices(const DvSuite *suite, DvChoices *choices, GError **error)
+{
+    if (!dv_choices_read_json(choices, suite->settings, error))
+        return false;
+    const DvSettings alone = lay_over_defaults(suite, choices, NULL);
+    return check_fit(suite, &alone, error);
+}
+
+static bool check_own_constraints(const DvSuite *suite, GError **error)
+{
+    for (const cJSON *own = suite->constraints->child; own; own = own->next) {
+        const bool taken = dv_text_index(dv_setting_find("constraint")->choices, own->string) >= 0;
+        if (taken ? dv_refuse(error, _("That name is one of Diverge's own. Choose another."))
+                  : dv_choices_read_json(&(DvChoices){0}, own, error))
+            continue;
+        g_prefix_error(error, "constraints: %s: ", own->string);
+        dv_error_name_file(error, suite->path);
+        return false;
+    }
+    return true;
+}
+
+bool dv_settings_resolve(const DvSuite *suite, const DvChoices *choices, DvSettings *settings, GError **error)
+{
+    if (!check_own_constraints(suite, error))
+        return false;
+    DvChoices own = {0};
+    if (suite->settings && !read_suite_choices(suite, &own, error)) {
+        g_prefix_error(error, "settings: ");
+        dv_error_name_file(error, suite->path);
+        return false;
+    }
+
+    const DvSettings resolved = lay_over_defaults(suite, &own, choices);
+    if (!check_fit(suite, &resolved, error))
+        return false;
+    *settings = resolved;
+    return true;
+}
+
+DvChoices dv_settings_to_choices(const DvSuite *suite, const DvSettings *settings)
+{
+    DvChoices choices = {.values = *settings};
+    DvChoices own = {0};
+    if (suite->settings)
+        dv_choices_read_json(&own, suite->settings, NULL);
+
+    /* A later setting can decide an earlier one's default, which the second pass sees. */
+    for (int i = 0; i < 2 * DV_N_SETTINGS; i++) {
+        const DvSetting *setting = &dv_setting_table[i % DV_N_SETTINGS];
+        dv_choices_unset(&choices, setting);
+        const DvSettings without = lay_over_defaults(suite, &own, &choices);
+        choices.given[i % DV_N_SETTINGS] =
+            dv_setting_get(setting, &without) != dv_setting_get(setting, settings);
+    }
+    return choices;
+}

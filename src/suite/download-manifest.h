@@ -1,0 +1,41 @@
+/* What can be downloaded for a suite, as the downloads.json beside its file lists it. It does not change once
+ * read, so threads may share it. docs/downloads.md describes the file. */
+#pragma once
+
+#include "io/fetch.h"
+#include "seeds/seeds.h"
+
+#define DV_DOWNLOAD_MANIFEST_FORMAT 1
+
+typedef struct {
+    char *suite; /* As it was named */
+    char *title, *licence;
+    char *folder;
+    GArray *files;  /* DvRemoteFile. It leaves out those that have a stand-in */
+    DvSource seeds; /* Among the files. Without a path if they are models */
+    bool bundled;
+} DvDownloadManifest;
+
+/* `suite` is as for dv_suite_load(). */
+bool dv_download_manifest_exists(const char *suite);
+DvDownloadManifest *dv_download_manifest_load(const char *suite, GError **error);
+DvDownloadManifest *dv_download_manifest_ref(DvDownloadManifest *manifest);
+void dv_download_manifest_unref(DvDownloadManifest *manifest);
+
+/* The offer without which a bundled suite cannot open, or NULL. Another suite's is never taken up unasked. */
+DvDownloadManifest *dv_download_manifest_find_needed(const char *suite);
+
+/* The size of the files that are not there yet. It goes by their sizes alone. */
+goffset dv_download_manifest_count_missing(const DvDownloadManifest *manifest);
+
+/* Size, source, licence and folder, as a few lines. Free the result. */
+char *dv_download_manifest_describe(const DvDownloadManifest *manifest);
+
+/* Checks the files that are there, and fetches the others. The options' function hears of all that were
+ * missing together. */
+bool dv_download_manifest_fetch(const DvDownloadManifest *manifest, DvFetchOptions options, GError **error);
+
+/* "12.0 MB of 46.8 MB". Free the result. */
+char *dv_download_manifest_describe_progress(goffset bytes, goffset total);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvDownloadManifest, dv_download_manifest_unref)

@@ -50,7 +50,7 @@ subdir('src')
 subdir('po')
 
 # Each program brings along what it reads from the build folder, so that building it alone is enough.
-cli = executable('diverge-cli', cli_sources, dependencies: draw, link_depends: translations, install: true)
+cli = executable('diverge-cli', sources['cli'], c_pch: 'src/pch/gio-pch.h', dependencies: draw, link_depends: translations, install: true)
 manuals = {'diverge-cli': [cli, 'manual']}
 
 # `experiment code-coverage` runs this beside the program, and has gcov read its counts. It is not installed.

@@ -2,13 +2,14 @@ support_args = [
   '-DDV_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
   '-DDV_BUILD_DIR="@0@"'.format(meson.project_build_root()),
 ]
+support_library = static_library(
+  'support',
+  files('support/emulated.c', 'support/runs.c', 'support/server.c', 'support/support.c', 'support/tables.c'),
+  c_args: support_args,
+  dependencies: engine,
+)
 support = declare_dependency(
-  link_with: static_library(
-    'support',
-    files('support/emulated.c', 'support/runs.c', 'support/server.c', 'support/support.c', 'support/tables.c'),
-    c_args: support_args,
-    dependencies: engine,
-  ),
+  link_with: support_library,
   include_directories: include_directories('.'),
   compile_args: support_args,
   dependencies: engine,
@@ -31,7 +32,7 @@ test_env = {
 # These count over thousands of passes through code that others cover, so CI leaves them out under the sanitizers.
 statistics = ['search/yield', 'suite/accuracy', 'suite/quality', 'experiment/experiments', 'cli/examples']
 
-foreach name : [
+names = [
   'cli/examples',
   'experiment/experiments',
   'suite/domains',
@@ -82,8 +83,25 @@ foreach name : [
   'cli/commands',
   'cli/bad-input',
 ]
-  more = name == 'coverage/criteria' ? ['coverage/reference.c'] : []
-  program = executable(name.underscorify(), name + '.c', more, dependencies: [support, draw])
+
+# Meson precompiles a header for each target. So the tests are compiled as one target, and each program takes its object from it.
+# They share one copy of the engine, so that a change to it is linked once.
+test_sources = []
+foreach name : names
+  test_sources += name + '.c'
+endforeach
+compiled = static_library(
+  'tests',
+  test_sources,
+  'coverage/reference.c',
+  c_pch: '../src/pch/gio-pch.h',
+  dependencies: [support, draw],
+  build_by_default: false,
+)
+tested = shared_library('tested', link_whole: [support_library, draw_library, engine_library], dependencies: [engine_deps, drawing_deps])
+foreach name : names
+  objects = compiled.extract_objects(name + '.c', name == 'coverage/criteria' ? 'coverage/reference.c' : [])
+  program = executable(name.underscorify(), objects: objects, link_with: tested, dependencies: [engine_deps, drawing_deps])
   suites = [name.split('/')[0]] + (name in statistics ? ['statistics'] : [])
   test(name, program, suite: suites, protocol: 'tap', env: test_env, depends: [cli, probe], timeout: 600)
 endforeach
@@ -130,11 +148,9 @@ executable('bench_peak', 'bench/peak.c', c_args: ['-O2', '-ffp-contract=fast'], 
 executable('bench_gradient', 'bench/gradient.c', dependencies: engine)
 
 if adwaita.found()
-  harness = declare_dependency(
-    link_with: static_library('harness', 'app/harness.c', dependencies: [support, app]),
-    dependencies: [support, app],
-  )
-  foreach name : [
+  harness_library = static_library('harness', 'app/harness.c', dependencies: [support, app])
+  harness = declare_dependency(link_with: harness_library, dependencies: [support, app])
+  names = [
     'app/random',
     'app/tour',
     'app/lenses',
@@ -150,7 +166,19 @@ if adwaita.found()
     'app/pointer',
     'app/opening',
   ]
-    program = executable(name.underscorify(), name + '.c', dependencies: harness)
+  test_sources = []
+  foreach name : names
+    test_sources += name + '.c'
+  endforeach
+  compiled = static_library('window-tests', test_sources, c_pch: '../src/pch/adwaita-pch.h', dependencies: harness, build_by_default: false)
+  window_deps = [engine_deps, drawing_deps, adwaita]
+  tested = shared_library(
+    'tested-window',
+    link_whole: [harness_library, app_library, support_library, draw_library, engine_library],
+    dependencies: window_deps,
+  )
+  foreach name : names
+    program = executable(name.underscorify(), objects: compiled.extract_objects(name + '.c'), link_with: tested, dependencies: window_deps)
     test(
       name,
       files('app/with-display'),

@@ -1,6 +1,10 @@
 # What ./run, tests/run and .ci/run share: installing missing packages, and building.
 # Source it with $root set to the checkout. It writes only to standard error.
 
+# Meson uses ccache where it is installed. ccache takes precompiled headers only with this sloppiness, which is safe
+# because no source defines a macro before them or uses the time of compiling.
+export CCACHE_SLOPPINESS=pch_defines,time_macros
+
 # Each line: who needs it, how to tell that it is there, its Debian package, its Fedora package.
 needs() {
     cat <<'END'
@@ -27,6 +31,7 @@ window  module:libadwaita-1      libadwaita-1-dev     libadwaita-devel
 window  data:icons/Adwaita       adwaita-icon-theme   adwaita-icon-theme
 window  svg-loader:              librsvg2-common      librsvg2
 engine  font:Cantarell           fonts-cantarell      abattis-cantarell-fonts
+tests   command:ccache           ccache               ccache
 tests   command:g++              g++                  gcc-c++
 tests   command:xvfb-run         xvfb                 xorg-x11-server-Xvfb
 tests   command:xauth            xauth                xorg-x11-xauth

@@ -97,6 +97,7 @@ app_library = static_library(
     'tune/tune-page.c',
     'widgets.c',
   ),
+  c_pch: '../pch/adwaita-pch.h',
   dependencies: [draw, adwaita],
 )
 app = declare_dependency(link_with: app_library, dependencies: [draw, adwaita])

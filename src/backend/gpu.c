@@ -25,7 +25,7 @@ static bool load(DvGpu *gpu, GError **error)
         return false;
     GModule *module = g_module_open(own ? own : chosen, G_MODULE_BIND_LOCAL);
     DvGpuOpenFunc open = NULL;
-    if (!module || !g_module_symbol(module, "dv_card_open", (gpointer *)&open))
+    if (!module || !g_module_symbol(module, "dv_gpu_open", (gpointer *)&open))
         return FAIL(error, _("CUDA: The plug-in cannot be loaded: %s"), g_module_error());
     return open(DV_VERSION, gpu, error);
 }

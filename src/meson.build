@@ -20,7 +20,7 @@ cc.has_header('stb/stb_image.h', required: true)  # io/stb.c compiles it
 
 engine_deps = [
   glib,
-  hdf5,
+  hdf5.partial_dependency(link_args: true),
   dependency('gmodule-no-export-2.0', include_type: 'system'),
   dependency('libcjson', include_type: 'system'),
   dependency('libcurl', version: '>= 7.85', include_type: 'system'),
@@ -57,6 +57,9 @@ kernels = []
 foreach name, flags : instruction_sets
   kernels += static_library('kernels-' + name, kernel_sources, c_args: flags + kernel_args + ['-DDV_KERNELS=' + name], dependencies: glib)
 endforeach
+
+# It is apart so that the rest compiles alike with and without HDF5.
+hdf5_reader = hdf5.found() ? static_library('hdf5-reader', 'io/keras/hdf5-child.c', dependencies: [engine_deps, hdf5]) : []
 
 # The sources of each part, by folder and without `.c`.
 parts = {
@@ -113,10 +116,9 @@ engine_library = static_library(
   'engine',
   onnx_messages,
   sources['engine'],
-  hdf5.found() ? files('io/keras/hdf5-child.c') : [],
   c_pch: 'pch/gio-pch.h',
   include_directories: includes,
-  link_whole: kernels,
+  link_whole: [kernels, hdf5_reader],
   dependencies: engine_deps,
 )
 engine = declare_dependency(

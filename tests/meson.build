@@ -1,19 +1,15 @@
-support_args = [
-  '-DDV_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
-  '-DDV_BUILD_DIR="@0@"'.format(meson.project_build_root()),
-]
+configure_file(
+  input: 'support/folders.h.in',
+  output: 'folders.h',
+  configuration: {'SOURCE': meson.project_source_root(), 'BUILD': meson.project_build_root()},
+)
+startup = declare_dependency(link_whole: static_library('startup', 'support/startup.c'))
 support_library = static_library(
   'support',
   files('support/emulated.c', 'support/runs.c', 'support/server.c', 'support/support.c', 'support/tables.c'),
-  c_args: support_args,
   dependencies: engine,
 )
-support = declare_dependency(
-  link_with: support_library,
-  include_directories: include_directories('.'),
-  compile_args: support_args,
-  dependencies: engine,
-)
+support = declare_dependency(link_with: support_library, include_directories: include_directories('.'), dependencies: [engine, startup])
 
 subdir('gpu/emulation')
 
@@ -45,6 +41,7 @@ names = [
   'backend/shortcuts',
   'base/json',
   'base/file',
+  'base/pool',
   'graph/graph',
   'graph/twin',
   'io/image',
@@ -101,7 +98,7 @@ compiled = static_library(
 tested = shared_library('tested', link_whole: [support_library, draw_library, engine_library], dependencies: [engine_deps, drawing_deps])
 foreach name : names
   objects = compiled.extract_objects(name + '.c', name == 'coverage/criteria' ? 'coverage/reference.c' : [])
-  program = executable(name.underscorify(), objects: objects, link_with: tested, dependencies: [engine_deps, drawing_deps])
+  program = executable(name.underscorify(), objects: objects, link_with: tested, dependencies: [engine_deps, drawing_deps, startup])
   suites = [name.split('/')[0]] + (name in statistics ? ['statistics'] : [])
   test(name, program, suite: suites, protocol: 'tap', env: test_env, depends: [cli, probe], timeout: 600)
 endforeach
@@ -178,7 +175,7 @@ if adwaita.found()
     dependencies: window_deps,
   )
   foreach name : names
-    program = executable(name.underscorify(), objects: compiled.extract_objects(name + '.c'), link_with: tested, dependencies: window_deps)
+    program = executable(name.underscorify(), objects: compiled.extract_objects(name + '.c'), link_with: tested, dependencies: [window_deps, startup])
     test(
       name,
       files('app/with-display'),

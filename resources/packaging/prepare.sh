@@ -4,6 +4,8 @@
 # Meson uses ccache where it is installed. ccache takes precompiled headers only with this sloppiness, which is safe
 # because no source defines a macro before them or uses the time of compiling.
 export CCACHE_SLOPPINESS=pch_defines,time_macros
+# Checkouts in different places share what is cached.
+export CCACHE_BASEDIR="${root:?}" CCACHE_NOHASHDIR=1
 
 # Each line: who needs it, how to tell that it is there, its Debian package, its Fedora package.
 needs() {
@@ -119,7 +121,7 @@ configure() {
     shift
     if [ ! -f "$folder/build.ninja" ]; then
         echo "Building Diverge in $folder" >&2
-        quietly meson setup "$@" "$folder" "${root:?}" || return
+        quietly meson setup "$@" "$folder" "$root" || return
     elif [ $# -gt 0 ] && [ "$(cat "$folder/.options" 2>/dev/null)" != "$*" ]; then
         quietly meson setup --reconfigure "$@" "$folder" "$root" || return
     fi

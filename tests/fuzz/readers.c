@@ -3,6 +3,7 @@
 #include "assistant/columns.h"
 #include "backend/devices.h"
 #include "base/file.h"
+#include "folders.h"
 #include "io/exif.h"
 #include "io/image.h"
 #include "io/keras/keras.h"

@@ -8,19 +8,6 @@
 #include "io/architecture.h"
 #include "io/image.h"
 
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/lsan_interface.h>
-
-/* GLib abandons its first table of quarks, by design, once a program has over 2,048. Its stack has no name
- * that leaks.supp could match, so blocks that libraries allocate as they load do not count as leaks. */
-__attribute__((used, section(".preinit_array"))) static void (*const before_libraries)(void) = __lsan_disable;
-
-__attribute__((constructor)) static void after_libraries(void)
-{
-    __lsan_enable();
-}
-#endif
-
 /* Away from the checkout, tests/gpu/pack has the suites and the program in one folder. */
 static const char *get_folder(const char *usual)
 {

@@ -3,6 +3,7 @@
 
 #include "backend/devices.h"
 #include "campaign/campaign.h"
+#include "folders.h"
 
 /* A folder that cannot be made. */
 #define DV_TEST_NOWHERE "/dev/null/nowhere"

@@ -1,7 +1,6 @@
 # The plug-in. Meson's own CUDA language misses changes to headers and names architectures that nvcc has dropped.
 cuda_host_sources = files('conv-plan.c', 'gpu.c', 'network.c', 'owner.c', 'pass.c', 'program.c', 'watch.c')
 cuda_kernel_names = ['conv-direct', 'conv-tiled', 'moves', 'pool', 'rows', 'summary', 'sums', 'terms', 'values']
-cuda_source_dir = meson.current_source_dir()
 cuda_link_args = ['-Wl,--exclude-libs,ALL']
 cuda_found = false
 
@@ -38,13 +37,14 @@ foreach number : architectures
 endforeach
 nvcc_args += '-gencode=arch=compute_@0@,code=compute_@0@'.format(architectures[-1])
 
+ccache = find_program('ccache', required: false)
 cuda_objects = []
 foreach name : cuda_kernel_names
   cuda_objects += custom_target(
     input: name + '.cu',
     output: name + '.o',
     depfile: name + '.d',
-    command: [nvcc, nvcc_args, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
+    command: [ccache.found() ? ccache : [], nvcc, nvcc_args, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
   )
 endforeach
 

@@ -9,7 +9,7 @@ foreach name : cuda_kernel_names
   emulated_kernels += configure_file(
     input: 'kernel.cpp.in',
     output: name + '.cpp',
-    configuration: {'SOURCE': cuda_source_dir / name + '.cu'},
+    configuration: {'SOURCE': 'backend/cuda' / name + '.cu'},
   )
 endforeach
 

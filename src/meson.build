@@ -65,17 +65,17 @@ hdf5_reader = hdf5.found() ? static_library('hdf5-reader', 'io/keras/hdf5-child.
 parts = {
   'engine': {
     'base': 'blob error file install json limits manual manual-man manual-shells numbers pool random text',
-    'graph': 'builder builder-layers builder-views cut functions fuse graph layers operators shape twin',
+    'graph': 'builder builder-layers builder-views cut fuse graph layers operators shape twin',
     'backend': 'devices gpu host host-network host-read self-check',
     'backend/plain': 'linear norms plain pool values',
     'io': '''architecture array cell csv downloads exif feature-list feature-table features features-file fetch image input
-      jpeg mask model npy resize safetensors sheet stb table vector weights''',
+      jpeg mask model model-file npy resize safetensors sheet stb table vector weights''',
     'io/keras': 'hdf5 keras layers',
     'io/onnx': 'node ops-layers ops-math ops-shapes read tensors write write-ops',
     'seeds': 'labels seeds vectors',
     'suite': 'answer constraints derive download-manifest recent suite task words',
     'runtime': 'loaded-models runner scan',
-    'assistant': 'advice columns draft preprocessing probe probe-file probe-seeds',
+    'assistant': 'advice columns draft preprocessing probe probe-file probe-run probe-seeds',
     'coverage': 'activation-reader census coverage profile rule tally',
     'settings': 'options resolve saved settings table',
     'search': '''ascent camera constraint constraint-camera constraint-dirt constraint-features constraint-free constraint-light
@@ -86,14 +86,14 @@ parts = {
       run verify''',
     'train': 'adam examples recipe sparse-layer train trainer',
     'train/synthetic': 'apps pdf roads synthetic',
-    'improve': 'demonstration pollution pollution-options resemblance retrain retrain-options retrain-split ssim standings',
+    'improve': 'demonstration inquiry pollution resemblance retrain retrain-options retrain-split ssim standings',
     'teach': 'anatomy brush decision-map drawings lesson lesson-read plane toy',
   },
   'draw': {
     'draw': '''algorithm anatomy-plot answers canvas changes chart coverage-plots heat-layout heatmap improve-plots map-plot
       map-regions matrix maxplore-plots narration narration-phases narration-values palette picture plate plots
       predictions predictions-ranks predictions-values steering sweep-plot tile toy-plot''',
-    'export': 'animation arrays dataset export figure html improved replays report',
+    'export': 'animation arrays dataset export figure html improved output replays report request',
     'experiment': 'improving lab line-coverage maxplore neurons result similar yields',
   },
   'cli': {

@@ -1,5 +1,5 @@
 /* From a probe to a suite's file. */
-#include "assistant/probe-private.h"
+#include "assistant/probe.h"
 #include "base/file.h"
 #include "suite/task.h"
 

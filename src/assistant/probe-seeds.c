@@ -1,12 +1,11 @@
-/* A probe's seeds: their table or folder, their classes' names, and the sample that the models see. */
-#include "assistant/probe-private.h"
-#include "base/error.h"
+#include "assistant/probe-seeds.h"
+
+#include <math.h>
+
 #include "base/limits.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "io/table.h"
-
-#include <math.h>
 
 /* Multiplications for one pass of all models over the sample, and its values: a probe takes seconds. */
 #define WORK_BUDGET 2e10

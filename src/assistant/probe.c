@@ -1,12 +1,7 @@
-#include "assistant/probe-private.h"
+#include "assistant/probe.h"
 
 #include <math.h>
 
-#include "assistant/advice.h"
-#include "base/pool.h"
-#include "base/text.h"
-#include "graph/twin.h"
-#include "io/architecture.h"
 #include "suite/task.h"
 
 void dv_probe_keep_problem(char **problem, GError *taken)
@@ -16,331 +11,16 @@ void dv_probe_keep_problem(char **problem, GError *taken)
     g_clear_error(&taken);
 }
 
-/* ---- Models ---- */
-
-static void load(DvBench *bench, int k, DvShape wanted)
-{
-    const DvDraftModel *given = &bench->draft->models[k];
-    DvProbedModel *model = &bench->probe->models[k];
-    g_autofree char *recipe = model->architecture ? dv_architecture_locate(NULL, model->architecture) : NULL;
-    DvModelFile *file = &bench->files[k];
-    GError *error = NULL;
-    dv_model_file_clear(file);
-    g_clear_pointer(&model->problem, g_free);
-    *file = (DvModelFile){.wanted = wanted, .architecture = recipe};
-    if (!g_cancellable_set_error_if_cancelled(bench->cancellable, &error) &&
-        dv_model_file_load(file, given->path, &error)) {
-        model->n_classes = MAX(2, dv_shape_size(file->graph->nodes[dv_graph_get_logits(file->graph)].shape));
-        model->n_parameters = dv_graph_count_parameters(file->graph);
-    }
-    dv_probe_keep_problem(&model->problem, error);
-    file->architecture = NULL;
-    model->layout = file->layout;
-    model->lacks_architecture = file->lacks_architecture;
-    model->has_open_size = file->has_open_size;
-}
-
-static void find_recipe(DvBench *bench, int k)
-{
-    DvProbedModel *model = &bench->probe->models[k];
-    g_auto(GStrv) names = dv_architecture_list_bundled();
-    for (char **name = names; *name; name++) {
-        model->architecture = g_strdup(*name);
-        load(bench, k, bench->draft->size);
-        if (!model->problem)
-            return;
-        g_clear_pointer(&model->architecture, g_free);
-    }
-    g_free(model->problem);
-    model->problem = g_strdup_printf(
-        _("%s holds weights alone, and no bundled recipe fits them. Add a recipe for its layers."),
-        model->name);
-    model->lacks_architecture = true;
-}
-
-/* The square image that a vector of this length could be, or zeros. */
-static DvShape find_square(int length)
-{
-    for (int channels = 1; channels <= 3; channels += 2) {
-        const int side = (int)lround(sqrt((double)length / channels));
-        if (side * side * channels == length)
-            return (DvShape){side, side, channels};
-    }
-    return (DvShape){0};
-}
-
-/* A size that a file fixes comes before the given one, and that before a guess. */
-static DvShape choose_input(const DvBench *bench)
-{
-    DvShape guess = bench->draft->size;
-    for (const DvModelFile *file = bench->files; file < bench->files + bench->draft->n_models; file++) {
-        if (file->graph && file->layout != DV_LAYOUT_FLAT && !file->has_open_size)
-            return file->input;
-        if (file->graph && guess.channels == 0)
-            guess = file->layout == DV_LAYOUT_FLAT ? find_square(dv_shape_size(file->input)) : file->input;
-    }
-    return guess;
-}
-
-static bool check_fit(const DvPreprocessingProbe *probe, const DvProbedModel *model, DvShape own,
-                      GError **error)
-{
-    const DvShape input = probe->input;
-    const bool flat = model->layout == DV_LAYOUT_FLAT;
-    const bool same_task = probe->n_classes == 0 || model->n_classes == probe->n_classes || probe->regress;
-    if (probe->features && (!flat || dv_shape_size(own) != probe->features->count))
-        return dv_refuse(
-            error,
-            _("%s takes %d values, and %d columns are in use as features. Choose the columns that it takes."),
-            model->name, dv_shape_size(own), probe->features->count);
-    if (flat && dv_shape_size(own) != dv_shape_size(input))
-        return dv_refuse(error,
-                         _("%s takes a vector of %d values. Give the size of the images that have as many."),
-                         model->name, dv_shape_size(own));
-    if (!flat && !dv_shape_equal(own, input))
-        return dv_refuse(
-            error, _("%s takes %d×%d×%d, and another model %d×%d×%d. Use models with the same input."),
-            model->name, own.width, own.height, own.channels, input.width, input.height, input.channels);
-    if (!probe->features && input.channels != 1 && input.channels != 3)
-        return dv_refuse(error, _("%s takes %d channels. Use a model for grey or colour images."),
-                         model->name, input.channels);
-    return same_task ||
-           dv_refuse(error, _("%s has %d classes, and another model %d. Use models that do the same task."),
-                     model->name, model->n_classes, probe->n_classes);
-}
-
-/* A CSV file with no other seeds is the seeds, if the models take vectors. Returns whether they are a table.
- */
-static bool choose_seeds(DvBench *bench)
-{
-    const DvSource *given = &bench->draft->seeds;
-    g_autofree char *name = given->labels ? g_path_get_basename(given->labels) : NULL;
-    const bool is_seeds = !given->path && name && dv_seeds_is_table(name) &&
-                          !g_str_has_prefix(name, "label") && bench->files[0].graph &&
-                          bench->files[0].layout == DV_LAYOUT_FLAT;
-    bench->probe->seeds = (DvSource){g_strdup(is_seeds ? given->labels : given->path),
-                                     is_seeds ? NULL : g_strdup(given->labels)};
-    return bench->probe->seeds.path && dv_seeds_is_table(bench->probe->seeds.path);
-}
-
-static void load_models(DvBench *bench)
-{
-    DvPreprocessingProbe *probe = bench->probe;
-    const DvDraft *draft = bench->draft;
-    probe->n_originals = probe->n_models = draft->n_models;
-    for (int k = 0; k < draft->n_models; k++) {
-        probe->models[k].name = dv_draft_dup_model_name(draft, k);
-        probe->models[k].architecture = g_strdup(draft->models[k].architecture);
-        load(bench, k, draft->size);
-        if (probe->models[k].lacks_architecture)
-            find_recipe(bench, k);
-    }
-    if (choose_seeds(bench)) {
-        dv_probe_read_table(bench);
-        if (!probe->features)
-            return;
-    }
-    probe->input = probe->features ? dv_shape_flat(probe->features->count) : choose_input(bench);
-    for (int k = 0; k < draft->n_models; k++) {
-        DvProbedModel *model = &probe->models[k];
-        GError *error = NULL;
-        if (model->has_open_size && probe->input.channels > 0 &&
-            !dv_shape_equal(bench->files[k].input, probe->input))
-            load(bench, k, probe->input);
-        const DvGraph *graph = bench->files[k].graph;
-        if (graph && !model->problem && check_fit(probe, model, bench->files[k].input, &error)) {
-            probe->n_classes = model->n_classes;
-            bench->has_lone_output = dv_shape_size(graph->nodes[graph->output].shape) == 1;
-        }
-        if (!error && probe->features && draft->models[k].is_chosen &&
-            !dv_probe_offers(probe, draft->models[k].preprocessing))
-            dv_set_input_error(
-                &error, _("That preprocessing is for images. For a table choose none, standard or range."));
-        dv_probe_keep_problem(&model->problem, error);
-    }
-    if (dv_draft_get_twin(draft) && !probe->models[0].problem) {
-        DvProbedModel *twin = &probe->models[probe->n_models++];
-        *twin = probe->models[0];
-        twin->architecture = g_strdup(twin->architecture);
-        twin->name = g_strdup_printf(_("%s twin"), dv_draft_get_twin(draft));
-    }
-}
-
-/* ---- Answers ---- */
-
-typedef struct {
-    const DvBench *bench;
-    const DvNetwork *network;
-    DvScaling scalings[DV_N_PREPROCESSINGS];
-    DvProbedModel *model;
-    GError *errors[DV_N_PREPROCESSINGS];
-    int next; /* Atomic */
-} Questions;
-
-void dv_probe_get_scaling(const DvPreprocessingProbe *probe, DvPreprocessing which, int feature, double *mean,
-                          double *std)
-{
-    const DvSpread spread = probe->spreads[feature];
-    const double range = spread.high - spread.low > 1e-20 ? spread.high - spread.low : 1;
-    *mean = which == DV_PREPROCESSING_STANDARD ? spread.mean
-            : which == DV_PREPROCESSING_RANGE  ? spread.low
-                                               : 0;
-    *std = which == DV_PREPROCESSING_STANDARD ? spread.deviation
-           : which == DV_PREPROCESSING_RANGE  ? range
-                                              : 1;
-}
-
-static void preprocess(const Questions *asked, DvPreprocessing which, const float *values, float *input)
-{
-    const DvPreprocessingProbe *probe = asked->bench->probe;
-    if (!probe->features)
-        dv_scaling_apply(&asked->scalings[which], probe->input, asked->model->planar, values, input);
-    for (int i = 0; probe->features && i < probe->features->count; i++) {
-        double mean = 0;
-        double std = 1;
-        dv_probe_get_scaling(probe, which, i, &mean, &std);
-        input[i] = (values[i] - (float)mean) / (float)std;
-    }
-}
-
-static void answer(Questions *asked, int which)
-{
-    const DvPreprocessingProbe *probe = asked->bench->probe;
-    const DvGraph *graph = asked->network->graph;
-    const gsize size = dv_shape_size(probe->input);
-    const int node = probe->regress ? graph->output : dv_graph_get_logits(graph);
-    const int count = dv_shape_size(graph->nodes[node].shape);
-    DvAnswer *answers = asked->model->answers[which];
-    g_autoptr(DvPass) pass = answers ? dv_pass_new(asked->network, 1, &asked->errors[which]) : NULL;
-    g_autofree float *input = g_new(float, size);
-    g_autofree float *logits = g_new0(float, count + 1);
-    for (int i = 0; pass && i < probe->count; i++) {
-        preprocess(asked, which, asked->bench->values + i * size, input);
-        if (!dv_pass_forward(pass, input, 1, asked->bench->cancellable, &asked->errors[which]))
-            return;
-        dv_pass_read(pass, 0, node, logits + (count == 1), NULL);
-        answers[i] = probe->regress ? (DvAnswer){.value = logits[count == 1]}
-                                    : dv_logits_get_answer(logits, probe->n_classes);
-    }
-}
-
-static void answer_all(int thread, void *data)
-{
-    Questions *asked = data;
-    for (int which = 0; (which = g_atomic_int_add(&asked->next, 1)) < DV_N_PREPROCESSINGS;)
-        answer(asked, which);
-}
-
-static void forget_answers(DvProbedModel *model)
+void dv_probe_forget_answers(DvProbedModel *model)
 {
     for (int which = 0; which < DV_N_PREPROCESSINGS; which++)
         g_clear_pointer(&model->answers[which], g_free);
 }
 
-static void ask(const DvBench *bench, DvPool *pool, int original, DvProbedModel *model)
-{
-    const DvDraftModel *given = &bench->draft->models[original];
-    GError *error = NULL;
-    g_autoptr(DvNetwork) network = dv_network_new(bench->backend, bench->files[original].graph, &error);
-    Questions asked = {bench, network, .model = model};
-    dv_probe_keep_problem(&model->problem, error);
-    if (!network)
-        return;
-    for (DvPreprocessing which = 0; which < DV_N_PREPROCESSINGS; which++) {
-        const bool is_custom = which == DV_PREPROCESSING_CUSTOM;
-        const bool wanted = is_custom ? given->has_custom && !bench->probe->features
-                                      : dv_probe_offers(bench->probe, which) ||
-                                            (given->is_chosen && given->preprocessing == which);
-        asked.scalings[which] = is_custom ? given->custom : dv_preprocessing_get_scaling(which);
-        model->answers[which] = wanted ? g_new0(DvAnswer, bench->probe->count) : NULL;
-    }
-    dv_pool_run(pool, answer_all, &asked);
-    for (int which = 0; which < DV_N_PREPROCESSINGS; which++)
-        dv_probe_keep_problem(&model->problem, asked.errors[which]);
-    if (model->problem)
-        forget_answers(model);
-}
-
-/* Nothing in a flat model says how it wants colours laid out, so both step parameters are tried. */
-static void ask_both_orders(const DvBench *bench, DvPool *pool, int k)
-{
-    DvProbedModel *model = &bench->probe->models[k];
-    DvProbedModel other = *model;
-    other.planar = true;
-    ask(bench, pool, k, model);
-    if (model->problem || model->layout != DV_LAYOUT_FLAT || bench->probe->input.channels == 1 ||
-        bench->probe->features)
-        return;
-    ask(bench, pool, k, &other);
-    if (!other.problem &&
-        dv_advice_rate_alone(bench->probe, &other) > dv_advice_rate_alone(bench->probe, model)) {
-        forget_answers(model);
-        *model = other;
-    } else {
-        forget_answers(&other);
-        g_free(other.problem);
-    }
-}
-
-static void ask_models(DvBench *bench, DvPool *pool)
-{
-    DvPreprocessingProbe *probe = bench->probe;
-    for (int k = 0; k < probe->n_originals; k++)
-        if (!probe->models[k].problem)
-            ask_both_orders(bench, pool, k);
-    DvTwin twin = {0};
-    if (probe->n_models == probe->n_originals || !dv_twin_parse(dv_draft_get_twin(bench->draft), &twin, NULL))
-        return;
-    dv_twin_apply(twin, bench->files[0].graph);
-    probe->models[probe->n_originals].planar = probe->models[0].planar;
-    ask(bench, pool, 0, &probe->models[probe->n_originals]);
-}
-
-/* Half the deviation of the true values, or else of the first model's, to one digit. */
-static double suggest_gap(const DvPreprocessingProbe *probe)
-{
-    const DvAnswer *answers = probe->models[0].answers[probe->models[0].chosen];
-    double sum = 0;
-    double squares = 0;
-    int count = 0;
-    for (int i = 0; i < probe->count; i++) {
-        const double value = probe->n_labelled > 0 ? probe->truths[i] : answers ? answers[i].value : NAN;
-        sum += isfinite(value) ? value : 0;
-        squares += isfinite(value) ? value * value : 0;
-        count += isfinite(value) != 0;
-    }
-    const double half = count > 0 ? sqrt(squares / count - pow(sum / count, 2)) / 2 : 0;
-    return half > 1e-6 ? dv_round_to_digits(MIN(half, 1e14), "%.1g") : 0.2;
-}
-
-DvPreprocessingProbe *dv_probe_run(const DvDraft *draft, const DvBackend *backend, int threads,
-                                   GCancellable *cancellable, GError **error)
-{
-    g_autoptr(DvPool) pool = dv_pool_new(MIN(threads, DV_N_PREPROCESSINGS), error);
-    if (!pool)
-        return NULL;
-    g_autoptr(DvPreprocessingProbe) probe = g_new0(DvPreprocessingProbe, 1);
-    DvBench bench = {probe, draft, backend, .cancellable = cancellable};
-    probe->regress = draft->task == DV_DRAFT_REGRESS;
-    load_models(&bench);
-    if (probe->n_classes > 0)
-        dv_probe_open_seeds(&bench);
-    if (probe->count > 0)
-        ask_models(&bench, pool);
-    for (int k = 0; k < draft->n_models; k++)
-        dv_model_file_clear(&bench.files[k]);
-    g_free(bench.values);
-    for (int k = 0; k < probe->n_models; k++)
-        probe->models[k].chosen = probe->features ? DV_PREPROCESSING_NONE : DV_PREPROCESSING_UNIT;
-    probe->gap = draft->gap > 0 ? draft->gap : suggest_gap(probe);
-    dv_advice_choose(probe, draft);
-    return g_cancellable_set_error_if_cancelled(cancellable, error) ? NULL : g_steal_pointer(&probe);
-}
-
 void dv_probe_free(DvPreprocessingProbe *probe)
 {
     for (DvProbedModel *model = probe->models; model < probe->models + probe->n_models; model++) {
-        forget_answers(model);
+        dv_probe_forget_answers(model);
         g_free(model->name);
         g_free(model->architecture);
         g_free(model->problem);
@@ -360,6 +40,19 @@ bool dv_probe_offers(const DvPreprocessingProbe *probe, DvPreprocessing which)
 {
     return probe->features ? dv_preprocessing_is_for_tables(which)
                            : dv_preprocessing_suits(which, probe->input);
+}
+
+void dv_probe_get_scaling(const DvPreprocessingProbe *probe, DvPreprocessing which, int feature, double *mean,
+                          double *std)
+{
+    const DvSpread spread = probe->spreads[feature];
+    const double range = spread.high - spread.low > 1e-20 ? spread.high - spread.low : 1;
+    *mean = which == DV_PREPROCESSING_STANDARD ? spread.mean
+            : which == DV_PREPROCESSING_RANGE  ? spread.low
+                                               : 0;
+    *std = which == DV_PREPROCESSING_STANDARD ? spread.deviation
+           : which == DV_PREPROCESSING_RANGE  ? range
+                                              : 1;
 }
 
 bool dv_probe_get_label(const DvPreprocessingProbe *probe, int seed, DvAnswer *label)

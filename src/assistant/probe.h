@@ -45,11 +45,11 @@ typedef struct {
     float *shown; /* The pixels of its first DV_PROBE_SHOWN_SEEDS */
 } DvPreprocessingProbe;
 
-/* Trouble with a file is part of the result. This fails if it is cancelled, or gets no threads. */
-DvPreprocessingProbe *dv_probe_run(const DvDraft *draft, const DvBackend *backend, int threads,
-                                   GCancellable *cancellable, GError **error);
 void dv_probe_free(DvPreprocessingProbe *probe);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvPreprocessingProbe, dv_probe_free)
+void dv_probe_forget_answers(DvProbedModel *model);
+/* Takes an error or NULL, and keeps its message unless there is a problem already. */
+void dv_probe_keep_problem(char **problem, GError *taken);
 
 /* Refuses a draft that cannot become a suite, with the first reason. */
 bool dv_probe_check(const DvPreprocessingProbe *probe, const DvDraft *draft, GError **error);
@@ -57,6 +57,10 @@ bool dv_probe_check(const DvPreprocessingProbe *probe, const DvDraft *draft, GEr
 GBytes *dv_probe_encode(const DvPreprocessingProbe *probe, const DvDraft *draft, const char *path);
 /* Whether it is one of the usual ways for such seeds. */
 bool dv_probe_offers(const DvPreprocessingProbe *probe, DvPreprocessing which);
+
+/* Of one feature, under one of the preprocessings for tables. */
+void dv_probe_get_scaling(const DvPreprocessingProbe *probe, DvPreprocessing which, int feature, double *mean,
+                          double *std);
 
 /* A seed's label, as an answer. False if it has none. */
 bool dv_probe_get_label(const DvPreprocessingProbe *probe, int seed, DvAnswer *label);

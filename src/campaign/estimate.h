@@ -1,7 +1,12 @@
 /* Estimates from a sample, with their 95% intervals. */
 #pragma once
 
-#include "campaign/sweep.h"
+#include <glib.h>
+
+/* Each is NAN where the sample is too small to say. */
+typedef struct {
+    double value, low, high;
+} DvEstimate;
 
 /* Wilson's interval. */
 DvEstimate dv_estimate_share(int hits, int trials);

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "campaign/estimate.h"
-
 /* A cell's first helping of seeds. Each later one doubles what it has had, up to a round. */
 #define FIRST_HELPING 4
 

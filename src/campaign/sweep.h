@@ -3,6 +3,7 @@
 #pragma once
 
 #include "campaign/campaign.h"
+#include "campaign/estimate.h"
 
 #define DV_MAX_SWEEP_VALUES 12
 
@@ -34,11 +35,6 @@ typedef enum {
 
 /* For JSON, and untranslated for people. */
 extern const char *const dv_measure_keys[], *const dv_measure_labels[];
-
-/* With its 95% interval. Each is NAN where there are too few seeds to say. */
-typedef struct {
-    double value, low, high;
-} DvEstimate;
 
 typedef struct {
     DvSettings settings;

@@ -1,4 +1,5 @@
 #include "assistant/advice.h"
+#include "assistant/probe-run.h"
 #include "cli/command.h"
 #include "cli/model-options.h"
 #include "export/export.h"

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/model-options.h"
 #include "export/export.h"
+#include "io/model.h"
 #include "io/onnx/onnx.h"
 
 static bool run(DvInvocation *call, GError **error)

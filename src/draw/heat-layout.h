@@ -1,7 +1,15 @@
-/* The inside of a heatmap's layout, which heat-layout.c works out and heatmap.c draws. */
+/* Where a heatmap's panels, bands and cells lie in a box of one size. */
 #pragma once
 
-#include "draw/heatmap.h"
+#include "draw/canvas.h"
+#include "suite/suite.h"
+
+/* A neuron of a suite. `model` is -1 for none. */
+typedef struct {
+    int model, neuron;
+} DvNeuronId;
+
+#define DV_NO_NEURON_ID ((DvNeuronId){-1, -1})
 
 typedef struct {
     DvBox title, labels, cells;
@@ -10,12 +18,23 @@ typedef struct {
     double *tops; /* Of each layer's band */
 } DvHeatPanel;
 
-struct DvHeatLayout {
+typedef struct {
     const DvSuite *suite;
     DvHeatPanel panels[DV_MAX_MODELS];
-};
+} DvHeatLayout;
+
+/* The suite must outlive the layout. `em` is the canvas's. */
+DvHeatLayout *dv_heat_layout_new(const DvSuite *suite, DvBox box, double em);
+void dv_heat_layout_free(DvHeatLayout *layout);
+DvNeuronId dv_heat_layout_find(const DvHeatLayout *layout, double x, double y);
+DvBox dv_heat_layout_get_cell(const DvHeatLayout *layout, DvNeuronId id);
+
+/* The neuron in the row above (-1) or below (+1), or `id` if there is none. */
+DvNeuronId dv_heat_layout_step_row(const DvHeatLayout *layout, DvNeuronId id, int direction);
 
 static inline int dv_heat_count_rows(const DvLayer *layer, int columns)
 {
     return (layer->shape.channels + columns - 1) / columns;
 }
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvHeatLayout, dv_heat_layout_free)

@@ -1,4 +1,4 @@
-#include "draw/heat-layout.h"
+#include "draw/heatmap.h"
 
 #include <math.h>
 

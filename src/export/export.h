@@ -2,61 +2,8 @@
  * suite. */
 #pragma once
 
-#include "findings/query.h"
-
-typedef enum {
-    DV_EXPORT_RUN,
-    DV_EXPORT_IMAGES,
-    DV_EXPORT_NPY, /* These three are folders */
-    DV_EXPORT_CSV,
-    DV_EXPORT_HTML,
-    DV_EXPORT_PNG, /* These three are in the order of DvFigureFormat */
-    DV_EXPORT_SVG,
-    DV_EXPORT_PDF,
-    DV_EXPORT_GIF,
-} DvExportFormat;
-
-/* What a figure shows. */
-typedef enum {
-    DV_SUBJECT_FINDING,
-    DV_SUBJECT_HEATMAP,
-    DV_SUBJECT_CONFIDENCE,
-    DV_SUBJECT_BY_MODEL, /* From here on there is one figure for all the findings */
-    DV_SUBJECT_BY_CLASS,
-    DV_SUBJECT_MATRIX,
-} DvSubject;
-
-extern const char *const dv_export_format_names[], *const dv_subject_names[];
-/* The format of a file with this ending, or -1. */
-int dv_export_guess_format(const char *path);
-
-typedef struct {
-    const DvSelection *selection;
-    DvExportFormat format;
-    const char *path;
-    bool replace;              /* A file that is there; a folder never is */
-    const DvCatalog *beside;   /* For HTML: another run to compare with, or NULL */
-    GCancellable *cancellable; /* May be NULL */
-
-    /* For figures. */
-    DvSubject subject;
-    const char *suite, *seeds; /* Where they are, if they have moved */
-    DvDevice device;
-} DvExport;
+#include "export/output.h"
+#include "export/request.h"
 
 /* Leaves the whole of it or nothing. */
 bool dv_export(const DvExport *export, GError **error);
-
-/* Writes a file, but over another only with `replace`. */
-bool dv_export_write_file(const char *path, GBytes *bytes, bool replace, GError **error);
-
-/* Has `fill` write into a folder beside `path`, which then takes the name. `path` must be new, or an empty
- * folder. */
-typedef bool (*DvFillFunc)(const char *folder, const void *data, GError **error);
-bool dv_export_write_folder(const char *path, DvFillFunc fill, const void *data, GError **error);
-bool dv_export_check_folder(const char *path, GError **error);
-
-static inline bool dv_export_is_folder(DvExportFormat format)
-{
-    return format <= DV_EXPORT_NPY;
-}

@@ -6,8 +6,8 @@
 
 #include "base/file.h"
 #include "draw/improve-plots.h"
-#include "export/export.h"
 #include "export/figure.h"
+#include "export/output.h"
 #include "io/csv.h"
 
 #define MOST_IN_GALLERY 120

@@ -3,6 +3,7 @@
 #include "draw/matrix.h"
 #include "draw/plots.h"
 #include "export/animation.h"
+#include "export/output.h"
 #include "findings/replay.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 /* The exports that draw: figures and animations of a run's findings, which are replayed for it. */
 #pragma once
 
-#include "export/export.h"
 #include "export/figure.h"
+#include "export/request.h"
 
 /* The figure of the whole run, or of the selection's first finding. */
 DvFigure *dv_replays_draw(const DvExport *export, GError **error);

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "graph/builder-private.h"
+#include "graph/formulas.h"
 
 /* The same values, in a node of their own. */
 static const DvValue *settle(DvBuilder *b, const DvValue *x)
@@ -29,7 +30,7 @@ const DvValue *dv_build_curve(DvBuilder *b, const DvValue *x, DvCurve curve)
         return apply(b, x, (DvNode){.op = DV_OP_CURVE, .curve = curve});
     DvValue *y = dv_build_constant(b, x->dims, x->integer, NULL);
     for (int i = 0; y && i < y->size; i++)
-        dv_value_set(y, i, dv_curve_get_value(&curve, (float)dv_value_get(x, i)));
+        dv_value_set(y, i, dv_formula_value(&curve, (float)dv_value_get(x, i)));
     return y;
 }
 
@@ -41,7 +42,7 @@ static const DvValue *fold(DvBuilder *b, const DvValue *x, DvCombine how, const 
     g_autofree int *right = dv_build_locate(b, y, dims, dv_order_row_major(dims.rank));
     DvValue *z = dv_build_constant(b, dims, x->doubles && y->doubles, NULL);
     for (int i = 0; z && i < z->size; i++) {
-        const double value = dv_combine(how, dv_value_get(x, left[i]), dv_value_get(y, right[i]));
+        const double value = dv_formula_combine(how, dv_value_get(x, left[i]), dv_value_get(y, right[i]));
         dv_value_set(z, i, z->integer ? trunc(value) : value);
     }
     return z;

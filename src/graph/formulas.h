@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-#include "graph/graph.h"
+#include "graph/functions.h"
+#include "graph/shape.h"
 
 #ifndef DV_FORMULA
 #define DV_FORMULA static inline
@@ -128,6 +129,7 @@ DV_FORMULA DV_REAL dv_formula_combine(DvCombine how, DV_REAL a, DV_REAL b)
     }
 }
 
+/* The slope with respect to a (side 0) or b (side 1). */
 DV_FORMULA DV_REAL dv_formula_combine_slope(DvCombine how, DV_REAL a, DV_REAL b, int side)
 {
     switch (how) {

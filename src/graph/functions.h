@@ -1,7 +1,5 @@
-/* The functions of one value that a graph can apply, each with its slope. */
+/* The functions of one value that a graph can apply. formulas.h has their values and slopes. */
 #pragma once
-
-#include <stdbool.h>
 
 typedef enum {
     DV_FUNCTION_LEAKY_RELU,   /* a·x below 0 */
@@ -38,10 +36,6 @@ typedef struct {
 #define DV_SELU_ALPHA 1.67326319F
 #define DV_SELU ((DvCurve){DV_FUNCTION_ELU, DV_SELU_GAIN, DV_SELU_ALPHA, .b = 1})
 
-float dv_curve_get_value(const DvCurve *curve, float x);
-float dv_curve_get_slope(const DvCurve *curve, float x);
-const char *dv_function_get_name(DvFunction function);
-
 /* How two values, or for a reduction many, become one. */
 typedef enum {
     DV_COMBINE_ADD,
@@ -53,7 +47,3 @@ typedef enum {
     DV_COMBINE_POWER,
     DV_COMBINE_MEAN, /* For reductions only, which can also add, or take the max or the min */
 } DvCombine;
-
-double dv_combine(DvCombine how, double a, double b);
-/* The slope with respect to a (side 0) or b (side 1). */
-double dv_combine_get_slope(DvCombine how, double a, double b, int side);

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "graph/formulas.h"
+
 /* ---- Activations that are spelt out ----
  * Exporters order the factors of GELU and its kin in many ways. So no pattern is matched: any run of
  * operators that treats every value of one tensor alike is evaluated at many points, and compared with each
@@ -40,9 +42,9 @@ static float apply(const DvNode *node, float x, float other)
     case DV_OP_AFFINE:
         return x * node->weights[0] + node->bias[0];
     case DV_OP_CURVE:
-        return dv_curve_get_value(&node->curve, x);
+        return dv_formula_value(&node->curve, x);
     default:
-        return (float)dv_combine(node->combine, x, other);
+        return (float)dv_formula_combine(node->combine, x, other);
     }
 }
 
@@ -62,7 +64,7 @@ static bool recognise(const Samples *samples, DvCurve *curve)
          function++) {
         *curve = (DvCurve){function, .gain = gain};
         int i = 0;
-        while (i < N_SAMPLES && fabsf(dv_curve_get_value(curve, get_point(i)) - samples->values[i]) <=
+        while (i < N_SAMPLES && fabsf(dv_formula_value(curve, get_point(i)) - samples->values[i]) <=
                                     2e-6F * fabsf(gain * get_point(i)))
             i++;
         if (i == N_SAMPLES)

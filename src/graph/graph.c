@@ -1,7 +1,6 @@
 #include "graph/graph.h"
 
 #include "base/limits.h"
-#include "graph/operators.h"
 
 DvGraph *dv_graph_new(DvShape input, GError **error)
 {
@@ -9,14 +8,6 @@ DvGraph *dv_graph_new(DvShape input, GError **error)
     if (dv_graph_add(graph, "input", &(DvNode){.op = DV_OP_INPUT, .input_shape = input}, error) < 0)
         return NULL;
     return g_steal_pointer(&graph);
-}
-
-void dv_node_clear(DvNode *node)
-{
-    g_free(node->name);
-    g_free(node->weights);
-    g_free(node->bias);
-    g_free(node->indices);
 }
 
 void dv_graph_free(DvGraph *graph)

@@ -1,7 +1,7 @@
-/* What each operator takes, and the shape that it gives. */
 #include "graph/operators.h"
 
 #include "base/limits.h"
+#include "graph/formulas.h"
 
 /* Fills in a node's shape and the sizes of its weights. */
 typedef bool (*InferFunc)(DvNode *node, GError **error);
@@ -218,6 +218,9 @@ static const struct {
     [DV_OP_DROPOUT] = {"dropout", DV_ROLE_PLUMBING, 1, false, infer_same},
 };
 
+#define NAME(function, name, value, slope) [DV_FUNCTION_##function] = #name,
+static const char *const function_names[DV_N_FUNCTIONS] = {DV_CURVES(NAME)};
+
 const char *dv_op_get_name(DvOp op)
 {
     return ops[op].name;
@@ -237,9 +240,17 @@ double dv_node_count_work(const DvNode *node)
                                         : slow * taps;
 }
 
+void dv_node_clear(DvNode *node)
+{
+    g_free(node->name);
+    g_free(node->weights);
+    g_free(node->bias);
+    g_free(node->indices);
+}
+
 const char *dv_node_get_kind(const DvNode *node)
 {
-    return node->op == DV_OP_CURVE ? dv_function_get_name(node->curve.function) : ops[node->op].name;
+    return node->op == DV_OP_CURVE ? function_names[node->curve.function] : ops[node->op].name;
 }
 
 DvRole dv_node_get_role(const DvNode *node)

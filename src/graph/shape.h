@@ -12,6 +12,16 @@ typedef struct {
     int x, y, width, height;
 } DvRect;
 
+/* How a kernel slides along one axis. */
+typedef struct {
+    int size, stride, dilation, pad_before, pad_after;
+} DvSlide;
+
+typedef struct {
+    DvSlide y, x;
+    bool count_padding; /* Whether an average counts padding as zeros */
+} DvWindow;
+
 /* From "WIDTHxHEIGHT", which is in colour, or "WIDTHxHEIGHTxCHANNELS". */
 bool dv_shape_parse(const char *text, DvShape *shape, GError **error);
 

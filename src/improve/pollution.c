@@ -169,8 +169,10 @@ DvPollution *dv_pollution_find(const DvInquiry *inquiry, const DvRunContext *con
     const bool can_compare = !inquiry->suite->features && inquiry->seeds &&
                              hearing.trusted != hearing.suspect && pollution->true_class != DV_UNSET &&
                              pollution->given_class != DV_UNSET;
+    const DvMixUp mix_up = {hearing.trusted, hearing.suspect, pollution->true_class, pollution->given_class};
     if ((compares || inquiry->truth) && can_compare &&
-        !dv_resemblance_score(pollution, inquiry, runner, hearing.trusted, hearing.suspect, context, error))
+        !dv_resemblance_score(pollution->suspects, inquiry, mix_up, runner, &pollution->generated, context,
+                              error))
         return NULL;
     if (compares && pollution->generated == 0) {
         dv_set_input_error(

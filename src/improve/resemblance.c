@@ -24,26 +24,25 @@ static void gallery_clear(Gallery *gallery)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Gallery, gallery_clear)
 
-static bool resolve(const DvPollution *pollution, DvChoices choices, int suspect, DvSettings *settings,
-                    GError **error)
+static bool resolve(const DvInquiry *inquiry, DvMixUp mix_up, DvSettings *settings, GError **error)
 {
+    DvChoices choices = inquiry->choices;
     dv_choices_set(&choices, dv_setting_find("objective"), DV_OBJECTIVE_DEEPXPLORE);
     dv_choices_set(&choices, dv_setting_find("oracle"), DV_ORACLE_DISAGREEMENT);
-    dv_choices_set(&choices, dv_setting_find("target"), suspect);
-    dv_choices_set(&choices, dv_setting_find("to-class"), pollution->given_class);
+    dv_choices_set(&choices, dv_setting_find("target"), mix_up.suspect);
+    dv_choices_set(&choices, dv_setting_find("to-class"), mix_up.given_class);
     dv_choices_set(&choices, dv_setting_find("stop"), DV_STOP_TARGET);
-    return dv_settings_resolve(pollution->suite, &choices, settings, error);
+    return dv_settings_resolve(inquiry->suite, &choices, settings, error);
 }
 
-static bool fill(Gallery *gallery, const DvPollution *pollution, const DvInquiry *inquiry,
-                 const DvRunner *runner, int trusted, int suspect, const DvRunContext *context,
-                 GError **error)
+static bool fill(Gallery *gallery, const DvInquiry *inquiry, DvMixUp mix_up, const DvRunner *runner,
+                 const DvRunContext *context, GError **error)
 {
     const guint wanted = dv_options_get(&inquiry->options, DV_POLLUTION_GENERATED);
     const DvShape shape = runner->suite->input;
     DvSettings settings;
     g_autoptr(DvStepper) stepper =
-        resolve(pollution, inquiry->choices, suspect, &settings, error)
+        resolve(inquiry, mix_up, &settings, error)
             ? dv_stepper_new(runner, 1, context->threads, context->cancellable, error)
             : NULL;
     g_autoptr(DvCoverage) coverage = dv_coverage_new(runner->suite);
@@ -58,16 +57,16 @@ static bool fill(Gallery *gallery, const DvPollution *pollution, const DvInquiry
             !dv_ascent_begin_from(ascent, inquiry->seeds, settings.rng_seed, i, 0, error) ||
             !dv_stepper_evaluate(stepper, &ascent, 1, &settings, error))
             return false;
-        if (ascent->answers[trusted].class == pollution->given_class && gallery->trusted->len < wanted)
+        if (ascent->answers[mix_up.trusted].class == mix_up.given_class && gallery->trusted->len < wanted)
             g_ptr_array_add(gallery->trusted, dv_likeness_new(shape, ascent->seed, 0));
-        if (ascent->answers[trusted].class != pollution->true_class || !wants_more)
+        if (ascent->answers[mix_up.trusted].class != mix_up.true_class || !wants_more)
             continue;
         tries++;
         if (!dv_stepper_move(stepper, &ascent, 1, &settings, coverage, error) ||
             !dv_stepper_finish(stepper, ascent, &settings, coverage, error))
             return false;
-        if (ascent->state == DV_ASCENT_FOUND && ascent->answers[trusted].class == pollution->true_class &&
-            ascent->answers[suspect].class == pollution->given_class) {
+        if (ascent->state == DV_ASCENT_FOUND && ascent->answers[mix_up.trusted].class == mix_up.true_class &&
+            ascent->answers[mix_up.suspect].class == mix_up.given_class) {
             g_ptr_array_add(gallery->whole, dv_likeness_new(shape, ascent->input, 0));
             g_ptr_array_add(gallery->windowed, dv_likeness_new(shape, ascent->input, WINDOW));
         }
@@ -89,28 +88,29 @@ static void score(DvSuspect *suspect, const Gallery *gallery, DvShape shape, con
         suspect->scores[DV_SUSPICION_WINDOWED] = (float)dv_likeness_find_best(windows, gallery->windowed);
 }
 
-bool dv_resemblance_score(DvPollution *pollution, const DvInquiry *inquiry, const DvRunner *runner,
-                          int trusted, int suspect, const DvRunContext *context, GError **error)
+bool dv_resemblance_score(GArray *suspects, const DvInquiry *inquiry, DvMixUp mix_up, const DvRunner *runner,
+                          int *generated, const DvRunContext *context, GError **error)
 {
     const DvShape shape = runner->suite->input;
     const GDestroyNotify free_likeness = (GDestroyNotify)dv_likeness_free;
     g_auto(Gallery) gallery = {g_ptr_array_new_with_free_func(free_likeness),
                                g_ptr_array_new_with_free_func(free_likeness),
                                g_ptr_array_new_with_free_func(free_likeness)};
-    if (!fill(&gallery, pollution, inquiry, runner, trusted, suspect, context, error))
+    if (!fill(&gallery, inquiry, mix_up, runner, context, error))
         return false;
-    pollution->generated = (int)gallery.whole->len;
+    *generated = (int)gallery.whole->len;
 
+    const bool windowed =
+        inquiry->truth || dv_options_get(&inquiry->options, DV_POLLUTION_SCORE) == DV_SUSPICION_WINDOWED;
     g_autofree float *pixels = g_new(float, dv_shape_size(shape));
-    for (guint i = 0; pollution->generated > 0 && i < pollution->suspects->len; i++) {
-        DvSuspect *one = &g_array_index(pollution->suspects, DvSuspect, i);
-        if (one->label != pollution->given_class)
+    for (guint i = 0; *generated > 0 && i < suspects->len; i++) {
+        DvSuspect *one = &g_array_index(suspects, DvSuspect, i);
+        if (one->label != mix_up.given_class)
             continue;
-        if (!dv_run_context_report(context, _("Comparing the samples"), (double)i / pollution->suspects->len,
-                                   error) ||
+        if (!dv_run_context_report(context, _("Comparing the samples"), (double)i / suspects->len, error) ||
             !dv_seeds_read(inquiry->data, one->index, pixels, error))
             return false;
-        score(one, &gallery, shape, pixels, inquiry->truth || pollution->score == DV_SUSPICION_WINDOWED);
+        score(one, &gallery, shape, pixels, windowed);
     }
     return true;
 }

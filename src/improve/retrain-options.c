@@ -1,4 +1,4 @@
-#include "improve/retrain.h"
+#include "improve/retrain-options.h"
 
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 

@@ -2,7 +2,7 @@
  * findings that are held out come from other seeds than those that are added. */
 #pragma once
 
-#include "improve/retrain.h"
+#include "improve/retrain-options.h"
 
 typedef struct {
     const DvSeeds *seeds; /* NULL if it has an input of its own */

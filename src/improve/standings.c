@@ -1,7 +1,6 @@
-/* A retraining's scores, summed up. */
-#include <math.h>
+#include "improve/standings.h"
 
-#include "improve/retrain.h"
+#include <math.h>
 
 const char *const dv_arm_keys[] = {"nothing", "findings", "random", "fgsm", NULL};
 const char *const dv_arm_labels[] = {N_("Nothing"), N_("Findings"), N_("Random"), N_("FGSM"), NULL};

@@ -1,4 +1,5 @@
 /* `diverge-cli suite`, whose advice the window's assistant shares. */
+#include "io/model.h"
 #include "io/onnx/onnx.h"
 #include "support/runs.h"
 #include "support/tables.h"

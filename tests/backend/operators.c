@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "backend/cases.h"
+#include "graph/formulas.h"
 #include "support/support.h"
 
 /* The objective is a random weighting of every value and every channel mean of every node. */
@@ -290,8 +291,8 @@ static void test_curves(void)
         for (int i = needs_positive ? 0 : -6; function != DV_FUNCTION_QUANTIZE && i < 6; i++) {
             const float x = 0.7F * (float)i + 0.4F;
             const float expected =
-                (dv_curve_get_value(&curve, x + 0.01F) - dv_curve_get_value(&curve, x - 0.01F)) / 0.02F;
-            g_assert_cmpfloat_with_epsilon(dv_curve_get_slope(&curve, x), expected,
+                (dv_formula_value(&curve, x + 0.01F) - dv_formula_value(&curve, x - 0.01F)) / 0.02F;
+            g_assert_cmpfloat_with_epsilon(dv_formula_slope(&curve, x), expected,
                                            1e-3 * (1 + fabsf(expected)));
         }
     }

@@ -1,4 +1,4 @@
-#include "campaign/estimate.h"
+#include "campaign/sweep.h"
 #include "settings/saved.h"
 #include "support/runs.h"
 

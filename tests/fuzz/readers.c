@@ -7,6 +7,7 @@
 #include "io/exif.h"
 #include "io/image.h"
 #include "io/keras/keras.h"
+#include "io/model.h"
 #include "runtime/runner.h"
 #include "settings/settings.h"
 #include "suite/download-manifest.h"

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "improve/retrain-split.h"
+#include "improve/retrain.h"
 #include "io/onnx/onnx.h"
 #include "support/runs.h"
 #include "support/tables.h"

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "graph/builder-private.h"
+#include "io/model.h"
 #include "io/onnx/import.h"
 #include "support/support.h"
 

@@ -1,4 +1,5 @@
 #include "io/onnx/onnx.h"
+#include "io/model.h"
 #include "support/support.h"
 
 static DvGraph *build_sample(void)

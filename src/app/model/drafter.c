@@ -1,6 +1,7 @@
 #include "app/model/drafter.h"
 
 #include "assistant/advice.h"
+#include "assistant/probe-run.h"
 #include "backend/devices.h"
 #include "export/export.h"
 #include "graph/twin.h"

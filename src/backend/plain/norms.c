@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "backend/plain/plain.h"
+#include "graph/formulas.h"
 
 /* The channels of one position. Going forward, `dy` and `dx` are NULL. */
 typedef struct {
@@ -128,7 +129,8 @@ static void reduce(const DvCall *call, bool backward)
         const float *x = call->x[0] + start;
         double result = x[0];
         for (int k = 1; !backward && k < count; k++)
-            result = picks ? dv_combine(node->combine, result, x[k * stride]) : result + x[k * stride];
+            result =
+                picks ? dv_formula_combine(node->combine, result, x[k * stride]) : result + x[k * stride];
         if (!backward)
             call->y[i] = (float)(result * share);
         for (int k = 0; backward && k < count; k++) {

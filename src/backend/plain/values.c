@@ -1,6 +1,7 @@
 /* The operators that work on each value, or on each pair, by itself; and those that only move values. */
 #include "backend/plain/plain.h"
 #include "base/random.h"
+#include "graph/formulas.h"
 
 static void constant_forward(const DvCall *call)
 {
@@ -47,7 +48,7 @@ static void prelu_backward(const DvCall *call)
 static void curve_forward(const DvCall *call)
 {
     for (int i = 0; i < dv_call_size(call); i++)
-        call->y[i] = dv_curve_get_value(&call->node->curve, call->x[0][i]);
+        call->y[i] = dv_formula_value(&call->node->curve, call->x[0][i]);
 }
 
 /* A slope can be infinite, as a root's is at 0, and must then not spoil a gradient that is 0. */
@@ -55,7 +56,7 @@ static void curve_backward(const DvCall *call)
 {
     for (int i = 0; i < dv_call_size(call); i++)
         if (call->dy[i] != 0)
-            call->dx[0][i] += call->dy[i] * dv_curve_get_slope(&call->node->curve, call->x[0][i]);
+            call->dx[0][i] += call->dy[i] * dv_formula_slope(&call->node->curve, call->x[0][i]);
 }
 
 /* Where the channels of an output position start, in an input that may be broadcast. */
@@ -73,12 +74,12 @@ static void combine(const DvCall *call, bool backward)
         for (int c = 0; c<node->shape.channels; c++, i++, a += node->input_shape.channels> 1,
                  b += node->other_shape.channels > 1) {
             if (!backward) {
-                call->y[i] = (float)dv_combine(node->combine, call->x[0][a], call->x[1][b]);
+                call->y[i] = (float)dv_formula_combine(node->combine, call->x[0][a], call->x[1][b]);
             } else if (call->dy[i] != 0) {
-                call->dx[0][a] += (float)(call->dy[i] * dv_combine_get_slope(node->combine, call->x[0][a],
-                                                                             call->x[1][b], 0));
-                call->dx[1][b] += (float)(call->dy[i] * dv_combine_get_slope(node->combine, call->x[0][a],
-                                                                             call->x[1][b], 1));
+                call->dx[0][a] += (float)(call->dy[i] * dv_formula_combine_slope(node->combine, call->x[0][a],
+                                                                                 call->x[1][b], 0));
+                call->dx[1][b] += (float)(call->dy[i] * dv_formula_combine_slope(node->combine, call->x[0][a],
+                                                                                 call->x[1][b], 1));
             }
         }
     }

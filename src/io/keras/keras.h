@@ -1,7 +1,7 @@
 /* Keras's .h5 files. docs/models.md lists the layers. */
 #pragma once
 
-#include "io/model.h"
+#include "io/model-file.h"
 #include "io/weights.h"
 
 bool dv_hdf5_is_known(GBytes *bytes);

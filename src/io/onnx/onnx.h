@@ -1,7 +1,7 @@
 /* ONNX models in and out. docs/models.md lists the operators. */
 #pragma once
 
-#include "io/model.h"
+#include "io/model-file.h"
 
 /* Takes the bytes. Messages say where in the model the trouble is, but leave naming the file to the caller.
  */

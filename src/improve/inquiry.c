@@ -1,4 +1,4 @@
-#include "improve/pollution.h"
+#include "improve/inquiry.h"
 
 const char *const dv_suspicion_keys[] = {"margin", "contrast", "windowed-ssim", "ssim", NULL};
 const char *const dv_suspicion_labels[] = {N_("Trusted margin"), N_("SSIM contrast"), N_("Windowed SSIM"),

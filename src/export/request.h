@@ -1,0 +1,49 @@
+/* What is to be exported, in which format, and to where. */
+#pragma once
+
+#include "findings/query.h"
+
+typedef enum {
+    DV_EXPORT_RUN,
+    DV_EXPORT_IMAGES,
+    DV_EXPORT_NPY, /* These three are folders */
+    DV_EXPORT_CSV,
+    DV_EXPORT_HTML,
+    DV_EXPORT_PNG, /* These three are in the order of DvFigureFormat */
+    DV_EXPORT_SVG,
+    DV_EXPORT_PDF,
+    DV_EXPORT_GIF,
+} DvExportFormat;
+
+/* What a figure shows. */
+typedef enum {
+    DV_SUBJECT_FINDING,
+    DV_SUBJECT_HEATMAP,
+    DV_SUBJECT_CONFIDENCE,
+    DV_SUBJECT_BY_MODEL, /* From here on there is one figure for all the findings */
+    DV_SUBJECT_BY_CLASS,
+    DV_SUBJECT_MATRIX,
+} DvSubject;
+
+extern const char *const dv_export_format_names[], *const dv_subject_names[];
+/* The format of a file with this ending, or -1. */
+int dv_export_guess_format(const char *path);
+
+typedef struct {
+    const DvSelection *selection;
+    DvExportFormat format;
+    const char *path;
+    bool replace;              /* A file that is there; a folder never is */
+    const DvCatalog *beside;   /* For HTML: another run to compare with, or NULL */
+    GCancellable *cancellable; /* May be NULL */
+
+    /* For figures. */
+    DvSubject subject;
+    const char *suite, *seeds; /* Where they are, if they have moved */
+    DvDevice device;
+} DvExport;
+
+static inline bool dv_export_is_folder(DvExportFormat format)
+{
+    return format <= DV_EXPORT_NPY;
+}

@@ -46,6 +46,7 @@ names = [
   'graph/twin',
   'io/image',
   'io/feature-table',
+  'io/table',
   'io/fetch',
   'io/onnx',
   'seeds/seeds',

@@ -4,6 +4,40 @@
 #include <langinfo.h>
 #include <math.h>
 
+/* The kind of UTF-16, by its byte-order mark or by the zeros in its first letters; or NULL. */
+static const char *find_wide_encoding(const char *data, gsize size)
+{
+    if (size >= 2 && (memcmp(data, "\xff\xfe", 2) == 0 || memcmp(data, "\xfe\xff", 2) == 0))
+        return "UTF-16";
+    if (size < 4 || !data[0] == !data[1] || !data[0] != !data[2] || !data[1] != !data[3])
+        return NULL;
+    return data[0] ? "UTF-16LE" : "UTF-16BE";
+}
+
+/* The rule is fixed, because detectors go by statistics and misread short files: uchardet takes "Müller" in
+ * UTF-8 for Latin-1, and ICU takes "año,niño" in Windows-1252 for Latin-2. libmagic goes by rules too, but
+ * refuses UTF-16 that has no mark. */
+char *dv_text_decode(GBytes *bytes, DvEncodings allowed)
+{
+    gsize size = 0;
+    const char *data = g_bytes_get_size(bytes) > 0 ? g_bytes_get_data(bytes, &size) : "";
+    const char *wide = find_wide_encoding(data, size);
+    gsize length = size;
+    g_autofree char *text = NULL;
+    if (wide) {
+        text = g_convert(data, (gssize)size, "UTF-8", wide, NULL, &length, NULL);
+    } else if (g_utf8_validate_len(data, size, NULL)) {
+        text = g_strndup(data, size);
+    } else if (allowed == DV_UNICODE_OR_WESTERN) {
+        text = g_convert(data, (gssize)size, "UTF-8", "WINDOWS-1252", NULL, &length, NULL);
+        if (!text) /* Five bytes mean nothing in Windows-1252 */
+            text = g_convert(data, (gssize)size, "UTF-8", "ISO-8859-1", NULL, &length, NULL);
+    }
+    if (!text || strlen(text) != length)
+        return NULL;
+    return g_str_has_prefix(text, "\ufeff") ? g_strdup(text + strlen("\ufeff")) : g_steal_pointer(&text);
+}
+
 int dv_text_index(const char *const *names, const char *name)
 {
     for (int i = 0; names[i]; i++)

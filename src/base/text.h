@@ -1,8 +1,16 @@
-/* Small helpers for names that people type. Lists of names end with NULL. */
+/* Small helpers for text that people type. Lists of names end with NULL. */
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
+
+typedef enum {
+    DV_UNICODE,            /* UTF-8 or UTF-16, with or without a byte-order mark */
+    DV_UNICODE_OR_WESTERN, /* Whatever is neither is taken for Windows-1252 */
+} DvEncodings;
+
+/* A file's bytes as UTF-8 without a byte-order mark, or NULL if they are no such text. Free the result. */
+char *dv_text_decode(GBytes *bytes, DvEncodings allowed);
 
 /* The index of `name` in `names`, or -1. */
 int dv_text_index(const char *const *names, const char *name);

@@ -5,43 +5,20 @@
 #include "base/limits.h"
 #include "base/text.h"
 
-/* The kind of UTF-16, by its byte-order mark or by the zeros in its first letters; or NULL. */
-static const char *find_wide_encoding(const char *data, gsize size)
-{
-    if (size >= 2 && (memcmp(data, "\xff\xfe", 2) == 0 || memcmp(data, "\xfe\xff", 2) == 0))
-        return "UTF-16";
-    if (size < 4 || !data[0] == !data[1] || !data[0] != !data[2] || !data[1] != !data[3])
-        return NULL;
-    return data[0] ? "UTF-16LE" : "UTF-16BE";
-}
-
-static char *decode(const char *data, gsize size)
-{
-    const char *wide = find_wide_encoding(data, size);
-    if (size == 0 || (!wide && g_utf8_validate_len(data, size, NULL)))
-        return g_strndup(size > 0 ? data : "", size);
-    gsize length = 0;
-    g_autofree char *text =
-        g_convert(data, (gssize)size, "UTF-8", wide ? wide : "WINDOWS-1252", NULL, &length, NULL);
-    if (!text && !wide) /* Five bytes mean nothing in Windows-1252 */
-        text = g_convert(data, (gssize)size, "UTF-8", "ISO-8859-1", NULL, &length, NULL);
-    return text && strlen(text) == length ? g_steal_pointer(&text) : NULL;
-}
-
 char *dv_table_load_text(const char *path, GError **error)
 {
     g_autoptr(DvBlob) blob = dv_blob_open(path, DV_MAX_TEXT_BYTES, error);
     g_autoptr(GBytes) bytes = blob ? dv_blob_read(blob, 0, DV_MAX_TEXT_BYTES, error) : NULL;
     if (!bytes)
         return NULL;
-    char *text = decode(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    char *text = dv_text_decode(bytes, DV_UNICODE_OR_WESTERN);
     if (!text) {
         dv_set_input_error(error, _("%s: This is not a text file. Save it as CSV or plain text."), path);
         return NULL;
     }
 
     char *kept = text;
-    for (const char *c = text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0); *c; c++) {
+    for (const char *c = text; *c; c++) {
         const bool no_break_space = c[0] == '\xc2' && c[1] == '\xa0';
         if (*c != '\r' || c[1] != '\n')
             *kept++ = *c == '\r' ? '\n' : no_break_space ? ' ' : *c;

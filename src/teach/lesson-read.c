@@ -232,18 +232,10 @@ static void on_end(GMarkupParseContext *context, const char *name, gpointer data
 static char *read_text(const char *path, GError **error)
 {
     g_autoptr(GBytes) bytes = dv_file_read(path, MOST_BYTES, error);
-    gsize size = 0;
-    const char *data = bytes ? g_bytes_get_data(bytes, &size) : NULL;
-    if (!bytes)
-        return NULL;
-    const bool is_wide = size >= 2 && (memcmp(data, "\xff\xfe", 2) == 0 || memcmp(data, "\xfe\xff", 2) == 0);
-    g_autofree char *text = is_wide ? g_convert(data, (gssize)size, "UTF-8", "UTF-16", NULL, NULL, NULL)
-                            : size == 0 || g_utf8_validate_len(data, size, NULL)
-                                ? g_strndup(size ? data : "", size)
-                                : NULL;
-    if (!text)
+    char *text = bytes ? dv_text_decode(bytes, DV_UNICODE) : NULL;
+    if (bytes && !text)
         dv_set_input_error(error, _("%s: Save the lesson as UTF-8 text."), path);
-    return text ? g_strdup(text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0)) : NULL;
+    return text;
 }
 
 DvLesson *dv_lesson_load(const char *path, const DvVocabulary *vocabulary, GError **error)

@@ -1,4 +1,4 @@
-/* What a probe's answers say about preprocessing. docs/models.md has the rules. */
+/* What a probe's answers say about preprocessing. docs/own-models.md has the rules. */
 #pragma once
 
 #include "assistant/probe.h"

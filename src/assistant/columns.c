@@ -154,6 +154,5 @@ DvFeatures *dv_columns_to_features(const GArray *columns, GError **error)
     }
     if (features->count > 0)
         return g_steal_pointer(&features);
-    dv_set_input_error(error, _("No column is in use as a feature. Choose those that the models take."));
-    return NULL;
+    return dv_refuse_null(error, _("No column is in use as a feature. Choose those that the models take."));
 }

@@ -90,6 +90,5 @@ GBytes *dv_probe_encode(const DvPreprocessingProbe *probe, const DvDraft *draft,
     if (probe->classes)
         cJSON_AddItemToObject(json, "classes",
                               cJSON_CreateStringArray((const char *const *)probe->classes, probe->n_classes));
-    char *text = dv_json_print(json, true);
-    return g_bytes_new_take(text, strlen(text));
+    return dv_json_encode(json);
 }

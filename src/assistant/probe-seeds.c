@@ -1,7 +1,5 @@
 #include "assistant/probe-seeds.h"
 
-#include <math.h>
-
 #include "base/limits.h"
 #include "base/random.h"
 #include "base/text.h"

@@ -54,10 +54,8 @@ DvBlob *dv_blob_open(const char *path, gsize limit, GError **error)
     *blob = (DvBlob){g_strdup(path), .fd = open(path, O_RDONLY | O_CLOEXEC)};
     struct stat status;
     guint8 magic[2] = {0};
-    if (blob->fd < 0 || fstat(blob->fd, &status) != 0 || pread(blob->fd, magic, sizeof magic, 0) < 0) {
-        dv_set_input_error(error, "%s: %s", path, g_strerror(errno));
-        return NULL;
-    }
+    if (blob->fd < 0 || fstat(blob->fd, &status) != 0 || pread(blob->fd, magic, sizeof magic, 0) < 0)
+        return dv_refuse_null(error, "%s: %s", path, g_strerror(errno));
     if (magic[0] != 0x1f || magic[1] != 0x8b) {
         blob->size = status.st_size;
         return dv_file_check_size(path, blob->size, limit, error) ? g_steal_pointer(&blob) : NULL;
@@ -91,12 +89,10 @@ GBytes *dv_blob_read(const DvBlob *blob, gsize offset, gsize count, GError **err
     g_autofree guint8 *data = g_malloc(size);
     for (gsize done = 0; done < size;) {
         const gssize got = pread(blob->fd, data + done, size - done, (off_t)(offset + done));
-        if (got == 0 || (got < 0 && errno != EINTR)) {
-            dv_set_input_error(error,
-                               _("%s: The file has shrunk, or can no longer be read. Put it back as it was."),
-                               blob->path);
-            return NULL;
-        }
+        if (got == 0 || (got < 0 && errno != EINTR))
+            return dv_refuse_null(
+                error, _("%s: The file has shrunk, or can no longer be read. Put it back as it was."),
+                blob->path);
         done += MAX(got, 0);
     }
     return g_bytes_new_take(g_steal_pointer(&data), size);

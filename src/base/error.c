@@ -14,8 +14,8 @@ void dv_set_input_error(GError **error, const char *format, ...)
     g_set_error_literal(error, DV_ERROR, DV_ERROR_INPUT, valid);
 }
 
-void dv_error_name_file(GError **error, const char *path)
+bool dv_error_name_file(GError **error, const char *path)
 {
     g_autofree char *name = g_filename_display_name(path);
-    g_prefix_error(error, "%s: ", name);
+    return dv_refuse_at(error, "%s: ", name);
 }

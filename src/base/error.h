@@ -20,5 +20,14 @@ void dv_set_input_error(GError **error, const char *format, ...) G_GNUC_PRINTF(2
 /* The same as an expression that is false, so that a check can end in `return dv_refuse(...)`. */
 #define dv_refuse(...) (dv_set_input_error(__VA_ARGS__), false)
 
-/* Puts a file's name in front of the message of an error that is already set. */
-void dv_error_name_file(GError **error, const char *path);
+/* The same for a function that returns a pointer. */
+#define dv_refuse_null(...) (dv_set_input_error(__VA_ARGS__), NULL)
+
+/* Sets a DV_ERROR_FAILED, and is false. */
+#define dv_fail(error, ...) (g_set_error(error, DV_ERROR, DV_ERROR_FAILED, __VA_ARGS__), false)
+
+/* Puts the place of the trouble in front of the message of an error that is already set, and is false. */
+#define dv_refuse_at(error, ...) (g_prefix_error(error, __VA_ARGS__), false)
+
+/* Puts a file's name there, and returns false. */
+bool dv_error_name_file(GError **error, const char *path);

@@ -17,10 +17,8 @@ bool dv_file_check_size(const char *path, gsize size, gsize limit, GError **erro
                          path, most);
     }
     /* Every reader keeps a decoded copy beside the bytes. */
-    if (!dv_check_memory(2.0 * (double)size, error)) {
-        dv_error_name_file(error, path);
-        return false;
-    }
+    if (!dv_check_memory(2.0 * (double)size, error))
+        return dv_error_name_file(error, path);
     return true;
 }
 
@@ -45,15 +43,12 @@ GBytes *dv_file_read(const char *path, gsize limit, GError **error)
     g_autoptr(GError) cause = NULL;
     char *data = NULL;
     gsize size = 0;
-
     GStatBuf status = {0};
     g_stat(path, &status);
     if (!dv_file_check_regular(path, error) || !dv_file_check_size(path, (gsize)status.st_size, limit, error))
         return NULL;
-    if (!g_file_get_contents(path, &data, &size, &cause)) {
-        dv_set_input_error(error, "%s", cause->message);
-        return NULL;
-    }
+    if (!g_file_get_contents(path, &data, &size, &cause))
+        return dv_refuse_null(error, "%s", cause->message);
     return g_bytes_new_take(data, size);
 }
 
@@ -70,10 +65,9 @@ bool dv_file_read_part(const char *path, goffset offset, guint8 *data, gsize siz
 static bool write_failed(const char *path, const char *cause, GError **error)
 {
     g_autofree char *name = g_filename_display_name(path);
-    g_set_error(error, DV_ERROR, DV_ERROR_FAILED,
-                _("%s: Could not write (%s). Check that the folder may be written to and the disk has room."),
-                name, cause);
-    return false;
+    return dv_fail(
+        error, _("%s: Could not write (%s). Check that the folder may be written to and the disk has room."),
+        name, cause);
 }
 
 bool dv_file_write_failed(const char *path, int code, GError **error)
@@ -87,6 +81,13 @@ bool dv_file_write(const char *path, GBytes *bytes, GError **error)
     gsize size = 0;
     const char *data = g_bytes_get_data(bytes, &size);
     return g_file_set_contents(path, data, (gssize)size, &cause) || write_failed(path, cause->message, error);
+}
+
+bool dv_file_write_in(const char *folder, const char *name, GBytes *taken, GError **error)
+{
+    g_autoptr(GBytes) bytes = taken;
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return dv_file_write(path, bytes, error);
 }
 
 bool dv_file_write_all(int fd, const char *data, gsize size)
@@ -130,17 +131,13 @@ char *dv_path_inside(const char *folder, const char *path, GError **error)
     g_autofree char *real_folder = realpath(folder, NULL);
     g_autofree char *real = realpath(joined, NULL);
 
-    if (!real || !real_folder) {
-        dv_set_input_error(error, _("%s: The file is missing. Put it back from a copy of the folder."),
-                           joined);
-        return NULL;
-    }
+    if (!real || !real_folder)
+        return dv_refuse_null(error, _("%s: The file is missing. Put it back from a copy of the folder."),
+                              joined);
     g_autofree char *prefix = g_build_filename(real_folder, "/", NULL);
-    if (g_path_is_absolute(path) || !g_str_has_prefix(real, prefix)) {
-        dv_set_input_error(error, _("“%s” lies outside %s. Only files inside that folder are read."), path,
-                           folder);
-        return NULL;
-    }
+    if (g_path_is_absolute(path) || !g_str_has_prefix(real, prefix))
+        return dv_refuse_null(error, _("“%s” lies outside %s. Only files inside that folder are read."), path,
+                              folder);
     return g_steal_pointer(&joined);
 }
 

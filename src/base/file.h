@@ -17,6 +17,8 @@ bool dv_file_check_regular(const char *path, GError **error);
 
 /* Replaces a file atomically. */
 bool dv_file_write(const char *path, GBytes *bytes, GError **error);
+/* The same for the file `name` in `folder`. Takes the bytes. */
+bool dv_file_write_in(const char *folder, const char *name, GBytes *taken, GError **error);
 
 /* Writes all of `data` to an open file. False leaves the cause in errno. */
 bool dv_file_write_all(int fd, const char *data, gsize size);

@@ -37,11 +37,9 @@ static bool is_deeper_than(const cJSON *json, int depth)
 cJSON *dv_json_parse(const char *text, gsize size, GError **error)
 {
     const char *end = text;
-    if (!g_utf8_validate_len(text, size, &end)) {
-        dv_set_input_error(error, _("Line %d is not UTF-8 text. Save the file as JSON in UTF-8."),
-                           line_at(text, end));
-        return NULL;
-    }
+    if (!g_utf8_validate_len(text, size, &end))
+        return dv_refuse_null(error, _("Line %d is not UTF-8 text. Save the file as JSON in UTF-8."),
+                              line_at(text, end));
 
     const locale_t previous = enter_c_locale();
     g_autoptr(cJSON) json = cJSON_ParseWithLengthOpts(text, size, &end, false);
@@ -49,18 +47,15 @@ cJSON *dv_json_parse(const char *text, gsize size, GError **error)
 
     while (json && end < text + size && g_ascii_isspace(*end))
         end++;
-    if (!json || end < text + size) {
-        dv_set_input_error(error,
-                           _("The JSON is broken or cut short at line %d. Look there for a missing or extra "
-                             "comma, quotation mark or bracket."),
-                           line_at(text, end));
-        return NULL;
-    }
-    if (!cJSON_IsObject(json) || is_deeper_than(json, DV_MAX_JSON_DEPTH)) {
-        dv_set_input_error(error, _("The JSON must be one object, { … }, nested at most %d deep."),
-                           DV_MAX_JSON_DEPTH);
-        return NULL;
-    }
+    if (!json || end < text + size)
+        return dv_refuse_null(
+            error,
+            _("The JSON is broken or cut short at line %d. Look there for a missing or extra "
+              "comma, quotation mark or bracket."),
+            line_at(text, end));
+    if (!cJSON_IsObject(json) || is_deeper_than(json, DV_MAX_JSON_DEPTH))
+        return dv_refuse_null(error, _("The JSON must be one object, { … }, nested at most %d deep."),
+                              DV_MAX_JSON_DEPTH);
     return g_steal_pointer(&json);
 }
 
@@ -103,10 +98,15 @@ char *dv_json_print(const cJSON *json, bool indented)
     return g_strconcat(valid, "\n", NULL);
 }
 
-bool dv_json_save(const cJSON *json, const char *path, GError **error)
+GBytes *dv_json_encode(const cJSON *json)
 {
     char *text = dv_json_print(json, true);
-    g_autoptr(GBytes) bytes = g_bytes_new_take(text, strlen(text));
+    return g_bytes_new_take(text, strlen(text));
+}
+
+bool dv_json_save(const cJSON *json, const char *path, GError **error)
+{
+    g_autoptr(GBytes) bytes = dv_json_encode(json);
     return dv_file_write(path, bytes, error);
 }
 
@@ -126,61 +126,60 @@ bool dv_json_check_keys(const cJSON *object, const char *const *known, GError **
     return true;
 }
 
-/* Sets `item` to the key's value, or to NULL if it may be and is left out. */
-static bool find(const cJSON *object, const char *key, DvNeed need, const cJSON **item, GError **error)
+/* The key's value, or NULL if it is left out or null. */
+static const cJSON *find(const cJSON *object, const char *key)
 {
-    *item = cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
-    if (cJSON_IsNull(*item))
-        *item = NULL;
-    return *item || need == DV_OPTIONAL || dv_refuse(error, _("The key “%s” is missing. Add it."), key);
+    const cJSON *item = cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
+    return cJSON_IsNull(item) ? NULL : item;
+}
+
+static bool may_lack(const char *key, DvNeed need, GError **error)
+{
+    return need == DV_OPTIONAL || dv_refuse(error, _("The key “%s” is missing. Add it."), key);
 }
 
 bool dv_json_get_string(const cJSON *object, const char *key, DvNeed need, const char **value, GError **error)
 {
-    const cJSON *item = NULL;
-    if (!find(object, key, need, &item, error))
-        return false;
-    if (item && (!cJSON_IsString(item) || !*item->valuestring))
+    const cJSON *item = find(object, key);
+    if (!item)
+        return may_lack(key, need, error);
+    if (!cJSON_IsString(item) || !*item->valuestring)
         return dv_refuse(error, _("“%s” must be some text in quotation marks."), key);
-    if (item)
-        *value = item->valuestring;
+    *value = item->valuestring;
     return true;
 }
 
 bool dv_json_get_bool(const cJSON *object, const char *key, DvNeed need, bool *value, GError **error)
 {
-    const cJSON *item = NULL;
-    if (!find(object, key, need, &item, error))
-        return false;
-    if (item && !cJSON_IsBool(item))
+    const cJSON *item = find(object, key);
+    if (!item)
+        return may_lack(key, need, error);
+    if (!cJSON_IsBool(item))
         return dv_refuse(error, _("“%s” must be true or false."), key);
-    if (item)
-        *value = cJSON_IsTrue(item);
+    *value = cJSON_IsTrue(item);
     return true;
 }
 
 bool dv_json_get_object(const cJSON *object, const char *key, DvNeed need, const cJSON **value,
                         GError **error)
 {
-    const cJSON *item = NULL;
-    if (!find(object, key, need, &item, error))
-        return false;
-    if (item && !cJSON_IsObject(item))
+    const cJSON *item = find(object, key);
+    if (!item)
+        return may_lack(key, need, error);
+    if (!cJSON_IsObject(item))
         return dv_refuse(error, _("“%s” must be an object, { … }."), key);
-    if (item)
-        *value = item;
+    *value = item;
     return true;
 }
 
 bool dv_json_get_array(const cJSON *object, const char *key, DvNeed need, const cJSON **value, GError **error)
 {
-    const cJSON *item = NULL;
-    if (!find(object, key, need, &item, error))
-        return false;
-    if (item && !cJSON_IsArray(item))
+    const cJSON *item = find(object, key);
+    if (!item)
+        return may_lack(key, need, error);
+    if (!cJSON_IsArray(item))
         return dv_refuse(error, _("“%s” must be a list, [ … ]."), key);
-    if (item)
-        *value = item;
+    *value = item;
     return true;
 }
 
@@ -197,26 +196,24 @@ static bool is_whole_between(const cJSON *item, int low, int high)
 bool dv_json_get_int(const cJSON *object, const char *key, DvNeed need, int low, int high, int *value,
                      GError **error)
 {
-    const cJSON *item = NULL;
-    if (!find(object, key, need, &item, error))
-        return false;
-    if (item && !is_whole_between(item, low, high))
+    const cJSON *item = find(object, key);
+    if (!item)
+        return may_lack(key, need, error);
+    if (!is_whole_between(item, low, high))
         return dv_refuse(error, _("“%s” must be a whole number from %d to %d."), key, low, high);
-    if (item)
-        *value = (int)item->valuedouble;
+    *value = (int)item->valuedouble;
     return true;
 }
 
 bool dv_json_get_number(const cJSON *object, const char *key, DvNeed need, double low, double high,
                         double *value, GError **error)
 {
-    const cJSON *item = NULL;
-    if (!find(object, key, need, &item, error))
-        return false;
-    if (item && !is_between(item, low, high))
+    const cJSON *item = find(object, key);
+    if (!item)
+        return may_lack(key, need, error);
+    if (!is_between(item, low, high))
         return dv_refuse(error, _("“%s” must be a number from %g to %g."), key, low, high);
-    if (item)
-        *value = item->valuedouble;
+    *value = item->valuedouble;
     return true;
 }
 
@@ -252,20 +249,16 @@ bool dv_json_get_ints(const cJSON *object, const char *key, int count, int *valu
     const cJSON *array = NULL;
     if (!dv_json_get_array(object, key, DV_REQUIRED, &array, error))
         return false;
-
-    if (!dv_json_to_ints(array, count, values))
-        return dv_refuse(error, _("“%s” must be a list of whole numbers, of length %d."), key, count);
-    return true;
+    return dv_json_to_ints(array, count, values) ||
+           dv_refuse(error, _("“%s” must be a list of whole numbers, of length %d."), key, count);
 }
 
 bool dv_json_get_floats(const cJSON *object, const char *key, DvNeed need, int count, float *values,
                         GError **error)
 {
-    const cJSON *item = NULL;
-    if (!find(object, key, need, &item, error))
-        return false;
+    const cJSON *item = find(object, key);
     if (!item)
-        return true;
+        return may_lack(key, need, error);
 
     const int given = cJSON_IsArray(item) ? cJSON_GetArraySize(item) : 1;
     const cJSON *number = cJSON_IsArray(item) ? item->child : item;
@@ -328,8 +321,7 @@ void dv_json_append_float(cJSON *array, float value)
     static const char *const formats[] = {"%.6g", "%.7g", "%.8g", "%.9g"};
     double shortest = value;
     for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
-        char text[G_ASCII_DTOSTR_BUF_SIZE];
-        shortest = g_ascii_strtod(g_ascii_formatd(text, sizeof text, formats[i], value), NULL);
+        shortest = dv_round_to_digits(value, formats[i]);
         if ((float)shortest == value)
             break;
     }

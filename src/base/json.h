@@ -22,6 +22,8 @@ cJSON *dv_json_load(const char *path, int newest_format, GError **error);
 
 /* Text that ends in a newline and is the same in every locale. Free the result. */
 char *dv_json_print(const cJSON *json, bool indented);
+/* The same, indented, as the contents of a file. */
+GBytes *dv_json_encode(const cJSON *json);
 bool dv_json_save(const cJSON *json, const char *path, GError **error);
 
 /* Refuses a key that is given twice, or that looks like a slip for one of `known`. Other keys are let be. */

@@ -1,4 +1,4 @@
-/* Every limit on what a file may ask for. docs/formats.md repeats them. */
+/* Every limit on what a file may ask for. docs/limits.md repeats them. */
 #pragma once
 
 #include "base/error.h"

@@ -57,3 +57,8 @@ guint16 dv_number_to_half(float value)
     /* A normal number's leading 1 carries into the exponent's bits. */
     return (guint16)((value < 0) << 15 | (((exponent + 13) << 10) + (int)ldexpf(size, 11 - exponent)));
 }
+
+int dv_number_compare(gconstpointer a, gconstpointer b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}

@@ -23,3 +23,6 @@ float dv_number_round_to_half(float value);
 
 /* The bits of that float16. */
 guint16 dv_number_to_half(float value);
+
+/* For sorting an array of doubles. */
+int dv_number_compare(gconstpointer a, gconstpointer b);

@@ -1,6 +1,5 @@
 #include "base/text.h"
 
-#include <glib.h>
 #include <langinfo.h>
 #include <math.h>
 
@@ -74,10 +73,12 @@ const char *dv_text_nearest(const char *const *names, const char *name)
 
 char *dv_text_join(const char *const *names)
 {
-    GString *text = g_string_new(NULL);
-    for (int i = 0; names[i]; i++)
-        g_string_append_printf(text, "%s%s", i > 0 ? ", " : "", names[i]);
-    return g_string_free(text, FALSE);
+    return g_strjoinv(", ", (char **)names);
+}
+
+int dv_text_compare(gconstpointer a, gconstpointer b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
 bool dv_text_to_number(const char *text, double *number)

@@ -21,6 +21,9 @@ const char *dv_text_nearest(const char *const *names, const char *name);
 /* "a, b, c". Free the result. */
 char *dv_text_join(const char *const *names);
 
+/* For sorting an array of strings by their bytes. */
+int dv_text_compare(gconstpointer a, gconstpointer b);
+
 /* Reads a whole string as one finite number, with a decimal point in every locale. */
 bool dv_text_to_number(const char *text, double *number);
 

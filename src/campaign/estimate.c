@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/numbers.h"
+
 #define Z 1.959964
 
 static const DvEstimate unknown = {NAN, NAN, NAN};
@@ -38,17 +40,12 @@ DvEstimate dv_estimate_mean(const GArray *values)
     return (DvEstimate){mean, MAX(mean - reach, 0), mean + reach};
 }
 
-static int compare(gconstpointer a, gconstpointer b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 DvEstimate dv_estimate_median(GArray *values)
 {
     const int count = (int)values->len;
     if (count == 0)
         return unknown;
-    g_array_sort(values, compare);
+    g_array_sort(values, dv_number_compare);
     const double *sorted = &g_array_index(values, double, 0);
     const double median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
     const int rank = (int)floor((count + 1 - Z * sqrt(count)) / 2); /* From 1, counted from either end */

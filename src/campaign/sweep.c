@@ -68,11 +68,9 @@ static bool add_cell(DvSweep *sweep, const DvSuite *suite, const DvSeeds *seeds,
 DvSweep *dv_sweep_new(const DvSuite *suite, const DvSeeds *seeds, const DvChoices *choices,
                       const DvSweepAxis axes[2], GError **error)
 {
-    if (axes[0].setting == axes[1].setting) {
-        dv_set_input_error(error, _("“%s” is on both axes. Choose two different settings."),
-                           axes[0].setting->name);
-        return NULL;
-    }
+    if (axes[0].setting == axes[1].setting)
+        return dv_refuse_null(error, _("“%s” is on both axes. Choose two different settings."),
+                              axes[0].setting->name);
     g_autoptr(DvSweep) sweep = g_new0(DvSweep, 1);
     const int count = axes[0].count * (axes[1].setting ? axes[1].count : 1);
     memcpy(sweep->result.axes, axes, sizeof sweep->result.axes);

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/shared.h"
+
 static gsize count_values(const DvSuite *suite)
 {
     return (gsize)DV_N_SCALES * suite->n_neurons;
@@ -55,23 +57,14 @@ DvCoverage *dv_coverage_copy(const DvCoverage *coverage)
     return copy;
 }
 
-DvCoverage *dv_coverage_ref(DvCoverage *coverage)
+static void coverage_clear(DvCoverage *coverage)
 {
-    return g_atomic_rc_box_acquire(coverage);
-}
-
-static void coverage_clear(gpointer data)
-{
-    const DvCoverage *coverage = data;
     g_free(coverage->highest);
     g_free(coverage->sources);
     g_free(coverage->tally);
 }
 
-void dv_coverage_unref(DvCoverage *coverage)
-{
-    g_atomic_rc_box_release_full(coverage, coverage_clear);
-}
+DV_DEFINE_SHARED(DvCoverage, dv_coverage, coverage_clear)
 
 void dv_coverage_add(DvCoverage *coverage, const float *neurons, const DvTally *hits, int seed)
 {

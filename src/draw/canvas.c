@@ -38,6 +38,19 @@ void dv_canvas_set_color(const DvCanvas *canvas, DvColor color)
     cairo_set_source_rgba(canvas->cr, color.red, color.green, color.blue, color.alpha);
 }
 
+void dv_canvas_fill(const DvCanvas *canvas, DvColor color)
+{
+    dv_canvas_set_color(canvas, color);
+    cairo_fill(canvas->cr);
+}
+
+void dv_canvas_stroke(const DvCanvas *canvas, double width, DvColor color)
+{
+    dv_canvas_set_color(canvas, color);
+    cairo_set_line_width(canvas->cr, width);
+    cairo_stroke(canvas->cr);
+}
+
 static PangoRectangle lay_out(const DvCanvas *canvas, DvTextStyle style, const char *text)
 {
     PangoFontDescription *font =
@@ -95,8 +108,7 @@ double dv_canvas_paragraph(const DvCanvas *canvas, DvBox box, DvTextStyle style,
 void dv_canvas_fill_box(const DvCanvas *canvas, DvBox box, double radius, DvColor color)
 {
     dv_canvas_round_box(canvas, box, radius);
-    dv_canvas_set_color(canvas, color);
-    cairo_fill(canvas->cr);
+    dv_canvas_fill(canvas, color);
 }
 
 void dv_canvas_round_box(const DvCanvas *canvas, DvBox box, double radius)
@@ -113,11 +125,9 @@ void dv_canvas_round_box(const DvCanvas *canvas, DvBox box, double radius)
 void dv_canvas_line(const DvCanvas *canvas, double x1, double y1, double x2, double y2, DvColor color)
 {
     color.alpha = canvas->high_contrast ? sqrt(color.alpha) : color.alpha;
-    dv_canvas_set_color(canvas, color);
-    cairo_set_line_width(canvas->cr, 1);
     cairo_move_to(canvas->cr, floor(x1) + 0.5, floor(y1) + 0.5);
     cairo_line_to(canvas->cr, floor(x2) + 0.5, floor(y2) + 0.5);
-    cairo_stroke(canvas->cr);
+    dv_canvas_stroke(canvas, 1, color);
 }
 
 void dv_canvas_marker(const DvCanvas *canvas, double x, double y, double radius, int model)
@@ -136,8 +146,7 @@ void dv_canvas_marker(const DvCanvas *canvas, double x, double y, double radius,
         cairo_line_to(canvas->cr, x + radius * shapes[which].reach * sin(angle),
                       y + radius * (shapes[which].drop - shapes[which].reach * cos(angle)));
     }
-    dv_canvas_set_color(canvas, dv_palette_model(canvas->dark, model));
-    cairo_fill(canvas->cr);
+    dv_canvas_fill(canvas, dv_palette_model(canvas->dark, model));
 }
 
 void dv_canvas_star(const DvCanvas *canvas, double x, double y, double radius, DvColor color)
@@ -147,8 +156,7 @@ void dv_canvas_star(const DvCanvas *canvas, double x, double y, double radius, D
         const double reach = radius * (i % 2 ? 0.45 : 1);
         cairo_line_to(canvas->cr, x + reach * sin(i * G_PI / 5), y - reach * cos(i * G_PI / 5));
     }
-    dv_canvas_set_color(canvas, color);
-    cairo_fill(canvas->cr);
+    dv_canvas_fill(canvas, color);
 }
 
 /* Each run of one colour reaches under its next neighbours, so that no viewer shows seams. */

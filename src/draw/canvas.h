@@ -34,6 +34,10 @@ void dv_canvas_clear(DvCanvas *canvas);
 
 void dv_canvas_set_color(const DvCanvas *canvas, DvColor color);
 
+/* Both paint the current path, and clear it. */
+void dv_canvas_fill(const DvCanvas *canvas, DvColor color);
+void dv_canvas_stroke(const DvCanvas *canvas, double width, DvColor color);
+
 /* One line of plain text, with its middle at `y`. Both return its width. */
 double dv_canvas_text(const DvCanvas *canvas, double x, double y, DvTextStyle style, const char *text);
 double dv_canvas_measure(const DvCanvas *canvas, DvTextStyle style, const char *text);

@@ -54,11 +54,10 @@ static void draw_size(const DvCanvas *canvas, DvBox room, double size, double la
     g_autofree char *text =
         g_strdup_printf(fabs(size) < 0.005 ? "%s%.0e" : "%s%.2f", size < 0 ? "−" : "+", fabs(size));
     const double length = (room.width - 4 * canvas->em) * fabs(size) / largest;
-    dv_canvas_round_box(
+    dv_canvas_fill_box(
         canvas,
-        (DvBox){room.x, round(room.y + 0.27 * room.height), MAX(length, 2), round(0.46 * room.height)}, 2);
-    dv_canvas_set_color(canvas, dv_palette_ramp(canvas->dark, DV_RAMP_CHANGE, copysign(0.7, size)));
-    cairo_fill(canvas->cr);
+        (DvBox){room.x, round(room.y + 0.27 * room.height), MAX(length, 2), round(0.46 * room.height)}, 2,
+        dv_palette_ramp(canvas->dark, DV_RAMP_CHANGE, copysign(0.7, size)));
     dv_canvas_text(canvas, room.x + room.width, room.y + room.height / 2,
                    (DvTextStyle){.align = 1, .strength = 0.65}, text);
 }

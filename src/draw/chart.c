@@ -211,12 +211,10 @@ static void draw_line(const Plot *plot, const DvSeries *series, double from, dou
         last_x = to_x(plot, point.x);
         cairo_line_to(cr, last_x, to_y(plot, point.y));
     }
-    dv_canvas_set_color(plot->canvas,
-                        dv_color_fade(dv_palette_model(plot->canvas->dark, series->color), alpha));
-    cairo_set_line_width(cr, plot->canvas->em / 5.5);
+    const DvColor color = dv_palette_model(plot->canvas->dark, series->color);
     cairo_set_line_join(cr, CAIRO_LINE_JOIN_ROUND);
     cairo_set_dash(cr, (const double[]){6, 3}, series->color >= DV_N_MODEL_COLORS ? 2 : 0, 0);
-    cairo_stroke(cr);
+    dv_canvas_stroke(plot->canvas, plot->canvas->em / 5.5, dv_color_fade(color, alpha));
     cairo_set_dash(cr, NULL, 0, 0);
 }
 
@@ -228,12 +226,10 @@ static void draw_points(const Plot *plot, const DvSeries *series)
         const DvPoint point = g_array_index(series->points, DvPoint, i);
         const double x = to_x(plot, point.x);
         if (isfinite(point.low) && isfinite(point.high)) {
-            dv_canvas_round_box(canvas,
-                                (DvBox){x - 0.4 * canvas->em, to_y(plot, point.high), 0.8 * canvas->em,
-                                        to_y(plot, point.low) - to_y(plot, point.high)},
-                                3);
-            dv_canvas_set_color(canvas, dv_color_fade(dv_palette_model(canvas->dark, series->color), 0.25));
-            cairo_fill(canvas->cr);
+            dv_canvas_fill_box(canvas,
+                               (DvBox){x - 0.4 * canvas->em, to_y(plot, point.high), 0.8 * canvas->em,
+                                       to_y(plot, point.low) - to_y(plot, point.high)},
+                               3, dv_color_fade(dv_palette_model(canvas->dark, series->color), 0.25));
         }
         dv_canvas_marker(canvas, x, to_y(plot, point.y), 0.33 * canvas->em, series->color);
     }
@@ -246,9 +242,7 @@ static void draw_band(const Plot *plot, const DvSeries *series)
         const DvPoint point = g_array_index(series->points, DvPoint, i < count ? i : 2 * count - 1 - i);
         cairo_line_to(plot->canvas->cr, to_x(plot, point.x), to_y(plot, i < count ? point.low : point.high));
     }
-    dv_canvas_set_color(plot->canvas,
-                        dv_color_fade(dv_palette_model(plot->canvas->dark, series->color), 0.18));
-    cairo_fill(plot->canvas->cr);
+    dv_canvas_fill(plot->canvas, dv_color_fade(dv_palette_model(plot->canvas->dark, series->color), 0.18));
 }
 
 /* A bar for each point, or a box for one with an interval. */
@@ -267,8 +261,7 @@ static void draw_bars(const Plot *plot, guint index)
         const double bottom = to_y(plot, is_box ? point.low : 0);
         cairo_rectangle(canvas->cr, x - 0.44 * width, bottom, 0.88 * width,
                         to_y(plot, is_box ? point.high : point.y) - bottom);
-        dv_canvas_set_color(canvas, dv_color_fade(color, is_box ? 0.35 : 0.75));
-        cairo_fill(canvas->cr);
+        dv_canvas_fill(canvas, dv_color_fade(color, is_box ? 0.35 : 0.75));
         if (is_box) {
             dv_canvas_line(canvas, x, to_y(plot, point.least), x, to_y(plot, point.most), color);
             dv_canvas_line(canvas, x - 0.44 * width, to_y(plot, point.y), x + 0.44 * width,
@@ -290,18 +283,21 @@ static const DvPoint *find_nearest(const DvSeries *series, double x)
     return nearest;
 }
 
+static void mark_nearest(const Plot *plot, const DvSeries *series, double x, double radius)
+{
+    const DvPoint *point = find_nearest(series, x);
+    if (point)
+        dv_canvas_marker(plot->canvas, to_x(plot, point->x), to_y(plot, point->y), radius * plot->canvas->em,
+                         series->color);
+}
+
 static void draw_markers(const Plot *plot, double x)
 {
     const DvBox area = plot->area;
     dv_canvas_line(plot->canvas, to_x(plot, x), area.y, to_x(plot, x), area.y + area.height,
                    dv_palette_ink(plot->canvas->dark, 0.3));
-    for (guint i = 0; i < plot->chart->series->len; i++) {
-        const DvSeries *series = plot->chart->series->pdata[i];
-        const DvPoint *point = find_nearest(series, x);
-        if (point)
-            dv_canvas_marker(plot->canvas, to_x(plot, point->x), to_y(plot, point->y),
-                             0.36 * plot->canvas->em, series->color);
-    }
+    for (guint i = 0; i < plot->chart->series->len; i++)
+        mark_nearest(plot, plot->chart->series->pdata[i], x, 0.36);
 }
 
 /* Two markers along each line, each series at its own places, so that colour is not all that tells them
@@ -311,12 +307,8 @@ static void draw_tags(const Plot *plot)
     const DvAxis *axis = &plot->chart->x;
     const GPtrArray *all = plot->chart->series;
     for (guint i = 0; i < 2 * all->len; i++) {
-        const DvSeries *series = all->pdata[i % all->len];
-        const DvPoint *point = find_nearest(
-            series, axis->low + (axis->high - axis->low) * (0.15 + 0.6 * (i + 0.5) / (2 * all->len)));
-        if (point)
-            dv_canvas_marker(plot->canvas, to_x(plot, point->x), to_y(plot, point->y),
-                             0.33 * plot->canvas->em, series->color);
+        const double x = axis->low + (axis->high - axis->low) * (0.15 + 0.6 * (i + 0.5) / (2 * all->len));
+        mark_nearest(plot, all->pdata[i % all->len], x, 0.33);
     }
 }
 
@@ -326,8 +318,7 @@ static void draw_level(const Plot *plot)
     const double y = to_y(plot, plot->chart->level);
     if (!isnan(plot->chart->floor)) {
         cairo_rectangle(plot->canvas->cr, area.x, y, area.width, to_y(plot, plot->chart->floor) - y);
-        dv_canvas_set_color(plot->canvas, dv_palette_ink(plot->canvas->dark, 0.06));
-        cairo_fill(plot->canvas->cr);
+        dv_canvas_fill(plot->canvas, dv_palette_ink(plot->canvas->dark, 0.06));
     }
     cairo_set_dash(plot->canvas->cr, (const double[]){4, 3}, 2, 0);
     dv_canvas_line(plot->canvas, area.x, y, area.x + area.width, y, dv_palette_ink(plot->canvas->dark, 0.6));
@@ -345,10 +336,11 @@ static void draw_read_out(const Plot *plot, DvBox box, double x)
     const double width = 11 * em;
     const double height = (chart->series->len + 1.6) * row;
     const double left = to_x(plot, x) + (to_x(plot, x) + width + em > box.x + box.width ? -width - em : em);
-    const DvBox gpu = {round(MAX(left, box.x)) + 0.5,
-                       round(MIN(plot->area.y, box.y + box.height - height)) + 0.5, width, round(height) - 1};
+    const DvBox card = {round(MAX(left, box.x)) + 0.5,
+                        round(MIN(plot->area.y, box.y + box.height - height)) + 0.5, width,
+                        round(height) - 1};
     draw_markers(plot, x);
-    dv_canvas_round_box(canvas, gpu, 6);
+    dv_canvas_round_box(canvas, card, 6);
     dv_canvas_set_color(canvas, dv_color_fade(dv_palette_paper(canvas->dark), 0.95));
     cairo_fill_preserve(canvas->cr);
     dv_canvas_set_color(canvas, dv_palette_ink(canvas->dark, 0.2));
@@ -360,12 +352,12 @@ static void draw_read_out(const Plot *plot, DvBox box, double x)
         g_autofree char *value = point    ? format_value(&chart->y, point->y)
                                  : series ? g_strdup("–")
                                           : format_value(&chart->x, x);
-        const double y = gpu.y + (i + 0.8) * row;
-        const double used = dv_canvas_text(canvas, gpu.x + width - 0.6 * em, y,
+        const double y = card.y + (i + 0.8) * row;
+        const double used = dv_canvas_text(canvas, card.x + width - 0.6 * em, y,
                                            (DvTextStyle){.align = 1, .bold = !series}, value);
         if (series)
-            dv_canvas_marker(canvas, gpu.x + em, y, 0.3 * em, series->color);
-        dv_canvas_text(canvas, gpu.x + (series ? 1.7 : 0.6) * em, y,
+            dv_canvas_marker(canvas, card.x + em, y, 0.3 * em, series->color);
+        dv_canvas_text(canvas, card.x + (series ? 1.7 : 0.6) * em, y,
                        (DvTextStyle){.bold = !series, .room = width - used - 2.6 * em},
                        series ? series->name : chart->x.label);
     }

@@ -34,11 +34,7 @@ static double find_reach(const DvHeatmap *heatmap)
 /* Opaque, since small cells are drawn as pixels. */
 static DvColor get_grey(bool dark, double strength)
 {
-    const DvColor ink = dv_palette_ink(dark, 1);
-    const DvColor paper = dv_palette_paper(dark);
-    return (DvColor){paper.red + strength * (ink.red - paper.red),
-                     paper.green + strength * (ink.green - paper.green),
-                     paper.blue + strength * (ink.blue - paper.blue), 1};
+    return dv_color_mix(dv_palette_paper(dark), dv_palette_ink(dark, 1), strength);
 }
 
 static DvColor get_sharing_color(bool dark, bool first, bool second)
@@ -98,23 +94,19 @@ static void draw_cross_hair(const DvCanvas *canvas, double x, double y, double s
     dv_canvas_set_color(canvas, dv_palette_paper(canvas->dark));
     cairo_set_line_width(cr, 3.5);
     cairo_stroke_preserve(cr);
-    dv_canvas_set_color(canvas, dv_palette_ink(canvas->dark, 1));
-    cairo_set_line_width(cr, 1.6);
-    cairo_stroke(cr);
+    dv_canvas_stroke(canvas, 1.6, dv_palette_ink(canvas->dark, 1));
 }
 
 static void draw_sign(const DvCanvas *canvas, Sign sign, DvBox cell, DvColor color)
 {
     const double x = cell.x + cell.width / 2;
     const double y = cell.y + cell.height / 2;
-    dv_canvas_set_color(canvas, color);
     if (sign == SIGN_COVERED) {
         cairo_arc(canvas->cr, x, y, 0.7 + cell.width / 14, 0, 2 * G_PI);
-        cairo_fill(canvas->cr);
+        dv_canvas_fill(canvas, color);
     } else if (sign == SIGN_NEW) {
         cairo_arc(canvas->cr, x, y, 1 + cell.width / 6, 0, 2 * G_PI);
-        cairo_set_line_width(canvas->cr, 0.8 + cell.width / 28);
-        cairo_stroke(canvas->cr);
+        dv_canvas_stroke(canvas, 0.8 + cell.width / 28, color);
     } else if (sign == SIGN_PUSHED) {
         draw_cross_hair(canvas, x, y, cell.width);
     }
@@ -152,9 +144,8 @@ static void draw_band(const DvHeatmap *heatmap, const DvHeatLayout *layout, cons
     for (int c = 0; c < layer->shape.channels; c++) {
         const DvBox face = get_face(layout, (DvNeuronId){model, layer->first_neuron + c});
         const DvColor fill = get_fill(heatmap, canvas->dark, first + c, reach, shares[c]);
-        dv_canvas_set_color(canvas, fill);
         cairo_rectangle(canvas->cr, face.x, face.y, face.width, face.height);
-        cairo_fill(canvas->cr);
+        dv_canvas_fill(canvas, fill);
         if (fresh)
             draw_sign(canvas,
                       fresh[c] > 0    ? SIGN_NEW
@@ -226,9 +217,7 @@ static void draw_outline(const DvHeatLayout *layout, const DvCanvas *canvas, DvN
     if (id.model < 0)
         return;
     dv_canvas_round_box(canvas, dv_box_inset(get_face(layout, id), -1), 2);
-    dv_canvas_set_color(canvas, color);
-    cairo_set_line_width(canvas->cr, 2);
-    cairo_stroke(canvas->cr);
+    dv_canvas_stroke(canvas, 2, color);
 }
 
 void dv_heatmap_draw(const DvHeatmap *heatmap, const DvHeatLayout *layout, const DvCanvas *canvas)
@@ -267,8 +256,7 @@ static void draw_swatches(const DvHeatmap *heatmap, const DvCanvas *canvas, DvBo
              1.3 * canvas->em;
         cairo_rectangle(canvas->cr, round(x), round(y - 0.45 * canvas->em), round(0.9 * canvas->em),
                         round(0.9 * canvas->em));
-        dv_canvas_set_color(canvas, swatches[i].color);
-        cairo_fill(canvas->cr);
+        dv_canvas_fill(canvas, swatches[i].color);
         x -= canvas->em;
     }
 }

@@ -35,8 +35,7 @@ static void draw_dot(const DvCanvas *canvas, DvBox at, double radius, DvColor co
 {
     for (int pass = 0; pass < 2; pass++) {
         cairo_arc(canvas->cr, at.x, at.y, pass ? radius : radius + 1.5, 0, 2 * G_PI);
-        dv_canvas_set_color(canvas, pass ? color : dv_palette_paper(canvas->dark));
-        cairo_fill(canvas->cr);
+        dv_canvas_fill(canvas, pass ? color : dv_palette_paper(canvas->dark));
     }
 }
 
@@ -64,9 +63,7 @@ static void draw_path(const DvMapPlot *plot, const DvCanvas *canvas, DvBox box, 
         for (int step = ahead ? position : 0; step <= (ahead ? last : position); step++)
             cairo_line_to(canvas->cr, place(box, plane->steps[step]).x, place(box, plane->steps[step]).y);
         cairo_set_dash(canvas->cr, (const double[]){4, 4}, 2 * ahead, 0);
-        cairo_set_line_width(canvas->cr, !is_large ? 1 : ahead ? 1.5 : 2.5);
-        dv_canvas_set_color(canvas, dv_color_fade(ink, ahead ? 0.55 : 1));
-        cairo_stroke(canvas->cr);
+        dv_canvas_stroke(canvas, !is_large ? 1 : ahead ? 1.5 : 2.5, dv_color_fade(ink, ahead ? 0.55 : 1));
     }
     for (int step = 0; is_large && step <= position; step++)
         draw_dot(canvas, place(box, plane->steps[step]), step == 0 ? 5 : 2.5, ink);

@@ -27,9 +27,7 @@ void dv_map_hatch(const DvCanvas *canvas, DvBox box)
         cairo_move_to(canvas->cr, box.x + x, box.y + box.height);
         cairo_rel_line_to(canvas->cr, box.height, -box.height);
     }
-    dv_canvas_set_color(canvas, dv_color_fade(dv_palette_paper(canvas->dark), 0.55));
-    cairo_set_line_width(canvas->cr, 1.2);
-    cairo_stroke(canvas->cr);
+    dv_canvas_stroke(canvas, 1.2, dv_color_fade(dv_palette_paper(canvas->dark), 0.55));
 }
 
 static double place_x(DvBox box, double column)
@@ -76,9 +74,7 @@ static void draw_border(const DvCanvas *canvas, DvBox box, const DvDecisionMap *
                                                             place_y(box, (a.row + b.row + 1) / 2.0));
         }
     }
-    dv_canvas_set_color(canvas, dv_palette_model(canvas->dark, model));
-    cairo_set_line_width(canvas->cr, box.width > 2 * DV_MAP_COLUMNS ? 2 : 1.2);
-    cairo_stroke(canvas->cr);
+    dv_canvas_stroke(canvas, box.width > 2 * DV_MAP_COLUMNS ? 2 : 1.2, dv_palette_model(canvas->dark, model));
 }
 
 static bool say_alike(const DvDecisionMap *map, int a, int b, int model)

@@ -29,9 +29,7 @@ static void draw_framed(const DvCanvas *canvas, DvBox box, const uint32_t *pixel
     cairo_restore(canvas->cr);
 
     dv_canvas_round_box(canvas, dv_box_inset(box, 0.5), radius);
-    dv_canvas_set_color(canvas, dv_palette_ink(canvas->dark, 0.1));
-    cairo_set_line_width(canvas->cr, 1);
-    cairo_stroke(canvas->cr);
+    dv_canvas_stroke(canvas, 1, dv_palette_ink(canvas->dark, 0.1));
 }
 
 static double to_share(float value)
@@ -88,9 +86,7 @@ void dv_picture_draw_outline(const DvCanvas *canvas, DvBox outline, bool handles
     cairo_t *cr = canvas->cr;
     if (!handles) {
         dv_canvas_round_box(canvas, dv_box_inset(outline, -0.5), 0);
-        dv_canvas_set_color(canvas, dv_palette_ink(canvas->dark, 0.35));
-        cairo_set_line_width(cr, 1);
-        cairo_stroke(cr);
+        dv_canvas_stroke(canvas, 1, dv_palette_ink(canvas->dark, 0.35));
         return;
     }
 

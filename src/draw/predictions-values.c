@@ -38,8 +38,7 @@ static void draw_band(const DvCanvas *canvas, Axis axis, DvBox row, const DvAsce
                                     : (ascent->answers[one_end].value + ascent->answers[other_end].value) / 2;
     const double half = fabs(axis.scale) * gap->gap / (by_oracle ? 1 : 2);
     cairo_rectangle(canvas->cr, round(place(axis, middle) - half), row.y, round(2 * half), row.height);
-    dv_canvas_set_color(canvas, dv_palette_ink(canvas->dark, 0.08));
-    cairo_fill(canvas->cr);
+    dv_canvas_fill(canvas, dv_palette_ink(canvas->dark, 0.08));
 }
 
 static void draw_caption(const DvCanvas *canvas, DvBox row, const DvAscent *ascent)

@@ -27,9 +27,7 @@ const char *dv_predictions_mark(const DvCanvas *canvas, DvBox box, const DvAscen
     dv_canvas_round_box(canvas, dv_box_inset(box, 1), 8);
     dv_canvas_set_color(canvas, dv_color_fade(dv_palette_model(canvas->dark, model), 0.14));
     cairo_fill_preserve(canvas->cr);
-    dv_canvas_set_color(canvas, dv_palette_model(canvas->dark, model));
-    cairo_set_line_width(canvas->cr, 2);
-    cairo_stroke(canvas->cr);
+    dv_canvas_stroke(canvas, 2, dv_palette_model(canvas->dark, model));
     return _("differs");
 }
 

@@ -16,8 +16,6 @@ static void draw_arrow(const DvCanvas *canvas, DvBox picture, double angle, doub
     cairo_set_line_join(cr, CAIRO_LINE_JOIN_ROUND);
     cairo_set_dash(cr, (const double[]){2 * width, 3 * width}, dashed ? 2 : 0, 0);
     for (int pass = 0; pass < 2; pass++) {
-        dv_canvas_set_color(canvas, pass ? color : (DvColor){0, 0, 0, 0.65});
-        cairo_set_line_width(cr, pass ? width : width + 2.5);
         cairo_move_to(cr, 0, 0);
         cairo_line_to(cr, 0, -length);
         if (!dashed) {
@@ -25,7 +23,7 @@ static void draw_arrow(const DvCanvas *canvas, DvBox picture, double angle, doub
             cairo_line_to(cr, 0, -length);
             cairo_line_to(cr, 2 * width, 3 * width - length);
         }
-        cairo_stroke(cr);
+        dv_canvas_stroke(canvas, pass ? width : width + 2.5, pass ? color : (DvColor){0, 0, 0, 0.65});
     }
     cairo_restore(cr);
 }

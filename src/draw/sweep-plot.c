@@ -54,20 +54,15 @@ static DvEstimate span_cells(const DvSweepResult *result, DvMeasure measure, boo
     return isnan(low) ? (DvEstimate){.high = 1} : (DvEstimate){.low = low, .high = MAX(high, low + 1e-3)};
 }
 
-static void draw_ring(const DvCanvas *canvas, DvPoint at, DvColor color)
-{
-    cairo_new_path(canvas->cr);
-    cairo_arc(canvas->cr, at.x, at.y, 0.95 * canvas->em, 0, 2 * G_PI);
-    dv_canvas_set_color(canvas, color);
-    cairo_set_line_width(canvas->cr, 2);
-    cairo_stroke(canvas->cr);
-}
-
 static void draw_attention(const DvSweepPlot *plot, const DvCanvas *canvas, int cell, DvPoint at)
 {
-    if (cell == plot->chosen || cell == plot->hovered)
-        draw_ring(canvas, at,
-                  cell == plot->chosen ? dv_palette_accent(canvas->dark) : dv_palette_ink(canvas->dark, 0.4));
+    if (cell != plot->chosen && cell != plot->hovered)
+        return;
+    cairo_new_path(canvas->cr);
+    cairo_arc(canvas->cr, at.x, at.y, 0.95 * canvas->em, 0, 2 * G_PI);
+    dv_canvas_stroke(canvas, 2,
+                     cell == plot->chosen ? dv_palette_accent(canvas->dark)
+                                          : dv_palette_ink(canvas->dark, 0.4));
 }
 
 /* ---- One setting ---- */
@@ -159,10 +154,9 @@ static void draw_grid_cell(const DvSweepPlot *plot, const DvCanvas *canvas, DvBo
 
     if (index == plot->chosen || index == plot->hovered) {
         dv_canvas_round_box(canvas, dv_box_inset(face, -1), 6);
-        dv_canvas_set_color(canvas, index == plot->chosen ? dv_palette_accent(canvas->dark)
-                                                          : dv_palette_ink(canvas->dark, 0.5));
-        cairo_set_line_width(canvas->cr, 3);
-        cairo_stroke(canvas->cr);
+        dv_canvas_stroke(canvas, 3,
+                         index == plot->chosen ? dv_palette_accent(canvas->dark)
+                                               : dv_palette_ink(canvas->dark, 0.5));
     }
 }
 

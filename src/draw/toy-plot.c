@@ -74,9 +74,10 @@ static void draw_links(const DvCanvas *canvas, DvBox box, const DvToy *toy, int 
         const bool flows = layer == 0 || toy->values[first - n_inputs + link.rem] > 0;
         cairo_move_to(canvas->cr, place(box, layer - 1, link.rem).x, place(box, layer - 1, link.rem).y);
         cairo_line_to(canvas->cr, place(box, layer, link.quot).x, place(box, layer, link.quot).y);
-        cairo_set_line_width(canvas->cr, 1 + sqrt(fabs(weight)));
-        dv_canvas_set_color(canvas, dv_palette_ink(canvas->dark, weight == 0 ? 0.04 : flows ? 0.45 : 0.13));
-        cairo_stroke(canvas->cr);
+        dv_canvas_stroke(canvas, 1 + sqrt(fabs(weight)),
+                         dv_palette_ink(canvas->dark, weight == 0 ? 0.04
+                                                      : flows     ? 0.45
+                                                                  : 0.13));
     }
 }
 

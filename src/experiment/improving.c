@@ -1,5 +1,4 @@
 /* The experiments on retraining and pollution. */
-#include <math.h>
 
 #include "base/file.h"
 #include "experiment/lab.h"

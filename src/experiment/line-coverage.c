@@ -1,7 +1,6 @@
 #include "experiment/line-coverage.h"
 
 #include <math.h>
-#include <unistd.h>
 
 #include "base/file.h"
 
@@ -49,10 +48,9 @@ static bool count_object(const char *folder, const char *name, const char *objec
 {
     g_autofree char *notes = g_strdup_printf("%.*sno", (int)strlen(name) - 2, name);
     g_autofree char *from = g_build_filename(objects, notes, NULL);
-    g_autofree char *to = g_build_filename(folder, notes, NULL);
-    g_autoptr(GBytes) bytes = dv_file_read(from, DV_MAX_TEXT_BYTES, error);
+    GBytes *bytes = dv_file_read(from, DV_MAX_TEXT_BYTES, error);
     g_autofree char *output =
-        bytes && dv_file_write(to, bytes, error)
+        bytes && dv_file_write_in(folder, notes, bytes, error)
             ? call((const char *const[]){"gcov", "--json-format", "--stdout", notes, NULL}, folder, NULL,
                    error)
             : NULL;

@@ -2,6 +2,7 @@
  */
 #include <math.h>
 
+#include "base/numbers.h"
 #include "draw/coverage-plots.h"
 #include "experiment/lab.h"
 #include "search/stepper.h"
@@ -175,11 +176,6 @@ bool dv_run_top_k(DvLab *lab, GError **error)
 
 /* ---- RQ3 ---- */
 
-static int compare(gconstpointer a, gconstpointer b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static double get_quantile(const GArray *sorted, double share)
 {
     const double place = share * (sorted->len - 1);
@@ -220,7 +216,7 @@ static void add_box(const DvLab *lab, DvSeries *series, int column, int layer, c
         g_array_append_val(sorted, g_array_index(shares, double, i));
         sum += g_array_index(shares, double, i);
     }
-    g_array_sort(sorted, compare);
+    g_array_sort(sorted, dv_number_compare);
     const DvPoint box = {layer,
                          get_quantile(sorted, 0.5),
                          get_quantile(sorted, 0.25),

@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "experiment/lab.h"
 #include "suite/derive.h"
-#include "train/examples.h"
 #include "train/train.h"
 
 typedef enum {

@@ -43,9 +43,8 @@ static DvFeatures *write_vocabulary(const DvSelection *selection, const char *fo
     for (guint i = 0; i < selection->hits->len; i++)
         if (!dv_finding_gather(dv_selection_get(selection, i), selection->catalog->run, features, error))
             return NULL;
-    g_autofree char *path = g_build_filename(folder, "columns.txt", NULL);
-    g_autoptr(GBytes) words = dv_features_encode_vocabulary(features);
-    return dv_file_write(path, words, error) ? g_steal_pointer(&features) : NULL;
+    GBytes *words = dv_features_encode_vocabulary(features);
+    return dv_file_write_in(folder, "columns.txt", words, error) ? g_steal_pointer(&features) : NULL;
 }
 
 static bool write_answers(const DvSelection *selection, bool labels, const char *folder, GError **error)

@@ -9,21 +9,18 @@
 
 /* ---- CSV ---- */
 
-static void add_class(GString *text, const DvDescription *run, int class)
-{
-    if (class >= 0)
-        dv_csv_add_number(text, class);
-    else
-        dv_csv_add_text(text, "");
-    dv_csv_add_text(text, class >= 0 ? run->classes[class] : "");
-}
-
 static void add_value(GString *text, double value)
 {
     if (isnan(value))
         dv_csv_add_text(text, "");
     else
         dv_csv_add_number(text, value);
+}
+
+static void add_class(GString *text, const DvDescription *run, int class)
+{
+    add_value(text, class >= 0 ? (double)class : NAN);
+    dv_csv_add_text(text, class >= 0 ? run->classes[class] : "");
 }
 
 static void add_answers(GString *text, const DvDescription *run, const DvFinding *finding)
@@ -85,16 +82,9 @@ GBytes *dv_dataset_encode_csv(const DvSelection *selection)
     return g_string_free_to_bytes(text);
 }
 
-static bool write_in(const char *folder, const char *name, GBytes *bytes, GError **error)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return dv_file_write(path, bytes, error);
-}
-
 bool dv_dataset_write_csv(const DvSelection *selection, const char *folder, GError **error)
 {
-    g_autoptr(GBytes) csv = dv_dataset_encode_csv(selection);
-    return write_in(folder, "findings.csv", csv, error);
+    return dv_file_write_in(folder, "findings.csv", dv_dataset_encode_csv(selection), error);
 }
 
 /* ---- Files ---- */
@@ -149,8 +139,7 @@ static bool write_table(const DvSelection *selection, const char *folder, GCance
             dv_csv_add_text(csv, run->classes[label]);
         dv_csv_end_row(csv);
     }
-    g_autoptr(GBytes) bytes = g_bytes_new_static(csv->str, csv->len);
-    return write_in(folder, "inputs.csv", bytes, error);
+    return dv_file_write_in(folder, "inputs.csv", g_bytes_new_static(csv->str, csv->len), error);
 }
 
 /* `folders` keeps the one of each label. Values have no folders of their own. */
@@ -181,7 +170,7 @@ static bool write_files(const DvSelection *selection, const char *folder, GCance
         g_autofree char *name = g_strconcat(finding->id, ".", dv_input_get_ending(run->features), NULL);
         g_autoptr(GBytes) bytes = inner ? dv_finding_load_file(finding->file, run, error) : NULL;
         if (!bytes || g_cancellable_set_error_if_cancelled(cancellable, error) ||
-            !write_in(inner, name, bytes, error))
+            !dv_file_write_in(inner, name, g_steal_pointer(&bytes), error))
             return false;
         if (inner == folder) {
             dv_csv_add_text(values, name);
@@ -189,8 +178,8 @@ static bool write_files(const DvSelection *selection, const char *folder, GCance
             dv_csv_end_row(values);
         }
     }
-    g_autoptr(GBytes) bytes = g_bytes_new_static(values->str, values->len);
-    return !run->task.regress || write_in(folder, DV_LABELS_FILE, bytes, error);
+    return !run->task.regress ||
+           dv_file_write_in(folder, DV_LABELS_FILE, g_bytes_new_static(values->str, values->len), error);
 }
 
 bool dv_dataset_write_images(const DvSelection *selection, const char *folder, GCancellable *cancellable,

@@ -20,7 +20,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvFigure, dv_figure_free)
 DvCanvas dv_figure_begin(int width, int height, DvBox *box);
 DvFigure *dv_figure_end(DvCanvas *canvas);
 
-/* The headline, seed, input, change and verdicts at one step of a timeline. */
+/* The headline, seed, input, change and predictions at one step of a timeline. */
 DvFigure *dv_figure_of_step(const GPtrArray *frames, int position);
 
 /* Its neurons. Only the mode and the rule of `style` count. */

@@ -12,20 +12,6 @@
 
 #define MOST_IN_GALLERY 120
 
-/* Takes the bytes. */
-static bool put(const char *folder, const char *name, GBytes *taken, GError **error)
-{
-    g_autoptr(GBytes) bytes = taken;
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return dv_file_write(path, bytes, error);
-}
-
-static GBytes *encode_json(const cJSON *json)
-{
-    char *text = dv_json_print(json, true);
-    return g_bytes_new_take(text, strlen(text));
-}
-
 static GBytes *draw_curves(const DvStandings *standings)
 {
     DvBox box;
@@ -44,10 +30,10 @@ static bool fill_retrained(const char *folder, const void *data, GError **error)
 {
     const DvRetrained *retrained = data;
     g_autoptr(cJSON) scores = dv_standings_to_json(&retrained->standings);
-    return put(folder, DV_RETRAINED_FILE, g_bytes_ref(retrained->model), error) &&
-           put(folder, "suite.json", encode_json(retrained->suite), error) &&
-           put(folder, "scores.json", encode_json(scores), error) &&
-           put(folder, "curves.png", draw_curves(&retrained->standings), error);
+    return dv_file_write_in(folder, DV_RETRAINED_FILE, g_bytes_ref(retrained->model), error) &&
+           dv_file_write_in(folder, "suite.json", dv_json_encode(retrained->suite), error) &&
+           dv_file_write_in(folder, "scores.json", dv_json_encode(scores), error) &&
+           dv_file_write_in(folder, "curves.png", draw_curves(&retrained->standings), error);
 }
 
 bool dv_export_retrained(const DvRetrained *retrained, const char *path, GError **error)
@@ -88,7 +74,7 @@ static bool put_gallery(const char *folder, const DvPollution *pollution, GError
     DvCanvas canvas = dv_figure_begin(width, (int)height + 1, &box);
     dv_suspects_draw(&canvas, box, pollution, inputs);
     g_autoptr(DvFigure) figure = dv_figure_end(&canvas);
-    return put(folder, "gallery.png", dv_figure_encode(figure, DV_FIGURE_PNG), error);
+    return dv_file_write_in(folder, "gallery.png", dv_figure_encode(figure, DV_FIGURE_PNG), error);
 }
 
 static bool fill_suspects(const char *folder, const void *data, GError **error)
@@ -110,7 +96,7 @@ static bool fill_suspects(const char *folder, const void *data, GError **error)
                                       G_FILE_SET_CONTENTS_NONE, 0666, error))
             return false;
     }
-    return put(folder, "suspects.csv", list_suspects(pollution), error) &&
+    return dv_file_write_in(folder, "suspects.csv", list_suspects(pollution), error) &&
            put_gallery(folder, pollution, error);
 }
 

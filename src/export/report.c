@@ -134,7 +134,6 @@ static void add_breakage(const Report *report)
         const Side *side = &report->sides[i % report->n_sides];
         DvChart *chart = (i < report->n_sides ? dv_plot_breakage_by_model : dv_plot_breakage_by_class)(
             side->catalog->run, side->breaks, report->reach);
-
         dv_html_add_chart(report->page, chart);
     }
     dv_html_add(report->page, "</div>\n");

@@ -213,7 +213,7 @@ const DvValue *dv_build_reduce(DvBuilder *b, const DvValue *x, DvCombine how, un
     /* If only the node's channels remain, it is a global pooling. */
     const DvShape now = b->graph->nodes[x->node].shape;
     const bool pools = count_along(x, ~axes) == now.channels &&
-                       dv_step_params_walk_alike(x->dims, x->order, dv_order_with_last(x, ~axes));
+                       dv_orders_walk_alike(x->dims, x->order, dv_order_with_last(x, ~axes));
     const DvDims order = dv_order_with_last(x, pools ? 0 : axes);
     const int input = pools ? x->node : lay_along(b, x, axes, order);
     const DvShape from = input < 0 ? now : b->graph->nodes[input].shape;
@@ -253,7 +253,7 @@ static bool fill_weights(DvBuilder *b, int node, const DvValue *weights, DvDims 
 {
     if (node < 0)
         return false;
-    const bool direct = dv_step_params_walk_alike(weights->dims, weights->order, order);
+    const bool direct = dv_orders_walk_alike(weights->dims, weights->order, order);
     g_autofree int *places = direct ? NULL : dv_build_locate(b, weights, weights->dims, order);
     for (int i = 0; !b->error && i < weights->size; i++)
         b->graph->nodes[node].weights[i] = (float)dv_value_get(weights, places ? places[i] : i);

@@ -24,6 +24,6 @@ DvShape dv_dims_get_shape(DvDims dims, DvDims order);
 DvDims dv_order_row_major(int rank);
 /* The order that x has, or would best be given, with `axes` moved to the end. */
 DvDims dv_order_with_last(const DvValue *x, unsigned axes);
-/* Whether two step parameters walk the values alike. */
-bool dv_step_params_walk_alike(DvDims dims, DvDims one, DvDims other);
+/* Whether two orders walk the values alike. */
+bool dv_orders_walk_alike(DvDims dims, DvDims one, DvDims other);
 bool dv_build_broadcast(DvBuilder *b, DvDims one, DvDims other, DvDims *both);

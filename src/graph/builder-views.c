@@ -76,7 +76,7 @@ const DvValue *dv_build_reshape(DvBuilder *b, const DvValue *x, DvDims dims)
     if (y->size != x->size)
         return dv_build_fail(b, _("%d values cannot be reshaped to %d."), x->size, y->size);
     const DvDims rows = dv_order_row_major(x->dims.rank);
-    if (dv_step_params_walk_alike(x->dims, x->order, rows) || carry_order(x, dims, &y->order))
+    if (dv_orders_walk_alike(x->dims, x->order, rows) || carry_order(x, dims, &y->order))
         return y;
     return from_places(b, x, dims, dv_build_locate(b, x, x->dims, rows), x->fill);
 }

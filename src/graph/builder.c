@@ -191,7 +191,7 @@ DvDims dv_order_with_last(const DvValue *x, unsigned axes)
     return order;
 }
 
-bool dv_step_params_walk_alike(DvDims dims, DvDims one, DvDims other)
+bool dv_orders_walk_alike(DvDims dims, DvDims one, DvDims other)
 {
     for (int i = 0, k = 0;; i++, k++) {
         while (i < dims.rank && dims.sizes[one.sizes[i]] == 1)
@@ -296,7 +296,7 @@ int dv_build_gather(DvBuilder *b, const DvValue *x, const int *places, DvShape s
 
 int dv_build_lay(DvBuilder *b, const DvValue *x, DvDims order, DvShape shape)
 {
-    if (!x->index && !dv_value_is_constant(x) && dv_step_params_walk_alike(x->dims, x->order, order))
+    if (!x->index && !dv_value_is_constant(x) && dv_orders_walk_alike(x->dims, x->order, order))
         return reshape(b, x->node, shape);
     g_autofree int *places = dv_build_locate(b, x, x->dims, order);
     return dv_build_gather(b, x, places, shape);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/shared.h"
 #include "improve/resemblance.h"
 #include "runtime/scan.h"
 
@@ -174,33 +175,22 @@ DvPollution *dv_pollution_find(const DvInquiry *inquiry, const DvRunContext *con
         !dv_resemblance_score(pollution->suspects, inquiry, mix_up, runner, &pollution->generated, context,
                               error))
         return NULL;
-    if (compares && pollution->generated == 0) {
-        dv_set_input_error(
+    if (compares && pollution->generated == 0)
+        return dv_refuse_null(
             error,
             _("No input could be generated on which the two models differ in that way. Rank by “margin”."));
-        return NULL;
-    }
     conclude(pollution, inquiry);
     return g_steal_pointer(&pollution);
 }
 
-DvPollution *dv_pollution_ref(DvPollution *pollution)
+static void pollution_clear(DvPollution *pollution)
 {
-    return g_atomic_rc_box_acquire(pollution);
-}
-
-static void pollution_clear(gpointer data)
-{
-    const DvPollution *pollution = data;
     g_array_unref(pollution->suspects);
     dv_seeds_unref(pollution->data);
     dv_suite_unref(pollution->suite);
 }
 
-void dv_pollution_unref(DvPollution *pollution)
-{
-    g_atomic_rc_box_release_full(pollution, pollution_clear);
-}
+DV_DEFINE_SHARED(DvPollution, dv_pollution, pollution_clear)
 
 cJSON *dv_pollution_to_json(const DvPollution *pollution)
 {

@@ -1,7 +1,5 @@
 #include "improve/resemblance.h"
 
-#include <math.h>
-
 #include "improve/ssim.h"
 #include "search/stepper.h"
 

@@ -296,12 +296,10 @@ DvRetrained *dv_retrain(const DvRetraining *job, const DvRunContext *context, GE
 {
     if (!dv_options_check_fit(&job->options, job->suite, error))
         return NULL;
-    if (!dv_description_fits(job->catalog->run, job->suite)) {
-        dv_set_input_error(
+    if (!dv_description_fits(job->catalog->run, job->suite))
+        return dv_refuse_null(
             error, _("%s: Its input or its classes are not those of %s. Name a suite for the same task."),
             job->suite->path, job->catalog->run->path);
-        return NULL;
-    }
     const int model = choose_model(job);
     g_autoptr(DvRetrained) result = g_new0(DvRetrained, 1);
     result->standings =

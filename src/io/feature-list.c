@@ -1,5 +1,6 @@
 #include "io/feature-list.h"
 
+#include "base/text.h"
 #include "io/table.h"
 
 GStrv dv_feature_list_load_words(const char *path, GError **error)
@@ -15,17 +16,12 @@ GStrv dv_feature_list_load_words(const char *path, GError **error)
     return g_strv_builder_end(words);
 }
 
-static int compare_words(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 DvVector *dv_feature_list_load(const char *path, const DvFeatures *features, GError **error)
 {
     g_auto(GStrv) words = dv_feature_list_load_words(path, error);
     if (!words)
         return NULL;
-    qsort(words, g_strv_length(words), sizeof *words, compare_words);
+    qsort(words, g_strv_length(words), sizeof *words, dv_text_compare);
     g_autoptr(GArray) entries = dv_vector_begin(NULL);
     g_autoptr(GString) others = g_string_new(NULL);
     for (int i = 0; words[i]; i++) {

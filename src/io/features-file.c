@@ -95,33 +95,24 @@ static bool add_columns(DvFeatures *features, const cJSON *input, const char *ba
                : dv_json_get_array(input, "features", DV_REQUIRED, &list, error)))
         return false;
     features->label = g_strdup(label);
-    for (const cJSON *item = list ? list->child : NULL; item; item = item->next) {
-        if (!add_feature(features, item, error)) {
-            g_prefix_error(error, "features[%d]: ", features->count);
-            return false;
-        }
-    }
+    for (const cJSON *item = list ? list->child : NULL; item; item = item->next)
+        if (!add_feature(features, item, error))
+            return dv_refuse_at(error, "features[%d]: ", features->count);
     return features->count > 0 || dv_refuse(error, _("“features” must list at least one feature."));
 }
 
 static bool add_words(DvFeatures *features, const char *path, const cJSON *input, GError **error)
 {
-    const cJSON *prefixes = NULL;
-    if (!dv_json_get_array(input, "may_add", DV_OPTIONAL, &prefixes, error))
+    g_auto(GStrv) prefixes = NULL;
+    if (!dv_json_get_names(input, "may_add", &prefixes, error))
         return false;
-    for (const cJSON *prefix = prefixes ? prefixes->child : NULL; prefix; prefix = prefix->next)
-        if (!cJSON_IsString(prefix))
-            return dv_refuse(error, _("Each entry of “%s” must be text in quotation marks."), "may_add");
-
     g_auto(GStrv) words = dv_feature_list_load_words(path, error);
     for (int i = 0; words && words[i]; i++) {
         bool may_add = !prefixes;
-        for (const cJSON *prefix = prefixes ? prefixes->child : NULL; prefix; prefix = prefix->next)
-            may_add |= g_str_has_prefix(words[i], prefix->valuestring);
-        if (!dv_features_add_word(features, words[i], may_add ? DV_MAY_INCREASE : DV_MAY_STAY, error)) {
-            dv_error_name_file(error, path);
-            return false;
-        }
+        for (char **prefix = prefixes; prefix && *prefix; prefix++)
+            may_add |= g_str_has_prefix(words[i], *prefix);
+        if (!dv_features_add_word(features, words[i], may_add ? DV_MAY_INCREASE : DV_MAY_STAY, error))
+            return dv_error_name_file(error, path);
     }
     return words && (features->count > 0 ||
                      dv_refuse(error, _("%s: The file is empty. Give a feature's name on each line."), path));

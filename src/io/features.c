@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/shared.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -17,24 +18,15 @@ DvFeatures *dv_features_new(bool listed)
     return features;
 }
 
-DvFeatures *dv_features_ref(DvFeatures *features)
+static void features_clear(DvFeatures *features)
 {
-    return g_atomic_rc_box_acquire(features);
-}
-
-static void features_clear(gpointer data)
-{
-    const DvFeatures *features = data;
     g_hash_table_unref(features->places);
     g_string_chunk_free(features->names);
     g_free(features->all);
     g_free(features->label);
 }
 
-void dv_features_unref(DvFeatures *features)
-{
-    g_atomic_rc_box_release_full(features, features_clear);
-}
+DV_DEFINE_SHARED(DvFeatures, dv_features, features_clear)
 
 /* A column's name as it is matched. An apostrophe may guard it from being taken for a formula. */
 static char *make_key(const char *name)

@@ -149,9 +149,8 @@ static bool fail(const Transfer *transfer, const char *cause, GError **error)
     g_autofree char *shown =
         uri ? g_uri_to_string_partial(uri, G_URI_HIDE_USERINFO) : g_utf8_make_valid(transfer->file->url, -1);
     g_autofree char *name = g_filename_display_name(transfer->file->path);
-    g_set_error(error, DV_ERROR, DV_ERROR_FAILED,
-                _("%s Try again later, or fetch %s by hand and save it as %s."), cause, shown, name);
-    return false;
+    return dv_fail(error, _("%s Try again later, or fetch %s by hand and save it as %s."), cause, shown,
+                   name);
 }
 
 static bool is_offline(CURLcode code)
@@ -265,12 +264,9 @@ static bool open_partial(Transfer *transfer, GError **error)
         return dv_file_write_failed(transfer->partial, errno, error);
     if ((flock(transfer->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) ||
         fstat(transfer->fd, &opened) != 0 || stat(transfer->partial, &named) != 0 ||
-        opened.st_ino != named.st_ino) {
-        g_set_error(error, DV_ERROR, DV_ERROR_FAILED,
-                    _("%s: Another process is downloading this file. Wait for it to end."),
-                    transfer->file->path);
-        return false;
-    }
+        opened.st_ino != named.st_ino)
+        return dv_fail(error, _("%s: Another process is downloading this file. Wait for it to end."),
+                       transfer->file->path);
     transfer->length = opened.st_size;
     return true;
 }

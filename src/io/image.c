@@ -124,10 +124,8 @@ bool dv_image_decode(GBytes *bytes, const char *path, DvShape shape, DvFit fit, 
     if (fit == DV_FIT_EXACT && !dv_shape_equal(own, shape))
         return dv_refuse(error, _("%s: The image is %d×%d, and the models take %d×%d. Resize it."), path,
                          own.width, own.height, shape.width, shape.height);
-    if (dv_shape_positions(own) > 1 << 20 && !dv_check_memory(16.0 * dv_shape_positions(own), error)) {
-        dv_error_name_file(error, path);
-        return false;
-    }
+    if (dv_shape_positions(own) > 1 << 20 && !dv_check_memory(16.0 * dv_shape_positions(own), error))
+        return dv_error_name_file(error, path);
 
     guint8 *decoded = decode_stored(bytes, dv_shape_positions(own));
     g_autofree guint8 *upright = decoded ? stand_up(decoded, own, dv_exif_get_orientation(data, size)) : NULL;
@@ -166,19 +164,8 @@ static void append_stored(GByteArray *png, DvShape shape, const guint8 *bytes)
 {
     const int row = shape.width * shape.channels;
     const int size = (row + 1) * shape.height;
-    const guint8 header[] = {0,
-                             0,
-                             shape.width >> 8,
-                             shape.width & 255,
-                             0,
-                             0,
-                             shape.height >> 8,
-                             shape.height & 255,
-                             8,
-                             shape.channels == 3 ? 2 : 0,
-                             0,
-                             0,
-                             0};
+    guint8 header[13] = {[8] = 8, [9] = shape.channels == 3 ? 2 : 0}; /* Bits, and colour or grey */
+    memcpy(header, (const guint32[]){GUINT32_TO_BE(shape.width), GUINT32_TO_BE(shape.height)}, 8);
     guint8 stream[MOST_STORED_BYTES + 11] = {
         0x78, 1, 1, size & 255, size >> 8, ~size & 255, ~size >> 8 & 255};
     guint8 *rows = stream + 7;
@@ -200,12 +187,9 @@ GBytes *dv_image_encode_png(DvShape shape, const float *pixels)
         bytes[i] = (guint8)pixels[i];
 
     GByteArray *png = g_byte_array_new();
-    if (dv_shape_size(shape) + shape.height <= MOST_STORED_BYTES) {
+    if (dv_shape_size(shape) + shape.height <= MOST_STORED_BYTES)
         append_stored(png, shape, bytes);
-        return g_byte_array_free_to_bytes(png);
-    }
-    const bool written =
-        stbi_write_png_to_func(append, png, shape.width, shape.height, shape.channels, bytes, 0);
-    g_assert(written);
+    else if (!stbi_write_png_to_func(append, png, shape.width, shape.height, shape.channels, bytes, 0))
+        g_assert_not_reached();
     return g_byte_array_free_to_bytes(png);
 }

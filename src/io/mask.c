@@ -78,7 +78,6 @@ char *dv_mask_load(const char *path, GError **error)
     }
     if (any)
         return dv_mask_encode(open, shape);
-    dv_set_input_error(
+    return dv_refuse_null(
         error, _("%s: The mask allows no change at all. Paint it white where the image may change."), path);
-    return NULL;
 }

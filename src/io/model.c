@@ -56,8 +56,7 @@ bool dv_model_file_load(DvModelFile *file, const char *path, GError **error)
         return false;
     if (dv_model_file_decode(file, bytes, folder, error))
         return true;
-    dv_error_name_file(error, path);
-    return false;
+    return dv_error_name_file(error, path);
 }
 
 bool dv_model_has_known_name(const char *path)

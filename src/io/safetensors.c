@@ -29,8 +29,7 @@ static bool read_tensor(DvWeights *weights, const cJSON *item, double start, GEr
         !dv_json_get_ints(item, "shape", weight.dims.rank, weight.dims.sizes, error) ||
         !dv_json_get_ints(item, "data_offsets", 2, ends, error)) {
         g_autofree char *name = g_utf8_make_valid(item->string, -1);
-        g_prefix_error(error, "%s: ", name);
-        return false;
+        return dv_refuse_at(error, "%s: ", name);
     }
     weight.type = (DvNumberType){kinds[type], .size = sizes[type]};
     return dv_weights_add(weights, weight, start + ends[0], ends[1] - ends[0], error);
@@ -43,10 +42,8 @@ DvWeights *dv_safetensors_decode(GBytes *bytes, GError **error)
     const double length = dv_safetensors_is_known(bytes)
                               ? dv_number_read((DvNumberType){DV_NUMBER_UNSIGNED, .size = LENGTH_BYTES}, data)
                               : 0;
-    if (length < 2 || length > (double)MIN(size - LENGTH_BYTES, DV_MAX_JSON_BYTES)) {
-        dv_set_input_error(error, _("The safetensors file is cut short or damaged. Copy it again."));
-        return NULL;
-    }
+    if (length < 2 || length > (double)MIN(size - LENGTH_BYTES, DV_MAX_JSON_BYTES))
+        return dv_refuse_null(error, _("The safetensors file is cut short or damaged. Copy it again."));
     g_autoptr(cJSON) json = dv_json_parse((const char *)data + LENGTH_BYTES, (gsize)length, error);
     if (!json)
         return NULL;

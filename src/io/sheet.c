@@ -121,16 +121,14 @@ DvSheet *dv_sheet_open(const char *path, const DvFeatures *features, GError **er
         return NULL;
     const int line = find_heading(sheet->table, features);
     if (line == 0 && features)
-        dv_set_input_error(error,
-                           _("%s: No line names the suite's features, such as “%s”. Use a CSV file with "
-                             "their names above the rows."),
-                           path, features->all[0].name);
-    else if (line == 0)
-        dv_set_input_error(
+        return dv_refuse_null(error,
+                              _("%s: No line names the suite's features, such as “%s”. Use a CSV file with "
+                                "their names above the rows."),
+                              path, features->all[0].name);
+    if (line == 0)
+        return dv_refuse_null(
             error, _("%s: No line of names stands over a line of numbers. Use a CSV file with a heading."),
             path);
-    if (line == 0)
-        return NULL;
     go_to_heading(sheet, line, features);
     sheet->decimal = find_decimal_mark(sheet, features);
     go_to_heading(sheet, line, features);

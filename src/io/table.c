@@ -1,7 +1,6 @@
 #include "io/table.h"
 
 #include "base/blob.h"
-#include "base/file.h"
 #include "base/limits.h"
 #include "base/text.h"
 
@@ -12,10 +11,8 @@ char *dv_table_load_text(const char *path, GError **error)
     if (!bytes)
         return NULL;
     char *text = dv_text_decode(bytes, DV_UNICODE_OR_WESTERN);
-    if (!text) {
-        dv_set_input_error(error, _("%s: This is not a text file. Save it as CSV or plain text."), path);
-        return NULL;
-    }
+    if (!text)
+        return dv_refuse_null(error, _("%s: This is not a text file. Save it as CSV or plain text."), path);
 
     char *kept = text;
     for (const char *c = text; *c; c++) {
@@ -152,6 +149,5 @@ GArray *dv_table_load(const char *path, GError **error)
 bool dv_table_name_line(GError **error, const char *path, int line)
 {
     g_autofree char *name = g_filename_display_name(path);
-    g_prefix_error(error, _("%s, line %d: "), name, line);
-    return false;
+    return dv_refuse_at(error, _("%s, line %d: "), name, line);
 }

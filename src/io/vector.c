@@ -1,6 +1,7 @@
 #include "io/vector.h"
 
 #include "base/random.h"
+#include "base/shared.h"
 
 #include <math.h>
 
@@ -31,20 +32,12 @@ DvVector *dv_vector_new(GArray *entries, const char *others)
     return vector;
 }
 
-DvVector *dv_vector_ref(DvVector *vector)
+static void vector_clear(DvVector *vector)
 {
-    return g_atomic_rc_box_acquire(vector);
+    g_free(vector->others);
 }
 
-static void vector_clear(gpointer data)
-{
-    g_free(((DvVector *)data)->others);
-}
-
-void dv_vector_unref(DvVector *vector)
-{
-    g_atomic_rc_box_release_full(vector, vector_clear);
-}
+DV_DEFINE_SHARED(DvVector, dv_vector, vector_clear)
 
 GArray *dv_vector_begin(const DvVector *from)
 {

@@ -322,8 +322,7 @@ static bool read_sub_folders(DvSeeds *seeds, const DvSeedRules *rules, GError **
     if (unknown && !by_order) {
         (void)refuse_class(rules, unknown, error);
         g_autofree char *name = g_filename_display_name(seeds->source.path);
-        g_prefix_error(error, _("%s: Sub-folders give the labels, and "), name);
-        return false;
+        return dv_refuse_at(error, _("%s: Sub-folders give the labels, and "), name);
     }
     begin_labels(seeds);
     for (int i = 0, k = 0; i < seeds->count; i++) {

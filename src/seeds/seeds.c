@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "base/limits.h"
+#include "base/shared.h"
 #include "base/text.h"
 #include "io/downloads.h"
 #include "io/image.h"
@@ -32,8 +33,7 @@ bool dv_source_from_json(DvSource *source, const cJSON *object, const char *key,
                (!path || dv_source_read(source, item, base, error));
     if (dv_source_read(source, item, base, error))
         return true;
-    g_prefix_error(error, "%s: ", key);
-    return false;
+    return dv_refuse_at(error, "%s: ", key);
 }
 
 void dv_source_clear(DvSource *source)
@@ -43,11 +43,6 @@ void dv_source_clear(DvSource *source)
 }
 
 /* ---- Folders ---- */
-
-static int compare_names(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
 
 /* A picture's ending is taken on trust, so that a damaged one is an error and no stray file. */
 static bool is_picture(const char *path)
@@ -67,7 +62,7 @@ bool dv_seeds_list_folder(DvSeeds *seeds, const char *path, bool (*accepts)(cons
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (const char *name = g_dir_read_name(folder); name; name = g_dir_read_name(folder))
         g_ptr_array_add(names, g_strdup(name));
-    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_sort(names, dv_text_compare);
 
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
@@ -107,7 +102,7 @@ static bool has_sizes(const DvArray *array, int a, int b, int c)
     return array->sizes[1] == a && array->sizes[2] == b && array->sizes[3] == c;
 }
 
-/* Gives an array of N × H × W × C, N × C × H × W or N × size the first of those step parameters. */
+/* Gives an array of N × H × W × C, N × C × H × W or N × size the first of those orders. */
 static bool arrange(DvArray *array, DvShape shape)
 {
     const DvArray was = *array;
@@ -212,14 +207,8 @@ DvSeeds *dv_seeds_open(const DvSource *source, DvSeedRules rules, GError **error
                : NULL;
 }
 
-DvSeeds *dv_seeds_ref(DvSeeds *seeds)
+static void seeds_clear(DvSeeds *seeds)
 {
-    return g_atomic_rc_box_acquire(seeds);
-}
-
-static void seeds_clear(gpointer data)
-{
-    DvSeeds *seeds = data;
     dv_source_clear(&seeds->source);
     g_clear_pointer(&seeds->files, g_ptr_array_unref);
     g_clear_pointer(&seeds->blob, dv_blob_free);
@@ -230,10 +219,7 @@ static void seeds_clear(gpointer data)
     g_free(seeds->labels);
 }
 
-void dv_seeds_unref(DvSeeds *seeds)
-{
-    g_atomic_rc_box_release_full(seeds, seeds_clear);
-}
+DV_DEFINE_SHARED(DvSeeds, dv_seeds, seeds_clear)
 
 const DvSource *dv_seeds_get_source(const DvSeeds *seeds)
 {

@@ -55,10 +55,9 @@ cJSON *dv_constraints_read(const cJSON *all, const char *base, GError **error)
     g_autoptr(cJSON) named = cJSON_CreateObject();
     for (const cJSON *item = all ? all->child : NULL; item; item = item->next) {
         g_autofree char *name = g_utf8_make_valid(item->string, -1);
-        if (!*name || cJSON_GetObjectItemCaseSensitive(named, name)) {
-            dv_set_input_error(error, _("Each constraint needs a name of its own, and “%s” is none."), name);
-            return NULL;
-        }
+        if (!*name || cJSON_GetObjectItemCaseSensitive(named, name))
+            return dv_refuse_null(error, _("Each constraint needs a name of its own, and “%s” is none."),
+                                  name);
         if (!read_constraint(cJSON_AddObjectToObject(named, name), item, base, error)) {
             g_prefix_error(error, "constraints: %s: ", name);
             return NULL;

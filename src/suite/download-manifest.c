@@ -1,11 +1,9 @@
 #include "suite/download-manifest.h"
 
 #include "base/error.h"
-#include "base/text.h"
+#include "base/shared.h"
 #include "io/downloads.h"
 #include "suite/suite.h"
-
-#include <glib/gstdio.h>
 
 #define HUB "https://huggingface.co"
 #define MOST_BYTES 1e12
@@ -74,12 +72,9 @@ static bool read_manifest(DvDownloadManifest *manifest, const cJSON *json, GErro
     manifest->title = g_utf8_make_valid(title, -1);
     manifest->licence = g_utf8_make_valid(licence, -1);
     int index = 0;
-    for (const cJSON *file = files->child; file; file = file->next, index++) {
-        if (!add_file(manifest, file, error)) {
-            g_prefix_error(error, "files[%d]: ", index);
-            return false;
-        }
-    }
+    for (const cJSON *file = files->child; file; file = file->next, index++)
+        if (!add_file(manifest, file, error))
+            return dv_refuse_at(error, "files[%d]: ", index);
     return true;
 }
 
@@ -88,13 +83,11 @@ static char *locate(const char *suite, bool *bundled, GError **error)
     g_autofree char *path = dv_suite_locate(suite, bundled, error);
     g_autofree char *folder = path ? g_path_get_dirname(path) : NULL;
     g_autofree char *own = folder ? g_build_filename(folder, "downloads.json", NULL) : NULL;
-    if (own && !g_file_test(own, G_FILE_TEST_EXISTS)) {
-        dv_set_input_error(
+    if (own && !g_file_test(own, G_FILE_TEST_EXISTS))
+        return dv_refuse_null(
             error,
             _("%s: There is nothing to download for this suite. “diverge-cli download” lists what there is."),
             suite);
-        return NULL;
-    }
     return g_steal_pointer(&own);
 }
 
@@ -123,14 +116,8 @@ DvDownloadManifest *dv_download_manifest_load(const char *suite, GError **error)
     return g_steal_pointer(&manifest);
 }
 
-DvDownloadManifest *dv_download_manifest_ref(DvDownloadManifest *manifest)
+static void manifest_clear(DvDownloadManifest *manifest)
 {
-    return g_atomic_rc_box_acquire(manifest);
-}
-
-static void manifest_clear(gpointer data)
-{
-    DvDownloadManifest *manifest = data;
     g_free(manifest->suite);
     g_free(manifest->title);
     g_free(manifest->licence);
@@ -139,10 +126,7 @@ static void manifest_clear(gpointer data)
     dv_source_clear(&manifest->seeds);
 }
 
-void dv_download_manifest_unref(DvDownloadManifest *manifest)
-{
-    g_atomic_rc_box_release_full(manifest, manifest_clear);
-}
+DV_DEFINE_SHARED(DvDownloadManifest, dv_download_manifest, manifest_clear)
 
 DvDownloadManifest *dv_download_manifest_find_needed(const char *suite)
 {

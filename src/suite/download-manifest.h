@@ -22,7 +22,7 @@ DvDownloadManifest *dv_download_manifest_load(const char *suite, GError **error)
 DvDownloadManifest *dv_download_manifest_ref(DvDownloadManifest *manifest);
 void dv_download_manifest_unref(DvDownloadManifest *manifest);
 
-/* The offer without which a bundled suite cannot open, or NULL. Another suite's is never taken up unasked. */
+/* The manifest of what a bundled suite lacks to open, or NULL. Other suites download only when asked. */
 DvDownloadManifest *dv_download_manifest_find_needed(const char *suite);
 
 /* The size of the files that are not there yet. It goes by their sizes alone. */

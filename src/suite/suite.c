@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/install.h"
+#include "base/shared.h"
 #include "base/text.h"
 #include "graph/twin.h"
 #include "io/architecture.h"
@@ -36,14 +37,12 @@ static DvGraph *fit_to_input(DvModelFile *file, DvShape input, const cJSON *json
     static const char *const flat_orders[] = {"hwc", "chw", NULL};
     const DvShape wanted = file->input;
     const bool flat = file->layout == DV_LAYOUT_FLAT;
-    if (flat ? dv_shape_size(wanted) != dv_shape_size(input) : !dv_shape_equal(wanted, input)) {
-        dv_set_input_error(error,
-                           _("%s takes %d×%d×%d, and the suite's “input” is %d×%d×%d. Correct “input”, or "
-                             "use another model."),
-                           model->path, wanted.width, wanted.height, wanted.channels, input.width,
-                           input.height, input.channels);
-        return NULL;
-    }
+    if (flat ? dv_shape_size(wanted) != dv_shape_size(input) : !dv_shape_equal(wanted, input))
+        return dv_refuse_null(error,
+                              _("%s takes %d×%d×%d, and the suite's “input” is %d×%d×%d. Correct “input”, or "
+                                "use another model."),
+                              model->path, wanted.width, wanted.height, wanted.channels, input.width,
+                              input.height, input.channels);
 
     /* Nothing in a flat model says how it wants colours laid out, and a guess would be silently wrong. */
     const DvNeed order_need = flat && input.channels > 1 ? DV_REQUIRED : DV_OPTIONAL;
@@ -69,13 +68,12 @@ static DvGraph *fit_to_features(DvModelFile *file, DvFeatures *features, const c
     g_autofree float *mean = NULL;
     g_autofree float *std = NULL;
     if (dv_shape_size(wanted) != features->count ||
-        MAX(MAX(wanted.width, wanted.height), wanted.channels) != features->count) {
-        dv_set_input_error(error,
-                           _("%s takes %d×%d×%d values, and the suite has %d features. Correct “input”, or "
-                             "use another model."),
-                           model->path, wanted.width, wanted.height, wanted.channels, features->count);
-        return NULL;
-    }
+        MAX(MAX(wanted.width, wanted.height), wanted.channels) != features->count)
+        return dv_refuse_null(
+            error,
+            _("%s takes %d×%d×%d values, and the suite has %d features. Correct “input”, or "
+              "use another model."),
+            model->path, wanted.width, wanted.height, wanted.channels, features->count);
     if (!dv_suite_read_scaling(json, input, &mean, &std, error))
         return NULL;
 
@@ -178,10 +176,8 @@ static bool read_models(DvSuite *suite, const cJSON *json, const char *base, GEr
 
     for (const cJSON *item = array->child; item; item = item->next) {
         DvModel *model = &suite->models[suite->n_models++];
-        if (!read_model(model, item, base, suite, error)) {
-            g_prefix_error(error, "models[%d]: ", suite->n_models - 1);
-            return false;
-        }
+        if (!read_model(model, item, base, suite, error))
+            return dv_refuse_at(error, "models[%d]: ", suite->n_models - 1);
         if (!suite->task.regress && count_classes(model) != count_classes(&suite->models[0]))
             return dv_refuse(error, _("%s has %d classes, and %s has %d. Use models that do the same task."),
                              model->path, count_classes(model), suite->models[0].path,
@@ -236,7 +232,6 @@ static bool read_suite(DvSuite *suite, const cJSON *json, GError **error)
         !dv_task_read(json, &suite->task, error) ||
         !dv_input_read_kind(json, base, &suite->input, &suite->features, error) ||
         !dv_json_get_string(json, "seeds_are", DV_OPTIONAL, &seeds_are, error) ||
-
         !dv_json_get_choice(json, "resize", DV_OPTIONAL, dv_fit_names, &fit, error) ||
         !dv_json_get_object(json, "constraints", DV_OPTIONAL, &constraints, error) ||
         !dv_json_get_object(json, "settings", DV_OPTIONAL, &settings, error) ||
@@ -289,9 +284,8 @@ char *dv_suite_locate(const char *where, bool *bundled, GError **error)
     if (!g_file_test(where, G_FILE_TEST_EXISTS)) {
         g_auto(GStrv) names = dv_suite_list_bundled();
         g_autofree char *list = dv_text_join((const char *const *)names);
-        dv_set_input_error(
+        return dv_refuse_null(
             error, _("%s: There is no such suite. Check the path, or name a bundled one (%s)."), where, list);
-        return NULL;
     }
     return g_file_test(where, G_FILE_TEST_IS_DIR) ? dv_path_resolve(where, "suite.json")
                                                   : dv_path_resolve(NULL, where);
@@ -315,14 +309,8 @@ DvSuite *dv_suite_load(const char *where, GError **error)
     return g_steal_pointer(&suite);
 }
 
-DvSuite *dv_suite_ref(DvSuite *suite)
+static void suite_clear(DvSuite *suite)
 {
-    return g_atomic_rc_box_acquire(suite);
-}
-
-static void suite_clear(gpointer data)
-{
-    DvSuite *suite = data;
     for (int k = 0; k < suite->n_models; k++) {
         DvModel *model = &suite->models[k];
         g_free(model->name);
@@ -348,19 +336,14 @@ static void suite_clear(gpointer data)
     g_free(suite->memo);
 }
 
-void dv_suite_unref(DvSuite *suite)
-{
-    g_atomic_rc_box_release_full(suite, suite_clear);
-}
+DV_DEFINE_SHARED(DvSuite, dv_suite, suite_clear)
 
 static DvSeeds *open_seeds(const DvSuite *suite, const char *path, const char *labels, int n_classes,
                            GError **error)
 {
-    if (!path && !suite->seeds.path) {
-        dv_set_input_error(error, _("%s: The suite names no seeds. Add “seeds” to it, or give --seeds."),
-                           suite->path);
-        return NULL;
-    }
+    if (!path && !suite->seeds.path)
+        return dv_refuse_null(error, _("%s: The suite names no seeds. Add “seeds” to it, or give --seeds."),
+                              suite->path);
     g_auto(DvSource) source = {
         .path = path ? dv_downloads_resolve(NULL, path) : g_strdup(suite->seeds.path),
         .labels = labels ? dv_downloads_resolve(NULL, labels) : g_strdup(path ? NULL : suite->seeds.labels),
@@ -385,20 +368,16 @@ DvSeeds *dv_suite_open_inputs(const DvSuite *suite, const char *path, GError **e
 DvSeeds *dv_suite_open_training(const DvSuite *suite, bool with_labels, GError **error)
 {
     const DvSource *source = &suite->training;
-    if (!source->path) {
-        dv_set_input_error(
+    if (!source->path)
+        return dv_refuse_null(
             error,
             _("%s: The suite names no training data. Add \"training\": {\"path\": …, \"labels\": …} to it."),
             suite->path);
-        return NULL;
-    }
     g_autofree char *downloads = dv_downloads_dup_folder();
-    if (g_str_has_prefix(source->path, downloads) && !g_file_test(source->path, G_FILE_TEST_EXISTS)) {
-        dv_set_input_error(error,
-                           _("The training data has not been downloaded yet. Run “diverge-cli download %s”."),
-                           dv_suite_get_address(suite));
-        return NULL;
-    }
+    if (g_str_has_prefix(source->path, downloads) && !g_file_test(source->path, G_FILE_TEST_EXISTS))
+        return dv_refuse_null(
+            error, _("The training data has not been downloaded yet. Run “diverge-cli download %s”."),
+            dv_suite_get_address(suite));
     return open_seeds(suite, source->path, with_labels ? source->labels : NULL,
                       with_labels ? suite->n_classes : 0, error);
 }

@@ -30,10 +30,8 @@ bool dv_task_read(const cJSON *json, DvTask *task, GError **error)
                    !dv_json_get_int(output, "index", DV_OPTIONAL, 0, DV_MAX_CLASSES, &task->index, error) ||
                    !dv_json_get_bool(output, "steering", DV_OPTIONAL, &task->steering, error) ||
                    !dv_json_get_string(output, "name", DV_OPTIONAL, &name, error) ||
-                   !dv_json_get_string(output, "unit", DV_OPTIONAL, &unit, error))) {
-        g_prefix_error(error, "output: ");
-        return false;
-    }
+                   !dv_json_get_string(output, "unit", DV_OPTIONAL, &unit, error)))
+        return dv_refuse_at(error, "output: ");
     task->regress = regress;
     keep_text(task->name, sizeof task->name, name);
     keep_text(task->unit, sizeof task->unit, unit ? unit : task->steering ? "rad" : "");

@@ -92,11 +92,9 @@ DvExamples *dv_examples_open(DvRecipe *recipe, GError **error)
             return NULL;
     if (recipe->most_examples > 0)
         g_array_set_size(examples->training, MIN(examples->training->len, (guint)recipe->most_examples));
-    if (examples->training->len == 0) {
-        dv_set_input_error(error, _("%s: All of it is held out for testing. Give more data."),
-                           recipe->data[0].source.path);
-        return NULL;
-    }
+    if (examples->training->len == 0)
+        return dv_refuse_null(error, _("%s: All of it is held out for testing. Give more data."),
+                              recipe->data[0].source.path);
     recipe->n_examples = (int)examples->training->len;
     if (recipe->standardise)
         standardise(examples->training, recipe);
@@ -108,9 +106,7 @@ void dv_examples_free(DvExamples *examples)
     g_array_unref(examples->training);
     g_array_unref(examples->held_out);
     g_ptr_array_unref(examples->sources);
-    if (examples->made)
-        dv_file_remove_tree(examples->made);
-    g_free(examples->made);
+    g_clear_pointer(&examples->made, dv_temporary_remove);
     g_free(examples);
 }
 
@@ -153,7 +149,7 @@ bool dv_example_read(const DvExample *example, const DvRecipe *recipe, float *sc
 
     /* Black comes in at the edge of a shifted image. */
     const DvShape shape = recipe->input;
-    const DvRect whole = {0, 0, shape.width, shape.height};
+    const DvRect whole = dv_shape_area(shape);
     for (int y = -example->down; y < shape.height - example->down; y++) {
         for (int x = -example->right; x < shape.width - example->right; x++) {
             const int start =

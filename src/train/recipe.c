@@ -45,10 +45,8 @@ static bool read_data(DvRecipe *recipe, const cJSON *schedule, const char *key, 
     const bool is_list = cJSON_IsArray(json);
     for (const cJSON *item = is_list ? json->child : json; item && !cJSON_IsNull(item);
          item = is_list ? item->next : NULL) {
-        if (!add_data(recipe, item, g_str_equal(key, "test"), error)) {
-            g_prefix_error(error, "%s: ", key);
-            return false;
-        }
+        if (!add_data(recipe, item, g_str_equal(key, "test"), error))
+            return dv_refuse_at(error, "%s: ", key);
     }
     return recipe->n_data > 0 || dv_refuse(error, _("“data” must name what to train on."));
 }
@@ -144,10 +142,8 @@ static bool read_recipe(DvRecipe *recipe, const cJSON *json, GError **error)
     recipe->description = g_strdup(description);
     recipe->layers = cJSON_Duplicate(layers, true);
     recipe->halves = halves;
-    if (!read_schedule(recipe, schedule, error)) {
-        g_prefix_error(error, "training: ");
-        return false;
-    }
+    if (!read_schedule(recipe, schedule, error))
+        return dv_refuse_at(error, "training: ");
     return dv_recipe_rebuild(recipe, error);
 }
 

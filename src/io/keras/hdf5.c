@@ -20,9 +20,9 @@ bool dv_hdf5_is_known(GBytes *bytes)
 
 DvWeights *dv_hdf5_decode(GBytes *bytes, GError **error)
 {
-    dv_set_input_error(error, _("This copy of Diverge was built without HDF5. Install that and build again, "
-                                "or export the model as ONNX."));
-    return NULL;
+    return dv_refuse_null(error,
+                          _("This copy of Diverge was built without HDF5. Install that and build again, "
+                            "or export the model as ONNX."));
 }
 
 #else
@@ -112,11 +112,9 @@ DvWeights *dv_hdf5_decode(GBytes *bytes, GError **error)
     while (waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;
 
-    if (WIFEXITED(status) && WEXITSTATUS(status) == DV_HDF5_NOT_KERAS) {
-        dv_set_input_error(error, _("This HDF5 file is not laid out as Keras's model.save(\"model.h5\") "
-                                    "writes it. Save it that way."));
-        return NULL;
-    }
+    if (WIFEXITED(status) && WEXITSTATUS(status) == DV_HDF5_NOT_KERAS)
+        return dv_refuse_null(error, _("This HDF5 file is not laid out as Keras's model.save(\"model.h5\") "
+                                       "writes it. Save it that way."));
     g_autoptr(DvWeights) weights = dv_weights_new(sent, true);
     return (status == 0 ? read_records(weights, error) : refuse_damaged(error)) ? g_steal_pointer(&weights)
                                                                                 : NULL;

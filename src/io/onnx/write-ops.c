@@ -92,6 +92,21 @@ static char *clip(DvWriter *w, char *x, float low, float high)
 
 /* ---- Operators ---- */
 
+/* Of those that are one operator in ONNX too. */
+static const char *const op_names[DV_N_OPS] = {
+    [DV_OP_CONV] = "Conv",
+    [DV_OP_MAX_POOL] = "MaxPool",
+    [DV_OP_AVERAGE_POOL] = "AveragePool",
+    [DV_OP_RELU] = "Relu",
+    [DV_OP_TANH] = "Tanh",
+    [DV_OP_SIGMOID] = "Sigmoid",
+    [DV_OP_DROPOUT] = "Identity",
+    [DV_OP_TO_PLANES] = "Flatten",
+    [DV_OP_CONCAT] = "Concat",
+    [DV_OP_SOFTMAX] = "Softmax",
+    [DV_OP_LOG_SOFTMAX] = "LogSoftmax",
+};
+
 static char *write_function(DvWriter *w, const DvCurve *f, char *x)
 {
     static const char *const names[DV_N_FUNCTIONS] = {
@@ -151,8 +166,7 @@ static char *write_window(DvWriter *w, const DvNode *node, char *x)
 {
     const DvSlide down = node->window.y;
     const DvSlide across = node->window.x;
-    const char *op = node->op == DV_OP_CONV ? "Conv" : node->op == DV_OP_MAX_POOL ? "MaxPool" : "AveragePool";
-    Pb__Node *out = dv_writer_add_node(w, op, "", to_map(w, x, node->input_shape));
+    Pb__Node *out = dv_writer_add_node(w, op_names[node->op], "", to_map(w, x, node->input_shape));
     dv_writer_set_ints(w, out, "kernel_shape", 2, (int64_t[]){down.size, across.size});
     dv_writer_set_ints(w, out, "strides", 2, (int64_t[]){down.stride, across.stride});
     dv_writer_set_ints(w, out, "pads", 4,
@@ -246,11 +260,7 @@ static char *write_norm(DvWriter *w, const DvNode *node, char *x)
 
 static char *write_along_channels(DvWriter *w, const DvNode *node, char *x)
 {
-    Pb__Node *out = dv_writer_add_node(w,
-                                       node->op == DV_OP_CONCAT    ? "Concat"
-                                       : node->op == DV_OP_SOFTMAX ? "Softmax"
-                                                                   : "LogSoftmax",
-                                       "", x);
+    Pb__Node *out = dv_writer_add_node(w, op_names[node->op], "", x);
     dv_writer_set_int(w, out, "axis", 1);
     if (node->op == DV_OP_CONCAT)
         out->input[out->n_input++] = w->outputs[node->inputs[1]];
@@ -275,8 +285,6 @@ char *dv_writer_write_node(DvWriter *writer, const DvNode *node)
                              node->shape, node->weights);
     case DV_OP_RESHAPE:
         return from_row(writer, to_row(writer, x, node->input_shape), node->shape);
-    case DV_OP_TO_PLANES:
-        return dv_writer_add_node(writer, "Flatten", "", x)->name;
     case DV_OP_CONV:
     case DV_OP_MAX_POOL:
     case DV_OP_AVERAGE_POOL:
@@ -286,12 +294,9 @@ char *dv_writer_write_node(DvWriter *writer, const DvNode *node)
     case DV_OP_RELU:
     case DV_OP_TANH:
     case DV_OP_SIGMOID:
-        return dv_writer_add_node(writer,
-                                  node->op == DV_OP_RELU   ? "Relu"
-                                  : node->op == DV_OP_TANH ? "Tanh"
-                                                           : "Sigmoid",
-                                  "", x)
-            ->name;
+    case DV_OP_DROPOUT:
+    case DV_OP_TO_PLANES:
+        return dv_writer_add_node(writer, op_names[node->op], "", x)->name;
     case DV_OP_ADD:
     case DV_OP_COMBINE:
         return write_pair(writer, node, x);
@@ -302,8 +307,6 @@ char *dv_writer_write_node(DvWriter *writer, const DvNode *node)
     case DV_OP_LAYER_NORM:
     case DV_OP_LRN:
         return write_norm(writer, node, x);
-    case DV_OP_DROPOUT:
-        return dv_writer_add_node(writer, "Identity", "", x)->name;
     case DV_OP_CONSTANT:
         return write_constant(writer, node);
     case DV_OP_AFFINE:

@@ -121,11 +121,9 @@ void dv_census_free(DvCensus *census)
 
 float *dv_neurons_dup_for_seed(DvRunner *runner, const DvSeeds *seeds, int index, GError **error)
 {
-    if (index < 0 || index >= dv_seeds_count(seeds)) {
-        dv_set_input_error(error, _("There is no seed %d. Choose one from 0 to %d."), index,
-                           dv_seeds_count(seeds) - 1);
-        return NULL;
-    }
+    if (index < 0 || index >= dv_seeds_count(seeds))
+        return dv_refuse_null(error, _("There is no seed %d. Choose one from 0 to %d."), index,
+                              dv_seeds_count(seeds) - 1);
     if (!dv_seeds_read(seeds, index, dv_runner_get_input(runner, 0), error) ||
         !dv_runner_forward(runner, 1, NULL, error))
         return NULL;

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/numbers.h"
+#include "graph/cut.h"
 
 #include <math.h>
 
@@ -19,25 +20,13 @@ struct DvSparseLayer {
     GArray *touched, *gradients;
 };
 
-static DvGraph *copy_rest(const DvGraph *graph, GError **error)
-{
-    g_autoptr(DvGraph) rest = dv_graph_new(graph->nodes[1].shape, error);
-    for (int i = 2; rest && i < graph->n_nodes; i++) {
-        DvNode spec = graph->nodes[i];
-        for (int k = 0; k < dv_op_count_inputs(spec.op); k++)
-            spec.inputs[k]--;
-        if (dv_graph_add(rest, spec.name, &spec, error) < 0)
-            return NULL;
-    }
-    return g_steal_pointer(&rest);
-}
-
 DvSparseLayer *dv_sparse_layer_new(DvGraph *graph, DvRandom *random, GError **error)
 {
     const DvNode *node = &graph->nodes[1];
     const gsize size = (gsize)node->n_weights + node->n_bias;
-    DvGraph *rest =
-        dv_check_memory(3.0 * sizeof(float) * (double)size, error) ? copy_rest(graph, error) : NULL;
+    DvGraph *rest = dv_check_memory(3.0 * sizeof(float) * (double)size, error)
+                        ? dv_graph_cut(graph, 1, graph->n_nodes - 1, error)
+                        : NULL;
     if (!rest)
         return NULL;
     DvSparseLayer *layer = g_new(DvSparseLayer, 1);
@@ -131,11 +120,5 @@ void dv_sparse_layer_finish(DvSparseLayer *layer, bool halves)
             for (gsize row = first; row < MIN(first + TILE, layer->count); row++)
                 nodes[1].weights[unit * layer->count + row] = layer->rows[row * layer->units + unit];
     memcpy(nodes[1].bias, layer->rows + layer->count * layer->units, sizeof(float) * layer->units);
-    for (int i = 1; i < layer->rest->n_nodes; i++) {
-        const DvNode *trained = &layer->rest->nodes[i];
-        if (dv_op_is_trainable(trained->op)) {
-            memcpy(nodes[i + 1].weights, trained->weights, sizeof(float) * trained->n_weights);
-            memcpy(nodes[i + 1].bias, trained->bias, sizeof(float) * trained->n_bias);
-        }
-    }
+    dv_graph_paste(layer->graph, 1, layer->rest);
 }

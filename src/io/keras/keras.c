@@ -7,7 +7,6 @@ typedef struct {
     DvModelFile *file;
     DvBuilder *b;
     GHashTable *weights; /* An outermost layer's name → its DvWeights */
-
 } Walk;
 
 static const cJSON *get(const cJSON *object, const char *key)

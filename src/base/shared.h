@@ -3,14 +3,16 @@
 
 #include <glib.h>
 
-/* Defines `prefix`_ref() and `prefix`_unref(). The last unref calls `clear`, which frees what the object
- * holds. */
-#define DV_DEFINE_SHARED(Type, prefix, clear)                                                                \
-    Type *prefix##_ref(Type *object)                                                                         \
+/* Defines dv_`name`_ref() and dv_`name`_unref(). The last unref calls `clear` to free what the object holds.
+ */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a type and a parameter's name cannot have them */
+#define DV_DEFINE_SHARED(Type, name, clear)                                                                  \
+    Type *dv_##name##_ref(Type *name)                                                                        \
     {                                                                                                        \
-        return g_atomic_rc_box_acquire(object);                                                              \
+        return g_atomic_rc_box_acquire(name);                                                                \
     }                                                                                                        \
-    void prefix##_unref(Type *object)                                                                        \
+    void dv_##name##_unref(Type *name)                                                                       \
     {                                                                                                        \
-        g_atomic_rc_box_release_full(object, (GDestroyNotify)(clear));                                       \
+        g_atomic_rc_box_release_full(name, (GDestroyNotify)(clear));                                         \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */

@@ -64,7 +64,7 @@ static void coverage_clear(DvCoverage *coverage)
     g_free(coverage->tally);
 }
 
-DV_DEFINE_SHARED(DvCoverage, dv_coverage, coverage_clear)
+DV_DEFINE_SHARED(DvCoverage, coverage, coverage_clear)
 
 void dv_coverage_add(DvCoverage *coverage, const float *neurons, const DvTally *hits, int seed)
 {

@@ -38,7 +38,10 @@ int dv_result_add_column(DvResult *result, const char *key, const char *label)
 DvRow *dv_result_add_row(DvResult *result, DvFigureKind kind, char *key, char *label, const char *tick)
 {
     DvRow *row = g_new(DvRow, 1);
-    *row = (DvRow){.key = key, .label = label, .tick = g_strdup(tick), .kind = kind};
+    row->key = key;
+    row->label = label;
+    row->tick = g_strdup(tick);
+    row->kind = kind;
     for (int column = 0; column < DV_MOST_RESULT_COLUMNS; column++)
         row->values[column] = NAN;
     g_ptr_array_add(result->rows, row);

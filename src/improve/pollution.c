@@ -190,7 +190,7 @@ static void pollution_clear(DvPollution *pollution)
     dv_suite_unref(pollution->suite);
 }
 
-DV_DEFINE_SHARED(DvPollution, dv_pollution, pollution_clear)
+DV_DEFINE_SHARED(DvPollution, pollution, pollution_clear)
 
 cJSON *dv_pollution_to_json(const DvPollution *pollution)
 {

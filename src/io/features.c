@@ -26,7 +26,7 @@ static void features_clear(DvFeatures *features)
     g_free(features->label);
 }
 
-DV_DEFINE_SHARED(DvFeatures, dv_features, features_clear)
+DV_DEFINE_SHARED(DvFeatures, features, features_clear)
 
 /* A column's name as it is matched. An apostrophe may guard it from being taken for a formula. */
 static char *make_key(const char *name)

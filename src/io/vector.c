@@ -37,7 +37,7 @@ static void vector_clear(DvVector *vector)
     g_free(vector->others);
 }
 
-DV_DEFINE_SHARED(DvVector, dv_vector, vector_clear)
+DV_DEFINE_SHARED(DvVector, vector, vector_clear)
 
 GArray *dv_vector_begin(const DvVector *from)
 {

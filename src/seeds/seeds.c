@@ -219,7 +219,7 @@ static void seeds_clear(DvSeeds *seeds)
     g_free(seeds->labels);
 }
 
-DV_DEFINE_SHARED(DvSeeds, dv_seeds, seeds_clear)
+DV_DEFINE_SHARED(DvSeeds, seeds, seeds_clear)
 
 const DvSource *dv_seeds_get_source(const DvSeeds *seeds)
 {

@@ -126,7 +126,7 @@ static void manifest_clear(DvDownloadManifest *manifest)
     dv_source_clear(&manifest->seeds);
 }
 
-DV_DEFINE_SHARED(DvDownloadManifest, dv_download_manifest, manifest_clear)
+DV_DEFINE_SHARED(DvDownloadManifest, download_manifest, manifest_clear)
 
 DvDownloadManifest *dv_download_manifest_find_needed(const char *suite)
 {

@@ -19,8 +19,8 @@ typedef struct {
 /* `suite` is as for dv_suite_load(). */
 bool dv_download_manifest_exists(const char *suite);
 DvDownloadManifest *dv_download_manifest_load(const char *suite, GError **error);
-DvDownloadManifest *dv_download_manifest_ref(DvDownloadManifest *manifest);
-void dv_download_manifest_unref(DvDownloadManifest *manifest);
+DvDownloadManifest *dv_download_manifest_ref(DvDownloadManifest *download_manifest);
+void dv_download_manifest_unref(DvDownloadManifest *download_manifest);
 
 /* The manifest of what a bundled suite lacks to open, or NULL. Other suites download only when asked. */
 DvDownloadManifest *dv_download_manifest_find_needed(const char *suite);

@@ -336,7 +336,7 @@ static void suite_clear(DvSuite *suite)
     g_free(suite->memo);
 }
 
-DV_DEFINE_SHARED(DvSuite, dv_suite, suite_clear)
+DV_DEFINE_SHARED(DvSuite, suite, suite_clear)
 
 static DvSeeds *open_seeds(const DvSuite *suite, const char *path, const char *labels, int n_classes,
                            GError **error)

@@ -18,9 +18,10 @@ static GPtrArray *list_pages(void)
     return find_all("^.+$", dv_test_shell("cd '%s' && ls README.md docs/*.md", dv_test_source("")).out, 0);
 }
 
-/* The files that the examples take for the user's own. */
+/* The files that the examples take for the user's own. The examples run word for word, but on few digits. */
 static void make_stand_ins(void)
 {
+    dv_test_shrink_digits(100, 500);
     dv_test_write_suite("own", "14", "");
     dv_test_write_suite("own/new", "45", "");
     dv_test_write_digits("own/train", "train", 500);
@@ -39,6 +40,7 @@ static void make_stand_ins(void)
 static void run_block(const char *block)
 {
     g_autoptr(GString) made = g_string_new(NULL);
+    g_test_timer_start();
     const GPtrArray *outs = find_all("--out ([\\w.]+)", block, 1);
     for (guint i = 0; i < outs->len; i++)
         g_string_append_printf(made, " %s", (const char *)outs->pdata[i]);
@@ -52,6 +54,7 @@ static void run_block(const char *block)
                                           made->str, script);
     if (call.status != 0)
         g_error("Status %d from:\n%s%s", call.status, block, call.err);
+    g_test_message("%.1f s for %.*s", g_test_timer_elapsed(), (int)strcspn(block, "\n"), block);
 }
 
 static void test_blocks(void)

@@ -62,7 +62,7 @@ const char *dv_test_write_suite(const char *name, const char *lenets, const char
                      dv_test_format("%s/model%d.onnx", name, k), G_MAXSIZE);
         models = dv_test_format("%s%s{'file': 'model%d.onnx', 'std': 255}", models, k ? ", " : "", k);
     }
-    const char *digits = dv_test_source("data/mnist/t10k");
+    const char *digits = dv_test_format("%s/data/mnist/t10k", g_getenv("DIVERGE_DATA_DIR"));
     return dv_test_write_json(
         dv_test_format("%s/suite.json", name),
         dv_test_format("{'format': 1, %s 'models': [%s], 'settings': {'constraint': 'occlusion'},"
@@ -93,6 +93,27 @@ const char *dv_test_write_trained(const char *name, const char *lenets, int coun
     dv_test_write_digits(dv_test_format("%s/training", name), "train", count);
     return dv_test_write_suite(name, lenets,
                                "'training': {'path': 'training-images', 'labels': 'training-labels'},");
+}
+
+static void restore_bundled(gpointer unused)
+{
+    g_setenv("DIVERGE_DATA_DIR", DV_SOURCE_DIR, true);
+}
+
+void dv_test_shrink_digits(int seeds, int training)
+{
+    dv_test_write_digits("bundled/data/mnist/t10k", "t10k", seeds);
+    dv_test_write_digits("bundled/data/mnist/train", "train", training);
+    const DvTestCall call = dv_test_shell(
+        "set -e; from='%s'; cd bundled; mkdir models; cp -r \"$from/models/digits\" models\n"
+        "for folder in \"$from\"/models/* \"$from\"/data/*; do\n"
+        "    [ -e \"${folder#\"$from\"/}\" ] || ln -s \"$folder\" \"${folder#\"$from\"/}\"\n"
+        "done\n"
+        "cd data/mnist; gzip -1 -S -idx3-ubyte.gz ./*-images; gzip -S -idx1-ubyte.gz ./*-labels",
+        DV_SOURCE_DIR);
+    g_assert_cmpint(call.status, ==, 0);
+    g_setenv("DIVERGE_DATA_DIR", dv_test_path("bundled"), true);
+    g_test_queue_destroy(restore_bundled, NULL);
 }
 
 static void keep_no_profiles(gpointer data)

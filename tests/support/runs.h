@@ -24,6 +24,8 @@ const char *dv_test_write_suite(const char *name, const char *lenets, const char
 void dv_test_write_digits(const char *name, const char *set, int count);
 /* As dv_test_write_suite(), with that many training digits in NAME/training-images. */
 const char *dv_test_write_trained(const char *name, const char *lenets, int count);
+/* Until the test ends, the bundled suite "digits" has only its first seeds and training digits. */
+void dv_test_shrink_digits(int seeds, int training);
 /* Caches profiles in the folder "profiles" until the test ends. Otherwise they are kept nowhere. */
 void dv_test_keep_profiles(void);
 /* Class names that must stay plain text everywhere. */

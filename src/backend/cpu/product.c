@@ -44,7 +44,9 @@ INLINE void run_tile(Stretch *stretch, int first, const int rows, const int vect
     for (int r = 0; r < rows; r++)
         sources[r] = p->source + p->starts[first + MIN(r, last)];
     if (p->adds || !stretch->is_first) {
-        EACH_SUM sums[r][v] = load(AT(p->out));
+        /* What lies past the last column may be another thread's to write. */
+        const int left = p->columns - stretch->column - (vectors - 1) * LANES;
+        EACH_SUM sums[r][v] = load_part(AT(p->out), v == vectors - 1 ? left : LANES);
     } else if (p->bias) {
         EACH_SUM sums[r][v] = load(p->bias + stretch->column + v * LANES);
     } else {

@@ -25,8 +25,31 @@ test_env = {
   'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'support/leaks.supp',
 }
 
+has_tsan = get_option('b_sanitize') == 'thread'
+glib_order = shared_library(
+  'glib-order',
+  'threads/glib-order.c',
+  c_args: '-fno-sanitize=thread',
+  link_args: '-fno-sanitize=thread',
+  dependencies: [glib, cc.find_library('dl')],
+  override_options: 'b_lundef=false',
+  build_by_default: has_tsan,
+)
+planted = executable('threads_planted', 'threads/planted.c', dependencies: support)
+if has_tsan
+  test_env += {
+    'LD_PRELOAD': glib_order.full_path(),
+    'TSAN_OPTIONS': 'halt_on_error=1:exitcode=99:suppressions=' + meson.current_source_dir() / 'threads/glib.supp',
+  }
+  test('threads/planted', planted, suite: 'threads', protocol: 'tap', env: test_env, depends: glib_order)
+endif
+
 # These count over thousands of passes through code that others cover, so CI leaves them out under the sanitizers.
-statistics = ['search/yield', 'suite/accuracy', 'suite/quality', 'experiment/experiments', 'cli/examples']
+statistics = ['search/yield', 'suite/accuracy', 'suite/quality', 'experiment/experiments', 'cli/examples', 'search/released']
+
+# CI also runs these under ThreadSanitizer, and builds only the target `threads` for it.
+threaded = ['base/pool', 'backend/shortcuts', 'campaign/campaign', 'campaign/sweep', 'app/model']
+threaded_programs = [cli, glib_order, planted]
 
 names = [
   'cli/examples',
@@ -100,7 +123,8 @@ tested = shared_library('tested', link_whole: [support_library, draw_library, en
 foreach name : names
   objects = compiled.extract_objects(name + '.c', name == 'coverage/criteria' ? 'coverage/reference.c' : [])
   program = executable(name.underscorify(), objects: objects, link_with: tested, dependencies: [engine_deps, drawing_deps, startup])
-  suites = [name.split('/')[0]] + (name in statistics ? ['statistics'] : [])
+  suites = [name.split('/')[0]] + (name in statistics ? ['statistics'] : []) + (name in threaded ? ['threads'] : [])
+  threaded_programs += name in threaded ? [program] : []
   test(name, program, suite: suites, protocol: 'tap', env: test_env, depends: [cli, probe], timeout: 600)
 endforeach
 
@@ -177,11 +201,12 @@ if adwaita.found()
   )
   foreach name : names
     program = executable(name.underscorify(), objects: compiled.extract_objects(name + '.c'), link_with: tested, dependencies: [window_deps, startup])
+    threaded_programs += name in threaded ? [program, window] : []
     test(
       name,
       files('app/with-display'),
       args: program,
-      suite: 'app',
+      suite: ['app'] + (name in threaded ? ['threads'] : []),
       protocol: 'tap',
       env: test_env,
       depends: [cli, window],
@@ -196,3 +221,5 @@ if adwaita.found()
   executable('bench_window', 'bench/window.c', 'bench/timing.c', dependencies: harness)
   executable('bench_gallery', 'bench/gallery.c', 'bench/timing.c', dependencies: harness)
 endif
+
+alias_target('threads', threaded_programs)

@@ -57,6 +57,7 @@ neon    data:doc/libc6-dev-arm64-cross libc6-dev-arm64-cross sysroot-aarch64-gli
 neon    command:qemu-aarch64     qemu-user            qemu-user
 lint    command:clang-format     clang-format         clang-tools-extra
 lint    command:clang-tidy       clang-tidy           clang-tools-extra
+lint    command:clang            clang                clang
 lint    command:shellcheck       shellcheck           ShellCheck
 END
 }
@@ -114,6 +115,15 @@ quietly() {
         return 1
     }
 } >&2 </dev/null
+
+# timed PHASE COMMAND...: says afterwards how long the command took.
+timed() {
+    phase=$1 phase_start=$(date +%s) phase_status=0
+    shift
+    "$@" || phase_status=$?
+    echo "$phase took $(($(date +%s) - phase_start)) s" >&2
+    return "$phase_status"
+}
 
 # configure FOLDER [MESON OPTION...]: does nothing if the folder was last given these options.
 configure() {

@@ -75,8 +75,9 @@ static void test_numbers(void)
 static void test_closing(void)
 {
     for (int round = 0; round < 20; round++) {
-        g_autoptr(DvPool) pool = make_pool(MOST_THREADS);
+        DvPool *pool = make_pool(MOST_THREADS);
         g_usleep(round % 2 * (gulong)NAP_MICROSECONDS);
+        dv_pool_free(pool);
     }
 }
 

@@ -159,8 +159,9 @@ static void test_drebin(void)
     /* Names that the models do not know are kept. */
     const cJSON *finding = dv_test_read_lines("run/findings.jsonl")->child;
     g_assert_cmpint(
-        dv_test_shell("f=$(ls -d '%s'/feature_vectors/* | sed -n %.0fp) && ! grep -vxFf '%s' \"$f\"", folder,
-                      dv_test_number(finding, "seed") + 1, get_path("run", finding, "file"))
+        dv_test_shell(
+            "f=$(ls -d '%s'/feature_vectors/* | sed -n %.0fp) && { grep -vxFf '%s' \"$f\"; [ $? = 1 ]; }",
+            folder, dv_test_number(finding, "seed") + 1, get_path("run", finding, "file"))
             .status,
         ==, 0);
 }

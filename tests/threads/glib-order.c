@@ -17,7 +17,7 @@
         static void *_Atomic found;                                                                          \
         if (!found)                                                                                          \
             found = dlsym(RTLD_NEXT, #name);                                                                 \
-        (__typeof__(&name))found;                                                                            \
+        (__typeof__(&(name)))found;                                                                          \
     })
 
 /* What a thread did before it released an address happens before what another does after acquiring it. */
@@ -42,22 +42,22 @@ void(g_free)(gpointer block)
 
 /* ---- Locks ---- */
 
-#define LOCK_PAIR(lock, unlock, Lock)                                                                        \
-    void lock(Lock *address)                                                                                 \
+#define LOCK_PAIR(lock, unlock, Pointer)                                                                     \
+    void lock(Pointer address)                                                                               \
     {                                                                                                        \
         REAL(lock)(address);                                                                                 \
         acquire(address);                                                                                    \
     }                                                                                                        \
-    void unlock(Lock *address)                                                                               \
+    void unlock(Pointer address)                                                                             \
     {                                                                                                        \
         release(address);                                                                                    \
         REAL(unlock)(address);                                                                               \
     }
 
-LOCK_PAIR(g_mutex_lock, g_mutex_unlock, GMutex)
-LOCK_PAIR(g_rec_mutex_lock, g_rec_mutex_unlock, GRecMutex)
-LOCK_PAIR(g_rw_lock_reader_lock, g_rw_lock_reader_unlock, GRWLock)
-LOCK_PAIR(g_rw_lock_writer_lock, g_rw_lock_writer_unlock, GRWLock)
+LOCK_PAIR(g_mutex_lock, g_mutex_unlock, GMutex *)
+LOCK_PAIR(g_rec_mutex_lock, g_rec_mutex_unlock, GRecMutex *)
+LOCK_PAIR(g_rw_lock_reader_lock, g_rw_lock_reader_unlock, GRWLock *)
+LOCK_PAIR(g_rw_lock_writer_lock, g_rw_lock_writer_unlock, GRWLock *)
 
 gboolean g_mutex_trylock(GMutex *mutex)
 {

@@ -170,7 +170,7 @@ executable('bench_peak', 'bench/peak.c', c_args: ['-O2', '-ffp-contract=fast'], 
 executable('bench_gradient', 'bench/gradient.c', dependencies: engine)
 
 if adwaita.found()
-  harness_library = static_library('harness', 'app/harness.c', dependencies: [support, app])
+  harness_library = static_library('harness', 'app/harness.c', dependencies: app)
   harness = declare_dependency(link_with: harness_library, dependencies: [support, app])
   names = [
     'app/random',

@@ -6,7 +6,6 @@
     <file>ui/axis-row.ui</file>
     <file>ui/campaign-bar.ui</file>
     <file>ui/coverage-page.ui</file>
-    <file>ui/device-button.ui</file>
     <file>ui/download-dialog.ui</file>
     <file>ui/explore-page.ui</file>
     <file>ui/export-dialog.ui</file>

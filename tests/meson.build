@@ -48,7 +48,7 @@ endif
 statistics = ['search/yield', 'suite/accuracy', 'suite/quality', 'experiment/experiments', 'cli/examples', 'search/released']
 
 # CI also runs these under ThreadSanitizer, and builds only the target `threads` for it.
-threaded = ['base/pool', 'backend/shortcuts', 'campaign/campaign', 'campaign/sweep', 'app/model']
+threaded = ['base/pool', 'backend/shortcuts', 'campaign/campaign', 'campaign/sweep']
 threaded_programs = [cli, glib_order, planted]
 
 names = [
@@ -187,6 +187,7 @@ if adwaita.found()
     'app/explore',
     'app/pointer',
     'app/opening',
+    'app/workspaces',
   ]
   test_sources = []
   foreach name : names
@@ -201,18 +202,20 @@ if adwaita.found()
   )
   foreach name : names
     program = executable(name.underscorify(), objects: compiled.extract_objects(name + '.c'), link_with: tested, dependencies: [window_deps, startup])
-    threaded_programs += name in threaded ? [program, window] : []
     test(
       name,
       files('app/with-display'),
       args: program,
-      suite: ['app'] + (name in threaded ? ['threads'] : []),
+      suite: 'app',
       protocol: 'tap',
       env: test_env,
       depends: [cli, window],
       timeout: 600,
     )
   endforeach
+  program = executable('app_model', 'app/model.c', dependencies: [support, app])
+  test('app/model', program, suite: ['app', 'threads'], protocol: 'tap', env: test_env, depends: [cli, glib_order], timeout: 600)
+  threaded_programs += program
   if can_emulate
     program = executable('app_device', 'app/device.c', dependencies: harness)
     test('app/device', files('app/with-display'), args: program, suite: 'gpu', protocol: 'tap', env: emulated_env, depends: emulated, timeout: 600)

@@ -1,6 +1,6 @@
 #include "app/about.h"
 
-#include "app/application.h"
+#include "app/widgets.h"
 #include "base/error.h"
 #include "config.h"
 

@@ -4,6 +4,7 @@
 
 #include "app/about.h"
 #include "app/documents.h"
+#include "app/main-window.h"
 #include "app/preferences.h"
 #include "app/widgets.h"
 #include "base/file.h"
@@ -98,13 +99,13 @@ static void show(GtkApplication *application, const char *suite, const char *see
     GtkWindow *window = gtk_application_get_active_window(application);
     const bool is_first = !window;
     if (is_first) {
-        window = GTK_WINDOW(dv_main_window_new(application));
-        dv_preferences_attach(get_preferences(application), DV_MAIN_WINDOW(window));
+        window = dv_main_window_new(application);
+        dv_preferences_attach(get_preferences(application), window);
     }
     if (suite || (seeds && !is_first))
-        dv_documents_open(DV_MAIN_WINDOW(window), suite ? suite : "digits", seeds);
+        dv_documents_open(window, suite ? suite : "digits", seeds);
     else if (is_first)
-        dv_preferences_reopen(get_preferences(application), DV_MAIN_WINDOW(window), seeds);
+        dv_preferences_reopen(get_preferences(application), window, seeds);
     gtk_window_present(window);
 }
 

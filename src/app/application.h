@@ -3,7 +3,5 @@
 
 #include <adwaita.h>
 
-#define DV_APPLICATION_ID "org.diverge.Diverge"
-
 /* NULL if the installation is not whole. */
 GtkApplication *dv_application_new(GError **error);

@@ -2,36 +2,28 @@
 
 #include "app/assistant/assistant-actions.h"
 #include "app/chooser.h"
-#include "app/model/downloader.h"
-#include "app/model/review.h"
-#include "findings/exploration.h"
+#include "app/download-dialog.h"
+#include "app/widgets.h"
 #include "io/model.h"
 #include "teach/lesson.h"
 
-/* The window holds the latest Deed under this key. */
+/* The window holds the latest Deed under this key, and a question its workspace under the next. */
 #define KEY "dv-deed"
+#define WORKSPACE "dv-workspace"
 
-/* Something that would drop Explore's findings. With neither a path nor a finding, it closes the window. */
+/* Something that would drop unsaved findings: opening a suite afresh, or with no path closing the window. */
 typedef struct {
     char *path;
     DvSource seeds;
-    DvCatalog *catalog;
-    const DvFinding *finding;
-    bool waits_for_save;
+    GPtrArray *discarded; /* The workspaces whose findings may go */
 } Deed;
 
 static void deed_free(gpointer data)
 {
-    Deed *deed = data;
-    g_clear_pointer(&deed->catalog, dv_catalog_unref);
-    g_free(deed->path);
+    g_autofree Deed *deed = data;
+    g_ptr_array_unref(deed->discarded);
     dv_source_clear(&deed->seeds);
-    g_free(deed);
-}
-
-static DvSession *get_session(GtkWindow *window)
-{
-    return dv_main_window_get_session(DV_MAIN_WINDOW(window));
+    g_free(deed->path);
 }
 
 static bool is_exploration(const char *path)
@@ -39,54 +31,19 @@ static bool is_exploration(const char *path)
     return g_str_has_suffix(path, "." DV_EXPLORATION_SUFFIX);
 }
 
-static void carry_out(GtkWindow *window)
-{
-    Deed *deed = g_object_steal_data(G_OBJECT(window), KEY);
-    if (!deed)
-        return;
-    if (deed->finding)
-        dv_session_open_finding(get_session(window), deed->catalog, deed->finding);
-    else if (!deed->path)
-        gtk_window_destroy(window);
-    else if (is_exploration(deed->path))
-        dv_session_open_exploration(get_session(window), deed->path);
-    else
-        dv_session_open_with(get_session(window), deed->path, &deed->seeds);
-    deed_free(deed);
-}
-
-static gboolean carry_out_later(gpointer window)
-{
-    carry_out(window);
-    return G_SOURCE_REMOVE;
-}
-
-/* A deed that waits for a save is dropped if that fails. It may end the session, so it waits for the main
- * loop. */
-static void on_changed(GtkWindow *window, DvChanges changes)
-{
-    const Deed *deed = g_object_get_data(G_OBJECT(window), KEY);
-    if ((changes & ~DV_CHANGED_LENS) != DV_CHANGED_SAVED || !deed || !deed->waits_for_save)
-        return;
-    if (dv_session_has_unsaved(get_session(window)))
-        g_object_set_data(G_OBJECT(window), KEY, NULL);
-    else
-        g_idle_add_full(G_PRIORITY_DEFAULT, carry_out_later, g_object_ref(window), g_object_unref);
-}
+static void go_on(gpointer window, const char *saved);
 
 /* `then` is non-NULL if the deed follows. */
 static void save_to(GtkWindow *window, const char *path, const char *then)
 {
-    Deed *deed = g_object_get_data(G_OBJECT(window), KEY);
+    const DvWorkspaceParts *parts = dv_shell_get_parts(window);
+    const DvTimeline *timeline = dv_timeline_model_get(parts->timeline);
     g_autofree char *named = g_strconcat(path, is_exploration(path) ? "" : "." DV_EXPLORATION_SUFFIX, NULL);
-    const bool refused = !is_exploration(path) && g_file_test(named, G_FILE_TEST_EXISTS);
-    if (deed)
-        deed->waits_for_save = then && !refused;
-    if (refused)
-        dv_session_notify(get_session(window), _("%s: The file exists. To replace it, give its whole name."),
-                          named);
+    if (!is_exploration(path) && g_file_test(named, G_FILE_TEST_EXISTS))
+        dv_shell_notify(window, _("%s: The file exists. To replace it, give its whole name."), named);
     else
-        dv_session_save(get_session(window), named);
+        dv_outcomes_model_save(parts->outcomes, dv_timeline_dup_frames(timeline), timeline->position, named,
+                               then ? go_on : NULL, window);
 }
 
 static void ask_where_to_save(GtkWindow *window, const char *then)
@@ -100,31 +57,68 @@ static void ask_where_to_save(GtkWindow *window, const char *then)
 
 static void on_response(GtkWindow *window, const char *response, GtkWindow *dialog)
 {
+    const Deed *deed = g_object_get_data(G_OBJECT(window), KEY);
     gtk_window_set_transient_for(dialog, NULL);
-    if (g_str_equal(response, "discard"))
-        carry_out(window);
-    else if (g_str_equal(response, "save"))
+    if (g_str_equal(response, "discard") && deed) {
+        g_ptr_array_add(deed->discarded, g_object_ref(g_object_get_data(G_OBJECT(dialog), WORKSPACE)));
+        go_on(window, NULL);
+    } else if (g_str_equal(response, "save")) {
         ask_where_to_save(window, "then");
+    } else {
+        g_object_set_data(G_OBJECT(window), KEY, NULL);
+    }
 }
 
-/* Returns whether it has asked. */
-static bool propose(GtkWindow *window, Deed deed)
+/* Shows the workspace behind the question, so that a person sees what it is about. */
+static void ask(GtkWindow *window, DvWorkspace *workspace)
 {
-    const bool asking = dv_session_has_unsaved(get_session(window));
-    g_object_set_data_full(G_OBJECT(window), KEY, g_memdup2(&deed, sizeof deed), deed_free);
-    if (!asking)
-        return false;
     g_autoptr(GtkBuilder) builder = gtk_builder_new_from_resource(DV_UI("unsaved-dialog"));
-    GtkWindow *dialog = GTK_WINDOW(gtk_builder_get_object(builder, "dialog"));
+    GObject *dialog = gtk_builder_get_object(builder, "dialog");
+    g_autofree char *title = dv_workspace_dup_title(workspace);
+    dv_workspace_list_show(dv_shell_get_workspaces(window), workspace);
+    adw_message_dialog_format_heading(ADW_MESSAGE_DIALOG(dialog), _("Save the Findings of “%s”?"), title);
+    g_object_set_data_full(dialog, WORKSPACE, g_object_ref(workspace), g_object_unref);
     g_signal_connect_object(dialog, "response", G_CALLBACK(on_response), window, G_CONNECT_SWAPPED);
-    gtk_window_set_transient_for(dialog, window);
-    gtk_window_present(dialog);
-    return true;
+    gtk_window_set_transient_for(GTK_WINDOW(dialog), window);
+    gtk_window_present(GTK_WINDOW(dialog));
+}
+
+/* Asks about the next workspace whose findings the deed would drop. If there is none, it carries the deed
+ * out. */
+static void go_on(gpointer window, const char *saved)
+{
+    const Deed *deed = g_object_get_data(window, KEY);
+    DvWorkspaceList *list = dv_shell_get_workspaces(window);
+    const GPtrArray *all = dv_workspace_list_get(list)->all;
+    if (!deed)
+        return;
+    const guint count = deed->path ? dv_workspace_holds(all->pdata[0], deed->path, &deed->seeds) : all->len;
+    for (guint i = 0; i < count; i++) {
+        if (dv_outcomes_model_has_unsaved(dv_workspace_get_parts(all->pdata[i])->outcomes) &&
+            !g_ptr_array_find(deed->discarded, all->pdata[i], NULL)) {
+            ask(window, all->pdata[i]);
+            return;
+        }
+    }
+    const bool closes = !deed->path;
+    if (!closes)
+        dv_workspace_list_open_suite(list, deed->path, &deed->seeds);
+    g_object_set_data(window, KEY, NULL);
+    if (closes)
+        gtk_window_destroy(window);
+}
+
+static void propose(GtkWindow *window, Deed deed)
+{
+    deed.discarded = g_ptr_array_new_with_free_func(g_object_unref);
+    g_object_set_data_full(G_OBJECT(window), KEY, g_memdup2(&deed, sizeof deed), deed_free);
+    go_on(window, NULL);
 }
 
 static gboolean on_close_request(GtkWindow *window)
 {
-    return propose(window, (Deed){0});
+    propose(window, (Deed){0});
+    return GDK_EVENT_STOP;
 }
 
 static bool holds(const char *folder, const char *name)
@@ -141,53 +135,48 @@ bool dv_documents_is_one(const char *path)
 
 static void open_run(GtkWindow *window, const char *folder, const char *detail)
 {
-    dv_review_open(dv_session_get_state(get_session(window))->review, folder);
-    g_action_group_change_action_state(G_ACTION_GROUP(window), "page", g_variant_new_string("findings"));
+    dv_workspace_list_open_run(dv_shell_get_workspaces(window), folder);
+    dv_shell_turn(window, "findings");
 }
 
-void dv_documents_open_with(DvMainWindow *self, const char *path, const DvSource *seeds)
+void dv_documents_open_with(GtkWindow *window, const char *path, const DvSource *seeds)
 {
     g_autoptr(DvDownloadManifest) needed = dv_download_manifest_find_needed(path);
-    GtkWindow *window = GTK_WINDOW(self);
     g_autofree char *name = g_path_get_basename(path);
     g_autofree char *folder = g_str_equal(name, DV_RUN_FILE) ? g_path_get_dirname(path) : g_strdup(path);
     if (needed)
-        dv_downloader_set_manifest(dv_session_get_state(get_session(window))->downloader, needed);
+        dv_download_model_offer(dv_download_get_model(window), needed);
     else if (holds(folder, DV_RUN_FILE) || holds(folder, dv_list_get_file(DV_LIST_FINDINGS)))
         open_run(window, folder, NULL);
     else if (g_str_has_suffix(path, DV_LESSON_SUFFIX))
-        g_action_group_activate_action(G_ACTION_GROUP(self), "lesson",
+        g_action_group_activate_action(G_ACTION_GROUP(window), "lesson",
                                        g_variant_new_take_string(g_utf8_make_valid(path, -1)));
     else if (dv_model_has_known_name(path))
-        dv_assistant_take(self, path);
-    else if (!propose(window, (Deed){.path = g_strdup(path),
-                                     .seeds = {g_strdup(seeds->path), g_strdup(seeds->labels)}}))
-        carry_out(window);
+        dv_assistant_take(window, path);
+    else if (is_exploration(path))
+        dv_workspace_list_open_exploration(dv_shell_get_workspaces(window), path);
+    else
+        propose(window, (Deed){g_strdup(path), .seeds = {g_strdup(seeds->path), g_strdup(seeds->labels)}});
 }
 
-void dv_documents_open(DvMainWindow *self, const char *path, const char *seeds)
+void dv_documents_open(GtkWindow *window, const char *path, const char *seeds)
 {
     g_auto(DvSource) source = {.path = g_strdup(seeds)};
-    dv_documents_open_with(self, path, &source);
+    dv_documents_open_with(window, path, &source);
 }
 
 static void open_any(GtkWindow *window, const char *path, const char *detail)
 {
-    dv_documents_open(DV_MAIN_WINDOW(window), path, NULL);
+    dv_documents_open(window, path, NULL);
 }
 
 static void open_seeds(GtkWindow *window, const char *path, const char *detail)
 {
-    const DvSuite *suite = dv_session_get_state(get_session(window))->suite;
+    const DvSuite *suite = dv_shell_get_setup(window)->suite;
     if (suite)
-        dv_documents_open(DV_MAIN_WINDOW(window), dv_suite_get_address(suite), path);
+        dv_documents_open(window, dv_suite_get_address(suite), path);
     else
-        dv_session_notify(get_session(window), _("Open a suite first."));
-}
-
-static void on_drawn(GtkWindow *window, const char *folder)
-{
-    open_seeds(window, folder, NULL);
+        dv_shell_notify(window, _("Open a suite first."));
 }
 
 static void on_open_path(GSimpleAction *action, GVariant *path, gpointer window)
@@ -229,19 +218,29 @@ static void on_save(GSimpleAction *action, GVariant *path, gpointer window)
 
 static void on_replay(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    DvSession *session = get_session(window);
-    const DvReview *review = dv_session_get_state(session)->review;
-    const DvFinding *finding = dv_review_get_current(review);
-    if (!finding)
-        dv_session_notify(session, _("Choose a finding first."));
-    else if (dv_session_fits(session, dv_review_get_run(review)))
-        dv_session_open_finding(session, review->selection->catalog, finding);
-    else if (!propose(window,
-                      (Deed){.catalog = dv_catalog_ref(review->selection->catalog), .finding = finding}))
-        carry_out(window);
+    const DvReview *review = dv_review_model_get(dv_shell_get_parts(window)->review);
+    if (review->place >= 0)
+        dv_workspace_list_replay(dv_shell_get_workspaces(window), review->selection->catalog,
+                                 dv_review_get_current(review));
+    else
+        dv_shell_notify(window, _("Choose a finding first."));
 }
 
-void dv_documents_add(DvMainWindow *window)
+static void on_cancel(GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+    dv_workspace_list_cancel(dv_shell_get_workspaces(window));
+}
+
+/* 1 is the workspace that was shown before this one, 2 the one before that, and so on. */
+static void on_switch(GSimpleAction *action, GVariant *index, gpointer window)
+{
+    DvWorkspaceList *list = dv_shell_get_workspaces(window);
+    const GPtrArray *all = dv_workspace_list_get(list)->all;
+    if ((guint)g_variant_get_int32(index) < all->len)
+        dv_workspace_list_show(list, all->pdata[g_variant_get_int32(index)]);
+}
+
+void dv_documents_add(GtkWindow *window)
 {
     static const GActionEntry entries[] = {
         {.name = "open", .activate = on_open},
@@ -251,11 +250,9 @@ void dv_documents_add(DvMainWindow *window)
         {.name = "save", .activate = on_save},
         {.name = "save-to", .activate = on_save, .parameter_type = "s"},
         {.name = "replay", .activate = on_replay},
+        {.name = "cancel-open", .activate = on_cancel},
+        {.name = "switch-to", .activate = on_switch, .parameter_type = "i"},
     };
-    g_action_map_add_action_entries(G_ACTION_MAP(window), entries, G_N_ELEMENTS(entries), window);
-    g_signal_connect_object(dv_main_window_get_session(window), "drawn", G_CALLBACK(on_drawn), window,
-                            G_CONNECT_SWAPPED);
+    dv_shell_add_actions(window, entries);
     g_signal_connect(window, "close-request", G_CALLBACK(on_close_request), NULL);
-    g_signal_connect_object(dv_main_window_get_session(window), "changed", G_CALLBACK(on_changed), window,
-                            G_CONNECT_SWAPPED);
 }

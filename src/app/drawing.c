@@ -2,9 +2,8 @@
 
 struct _DvDrawing {
     GtkDrawingArea parent;
-    DvSession *session;
+    DvViewModel *model;
     DvDrawFunc draw;
-    DvChanges changes;
 };
 
 G_DEFINE_FINAL_TYPE(DvDrawing, dv_drawing, GTK_TYPE_DRAWING_AREA)
@@ -13,35 +12,19 @@ static void on_draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gp
 {
     const DvDrawing *self = DV_DRAWING(area);
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
-    if (dv_session_get_state(self->session)->suite)
-        dv_widget_summarise(GTK_WIDGET(area),
-                            self->draw(self->session, &canvas, (DvBox){0, 0, width, height}));
+    dv_widget_summarise(GTK_WIDGET(area), self->draw(self->model, &canvas, (DvBox){0, 0, width, height}));
 }
 
-static void on_changed(DvDrawing *self, DvChanges changes)
+void dv_drawing_bind(DvDrawing *self, DvViewModel *model, DvDrawFunc draw)
 {
-    if (changes & self->changes)
-        gtk_widget_queue_draw(GTK_WIDGET(self));
-}
-
-void dv_drawing_bind(DvDrawing *self, DvSession *session, DvDrawFunc draw, DvChanges changes)
-{
-    self->session = g_object_ref(session);
+    self->model = model;
     self->draw = draw;
-    self->changes = changes;
     gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self), on_draw, NULL, NULL);
-    dv_session_watch(session, G_CALLBACK(on_changed), self);
-}
-
-static void dv_drawing_finalize(GObject *object)
-{
-    g_clear_object(&DV_DRAWING(object)->session);
-    G_OBJECT_CLASS(dv_drawing_parent_class)->finalize(object);
+    dv_view_model_watch(model, G_CALLBACK(gtk_widget_queue_draw), self);
 }
 
 static void dv_drawing_class_init(DvDrawingClass *class)
 {
-    G_OBJECT_CLASS(class)->finalize = dv_drawing_finalize;
     gtk_widget_class_set_accessible_role(GTK_WIDGET_CLASS(class), GTK_ACCESSIBLE_ROLE_IMG);
 }
 

@@ -1,8 +1,7 @@
-#include "app/export-dialog.h"
-
+/* Exporting findings: a dialog that asks which and as what, and the actions behind it. */
+#include "app/actions.h"
 #include "app/chooser.h"
-#include "app/model/exporter.h"
-#include "app/model/review.h"
+#include "app/widgets.h"
 #include "base/text.h"
 
 typedef struct {
@@ -25,14 +24,9 @@ static const Form forms[] = {
     {N_("Animations"), N_("A GIF of each ascent."), DV_EXPORT_GIF, false},
 };
 
-static DvSession *get_session(GtkWindow *window)
+static DvExportModel *get_exports(GtkWindow *window)
 {
-    return dv_main_window_get_session(DV_MAIN_WINDOW(window));
-}
-
-static DvExporter *get_exporter(GtkWindow *window)
-{
-    return dv_session_get_state(get_session(window))->exporter;
+    return dv_shell_get_parts(window)->exports;
 }
 
 static bool is_reviewing(GtkWindow *window)
@@ -48,10 +42,10 @@ static void carry_out(GtkWindow *window, const char *path, const char *request)
     const int scope = dv_text_index(dv_scope_names, words[0]);
     const int format = dv_text_index(dv_export_format_names, words[1]);
     if (scope >= 0 && format >= 0)
-        dv_exporter_write(get_exporter(window), (DvScope)scope,
-                          (DvExport){.format = (DvExportFormat)format, .path = path}, words[2]);
+        dv_export_model_write(get_exports(window), (DvScope)scope,
+                              (DvExport){.format = (DvExportFormat)format, .path = path}, words[2]);
     else
-        dv_session_notify(get_session(window), _("There is no export “%s”."), request);
+        dv_shell_notify(window, _("There is no export “%s”."), request);
 }
 
 static void ask_for_path(GtkWindow *window, const char *request)
@@ -61,7 +55,7 @@ static void ask_for_path(GtkWindow *window, const char *request)
     const bool is_file =
         format == DV_EXPORT_CSV || format == DV_EXPORT_HTML ||
         (format >= DV_EXPORT_PNG &&
-         dv_exporter_count(get_exporter(window), (DvScope)dv_text_index(dv_scope_names, words[0])) == 1);
+         dv_export_model_count(get_exports(window), (DvScope)dv_text_index(dv_scope_names, words[0])) == 1);
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *stem = g_date_time_format(now, _("findings-%Y-%m-%d-%H%M%S"));
     g_autofree char *name = g_strconcat(stem, is_file ? "." : NULL, words[1], NULL);
@@ -117,11 +111,11 @@ static char *name_scope(DvScope scope, int count)
 /* The likeliest comes first. Returns whether there is any. */
 static bool list_scopes(Dialog *dialog)
 {
-    const DvExporter *exporter = get_exporter(dialog->window);
-    const DvReview *review = dv_session_get_state(get_session(dialog->window))->review;
+    DvExportModel *exports = get_exports(dialog->window);
+    const DvReview *review = dv_review_model_get(dv_shell_get_parts(dialog->window)->review);
     const bool reviewing = is_reviewing(dialog->window);
-    const guint picked = dv_exporter_count(exporter, DV_SCOPE_PICKED);
-    const bool narrowed = dv_review_count(review) < dv_exporter_count(exporter, DV_SCOPE_ALL);
+    const guint picked = dv_export_model_count(exports, DV_SCOPE_PICKED);
+    const bool narrowed = dv_review_count(review) < dv_export_model_count(exports, DV_SCOPE_ALL);
     const struct {
         DvScope scope;
         bool offered;
@@ -133,7 +127,7 @@ static bool list_scopes(Dialog *dialog)
     g_autoptr(GtkStringList) names = gtk_string_list_new(NULL);
     int count = 0;
     for (gsize i = 0; i < G_N_ELEMENTS(offers); i++) {
-        const int findings = (int)dv_exporter_count(exporter, offers[i].scope);
+        const int findings = (int)dv_export_model_count(exports, offers[i].scope);
         if (offers[i].offered && findings > 0) {
             dialog->scopes[count++] = offers[i].scope;
             gtk_string_list_take(names, name_scope(offers[i].scope, findings));
@@ -154,9 +148,8 @@ static void on_export(GSimpleAction *action, GVariant *parameter, gpointer windo
     g_object_set_data_full(shell, "dv-dialog", dialog, g_free);
     if (!list_scopes(dialog)) {
         gtk_window_destroy(GTK_WINDOW(shell));
-        dv_session_notify(
-            get_session(window),
-            _("There is nothing to export yet. Play until the models disagree, or run a campaign."));
+        dv_shell_notify(
+            window, _("There is nothing to export yet. Play until the models disagree, or run a campaign."));
         return;
     }
     g_autoptr(GtkStringList) names = gtk_string_list_new(NULL);
@@ -183,26 +176,24 @@ static void on_export_as(GSimpleAction *action, GVariant *parameter, gpointer wi
 /* The findings so far are those of the run under review while that is on screen, or if Explore has none. */
 static void on_export_to(GSimpleAction *action, GVariant *folder, gpointer window)
 {
-    const DvState *state = dv_session_get_state(get_session(window));
-    const bool reviewing = is_reviewing(window);
-    if (state->review->folder && (reviewing || !state->suite || state->outcomes->found == 0))
+    const DvWorkspaceParts *parts = dv_shell_get_parts(window);
+    const DvOutcomes *explored = dv_outcomes_model_get(parts->outcomes)->outcomes;
+    if (dv_review_model_get(parts->review)->folder &&
+        (is_reviewing(window) || !explored || explored->found == 0))
         carry_out(window, g_variant_get_string(folder, NULL), "all run");
     else
-        dv_session_export(get_session(window), g_variant_get_string(folder, NULL));
+        dv_outcomes_model_export(parts->outcomes, g_variant_get_string(folder, NULL));
 }
 
-static void on_cancel(GSimpleAction *action, GVariant *parameter, gpointer window)
-{
-    dv_exporter_cancel(get_exporter(window));
-}
-
-void dv_export_actions_add(DvMainWindow *window)
+void dv_export_actions_add(GtkWindow *window)
 {
     static const GActionEntry entries[] = {
         {.name = "export", .activate = on_export},
         {.name = "export-as", .activate = on_export_as, .parameter_type = "(sss)"},
         {.name = "export-to", .activate = on_export_to, .parameter_type = "s"},
-        {.name = "cancel-export", .activate = on_cancel},
     };
-    g_action_map_add_action_entries(G_ACTION_MAP(window), entries, G_N_ELEMENTS(entries), window);
+    static const DvModelAction cancel = {"cancel-export", DV_PART(exports),
+                                         .call = G_CALLBACK(dv_export_model_cancel)};
+    dv_shell_add_model_actions(window, &cancel, 1);
+    dv_shell_add_actions(window, entries);
 }

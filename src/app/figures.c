@@ -1,16 +1,21 @@
 #include "app/figures.h"
 
 #include "app/chooser.h"
-#include "app/coverage/coverage-page.h"
-#include "app/improve/improve-page.h"
-#include "app/model/exporter.h"
-#include "app/model/improver.h"
-#include "app/model/surveyor.h"
-#include "app/model/tuner.h"
+#include "app/widgets.h"
 #include "draw/coverage-plots.h"
 #include "draw/plots.h"
 
 #define PREFIX "figure-"
+
+/* What a figure is drawn from. */
+typedef struct {
+    const DvSetup *setup;
+    const DvTimeline *timeline;
+    const DvExplore *explore;
+    const DvTuning *tuning;
+    const DvSurvey *survey;
+    const DvImproving *improving;
+} Sources;
 
 static DvFigure *record_chart(DvChart *taken)
 {
@@ -18,38 +23,39 @@ static DvFigure *record_chart(DvChart *taken)
     return chart ? dv_figure_of_chart(chart) : NULL;
 }
 
-static DvFigure *record_step(const DvState *state)
+static DvFigure *record_step(const Sources *from)
 {
-    return dv_figure_of_step(state->frames, state->position);
+    return dv_figure_of_step(from->timeline->frames, from->timeline->position);
 }
 
-static DvFigure *record_neurons(const DvState *state)
+static DvFigure *record_neurons(const Sources *from)
 {
-    return dv_figure_of_neurons(state->frames, state->position,
-                                (DvHeatmap){.rule = dv_settings_get_coverage_rule(&state->params.settings),
-                                            .mode = state->heat_mode});
+    return dv_figure_of_neurons(
+        from->timeline->frames, from->timeline->position,
+        (DvHeatmap){.rule = dv_setup_get_rule(from->setup), .mode = from->explore->heat_mode});
 }
 
-static DvFigure *record_confidence(const DvState *state)
+static DvFigure *record_confidence(const Sources *from)
 {
-    return record_chart(dv_plot_confidence(state->frames, state->position));
+    return record_chart(dv_plot_confidence(from->timeline->frames, from->timeline->position));
 }
 
-static DvFigure *record_coverage(const DvState *state)
+static DvFigure *record_coverage(const Sources *from)
 {
-    return record_chart(
-        dv_plot_coverage(state->outcomes, dv_state_get_shown(state), &state->params.settings));
+    return record_chart(dv_plot_coverage(from->timeline->explored->outcomes,
+                                         dv_timeline_get_shown(from->timeline),
+                                         &from->setup->params.settings));
 }
 
-static DvFigure *record_neuron(const DvState *state)
+static DvFigure *record_neuron(const Sources *from)
 {
-    return record_chart(
-        dv_plot_neuron(state->frames, state->position, state->chosen, &state->params.settings));
+    return record_chart(dv_plot_neuron(from->timeline->frames, from->timeline->position, from->setup->chosen,
+                                       &from->setup->params.settings));
 }
 
-static DvFigure *record_tuning(const DvState *state, bool trade_off)
+static DvFigure *record_tuning(const Sources *from, bool trade_off)
 {
-    DvSweepPlot plot = dv_tuner_get_plot(state->tuner);
+    DvSweepPlot plot = from->tuning->plot;
     if (!plot.result)
         return NULL;
     plot.chosen = plot.hovered = -1;
@@ -59,31 +65,31 @@ static DvFigure *record_tuning(const DvState *state, bool trade_off)
     return dv_figure_end(&canvas);
 }
 
-static DvFigure *record_sweep(const DvState *state)
+static DvFigure *record_sweep(const Sources *from)
 {
-    return record_tuning(state, false);
+    return record_tuning(from, false);
 }
 
-static DvFigure *record_trade_off(const DvState *state)
+static DvFigure *record_trade_off(const Sources *from)
 {
-    return record_tuning(state, true);
+    return record_tuning(from, true);
 }
 
-static DvFigure *record_layers(const DvState *state)
+static DvFigure *record_layers(const Sources *from)
 {
-    const DvCoverage *coverage = dv_surveyor_get_coverage(state->surveyor);
+    const DvCoverage *coverage = dv_survey_get_coverage(from->survey);
     if (!coverage)
         return NULL;
     DvBox box;
     DvCanvas canvas = dv_figure_begin(900, 360, &box);
-    dv_layer_bars_draw(&canvas, box, coverage, dv_settings_get_coverage_rule(&state->params.settings));
+    dv_layer_bars_draw(&canvas, box, coverage, dv_setup_get_rule(from->setup));
     return dv_figure_end(&canvas);
 }
 
-static DvFigure *record_survey(const DvState *state)
+static DvFigure *record_survey(const Sources *from)
 {
     DvHeatmap heatmap;
-    if (!dv_surveyor_get_heatmap(state->surveyor, &heatmap))
+    if (!dv_survey_get_heatmap(from->survey, &heatmap))
         return NULL;
     heatmap.chosen = DV_NO_NEURON_ID;
     g_autofree char *title = dv_rule_name(
@@ -92,29 +98,30 @@ static DvFigure *record_survey(const DvState *state)
     return dv_figure_of_heatmap(&heatmap, title);
 }
 
-static DvFigure *record_by_threshold(const DvState *state)
+static DvFigure *record_by_threshold(const Sources *from)
 {
-    return record_chart(dv_survey_plot_by_threshold(state));
+    return record_chart(dv_survey_plot_by_threshold(from->survey));
 }
 
-static DvFigure *record_by_inputs(const DvState *state)
+static DvFigure *record_by_inputs(const Sources *from)
 {
-    return record_chart(dv_survey_plot_by_inputs(state));
+    return record_chart(dv_survey_plot_by_inputs(from->survey));
 }
 
-static DvFigure *record_test(const DvState *state)
+static DvFigure *record_test(const Sources *from)
 {
-    return state->improver->standings ? record_chart(dv_improver_plot_test(state)) : NULL;
+    return from->improving->standings ? record_chart(dv_improving_plot(from->improving, DV_EXAM_TEST)) : NULL;
 }
 
-static DvFigure *record_held_out(const DvState *state)
+static DvFigure *record_held_out(const Sources *from)
 {
-    return state->improver->standings ? record_chart(dv_improver_plot_held_out(state)) : NULL;
+    return from->improving->standings ? record_chart(dv_improving_plot(from->improving, DV_EXAM_HELD_OUT))
+                                      : NULL;
 }
 
 typedef struct {
     const char *name, *page, *label;
-    DvFigure *(*record)(const DvState *state); /* NULL if it is drawn from the review's run, as `subject` */
+    DvFigure *(*record)(const Sources *from); /* NULL if it is drawn from the review's run, as `subject` */
     DvSubject subject;
     bool moves; /* It can be a GIF too */
 } Figure;
@@ -150,26 +157,28 @@ static const Figure *find(const char *name)
 /* With no path it goes to the clipboard. */
 static void put(GtkWindow *window, const char *path, const char *name)
 {
-    DvSession *session = dv_main_window_get_session(DV_MAIN_WINDOW(window));
-    const DvState *state = dv_session_get_state(session);
+    const DvWorkspaceParts *parts = dv_shell_get_parts(window);
+    const Sources from = {dv_setup_model_get(parts->setup),     dv_timeline_model_get(parts->timeline),
+                          dv_explore_model_get(parts->explore), dv_sweep_model_get(parts->sweep),
+                          dv_survey_model_get(parts->survey),   dv_improve_model_get(parts->improve)};
     const Figure *figure = find(name);
     const int format = path ? dv_export_guess_format(path) : DV_EXPORT_PNG;
     if (!figure) {
-        dv_session_notify(session, _("There is no figure “%s”."), name);
+        dv_shell_notify(window, _("There is no figure “%s”."), name);
     } else if (format < DV_EXPORT_PNG || (format == DV_EXPORT_GIF && !figure->moves)) {
-        dv_session_notify(session, _("%s: End the name with .png, .svg or .pdf."), path);
+        dv_shell_notify(window, _("%s: End the name with .png, .svg or .pdf."), path);
     } else if (!figure->record) {
-        dv_exporter_write(
-            state->exporter, figure->subject == DV_SUBJECT_FINDING ? DV_SCOPE_CURRENT : DV_SCOPE_SHOWN,
+        dv_export_model_write(
+            parts->exports, figure->subject == DV_SUBJECT_FINDING ? DV_SCOPE_CURRENT : DV_SCOPE_SHOWN,
             (DvExport){.format = (DvExportFormat)format, .path = path, .subject = figure->subject}, NULL);
-    } else if (format == DV_EXPORT_GIF && state->suite) {
-        dv_exporter_write_animation(state->exporter, path);
+    } else if (format == DV_EXPORT_GIF && from.setup->suite) {
+        dv_export_model_write_animation(parts->exports, dv_timeline_dup_frames(from.timeline), path);
     } else {
-        DvFigure *recording = state->suite ? figure->record(state) : NULL;
+        DvFigure *recording = from.setup->suite ? figure->record(&from) : NULL;
         if (recording)
-            dv_exporter_write_figure(state->exporter, recording, path);
+            dv_export_model_write_figure(parts->exports, recording, path);
         else
-            dv_session_notify(session, _("That figure has nothing to show yet."));
+            dv_shell_notify(window, _("That figure has nothing to show yet."));
     }
 }
 
@@ -234,14 +243,14 @@ static void on_right_click(GtkPopover *popover, int presses, double x, double y)
     gtk_popover_popup(popover);
 }
 
-void dv_figures_add(DvMainWindow *window, GtkWidget *content)
+void dv_figures_add(GtkWindow *window, GtkWidget *content)
 {
     static const GActionEntry entries[] = {
         {.name = "copy-figure", .activate = on_copy, .parameter_type = "s"},
         {.name = "save-figure", .activate = on_save, .parameter_type = "s"},
         {.name = "save-figure-to", .activate = on_write, .parameter_type = "(ss)"},
     };
-    g_action_map_add_action_entries(G_ACTION_MAP(window), entries, G_N_ELEMENTS(entries), window);
+    dv_shell_add_actions(window, entries);
 
     GtkWidget *popover =
         g_object_new(GTK_TYPE_POPOVER_MENU, "has-arrow", FALSE, "halign", GTK_ALIGN_START, NULL);

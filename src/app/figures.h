@@ -2,9 +2,9 @@
  * on a widget whose name is "figure-" and the figure's. */
 #pragma once
 
-#include "app/main-window.h"
+#include "app/shell.h"
 
 /* `content` is the window's box, which holds the menu of a right click. */
-void dv_figures_add(DvMainWindow *window, GtkWidget *content);
+void dv_figures_add(GtkWindow *window, GtkWidget *content);
 /* Fills a menu with the figures of a page. */
 void dv_figures_list(GMenu *menu, const char *page);

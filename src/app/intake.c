@@ -5,7 +5,7 @@
 #include "assistant/draft.h"
 #include "export/export.h"
 
-static void take_paths(DvMainWindow *window, const char *const *paths)
+static void take_paths(GtkWindow *window, const char *const *paths)
 {
     bool for_assistant = dv_assistant_is_open(window);
     for (int i = 0; paths[i]; i++)
@@ -18,10 +18,9 @@ static void take_paths(DvMainWindow *window, const char *const *paths)
     if (for_assistant || !paths[0])
         return;
 
-    const DvSuite *suite = dv_session_get_state(dv_main_window_get_session(window))->suite;
+    const DvSuite *suite = dv_shell_get_setup(window)->suite;
     if (paths[1])
-        dv_session_notify(dv_main_window_get_session(window),
-                          _("Drop one file of seeds, or the folder that holds them all."));
+        dv_shell_notify(window, _("Drop one file of seeds, or the folder that holds them all."));
     else if (dv_documents_is_one(paths[0]))
         dv_documents_open(window, paths[0], NULL);
     else if (suite)
@@ -32,12 +31,12 @@ static void take_paths(DvMainWindow *window, const char *const *paths)
 
 /* A picture with no file gets one, so that its findings can name their seed and be replayed. */
 typedef struct {
-    GWeakRef window;
+    GtkWindow *window;
     GdkTexture *texture;
     char *path;
 } Job;
 
-static bool keep_work(void *data, GError **error)
+static bool keep_picture(gpointer data, const DvRunContext *context, GError **error)
 {
     Job *job = data;
     g_autoptr(GBytes) bytes = gdk_texture_save_to_png_bytes(job->texture);
@@ -46,33 +45,26 @@ static bool keep_work(void *data, GError **error)
     return dv_export_write_file(job->path, bytes, true, error);
 }
 
-static void keep_finish(void *data, const GError *error)
+static void take_picture(gpointer data, const GError *error)
 {
-    Job *job = data;
-    g_autoptr(DvMainWindow) window = g_weak_ref_get(&job->window);
-    if (window && error)
-        dv_session_notify(dv_main_window_get_session(window), "%s", error->message);
-    else if (window)
-        take_paths(window, (const char *const[]){job->path, NULL});
+    const Job *job = data;
+    if (dv_view_model_check(DV_VIEW_MODEL(dv_shell_get_workspaces(job->window)), error))
+        take_paths(job->window, (const char *const[]){job->path, NULL});
 }
 
-static void job_free(void *data)
+static void job_free(gpointer data)
 {
-    Job *job = data;
-    g_weak_ref_clear(&job->window);
+    g_autofree Job *job = data;
     g_object_unref(job->texture);
     g_free(job->path);
-    g_free(job);
 }
 
-static gboolean take_value(DvMainWindow *window, const GValue *value)
+static gboolean take_value(GtkWindow *window, const GValue *value)
 {
-    static const DvJobKind kind = {keep_work, keep_finish, job_free};
     if (G_VALUE_HOLDS(value, GDK_TYPE_TEXTURE)) {
-        Job *job = g_new0(Job, 1);
-        g_weak_ref_init(&job->window, window);
-        job->texture = g_value_dup_object(value);
-        dv_session_queue(dv_main_window_get_session(window), &kind, job);
+        const Job job = {window, .texture = g_value_dup_object(value)};
+        dv_view_model_run(DV_VIEW_MODEL(dv_shell_get_workspaces(window)), NULL, keep_picture, take_picture,
+                          g_memdup2(&job, sizeof job), job_free);
         return TRUE;
     }
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -85,7 +77,7 @@ static gboolean take_value(DvMainWindow *window, const GValue *value)
     return TRUE;
 }
 
-void dv_intake_accept_drops(GtkWidget *widget, DvMainWindow *window)
+void dv_intake_accept_drops(GtkWidget *widget, GtkWindow *window)
 {
     GtkDropTarget *target = gtk_drop_target_new(G_TYPE_INVALID, GDK_ACTION_COPY);
     gtk_drop_target_set_gtypes(target, (GType[]){GDK_TYPE_FILE_LIST, GDK_TYPE_TEXTURE}, 2);
@@ -95,15 +87,14 @@ void dv_intake_accept_drops(GtkWidget *widget, DvMainWindow *window)
 
 static void on_pasted(GObject *clipboard, GAsyncResult *result, gpointer data)
 {
-    g_autoptr(DvMainWindow) window = data;
+    g_autoptr(GtkWindow) window = data;
     const GValue *value = gdk_clipboard_read_value_finish(GDK_CLIPBOARD(clipboard), result, NULL);
     if (!gtk_widget_get_realized(GTK_WIDGET(window)))
         return;
     if (value)
         take_value(window, value);
     else
-        dv_session_notify(dv_main_window_get_session(window),
-                          _("What the clipboard holds cannot be read. Copy it again."));
+        dv_shell_notify(window, _("What the clipboard holds cannot be read. Copy it again."));
 }
 
 static void on_paste(GSimpleAction *action, GVariant *parameter, gpointer window)
@@ -117,7 +108,7 @@ static void on_paste(GSimpleAction *action, GVariant *parameter, gpointer window
         gdk_clipboard_read_value_async(clipboard, type, G_PRIORITY_DEFAULT, NULL, on_pasted,
                                        g_object_ref(window));
     else
-        dv_session_notify(dv_main_window_get_session(window), _("The clipboard holds no image or file."));
+        dv_shell_notify(window, _("The clipboard holds no image or file."));
 }
 
 static void on_drop(GSimpleAction *action, GVariant *parameter, gpointer window)
@@ -126,13 +117,13 @@ static void on_drop(GSimpleAction *action, GVariant *parameter, gpointer window)
     take_paths(window, paths);
 }
 
-void dv_intake_add(DvMainWindow *window)
+void dv_intake_add(GtkWindow *window)
 {
     static const GActionEntry entries[] = {
         {.name = "drop", .activate = on_drop, .parameter_type = "as"},
         {.name = "paste", .activate = on_paste},
     };
-    g_action_map_add_action_entries(G_ACTION_MAP(window), entries, G_N_ELEMENTS(entries), window);
+    dv_shell_add_actions(window, entries);
     dv_intake_accept_drops(GTK_WIDGET(window), window);
 
     /* No accelerator, which would take the keys from entries. */

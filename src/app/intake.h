@@ -2,8 +2,8 @@
  * an image or a folder becomes the seeds; anything else is opened. */
 #pragma once
 
-#include "app/main-window.h"
+#include "app/shell.h"
 
 /* Adds the actions "drop" (paths) and "paste". */
-void dv_intake_add(DvMainWindow *window);
-void dv_intake_accept_drops(GtkWidget *widget, DvMainWindow *window);
+void dv_intake_add(GtkWindow *window);
+void dv_intake_accept_drops(GtkWidget *widget, GtkWindow *window);

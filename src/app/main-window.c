@@ -3,53 +3,82 @@
 #include "app/actions.h"
 #include "app/assistant/assistant-actions.h"
 #include "app/coverage/coverage-page.h"
-#include "app/device-button.h"
 #include "app/documents.h"
 #include "app/download-dialog.h"
 #include "app/explore/explore-page.h"
 #include "app/explore/keys.h"
-#include "app/explore/mask-painter.h"
-#include "app/export-dialog.h"
 #include "app/figures.h"
 #include "app/findings/findings-page.h"
-#include "app/improve/improve-actions.h"
 #include "app/improve/improve-page.h"
 #include "app/intake.h"
-#include "app/model/exporter.h"
-#include "app/model/review.h"
 #include "app/teach/tour-bar.h"
 #include "app/tune/tune-page.h"
 #include "suite/words.h"
 
+/* ---- The pages. Each is made when it is first wanted, and again for each workspace that is shown. ---- */
+
+static GtkWidget *make_explore(const DvWorkspaceParts *parts)
+{
+    return dv_explore_page_new(parts->explore);
+}
+
+static GtkWidget *make_tune(const DvWorkspaceParts *parts)
+{
+    return dv_tune_page_new(parts->sweep, parts->setup);
+}
+
+static GtkWidget *make_findings(const DvWorkspaceParts *parts)
+{
+    return dv_findings_page_new(parts->review, parts->campaign, parts->setup);
+}
+
+static GtkWidget *make_coverage(const DvWorkspaceParts *parts)
+{
+    return dv_coverage_page_new(parts->survey, parts->setup);
+}
+
+static GtkWidget *make_improve(const DvWorkspaceParts *parts)
+{
+    return dv_improve_page_new(parts->improve);
+}
+
+static const struct {
+    const char *name, *title; /* Its icon is NAME-symbolic */
+    GtkWidget *(*make)(const DvWorkspaceParts *parts);
+    void (*add_actions)(GtkWindow *window);
+    bool needs_suite;
+} pages[] = {
+    {"explore", N_("Explore"), make_explore, dv_explore_actions_add, true},
+    {"tune", N_("Tune"), make_tune, dv_tune_actions_add, true},
+    {"findings", N_("Findings"), make_findings, dv_findings_actions_add, false},
+    {"coverage", N_("Coverage"), make_coverage, dv_coverage_actions_add, true},
+    {"improve", N_("Improve"), make_improve, dv_improve_actions_add, true},
+};
+
 struct _DvMainWindow {
     AdwApplicationWindow parent;
     AdwToastOverlay *toasts;
-    GtkStack *stack;
-    AdwViewStack *pages;
+    GtkStack *stack; /* It shows the pages, or what stands in for them */
+    AdwViewStack *views;
     AdwStatusPage *empty;
-    DvExplorePage *explore;
-    DvDeviceButton *device;
     DvTourBar *tour;
-    AdwBin *tune, *findings, *coverage, *improve;
-    AdwViewStackPage *findings_tab;
-    GtkLabel *suite_name;
-    GtkWidget *content, *header, *opening, *exporting;
-    GMenu *bundled, *recent, *figures;
+    GtkMenuButton *device;
+    GtkLabel *suite_name, *device_heading, *device_reason;
+    GtkWidget *content, *header, *opening, *exporting, *device_status;
+    GMenu *bundled, *recent, *others, *figures;
 
+    AdwBin *bins[G_N_ELEMENTS(pages)];
+    const DvWorkspaceParts *parts; /* With the suite, what the pages were made for */
+    const DvSuite *suite;
+    guint replays;
     AdwToast *toast; /* The latest */
-    DvSession *session;
 };
 
 G_DEFINE_FINAL_TYPE(DvMainWindow, dv_main_window, ADW_TYPE_APPLICATION_WINDOW)
 
-DvMainWindow *dv_main_window_new(GtkApplication *application)
+GtkWindow *dv_main_window_new(GtkApplication *application)
 {
     return g_object_new(DV_TYPE_MAIN_WINDOW, "application", application, NULL);
-}
-
-DvSession *dv_main_window_get_session(DvMainWindow *self)
-{
-    return self->session;
 }
 
 bool dv_main_window_is_touring(DvMainWindow *self)
@@ -57,10 +86,47 @@ bool dv_main_window_is_touring(DvMainWindow *self)
     return dv_tour_get_scene(dv_tour_bar_get_tour(self->tour)) != NULL;
 }
 
+static void show_page(DvMainWindow *self)
+{
+    const bool is_opening = dv_view_model_is_busy(DV_VIEW_MODEL(dv_shell_get_workspaces(GTK_WINDOW(self))));
+    int page = 0;
+    while (GTK_WIDGET(self->bins[page]) != adw_view_stack_get_visible_child(self->views))
+        page++;
+    const bool can_show = self->suite || !pages[page].needs_suite;
+    if (can_show && !adw_bin_get_child(self->bins[page]))
+        adw_bin_set_child(self->bins[page], pages[page].make(self->parts));
+    gtk_stack_set_visible_child_name(self->stack, can_show ? "pages" : is_opening ? "loading" : "empty");
+}
+
+static void on_turned(DvMainWindow *self)
+{
+    GtkWindow *window = GTK_WINDOW(self);
+    const char *name = adw_view_stack_get_visible_child_name(self->views);
+    if (!name)
+        return;
+    show_page(self);
+    if (g_str_equal(name, "explore"))
+        gtk_window_set_focus(window, NULL); /* The keys belong to the timeline */
+    else
+        DV_PLAYBACK_MODEL_SET(dv_shell_get_playback(window), presenting, false);
+    dv_shell_set_state(window, "page", g_variant_new_string(name));
+    dv_figures_list(self->figures, name);
+}
+
+static void on_page(GSimpleAction *action, GVariant *name, gpointer window)
+{
+    AdwViewStack *views = DV_MAIN_WINDOW(window)->views;
+    if (adw_view_stack_get_child_by_name(views, g_variant_get_string(name, NULL)))
+        adw_view_stack_set_visible_child_name(views, g_variant_get_string(name, NULL));
+    else
+        dv_shell_notify(window, _("There is no page “%s”."), g_variant_get_string(name, NULL));
+}
+
+/* ---- The header ---- */
+
+/* A toast's own title is one line of markup. A message names a file and a mend, and must be read whole. */
 static void on_notice(DvMainWindow *self, const char *text)
 {
-    /* A toast's own title is one line of markup. A message names a file and a mend, and must be read whole.
-     */
     GtkWidget *label =
         g_object_new(GTK_TYPE_LABEL, "label", text, "name", "notice", "wrap", TRUE, "wrap-mode",
                      PANGO_WRAP_WORD_CHAR, "max-width-chars", 80, "xalign", 0.0F, NULL);
@@ -72,94 +138,98 @@ static void on_notice(DvMainWindow *self, const char *text)
     adw_toast_overlay_add_toast(self->toasts, g_object_ref(self->toast));
 }
 
-static void list_recent(DvMainWindow *self, const cJSON *suites)
+static char *shorten(const char *name)
+{
+    return g_utf8_substring(name, 0, MIN(g_utf8_strlen(name, -1), 40));
+}
+
+static void list_suites(DvMainWindow *self, const DvWorkspaces *workspaces)
 {
     g_menu_remove_all(self->recent);
-    for (const cJSON *suite = suites ? suites->child : NULL; suite; suite = suite->next) {
-        const char *name = dv_json_peek_string(suite, "name", "");
-        g_autofree char *label = g_utf8_substring(name, 0, MIN(g_utf8_strlen(name, -1), 40));
+    for (const cJSON *suite = workspaces->recent ? workspaces->recent->child : NULL; suite;
+         suite = suite->next) {
+        g_autofree char *label = shorten(dv_json_peek_string(suite, "name", ""));
         dv_menu_append(self->recent, label, "win.open-path", dv_json_peek_string(suite, "path", ""));
     }
-}
-
-static void present(DvMainWindow *self, bool presenting)
-{
-    if (presenting == !gtk_widget_get_visible(self->header))
-        return;
-    gtk_widget_set_visible(self->header, !presenting);
-    dv_widget_set_class(self->content, "presenting", presenting);
-    (presenting ? gtk_window_fullscreen : gtk_window_unfullscreen)(GTK_WINDOW(self));
-}
-
-static void on_changed(DvMainWindow *self, DvChanges changes)
-{
-    const DvState *state = dv_session_get_state(self->session);
-    if (changes & DV_CHANGED_REVIEW) {
-        const int found = state->review->selection ? state->review->selection->total : 0;
-        g_autofree char *tab = g_strdup_printf(_("Findings (%d)"), found);
-        adw_view_stack_page_set_title(self->findings_tab, found > 0 ? tab : _("Findings"));
+    g_menu_remove_all(self->others);
+    for (guint i = 1; i < workspaces->all->len; i++) {
+        g_autofree char *title = dv_workspace_dup_title(workspaces->all->pdata[i]);
+        g_autofree char *label = shorten(title);
+        dv_menu_append_variant(self->others, label, "win.switch-to", g_variant_new_int32((int)i));
     }
-    present(self, state->presenting);
-    gtk_widget_set_visible(self->exporting, state->exporter->pending > 0);
-    if (!(changes & DV_CHANGED_SUITE))
-        return;
+}
+
+static void show_device(DvMainWindow *self)
+{
+    const DvPlace place = dv_explorer_queue_get_place(self->parts->queue);
+    const bool replays =
+        dv_setup_model_get(self->parts->setup)->device == DV_DEVICE_AUTO && place.backend && !place.gpu;
+    const char *reason = place.reason ? place.reason
+                         : replays    ? _("What is replayed here was made on the CPU.")
+                                      : NULL;
+    gtk_menu_button_set_label(self->device, place.gpu ? _("GPU") : place.backend ? _("CPU") : _("Device"));
+    if (place.gpu)
+        dv_label_print(self->device_heading, _("Exploring on %s"), place.gpu);
+    else
+        gtk_label_set_text(self->device_heading,
+                           place.backend ? _("Exploring on the CPU") : _("No Suite Is Open"));
+    dv_label_show(self->device_reason, reason);
+}
+
+static void show_workspace(DvMainWindow *self, DvWorkspaceList *list)
+{
+    GtkWindow *window = GTK_WINDOW(self);
+    const DvWorkspaces *workspaces = dv_workspace_list_get(list);
+    const DvSuite *suite = dv_shell_get_setup(window)->suite;
+    if (self->parts != dv_shell_get_parts(window) || self->suite != suite) {
+        self->parts = dv_shell_get_parts(window);
+        self->suite = suite;
+        gtk_window_set_focus(window,
+                             NULL); /* An entry that is being typed in gives its text to its own model */
+        for (gsize i = 0; i < G_N_ELEMENTS(pages); i++)
+            adw_bin_set_child(self->bins[i], NULL);
+    }
+    if (self->replays != workspaces->replays)
+        dv_shell_turn(window, "explore");
+    self->replays = workspaces->replays;
+    show_page(self);
 
     g_autofree char *reason = g_markup_escape_text(
-        state->failure ? state->failure : _("A suite is a set of models that do the same task."), -1);
-    const char *name = state->suite ? dv_suite_translate(state->suite->name) : _("Open");
-    g_autofree char *title = state->suite ? g_strdup_printf(_("%s – Diverge"), name) : g_strdup("Diverge");
+        workspaces->failure ? workspaces->failure : _("A suite is a set of models that do the same task."),
+        -1);
+    const char *name = suite ? dv_suite_translate(suite->name) : _("Open");
+    g_autofree char *title = suite ? g_strdup_printf(_("%s – Diverge"), name) : g_strdup("Diverge");
     adw_status_page_set_title(self->empty,
-                              state->failure ? _("The Suite Cannot Be Opened") : _("No Suite Is Open"));
+                              workspaces->failure ? _("The Suite Cannot Be Opened") : _("No Suite Is Open"));
     adw_status_page_set_description(self->empty, reason);
-    gtk_stack_set_visible_child_name(self->stack, state->suite     ? "explore"
-                                                  : state->loading ? "loading"
-                                                                   : "empty");
-    gtk_widget_set_visible(self->opening, state->suite && state->loading);
+    gtk_widget_set_visible(self->opening, suite && dv_view_model_is_busy(DV_VIEW_MODEL(list)));
     dv_label_print(self->suite_name, "%s", name);
-    list_recent(self, state->recent);
-    gtk_window_set_title(GTK_WINDOW(self), title);
+    gtk_window_set_title(window, title);
+    list_suites(self, workspaces);
 }
 
-/* A page is made when it is first wanted, which keeps it out of the start. */
-static void on_turned(DvMainWindow *self)
+static void on_changed(DvMainWindow *self, DvViewModel *model)
 {
-    GtkWidget *page = adw_view_stack_get_visible_child(self->pages);
-    const char *name = adw_view_stack_get_visible_child_name(self->pages);
-    if (!name || !g_action_map_lookup_action(G_ACTION_MAP(self), "page"))
-        return;
-    if (page == GTK_WIDGET(self->tune) && !adw_bin_get_child(self->tune))
-        adw_bin_set_child(self->tune, dv_tune_page_new(self->session));
-    if (page == GTK_WIDGET(self->findings) && !adw_bin_get_child(self->findings))
-        adw_bin_set_child(self->findings, dv_findings_page_new(GTK_WINDOW(self), self->session));
-    if (page == GTK_WIDGET(self->coverage) && !adw_bin_get_child(self->coverage))
-        adw_bin_set_child(self->coverage, dv_coverage_page_new(self->session));
-    if (page == GTK_WIDGET(self->improve) && !adw_bin_get_child(self->improve))
-        adw_bin_set_child(self->improve, dv_improve_page_new(self->session));
-    if (page == GTK_WIDGET(self->stack))
-        gtk_window_set_focus(GTK_WINDOW(self), NULL); /* The keys belong to the timeline */
-    else if (dv_session_get_state(self->session)->presenting)
-        dv_session_present(self->session, false);
-    dv_actions_set_state(G_ACTION_MAP(self), "page", g_variant_new_string(name));
-    dv_figures_list(self->figures, name);
-}
-
-static void on_page(GSimpleAction *action, GVariant *name, gpointer data)
-{
-    DvMainWindow *self = data;
-    if (adw_view_stack_get_child_by_name(self->pages, g_variant_get_string(name, NULL)))
-        adw_view_stack_set_visible_child_name(self->pages, g_variant_get_string(name, NULL));
-    else
-        dv_session_notify(self->session, _("There is no page “%s”."), g_variant_get_string(name, NULL));
+    const bool presenting = dv_playback_model_get(dv_shell_get_playback(GTK_WINDOW(self)))->presenting;
+    if (DV_IS_WORKSPACE_LIST(model))
+        show_workspace(self, DV_WORKSPACE_LIST(model));
+    if (DV_IS_WORKSPACE_LIST(model) || DV_IS_EXPLORER_QUEUE(model))
+        show_device(self);
+    if (presenting == gtk_widget_get_visible(self->header)) {
+        gtk_widget_set_visible(self->header, !presenting);
+        dv_widget_set_class(self->content, "presenting", presenting);
+        (presenting ? gtk_window_fullscreen : gtk_window_unfullscreen)(GTK_WINDOW(self));
+    }
+    const DvSelection *findings = dv_review_model_get(self->parts->review)->selection;
+    g_autofree char *tab =
+        findings && findings->total > 0 ? g_strdup_printf(_("Findings (%d)"), findings->total) : NULL;
+    adw_view_stack_page_set_title(
+        adw_view_stack_get_page(self->views, adw_view_stack_get_child_by_name(self->views, "findings")),
+        tab ? tab : _("Findings"));
+    gtk_widget_set_visible(self->exporting, dv_view_model_is_busy(DV_VIEW_MODEL(self->parts->exports)));
 }
 
 /* ---- The object ---- */
-
-/* The page has a use for all of a screen up to full HD. */
-static void choose_size(DvMainWindow *self)
-{
-    const GdkRectangle screen = dv_widget_get_screen(GTK_WIDGET(self));
-    gtk_window_set_default_size(GTK_WINDOW(self), MIN(screen.width, 1920), MIN(screen.height, 1080));
-}
 
 static void list_bundled(DvMainWindow *self)
 {
@@ -172,43 +242,30 @@ static void list_bundled(DvMainWindow *self)
     }
 }
 
-static void dv_main_window_finalize(GObject *object)
+static void open_made_suite(gpointer window, const char *path)
 {
-    DvMainWindow *self = DV_MAIN_WINDOW(object);
-    g_clear_object(&self->toast);
-    g_clear_object(&self->session);
-    G_OBJECT_CLASS(dv_main_window_parent_class)->finalize(object);
+    dv_shell_turn(window, "explore");
+    dv_documents_open(window, path, NULL);
+}
+
+static void open_fetched(gpointer window, const DvDownloadManifest *manifest)
+{
+    dv_documents_open_with(window, manifest->suite, &manifest->seeds);
+}
+
+static void dv_main_window_dispose(GObject *object)
+{
+    g_clear_object(&DV_MAIN_WINDOW(object)->toast);
+    G_OBJECT_CLASS(dv_main_window_parent_class)->dispose(object);
 }
 
 static void dv_main_window_class_init(DvMainWindowClass *class)
 {
-    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
-    G_OBJECT_CLASS(class)->finalize = dv_main_window_finalize;
-    g_type_ensure(DV_TYPE_DEVICE_BUTTON);
-    g_type_ensure(DV_TYPE_EXPLORE_PAGE);
+    G_OBJECT_CLASS(class)->dispose = dv_main_window_dispose;
     g_type_ensure(DV_TYPE_TOUR_BAR);
-    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("main-window"));
-    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, toasts);
-    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, stack);
-    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, header);
-    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, tour);
-    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, pages);
-    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, device);
-    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, empty);
-    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, explore);
-    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, suite_name);
-    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, tune);
-    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, findings);
-    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, coverage);
-    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, improve);
-    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, findings_tab);
-    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, content);
-    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, exporting);
-    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, figures);
-    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, opening);
-    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, bundled);
-    gtk_widget_class_bind_template_child(widget_class, DvMainWindow, recent);
-    gtk_widget_class_bind_template_callback(widget_class, on_turned);
+    DV_BIND_TEMPLATE(class, "main-window", DvMainWindow, toasts, stack, views, empty, tour, device,
+                     suite_name, device_heading, device_reason, content, header, opening, exporting,
+                     device_status, bundled, recent, others, figures);
 }
 
 static void dv_main_window_init(DvMainWindow *self)
@@ -216,31 +273,36 @@ static void dv_main_window_init(DvMainWindow *self)
     static const GActionEntry entries[] = {
         {.name = "page", .parameter_type = "s", .state = "'explore'", .change_state = on_page},
     };
-    self->session = dv_session_new();
+    GtkWindow *window = GTK_WINDOW(self);
+    dv_shell_attach(window);
     gtk_widget_init_template(GTK_WIDGET(self));
-    g_action_map_add_action_entries(G_ACTION_MAP(self), entries, G_N_ELEMENTS(entries), self);
-    dv_actions_add(G_ACTION_MAP(self), self->session);
-    dv_actions_add_tuning(G_ACTION_MAP(self), self->session);
-    dv_actions_add_findings(G_ACTION_MAP(self), self->session);
-    dv_actions_add_coverage(G_ACTION_MAP(self), self->session);
-    dv_actions_add_teaching(G_ACTION_MAP(self), self->session);
-    dv_improve_actions_add(self);
-    dv_mask_actions_add(G_ACTION_MAP(self));
-    dv_documents_add(self);
-    dv_assistant_actions_add(self);
-    dv_download_actions_add(self);
-    dv_intake_add(self);
-    dv_export_actions_add(self);
-    dv_figures_add(self, self->content);
-    dv_device_button_bind(self->device, G_ACTION_MAP(self), self->session);
-    dv_explore_page_bind(self->explore, self->session);
-    dv_tour_bar_bind(self->tour, self, GTK_WIDGET(self->explore));
-    g_signal_connect_object(self->session, "notice", G_CALLBACK(on_notice), self, G_CONNECT_SWAPPED);
-    g_signal_connect_object(self->session, "turn", G_CALLBACK(adw_view_stack_set_visible_child_name),
-                            self->pages, G_CONNECT_SWAPPED);
-    dv_session_watch(self->session, G_CALLBACK(on_changed), self);
-    dv_keys_add(self, GTK_WIDGET(self->explore));
+    gtk_popover_menu_add_child(GTK_POPOVER_MENU(gtk_menu_button_get_popover(self->device)),
+                               self->device_status, "status");
+    for (gsize i = 0; i < G_N_ELEMENTS(pages); i++) {
+        g_autofree char *icon = g_strconcat(pages[i].name, "-symbolic", NULL);
+        self->bins[i] = ADW_BIN(adw_bin_new());
+        adw_view_stack_add_titled_with_icon(self->views, GTK_WIDGET(self->bins[i]), pages[i].name,
+                                            _(pages[i].title), icon);
+        pages[i].add_actions(window);
+    }
+    dv_shell_add_actions(window, entries);
+    dv_documents_add(window);
+    dv_assistant_actions_add(window, open_made_suite, dv_intake_accept_drops);
+    dv_download_actions_add(window, open_fetched);
+    dv_intake_add(window);
+    dv_export_actions_add(window);
+    dv_figures_add(window, self->content);
+    dv_keys_add(window, GTK_WIDGET(self->bins[0]));
+    dv_tour_bar_bind(self->tour, window, GTK_WIDGET(self->bins[0]));
+    g_signal_connect_object(dv_shell_get_workspaces(window), "notice", G_CALLBACK(on_notice), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(self->views, "notify::visible-child-name", G_CALLBACK(on_turned), self,
+                            G_CONNECT_SWAPPED);
+    dv_shell_watch(window, G_CALLBACK(on_changed));
     on_turned(self);
     list_bundled(self);
-    choose_size(self);
+
+    /* The pages have a use for all of a screen up to full HD. */
+    const GdkRectangle screen = dv_widget_get_screen(GTK_WIDGET(self));
+    gtk_window_set_default_size(window, MIN(screen.width, 1920), MIN(screen.height, 1080));
 }

@@ -1,11 +1,11 @@
 /* The main window: its header, its pages, and what stands in for them while no suite is open. */
 #pragma once
 
-#include "app/widgets.h"
+#include <adwaita.h>
+#include <stdbool.h>
 
 #define DV_TYPE_MAIN_WINDOW (dv_main_window_get_type())
 G_DECLARE_FINAL_TYPE(DvMainWindow, dv_main_window, DV, MAIN_WINDOW, AdwApplicationWindow)
 
-DvMainWindow *dv_main_window_new(GtkApplication *application);
-DvSession *dv_main_window_get_session(DvMainWindow *self);
+GtkWindow *dv_main_window_new(GtkApplication *application);
 bool dv_main_window_is_touring(DvMainWindow *self);

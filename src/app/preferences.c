@@ -1,7 +1,7 @@
 #include "app/preferences.h"
 
-#include "app/application.h"
 #include "app/documents.h"
+#include "app/main-window.h"
 #include "app/widgets.h"
 #include "base/install.h"
 #include "base/text.h"
@@ -64,30 +64,30 @@ static void memory_free(gpointer data)
 }
 
 /* What a lesson sets is not the person's choice. */
-static void on_changed(DvMainWindow *window, DvChanges changes)
+static void on_changed(GtkWindow *window, DvViewModel *model)
 {
     Memory *memory = g_object_get_data(G_OBJECT(window), KEY);
-    const DvState *state = dv_session_get_state(dv_main_window_get_session(window));
-    if (!(changes & DV_CHANGED_PARAMS) || !state->suite || dv_main_window_is_touring(window) ||
-        !g_utf8_validate(dv_suite_get_address(state->suite), -1, NULL))
+    const DvSetup *setup = dv_shell_get_setup(window);
+    if (!(DV_IS_SETUP_MODEL(model) || DV_IS_WORKSPACE_LIST(model)) || !setup->suite ||
+        dv_main_window_is_touring(DV_MAIN_WINDOW(window)) ||
+        !g_utf8_validate(dv_suite_get_address(setup->suite), -1, NULL))
         return;
-    g_autoptr(cJSON) json = dv_choices_to_json(&state->choices);
+    g_autoptr(cJSON) json = dv_choices_to_json(&setup->choices);
     g_autofree char *text = dv_json_print(json, false);
     g_free(memory->suite);
     g_free(memory->choices);
-    memory->suite = g_strdup(dv_suite_get_address(state->suite));
+    memory->suite = g_strdup(dv_suite_get_address(setup->suite));
     memory->choices = g_utf8_make_valid(g_strchomp(text), -1);
     if (!memory->timer)
         memory->timer = g_timeout_add(DELAY_MILLISECONDS, write_down, memory);
 }
 
-static void on_preference(DvMainWindow *window, const char *key, GSettings *preferences)
+static void on_preference(GtkWindow *window, const char *key, GSettings *preferences)
 {
-    g_action_group_change_action_state(
-        G_ACTION_GROUP(window), "live-preview",
-        g_variant_new_boolean(g_settings_get_boolean(preferences, "live-preview")));
-    dv_session_set_rest(dv_main_window_get_session(window),
-                        g_settings_get_double(preferences, "rest-seconds"));
+    DvPlayback playback = *dv_playback_model_get(dv_shell_get_playback(window));
+    playback.live_seconds = g_settings_get_boolean(preferences, "live-preview") ? DV_LIVE_SECONDS : 0;
+    playback.rest_seconds = g_settings_get_double(preferences, "rest-seconds");
+    dv_playback_model_set(dv_shell_get_playback(window), playback);
 }
 
 /* The size that was remembered may be that of a larger screen. */
@@ -106,25 +106,25 @@ static void bind_size(GSettings *preferences, GtkWindow *window)
                     G_SETTINGS_BIND_DEFAULT | G_SETTINGS_BIND_GET_NO_CHANGES);
 }
 
-void dv_preferences_attach(GSettings *preferences, DvMainWindow *window)
+void dv_preferences_attach(GSettings *preferences, GtkWindow *window)
 {
     Memory *memory = g_memdup2(&(Memory){.preferences = g_object_ref(preferences)}, sizeof *memory);
     g_object_set_data_full(G_OBJECT(window), KEY, memory, memory_free);
     g_signal_connect_swapped(window, "unrealize", G_CALLBACK(flush), memory);
-    dv_session_watch(dv_main_window_get_session(window), G_CALLBACK(on_changed), window);
+    dv_shell_watch(window, G_CALLBACK(on_changed));
     g_signal_connect_object(preferences, "changed::live-preview", G_CALLBACK(on_preference), window,
                             G_CONNECT_SWAPPED);
     g_signal_connect_object(preferences, "changed::rest-seconds", G_CALLBACK(on_preference), window,
                             G_CONNECT_SWAPPED);
     on_preference(window, NULL, preferences);
-    bind_size(preferences, GTK_WINDOW(window));
+    bind_size(preferences, window);
 
     if (!g_settings_get_boolean(preferences, "tour-offered"))
         g_action_group_activate_action(G_ACTION_GROUP(window), "offer-tour", NULL);
     g_settings_set_boolean(preferences, "tour-offered", TRUE);
 }
 
-void dv_preferences_reopen(GSettings *preferences, DvMainWindow *window, const char *seeds)
+void dv_preferences_reopen(GSettings *preferences, GtkWindow *window, const char *seeds)
 {
     g_autofree char *suite = NULL;
     g_autofree char *text = NULL;
@@ -139,7 +139,7 @@ void dv_preferences_reopen(GSettings *preferences, DvMainWindow *window, const c
     g_autoptr(cJSON) json = dv_json_parse(text, strlen(text), NULL);
     DvChoices choices = {0};
     if (json && dv_choices_read_json(&choices, json, NULL))
-        dv_session_set_choices(dv_main_window_get_session(window), &choices);
+        dv_setup_model_set_choices(dv_shell_get_parts(window)->setup, &choices);
     dv_documents_open(window, suite, NULL);
 }
 

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "app/explore/mask-painter.h"
-
 /* On a logarithmic slider that can reach 0, this much of its start stands for 0. */
 #define ZERO_STRETCH 0.04
 
@@ -14,7 +12,8 @@ struct _DvSettingRow {
     GtkWidget *control; /* An entry, a drop-down, a switch, or the mask's buttons */
     GtkRange *slider;
 
-    DvSession *session;
+    DvSetupModel *model;
+    DvLivePreview *live;
     const DvSetting *setting;
     GArray *choices; /* The values that a drop-down lists, or NULL if they count up */
     double unit;     /* What the slider's range is multiplied by in this suite */
@@ -53,18 +52,16 @@ static bool lists_names(const DvSetting *setting)
     return setting->counts == DV_COUNTS_MODELS || setting->counts == DV_COUNTS_CLASSES;
 }
 
-static bool is_constraint(const DvSetting *setting)
-{
-    return g_str_equal(setting->name, "constraint");
-}
-
 static void on_slid(DvSettingRow *self)
 {
     if (self->syncing)
         return;
+    const double value = self->unit * from_slider(self->setting, gtk_range_get_value(self->slider));
     self->sliding = true;
-    dv_session_slide(self->session, self->setting,
-                     self->unit * from_slider(self->setting, gtk_range_get_value(self->slider)));
+    if (self->live)
+        dv_live_preview_slide(self->live, self->setting, value);
+    else
+        dv_setup_model_set(self->model, self->setting, value);
     self->sliding = false;
 }
 
@@ -73,16 +70,15 @@ static void on_picked(DvSettingRow *self)
     if (self->syncing)
         return;
     if (GTK_IS_SWITCH(self->control))
-        dv_session_set(self->session, self->setting, gtk_switch_get_active(GTK_SWITCH(self->control)));
+        dv_setup_model_set(self->model, self->setting, gtk_switch_get_active(GTK_SWITCH(self->control)));
     else if (self->choices)
-        dv_session_set(
-            self->session, self->setting,
+        dv_setup_model_set(
+            self->model, self->setting,
             g_array_index(self->choices, double, gtk_drop_down_get_selected(GTK_DROP_DOWN(self->control))));
-
     else
-        dv_session_set(self->session, self->setting,
-                       (int)gtk_drop_down_get_selected(GTK_DROP_DOWN(self->control)) -
-                           lists_names(self->setting));
+        dv_setup_model_set(self->model, self->setting,
+                           (int)gtk_drop_down_get_selected(GTK_DROP_DOWN(self->control)) -
+                               lists_names(self->setting));
 }
 
 static void on_typed(DvSettingRow *self)
@@ -92,9 +88,9 @@ static void on_typed(DvSettingRow *self)
                                 : dv_entry_dup_number(GTK_ENTRY(self->control));
     self->shown = NAN;
     if (*text)
-        dv_session_set_text(self->session, self->setting, text);
+        dv_setup_model_set_text(self->model, self->setting, text);
     else
-        dv_session_reset(self->session, self->setting);
+        dv_setup_model_reset(self->model, self->setting);
 }
 
 /* After Enter the keys belong to the timeline again. */
@@ -106,18 +102,7 @@ static void on_entered(GtkWidget *self)
 
 static void on_reset(DvSettingRow *self)
 {
-    dv_session_reset(self->session, self->setting);
-}
-
-static void list_names(DvSettingRow *self, const DvSuite *suite)
-{
-    const bool models = self->setting->counts == DV_COUNTS_MODELS;
-    const char *names[DV_MAX_MODELS];
-    for (int k = 0; k < suite->n_models; k++)
-        names[k] = suite->models[k].name;
-    dv_drop_down_set_names(
-        GTK_DROP_DOWN(self->control), (const char *const[]){_(self->setting->unset_label), NULL},
-        models ? names : (const char *const *)suite->classes, models ? suite->n_models : suite->n_classes);
+    dv_setup_model_reset(self->model, self->setting);
 }
 
 /* A suite can add to the constraints, and each model has layers of its own. */
@@ -158,42 +143,48 @@ static void show_value(DvSettingRow *self, double value)
     self->shown = value;
 }
 
-static void on_changed(DvSettingRow *self, DvChanges changes)
+static void on_changed(DvSettingRow *self)
 {
-    const DvState *state = dv_session_get_state(self->session);
+    const DvSetup *setup = dv_setup_model_get(self->model);
     const DvSetting *setting = self->setting;
-    if (!state->suite || !(changes & DV_CHANGED_PARAMS))
-        return;
-
     self->syncing = true;
-    if (changes & DV_CHANGED_SUITE) {
-        self->unit = dv_setting_get_unit(setting, state->suite);
-        self->shown = NAN;
-    }
-    if (lists_names(setting) && (changes & DV_CHANGED_SUITE))
-        list_names(self, state->suite);
-    if (is_constraint(setting) && (changes & DV_CHANGED_SUITE))
-        list_choices(self, dv_setting_list_choices(setting, state->suite));
     if (setting->counts == DV_COUNTS_LAYERS)
-        list_choices(self, dv_settings_list_layers(&state->params.settings, state->suite));
+        list_choices(self, dv_settings_list_layers(&setup->params.settings, setup->suite));
 
-    show_value(self, dv_setting_get(setting, &state->params.settings));
+    show_value(self, dv_setting_get(setting, &setup->params.settings));
     self->syncing = false;
 
     const bool resets = !(GTK_IS_DROP_DOWN(self->control) && setting->place == DV_SHOWN_FIRST);
-    gtk_widget_set_visible(self->reset, resets && dv_session_is_changed(self->session, setting));
+    gtk_widget_set_visible(self->reset, resets && dv_setup_is_changed(setup, setting));
     gtk_widget_set_visible(GTK_WIDGET(self),
-                           dv_setting_matters(setting, &state->params.settings) &&
-                               dv_setting_is_in_scope(setting, &state->suite->task, state->suite->features));
+                           dv_setting_matters(setting, &setup->params.settings) &&
+                               dv_setting_is_in_scope(setting, &setup->suite->task, setup->suite->features));
 }
 
-static GtkWidget *make_drop_down(const DvSetting *setting)
+static void add_drop_down(DvSettingRow *self)
 {
-    GtkWidget *control =
+    const DvSetting *setting = self->setting;
+    const DvSuite *suite = dv_setup_model_get(self->model)->suite;
+    const bool is_constraint = g_str_equal(setting->name, "constraint");
+    self->control =
         gtk_drop_down_new(setting->choice_labels ? dv_list_translate(setting->choice_labels) : NULL, NULL);
-    if (setting->counts != DV_COUNTS_ANYTHING || is_constraint(setting))
-        dv_drop_down_shorten(GTK_DROP_DOWN(control));
-    return control;
+    if (lists_names(setting))
+        dv_drop_down_list_names(GTK_DROP_DOWN(self->control), setting, suite);
+    else if (setting->counts != DV_COUNTS_ANYTHING || is_constraint)
+        dv_drop_down_shorten(GTK_DROP_DOWN(self->control));
+    if (is_constraint)
+        list_choices(self, dv_setting_list_choices(setting, suite));
+}
+
+static GtkWidget *make_mask_buttons(void)
+{
+    GtkWidget *box = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 0);
+    gtk_widget_add_css_class(box, "linked");
+    gtk_box_append(GTK_BOX(box), g_object_new(GTK_TYPE_TOGGLE_BUTTON, "label", _("Paint"), "action-name",
+                                              "win.paint-mask", NULL));
+    gtk_box_append(GTK_BOX(box),
+                   g_object_new(GTK_TYPE_BUTTON, "label", _("Open…"), "action-name", "win.open-mask", NULL));
+    return box;
 }
 
 static void add_control(DvSettingRow *self)
@@ -203,10 +194,10 @@ static void add_control(DvSettingRow *self)
         self->control = gtk_switch_new();
         g_signal_connect_swapped(self->control, "notify::active", G_CALLBACK(on_picked), self);
     } else if (setting->choices || lists_names(setting) || setting->counts == DV_COUNTS_LAYERS) {
-        self->control = make_drop_down(setting);
+        add_drop_down(self);
         g_signal_connect_swapped(self->control, "notify::selected", G_CALLBACK(on_picked), self);
     } else if (g_str_equal(setting->name, "mask")) {
-        self->control = dv_mask_buttons_new();
+        self->control = make_mask_buttons();
     } else {
         const int width = setting->kind == DV_KIND_TEXT ? 10 : 5;
         self->control = g_object_new(GTK_TYPE_ENTRY, "width-chars", width, "max-width-chars", width, "xalign",
@@ -219,15 +210,16 @@ static void add_control(DvSettingRow *self)
     gtk_box_append(GTK_BOX(self->line), self->control);
 }
 
-GtkWidget *dv_setting_row_new(DvSession *session, const DvSetting *setting)
+GtkWidget *dv_setting_row_new(DvSetupModel *model, DvLivePreview *live, const DvSetting *setting)
 {
     DvSettingRow *self = g_object_new(DV_TYPE_SETTING_ROW, "name", setting->name, NULL);
     const bool slides = setting->slider.high > 0;
     g_autofree char *reset_name = g_strdup_printf(_("Reset %s"), _(setting->label));
-    self->session = g_object_ref(session);
+    self->model = model;
+    self->live = live;
     self->setting = setting;
     self->shown = NAN;
-    self->unit = 1;
+    self->unit = dv_setting_get_unit(setting, dv_setup_model_get(model)->suite);
     add_control(self);
 
     gtk_label_set_text(self->title, _(setting->label));
@@ -239,29 +231,21 @@ GtkWidget *dv_setting_row_new(DvSession *session, const DvSetting *setting)
     dv_widget_set_name_for_readers(self->reset, reset_name);
     dv_widget_set_name_for_readers(self->control, _(setting->label));
     dv_widget_set_name_for_readers(GTK_WIDGET(self->slider), _(setting->label));
-    dv_session_watch(session, G_CALLBACK(on_changed), self);
+    dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
     return GTK_WIDGET(self);
 }
 
 static void dv_setting_row_finalize(GObject *object)
 {
     g_clear_pointer(&DV_SETTING_ROW(object)->choices, g_array_unref);
-    g_clear_object(&DV_SETTING_ROW(object)->session);
     G_OBJECT_CLASS(dv_setting_row_parent_class)->finalize(object);
 }
 
 static void dv_setting_row_class_init(DvSettingRowClass *class)
 {
-    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->finalize = dv_setting_row_finalize;
-    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("setting-row"));
-    gtk_widget_class_bind_template_child(widget_class, DvSettingRow, line);
-    gtk_widget_class_bind_template_child(widget_class, DvSettingRow, title);
-    gtk_widget_class_bind_template_child(widget_class, DvSettingRow, reset);
-    gtk_widget_class_bind_template_child(widget_class, DvSettingRow, slider);
-    gtk_widget_class_bind_template_child(widget_class, DvSettingRow, help);
-    gtk_widget_class_bind_template_callback(widget_class, on_reset);
-    gtk_widget_class_bind_template_callback(widget_class, on_slid);
+    DV_BIND_TEMPLATE(class, "setting-row", DvSettingRow, line, title, reset, slider, help);
+    DV_BIND_CALLBACKS(class, on_reset, on_slid);
 }
 
 static void dv_setting_row_init(DvSettingRow *self)

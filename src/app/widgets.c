@@ -113,6 +113,30 @@ void dv_label_print(GtkLabel *label, const char *format, ...)
         gtk_label_set_text(label, text);
 }
 
+void dv_label_show(GtkLabel *label, const char *text)
+{
+    dv_label_print(label, "%s", text ? text : "");
+    gtk_widget_set_visible(GTK_WIDGET(label), text && *text);
+}
+
+static void on_mapping(GtkWidget *page, DvViewModel *model)
+{
+    dv_view_model_set_active(model, gtk_widget_get_mapped(page));
+}
+
+void dv_widget_activate_model(GtkWidget *page, DvViewModel *model)
+{
+    g_signal_connect_object(page, "map", G_CALLBACK(on_mapping), model, G_CONNECT_AFTER);
+    g_signal_connect_object(page, "unmap", G_CALLBACK(on_mapping), model, G_CONNECT_AFTER);
+}
+
+void dv_widgets_bind_job(DvViewModel *model, GtkProgressBar *bar, GtkWidget *stop, GtkWidget *start)
+{
+    g_object_bind_property(model, "progress", bar, "fraction", G_BINDING_SYNC_CREATE);
+    g_object_bind_property(model, "busy", stop, "visible", G_BINDING_SYNC_CREATE);
+    g_object_bind_property(model, "busy", start, "visible", G_BINDING_SYNC_CREATE | G_BINDING_INVERT_BOOLEAN);
+}
+
 GListModel *dv_list_translate(const char *const *names)
 {
     GtkStringList *list = gtk_string_list_new(NULL);
@@ -128,6 +152,18 @@ void dv_drop_down_set_names(GtkDropDown *drop_down, const char *const *first, co
     for (int i = 0; i < count; i++)
         gtk_string_list_append(list, names[i]);
     gtk_drop_down_set_model(drop_down, G_LIST_MODEL(list));
+}
+
+void dv_drop_down_list_names(GtkDropDown *drop_down, const DvSetting *setting, const DvSuite *suite)
+{
+    const bool models = setting->counts == DV_COUNTS_MODELS;
+    const char *names[DV_MAX_MODELS];
+    for (int k = 0; k < suite->n_models; k++)
+        names[k] = suite->models[k].name;
+    dv_drop_down_shorten(drop_down);
+    dv_drop_down_set_names(
+        drop_down, (const char *const[]){setting->unset ? _(setting->unset_label) : NULL, NULL},
+        models ? names : (const char *const *)suite->classes, models ? suite->n_models : suite->n_classes);
 }
 
 static void set_up_name(GtkSignalListItemFactory *factory, GtkListItem *item)
@@ -152,10 +188,15 @@ void dv_drop_down_shorten(GtkDropDown *drop_down)
 
 void dv_menu_append(GMenu *menu, const char *label, const char *action, const char *target)
 {
+    dv_menu_append_variant(menu, label, action, g_variant_new_string(target));
+}
+
+void dv_menu_append_variant(GMenu *menu, const char *label, const char *action, GVariant *target)
+{
     g_autoptr(GString) plain = g_string_new(label);
     g_string_replace(plain, "_", "__", 0);
     g_autoptr(GMenuItem) item = g_menu_item_new(plain->str, NULL);
-    g_menu_item_set_action_and_target(item, action, "s", target);
+    g_menu_item_set_action_and_target_value(item, action, target);
     g_menu_append_item(menu, item);
 }
 
@@ -220,16 +261,15 @@ bool dv_key_get_arrow(guint key, int *dx, int *dy)
     return *dx != 0 || *dy != 0;
 }
 
-const DvHeatLayout *dv_heat_cache_get(DvHeatCache *cache, DvSession *session, GtkWidget *widget,
+const DvHeatLayout *dv_heat_cache_get(DvHeatCache *cache, const DvSuite *suite, GtkWidget *widget,
                                       double margin)
 {
-    DvSuite *suite = dv_session_get_state(session)->suite;
     const DvBox box = dv_box_inset(dv_widget_get_box(widget), margin);
     const double em = dv_widget_get_em(widget);
-    if (suite && (suite != cache->suite || box.width != cache->box.width || box.height != cache->box.height ||
-                  em != cache->em)) {
+    if (!cache->layout || box.width != cache->box.width || box.height != cache->box.height ||
+        em != cache->em) {
         dv_heat_cache_clear(cache);
-        *cache = (DvHeatCache){dv_heat_layout_new(suite, box, em), dv_suite_ref(suite), box, em};
+        *cache = (DvHeatCache){dv_heat_layout_new(suite, box, em), box, em};
     }
     return cache->layout;
 }
@@ -237,7 +277,6 @@ const DvHeatLayout *dv_heat_cache_get(DvHeatCache *cache, DvSession *session, Gt
 void dv_heat_cache_clear(DvHeatCache *cache)
 {
     g_clear_pointer(&cache->layout, dv_heat_layout_free);
-    g_clear_pointer(&cache->suite, dv_suite_unref);
 }
 
 /* Left and right run through all the suite's neurons in order. */
@@ -251,14 +290,14 @@ static DvNeuronId step_along(const DvSuite *suite, DvNeuronId id, int direction)
     return (DvNeuronId){model, neuron - suite->models[model].first_neuron};
 }
 
-bool dv_session_choose_by_key(DvSession *session, const DvHeatLayout *layout, guint key)
+bool dv_heat_layout_choose_by_key(DvSetupModel *model, const DvHeatLayout *layout, guint key)
 {
-    const DvState *state = dv_session_get_state(session);
+    const DvSetup *setup = dv_setup_model_get(model);
     int dx = 0;
     int dy = 0;
-    if (state->chosen.model < 0 || !dv_key_get_arrow(key, &dx, &dy))
+    if (setup->chosen.model < 0 || !dv_key_get_arrow(key, &dx, &dy))
         return false;
-    dv_session_choose(session, dx != 0 ? step_along(state->suite, state->chosen, dx)
-                                       : dv_heat_layout_step_row(layout, state->chosen, dy));
+    dv_setup_model_choose(model, dx != 0 ? step_along(setup->suite, setup->chosen, dx)
+                                         : dv_heat_layout_step_row(layout, setup->chosen, dy));
     return true;
 }

@@ -27,7 +27,7 @@ DvExplorer *dv_explorer_open(const char *where, const DvSource *seeds, DvDevice 
     return explorer->seeds && dv_explorer_move(explorer, device, error) ? g_steal_pointer(&explorer) : NULL;
 }
 
-static void leave_device(DvExplorer *explorer)
+void dv_explorer_unload(DvExplorer *explorer)
 {
     g_clear_pointer(&explorer->looked_at, dv_frame_unref);
     g_clear_pointer(&explorer->stepper, dv_stepper_free);
@@ -42,7 +42,7 @@ bool dv_explorer_move(DvExplorer *explorer, DvDevice device, GError **error)
     DvStepper *stepper = runner ? dv_stepper_new(runner, 1, threads, explorer->cancellable, error) : NULL;
     if (!stepper)
         return false;
-    leave_device(explorer);
+    dv_explorer_unload(explorer);
     explorer->runner = g_steal_pointer(&runner);
     explorer->stepper = stepper;
     return true;
@@ -50,7 +50,7 @@ bool dv_explorer_move(DvExplorer *explorer, DvDevice device, GError **error)
 
 void dv_explorer_free(DvExplorer *explorer)
 {
-    leave_device(explorer);
+    dv_explorer_unload(explorer);
     g_clear_pointer(&explorer->seeds, dv_seeds_unref);
     g_clear_pointer(&explorer->suite, dv_suite_unref);
     g_clear_object(&explorer->cancellable);

@@ -31,6 +31,8 @@ void dv_explorer_free(DvExplorer *explorer);
 
 /* Goes on with another device, or stays where it is if that fails. Its frames stay good. */
 bool dv_explorer_move(DvExplorer *explorer, DvDevice device, GError **error);
+/* Frees its device. It then has no runner, and must be moved before it does anything else. */
+void dv_explorer_unload(DvExplorer *explorer);
 const DvRunner *dv_explorer_get_runner(const DvExplorer *explorer);
 DvPlace dv_explorer_get_place(const DvExplorer *explorer);
 

@@ -42,13 +42,13 @@ static void print(const DvPollution *pollution)
         print_detections(pollution);
 }
 
-static DvPollution *inquire(const DvInvocation *call, const DvSource *source, DvOptions options,
-                            const DvRunContext *context, GError **error)
+static DvPollution *inquire(const DvInvocation *call, const DvSource *source, const char *seeds_path,
+                            DvOptions options, const DvRunContext *context, GError **error)
 {
     g_autoptr(DvSuite) suite = dv_open_suite(call->arguments[0], context->cancellable, error);
     g_autoptr(DvSeeds) data = suite ? dv_suite_open_labelled(suite, source, error) : NULL;
     const bool generates = dv_options_get(&options, DV_POLLUTION_SCORE) != DV_SUSPICION_MARGIN;
-    g_autoptr(DvSeeds) seeds = data && generates ? dv_open_inputs(suite, NULL, error) : NULL;
+    g_autoptr(DvSeeds) seeds = data && generates ? dv_open_inputs(suite, seeds_path, error) : NULL;
     if (!data || (generates && !seeds))
         return NULL;
     return dv_pollution_find(&(DvInquiry){suite, data, seeds, NULL, options, call->choices, call->device},
@@ -59,6 +59,7 @@ static bool run(DvInvocation *call, GError **error)
 {
     g_autofree char *folder = NULL;
     g_auto(DvSource) data = {0};
+    g_autofree char *seeds = NULL;
     gboolean demo = FALSE;
     const GOptionEntry own[] = {
         {"demo", 0, 0, G_OPTION_ARG_NONE, &demo,
@@ -70,6 +71,8 @@ static bool run(DvInvocation *call, GError **error)
          N_("The suspect's training data, in place of the suite's."), N_("PATH")},
         {"labels", 0, 0, G_OPTION_ARG_FILENAME, &data.labels, N_("Its labels, if they are not with it."),
          N_("FILE")},
+        {"seeds", 0, 0, G_OPTION_ARG_FILENAME, &seeds,
+         N_("What to generate inputs from, in place of the suite's seeds."), N_("PATH")},
         G_OPTION_ENTRY_NULL,
     };
     GCancellable *cancellable = dv_interrupt_catch();
@@ -78,7 +81,7 @@ static bool run(DvInvocation *call, GError **error)
     if (!dv_invocation_parse(call, dv_option_flags_list(&flags, &options, own), error) ||
         !dv_option_flags_apply(&flags, &options, error) || (folder && !dv_export_check_folder(folder, error)))
         return false;
-    if (demo ? call->arguments || data.path || data.labels : !call->arguments)
+    if (demo ? call->arguments || data.path || data.labels || seeds : !call->arguments)
         return dv_refuse(
             error, _("Name a suite that has the trusted model and the suspect, or give --demo without one."));
 
@@ -86,7 +89,7 @@ static bool run(DvInvocation *call, GError **error)
     const DvRunContext context = {call->threads, cancellable, dv_progress_tell, .data = &progress};
     g_autoptr(DvPollution) pollution =
         demo ? dv_pollution_demonstrate(options, &call->choices, DV_DEMONSTRATION_EPOCHS, &context, error)
-             : inquire(call, &data, options, &context, error);
+             : inquire(call, &data, seeds, options, &context, error);
     dv_progress_clear(&progress);
     if (!pollution || (folder && !dv_export_suspects(pollution, folder, error)))
         return false;
@@ -103,6 +106,6 @@ const DvCommand dv_pollution_command = {
     .arguments = N_("SUITE | --demo"),
     .summary = N_("Rank training samples by how likely they are mislabelled."),
     .most_arguments = 1,
-    .takes = DV_TAKES_DEVICE,
+    .takes = DV_TAKES_DEVICE | DV_TAKES_ASCENT,
     .run = run,
 };

@@ -1,6 +1,6 @@
 /* The window for those who use no pointer, a screen reader, large type or a right-to-left language. */
 #include "app/harness.h"
-#include "app/widgets.h"
+#include "app/model/lenses/map-lens.h"
 
 typedef void (*Check)(DvTestWindow on, const char *view);
 
@@ -8,7 +8,7 @@ typedef void (*Check)(DvTestWindow on, const char *view);
 static void visit_all(Check check)
 {
     const DvTestWindow on = dv_test_window_open("digits");
-    dv_session_set_speed(on.session, 0);
+    dv_test_set_speed(on, 0);
     dv_test_act(on, "play");
     dv_test_act(on, "sweep-seeds(2)");
     for (const char *const *view =
@@ -17,8 +17,8 @@ static void visit_all(Check check)
                                    "page('improve')", NULL};
          *view; view++) {
         dv_test_send(on, *view);
-        if (on.state->lens == DV_LENS_MAP) {
-            DV_TEST_UNTIL(on.state->decision);
+        if (strstr(*view, "map")) {
+            DV_TEST_UNTIL(dv_map_lens_get(dv_test_lens(on, &dv_map_lens_kind))->map);
             dv_test_draw(on);
         } else {
             dv_test_settle(on);

@@ -1,6 +1,6 @@
 /* From one's own files to an exported finding. */
+#include "app/assistant/assistant-actions.h"
 #include "app/harness.h"
-#include "app/model/drafter.h"
 #include "support/runs.h"
 
 /* Thirty test digits at twice their size, in a sub-folder for each class. */
@@ -62,15 +62,16 @@ static void test_walk_through(void)
     g_assert_false(gtk_widget_is_visible(find("warning")));
     dv_test_act(on, dv_test_format("save-suite-to('%s')", dv_test_path("suite.json")));
     g_assert_cmpuint(count_windows(), ==, 1);
-    g_assert_cmpstr(on.state->suite->models[1].name, ==, "lenet5");
+    g_assert_cmpstr(dv_test_setup(on)->suite->models[1].name, ==, "lenet5");
 
-    dv_session_set_speed(on.session, 0);
+    dv_test_set_speed(on, 0);
     dv_test_act(on, "play");
     dv_test_act(on, dv_test_format("export-to('%s')", dv_test_path("found")));
     g_assert_cmpfloat(dv_test_number(dv_test_json("verify found"), "confirmed"), ==, 1);
 
     const DvTestWindow later = dv_test_window_open("digits");
-    g_assert_cmpstr(dv_test_at(later.state->recent, "0.path")->valuestring, ==, on.state->suite->path);
+    g_assert_cmpstr(dv_test_at(dv_workspace_list_get(later.list)->recent, "0.path")->valuestring, ==,
+                    dv_test_setup(on)->suite->path);
 }
 
 static void test_one_model(void)
@@ -79,7 +80,8 @@ static void test_one_model(void)
     dv_test_act(on, dv_test_format("open-path('%s')", get_lenet(4)));
     dv_test_assert_contains(get_text("status"), "Add some seeds");
     dv_test_act(on, dv_test_format("drop(['%s'])", write_folder()));
-    g_assert_cmpstr(on.state->drafter->probe->models[1].name, ==, "int8 twin");
+    g_assert_cmpstr(dv_assistant_model_get(dv_assistant_get_model(on.window))->probe->models[1].name, ==,
+                    "int8 twin");
     dv_test_act(on, dv_test_format("save-twin-to('%s')", dv_test_path("twin.onnx")));
     g_assert_cmpfloat(dv_test_number(dv_test_json("inspect twin.onnx"), "neurons"), ==, 148);
 
@@ -92,11 +94,11 @@ static void test_one_model(void)
 
     dv_test_act(on, "compare-with('label')");
     dv_test_act(on, dv_test_format("save-suite-to('%s')", dv_test_path("suite.json")));
-    dv_session_set_speed(on.session, 0);
+    dv_test_set_speed(on, 0);
     dv_test_act(on, "play");
-    g_assert_cmpint(on.state->suite->n_models, ==, 1);
+    g_assert_cmpint(dv_test_setup(on)->suite->n_models, ==, 1);
     dv_test_assert_contains(dv_test_get_text(on, "headline"), "label");
-    g_assert_cmpint(on.state->outcomes->found, ==, 1);
+    g_assert_cmpint(dv_test_outcomes(on)->found, ==, 1);
 }
 
 static void test_trouble(void)
@@ -118,9 +120,9 @@ static void test_trouble(void)
     dv_test_send(on, dv_test_format("add-to-suite('%s')", get_lenet(5)));
     gtk_window_close(GTK_WINDOW(find("assistant")));
     g_assert_cmpuint(count_windows(), ==, 1);
-    g_assert_cmpstr(on.state->suite->bundled, ==, "digits");
+    g_assert_cmpstr(dv_test_setup(on)->suite->bundled, ==, "digits");
     dv_test_send(on, dv_test_format("add-to-suite('%s')", get_lenet(5)));
-    g_assert_cmpint(on.state->drafter->draft->n_models, ==, 1);
+    g_assert_cmpint(dv_assistant_model_get(dv_assistant_get_model(on.window))->draft->n_models, ==, 1);
 }
 
 static void test_image_as_seed(void)
@@ -155,7 +157,7 @@ static void test_own_constraint(void)
     gtk_drop_down_set_selected(list, g_list_model_get_n_items(gtk_drop_down_get_model(list)) - 1);
     g_assert_cmpstr(dv_test_get(on, "constraint"), ==, "'faint'");
     dv_test_act(on, "step");
-    g_assert_cmpfloat_with_epsilon(dv_state_get_shown(on.state)->distances.linf, 5 / 255.0, 1e-6);
+    g_assert_cmpfloat_with_epsilon(dv_test_shown(on)->distances.linf, 5 / 255.0, 1e-6);
 }
 
 int main(int argc, char **argv)

@@ -1,11 +1,9 @@
 /* Tuning, campaigns and their findings, through the window. */
 #include "app/findings/gallery.h"
 #include "app/harness.h"
-#include "app/model/campaigner.h"
-#include "app/model/review.h"
-#include "app/model/tuner.h"
 #include "draw/matrix.h"
 #include "io/image.h"
+#include "settings/saved.h"
 #include "support/runs.h"
 
 static GtkWidget *find(DvTestWindow on, const char *name)
@@ -27,11 +25,11 @@ static void click(DvTestWindow on, GtkWidget *widget, double x, double y)
 static void test_whole_way(void)
 {
     const DvTestWindow on = dv_test_window_open("digits");
-    const DvReview *review = on.state->review;
+    const DvReview *review = dv_test_review(on);
     dv_test_send(on, "sweep-seeds(8)");
     dv_test_send(on, "sweep('step=5,20 lambda2=0,2')");
     dv_test_act(on, "page('tune')");
-    g_assert_cmpfloat(on.state->tuner->result->done, ==, 1);
+    g_assert_cmpfloat(dv_sweep_model_get(dv_test_parts(on)->sweep)->plot.result->done, ==, 1);
     GtkWidget *grid = find(on, "figure-sweep");
     click(on, grid, 0.8 * gtk_widget_get_width(grid), 0.25 * gtk_widget_get_height(grid));
     g_assert_cmpstr(dv_test_get(on, "step-size"), ==, "20.0");
@@ -65,19 +63,19 @@ static void test_whole_way(void)
     g_assert_cmpstr(dv_test_get(on, "constraint"), ==, "'occlusion'");
     dv_test_act(on, "restart");
     for (int step = 0; step < dv_review_get_current(review)->steps; step++) {
-        g_assert_cmpint(dv_state_get_shown(on.state)->ascent->state, !=, DV_ASCENT_FOUND);
+        g_assert_cmpint(dv_test_shown(on)->ascent->state, !=, DV_ASCENT_FOUND);
         dv_test_act(on, "step");
     }
     float saved[784];
     g_assert_true(dv_image_load(dv_test_path(dv_test_format("line/images/%s.png", id)),
-                                on.state->suite->input, saved, NULL));
-    g_assert_cmpmem(dv_state_get_shown(on.state)->ascent->input, sizeof saved, saved, sizeof saved);
+                                dv_test_setup(on)->suite->input, saved, NULL));
+    g_assert_cmpmem(dv_test_shown(on)->ascent->input, sizeof saved, saved, sizeof saved);
 }
 
 static void test_pause(void)
 {
     const DvTestWindow on = dv_test_window_open("digits");
-    const DvCampaigner *campaigner = on.state->campaigner;
+    const DvCampaignStatus *campaign = dv_campaign_model_get(dv_test_parts(on)->campaign);
     dv_test_send(on, "first(150)");
     dv_test_send(on, dv_test_format("start-campaign-in('%s')", dv_test_path("window")));
     dv_test_send(on, "pause-campaign");
@@ -91,18 +89,18 @@ static void test_pause(void)
 
     dv_test_send(on, "resume-campaign");
     dv_test_act(on, "cancel-campaign");
-    g_assert_cmpint(campaigner->phase, ==, DV_CAMPAIGN_NONE);
-    g_assert_true(dv_review_can_resume(on.state->review));
+    g_assert_cmpint(campaign->phase, ==, DV_CAMPAIGN_NONE);
+    g_assert_true(dv_review_can_resume(dv_test_review(on)));
     dv_test_act(on, "resume-campaign");
     dv_test_json("run digits --first 150 --out line");
     dv_test_assert_same_run("window", "line");
-    g_assert_false(dv_review_can_resume(on.state->review));
+    g_assert_false(dv_review_can_resume(dv_test_review(on)));
 
     /* The harness closes the window, which is then running both. */
     dv_test_send(on, "first(-1)");
     dv_test_send(on, "start-campaign");
     dv_test_send(on, "start-sweep");
-    DV_TEST_UNTIL(campaigner->headway.totals.seeds > 0);
+    DV_TEST_UNTIL(campaign->headway.totals.seeds > 0);
 }
 
 static void test_keys(void)
@@ -132,7 +130,7 @@ static void test_keys(void)
     g_assert_cmpstr(dv_test_get(on, "finding"), ==, "'000003-0'");
     dv_test_act(on, "clear-filters");
     dv_test_act(on, "filter-starred");
-    g_assert_cmpuint(dv_review_count(on.state->review), ==, 6);
+    g_assert_cmpuint(dv_review_count(dv_test_review(on)), ==, 6);
 }
 
 static void test_matrix(void)
@@ -141,7 +139,7 @@ static void test_matrix(void)
     const DvTestWindow on = dv_test_window_open("digits");
     open_path(on, "run");
     GtkWidget *matrix = find(on, "figure-matrix");
-    const DvReview *review = on.state->review;
+    const DvReview *review = dv_test_review(on);
     const int count = review->selection->matrix.counts[4][9];
     const double side = gtk_widget_get_width(matrix);
     click(on, matrix, 0.94 * side, 0.52 * side);
@@ -192,7 +190,7 @@ static void test_bad_folders(void)
 static void test_tune(void)
 {
     const DvTestWindow on = dv_test_window_open("digits");
-    const DvTuner *tuner = on.state->tuner;
+    DvSweepModel *sweep = dv_test_parts(on)->sweep;
     dv_test_send(on, "sweep-seeds(1)");
     dv_test_send(on, "max-steps(2)");
     dv_test_act(on, "page('tune')");
@@ -201,8 +199,8 @@ static void test_tune(void)
     for (guint i = 0; i < g_list_model_get_n_items(gtk_drop_down_get_model(across)); i++) {
         gtk_drop_down_set_selected(across, i);
         dv_test_settle(on);
-        g_assert_cmpstr(tuner->failure, ==, NULL);
-        g_assert_cmpint(tuner->result->n_cells, >, 1);
+        g_assert_cmpstr(dv_view_model_get_failure(DV_VIEW_MODEL(sweep)), ==, NULL);
+        g_assert_cmpint(dv_sweep_model_get(sweep)->plot.result->n_cells, >, 1);
     }
     dv_test_act(on, "sweep('target=0,7')");
     dv_test_assert_contains(dv_test_get_text(on, "tune-detail"), "at most 2");
@@ -219,7 +217,8 @@ static void test_tune(void)
     g_assert_cmpstr(g_value_get_string(&text), ==,
                     "diverge-cli run digits --lambda1 3 --max-steps 2 --out findings");
     dv_test_act(on, "delete-settings('<b>mine')");
-    g_assert_null(on.state->saved_settings[0]);
+    g_auto(GStrv) saved = dv_saved_settings_list();
+    g_assert_null(saved[0]);
 }
 
 int main(int argc, char **argv)

@@ -11,8 +11,7 @@ static DvTestWindow launch(void)
 {
     g_application_activate(g_application_get_default());
     GtkWindow *window = gtk_application_get_active_window(GTK_APPLICATION(g_application_get_default()));
-    DvSession *session = dv_main_window_get_session(DV_MAIN_WINDOW(window));
-    const DvTestWindow on = {window, session, dv_session_get_state(session)};
+    const DvTestWindow on = dv_test_window_watch(window);
     dv_test_settle(on);
     return on;
 }
@@ -35,7 +34,7 @@ static void test_memory(void)
 
     on = launch();
     g_assert_false(offers_tour(on));
-    g_assert_cmpint(on.state->suite->n_models, ==, 2);
+    g_assert_cmpint(dv_test_setup(on)->suite->n_models, ==, 2);
     g_assert_cmpstr(dv_test_get(on, "lambda2"), ==, "2.5");
     g_assert_cmpint(ABS(gtk_widget_get_width(GTK_WIDGET(on.window)) - 1200), <=, 24); /* Its frame */
     g_settings_set_boolean(preferences, "live-preview", FALSE);
@@ -45,13 +44,13 @@ static void test_memory(void)
 
     g_assert_cmpint(remove(dv_test_path("own/suite.json")), ==, 0);
     on = launch();
-    g_assert_cmpstr(on.state->suite->bundled, ==, "digits");
+    g_assert_cmpstr(dv_test_setup(on)->suite->bundled, ==, "digits");
     g_assert_cmpstr(dv_test_get(on, "lambda2"), !=, "2.5");
     dv_test_window_close(on);
 
     g_settings_set(preferences, "last", "(ss)", "pdf", "{\"lambda1\": ");
     on = launch();
-    g_assert_cmpstr(on.state->suite->bundled, ==, "pdf");
+    g_assert_cmpstr(dv_test_setup(on)->suite->bundled, ==, "pdf");
     dv_test_window_close(on);
 }
 
@@ -73,7 +72,7 @@ static void test_preferences(void)
     gtk_spin_button_set_value(GTK_SPIN_BUTTON(dv_test_find(GTK_WIDGET(dialog), "GtkSpinButton")), 9);
     dv_test_settle(on);
     g_assert_true(adw_style_manager_get_dark(adw_style_manager_get_default()));
-    g_assert_cmpfloat(on.state->rest_seconds, ==, 9);
+    g_assert_cmpfloat(dv_test_timeline(on)->playback->rest_seconds, ==, 9);
     gtk_window_destroy(dialog);
     dv_test_window_close(on);
 }
@@ -99,7 +98,7 @@ static void test_german(void)
     g_assert_cmpstr(gtk_editable_get_text(GTK_EDITABLE(entry)), ==, "0,25");
     gtk_editable_set_text(GTK_EDITABLE(entry), "0,5");
     g_signal_emit_by_name(entry, "activate");
-    dv_session_set_speed(on.session, 0);
+    dv_test_set_speed(on, 0);
     dv_test_act(on, "play");
     dv_test_assert_contains(dv_test_get_text(on, "headline"), "Schritt");
     g_assert_true(g_regex_match_simple("\\d,\\d\\d", dv_test_get_text(on, "detail"), 0, 0));

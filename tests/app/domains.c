@@ -1,10 +1,8 @@
 /* Values, features and downloads in the window. */
+#include "app/assistant/assistant-actions.h"
+#include "app/download-dialog.h"
 #include "app/findings/gallery.h"
 #include "app/harness.h"
-#include "app/model/downloader.h"
-#include "app/model/drafter.h"
-#include "app/model/review.h"
-#include "app/model/tuner.h"
 #include "support/runs.h"
 #include "support/server.h"
 #include "support/tables.h"
@@ -29,16 +27,16 @@ static const char *read_dialog(const char *name)
 static void test_suite(gconstpointer name)
 {
     const DvTestWindow on = dv_test_window_open(name);
-    const DvSuite *suite = on.state->suite;
+    const DvSuite *suite = dv_test_setup(on)->suite;
     g_assert_true(shows(on, "changes") == (suite->features != NULL));
     g_assert_true(shows(on, "now") == !suite->features);
     g_assert_true(shows(on, "gap") == suite->task.regress);
     g_assert_true(shows(on, "additions") == g_str_equal(name, "android"));
 
-    dv_session_set_speed(on.session, 0);
+    dv_test_set_speed(on, 0);
     dv_test_act(on, "play");
-    g_assert_cmpint(on.state->outcomes->found, ==, 1);
-    const int steps = on.state->position;
+    g_assert_cmpint(dv_test_outcomes(on)->found, ==, 1);
+    const int steps = dv_test_timeline(on)->position;
     dv_test_act(on, "page('findings')");
     DV_TEST_UNTIL(dv_gallery_is_complete(DV_GALLERY(dv_test_find(GTK_WIDGET(on.window), "DvGallery"))));
     dv_test_assert_contains(dv_test_get_text(on, "facts"), suite->seeds_are);
@@ -51,13 +49,13 @@ static void test_suite(gconstpointer name)
     dv_test_act(on, dv_test_format("save-to('%s')", dv_test_path("kept.diverge")));
     dv_test_act(on, "open-path('digits')");
     dv_test_act(on, dv_test_format("open-path('%s')", dv_test_path("kept.diverge")));
-    g_assert_cmpint(on.state->position, ==, steps);
-    g_assert_cmpint(dv_state_get_shown(on.state)->ascent->state, ==, DV_ASCENT_FOUND);
+    g_assert_cmpint(dv_test_timeline(on)->position, ==, steps);
+    g_assert_cmpint(dv_test_shown(on)->ascent->state, ==, DV_ASCENT_FOUND);
 
-    dv_tuner_set_seeds(on.state->tuner, 1);
+    dv_test_send(on, "sweep-seeds(1)");
     dv_test_act(on, "max-steps(3)");
     dv_test_act(on, "page('tune')");
-    g_assert_cmpfloat(on.state->tuner->result->done, ==, 1);
+    g_assert_cmpfloat(dv_sweep_model_get(dv_test_parts(on)->sweep)->plot.result->done, ==, 1);
 }
 
 static void test_gap(void)
@@ -95,10 +93,10 @@ static void test_assistant(void)
     dv_test_settle(on);
 
     dv_test_act(on, dv_test_format("save-suite-to('%s')", dv_test_path("loans/made.json")));
-    const DvFeatures *features = on.state->suite->features;
+    const DvFeatures *features = dv_test_setup(on)->suite->features;
     g_assert_cmpint(features->all[0].may, ==, DV_MAY_INCREASE);
     g_assert_cmpfloat(features->all[1].high, ==, 7.5);
-    g_assert_cmpstr(on.state->suite->classes[1], ==, "yes");
+    g_assert_cmpstr(dv_test_setup(on)->suite->classes[1], ==, "yes");
 }
 
 static void test_download(void)
@@ -124,13 +122,13 @@ static void test_download(void)
     dv_test_edit(manifest, "/wrong/", "/good/");
     dv_test_act(on, "download");
     dv_test_act(on, "start-download");
-    g_assert_cmpstr(dv_seeds_get_source(on.state->seeds)->path, ==, dv_test_path("cache/real.csv"));
-    g_assert_null(on.state->downloader->manifest);
+    g_assert_cmpstr(dv_seeds_get_source(dv_test_setup(on)->seeds)->path, ==, dv_test_path("cache/real.csv"));
+    g_assert_null(dv_download_model_get(dv_download_get_model(on.window))->manifest);
 
     /* The photos say what they need, and what is open stays. */
     dv_test_act(on, "open-path('photos')");
     dv_test_assert_contains(read_dialog("terms"), "149.3");
-    g_assert_nonnull(on.state->suite->features);
+    g_assert_nonnull(dv_test_setup(on)->suite->features);
 }
 
 int main(int argc, char **argv)

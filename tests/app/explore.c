@@ -3,7 +3,7 @@
 
 static const DvAscent *get_shown(DvTestWindow on)
 {
-    return dv_state_get_shown(on.state)->ascent;
+    return dv_test_shown(on)->ascent;
 }
 
 static double export_and_verify(DvTestWindow on, const char *name)
@@ -23,7 +23,7 @@ static void test_whole_way(void)
     g_assert_cmpstr(dv_test_get_text(on, "headline"), ==, "All three models say 5");
 
     dv_test_act(on, "play");
-    const int steps = on.state->position;
+    const int steps = dv_test_timeline(on)->position;
     g_assert_cmpint(get_shown(on)->state, ==, DV_ASCENT_FOUND);
     g_assert_cmpint(steps, >=, 5);
     g_assert_cmpstr(dv_test_get(on, "position"), ==, dv_test_format("%d", steps));
@@ -38,7 +38,7 @@ static void test_whole_way(void)
                         0.5);
     g_assert_cmpstr(dv_test_get(on, "lambda1"), ==, "2.5");
     dv_test_act(on, "step");
-    g_assert_cmpint(dv_state_get_last(on.state), ==, 3);
+    g_assert_cmpint(dv_timeline_get_last(dv_test_timeline(on)), ==, 3);
     dv_test_act(on, "play");
     g_assert_cmpfloat(export_and_verify(on, "out"), ==, 2);
 
@@ -50,14 +50,14 @@ static void test_whole_way(void)
     dv_test_send(on, "next-seed");
     dv_test_send(on, "step-size(0.1)");
     dv_test_send(on, "play");
-    DV_TEST_UNTIL(on.state->position == 2);
-    g_assert_true(on.state->playing);
+    DV_TEST_UNTIL(dv_test_timeline(on)->position == 2);
+    g_assert_true(dv_test_timeline(on)->playing);
 }
 
 static void test_same_as_command_line(void)
 {
     const DvTestWindow on = dv_test_window_open("digits");
-    dv_session_set_speed(on.session, 0);
+    dv_test_set_speed(on, 0);
     dv_test_send(on, "lambda2(3.0)");
     for (int seed = 0; seed < 4; seed++) {
         dv_test_send(on, dv_test_format("seed(%d)", seed));
@@ -70,7 +70,7 @@ static void test_same_as_command_line(void)
 
     const cJSON *run = dv_test_parse(dv_test_read(dv_test_path("line/run.json")));
     g_autofree double *curve = dv_outcomes_dup_curve(
-        on.state->outcomes, dv_settings_get_coverage_rule(&on.state->params.settings), 2);
+        dv_test_outcomes(on), dv_settings_get_coverage_rule(&dv_test_setup(on)->params.settings), 2);
     g_assert_cmpfloat(curve[4], ==,
                       dv_test_number(run, "totals.coverage.2.covered") /
                           dv_test_number(run, "totals.coverage.2.total"));
@@ -90,8 +90,8 @@ static void test_quick_commands(void)
     dv_test_send(on, "next-seed");
     dv_test_send(on, "next-seed");
     dv_test_act(on, "step");
-    g_assert_cmpint(get_shown(on)->seed_index, ==, on.state->suite->first_seed + 2);
-    g_assert_cmpint(dv_state_get_last(on.state), ==, 1);
+    g_assert_cmpint(get_shown(on)->seed_index, ==, dv_test_setup(on)->suite->first_seed + 2);
+    g_assert_cmpint(dv_timeline_get_last(dv_test_timeline(on)), ==, 1);
     dv_test_act(on, "position(99)");
     g_assert_cmpstr(dv_test_get(on, "position"), ==, "1");
 }
@@ -101,29 +101,29 @@ static void test_during_play(void)
     const DvTestWindow on = dv_test_window_open("digits");
     dv_test_send(on, "step-size(1.0)");
     dv_test_send(on, "play");
-    DV_TEST_UNTIL(on.state->position == 2);
+    DV_TEST_UNTIL(dv_test_timeline(on)->position == 2);
     dv_test_send(on, "constraint('free')");
     dv_test_send(on, "step-size(8.0)");
-    DV_TEST_UNTIL(on.state->position == 3);
-    g_assert_true(on.state->playing);
-    g_assert_cmpint(dv_state_get_frame(on.state, 2)->distances.l0, <=, 100);
-    g_assert_cmpint(dv_state_get_frame(on.state, 3)->distances.l0, >, 100);
+    DV_TEST_UNTIL(dv_test_timeline(on)->position == 3);
+    g_assert_true(dv_test_timeline(on)->playing);
+    g_assert_cmpint(dv_timeline_get_frame(dv_test_timeline(on), 2)->distances.l0, <=, 100);
+    g_assert_cmpint(dv_timeline_get_frame(dv_test_timeline(on), 3)->distances.l0, >, 100);
     dv_test_act(on, "pause");
-    g_assert_cmpint(on.state->position, ==, 3);
+    g_assert_cmpint(dv_test_timeline(on)->position, ==, 3);
 }
 
 static void test_repeat(void)
 {
     const DvTestWindow on = dv_test_window_open("digits");
-    dv_session_set_speed(on.session, 0);
+    dv_test_set_speed(on, 0);
     dv_test_act(on, "play");
-    const int steps = on.state->position;
+    const int steps = dv_test_timeline(on)->position;
     dv_test_act(on, "play");
     dv_test_act(on, "restart");
-    g_assert_cmpint(dv_state_get_last(on.state), ==, 0);
+    g_assert_cmpint(dv_timeline_get_last(dv_test_timeline(on)), ==, 0);
     dv_test_act(on, "play");
-    g_assert_cmpint(on.state->position, ==, steps);
-    g_assert_cmpint(on.state->outcomes->found, ==, 1);
+    g_assert_cmpint(dv_test_timeline(on)->position, ==, steps);
+    g_assert_cmpint(dv_test_outcomes(on)->found, ==, 1);
 }
 
 static void test_reasons(void)
@@ -134,7 +134,7 @@ static void test_reasons(void)
         {"constraint('free')", "lambda1(0.0)", "lambda2(0.0)", "The gradient is zero"},
     };
     const DvTestWindow on = dv_test_window_open("digits");
-    dv_session_set_speed(on.session, 0);
+    dv_test_set_speed(on, 0);
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         for (int a = 0; a < 3; a++)
             dv_test_send(on, cases[i][a]);
@@ -197,13 +197,11 @@ static void test_taken_folder(void)
 
 static void test_export_then_close(void)
 {
-    DvTestWindow on = dv_test_window_open("digits");
-    dv_session_set_speed(on.session, 0);
+    const DvTestWindow on = dv_test_window_open("digits");
+    dv_test_set_speed(on, 0);
     dv_test_act(on, "play");
-    g_object_add_weak_pointer(G_OBJECT(on.session), (gpointer *)&on.session);
     dv_test_send(on, dv_test_format("export-to('%s')", dv_test_path("out")));
-    gtk_window_destroy(on.window);
-    DV_TEST_UNTIL(!on.session);
+    dv_test_window_close(on);
     g_assert_cmpfloat(dv_test_number(dv_test_parse(dv_test_cli("verify out --json").out), "confirmed"), ==,
                       1);
 }
@@ -212,31 +210,32 @@ static void test_live_preview(void)
 {
     const DvTestWindow on = dv_test_window_open("digits");
     const DvSetting *size = dv_setting_find("step");
-    dv_session_set_live(on.session, 1e3);
+    DvLivePreview *live = dv_explore_model_get(dv_test_parts(on)->explore)->live;
+    DV_PLAYBACK_MODEL_SET(dv_shell_get_playback(on.window), live_seconds, 1e3);
     for (int step = 30; step >= 6; step -= 2)
-        dv_session_slide(on.session, size, step);
+        dv_live_preview_slide(live, size, step);
     dv_test_settle(on);
-    const int steps = dv_state_get_last(on.state);
-    g_autoptr(DvFrame) shown = dv_frame_ref(dv_state_get_shown(on.state));
+    const int steps = dv_timeline_get_last(dv_test_timeline(on));
+    g_autoptr(DvFrame) shown = dv_frame_ref(dv_timeline_get_shown(dv_test_timeline(on)));
     g_assert_cmpint(shown->ascent->state, ==, DV_ASCENT_FOUND);
     g_assert_cmpfloat(shown->params.settings.step, ==, 6);
-    g_assert_cmpuint(on.state->outcomes->frames->len, ==, 1);
+    g_assert_cmpuint(dv_test_outcomes(on)->frames->len, ==, 1);
 
     /* It is the ascent that playing gives. */
-    dv_session_set_speed(on.session, 0);
+    dv_test_set_speed(on, 0);
     dv_test_act(on, "restart");
     dv_test_act(on, "play");
-    g_assert_true(dv_inputs_equal(dv_ascent_get_input(shown->ascent),
-                                  dv_ascent_get_input(dv_state_get_shown(on.state)->ascent)));
+    g_assert_true(
+        dv_inputs_equal(dv_ascent_get_input(shown->ascent), dv_ascent_get_input(dv_test_shown(on)->ascent)));
 
-    dv_session_slide(on.session, size, 3);
+    dv_live_preview_slide(live, size, 3);
     dv_test_settle(on);
-    g_assert_cmpint(on.state->position, >, steps);
+    g_assert_cmpint(dv_test_timeline(on)->position, >, steps);
 
     dv_test_act(on, "live-preview");
-    dv_session_slide(on.session, size, 9);
+    dv_live_preview_slide(live, size, 9);
     dv_test_settle(on);
-    g_assert_true(dv_session_will_branch(on.session));
+    g_assert_true(dv_timeline_will_branch(dv_test_timeline(on)));
 }
 
 int main(int argc, char **argv)

@@ -1,7 +1,11 @@
 #include "app/harness.h"
 
 #include "app/application.h"
-#include "app/widgets.h"
+#include "app/main-window.h"
+
+/* A window's workspace list holds these. */
+#define NOTICE "notice"
+#define MODELS "models"
 
 void dv_test_init_window(int *argc, char ***argv)
 {
@@ -35,20 +39,21 @@ static void watch(GtkWidget *widget, GPtrArray *living)
 
 void dv_test_window_close(DvTestWindow on)
 {
-    /* Every view holds the session, so it goes only if they all do. */
-    gpointer session = on.session;
+    /* Every view holds its model, so the models go only if the views all do. */
+    g_autoptr(GPtrArray) models = g_ptr_array_ref(g_object_get_data(G_OBJECT(on.list), MODELS));
     g_autoptr(GPtrArray) living = g_ptr_array_new();
+    g_autoptr(GTimer) timer = g_timer_new();
     watch(GTK_WIDGET(on.window), living);
-    g_object_add_weak_pointer(session, &session);
     gtk_window_destroy(on.window);
-    for (int turn = 0; session && turn < 4000; turn++)
-        dv_test_turn();
+    DV_TEST_UNTIL(models->len == 0 || g_timer_elapsed(timer, NULL) > 60);
     for (guint i = 0; i < living->len; i++) {
-        if (session)
+        if (models->len > 0)
             g_test_message("Left behind: %s", gtk_widget_get_name(living->pdata[i]));
         g_object_weak_unref(living->pdata[i], on_freed, living);
     }
-    g_assert_null(session);
+    for (guint i = 0; i < models->len; i++)
+        g_test_message("Left behind: %s", G_OBJECT_TYPE_NAME(models->pdata[i]));
+    g_assert_cmpuint(models->len, ==, 0);
 }
 
 static void close_window(gpointer data)
@@ -59,26 +64,48 @@ static void close_window(gpointer data)
     if (!window)
         return;
     g_object_unref(window); /* GTK holds it until it is destroyed */
-    dv_test_window_close(
-        (DvTestWindow){window, .session = dv_main_window_get_session(DV_MAIN_WINDOW(window))});
+    dv_test_window_close((DvTestWindow){window, dv_shell_get_workspaces(window)});
 }
 
-static void on_notice(GObject *session, const char *text)
+static void on_notice(GObject *list, const char *text)
 {
-    g_object_set_data_full(session, "notice", g_strdup(text), g_free);
+    g_object_set_data_full(list, NOTICE, g_strdup(text), g_free);
+}
+
+static void on_model_freed(gpointer models, GObject *model)
+{
+    g_ptr_array_remove(models, model);
+    g_ptr_array_unref(models);
+}
+
+static void on_part_changed(GObject *list, GObject *model, GPtrArray *models)
+{
+    if (g_ptr_array_find(models, model, NULL))
+        return;
+    g_ptr_array_add(models, model);
+    g_object_weak_ref(model, on_model_freed, g_ptr_array_ref(models));
+}
+
+DvTestWindow dv_test_window_watch(GtkWindow *window)
+{
+    DvWorkspaceList *list = dv_shell_get_workspaces(window);
+    GPtrArray *models = g_ptr_array_new();
+    g_object_set_data_full(G_OBJECT(list), MODELS, models, (GDestroyNotify)g_ptr_array_unref);
+    g_signal_connect(list, "notice", G_CALLBACK(on_notice), NULL);
+    g_signal_connect(list, "part-changed", G_CALLBACK(on_part_changed), models);
+    return (DvTestWindow){window, list};
 }
 
 DvTestWindow dv_test_window_start(const char *suite)
 {
-    DvMainWindow *window = dv_main_window_new(GTK_APPLICATION(g_application_get_default()));
-    DvSession *session = dv_main_window_get_session(window);
+    const DvTestWindow on =
+        dv_test_window_watch(dv_main_window_new(GTK_APPLICATION(g_application_get_default())));
     GWeakRef *weak = g_new0(GWeakRef, 1);
-    g_weak_ref_init(weak, window);
+    g_weak_ref_init(weak, on.window);
     g_test_queue_destroy(close_window, weak);
-    g_signal_connect(session, "notice", G_CALLBACK(on_notice), NULL);
-    dv_session_open(session, suite, NULL);
-    gtk_window_present(GTK_WINDOW(window));
-    return (DvTestWindow){GTK_WINDOW(window), session, dv_session_get_state(session)};
+    dv_workspace_list_open_suite(on.list, suite, &(DvSource){0});
+    gtk_window_present(on.window);
+    return on;
 }
 
 DvTestWindow dv_test_window_open(const char *suite)
@@ -99,9 +126,9 @@ void dv_test_draw(DvTestWindow on)
 
 void dv_test_settle(DvTestWindow on)
 {
-    DV_TEST_UNTIL(dv_session_is_idle(on.session));
+    DV_TEST_UNTIL(dv_view_model_is_idle(DV_VIEW_MODEL(on.list)));
     dv_test_draw(on);
-    DV_TEST_UNTIL(dv_session_is_idle(on.session));
+    DV_TEST_UNTIL(dv_view_model_is_idle(DV_VIEW_MODEL(on.list)));
 }
 
 void dv_test_send(DvTestWindow on, const char *action)
@@ -143,7 +170,7 @@ const char *dv_test_get_text(DvTestWindow on, const char *label_name)
 
 const char *dv_test_get_notice(DvTestWindow on)
 {
-    const char *text = g_object_get_data(G_OBJECT(on.session), "notice");
+    const char *text = g_object_get_data(G_OBJECT(on.list), NOTICE);
     return text ? text : "";
 }
 
@@ -193,4 +220,49 @@ void dv_test_point(DvTestWindow on, GtkWidget *widget, double x, double y)
                                            &GRAPHENE_POINT_INIT((float)x, (float)y), &point));
     gtk_native_get_surface_transform(GTK_NATIVE(on.window), &left, &top);
     dv_test_xdotool(on, dv_test_format("mousemove %.0f %.0f", left + point.x, top + point.y));
+}
+
+const DvWorkspaceParts *dv_test_parts(DvTestWindow on)
+{
+    return dv_workspace_get_parts(dv_workspace_list_get_shown(on.list));
+}
+
+const DvSetup *dv_test_setup(DvTestWindow on)
+{
+    return dv_setup_model_get(dv_test_parts(on)->setup);
+}
+
+const DvTimeline *dv_test_timeline(DvTestWindow on)
+{
+    return dv_timeline_model_get(dv_test_parts(on)->timeline);
+}
+
+const DvFrame *dv_test_shown(DvTestWindow on)
+{
+    return dv_timeline_get_shown(dv_test_timeline(on));
+}
+
+const DvOutcomes *dv_test_outcomes(DvTestWindow on)
+{
+    return dv_test_timeline(on)->explored->outcomes;
+}
+
+const DvReview *dv_test_review(DvTestWindow on)
+{
+    return dv_review_model_get(dv_test_parts(on)->review);
+}
+
+bool dv_test_is_opening(DvTestWindow on)
+{
+    return dv_view_model_is_busy(DV_VIEW_MODEL(on.list));
+}
+
+gpointer dv_test_lens(DvTestWindow on, const DvLensKind *kind)
+{
+    return dv_explore_model_get_lens(dv_test_parts(on)->explore, kind);
+}
+
+void dv_test_set_speed(DvTestWindow on, double speed)
+{
+    DV_PLAYBACK_MODEL_SET(dv_shell_get_playback(on.window), speed, speed);
 }

@@ -1,14 +1,26 @@
 /* Drives the real window. Run these programs through with-display. */
 #pragma once
 
-#include "app/main-window.h"
+#include "app/shell.h"
+#include "app/widgets.h"
 #include "support/support.h"
 
 typedef struct {
     GtkWindow *window;
-    DvSession *session;
-    const DvState *state;
+    DvWorkspaceList *list;
 } DvTestWindow;
+
+/* What the workspace that is shown holds. */
+const DvWorkspaceParts *dv_test_parts(DvTestWindow on);
+const DvSetup *dv_test_setup(DvTestWindow on);
+const DvTimeline *dv_test_timeline(DvTestWindow on);
+const DvFrame *dv_test_shown(DvTestWindow on);
+const DvOutcomes *dv_test_outcomes(DvTestWindow on);
+const DvReview *dv_test_review(DvTestWindow on);
+gpointer dv_test_lens(DvTestWindow on, const DvLensKind *kind);
+bool dv_test_is_opening(DvTestWindow on);
+/* Steps a second, or 0 for as fast as they come. */
+void dv_test_set_speed(DvTestWindow on, double speed);
 
 /* Starts the application as well. */
 void dv_test_init_window(int *argc, char ***argv);
@@ -19,7 +31,10 @@ DvTestWindow dv_test_window_start(const char *suite);
 /* The same, once the suite has opened or failed to. */
 DvTestWindow dv_test_window_open(const char *suite);
 
-/* Closes it before the test ends. */
+/* Takes up a window that the application has made. */
+DvTestWindow dv_test_window_watch(GtkWindow *window);
+
+/* Closes it before the test ends, and waits until its jobs have ended and all its models are freed. */
 void dv_test_window_close(DvTestWindow on);
 
 /* Runs the main loop until a condition holds. One that never does is left to the test's time limit. */
@@ -31,7 +46,7 @@ void dv_test_turn(void);
 /* Waits for the next frame. */
 void dv_test_draw(DvTestWindow on);
 
-/* Waits until the session has nothing left to do, and that has been drawn. */
+/* Waits until the models have nothing left to do, and that has been drawn. */
 void dv_test_settle(DvTestWindow on);
 
 /* Activates a window's action, written as "play" or "lambda1(2.5)". The second then settles. */

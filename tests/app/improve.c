@@ -1,5 +1,4 @@
 #include "app/harness.h"
-#include "app/model/improver.h"
 #include "support/runs.h"
 
 static DvTestWindow open_small(void)
@@ -52,17 +51,17 @@ static void test_retraining(void)
                         .status,
                     ==, 0);
     dv_test_act(on, "open-retrained");
-    dv_test_assert_contains(on.state->suite->name, "retrained");
-    g_assert_null(on.state->improver->standings);
+    dv_test_assert_contains(dv_test_setup(on)->suite->name, "retrained");
+    g_assert_null(dv_improve_model_get(dv_test_parts(on)->improve)->standings);
 }
 
 static void test_stopping(void)
 {
     const DvTestWindow on = open_small();
-    const DvImprover *improver = on.state->improver;
+    const DvImproving *improving = dv_improve_model_get(dv_test_parts(on)->improve);
     open_run(on);
     send_all(on, (const char *const[]){"retrain-epochs('50')", "retrain-repeats('10')", "retrain", NULL});
-    DV_TEST_UNTIL(improver->standings);
+    DV_TEST_UNTIL(improving->standings);
     dv_test_act(on, "stop-improving");
     dv_test_assert_contains(dv_test_get_text(on, "improve-headline"), "Stopped");
     dv_test_act(on, dv_test_format("save-improvement-to('%s')", dv_test_path("better")));
@@ -73,7 +72,7 @@ static void test_stopping(void)
 static void test_pollution(void)
 {
     const DvTestWindow on = open_small();
-    const DvImprover *improver = on.state->improver;
+    const DvImproving *improving = dv_improve_model_get(dv_test_parts(on)->improve);
     dv_test_shell("cp small/training-labels wrong && printf '\\003' | dd of=wrong bs=1 seek=9 conv=notrunc");
     dv_test_send(on, "improve('pollution')");
     dv_test_send(on, dv_test_format("training-data('%s')", dv_test_path("small/training-images")));
@@ -81,7 +80,7 @@ static void test_pollution(void)
     dv_test_assert_contains(dv_test_get_text(on, "improve-detail"), "no labels");
     dv_test_send(on, dv_test_format("training-labels('%s')", dv_test_path("wrong")));
     dv_test_act(on, "find-pollution");
-    g_assert_cmpint(g_array_index(improver->pollution->suspects, DvSuspect, 0).index, ==, 1);
+    g_assert_cmpint(g_array_index(improving->pollution->suspects, DvSuspect, 0).index, ==, 1);
     DV_TEST_UNTIL(gtk_drawing_area_get_content_height(
                       GTK_DRAWING_AREA(dv_test_find(GTK_WIDGET(on.window), "suspects"))) > 0);
     dv_test_act(on, dv_test_format("save-improvement-to('%s')", dv_test_path("ranking")));

@@ -1,5 +1,6 @@
 #include "app/harness.h"
-#include "app/widgets.h"
+#include "app/model/lenses/map-lens.h"
+#include "app/model/lenses/sketch-lens.h"
 #include "draw/map-plot.h"
 #include "support/runs.h"
 
@@ -17,20 +18,19 @@ static void test_slowly(void)
                                                          "14: x ←", "15: if", NULL};
          *line; line++) {
         dv_test_assert_contains(get_summary(on, "algorithm"), *line);
-        g_assert_cmpint(on.state->position, ==, 0);
+        g_assert_cmpint(dv_test_timeline(on)->position, ==, 0);
         dv_test_xdotool(on, "key Right");
     }
-    g_assert_cmpint(on.state->position, ==, 1);
+    g_assert_cmpint(dv_test_timeline(on)->position, ==, 1);
     g_assert_cmpstr(dv_test_get(on, "phase"), ==, "'forward'");
     dv_test_xdotool(on, "key Left");
-    g_assert_cmpint(on.state->position, ==, 0);
+    g_assert_cmpint(dv_test_timeline(on)->position, ==, 0);
     g_assert_cmpstr(dv_test_get(on, "phase"), ==, "'verdict'");
 
     dv_test_act(on, "lambda1(3.0)");
-    dv_test_assert_contains(
-        get_summary(on, "sums"),
-        dv_test_format("− 3 × %.3g", dv_state_get_shown(on.state)->ascent->answers[2].margin));
-    while (on.state->outcomes->found == 0)
+    dv_test_assert_contains(get_summary(on, "sums"),
+                            dv_test_format("− 3 × %.3g", dv_test_shown(on)->ascent->answers[2].margin));
+    while (dv_test_outcomes(on)->found == 0)
         dv_test_act(on, "next-phase");
     dv_test_assert_contains(get_summary(on, "algorithm"), "17: keep x");
     dv_test_assert_contains(dv_test_get_text(on, "headline"), "now says");
@@ -40,15 +40,16 @@ static void test_map(void)
 {
     const DvTestWindow on = dv_test_window_open("pdf");
     GtkWidget *view = dv_test_find(GTK_WIDGET(on.window), "decision-map");
-    dv_session_set_speed(on.session, 0);
+    dv_test_set_speed(on, 0);
     dv_test_act(on, "lens('map')");
-    g_autoptr(DvDecisionMap) map = dv_decision_map_ref(on.state->decision);
+    const DvMapping *shown = dv_map_lens_get(dv_test_lens(on, &dv_map_lens_kind));
+    g_autoptr(DvDecisionMap) map = dv_decision_map_ref(shown->map);
     g_assert_cmpint(map->n_known, ==, DV_MAP_CELLS);
-    g_assert_cmpint(on.state->outcomes->found, ==, 0); /* Looking ahead finds nothing */
+    g_assert_cmpint(dv_test_outcomes(on)->found, ==, 0); /* Looking ahead finds nothing */
 
     dv_test_act(on, "play");
-    g_assert_true(on.state->decision == map);
-    g_assert_true(dv_inputs_equal(dv_ascent_get_input(dv_state_get_shown(on.state)->ascent),
+    g_assert_true(shown->map == map);
+    g_assert_true(dv_inputs_equal(dv_ascent_get_input(dv_test_shown(on)->ascent),
                                   dv_ascent_get_input(dv_decision_map_get_end(map)->ascent)));
 
     const DvBox box = dv_map_plot_fit(dv_widget_get_box(view), dv_widget_get_em(view));
@@ -61,15 +62,15 @@ static void test_map(void)
 
     dv_test_act(on, "position(0)");
     dv_test_send(on, "step-size(0.03)");
-    DV_TEST_UNTIL(on.state->decision != map);
-    g_assert_cmpint(on.state->decision->plane->n_steps, >, map->plane->n_steps);
+    DV_TEST_UNTIL(shown->map != map);
+    g_assert_cmpint(shown->map->plane->n_steps, >, map->plane->n_steps);
 }
 
 static void test_drawing(void)
 {
     const DvTestWindow on = dv_test_window_open("digits");
     GtkWidget *paper = dv_test_find(GTK_WIDGET(on.window), "paper");
-    dv_session_set_speed(on.session, 0);
+    dv_test_set_speed(on, 0);
     dv_test_act(on, "lens('draw')");
     g_assert_cmpstr(dv_test_get_text(on, "headline"), ==, "All three models say 5");
     dv_test_act(on, "clear-drawing");
@@ -84,21 +85,21 @@ static void test_drawing(void)
     dv_test_point(on, paper, x - 0.05 * side, y + 0.36 * side);
     g_assert_cmpstr(dv_test_get_text(on, "headline"), ==, "All three models say 7");
     dv_test_xdotool(on, "mouseup 1");
-    g_auto(DvInput) seven = dv_input_copy(on.state->sketch);
+    g_auto(DvInput) seven = dv_input_copy(dv_sketch_lens_get(dv_test_lens(on, &dv_sketch_lens_kind))->input);
     dv_test_act(on, "use-drawing");
-    g_assert_true(dv_inputs_equal(seven, dv_ascent_get_seed(dv_state_get_shown(on.state)->ascent)));
+    g_assert_true(dv_inputs_equal(seven, dv_ascent_get_seed(dv_test_shown(on)->ascent)));
     dv_test_act(on, "constraint('free')");
     dv_test_act(on, "play");
 
     /* A second drawing, by keyboard, leaves the first one's finding. */
     dv_test_act(on, "lens('draw')");
-    gtk_widget_grab_focus(paper);
+    gtk_widget_grab_focus(dv_test_find(GTK_WIDGET(on.window), "paper"));
     dv_test_xdotool(on, "key Up shift+Up shift+Right");
-    g_assert_false(dv_inputs_equal(seven, on.state->sketch));
+    g_assert_false(dv_inputs_equal(seven, dv_sketch_lens_get(dv_test_lens(on, &dv_sketch_lens_kind))->input));
     dv_test_act(on, "clear-drawing");
     dv_test_act(on, "stroke([(0.5, 0.17), (0.5, 0.83)])");
     dv_test_act(on, "use-drawing");
-    g_assert_cmpint(on.state->seed, ==, 1);
+    g_assert_cmpint(dv_test_timeline(on)->seed, ==, 1);
     dv_test_act(on, "play");
     dv_test_act(on, dv_test_format("export-to('%s')", dv_test_path("drawn")));
     g_assert_cmpfloat(dv_test_number(dv_test_json("verify drawn"), "confirmed"), ==, 2);
@@ -108,7 +109,7 @@ static void test_drawing(void)
     dv_test_act(again, "lens('draw')");
     dv_test_assert_contains(dv_test_get_notice(again), "nothing to draw on");
     dv_test_act(again, dv_test_format("open-path('%s')", dv_test_path("drawn.diverge")));
-    g_assert_cmpint(again.state->outcomes->found, ==, 2);
+    g_assert_cmpint(dv_test_outcomes(again)->found, ==, 2);
 }
 
 static void test_presenting(void)
@@ -117,8 +118,8 @@ static void test_presenting(void)
     GtkWidget *now = dv_test_find(GTK_WIDGET(on.window), "now");
     const int width = gtk_widget_get_width(now);
     const double em = dv_widget_get_em(now);
-    dv_session_set_speed(on.session, 0);
-    dv_session_set_rest(on.session, 0.01);
+    dv_test_set_speed(on, 0);
+    DV_PLAYBACK_MODEL_SET(dv_shell_get_playback(on.window), rest_seconds, 0.01);
     dv_test_point(on, now, 1, 1);
     dv_test_act(on, "page('tune')");
     dv_test_xdotool(on, "key F11");
@@ -127,10 +128,10 @@ static void test_presenting(void)
     g_assert_cmpfloat(dv_widget_get_em(now), >, 1.3 * em);
 
     dv_test_send(on, "demonstrate");
-    DV_TEST_UNTIL(on.state->seed >= 56);
+    DV_TEST_UNTIL(dv_test_timeline(on)->seed >= 56);
     dv_test_act(on, "pause");
     g_assert_cmpstr(dv_test_get(on, "demonstrate"), ==, "false");
-    g_assert_cmpuint(on.state->outcomes->frames->len, >=, 3);
+    g_assert_cmpuint(dv_test_outcomes(on)->frames->len, >=, 3);
     dv_test_xdotool(on, "key Escape");
     g_assert_cmpint(gtk_widget_get_width(now), ==, width);
 }

@@ -52,23 +52,23 @@ static void test_bad_seed(void)
     dv_test_assert_contains(dv_test_get_notice(on), "b.png");
     dv_test_act(on, "next-seed");
     dv_test_act(on, "step");
-    g_assert_cmpint(on.state->position, ==, 1);
+    g_assert_cmpint(dv_test_timeline(on)->position, ==, 1);
 }
 
 static void test_counts_of_models(void)
 {
     const DvTestWindow on = dv_test_window_open("digits");
-    dv_session_set_speed(on.session, 0);
+    dv_test_set_speed(on, 0);
     for (const int *count = (const int[]){6, 1, 2, DV_MAX_MODELS, 0}; *count; count++) {
         dv_test_send(on, "play");
-        const bool asks = dv_session_has_unsaved(on.session);
+        const bool asks = *count != 6 && dv_outcomes_model_has_unsaved(dv_test_parts(on)->outcomes);
         dv_test_send(on, dv_test_format("open-path('%s')", write_suite(*count, NULL)));
         if (asks)
             dv_test_answer("unsaved-dialog", "_Discard");
         dv_test_settle(on);
         dv_test_act(on, "play");
-        g_assert_cmpint(on.state->suite->n_models, ==, *count);
-        g_assert_cmpint(on.state->outcomes->found, ==, *count > 1);
+        g_assert_cmpint(dv_test_setup(on)->suite->n_models, ==, *count);
+        g_assert_cmpint(dv_test_outcomes(on)->found, ==, *count > 1);
         g_assert_cmpint(dv_widget_measure_least(GTK_WIDGET(on.window), GTK_ORIENTATION_HORIZONTAL), <=, 1366);
         g_assert_cmpint(dv_widget_measure_least(GTK_WIDGET(on.window), GTK_ORIENTATION_VERTICAL), <=, 700);
     }

@@ -7,7 +7,7 @@ static DvTestWindow open_sized(int width, int height, AdwColorScheme style)
     adw_style_manager_set_color_scheme(adw_style_manager_get_default(), style);
     const DvTestWindow on = dv_test_window_start("digits");
     gtk_window_set_default_size(on.window, width, height);
-    dv_session_set_speed(on.session, 0);
+    dv_test_set_speed(on, 0);
     dv_test_settle(on);
     return on;
 }
@@ -33,7 +33,7 @@ static void save(DvTestWindow on, const char *name)
 static void explore(DvTestWindow on, const int *seeds)
 {
     for (; *seeds >= 0; seeds++) {
-        dv_session_begin(on.session, *seeds);
+        dv_timeline_model_begin(dv_test_parts(on)->timeline, *seeds);
         dv_test_act(on, "play");
     }
 }
@@ -49,7 +49,7 @@ static void render_assistant(void)
         dv_test_act(on, dv_test_format("add-to-suite('%s')", dv_test_source(*file)));
     dv_test_act(on, "preprocessing((1, '-1..1'))");
     g_autoptr(GtkWindow) assistant = g_list_model_get_item(gtk_window_get_toplevels(), 1);
-    save((DvTestWindow){assistant, on.session, on.state}, "assistant");
+    save((DvTestWindow){assistant, on.list}, "assistant");
 }
 
 static void render(void)
@@ -71,7 +71,7 @@ static void render(void)
 
     const DvTestWindow large = open_sized(1920, 1080, ADW_COLOR_SCHEME_FORCE_DARK);
     explore(large, (const int[]){72, 73, 74, 75, 77, 78, 79, 76, -1});
-    dv_session_choose(large.session, (DvNeuronId){2, 1});
+    dv_setup_model_choose(dv_test_parts(large)->setup, (DvNeuronId){2, 1});
     save(large, "explore-dark");
 }
 
@@ -101,7 +101,7 @@ static void render_maxplore(void)
 {
     const DvTestWindow on = open_sized(1920, 1080, ADW_COLOR_SCHEME_FORCE_LIGHT);
     dv_test_act(on, "constraint('free')");
-    dv_session_choose(on.session, (DvNeuronId){0, 2});
+    dv_setup_model_choose(dv_test_parts(on)->setup, (DvNeuronId){0, 2});
     dv_test_act(on, "maximise(262)");
     save(on, "maxplore");
 }

@@ -32,9 +32,9 @@ static void test_rectangle(void)
     g_assert_true(dv_picture_view_get_outline(DV_PICTURE_VIEW(now), &box));
     drag(on, now, box.x + box.width, box.y, 4 * pixel, -2 * pixel);
     dv_test_act(on, "step");
-    const DvAscent *ascent = dv_state_get_shown(on.state)->ascent;
+    const DvAscent *ascent = dv_test_shown(on)->ascent;
     g_assert_cmpmem(&ascent->placement.rect, sizeof(DvRect), (&(DvRect){0, 16, 14, 12}), sizeof(DvRect));
-    g_assert_cmpint(dv_state_get_shown(on.state)->distances.l0, >, 0);
+    g_assert_cmpint(dv_test_shown(on)->distances.l0, >, 0);
 }
 
 static void test_mask(void)
@@ -46,8 +46,8 @@ static void test_mask(void)
     dv_test_act(on, "paint-mask");
     drag(on, seed, 0.65 * width, 0.3 * width, 0, 0.4 * width);
     dv_test_act(on, "step");
-    const DvAscent *ascent = dv_state_get_shown(on.state)->ascent;
-    g_assert_cmpint(dv_state_get_shown(on.state)->distances.l0, >, 20);
+    const DvAscent *ascent = dv_test_shown(on)->ascent;
+    g_assert_cmpint(dv_test_shown(on)->distances.l0, >, 20);
     for (int i = 0; i < 784; i++)
         g_assert_true(ascent->input[i] == ascent->seed[i] ||
                       dv_rect_contains((DvRect){15, 4, 7, 20}, i % 28, i / 28));
@@ -56,26 +56,26 @@ static void test_mask(void)
 static void test_keys(void)
 {
     const DvTestWindow on = open_focused();
-    const int seed = on.state->seed;
+    const int seed = dv_test_timeline(on)->seed;
     dv_test_xdotool(on, "key Right Right Right Left");
-    g_assert_cmpint(on.state->position, ==, 2);
+    g_assert_cmpint(dv_test_timeline(on)->position, ==, 2);
     dv_test_xdotool(on, "key r");
-    g_assert_cmpint(dv_state_get_last(on.state), ==, 0);
+    g_assert_cmpint(dv_timeline_get_last(dv_test_timeline(on)), ==, 0);
     dv_test_xdotool(on, "key space");
-    g_assert_cmpint(on.state->outcomes->found, ==, 1);
+    g_assert_cmpint(dv_test_outcomes(on)->found, ==, 1);
     dv_test_xdotool(on, "key n n p");
-    g_assert_cmpint(on.state->seed, ==, seed + 1);
+    g_assert_cmpint(dv_test_timeline(on)->seed, ==, seed + 1);
 }
 
 static void test_typing(void)
 {
     const DvTestWindow on = open_focused();
-    const int seed = on.state->seed;
+    const int seed = dv_test_timeline(on)->seed;
     GtkWidget *row = dv_test_find(GTK_WIDGET(on.window), "lambda2");
     GtkWidget *entry = dv_test_find(row, "GtkEntry");
     gtk_widget_grab_focus(entry);
     dv_test_xdotool(on, "key n space Return");
-    g_assert_cmpint(on.state->seed, ==, seed);
+    g_assert_cmpint(dv_test_timeline(on)->seed, ==, seed);
     dv_test_assert_contains(dv_test_get_notice(on), "Give a number");
     g_assert_cmpstr(gtk_editable_get_text(GTK_EDITABLE(entry)), ==, "0.1");
 
@@ -84,7 +84,7 @@ static void test_typing(void)
     g_assert_cmpstr(dv_test_get(on, "lambda2"), ==, "7.5");
     dv_test_point(on, dv_test_find(row, "GtkButton"), 10, 10);
     dv_test_xdotool(on, "click 1");
-    g_assert_cmpfloat(on.state->params.settings.lambda2, ==, 0.1);
+    g_assert_cmpfloat(dv_test_setup(on)->params.settings.lambda2, ==, 0.1);
 
     drag(on, dv_test_find(row, "GtkScale"), 60, 2, -70, 0);
     g_assert_cmpstr(dv_test_get(on, "lambda2"), ==, "0.0");
@@ -97,21 +97,22 @@ static void test_inspector(void)
     GtkWidget *inspector = dv_test_find(gtk_widget_get_parent(cells), "DvInspector");
     gtk_widget_grab_focus(cells);
     dv_test_xdotool(on, "key Right Down Down Return");
-    g_assert_cmpint(on.state->chosen.neuron, ==, 9); /* conv2, channel 1 */
-    g_assert_cmpint(on.state->position, ==, 0);
+    g_assert_cmpint(dv_test_setup(on)->chosen.neuron, ==, 9); /* conv2, channel 1 */
+    g_assert_cmpint(dv_test_timeline(on)->position, ==, 0);
     g_assert_true(gtk_widget_get_mapped(inspector));
 
     double mean = 0;
     for (int p = 0; p < 14 * 14; p++)
-        mean += on.state->map[p] / (14 * 14);
+        mean += dv_inspector_model_get(dv_explore_model_get(dv_test_parts(on)->explore)->inspector)->map[p] /
+                (14 * 14);
     g_assert_cmpfloat_with_epsilon(
-        mean, dv_neurons_at(on.state->suite, dv_state_get_shown(on.state)->ascent->neurons, DV_SCALE_NONE)[9],
+        mean, dv_neurons_at(dv_test_setup(on)->suite, dv_test_shown(on)->ascent->neurons, DV_SCALE_NONE)[9],
         1e-5);
 
     g_signal_emit_by_name(dv_test_find(inspector, "GtkToggleButton"), "clicked");
     dv_test_act(on, "step");
-    g_assert_cmpint(dv_state_get_shown(on.state)->ascent->neuron_targets[0].neuron, ==, 9);
-    g_assert_true(dv_state_get_shown(on.state)->ascent->neuron_targets[0].pinned);
+    g_assert_cmpint(dv_test_shown(on)->ascent->neuron_targets[0].neuron, ==, 9);
+    g_assert_true(dv_test_shown(on)->ascent->neuron_targets[0].pinned);
 
     /* GTK 4.8 would otherwise keep a tooltip's timer for the popover, past the end of the window. */
     dv_test_xdotool(on, "key Escape");
@@ -125,7 +126,7 @@ static void test_seed_picker(void)
     GtkWidget *grid = dv_test_find(dv_test_find(GTK_WIDGET(on.window), "seeds"), "GtkGrid");
     dv_test_point(on, gtk_grid_get_child_at(GTK_GRID(grid), 1, 1), 10, 10);
     dv_test_xdotool(on, "click 1");
-    g_assert_cmpint(dv_state_get_shown(on.state)->ascent->seed_index, ==, 48 + 7);
+    g_assert_cmpint(dv_test_shown(on)->ascent->seed_index, ==, 48 + 7);
 }
 
 int main(int argc, char **argv)

@@ -6,6 +6,7 @@
 #include "app/harness.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "teach/anatomy.h"
 
 #ifdef __SANITIZE_ADDRESS__
 #include <dlfcn.h>
@@ -43,6 +44,7 @@ static char *make_word(DvRandom *random, const char *action)
                                         "png",      "step",      "heatmap",   "matrix",  "seeds", "fgsm",
                                         "retrain",  "pollution", "classes",   "cpu",     "auto",  "3",
                                         "0.5",      "000053-0",  "step=4,16", "",        "λ<&>",  NULL};
+    static const char *const lenses[] = {"overview", "slowly", "map", "draw", "toy", NULL};
     const DvSetting *setting = dv_setting_find(action);
     if (setting && setting->choices)
         return g_strdup(pick(random, setting->choices));
@@ -53,7 +55,7 @@ static char *make_word(DvRandom *random, const char *action)
         return g_strdup(pick(random, (const char *const[]){"explore", "explore", "explore", "tune",
                                                            "findings", "coverage", "improve", NULL}));
     if (g_str_equal(action, "lens") || g_str_equal(action, "phase"))
-        return g_strdup(pick(random, *action == 'l' ? dv_lens_names : dv_phase_names));
+        return g_strdup(pick(random, *action == 'l' ? lenses : dv_phase_names));
     return g_strdup(pick(random, words));
 }
 
@@ -117,7 +119,7 @@ static void drive(DvTestWindow on, int round)
     GActionGroup *group = G_ACTION_GROUP(on.window);
     g_auto(GStrv) actions = g_action_group_list_actions(group);
     qsort(actions, g_strv_length(actions), sizeof *actions, compare);
-    dv_session_set_speed(on.session, 0);
+    dv_test_set_speed(on, 0);
     for (int press = 0; press < PRESSES_PER_ROUND; press++) {
         const char *action =
             pick(&random, dv_random_below(&random, 3) == 0 ? usual : (const char *const *)actions);
@@ -135,7 +137,7 @@ static void drive(DvTestWindow on, int round)
         }
         answer_dialogs(on, &random);
     }
-    g_assert_nonnull(on.state->suite);
+    g_assert_nonnull(dv_test_setup(on)->suite);
 }
 
 /* The same suite with nothing found, so that rounds can be compared. */
@@ -144,9 +146,11 @@ static void start_afresh(DvTestWindow on)
     dv_test_send(on, "end-tour");
     dv_test_send(on, "page('explore')");
     dv_test_send(on, "lens('overview')");
-    dv_session_demonstrate(on.session, false);
-    dv_session_open(on.session, "digits", NULL);
-    DV_TEST_UNTIL(!on.state->loading);
+    dv_test_send(on, "pause");
+    for (int round = 0; round < 2; round++) { /* The second time it is the shown one, and is replaced */
+        dv_workspace_list_open_suite(on.list, "digits", &(DvSource){0});
+        DV_TEST_UNTIL(!dv_test_is_opening(on));
+    }
     dv_test_draw(on);
 }
 

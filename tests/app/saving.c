@@ -1,12 +1,11 @@
 /* Explorations, figures, and the question before findings are dropped. */
 #include "app/harness.h"
-#include "app/model/review.h"
 #include "support/runs.h"
 
 static DvTestWindow find_one(void)
 {
     const DvTestWindow on = dv_test_window_open("digits");
-    dv_session_set_speed(on.session, 0);
+    dv_test_set_speed(on, 0);
     dv_test_act(on, "play");
     return on;
 }
@@ -18,24 +17,25 @@ static void test_exploration(void)
     dv_test_send(on, "next-seed");
     dv_test_send(on, "step");
     dv_test_act(on, "step");
-    dv_session_pin(on.session, 2, 17);
+    dv_setup_model_pin(dv_test_parts(on)->setup, 2, 17);
     dv_test_send(on, "constraint('free')");
     dv_test_act(on, "play");
     dv_test_send(on, "position(3)");
     dv_test_act(on, dv_test_format("save-to('%s')", dv_test_path("mine")));
-    g_assert_false(dv_session_has_unsaved(on.session));
+    g_assert_false(dv_outcomes_model_has_unsaved(dv_test_parts(on)->outcomes));
     dv_test_act(on, dv_test_format("export-to('%s')", dv_test_path("before")));
 
     const DvTestWindow again = dv_test_window_open("digits");
     dv_test_act(again, dv_test_format("open-path('%s')", dv_test_path("mine.diverge")));
     g_assert_cmpstr(dv_test_get_notice(again), ==, "");
-    g_assert_true(dv_step_params_equal(&again.state->params, &on.state->params));
-    g_assert_cmpint(again.state->position, ==, 3);
-    g_assert_cmpuint(again.state->frames->len, ==, on.state->frames->len);
-    for (int step = 0; step <= dv_state_get_last(on.state); step++)
-        g_assert_cmpmem(dv_state_get_frame(again.state, step)->ascent->input, 784 * sizeof(float),
-                        dv_state_get_frame(on.state, step)->ascent->input, 784 * sizeof(float));
-    g_assert_cmpuint(dv_review_count(again.state->review), ==, 2);
+    g_assert_true(dv_step_params_equal(&dv_test_setup(again)->params, &dv_test_setup(on)->params));
+    g_assert_cmpint(dv_test_timeline(again)->position, ==, 3);
+    g_assert_cmpuint(dv_test_timeline(again)->frames->len, ==, dv_test_timeline(on)->frames->len);
+    for (int step = 0; step <= dv_timeline_get_last(dv_test_timeline(on)); step++)
+        g_assert_cmpmem(dv_timeline_get_frame(dv_test_timeline(again), step)->ascent->input,
+                        784 * sizeof(float), dv_timeline_get_frame(dv_test_timeline(on), step)->ascent->input,
+                        784 * sizeof(float));
+    g_assert_cmpuint(dv_review_count(dv_test_review(again)), ==, 2);
     dv_test_act(again, dv_test_format("export-to('%s')", dv_test_path("after")));
     dv_test_assert_same_run("before", "after");
     g_assert_true(dv_test_exists("after/marks.json"));
@@ -43,7 +43,7 @@ static void test_exploration(void)
     dv_test_edit(dv_test_path("mine.diverge"), "\"timeline\"", "\"other\"");
     dv_test_act(again, dv_test_format("open-path('%s')", dv_test_path("mine.diverge")));
     dv_test_assert_contains(dv_test_get_notice(again), "timeline");
-    g_assert_cmpint(again.state->outcomes->found, ==, 2);
+    g_assert_cmpint(dv_test_outcomes(again)->found, ==, 2);
 }
 
 static void test_fixture(void)
@@ -51,7 +51,7 @@ static void test_fixture(void)
     const DvTestWindow on = dv_test_window_open("digits");
     dv_test_act(
         on, dv_test_format("open-path('%s')", dv_test_source("tests/findings/format-1/exploration.diverge")));
-    g_assert_cmpint(on.state->outcomes->found, ==, 1);
+    g_assert_cmpint(dv_test_outcomes(on)->found, ==, 1);
     g_assert_cmpstr(dv_test_get(on, "seed"), ==, "54");
     g_assert_cmpstr(dv_test_get(on, "position"), ==, "2");
     g_assert_cmpstr(dv_test_get(on, "star"), ==, "true");
@@ -68,19 +68,19 @@ static void test_asks(void)
     dv_test_act(on, "open-path('digits')");
     dv_test_answer("unsaved-dialog", "_Cancel");
     dv_test_settle(on);
-    g_assert_cmpint(on.state->outcomes->found, ==, 1);
+    g_assert_cmpint(dv_test_outcomes(on)->found, ==, 1);
 
-    const char *scratch = dv_test_format("%s", on.state->scratch);
+    const char *scratch = dv_test_format("%s", dv_test_timeline(on)->explored->folder);
     dv_test_act(on, "open-path('digits')");
     dv_test_answer("unsaved-dialog", "_Discard");
     dv_test_settle(on);
-    g_assert_cmpint(on.state->outcomes->found, ==, 0);
-    g_assert_cmpuint(dv_review_count(on.state->review), ==, 0);
-    g_assert_false(g_file_test(scratch, G_FILE_TEST_EXISTS));
+    g_assert_cmpint(dv_test_outcomes(on)->found, ==, 0);
+    g_assert_cmpuint(dv_review_count(dv_test_review(on)), ==, 0);
+    DV_TEST_UNTIL(!g_file_test(scratch, G_FILE_TEST_EXISTS));
 
     dv_test_act(on, "play");
     dv_test_act(on, "export-to('/dev/null/out')");
-    g_assert_true(dv_session_has_unsaved(on.session));
+    g_assert_true(dv_outcomes_model_has_unsaved(dv_test_parts(on)->outcomes));
     dv_test_act(on, dv_test_format("export-to('%s')", dv_test_path("out")));
     g_autoptr(GtkWindow) window = g_object_ref(on.window);
     gtk_window_close(window);

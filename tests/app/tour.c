@@ -7,18 +7,10 @@ static const DvTour *get_tour(DvTestWindow on)
     return dv_tour_bar_get_tour(DV_TOUR_BAR(dv_test_find(GTK_WIDGET(on.window), "DvTourBar")));
 }
 
-static void act(DvTestWindow on, const char *action)
-{
-    const DvTour *tour = get_tour(on);
-    dv_test_act(on, action);
-    DV_TEST_UNTIL(!tour->timer);
-    dv_test_settle(on);
-}
-
 static DvTestWindow open_quick(const char *suite)
 {
     const DvTestWindow on = dv_test_window_open(suite);
-    dv_session_set_speed(on.session, 0);
+    dv_test_set_speed(on, 0);
     return on;
 }
 
@@ -32,7 +24,7 @@ static void play_scene(DvTestWindow on, GString *replies)
     if (scene->ask) {
         g_assert_cmpint(tour->status, ==, DV_TOUR_ASKING);
         g_assert_cmpstr(dv_test_get_text(on, "prompt"), ==, scene->ask);
-        act(on, "tour-show");
+        dv_test_act(on, "tour-show");
     }
     g_assert_cmpint(tour->status, ==, DV_TOUR_DONE);
     g_assert_cmpstr(dv_test_get_text(on, "prompt"), ==, tour->reply);
@@ -46,14 +38,14 @@ static void test_every_lesson(void)
     const DvTestWindow on = open_quick("pdf");
     const DvTour *tour = get_tour(on);
     g_autoptr(GString) replies = g_string_new(NULL);
-    act(on, "tour");
+    dv_test_act(on, "tour");
     g_assert_cmpuint(tour->lessons->len, ==, 8);
     for (int lesson = 0; lesson < 8; lesson++) {
         for (guint scene = 0; scene < ((const DvLesson *)tour->lessons->pdata[lesson])->scenes->len;
              scene++) {
             g_assert_cmpint(tour->lesson, ==, lesson);
             play_scene(on, replies);
-            act(on, "tour-next");
+            dv_test_act(on, "tour-next");
         }
     }
     g_assert_cmpint(tour->status, ==, DV_TOUR_OFF);
@@ -72,19 +64,19 @@ static void test_by_hand(void)
     const DvTestWindow on = open_quick("digits");
     const DvTour *tour = get_tour(on);
     dv_test_act(on, "step-size(4.0)");
-    act(on, "lesson('6-constraints')");
+    dv_test_act(on, "lesson('6-constraints')");
     g_assert_cmpstr(dv_test_get(on, "step-size"), ==, "10.0");
-    act(on, "constraint('light')");
+    dv_test_act(on, "constraint('light')");
     g_assert_cmpint(tour->status, ==, DV_TOUR_ASKING);
-    act(on, "max-steps(1)");
-    act(on, "restart");
-    act(on, "play");
+    dv_test_act(on, "max-steps(1)");
+    dv_test_act(on, "restart");
+    dv_test_act(on, "play");
     dv_test_assert_contains(dv_test_get_text(on, "prompt"), "No finding under this constraint");
-    act(on, "tour-back");
+    dv_test_act(on, "tour-back");
     g_assert_cmpint(tour->lesson, ==, 4);
     g_assert_true(
         gtk_widget_child_focus(dv_test_find(GTK_WIDGET(on.window), "DvTourBar"), GTK_DIR_TAB_FORWARD));
-    act(on, "end-tour");
+    dv_test_act(on, "end-tour");
     g_assert_cmpstr(dv_test_get(on, "step-size"), ==, "4.0");
     g_assert_cmpstr(dv_test_get(on, "constraint"), ==, "'occlusion'");
 }
@@ -92,23 +84,23 @@ static void test_by_hand(void)
 static void test_offer(void)
 {
     const DvTestWindow on = open_quick("digits");
-    act(on, "offer-tour");
+    dv_test_act(on, "offer-tour");
     g_assert_true(gtk_widget_get_mapped(dv_test_find(GTK_WIDGET(on.window), "DvTourBar")));
-    act(on, "play");
-    g_assert_cmpint(on.state->outcomes->found, ==, 1);
-    act(on, "end-tour");
+    dv_test_act(on, "play");
+    g_assert_cmpint(dv_test_outcomes(on)->found, ==, 1);
+    dv_test_act(on, "end-tour");
     g_assert_false(gtk_widget_get_mapped(dv_test_find(GTK_WIDGET(on.window), "DvTourBar")));
 }
 
 static void test_findings_are_kept(void)
 {
     const DvTestWindow on = open_quick("pdf");
-    act(on, "play");
-    act(on, "tour");
-    dv_test_answer("unsaved-dialog", "_Cancel");
-    act(on, "pause");
+    dv_test_act(on, "play");
+    dv_test_act(on, "tour");
+    g_assert_cmpstr(dv_test_setup(on)->suite->bundled, ==, "digits");
+    dv_test_act(on, "open-path('pdf')");
     g_assert_cmpint(get_tour(on)->status, ==, DV_TOUR_NEEDS_SUITE);
-    g_assert_cmpint(on.state->outcomes->found, ==, 1);
+    g_assert_cmpint(dv_test_outcomes(on)->found, ==, 1);
 }
 
 static void test_own_lesson(void)
@@ -119,8 +111,8 @@ static void test_own_lesson(void)
     static const char bad[] =
         "<lesson format='1'><title>Mine</title>\n<scene><do>save-to('x')</do></scene></lesson>";
     const DvTestWindow on = open_quick("digits");
-    act(on, dv_test_format("open-path('%s')",
-                           dv_test_write_bytes("bad.lesson", (const guint8 *)bad, strlen(bad))));
+    dv_test_act(on, dv_test_format("open-path('%s')",
+                                   dv_test_write_bytes("bad.lesson", (const guint8 *)bad, strlen(bad))));
     dv_test_assert_contains(dv_test_get_notice(on), "bad.lesson, line 2: A lesson has no action “save-to”");
     g_assert_cmpint(get_tour(on)->status, ==, DV_TOUR_OFF);
 
@@ -128,10 +120,10 @@ static void test_own_lesson(void)
     g_autofree char *path = g_build_filename(folder, "mine.lesson", NULL);
     g_assert_cmpint(g_mkdir_with_parents(folder, 0700), ==, 0);
     g_assert_true(g_file_set_contents(path, good, -1, NULL));
-    act(on, "lesson('mine')");
+    dv_test_act(on, "lesson('mine')");
     remove(path);
     g_assert_cmpint(get_tour(on)->lesson, ==, 8);
-    act(on, "step");
+    dv_test_act(on, "step");
     g_assert_cmpstr(dv_test_get_text(on, "prompt"), ==, "The gap is 0.3");
 }
 
@@ -143,7 +135,7 @@ static void test_manual(void)
         dv_test_write_bytes("example.lesson", (const guint8 *)start, strstr(start, "```") - start);
     const DvTestWindow on = open_quick("digits");
     g_autoptr(GString) replies = g_string_new(NULL);
-    act(on, dv_test_format("open-path('%s')", path));
+    dv_test_act(on, dv_test_format("open-path('%s')", path));
     play_scene(on, replies);
     dv_test_assert_contains(replies->str, "Now it takes");
 
@@ -162,7 +154,7 @@ int main(int argc, char **argv)
     g_test_add_func("/tour/every-lesson-plays-to-its-end", test_every_lesson);
     g_test_add_func("/tour/replies-to-what-happened-and-gives-the-settings-back", test_by_hand);
     g_test_add_func("/tour/the-offer-is-in-nothing-s-way", test_offer);
-    g_test_add_func("/tour/asks-before-it-drops-findings", test_findings_are_kept);
+    g_test_add_func("/tour/leaves-another-suite-s-findings-alone", test_findings_are_kept);
     g_test_add_func("/tour/plays-a-teacher-s-own-lesson-and-refuses-one-that-writes", test_own_lesson);
     g_test_add_func("/tour/the-manual-s-lesson-plays-and-its-lists-are-whole", test_manual);
     return g_test_run();

@@ -1,7 +1,6 @@
 /* Times the gallery on a large run: with-display bench_gallery LARGE SMALL. The peer is the same window on a
  * run that only just scrolls. */
 #include "app/findings/gallery.h"
-#include "app/model/review.h"
 #include "bench/timing.h"
 
 static double time_run(DvTestWindow on, const char *folder)
@@ -12,7 +11,7 @@ static double time_run(DvTestWindow on, const char *folder)
     dv_test_act(on, dv_test_format("open-path('%s')", folder));
     GtkWidget *gallery = dv_test_find(GTK_WIDGET(on.window), "DvGallery");
     DV_TEST_UNTIL(dv_gallery_is_complete(DV_GALLERY(gallery)));
-    g_print("%u findings open in %.0f ms\n", dv_review_count(on.state->review), dv_bench_count_ms(start));
+    g_print("%u findings open in %.0f ms\n", dv_review_count(dv_test_review(on)), dv_bench_count_ms(start));
 
     /* It scrolls as a wheel does, and jumps at every fortieth frame. */
     GtkAdjustment *scroll =
@@ -36,7 +35,7 @@ static double time_run(DvTestWindow on, const char *folder)
          *action; action++) {
         start = g_get_monotonic_time();
         dv_test_send(on, *action);
-        while (!dv_session_is_idle(on.session))
+        while (!dv_view_model_is_idle(DV_VIEW_MODEL(on.list)))
             dv_bench_turn(on.window, frames, others);
         g_print("  %s: %.0f ms\n", *action, dv_bench_count_ms(start));
         dv_test_settle(on);

@@ -58,10 +58,10 @@ static void run(void)
     GArray *others = dv_bench_new_times();
     GArray *snapshots = dv_bench_new_times();
     for (int seed = 0; seed < 12; seed++) {
-        dv_session_set_speed(on.session, seed % 2 ? 30 : 10);
+        dv_test_set_speed(on, seed % 2 ? 30 : 10);
         dv_test_send(on, "next-seed");
         dv_test_send(on, "play");
-        while (!dv_session_is_idle(on.session))
+        while (!dv_view_model_is_idle(DV_VIEW_MODEL(on.list)))
             dv_bench_turn(on.window, frames, others);
         dv_test_settle(on);
         g_array_append_vals(snapshots, &(double){time_snapshot(on.window)}, 1);

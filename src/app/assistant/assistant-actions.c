@@ -2,34 +2,37 @@
 
 #include "app/assistant/assistant.h"
 #include "app/chooser.h"
-#include "app/documents.h"
-#include "app/intake.h"
-#include "app/model/drafter.h"
 #include "base/text.h"
 
-/* The main window holds the open assistant under this key. */
+/* The main window holds the open assistant under this key, and a Host under the next. */
 #define KEY "dv-assistant"
+#define HOST "dv-assistant-host"
 
-static DvDrafter *get_drafter(DvMainWindow *window)
+typedef struct {
+    DvAssistantModel *model;
+    DvSavedFunc open;
+    void (*accept_drops)(GtkWidget *assistant, GtkWindow *window);
+} Host;
+
+static const Host *get_host(GtkWindow *window)
 {
-    return dv_session_get_state(dv_main_window_get_session(window))->drafter;
+    return g_object_get_data(G_OBJECT(window), HOST);
 }
 
-/* For a chooser's answer, which comes to the assistant. */
-static DvDrafter *get_parents_drafter(GtkWindow *assistant)
+DvAssistantModel *dv_assistant_get_model(GtkWindow *window)
 {
-    return get_drafter(DV_MAIN_WINDOW(gtk_window_get_transient_for(assistant)));
+    return get_host(window)->model;
 }
 
-bool dv_assistant_is_open(DvMainWindow *window)
+bool dv_assistant_is_open(GtkWindow *window)
 {
     return g_object_get_data(G_OBJECT(window), KEY) != NULL;
 }
 
-static gboolean on_close_request(DvMainWindow *window)
+static gboolean on_close_request(GtkWindow *window)
 {
     g_object_set_data(G_OBJECT(window), KEY, NULL);
-    dv_drafter_reset(get_drafter(window));
+    dv_assistant_model_reset(dv_assistant_get_model(window));
     return TRUE;
 }
 
@@ -40,23 +43,23 @@ static void dismiss(gpointer assistant)
     gtk_window_destroy(assistant);
 }
 
-static GtkWindow *show(DvMainWindow *window)
+static GtkWindow *show(GtkWindow *window)
 {
     GtkWindow *assistant = g_object_get_data(G_OBJECT(window), KEY);
     if (!assistant) {
-        assistant = dv_assistant_new(GTK_WINDOW(window), dv_main_window_get_session(window));
+        assistant = dv_assistant_new(window, dv_assistant_get_model(window));
         g_object_set_data_full(G_OBJECT(window), KEY, assistant, dismiss);
         g_signal_connect_swapped(assistant, "close-request", G_CALLBACK(on_close_request), window);
-        dv_intake_accept_drops(GTK_WIDGET(assistant), window);
+        get_host(window)->accept_drops(GTK_WIDGET(assistant), window);
     }
     gtk_window_present(assistant);
     return assistant;
 }
 
-void dv_assistant_take(DvMainWindow *window, const char *path)
+void dv_assistant_take(GtkWindow *window, const char *path)
 {
     show(window);
-    dv_drafter_add(get_drafter(window), dv_draft_part_guess(path), path);
+    dv_assistant_model_add(dv_assistant_get_model(window), dv_draft_part_guess(path), path);
 }
 
 static void on_new(GSimpleAction *action, GVariant *parameter, gpointer window)
@@ -74,8 +77,8 @@ static const char *const pieces[] = {"model", "recipe", "seeds", "labels", "clas
 
 static void take_piece(GtkWindow *assistant, const char *path, const char *piece)
 {
-    dv_drafter_add(
-        get_parents_drafter(assistant),
+    dv_assistant_model_add(
+        dv_assistant_get_model(gtk_window_get_transient_for(assistant)),
         g_str_equal(piece, "folder") ? DV_DRAFT_PART_SEEDS : (DvDraftPart)dv_text_index(pieces, piece), path);
 }
 
@@ -100,35 +103,36 @@ static void on_preprocessing(GSimpleAction *action, GVariant *parameter, gpointe
     int model = 0;
     const char *text = NULL;
     g_variant_get(parameter, "(i&s)", &model, &text);
-    dv_drafter_set_preprocessing(get_drafter(window), model, text);
+    dv_assistant_model_set_preprocessing(dv_assistant_get_model(window), model, text);
 }
 
 static void on_rule(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
     const char *words[3] = {NULL};
     g_variant_get(parameter, "(&s&s&s)", &words[0], &words[1], &words[2]);
-    dv_drafter_set_rule(get_drafter(window), words[0], words[1], words[2]);
+    dv_assistant_model_set_rule(dv_assistant_get_model(window), words[0], words[1], words[2]);
 }
 
 static void on_rival(GSimpleAction *action, GVariant *text, gpointer window)
 {
-    dv_drafter_set_rival(get_drafter(window), g_variant_get_string(text, NULL));
+    dv_assistant_model_set_rival(dv_assistant_get_model(window), g_variant_get_string(text, NULL));
 }
 
 /* The chooser has asked before it names a file that exists. */
 static void save_chosen(GtkWindow *assistant, const char *path, const char *twin)
 {
-    (twin ? dv_drafter_save_twin : dv_drafter_save)(get_parents_drafter(assistant), path, true);
+    (twin ? dv_assistant_model_save_twin : dv_assistant_model_save)(
+        dv_assistant_get_model(gtk_window_get_transient_for(assistant)), path, true);
 }
 
 static void on_save(GSimpleAction *action, GVariant *path, gpointer window)
 {
     const bool is_twin = strstr(g_action_get_name(G_ACTION(action)), "twin") != NULL;
-    const DvDraft *draft = get_drafter(window)->draft;
+    const DvDraft *draft = dv_assistant_model_get(dv_assistant_get_model(window))->draft;
     g_autofree char *folder = draft->n_models > 0 ? g_path_get_dirname(draft->models[0].path) : NULL;
     if (path)
-        (is_twin ? dv_drafter_save_twin : dv_drafter_save)(get_drafter(window),
-                                                           g_variant_get_string(path, NULL), false);
+        (is_twin ? dv_assistant_model_save_twin : dv_assistant_model_save)(
+            dv_assistant_get_model(window), g_variant_get_string(path, NULL), false);
     else
         dv_chooser_show(show(window),
                         (DvChooser){is_twin ? _("Save the Twin as ONNX") : _("Save the Suite"), _("_Save"),
@@ -137,14 +141,10 @@ static void on_save(GSimpleAction *action, GVariant *path, gpointer window)
                         save_chosen);
 }
 
-static void on_changed(DvMainWindow *window, DvChanges changes)
+static void on_saved(gpointer window, const char *path)
 {
-    g_autofree char *saved = g_steal_pointer(&get_drafter(window)->saved);
-    if (!saved)
-        return;
     on_close_request(window);
-    g_action_group_change_action_state(G_ACTION_GROUP(window), "page", g_variant_new_string("explore"));
-    dv_documents_open(window, saved, NULL);
+    get_host(window)->open(window, path);
 }
 
 static void on_gone(GObject *window)
@@ -152,7 +152,8 @@ static void on_gone(GObject *window)
     g_object_set_data(window, KEY, NULL);
 }
 
-void dv_assistant_actions_add(DvMainWindow *window)
+void dv_assistant_actions_add(GtkWindow *window, DvSavedFunc open,
+                              void (*accept_drops)(GtkWidget *assistant, GtkWindow *window))
 {
     static const GActionEntry entries[] = {
         {.name = "new-suite", .activate = on_new},
@@ -166,8 +167,9 @@ void dv_assistant_actions_add(DvMainWindow *window)
         {.name = "save-twin", .activate = on_save},
         {.name = "save-twin-to", .activate = on_save, .parameter_type = "s"},
     };
-    g_action_map_add_action_entries(G_ACTION_MAP(window), entries, G_N_ELEMENTS(entries), window);
+    dv_shell_add_actions(window, entries);
     g_signal_connect(window, "unrealize", G_CALLBACK(on_gone), NULL);
-    g_signal_connect_object(dv_main_window_get_session(window), "changed", G_CALLBACK(on_changed), window,
-                            G_CONNECT_SWAPPED);
+    const Host host = {dv_assistant_model_new(on_saved, window), open, accept_drops};
+    dv_view_model_add_part(DV_VIEW_MODEL(dv_shell_get_workspaces(window)), host.model);
+    g_object_set_data_full(G_OBJECT(window), HOST, g_memdup2(&host, sizeof host), g_free);
 }

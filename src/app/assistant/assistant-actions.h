@@ -1,9 +1,14 @@
 /* The main window's actions that open the assistant and drive it. */
 #pragma once
 
-#include "app/main-window.h"
+#include "app/model/assistant-model.h"
+#include "app/shell.h"
 
-void dv_assistant_actions_add(DvMainWindow *window);
+/* `open` gets the window and the file of a suite that has been made. `accept_drops` gets each new assistant.
+ */
+void dv_assistant_actions_add(GtkWindow *window, DvSavedFunc open,
+                              void (*accept_drops)(GtkWidget *assistant, GtkWindow *window));
+DvAssistantModel *dv_assistant_get_model(GtkWindow *window);
 /* Opens the assistant if need be, and gives it a file. */
-void dv_assistant_take(DvMainWindow *window, const char *path);
-bool dv_assistant_is_open(DvMainWindow *window);
+void dv_assistant_take(GtkWindow *window, const char *path);
+bool dv_assistant_is_open(GtkWindow *window);

@@ -2,7 +2,6 @@
 
 #include "app/assistant/model-card.h"
 #include "app/assistant/rules-table.h"
-#include "app/model/drafter.h"
 #include "assistant/advice.h"
 #include "base/text.h"
 #include "draw/answers.h"
@@ -29,54 +28,49 @@ struct _DvAssistant {
     GtkWidget *cards, *preview, *results, *save, *save_twin, *size_row, *spinner, *clear_labels,
         *clear_classes;
 
-    DvSession *session;
+    DvAssistantModel *model;
     int n_cards;
     bool showing;
 };
 
 G_DEFINE_FINAL_TYPE(DvAssistant, dv_assistant, ADW_TYPE_WINDOW)
 
-static DvDrafter *get_drafter(DvAssistant *self)
-{
-    return dv_session_get_state(self->session)->drafter;
-}
-
 static void on_name(DvAssistant *self)
 {
-    dv_drafter_set_name(get_drafter(self), gtk_editable_get_text(GTK_EDITABLE(self->name)));
+    dv_assistant_model_set_name(self->model, gtk_editable_get_text(GTK_EDITABLE(self->name)));
 }
 
 static void on_size(DvAssistant *self)
 {
     g_autofree char *text = g_strdup(gtk_editable_get_text(GTK_EDITABLE(self->size)));
     dv_entry_print(self->size, "%s", g_strstrip(text));
-    dv_drafter_set_size(get_drafter(self), text);
+    dv_assistant_model_set_size(self->model, text);
 }
 
 static void on_rival(DvAssistant *self)
 {
-    if (self->session && !self->showing)
-        dv_drafter_set_rival(get_drafter(self), rivals[gtk_drop_down_get_selected(self->rival)]);
+    if (self->model && !self->showing)
+        dv_assistant_model_set_rival(self->model, rivals[gtk_drop_down_get_selected(self->rival)]);
 }
 
 static void on_fit(DvAssistant *self)
 {
-    if (self->session && !self->showing)
-        dv_drafter_set_fit(get_drafter(self), (DvFit)gtk_drop_down_get_selected(self->fit));
+    if (self->model && !self->showing)
+        dv_assistant_model_set_fit(self->model, (DvFit)gtk_drop_down_get_selected(self->fit));
 }
 
 static void on_task(DvAssistant *self)
 {
-    if (self->session && !self->showing)
-        dv_drafter_set_task(get_drafter(self),
-                            gtk_drop_down_get_selected(self->task) ? DV_DRAFT_REGRESS : DV_DRAFT_CLASSIFY);
+    if (self->model && !self->showing)
+        dv_assistant_model_set_task(self->model, gtk_drop_down_get_selected(self->task) ? DV_DRAFT_REGRESS
+                                                                                        : DV_DRAFT_CLASSIFY);
 }
 
 static void on_gap(DvAssistant *self)
 {
     g_autofree char *text = dv_entry_dup_number(self->gap);
     dv_entry_print_number(self->gap, text);
-    dv_drafter_set_gap(get_drafter(self), text);
+    dv_assistant_model_set_gap(self->model, text);
 }
 
 static void on_save(DvAssistant *self)
@@ -86,13 +80,14 @@ static void on_save(DvAssistant *self)
 
 static void on_clear(DvAssistant *self, GtkWidget *button)
 {
-    dv_drafter_add(get_drafter(self),
-                   button == self->clear_labels ? DV_DRAFT_PART_LABELS : DV_DRAFT_PART_CLASSES, NULL);
+    dv_assistant_model_add(self->model,
+                           button == self->clear_labels ? DV_DRAFT_PART_LABELS : DV_DRAFT_PART_CLASSES, NULL);
 }
 
-static void draw_answers(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer self)
+static void draw_answers(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
-    const DvPreprocessingProbe *probe = get_drafter(self)->probe;
+    const DvAssistant *self = data;
+    const DvPreprocessingProbe *probe = dv_assistant_model_get(self->model)->probe;
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
     if (probe)
         dv_answers_draw(&canvas, width, probe);
@@ -130,7 +125,7 @@ static void show_draft(DvAssistant *self, const DvDraft *draft, const DvPreproce
     gtk_drop_down_set_selected(self->fit, draft->fit);
     gtk_stack_set_visible_child_name(self->stack, draft->n_models > 0 ? "models" : "empty");
     for (; self->n_cards < draft->n_models; self->n_cards++)
-        gtk_box_append(GTK_BOX(self->cards), dv_model_card_new(self->session, self->n_cards));
+        gtk_box_append(GTK_BOX(self->cards), dv_model_card_new(self->model, self->n_cards));
 }
 
 static void show_probe(DvAssistant *self, const DvPreprocessingProbe *probe)
@@ -141,12 +136,13 @@ static void show_probe(DvAssistant *self, const DvPreprocessingProbe *probe)
                    (probe->models[k].n_classes > 0 && probe->models[k].layout == DV_LAYOUT_FLAT);
     const bool has_table = probe && probe->columns;
     gtk_widget_set_visible(self->size_row,
-                           !has_table && (is_open || get_drafter(self)->draft->size.channels > 0));
+                           !has_table &&
+                               (is_open || dv_assistant_model_get(self->model)->draft->size.channels > 0));
     gtk_widget_set_visible(self->fit_row, !has_table);
     gtk_widget_set_visible(self->gap_row, probe && probe->regress);
     gtk_widget_set_visible(GTK_WIDGET(self->rules), has_table);
     if (has_table && !adw_bin_get_child(self->rules))
-        adw_bin_set_child(self->rules, dv_rules_table_new(self->session));
+        adw_bin_set_child(self->rules, dv_rules_table_new(self->model));
     gtk_widget_set_visible(self->preview, probe && probe->count > 0);
     if (!probe)
         return;
@@ -155,7 +151,7 @@ static void show_probe(DvAssistant *self, const DvPreprocessingProbe *probe)
     g_autofree char *evidence = dv_advice_describe_evidence(probe);
     g_autofree char *gap = g_strdup_printf("%g", probe->gap);
     gtk_entry_set_placeholder_text(self->gap, gap);
-    if (!get_drafter(self)->running)
+    if (!dv_view_model_is_busy(DV_VIEW_MODEL(self->model)))
         gtk_drop_down_set_selected(self->task, probe->regress);
     gtk_entry_set_placeholder_text(self->size, probe->input.channels > 0 ? size : "192x48x3");
     dv_label_print(self->evidence, "%s", probe->count > 0 ? evidence : _("Add seeds to see which is right"));
@@ -164,88 +160,51 @@ static void show_probe(DvAssistant *self, const DvPreprocessingProbe *probe)
     gtk_widget_queue_draw(GTK_WIDGET(self->answers));
 }
 
-static void show_status(DvAssistant *self, const DvDrafter *drafter)
+static void show_status(DvAssistant *self, const DvDrafting *drafting)
 {
-    const DvPreprocessingProbe *probe = drafter->probe;
-    g_autofree char *obstacle = dv_drafter_dup_obstacle(drafter);
-    const bool troubled =
-        probe && probe->n_models > 0 && !drafter->running && !dv_probe_check(probe, drafter->draft, NULL);
-    if (drafter->message || obstacle)
-        dv_label_print(self->status, "%s", drafter->message ? drafter->message : obstacle);
+    const DvPreprocessingProbe *probe = drafting->probe;
+    g_autofree char *obstacle = dv_assistant_model_dup_obstacle(self->model);
+    const bool troubled = probe && probe->n_models > 0 &&
+                          !dv_view_model_is_busy(DV_VIEW_MODEL(self->model)) &&
+                          !dv_probe_check(probe, drafting->draft, NULL);
+    if (drafting->message || obstacle)
+        dv_label_print(self->status, "%s", drafting->message ? drafting->message : obstacle);
     else if (probe)
         dv_label_print(self->status,
                        ngettext("Ready, with %d seed. %s", "Ready, with %d seeds. %s", probe->n_seeds),
                        probe->n_seeds, probe->strays ? probe->strays : "");
-    dv_widget_set_class(GTK_WIDGET(self->status), "error", drafter->message ? drafter->failed : troubled);
+    dv_widget_set_class(GTK_WIDGET(self->status), "error", drafting->message ? drafting->failed : troubled);
     gtk_widget_set_sensitive(self->save, !obstacle);
-    gtk_widget_set_visible(self->spinner, drafter->running != NULL);
-    gtk_widget_set_opacity(self->results, drafter->running ? 0.55 : 1);
+    gtk_widget_set_visible(self->spinner, dv_view_model_is_busy(DV_VIEW_MODEL(self->model)));
+    gtk_widget_set_opacity(self->results, dv_view_model_is_busy(DV_VIEW_MODEL(self->model)) ? 0.55 : 1);
 }
 
-static void on_changed(DvAssistant *self, DvChanges changes)
+static void on_changed(DvAssistant *self)
 {
-    const DvDrafter *drafter = get_drafter(self);
-    if (!(changes & DV_CHANGED_DRAFT))
-        return;
+    const DvDrafting *drafting = dv_assistant_model_get(self->model);
     self->showing = true;
-    show_draft(self, drafter->draft, drafter->probe);
-    show_probe(self, drafter->probe);
-    show_status(self, drafter);
+    show_draft(self, drafting->draft, drafting->probe);
+    show_probe(self, drafting->probe);
+    show_status(self, drafting);
     self->showing = false;
 }
 
-GtkWindow *dv_assistant_new(GtkWindow *parent, DvSession *session)
+GtkWindow *dv_assistant_new(GtkWindow *parent, DvAssistantModel *model)
 {
     DvAssistant *self = g_object_new(DV_TYPE_ASSISTANT, "transient-for", parent, NULL);
     gtk_widget_insert_action_group(GTK_WIDGET(self), "win", G_ACTION_GROUP(parent));
-    self->session = g_object_ref(session);
-    dv_session_watch(session, G_CALLBACK(on_changed), self);
+    self->model = model;
+    dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
     return GTK_WINDOW(self);
-}
-
-static void dv_assistant_finalize(GObject *object)
-{
-    g_clear_object(&DV_ASSISTANT(object)->session);
-    G_OBJECT_CLASS(dv_assistant_parent_class)->finalize(object);
 }
 
 static void dv_assistant_class_init(DvAssistantClass *class)
 {
-    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
-    G_OBJECT_CLASS(class)->finalize = dv_assistant_finalize;
-    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("assistant"));
-    gtk_widget_class_add_binding_action(widget_class, GDK_KEY_Escape, 0, "window.close", NULL);
-    gtk_widget_class_bind_template_child(widget_class, DvAssistant, name);
-    gtk_widget_class_bind_template_child(widget_class, DvAssistant, size);
-    gtk_widget_class_bind_template_child(widget_class, DvAssistant, seeds);
-    gtk_widget_class_bind_template_child(widget_class, DvAssistant, labels);
-    gtk_widget_class_bind_template_child(widget_class, DvAssistant, classes);
-    gtk_widget_class_bind_template_child(widget_class, DvAssistant, evidence);
-    gtk_widget_class_bind_template_child(widget_class, DvAssistant, status);
-    gtk_widget_class_bind_template_child(widget_class, DvAssistant, rival);
-    gtk_widget_class_bind_template_child(widget_class, DvAssistant, fit);
-    gtk_widget_class_bind_template_child(widget_class, DvAssistant, stack);
-    gtk_widget_class_bind_template_child(widget_class, DvAssistant, answers);
-    gtk_widget_class_bind_template_child(widget_class, DvAssistant, cards);
-    gtk_widget_class_bind_template_child(widget_class, DvAssistant, preview);
-    gtk_widget_class_bind_template_child(widget_class, DvAssistant, results);
-    gtk_widget_class_bind_template_child(widget_class, DvAssistant, save);
-    gtk_widget_class_bind_template_child(widget_class, DvAssistant, save_twin);
-    gtk_widget_class_bind_template_child(widget_class, DvAssistant, size_row);
-    gtk_widget_class_bind_template_child(widget_class, DvAssistant, spinner);
-    gtk_widget_class_bind_template_child(widget_class, DvAssistant, clear_labels);
-    gtk_widget_class_bind_template_child(widget_class, DvAssistant, clear_classes);
-    gtk_widget_class_bind_template_child(widget_class, DvAssistant, gap);
-    gtk_widget_class_bind_template_child(widget_class, DvAssistant, gap_row);
-    gtk_widget_class_bind_template_child(widget_class, DvAssistant, fit_row);
-    gtk_widget_class_bind_template_child(widget_class, DvAssistant, task);
-    gtk_widget_class_bind_template_child(widget_class, DvAssistant, rules);
-    gtk_widget_class_bind_template_callback(widget_class, on_task);
-    gtk_widget_class_bind_template_callback(widget_class, on_save);
-    gtk_widget_class_bind_template_callback(widget_class, on_name);
-    gtk_widget_class_bind_template_callback(widget_class, on_rival);
-    gtk_widget_class_bind_template_callback(widget_class, on_fit);
-    gtk_widget_class_bind_template_callback(widget_class, on_clear);
+    DV_BIND_TEMPLATE(class, "assistant", DvAssistant, name, size, seeds, labels, classes, evidence, status,
+                     rival, fit, stack, answers, cards, preview, results, save, save_twin, size_row, spinner,
+                     clear_labels, clear_classes, gap, gap_row, fit_row, task, rules);
+    DV_BIND_CALLBACKS(class, on_task, on_save, on_name, on_rival, on_fit, on_clear);
+    gtk_widget_class_add_binding_action(GTK_WIDGET_CLASS(class), GDK_KEY_Escape, 0, "window.close", NULL);
 }
 
 static void dv_assistant_init(DvAssistant *self)

@@ -1,10 +1,11 @@
 /* The suite assistant: a window in which model files and seeds become a suite. */
 #pragma once
 
+#include "app/model/assistant-model.h"
 #include "app/widgets.h"
 
 #define DV_TYPE_ASSISTANT (dv_assistant_get_type())
 G_DECLARE_FINAL_TYPE(DvAssistant, dv_assistant, DV, ASSISTANT, AdwWindow)
 
 /* Its buttons use the actions of `parent`. */
-GtkWindow *dv_assistant_new(GtkWindow *parent, DvSession *session);
+GtkWindow *dv_assistant_new(GtkWindow *parent, DvAssistantModel *model);

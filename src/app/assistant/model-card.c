@@ -1,6 +1,5 @@
 #include "app/assistant/model-card.h"
 
-#include "app/model/drafter.h"
 #include "assistant/advice.h"
 
 struct _DvModelCard {
@@ -12,21 +11,16 @@ struct _DvModelCard {
     GtkWidget *buttons[DV_N_PREPROCESSINGS];
     GtkLabel *scores[DV_N_PREPROCESSINGS];
 
-    DvSession *session;
+    DvAssistantModel *model;
     int index;
     bool showing;
 };
 
 G_DEFINE_FINAL_TYPE(DvModelCard, dv_model_card, GTK_TYPE_BOX)
 
-static DvDrafter *get_drafter(DvModelCard *self)
-{
-    return dv_session_get_state(self->session)->drafter;
-}
-
 static void on_remove(DvModelCard *self)
 {
-    dv_drafter_remove_model(get_drafter(self), self->index);
+    dv_assistant_model_remove_model(self->model, self->index);
 }
 
 static void on_custom(DvModelCard *self)
@@ -35,7 +29,7 @@ static void on_custom(DvModelCard *self)
                                         gtk_editable_get_text(GTK_EDITABLE(self->std)),
                                         gtk_check_button_get_active(self->bgr) ? "/bgr" : "", NULL);
     if (!self->showing)
-        dv_drafter_set_preprocessing(get_drafter(self), self->index, text);
+        dv_assistant_model_set_preprocessing(self->model, self->index, text);
 }
 
 static void on_choice(DvModelCard *self, GtkWidget *button)
@@ -46,7 +40,7 @@ static void on_choice(DvModelCard *self, GtkWidget *button)
     if (which == DV_PREPROCESSING_CUSTOM)
         on_custom(self);
     else
-        dv_drafter_set_preprocessing(get_drafter(self), self->index, dv_preprocessing_get_name(which));
+        dv_assistant_model_set_preprocessing(self->model, self->index, dv_preprocessing_get_name(which));
 }
 
 static void print_channels(GtkEntry *entry, const double values[3])
@@ -84,15 +78,14 @@ static void show_choices(DvModelCard *self, const DvPreprocessingProbe *probe, c
     gtk_widget_set_visible(GTK_WIDGET(self->bgr), probe->input.channels > 1);
 }
 
-static void show_probe(DvModelCard *self, const DvDrafter *drafter)
+static void show_probe(DvModelCard *self, const DvDrafting *drafting)
 {
-    const DvProbedModel *model = &drafter->probe->models[self->index];
-    g_autofree char *facts = model->problem ? NULL : dv_advice_describe_model(drafter->probe, model);
+    const DvProbedModel *model = &drafting->probe->models[self->index];
+    g_autofree char *facts = model->problem ? NULL : dv_advice_describe_model(drafting->probe, model);
     g_autofree char *warning =
-        model->problem ? g_strdup(model->problem) : dv_advice_warn(drafter->probe, model);
-    g_autofree char *doubt = warning ? NULL : dv_advice_describe_doubt(drafter->probe, model);
-    dv_label_print(self->doubt, "%s", doubt ? doubt : "");
-    gtk_widget_set_visible(GTK_WIDGET(self->doubt), doubt != NULL);
+        model->problem ? g_strdup(model->problem) : dv_advice_warn(drafting->probe, model);
+    g_autofree char *doubt = warning ? NULL : dv_advice_describe_doubt(drafting->probe, model);
+    dv_label_show(self->doubt, doubt);
     dv_label_print(self->facts, "%s", facts ? facts : "");
     dv_label_print(self->warning, "%s", warning ? warning : "");
     dv_widget_set_class(self->alert, "error", model->problem != NULL);
@@ -102,58 +95,37 @@ static void show_probe(DvModelCard *self, const DvDrafter *drafter)
                            model->lacks_architecture || (model->problem && model->architecture));
     gtk_widget_set_visible(self->choices, !model->problem);
     gtk_widget_set_visible(self->custom, !model->problem && model->chosen == DV_PREPROCESSING_CUSTOM);
-    show_choices(self, drafter->probe, &drafter->draft->models[self->index]);
+    show_choices(self, drafting->probe, &drafting->draft->models[self->index]);
 }
 
-static void on_changed(DvModelCard *self, DvChanges changes)
+static void on_changed(DvModelCard *self)
 {
-    const DvDrafter *drafter = get_drafter(self);
-    if (!(changes & DV_CHANGED_DRAFT))
-        return;
+    const DvDrafting *drafting = dv_assistant_model_get(self->model);
     self->showing = true;
-    gtk_widget_set_visible(GTK_WIDGET(self), self->index < drafter->draft->n_models);
-    if (self->index < drafter->draft->n_models) {
-        g_autofree char *name = dv_draft_dup_model_name(drafter->draft, self->index);
+    gtk_widget_set_visible(GTK_WIDGET(self), self->index < drafting->draft->n_models);
+    if (self->index < drafting->draft->n_models) {
+        g_autofree char *name = dv_draft_dup_model_name(drafting->draft, self->index);
         dv_label_print(self->name, "%s", name);
-        if (drafter->probe && !drafter->running)
-            show_probe(self, drafter);
+        if (drafting->probe && !dv_view_model_is_busy(DV_VIEW_MODEL(self->model)))
+            show_probe(self, drafting);
     }
     self->showing = false;
 }
 
-GtkWidget *dv_model_card_new(DvSession *session, int index)
+GtkWidget *dv_model_card_new(DvAssistantModel *model, int index)
 {
     DvModelCard *self = g_object_new(DV_TYPE_MODEL_CARD, NULL);
-    self->session = g_object_ref(session);
+    self->model = model;
     self->index = index;
-    dv_session_watch(session, G_CALLBACK(on_changed), self);
+    dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
     return GTK_WIDGET(self);
-}
-
-static void dv_model_card_finalize(GObject *object)
-{
-    g_clear_object(&DV_MODEL_CARD(object)->session);
-    G_OBJECT_CLASS(dv_model_card_parent_class)->finalize(object);
 }
 
 static void dv_model_card_class_init(DvModelCardClass *class)
 {
-    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
-    G_OBJECT_CLASS(class)->finalize = dv_model_card_finalize;
-    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("model-card"));
-    gtk_widget_class_bind_template_child(widget_class, DvModelCard, name);
-    gtk_widget_class_bind_template_child(widget_class, DvModelCard, facts);
-    gtk_widget_class_bind_template_child(widget_class, DvModelCard, warning);
-    gtk_widget_class_bind_template_child(widget_class, DvModelCard, doubt);
-    gtk_widget_class_bind_template_child(widget_class, DvModelCard, choices);
-    gtk_widget_class_bind_template_child(widget_class, DvModelCard, custom);
-    gtk_widget_class_bind_template_child(widget_class, DvModelCard, recipe);
-    gtk_widget_class_bind_template_child(widget_class, DvModelCard, alert);
-    gtk_widget_class_bind_template_child(widget_class, DvModelCard, mean);
-    gtk_widget_class_bind_template_child(widget_class, DvModelCard, std);
-    gtk_widget_class_bind_template_child(widget_class, DvModelCard, bgr);
-    gtk_widget_class_bind_template_callback(widget_class, on_remove);
-    gtk_widget_class_bind_template_callback(widget_class, on_custom);
+    DV_BIND_TEMPLATE(class, "model-card", DvModelCard, name, facts, warning, doubt, choices, custom, recipe,
+                     alert, mean, std, bgr);
+    DV_BIND_CALLBACKS(class, on_remove, on_custom);
 }
 
 static void dv_model_card_init(DvModelCard *self)

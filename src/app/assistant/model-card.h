@@ -1,10 +1,11 @@
 /* One model in the assistant: what its file says, and how it does under each preprocessing. */
 #pragma once
 
+#include "app/model/assistant-model.h"
 #include "app/widgets.h"
 
 #define DV_TYPE_MODEL_CARD (dv_model_card_get_type())
 G_DECLARE_FINAL_TYPE(DvModelCard, dv_model_card, DV, MODEL_CARD, GtkBox)
 
 /* For the draft's model at `index`. It hides while there is none. */
-GtkWidget *dv_model_card_new(DvSession *session, int index);
+GtkWidget *dv_model_card_new(DvAssistantModel *model, int index);

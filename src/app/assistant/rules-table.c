@@ -1,6 +1,5 @@
 #include "app/assistant/rules-table.h"
 
-#include "app/model/drafter.h"
 #include "app/widgets.h"
 #include "base/error.h"
 #include "base/text.h"
@@ -41,18 +40,13 @@ struct _DvRulesTable {
     GtkWidget *earlier, *later;
     GtkGrid *grid;
 
-    DvSession *session;
+    DvAssistantModel *model;
     Row rows[PAGE];
     int first;
     bool showing;
 };
 
 G_DEFINE_FINAL_TYPE(DvRulesTable, dv_rules_table, GTK_TYPE_BOX)
-
-static DvDrafter *get_drafter(DvRulesTable *self)
-{
-    return dv_session_get_state(self->session)->drafter;
-}
 
 static void show_row(Row *row, const DvColumn *column)
 {
@@ -87,7 +81,7 @@ static void show_row(Row *row, const DvColumn *column)
 
 static void show(DvRulesTable *self)
 {
-    const DvPreprocessingProbe *probe = get_drafter(self)->probe;
+    const DvPreprocessingProbe *probe = dv_assistant_model_get(self->model)->probe;
     g_autofree char *wanted = dv_text_fold(gtk_editable_get_text(self->search));
     g_autoptr(GPtrArray) listed = g_ptr_array_new();
     int used = 0;
@@ -115,7 +109,7 @@ static void edit(const Row *row, int field, const char *value)
 {
     g_autofree char *name = g_strdup(gtk_label_get_text(row->name));
     if (!row->table->showing)
-        dv_drafter_set_rule(get_drafter(row->table), name, fields[field].key, value);
+        dv_assistant_model_set_rule(row->table->model, name, fields[field].key, value);
 }
 
 static void on_picked(GtkDropDown *control, GParamSpec *property, Row *row)
@@ -156,39 +150,24 @@ static void on_turned(DvRulesTable *self, GtkWidget *button)
     show(self);
 }
 
-static void on_changed(DvRulesTable *self, DvChanges changes)
+static void on_changed(DvRulesTable *self)
 {
-    if ((changes & DV_CHANGED_DRAFT) && !get_drafter(self)->running)
+    if (!dv_view_model_is_busy(DV_VIEW_MODEL(self->model)))
         show(self);
 }
 
-GtkWidget *dv_rules_table_new(DvSession *session)
+GtkWidget *dv_rules_table_new(DvAssistantModel *model)
 {
     DvRulesTable *self = g_object_new(DV_TYPE_RULES_TABLE, NULL);
-    self->session = g_object_ref(session);
-    dv_session_watch(session, G_CALLBACK(on_changed), self);
+    self->model = model;
+    dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
     return GTK_WIDGET(self);
-}
-
-static void dv_rules_table_finalize(GObject *object)
-{
-    g_clear_object(&DV_RULES_TABLE(object)->session);
-    G_OBJECT_CLASS(dv_rules_table_parent_class)->finalize(object);
 }
 
 static void dv_rules_table_class_init(DvRulesTableClass *class)
 {
-    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
-    G_OBJECT_CLASS(class)->finalize = dv_rules_table_finalize;
-    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("rules-table"));
-    gtk_widget_class_bind_template_child(widget_class, DvRulesTable, search);
-    gtk_widget_class_bind_template_child(widget_class, DvRulesTable, count);
-    gtk_widget_class_bind_template_child(widget_class, DvRulesTable, range);
-    gtk_widget_class_bind_template_child(widget_class, DvRulesTable, earlier);
-    gtk_widget_class_bind_template_child(widget_class, DvRulesTable, later);
-    gtk_widget_class_bind_template_child(widget_class, DvRulesTable, grid);
-    gtk_widget_class_bind_template_callback(widget_class, on_searched);
-    gtk_widget_class_bind_template_callback(widget_class, on_turned);
+    DV_BIND_TEMPLATE(class, "rules-table", DvRulesTable, search, count, range, earlier, later, grid);
+    DV_BIND_CALLBACKS(class, on_searched, on_turned);
 }
 
 static void add_row(DvRulesTable *self, int index)

@@ -1,11 +1,11 @@
 /* The columns of the draft's CSV file, a page at a time, each with its use and its rule to edit. */
 #pragma once
 
-#include "app/model/session.h"
+#include "app/model/assistant-model.h"
 
 #include <gtk/gtk.h>
 
 #define DV_TYPE_RULES_TABLE (dv_rules_table_get_type())
 G_DECLARE_FINAL_TYPE(DvRulesTable, dv_rules_table, DV, RULES_TABLE, GtkBox)
 
-GtkWidget *dv_rules_table_new(DvSession *session);
+GtkWidget *dv_rules_table_new(DvAssistantModel *model);

@@ -1,37 +1,42 @@
 /* The window's actions for the Coverage page. */
 #include "app/actions.h"
-#include "app/model/surveyor.h"
-#include "app/option-row.h"
 
-static void on_measure(GSimpleAction *action, GVariant *parameter, gpointer surveyor)
+/* At the default λ2 a pursued neuron would hardly move. */
+#define LEAST_LAMBDA2 3
+
+/* Turns to Explore, with the chosen neuron as its target. */
+static void on_pursue(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    dv_surveyor_start(surveyor);
+    const DvWorkspaceParts *parts = dv_shell_get_parts(window);
+    const DvSetup *setup = dv_shell_get_setup(window);
+    if (setup->chosen.model < 0)
+        return;
+    dv_shell_turn(window, "explore");
+    DvChoices choices = setup->choices;
+    if (dv_settings_get_oracle(&setup->params.settings) == DV_ORACLE_BOUNDARY)
+        dv_choices_set(&choices, dv_setting_find("objective"), DV_OBJECTIVE_DEEPXPLORE);
+    dv_choices_set(&choices, dv_setting_find("lambda2"), MAX(setup->params.settings.lambda2, LEAST_LAMBDA2));
+    dv_setup_model_set_choices(parts->setup, &choices);
+    dv_setup_model_pin(parts->setup, setup->chosen.model, setup->chosen.neuron);
+    dv_timeline_model_begin(parts->timeline, dv_timeline_model_get(parts->timeline)->seed);
+    dv_shell_notify(window, _("Explore now pushes that neuron, with λ2 = %g. Press Play."),
+                    setup->params.settings.lambda2);
 }
 
-static void on_stop(GSimpleAction *action, GVariant *parameter, gpointer surveyor)
+static DvOptionsModel *find_options(GtkWindow *window)
 {
-    dv_surveyor_stop(surveyor);
+    return dv_survey_model_get_options(dv_shell_get_parts(window)->survey);
 }
 
-static void on_next(GSimpleAction *action, GVariant *parameter, gpointer surveyor)
+void dv_coverage_actions_add(GtkWindow *window)
 {
-    dv_surveyor_choose_uncovered(surveyor);
-}
-
-static void on_pursue(GSimpleAction *action, GVariant *parameter, gpointer surveyor)
-{
-    dv_surveyor_send_explore(surveyor);
-}
-
-void dv_actions_add_coverage(GActionMap *map, DvSession *session)
-{
-    static const GActionEntry entries[] = {
-        {.name = "start-survey", .activate = on_measure},
-        {.name = "stop-survey", .activate = on_stop},
-        {.name = "next-uncovered", .activate = on_next},
-        {.name = "pursue-neuron", .activate = on_pursue},
+    static const DvModelAction calls[] = {
+        {"start-survey", DV_PART(survey), .call = G_CALLBACK(dv_survey_model_start)},
+        {"stop-survey", DV_PART(survey), .call = G_CALLBACK(dv_view_model_stop)},
+        {"next-uncovered", DV_PART(survey), .call = G_CALLBACK(dv_survey_model_choose_uncovered)},
     };
-    DvSurveyor *surveyor = dv_session_get_state(session)->surveyor;
-    g_action_map_add_action_entries(map, entries, G_N_ELEMENTS(entries), surveyor);
-    dv_option_actions_add(map, session, &surveyor->options, "survey");
+    static const GActionEntry entries[] = {{.name = "pursue-neuron", .activate = on_pursue}};
+    dv_shell_add_model_actions(window, calls, G_N_ELEMENTS(calls));
+    dv_shell_add_actions(window, entries);
+    dv_shell_add_option_actions(window, "survey", find_options);
 }

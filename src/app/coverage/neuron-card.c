@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "app/model/surveyor.h"
 #include "coverage/profile.h"
 #include "draw/improve-plots.h"
 #include "draw/narration.h"
@@ -17,7 +16,7 @@ struct _DvNeuronCard {
     GtkBox parent;
     GtkLabel *title, *status, *range;
     GtkWidget *exciters;
-    DvSession *session;
+    const DvSurvey *survey;
 };
 
 G_DEFINE_FINAL_TYPE(DvNeuronCard, dv_neuron_card, GTK_TYPE_BOX)
@@ -33,12 +32,12 @@ static DvBox get_tile(DvNeuronCard *self, int place)
 /* NULL where there is none. */
 static const DvExciter *get_exciter(DvNeuronCard *self, int place)
 {
-    const DvState *state = dv_session_get_state(self->session);
-    const DvNeuronId id = state->surveyor->excited;
+    const DvSetup *setup = self->survey->setup;
+    const DvNeuronId id = self->survey->details.neuron;
     const DvExciter *exciter =
-        id.model < 0 ? NULL
-                     : &state->surveyor->census
-                            ->exciters[state->suite->models[id.model].first_neuron + id.neuron][place];
+        id.model < 0
+            ? NULL
+            : &self->survey->census->exciters[setup->suite->models[id.model].first_neuron + id.neuron][place];
     return exciter && exciter->input >= 0 ? exciter : NULL;
 }
 
@@ -49,8 +48,7 @@ static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpoin
     for (int i = 0; i < DV_N_EXCITERS && get_exciter(self, i); i++) {
         const DvBox tile = get_tile(self, i);
         g_autofree char *value = g_strdup_printf("%.3g", get_exciter(self, i)->value);
-        dv_thumbnail_draw(&canvas, tile, dv_session_get_state(self->session)->surveyor->exciters[i],
-                          get_exciter(self, i)->input);
+        dv_thumbnail_draw(&canvas, tile, self->survey->details.exciters[i], get_exciter(self, i)->input);
         dv_canvas_text(&canvas, tile.x + tile.width / 2, tile.y + tile.height + CAPTION / 2.0,
                        (DvTextStyle){.align = 0.5, .strength = 0.65, .size = 0.92}, value);
     }
@@ -62,22 +60,22 @@ static void on_released(DvNeuronCard *self, int presses, double x, double y)
     for (int i = 0; i < DV_N_EXCITERS && get_exciter(self, i); i++) {
         if (!dv_box_contains(get_tile(self, i), x, y))
             continue;
-        dv_session_begin(self->session, get_exciter(self, i)->input);
-        g_signal_emit_by_name(self->session, "turn", "explore");
+        gtk_widget_activate_action(GTK_WIDGET(self), "win.seed", "i", get_exciter(self, i)->input);
+        gtk_widget_activate_action(GTK_WIDGET(self), "win.page", "s", "explore");
     }
 }
 
-static void show_status(DvNeuronCard *self, const DvState *state)
+static void show_status(DvNeuronCard *self, const DvSetup *setup)
 {
-    const DvCoverage *coverage = dv_surveyor_get_coverage(state->surveyor);
-    const DvCoverageRule rule = dv_settings_get_coverage_rule(&state->params.settings);
-    const DvModel *model = &state->suite->models[state->chosen.model];
-    const DvLayer *layer = dv_layers_locate(model->layers, state->chosen.neuron);
+    const DvCoverage *coverage = dv_survey_get_coverage(self->survey);
+    const DvCoverageRule rule = dv_setup_get_rule(setup);
+    const DvModel *model = &setup->suite->models[setup->chosen.model];
+    const DvLayer *layer = dv_layers_locate(model->layers, setup->chosen.neuron);
     g_autofree float *shares =
-        coverage ? dv_coverage_dup_shares(coverage, rule, state->chosen.model, layer) : NULL;
-    const double share = shares ? shares[state->chosen.neuron - layer->first_neuron] : 0;
-    const double highest = coverage ? dv_neurons_at(state->suite, coverage->highest,
-                                                    rule.scale)[model->first_neuron + state->chosen.neuron]
+        coverage ? dv_coverage_dup_shares(coverage, rule, setup->chosen.model, layer) : NULL;
+    const double share = shares ? shares[setup->chosen.neuron - layer->first_neuron] : 0;
+    const double highest = coverage ? dv_neurons_at(setup->suite, coverage->highest,
+                                                    rule.scale)[model->first_neuron + setup->chosen.neuron]
                                     : NAN;
     if (dv_rule_is_plain(rule) && isfinite(highest))
         dv_label_print(
@@ -90,62 +88,44 @@ static void show_status(DvNeuronCard *self, const DvState *state)
                                    : _("Not covered."),
                        100 * share);
 
-    const DvRange *profile = dv_profile_peek(state->suite, DV_UNIT_CHANNEL);
-    const char *lack = state->surveyor->no_profile;
+    const DvRange *profile = dv_profile_peek(setup->suite, DV_UNIT_CHANNEL);
+    const char *lack = self->survey->no_profile;
     if (profile)
         dv_label_print(self->range, _("Raw, in training: %.3g to %.3g."),
-                       profile[model->first_neuron + state->chosen.neuron].low,
-                       profile[model->first_neuron + state->chosen.neuron].high);
+                       profile[model->first_neuron + setup->chosen.neuron].low,
+                       profile[model->first_neuron + setup->chosen.neuron].high);
     else
         dv_label_print(self->range, "%s",
                        !lack                         ? _("Its training range is still to come.")
-                       : state->suite->training.path ? _("The training data cannot be read.")
+                       : setup->suite->training.path ? _("The training data cannot be read.")
                                                      : _("For its range, add “training” to the suite."));
     gtk_widget_set_tooltip_text(GTK_WIDGET(self->range), profile ? NULL : lack);
 }
 
-static void on_changed(DvNeuronCard *self, DvChanges changes)
+static void on_changed(DvNeuronCard *self)
 {
-    const DvState *state = dv_session_get_state(self->session);
-    gtk_widget_set_sensitive(GTK_WIDGET(self), state->suite && state->chosen.model >= 0);
-    if (!state->suite || state->chosen.model < 0 || changes == DV_CHANGED_PROGRESS ||
-        !gtk_widget_get_mapped(GTK_WIDGET(self)))
+    const DvSetup *setup = self->survey->setup;
+    gtk_widget_set_sensitive(GTK_WIDGET(self), setup->chosen.model >= 0);
+    if (setup->chosen.model < 0 || !gtk_widget_get_mapped(GTK_WIDGET(self)))
         return;
-    g_autofree char *name = dv_narrate_neuron(state->suite, state->chosen.model, state->chosen.neuron);
+    g_autofree char *name = dv_narrate_neuron(setup->suite, setup->chosen.model, setup->chosen.neuron);
     dv_label_print(self->title, "%s", name);
-    show_status(self, state);
+    show_status(self, setup);
     gtk_widget_queue_draw(self->exciters);
 }
 
-static void on_map(DvNeuronCard *self)
+void dv_neuron_card_bind(DvNeuronCard *self, DvSurveyModel *model)
 {
-    on_changed(self, DV_CHANGED_ALL);
-}
-
-void dv_neuron_card_bind(DvNeuronCard *self, DvSession *session)
-{
-    self->session = g_object_ref(session);
+    self->survey = dv_survey_model_get(model);
     gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self->exciters), draw, self, NULL);
-    dv_session_watch(session, G_CALLBACK(on_changed), self);
-    g_signal_connect_after(self, "map", G_CALLBACK(on_map), NULL);
-}
-
-static void dv_neuron_card_finalize(GObject *object)
-{
-    g_clear_object(&DV_NEURON_CARD(object)->session);
-    G_OBJECT_CLASS(dv_neuron_card_parent_class)->finalize(object);
+    dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
+    g_signal_connect_after(self, "map", G_CALLBACK(on_changed), NULL);
 }
 
 static void dv_neuron_card_class_init(DvNeuronCardClass *class)
 {
-    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
-    G_OBJECT_CLASS(class)->finalize = dv_neuron_card_finalize;
-    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("neuron-card"));
-    gtk_widget_class_bind_template_child(widget_class, DvNeuronCard, title);
-    gtk_widget_class_bind_template_child(widget_class, DvNeuronCard, status);
-    gtk_widget_class_bind_template_child(widget_class, DvNeuronCard, range);
-    gtk_widget_class_bind_template_child(widget_class, DvNeuronCard, exciters);
-    gtk_widget_class_bind_template_callback(widget_class, on_released);
+    DV_BIND_TEMPLATE(class, "neuron-card", DvNeuronCard, title, status, range, exciters);
+    DV_BIND_CALLBACKS(class, on_released);
 }
 
 static void dv_neuron_card_init(DvNeuronCard *self)

@@ -1,6 +1,5 @@
 #include "app/explore/changes-view.h"
 
-#include "app/widgets.h"
 #include "draw/changes.h"
 #include "draw/plate.h"
 
@@ -9,7 +8,7 @@
 
 struct _DvChangesView {
     GtkDrawingArea parent;
-    DvSession *session;
+    const DvTimeline *timeline;
     double first;
     int last, seed;
 };
@@ -19,9 +18,9 @@ G_DEFINE_FINAL_TYPE(DvChangesView, dv_changes_view, GTK_TYPE_DRAWING_AREA)
 static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
     DvChangesView *self = DV_CHANGES_VIEW(area);
-    const DvFrame *frame = dv_state_get_shown(dv_session_get_state(self->session));
+    const DvFrame *frame = dv_timeline_get_shown(self->timeline);
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(self), cr);
-    if (frame && frame->suite->features)
+    if (frame->suite->features)
         self->last = dv_plate_draw_features(&canvas, (DvBox){0, 0, width, height}, frame, (int)self->first);
     dv_widget_summarise_canvas(GTK_WIDGET(area), &canvas);
 }
@@ -41,12 +40,12 @@ static gboolean on_key(DvChangesView *self, guint key)
     return down != 0 && on_scroll(self, 0, down);
 }
 
-static void on_changed(DvChangesView *self, DvChanges changes)
+static void on_changed(DvChangesView *self)
 {
-    const DvFrame *frame = dv_state_get_shown(dv_session_get_state(self->session));
-    if (!frame || !frame->suite->features || !(changes & DV_CHANGED_TIMELINE))
+    const DvFrame *frame = dv_timeline_get_shown(self->timeline);
+    if (!frame->suite->features)
         return;
-    if (frame->ascent->seed_index != self->seed || (changes & DV_CHANGED_SUITE))
+    if (frame->ascent->seed_index != self->seed)
         self->first = 0;
     self->seed = frame->ascent->seed_index;
     g_autofree char *name =
@@ -55,22 +54,15 @@ static void on_changed(DvChangesView *self, DvChanges changes)
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
-void dv_changes_view_bind(DvChangesView *self, DvSession *session)
+void dv_changes_view_bind(DvChangesView *self, DvTimelineModel *model)
 {
-    self->session = g_object_ref(session);
+    self->timeline = dv_timeline_model_get(model);
     gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self), draw, NULL, NULL);
-    dv_session_watch(session, G_CALLBACK(on_changed), self);
-}
-
-static void dv_changes_view_finalize(GObject *object)
-{
-    g_clear_object(&DV_CHANGES_VIEW(object)->session);
-    G_OBJECT_CLASS(dv_changes_view_parent_class)->finalize(object);
+    dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
 }
 
 static void dv_changes_view_class_init(DvChangesViewClass *class)
 {
-    G_OBJECT_CLASS(class)->finalize = dv_changes_view_finalize;
     gtk_widget_class_set_accessible_role(GTK_WIDGET_CLASS(class), GTK_ACCESSIBLE_ROLE_IMG);
 }
 

@@ -4,24 +4,18 @@
 
 struct _DvChartView {
     GtkDrawingArea parent;
-    DvSession *session;
+    DvViewModel *model;
     DvChartFunc make;
-    DvChanges changes;
+    DvTimelineModel *timeline;
     double pointer; /* Its x, or NAN while it is elsewhere */
 };
 
 G_DEFINE_FINAL_TYPE(DvChartView, dv_chart_view, GTK_TYPE_DRAWING_AREA)
 
-static DvChart *make_chart(DvChartView *self)
-{
-    const DvState *state = dv_session_get_state(self->session);
-    return state->suite ? self->make(state) : NULL;
-}
-
 static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
     DvChartView *self = DV_CHART_VIEW(area);
-    g_autoptr(DvChart) chart = make_chart(self);
+    g_autoptr(DvChart) chart = self->make(self->model);
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(self), cr);
     if (chart) {
         dv_chart_draw(chart, &canvas, (DvBox){0, 0, width, height}, self->pointer);
@@ -47,29 +41,22 @@ static void on_leave(DvChartView *self)
 
 static void on_dragged(GtkGesture *drag, double dx, double dy, DvChartView *self)
 {
-    g_autoptr(DvChart) chart = make_chart(self);
+    g_autoptr(DvChart) chart = self->make(self->model);
     GtkWidget *widget = GTK_WIDGET(self);
     double x = 0;
     if (chart && gtk_gesture_get_point(drag, gtk_gesture_get_last_updated_sequence(drag), &x, NULL))
-        dv_session_seek(self->session, (int)round(dv_chart_locate(chart, dv_widget_get_box(widget),
-                                                                  dv_widget_get_em(widget), x)));
+        dv_timeline_model_seek(self->timeline, (int)round(dv_chart_locate(chart, dv_widget_get_box(widget),
+                                                                          dv_widget_get_em(widget), x)));
 }
 
-static void on_changed(DvChartView *self, DvChanges changes)
+void dv_chart_view_bind(DvChartView *self, DvViewModel *model, DvChartFunc make, DvTimelineModel *timeline)
 {
-    if (changes & self->changes)
-        gtk_widget_queue_draw(GTK_WIDGET(self));
-}
-
-void dv_chart_view_bind(DvChartView *self, DvSession *session, DvChartFunc make, DvChanges changes,
-                        bool seeks)
-{
-    self->session = g_object_ref(session);
+    self->model = model;
     self->make = make;
-    self->changes = changes;
+    self->timeline = timeline;
     gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self), draw, NULL, NULL);
-    dv_session_watch(session, G_CALLBACK(on_changed), self);
-    if (seeks) {
+    dv_view_model_watch(model, G_CALLBACK(gtk_widget_queue_draw), self);
+    if (timeline) {
         GtkGesture *drag = gtk_gesture_drag_new();
         g_signal_connect(drag, "drag-begin", G_CALLBACK(on_dragged), self);
         g_signal_connect(drag, "drag-update", G_CALLBACK(on_dragged), self);
@@ -77,15 +64,8 @@ void dv_chart_view_bind(DvChartView *self, DvSession *session, DvChartFunc make,
     }
 }
 
-static void dv_chart_view_finalize(GObject *object)
-{
-    g_clear_object(&DV_CHART_VIEW(object)->session);
-    G_OBJECT_CLASS(dv_chart_view_parent_class)->finalize(object);
-}
-
 static void dv_chart_view_class_init(DvChartViewClass *class)
 {
-    G_OBJECT_CLASS(class)->finalize = dv_chart_view_finalize;
     gtk_widget_class_set_accessible_role(GTK_WIDGET_CLASS(class), GTK_ACCESSIBLE_ROLE_IMG);
 }
 

@@ -1,16 +1,16 @@
 /* Shows a chart, with a read-out under the pointer.  */
 #pragma once
 
+#include "app/model/timeline-model.h"
 #include "app/widgets.h"
 #include "draw/chart.h"
 
 /* Makes the chart afresh for each drawing. May return NULL. */
-typedef DvChart *(*DvChartFunc)(const DvState *state);
+typedef DvChart *(*DvChartFunc)(DvViewModel *model);
 
 #define DV_TYPE_CHART_VIEW (dv_chart_view_get_type())
 G_DECLARE_FINAL_TYPE(DvChartView, dv_chart_view, DV, CHART_VIEW, GtkDrawingArea)
 
-/* The chart is drawn again after any of `changes`. If `seeks`, its x is the step, and a click or a drag goes
- * there. */
-void dv_chart_view_bind(DvChartView *self, DvSession *session, DvChartFunc make, DvChanges changes,
-                        bool seeks);
+/* The chart is drawn again whenever the model changes. If it has a `timeline`, its x is the step, and a click
+ * or a drag goes there. */
+void dv_chart_view_bind(DvChartView *self, DvViewModel *model, DvChartFunc make, DvTimelineModel *timeline);

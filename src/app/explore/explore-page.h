@@ -1,9 +1,10 @@
 /* The Explore page: the sidebar, the stage and the transport bar. */
 #pragma once
 
+#include "app/model/explore-model.h"
 #include "app/widgets.h"
 
 #define DV_TYPE_EXPLORE_PAGE (dv_explore_page_get_type())
 G_DECLARE_FINAL_TYPE(DvExplorePage, dv_explore_page, DV, EXPLORE_PAGE, GtkBox)
 
-void dv_explore_page_bind(DvExplorePage *self, DvSession *session);
+GtkWidget *dv_explore_page_new(DvExploreModel *model);

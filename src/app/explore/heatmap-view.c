@@ -12,7 +12,10 @@ struct _DvHeatmapView {
     GtkToggleButton *change, *coverage;
     DvInspector *small_inspector;
 
-    DvSession *session;
+    DvExploreModel *model;
+    DvSetupModel *setup_model;
+    const DvTimeline *timeline;
+    const DvSetup *setup;
     GtkWidget *inspector;
     DvHeatCache cache;
     DvNeuronId hovered;
@@ -20,34 +23,34 @@ struct _DvHeatmapView {
 
 G_DEFINE_FINAL_TYPE(DvHeatmapView, dv_heatmap_view, GTK_TYPE_BOX)
 
-/* NULL while no suite is open. */
 static const DvHeatLayout *get_layout(DvHeatmapView *self)
 {
-    return dv_heat_cache_get(&self->cache, self->session, self->cells, MARGIN);
+    return dv_heat_cache_get(&self->cache, self->setup->suite, self->cells, MARGIN);
 }
 
 static DvHeatmap describe(DvHeatmapView *self)
 {
-    const DvState *state = dv_session_get_state(self->session);
-    const DvFrame *frame = dv_state_get_watched(state);
+    const DvFrame *frame = dv_explore_model_get_watched(self->model);
     const bool inspecting = gtk_widget_get_mapped(self->inspector) || gtk_widget_get_visible(self->popover) ||
                             gtk_widget_has_focus(self->cells);
     DvHeatmap heatmap = {
         .coverage = frame->coverage,
         .neurons = frame->ascent->neurons,
-        .seed_neurons = dv_state_get_frame(state, 0)->ascent->neurons,
-        .rule = dv_settings_get_coverage_rule(&state->params.settings),
-        .mode = state->heat_mode,
-        .chosen = inspecting ? state->chosen : DV_NO_NEURON_ID,
+        .seed_neurons = dv_timeline_get_frame(self->timeline, 0)->ascent->neurons,
+        .rule = dv_setup_get_rule(self->setup),
+        .mode = dv_explore_model_get(self->model)->heat_mode,
+        .chosen = inspecting ? self->setup->chosen : DV_NO_NEURON_ID,
         .hovered = self->hovered,
         .hits = frame->ascent->hits,
     };
-    const bool looks_ahead = !state->sketched && dv_session_will_branch(self->session);
-    const DvAscent *ahead = (state->sketched ? frame : dv_session_get_targeted_frame(self->session))->ascent;
+    const bool is_drawn = frame != dv_timeline_get_shown(self->timeline);
+    const bool looks_ahead = !is_drawn && dv_timeline_will_branch(self->timeline);
+    const DvAscent *ahead = (is_drawn ? frame : dv_timeline_get_targeted(self->timeline))->ascent;
     const DvNeuronTarget *neuron_targets = ahead->neuron_targets;
     for (int k = 0; k < DV_MAX_MODELS; k++)
-        heatmap.pushed[k] = looks_ahead && state->params.pins[k] != DV_NO_NEURON ? state->params.pins[k]
-                                                                                 : neuron_targets[k].neuron;
+        heatmap.pushed[k] = looks_ahead && self->setup->params.pins[k] != DV_NO_NEURON
+                                ? self->setup->params.pins[k]
+                                : neuron_targets[k].neuron;
     const DvMaxploreTarget *focus = &ahead->focus;
     if (focus->layer)
         heatmap.pushed[focus->model] = focus->layer->first_neuron + focus->channel;
@@ -68,8 +71,6 @@ static char *describe_neuron(DvHeatmapView *self, DvNeuronId id)
 static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
     DvHeatmapView *self = data;
-    if (!dv_session_get_state(self->session)->suite)
-        return;
     const DvHeatmap heatmap = describe(self);
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
     if (GTK_WIDGET(area) == self->legend)
@@ -90,16 +91,15 @@ static void redraw(DvHeatmapView *self)
 
 static void on_mode(DvHeatmapView *self)
 {
-    dv_session_set_heat_mode(self->session, gtk_toggle_button_get_active(self->change) ? DV_HEAT_CHANGE
-                                            : gtk_toggle_button_get_active(self->coverage)
-                                                ? DV_HEAT_COVERAGE
-                                                : DV_HEAT_ACTIVATION);
-    redraw(self);
+    dv_explore_model_set_heat_mode(self->model, gtk_toggle_button_get_active(self->change) ? DV_HEAT_CHANGE
+                                                : gtk_toggle_button_get_active(self->coverage)
+                                                    ? DV_HEAT_COVERAGE
+                                                    : DV_HEAT_ACTIVATION);
 }
 
 static DvNeuronId find_neuron(DvHeatmapView *self, double x, double y)
 {
-    return get_layout(self) ? dv_heat_layout_find(get_layout(self), x, y) : DV_NO_NEURON_ID;
+    return dv_heat_layout_find(get_layout(self), x, y);
 }
 
 static GdkRectangle get_cell(DvHeatmapView *self, DvNeuronId id)
@@ -133,8 +133,8 @@ static void on_leave(DvHeatmapView *self)
 
 static void inspect(DvHeatmapView *self, DvNeuronId id)
 {
-    dv_session_choose(self->session, id);
-    if (gtk_widget_get_mapped(self->inspector) || dv_session_get_state(self->session)->sketched)
+    dv_setup_model_choose(self->setup_model, id);
+    if (gtk_widget_get_mapped(self->inspector) || dv_explore_model_get(self->model)->lens->leaves_timeline)
         return;
 
     GdkRectangle cell = get_cell(self, id);
@@ -155,65 +155,46 @@ static void on_released(DvHeatmapView *self, int presses, double x, double y)
 
 static gboolean on_key(DvHeatmapView *self, guint key)
 {
-    const DvState *state = dv_session_get_state(self->session);
-    if (state->chosen.model < 0)
+    if (self->setup->chosen.model < 0)
         return GDK_EVENT_PROPAGATE;
 
     if (key == GDK_KEY_Return || key == GDK_KEY_KP_Enter)
-        inspect(self, state->chosen);
-    else if (!dv_session_choose_by_key(self->session, get_layout(self), key))
+        inspect(self, self->setup->chosen);
+    else if (!dv_heat_layout_choose_by_key(self->setup_model, get_layout(self), key))
         return GDK_EVENT_PROPAGATE;
     return GDK_EVENT_STOP;
 }
 
-static void on_changed(DvHeatmapView *self, DvChanges changes)
+void dv_heatmap_view_bind(DvHeatmapView *self, DvExploreModel *model, GtkWidget *inspector)
 {
-    if (changes & DV_CHANGED_SUITE) {
-        dv_heat_cache_clear(&self->cache);
-        self->hovered = DV_NO_NEURON_ID;
-    }
-    if (changes & DV_CHANGED_PARAMS)
-        gtk_widget_queue_draw(self->legend);
-    gtk_widget_queue_draw(self->cells);
-}
-
-void dv_heatmap_view_bind(DvHeatmapView *self, DvSession *session, GtkWidget *inspector)
-{
-    self->session = g_object_ref(session);
+    const DvExplore *explore = dv_explore_model_get(model);
+    self->model = model;
+    self->setup_model = dv_timeline_model_get_setup(explore->timeline);
+    self->timeline = dv_timeline_model_get(explore->timeline);
+    self->setup = self->timeline->setup;
+    if (explore->heat_mode != DV_HEAT_ACTIVATION)
+        gtk_toggle_button_set_active(explore->heat_mode == DV_HEAT_CHANGE ? self->change : self->coverage,
+                                     TRUE);
     self->inspector = inspector;
     gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self->cells), draw, self, NULL);
     gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self->legend), draw, self, NULL);
-    dv_inspector_bind(self->small_inspector, session, false);
-    dv_session_watch(session, G_CALLBACK(on_changed), self);
+    dv_inspector_bind(self->small_inspector, explore->inspector, explore->timeline, false);
+    dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(redraw), self);
 }
 
 static void dv_heatmap_view_finalize(GObject *object)
 {
-    DvHeatmapView *self = DV_HEATMAP_VIEW(object);
-    dv_heat_cache_clear(&self->cache);
-    g_clear_object(&self->session);
+    dv_heat_cache_clear(&DV_HEATMAP_VIEW(object)->cache);
     G_OBJECT_CLASS(dv_heatmap_view_parent_class)->finalize(object);
 }
 
 static void dv_heatmap_view_class_init(DvHeatmapViewClass *class)
 {
-    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->finalize = dv_heatmap_view_finalize;
     g_type_ensure(DV_TYPE_INSPECTOR);
-    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("heatmap-view"));
-    gtk_widget_class_bind_template_child(widget_class, DvHeatmapView, cells);
-    gtk_widget_class_bind_template_child(widget_class, DvHeatmapView, legend);
-    gtk_widget_class_bind_template_child(widget_class, DvHeatmapView, change);
-    gtk_widget_class_bind_template_child(widget_class, DvHeatmapView, coverage);
-    gtk_widget_class_bind_template_child(widget_class, DvHeatmapView, popover);
-    gtk_widget_class_bind_template_child(widget_class, DvHeatmapView, small_inspector);
-    gtk_widget_class_bind_template_callback(widget_class, on_key);
-    gtk_widget_class_bind_template_callback(widget_class, on_leave);
-    gtk_widget_class_bind_template_callback(widget_class, on_mode);
-    gtk_widget_class_bind_template_callback(widget_class, on_motion);
-    gtk_widget_class_bind_template_callback(widget_class, on_released);
-    gtk_widget_class_bind_template_callback(widget_class, on_tooltip);
-    gtk_widget_class_bind_template_callback(widget_class, redraw);
+    DV_BIND_TEMPLATE(class, "heatmap-view", DvHeatmapView, cells, legend, change, coverage, popover,
+                     small_inspector);
+    DV_BIND_CALLBACKS(class, on_key, on_leave, on_mode, on_motion, on_released, on_tooltip, redraw);
 }
 
 static void dv_heatmap_view_init(DvHeatmapView *self)

@@ -1,10 +1,11 @@
 /* The heatmaps, with their modes and legend. A click or the arrow keys choose a neuron. */
 #pragma once
 
+#include "app/model/explore-model.h"
 #include "app/widgets.h"
 
 #define DV_TYPE_HEATMAP_VIEW (dv_heatmap_view_get_type())
 G_DECLARE_FINAL_TYPE(DvHeatmapView, dv_heatmap_view, DV, HEATMAP_VIEW, GtkBox)
 
 /* While `inspector` is not on screen, a click opens one in a popover. It must outlive the view's use. */
-void dv_heatmap_view_bind(DvHeatmapView *self, DvSession *session, GtkWidget *inspector);
+void dv_heatmap_view_bind(DvHeatmapView *self, DvExploreModel *model, GtkWidget *inspector);

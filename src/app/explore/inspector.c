@@ -15,37 +15,38 @@ struct _DvInspector {
     DvChartView *chart;
     GtkToggleButton *push;
     GtkWidget *maximise;
-    DvSession *session;
+    DvTimelineModel *model;
+    const DvInspection *shown;
     int element; /* That the keys have chosen */
     bool tall;
 };
 
 G_DEFINE_FINAL_TYPE(DvInspector, dv_inspector, GTK_TYPE_BOX)
 
-static const DvLayer *get_layer(const DvState *state)
+static const DvLayer *get_layer(const DvInspection *shown)
 {
-    return dv_layers_locate(state->suite->models[state->chosen.model].layers, state->chosen.neuron);
+    return dv_layers_locate(shown->suite->models[shown->neuron.model].layers, shown->neuron.neuron);
 }
 
-static DvRange measure_map(const DvState *state)
+static DvRange measure_map(const DvInspection *shown)
 {
-    DvRange range = {state->map[0], state->map[0]};
-    for (int p = 0; p < dv_shape_positions(get_layer(state)->shape); p++)
-        range = (DvRange){fminf(range.low, state->map[p]), fmaxf(range.high, state->map[p])};
+    DvRange range = {shown->map[0], shown->map[0]};
+    for (int p = 0; p < dv_shape_positions(get_layer(shown)->shape); p++)
+        range = (DvRange){fminf(range.low, shown->map[p]), fmaxf(range.high, shown->map[p])};
     return range;
 }
 
 /* Rings the elements that are above their training range, and frames those that are being pushed. */
-static void mark_elements(const DvCanvas *canvas, DvBox box, const DvState *state)
+static void mark_elements(const DvCanvas *canvas, DvBox box, const DvInspection *shown)
 {
-    const DvLayer *layer = get_layer(state);
+    const DvLayer *layer = get_layer(shown);
     const DvShape shape = layer->shape;
-    const int channel = state->chosen.neuron - layer->first_neuron;
-    const DvAscent *ascent = dv_state_get_shown(state)->ascent;
+    const int channel = shown->neuron.neuron - layer->first_neuron;
+    const DvAscent *ascent = dv_timeline_get_shown(shown->timeline)->ascent;
     const DvTally *hits = dv_tally_under(ascent->hits, DV_RULE_SNAC_BY_ELEMENT);
     for (int p = 0; hits && p < dv_shape_positions(shape); p++) {
         const DvBox cell = dv_picture_place(shape, box, (DvRect){p % shape.width, p / shape.width, 1, 1});
-        if (!dv_tally_has(hits, state->chosen.model,
+        if (!dv_tally_has(hits, shown->neuron.model,
                           layer->first_element + (gint64)p * shape.channels + channel))
             continue;
         cairo_new_sub_path(canvas->cr);
@@ -65,16 +66,16 @@ static void mark_elements(const DvCanvas *canvas, DvBox box, const DvState *stat
     }
 }
 
-static char *describe_element(const DvState *state, int element)
+static char *describe_element(const DvInspection *shown, int element)
 {
-    const DvLayer *layer = get_layer(state);
-    const DvRange *profile = dv_profile_peek(state->suite, DV_UNIT_ELEMENT);
+    const DvLayer *layer = get_layer(shown);
+    const DvRange *profile = dv_profile_peek(shown->suite, DV_UNIT_ELEMENT);
     GString *text = g_string_new(NULL);
-    g_string_printf(text, _("Element %d: %.3g. Click to maximise it."), element, state->map[element]);
+    g_string_printf(text, _("Element %d: %.3g. Click to maximise it."), element, shown->map[element]);
     if (profile) {
         const DvRange range = dv_profile_at(
-            profile, &state->suite->models[state->chosen.model], layer,
-            DV_UNIT_ELEMENT)[element * layer->shape.channels + state->chosen.neuron - layer->first_neuron];
+            profile, &shown->suite->models[shown->neuron.model], layer,
+            DV_UNIT_ELEMENT)[element * layer->shape.channels + shown->neuron.neuron - layer->first_neuron];
         g_string_append_printf(text, _("\nIn training: %.3g to %.3g. A dot marks what is above its own."),
                                range.low, range.high);
     }
@@ -83,16 +84,16 @@ static char *describe_element(const DvState *state, int element)
 
 static void draw_map(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
-    const DvState *state = dv_session_get_state(DV_INSPECTOR(data)->session);
-    if (!state->map)
+    const DvInspection *shown = DV_INSPECTOR(data)->shown;
+    if (!shown->map)
         return;
-    const DvShape shape = get_layer(state)->shape;
-    const DvRange range = measure_map(state);
+    const DvShape shape = get_layer(shown)->shape;
+    const DvRange range = measure_map(shown);
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
     const DvBox box = dv_picture_fit(shape, (DvBox){0, 0, width, height});
-    dv_picture_draw_map(&canvas, box, shape, state->map, range.low < 0 ? DV_RAMP_CHANGE : DV_RAMP_VALUE,
+    dv_picture_draw_map(&canvas, box, shape, shown->map, range.low < 0 ? DV_RAMP_CHANGE : DV_RAMP_VALUE,
                         fmaxf(-range.low, range.high));
-    mark_elements(&canvas, box, state);
+    mark_elements(&canvas, box, shown);
 
     const int element = DV_INSPECTOR(data)->element % dv_shape_positions(shape);
     const bool has_focus = gtk_widget_has_visible_focus(GTK_WIDGET(area));
@@ -101,17 +102,17 @@ static void draw_map(GtkDrawingArea *area, cairo_t *cr, int width, int height, g
             &canvas,
             dv_picture_place(shape, box, (DvRect){element % shape.width, element / shape.width, 1, 1}), true);
     dv_widget_summarise(GTK_WIDGET(area), has_focus
-                                              ? describe_element(state, element)
+                                              ? describe_element(shown, element)
                                               : g_strdup(gtk_label_get_text(DV_INSPECTOR(data)->caption)));
 }
 
 /* -1 beside the map. */
 static int find_element(DvInspector *self, double x, double y)
 {
-    const DvState *state = dv_session_get_state(self->session);
-    if (!state->map)
+    const DvInspection *shown = self->shown;
+    if (!shown->map)
         return -1;
-    const DvShape shape = get_layer(state)->shape;
+    const DvShape shape = get_layer(shown)->shape;
     const DvBox box = dv_picture_fit(shape, dv_widget_get_box(GTK_WIDGET(self->map)));
     return dv_box_contains(box, x, y) ? (int)((y - box.y) / box.height * shape.height) * shape.width +
                                             (int)((x - box.x) / box.width * shape.width)
@@ -121,75 +122,74 @@ static int find_element(DvInspector *self, double x, double y)
 static void on_map_clicked(DvInspector *self, int presses, double x, double y)
 {
     if (find_element(self, x, y) >= 0)
-        dv_session_maximise(self->session, find_element(self, x, y));
+        dv_timeline_model_maximise(self->model, find_element(self, x, y));
 }
 
 static gboolean on_map_tooltip(DvInspector *self, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
 {
     const int element = find_element(self, x, y);
-    g_autofree char *text =
-        element >= 0 ? describe_element(dv_session_get_state(self->session), element) : NULL;
+    g_autofree char *text = element >= 0 ? describe_element(self->shown, element) : NULL;
     gtk_tooltip_set_text(tooltip, text);
     return text != NULL;
 }
 
 static gboolean on_map_key(DvInspector *self, guint key)
 {
-    const DvState *state = dv_session_get_state(self->session);
+    const DvInspection *shown = self->shown;
     int dx = 0;
     int dy = 0;
-    if (!state->map || !(dv_key_get_arrow(key, &dx, &dy) || key == GDK_KEY_Return))
+    if (!shown->map || !(dv_key_get_arrow(key, &dx, &dy) || key == GDK_KEY_Return))
         return GDK_EVENT_PROPAGATE;
-    const DvShape shape = get_layer(state)->shape;
+    const DvShape shape = get_layer(shown)->shape;
     const div_t at = div(self->element % dv_shape_positions(shape), shape.width);
     self->element =
         CLAMP(at.quot + dy, 0, shape.height - 1) * shape.width + CLAMP(at.rem + dx, 0, shape.width - 1);
     gtk_widget_queue_draw(GTK_WIDGET(self->map));
     if (key == GDK_KEY_Return)
-        dv_session_maximise(self->session, self->element);
+        dv_timeline_model_maximise(self->model, self->element);
     return GDK_EVENT_STOP;
 }
 
-static float measure_change(const DvState *state)
+static float measure_change(const DvInspection *shown)
 {
     float reach = 0;
-    for (int p = 0; p < dv_shape_positions(get_layer(state)->shape); p++)
-        reach = fmaxf(reach, fabsf(state->map[p] - state->seed_map[p]));
+    for (int p = 0; p < dv_shape_positions(get_layer(shown)->shape); p++)
+        reach = fmaxf(reach, fabsf(shown->map[p] - shown->seed_map[p]));
     return reach;
 }
 
 static void draw_change(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
-    const DvState *state = dv_session_get_state(DV_INSPECTOR(data)->session);
-    if (!state->map)
+    const DvInspection *shown = DV_INSPECTOR(data)->shown;
+    if (!shown->map)
         return;
-    const DvShape shape = get_layer(state)->shape;
+    const DvShape shape = get_layer(shown)->shape;
     g_autofree float *change = g_new(float, dv_shape_positions(shape));
     for (int p = 0; p < dv_shape_positions(shape); p++)
-        change[p] = state->map[p] - state->seed_map[p];
+        change[p] = shown->map[p] - shown->seed_map[p];
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
     dv_picture_draw_map(&canvas, dv_picture_fit(shape, (DvBox){0, 0, width, height}), shape, change,
-                        DV_RAMP_CHANGE, measure_change(state));
+                        DV_RAMP_CHANGE, measure_change(shown));
     dv_widget_summarise(GTK_WIDGET(area), g_strdup(gtk_label_get_text(DV_INSPECTOR(data)->change_caption)));
 }
 
-static void show_status(DvInspector *self, const DvState *state)
+static void show_status(DvInspector *self, const DvInspection *shown)
 {
-    const DvFrame *frame = dv_state_get_shown(state);
-    const DvCoverageRule rule = dv_settings_get_coverage_rule(&state->params.settings);
-    const int neuron = state->suite->models[state->chosen.model].first_neuron + state->chosen.neuron;
-    const double value = dv_neurons_at(state->suite, frame->ascent->neurons, rule.scale)[neuron];
+    const DvFrame *frame = dv_timeline_get_shown(shown->timeline);
+    const DvCoverageRule rule = dv_setup_get_rule(shown->timeline->setup);
+    const int neuron = shown->suite->models[shown->neuron.model].first_neuron + shown->neuron.neuron;
+    const double value = dv_neurons_at(shown->suite, frame->ascent->neurons, rule.scale)[neuron];
     if (!dv_rule_is_plain(rule)) {
-        const DvLayer *layer = get_layer(state);
+        const DvLayer *layer = get_layer(shown);
         g_autofree float *hits = g_new0(float, layer->shape.channels);
         if (dv_tally_under(frame->ascent->hits, rule))
-            dv_tally_count_channels(frame->ascent->hits, NULL, state->chosen.model, layer, hits);
-        const float hit = hits[state->chosen.neuron - layer->first_neuron];
+            dv_tally_count_channels(frame->ascent->hits, NULL, shown->neuron.model, layer, hits);
+        const float hit = hits[shown->neuron.neuron - layer->first_neuron];
         dv_label_print(self->status, _("Value %.3f. Covers %.0f of %.0f."), value, hit,
                        (double)dv_rule_count_in_layer(rule, layer) / layer->shape.channels);
     } else if (dv_coverage_covers(frame->coverage, rule, neuron))
         dv_label_print(self->status, _("Value %.3f. Covered by seed %d."), value,
-                       frame->coverage->sources[rule.scale * state->suite->n_neurons + neuron]);
+                       frame->coverage->sources[rule.scale * shown->suite->n_neurons + neuron]);
     else
         dv_label_print(self->status,
                        value > rule.threshold ? _("Value %.3f. Newly covered.")
@@ -197,94 +197,75 @@ static void show_status(DvInspector *self, const DvState *state)
                        value);
 }
 
-static void on_changed(DvInspector *self, DvChanges changes)
+static void on_changed(DvInspector *self)
 {
-    const DvState *state = dv_session_get_state(self->session);
-    gtk_widget_set_sensitive(GTK_WIDGET(self), state->chosen.model >= 0);
-    if (state->chosen.model < 0 || !gtk_widget_get_mapped(GTK_WIDGET(self)))
+    const DvInspection *shown = self->shown;
+    gtk_widget_set_sensitive(GTK_WIDGET(self), shown->neuron.model >= 0);
+    if (shown->neuron.model < 0 || !gtk_widget_get_mapped(GTK_WIDGET(self)))
         return;
 
-    g_autofree char *name = dv_narrate_neuron(state->suite, state->chosen.model, state->chosen.neuron);
+    g_autofree char *name = dv_narrate_neuron(shown->suite, shown->neuron.model, shown->neuron.neuron);
     dv_label_print(self->title, "%s", name);
-    show_status(self, state);
-    gtk_toggle_button_set_active(self->push, state->params.pins[state->chosen.model] == state->chosen.neuron);
-    const bool is_boundary = dv_settings_get_oracle(&state->params.settings) == DV_ORACLE_BOUNDARY;
+    show_status(self, shown);
+    gtk_toggle_button_set_active(self->push, shown->timeline->setup->params.pins[shown->neuron.model] ==
+                                                 shown->neuron.neuron);
+    const bool is_boundary =
+        dv_settings_get_oracle(&shown->timeline->setup->params.settings) == DV_ORACLE_BOUNDARY;
     gtk_widget_set_sensitive(GTK_WIDGET(self->push), !is_boundary);
     dv_label_print(self->hint, "%s",
-                   is_boundary                          ? _("A click on an element maximises it.")
-                   : state->params.settings.lambda2 > 0 ? _("λ2 sets how hard it is pushed.")
-                                                        : _("Nothing is pushed while λ2 is 0."));
+                   is_boundary ? _("A click on an element maximises it.")
+                   : shown->timeline->setup->params.settings.lambda2 > 0
+                       ? _("λ2 sets how hard it is pushed.")
+                       : _("Nothing is pushed while λ2 is 0."));
 
-    const DvShape shape = get_layer(state)->shape;
+    const DvShape shape = get_layer(shown)->shape;
     gtk_widget_set_visible(GTK_WIDGET(self->map), dv_shape_positions(shape) > 1);
     gtk_widget_set_visible(self->maximise, dv_shape_positions(shape) == 1);
     gtk_widget_set_visible(GTK_WIDGET(self->change), self->tall && dv_shape_positions(shape) > 1);
     gtk_widget_queue_draw(GTK_WIDGET(self->map));
     gtk_widget_queue_draw(GTK_WIDGET(self->change));
-    if (state->map)
+    if (shown->map)
         dv_label_print(self->change_caption, _("Its change since the seed, up to ±%.2f"),
-                       measure_change(state));
-    if (state->map && dv_shape_positions(shape) > 1)
+                       measure_change(shown));
+    if (shown->map && dv_shape_positions(shape) > 1)
         dv_label_print(self->caption, _("Feature map, %d×%d, from %.2f to %.2f"), shape.width, shape.height,
-                       measure_map(state).low, measure_map(state).high);
-    else if (state->map)
-        dv_label_print(self->caption, _("A single unit, whose output is %.3f"), state->map[0]);
-}
-
-static void on_map(DvInspector *self)
-{
-    on_changed(self, DV_CHANGED_ALL);
+                       measure_map(shown).low, measure_map(shown).high);
+    else if (shown->map)
+        dv_label_print(self->caption, _("A single unit, whose output is %.3f"), shown->map[0]);
 }
 
 static void on_pushed(DvInspector *self)
 {
-    const DvNeuronId chosen = dv_session_get_state(self->session)->chosen;
-    dv_session_pin(self->session, chosen.model,
-                   gtk_toggle_button_get_active(self->push) ? chosen.neuron : DV_NO_NEURON);
+    const DvNeuronId chosen = self->shown->neuron;
+    dv_setup_model_pin(dv_timeline_model_get_setup(self->model), chosen.model,
+                       gtk_toggle_button_get_active(self->push) ? chosen.neuron : DV_NO_NEURON);
 }
 
-static DvChart *plot_neuron(const DvState *state)
+static DvChart *plot_neuron(DvViewModel *model)
 {
-    return dv_plot_neuron(state->frames, state->position, state->chosen, &state->params.settings);
+    const DvInspection *shown = dv_inspector_model_get(DV_INSPECTOR_MODEL(model));
+    return dv_plot_neuron(shown->timeline->frames, shown->timeline->position, shown->neuron,
+                          &shown->timeline->setup->params.settings);
 }
 
-void dv_inspector_bind(DvInspector *self, DvSession *session, bool tall)
+void dv_inspector_bind(DvInspector *self, DvInspectorModel *model, DvTimelineModel *timeline, bool tall)
 {
-    self->session = g_object_ref(session);
+    self->model = timeline;
+    self->shown = dv_inspector_model_get(model);
     self->tall = tall;
     gtk_drawing_area_set_draw_func(self->change, draw_change, self, NULL);
     gtk_drawing_area_set_draw_func(self->map, draw_map, self, NULL);
-    dv_chart_view_bind(self->chart, session, plot_neuron, DV_CHANGED_ALL, true);
-    dv_session_watch(session, G_CALLBACK(on_changed), self);
-    g_signal_connect_after(self, "map", G_CALLBACK(on_map), NULL);
-}
-
-static void dv_inspector_finalize(GObject *object)
-{
-    g_clear_object(&DV_INSPECTOR(object)->session);
-    G_OBJECT_CLASS(dv_inspector_parent_class)->finalize(object);
+    dv_chart_view_bind(self->chart, DV_VIEW_MODEL(model), plot_neuron, timeline);
+    dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
+    g_signal_connect_after(self, "map", G_CALLBACK(on_changed), NULL);
 }
 
 static void dv_inspector_class_init(DvInspectorClass *class)
 {
-    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
-    G_OBJECT_CLASS(class)->finalize = dv_inspector_finalize;
     g_type_ensure(DV_TYPE_CHART_VIEW);
-    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("inspector"));
-    gtk_widget_class_bind_template_child(widget_class, DvInspector, title);
-    gtk_widget_class_bind_template_child(widget_class, DvInspector, status);
-    gtk_widget_class_bind_template_child(widget_class, DvInspector, map);
-    gtk_widget_class_bind_template_child(widget_class, DvInspector, caption);
-    gtk_widget_class_bind_template_child(widget_class, DvInspector, change);
-    gtk_widget_class_bind_template_child(widget_class, DvInspector, change_caption);
-    gtk_widget_class_bind_template_child(widget_class, DvInspector, chart);
-    gtk_widget_class_bind_template_child(widget_class, DvInspector, push);
-    gtk_widget_class_bind_template_child(widget_class, DvInspector, hint);
-    gtk_widget_class_bind_template_child(widget_class, DvInspector, maximise);
-    gtk_widget_class_bind_template_callback(widget_class, on_map_clicked);
-    gtk_widget_class_bind_template_callback(widget_class, on_map_key);
-    gtk_widget_class_bind_template_callback(widget_class, on_map_tooltip);
-    gtk_widget_class_bind_template_callback(widget_class, on_pushed);
+    DV_BIND_TEMPLATE(class, "inspector", DvInspector, title, status, map, caption, change, change_caption,
+                     chart, push, hint, maximise);
+    DV_BIND_CALLBACKS(class, on_map_clicked, on_map_key, on_map_tooltip, on_pushed);
 }
 
 static void dv_inspector_init(DvInspector *self)

@@ -1,5 +1,6 @@
 #include "app/explore/keys.h"
 
+#include "app/model/lenses/slowly-lens.h"
 #include "app/widgets.h"
 
 /* Set on the window from a Tab until the next click. */
@@ -50,11 +51,12 @@ static gboolean on_key_last(GtkEventController *controller, guint key, guint cod
         {GDK_KEY_3, "lens", .target = "map"},
         {GDK_KEY_4, "lens", .target = "draw"},
     };
-    DvMainWindow *window = DV_MAIN_WINDOW(gtk_event_controller_get_widget(controller));
-    const DvState *state = dv_session_get_state(dv_main_window_get_session(window));
+    GtkWindow *window = GTK_WINDOW(gtk_event_controller_get_widget(controller));
+    const DvExplore *explore = dv_explore_model_get(dv_shell_get_parts(window)->explore);
     for (gsize i = 0; applies(controller, page, modifiers) && i < G_N_ELEMENTS(keys); i++) {
-        if (keys[i].key == gdk_keyval_to_lower(key) && (!keys[i].slowly || state->lens == DV_LENS_SLOWLY) &&
-            (!keys[i].presenting || state->presenting)) {
+        if (keys[i].key == gdk_keyval_to_lower(key) &&
+            (!keys[i].slowly || explore->lens == &dv_slowly_lens_kind) &&
+            (!keys[i].presenting || dv_playback_model_get(explore->playback)->presenting)) {
             g_action_group_activate_action(G_ACTION_GROUP(window), keys[i].action,
                                            keys[i].target ? g_variant_new_string(keys[i].target) : NULL);
             return GDK_EVENT_STOP;
@@ -68,7 +70,7 @@ static void on_click(GObject *window)
     g_object_set_data(window, TABBING, NULL);
 }
 
-void dv_keys_add(DvMainWindow *window, GtkWidget *page)
+void dv_keys_add(GtkWindow *window, GtkWidget *page)
 {
     GtkEventController *first = gtk_event_controller_key_new();
     GtkEventController *last = gtk_event_controller_key_new();

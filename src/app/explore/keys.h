@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "app/main-window.h"
+#include "app/shell.h"
 
 /* The keys activate the window's actions while `page` is on screen. */
-void dv_keys_add(DvMainWindow *window, GtkWidget *page);
+void dv_keys_add(GtkWindow *window, GtkWidget *page);

@@ -20,7 +20,9 @@ typedef enum {
 
 struct _DvPictureView {
     GtkDrawingArea parent;
-    DvSession *session;
+    DvTimelineModel *model;
+    const DvTimeline *timeline;
+    const DvSetup *setup;
     DvPictureKind kind;
     DvMaskPainter painter;
     Edges held;
@@ -29,28 +31,22 @@ struct _DvPictureView {
 
 G_DEFINE_FINAL_TYPE(DvPictureView, dv_picture_view, GTK_TYPE_DRAWING_AREA)
 
-static DvShape get_shape(DvPictureView *self)
-{
-    return dv_session_get_state(self->session)->suite->input;
-}
-
 static DvBox get_picture(DvPictureView *self)
 {
-    return dv_plate_fit(get_shape(self), dv_widget_get_box(GTK_WIDGET(self)),
+    return dv_plate_fit(self->setup->suite->input, dv_widget_get_box(GTK_WIDGET(self)),
                         dv_widget_get_em(GTK_WIDGET(self)));
 }
 
 static bool get_rect(DvPictureView *self, DvRect *rect)
 {
-    const DvState *state = dv_session_get_state(self->session);
-    if (!state->suite || self->kind == DV_PICTURE_SEED)
+    if (self->kind == DV_PICTURE_SEED)
         return false;
 
     /* The difference shows the rectangle that made it, and the input the one that the next step will use. */
-    const DvFrame *frame = dv_session_get_targeted_frame(self->session);
-    const bool looks_ahead =
-        (self->kind == DV_PICTURE_NOW || state->position == 0) && dv_session_will_branch(self->session);
-    const DvSettings *settings = looks_ahead ? &state->params.settings : &frame->params.settings;
+    const DvFrame *frame = dv_timeline_get_targeted(self->timeline);
+    const bool looks_ahead = (self->kind == DV_PICTURE_NOW || self->timeline->position == 0) &&
+                             dv_timeline_will_branch(self->timeline);
+    const DvSettings *settings = looks_ahead ? &self->setup->params.settings : &frame->params.settings;
     return settings->constraint == DV_CONSTRAINT_OCCLUSION &&
            dv_constraint_get_rect(frame->ascent, settings, rect);
 }
@@ -60,19 +56,18 @@ bool dv_picture_view_get_outline(DvPictureView *self, DvBox *outline)
     DvRect rect;
     if (!get_rect(self, &rect))
         return false;
-    *outline = dv_picture_place(get_shape(self), get_picture(self), rect);
+    *outline = dv_picture_place(self->setup->suite->input, get_picture(self), rect);
     return true;
 }
 
 static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
     DvPictureView *self = DV_PICTURE_VIEW(area);
-    const DvState *state = dv_session_get_state(self->session);
-    if (!state->suite || state->suite->features)
+    if (self->setup->suite->features)
         return;
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(self), cr);
     DvBox outline;
-    dv_plate_draw(&canvas, get_picture(self), self->kind, state->frames, state->position);
+    dv_plate_draw(&canvas, get_picture(self), self->kind, self->timeline->frames, self->timeline->position);
     if (self->kind == DV_PICTURE_SEED)
         dv_mask_painter_draw(&self->painter, &canvas, get_picture(self));
     if (dv_picture_view_get_outline(self, &outline))
@@ -128,7 +123,7 @@ static void on_drag_update(DvPictureView *self, double dx, double dy)
 {
     if (!self->held)
         return;
-    const DvShape shape = get_shape(self);
+    const DvShape shape = self->setup->suite->input;
     const double zoom = MAX(get_picture(self).width, 1) / shape.width;
     DvRect rect = self->held_rect;
     DvRect now;
@@ -136,8 +131,14 @@ static void on_drag_update(DvPictureView *self, double dx, double dy)
                self->held & EDGE_RIGHT);
     drag_along(&rect.y, &rect.height, shape.height, (int)round(dy / zoom), self->held & EDGE_TOP,
                self->held & EDGE_BOTTOM);
-    if (!get_rect(self, &now) || memcmp(&now, &rect, sizeof rect) != 0)
-        dv_session_set_rect(self->session, rect);
+    if (get_rect(self, &now) && memcmp(&now, &rect, sizeof rect) == 0)
+        return;
+    DvChoices choices = self->setup->choices;
+    dv_choices_set(&choices, dv_setting_find("rect-x"), rect.x);
+    dv_choices_set(&choices, dv_setting_find("rect-y"), rect.y);
+    dv_choices_set(&choices, dv_setting_find("rect-width"), rect.width);
+    dv_choices_set(&choices, dv_setting_find("rect-height"), rect.height);
+    dv_setup_model_set_choices(dv_timeline_model_get_setup(self->model), &choices);
 }
 
 static void on_drag_end(DvPictureView *self)
@@ -145,20 +146,16 @@ static void on_drag_end(DvPictureView *self)
     self->held = 0;
 }
 
-static void on_changed(DvPictureView *self, DvChanges changes)
+void dv_picture_view_bind(DvPictureView *self, DvTimelineModel *model, DvPictureKind kind)
 {
-    if (changes & (DV_CHANGED_TIMELINE | DV_CHANGED_PARAMS))
-        gtk_widget_queue_draw(GTK_WIDGET(self));
-}
-
-void dv_picture_view_bind(DvPictureView *self, DvSession *session, DvPictureKind kind)
-{
-    self->session = g_object_ref(session);
+    self->model = model;
+    self->timeline = dv_timeline_model_get(model);
+    self->setup = self->timeline->setup;
     self->kind = kind;
     gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self), draw, NULL, NULL);
-    dv_session_watch(session, G_CALLBACK(on_changed), self);
+    dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(gtk_widget_queue_draw), self);
     if (kind == DV_PICTURE_SEED)
-        dv_mask_painter_attach(&self->painter, GTK_WIDGET(self), session);
+        dv_mask_painter_attach(&self->painter, GTK_WIDGET(self), dv_timeline_model_get_setup(model));
     if (kind != DV_PICTURE_NOW)
         return;
 
@@ -175,7 +172,6 @@ void dv_picture_view_bind(DvPictureView *self, DvSession *session, DvPictureKind
 static void dv_picture_view_finalize(GObject *object)
 {
     g_free(DV_PICTURE_VIEW(object)->painter.stroke);
-    g_clear_object(&DV_PICTURE_VIEW(object)->session);
     G_OBJECT_CLASS(dv_picture_view_parent_class)->finalize(object);
 }
 

@@ -14,9 +14,10 @@ struct _DvSeedPicker {
     GtkWidget *earlier, *later;
     GtkWidget *buttons[PAGE];
 
-    DvSession *session;
-    DvWorker *worker; /* Its own, so that decoding pictures never holds up a step */
-    guint request;
+    DvTimelineModel *model;
+    const DvTimeline *timeline;
+    const DvSetup *setup;
+    GCancellable *reading;
     int first, seed, count;
     float *pictures[PAGE]; /* NULL until read, and for one that cannot be */
 };
@@ -25,13 +26,12 @@ G_DEFINE_FINAL_TYPE(DvSeedPicker, dv_seed_picker, GTK_TYPE_BOX)
 
 typedef struct {
     DvSeedPicker *picker;
-    guint request;
     DvSeeds *seeds;
     int first, size;
     float *pictures[PAGE];
 } PageJob;
 
-static bool page_work(void *data, GError **error)
+static bool read_page(gpointer data, const DvRunContext *context, GError **error)
 {
     PageJob *job = data;
     for (int i = 0; i < MIN(PAGE, dv_seeds_count(job->seeds) - job->first); i++) {
@@ -42,24 +42,22 @@ static bool page_work(void *data, GError **error)
     return true;
 }
 
-static void page_finish(void *data, const GError *error)
+static void take_page(gpointer data, const GError *error)
 {
     PageJob *job = data;
     DvSeedPicker *self = job->picker;
-    for (int i = 0; job->request == self->request && i < PAGE; i++) {
-        g_free(self->pictures[i]);
+    for (int i = 0; i < PAGE; i++) {
         self->pictures[i] = g_steal_pointer(&job->pictures[i]);
         gtk_widget_queue_draw(gtk_button_get_child(GTK_BUTTON(self->buttons[i])));
     }
 }
 
-static void page_free(void *data)
+static void page_free(gpointer data)
 {
-    PageJob *job = data;
+    g_autofree PageJob *job = data;
     for (int i = 0; i < PAGE; i++)
         g_free(job->pictures[i]);
     dv_seeds_unref(job->seeds);
-    g_free(job);
 }
 
 static void mark_chosen(DvSeedPicker *self)
@@ -70,9 +68,7 @@ static void mark_chosen(DvSeedPicker *self)
 
 static void show_page(DvSeedPicker *self, int first)
 {
-    static const DvJobKind kind = {page_work, page_finish, page_free};
-    const DvState *state = dv_session_get_state(self->session);
-    const int left = dv_seeds_count(state->seeds) - first;
+    const int left = dv_seeds_count(self->setup->seeds) - first;
     self->first = first;
     gtk_widget_set_sensitive(self->earlier, first > 0);
     gtk_widget_set_sensitive(self->later, left > PAGE);
@@ -81,18 +77,16 @@ static void show_page(DvSeedPicker *self, int first)
         gtk_widget_set_child_visible(self->buttons[i], i < left);
         gtk_widget_set_tooltip_text(self->buttons[i], name);
         dv_widget_set_name_for_readers(self->buttons[i], name);
+        g_clear_pointer(&self->pictures[i], g_free);
+        gtk_widget_queue_draw(gtk_button_get_child(GTK_BUTTON(self->buttons[i])));
     }
     mark_chosen(self);
-
-    for (int i = 0; i < PAGE; i++)
-        gtk_widget_queue_draw(gtk_button_get_child(GTK_BUTTON(self->buttons[i])));
-    self->request++;
-    if (state->suite->features)
+    if (self->setup->suite->features)
         return;
-    PageJob *job = g_new(PageJob, 1);
-    *job = (PageJob){self, self->request, dv_seeds_ref(state->seeds), first,
-                     .size = dv_shape_size(state->suite->input)};
-    dv_worker_push(self->worker, &kind, job);
+    const PageJob job = {self, dv_seeds_ref(self->setup->seeds), first,
+                         .size = dv_shape_size(self->setup->suite->input)};
+    dv_view_model_run(DV_VIEW_MODEL(self->model), dv_cancellable_renew(&self->reading), read_page, take_page,
+                      g_memdup2(&job, sizeof job), page_free);
 }
 
 static void show_number(DvSeedPicker *self)
@@ -101,18 +95,13 @@ static void show_number(DvSeedPicker *self)
     gtk_editable_set_text(self->number, text);
 }
 
-static void on_changed(DvSeedPicker *self, DvChanges changes)
+static void on_changed(DvSeedPicker *self)
 {
-    const DvState *state = dv_session_get_state(self->session);
-    const bool is_new =
-        changes == DV_CHANGED_ALL || (state->suite && self->count != dv_seeds_count(state->seeds));
-    if (!state->suite || (!is_new && state->seed == self->seed))
+    const bool is_new = self->count != dv_seeds_count(self->setup->seeds);
+    if (!is_new && self->timeline->seed == self->seed)
         return;
-    for (int i = 0; is_new && i < PAGE; i++)
-        g_clear_pointer(&self->pictures[i], g_free);
-
-    self->seed = state->seed;
-    self->count = dv_seeds_count(state->seeds);
+    self->seed = self->timeline->seed;
+    self->count = dv_seeds_count(self->setup->seeds);
     if (is_new || self->seed / PAGE != self->first / PAGE)
         show_page(self, self->seed / PAGE * PAGE);
     mark_chosen(self);
@@ -128,15 +117,15 @@ static int find_button(const DvSeedPicker *self, const GtkWidget *button)
 }
 
 /* Features have no picture, so such a seed shows its number and its label. */
-static void draw_number(const DvCanvas *canvas, DvBox box, const DvState *state, int seed)
+static void draw_number(const DvCanvas *canvas, DvBox box, const DvSetup *setup, int seed)
 {
     const int label =
-        seed < dv_seeds_count(state->seeds) ? dv_seeds_get_label(state->seeds, seed) : DV_NO_LABEL;
+        seed < dv_seeds_count(setup->seeds) ? dv_seeds_get_label(setup->seeds, seed) : DV_NO_LABEL;
     g_autofree char *number = g_strdup_printf("%d", seed);
     g_autofree char *name = label == DV_NO_LABEL
                                 ? NULL
-                                : g_utf8_substring(state->suite->classes[label], 0,
-                                                   MIN(g_utf8_strlen(state->suite->classes[label], -1), 3));
+                                : g_utf8_substring(setup->suite->classes[label], 0,
+                                                   MIN(g_utf8_strlen(setup->suite->classes[label], -1), 3));
     dv_canvas_fill_box(canvas, box, 5, dv_palette_ink(canvas->dark, 0.08));
     dv_canvas_text(canvas, box.width / 2, box.height * (name ? 0.32 : 0.5),
                    (DvTextStyle){.align = 0.5, .bold = true, .size = MIN(1, 4.0 / (double)strlen(number))},
@@ -149,20 +138,19 @@ static void draw_number(const DvCanvas *canvas, DvBox box, const DvState *state,
 static void draw_thumbnail(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
     DvSeedPicker *self = data;
-    const DvState *state = dv_session_get_state(self->session);
     const int index = find_button(self, gtk_widget_get_parent(GTK_WIDGET(area)));
     const DvBox box = {0, 0, width, height};
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
-    if (state->suite && state->suite->features)
-        draw_number(&canvas, box, state, self->first + index);
-    else if (state->suite && self->pictures[index])
-        dv_picture_draw(&canvas, dv_picture_fit(state->suite->input, box), state->suite->input,
+    if (self->setup->suite->features)
+        draw_number(&canvas, box, self->setup, self->first + index);
+    else if (self->pictures[index])
+        dv_picture_draw(&canvas, dv_picture_fit(self->setup->suite->input, box), self->setup->suite->input,
                         self->pictures[index]);
 }
 
 static void on_clicked(DvSeedPicker *self, GtkWidget *button)
 {
-    dv_session_begin(self->session, self->first + find_button(self, button));
+    dv_timeline_model_begin(self->model, self->first + find_button(self, button));
 }
 
 static void on_turned(DvSeedPicker *self, GtkWidget *button)
@@ -172,56 +160,49 @@ static void on_turned(DvSeedPicker *self, GtkWidget *button)
 
 static void on_shuffled(DvSeedPicker *self)
 {
-    dv_session_begin(self->session,
-                     g_random_int_range(0, dv_seeds_count(dv_session_get_state(self->session)->seeds)));
+    dv_timeline_model_begin(self->model, g_random_int_range(0, dv_seeds_count(self->setup->seeds)));
 }
 
 static void on_entered(DvSeedPicker *self)
 {
     gint64 seed = 0;
-    const int last = dv_seeds_count(dv_session_get_state(self->session)->seeds) - 1;
+    const int last = dv_seeds_count(self->setup->seeds) - 1;
     if (g_ascii_string_to_signed(gtk_editable_get_text(self->number), 10, 0, last, &seed, NULL))
-        dv_session_begin(self->session, (int)seed);
+        dv_timeline_model_begin(self->model, (int)seed);
     else
-        dv_session_notify(self->session, _("Give a seed's number, from 0 to %d."), last);
+        dv_view_model_notify(DV_VIEW_MODEL(self->model), _("Give a seed's number, from 0 to %d."), last);
     show_number(self);
     gtk_root_set_focus(gtk_widget_get_root(GTK_WIDGET(self)), NULL);
 }
 
-void dv_seed_picker_bind(DvSeedPicker *self, DvSession *session)
+void dv_seed_picker_bind(DvSeedPicker *self, DvTimelineModel *model)
 {
-    self->session = g_object_ref(session);
-    dv_session_watch(session, G_CALLBACK(on_changed), self);
+    self->model = model;
+    self->timeline = dv_timeline_model_get(model);
+    self->setup = self->timeline->setup;
+    dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
 }
 
-static void dv_seed_picker_finalize(GObject *object)
+static void dv_seed_picker_dispose(GObject *object)
 {
     DvSeedPicker *self = DV_SEED_PICKER(object);
-    dv_worker_free(self->worker);
+    g_cancellable_cancel(self->reading);
+    g_clear_object(&self->reading);
     for (int i = 0; i < PAGE; i++)
-        g_free(self->pictures[i]);
-    g_clear_object(&self->session);
-    G_OBJECT_CLASS(dv_seed_picker_parent_class)->finalize(object);
+        g_clear_pointer(&self->pictures[i], g_free);
+    G_OBJECT_CLASS(dv_seed_picker_parent_class)->dispose(object);
 }
 
 static void dv_seed_picker_class_init(DvSeedPickerClass *class)
 {
-    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
-    G_OBJECT_CLASS(class)->finalize = dv_seed_picker_finalize;
-    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("seed-picker"));
-    gtk_widget_class_bind_template_child(widget_class, DvSeedPicker, grid);
-    gtk_widget_class_bind_template_child(widget_class, DvSeedPicker, number);
-    gtk_widget_class_bind_template_child(widget_class, DvSeedPicker, earlier);
-    gtk_widget_class_bind_template_child(widget_class, DvSeedPicker, later);
-    gtk_widget_class_bind_template_callback(widget_class, on_entered);
-    gtk_widget_class_bind_template_callback(widget_class, on_shuffled);
-    gtk_widget_class_bind_template_callback(widget_class, on_turned);
+    G_OBJECT_CLASS(class)->dispose = dv_seed_picker_dispose;
+    DV_BIND_TEMPLATE(class, "seed-picker", DvSeedPicker, grid, number, earlier, later);
+    DV_BIND_CALLBACKS(class, on_entered, on_shuffled, on_turned);
 }
 
 static void dv_seed_picker_init(DvSeedPicker *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
-    self->worker = dv_worker_new();
     for (int i = 0; i < PAGE; i++) {
         GtkDrawingArea *area =
             g_object_new(GTK_TYPE_DRAWING_AREA, "content-width", 36, "content-height", 36, NULL);

@@ -10,7 +10,6 @@
 #include "app/teach/sketch-pad.h"
 #include "app/teach/slow-view.h"
 #include "app/teach/toy-view.h"
-#include "draw/narration-phases.h"
 #include "draw/plots.h"
 #include "draw/predictions.h"
 
@@ -35,7 +34,11 @@ struct _DvStage {
     DvChangesView *changes;
     DvDrawing *verdicts;
     DvChartView *confidence, *coverage;
-    DvSession *session;
+    DvExploreModel *model;
+    const DvTimeline *timeline;
+    GHashTable *lenses;     /* A DvLensKind → the child that fills the stage under it, if there is one */
+    const DvLensKind *lens; /* These two are what it is laid out for */
+    bool presenting;
     bool roomy;
     guint restyle;
 };
@@ -73,13 +76,13 @@ static void put(GArray *places, Place place)
 static int lay_out_inputs(DvStage *self, GArray *places, Place room, double share)
 {
     /* A whole number of screen pixels for each of the picture's keeps them all the same size. */
-    const DvSuite *suite = dv_session_get_state(self->session)->suite;
-    const DvShape shape = suite ? suite->input : (DvShape){1, 1, 1};
+    const DvSuite *suite = self->timeline->setup->suite;
+    const DvShape shape = suite->input;
     const int frame =
         2 * (DV_PICTURE_MARGIN + PICTURE_PADDING) + DV_CAPTION_HEIGHT(dv_widget_get_em(GTK_WIDGET(self)));
     const double most = MIN((share * room.height - frame) / shape.height, 0.21 * room.width / shape.width);
     const double zoom = most >= 4 ? (int)(most + 0.15) : most;
-    const bool has_table = suite && suite->features;
+    const bool has_table = suite->features != NULL;
     const int width = has_table
                           ? room.width * 11 / 20
                           : 3 * ((int)(zoom * shape.width) + 2 * DV_PICTURE_MARGIN) + 2 * PICTURE_PADDING;
@@ -92,7 +95,7 @@ static int lay_out_inputs(DvStage *self, GArray *places, Place room, double shar
 
 static void lay_out_overview(DvStage *self, GArray *places, Place room)
 {
-    const bool presenting = dv_session_get_state(self->session)->presenting;
+    const bool presenting = self->presenting;
     const bool has_charts = !presenting && room.y + room.height >= HEIGHT_FOR_CHARTS;
     if (self->roomy && !presenting) {
         room.width -= INSPECTOR_WIDTH + GAP;
@@ -125,21 +128,17 @@ static void lay_out_drawing(DvStage *self, GArray *places, Place room)
 static void dv_stage_size_allocate(GtkWidget *widget, int width, int height, int baseline)
 {
     DvStage *self = DV_STAGE(widget);
-    const DvLens lens = dv_session_get_state(self->session)->lens;
     const int top = dv_widget_measure_least(self->words, GTK_ORIENTATION_VERTICAL) + GAP;
-    Place room = {lens == DV_LENS_SLOWLY ? self->slowly
-                  : lens == DV_LENS_MAP  ? self->map_card
-                                         : self->toy,
-                  0, top, width, height - top};
+    const Place room = {g_hash_table_lookup(self->lenses, self->lens), 0, top, width, height - top};
     self->roomy = width >= WIDTH_FOR_INSPECTOR && height >= HEIGHT_FOR_INSPECTOR;
     if (self->roomy != gtk_widget_has_css_class(widget, "roomy") && !self->restyle)
         self->restyle = g_idle_add_full(G_PRIORITY_HIGH_IDLE, restyle, self, NULL);
 
     g_autoptr(GArray) places = g_array_new(false, false, sizeof(Place));
     put(places, (Place){self->words, 0, 0, width, 0});
-    if (lens == DV_LENS_OVERVIEW)
+    if (self->lens == &dv_overview_lens_kind)
         lay_out_overview(self, places, room);
-    else if (lens == DV_LENS_DRAW)
+    else if (self->lens == &dv_sketch_lens_kind)
         lay_out_drawing(self, places, room);
     else
         put(places, room);
@@ -155,81 +154,82 @@ static void dv_stage_size_allocate(GtkWidget *widget, int width, int height, int
     }
 }
 
-static char *draw_verdicts(DvSession *session, const DvCanvas *canvas, DvBox box)
+static char *draw_verdicts(DvViewModel *model, const DvCanvas *canvas, DvBox box)
 {
-    const DvState *state = dv_session_get_state(session);
-    const DvFrame *frame = dv_state_get_watched(state);
+    const DvTimeline *timeline =
+        dv_timeline_model_get(dv_explore_model_get(DV_EXPLORE_MODEL(model))->timeline);
+    const DvFrame *frame = dv_explore_model_get_watched(DV_EXPLORE_MODEL(model));
     dv_predictions_draw(canvas, box, frame,
-                        state->sketched ? DV_UNSET : dv_session_get_targeted_frame(session)->ascent->target);
+                        frame == dv_timeline_get_shown(timeline)
+                            ? dv_timeline_get_targeted(timeline)->ascent->target
+                            : DV_UNSET);
     return dv_predictions_describe(frame);
 }
 
-static DvNarration narrate(const DvState *state)
+static void on_changed(DvStage *self)
 {
-    if (state->profiled >= 0)
-        return (DvNarration){g_strdup_printf(_("Profiling the training data: %.0f%%"), 100 * state->profiled),
-                             g_strdup(_("Each neuron's range is found once, and then kept. Another objective "
-                                        "or criterion stops this."))};
-    if (state->lens == DV_LENS_TOY)
-        return (DvNarration){
-            g_strdup(_("Lines of code, and neurons")),
-            g_strdup(_("What the present input uses is lit. A dot marks what any input so far has used."))};
-    if (state->anatomy)
-        return dv_narrate_phase(state->anatomy, state->phase);
-    if (state->sketched)
-        return dv_narrate_drawing(state->sketched);
-    return dv_narrate(dv_state_get_shown(state),
-                      state->position > 0 ? dv_state_get_frame(state, state->position - 1) : NULL);
-}
-
-static void on_changed(DvStage *self, DvChanges changes)
-{
-    const DvState *state = dv_session_get_state(self->session);
-    if (changes & (DV_CHANGED_SUITE | DV_CHANGED_LENS | DV_CHANGED_SHOW))
+    const DvLensKind *lens = dv_explore_model_get(self->model)->lens;
+    if (lens != self->lens || self->timeline->playback->presenting != self->presenting)
         gtk_widget_queue_allocate(GTK_WIDGET(self));
-    if (!state->suite || !(changes & (DV_CHANGED_TIMELINE | DV_CHANGED_PROGRESS | DV_CHANGED_LENS)))
-        return;
-    g_auto(DvNarration) narration = narrate(state);
+    self->lens = lens;
+    self->presenting = self->timeline->playback->presenting;
+    g_auto(DvNarration) narration = dv_explore_model_narrate(self->model);
     dv_label_print(self->headline, "%s", narration.headline);
     dv_label_print(self->detail, "%s", narration.detail);
-    gtk_widget_set_visible(self->draw, !state->suite->features);
 }
 
-static DvChart *plot_confidence(const DvState *state)
+static DvChart *plot_confidence(DvViewModel *model)
 {
-    return dv_plot_confidence(state->frames, state->position);
+    const DvTimeline *timeline = dv_timeline_model_get(DV_TIMELINE_MODEL(model));
+    return dv_plot_confidence(timeline->frames, timeline->position);
 }
 
-static DvChart *plot_coverage(const DvState *state)
+static DvChart *plot_coverage(DvViewModel *model)
 {
-    return dv_plot_coverage(state->outcomes, dv_state_get_shown(state), &state->params.settings);
+    const DvTimeline *timeline = dv_timeline_model_get(DV_TIMELINE_MODEL(model));
+    return dv_plot_coverage(timeline->explored->outcomes, dv_timeline_get_shown(timeline),
+                            &timeline->setup->params.settings);
 }
 
-void dv_stage_bind(DvStage *self, DvSession *session)
+/* Notes the child that shows a lens, and returns the lens's model. */
+static gpointer add_lens(DvStage *self, const DvLensKind *kind, GtkWidget *child)
 {
-    self->session = g_object_ref(session);
-    dv_picture_view_bind(self->seed, session, DV_PICTURE_SEED);
-    dv_picture_view_bind(self->now, session, DV_PICTURE_NOW);
-    dv_picture_view_bind(self->change, session, DV_PICTURE_CHANGE);
-    dv_changes_view_bind(self->changes, session);
-    dv_heatmap_view_bind(DV_HEATMAP_VIEW(self->heatmaps), session, self->inspector);
-    dv_inspector_bind(DV_INSPECTOR(self->inspector), session, true);
-    dv_chart_view_bind(self->confidence, session, plot_confidence, DV_CHANGED_TIMELINE, true);
-    dv_chart_view_bind(self->coverage, session, plot_coverage,
-                       DV_CHANGED_OUTCOMES | DV_CHANGED_PARAMS | DV_CHANGED_TIMELINE, false);
-    dv_drawing_bind(self->verdicts, session, draw_verdicts, DV_CHANGED_TIMELINE | DV_CHANGED_LENS);
-    dv_slow_view_bind(DV_SLOW_VIEW(self->slowly), session);
-    dv_map_view_bind(self->map, session);
-    dv_sketch_pad_bind(DV_SKETCH_PAD(self->pad), session);
-    dv_toy_view_bind(DV_TOY_VIEW(self->toy), session);
-    dv_session_watch(session, G_CALLBACK(on_changed), self);
+    g_hash_table_insert(self->lenses, (gpointer)kind, child);
+    return dv_explore_model_get_lens(self->model, kind);
+}
+
+void dv_stage_bind(DvStage *self, DvExploreModel *model)
+{
+    const DvExplore *explore = dv_explore_model_get(model);
+    DvTimelineModel *timeline = explore->timeline;
+    self->model = model;
+    self->timeline = dv_timeline_model_get(timeline);
+    self->lenses = g_hash_table_new(NULL, NULL);
+    dv_picture_view_bind(self->seed, timeline, DV_PICTURE_SEED);
+    dv_picture_view_bind(self->now, timeline, DV_PICTURE_NOW);
+    dv_picture_view_bind(self->change, timeline, DV_PICTURE_CHANGE);
+    dv_changes_view_bind(self->changes, timeline);
+    dv_heatmap_view_bind(DV_HEATMAP_VIEW(self->heatmaps), model, self->inspector);
+    dv_inspector_bind(DV_INSPECTOR(self->inspector), explore->inspector, timeline, true);
+    dv_chart_view_bind(self->confidence, DV_VIEW_MODEL(timeline), plot_confidence, timeline);
+    dv_chart_view_bind(self->coverage, DV_VIEW_MODEL(timeline), plot_coverage, NULL);
+    dv_drawing_bind(self->verdicts, DV_VIEW_MODEL(model), draw_verdicts);
+
+    dv_slow_view_bind(DV_SLOW_VIEW(self->slowly), add_lens(self, &dv_slowly_lens_kind, self->slowly));
+    dv_map_view_bind(self->map, add_lens(self, &dv_map_lens_kind, self->map_card));
+    dv_sketch_pad_bind(DV_SKETCH_PAD(self->pad), add_lens(self, &dv_sketch_lens_kind, self->pad));
+    dv_toy_view_bind(DV_TOY_VIEW(self->toy), add_lens(self, &dv_toy_lens_kind, self->toy));
+    gtk_widget_set_visible(self->draw, !self->timeline->setup->suite->features);
+    g_signal_connect_object(dv_timeline_model_get_queue(timeline), "notify::progress", G_CALLBACK(on_changed),
+                            self, G_CONNECT_SWAPPED);
+    dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
 }
 
 static void dv_stage_dispose(GObject *object)
 {
     g_clear_handle_id(&DV_STAGE(object)->restyle, g_source_remove);
+    g_clear_pointer(&DV_STAGE(object)->lenses, g_hash_table_unref);
     dv_widget_unparent_children(GTK_WIDGET(object));
-    g_clear_object(&DV_STAGE(object)->session);
     G_OBJECT_CLASS(dv_stage_parent_class)->dispose(object);
 }
 
@@ -249,30 +249,9 @@ static void dv_stage_class_init(DvStageClass *class)
     g_type_ensure(DV_TYPE_SKETCH_PAD);
     g_type_ensure(DV_TYPE_SLOW_VIEW);
     g_type_ensure(DV_TYPE_TOY_VIEW);
-    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("stage"));
-    gtk_widget_class_bind_template_child(widget_class, DvStage, words);
-    gtk_widget_class_bind_template_child(widget_class, DvStage, headline);
-    gtk_widget_class_bind_template_child(widget_class, DvStage, detail);
-    gtk_widget_class_bind_template_child(widget_class, DvStage, pictures);
-    gtk_widget_class_bind_template_child(widget_class, DvStage, seed);
-    gtk_widget_class_bind_template_child(widget_class, DvStage, now);
-    gtk_widget_class_bind_template_child(widget_class, DvStage, change);
-    gtk_widget_class_bind_template_child(widget_class, DvStage, changes_card);
-    gtk_widget_class_bind_template_child(widget_class, DvStage, changes);
-    gtk_widget_class_bind_template_child(widget_class, DvStage, verdicts_card);
-    gtk_widget_class_bind_template_child(widget_class, DvStage, verdicts);
-    gtk_widget_class_bind_template_child(widget_class, DvStage, heatmaps);
-    gtk_widget_class_bind_template_child(widget_class, DvStage, confidence_card);
-    gtk_widget_class_bind_template_child(widget_class, DvStage, confidence);
-    gtk_widget_class_bind_template_child(widget_class, DvStage, coverage_card);
-    gtk_widget_class_bind_template_child(widget_class, DvStage, coverage);
-    gtk_widget_class_bind_template_child(widget_class, DvStage, inspector);
-    gtk_widget_class_bind_template_child(widget_class, DvStage, slowly);
-    gtk_widget_class_bind_template_child(widget_class, DvStage, map_card);
-    gtk_widget_class_bind_template_child(widget_class, DvStage, map);
-    gtk_widget_class_bind_template_child(widget_class, DvStage, pad);
-    gtk_widget_class_bind_template_child(widget_class, DvStage, toy);
-    gtk_widget_class_bind_template_child(widget_class, DvStage, draw);
+    DV_BIND_TEMPLATE(class, "stage", DvStage, words, headline, detail, pictures, seed, now, change,
+                     changes_card, changes, verdicts_card, verdicts, heatmaps, confidence_card, confidence,
+                     coverage_card, coverage, inspector, slowly, map_card, map, pad, toy, draw);
 }
 
 static void dv_stage_init(DvStage *self)

@@ -12,15 +12,17 @@ struct _DvTransport {
     GtkWidget *marks, *demonstrate, *leave;
     GtkLabel *count;
     GtkDropDown *speed;
-    DvSession *session;
+    DvTimelineModel *model;
+    DvPlaybackModel *playback;
+    const DvTimeline *shown;
     bool syncing;
 };
 
 G_DEFINE_FINAL_TYPE(DvTransport, dv_transport, GTK_TYPE_BOX)
 
-static int count_steps(const DvState *state)
+static int count_steps(const DvTimeline *timeline)
 {
-    return MAX(state->params.settings.max_steps, dv_state_get_last(state));
+    return MAX(timeline->setup->params.settings.max_steps, dv_timeline_get_last(timeline));
 }
 
 /* The x of a step among the marks, which lie over the timeline. */
@@ -29,7 +31,7 @@ static double locate(DvTransport *self, int step)
     GdkRectangle trough;
     graphene_point_t point = {0};
     gtk_range_get_range_rect(self->timeline, &trough);
-    const double share = (double)step / count_steps(dv_session_get_state(self->session));
+    const double share = (double)step / count_steps(self->shown);
     const double along = gtk_widget_get_direction(GTK_WIDGET(self)) == GTK_TEXT_DIR_RTL ? 1 - share : share;
     if (!gtk_widget_compute_point(GTK_WIDGET(self->timeline), self->marks,
                                   &GRAPHENE_POINT_INIT((float)(trough.x + along * trough.width), 0), &point))
@@ -38,27 +40,24 @@ static double locate(DvTransport *self, int step)
 }
 
 /* A mark for a change stands at the last step before it. */
-static bool changes_after(const DvState *state, int step)
+static bool changes_after(const DvTimeline *timeline, int step)
 {
-    return step > 0 && step < dv_state_get_last(state) &&
-           !dv_step_params_equal(&dv_state_get_frame(state, step)->params,
-                                 &dv_state_get_frame(state, step + 1)->params);
+    return step > 0 && step < dv_timeline_get_last(timeline) &&
+           !dv_step_params_equal(&dv_timeline_get_frame(timeline, step)->params,
+                                 &dv_timeline_get_frame(timeline, step + 1)->params);
 }
 
 static void draw_marks(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
     DvTransport *self = data;
-    const DvState *state = dv_session_get_state(self->session);
-    if (!state->suite)
-        return;
-
+    const DvTimeline *timeline = self->shown;
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
-    const bool branches = dv_session_will_branch(self->session);
+    const bool branches = dv_timeline_will_branch(timeline);
     bool split = false;
-    for (int step = 0; step <= dv_state_get_last(state); step++) {
-        const DvAscent *ascent = dv_state_get_frame(state, step)->ascent;
-        const double alpha = branches && step > state->position ? 0.35 : 1;
-        if (changes_after(state, step)) {
+    for (int step = 0; step <= dv_timeline_get_last(timeline); step++) {
+        const DvAscent *ascent = dv_timeline_get_frame(timeline, step)->ascent;
+        const double alpha = branches && step > timeline->position ? 0.35 : 1;
+        if (changes_after(timeline, step)) {
             dv_canvas_set_color(&canvas, dv_palette_ink(canvas.dark, 0.7 * alpha));
             cairo_move_to(cr, locate(self, step), height - 9);
             cairo_rel_line_to(cr, 4.5, 7);
@@ -88,16 +87,16 @@ static void append_changes(GString *text, const DvStepParams *before, const DvSt
 
 static gboolean on_tooltip(DvTransport *self, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
 {
-    const DvState *state = dv_session_get_state(self->session);
-    for (int step = 0; state->suite && step <= dv_state_get_last(state); step++) {
-        const DvFrame *frame = dv_state_get_frame(state, step);
+    const DvTimeline *timeline = self->shown;
+    for (int step = 0; step <= dv_timeline_get_last(timeline); step++) {
+        const DvFrame *frame = dv_timeline_get_frame(timeline, step);
         const bool split = dv_ascent_is_finding(frame->ascent);
-        if ((!split && !changes_after(state, step)) || fabs(locate(self, step) - x) > 7)
+        if ((!split && !changes_after(timeline, step)) || fabs(locate(self, step) - x) > 7)
             continue;
         g_autoptr(GString) text = g_string_new(NULL);
         g_string_printf(text, split ? _("Step %d: the answers part") : _("Changed after step %d"), step);
-        if (changes_after(state, step))
-            append_changes(text, &frame->params, &dv_state_get_frame(state, step + 1)->params);
+        if (changes_after(timeline, step))
+            append_changes(text, &frame->params, &dv_timeline_get_frame(timeline, step + 1)->params);
         gtk_tooltip_set_text(tooltip, text->str);
         return TRUE;
     }
@@ -107,36 +106,35 @@ static gboolean on_tooltip(DvTransport *self, int x, int y, gboolean by_keyboard
 static void on_scrubbed(DvTransport *self)
 {
     if (!self->syncing)
-        dv_session_seek(self->session, (int)round(gtk_range_get_value(self->timeline)));
+        dv_timeline_model_seek(self->model, (int)round(gtk_range_get_value(self->timeline)));
 }
 
 static void on_speed(DvTransport *self)
 {
-    dv_session_set_speed(self->session, speeds[gtk_drop_down_get_selected(self->speed)]);
+    DV_PLAYBACK_MODEL_SET(self->playback, speed, speeds[gtk_drop_down_get_selected(self->speed)]);
 }
 
-static void on_changed(DvTransport *self, DvChanges changes)
+static void on_changed(DvTransport *self)
 {
-    const DvState *state = dv_session_get_state(self->session);
-    gtk_widget_set_visible(self->demonstrate, state->presenting || state->demonstrating);
-    gtk_widget_set_visible(self->leave, state->presenting);
-    if (!state->suite || !(changes & (DV_CHANGED_TIMELINE | DV_CHANGED_PARAMS)))
-        return;
+    const DvTimeline *timeline = self->shown;
+    gtk_widget_set_visible(self->demonstrate,
+                           timeline->playback->presenting || timeline->playback->demonstrating);
+    gtk_widget_set_visible(self->leave, timeline->playback->presenting);
 
-    const char *icon = state->playing ? "media-playback-pause-symbolic" : "media-playback-start-symbolic";
+    const char *icon = timeline->playing ? "media-playback-pause-symbolic" : "media-playback-start-symbolic";
     if (g_strcmp0(icon, gtk_button_get_icon_name(self->play)) != 0) {
         gtk_button_set_icon_name(self->play, icon);
         gtk_widget_set_tooltip_text(GTK_WIDGET(self->play),
-                                    state->playing ? _("Pause (Space)") : _("Play (Space)"));
-        dv_widget_set_name_for_readers(GTK_WIDGET(self->play), state->playing ? _("Pause") : _("Play"));
+                                    timeline->playing ? _("Pause (Space)") : _("Play (Space)"));
+        dv_widget_set_name_for_readers(GTK_WIDGET(self->play), timeline->playing ? _("Pause") : _("Play"));
     }
 
     self->syncing = true;
-    gtk_range_set_range(self->timeline, 0, count_steps(state));
-    gtk_range_set_fill_level(self->timeline, dv_state_get_last(state));
-    gtk_range_set_value(self->timeline, state->position);
+    gtk_range_set_range(self->timeline, 0, count_steps(timeline));
+    gtk_range_set_fill_level(self->timeline, dv_timeline_get_last(timeline));
+    gtk_range_set_value(self->timeline, timeline->position);
     self->syncing = false;
-    dv_label_print(self->count, "%d / %d", state->position, count_steps(state));
+    dv_label_print(self->count, "%d / %d", timeline->position, count_steps(timeline));
     gtk_widget_queue_draw(self->marks);
 }
 
@@ -145,35 +143,25 @@ static void on_map(DvTransport *self)
     gtk_widget_grab_focus(GTK_WIDGET(self->play));
 }
 
-void dv_transport_bind(DvTransport *self, DvSession *session)
+void dv_transport_bind(DvTransport *self, DvTimelineModel *model, DvPlaybackModel *playback)
 {
-    self->session = g_object_ref(session);
+    self->model = model;
+    self->playback = playback;
+    self->shown = dv_timeline_model_get(model);
+    for (guint i = 0; i < G_N_ELEMENTS(speeds); i++)
+        if (speeds[i] == self->shown->playback->speed)
+            gtk_drop_down_set_selected(self->speed, i);
     gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self->marks), draw_marks, self, NULL);
     g_signal_connect_swapped(self->speed, "notify::selected", G_CALLBACK(on_speed), self);
     g_signal_connect_after(self, "map", G_CALLBACK(on_map), NULL);
-    dv_session_watch(session, G_CALLBACK(on_changed), self);
-}
-
-static void dv_transport_finalize(GObject *object)
-{
-    g_clear_object(&DV_TRANSPORT(object)->session);
-    G_OBJECT_CLASS(dv_transport_parent_class)->finalize(object);
+    dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
 }
 
 static void dv_transport_class_init(DvTransportClass *class)
 {
-    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
-    G_OBJECT_CLASS(class)->finalize = dv_transport_finalize;
-    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("transport"));
-    gtk_widget_class_bind_template_child(widget_class, DvTransport, play);
-    gtk_widget_class_bind_template_child(widget_class, DvTransport, timeline);
-    gtk_widget_class_bind_template_child(widget_class, DvTransport, marks);
-    gtk_widget_class_bind_template_child(widget_class, DvTransport, demonstrate);
-    gtk_widget_class_bind_template_child(widget_class, DvTransport, leave);
-    gtk_widget_class_bind_template_child(widget_class, DvTransport, count);
-    gtk_widget_class_bind_template_child(widget_class, DvTransport, speed);
-    gtk_widget_class_bind_template_callback(widget_class, on_scrubbed);
-    gtk_widget_class_bind_template_callback(widget_class, on_tooltip);
+    DV_BIND_TEMPLATE(class, "transport", DvTransport, play, timeline, marks, demonstrate, leave, count,
+                     speed);
+    DV_BIND_CALLBACKS(class, on_scrubbed, on_tooltip);
 }
 
 static void dv_transport_init(DvTransport *self)

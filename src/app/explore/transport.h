@@ -1,9 +1,10 @@
 /* The bar under the Explore page: its buttons, the timeline with its marks, and the speed. */
 #pragma once
 
+#include "app/model/timeline-model.h"
 #include "app/widgets.h"
 
 #define DV_TYPE_TRANSPORT (dv_transport_get_type())
 G_DECLARE_FINAL_TYPE(DvTransport, dv_transport, DV, TRANSPORT, GtkBox)
 
-void dv_transport_bind(DvTransport *self, DvSession *session);
+void dv_transport_bind(DvTransport *self, DvTimelineModel *model, DvPlaybackModel *playback);

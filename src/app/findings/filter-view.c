@@ -1,6 +1,5 @@
 #include "app/findings/filter-view.h"
 
-#include "app/model/review.h"
 #include "base/text.h"
 #include "draw/matrix.h"
 
@@ -10,8 +9,8 @@ struct _DvFilterView {
     GtkDropDown *dissenter, *verdict;
     GtkEntry *distance, *steps, *neurons;
 
-    DvSession *session;
-    DvReview *review;
+    DvReviewModel *model;
+    const DvReview *review;
     guint source;
     DvQuery shown;
     bool syncing;
@@ -32,7 +31,7 @@ static void set_pair(DvFilterView *self, DvPair pair)
     query.others_say = pair.others_say;
     query.dissenter_says = pair.dissenter_says;
     query.group = DV_UNSET;
-    dv_review_set_query(self->review, &query);
+    dv_review_model_set_query(self->model, &query);
 }
 
 static void draw_matrix(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
@@ -125,8 +124,8 @@ static double read_limit(DvFilterView *self, GtkEntry *entry, double before)
     g_autofree char *text = dv_entry_dup_number(entry);
     double limit = DV_UNSET;
     if (*text && (!dv_text_to_number(text, &limit) || limit < 0 || limit > G_MAXINT)) {
-        dv_session_notify(self->session, _("“%s” is no limit. Give a number from 0, or leave it empty."),
-                          text);
+        dv_view_model_notify(DV_VIEW_MODEL(self->model),
+                             _("“%s” is no limit. Give a number from 0, or leave it empty."), text);
         limit = before;
     }
     show_limit(entry, limit);
@@ -143,15 +142,13 @@ static void on_edited(DvFilterView *self)
     query.most_distance = read_limit(self, self->distance, query.most_distance);
     query.most_steps = (int)read_limit(self, self->steps, query.most_steps);
     query.least_new_neurons = (int)read_limit(self, self->neurons, query.least_new_neurons);
-    dv_review_set_query(self->review, &query);
+    dv_review_model_set_query(self->model, &query);
 }
 
-static void on_changed(DvFilterView *self, DvChanges changes)
+static void on_changed(DvFilterView *self)
 {
     const DvQuery *query = &self->review->query;
     const DvDescription *run = dv_review_get_run(self->review);
-    if (!(changes & DV_CHANGED_REVIEW))
-        return;
     self->syncing = true;
     if (self->source != self->review->source || !gtk_drop_down_get_model(self->dissenter))
         dv_drop_down_set_names(self->dissenter, (const char *const[]){_("Any"), NULL},
@@ -174,41 +171,24 @@ static void on_changed(DvFilterView *self, DvChanges changes)
     gtk_widget_queue_draw(self->matrix);
 }
 
-void dv_filter_view_bind(DvFilterView *self, DvSession *session)
+void dv_filter_view_bind(DvFilterView *self, DvReviewModel *model)
 {
-    self->session = g_object_ref(session);
-    self->review = dv_session_get_state(session)->review;
+    self->model = model;
+    self->review = dv_review_model_get(model);
     self->shown = DV_QUERY_ALL;
     gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self->matrix), draw_matrix, self, NULL);
     dv_drop_down_shorten(self->dissenter);
     dv_entry_watch(self->distance, G_CALLBACK(on_edited), self);
     dv_entry_watch(self->steps, G_CALLBACK(on_edited), self);
     dv_entry_watch(self->neurons, G_CALLBACK(on_edited), self);
-    dv_session_watch(session, G_CALLBACK(on_changed), self);
-}
-
-static void dv_filter_view_finalize(GObject *object)
-{
-    g_clear_object(&DV_FILTER_VIEW(object)->session);
-    G_OBJECT_CLASS(dv_filter_view_parent_class)->finalize(object);
+    dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
 }
 
 static void dv_filter_view_class_init(DvFilterViewClass *class)
 {
-    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
-    G_OBJECT_CLASS(class)->finalize = dv_filter_view_finalize;
-    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("filter-view"));
-    gtk_widget_class_bind_template_child(widget_class, DvFilterView, matrix);
-    gtk_widget_class_bind_template_child(widget_class, DvFilterView, clear);
-    gtk_widget_class_bind_template_child(widget_class, DvFilterView, dissenter);
-    gtk_widget_class_bind_template_child(widget_class, DvFilterView, verdict);
-    gtk_widget_class_bind_template_child(widget_class, DvFilterView, distance);
-    gtk_widget_class_bind_template_child(widget_class, DvFilterView, steps);
-    gtk_widget_class_bind_template_child(widget_class, DvFilterView, neurons);
-    gtk_widget_class_bind_template_callback(widget_class, on_edited);
-    gtk_widget_class_bind_template_callback(widget_class, on_matrix_clicked);
-    gtk_widget_class_bind_template_callback(widget_class, on_matrix_key);
-    gtk_widget_class_bind_template_callback(widget_class, on_tooltip);
+    DV_BIND_TEMPLATE(class, "filter-view", DvFilterView, matrix, clear, dissenter, verdict, distance, steps,
+                     neurons);
+    DV_BIND_CALLBACKS(class, on_edited, on_matrix_clicked, on_matrix_key, on_tooltip);
 }
 
 static void dv_filter_view_init(DvFilterView *self)

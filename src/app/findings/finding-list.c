@@ -1,11 +1,9 @@
 #include "app/findings/finding-list.h"
 
-#include "app/model/review.h"
-
 struct _DvFindingList {
     GObject parent;
-    DvSession *session;
-    DvReview *review;
+    DvReviewModel *model;
+    const DvReview *review;
     guint count; /* As last announced */
 };
 
@@ -43,9 +41,9 @@ static gboolean set_selection(GtkSelectionModel *list, GtkBitset *selected, GtkB
     guint position = 0;
     for (bool more = gtk_bitset_iter_init_first(&iter, mask, &position); more && position < self->count;
          more = gtk_bitset_iter_next(&iter, &position))
-        dv_review_pick(self->review, position, gtk_bitset_contains(selected, position));
-    dv_review_end_picking(self->review,
-                          gtk_bitset_get_size(selected) == 1 ? (int)gtk_bitset_get_minimum(selected) : -1);
+        dv_review_model_pick(self->model, position, gtk_bitset_contains(selected, position));
+    dv_review_model_end_picking(
+        self->model, gtk_bitset_get_size(selected) == 1 ? (int)gtk_bitset_get_minimum(selected) : -1);
     return TRUE;
 }
 
@@ -59,35 +57,28 @@ G_DEFINE_FINAL_TYPE_WITH_CODE(DvFindingList, dv_finding_list, G_TYPE_OBJECT,
                               G_IMPLEMENT_INTERFACE(G_TYPE_LIST_MODEL, init_list)
                                   G_IMPLEMENT_INTERFACE(GTK_TYPE_SELECTION_MODEL, init_selection))
 
-static void on_changed(DvFindingList *self, DvChanges changes)
+static void on_changed(DvFindingList *self)
 {
     const guint before = self->count;
     self->count = dv_review_count(self->review);
     const guint kept = MIN(before, self->count);
     if (self->count != before)
         g_list_model_items_changed(G_LIST_MODEL(self), kept, before - kept, self->count - kept);
-    if ((changes & DV_CHANGED_PICKS) && self->count > 0)
+    if (self->count > 0)
         gtk_selection_model_selection_changed(GTK_SELECTION_MODEL(self), 0, self->count);
 }
 
-GtkSelectionModel *dv_finding_list_new(DvSession *session)
+GtkSelectionModel *dv_finding_list_new(DvReviewModel *model)
 {
     DvFindingList *self = g_object_new(DV_TYPE_FINDING_LIST, NULL);
-    self->session = g_object_ref(session);
-    self->review = dv_session_get_state(session)->review;
-    dv_session_watch(session, G_CALLBACK(on_changed), self);
+    self->model = model;
+    self->review = dv_review_model_get(model);
+    dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
     return GTK_SELECTION_MODEL(self);
-}
-
-static void dv_finding_list_finalize(GObject *object)
-{
-    g_clear_object(&DV_FINDING_LIST(object)->session);
-    G_OBJECT_CLASS(dv_finding_list_parent_class)->finalize(object);
 }
 
 static void dv_finding_list_class_init(DvFindingListClass *class)
 {
-    G_OBJECT_CLASS(class)->finalize = dv_finding_list_finalize;
 }
 
 static void dv_finding_list_init(DvFindingList *self)

@@ -2,9 +2,10 @@
  * position, so a new order or filter costs the same for a hundred thousand as for ten. */
 #pragma once
 
+#include "app/model/review-model.h"
 #include "app/widgets.h"
 
 #define DV_TYPE_FINDING_LIST (dv_finding_list_get_type())
 G_DECLARE_FINAL_TYPE(DvFindingList, dv_finding_list, DV, FINDING_LIST, GObject)
 
-GtkSelectionModel *dv_finding_list_new(DvSession *session);
+GtkSelectionModel *dv_finding_list_new(DvReviewModel *model);

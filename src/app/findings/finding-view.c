@@ -1,6 +1,5 @@
 #include "app/findings/finding-view.h"
 
-#include "app/model/review.h"
 #include "draw/changes.h"
 #include "draw/tile.h"
 #include "suite/words.h"
@@ -12,31 +11,32 @@
 struct _DvFindingView {
     GtkBox parent;
     GtkLabel *headline, *facts;
-    GtkDrawingArea *gpu;
+    GtkDrawingArea *card;
     GtkButton *star, *alike;
     GtkDropDown *verdict;
     GtkEditable *note;
 
-    DvSession *session;
-    DvReview *review;
+    DvReviewModel *model;
+    const DvReview *review;
     guint source;
     int index;           /* Of the finding that the next two are for, or -1 */
     DvInput seed, input; /* Unless there is a failure */
     char *failure;
-    bool loading, syncing, typing;
+    GCancellable *loading; /* NULL unless they are being read */
+    bool syncing, typing;
 };
 
 G_DEFINE_FINAL_TYPE(DvFindingView, dv_finding_view, GTK_TYPE_BOX)
 
 typedef struct {
-    GWeakRef view;
+    DvFindingView *view;
     DvCatalog *catalog;
     const DvFinding *finding;
     guint source;
     DvInput seed, input;
 } Job;
 
-static bool work(void *data, GError **error)
+static bool work(gpointer data, const DvRunContext *context, GError **error)
 {
     Job *job = data;
     return dv_finding_load_pair(job->finding, job->catalog->run, &job->seed, &job->input, error);
@@ -44,13 +44,11 @@ static bool work(void *data, GError **error)
 
 static void show(DvFindingView *self);
 
-static void finish(void *data, const GError *error)
+static void finish(gpointer data, const GError *error)
 {
     Job *job = data;
-    g_autoptr(DvFindingView) self = g_weak_ref_get(&job->view);
-    if (!self)
-        return;
-    self->loading = false;
+    DvFindingView *self = job->view;
+    g_clear_object(&self->loading);
     if (job->source == self->source) {
         dv_input_clear(&self->seed);
         dv_input_clear(&self->input);
@@ -64,26 +62,19 @@ static void finish(void *data, const GError *error)
     show(self);
 }
 
-static void job_free(void *data)
+static void job_free(gpointer data)
 {
-    Job *job = data;
-    g_weak_ref_clear(&job->view);
+    g_autofree Job *job = data;
     dv_catalog_unref(job->catalog);
     dv_input_clear(&job->seed);
     dv_input_clear(&job->input);
-    g_free(job);
 }
 
 static void load_inputs(DvFindingView *self, const DvFinding *finding)
 {
-    static const DvJobKind kind = {work, finish, job_free};
-    Job *job = g_new(Job, 1);
-    *job = (Job){.catalog = dv_catalog_ref(self->review->selection->catalog),
-                 .finding = finding,
-                 .source = self->source};
-    g_weak_ref_init(&job->view, self);
-    self->loading = true;
-    dv_worker_push(self->review->worker, &kind, job);
+    const Job job = {self, dv_catalog_ref(self->review->selection->catalog), finding, .source = self->source};
+    dv_view_model_run(DV_VIEW_MODEL(self->model), dv_cancellable_renew(&self->loading), work, finish,
+                      g_memdup2(&job, sizeof job), job_free);
 }
 
 static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
@@ -139,8 +130,8 @@ static void show(DvFindingView *self)
     show_facts(self, finding, run);
     gtk_button_set_icon_name(self->star, mark.star ? "starred-symbolic" : "non-starred-symbolic");
     gtk_drawing_area_set_content_height(
-        self->gpu, (int)dv_card_get_height(292, dv_widget_get_em(GTK_WIDGET(self->gpu)), run));
-    gtk_widget_queue_draw(GTK_WIDGET(self->gpu));
+        self->card, (int)dv_card_get_height(292, dv_widget_get_em(GTK_WIDGET(self->card)), run));
+    gtk_widget_queue_draw(GTK_WIDGET(self->card));
 
     const int alike = g_array_index(review->selection->hits, DvHit, review->place).alike;
     g_autofree char *label =
@@ -156,7 +147,7 @@ static void show(DvFindingView *self)
     self->syncing = false;
 }
 
-static void on_changed(DvFindingView *self, DvChanges changes)
+static void on_changed(DvFindingView *self)
 {
     const DvDescription *run = dv_review_get_run(self->review);
     if (run && self->source != self->review->source) {
@@ -168,17 +159,16 @@ static void on_changed(DvFindingView *self, DvChanges changes)
                                run->classes, run->n_classes);
         self->syncing = false;
     }
-    if (changes & DV_CHANGED_PICKS)
-        show(self);
+    show(self);
 }
 
 static void on_verdict(DvFindingView *self)
 {
     const int place = (int)gtk_drop_down_get_selected(self->verdict);
     if (!self->syncing && place >= 0)
-        dv_review_set_verdict(self->review, place >= FIRST_CLASS ? place - FIRST_CLASS
-                                            : place              ? DV_NOT_FAIR
-                                                                 : DV_NO_VERDICT);
+        dv_review_model_set_verdict(self->model, place >= FIRST_CLASS ? place - FIRST_CLASS
+                                                 : place              ? DV_NOT_FAIR
+                                                                      : DV_NO_VERDICT);
 }
 
 /* Each key is stored at once, so there is nothing to lose. */
@@ -187,7 +177,7 @@ static void on_note(DvFindingView *self)
     if (self->syncing)
         return;
     self->typing = true;
-    dv_review_set_note(self->review, gtk_editable_get_text(self->note));
+    dv_review_model_set_note(self->model, gtk_editable_get_text(self->note));
     self->typing = false;
 }
 
@@ -200,7 +190,7 @@ static void on_alike(DvFindingView *self)
 {
     DvQuery query = self->review->query;
     query.group = query.group == DV_UNSET ? dv_review_get_current(self->review)->group : DV_UNSET;
-    dv_review_set_query(self->review, &query);
+    dv_review_model_set_query(self->model, &query);
 }
 
 void dv_finding_view_edit_note(DvFindingView *self)
@@ -214,40 +204,30 @@ void dv_finding_view_list_verdicts(DvFindingView *self)
     gtk_widget_activate(GTK_WIDGET(self->verdict));
 }
 
-void dv_finding_view_bind(DvFindingView *self, DvSession *session)
+void dv_finding_view_bind(DvFindingView *self, DvReviewModel *model)
 {
-    self->session = g_object_ref(session);
-    self->review = dv_session_get_state(session)->review;
-    gtk_drawing_area_set_draw_func(self->gpu, draw, self, NULL);
+    self->model = model;
+    self->review = dv_review_model_get(model);
+    gtk_drawing_area_set_draw_func(self->card, draw, self, NULL);
     dv_drop_down_shorten(self->verdict);
-    dv_session_watch(session, G_CALLBACK(on_changed), self);
+    dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
 }
 
 static void dv_finding_view_finalize(GObject *object)
 {
+    g_cancellable_cancel(DV_FINDING_VIEW(object)->loading);
+    g_clear_object(&DV_FINDING_VIEW(object)->loading);
     dv_input_clear(&DV_FINDING_VIEW(object)->seed);
     dv_input_clear(&DV_FINDING_VIEW(object)->input);
     g_free(DV_FINDING_VIEW(object)->failure);
-    g_clear_object(&DV_FINDING_VIEW(object)->session);
     G_OBJECT_CLASS(dv_finding_view_parent_class)->finalize(object);
 }
 
 static void dv_finding_view_class_init(DvFindingViewClass *class)
 {
-    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->finalize = dv_finding_view_finalize;
-    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("finding-view"));
-    gtk_widget_class_bind_template_child(widget_class, DvFindingView, headline);
-    gtk_widget_class_bind_template_child(widget_class, DvFindingView, facts);
-    gtk_widget_class_bind_template_child(widget_class, DvFindingView, gpu);
-    gtk_widget_class_bind_template_child(widget_class, DvFindingView, star);
-    gtk_widget_class_bind_template_child(widget_class, DvFindingView, alike);
-    gtk_widget_class_bind_template_child(widget_class, DvFindingView, verdict);
-    gtk_widget_class_bind_template_child(widget_class, DvFindingView, note);
-    gtk_widget_class_bind_template_callback(widget_class, on_alike);
-    gtk_widget_class_bind_template_callback(widget_class, on_note);
-    gtk_widget_class_bind_template_callback(widget_class, on_note_done);
-    gtk_widget_class_bind_template_callback(widget_class, on_verdict);
+    DV_BIND_TEMPLATE(class, "finding-view", DvFindingView, headline, facts, card, star, alike, verdict, note);
+    DV_BIND_CALLBACKS(class, on_alike, on_note, on_note_done, on_verdict);
 }
 
 static void dv_finding_view_init(DvFindingView *self)

@@ -1,7 +1,5 @@
 /* The window's actions for campaigns and for sorting through findings. */
 #include "app/actions.h"
-#include "app/model/campaigner.h"
-#include "app/model/review.h"
 #include "base/text.h"
 
 /* Each field of a query is an action with state. */
@@ -30,9 +28,9 @@ static const Field fields[] = {
     FIELD("reversed", "b", reversed, NULL),
 };
 
-static DvReview *get_review(DvSession *session)
+static const DvReview *get_review(GtkWindow *window)
 {
-    return dv_session_get_state(session)->review;
+    return dv_review_model_get(dv_shell_get_parts(window)->review);
 }
 
 static GVariant *get_state(const Field *field, const DvQuery *query)
@@ -45,12 +43,12 @@ static GVariant *get_state(const Field *field, const DvQuery *query)
     return field->choices ? g_variant_new_string(field->choices[value]) : g_variant_new_int32(value);
 }
 
-static void on_field(GSimpleAction *action, GVariant *value, gpointer session)
+static void on_field(GSimpleAction *action, GVariant *value, gpointer window)
 {
     const Field *field = fields;
     while (!g_str_equal(field->name, g_action_get_name(G_ACTION(action))))
         field++;
-    DvQuery query = get_review(session)->query;
+    DvQuery query = get_review(window)->query;
     if (*field->type == 'b')
         G_STRUCT_MEMBER(bool, &query, field->offset) = g_variant_get_boolean(value);
     else if (*field->type == 'd')
@@ -61,104 +59,84 @@ static void on_field(GSimpleAction *action, GVariant *value, gpointer session)
             MAX(dv_text_index(field->choices, g_variant_get_string(value, NULL)), 0);
     else
         G_STRUCT_MEMBER(int, &query, field->offset) = MAX(g_variant_get_int32(value), DV_UNSET);
-    dv_review_set_query(get_review(session), &query);
+    dv_review_model_set_query(dv_shell_get_parts(window)->review, &query);
 }
 
-static void on_clear(GSimpleAction *action, GVariant *parameter, gpointer session)
+static void clear_filters(DvReviewModel *model)
 {
-    const DvQuery query = dv_query_unfiltered(&get_review(session)->query);
-    dv_review_set_query(get_review(session), &query);
+    const DvQuery query = dv_query_unfiltered(&dv_review_model_get(model)->query);
+    dv_review_model_set_query(model, &query);
 }
 
-static void on_explored(GSimpleAction *action, GVariant *parameter, gpointer session)
+static void review_explored(DvReviewModel *model)
 {
-    dv_review_open(get_review(session), NULL);
+    dv_review_model_open(model, NULL);
 }
 
-static void on_finding(GSimpleAction *action, GVariant *id, gpointer session)
+static void go_to(DvReviewModel *model, const char *id)
 {
-    DvReview *review = get_review(session);
+    const DvReview *review = dv_review_model_get(model);
     guint place = 0;
     while (place < dv_review_count(review) &&
-           !g_str_equal(dv_selection_get(review->selection, place)->id, g_variant_get_string(id, NULL)))
+           !g_str_equal(dv_selection_get(review->selection, place)->id, id))
         place++;
     if (place == dv_review_count(review))
-        dv_session_notify(session, _("Finding “%s” is not among those shown."),
-                          g_variant_get_string(id, NULL));
-    dv_review_go_to(review, place);
+        dv_view_model_notify(DV_VIEW_MODEL(model), _("Finding “%s” is not among those shown."), id);
+    dv_review_model_go_to(model, place);
 }
 
-static void on_star(GSimpleAction *action, GVariant *star, gpointer session)
+static void on_start(GSimpleAction *action, GVariant *folder, gpointer window)
 {
-    dv_review_set_star(get_review(session), g_variant_get_boolean(star));
+    if (dv_campaign_model_start(dv_shell_get_parts(window)->campaign,
+                                folder ? g_variant_get_string(folder, NULL) : NULL))
+        dv_shell_turn(window, "findings");
 }
 
-static void on_verdict(GSimpleAction *action, GVariant *class, gpointer session)
+static void on_resume(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    dv_review_set_verdict(get_review(session), g_variant_get_int32(class));
+    const DvReview *review = get_review(window);
+    dv_campaign_model_resume(dv_shell_get_parts(window)->campaign,
+                             dv_review_can_resume(review) ? dv_review_get_run(review) : NULL);
 }
 
-static void on_note(GSimpleAction *action, GVariant *text, gpointer session)
+static void on_changed(GtkWindow *window, DvViewModel *model)
 {
-    dv_review_set_note(get_review(session), g_variant_get_string(text, NULL));
-}
-
-static void on_start(GSimpleAction *action, GVariant *folder, gpointer session)
-{
-    dv_campaigner_start(dv_session_get_state(session)->campaigner,
-                        folder ? g_variant_get_string(folder, NULL) : NULL);
-}
-
-static void on_pause(GSimpleAction *action, GVariant *parameter, gpointer session)
-{
-    dv_campaigner_pause(dv_session_get_state(session)->campaigner);
-}
-
-static void on_resume(GSimpleAction *action, GVariant *parameter, gpointer session)
-{
-    dv_campaigner_resume(dv_session_get_state(session)->campaigner);
-}
-
-static void on_cancel(GSimpleAction *action, GVariant *parameter, gpointer session)
-{
-    dv_campaigner_cancel(dv_session_get_state(session)->campaigner);
-}
-
-static void on_changed(GActionMap *map, DvChanges changes, DvSession *session)
-{
-    const DvReview *review = get_review(session);
+    const DvReview *review = get_review(window);
     const DvFinding *finding = dv_review_get_current(review);
-    for (gsize i = 0; (changes & DV_CHANGED_REVIEW) && i < G_N_ELEMENTS(fields); i++)
-        dv_actions_set_state(map, fields[i].name, get_state(&fields[i], &review->query));
-    if (changes & DV_CHANGED_PICKS) {
-        dv_actions_set_state(map, "finding", g_variant_new_string(finding ? finding->id : ""));
-        dv_actions_set_state(map, "star",
-                             g_variant_new_boolean(finding && dv_marks_get(review->marks, finding->id).star));
-    }
+    if (!DV_IS_REVIEW_MODEL(model) && !DV_IS_WORKSPACE_LIST(model))
+        return;
+    for (gsize i = 0; i < G_N_ELEMENTS(fields); i++)
+        dv_shell_set_state(window, fields[i].name, get_state(&fields[i], &review->query));
+    dv_shell_set_state(window, "finding", g_variant_new_string(finding ? finding->id : ""));
+    dv_shell_set_state(window, "star",
+                       g_variant_new_boolean(finding && dv_marks_get(review->marks, finding->id).star));
 }
 
-void dv_actions_add_findings(GActionMap *map, DvSession *session)
+void dv_findings_actions_add(GtkWindow *window)
 {
+    static const DvModelAction calls[] = {
+        {"pause-campaign", DV_PART(campaign), .call = G_CALLBACK(dv_campaign_model_pause)},
+        {"cancel-campaign", DV_PART(campaign), .call = G_CALLBACK(dv_campaign_model_cancel)},
+        {"review-explored", DV_PART(review), .call = G_CALLBACK(review_explored)},
+        {"clear-filters", DV_PART(review), .call = G_CALLBACK(clear_filters)},
+        {"finding", DV_PART(review), G_CALLBACK(go_to), "s", .state = "''"},
+        {"star", DV_PART(review), G_CALLBACK(dv_review_model_set_star), .state = "false"},
+        {"verdict", DV_PART(review), G_CALLBACK(dv_review_model_set_verdict), .type = "i"},
+        {"note", DV_PART(review), G_CALLBACK(dv_review_model_set_note), .type = "s"},
+    };
     static const GActionEntry entries[] = {
         {.name = "start-campaign", .activate = on_start},
         {.name = "start-campaign-in", .activate = on_start, .parameter_type = "s"},
-        {.name = "pause-campaign", .activate = on_pause},
         {.name = "resume-campaign", .activate = on_resume},
-        {.name = "cancel-campaign", .activate = on_cancel},
-        {.name = "review-explored", .activate = on_explored},
-        {.name = "clear-filters", .activate = on_clear},
-        {.name = "finding", .parameter_type = "s", .state = "''", .change_state = on_finding},
-        {.name = "star", .state = "false", .change_state = on_star},
-        {.name = "verdict", .activate = on_verdict, .parameter_type = "i"},
-        {.name = "note", .activate = on_note, .parameter_type = "s"},
     };
-    g_action_map_add_action_entries(map, entries, G_N_ELEMENTS(entries), session);
+    dv_shell_add_model_actions(window, calls, G_N_ELEMENTS(calls));
+    dv_shell_add_actions(window, entries);
     for (const Field *field = fields; field < fields + G_N_ELEMENTS(fields); field++) {
         g_autoptr(GSimpleAction) action = g_simple_action_new_stateful(
             field->name, *field->type == 'b' ? NULL : G_VARIANT_TYPE(field->type),
-            get_state(field, &get_review(session)->query));
-        g_signal_connect(action, "change-state", G_CALLBACK(on_field), session);
-        g_action_map_add_action(map, G_ACTION(action));
+            get_state(field, &get_review(window)->query));
+        g_signal_connect(action, "change-state", G_CALLBACK(on_field), window);
+        g_action_map_add_action(G_ACTION_MAP(window), G_ACTION(action));
     }
-    g_signal_connect_object(session, "changed", G_CALLBACK(on_changed), map, G_CONNECT_SWAPPED);
+    dv_shell_watch(window, G_CALLBACK(on_changed));
 }

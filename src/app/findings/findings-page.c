@@ -4,8 +4,6 @@
 #include "app/findings/filter-view.h"
 #include "app/findings/finding-view.h"
 #include "app/findings/gallery.h"
-#include "app/model/campaigner.h"
-#include "app/model/review.h"
 
 #define MOST_RECENT_RUNS 10
 
@@ -21,9 +19,10 @@ struct _DvFindingsPage {
     GtkStack *stack;
     GtkWidget *right;
     AdwStatusPage *nothing;
+    GtkEventController *keys; /* The window has it while the page is on screen */
 
-    DvSession *session;
-    DvReview *review;
+    DvReviewModel *model;
+    const DvReview *review;
 };
 
 G_DEFINE_FINAL_TYPE(DvFindingsPage, dv_findings_page, GTK_TYPE_BOX)
@@ -35,7 +34,7 @@ static int compare_newest_first(gconstpointer a, gconstpointer b)
 
 static void list_sources(GtkMenuButton *button, gpointer data)
 {
-    g_autofree char *home = dv_campaigner_dup_home();
+    g_autofree char *home = dv_campaigns_dup_home();
     g_autoptr(GDir) folder = g_dir_open(home, 0, NULL);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (const char *name = folder ? g_dir_read_name(folder) : NULL; name; name = g_dir_read_name(folder))
@@ -75,38 +74,35 @@ static void show_count(DvFindingsPage *self)
     dv_label_print(self->count, "%s", text->str);
 }
 
-static void show_nothing(DvFindingsPage *self)
+static void show_nothing(DvFindingsPage *self, bool opening)
 {
     const DvReview *review = self->review;
     const bool filtered = review->selection && review->selection->total > 0;
-    adw_status_page_set_title(self->nothing, review->opening ? _("Reading the Findings")
-                                             : filtered      ? _("None Passes the Filters")
-                                                             : _("No Findings Yet"));
+    adw_status_page_set_title(self->nothing, opening    ? _("Reading the Findings")
+                                             : filtered ? _("None Passes the Filters")
+                                                        : _("No Findings Yet"));
     adw_status_page_set_description(
         self->nothing,
-        review->opening || filtered
+        opening || filtered
             ? NULL
             : _("Play in Explore until the models disagree, or start a campaign below to try many seeds."));
 }
 
-static void on_changed(DvFindingsPage *self, DvChanges changes)
+static void on_changed(DvFindingsPage *self)
 {
     const DvReview *review = self->review;
-    if (changes & (DV_CHANGED_REVIEW | DV_CHANGED_PICKS))
-        show_count(self);
-    if (!(changes & DV_CHANGED_REVIEW))
-        return;
+    const bool opening = dv_view_model_is_busy(DV_VIEW_MODEL(self->model));
+    show_count(self);
     g_autofree char *name =
         review->folder ? g_filename_display_basename(review->folder) : g_strdup(_("Found in Explore"));
     g_autofree char *place = review->folder ? g_filename_display_name(review->folder) : NULL;
     g_autofree char *trouble =
         g_strstrip(g_strjoin("\n", review->damage ? review->damage : "", review->marks_failure, NULL));
-    dv_label_print(self->source_name, "%s", review->opening ? _("Opening…") : name);
+    dv_label_print(self->source_name, "%s", opening ? _("Opening…") : name);
     gtk_widget_set_tooltip_text(GTK_WIDGET(self->source), place);
-    dv_label_print(self->damage, "%s", trouble);
-    gtk_widget_set_visible(GTK_WIDGET(self->damage), *trouble);
+    dv_label_show(self->damage, trouble);
     gtk_drop_down_set_selected(self->sort, review->query.sort);
-    show_nothing(self);
+    show_nothing(self, opening);
 
     const bool any = dv_review_count(review) > 0;
     gtk_stack_set_visible_child(self->stack, any ? GTK_WIDGET(self->gallery) : GTK_WIDGET(self->nothing));
@@ -119,27 +115,27 @@ static void on_sorted(DvFindingsPage *self)
     DvQuery query = self->review->query;
     query.sort = (DvSort)gtk_drop_down_get_selected(self->sort);
     if (query.sort != self->review->query.sort)
-        dv_review_set_query(self->review, &query);
+        dv_review_model_set_query(self->model, &query);
 }
 
 /* A verdict moves on to the next finding, so that a hundred take a hundred keys. */
 static gboolean on_key(DvFindingsPage *self, guint pressed, guint code, GdkModifierType modifiers)
 {
-    DvReview *review = self->review;
+    const DvReview *review = self->review;
     GtkWidget *focus = gtk_root_get_focus(gtk_widget_get_root(GTK_WIDGET(self)));
-    if (review->place < 0 || !gtk_widget_get_mapped(GTK_WIDGET(self)) || dv_key_is_taken(focus, modifiers))
+    if (review->place < 0 || dv_key_is_taken(focus, modifiers))
         return GDK_EVENT_PROPAGATE;
     const guint key = gdk_keyval_to_lower(pressed);
     const int digit = g_unichar_digit_value(gdk_keyval_to_unicode(key));
     if (digit >= 0 || key == GDK_KEY_o || key == GDK_KEY_d || key == GDK_KEY_x) {
-        if (dv_review_set_verdict(review, digit >= 0         ? digit
-                                          : key == GDK_KEY_o ? DV_OTHERS_ARE_RIGHT
-                                          : key == GDK_KEY_d ? DV_DISSENTER_IS_RIGHT
-                                                             : DV_NOT_FAIR) &&
+        if (dv_review_model_set_verdict(self->model, digit >= 0         ? digit
+                                                     : key == GDK_KEY_o ? DV_OTHERS_ARE_RIGHT
+                                                     : key == GDK_KEY_d ? DV_DISSENTER_IS_RIGHT
+                                                                        : DV_NOT_FAIR) &&
             dv_review_count_picked(review) == 1)
-            dv_review_go_to(review, review->place + 1);
+            dv_review_model_go_to(self->model, review->place + 1);
     } else if (key == GDK_KEY_BackSpace || key == GDK_KEY_Delete) {
-        dv_review_set_verdict(review, DV_NO_VERDICT);
+        dv_review_model_set_verdict(self->model, DV_NO_VERDICT);
     } else if (key == GDK_KEY_s) {
         gtk_widget_activate_action(GTK_WIDGET(self), "win.star", NULL);
     } else if (key == GDK_KEY_n) {
@@ -159,56 +155,43 @@ static void focus_gallery(GtkWidget *self, const char *action, GVariant *paramet
 
 static void on_map(DvFindingsPage *self)
 {
+    self->keys = gtk_event_controller_key_new();
+    g_signal_connect_swapped(self->keys, "key-pressed", G_CALLBACK(on_key), self);
+    gtk_widget_add_controller(GTK_WIDGET(gtk_widget_get_root(GTK_WIDGET(self))), self->keys);
     dv_gallery_focus(self->gallery);
 }
 
-GtkWidget *dv_findings_page_new(GtkWindow *window, DvSession *session)
+static void on_unmap(DvFindingsPage *self)
 {
-    DvFindingsPage *self = g_object_new(DV_TYPE_FINDINGS_PAGE, NULL);
-    GtkEventController *keys = gtk_event_controller_key_new();
-    self->session = g_object_ref(session);
-    self->review = dv_session_get_state(session)->review;
-    dv_filter_view_bind(self->filters, session);
-    dv_gallery_bind(self->gallery, session);
-    dv_finding_view_bind(self->finding, session);
-    dv_campaign_bar_bind(self->campaign, session);
-    gtk_menu_button_set_create_popup_func(self->source, list_sources, NULL, NULL);
-    g_signal_connect_object(keys, "key-pressed", G_CALLBACK(on_key), self, G_CONNECT_SWAPPED);
-    gtk_widget_add_controller(GTK_WIDGET(window), keys);
-    g_signal_connect_after(self, "map", G_CALLBACK(on_map), NULL);
-    dv_session_watch(session, G_CALLBACK(on_changed), self);
-    return GTK_WIDGET(self);
+    gtk_widget_remove_controller(gtk_event_controller_get_widget(self->keys), self->keys);
 }
 
-static void dv_findings_page_finalize(GObject *object)
+GtkWidget *dv_findings_page_new(DvReviewModel *model, DvCampaignModel *campaign, DvSetupModel *setup)
 {
-    g_clear_object(&DV_FINDINGS_PAGE(object)->session);
-    G_OBJECT_CLASS(dv_findings_page_parent_class)->finalize(object);
+    DvFindingsPage *self = g_object_new(DV_TYPE_FINDINGS_PAGE, NULL);
+    self->model = model;
+    self->review = dv_review_model_get(model);
+    dv_filter_view_bind(self->filters, model);
+    dv_gallery_bind(self->gallery, model);
+    dv_finding_view_bind(self->finding, model);
+    dv_campaign_bar_bind(self->campaign, model, campaign, setup);
+    gtk_menu_button_set_create_popup_func(self->source, list_sources, NULL, NULL);
+    g_signal_connect(self, "unmap", G_CALLBACK(on_unmap), NULL);
+    g_signal_connect_after(self, "map", G_CALLBACK(on_map), NULL);
+    dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
+    return GTK_WIDGET(self);
 }
 
 static void dv_findings_page_class_init(DvFindingsPageClass *class)
 {
-    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
-    G_OBJECT_CLASS(class)->finalize = dv_findings_page_finalize;
     g_type_ensure(DV_TYPE_CAMPAIGN_BAR);
     g_type_ensure(DV_TYPE_FILTER_VIEW);
     g_type_ensure(DV_TYPE_FINDING_VIEW);
     g_type_ensure(DV_TYPE_GALLERY);
-    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("findings-page"));
-    gtk_widget_class_bind_template_child(widget_class, DvFindingsPage, filters);
-    gtk_widget_class_bind_template_child(widget_class, DvFindingsPage, gallery);
-    gtk_widget_class_bind_template_child(widget_class, DvFindingsPage, finding);
-    gtk_widget_class_bind_template_child(widget_class, DvFindingsPage, campaign);
-    gtk_widget_class_bind_template_child(widget_class, DvFindingsPage, source);
-    gtk_widget_class_bind_template_child(widget_class, DvFindingsPage, source_name);
-    gtk_widget_class_bind_template_child(widget_class, DvFindingsPage, count);
-    gtk_widget_class_bind_template_child(widget_class, DvFindingsPage, damage);
-    gtk_widget_class_bind_template_child(widget_class, DvFindingsPage, sort);
-    gtk_widget_class_bind_template_child(widget_class, DvFindingsPage, stack);
-    gtk_widget_class_bind_template_child(widget_class, DvFindingsPage, right);
-    gtk_widget_class_bind_template_child(widget_class, DvFindingsPage, nothing);
-    gtk_widget_class_bind_template_callback(widget_class, on_sorted);
-    gtk_widget_class_install_action(widget_class, "findings.focus-gallery", NULL, focus_gallery);
+    DV_BIND_TEMPLATE(class, "findings-page", DvFindingsPage, filters, gallery, finding, campaign, source,
+                     source_name, count, damage, sort, stack, right, nothing);
+    DV_BIND_CALLBACKS(class, on_sorted);
+    gtk_widget_class_install_action(GTK_WIDGET_CLASS(class), "findings.focus-gallery", NULL, focus_gallery);
 }
 
 static void dv_findings_page_init(DvFindingsPage *self)

@@ -1,10 +1,12 @@
 /* The Findings page: the filters, the gallery over the campaign's bar, and one finding in detail. */
 #pragma once
 
+#include "app/model/campaign-model.h"
+#include "app/model/review-model.h"
 #include "app/widgets.h"
 
 #define DV_TYPE_FINDINGS_PAGE (dv_findings_page_get_type())
 G_DECLARE_FINAL_TYPE(DvFindingsPage, dv_findings_page, DV, FINDINGS_PAGE, GtkBox)
 
-/* Its single keys work anywhere in `window` while the page is on screen. */
-GtkWidget *dv_findings_page_new(GtkWindow *window, DvSession *session);
+/* Its single keys work anywhere in the window while the page is on screen. */
+GtkWidget *dv_findings_page_new(DvReviewModel *model, DvCampaignModel *campaign, DvSetupModel *setup);

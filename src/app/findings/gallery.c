@@ -1,7 +1,6 @@
 #include "app/findings/gallery.h"
 
 #include "app/findings/finding-list.h"
-#include "app/model/review.h"
 #include "draw/tile.h"
 
 enum {
@@ -27,9 +26,11 @@ struct _DvGallery {
     AdwBin parent;
     GtkWidget *scroller, *grid;
 
-    DvSession *session;
-    DvReview *review;
-    DvWorker *worker;
+    DvReviewModel *model;
+    const DvReview *review;
+    const DvSelection *selection; /* These two are as last seen, and only to compare with */
+    const DvMarks *marked;
+    GCancellable *reading; /* NULL unless thumbnails are being read */
     GPtrArray *tiles;
     GHashTable *thumbnails; /* A finding's index → its image */
     guint source, edition, marks;
@@ -82,7 +83,7 @@ typedef struct {
     cairo_surface_t *images[LOT];
 } Job;
 
-static bool work(void *data, GError **error)
+static bool work(gpointer data, const DvRunContext *context, GError **error)
 {
     Job *job = data;
     for (int i = 0; i < job->count; i++)
@@ -109,10 +110,11 @@ static gboolean is_far(gpointer index, gpointer image, gpointer data)
     return TRUE;
 }
 
-static void finish(void *data, const GError *error)
+static void finish(gpointer data, const GError *error)
 {
     Job *job = data;
     DvGallery *self = job->gallery;
+    g_clear_object(&self->reading);
     if (g_hash_table_size(self->thumbnails) > MOST_THUMBNAILS)
         g_hash_table_foreach_remove(self->thumbnails, is_far, self);
     for (int i = 0; job->source == self->source && i < job->count; i++)
@@ -121,13 +123,12 @@ static void finish(void *data, const GError *error)
     ask_for_survey(self);
 }
 
-static void job_free(void *data)
+static void job_free(gpointer data)
 {
-    Job *job = data;
+    g_autofree Job *job = data;
     for (int i = 0; i < job->count; i++)
         g_clear_pointer(&job->images[i], cairo_surface_destroy);
     dv_catalog_unref(job->catalog);
-    g_free(job);
 }
 
 /* ---- Keeping the tiles up to date ---- */
@@ -158,8 +159,7 @@ static void update_tile(DvGallery *self, Tile *tile)
 /* After each layout, when the tiles have their places. */
 static void survey(DvGallery *self)
 {
-    static const DvJobKind kind = {work, finish, job_free};
-    if (!self->worker || !gtk_widget_get_mapped(GTK_WIDGET(self)))
+    if (!gtk_widget_get_mapped(GTK_WIDGET(self)))
         return;
     Job job = {self, .source = self->source, .scale = gtk_widget_get_scale_factor(GTK_WIDGET(self))};
     for (guint i = 0; i < self->tiles->len; i++) {
@@ -168,9 +168,10 @@ static void survey(DvGallery *self)
         if (tile->hit.finding && !tile->has_thumbnail && job.count < LOT)
             job.findings[job.count++] = tile->hit.finding;
     }
-    if (job.count > 0 && dv_worker_is_idle(self->worker)) {
+    if (job.count > 0 && !self->reading) {
         job.catalog = dv_catalog_ref(self->review->selection->catalog);
-        dv_worker_push(self->worker, &kind, g_memdup2(&job, sizeof job));
+        dv_view_model_run(DV_VIEW_MODEL(self->model), dv_cancellable_renew(&self->reading), work, finish,
+                          g_memdup2(&job, sizeof job), job_free);
     }
 }
 
@@ -194,22 +195,23 @@ void dv_gallery_focus(DvGallery *self)
     ask_for_survey(self);
 }
 
-static void on_changed(DvGallery *self, DvChanges changes)
+static void on_changed(DvGallery *self)
 {
     const DvReview *review = self->review;
-    if (!(changes & (DV_CHANGED_REVIEW | DV_CHANGED_PICKS)))
-        return;
+    const bool is_new = self->selection != review->selection;
     if (self->source != review->source)
         g_hash_table_remove_all(self->thumbnails);
 
     /* The view follows the current finding, unless a running campaign has only moved it along. */
     GtkWidget *focus = gtk_widget_get_focus_child(self->grid);
-    const bool moved = self->edition != review->edition ||
-                       (self->place != review->place && (focus || !(changes & DV_CHANGED_REVIEW)));
+    const bool moved =
+        self->edition != review->edition || (self->place != review->place && (focus || !is_new));
     if (moved && review->place >= 0)
         gtk_widget_activate_action(self->grid, "list.scroll-to-item", "u", review->place);
     self->wants_focus |= moved && focus && dv_review_count_picked(review) == 1;
-    self->marks += (changes & DV_CHANGED_REVIEW) != 0;
+    self->marks += is_new || self->marked != review->marks;
+    self->selection = review->selection;
+    self->marked = review->marks;
     self->source = review->source;
     self->edition = review->edition;
     self->place = review->place;
@@ -239,7 +241,7 @@ static void on_set_up(DvGallery *self, GtkListItem *item)
 
 static void on_activated(DvGallery *self, guint place)
 {
-    dv_review_go_to(self->review, place);
+    dv_review_model_go_to(self->model, place);
     gtk_widget_activate_action(GTK_WIDGET(self), "win.replay", NULL);
 }
 
@@ -249,14 +251,14 @@ static void on_realize(GtkWidget *self)
                             G_CONNECT_SWAPPED | G_CONNECT_AFTER);
 }
 
-void dv_gallery_bind(DvGallery *self, DvSession *session)
+void dv_gallery_bind(DvGallery *self, DvReviewModel *model)
 {
     GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
-    self->session = g_object_ref(session);
-    self->review = dv_session_get_state(session)->review;
+    self->model = model;
+    self->review = dv_review_model_get(model);
     g_signal_connect_swapped(factory, "setup", G_CALLBACK(on_set_up), self);
 
-    self->grid = gtk_grid_view_new(dv_finding_list_new(session), factory);
+    self->grid = gtk_grid_view_new(dv_finding_list_new(model), factory);
     gtk_grid_view_set_max_columns(GTK_GRID_VIEW(self->grid), MOST_COLUMNS);
     gtk_widget_add_css_class(self->grid, "gallery");
     dv_widget_set_name_for_readers(self->grid, _("Findings"));
@@ -265,33 +267,26 @@ void dv_gallery_bind(DvGallery *self, DvSession *session)
                                   GTK_POLICY_NEVER, NULL);
     adw_bin_set_child(ADW_BIN(self), self->scroller);
     g_signal_connect_after(self, "realize", G_CALLBACK(on_realize), NULL);
-    dv_session_watch(session, G_CALLBACK(on_changed), self);
-}
-
-static void dv_gallery_dispose(GObject *object)
-{
-    g_clear_pointer(&DV_GALLERY(object)->worker, dv_worker_free);
-    G_OBJECT_CLASS(dv_gallery_parent_class)->dispose(object);
+    dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
 }
 
 static void dv_gallery_finalize(GObject *object)
 {
     DvGallery *self = DV_GALLERY(object);
+    g_cancellable_cancel(self->reading);
+    g_clear_object(&self->reading);
     g_ptr_array_unref(self->tiles);
     g_hash_table_unref(self->thumbnails);
-    g_clear_object(&self->session);
     G_OBJECT_CLASS(dv_gallery_parent_class)->finalize(object);
 }
 
 static void dv_gallery_class_init(DvGalleryClass *class)
 {
-    G_OBJECT_CLASS(class)->dispose = dv_gallery_dispose;
     G_OBJECT_CLASS(class)->finalize = dv_gallery_finalize;
 }
 
 static void dv_gallery_init(DvGallery *self)
 {
-    self->worker = dv_worker_new();
     self->tiles = g_ptr_array_new();
     self->thumbnails = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)cairo_surface_destroy);
 }

@@ -1,49 +1,35 @@
-#include "app/improve/improve-actions.h"
-
+/* The window's actions for the Improve page. */
 #include "app/actions.h"
 #include "app/chooser.h"
-#include "app/model/improver.h"
-#include "app/option-row.h"
+#include "app/documents.h"
 #include "base/text.h"
 
 static const char *const tasks[] = {"retrain", "pollution", NULL};
 
-static DvImprover *get_improver(GtkWindow *window)
+static const DvImproving *get_improving(GtkWindow *window)
 {
-    return dv_session_get_state(dv_main_window_get_session(DV_MAIN_WINDOW(window)))->improver;
+    return dv_improve_model_get(dv_shell_get_parts(window)->improve);
 }
 
-static void on_task(GSimpleAction *action, GVariant *name, gpointer window)
+static void show(DvImproveModel *model, const char *task)
 {
-    const int task = dv_text_index(tasks, g_variant_get_string(name, NULL));
-    if (task >= 0)
-        dv_improver_show(get_improver(window), task);
+    if (dv_text_index(tasks, task) >= 0)
+        dv_improve_model_show(model, dv_text_index(tasks, task));
 }
 
-static void on_retrain(GSimpleAction *action, GVariant *parameter, gpointer window)
+static void find_pollution(DvImproveModel *model, int demonstrate)
 {
-    dv_improver_retrain(get_improver(window));
+    dv_improve_model_find_pollution(model, demonstrate);
 }
 
-static void on_pollution(GSimpleAction *action, GVariant *parameter, gpointer window)
+static void stop(DvImproveModel *model)
 {
-    dv_improver_find_pollution(get_improver(window),
-                               g_str_has_prefix(g_action_get_name(G_ACTION(action)), "demonstrate"));
-}
-
-static void on_stop(GSimpleAction *action, GVariant *parameter, gpointer window)
-{
-    dv_improver_stop(get_improver(window));
+    dv_view_model_stop(dv_improve_model_get(model)->jobs[dv_improve_model_get(model)->shown]);
 }
 
 static void save_to(GtkWindow *window, const char *path, const char *detail)
 {
-    dv_improver_save(get_improver(window), path);
-}
-
-static void on_save_to(GSimpleAction *action, GVariant *path, gpointer window)
-{
-    save_to(window, g_variant_get_string(path, NULL), NULL);
+    dv_improve_model_save(dv_shell_get_parts(window)->improve, path);
 }
 
 static void on_save(GSimpleAction *action, GVariant *parameter, gpointer window)
@@ -51,19 +37,19 @@ static void on_save(GSimpleAction *action, GVariant *parameter, gpointer window)
     dv_chooser_show(
         window,
         (DvChooser){_("Name a New Folder"), _("_Save"), GTK_FILE_CHOOSER_ACTION_SAVE,
-                    .name = get_improver(window)->shown == DV_IMPROVE_RETRAIN ? "retrained" : "suspects"},
+                    .name = get_improving(window)->shown == DV_IMPROVE_RETRAIN ? "retrained" : "suspects"},
         save_to);
 }
 
 static void on_open(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    if (get_improver(window)->saved)
-        dv_session_open(dv_main_window_get_session(window), get_improver(window)->saved, NULL);
+    if (get_improving(window)->saved)
+        dv_documents_open(window, get_improving(window)->saved, NULL);
 }
 
 static void take_data(GtkWindow *window, const char *path, const char *kind)
 {
-    dv_improver_set_data(get_improver(window), path, g_str_has_suffix(kind, "labels"));
+    dv_improve_model_set_data(dv_shell_get_parts(window)->improve, path, g_str_has_suffix(kind, "labels"));
 }
 
 static void on_data(GSimpleAction *action, GVariant *path, gpointer window)
@@ -74,55 +60,57 @@ static void on_data(GSimpleAction *action, GVariant *path, gpointer window)
 /* "file", "folder" or "labels". */
 static void on_choose_data(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    const char *kind = g_intern_string(g_variant_get_string(parameter, NULL));
-    dv_chooser_show(
-        window,
-        (DvChooser){g_str_equal(kind, "labels") ? _("Choose the Labels") : _("Choose the Training Data"),
-                    _("_Open"),
-                    g_str_equal(kind, "folder") ? GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER
-                                                : GTK_FILE_CHOOSER_ACTION_OPEN,
-                    .detail = kind},
-        take_data);
+    const char *kind = g_variant_get_string(parameter, NULL);
+    const char *title = g_str_equal(kind, "labels") ? _("Choose the Labels") : _("Choose the Training Data");
+    const GtkFileChooserAction way =
+        g_str_equal(kind, "folder") ? GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER : GTK_FILE_CHOOSER_ACTION_OPEN;
+    dv_chooser_show(window, (DvChooser){title, _("_Open"), way, .detail = kind}, take_data);
 }
 
 static void on_copy(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    DvSession *session = dv_main_window_get_session(window);
-    if (!dv_session_get_state(session)->suite)
+    if (!dv_shell_get_setup(window)->suite)
         return;
-    g_autofree char *command = dv_improver_dup_command(get_improver(window));
-    g_autofree char *valid = g_utf8_make_valid(command, -1);
-    gdk_clipboard_set_text(gtk_widget_get_clipboard(window), valid);
-    dv_session_notify(session, _("Copied: %s"), valid);
+    g_autofree char *command = dv_improve_model_dup_command(dv_shell_get_parts(window)->improve);
+    dv_shell_copy_command(window, command);
 }
 
-static void on_changed(GActionMap *map, DvChanges changes, DvSession *session)
+static DvOptionsModel *find_retrain_options(GtkWindow *window)
 {
-    if (changes & DV_CHANGED_IMPROVER)
-        dv_actions_set_state(map, "improve",
-                             g_variant_new_string(tasks[dv_session_get_state(session)->improver->shown]));
+    return get_improving(window)->options[DV_IMPROVE_RETRAIN];
 }
 
-void dv_improve_actions_add(DvMainWindow *window)
+static DvOptionsModel *find_pollution_options(GtkWindow *window)
 {
+    return get_improving(window)->options[DV_IMPROVE_POLLUTION];
+}
+
+static void on_changed(GtkWindow *window)
+{
+    dv_shell_set_state(window, "improve", g_variant_new_string(tasks[get_improving(window)->shown]));
+}
+
+void dv_improve_actions_add(GtkWindow *window)
+{
+    static const DvModelAction calls[] = {
+        {"improve", DV_PART(improve), G_CALLBACK(show), "s", .state = "'retrain'"},
+        {"retrain", DV_PART(improve), .call = G_CALLBACK(dv_improve_model_retrain)},
+        {"find-pollution", DV_PART(improve), G_CALLBACK(find_pollution), .argument = false},
+        {"demonstrate-pollution", DV_PART(improve), G_CALLBACK(find_pollution), .argument = true},
+        {"stop-improving", DV_PART(improve), .call = G_CALLBACK(stop)},
+        {"save-improvement-to", DV_PART(improve), G_CALLBACK(dv_improve_model_save), .type = "s"},
+    };
     static const GActionEntry entries[] = {
-        {.name = "improve", .parameter_type = "s", .state = "'retrain'", .change_state = on_task},
-        {.name = "retrain", .activate = on_retrain},
-        {.name = "find-pollution", .activate = on_pollution},
-        {.name = "demonstrate-pollution", .activate = on_pollution},
-        {.name = "stop-improving", .activate = on_stop},
         {.name = "save-improvement", .activate = on_save},
-        {.name = "save-improvement-to", .activate = on_save_to, .parameter_type = "s"},
         {.name = "open-retrained", .activate = on_open},
         {.name = "training-data", .activate = on_data, .parameter_type = "s"},
         {.name = "training-labels", .activate = on_data, .parameter_type = "s"},
         {.name = "choose-training", .activate = on_choose_data, .parameter_type = "s"},
         {.name = "copy-improve-command", .activate = on_copy},
     };
-    DvSession *session = dv_main_window_get_session(window);
-    g_action_map_add_action_entries(G_ACTION_MAP(window), entries, G_N_ELEMENTS(entries), window);
-    for (DvImprovement task = 0; task < DV_N_IMPROVEMENTS; task++)
-        dv_option_actions_add(G_ACTION_MAP(window), session,
-                              &dv_session_get_state(session)->improver->options[task], tasks[task]);
-    g_signal_connect_object(session, "changed", G_CALLBACK(on_changed), window, G_CONNECT_SWAPPED);
+    dv_shell_add_model_actions(window, calls, G_N_ELEMENTS(calls));
+    dv_shell_add_actions(window, entries);
+    dv_shell_add_option_actions(window, tasks[DV_IMPROVE_RETRAIN], find_retrain_options);
+    dv_shell_add_option_actions(window, tasks[DV_IMPROVE_POLLUTION], find_pollution_options);
+    dv_shell_watch(window, G_CALLBACK(on_changed));
 }

@@ -13,47 +13,35 @@ struct _DvImprovePage {
     GtkGrid *scores, *detections;
     DvChartView *test, *held_out;
     GtkProgressBar *progress;
-    DvSession *session;
-    DvImprover *improver;
+    const DvImproving *improving;
     guint fitting;
 };
 
 G_DEFINE_FINAL_TYPE(DvImprovePage, dv_improve_page, GTK_TYPE_BOX)
 
-static DvChart *plot(const DvState *state, DvExam exam)
+static DvChart *plot_test(DvViewModel *model)
 {
-    const DvImprover *improver = state->improver;
-    if (improver->standings)
-        return dv_plot_retraining(improver->standings, exam);
-    return dv_plot_retraining(
-        &(DvStandings){.epochs = dv_options_get(&improver->options[DV_IMPROVE_RETRAIN], DV_RETRAIN_EPOCHS),
-                       .regress = state->suite->task.regress},
-        exam);
+    return dv_improving_plot(dv_improve_model_get(DV_IMPROVE_MODEL(model)), DV_EXAM_TEST);
 }
 
-DvChart *dv_improver_plot_test(const DvState *state)
+static DvChart *plot_held_out(DvViewModel *model)
 {
-    return plot(state, DV_EXAM_TEST);
-}
-
-DvChart *dv_improver_plot_held_out(const DvState *state)
-{
-    return plot(state, DV_EXAM_HELD_OUT);
+    return dv_improving_plot(dv_improve_model_get(DV_IMPROVE_MODEL(model)), DV_EXAM_HELD_OUT);
 }
 
 static void draw_gallery(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
-    const DvImprover *improver = DV_IMPROVE_PAGE(data)->improver;
+    const DvImproving *improving = DV_IMPROVE_PAGE(data)->improving;
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
-    if (improver->pollution)
-        dv_suspects_draw(&canvas, (DvBox){0, 0, width, height}, improver->pollution, improver->suspects);
+    if (improving->pollution)
+        dv_suspects_draw(&canvas, (DvBox){0, 0, width, height}, improving->pollution, improving->suspects);
     dv_widget_summarise_canvas(GTK_WIDGET(area), &canvas);
 }
 
 static gboolean fit_gallery(gpointer data)
 {
     DvImprovePage *self = data;
-    const GArray *suspects = self->improver->suspects;
+    const GArray *suspects = self->improving->suspects;
     const int width = gtk_widget_get_width(self->gallery);
     self->fitting = 0;
     gtk_drawing_area_set_content_height(
@@ -73,10 +61,10 @@ static void on_resized(DvImprovePage *self)
 
 static gboolean on_tooltip(DvImprovePage *self, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
 {
-    const DvPollution *pollution = self->improver->pollution;
+    const DvPollution *pollution = self->improving->pollution;
     const int place =
         dv_suspects_locate(gtk_widget_get_width(self->gallery), dv_widget_get_em(self->gallery), x, y);
-    if (!pollution || place < 0 || place >= (int)self->improver->suspects->len)
+    if (!pollution || place < 0 || place >= (int)self->improving->suspects->len)
         return FALSE;
     const DvSuspect *suspect = &g_array_index(pollution->suspects, DvSuspect, place);
     char *const *classes = pollution->suite->classes;
@@ -88,11 +76,11 @@ static gboolean on_tooltip(DvImprovePage *self, int x, int y, gboolean by_keyboa
     return TRUE;
 }
 
-static void fill_table(const DvState *state, DvImprovement task, GtkGrid *grid)
+static void fill_table(const DvImproving *improving, DvImprovement task, GtkGrid *grid)
 {
     for (int i = 0;; i++) {
         const div_t at = div(i, DV_IMPROVE_COLUMNS);
-        g_autofree char *text = dv_improver_dup_cell(state, task, at.quot, at.rem);
+        g_autofree char *text = dv_improving_dup_cell(improving, task, at.quot, at.rem);
         if (!text)
             return;
         if (!gtk_grid_get_child_at(grid, at.rem, at.quot)) {
@@ -107,99 +95,83 @@ static void fill_table(const DvState *state, DvImprovement task, GtkGrid *grid)
 
 static void show_controls(DvImprovePage *self)
 {
-    const DvImprover *improver = self->improver;
-    const bool retrains = improver->shown == DV_IMPROVE_RETRAIN;
-    const bool runs = improver->chores[improver->shown].running != NULL;
+    const DvImproving *improving = self->improving;
+    const bool retrains = improving->shown == DV_IMPROVE_RETRAIN;
+    const bool runs = dv_view_model_is_busy(improving->jobs[improving->shown]);
     gtk_widget_set_visible(GTK_WIDGET(self->retrain_options), retrains);
     gtk_widget_set_visible(GTK_WIDGET(self->pollution_options), !retrains);
     gtk_widget_set_visible(self->retraining, retrains);
     gtk_widget_set_visible(self->pollution, !retrains);
     gtk_widget_set_visible(GTK_WIDGET(self->detections),
-                           improver->pollution && improver->pollution->polluted >= 0);
+                           improving->pollution && improving->pollution->polluted >= 0);
     gtk_widget_set_visible(self->retrain, retrains && !runs);
     gtk_widget_set_visible(self->find, !retrains && !runs);
     gtk_widget_set_visible(self->demonstrate, !retrains && !runs);
     gtk_widget_set_visible(self->stop, runs);
-    gtk_widget_set_visible(self->save, retrains ? improver->retrained != NULL : improver->pollution != NULL);
-    gtk_widget_set_visible(self->open, retrains && improver->saved);
+    gtk_widget_set_visible(self->save,
+                           retrains ? improving->retrained != NULL : improving->pollution != NULL);
+    gtk_widget_set_visible(self->open, retrains && improving->saved);
 
-    const char *path = improver->data.labels ? improver->data.labels : improver->data.path;
+    const char *path = improving->data.labels ? improving->data.labels : improving->data.path;
     g_autofree char *name = path ? g_filename_display_basename(path) : NULL;
     dv_label_print(self->data, "%s", name ? name : _("The suite's"));
 }
 
-static void on_changed(DvImprovePage *self, DvChanges changes)
+static void show_progress(DvImprovePage *self)
 {
-    const DvState *state = dv_session_get_state(self->session);
-    const DvChore *chore = &self->improver->chores[self->improver->shown];
-    gtk_progress_bar_set_fraction(self->progress, chore->done);
-    dv_label_print(self->status, "%s", chore->stage ? chore->stage : "");
-    if (!(changes & (DV_CHANGED_IMPROVER | DV_CHANGED_REVIEW)))
-        return;
-    g_auto(DvNarration) words = dv_narrate_improver(state);
+    DvViewModel *job = self->improving->jobs[self->improving->shown];
+    g_autofree char *stage = NULL;
+    g_object_get(job, "stage", &stage, NULL);
+    gtk_progress_bar_set_fraction(self->progress, dv_view_model_get_progress(job));
+    dv_label_print(self->status, "%s", stage);
+}
+
+static void on_changed(DvImprovePage *self)
+{
+    g_auto(DvNarration) words = dv_narrate_improving(self->improving);
     dv_label_print(self->headline, "%s", words.headline);
     dv_label_print(self->detail, "%s", words.detail);
-    gtk_widget_set_sensitive(GTK_WIDGET(self), state->suite != NULL);
+    show_progress(self);
     show_controls(self);
-    fill_table(state, DV_IMPROVE_RETRAIN, self->scores);
-    fill_table(state, DV_IMPROVE_POLLUTION, self->detections);
+    fill_table(self->improving, DV_IMPROVE_RETRAIN, self->scores);
+    fill_table(self->improving, DV_IMPROVE_POLLUTION, self->detections);
     on_resized(self);
     gtk_widget_queue_draw(self->gallery);
 }
 
-GtkWidget *dv_improve_page_new(DvSession *session)
+GtkWidget *dv_improve_page_new(DvImproveModel *model)
 {
     DvImprovePage *self = g_object_new(DV_TYPE_IMPROVE_PAGE, NULL);
-    self->session = g_object_ref(session);
-    self->improver = dv_session_get_state(session)->improver;
-    for (DvImprovement task = 0; task < DV_N_IMPROVEMENTS; task++)
-        for (int i = 0; i < self->improver->options[task].count; i++)
+    self->improving = dv_improve_model_get(model);
+    for (DvImprovement task = 0; task < DV_N_IMPROVEMENTS; task++) {
+        DvOptionsModel *options = self->improving->options[task];
+        for (int i = 0; i < dv_options_model_get(options)->count; i++)
             gtk_box_append(task == DV_IMPROVE_RETRAIN ? self->retrain_options : self->pollution_options,
-                           dv_option_row_new(session, &self->improver->options[task], i));
-    dv_chart_view_bind(self->test, session, dv_improver_plot_test, DV_CHANGED_IMPROVER | DV_CHANGED_OPTIONS,
-                       false);
-    dv_chart_view_bind(self->held_out, session, dv_improver_plot_held_out,
-                       DV_CHANGED_IMPROVER | DV_CHANGED_OPTIONS, false);
+                           dv_option_row_new(options, i, self->improving->setup->suite));
+        g_signal_connect_object(self->improving->jobs[task], "notify::progress", G_CALLBACK(show_progress),
+                                self, G_CONNECT_SWAPPED);
+    }
+    dv_chart_view_bind(self->test, DV_VIEW_MODEL(model), plot_test, NULL);
+    dv_chart_view_bind(self->held_out, DV_VIEW_MODEL(model), plot_held_out, NULL);
     gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self->gallery), draw_gallery, self, NULL);
-    dv_session_watch(session, G_CALLBACK(on_changed), self);
+    dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
     return GTK_WIDGET(self);
 }
 
-static void dv_improve_page_finalize(GObject *object)
+static void dv_improve_page_dispose(GObject *object)
 {
     g_clear_handle_id(&DV_IMPROVE_PAGE(object)->fitting, g_source_remove);
-    g_clear_object(&DV_IMPROVE_PAGE(object)->session);
-    G_OBJECT_CLASS(dv_improve_page_parent_class)->finalize(object);
+    G_OBJECT_CLASS(dv_improve_page_parent_class)->dispose(object);
 }
 
 static void dv_improve_page_class_init(DvImprovePageClass *class)
 {
-    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
-    G_OBJECT_CLASS(class)->finalize = dv_improve_page_finalize;
+    G_OBJECT_CLASS(class)->dispose = dv_improve_page_dispose;
     g_type_ensure(DV_TYPE_CHART_VIEW);
-    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("improve-page"));
-    gtk_widget_class_bind_template_child(widget_class, DvImprovePage, retrain_options);
-    gtk_widget_class_bind_template_child(widget_class, DvImprovePage, pollution_options);
-    gtk_widget_class_bind_template_child(widget_class, DvImprovePage, headline);
-    gtk_widget_class_bind_template_child(widget_class, DvImprovePage, detail);
-    gtk_widget_class_bind_template_child(widget_class, DvImprovePage, status);
-    gtk_widget_class_bind_template_child(widget_class, DvImprovePage, data);
-    gtk_widget_class_bind_template_child(widget_class, DvImprovePage, retraining);
-    gtk_widget_class_bind_template_child(widget_class, DvImprovePage, pollution);
-    gtk_widget_class_bind_template_child(widget_class, DvImprovePage, gallery);
-    gtk_widget_class_bind_template_child(widget_class, DvImprovePage, retrain);
-    gtk_widget_class_bind_template_child(widget_class, DvImprovePage, find);
-    gtk_widget_class_bind_template_child(widget_class, DvImprovePage, demonstrate);
-    gtk_widget_class_bind_template_child(widget_class, DvImprovePage, stop);
-    gtk_widget_class_bind_template_child(widget_class, DvImprovePage, save);
-    gtk_widget_class_bind_template_child(widget_class, DvImprovePage, open);
-    gtk_widget_class_bind_template_child(widget_class, DvImprovePage, scores);
-    gtk_widget_class_bind_template_child(widget_class, DvImprovePage, detections);
-    gtk_widget_class_bind_template_child(widget_class, DvImprovePage, test);
-    gtk_widget_class_bind_template_child(widget_class, DvImprovePage, held_out);
-    gtk_widget_class_bind_template_child(widget_class, DvImprovePage, progress);
-    gtk_widget_class_bind_template_callback(widget_class, on_resized);
-    gtk_widget_class_bind_template_callback(widget_class, on_tooltip);
+    DV_BIND_TEMPLATE(class, "improve-page", DvImprovePage, retrain_options, pollution_options, headline,
+                     detail, status, data, retraining, pollution, gallery, retrain, find, demonstrate, stop,
+                     save, open, scores, detections, test, held_out, progress);
+    DV_BIND_CALLBACKS(class, on_resized, on_tooltip);
 }
 
 static void dv_improve_page_init(DvImprovePage *self)

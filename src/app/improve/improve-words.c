@@ -2,15 +2,13 @@
 
 #include <math.h>
 
-#include "app/model/review.h"
 #include "draw/improve-plots.h"
 
-static DvNarration narrate_retraining(const DvState *state)
+static DvNarration narrate_retraining(const DvImproving *improving)
 {
-    const DvImprover *improver = state->improver;
-    const DvStandings *standings = improver->standings;
-    const int found = state->review->selection ? state->review->selection->total : 0;
-    if (!standings && improver->chores[DV_IMPROVE_RETRAIN].running)
+    const DvStandings *standings = improving->standings;
+    const int found = improving->findings ? improving->findings->total : 0;
+    if (!standings && dv_view_model_is_busy(improving->jobs[DV_IMPROVE_RETRAIN]))
         return (DvNarration){g_strdup(_("Gathering the examples…")), g_strdup("")};
     if (!standings)
         return (DvNarration){
@@ -22,26 +20,27 @@ static DvNarration narrate_retraining(const DvState *state)
                                    "the same chance, and the original is never changed.")
                                : _("Run a campaign on the Findings page, or open a run's folder."))};
 
-    const char *name = state->suite->models[standings->model].name;
+    const char *name = improving->setup->suite->models[standings->model].name;
     g_autofree char *without = dv_standings_format(
         standings, dv_standings_get(standings, DV_EXAM_HELD_OUT, DV_ARM_NOTHING, standings->epochs).mean);
     g_autofree char *with = dv_standings_format(
         standings, dv_standings_get(standings, DV_EXAM_HELD_OUT, DV_ARM_FINDINGS, standings->epochs).mean);
     return (DvNarration){
-        improver->retrained
+        improving->retrained
             ? g_strdup_printf(_("On held-out findings, %s has %s with findings added and %s with nothing"),
                               name, with, without)
-            : g_strdup_printf(improver->chores[DV_IMPROVE_RETRAIN].running ? _("Retraining %s…")
-                                                                           : _("Stopped: there is no new %s"),
+            : g_strdup_printf(dv_view_model_is_busy(improving->jobs[DV_IMPROVE_RETRAIN])
+                                  ? _("Retraining %s…")
+                                  : _("Stopped: there is no new %s"),
                               name),
         dv_standings_describe(standings)};
 }
 
-static DvNarration narrate_pollution(const DvImprover *improver)
+static DvNarration narrate_pollution(const DvImproving *improving)
 {
-    const DvPollution *pollution = improver->pollution;
+    const DvPollution *pollution = improving->pollution;
     if (!pollution)
-        return (DvNarration){g_strdup(improver->chores[DV_IMPROVE_POLLUTION].running
+        return (DvNarration){g_strdup(dv_view_model_is_busy(improving->jobs[DV_IMPROVE_POLLUTION])
                                           ? _("Looking for wrong labels…")
                                           : _("Find mislabelled training samples")),
                              /* xgettext:no-c-format */
@@ -57,21 +56,20 @@ static DvNarration narrate_pollution(const DvImprover *improver)
                                pollution->polluted);
     g_string_append_printf(
         detail, _("Shown: the likeliest %u, with their scores. The trusted model can be wrong too."),
-        improver->suspects->len);
+        improving->suspects->len);
     return (DvNarration){g_strdup_printf(ngettext("%d of %d samples is flagged",
                                                   "%d of %d samples are flagged", pollution->flagged),
                                          pollution->flagged, pollution->examined),
                          g_string_free(detail, FALSE)};
 }
 
-DvNarration dv_narrate_improver(const DvState *state)
+DvNarration dv_narrate_improving(const DvImproving *improving)
 {
-    const DvImprover *improver = state->improver;
-    const char *failure = improver->chores[improver->shown].failure;
-    if (!state->suite || failure)
-        return (DvNarration){g_strdup(failure ? _("That cannot be done yet") : _("Open a suite first.")),
-                             g_strdup(failure ? failure : "")};
-    return improver->shown == DV_IMPROVE_RETRAIN ? narrate_retraining(state) : narrate_pollution(improver);
+    const char *failure = dv_view_model_get_failure(improving->jobs[improving->shown]);
+    if (failure)
+        return (DvNarration){g_strdup(_("That cannot be done yet")), g_strdup(failure)};
+    return improving->shown == DV_IMPROVE_RETRAIN ? narrate_retraining(improving)
+                                                  : narrate_pollution(improving);
 }
 
 static char *dup_score(const DvStandings *standings, bool regress, int row, int column)
@@ -101,12 +99,11 @@ static char *dup_detection(const DvPollution *pollution, int row, int column)
     return isnan(value) ? g_strdup("–") : g_strdup_printf("%.1f%%", 100 * value);
 }
 
-char *dv_improver_dup_cell(const DvState *state, DvImprovement task, int row, int column)
+char *dv_improving_dup_cell(const DvImproving *improving, DvImprovement task, int row, int column)
 {
-    const DvImprover *improver = state->improver;
     if (task == DV_IMPROVE_RETRAIN)
         return row <= DV_N_ARMS + 1
-                   ? dup_score(improver->standings, state->suite && state->suite->task.regress, row, column)
+                   ? dup_score(improving->standings, improving->setup->suite->task.regress, row, column)
                    : NULL;
-    return row <= DV_N_SUSPICIONS ? dup_detection(improver->pollution, row, column) : NULL;
+    return row <= DV_N_SUSPICIONS ? dup_detection(improving->pollution, row, column) : NULL;
 }

@@ -1,6 +1,10 @@
 #include "app/teach/facts.h"
 
-#include "app/actions.h"
+#include "app/model/lenses/map-lens.h"
+#include "app/model/lenses/sketch-lens.h"
+#include "app/model/lenses/slowly-lens.h"
+#include "app/model/lenses/toy-lens.h"
+#include "app/shell.h"
 
 static const char *const own_facts[] = {
     "steps",          "ended",     "found",       "seed",       "seed_class", "seed_label", "dissenter",
@@ -17,18 +21,17 @@ static const char *const own_actions[] = {"play",       "pause",          "step"
                                           "forget-toy", "stroke",         "clear-drawing",  "reset-drawing",
                                           NULL};
 
-static void add_ascent(cJSON *facts, DvSession *session)
+static void add_ascent(cJSON *facts, DvExploreModel *explore, const DvTimeline *timeline)
 {
-    const DvState *state = dv_session_get_state(session);
-    const DvSuite *suite = state->suite;
-    const DvFrame *frame = dv_state_get_shown(state);
+    const DvSuite *suite = timeline->setup->suite;
+    const DvFrame *frame = dv_timeline_get_shown(timeline);
     const DvAscent *ascent = frame->ascent;
-    const bool ended =
-        dv_session_is_still(session) && dv_ascent_has_ended(ascent) && !dv_session_will_branch(session);
+    const bool ended = dv_view_model_is_settled(DV_VIEW_MODEL(explore)) && dv_ascent_has_ended(ascent) &&
+                       !dv_timeline_will_branch(timeline);
     int active = 0;
     for (int n = 0; n < suite->n_neurons; n++)
-        active += dv_neuron_exceeds(suite, dv_state_get_watched(state)->ascent->neurons,
-                                    dv_settings_get_coverage_rule(&state->params.settings), n);
+        active += dv_neuron_exceeds(suite, dv_explore_model_get_watched(explore)->ascent->neurons,
+                                    dv_setup_get_rule(timeline->setup), n);
     cJSON_AddNumberToObject(facts, "steps", ascent->step);
     cJSON_AddNumberToObject(facts, "ended", ended);
     cJSON_AddNumberToObject(facts, "found", ended && ascent->state == DV_ASCENT_FOUND);
@@ -57,41 +60,46 @@ static void add_ascent(cJSON *facts, DvSession *session)
     }
 }
 
-static void add_lenses(cJSON *facts, const DvState *state)
+static void add_lenses(cJSON *facts, DvExploreModel *explore, const DvTimeline *timeline)
 {
-    cJSON_AddStringToObject(facts, "lens", dv_lens_names[state->lens]);
-    cJSON_AddNumberToObject(facts, "toy_lines", __builtin_popcount(state->toy->lines_covered));
-    cJSON_AddNumberToObject(facts, "toy_neurons", __builtin_popcount(state->toy->neurons_covered));
-    cJSON_AddNumberToObject(facts, "toy_active", __builtin_popcount(state->toy->active));
-    if (state->anatomy)
-        cJSON_AddStringToObject(facts, "phase", dv_phase_names[state->phase]);
-    if (state->decision)
-        cJSON_AddNumberToObject(facts, "map_share",
-                                round(100 * dv_decision_map_measure_splits(state->decision)));
-    if (state->sketched) {
-        const DvAscent *drawing = state->sketched->ascent;
+    const DvToy *toy = dv_toy_lens_get(dv_explore_model_get_lens(explore, &dv_toy_lens_kind));
+    const DvSlowStep *slowly = dv_slowly_lens_get(dv_explore_model_get_lens(explore, &dv_slowly_lens_kind));
+    const DvDecisionMap *map = dv_map_lens_get(dv_explore_model_get_lens(explore, &dv_map_lens_kind))->map;
+    const DvFrame *drawn =
+        dv_sketch_lens_get(dv_explore_model_get_lens(explore, &dv_sketch_lens_kind))->frame;
+    cJSON_AddStringToObject(facts, "lens", dv_explore_model_get(explore)->lens->name);
+    cJSON_AddNumberToObject(facts, "toy_lines", __builtin_popcount(toy->lines_covered));
+    cJSON_AddNumberToObject(facts, "toy_neurons", __builtin_popcount(toy->neurons_covered));
+    cJSON_AddNumberToObject(facts, "toy_active", __builtin_popcount(toy->active));
+    if (slowly->anatomy)
+        cJSON_AddStringToObject(facts, "phase", dv_phase_names[slowly->phase]);
+    if (map)
+        cJSON_AddNumberToObject(facts, "map_share", round(100 * dv_decision_map_measure_splits(map)));
+    if (drawn) {
+        const DvAscent *drawing = drawn->ascent;
         cJSON_AddNumberToObject(facts, "drawn",
-                                dv_inputs_measure(dv_ascent_get_seed(dv_state_get_shown(state)->ascent),
+                                dv_inputs_measure(dv_ascent_get_seed(dv_timeline_get_shown(timeline)->ascent),
                                                   dv_ascent_get_input(drawing))
                                     .l0);
-        cJSON_AddStringToObject(facts, "drawing_says", state->suite->classes[drawing->answers[0].class]);
+        cJSON_AddStringToObject(facts, "drawing_says",
+                                timeline->setup->suite->classes[drawing->answers[0].class]);
         cJSON_AddNumberToObject(facts, "drawing_splits", dv_ascent_is_finding(drawing));
     }
 }
 
-cJSON *dv_facts_gather(DvSession *session)
+cJSON *dv_facts_gather(DvExploreModel *explore)
 {
-    const DvState *state = dv_session_get_state(session);
+    const DvTimeline *timeline = dv_timeline_model_get(dv_explore_model_get(explore)->timeline);
     cJSON *facts = cJSON_CreateObject();
-    if (!state->suite)
+    if (!timeline->setup->suite)
         return facts;
-    add_ascent(facts, session);
-    add_lenses(facts, state);
+    add_ascent(facts, explore, timeline);
+    add_lenses(facts, explore, timeline);
     for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++) {
-        const double value = dv_setting_get(setting, &state->params.settings);
+        const double value = dv_setting_get(setting, &timeline->setup->params.settings);
         const bool is_word = setting->kind == DV_KIND_CHOICE || setting->kind == DV_KIND_TEXT;
         g_autofree char *word = is_word ? dv_setting_format(setting, value) : NULL;
-        cJSON_AddItemToObject(facts, dv_actions_name_setting(setting),
+        cJSON_AddItemToObject(facts, dv_setting_get_action(setting),
                               word ? cJSON_CreateString(word) : cJSON_CreateNumber(value));
     }
     return facts;
@@ -105,7 +113,7 @@ static const char *const *list(const char *const *own, bool rows)
         g_ptr_array_add(names, g_strdup(*own));
     for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++)
         if (rows ? setting->place == DV_SHOWN_FIRST : !dv_setting_is_for_campaigns(setting))
-            g_ptr_array_add(names, g_strdup(rows ? setting->name : dv_actions_name_setting(setting)));
+            g_ptr_array_add(names, g_strdup(rows ? setting->name : dv_setting_get_action(setting)));
     g_ptr_array_add(names, NULL);
     return (const char *const *)g_ptr_array_free(names, FALSE);
 }

@@ -7,7 +7,7 @@
 
 struct _DvMapView {
     GtkDrawingArea parent;
-    DvSession *session;
+    const DvMapping *shown;
     bool has_chosen;
     DvMapCell chosen;
 };
@@ -17,11 +17,10 @@ G_DEFINE_FINAL_TYPE(DvMapView, dv_map_view, GTK_TYPE_DRAWING_AREA)
 static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
     const DvMapView *self = DV_MAP_VIEW(area);
-    const DvState *state = dv_session_get_state(self->session);
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
-    if (!state->decision) {
+    if (!self->shown->map) {
         const char *why =
-            state->has_no_plane
+            self->shown->has_no_plane
                 ? _("This ascent ends where it began, so there is no plane to show. Try the next seed.")
                 : _("Following the ascent to its end…");
         dv_canvas_text(&canvas, width / 2.0, height / 2.0,
@@ -31,8 +30,9 @@ static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpoin
     }
 
     /* The input that is shown is one that the models have seen. */
-    const DvMapCell cell = dv_decision_map_find_known(state->decision, self->chosen);
-    const DvMapPlot plot = {state->decision, state->position, self->has_chosen ? &cell : NULL};
+    const DvMapCell cell = dv_decision_map_find_known(self->shown->map, self->chosen);
+    const DvMapPlot plot = {self->shown->map, self->shown->timeline->position,
+                            self->has_chosen ? &cell : NULL};
     dv_map_plot_draw(&plot, &canvas, (DvBox){0, 0, width, height});
     dv_widget_summarise(GTK_WIDGET(area), dv_map_plot_describe(&plot));
 }
@@ -65,28 +65,15 @@ static gboolean on_key(DvMapView *self, guint key)
     return GDK_EVENT_STOP;
 }
 
-static void on_changed(DvMapView *self, DvChanges changes)
+void dv_map_view_bind(DvMapView *self, DvMapLens *lens)
 {
-    if (changes & (DV_CHANGED_LENS | DV_CHANGED_TIMELINE))
-        gtk_widget_queue_draw(GTK_WIDGET(self));
-}
-
-void dv_map_view_bind(DvMapView *self, DvSession *session)
-{
-    self->session = g_object_ref(session);
+    self->shown = dv_map_lens_get(lens);
     gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self), draw, NULL, NULL);
-    dv_session_watch(session, G_CALLBACK(on_changed), self);
-}
-
-static void dv_map_view_finalize(GObject *object)
-{
-    g_clear_object(&DV_MAP_VIEW(object)->session);
-    G_OBJECT_CLASS(dv_map_view_parent_class)->finalize(object);
+    dv_view_model_watch(DV_VIEW_MODEL(lens), G_CALLBACK(gtk_widget_queue_draw), self);
 }
 
 static void dv_map_view_class_init(DvMapViewClass *class)
 {
-    G_OBJECT_CLASS(class)->finalize = dv_map_view_finalize;
     gtk_widget_class_set_accessible_role(GTK_WIDGET_CLASS(class), GTK_ACCESSIBLE_ROLE_IMG);
 }
 

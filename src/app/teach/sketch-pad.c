@@ -12,54 +12,47 @@ struct _DvSketchPad {
     GtkWidget *paper;
     GtkColorChooser *ink;
     GtkRange *size;
-    DvSession *session;
+    DvSketchLens *lens;
+    const DvSketch *sketch;
     double x, y; /* Of the pen, as shares of the image's sides */
     bool hovering;
 };
 
 G_DEFINE_FINAL_TYPE(DvSketchPad, dv_sketch_pad, GTK_TYPE_BOX)
 
-static DvShape get_shape(DvSketchPad *self)
-{
-    return dv_session_get_state(self->session)->sketch.shape;
-}
-
 static DvBox get_picture(DvSketchPad *self)
 {
-    return dv_picture_fit(get_shape(self), dv_widget_get_box(self->paper));
-}
-
-static bool has_paper(DvSketchPad *self)
-{
-    return dv_session_get_state(self->session)->sketch.pixels != NULL;
+    return dv_picture_fit(self->sketch->input.shape, dv_widget_get_box(self->paper));
 }
 
 /* In the image's own pixels. */
 static double get_radius(DvSketchPad *self)
 {
-    return gtk_range_get_value(self->size) / 100 * MAX(get_shape(self).width, get_shape(self).height);
+    return gtk_range_get_value(self->size) / 100 *
+           MAX(self->sketch->input.shape.width, self->sketch->input.shape.height);
 }
 
 static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
     DvSketchPad *self = data;
-    const DvState *state = dv_session_get_state(self->session);
-    if (!has_paper(self))
+    if (!self->sketch->input.pixels)
         return;
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(self->paper, cr);
     const DvBox picture = get_picture(self);
-    dv_picture_draw(&canvas, picture, state->sketch.shape, state->sketch.pixels);
-    dv_widget_summarise(self->paper, dv_predictions_describe(dv_state_get_watched(state)));
-    if (state->suite->task.steering) {
+    dv_picture_draw(&canvas, picture, self->sketch->input.shape, self->sketch->input.pixels);
+    const DvFrame *frame = self->sketch->frame;
+    dv_widget_summarise(self->paper,
+                        frame ? dv_predictions_describe(frame) : g_strdup(_("Nothing is shown here yet.")));
+    if (frame && frame->suite->task.steering) {
         double angles[DV_MAX_MODELS] = {0};
-        for (int k = 0; k < state->suite->n_models; k++)
-            angles[k] = dv_state_get_watched(state)->ascent->answers[k].value;
-        dv_steering_draw(&canvas, picture, angles, state->suite->n_models, NAN);
+        for (int k = 0; k < frame->suite->n_models; k++)
+            angles[k] = frame->ascent->answers[k].value;
+        dv_steering_draw(&canvas, picture, angles, frame->suite->n_models, NAN);
     }
     if (!self->hovering && !gtk_widget_has_visible_focus(self->paper))
         return;
     cairo_arc(cr, picture.x + self->x * picture.width, picture.y + self->y * picture.height,
-              get_radius(self) * picture.width / state->sketch.shape.width, 0, 2 * G_PI);
+              get_radius(self) * picture.width / self->sketch->input.shape.width, 0, 2 * G_PI);
     dv_canvas_set_color(&canvas, dv_palette_accent(true));
     cairo_set_line_width(cr, 2);
     cairo_stroke(cr);
@@ -73,14 +66,14 @@ typedef enum {
 
 static void move_pen(DvSketchPad *self, double x, double y, Pen pen)
 {
-    const DvShape shape = get_shape(self);
+    const DvShape shape = self->sketch->input.shape;
     GdkRGBA ink = {0};
     if (pen == PEN_INK)
         gtk_color_chooser_get_rgba(self->ink, &ink);
     if (pen != PEN_UP)
-        dv_session_stroke(self->session,
-                          (DvBrush){get_radius(self), {255 * ink.red, 255 * ink.green, 255 * ink.blue}},
-                          self->x * shape.width, self->y * shape.height, x * shape.width, y * shape.height);
+        dv_sketch_lens_stroke(
+            self->lens, (DvBrush){get_radius(self), {255 * ink.red, 255 * ink.green, 255 * ink.blue}},
+            self->x * shape.width, self->y * shape.height, x * shape.width, y * shape.height);
     self->x = x;
     self->y = y;
     gtk_widget_queue_draw(self->paper);
@@ -88,7 +81,7 @@ static void move_pen(DvSketchPad *self, double x, double y, Pen pen)
 
 static void point_pen(DvSketchPad *self, double x, double y, Pen pen)
 {
-    if (!has_paper(self))
+    if (!self->sketch->input.pixels)
         return;
     const DvBox picture = get_picture(self);
     move_pen(self, (x - picture.x) / MAX(picture.width, 1), (y - picture.y) / MAX(picture.height, 1), pen);
@@ -129,9 +122,9 @@ static gboolean on_key(DvSketchPad *self, guint key, guint code, GdkModifierType
 {
     int dx = 0;
     int dy = 0;
-    if (!has_paper(self) || !dv_key_get_arrow(key, &dx, &dy))
+    if (!self->sketch->input.pixels || !dv_key_get_arrow(key, &dx, &dy))
         return GDK_EVENT_PROPAGATE;
-    const DvShape shape = get_shape(self);
+    const DvShape shape = self->sketch->input.shape;
     const double stride = KEY_STRIDE * MAX(shape.width, shape.height);
     move_pen(self, CLAMP(self->x + dx * stride / shape.width, 0, 1),
              CLAMP(self->y + dy * stride / shape.height, 0, 1),
@@ -141,38 +134,18 @@ static gboolean on_key(DvSketchPad *self, guint key, guint code, GdkModifierType
     return GDK_EVENT_STOP;
 }
 
-static void on_changed(DvSketchPad *self, DvChanges changes)
+void dv_sketch_pad_bind(DvSketchPad *self, DvSketchLens *lens)
 {
-    if (changes & DV_CHANGED_LENS)
-        gtk_widget_queue_draw(self->paper);
-}
-
-void dv_sketch_pad_bind(DvSketchPad *self, DvSession *session)
-{
-    self->session = g_object_ref(session);
+    self->lens = lens;
+    self->sketch = dv_sketch_lens_get(lens);
     gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self->paper), draw, self, NULL);
-    dv_session_watch(session, G_CALLBACK(on_changed), self);
-}
-
-static void dv_sketch_pad_finalize(GObject *object)
-{
-    g_clear_object(&DV_SKETCH_PAD(object)->session);
-    G_OBJECT_CLASS(dv_sketch_pad_parent_class)->finalize(object);
+    dv_view_model_watch(DV_VIEW_MODEL(lens), G_CALLBACK(gtk_widget_queue_draw), self->paper);
 }
 
 static void dv_sketch_pad_class_init(DvSketchPadClass *class)
 {
-    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
-    G_OBJECT_CLASS(class)->finalize = dv_sketch_pad_finalize;
-    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("sketch-pad"));
-    gtk_widget_class_bind_template_child(widget_class, DvSketchPad, paper);
-    gtk_widget_class_bind_template_child(widget_class, DvSketchPad, ink);
-    gtk_widget_class_bind_template_child(widget_class, DvSketchPad, size);
-    gtk_widget_class_bind_template_callback(widget_class, on_drag_begin);
-    gtk_widget_class_bind_template_callback(widget_class, on_dragged);
-    gtk_widget_class_bind_template_callback(widget_class, on_key);
-    gtk_widget_class_bind_template_callback(widget_class, on_leave);
-    gtk_widget_class_bind_template_callback(widget_class, on_motion);
+    DV_BIND_TEMPLATE(class, "sketch-pad", DvSketchPad, paper, ink, size);
+    DV_BIND_CALLBACKS(class, on_drag_begin, on_dragged, on_key, on_leave, on_motion);
 }
 
 static void dv_sketch_pad_init(DvSketchPad *self)

@@ -14,69 +14,63 @@ struct _DvSlowView {
 
 G_DEFINE_FINAL_TYPE(DvSlowView, dv_slow_view, GTK_TYPE_BOX)
 
-static char *draw_algorithm(DvSession *session, const DvCanvas *canvas, DvBox box)
+static char *draw_algorithm(DvViewModel *lens, const DvCanvas *canvas, DvBox box)
 {
-    const DvState *state = dv_session_get_state(session);
-    if (!state->anatomy)
+    const DvSlowStep *step = dv_slowly_lens_get(DV_SLOWLY_LENS(lens));
+    if (!step->anatomy)
         return NULL;
-    dv_algorithm_draw(canvas, box, state->anatomy, state->phase);
-    return dv_algorithm_describe(state->anatomy, state->phase);
+    dv_algorithm_draw(canvas, box, step->anatomy, step->phase);
+    return dv_algorithm_describe(step->anatomy, step->phase);
 }
 
-static char *draw_objective(DvSession *session, const DvCanvas *canvas, DvBox box)
+static char *draw_objective(DvViewModel *lens, const DvCanvas *canvas, DvBox box)
 {
-    const DvState *state = dv_session_get_state(session);
-    if (!state->anatomy)
+    const DvSlowStep *step = dv_slowly_lens_get(DV_SLOWLY_LENS(lens));
+    if (!step->anatomy)
         return NULL;
-    dv_objective_draw(canvas, box, state->anatomy, state->phase);
-    return dv_objective_describe(state->anatomy);
+    dv_objective_draw(canvas, box, step->anatomy, step->phase);
+    return dv_objective_describe(step->anatomy);
 }
 
-static char *draw_anatomy(DvSession *session, const DvCanvas *canvas, DvBox box)
+static char *draw_anatomy(DvViewModel *lens, const DvCanvas *canvas, DvBox box)
 {
-    const DvState *state = dv_session_get_state(session);
-    if (!state->anatomy) {
-        const char *why = dv_session_can_step(session) ? _("Taking the step apart…")
-                                                       : _("There is no step to take from this seed.");
+    const DvSlowStep *step = dv_slowly_lens_get(DV_SLOWLY_LENS(lens));
+    if (!step->anatomy) {
+        const char *why = dv_timeline_can_step(step->timeline)
+                              ? _("Taking the step apart…")
+                              : _("There is no step to take from this seed.");
         dv_canvas_text(canvas, box.width / 2, box.height / 2,
                        (DvTextStyle){.align = 0.5, .size = 1.2, .room = box.width}, why);
         return g_strdup(why);
     }
-    dv_anatomy_draw(canvas, box, state->anatomy, state->phase);
-    g_auto(DvNarration) told = dv_narrate_phase(state->anatomy, state->phase);
+    dv_anatomy_draw(canvas, box, step->anatomy, step->phase);
+    g_auto(DvNarration) told = dv_narrate_phase(step->anatomy, step->phase);
     return g_steal_pointer(&told.detail);
 }
 
-static char *draw_verdicts(DvSession *session, const DvCanvas *canvas, DvBox box)
+static char *draw_verdicts(DvViewModel *lens, const DvCanvas *canvas, DvBox box)
 {
-    const DvState *state = dv_session_get_state(session);
-    const DvAnatomy *anatomy = state->anatomy;
-    const DvFrame *frame = !anatomy                           ? dv_state_get_shown(state)
-                           : state->phase == DV_PHASE_VERDICT ? anatomy->to
-                                                              : anatomy->from;
+    const DvSlowStep *step = dv_slowly_lens_get(DV_SLOWLY_LENS(lens));
+    const DvAnatomy *anatomy = step->anatomy;
+    const DvFrame *frame = !anatomy                          ? dv_timeline_get_shown(step->timeline)
+                           : step->phase == DV_PHASE_VERDICT ? anatomy->to
+                                                             : anatomy->from;
     dv_predictions_draw(canvas, box, frame, anatomy ? anatomy->moved->target : DV_UNSET);
     return dv_predictions_describe(frame);
 }
 
-void dv_slow_view_bind(DvSlowView *self, DvSession *session)
+void dv_slow_view_bind(DvSlowView *self, DvSlowlyLens *lens)
 {
-    const DvChanges changes = DV_CHANGED_LENS | DV_CHANGED_TIMELINE;
-    dv_drawing_bind(self->algorithm, session, draw_algorithm, changes);
-    dv_drawing_bind(self->objective, session, draw_objective, changes);
-    dv_drawing_bind(self->anatomy, session, draw_anatomy, changes);
-    dv_drawing_bind(self->verdicts, session, draw_verdicts, changes);
+    dv_drawing_bind(self->algorithm, DV_VIEW_MODEL(lens), draw_algorithm);
+    dv_drawing_bind(self->objective, DV_VIEW_MODEL(lens), draw_objective);
+    dv_drawing_bind(self->anatomy, DV_VIEW_MODEL(lens), draw_anatomy);
+    dv_drawing_bind(self->verdicts, DV_VIEW_MODEL(lens), draw_verdicts);
 }
 
 static void dv_slow_view_class_init(DvSlowViewClass *class)
 {
-    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     g_type_ensure(DV_TYPE_DRAWING);
-    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("slow-view"));
-    gtk_widget_class_bind_template_child(widget_class, DvSlowView, phases);
-    gtk_widget_class_bind_template_child(widget_class, DvSlowView, algorithm);
-    gtk_widget_class_bind_template_child(widget_class, DvSlowView, objective);
-    gtk_widget_class_bind_template_child(widget_class, DvSlowView, anatomy);
-    gtk_widget_class_bind_template_child(widget_class, DvSlowView, verdicts);
+    DV_BIND_TEMPLATE(class, "slow-view", DvSlowView, phases, algorithm, objective, anatomy, verdicts);
 }
 
 static void dv_slow_view_init(DvSlowView *self)

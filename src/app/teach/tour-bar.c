@@ -1,7 +1,5 @@
 #include "app/teach/tour-bar.h"
 
-#include "app/widgets.h"
-
 struct _DvTourBar {
     AdwBin parent;
     GtkWidget *offer, *lesson, *show;
@@ -10,7 +8,7 @@ struct _DvTourBar {
     GtkLabel *title, *count, *say, *prompt;
     GMenu *lessons;
 
-    DvTour *tour;
+    const DvTour *tour;
     GtkWidget *page, *pointed;
     GPtrArray *listed; /* The lessons that the menu has */
 };
@@ -108,11 +106,12 @@ static void on_changed(DvTourBar *self)
     gtk_widget_set_visible(self->show, scene->shown->len > 0 || tour->status == DV_TOUR_NEEDS_SUITE);
 }
 
-void dv_tour_bar_bind(DvTourBar *self, DvMainWindow *window, GtkWidget *page)
+void dv_tour_bar_bind(DvTourBar *self, GtkWindow *window, GtkWidget *page)
 {
     self->page = page;
-    self->tour = dv_tour_new(window, G_CALLBACK(on_changed), self);
-    on_changed(self);
+    DvTourModel *model = dv_tour_model_new(window);
+    self->tour = dv_tour_model_get(model);
+    dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
 }
 
 static void dv_tour_bar_dispose(GObject *object)
@@ -120,25 +119,14 @@ static void dv_tour_bar_dispose(GObject *object)
     DvTourBar *self = DV_TOUR_BAR(object);
     g_clear_weak_pointer(&self->pointed);
     g_clear_pointer(&self->listed, g_ptr_array_unref);
-    g_clear_pointer(&self->tour, dv_tour_free);
     G_OBJECT_CLASS(dv_tour_bar_parent_class)->dispose(object);
 }
 
 static void dv_tour_bar_class_init(DvTourBarClass *class)
 {
-    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->dispose = dv_tour_bar_dispose;
-    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("tour-bar"));
-    gtk_widget_class_bind_template_child(widget_class, DvTourBar, offer);
-    gtk_widget_class_bind_template_child(widget_class, DvTourBar, lesson);
-    gtk_widget_class_bind_template_child(widget_class, DvTourBar, show);
-    gtk_widget_class_bind_template_child(widget_class, DvTourBar, next);
-    gtk_widget_class_bind_template_child(widget_class, DvTourBar, sign);
-    gtk_widget_class_bind_template_child(widget_class, DvTourBar, title);
-    gtk_widget_class_bind_template_child(widget_class, DvTourBar, count);
-    gtk_widget_class_bind_template_child(widget_class, DvTourBar, say);
-    gtk_widget_class_bind_template_child(widget_class, DvTourBar, prompt);
-    gtk_widget_class_bind_template_child(widget_class, DvTourBar, lessons);
+    DV_BIND_TEMPLATE(class, "tour-bar", DvTourBar, offer, lesson, show, next, sign, title, count, say, prompt,
+                     lessons);
 }
 
 static void dv_tour_bar_init(DvTourBar *self)

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "app/teach/tour.h"
+#include "app/widgets.h"
 
 #define DV_TYPE_TOUR_BAR (dv_tour_bar_get_type())
 G_DECLARE_FINAL_TYPE(DvTourBar, dv_tour_bar, DV, TOUR_BAR, AdwBin)
 
 /* Scenes point at controls within `page`. */
-void dv_tour_bar_bind(DvTourBar *self, DvMainWindow *window, GtkWidget *page);
+void dv_tour_bar_bind(DvTourBar *self, GtkWindow *window, GtkWidget *page);
 const DvTour *dv_tour_bar_get_tour(DvTourBar *self);

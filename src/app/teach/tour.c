@@ -7,54 +7,68 @@
 #define SETUP_MILLISECONDS 5
 #define SHOW_MILLISECONDS 450
 
-static const DvLesson *get_lesson(const DvTour *self)
+struct _DvTourModel {
+    DvViewModel parent;
+    DvTour tour;
+    GtkWindow *window;
+    GQueue actions; /* That are still to be taken */
+    guint timer;
+    cJSON *before;
+    DvSetupModel *borrowed; /* The setup that the lessons change, or NULL */
+    DvChoices choices;      /* The person's own in it, which they get back */
+};
+
+static const DvLesson *get_lesson(const DvTour *tour)
 {
-    return self->lessons->pdata[self->lesson];
+    return tour->lessons->pdata[tour->lesson];
 }
 
-const DvScene *dv_tour_get_scene(const DvTour *self)
+const DvScene *dv_tour_get_scene(const DvTour *tour)
 {
-    return self->status > DV_TOUR_OFFERED ? get_lesson(self)->scenes->pdata[self->scene] : NULL;
+    return tour->status > DV_TOUR_OFFERED ? get_lesson(tour)->scenes->pdata[tour->scene] : NULL;
 }
 
-bool dv_tour_is_at_end(const DvTour *self)
+bool dv_tour_is_at_end(const DvTour *tour)
 {
-    return self->lesson + 1 == (int)self->lessons->len &&
-           self->scene + 1 == (int)get_lesson(self)->scenes->len;
+    return tour->lesson + 1 == (int)tour->lessons->len &&
+           tour->scene + 1 == (int)get_lesson(tour)->scenes->len;
 }
 
-static bool has_suite(const DvTour *self)
+static bool is_opening(const DvTourModel *self)
 {
-    const DvState *state = dv_session_get_state(self->session);
-    const char *wanted = get_lesson(self)->suite;
-    g_autofree char *path = wanted ? dv_suite_locate(wanted, NULL, NULL) : NULL;
-    return state->suite && !state->loading &&
-           (!wanted || (g_strcmp0(path, state->suite->path) == 0 &&
-                        g_strcmp0(dv_seeds_get_source(state->seeds)->path, state->suite->seeds.path) == 0));
+    return dv_view_model_is_busy(DV_VIEW_MODEL(dv_shell_get_workspaces(self->window)));
+}
+
+static bool has_suite(const DvTourModel *self)
+{
+    DvWorkspace *shown = dv_workspace_list_get_shown(dv_shell_get_workspaces(self->window));
+    const char *wanted = get_lesson(&self->tour)->suite;
+    return dv_workspace_get_setup(shown)->suite && !is_opening(self) &&
+           (!wanted || dv_workspace_holds(shown, wanted, &(DvSource){0}));
 }
 
 /* ---- Playing a scene ---- */
 
-static void judge(DvTour *self)
+static void judge(DvTourModel *self)
 {
-    const DvScene *scene = dv_tour_get_scene(self);
-    cJSON_Delete(self->facts);
-    self->facts = dv_facts_gather(self->session);
+    const DvScene *scene = dv_tour_get_scene(&self->tour);
+    cJSON_Delete(self->tour.facts);
+    self->tour.facts = dv_facts_gather(dv_shell_get_parts(self->window)->explore);
     if (self->before)
-        cJSON_AddItemReferenceToObject(self->facts, "before", self->before);
-    if (self->status >= DV_TOUR_ASKING && dv_condition_holds(scene->until, self->facts)) {
-        self->status = DV_TOUR_DONE;
-        g_free(self->reply);
-        self->reply = dv_scene_reply(scene, self->facts);
+        cJSON_AddItemReferenceToObject(self->tour.facts, "before", self->before);
+    if (self->tour.status >= DV_TOUR_ASKING && dv_condition_holds(scene->until, self->tour.facts)) {
+        self->tour.status = DV_TOUR_DONE;
+        g_free(self->tour.reply);
+        self->tour.reply = dv_scene_reply(scene, self->tour.facts);
     }
-    self->changed(self->bar);
 }
 
 /* Each action waits for the one before to have had its effect. */
 static gboolean take_action(gpointer data)
 {
-    DvTour *self = data;
-    if (!dv_session_is_still(self->session))
+    DvTourModel *self = data;
+    if (is_opening(self) ||
+        !dv_view_model_is_settled(DV_VIEW_MODEL(dv_shell_get_parts(self->window)->explore)))
         return G_SOURCE_CONTINUE;
     g_autofree char *action = g_queue_pop_head(&self->actions);
     g_autofree char *name = NULL;
@@ -65,98 +79,113 @@ static gboolean take_action(gpointer data)
         return G_SOURCE_CONTINUE;
 
     self->timer = 0;
-    if (self->status == DV_TOUR_SETTING_UP) {
-        self->status = DV_TOUR_ASKING;
-        self->before = dv_facts_gather(self->session);
+    if (self->tour.status == DV_TOUR_SETTING_UP) {
+        self->tour.status = DV_TOUR_ASKING;
+        self->before = dv_facts_gather(dv_shell_get_parts(self->window)->explore);
     }
     judge(self);
+    dv_view_model_set_busy(&self->parent, false);
     return G_SOURCE_REMOVE;
 }
 
-static void forget_actions(DvTour *self)
+static void forget_actions(DvTourModel *self)
 {
     g_clear_handle_id(&self->timer, g_source_remove);
     g_queue_clear_full(&self->actions, g_free);
 }
 
-static void queue(DvTour *self, const GPtrArray *actions, guint milliseconds)
+static void queue(DvTourModel *self, const GPtrArray *actions, guint milliseconds)
 {
     gboolean animates = TRUE;
     g_object_get(gtk_settings_get_default(), "gtk-enable-animations", &animates, NULL);
     for (guint i = 0; i < actions->len; i++)
         g_queue_push_tail(&self->actions, g_strdup(actions->pdata[i]));
     self->timer = g_timeout_add(animates ? milliseconds : SETUP_MILLISECONDS, take_action, self);
+    dv_view_model_set_busy(&self->parent, true);
 }
 
-static void set_status(DvTour *self, DvTourStatus status)
+static void forget_scene(DvTourModel *self)
+{
+    g_clear_pointer(&self->tour.facts, cJSON_Delete);
+    g_clear_pointer(&self->before, cJSON_Delete);
+    g_clear_pointer(&self->tour.reply, g_free);
+}
+
+static void set_status(DvTourModel *self, DvTourStatus status)
 {
     forget_actions(self);
-    g_clear_pointer(&self->facts, cJSON_Delete);
-    g_clear_pointer(&self->before, cJSON_Delete);
-    g_clear_pointer(&self->reply, g_free);
-    self->status = status;
+    forget_scene(self);
+    self->tour.status = status;
+    dv_view_model_set_busy(&self->parent, false);
+}
+
+static void give_back(DvTourModel *self)
+{
+    g_autoptr(DvSetupModel) setup = g_steal_pointer(&self->borrowed);
+    if (setup)
+        dv_setup_model_set_choices(setup, &self->choices);
 }
 
 /* Every scene starts from the suite's own settings, so none depends on what was done in another. */
-static void set_up(DvTour *self)
+static void set_up(DvTourModel *self)
 {
-    const DvState *state = dv_session_get_state(self->session);
-    if (!self->suite) {
-        self->suite = g_strdup(state->suite->path);
-        self->choices = state->choices;
+    const DvWorkspaceParts *parts = dv_shell_get_parts(self->window);
+    if (self->borrowed != parts->setup) {
+        give_back(self);
+        self->borrowed = g_object_ref(parts->setup);
+        self->choices = dv_setup_model_get(parts->setup)->choices;
     }
     set_status(self, DV_TOUR_SETTING_UP);
     g_queue_push_tail(&self->actions, g_strdup("page::explore"));
     g_queue_push_tail(&self->actions, g_strdup("lens::overview"));
     g_queue_push_tail(&self->actions, g_strdup("reset-settings"));
-    queue(self, dv_tour_get_scene(self)->setup, SETUP_MILLISECONDS);
-    dv_session_pause(self->session);
+    queue(self, dv_tour_get_scene(&self->tour)->setup, SETUP_MILLISECONDS);
+    dv_timeline_model_pause(parts->timeline);
 }
 
-static void on_changed(DvSession *session, DvChanges changes, DvTour *self)
+static void update(DvTourModel *self)
 {
-    if (self->status <= DV_TOUR_OFFERED)
+    if (self->tour.status <= DV_TOUR_OFFERED)
         return;
-    if (changes & DV_CHANGED_SUITE) {
-        const bool fits = has_suite(self);
-        if (fits && self->status == DV_TOUR_NEEDS_SUITE)
-            set_up(self);
-        else if (!fits)
-            set_status(self, DV_TOUR_NEEDS_SUITE);
-    }
-    judge(self);
-}
-
-static void go_to(DvTour *self, int lesson, int scene)
-{
-    self->lesson = lesson;
-    self->scene = scene;
-    set_status(self, DV_TOUR_NEEDS_SUITE);
-    if (has_suite(self))
+    const bool waits = self->tour.status == DV_TOUR_NEEDS_SUITE;
+    if (!has_suite(self) && !waits)
+        set_status(self, DV_TOUR_NEEDS_SUITE);
+    else if (has_suite(self) && (waits || self->borrowed != dv_shell_get_parts(self->window)->setup))
         set_up(self);
-    else if (get_lesson(self)->suite || !dv_session_get_state(self->session)->loading)
-        dv_documents_open(self->window, get_lesson(self)->suite ? get_lesson(self)->suite : "digits", NULL);
     judge(self);
 }
 
-static void end(DvTour *self)
+static void on_changed(DvTourModel *self, DvViewModel *model)
 {
-    const DvState *state = dv_session_get_state(self->session);
-    g_autofree char *suite = g_steal_pointer(&self->suite);
+    if (model != &self->parent && self->tour.status > DV_TOUR_OFFERED)
+        dv_view_model_queue_update(&self->parent);
+}
+
+static void go_to(DvTourModel *self, int lesson, int scene)
+{
+    self->tour.lesson = lesson;
+    self->tour.scene = scene;
+    set_status(self, DV_TOUR_NEEDS_SUITE);
+    if (!has_suite(self) && (get_lesson(&self->tour)->suite || !is_opening(self)))
+        dv_documents_open(self->window,
+                          get_lesson(&self->tour)->suite ? get_lesson(&self->tour)->suite : "digits", NULL);
+    dv_view_model_queue_update(&self->parent);
+    dv_view_model_flush(&self->parent);
+}
+
+static void end(DvTourModel *self)
+{
     set_status(self, DV_TOUR_OFF);
-    if (suite && g_str_equal(suite, state->suite->path))
-        dv_session_set_choices(self->session, &self->choices);
-    if (suite)
-        dv_session_set_lens(self->session, DV_LENS_OVERVIEW);
-    self->changed(self->bar);
+    if (self->borrowed)
+        dv_explore_model_set_lens(dv_shell_get_parts(self->window)->explore, &dv_overview_lens_kind);
+    give_back(self);
 }
 
 /* ---- Reading the lessons. That is done at each start, so a teacher sees what they have just written. ----
  */
 
 typedef struct {
-    DvTour *tour;
-    GWeakRef bar;
+    DvTourModel *model;
     DvVocabulary vocabulary;
     char *wanted; /* A lesson's id or path, or "" */
     GPtrArray *lessons;
@@ -164,7 +193,7 @@ typedef struct {
 } Job;
 
 /* A lesson that cannot be read is left out, and the first such is reported. */
-static bool read_work(void *data, GError **error)
+static bool read_lessons(gpointer data, const DvRunContext *context, GError **error)
 {
     Job *job = data;
     const bool is_path = g_str_has_suffix(job->wanted, DV_LESSON_SUFFIX);
@@ -179,90 +208,82 @@ static bool read_work(void *data, GError **error)
     return !*error && (job->found >= 0 || dv_refuse(error, _("There is no lesson “%s”."), job->wanted));
 }
 
-static void read_finish(void *data, const GError *error)
+static void take_lessons(gpointer data, const GError *error)
 {
     Job *job = data;
-    g_autoptr(GtkWidget) bar = g_weak_ref_get(&job->bar);
-    if (!bar || !gtk_widget_get_root(bar))
-        return;
-    DvTour *self = job->tour;
-    if (error)
-        dv_session_notify(self->session, "%s", error->message);
+    DvTourModel *self = job->model;
+    dv_view_model_check(&self->parent, error);
     if (job->found < 0)
         return;
-    g_ptr_array_unref(self->lessons);
-    self->lessons = g_ptr_array_ref(job->lessons);
+    g_ptr_array_unref(self->tour.lessons);
+    self->tour.lessons = g_ptr_array_ref(job->lessons);
     go_to(self, job->found, 0);
 }
 
-static void job_free(void *data)
+static void job_free(gpointer data)
 {
-    Job *job = data;
-    g_weak_ref_clear(&job->bar);
+    g_autofree Job *job = data;
     dv_vocabulary_clear(&job->vocabulary);
     g_ptr_array_unref(job->lessons);
     g_free(job->wanted);
-    g_free(job);
 }
 
 /* ---- Actions ---- */
 
 static void on_lesson(GSimpleAction *action, GVariant *wanted, gpointer data)
 {
-    static const DvJobKind kind = {read_work, read_finish, job_free};
-    DvTour *self = data;
+    DvTourModel *self = data;
     Job *job = g_new(Job, 1);
     *job = (Job){self, .vocabulary = dv_vocabulary_make(G_ACTION_GROUP(self->window)),
                  .wanted = g_strdup(wanted ? g_variant_get_string(wanted, NULL) : ""),
                  .lessons = g_ptr_array_new_with_free_func((GDestroyNotify)dv_lesson_free), .found = -1};
-    g_weak_ref_init(&job->bar, self->bar);
-    dv_session_queue(self->session, &kind, job);
+    dv_view_model_run(&self->parent, NULL, read_lessons, take_lessons, job, job_free);
 }
 
 static void on_offer(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-    DvTour *self = data;
-    self->status = MAX(self->status, DV_TOUR_OFFERED);
-    self->changed(self->bar);
+    DvTourModel *self = data;
+    self->tour.status = MAX(self->tour.status, DV_TOUR_OFFERED);
+    dv_view_model_changed(&self->parent);
 }
 
 static void on_go_to(GSimpleAction *action, GVariant *index, gpointer data)
 {
-    DvTour *self = data;
-    if ((guint)g_variant_get_int32(index) < self->lessons->len)
+    DvTourModel *self = data;
+    if ((guint)g_variant_get_int32(index) < self->tour.lessons->len)
         go_to(self, g_variant_get_int32(index), 0);
 }
 
 static void on_next(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-    DvTour *self = data;
-    if (!dv_tour_get_scene(self))
+    DvTourModel *self = data;
+    if (!dv_tour_get_scene(&self->tour))
         return;
-    if (dv_tour_is_at_end(self))
+    if (dv_tour_is_at_end(&self->tour))
         end(self);
-    else if (self->scene + 1 < (int)get_lesson(self)->scenes->len)
-        go_to(self, self->lesson, self->scene + 1);
+    else if (self->tour.scene + 1 < (int)get_lesson(&self->tour)->scenes->len)
+        go_to(self, self->tour.lesson, self->tour.scene + 1);
     else
-        go_to(self, self->lesson + 1, 0);
+        go_to(self, self->tour.lesson + 1, 0);
 }
 
 static void on_back(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-    DvTour *self = data;
-    if (!dv_tour_get_scene(self))
+    DvTourModel *self = data;
+    if (!dv_tour_get_scene(&self->tour))
         return;
-    const int lesson = MAX(self->lesson - (self->scene == 0), 0);
-    const int last = (int)((const DvLesson *)self->lessons->pdata[lesson])->scenes->len - 1;
-    go_to(self, lesson, lesson < self->lesson ? last : MAX(self->scene - 1, 0));
+    const int lesson = MAX(self->tour.lesson - (self->tour.scene == 0), 0);
+    const int last = (int)((const DvLesson *)self->tour.lessons->pdata[lesson])->scenes->len - 1;
+    go_to(self, lesson, lesson < self->tour.lesson ? last : MAX(self->tour.scene - 1, 0));
 }
 
 static void on_show(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-    DvTour *self = data;
-    if (self->status == DV_TOUR_NEEDS_SUITE) {
-        go_to(self, self->lesson, self->scene);
-    } else if (self->status >= DV_TOUR_ASKING && !self->timer) {
-        queue(self, dv_tour_get_scene(self)->shown, SHOW_MILLISECONDS);
+    DvTourModel *self = data;
+    if (self->tour.status == DV_TOUR_NEEDS_SUITE) {
+        go_to(self, self->tour.lesson, self->tour.scene);
+    } else if (self->tour.status >= DV_TOUR_ASKING && !self->timer) {
+        queue(self, dv_tour_get_scene(&self->tour)->shown, SHOW_MILLISECONDS);
     }
 }
 
@@ -282,25 +303,27 @@ static const GActionEntry entries[] = {
     {.name = "end-tour", .activate = on_end},
 };
 
-DvTour *dv_tour_new(DvMainWindow *window, GCallback changed, gpointer bar)
+DvTourModel *dv_tour_model_new(GtkWindow *window)
 {
-    DvTour *self = g_new(DvTour, 1);
-    *self = (DvTour){.lessons = g_ptr_array_new(),
-                     .window = window,
-                     .session = g_object_ref(dv_main_window_get_session(window)),
-                     .changed = (void (*)(gpointer))changed,
-                     .bar = bar};
+    DvViewModel *owner = DV_VIEW_MODEL(dv_shell_get_workspaces(window));
+    DvTourModel *self = dv_view_model_add_part(owner, g_object_new(dv_tour_model_get_type(), NULL));
+    self->tour.lessons = g_ptr_array_new();
+    self->window = window;
     g_action_map_add_action_entries(G_ACTION_MAP(window), entries, G_N_ELEMENTS(entries), self);
-    g_signal_connect(self->session, "changed", G_CALLBACK(on_changed), self);
+    g_signal_connect_object(owner, "part-changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
     return self;
 }
 
-void dv_tour_free(DvTour *self)
+const DvTour *dv_tour_model_get(DvTourModel *self)
 {
-    set_status(self, DV_TOUR_OFF);
-    g_signal_handlers_disconnect_by_data(self->session, self);
-    g_object_unref(self->session);
-    g_ptr_array_unref(self->lessons);
-    g_free(self->suite);
-    g_free(self);
+    return &self->tour;
 }
+
+static void clear(DvTourModel *self)
+{
+    forget_scene(self);
+    g_clear_object(&self->borrowed);
+    g_ptr_array_unref(self->tour.lessons);
+}
+
+DV_DEFINE_VIEW_MODEL(DvTourModel, dv_tour_model, update, forget_actions, clear)

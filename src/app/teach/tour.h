@@ -1,8 +1,8 @@
-/* The guided tour: it plays lessons on a window, through the same actions as a person. Its bar reads the
- * fields, and is told when they change. */
+/* The guided tour: it plays lessons on a window, through the same actions as a person. It is busy
+ * while it has actions left to take. */
 #pragma once
 
-#include "app/main-window.h"
+#include "app/shell.h"
 #include "teach/lesson.h"
 
 typedef enum {
@@ -20,23 +20,15 @@ typedef struct {
     int lesson, scene;
     cJSON *facts;
     char *reply;
-
-    DvMainWindow *window;
-    DvSession *session;
-    void (*changed)(gpointer bar);
-    gpointer bar;
-    GQueue actions; /* That are still to be taken */
-    guint timer;
-    cJSON *before;
-    DvChoices choices; /* The person's own, which they get back */
-    char *suite;       /* That those are for; NULL unless the tour is on */
 } DvTour;
 
-/* Adds its actions to the window. */
-DvTour *dv_tour_new(DvMainWindow *window, GCallback changed, gpointer bar);
-void dv_tour_free(DvTour *self);
+G_DECLARE_FINAL_TYPE(DvTourModel, dv_tour_model, DV, TOUR_MODEL, DvViewModel)
+
+/* The window gets its actions, and the window's workspaces own it. */
+DvTourModel *dv_tour_model_new(GtkWindow *window);
+const DvTour *dv_tour_model_get(DvTourModel *self);
 
 /* NULL unless a lesson is on. */
-const DvScene *dv_tour_get_scene(const DvTour *self);
+const DvScene *dv_tour_get_scene(const DvTour *tour);
 /* Whether this is the last scene of the last lesson. */
-bool dv_tour_is_at_end(const DvTour *self);
+bool dv_tour_is_at_end(const DvTour *tour);

@@ -7,58 +7,52 @@ struct _DvToyView {
     GtkBox parent;
     DvDrawing *program, *network;
     GtkRange *speed, *distance;
-    DvSession *session;
+    DvToyLens *lens;
     bool syncing;
 };
 
 G_DEFINE_FINAL_TYPE(DvToyView, dv_toy_view, GTK_TYPE_BOX)
 
-static char *draw_program(DvSession *session, const DvCanvas *canvas, DvBox box)
+static char *draw_program(DvViewModel *lens, const DvCanvas *canvas, DvBox box)
 {
-    dv_toy_draw_program(canvas, box, dv_session_get_state(session)->toy);
-    return dv_toy_describe_program(dv_session_get_state(session)->toy);
+    dv_toy_draw_program(canvas, box, dv_toy_lens_get(DV_TOY_LENS(lens)));
+    return dv_toy_describe_program(dv_toy_lens_get(DV_TOY_LENS(lens)));
 }
 
-static char *draw_network(DvSession *session, const DvCanvas *canvas, DvBox box)
+static char *draw_network(DvViewModel *lens, const DvCanvas *canvas, DvBox box)
 {
-    dv_toy_draw_network(canvas, box, dv_session_get_state(session)->toy);
-    return dv_toy_describe_network(dv_session_get_state(session)->toy);
+    dv_toy_draw_network(canvas, box, dv_toy_lens_get(DV_TOY_LENS(lens)));
+    return dv_toy_describe_network(dv_toy_lens_get(DV_TOY_LENS(lens)));
 }
 
 static void on_slid(DvToyView *self)
 {
     if (!self->syncing)
-        dv_session_try_toy(self->session, gtk_range_get_value(self->speed),
-                           gtk_range_get_value(self->distance));
+        dv_toy_lens_try(self->lens, gtk_range_get_value(self->speed), gtk_range_get_value(self->distance));
 }
 
-static void on_changed(DvToyView *self, DvChanges changes)
+static void on_changed(DvToyView *self)
 {
-    const DvToy *toy = dv_session_get_state(self->session)->toy;
+    const DvToy *toy = dv_toy_lens_get(self->lens);
     self->syncing = true;
     gtk_range_set_value(self->speed, toy->inputs[0]);
     gtk_range_set_value(self->distance, toy->inputs[1]);
     self->syncing = false;
 }
 
-void dv_toy_view_bind(DvToyView *self, DvSession *session)
+void dv_toy_view_bind(DvToyView *self, DvToyLens *lens)
 {
-    self->session = session; /* Its drawings hold it */
-    dv_drawing_bind(self->program, session, draw_program, DV_CHANGED_LENS);
-    dv_drawing_bind(self->network, session, draw_network, DV_CHANGED_LENS);
-    dv_session_watch(session, G_CALLBACK(on_changed), self);
+    self->lens = lens;
+    dv_drawing_bind(self->program, DV_VIEW_MODEL(lens), draw_program);
+    dv_drawing_bind(self->network, DV_VIEW_MODEL(lens), draw_network);
+    dv_view_model_watch(DV_VIEW_MODEL(lens), G_CALLBACK(on_changed), self);
 }
 
 static void dv_toy_view_class_init(DvToyViewClass *class)
 {
-    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     g_type_ensure(DV_TYPE_DRAWING);
-    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("toy-view"));
-    gtk_widget_class_bind_template_child(widget_class, DvToyView, program);
-    gtk_widget_class_bind_template_child(widget_class, DvToyView, network);
-    gtk_widget_class_bind_template_child(widget_class, DvToyView, speed);
-    gtk_widget_class_bind_template_child(widget_class, DvToyView, distance);
-    gtk_widget_class_bind_template_callback(widget_class, on_slid);
+    DV_BIND_TEMPLATE(class, "toy-view", DvToyView, program, network, speed, distance);
+    DV_BIND_CALLBACKS(class, on_slid);
 }
 
 static void dv_toy_view_init(DvToyView *self)

@@ -1,7 +1,5 @@
 #include "app/tune/axis-row.h"
 
-#include "app/model/tuner.h"
-
 struct _DvAxisRow {
     GtkBox parent;
     GtkLabel *title;
@@ -9,7 +7,8 @@ struct _DvAxisRow {
     GtkWidget *range;
     GtkEntry *low, *high, *count;
 
-    DvSession *session;
+    DvSweepModel *model;
+    const DvTuning *tuning;
     int axis;
     const DvSetting *listed[DV_N_SETTINGS + 1]; /* The second axis starts with NULL, for none */
     int n_listed;
@@ -21,7 +20,7 @@ G_DEFINE_FINAL_TYPE(DvAxisRow, dv_axis_row, GTK_TYPE_BOX)
 
 static void show(DvAxisRow *self)
 {
-    const DvSweepAxis *axis = &dv_session_get_state(self->session)->tuner->axes[self->axis];
+    const DvSweepAxis *axis = &self->tuning->axes[self->axis];
     guint place = 0;
     while (self->listed[place] != axis->setting)
         place++;
@@ -43,13 +42,13 @@ static void on_picked(DvAxisRow *self)
 {
     if (self->syncing)
         return;
-    const DvState *state = dv_session_get_state(self->session);
     const DvSetting *setting = self->listed[gtk_drop_down_get_selected(self->setting)];
-    DvSweepAxis axes[2] = {state->tuner->axes[0], state->tuner->axes[1]};
+    DvSweepAxis axes[2] = {self->tuning->axes[0], self->tuning->axes[1]};
     const DvSweepAxis before = axes[self->axis];
     axes[self->axis] = (DvSweepAxis){0};
     if (setting)
-        dv_sweep_axis_suggest(&axes[self->axis], setting, state->suite, &state->params.settings);
+        dv_sweep_axis_suggest(&axes[self->axis], setting, self->tuning->setup->suite,
+                              &self->tuning->setup->params.settings);
     /* To pick the other axis's setting swaps the two. */
     if (setting && setting == axes[!self->axis].setting)
         axes[!self->axis] = before;
@@ -57,23 +56,22 @@ static void on_picked(DvAxisRow *self)
         axes[0] = axes[1];
         axes[1] = before;
     }
-    dv_tuner_set_axes(state->tuner, axes);
+    dv_sweep_model_set_axes(self->model, axes);
     show(self);
 }
 
 static void on_typed(DvAxisRow *self)
 {
-    DvTuner *tuner = dv_session_get_state(self->session)->tuner;
-    DvSweepAxis axes[2] = {tuner->axes[0], tuner->axes[1]};
+    DvSweepAxis axes[2] = {self->tuning->axes[0], self->tuning->axes[1]};
     g_autofree char *low = dv_entry_dup_number(self->low);
     g_autofree char *high = dv_entry_dup_number(self->high);
     g_autofree char *count = dv_entry_dup_number(self->count);
     g_autofree char *text = g_strdup_printf("%s=%s:%s:%s", self->shown.setting->name, low, high, count);
     g_autoptr(GError) error = NULL;
     if (dv_sweep_axis_parse(&axes[self->axis], text, &error))
-        dv_tuner_set_axes(tuner, axes);
+        dv_sweep_model_set_axes(self->model, axes);
     else
-        dv_session_notify(self->session, "%s", error->message);
+        dv_view_model_notify(DV_VIEW_MODEL(self->model), "%s", error->message);
     show(self);
 }
 
@@ -99,26 +97,26 @@ static void list_settings(DvAxisRow *self, const DvSuite *suite, const DvSetting
     self->syncing = false;
 }
 
-static void on_changed(DvAxisRow *self, DvChanges changes)
+static void on_changed(DvAxisRow *self)
 {
-    const DvState *state = dv_session_get_state(self->session);
-    const DvSweepAxis *axis = &state->tuner->axes[self->axis];
+    const DvSweepAxis *axis = &self->tuning->axes[self->axis];
     bool same = axis->setting == self->shown.setting && axis->count == self->shown.count;
     for (int i = 0; same && i < axis->count; i++)
         same = axis->values[i] == self->shown.values[i];
     bool listed = false;
     for (int i = 0; i < self->n_listed; i++)
         listed |= self->listed[i] == axis->setting;
-    if (state->suite && (!listed || changes == DV_CHANGED_ALL))
-        list_settings(self, state->suite, axis->setting);
-    if (state->suite && (!same || (changes & DV_CHANGED_SUITE)))
+    if (!listed)
+        list_settings(self, self->tuning->setup->suite, axis->setting);
+    if (!same || !listed)
         show(self);
 }
 
-void dv_axis_row_bind(DvAxisRow *self, DvSession *session, int axis)
+void dv_axis_row_bind(DvAxisRow *self, DvSweepModel *model, int axis)
 {
     const char *title = axis == 0 ? _("Try this setting") : _("Against this one");
-    self->session = g_object_ref(session);
+    self->model = model;
+    self->tuning = dv_sweep_model_get(model);
     self->axis = axis;
 
     gtk_label_set_text(self->title, title);
@@ -126,27 +124,13 @@ void dv_axis_row_bind(DvAxisRow *self, DvSession *session, int axis)
     dv_entry_watch(self->low, G_CALLBACK(on_typed), self);
     dv_entry_watch(self->high, G_CALLBACK(on_typed), self);
     dv_entry_watch(self->count, G_CALLBACK(on_typed), self);
-    dv_session_watch(session, G_CALLBACK(on_changed), self);
-}
-
-static void dv_axis_row_finalize(GObject *object)
-{
-    g_clear_object(&DV_AXIS_ROW(object)->session);
-    G_OBJECT_CLASS(dv_axis_row_parent_class)->finalize(object);
+    dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
 }
 
 static void dv_axis_row_class_init(DvAxisRowClass *class)
 {
-    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
-    G_OBJECT_CLASS(class)->finalize = dv_axis_row_finalize;
-    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("axis-row"));
-    gtk_widget_class_bind_template_child(widget_class, DvAxisRow, title);
-    gtk_widget_class_bind_template_child(widget_class, DvAxisRow, setting);
-    gtk_widget_class_bind_template_child(widget_class, DvAxisRow, range);
-    gtk_widget_class_bind_template_child(widget_class, DvAxisRow, low);
-    gtk_widget_class_bind_template_child(widget_class, DvAxisRow, high);
-    gtk_widget_class_bind_template_child(widget_class, DvAxisRow, count);
-    gtk_widget_class_bind_template_callback(widget_class, on_picked);
+    DV_BIND_TEMPLATE(class, "axis-row", DvAxisRow, title, setting, range, low, high, count);
+    DV_BIND_CALLBACKS(class, on_picked);
 }
 
 static void dv_axis_row_init(DvAxisRow *self)

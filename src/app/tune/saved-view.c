@@ -1,12 +1,14 @@
 #include "app/tune/saved-view.h"
 
+#include "settings/saved.h"
+
 struct _DvSavedView {
     GtkBox parent;
     GtkLabel *flags;
     GtkEditable *name;
     GtkWidget *list;
 
-    DvSession *session;
+    const DvSetup *setup;
 };
 
 G_DEFINE_FINAL_TYPE(DvSavedView, dv_saved_view, GTK_TYPE_BOX)
@@ -14,7 +16,7 @@ G_DEFINE_FINAL_TYPE(DvSavedView, dv_saved_view, GTK_TYPE_BOX)
 static void on_save(DvSavedView *self)
 {
     g_autofree char *name = g_strstrip(g_strdup(gtk_editable_get_text(self->name)));
-    dv_session_use_saved(self->session, DV_SAVED_SAVE, name);
+    gtk_widget_activate_action(GTK_WIDGET(self), "win.save-settings", "s", name);
     gtk_editable_set_text(self->name, "");
 }
 
@@ -39,42 +41,36 @@ static GtkWidget *make_row(const char *name)
     return row;
 }
 
-static void on_changed(DvSavedView *self, DvChanges changes)
+/* The rows stay as long as the names do, since one of them may have the focus. */
+static void on_changed(DvSavedView *self)
 {
-    const DvState *state = dv_session_get_state(self->session);
-    if (changes & DV_CHANGED_PARAMS) {
-        g_autofree char *flags = g_strchug(dv_choices_to_flags(&state->choices));
-        dv_label_print(self->flags, "%s", *flags ? flags : _("All as the suite has them"));
-    }
-    if (!(changes & DV_CHANGED_SAVED))
+    if (!gtk_widget_get_mapped(GTK_WIDGET(self)))
+        return;
+    g_autofree char *flags = g_strchug(dv_choices_to_flags(&self->setup->choices));
+    dv_label_print(self->flags, "%s", *flags ? flags : _("All as the suite has them"));
+
+    g_auto(GStrv) names = dv_saved_settings_list();
+    const char *const *listed = g_object_get_data(G_OBJECT(self->list), "names");
+    if (listed && g_strv_equal(listed, (const char *const *)names))
         return;
     dv_widget_unparent_children(self->list);
-    for (char **name = state->saved_settings; name && *name; name++)
+    for (char **name = names; *name; name++)
         gtk_box_append(GTK_BOX(self->list), make_row(*name));
+    g_object_set_data_full(G_OBJECT(self->list), "names", g_steal_pointer(&names),
+                           (GDestroyNotify)g_strfreev);
 }
 
-void dv_saved_view_bind(DvSavedView *self, DvSession *session)
+void dv_saved_view_bind(DvSavedView *self, DvSetupModel *setup)
 {
-    self->session = g_object_ref(session);
-    dv_session_watch(session, G_CALLBACK(on_changed), self);
-    dv_session_use_saved(session, DV_SAVED_LIST, NULL);
-}
-
-static void dv_saved_view_finalize(GObject *object)
-{
-    g_clear_object(&DV_SAVED_VIEW(object)->session);
-    G_OBJECT_CLASS(dv_saved_view_parent_class)->finalize(object);
+    self->setup = dv_setup_model_get(setup);
+    g_signal_connect_after(self, "map", G_CALLBACK(on_changed), NULL);
+    dv_view_model_watch(DV_VIEW_MODEL(setup), G_CALLBACK(on_changed), self);
 }
 
 static void dv_saved_view_class_init(DvSavedViewClass *class)
 {
-    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
-    G_OBJECT_CLASS(class)->finalize = dv_saved_view_finalize;
-    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("saved-view"));
-    gtk_widget_class_bind_template_child(widget_class, DvSavedView, flags);
-    gtk_widget_class_bind_template_child(widget_class, DvSavedView, name);
-    gtk_widget_class_bind_template_child(widget_class, DvSavedView, list);
-    gtk_widget_class_bind_template_callback(widget_class, on_save);
+    DV_BIND_TEMPLATE(class, "saved-view", DvSavedView, flags, name, list);
+    DV_BIND_CALLBACKS(class, on_save);
 }
 
 static void dv_saved_view_init(DvSavedView *self)

@@ -1,11 +1,9 @@
 #include "app/tune/sweep-view.h"
 
-#include "app/model/tuner.h"
-
 struct _DvSweepView {
     GtkDrawingArea parent;
-    DvSession *session;
-    DvTuner *tuner;
+    DvSweepModel *model;
+    const DvTuning *tuning;
     bool trade_off;
 };
 
@@ -14,7 +12,7 @@ G_DEFINE_FINAL_TYPE(DvSweepView, dv_sweep_view, GTK_TYPE_DRAWING_AREA)
 static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
     const DvSweepView *self = DV_SWEEP_VIEW(area);
-    const DvSweepPlot plot = dv_tuner_get_plot(self->tuner);
+    const DvSweepPlot plot = self->tuning->plot;
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
     if (plot.result)
         (self->trade_off ? dv_sweep_plot_draw_trade_off : dv_sweep_plot_draw)(&plot, &canvas,
@@ -27,7 +25,7 @@ static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpoin
 
 static int find_cell(DvSweepView *self, double x, double y)
 {
-    const DvSweepPlot plot = dv_tuner_get_plot(self->tuner);
+    const DvSweepPlot plot = self->tuning->plot;
     GtkWidget *widget = GTK_WIDGET(self);
     if (!plot.result)
         return -1;
@@ -37,26 +35,26 @@ static int find_cell(DvSweepView *self, double x, double y)
 
 static void on_motion(DvSweepView *self, double x, double y)
 {
-    dv_tuner_hover(self->tuner, find_cell(self, x, y));
-    gtk_widget_set_cursor_from_name(GTK_WIDGET(self), self->tuner->hovered >= 0 ? "pointer" : NULL);
+    dv_sweep_model_hover(self->model, find_cell(self, x, y));
+    gtk_widget_set_cursor_from_name(GTK_WIDGET(self), self->tuning->plot.hovered >= 0 ? "pointer" : NULL);
 }
 
 static void on_leave(DvSweepView *self)
 {
-    dv_tuner_hover(self->tuner, -1);
+    dv_sweep_model_hover(self->model, -1);
 }
 
 static void on_released(DvSweepView *self, int presses, double x, double y)
 {
     if (find_cell(self, x, y) >= 0)
-        dv_tuner_apply(self->tuner, find_cell(self, x, y));
+        dv_sweep_model_apply(self->model, find_cell(self, x, y));
 }
 
 static gboolean on_key(DvSweepView *self, guint key)
 {
-    DvTuner *tuner = self->tuner;
-    const int row = tuner->axes[0].count;
-    const int cell = dv_tuner_get_shown(tuner);
+    const DvTuning *tuning = self->tuning;
+    const int row = tuning->axes[0].count;
+    const int cell = dv_tuning_get_shown(tuning);
     const int move = key == GDK_KEY_Left    ? -1
                      : key == GDK_KEY_Right ? 1
                      : key == GDK_KEY_Up    ? row
@@ -65,25 +63,19 @@ static gboolean on_key(DvSweepView *self, guint key)
     if (cell < 0 || (move == 0 && key != GDK_KEY_Return && key != GDK_KEY_KP_Enter && key != GDK_KEY_space))
         return GDK_EVENT_PROPAGATE;
     if (move == 0)
-        dv_tuner_apply(tuner, cell);
-    else if (cell + move >= 0 && cell + move < tuner->result->n_cells)
-        dv_tuner_hover(tuner, cell + move);
+        dv_sweep_model_apply(self->model, cell);
+    else if (cell + move >= 0 && cell + move < tuning->plot.result->n_cells)
+        dv_sweep_model_hover(self->model, cell + move);
     return GDK_EVENT_STOP;
 }
 
-static void on_changed(GtkWidget *self, DvChanges changes)
-{
-    if (changes & DV_CHANGED_TUNER)
-        gtk_widget_queue_draw(self);
-}
-
-void dv_sweep_view_bind(DvSweepView *self, DvSession *session, bool trade_off)
+void dv_sweep_view_bind(DvSweepView *self, DvSweepModel *model, bool trade_off)
 {
     GtkEventController *motion = gtk_event_controller_motion_new();
     GtkEventController *keys = gtk_event_controller_key_new();
     GtkGesture *click = gtk_gesture_click_new();
-    self->session = g_object_ref(session);
-    self->tuner = dv_session_get_state(session)->tuner;
+    self->model = model;
+    self->tuning = dv_sweep_model_get(model);
     self->trade_off = trade_off;
     g_signal_connect_swapped(motion, "motion", G_CALLBACK(on_motion), self);
     g_signal_connect_swapped(motion, "leave", G_CALLBACK(on_leave), self);
@@ -94,18 +86,11 @@ void dv_sweep_view_bind(DvSweepView *self, DvSession *session, bool trade_off)
     gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(click));
     gtk_widget_set_focusable(GTK_WIDGET(self), !trade_off);
     gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self), draw, NULL, NULL);
-    dv_session_watch(session, G_CALLBACK(on_changed), self);
-}
-
-static void dv_sweep_view_finalize(GObject *object)
-{
-    g_clear_object(&DV_SWEEP_VIEW(object)->session);
-    G_OBJECT_CLASS(dv_sweep_view_parent_class)->finalize(object);
+    dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(gtk_widget_queue_draw), self);
 }
 
 static void dv_sweep_view_class_init(DvSweepViewClass *class)
 {
-    G_OBJECT_CLASS(class)->finalize = dv_sweep_view_finalize;
     gtk_widget_class_set_accessible_role(GTK_WIDGET_CLASS(class), GTK_ACCESSIBLE_ROLE_IMG);
 }
 

@@ -1,93 +1,85 @@
 /* The window's actions for sweeps and saved settings. */
-#include <gtk/gtk.h>
-
 #include "app/actions.h"
-#include "app/model/tuner.h"
 #include "base/text.h"
 #include "settings/saved.h"
 
-static DvTuner *get_tuner(DvSession *session)
-{
-    return dv_session_get_state(session)->tuner;
-}
-
 /* "step=2:50:5 lambda2=0,1", as --vary takes each half. */
-static void on_sweep(GSimpleAction *action, GVariant *text, gpointer session)
+static void sweep(DvSweepModel *model, const char *text)
 {
-    g_auto(GStrv) words = g_strsplit(g_variant_get_string(text, NULL), " ", 2);
+    g_auto(GStrv) words = g_strsplit(text, " ", 2);
     g_autoptr(GError) error = NULL;
     DvSweepAxis axes[2] = {0};
     if (dv_sweep_axis_parse(&axes[0], words[0] ? words[0] : "", &error) &&
         (!words[1] || dv_sweep_axis_parse(&axes[1], words[1], &error)))
-        dv_tuner_set_axes(get_tuner(session), axes);
-    else
-        dv_session_notify(session, "%s", error->message);
+        dv_sweep_model_set_axes(model, axes);
+    dv_view_model_check(DV_VIEW_MODEL(model), error);
 }
 
-static void on_start(GSimpleAction *action, GVariant *parameter, gpointer session)
+static void set_measure(DvSweepModel *model, const char *key)
 {
-    dv_tuner_start(get_tuner(session));
+    if (dv_text_index(dv_measure_keys, key) >= 0)
+        dv_sweep_model_set_measure(model, (DvMeasure)dv_text_index(dv_measure_keys, key));
 }
 
-static void on_stop(GSimpleAction *action, GVariant *parameter, gpointer session)
+/* After a change among the saved settings, the setup's views list them again. */
+static void save_settings(DvSetupModel *setup, const char *name)
 {
-    dv_tuner_stop(get_tuner(session));
+    g_autoptr(GError) error = NULL;
+    if (dv_saved_settings_save(name, &dv_setup_model_get(setup)->choices, &error))
+        dv_view_model_notify(DV_VIEW_MODEL(setup), _("Saved the settings as “%s”"), name);
+    dv_view_model_check(DV_VIEW_MODEL(setup), error);
+    dv_view_model_changed(DV_VIEW_MODEL(setup));
 }
 
-static void on_seeds(GSimpleAction *action, GVariant *count, gpointer session)
+static void delete_settings(DvSetupModel *setup, const char *name)
 {
-    dv_tuner_set_seeds(get_tuner(session), g_variant_get_int32(count));
+    g_autoptr(GError) error = NULL;
+    dv_saved_settings_remove(name, &error);
+    dv_view_model_check(DV_VIEW_MODEL(setup), error);
+    dv_view_model_changed(DV_VIEW_MODEL(setup));
 }
 
-static void on_measure(GSimpleAction *action, GVariant *key, gpointer session)
+static void load_settings(DvSetupModel *setup, const char *name)
 {
-    const int measure = dv_text_index(dv_measure_keys, g_variant_get_string(key, NULL));
-    if (measure < 0)
+    g_autoptr(GError) error = NULL;
+    DvChoices choices = {0};
+    if (dv_saved_settings_load(name, &choices, &error) && dv_setup_model_set_choices(setup, &choices))
+        dv_view_model_notify(DV_VIEW_MODEL(setup), _("Explore now has the settings “%s”"), name);
+    dv_view_model_check(DV_VIEW_MODEL(setup), error);
+}
+
+static void on_copy_command(GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+    const DvSetup *setup = dv_shell_get_setup(window);
+    if (!setup->suite)
         return;
-    g_simple_action_set_state(action, key);
-    dv_tuner_set_measure(get_tuner(session), (DvMeasure)measure);
+    g_autofree char *run =
+        dv_settings_to_command(setup->suite, dv_seeds_get_source(setup->seeds), &setup->params.settings);
+    g_autofree char *command = g_strconcat(run, dv_setup_get_device_flag(setup), NULL);
+    dv_shell_copy_command(window, command);
 }
 
-static void on_apply(GSimpleAction *action, GVariant *cell, gpointer session)
+static void on_changed(GtkWindow *window)
 {
-    dv_tuner_apply(get_tuner(session), g_variant_get_int32(cell));
+    const DvMeasure measure = dv_sweep_model_get(dv_shell_get_parts(window)->sweep)->plot.measure;
+    dv_shell_set_state(window, "measure", g_variant_new_string(dv_measure_keys[measure]));
 }
 
-static void on_saved(GSimpleAction *action, GVariant *name, gpointer session)
+void dv_tune_actions_add(GtkWindow *window)
 {
-    const char *verb = g_action_get_name(G_ACTION(action));
-    dv_session_use_saved(session,
-                         g_str_has_prefix(verb, "save")   ? DV_SAVED_SAVE
-                         : g_str_has_prefix(verb, "load") ? DV_SAVED_LOAD
-                                                          : DV_SAVED_REMOVE,
-                         g_variant_get_string(name, NULL));
-}
-
-static void on_copy_command(GSimpleAction *action, GVariant *parameter, gpointer session)
-{
-    const DvState *state = dv_session_get_state(session);
-    if (!state->suite)
-        return;
-    g_autofree char *command =
-        dv_settings_to_command(state->suite, dv_seeds_get_source(state->seeds), &state->params.settings);
-    g_autofree char *valid = g_utf8_make_valid(command, -1);
-    gdk_clipboard_set_text(gdk_display_get_clipboard(gdk_display_get_default()), valid);
-    dv_session_notify(session, _("Copied: %s"), valid);
-}
-
-void dv_actions_add_tuning(GActionMap *map, DvSession *session)
-{
-    static const GActionEntry entries[] = {
-        {.name = "sweep", .activate = on_sweep, .parameter_type = "s"},
-        {.name = "start-sweep", .activate = on_start},
-        {.name = "stop-sweep", .activate = on_stop},
-        {.name = "sweep-seeds", .activate = on_seeds, .parameter_type = "i"},
-        {.name = "measure", .parameter_type = "s", .state = "'found_share'", .change_state = on_measure},
-        {.name = "apply-cell", .activate = on_apply, .parameter_type = "i"},
-        {.name = "save-settings", .activate = on_saved, .parameter_type = "s"},
-        {.name = "load-settings", .activate = on_saved, .parameter_type = "s"},
-        {.name = "delete-settings", .activate = on_saved, .parameter_type = "s"},
-        {.name = "copy-command", .activate = on_copy_command},
+    static const DvModelAction calls[] = {
+        {"sweep", DV_PART(sweep), G_CALLBACK(sweep), .type = "s"},
+        {"start-sweep", DV_PART(sweep), .call = G_CALLBACK(dv_sweep_model_start)},
+        {"stop-sweep", DV_PART(sweep), .call = G_CALLBACK(dv_view_model_stop)},
+        {"sweep-seeds", DV_PART(sweep), G_CALLBACK(dv_sweep_model_set_seeds), .type = "i"},
+        {"measure", DV_PART(sweep), G_CALLBACK(set_measure), "s", .state = "'found_share'"},
+        {"apply-cell", DV_PART(sweep), G_CALLBACK(dv_sweep_model_apply), .type = "i"},
+        {"save-settings", DV_PART(setup), G_CALLBACK(save_settings), .type = "s"},
+        {"load-settings", DV_PART(setup), G_CALLBACK(load_settings), .type = "s"},
+        {"delete-settings", DV_PART(setup), G_CALLBACK(delete_settings), .type = "s"},
     };
-    g_action_map_add_action_entries(map, entries, G_N_ELEMENTS(entries), session);
+    static const GActionEntry entries[] = {{.name = "copy-command", .activate = on_copy_command}};
+    dv_shell_add_model_actions(window, calls, G_N_ELEMENTS(calls));
+    dv_shell_add_actions(window, entries);
+    dv_shell_watch(window, G_CALLBACK(on_changed));
 }

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "app/model/tuner.h"
 #include "app/tune/axis-row.h"
 #include "app/tune/saved-view.h"
 #include "app/tune/sweep-view.h"
@@ -19,8 +18,8 @@ struct _DvTunePage {
     GtkWidget *start, *stop;
     GtkProgressBar *progress;
 
-    DvSession *session;
-    DvTuner *tuner;
+    DvSweepModel *model;
+    const DvTuning *tuning;
     int shown_seeds;
 };
 
@@ -28,32 +27,33 @@ G_DEFINE_FINAL_TYPE(DvTunePage, dv_tune_page, GTK_TYPE_BOX)
 
 static void show_words(DvTunePage *self)
 {
-    const DvTuner *tuner = self->tuner;
-    const DvSweepPlot plot = dv_tuner_get_plot(tuner);
-    const int best = dv_tuner_find_best(tuner);
+    const DvTuning *tuning = self->tuning;
+    const DvSweepPlot plot = tuning->plot;
+    const int best = dv_tuning_find_best(tuning);
     g_autofree char *name = best >= 0 ? dv_sweep_plot_name_cell(&plot, best) : NULL;
-    if (!plot.suite)
-        dv_label_print(self->headline, "%s", _("Open a suite first."));
-    else if (tuner->failure)
+    const char *failure = dv_view_model_get_failure(DV_VIEW_MODEL(self->model));
+    if (failure)
         dv_label_print(self->headline, "%s", _("This sweep cannot run"));
     else if (name)
         dv_label_print(self->headline,
-                       tuner->result->done < 1 ? _("So far, the most is found with %s")
-                                               : _("The most is found with %s"),
+                       tuning->plot.result->done < 1 ? _("So far, the most is found with %s")
+                                                     : _("The most is found with %s"),
                        name);
     else
         dv_label_print(self->headline, "%s",
-                       tuner->running ? _("Trying each setting on the same seeds…") : _("Nothing was found"));
+                       dv_view_model_is_busy(DV_VIEW_MODEL(self->model))
+                           ? _("Trying each setting on the same seeds…")
+                           : _("Nothing was found"));
     dv_label_print(self->detail, "%s",
-                   tuner->failure ? tuner->failure
-                                  : _("A star marks what nothing else beats on both seeds found and "
-                                      "distance. A click gives Explore those settings."));
+                   failure ? failure
+                           : _("A star marks what nothing else beats on both seeds found and "
+                               "distance. A click gives Explore those settings."));
 }
 
 static void show_cell(DvTunePage *self)
 {
-    const DvSweepPlot plot = dv_tuner_get_plot(self->tuner);
-    const int cell = dv_tuner_get_shown(self->tuner);
+    const DvSweepPlot plot = self->tuning->plot;
+    const int cell = dv_tuning_get_shown(self->tuning);
     g_autofree char *name = cell >= 0 ? dv_sweep_plot_name_cell(&plot, cell) : g_strdup("");
     dv_label_print(self->cell_name, "%s", name);
     gtk_accessible_update_property(GTK_ACCESSIBLE(self->plot), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, name, -1);
@@ -67,29 +67,16 @@ static void show_cell(DvTunePage *self)
     }
 }
 
-static void on_changed(DvTunePage *self, DvChanges changes)
+static void on_changed(DvTunePage *self)
 {
-    const DvSweepResult *result = self->tuner->result;
-    if (!(changes & DV_CHANGED_TUNER))
-        return;
-    gtk_widget_set_sensitive(GTK_WIDGET(self), dv_session_get_state(self->session)->suite != NULL);
-    gtk_widget_set_visible(self->start, !self->tuner->running);
-    gtk_widget_set_visible(self->stop, self->tuner->running != NULL);
-    gtk_progress_bar_set_fraction(self->progress, result ? result->done : 0);
+    const DvSweepResult *result = self->tuning->plot.result;
     const int seeds = result ? result->cells[result->n_cells - 1].seeds : 0;
     dv_label_print(self->status, ngettext("%d seed in each cell", "%d seeds in each cell", seeds), seeds);
-    if (self->shown_seeds != self->tuner->seeds)
-        dv_entry_print(self->seeds, "%d", self->tuner->seeds);
-    self->shown_seeds = self->tuner->seeds;
+    if (self->shown_seeds != self->tuning->seeds)
+        dv_entry_print(self->seeds, "%d", self->tuning->seeds);
+    self->shown_seeds = self->tuning->seeds;
     show_words(self);
     show_cell(self);
-    if (changes == DV_CHANGED_ALL && gtk_widget_get_mapped(GTK_WIDGET(self)))
-        dv_tuner_freshen(self->tuner);
-}
-
-static void on_map(DvTunePage *self)
-{
-    dv_tuner_freshen(self->tuner);
 }
 
 static void on_seeds(DvTunePage *self)
@@ -97,10 +84,11 @@ static void on_seeds(DvTunePage *self)
     g_autofree char *text = dv_entry_dup_number(self->seeds);
     gint64 seeds = 0;
     if (g_ascii_string_to_signed(text, 10, 1, G_MAXINT, &seeds, NULL))
-        dv_tuner_set_seeds(self->tuner, (int)seeds);
+        dv_sweep_model_set_seeds(self->model, (int)seeds);
     else
-        dv_session_notify(self->session, _("Give the number of seeds as a whole number from 1."));
-    dv_entry_print(self->seeds, "%d", self->tuner->seeds);
+        dv_view_model_notify(DV_VIEW_MODEL(self->model),
+                             _("Give the number of seeds as a whole number from 1."));
+    dv_entry_print(self->seeds, "%d", self->tuning->seeds);
 }
 
 static void add_measure(DvTunePage *self, DvMeasure measure)
@@ -121,53 +109,32 @@ static void add_measure(DvTunePage *self, DvMeasure measure)
     }
 }
 
-GtkWidget *dv_tune_page_new(DvSession *session)
+GtkWidget *dv_tune_page_new(DvSweepModel *model, DvSetupModel *setup)
 {
     DvTunePage *self = g_object_new(DV_TYPE_TUNE_PAGE, NULL);
-    self->session = g_object_ref(session);
-    self->tuner = dv_session_get_state(session)->tuner;
+    self->model = model;
+    self->tuning = dv_sweep_model_get(model);
     for (DvMeasure measure = 0; measure < DV_N_MEASURES; measure++)
         add_measure(self, measure);
-    dv_axis_row_bind(self->across, session, 0);
-    dv_axis_row_bind(self->upward, session, 1);
-    dv_saved_view_bind(self->saved, session);
-    dv_sweep_view_bind(self->plot, session, false);
-    dv_sweep_view_bind(self->trade_off, session, true);
+    dv_axis_row_bind(self->across, model, 0);
+    dv_axis_row_bind(self->upward, model, 1);
+    dv_saved_view_bind(self->saved, setup);
+    dv_sweep_view_bind(self->plot, model, false);
+    dv_sweep_view_bind(self->trade_off, model, true);
     dv_entry_watch(self->seeds, G_CALLBACK(on_seeds), self);
-    dv_session_watch(session, G_CALLBACK(on_changed), self);
-    g_signal_connect_after(self, "map", G_CALLBACK(on_map), NULL);
+    dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
+    dv_widgets_bind_job(DV_VIEW_MODEL(model), self->progress, self->stop, self->start);
+    dv_widget_activate_model(GTK_WIDGET(self), DV_VIEW_MODEL(model));
     return GTK_WIDGET(self);
-}
-
-static void dv_tune_page_finalize(GObject *object)
-{
-    g_clear_object(&DV_TUNE_PAGE(object)->session);
-    G_OBJECT_CLASS(dv_tune_page_parent_class)->finalize(object);
 }
 
 static void dv_tune_page_class_init(DvTunePageClass *class)
 {
-    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
-    G_OBJECT_CLASS(class)->finalize = dv_tune_page_finalize;
     g_type_ensure(DV_TYPE_AXIS_ROW);
     g_type_ensure(DV_TYPE_SAVED_VIEW);
     g_type_ensure(DV_TYPE_SWEEP_VIEW);
-    gtk_widget_class_set_template_from_resource(widget_class, DV_UI("tune-page"));
-    gtk_widget_class_bind_template_child(widget_class, DvTunePage, across);
-    gtk_widget_class_bind_template_child(widget_class, DvTunePage, upward);
-    gtk_widget_class_bind_template_child(widget_class, DvTunePage, saved);
-    gtk_widget_class_bind_template_child(widget_class, DvTunePage, plot);
-    gtk_widget_class_bind_template_child(widget_class, DvTunePage, trade_off);
-    gtk_widget_class_bind_template_child(widget_class, DvTunePage, seeds);
-    gtk_widget_class_bind_template_child(widget_class, DvTunePage, headline);
-    gtk_widget_class_bind_template_child(widget_class, DvTunePage, detail);
-    gtk_widget_class_bind_template_child(widget_class, DvTunePage, cell_name);
-    gtk_widget_class_bind_template_child(widget_class, DvTunePage, status);
-    gtk_widget_class_bind_template_child(widget_class, DvTunePage, measures);
-    gtk_widget_class_bind_template_child(widget_class, DvTunePage, numbers);
-    gtk_widget_class_bind_template_child(widget_class, DvTunePage, start);
-    gtk_widget_class_bind_template_child(widget_class, DvTunePage, stop);
-    gtk_widget_class_bind_template_child(widget_class, DvTunePage, progress);
+    DV_BIND_TEMPLATE(class, "tune-page", DvTunePage, across, upward, saved, plot, trade_off, seeds, headline,
+                     detail, cell_name, status, measures, numbers, start, stop, progress);
 }
 
 static void dv_tune_page_init(DvTunePage *self)

@@ -1,0 +1,154 @@
+#include "app/model/explore-model.h"
+
+#include "app/model/lenses/map-lens.h"
+#include "app/model/lenses/sketch-lens.h"
+#include "app/model/lenses/slowly-lens.h"
+#include "app/model/lenses/toy-lens.h"
+
+/* A demonstration shows a new seed for this share of the time that it shows a finding. */
+#define SEED_SHARE 0.4
+
+const DvLensKind dv_overview_lens_kind = {.name = "overview"};
+
+const DvLensKind *const dv_lens_kinds[] = {
+    &dv_overview_lens_kind, &dv_slowly_lens_kind, &dv_map_lens_kind,
+    &dv_sketch_lens_kind,   &dv_toy_lens_kind,    NULL,
+};
+
+struct _DvExploreModel {
+    DvViewModel parent;
+    DvExplore explore;
+    const DvTimeline *timeline;
+    DvViewModel *lenses[G_N_ELEMENTS(dv_lens_kinds)];
+    guint timer; /* Of a demonstration */
+};
+
+const DvExplore *dv_explore_model_get(DvExploreModel *self)
+{
+    return &self->explore;
+}
+
+gpointer dv_explore_model_get_lens(DvExploreModel *self, const DvLensKind *kind)
+{
+    int index = 0;
+    while (dv_lens_kinds[index] != kind)
+        index++;
+    return self->lenses[index];
+}
+
+static bool is_possible(const DvExploreModel *self, const DvLensKind *kind)
+{
+    const DvSuite *suite = self->timeline->setup->suite;
+    return !kind->needs_images || !suite || !suite->features;
+}
+
+/* A lens is active only once there is a suite, so one that was chosen before may still be turned down. */
+static void activate_lens(DvExploreModel *self)
+{
+    for (int i = 0; dv_lens_kinds[i]; i++) {
+        const bool active = dv_lens_kinds[i] == self->explore.lens && self->timeline->setup->suite &&
+                            !dv_view_model_is_hidden(&self->parent);
+        if (self->lenses[i] && dv_view_model_is_active(self->lenses[i]) != active)
+            dv_view_model_set_active(self->lenses[i], active);
+    }
+}
+
+void dv_explore_model_set_lens(DvExploreModel *self, const DvLensKind *kind)
+{
+    if (!is_possible(self, kind)) {
+        dv_view_model_notify(&self->parent,
+                             _("This suite's seeds are features, so there is nothing to draw on."));
+        return;
+    }
+    if (kind->leaves_timeline)
+        dv_timeline_model_pause(self->explore.timeline);
+    self->explore.lens = kind;
+    activate_lens(self);
+    dv_view_model_changed(&self->parent);
+}
+
+void dv_explore_model_set_heat_mode(DvExploreModel *self, DvHeatMode mode)
+{
+    self->explore.heat_mode = mode;
+    dv_view_model_changed(&self->parent);
+}
+
+const DvFrame *dv_explore_model_get_watched(DvExploreModel *self)
+{
+    const DvFrame *drawn = dv_sketch_lens_get(dv_explore_model_get_lens(self, &dv_sketch_lens_kind))->frame;
+    return drawn ? drawn : dv_timeline_get_shown(self->timeline);
+}
+
+DvNarration dv_explore_model_narrate(DvExploreModel *self)
+{
+    const DvTimeline *timeline = self->timeline;
+    const DvLensKind *lens = self->explore.lens;
+    DvViewModel *queue = DV_VIEW_MODEL(dv_timeline_model_get_queue(self->explore.timeline));
+    if (dv_view_model_is_busy(queue))
+        return (DvNarration){g_strdup_printf(_("Profiling the training data: %.0f%%"),
+                                             100 * dv_view_model_get_progress(queue)),
+                             g_strdup(_("Each neuron's range is found once, and then kept. Another objective "
+                                        "or criterion stops this."))};
+    const DvNarration own =
+        lens->narrate ? lens->narrate(dv_explore_model_get_lens(self, lens)) : (DvNarration){0};
+    return own.headline
+               ? own
+               : dv_narrate(dv_timeline_get_shown(timeline),
+                            timeline->position > 0 ? dv_timeline_get_frame(timeline, timeline->position - 1)
+                                                   : NULL);
+}
+
+static void demonstrate_on(gpointer data)
+{
+    DvExploreModel *self = data;
+    self->timer = 0;
+    if (dv_timeline_can_step(self->timeline))
+        dv_timeline_model_play(self->explore.timeline);
+    else
+        dv_timeline_model_next_seed(self->explore.timeline, 1);
+}
+
+static void stop(DvExploreModel *self)
+{
+    g_clear_handle_id(&self->timer, g_source_remove);
+}
+
+static void update(DvExploreModel *self)
+{
+    const DvTimeline *timeline = self->timeline;
+    if (!is_possible(self, self->explore.lens) || (timeline->playing && self->explore.lens->leaves_timeline))
+        self->explore.lens = &dv_overview_lens_kind;
+    activate_lens(self);
+
+    const double rest = timeline->playback->rest_seconds * (dv_timeline_can_step(timeline) ? SEED_SHARE : 1);
+    if (!timeline->playback->demonstrating || !timeline->setup->suite || timeline->playing ||
+        timeline->beginning || dv_view_model_is_hidden(&self->parent))
+        stop(self);
+    else if (!self->timer)
+        self->timer = g_timeout_add_once((guint)(1000 * rest), demonstrate_on, self);
+}
+
+DvExploreModel *dv_explore_model_new(DvSetupModel *setup, DvPlaybackModel *playback, DvExplorerQueue *queue,
+                                     DvOutcomesModel *outcomes)
+{
+    DvExploreModel *self = g_object_new(dv_explore_model_get_type(), NULL);
+    DvViewModel *owner = &self->parent;
+    DvTimelineModel *timeline =
+        dv_view_model_add_part(owner, dv_timeline_model_new(setup, playback, queue, outcomes));
+    self->timeline = dv_timeline_model_get(timeline);
+    self->explore = (DvExplore){
+        timeline, playback, dv_view_model_add_part(owner, dv_inspector_model_new(timeline)),
+        dv_view_model_add_part(owner, dv_live_preview_new(timeline)), .lens = &dv_overview_lens_kind};
+    for (int i = 0; dv_lens_kinds[i]; i++) {
+        if (!dv_lens_kinds[i]->make)
+            continue;
+        self->lenses[i] = dv_view_model_add_part(owner, dv_lens_kinds[i]->make(timeline));
+        dv_view_model_follow(self->lenses[i], DV_VIEW_MODEL(timeline));
+        dv_view_model_follow(owner, self->lenses[i]);
+    }
+    dv_view_model_follow(owner, DV_VIEW_MODEL(timeline));
+    dv_view_model_follow(owner, DV_VIEW_MODEL(queue));
+    return self;
+}
+
+DV_DEFINE_VIEW_MODEL(DvExploreModel, dv_explore_model, update, stop, NULL)

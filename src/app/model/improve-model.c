@@ -1,0 +1,351 @@
+#include "app/model/improve-model.h"
+
+#include "draw/improve-plots.h"
+#include "export/improved.h"
+
+struct _DvImproveModel {
+    DvViewModel parent;
+    DvImproving improving;
+    DvMarks *marks; /* On the findings */
+    bool findings_are_temporary;
+    bool demonstrates; /* The last search for pollution was the demonstration */
+};
+
+/* Each kind uses the fields that it needs. */
+typedef struct {
+    DvImproveModel *model;
+    DvSuite *suite;
+    DvSeeds *seeds;
+    DvSource data;
+    DvOptions options;
+    DvChoices choices;
+    DvDevice device;
+    char *folder;
+    DvMarks *marks;
+    bool demonstrates;
+    const DvRunContext *context;
+    DvRetrained *retrained;
+    DvPollution *pollution;
+    GArray *suspects;
+} Job;
+
+static Job *job_new(DvImproveModel *self)
+{
+    const DvImproving *improving = &self->improving;
+    const DvSetup *setup = improving->setup;
+    const Job job = {self,
+                     dv_suite_ref(setup->suite),
+                     dv_seeds_ref(setup->seeds),
+                     {g_strdup(improving->data.path), g_strdup(improving->data.labels)},
+                     *dv_options_model_get(improving->options[improving->shown]),
+                     setup->choices,
+                     .device = setup->device};
+    return g_memdup2(&job, sizeof job);
+}
+
+static void job_free(gpointer data)
+{
+    g_autofree Job *job = data;
+    g_clear_pointer(&job->retrained, dv_retrained_free);
+    g_clear_pointer(&job->pollution, dv_pollution_unref);
+    g_clear_pointer(&job->suspects, g_array_unref);
+    g_clear_pointer(&job->marks, dv_marks_unref);
+    dv_source_clear(&job->data);
+    dv_seeds_unref(job->seeds);
+    dv_suite_unref(job->suite);
+    g_free(job->folder);
+}
+
+void dv_improve_model_show(DvImproveModel *self, DvImprovement shown)
+{
+    self->improving.shown = shown;
+    dv_view_model_changed(&self->parent);
+}
+
+void dv_improve_model_set_data(DvImproveModel *self, const char *path, bool are_labels)
+{
+    DvSource *data = &self->improving.data;
+    g_clear_pointer(&data->labels, g_free);
+    if (!are_labels)
+        g_clear_pointer(&data->path, g_free);
+    *(are_labels ? &data->labels : &data->path) = *path ? g_strdup(path) : NULL;
+    dv_view_model_changed(&self->parent);
+}
+
+/* ---- Retraining ---- */
+
+static void forget_findings(DvImproveModel *self)
+{
+    g_clear_pointer(&self->improving.findings, dv_selection_unref);
+    g_clear_pointer(&self->marks, dv_marks_unref);
+}
+
+void dv_improve_model_offer(DvImproveModel *self, DvSelection *findings, DvMarks *marks, bool temporary)
+{
+    const DvSuite *suite = self->improving.setup->suite;
+    forget_findings(self);
+    if (suite && findings && dv_description_check_models(findings->catalog->run, suite, NULL)) {
+        self->improving.findings = dv_selection_ref(findings);
+        self->marks = dv_marks_ref(marks);
+        self->findings_are_temporary = temporary;
+    }
+    dv_view_model_changed(&self->parent);
+}
+
+typedef struct {
+    DvImproving *improving;
+    DvStandings standings;
+} News;
+
+static void take_standings(gpointer data, const GError *error)
+{
+    const News *news = data;
+    g_free(news->improving->standings);
+    news->improving->standings = g_memdup2(&news->standings, sizeof news->standings);
+}
+
+static void relay_standings(const DvStandings *standings, void *data)
+{
+    const Job *job = data;
+    dv_job_post(job->context, take_standings,
+                g_memdup2(&(News){&job->model->improving, *standings}, sizeof(News)), g_free);
+}
+
+static void relay_progress(const char *stage, double done, void *data)
+{
+    dv_run_context_report(((const Job *)data)->context, stage, done, NULL);
+}
+
+static bool retrain(gpointer data, const DvRunContext *context, GError **error)
+{
+    Job *job = data;
+    g_autoptr(DvSeeds) training = dv_suite_open_labelled(job->suite, &job->data, error);
+    g_autoptr(DvCatalog) catalog =
+        training ? dv_catalog_open(job->folder, context->cancellable, error) : NULL;
+    const DvRetraining retraining = {job->suite, catalog,      job->marks,     training,
+                                     job->seeds, job->options, relay_standings};
+    const DvRunContext relay = {context->threads, context->cancellable, relay_progress, .data = job};
+    job->context = context;
+    job->retrained = catalog ? dv_retrain(&retraining, &relay, error) : NULL;
+    return job->retrained != NULL;
+}
+
+static void finish_retraining(gpointer data, const GError *error)
+{
+    Job *job = data;
+    job->model->improving.retrained = g_steal_pointer(&job->retrained);
+}
+
+static void forget_retraining(DvImproving *improving)
+{
+    g_clear_pointer(&improving->standings, g_free);
+    g_clear_pointer(&improving->retrained, dv_retrained_free);
+    g_clear_pointer(&improving->saved, g_free);
+}
+
+void dv_improve_model_retrain(DvImproveModel *self)
+{
+    DvImproving *improving = &self->improving;
+    dv_improve_model_show(self, DV_IMPROVE_RETRAIN);
+    if (!improving->findings) {
+        dv_view_model_notify(&self->parent,
+                             _("Retraining needs findings. Run a campaign, or open a run's folder."));
+        return;
+    }
+    forget_retraining(improving);
+    Job *job = job_new(self);
+    job->folder = g_strdup(improving->findings->catalog->run->folder);
+    job->marks = dv_marks_ref(self->marks);
+    dv_view_model_start(improving->jobs[DV_IMPROVE_RETRAIN], retrain, finish_retraining, job, job_free);
+}
+
+DvChart *dv_improving_plot(const DvImproving *improving, DvExam exam)
+{
+    const DvStandings none = {
+        .epochs =
+            dv_options_get(dv_options_model_get(improving->options[DV_IMPROVE_RETRAIN]), DV_RETRAIN_EPOCHS),
+        .regress = improving->setup->suite->task.regress};
+    return dv_plot_retraining(improving->standings ? improving->standings : &none, exam);
+}
+
+/* ---- Pollution ---- */
+
+static bool inquire(gpointer data, const DvRunContext *context, GError **error)
+{
+    Job *job = data;
+    g_autoptr(DvSeeds) training =
+        job->demonstrates ? NULL : dv_suite_open_labelled(job->suite, &job->data, error);
+    if (job->demonstrates)
+        job->pollution =
+            dv_pollution_demonstrate(job->options, &(DvChoices){0}, DV_DEMONSTRATION_EPOCHS, context, error);
+    else if (training)
+        job->pollution = dv_pollution_find(
+            &(DvInquiry){job->suite, training, job->seeds, NULL, job->options, job->choices, job->device},
+            context, error);
+    job->suspects = job->pollution ? dv_suspects_load(job->pollution, DV_SUSPECTS_SHOWN, error) : NULL;
+    return job->suspects != NULL;
+}
+
+static void finish_inquiry(gpointer data, const GError *error)
+{
+    Job *job = data;
+    job->model->improving.pollution = error ? NULL : g_steal_pointer(&job->pollution);
+    job->model->improving.suspects = g_steal_pointer(&job->suspects);
+}
+
+static void forget_pollution(DvImproving *improving)
+{
+    g_clear_pointer(&improving->pollution, dv_pollution_unref);
+    g_clear_pointer(&improving->suspects, g_array_unref);
+}
+
+void dv_improve_model_find_pollution(DvImproveModel *self, bool demonstrate)
+{
+    if (!self->improving.setup->suite)
+        return;
+    forget_pollution(&self->improving);
+    dv_improve_model_show(self, DV_IMPROVE_POLLUTION);
+    Job *job = job_new(self);
+    job->demonstrates = self->demonstrates = demonstrate;
+    dv_view_model_start(self->improving.jobs[DV_IMPROVE_POLLUTION], inquire, finish_inquiry, job, job_free);
+}
+
+/* ---- Saving ---- */
+
+static bool save(gpointer data, const DvRunContext *context, GError **error)
+{
+    const Job *job = data;
+    return job->retrained ? dv_export_retrained(job->retrained, job->folder, error)
+                          : dv_export_suspects(job->pollution, job->folder, error);
+}
+
+static void finish_saving(gpointer data, const GError *error)
+{
+    Job *job = data;
+    DvImproving *improving = &job->model->improving;
+    g_autofree char *name = g_filename_display_basename(job->folder);
+    if (!dv_view_model_check(&job->model->parent, error))
+        return;
+    dv_view_model_notify(&job->model->parent,
+                         job->retrained ? _("Saved the model and its suite in “%s”")
+                                        : _("Exported the ranking to “%s”"),
+                         name);
+    if (job->retrained && improving->retrained && improving->retrained->model == job->retrained->model) {
+        g_free(improving->saved);
+        improving->saved = g_steal_pointer(&job->folder);
+        dv_view_model_changed(&job->model->parent);
+    }
+}
+
+void dv_improve_model_save(DvImproveModel *self, const char *folder)
+{
+    const DvImproving *improving = &self->improving;
+    const DvRetrained *retrained = improving->shown == DV_IMPROVE_RETRAIN ? improving->retrained : NULL;
+    if (!retrained && !(improving->shown == DV_IMPROVE_POLLUTION && improving->pollution)) {
+        dv_view_model_notify(&self->parent, _("There is nothing to save yet."));
+        return;
+    }
+    Job *job = job_new(self);
+    job->folder = g_strdup(folder);
+    if (retrained)
+        job->retrained = g_memdup2(&(DvRetrained){retrained->standings, g_bytes_ref(retrained->model),
+                                                  cJSON_Duplicate(retrained->suite, true)},
+                                   sizeof *retrained);
+    else
+        job->pollution = dv_pollution_ref(improving->pollution);
+    dv_view_model_run(&self->parent, NULL, save, finish_saving, job, job_free);
+}
+
+/* ---- The command ---- */
+
+static void add_word(GString *command, const char *flag, const char *word)
+{
+    g_autofree char *quoted = word ? g_shell_quote(word) : NULL;
+    if (quoted)
+        g_string_append_printf(command, "%s %s", flag, quoted);
+}
+
+static void add_retraining(GString *command, const DvImproveModel *self, const DvSource *seeds)
+{
+    const DvSelection *findings = self->improving.findings;
+    add_word(command, " retrain",
+             findings && !self->findings_are_temporary ? findings->catalog->run->folder : "RUN");
+    add_word(command, " --suite", dv_suite_get_address(self->improving.setup->suite));
+    add_word(command, " --test", seeds->path);
+    add_word(command, " --test-labels", seeds->labels);
+}
+
+/* Only a score that generates inputs has a use for seeds and for the search's settings. */
+static void add_inquiry(GString *command, const DvImproving *improving, const DvSource *seeds)
+{
+    const DvSetup *setup = improving->setup;
+    DvChoices search = setup->choices;
+    dv_choices_take_campaign(&search, &(DvChoices){0});
+    g_autofree char *flags = dv_choices_to_flags(&search);
+    add_word(command, " pollution", dv_suite_get_address(setup->suite));
+    g_string_append(command, dv_setup_get_device_flag(setup));
+    if (dv_options_get(dv_options_model_get(improving->options[DV_IMPROVE_POLLUTION]), DV_POLLUTION_SCORE) ==
+        DV_SUSPICION_MARGIN)
+        return;
+    add_word(command, " --seeds", seeds->path);
+    g_string_append(command, flags);
+}
+
+char *dv_improve_model_dup_command(DvImproveModel *self)
+{
+    const DvImproving *improving = &self->improving;
+    const DvSource *own = &improving->setup->suite->seeds;
+    const DvSource *seeds = dv_seeds_get_source(improving->setup->seeds);
+    const bool retrains = improving->shown == DV_IMPROVE_RETRAIN;
+    const DvSource none = {0};
+    if (g_strcmp0(seeds->path, own->path) == 0 && g_strcmp0(seeds->labels, own->labels) == 0)
+        seeds = &none;
+
+    GString *command = g_string_new("diverge-cli");
+    if (retrains)
+        add_retraining(command, self, seeds);
+    else if (self->demonstrates)
+        g_string_append(command, " pollution --demo");
+    else
+        add_inquiry(command, improving, seeds);
+    const DvSource *data = retrains || !self->demonstrates ? &improving->data : &none;
+    add_word(command, " --data", data->path);
+    add_word(command, " --labels", data->labels);
+    g_autofree char *flags = dv_options_to_flags(dv_options_model_get(improving->options[improving->shown]));
+    g_string_append_printf(command, "%s --out %s", flags, retrains ? "retrained" : "suspects");
+    return g_string_free(command, FALSE);
+}
+
+/* ---- The object ---- */
+
+DvImproveModel *dv_improve_model_new(DvSetupModel *setup)
+{
+    DvImproveModel *self = g_object_new(dv_improve_model_get_type(), NULL);
+    DvImproving *improving = &self->improving;
+    const DvOptions options[DV_N_IMPROVEMENTS] = {dv_retrain_options_make(), dv_pollution_options_make()};
+    improving->setup = dv_setup_model_get(setup);
+    for (DvImprovement which = 0; which < DV_N_IMPROVEMENTS; which++) {
+        improving->options[which] =
+            dv_view_model_add_part(&self->parent, dv_options_model_new(setup, options[which]));
+        improving->jobs[which] =
+            dv_view_model_add_part(&self->parent, g_object_new(DV_TYPE_VIEW_MODEL, NULL));
+        dv_view_model_follow(&self->parent, DV_VIEW_MODEL(improving->options[which]));
+        dv_view_model_follow(&self->parent, improving->jobs[which]);
+    }
+    return self;
+}
+
+const DvImproving *dv_improve_model_get(DvImproveModel *self)
+{
+    return &self->improving;
+}
+
+static void clear(DvImproveModel *self)
+{
+    forget_findings(self);
+    forget_retraining(&self->improving);
+    forget_pollution(&self->improving);
+    dv_source_clear(&self->improving.data);
+}
+
+DV_DEFINE_VIEW_MODEL(DvImproveModel, dv_improve_model, NULL, NULL, clear)

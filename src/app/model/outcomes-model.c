@@ -1,0 +1,193 @@
+#include "app/model/outcomes-model.h"
+
+#include "base/file.h"
+
+struct _DvOutcomesModel {
+    DvViewModel parent;
+    const DvSetup *setup;
+    DvExplorerQueue *queue;
+    DvExplored explored;
+    guint edits, saved_edits;
+    double seconds; /* Spent on steps */
+    char *folder;   /* Only the queue's jobs write these two */
+    DvRun *run;
+};
+
+DvOutcomesModel *dv_outcomes_model_new(DvSetupModel *setup, DvExplorerQueue *queue)
+{
+    DvOutcomesModel *self = g_object_new(dv_outcomes_model_get_type(), NULL);
+    self->setup = dv_setup_model_get(setup);
+    self->queue = queue;
+    self->explored.marks = dv_marks_new();
+    dv_view_model_hold(DV_VIEW_MODEL(queue), self);
+    return self;
+}
+
+const DvExplored *dv_outcomes_model_get(DvOutcomesModel *self)
+{
+    return &self->explored;
+}
+
+typedef struct {
+    char *path;
+    DvSavedFunc saved;
+    gpointer data;
+    DvExploration exploration;
+    DvOutcomesModel *model; /* Held, so that the temporary folder is */
+    double seconds;
+    guint edits;
+} Job;
+
+static void job_free(gpointer data)
+{
+    g_autofree Job *job = data;
+    dv_exploration_clear(&job->exploration);
+    g_object_unref(job->model);
+    g_free(job->path);
+}
+
+static void push(DvOutcomesModel *self, DvExplorerFunc work, DvDoneFunc done, Job job)
+{
+    job.model = g_object_ref(self);
+    job.seconds = self->seconds;
+    job.edits = self->edits;
+    job.exploration.params = self->setup->params;
+    job.exploration.marks = dv_marks_ref(self->explored.marks);
+    job.exploration.outcomes = self->explored.outcomes ? dv_outcomes_copy(self->explored.outcomes) : NULL;
+    if (job.exploration.outcomes) {
+        dv_explorer_queue_push(self->queue, NULL, NULL, work, done, g_memdup2(&job, sizeof job), job_free);
+    } else {
+        dv_view_model_notify(&self->parent, _("There is nothing to export until a suite is open."));
+        job_free(g_memdup2(&job, sizeof job));
+    }
+}
+
+static DvRun *create_run(const Job *job, const DvExplorer *explorer, const char *folder, GError **error)
+{
+    return dv_run_create(folder, dv_explorer_get_runner(explorer), dv_explorer_get_seeds(explorer),
+                         &job->exploration.params.settings, "window", error);
+}
+
+static bool publish(gpointer data, DvExplorer *explorer, GError **error)
+{
+    const Job *job = data;
+    DvOutcomesModel *self = job->model;
+    if (!self->folder)
+        self->folder = g_dir_make_tmp("diverge-XXXXXX", error);
+    if (self->folder && !self->run)
+        self->run = create_run(job, explorer, self->folder, error);
+    return self->run && dv_outcomes_write(job->exploration.outcomes, self->run, job->seconds, error);
+}
+
+static void finish_publishing(gpointer data, const GError *error)
+{
+    DvOutcomesModel *self = ((const Job *)data)->model;
+    if (!dv_view_model_check(&self->parent, error))
+        return;
+    self->explored.folder = self->folder;
+    self->explored.edition++;
+    dv_view_model_changed(&self->parent);
+}
+
+static void announce(DvOutcomesModel *self)
+{
+    if (self->explored.outcomes->found > 0)
+        push(self, publish, finish_publishing, (Job){0});
+    dv_view_model_changed(&self->parent);
+}
+
+void dv_outcomes_model_adopt(DvOutcomesModel *self, DvOutcomes *outcomes, DvMarks *marks)
+{
+    g_clear_pointer(&self->explored.outcomes, dv_outcomes_free);
+    self->explored.outcomes = outcomes;
+    if (marks) {
+        dv_marks_unref(self->explored.marks);
+        self->explored.marks = marks;
+    }
+    announce(self);
+}
+
+void dv_outcomes_model_add(DvOutcomesModel *self, DvFrame *frame)
+{
+    const DvSettings *settings = &self->setup->params.settings;
+    DvOutcomes *outcomes = self->explored.outcomes;
+    const bool had_reached = dv_settings_goal_is_reached(settings, outcomes->coverage);
+    if (!dv_ascent_has_ended(frame->ascent) || !dv_outcomes_add(outcomes, frame))
+        return;
+    self->edits += frame->ascent->state == DV_ASCENT_FOUND;
+    if (!had_reached && dv_settings_goal_is_reached(settings, outcomes->coverage))
+        dv_view_model_notify(&self->parent, _("Every model has reached the coverage goal"));
+    announce(self);
+}
+
+void dv_outcomes_model_add_seconds(DvOutcomesModel *self, double seconds)
+{
+    self->seconds += seconds;
+}
+
+void dv_outcomes_model_set_marks(DvOutcomesModel *self, DvMarks *marks)
+{
+    dv_marks_unref(self->explored.marks);
+    self->explored.marks = dv_marks_ref(marks);
+    self->edits++;
+}
+
+bool dv_outcomes_model_has_unsaved(DvOutcomesModel *self)
+{
+    return self->edits != self->saved_edits;
+}
+
+/* With a timeline it is an exploration, and without one a run's folder. */
+static bool write_down(gpointer data, DvExplorer *explorer, GError **error)
+{
+    const Job *job = data;
+    const DvMarks *marks = job->exploration.marks;
+    if (job->exploration.frames)
+        return dv_exploration_save(&job->exploration, explorer, job->path, error);
+    g_autoptr(DvRun) run = create_run(job, explorer, job->path, error);
+    return run && dv_outcomes_write(job->exploration.outcomes, run, job->seconds, error) &&
+           (dv_marks_count(marks) == 0 || dv_marks_save(marks, job->path, error));
+}
+
+static void finish_writing(gpointer data, const GError *error)
+{
+    const Job *job = data;
+    DvViewModel *model = &job->model->parent;
+    const int found = job->exploration.outcomes->found;
+    g_autofree char *name = g_filename_display_basename(job->path);
+    if (!dv_view_model_check(model, error))
+        return;
+    job->model->saved_edits = job->edits;
+    if (job->exploration.frames)
+        dv_view_model_notify(model, _("Saved the exploration as “%s”"), name);
+    else
+        dv_view_model_notify(model,
+                             ngettext("Exported %d finding to “%s”", "Exported %d findings to “%s”", found),
+                             found, name);
+    if (job->saved)
+        job->saved(job->data, job->path);
+}
+
+void dv_outcomes_model_export(DvOutcomesModel *self, const char *folder)
+{
+    push(self, write_down, finish_writing, (Job){.path = g_strdup(folder)});
+}
+
+void dv_outcomes_model_save(DvOutcomesModel *self, GPtrArray *frames, int position, const char *path,
+                            DvSavedFunc saved, gpointer data)
+{
+    push(self, write_down, finish_writing,
+         (Job){g_strdup(path), saved, data, .exploration = {.frames = frames, .position = position}});
+}
+
+static void clear(DvOutcomesModel *self)
+{
+    g_clear_pointer(&self->run, dv_run_free);
+    if (self->folder)
+        dv_file_remove_tree(self->folder);
+    g_free(self->folder);
+    g_clear_pointer(&self->explored.outcomes, dv_outcomes_free);
+    dv_marks_unref(self->explored.marks);
+}
+
+DV_DEFINE_VIEW_MODEL(DvOutcomesModel, dv_outcomes_model, NULL, NULL, clear)

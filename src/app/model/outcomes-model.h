@@ -1,0 +1,35 @@
+/* What Explore has found in a workspace, with its marks, and the ways to write that down. The findings are
+ * also kept in a temporary run's folder, so that they can be sorted through and exported like any others. */
+#pragma once
+
+#include "app/model/explorer-queue.h"
+#include "findings/exploration.h"
+
+typedef struct {
+    DvOutcomes *outcomes; /* NULL while the workspace is empty */
+    DvMarks *marks;
+    const char *folder; /* The temporary one, or NULL before the first finding */
+    guint edition;      /* Rises whenever that has been written */
+} DvExplored;
+
+G_DECLARE_FINAL_TYPE(DvOutcomesModel, dv_outcomes_model, DV, OUTCOMES_MODEL, DvViewModel)
+
+DvOutcomesModel *dv_outcomes_model_new(DvSetupModel *setup, DvExplorerQueue *queue);
+const DvExplored *dv_outcomes_model_get(DvOutcomesModel *self);
+
+/* Takes outcomes that have been opened or counted again, and so need no saving. `marks` may be NULL. */
+void dv_outcomes_model_adopt(DvOutcomesModel *self, DvOutcomes *outcomes, DvMarks *marks);
+/* Counts a frame, if it ends its ascent. */
+void dv_outcomes_model_add(DvOutcomesModel *self, DvFrame *frame);
+/* The time that a step has taken, for the run's record. */
+void dv_outcomes_model_add_seconds(DvOutcomesModel *self, double seconds);
+void dv_outcomes_model_set_marks(DvOutcomesModel *self, DvMarks *marks);
+
+/* Writes them as a run's folder. */
+void dv_outcomes_model_export(DvOutcomesModel *self, const char *folder);
+/* Writes them as an exploration with a timeline, whose frames it takes. `saved`, if any, follows a success.
+ */
+void dv_outcomes_model_save(DvOutcomesModel *self, GPtrArray *frames, int position, const char *path,
+                            DvSavedFunc saved, gpointer data);
+/* Whether there are findings or marks that neither of those has written. */
+bool dv_outcomes_model_has_unsaved(DvOutcomesModel *self);

@@ -77,10 +77,8 @@ parts = {
     'runtime': 'loaded-models runner scan',
     'assistant': 'advice columns draft preprocessing probe probe-file probe-run probe-seeds',
     'coverage': 'activation-reader census coverage profile rule tally',
-    'settings': 'options resolve saved settings table',
-    'search': '''ascent camera constraint constraint-camera constraint-dirt constraint-features constraint-free constraint-light
-      constraint-occlusion corpus coverage-target feasible-set gap judge maxplore-target neuron-target objective
-      stepper verdict walk-back''',
+    'settings': 'audit options relevance resolve saved settings table',
+    'search': 'ascent block feasible-set step stepper',
     'campaign': 'bench campaign estimate explorer pool rivals sweep sweep-axis',
     'findings': '''breakage catalog copy description exploration folder lines marks outcomes query record recorder replay restore
       run verify''',
@@ -91,8 +89,8 @@ parts = {
   },
   'draw': {
     'draw': '''algorithm anatomy-plot answers canvas changes chart coverage-plots heat-layout heatmap improve-plots map-plot
-      map-regions matrix maxplore-plots narration narration-phases narration-values palette picture plate plots
-      predictions predictions-ranks predictions-values steering sweep-plot tile toy-plot''',
+      map-regions matrix maxplore-plots narration narration-maxplore narration-phases narration-values palette phrases
+      picture plate plots predictions predictions-ranks predictions-values steering sweep-plot tile toy-plot''',
     'export': 'animation arrays dataset export figure html improved output replays report request',
     'experiment': 'improving lab line-coverage maxplore neurons result similar yields',
   },
@@ -112,10 +110,15 @@ foreach part, folders : parts
   sources += {part: list}
 endforeach
 
+# The pieces of the search need no listing here. Reading their rows makes Meson look again when one is added.
+fs.read('settings/pieces.h')
+pieces = run_command('sh', '-c', 'cd "$1" && ls search/*/*.c', 'sh', meson.current_source_dir(), check: true).stdout().split()
+
 engine_library = static_library(
   'engine',
   onnx_messages,
   sources['engine'],
+  files(pieces),
   c_pch: 'pch/gio-pch.h',
   include_directories: includes,
   link_whole: [kernels, hdf5_reader],

@@ -60,6 +60,8 @@ names = [
   'io/models',
   'search/released',
   'settings/settings',
+  'settings/audit',
+  'search/feasible-set',
   'suite/accuracy',
   'backend/shortcuts',
   'base/json',

@@ -1,4 +1,5 @@
 #include "app/setting-row.h"
+#include "settings/relevance.h"
 
 #include <math.h>
 

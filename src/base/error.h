@@ -31,3 +31,7 @@ void dv_set_input_error(GError **error, const char *format, ...) G_GNUC_PRINTF(2
 
 /* Puts a file's name there, and returns false. */
 bool dv_error_name_file(GError **error, const char *path);
+
+/* Tells the user that something is not as they may expect, though the work goes on. Each program has a log
+ * handler that shows the sentence. */
+#define dv_warn(...) g_log(G_LOG_DOMAIN, G_LOG_LEVEL_MESSAGE, __VA_ARGS__)

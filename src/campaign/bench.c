@@ -1,7 +1,7 @@
 #include "campaign/bench.h"
 
 #include "base/pool.h"
-#include "search/stepper.h"
+#include "search/step.h"
 
 enum {
     WARMING_STEPS = 2,
@@ -62,13 +62,13 @@ static bool take_seed(const Bench *bench, Worker *worker, DvAscent *ascent)
 
 static bool step_group(const Bench *bench, Worker *worker, DvAscent **ascents, int count)
 {
-    if (!dv_stepper_evaluate(worker->stepper, ascents, count, bench->settings, &worker->error))
+    if (!dv_step_evaluate(worker->stepper, ascents, count, bench->settings, &worker->error))
         return false;
 
     /* Whatever the verdict was, every input takes the whole step. */
     for (int i = 0; i < count; i++)
         ascents[i]->state = DV_ASCENT_CLIMBING;
-    return dv_stepper_move(worker->stepper, ascents, count, bench->settings, bench->coverage, &worker->error);
+    return dv_step_move(worker->stepper, ascents, count, bench->settings, bench->coverage, &worker->error);
 }
 
 static void step(const Bench *bench, Worker *worker)
@@ -121,13 +121,8 @@ bool dv_bench(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *se
         ok = workers[i].stepper != NULL;
     }
 
-    /* A look that starts a walk back leaves out the neuron values, which belong to the step that is timed
-     * here. */
-    DvSettings whole_steps = *settings;
-    whole_steps.walk_back = false;
-
     /* The first steps touch the memory, and on a card capture the graphs. They are not timed. */
-    Bench bench = {seeds, &whole_steps, coverage, workers, threads, .least_steps = WARMING_STEPS};
+    Bench bench = {seeds, settings, coverage, workers, threads, .least_steps = WARMING_STEPS};
     if (ok)
         dv_pool_run(pool, work, &bench);
     const gint64 start = g_get_monotonic_time();

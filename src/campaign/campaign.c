@@ -1,5 +1,7 @@
 #include "campaign/campaign.h"
 
+#include "settings/audit.h"
+
 /* An endless campaign gives up after a cycle without a finding, but not before this many attempts. */
 #define LEAST_PATIENCE 100
 
@@ -106,14 +108,16 @@ static bool choose_seeds(GArray *chosen, const DvSeeds *seeds, const DvSettings 
 DvCampaign *dv_campaign_new(const DvSuite *suite, const DvSeeds *seeds, const DvSettings *settings,
                             GError **error)
 {
-    if (suite->n_models < 2 && dv_settings_get_oracle(settings) == DV_ORACLE_DISAGREEMENT) {
+    if (suite->n_models < 2 && dv_settings_use_oracle(settings) &&
+        settings->oracle == DV_ORACLE_DISAGREEMENT) {
         dv_set_input_error(error,
                            _("%s: One model has nothing to disagree with. Add another or a twin to “models”, "
                              "or give --oracle seed."),
                            suite->path);
         return NULL;
     }
-    if (dv_settings_get_oracle(settings) == DV_ORACLE_LABEL && !dv_seeds_have_labels(seeds)) {
+    if (dv_settings_use_oracle(settings) && settings->oracle == DV_ORACLE_LABEL &&
+        !dv_seeds_have_labels(seeds)) {
         dv_set_input_error(
             error,
             _("%s: These seeds have no labels for the oracle to go by. Give --labels, or --oracle seed."),
@@ -207,10 +211,10 @@ static bool is_repeat(DvCampaign *campaign, const DvAscent *ascent)
     if (campaign->settings.cycles == 1)
         return false;
     DvRandom digest = dv_random_stream(0, ascent->seed_index);
-    if (ascent->vector)
-        digest.state ^= dv_vector_digest(ascent->vector);
-    for (int i = 0; !ascent->vector && i < dv_shape_size(ascent->suite->input); i++)
-        digest.state = dv_random_next(&digest) ^ (uint64_t)ascent->input[i];
+    if (ascent->input.vector)
+        digest.state ^= dv_vector_digest(ascent->input.vector);
+    for (int i = 0; !ascent->input.vector && i < dv_shape_size(ascent->suite->input); i++)
+        digest.state = dv_random_next(&digest) ^ (uint64_t)ascent->input.pixels[i];
     return !g_hash_table_add(campaign->seen, g_memdup2(&digest.state, sizeof digest.state));
 }
 
@@ -302,6 +306,7 @@ bool dv_campaign_run(DvCampaign *campaign, DvCampaignPool *pool, gint64 most, Dv
 bool dv_campaign_finish(DvCampaign *campaign, const DvRunner *runner, const DvRunContext *context,
                         DvAscentFunc func, void *data, GError **error)
 {
+    dv_audit_note(context->audit, runner->suite, &campaign->settings, 0, DV_WORK_ALL);
     g_autoptr(DvCampaignPool) pool =
         dv_settings_prepare(&campaign->settings, runner, context, error)
             ? dv_campaign_pool_new(runner, *context, dv_campaign_get_load(campaign, context->threads).batch,

@@ -1,6 +1,6 @@
 #include "campaign/explorer.h"
 
-#include "search/stepper.h"
+#include "search/step.h"
 
 /* A person goes on for long, one input at a time. */
 #define EXPECTED_STEPS 1e4
@@ -11,7 +11,7 @@ struct DvExplorer {
     DvRunner *runner;
     DvStepper *stepper;
     GCancellable *cancellable;
-    DvFrame *looked_at; /* The frame whose forward pass the stepper holds, or NULL */
+    DvFrame *evaluated; /* The frame whose forward pass the stepper holds, or NULL */
 };
 
 DvExplorer *dv_explorer_open(const char *where, const DvSource *seeds, DvDevice device,
@@ -29,7 +29,7 @@ DvExplorer *dv_explorer_open(const char *where, const DvSource *seeds, DvDevice 
 
 void dv_explorer_unload(DvExplorer *explorer)
 {
-    g_clear_pointer(&explorer->looked_at, dv_frame_unref);
+    g_clear_pointer(&explorer->evaluated, dv_frame_unref);
     g_clear_pointer(&explorer->stepper, dv_stepper_free);
     g_clear_pointer(&explorer->runner, dv_runner_free);
 }
@@ -84,12 +84,14 @@ DvPlace dv_explorer_get_place(const DvExplorer *explorer)
     return dv_runner_get_place(explorer->runner);
 }
 
-/* Takes `ascent`, which the stepper has just looked at. */
+/* Takes `ascent`, which the stepper has just evaluated. */
 static DvFrame *make_frame(DvExplorer *explorer, DvAscent *ascent, const DvStepParams *params,
                            DvCoverage *coverage, gsize bytes_before, GError **error)
 {
     const DvSuite *suite = explorer->suite;
-    if (!dv_stepper_count_hits(explorer->stepper, ascent, 0, &params->settings, error)) {
+    g_auto(DvActivationReader) reader = {dv_stepper_get_runner(explorer->stepper),
+                                         .cancellable = explorer->cancellable};
+    if (!dv_ascent_count_hits(ascent, dv_settings_get_coverage_rule(&params->settings), &reader, error)) {
         dv_ascent_free(ascent);
         return NULL;
     }
@@ -103,34 +105,29 @@ static DvFrame *make_frame(DvExplorer *explorer, DvAscent *ascent, const DvStepP
         .coverage = dv_coverage_ref(coverage),
         .distances = dv_ascent_get_distances(ascent),
         .seed_mark = dv_suite_mark_seeds(suite, explorer->seeds),
-        .path_bytes = bytes_before + ascent->added->len * (sizeof(int) + sizeof(DvEntry)) + sizeof *frame +
-                      dv_ascent_count_bytes(suite) * (ascent->corpus->len > 0 ? 2 : 1) +
-                      dv_tally_count_bytes(ascent->hits) + ascent->spots->len * sizeof(DvRect) +
-                      ascent->neuron_log->len * sizeof(DvNeuronTargetEntry) +
-                      ascent->settings_log->len * sizeof(DvSettingsEntry),
+        .path_bytes = bytes_before + sizeof *frame + dv_ascent_measure_bytes(ascent),
     };
     for (int k = 0; k < suite->n_models; k++)
-        dv_logits_rank(dv_runner_get_logits(dv_stepper_get_runner(explorer->stepper), 0, k), suite->n_classes,
-                       frame->ranks[k]);
-    g_clear_pointer(&explorer->looked_at, dv_frame_unref);
-    explorer->looked_at = dv_frame_ref(frame);
+        dv_logits_rank(dv_runner_get_logits(reader.runner, 0, k), suite->n_classes, frame->ranks[k]);
+    g_clear_pointer(&explorer->evaluated, dv_frame_unref);
+    explorer->evaluated = dv_frame_ref(frame);
     return frame;
 }
 
-static bool look_afresh(DvExplorer *explorer, DvAscent *ascent, const DvSettings *settings, GError **error)
+static bool evaluate(DvExplorer *explorer, DvAscent *ascent, const DvSettings *settings, GError **error)
 {
-    g_clear_pointer(&explorer->looked_at, dv_frame_unref);
-    return dv_stepper_evaluate(explorer->stepper, &ascent, 1, settings, error);
+    g_clear_pointer(&explorer->evaluated, dv_frame_unref);
+    return dv_step_evaluate(explorer->stepper, &ascent, 1, settings, error);
 }
 
 static bool revisit(DvExplorer *explorer, DvFrame *frame, GError **error)
 {
-    if (explorer->looked_at == frame)
+    if (explorer->evaluated == frame)
         return true;
-    g_clear_pointer(&explorer->looked_at, dv_frame_unref);
-    if (!dv_stepper_revisit(explorer->stepper, &frame->ascent, 1, error))
+    g_clear_pointer(&explorer->evaluated, dv_frame_unref);
+    if (!dv_stepper_forward(explorer->stepper, &frame->ascent, 1, error))
         return false;
-    explorer->looked_at = dv_frame_ref(frame);
+    explorer->evaluated = dv_frame_ref(frame);
     return true;
 }
 
@@ -139,7 +136,7 @@ DvFrame *dv_explorer_begin(DvExplorer *explorer, int seed, int attempt, const Dv
 {
     g_autoptr(DvAscent) ascent = dv_ascent_new(explorer->suite);
     if (!dv_ascent_begin_from(ascent, explorer->seeds, params->settings.rng_seed, seed, attempt, error) ||
-        !look_afresh(explorer, ascent, &params->settings, error))
+        !evaluate(explorer, ascent, &params->settings, error))
         return NULL;
     return make_frame(explorer, g_steal_pointer(&ascent), params, coverage, 0, error);
 }
@@ -155,7 +152,7 @@ static DvAscent *depart(DvExplorer *explorer, DvFrame *from, const DvStepParams 
     const bool reseeds = ascent->step == 0 && ascent->rng_seed != settings->rng_seed;
     if (reseeds)
         dv_ascent_begin(ascent, ascent->label, settings->rng_seed, ascent->seed_index, ascent->attempt);
-    if (!(reseeds ? look_afresh(explorer, ascent, settings, error) : revisit(explorer, from, error)))
+    if (!(reseeds ? evaluate(explorer, ascent, settings, error) : revisit(explorer, from, error)))
         return NULL;
 
     dv_ascent_resume(ascent, settings);
@@ -183,9 +180,9 @@ static DvFrame *take_step(DvExplorer *explorer, DvFrame *from, const DvStepParam
     if (!ascent)
         return NULL;
     do {
-        if (!dv_stepper_move(explorer->stepper, &ascent, 1, settings, neuron_targets ? NULL : from->coverage,
-                             error) ||
-            !look_afresh(explorer, ascent, settings, error))
+        if (!dv_step_move(explorer->stepper, &ascent, 1, settings, neuron_targets ? NULL : from->coverage,
+                          error) ||
+            !evaluate(explorer, ascent, settings, error))
             return NULL;
     } while (ascent->state == DV_ASCENT_WALKING_BACK || ascent->state == DV_ASCENT_SAVING);
     return make_frame(explorer, g_steal_pointer(&ascent), params, from->coverage, from->path_bytes, error);
@@ -202,22 +199,17 @@ DvFrame *dv_explorer_follow(DvExplorer *explorer, DvFrame *from, const DvStepPar
     return take_step(explorer, from, params, neuron_targets, error);
 }
 
-DvAscent *dv_explorer_compute_gradient(DvExplorer *explorer, DvFrame *from, const DvStepParams *params,
-                                       const DvNeuronTarget *neuron_targets, DvRunner **runner,
-                                       float *gradient, GError **error)
+bool dv_explorer_compute_gradient(DvExplorer *explorer, DvFrame *from, const DvStepParams *params,
+                                  const DvNeuronTarget *neuron_targets, DvStepArgs *step, GError **error)
 {
     g_autoptr(DvAscent) ascent = depart(explorer, from, params, neuron_targets, error);
     dv_stepper_want_whole_gradients(explorer->stepper, true);
-    const bool steered =
-        ascent && dv_stepper_compute_gradient(explorer->stepper, &ascent, 1, &params->settings,
-                                              neuron_targets ? NULL : from->coverage, error);
+    const bool computed = ascent && dv_step_compute_gradient(explorer->stepper, &ascent, 1, &params->settings,
+                                                             neuron_targets ? NULL : from->coverage, error);
     dv_stepper_want_whole_gradients(explorer->stepper, false);
-    if (!steered)
-        return NULL;
-    *runner = dv_stepper_get_runner(explorer->stepper);
-    memcpy(gradient, dv_stepper_get_gradient(explorer->stepper, 0),
-           sizeof(float) * dv_shape_size(explorer->suite->input));
-    return g_steal_pointer(&ascent);
+    if (computed)
+        *step = dv_stepper_get_args(explorer->stepper, 0, g_steal_pointer(&ascent), &params->settings, NULL);
+    return computed;
 }
 
 DvFrame *dv_explorer_evaluate(DvExplorer *explorer, DvInput input, const DvFrame *like, GError **error)
@@ -229,7 +221,7 @@ DvFrame *dv_explorer_evaluate(DvExplorer *explorer, DvInput input, const DvFrame
     dv_ascent_put(ascent, input, input);
     ascent->truth = NAN;
     dv_ascent_begin(ascent, DV_NO_LABEL, params.settings.rng_seed, like->ascent->seed_index, 0);
-    return look_afresh(explorer, ascent, &params.settings, error)
+    return evaluate(explorer, ascent, &params.settings, error)
                ? make_frame(explorer, g_steal_pointer(&ascent), &params, like->coverage, 0, error)
                : NULL;
 }
@@ -237,7 +229,7 @@ DvFrame *dv_explorer_evaluate(DvExplorer *explorer, DvInput input, const DvFrame
 bool dv_explorer_ask(DvExplorer *explorer, DvInput input, DvAnswer *answers, GError **error)
 {
     DvRunner *runner = dv_stepper_get_runner(explorer->stepper);
-    g_clear_pointer(&explorer->looked_at, dv_frame_unref);
+    g_clear_pointer(&explorer->evaluated, dv_frame_unref);
     dv_input_expand(input, dv_runner_get_input(runner, 0));
     if (!dv_runner_forward(runner, 1, explorer->cancellable, error))
         return false;

@@ -2,7 +2,7 @@
  * An explorer belongs to one thread. Its frames never change, so any thread may hold them. */
 #pragma once
 
-#include "search/ascent.h"
+#include "search/step-args.h"
 
 /* What a person asks of the next step. */
 typedef struct {
@@ -53,11 +53,11 @@ DvFrame *dv_explorer_step(DvExplorer *explorer, DvFrame *from, const DvStepParam
 DvFrame *dv_explorer_follow(DvExplorer *explorer, DvFrame *from, const DvStepParams *params,
                             const DvNeuronTarget *neuron_targets, GError **error);
 
-/* The first half of either: the ascent with its target, neurons and objective chosen, and all of its raw
- * `gradient`. `runner` holds its forward pass until the next call. `neuron_targets` may be NULL. */
-DvAscent *dv_explorer_compute_gradient(DvExplorer *explorer, DvFrame *from, const DvStepParams *params,
-                                       const DvNeuronTarget *neuron_targets, DvRunner **runner,
-                                       float *gradient, GError **error);
+/* The first half of either. `step` gets a new ascent, which the caller frees, with its target, neurons and
+ * objective chosen. Its whole gradient and its forward pass last until the next call. `neuron_targets` may be
+ * NULL. */
+bool dv_explorer_compute_gradient(DvExplorer *explorer, DvFrame *from, const DvStepParams *params,
+                                  const DvNeuronTarget *neuron_targets, DvStepArgs *step, GError **error);
 
 /* Step 0 of an input that is none of the seeds, against the coverage of the frame `like`. */
 DvFrame *dv_explorer_evaluate(DvExplorer *explorer, DvInput input, const DvFrame *like, GError **error);

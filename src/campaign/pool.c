@@ -1,7 +1,7 @@
 #include "campaign/pool.h"
 
 #include "base/pool.h"
-#include "search/stepper.h"
+#include "search/step.h"
 
 /* On a card, threads only work out the next inputs while it is busy, and more would make its batches small.
  */
@@ -116,9 +116,9 @@ static void work(int thread, void *data)
     gint64 now = g_get_monotonic_time();
     for (int count = refill(pool, worker, 0); count > 0 && now < round->deadline;
          count = refill(pool, worker, count)) {
-        if (!dv_stepper_evaluate(worker->stepper, worker->batch, count, round->settings, &worker->error) ||
-            !dv_stepper_move(worker->stepper, worker->batch, count, round->settings, round->coverage,
-                             &worker->error))
+        if (!dv_step_evaluate(worker->stepper, worker->batch, count, round->settings, &worker->error) ||
+            !dv_step_move(worker->stepper, worker->batch, count, round->settings, round->coverage,
+                          &worker->error))
             return;
         const gint64 before = now;
         now = g_get_monotonic_time();

@@ -53,11 +53,10 @@ static bool add_cell(DvSweep *sweep, const DvSuite *suite, const DvSeeds *seeds,
         return false;
 
     /* Whatever ended a cell early would leave it with other seeds than its neighbours. */
-    DvSettings settings = cell->settings;
-    settings.cycles = 1;
-    settings.max_findings = DV_UNSET;
-    settings.time_limit = settings.coverage_goal = 0;
-    tally->campaign = dv_campaign_new(suite, seeds, &settings, error);
+    cell->settings.cycles = 1;
+    cell->settings.max_findings = DV_UNSET;
+    cell->settings.time_limit = cell->settings.coverage_goal = 0;
+    tally->campaign = dv_campaign_new(suite, seeds, &cell->settings, error);
     if (tally->campaign && result->n_cells > 1) {
         GArray *chosen = sweep->tallies[0].campaign->chosen; /* A sample would follow the random seed */
         g_array_append_vals(g_array_set_size(tally->campaign->chosen, 0), chosen->data, chosen->len);

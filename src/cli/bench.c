@@ -24,7 +24,7 @@ static void report(const DvInvocation *call, DvBenchResult result, int batch, Dv
     cJSON_AddNumberToObject(json, "threads", threads);
     cJSON_AddNumberToObject(json, "steps", (double)result.steps);
     cJSON_AddNumberToObject(json, "seconds", result.seconds);
-    dv_print_json(json);
+    dv_print_json(call, json);
 }
 
 static bool run(DvInvocation *call, GError **error)
@@ -52,9 +52,13 @@ static bool run(DvInvocation *call, GError **error)
     g_autoptr(DvSuite) suite = dv_open_suite(call->arguments[0], NULL, error);
     if (suite && !suite->features && !dv_choices_have(&call->choices, "constraint"))
         dv_choices_set(&call->choices, dv_setting_find("constraint"), DV_CONSTRAINT_FREE);
-    if (!suite || !dv_settings_resolve(suite, &call->choices, &settings, error) ||
-        !dv_invocation_check_feasible_set(call, &settings, error))
+    if (!suite || !dv_settings_resolve(suite, &call->choices, &settings, error))
         return false;
+
+    /* A step that starts a walk back leaves out the neuron values, which belong to the step that is timed. */
+    settings.walk_back = false;
+    dv_invocation_audit(call, suite, &settings, NULL, DV_WORK_ASCENT | DV_WORK_COVERAGE);
+
     const bool has_seeds = seeds_path || suite->seeds.path;
     g_autoptr(DvSeeds) seeds = has_seeds ? dv_open_inputs(suite, seeds_path, error) : NULL;
     const DvLoad load = {1e9, batch, call->threads}; /* The start is not timed */

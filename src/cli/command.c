@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "io/mask.h"
 #include "settings/saved.h"
-
 bool dv_parse_count(const char *option, const char *text, int most, int *value, GError **error)
 {
     const DvSetting count = {.kind = DV_KIND_WHOLE, .low = 1, .high = most};
@@ -50,8 +49,6 @@ static gboolean take_setting(const char *option, const char *text, gpointer data
     if (!word || !dv_setting_parse(setting, option, word, &value, error))
         return FALSE;
     dv_choices_set(&call->choices, setting, value);
-    if (setting->kind == DV_KIND_TEXT && setting->constraints && value != 0)
-        call->fence = setting;
     return TRUE;
 }
 
@@ -178,6 +175,7 @@ bool dv_invocation_parse(DvInvocation *call, const GOptionEntry *own, GError **e
         (saved && !dv_saved_settings_load(saved, &call->choices, error)))
         return false;
     call->device = chosen;
+    call->audit.given = call->choices;
     if (call->device == DV_DEVICE_CUDA && (command->takes & DV_TAKES_CPU_ONLY))
         return dv_refuse(error, _("“%s” does not run on CUDA. Leave out --device."), command->name);
     return dv_backend_get_cpu(error) != NULL;
@@ -189,13 +187,15 @@ void dv_invocation_clear(DvInvocation *call)
     g_strfreev(call->arguments);
     g_free(call->seeds);
     g_free(call->labels);
+    dv_audit_clear(&call->audit);
+    cJSON_Delete(call->warnings);
 }
 
 static DvSeeds *tell_of_strays(DvSeeds *seeds)
 {
     g_autofree char *strays = seeds ? dv_seeds_describe_strays(seeds) : NULL;
     if (strays)
-        g_printerr("%s\n", strays);
+        dv_warn("%s", strays);
     return seeds;
 }
 
@@ -207,17 +207,6 @@ DvSeeds *dv_open_seeds(const DvSuite *suite, const char *path, const char *label
 DvSeeds *dv_open_inputs(const DvSuite *suite, const char *path, GError **error)
 {
     return tell_of_strays(dv_suite_open_inputs(suite, path, error));
-}
-
-bool dv_invocation_check_feasible_set(const DvInvocation *call, const DvSettings *settings, GError **error)
-{
-    return !call->fence || dv_setting_matters(call->fence, settings) ||
-           dv_refuse(error,
-                     settings->constraint == DV_CONSTRAINT_RULES
-                         ? _("--%s is for images. Features keep to their rules.")
-                         : _("This constraint would not keep to --%s. Add --constraint free or --constraint "
-                             "camera."),
-                     call->fence->name);
 }
 
 bool dv_check_destination(const char *path, bool replace, GError **error)
@@ -232,8 +221,17 @@ bool dv_check_destination(const char *path, bool replace, GError **error)
                      folder);
 }
 
-void dv_print_json(const cJSON *json)
+void dv_invocation_audit(DvInvocation *call, const DvSuite *suite, const DvSettings *used,
+                         const DvSeeds *seeds, DvWork work)
 {
+    dv_audit_note(&call->audit, suite, used, seeds ? dv_seeds_count(seeds) : 0, work);
+    dv_audit_report(&call->audit);
+}
+
+void dv_print_json(const DvInvocation *call, cJSON *json)
+{
+    dv_json_set(json, "warnings", cJSON_Duplicate(call->warnings, true));
+
     /* Not through g_print(), which would turn the UTF-8 into the locale's character set. */
     g_autofree char *text = dv_json_print(json, false);
     fputs(text, stdout);

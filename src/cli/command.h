@@ -3,7 +3,7 @@
 
 #include "backend/devices.h"
 #include "base/manual.h"
-#include "settings/settings.h"
+#include "settings/audit.h"
 
 typedef enum {
     DV_EXIT_DONE = 0,
@@ -45,7 +45,9 @@ struct DvInvocation {
     int threads;
     char *seeds, *labels;
     DvChoices choices;
-    const DvSetting *fence; /* --mask or --bounds, if either was given */
+    DvAudit audit; /* Of those */
+
+    cJSON *warnings; /* The sentences that dv_warn() has printed so far */
 };
 
 extern const DvCommand dv_run_command, dv_predict_command, dv_coverage_command, dv_verify_command,
@@ -77,8 +79,10 @@ DvSuite *dv_open_suite(const char *where, GCancellable *cancellable, GError **er
 DvSeeds *dv_open_seeds(const DvSuite *suite, const char *path, const char *labels, GError **error);
 DvSeeds *dv_open_inputs(const DvSuite *suite, const char *path, GError **error);
 
-/* Refuses a --mask or --bounds that the constraint would ignore. */
-bool dv_invocation_check_feasible_set(const DvInvocation *call, const DvSettings *settings, GError **error);
+/* Warns of each setting that was given and has no effect on the command's only or last work. `seeds` may be
+ * NULL. */
+void dv_invocation_audit(DvInvocation *call, const DvSuite *suite, const DvSettings *used,
+                         const DvSeeds *seeds, DvWork work);
 
 /* For work that takes a while: refuses a file that could not be written at its end. */
 bool dv_check_destination(const char *path, bool replace, GError **error);
@@ -86,7 +90,8 @@ bool dv_check_destination(const char *path, bool replace, GError **error);
 /* What stands after a flag in the help. Free the result. */
 char *dv_describe_values(const DvSetting *setting);
 
-void dv_print_json(const cJSON *json);
+/* Adds the warnings to the object first. */
+void dv_print_json(const DvInvocation *call, cJSON *json);
 
 /* A line for each model in the object's "coverage", and the rule. */
 void dv_print_coverage(const cJSON *summary, DvCoverageRule rule);

@@ -39,13 +39,14 @@ static bool add_details(const DvDetails *details, const Wishes *wishes, const Dv
     return rivals || !wishes->compare;
 }
 
-static bool measure(const DvInvocation *call, const Wishes *wishes, const DvSuite *suite,
-                    const DvSeeds *seeds, const DvSettings *settings, GError **error)
+static bool measure(DvInvocation *call, const Wishes *wishes, const DvSuite *suite, const DvSeeds *seeds,
+                    const DvSettings *settings, GError **error)
 {
     const DvCoverageRule rule = dv_settings_get_coverage_rule(settings);
     const int count = MIN(settings->first == DV_UNSET ? G_MAXINT : settings->first, dv_seeds_count(seeds));
     g_auto(DvProgress) progress = dv_progress_start();
-    const DvRunContext context = {call->threads, NULL, dv_progress_tell, .data = &progress};
+    const DvRunContext context = {call->threads, NULL, dv_progress_tell, .data = &progress,
+                                  .audit = &call->audit};
     g_autoptr(DvRunner) runner =
         dv_runner_new(suite, call->device, (DvLoad){count / 2.0, 1, call->threads}, 1, error);
     g_autoptr(DvCensus) census = runner ? dv_census_take(runner, seeds, count, rule, &context, error) : NULL;
@@ -60,8 +61,9 @@ static bool measure(const DvInvocation *call, const Wishes *wishes, const DvSuit
                      error))
         return false;
     dv_progress_clear(&progress);
+    dv_invocation_audit(call, suite, settings, seeds, DV_WORK_COVERAGE);
     if (call->json) {
-        dv_print_json(json);
+        dv_print_json(call, json);
     } else {
         g_print(ngettext("Over %d input:\n", "Over %d inputs:\n", count), count);
         dv_print_coverage(json, rule);

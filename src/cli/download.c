@@ -132,7 +132,7 @@ static bool run(DvInvocation *call, GError **error)
             print_manifest(manifest, lists);
     }
     if (call->json)
-        dv_print_json(json);
+        dv_print_json(call, json);
     return true;
 }
 

@@ -18,7 +18,7 @@ static void list_experiments(const DvInvocation *call)
             g_print("%-21s%s\n", experiment->name, _(experiment->summary));
     }
     if (call->json)
-        dv_print_json(json);
+        dv_print_json(call, json);
 }
 
 static bool report(const DvInvocation *call, const DvExperiment *experiment, const DvLab *lab,
@@ -29,7 +29,7 @@ static bool report(const DvInvocation *call, const DvExperiment *experiment, con
     g_autofree char *name = g_filename_display_name(plot);
     cJSON_AddStringToObject(json, "plot", name);
     if (call->json)
-        dv_print_json(json);
+        dv_print_json(call, json);
     else
         g_print("%s: %s\n\n%s%s", lab->suite->name, _(experiment->summary), table,
                 lab->full ? "" : _("This is the quick size. Add --full for the paper's.\n"));
@@ -70,6 +70,8 @@ static bool carry_out(const DvInvocation *call, DvLab lab, const char *plot, GEr
     dv_progress_clear(&progress);
     if (result && dv_suite_mark_seeds(suite, seeds))
         dv_result_remark(result, _("The seeds are %s."), dv_suite_translate(suite->seeds_are));
+    if (result)
+        dv_audit_report(&call->audit);
     return result && report(call, experiment, &lab, result, plot, error);
 }
 
@@ -118,6 +120,7 @@ static bool run(DvInvocation *call, GError **error)
     lab.full = full;
     lab.choices = call->choices;
     lab.context.threads = call->threads;
+    lab.context.audit = &call->audit;
     return dv_check_destination(plot, replace, error) && carry_out(call, lab, plot, error);
 }
 

@@ -21,9 +21,9 @@ static void report(const DvInvocation *call, const DvExport *export)
     cJSON_AddStringToObject(json, "format", dv_export_format_names[export->format]);
     cJSON_AddNumberToObject(json, "findings", selection->hits->len);
     if (damage)
-        g_printerr("%s\n", damage);
+        dv_warn("%s", damage);
     if (call->json)
-        dv_print_json(json);
+        dv_print_json(call, json);
     else
         g_print(_("Wrote %s. Findings selected: %u of %d.\n"), name, selection->hits->len, selection->total);
 }

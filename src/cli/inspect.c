@@ -30,7 +30,8 @@ static char *format_shape(DvShape shape, DvLayout layout)
                                                : g_strdup_printf("%d×%d×%d", axes[0], axes[1], axes[2]);
 }
 
-static void print_json(const DvGraph *graph, const DvLayers *layers, DvLayout layout, const char *sha256)
+static void print_json(const DvInvocation *call, const DvGraph *graph, const DvLayers *layers,
+                       DvLayout layout, const char *sha256)
 {
     g_autoptr(cJSON) json = cJSON_CreateObject();
     cJSON *input = cJSON_AddObjectToObject(json, "input");
@@ -50,7 +51,7 @@ static void print_json(const DvGraph *graph, const DvLayers *layers, DvLayout la
     cJSON_AddNumberToObject(json, "neurons", layers->n_neurons);
     cJSON_AddNumberToObject(json, "parameters", (double)dv_graph_count_parameters(graph));
     cJSON_AddStringToObject(json, "sha256", sha256);
-    dv_print_json(json);
+    dv_print_json(call, json);
 }
 
 static void print_row(int name_width, const char *name, const char *op, const char *shape,
@@ -85,7 +86,7 @@ static void print_table(const DvGraph *graph, const DvLayers *layers, DvLayout l
 }
 
 /* What the file says of a model that cannot be run. */
-static void print_parts(const DvModelFile *file, bool as_json, const char *trouble)
+static void print_parts(const DvInvocation *call, const DvModelFile *file, const char *trouble)
 {
     g_autoptr(cJSON) json = cJSON_CreateObject();
     cJSON *input = cJSON_AddObjectToObject(json, "input");
@@ -95,7 +96,7 @@ static void print_parts(const DvModelFile *file, bool as_json, const char *troub
         add_shape(input, file->input, file->layout);
         cJSON_AddStringToObject(input, "layout", layout_names[file->layout]);
     }
-    if (!as_json && file->input.channels > 0)
+    if (!call->json && file->input.channels > 0)
         g_print(_("Input: %s (%s)\n\n"), shape, layout_names[file->layout]);
     for (guint i = 0; i < file->parts->len; i++) {
         const DvPart *part = &g_array_index(file->parts, DvPart, i);
@@ -105,13 +106,13 @@ static void print_parts(const DvModelFile *file, bool as_json, const char *troub
         cJSON_AddNullToObject(item, "shape");
         cJSON_AddNullToObject(item, "neurons");
         cJSON_AddBoolToObject(item, "supported", part->supported);
-        if (!as_json)
+        if (!call->json)
             print_row(40, part->name, part->op, part->supported ? "" : _("not supported"), "");
     }
     cJSON_AddNullToObject(json, "neurons");
     cJSON_AddStringToObject(json, "problem", trouble);
-    if (as_json)
-        dv_print_json(json);
+    if (call->json)
+        dv_print_json(call, json);
     g_printerr("%s\n", trouble);
 }
 
@@ -145,15 +146,15 @@ static bool run(DvInvocation *call, GError **error)
             g_propagate_error(error, g_steal_pointer(&trouble));
             return false;
         }
-        print_parts(&file, call->json, trouble->message);
+        print_parts(call, &file, trouble->message);
         return true;
     }
     g_autofree DvLayers *layers = dv_layers_new(file.graph, NULL);
     if (file.has_open_size && !given.size)
-        g_printerr(_("The model leaves its input's size open. This is for %d×%d; --size gives another.\n"),
-                   file.input.width, file.input.height);
+        dv_warn(_("The model leaves its input's size open. This is for %d×%d; --size gives another."),
+                file.input.width, file.input.height);
     if (call->json)
-        print_json(file.graph, layers, file.layout, g_checksum_get_string(file.checksum));
+        print_json(call, file.graph, layers, file.layout, g_checksum_get_string(file.checksum));
     else
         print_table(file.graph, layers, file.layout);
     return true;

@@ -56,16 +56,38 @@ static const DvCommand *find_command(const char *name, GError **error)
     return NULL;
 }
 
+/* On a terminal it takes the place of a progress bar, which comes back below it. */
+static void print_remark(const char *domain, GLogLevelFlags level, const char *message, gpointer data)
+{
+    g_printerr("%s%s\n", isatty(STDERR_FILENO) ? "\r\033[K" : "", message);
+}
+
+/* Each is printed once, and kept for the JSON. Only the main thread warns. */
+static void take_warning(const char *domain, GLogLevelFlags level, const char *message, gpointer data)
+{
+    cJSON *warnings = data;
+    g_autofree char *text = g_utf8_make_valid(message, -1);
+    for (const cJSON *earlier = warnings->child; earlier; earlier = earlier->next)
+        if (g_str_equal(earlier->valuestring, text))
+            return;
+    cJSON_AddItemToArray(warnings, cJSON_CreateString(text));
+    print_remark(domain, level, text, NULL);
+}
+
 static DvExit run_command(char **words)
 {
     g_autoptr(GError) error = NULL;
-    DvInvocation call = {.command = find_command(words[0], &error), .words = g_strdupv(words)};
+    DvInvocation call = {.command = find_command(words[0], &error),
+                         .words = g_strdupv(words),
+                         .warnings = cJSON_CreateArray()};
+    const guint handler = g_log_set_handler(G_LOG_DOMAIN, G_LOG_LEVEL_MESSAGE, take_warning, call.warnings);
     bool done = false;
     if (call.command) {
         g_autofree char *name = g_strconcat("diverge-cli ", call.command->name, NULL);
         g_set_prgname(name);
         done = call.command->run(&call, &error);
     }
+    g_log_remove_handler(G_LOG_DOMAIN, handler);
     dv_invocation_clear(&call);
 
     if (!error)
@@ -74,12 +96,6 @@ static DvExit run_command(char **words)
     const bool bad_input =
         g_error_matches(error, DV_ERROR, DV_ERROR_INPUT) || error->domain == G_OPTION_ERROR;
     return bad_input ? DV_EXIT_BAD_INPUT : DV_EXIT_FAILED;
-}
-
-/* On a terminal it takes the place of a progress bar, which comes back below it. */
-static void print_remark(const char *domain, GLogLevelFlags level, const char *message, gpointer data)
-{
-    g_printerr("%s%s\n", isatty(STDERR_FILENO) ? "\r\033[K" : "", message);
 }
 
 int main(int argc, char **argv)

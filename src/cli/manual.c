@@ -34,7 +34,7 @@ static bool run(DvInvocation *call, GError **error)
     g_autoptr(cJSON) json = cJSON_CreateObject();
     cJSON_AddStringToObject(json, "text", text);
     if (call->json)
-        dv_print_json(json);
+        dv_print_json(call, json);
     else
         fputs(text, stdout);
     return true;

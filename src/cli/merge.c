@@ -36,7 +36,7 @@ static bool run(DvInvocation *call, GError **error)
     const cJSON *missing = cJSON_GetObjectItemCaseSensitive(summary, "missing_shards");
     g_autofree char *list = dv_json_print(missing, false);
     if (missing->child)
-        g_printerr(_("These shards were not among the folders: %s"), list);
+        dv_warn(_("These shards were not among the folders: %s"), g_strchomp(list));
     return dv_summary_print(call, summary, &gate, folder, error);
 }
 

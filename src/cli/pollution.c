@@ -95,7 +95,7 @@ static bool run(DvInvocation *call, GError **error)
         return false;
     g_autoptr(cJSON) json = dv_pollution_to_json(pollution);
     if (call->json)
-        dv_print_json(json);
+        dv_print_json(call, json);
     else
         print(pollution);
     return true;

@@ -1,6 +1,6 @@
 #include "cli/command.h"
-#include "search/gap.h"
-#include "search/verdict.h"
+#include "search/task/answers.h"
+#include "search/task/gap.h"
 
 static void add_classes(cJSON *model, const DvSuite *suite, const float *logits)
 {
@@ -123,7 +123,7 @@ static bool run(DvInvocation *call, GError **error)
         if (!predict(runner, &settings, call->arguments[i], first, results, error))
             return false;
     if (call->json)
-        dv_print_json(json);
+        dv_print_json(call, json);
     return true;
 }
 

@@ -55,7 +55,7 @@ static bool retrain(const DvInvocation *call, DvRetraining job, const char *fold
         return false;
     g_autoptr(cJSON) json = dv_standings_to_json(&result->standings);
     if (call->json)
-        dv_print_json(json);
+        dv_print_json(call, json);
     else
         print(&result->standings, job.suite, folder);
     return true;

@@ -23,8 +23,7 @@ static DvRecorder *start(const DvInvocation *call, const char *folder, DvRunCont
     }
     DvSettings settings;
     g_autoptr(DvSuite) suite = dv_open_suite(call->arguments[0], context.cancellable, error);
-    if (!suite || !dv_settings_resolve(suite, &call->choices, &settings, error) ||
-        !dv_invocation_check_feasible_set(call, &settings, error))
+    if (!suite || !dv_settings_resolve(suite, &call->choices, &settings, error))
         return NULL;
     g_autoptr(DvSeeds) seeds = dv_open_seeds(suite, call->seeds, call->labels, error);
     if (seeds && dv_suite_mark_seeds(suite, seeds))
@@ -42,7 +41,7 @@ static bool check_unchanged(const DvInvocation *call, const char *folder, const 
     for (int i = 0; run && i < DV_N_SETTINGS; i++) {
         const DvSetting *setting = &dv_setting_table[i];
         if (call->choices.given[i] &&
-            dv_setting_get(setting, &call->choices.values) != dv_setting_get(setting, &run->choices.values))
+            dv_setting_get(setting, &call->choices.values) != dv_setting_get(setting, &run->recorded.values))
             return dv_refuse(error, _("A run resumes with the settings that it began with. Leave out --%s."),
                              setting->name);
     }
@@ -52,8 +51,8 @@ static bool check_unchanged(const DvInvocation *call, const char *folder, const 
 static bool carry_out(const DvInvocation *call, DvRecorder *recorder, const DvGate *gate, GError **error)
 {
     if (recorder->other_kernels)
-        g_printerr("%s\n", _("The run began on other kernels. Its findings will verify, but may differ from "
-                             "an unbroken run's."));
+        dv_warn("%s", _("The run began on other kernels. Its findings will verify, but may differ from "
+                        "an unbroken run's."));
     g_auto(DvProgress) progress = dv_progress_start();
     g_autoptr(GError) trouble = NULL;
     const bool ran = dv_recorder_run(recorder, show_headway, &progress, &trouble);
@@ -109,6 +108,9 @@ static bool run(DvInvocation *call, GError **error)
                                      &(DvSource){call->seeds, call->labels}, context, error)
                 : start(call, folder, context, error);
     dv_progress_clear(&profiling);
+    if (recorder)
+        dv_invocation_audit(call, recorder->suite, &recorder->campaign->settings, recorder->seeds,
+                            DV_WORK_ALL);
     return recorder && carry_out(call, recorder, &gate, error);
 }
 

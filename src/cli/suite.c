@@ -110,7 +110,7 @@ static void add_model(cJSON *json, const DvPreprocessingProbe *probe, const DvPr
                                                        : (double)model->answers[model->chosen][i].class));
 }
 
-static void print_json(const DvPreprocessingProbe *probe, const char *file)
+static void print_json(const DvInvocation *call, const DvPreprocessingProbe *probe, const char *file)
 {
     static const char *const evidence[] = {"accuracy", "agreement", "confidence"};
     g_autoptr(cJSON) json = cJSON_CreateObject();
@@ -121,7 +121,7 @@ static void print_json(const DvPreprocessingProbe *probe, const char *file)
     cJSON *models = cJSON_AddArrayToObject(json, "models");
     for (int k = 0; k < probe->n_models; k++)
         add_model(dv_json_append_object(models), probe, &probe->models[k]);
-    dv_print_json(json);
+    dv_print_json(call, json);
 }
 
 /* With no model, the labels. */
@@ -220,10 +220,10 @@ static bool run(DvInvocation *call, GError **error)
     if (given.rules && !probe->features)
         return dv_refuse(error, _("--rule is for a table. Give a CSV file as --seeds."));
     if (probe->strays)
-        g_printerr("%s\n", probe->strays);
+        dv_warn("%s", probe->strays);
     if (probe->count == 0)
-        g_printerr("%s\n",
-                   _("With no seeds, the preprocessing cannot be checked. Unless it is given, it is 0..1."));
+        dv_warn("%s",
+                _("With no seeds, the preprocessing cannot be checked. Unless it is given, it is 0..1."));
 
     g_autofree char *path =
         given.out
@@ -233,7 +233,10 @@ static bool run(DvInvocation *call, GError **error)
     if (path && !dv_export_write_file(path, bytes, given.replace, error))
         return false;
     g_autofree char *file = path ? g_filename_display_name(path) : NULL;
-    (call->json ? print_json : print_probe)(probe, file);
+    if (call->json)
+        print_json(call, probe, file);
+    else
+        print_probe(probe, file);
     return true;
 }
 

@@ -84,7 +84,7 @@ bool dv_summary_print(const DvInvocation *call, const cJSON *summary, const DvGa
     if (gate && (gate->fail_above || gate->within) && !apply_gate(gate, folder, json, error))
         return false;
     if (call->json)
-        dv_print_json(json);
+        dv_print_json(call, json);
     else
         print_totals(json, folder);
 

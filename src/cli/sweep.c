@@ -19,7 +19,7 @@ static DvChoices list_varied(const DvSweepResult *result, const DvCell *cell)
     return choices;
 }
 
-static void print_json(const DvSweepResult *result)
+static void print_json(const DvInvocation *call, const DvSweepResult *result)
 {
     g_autoptr(cJSON) json = cJSON_CreateObject();
     cJSON_AddBoolToObject(json, "complete", result->done == 1);
@@ -38,7 +38,7 @@ static void print_json(const DvSweepResult *result)
             cJSON_AddNumberToObject(estimate, "high", cell->measures[measure].high);
         }
     }
-    dv_print_json(json);
+    dv_print_json(call, json);
 }
 
 /* With no cell, the heading. */
@@ -83,8 +83,24 @@ static bool carry_out(const DvInvocation *call, DvSweep *sweep, DvCampaignPool *
                            result->cells[result->n_cells - 1].seeds);
     }
     dv_progress_clear(&progress);
-    (call->json ? print_json : print_table)(result);
+    if (call->json)
+        print_json(call, result);
+    else
+        print_table(result);
     return result->done == 1;
+}
+
+/* A setting that is varied counts as given in each cell, unless a flag gave it too and is overruled. */
+static void audit_cells(DvInvocation *call, const DvSuite *suite, const DvSeeds *seeds,
+                        const DvSweepResult *result)
+{
+    const DvChoices flags = call->audit.given;
+    for (const DvCell *cell = result->cells; cell < result->cells + result->n_cells; cell++) {
+        call->audit.given = list_varied(result, cell);
+        dv_choices_lay_over(&call->audit.given, &flags);
+        dv_audit_note(&call->audit, suite, &cell->settings, dv_seeds_count(seeds), DV_WORK_ALL);
+    }
+    dv_audit_report(&call->audit);
 }
 
 static bool run(DvInvocation *call, GError **error)
@@ -115,9 +131,7 @@ static bool run(DvInvocation *call, GError **error)
     if (!sweep)
         return false;
     const DvSweepResult *result = dv_sweep_get_result(sweep);
-    for (int cell = 0; cell < result->n_cells; cell++)
-        if (!dv_invocation_check_feasible_set(call, &result->cells[cell].settings, error))
-            return false;
+    audit_cells(call, suite, seeds, result);
     const DvLoad load = dv_sweep_get_load(sweep, call->threads);
     g_autoptr(DvRunner) runner = dv_runner_new(suite, call->device, load, 1, error);
     g_auto(DvProgress) profiling = dv_progress_start();

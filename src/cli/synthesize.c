@@ -49,7 +49,7 @@ static bool run(DvInvocation *call, GError **error)
     cJSON_AddStringToObject(json, "folder", name);
     cJSON_AddNumberToObject(json, "count", synthesis.count);
     if (call->json)
-        dv_print_json(json);
+        dv_print_json(call, json);
     else
         g_print(_("Wrote %s, which serves as --seeds or as --data.\n"), name);
     return true;

@@ -32,7 +32,7 @@ static void report(const DvInvocation *call, const DvRecipe *recipe, const DvTra
             cJSON_AddNumberToObject(json, "accuracy", (double)status->correct / status->tested);
         }
         cJSON_AddNumberToObject(json, "seconds", seconds);
-        dv_print_json(json);
+        dv_print_json(call, json);
         return;
     }
 
@@ -61,7 +61,7 @@ static bool save_vocabulary(const DvFeatures *features, const char *model, GErro
     if (g_bytes_equal(there, words))
         return true;
     g_autofree char *own = g_strconcat(model, ".vocabulary.txt", NULL);
-    g_printerr(_("%s holds another vocabulary, so this model's is in %s.\n"), path, own);
+    dv_warn(_("%s holds another vocabulary, so this model's is in %s."), path, own);
     return dv_file_write(own, words, error);
 }
 

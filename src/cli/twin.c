@@ -37,7 +37,7 @@ static bool run(DvInvocation *call, GError **error)
     g_autofree char *name = g_filename_display_name(path);
     cJSON_AddStringToObject(json, "file", name);
     if (call->json)
-        dv_print_json(json);
+        dv_print_json(call, json);
     else
         g_print(_("Wrote %s. It takes its input as NCHW, with the original's preprocessing.\n"), name);
     return true;

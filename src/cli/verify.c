@@ -8,7 +8,8 @@ static void add_list(cJSON *json, const char *key, const GPtrArray *texts)
         cJSON_AddItemToArray(array, cJSON_CreateString(texts->pdata[i]));
 }
 
-static void print_json(const DvDescription *run, const DvVerification *result, bool with_seeds)
+static void print_json(const DvInvocation *call, const DvDescription *run, const DvVerification *result,
+                       bool with_seeds)
 {
     g_autoptr(cJSON) json = cJSON_CreateObject();
     cJSON_AddNumberToObject(json, "findings", result->findings);
@@ -21,7 +22,7 @@ static void print_json(const DvDescription *run, const DvVerification *result, b
     add_list(json, "mended_ids", result->mended);
     add_list(json, "agreed_wrongly_ids", result->agreed_wrongly);
     add_list(json, "problems", result->problems);
-    dv_print_json(json);
+    dv_print_json(call, json);
 }
 
 static void print_regression(const DvVerification *result)
@@ -42,7 +43,7 @@ static void report(const DvInvocation *call, const DvDescription *run, const DvV
     for (guint i = 0; i < result->problems->len; i++)
         g_printerr("%s\n", (const char *)result->problems->pdata[i]);
     if (call->json) {
-        print_json(run, result, with_seeds);
+        print_json(call, run, result, with_seeds);
         return;
     }
 

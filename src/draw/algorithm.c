@@ -1,6 +1,7 @@
 #include "draw/algorithm.h"
 
 #include "draw/narration.h"
+#include "search/strategy/strategy.h"
 
 typedef struct {
     int number, indent; /* As the paper numbers its lines */
@@ -182,18 +183,8 @@ static double set_sum(const DvCanvas *canvas, const GArray *sum, double scale, c
 static const char *explain(const DvAnatomy *anatomy)
 {
     const DvSettings *settings = &anatomy->params.settings;
-    if (settings->baseline != DV_BASELINE_NONE)
-        return settings->baseline == DV_BASELINE_FGSM
-                   ? _("FGSM raises the pushed model's loss. It takes the gradient at its first step only.")
-                   : _("This baseline has no objective. It takes random numbers in place of a gradient.");
-    if (!anatomy->is_weighed)
-        return _("MaXplore's objective is the sum of the chosen elements, and nothing else.");
-    if (anatomy->from->suite->task.regress)
-        return _("A score is a multiple of a model's value, with the sign that widens the gap.");
-    return settings->score == DV_SCORE_MARGIN  ? _("A score is the lead of the seed's class over the next. A "
-                                                    "model that is held counts only up to a cap.")
-           : settings->score == DV_SCORE_LOGIT ? _("A score is the logit of the seed's class.")
-                                               : _("A score is the probability of the seed's class.");
+    const char *own = dv_strategy_get(settings).objective_sentence;
+    return own ? _(own) : dv_task_get_piece(anatomy->from->suite)->explain_score(settings);
 }
 
 void dv_objective_draw(const DvCanvas *canvas, DvBox box, const DvAnatomy *anatomy, DvPhase phase)

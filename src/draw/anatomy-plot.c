@@ -75,7 +75,7 @@ static void draw_picture(const DvCanvas *canvas, DvBox box, const DvAnatomy *ana
                                find_reach(signed_values, dv_shape_size(shape)));
     } else {
         dv_picture_draw(canvas, picture, shape,
-                        part == 0 ? anatomy->from->ascent->input : anatomy->moved->input);
+                        part == 0 ? anatomy->from->ascent->input.pixels : anatomy->moved->input.pixels);
         note = g_strdup_printf(_("step %d"), anatomy->from->ascent->step + (part > 0));
     }
     dv_canvas_text(canvas, picture.x, y + 2.5 * em, (DvTextStyle){.strength = 0.65, .room = picture.width},
@@ -126,9 +126,10 @@ static void draw_column(const DvCanvas *canvas, DvBox cell, const DvAnatomy *ana
             draw_bar(canvas, cell, values[rows[row]] / reach);
             continue;
         }
-        g_autofree char *value = dv_feature_format(
-            features,
-            dv_vector_get(part == 0 ? anatomy->from->ascent->vector : anatomy->moved->vector, rows[row]));
+        g_autofree char *value =
+            dv_feature_format(features, dv_vector_get(part == 0 ? anatomy->from->ascent->input.vector
+                                                                : anatomy->moved->input.vector,
+                                                      rows[row]));
         dv_canvas_text(canvas, cell.x + cell.width / 2, cell.y + cell.height / 2,
                        (DvTextStyle){.align = 0.5, .room = cell.width}, value);
     }

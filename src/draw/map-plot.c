@@ -111,14 +111,14 @@ static void draw_input(const DvMapPlot *plot, const DvCanvas *canvas, DvBox box)
     const double em = canvas->em;
     g_auto(DvInput) input = plot->chosen
                                 ? dv_plane_make_input(plot->map->plane, dv_map_cell_get_point(*plot->chosen))
-                                : dv_input_copy(dv_ascent_get_input(step));
+                                : dv_input_copy(step->input);
     g_autofree char *title = plot->chosen ? g_strdup(_("The input at this point"))
                                           : g_strdup_printf(_("The input at step %d"), step->step);
     dv_canvas_text(canvas, box.x, box.y + 0.7 * em,
                    (DvTextStyle){.bold = true, .size = 1.1, .room = box.width}, title);
     DvBox picture = {box.x, box.y + 1.8 * em, 0.46 * box.width, box.height - 1.8 * em};
     if (suite->features) {
-        dv_changes_draw_brief(canvas, picture, dv_ascent_get_seed(step), input);
+        dv_changes_draw_brief(canvas, picture, step->seed, input);
     } else {
         const DvBox fitted = dv_picture_fit(suite->input, picture);
         picture = (DvBox){picture.x, round(picture.y), fitted.width, fitted.height};
@@ -169,7 +169,7 @@ static void draw_key(const DvMapPlot *plot, const DvCanvas *canvas, DvBox box)
     const double em = canvas->em;
     const DvBox swatch = {round(box.x), round(box.y + 0.2 * em), round(2 * em), round(1.2 * em)};
     const DvAscent *end = dv_decision_map_get_end(plot->map)->ascent;
-    dv_canvas_fill_box(canvas, swatch, 3, dv_map_get_split_color(canvas->dark, dv_ascent_get_dissenter(end)));
+    dv_canvas_fill_box(canvas, swatch, 3, dv_map_get_split_color(canvas->dark, end->dissenter));
     cairo_save(canvas->cr);
     dv_canvas_round_box(canvas, swatch, 3);
     cairo_clip(canvas->cr);

@@ -1,5 +1,7 @@
 #include "draw/map-regions.h"
 
+#include "search/task/values.h"
+
 #define MOST_LABELS 12
 
 DvColor dv_map_get_split_color(bool dark, int model)
@@ -18,7 +20,7 @@ static DvColor color_by(bool dark, const DvDecisionMap *map, DvMapCell cell, int
     return model == DV_ALL_MODELS
                ? dv_palette_class(dark, 0, 0)
                : dv_palette_ramp(dark, DV_RAMP_CHANGE,
-                                 (said - seed->answers[model].value) / (2 * seed->gap.gap));
+                                 (said - seed->answers[model].value) / (2 * dv_values_get_gap(seed)->gap));
 }
 
 void dv_map_hatch(const DvCanvas *canvas, DvBox box)

@@ -1,31 +1,15 @@
 #include "draw/narration-phases.h"
 
 #include "draw/predictions.h"
+#include "search/constraint/constraint.h"
 
 const char *const dv_phase_labels[DV_N_PHASES] = {N_("Forward"),    N_("Objective"), N_("Gradient"),
                                                   N_("Constraint"), N_("Update"),    N_("Verdict")};
 
-static const char *explain_constraint(const DvSettings *settings)
-{
-    static const char *const sentences[DV_N_CONSTRAINTS] = {
-        [DV_CONSTRAINT_LIGHT] =
-            N_("Lighting moves every pixel by the same amount, so only a direction is left."),
-        [DV_CONSTRAINT_OCCLUSION] =
-            N_("Occlusion keeps only what lies inside the rectangle, and can still move."),
-        [DV_CONSTRAINT_DIRT] = N_("Dirt may only darken one small square."),
-        [DV_CONSTRAINT_FREE] = N_("Any pixel may change, except where it is at a bound already."),
-        [DV_CONSTRAINT_CAMERA] =
-            N_("Only what a camera could do is left: contrast, blur, a shift and the like."),
-        [DV_CONSTRAINT_RULES] = N_("Each feature keeps to its rule, so some may not move at all."),
-    };
-    return _(sentences[dv_settings_get_rules(settings)]);
-}
-
 static char *explain(const DvAnatomy *anatomy, DvPhase phase)
 {
     const DvAscent *moved = anatomy->moved;
-    const int changed =
-        dv_inputs_measure(dv_ascent_get_input(anatomy->from->ascent), dv_ascent_get_input(moved)).l0;
+    const int changed = dv_inputs_measure(anatomy->from->ascent->input, moved->input).l0;
     switch (phase) {
     case DV_PHASE_FORWARD:
         return dv_predictions_describe(anatomy->from);
@@ -39,7 +23,7 @@ static char *explain(const DvAnatomy *anatomy, DvPhase phase)
         return g_strdup(_(
             "How the objective would change with each value of x. Orange asks for more, and blue for less."));
     case DV_PHASE_CONSTRAINT:
-        return g_strdup(explain_constraint(&anatomy->params.settings));
+        return g_strdup(_(dv_constraint_get(moved->suite, &anatomy->params.settings)->sentence));
     default:
         return g_strdup_printf(ngettext("%d value changes. The models' weights never do.",
                                         "%d values change. The models' weights never do.", changed),
@@ -59,8 +43,7 @@ DvNarration dv_narrate_phase(const DvAnatomy *anatomy, DvPhase phase)
                              explain(anatomy, phase)};
 
     DvNarration told = dv_narrate(anatomy->to, anatomy->from);
-    if (after->state == DV_ASCENT_FOUND &&
-        !dv_inputs_equal(dv_ascent_get_input(after), dv_ascent_get_input(anatomy->moved))) {
+    if (after->state == DV_ASCENT_FOUND && !dv_inputs_equal(after->input, anatomy->moved->input)) {
         g_autofree char *detail = told.detail;
         told.detail = g_strdup_printf(_("%s Only a part of the step was needed."), detail);
     }

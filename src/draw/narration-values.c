@@ -1,38 +1,21 @@
 #include "draw/narration-values.h"
 
-#include "base/error.h"
+#include "search/task/values.h"
 
 #include <math.h>
-
-char *dv_narrate_offset(const DvTask *task, const char *model, double offset, const char *other)
-{
-    g_autofree char *size = dv_task_format(task, fabs(offset));
-    if (task->steering)
-        return g_strdup_printf(offset > 0 ? _("%s steers %s to the left of %s")
-                                          : _("%s steers %s to the right of %s"),
-                               model, size, other);
-    return g_strdup_printf(offset > 0 ? _("%s is %s above %s") : _("%s is %s below %s"), model, size, other);
-}
-
-const char *dv_narrate_reference(DvOracle oracle)
-{
-    return oracle == DV_ORACLE_LABEL  ? _("the true value")
-           : oracle == DV_ORACLE_SEED ? _("its first answer")
-                                      : _("the others");
-}
 
 static char *describe_values(const DvAscent *ascent)
 {
     const DvSuite *suite = ascent->suite;
-    const DvGap *gap = &ascent->gap;
-    const int dissenter = dv_ascent_get_dissenter(ascent);
+    const DvGap *gap = dv_values_get_gap(ascent);
+    const int dissenter = ascent->dissenter;
     const int farthest = dv_gap_find_farthest(gap, ascent->answers, dissenter);
     const bool alone = ascent->oracle == DV_ORACLE_DISAGREEMENT && suite->n_models == 1;
     g_autofree char *widest = dv_task_format(&suite->task, dv_gap_measure(gap, ascent->answers));
     g_autofree char *value = dv_task_format(&suite->task, ascent->answers[0].value);
     if (alone || (ascent->oracle == DV_ORACLE_SEED && ascent->step == 0))
         return g_strdup_printf(_("%s says %s"), suite->models[0].name, value);
-    if (ascent->oracle != DV_ORACLE_DISAGREEMENT || dv_ascent_is_finding(ascent))
+    if (ascent->oracle != DV_ORACLE_DISAGREEMENT || ascent->is_finding)
         return dv_narrate_offset(
             &suite->task, suite->models[dissenter].name, dv_gap_get_offset(gap, ascent->answers, dissenter),
             ascent->oracle == DV_ORACLE_DISAGREEMENT ? suite->models[farthest].name
@@ -45,7 +28,7 @@ static char *describe_values(const DvAscent *ascent)
 static char *describe_way(const DvAscent *ascent, const DvAscent *before, const DvSettings *settings)
 {
     const DvSuite *suite = ascent->suite;
-    g_autofree char *gap = dv_task_format(&suite->task, ascent->gap.gap);
+    g_autofree char *gap = dv_task_format(&suite->task, dv_values_get_gap(ascent)->gap);
     if (ascent->state == DV_ASCENT_ALREADY_DISAGREED)
         return g_strdup_printf(_("That is more than %s already. Go on to the next seed, or widen the gap."),
                                gap);
@@ -55,7 +38,7 @@ static char *describe_way(const DvAscent *ascent, const DvAscent *before, const 
     if (!before)
         return g_strdup_printf(_("Press Play to change this seed, step by step, until the gap is over %s."),
                                gap);
-    if (dv_gap_measure(&ascent->gap, ascent->answers) > ascent->gap.gap)
+    if (dv_gap_measure(dv_values_get_gap(ascent), ascent->answers) > dv_values_get_gap(ascent)->gap)
         return g_strdup(
             _("That is no finding yet: it is too close to the gap, or these settings ask for more."));
     return g_strdup_printf(_("Pushing %s away from %s, until the gap is over %s."),

@@ -1,6 +1,8 @@
 #include "draw/narration.h"
-#include "draw/maxplore-plots.h"
+
+#include "draw/narration-maxplore.h"
 #include "draw/narration-values.h"
+#include "search/strategy/strategy.h"
 
 static const char *get_answer(const DvAscent *ascent, int model)
 {
@@ -21,7 +23,7 @@ static char *list_answers(const DvAscent *ascent)
 static char *describe_split(const DvAscent *ascent)
 {
     const DvSuite *suite = ascent->suite;
-    const int dissenter = dv_ascent_get_dissenter(ascent);
+    const int dissenter = ascent->dissenter;
     const int other = (dissenter + 1) % suite->n_models;
     const char *name = suite->models[dissenter].name;
     if (!dv_answers_isolate(ascent->answers, suite->n_models, dissenter) ||
@@ -84,16 +86,9 @@ static char *describe_climb(const DvAscent *ascent, const DvAscent *before, cons
 {
     const DvSuite *suite = ascent->suite;
     const char *target = suite->models[ascent->target].name;
-    const int kept = (int)ascent->corpus->len;
-    if (settings->baseline == DV_BASELINE_FUZZ)
-        return g_strdup_printf(ngettext("Fuzzing: a random mutation of the %d input kept so far.",
-                                        "Fuzzing: a random mutation of one of the %d inputs kept so far.",
-                                        kept),
-                               kept);
-    if (settings->baseline != DV_BASELINE_NONE)
-        return g_strdup(settings->baseline == DV_BASELINE_FGSM
-                            ? _("FGSM: further along the signs of one gradient.")
-                            : _("A random step, without any gradient."));
+    const DvStrategy strategy = dv_strategy_get(settings);
+    if (strategy.narrate)
+        return strategy.narrate(ascent);
     if (ascent->oracle != DV_ORACLE_DISAGREEMENT)
         return g_strdup_printf(
             _("Pushing %s away from %s."),
@@ -162,8 +157,8 @@ DvNarration dv_narrate(const DvFrame *frame, const DvFrame *before)
                                      "its “mean” and “std”.")},
     };
     const DvAscent *ascent = frame->ascent;
-    if (ascent->oracle == DV_ORACLE_BOUNDARY && ascent->focus.layer &&
-        ascent->state != DV_ASCENT_NOT_FINITE && ascent->state != DV_ASCENT_LOST_ON_SAVING)
+    if (!dv_settings_use_oracle(&frame->params.settings) && ascent->state != DV_ASCENT_NOT_FINITE &&
+        ascent->state != DV_ASCENT_LOST_ON_SAVING)
         return dv_narrate_boundary(frame);
     if (!before && ascent->state != DV_ASCENT_NOT_FINITE)
         return frame->suite->task.regress ? dv_narrate_values(ascent, NULL, &frame->params.settings, NULL)
@@ -192,23 +187,9 @@ DvNarration dv_narrate_drawing(const DvFrame *frame)
 {
     const DvAscent *ascent = frame->ascent;
     return (DvNarration){
-        dv_ascent_is_finding(ascent) ? g_strdup(_("The models disagree about this drawing"))
+        ascent->is_finding           ? g_strdup(_("The models disagree about this drawing"))
         : frame->suite->task.regress ? g_strdup(_("The models agree about this drawing"))
                                      : describe_agreement(ascent),
         g_strdup(_(
             "Draw with the left button; the right one paints black. Use as Seed starts a search from it."))};
-}
-
-void dv_narration_clear(DvNarration *narration)
-{
-    g_free(narration->headline);
-    g_free(narration->detail);
-}
-
-char *dv_narrate_neuron(const DvSuite *suite, int model, int neuron)
-{
-    const DvLayer *layer = dv_layers_locate(suite->models[model].layers, neuron);
-    return g_strdup_printf(dv_shape_positions(layer->shape) > 1 ? _("%s, %s, channel %d")
-                                                                : _("%s, %s, unit %d"),
-                           suite->models[model].name, layer->name, neuron - layer->first_neuron);
 }

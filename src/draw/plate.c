@@ -72,10 +72,11 @@ void dv_plate_draw(const DvCanvas *canvas, DvBox picture, DvPictureKind kind, co
     const DvAscent *ascent = frame->ascent;
     const double reach = kind == DV_PICTURE_CHANGE ? find_reach(frames) : 0;
     if (kind == DV_PICTURE_CHANGE)
-        dv_picture_draw_change(canvas, picture, frame->suite->input, ascent->seed, ascent->input, reach);
+        dv_picture_draw_change(canvas, picture, frame->suite->input, ascent->seed.pixels,
+                               ascent->input.pixels, reach);
     else
         dv_picture_draw(canvas, picture, frame->suite->input,
-                        kind == DV_PICTURE_SEED ? ascent->seed : ascent->input);
+                        kind == DV_PICTURE_SEED ? ascent->seed.pixels : ascent->input.pixels);
     const DvAscent *shown = ((const DvFrame *)frames->pdata[kind == DV_PICTURE_SEED ? 0 : position])->ascent;
     double angles[DV_MAX_MODELS] = {0};
     for (int k = 0; k < frame->suite->n_models; k++)
@@ -89,7 +90,7 @@ int dv_plate_draw_features(const DvCanvas *canvas, DvBox box, const DvFrame *fra
 {
     g_autofree char *seed = name_seed(frame);
     g_autofree char *title = g_strdup_printf(_("Seed %s"), seed);
-    const DvChangeTable table = {dv_ascent_get_seed(frame->ascent), dv_ascent_get_input(frame->ascent), title,
+    const DvChangeTable table = {frame->ascent->seed, frame->ascent->input, title,
                                  dv_changes_get_caveat(frame->suite->note), first};
     return dv_changes_draw(canvas, box, &table);
 }

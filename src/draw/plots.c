@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "draw/maxplore-plots.h"
+#include "search/strategy/maxplore-target.h"
+#include "search/task/values.h"
 
 static const DvAxis shares = {.high = 1, .percent = true};
 
@@ -29,8 +31,8 @@ static DvChart *plot_values(const GPtrArray *frames, int position)
     chart->cursor = position;
     chart->level = first->truth;
     chart->level_label = _("true");
-    double low = fmin(first->answers[0].value - first->gap.gap, first->truth);
-    double high = fmax(first->answers[0].value + first->gap.gap, first->truth);
+    double low = fmin(first->answers[0].value - dv_values_get_gap(first)->gap, first->truth);
+    double high = fmax(first->answers[0].value + dv_values_get_gap(first)->gap, first->truth);
     for (int k = 0; k < first->suite->n_models; k++) {
         DvSeries *series = dv_chart_add_series(chart, first->suite->models[k].name, k);
         for (int step = 0; step < (int)frames->len; step++) {
@@ -50,8 +52,7 @@ static DvChart *plot_values(const GPtrArray *frames, int position)
 DvChart *dv_plot_confidence(const GPtrArray *frames, int position)
 {
     const DvSuite *suite = get_ascent(frames, 0)->suite;
-    if (get_ascent(frames, position)->oracle == DV_ORACLE_BOUNDARY &&
-        get_ascent(frames, position)->focus.layer)
+    if (!dv_settings_use_oracle(&((const DvFrame *)frames->pdata[position])->params.settings))
         return dv_plot_maxplore(frames, position);
     if (suite->task.regress)
         return plot_values(frames, position);
@@ -71,7 +72,7 @@ DvChart *dv_plot_coverage(const DvOutcomes *outcomes, const DvFrame *shown, cons
 {
     const DvSuite *suite = outcomes->coverage->suite;
     const DvCoverageRule rule = dv_settings_get_coverage_rule(settings);
-    if (shown->ascent->focus.layer && dv_rules_equal(rule, DV_RULE_SNAC_BY_ELEMENT))
+    if (dv_maxplore_target_peek(shown->ascent) && dv_rules_equal(rule, DV_RULE_SNAC_BY_ELEMENT))
         return dv_plot_layer_snac(shown, outcomes->coverage, rule);
     const int found = outcomes->found;
     g_autofree char *title =

@@ -1,5 +1,7 @@
 #include "base/error.h"
 #include "draw/predictions-private.h"
+#include "search/task/answers.h"
+#include "search/task/values.h"
 
 #include <math.h>
 
@@ -16,7 +18,7 @@ static double place(Axis axis, double value)
 /* It lies about the seed's values and grows in leaps, so that it mostly holds still. */
 static Axis find_axis(const DvAscent *ascent, double left, double right)
 {
-    const DvGap *gap = &ascent->gap;
+    const DvGap *gap = dv_values_get_gap(ascent);
     const double middle = dv_values_get_median(gap->references, gap->n_models, DV_UNSET);
     double needed = isfinite(ascent->truth) ? fabs(ascent->truth - middle) : 0;
     for (int k = 0; k < gap->n_models; k++)
@@ -30,7 +32,7 @@ static Axis find_axis(const DvAscent *ascent, double left, double right)
  */
 static void draw_band(const DvCanvas *canvas, Axis axis, DvBox row, const DvAscent *ascent, int model)
 {
-    const DvGap *gap = &ascent->gap;
+    const DvGap *gap = dv_values_get_gap(ascent);
     const int one_end = dv_gap_find_farthest(gap, ascent->answers, 0);
     const int other_end = dv_gap_find_farthest(gap, ascent->answers, one_end);
     const bool by_oracle = gap->oracle != DV_ORACLE_DISAGREEMENT;
@@ -44,8 +46,9 @@ static void draw_band(const DvCanvas *canvas, Axis axis, DvBox row, const DvAsce
 static void draw_caption(const DvCanvas *canvas, DvBox row, const DvAscent *ascent)
 {
     const DvTask *task = &ascent->suite->task;
-    g_autofree char *widest = dv_task_format_bare(task, dv_gap_measure(&ascent->gap, ascent->answers));
-    g_autofree char *gap = dv_task_format(task, ascent->gap.gap);
+    g_autofree char *widest =
+        dv_task_format_bare(task, dv_gap_measure(dv_values_get_gap(ascent), ascent->answers));
+    g_autofree char *gap = dv_task_format(task, dv_values_get_gap(ascent)->gap);
     g_autofree char *truth = dv_task_format_bare(task, ascent->truth);
     g_autofree char *left =
         g_strdup_printf(ascent->oracle == DV_ORACLE_DISAGREEMENT ? _("%s apart; the band is %s wide")

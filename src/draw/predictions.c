@@ -1,4 +1,5 @@
 #include "draw/predictions-private.h"
+#include "search/task/values.h"
 
 #include <math.h>
 
@@ -10,13 +11,13 @@ typedef struct {
 
 bool dv_predictions_differs(const DvAscent *ascent, int model)
 {
-    if (!dv_ascent_is_finding(ascent))
+    if (!ascent->is_finding)
         return false;
     if (!ascent->suite->task.regress)
         return ascent->answers[model].class != ascent->seed_class;
     return ascent->oracle == DV_ORACLE_DISAGREEMENT
-               ? model == dv_ascent_get_dissenter(ascent)
-               : dv_gap_is_exceeded(&ascent->gap, ascent->answers, model, 0);
+               ? model == ascent->dissenter
+               : dv_gap_is_exceeded(dv_values_get_gap(ascent), ascent->answers, model, 0);
 }
 
 const char *dv_predictions_mark(const DvCanvas *canvas, DvBox box, const DvAscent *ascent, int model,

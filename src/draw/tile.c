@@ -42,8 +42,8 @@ void dv_tile_draw(const DvCanvas *canvas, double x, const DvDescription *run, Dv
 
     const double y = DV_TILE_SIDE + 13;
     g_autofree char *distance = g_strdup_printf("%.2f", finding->distances.l2);
-    g_autofree char *pair = finding->oracle == DV_ORACLE_BOUNDARY ? g_strdup(finding->focus.layer)
-                            : finding->values                     ? describe_offset(finding, &run->task)
+    g_autofree char *pair = dv_finding_is_boundary_case(finding) ? g_strdup(finding->pushed.layer)
+                            : finding->values                    ? describe_offset(finding, &run->task)
                                               : g_strdup_printf("%s→%s", run->classes[finding->others_say],
                                                                 run->classes[finding->dissenter_says]);
     const double used =
@@ -150,19 +150,19 @@ void dv_card_draw(const DvCanvas *canvas, double width, const DvDescription *run
         if (k == finding->dissenter)
             dv_canvas_text(canvas, 2.5 * side + 2 * CARD_GAP, y,
                            (DvTextStyle){.align = 0.5, .strength = 0.65, .room = side},
-                           finding->oracle == DV_ORACLE_BOUNDARY ? _("was pushed") : _("dissents"));
+                           dv_finding_is_boundary_case(finding) ? _("was pushed") : _("dissents"));
     }
 }
 
 char *dv_finding_narrate(const DvDescription *run, const DvFinding *finding)
 {
-    if (finding->oracle == DV_ORACLE_BOUNDARY && !(finding->focus.value > finding->focus.high))
+    if (dv_finding_is_boundary_case(finding) && !(finding->pushed.value > finding->pushed.high))
         return g_strdup_printf(_("A boundary case: %s of %s has elements above their training range"),
-                               finding->focus.layer, run->model_names[finding->dissenter]);
-    if (finding->oracle == DV_ORACLE_BOUNDARY)
+                               finding->pushed.layer, run->model_names[finding->dissenter]);
+    if (dv_finding_is_boundary_case(finding))
         return g_strdup_printf(_("A boundary case: %s of %s reaches %.3g, against %.3g in training"),
-                               finding->focus.layer, run->model_names[finding->dissenter],
-                               finding->focus.value, finding->focus.high);
+                               finding->pushed.layer, run->model_names[finding->dissenter],
+                               finding->pushed.value, finding->pushed.high);
     if (finding->values) {
         /* Against the others, what counts is the gap to the farthest of them. */
         const double own = finding->values[finding->dissenter];

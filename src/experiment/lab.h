@@ -5,6 +5,7 @@
 
 #include "campaign/campaign.h"
 #include "experiment/result.h"
+#include "settings/audit.h"
 
 typedef struct {
     const DvSuite *suite;

@@ -5,7 +5,7 @@
 #include "base/numbers.h"
 #include "draw/coverage-plots.h"
 #include "experiment/lab.h"
-#include "search/stepper.h"
+#include "search/step.h"
 
 /* Where some ascents ended, whether or not in a finding. */
 typedef struct {
@@ -68,7 +68,9 @@ static bool climb(const DvLab *lab, const DvSettings *settings, int count, int p
         dv_settings_prepare(settings, lab->runner, &lab->context, error)
             ? dv_stepper_new(lab->runner, 1, lab->context.threads, lab->context.cancellable, error)
             : NULL;
+    g_auto(DvActivationReader) reader = {.runner = stepper ? dv_stepper_get_runner(stepper) : NULL};
     g_autoptr(DvAscent) ascent = dv_ascent_new(lab->suite);
+    dv_audit_note(lab->context.audit, lab->suite, settings, 0, DV_WORK_ASCENT | DV_WORK_COVERAGE);
     reach->sums = g_new0(double, get_layers(lab)->n_layers);
     reach->all = stepper ? dv_tally_new(lab->suite, DV_RULE_SNAC_BY_ELEMENT, error) : NULL;
     for (int i = 0; reach->all && i < count; i++) {
@@ -76,9 +78,9 @@ static bool climb(const DvLab *lab, const DvSettings *settings, int count, int p
             !dv_ascent_begin_from(ascent, lab->seeds, settings->rng_seed, i % seeds, i - i % seeds, error))
             return false;
         dv_ascent_pin(ascent, 0, pin);
-        if ((settings->max_steps > 0 && !dv_stepper_finish(stepper, ascent, settings, NULL, error)) ||
-            !dv_stepper_revisit(stepper, &ascent, 1, error) ||
-            !dv_stepper_count_hits(stepper, ascent, 0, settings, error))
+        if ((settings->max_steps > 0 && !dv_step_until_end(stepper, ascent, settings, NULL, error)) ||
+            !dv_stepper_forward(stepper, &ascent, 1, error) ||
+            !dv_ascent_count_hits(ascent, dv_settings_get_coverage_rule(settings), &reader, error))
             return false;
         count_in(reach, get_layers(lab), ascent);
     }

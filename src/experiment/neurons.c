@@ -17,6 +17,7 @@ bool dv_run_code_coverage(DvLab *lab, GError **error)
 {
     const int count = MIN(TEN, dv_seeds_count(lab->seeds));
     const DvCoverageRule rule = {.threshold = 0.75};
+    dv_audit_obey(lab->context.audit, "rng-seed");
     DvRandom random = dv_random_stream(lab->choices.values.rng_seed, 0);
     g_autofree int *order = dv_random_dup_order(&random, dv_seeds_count(lab->seeds));
     g_autoptr(DvRunner) runner = dv_runner_fork(lab->runner, 1, error);
@@ -82,6 +83,8 @@ bool dv_run_overlap(DvLab *lab, GError **error)
     if (!runner || !dv_lab_resolve(lab, DV_COLUMN_PAPER, &settings, error, "threshold", 0.25, NULL))
         return false;
 
+    dv_audit_note(lab->context.audit, lab->suite, &settings, 0, DV_WORK_COVERAGE);
+    dv_audit_obey(lab->context.audit, "rng-seed");
     DvRandom random = dv_random_stream(settings.rng_seed, 0);
     DvOverlap sums[2] = {0};
     int pairs[2] = {0};

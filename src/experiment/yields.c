@@ -124,6 +124,7 @@ static bool cover_fully(DvLab *lab, const DvSettings *settings, Reach *reaches, 
     g_autoptr(DvCampaignPool) pool =
         campaign ? dv_campaign_pool_new(lab->runner, lab->context, 1, error) : NULL;
     bool reached[DV_MAX_MODELS] = {false};
+    dv_audit_note(lab->context.audit, lab->suite, settings, 0, DV_WORK_ALL);
     while (pool && dv_campaign_get_ending(campaign) == DV_ENDED_NOT) {
         if (!dv_campaign_run(campaign, pool, campaign->totals.seeds + 1, ignore, &lab->context, error) ||
             g_cancellable_set_error_if_cancelled(lab->context.cancellable, error))

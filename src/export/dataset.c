@@ -61,7 +61,7 @@ static void add_row(GString *text, const DvSelection *selection, const DvFinding
     for (gsize i = 0; i < G_N_ELEMENTS(numbers); i++)
         dv_csv_add_number(text, numbers[i]);
     dv_csv_add_text(text, mark.note);
-    dv_csv_add_text(text, dv_oracle_names[finding->oracle]);
+    dv_csv_add_text(text, finding->kind);
     dv_csv_end_row(text);
 }
 

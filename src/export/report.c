@@ -10,6 +10,7 @@
 #include "draw/tile.h"
 #include "export/html.h"
 #include "io/image.h"
+#include "settings/relevance.h"
 #include "suite/words.h"
 
 /* Beyond either of these, a browser and a reader are both better served by a selection. */
@@ -110,11 +111,10 @@ static void add_totals(const Report *report)
     }
     dv_html_add(page, "</table>");
 
-    DvChart *chart = dv_plot_breakage(run,
-                                      dv_settings_get_oracle(&run->choices.values) == DV_ORACLE_BOUNDARY
-                                          ? _("Seeds with a boundary case")
-                                          : _("Seeds broken"),
-                                      report->reach);
+    DvChart *chart = dv_plot_breakage(
+        run,
+        !dv_settings_use_oracle(&run->choices.values) ? _("Seeds with a boundary case") : _("Seeds broken"),
+        report->reach);
     for (int s = 0; s < report->n_sides; s++)
         dv_plot_add_breakage(chart, report->sides[s].name, s, report->sides[s].breaks, DV_UNSET, DV_UNSET);
     dv_html_add_chart(page, chart);
@@ -321,7 +321,7 @@ static void add_warnings(GString *page, const Side *side)
 GBytes *dv_report_encode(const DvSelection *selection, const DvCatalog *beside)
 {
     const DvDescription *run = selection->catalog->run;
-    const bool of_boundaries = dv_settings_get_oracle(&run->choices.values) == DV_ORACLE_BOUNDARY;
+    const bool of_boundaries = !dv_settings_use_oracle(&run->choices.values);
     g_autofree char *title =
         g_strdup_printf(of_boundaries ? _("Where the models of “%s” leave their training range")
                         : run->choices.values.oracle == DV_ORACLE_DISAGREEMENT

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "findings/lines.h"
 #include "io/feature-list.h"
+#include "search/task/values.h"
 
 /* Two findings are near-duplicates if the same model makes the same mistake, and the cosine between their
  * signatures is at least this. Each joins the most alike of the groups so far. */
@@ -99,14 +100,13 @@ static bool read_values(DvFinding *finding, const cJSON *line, const DvDescripti
     const int count = run->n_models;
     double first[DV_MAX_MODELS] = {0};
     finding->values = g_new0(double, count);
-    if (!dv_record_get_values(line, "values", count, finding->values, NULL) ||
-        (finding->oracle >= DV_ORACLE_SEED &&
-         !dv_record_get_values(line, "seed_values", count, first, NULL)) ||
+    if (!dv_values_read(line, "values", count, finding->values, NULL) ||
+        (finding->oracle == DV_ORACLE_SEED && !dv_values_read(line, "seed_values", count, first, NULL)) ||
         !dv_json_get_number(line, "truth", finding->oracle == DV_ORACLE_LABEL ? DV_REQUIRED : DV_OPTIONAL,
                             -G_MAXFLOAT, G_MAXFLOAT, &finding->truth, NULL))
         return false;
     finding->others_value = finding->oracle == DV_ORACLE_LABEL ? finding->truth
-                            : finding->oracle >= DV_ORACLE_SEED
+                            : finding->oracle == DV_ORACLE_SEED
                                 ? first[finding->dissenter]
                                 : dv_values_get_median(finding->values, count, finding->dissenter);
     const double middle = (finding->values[finding->dissenter] + finding->others_value) / 2;
@@ -139,10 +139,11 @@ static bool read_finding(DvFinding *finding, const cJSON *line, const DvDescript
         dv_json_get_number(distances, "l2", DV_REQUIRED, 0, G_MAXINT, &finding->distances.l2, NULL) &&
         dv_json_get_number(distances, "linf", DV_REQUIRED, 0, G_MAXINT, &finding->distances.linf, NULL);
     finding->oracle = dv_record_get_oracle(line);
+    finding->kind = dv_record_get_kind(line);
     const cJSON *focus = cJSON_GetObjectItemCaseSensitive(line, "focus");
-    finding->focus.layer = dv_json_peek_string(focus, "layer", "");
-    finding->focus.value = dv_json_peek_number(focus, "value", NAN);
-    finding->focus.high = dv_json_peek_number(focus, "training_high", NAN);
+    finding->pushed.layer = dv_json_peek_string(focus, "layer", "");
+    finding->pushed.value = dv_json_peek_number(focus, "value", NAN);
+    finding->pushed.high = dv_json_peek_number(focus, "training_high", NAN);
     return ok && (run->task.regress ? read_values : read_classes)(finding, line, run);
 }
 
@@ -167,7 +168,8 @@ static bool add_finding(DvCatalog *catalog, const cJSON *line, goffset offset)
     finding->id = id;
     finding->file = g_string_chunk_insert(catalog->texts, finding->file);
     finding->seed_file = g_string_chunk_insert(catalog->texts, finding->seed_file);
-    finding->focus.layer = g_string_chunk_insert_const(catalog->texts, finding->focus.layer);
+    finding->kind = g_string_chunk_insert_const(catalog->texts, finding->kind);
+    finding->pushed.layer = g_string_chunk_insert_const(catalog->texts, finding->pushed.layer);
     finding->offset = offset;
     finding->index = (int)catalog->findings->len;
     finding->group = find_group(catalog, finding, line);

@@ -12,7 +12,8 @@ typedef struct {
     int seed, attempt, label, seed_class;
     int steps, new_neurons;
     DvDistances distances;
-    DvOracle oracle; /* Unless it is a disagreement, "the others" are the label or the first answer */
+    const char *kind; /* The oracle's name, or that of what a strategy seeks in its place */
+    DvOracle oracle;  /* Unless it is a disagreement, "the others" are the label or the first answer */
     int dissenter, dissenter_says, others_say;
     int group; /* Near-duplicates have the same: the index of the first of them */
     double truth,
@@ -20,10 +21,15 @@ typedef struct {
     struct {
         const char *layer;
         double value, high;
-    } focus;        /* Of a boundary case, whose dissenter is the model that was pushed */
+    } pushed;       /* Of a boundary case, whose dissenter is the model that was pushed */
     double *values; /* One for each model, or NULL. With them, the classes are their sides */
     int classes[];
 } DvFinding;
+
+static inline bool dv_finding_is_boundary_case(const DvFinding *finding)
+{
+    return !g_str_equal(finding->kind, dv_oracle_names[finding->oracle]);
+}
 
 /* An attempt that gave no finding. */
 typedef struct {

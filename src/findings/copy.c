@@ -319,7 +319,7 @@ cJSON *dv_copy_merge(const char *const *sources, const char *folder, GError **er
     if (!put_in_order(&merge, error))
         return NULL;
 
-    DvSettings settings = get_run(&merge, 0)->choices.values;
+    DvSettings settings = get_run(&merge, 0)->recorded.values;
     settings.shard_index = 0;
     settings.shard_count = 1;
     g_autoptr(cJSON) description = cJSON_Duplicate(get_run(&merge, 0)->json, true);

@@ -27,24 +27,65 @@ static bool read_models(DvDescription *description, GError **error)
     return true;
 }
 
+/* The first release's findings are held to the feasible set only where it kept to that. */
+static void drop_unkept(const DvDescription *description, DvChoices *choices)
+{
+    const DvConstraint constraint = dv_settings_get_constraint(&choices->values);
+    if (cJSON_HasObjectItem(description->json, DV_KEEPS_FEASIBLE_SET) || constraint == DV_CONSTRAINT_FREE ||
+        constraint == DV_CONSTRAINT_CAMERA)
+        return;
+    for (const char *const *name = DV_NAMES("mask", "bounds", "max-linf", "max-l2"); *name; name++) {
+        const DvSetting *setting = dv_setting_find(*name);
+        if (dv_setting_get(setting, &choices->values) != 0)
+            dv_warn(_("%s: The version that made this ignored “%s” under this constraint, so its findings "
+                      "are not held to it."),
+                    description->path, *name);
+        dv_choices_set(choices, setting, 0);
+    }
+}
+
+bool dv_description_get_choices(const DvDescription *description, const cJSON *record, int step,
+                                DvChoices *choices, GError **error)
+{
+    const cJSON *replay = NULL;
+    const cJSON *changes = NULL;
+    if (!dv_json_get_object(record, "replay", DV_REQUIRED, &replay, error) ||
+        !dv_json_get_array(replay, "changes", DV_REQUIRED, &changes, error))
+        return false;
+
+    *choices = description->recorded;
+    for (const cJSON *change = changes->child; change; change = change->next) {
+        const cJSON *changed = NULL;
+        int from = 0;
+        if (!dv_json_get_int(change, "step", DV_REQUIRED, 1, G_MAXINT, &from, error) ||
+            !dv_json_get_object(change, "settings", DV_REQUIRED, &changed, error) ||
+            (from <= step && !dv_choices_read_json(choices, changed, error)))
+            return false;
+    }
+    drop_unkept(description, choices);
+    return true;
+}
+
 static bool read_description(DvDescription *description, GError **error)
 {
     const cJSON *json = description->json;
     const cJSON *settings = NULL;
     for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++)
-        dv_choices_set(&description->choices, setting, setting->defaults[DV_PRESET_GUIDED]);
+        dv_choices_set(&description->recorded, setting, setting->defaults[DV_PRESET_GUIDED]);
     if (!dv_json_get_string(json, "suite", DV_REQUIRED, &description->suite, error) ||
         !dv_task_read(json, &description->task, error) ||
         !dv_input_read_kind(json, description->folder, &description->input, &description->features, error) ||
         !read_models(description, error) ||
         !dv_json_get_object(json, "settings", DV_REQUIRED, &settings, error) ||
-        !dv_choices_read_json(&description->choices, settings, error) ||
+        !dv_choices_read_json(&description->recorded, settings, error) ||
         !dv_source_from_json(&description->seeds, json, "seeds", DV_OPTIONAL, description->folder, error) ||
         !dv_json_get_bool(json, "complete", DV_OPTIONAL, &description->complete, error) ||
         !dv_json_get_object(json, "totals", description->complete ? DV_REQUIRED : DV_OPTIONAL,
                             &description->summary, error))
         return false;
 
+    description->choices = description->recorded;
+    drop_unkept(description, &description->choices);
     description->suite_name = dv_json_peek_string(json, "suite_name", description->suite);
     description->is_campaign = g_str_equal(dv_json_peek_string(json, "origin", ""), "campaign");
     dv_totals_add_from_json(&description->totals, description->summary);

@@ -17,7 +17,8 @@ typedef struct {
     int n_models, n_classes;
     const char *model_names[DV_MAX_MODELS], *checksums[DV_MAX_MODELS];
     const char **classes;
-    DvChoices choices; /* Those that a later version added are there too, with their defaults */
+    DvChoices recorded; /* Those that a later version added are there too, with their defaults */
+    DvChoices choices;  /* The same, without those that the version which made it did not keep to */
 
     /* For runs only. */
     bool complete;
@@ -29,6 +30,10 @@ typedef struct {
 DvDescription *dv_description_open_run(const char *folder, GError **error);
 DvDescription *dv_description_open(const char *path, int newest_format, GError **error);
 void dv_description_free(DvDescription *description);
+
+/* The settings that held at one step of one of its records. */
+bool dv_description_get_choices(const DvDescription *description, const cJSON *record, int step,
+                                DvChoices *choices, GError **error);
 
 /* Loads the suite from `moved`, if that is not NULL, or from where it was. It does not check the models. */
 DvSuite *dv_description_load_suite(const DvDescription *description, const char *moved, GError **error);

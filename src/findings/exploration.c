@@ -70,7 +70,7 @@ bool dv_exploration_load(DvExploration *exploration, DvExplorer *explorer, const
     *exploration = (DvExploration){.outcomes = dv_outcomes_new(suite), .marks = dv_marks_new()};
     if (!dv_description_check_models(file, suite, error))
         return false;
-    if (!dv_settings_resolve(suite, &file->choices, &exploration->params.settings, error) ||
+    if (!dv_settings_resolve(suite, &file->recorded, &exploration->params.settings, error) ||
         !dv_json_get_int(file->json, "position", DV_OPTIONAL, 0, G_MAXINT, &exploration->position, error) ||
         !dv_marks_read_json(exploration->marks, file->json, suite->n_classes, error) ||
         !read_ascents(exploration, explorer, file, error)) {

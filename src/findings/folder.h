@@ -5,6 +5,10 @@
 #include "base/json.h"
 
 #define DV_RUN_FORMAT 1
+
+/* The first release kept to a mask, bounds and budgets under some constraints only. Its files lack this key.
+ */
+#define DV_KEEPS_FEASIBLE_SET "keeps_feasible_set"
 #define DV_RUN_FILE "run.json"
 #define DV_COVERAGE_FILE "coverage.json"
 #define DV_IMAGES_FOLDER "images"

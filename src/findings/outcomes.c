@@ -29,8 +29,7 @@ void dv_outcomes_free(DvOutcomes *outcomes)
 
 static bool end_alike(const DvAscent *a, const DvAscent *b)
 {
-    return a->seed_index == b->seed_index && a->state == b->state &&
-           dv_inputs_equal(dv_ascent_get_input(a), dv_ascent_get_input(b));
+    return a->seed_index == b->seed_index && a->state == b->state && dv_inputs_equal(a->input, b->input);
 }
 
 bool dv_outcomes_add(DvOutcomes *outcomes, DvFrame *frame)

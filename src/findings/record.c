@@ -6,8 +6,8 @@
 #include "base/error.h"
 #include "config.h"
 #include "findings/folder.h"
-#include "search/constraint.h"
-
+#include "search/constraint/constraint.h"
+#include "search/strategy/strategy.h"
 cJSON *dv_record_describe(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *settings,
                           int format)
 {
@@ -47,28 +47,8 @@ cJSON *dv_record_describe(const DvRunner *runner, const DvSeeds *seeds, const Dv
     cJSON_AddStringToObject(json, "device", dv_runner_get_place(runner).backend->device);
     cJSON_AddStringToObject(json, "kernels", dv_runner_get_place(runner).backend->kernels);
     cJSON_AddItemToObject(json, "settings", dv_settings_to_json(settings, NULL));
+    cJSON_AddTrueToObject(json, DV_KEEPS_FEASIBLE_SET);
     return json;
-}
-
-static void add_classes(cJSON *json, const DvAscent *ascent)
-{
-    cJSON_AddNumberToObject(json, "seed_class", ascent->seed_class);
-    cJSON *classes = cJSON_AddArrayToObject(json, "classes");
-    for (int k = 0; k < ascent->suite->n_models; k++)
-        cJSON_AddItemToArray(classes, cJSON_CreateNumber(ascent->answers[k].class));
-}
-
-static void add_values(cJSON *json, const DvAscent *ascent)
-{
-    if (!isnan(ascent->truth))
-        cJSON_AddNumberToObject(json, "truth", ascent->truth);
-    cJSON *first = ascent->oracle == DV_ORACLE_LABEL ? NULL : cJSON_AddArrayToObject(json, "seed_values");
-    cJSON *values = cJSON_AddArrayToObject(json, "values");
-    for (int k = 0; k < ascent->suite->n_models; k++) {
-        if (first)
-            dv_json_append_float(first, (float)ascent->gap.references[k]);
-        dv_json_append_float(values, ascent->answers[k].value);
-    }
 }
 
 static void add_outcome(cJSON *json, const DvAscent *ascent)
@@ -78,8 +58,8 @@ static void add_outcome(cJSON *json, const DvAscent *ascent)
     if (ascent->label != DV_NO_LABEL)
         cJSON_AddNumberToObject(json, "label", ascent->label);
     if (ascent->oracle != DV_ORACLE_DISAGREEMENT)
-        cJSON_AddStringToObject(json, "oracle", dv_oracle_names[ascent->oracle]);
-    (ascent->suite->task.regress ? add_values : add_classes)(json, ascent);
+        cJSON_AddStringToObject(json, "oracle", ascent->kind);
+    dv_task_get_piece(ascent->suite)->describe(ascent, json);
     cJSON_AddNumberToObject(json, "steps", ascent->step);
     cJSON_AddNumberToObject(json, "back_steps", ascent->back_steps);
 }
@@ -101,9 +81,11 @@ static void add_replay(cJSON *json, const DvAscent *ascent, const DvSettings *be
     cJSON *neurons = cJSON_AddArrayToObject(replay, "neurons");
     for (guint i = 0; i < ascent->neuron_log->len; i++) {
         const DvNeuronTargetEntry *entry = &g_array_index(ascent->neuron_log, DvNeuronTargetEntry, i);
-        const DvNeuronTarget aim = entry->aim;
-        const int values[] = {entry->step, entry->model, aim.neuron, aim.pinned, aim.spot, aim.cell};
-        cJSON_AddItemToArray(neurons, cJSON_CreateIntArray(values, aim.spot > 0 || aim.cell > 0 ? 6 : 4));
+        const DvNeuronTarget target = entry->target;
+        const int values[] = {entry->step,   entry->model, target.neuron,
+                              target.pinned, target.spot,  target.cell};
+        cJSON_AddItemToArray(neurons,
+                             cJSON_CreateIntArray(values, target.spot > 0 || target.cell > 0 ? 6 : 4));
     }
 
     cJSON *changes = cJSON_AddArrayToObject(replay, "changes");
@@ -120,10 +102,10 @@ static void add_replay(cJSON *json, const DvAscent *ascent, const DvSettings *be
 
 char *dv_record_checksum(const DvAscent *ascent)
 {
-    g_autoptr(GBytes) stored = ascent->vector ? dv_input_encode(dv_ascent_get_input(ascent)) : NULL;
+    g_autoptr(GBytes) stored = ascent->input.vector ? dv_input_encode(ascent->input) : NULL;
     if (stored)
         return g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, stored);
-    return g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)ascent->input,
+    return g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)ascent->input.pixels,
                                        sizeof(float) * dv_shape_size(ascent->suite->input));
 }
 
@@ -141,7 +123,7 @@ cJSON *dv_record_path(const DvAscent *ascent, const DvSettings *settings)
 static void sum_features(const DvAscent *ascent, double *sums)
 {
     g_autoptr(GArray) changes =
-        dv_vector_list_changes(ascent->suite->features, ascent->seed_vector, ascent->vector);
+        dv_vector_list_changes(ascent->suite->features, ascent->seed.vector, ascent->input.vector);
     for (guint i = 0; i < changes->len; i++) {
         const DvChange *change = &g_array_index(changes, DvChange, i);
         DvRandom random = dv_random_stream(0, change->index);
@@ -158,15 +140,16 @@ static void sum_pixels(const DvAscent *ascent, double *sums)
 
     for (int y = 0; y < shape.height; y++)
         for (int x = 0; x < row; x++)
-            if (ascent->input[y * row + x] != ascent->seed[y * row + x])
+            if (ascent->input.pixels[y * row + x] != ascent->seed.pixels[y * row + x])
                 sums[y * DV_SIGNATURE_SIDE / shape.height * DV_SIGNATURE_SIDE +
-                     x * DV_SIGNATURE_SIDE / row] += ascent->input[y * row + x] - ascent->seed[y * row + x];
+                     x * DV_SIGNATURE_SIDE / row] +=
+                    ascent->input.pixels[y * row + x] - ascent->seed.pixels[y * row + x];
 }
 
 static void add_signature(cJSON *json, const DvAscent *ascent)
 {
     double sums[DV_SIGNATURE_LENGTH] = {0};
-    (ascent->vector ? sum_features : sum_pixels)(ascent, sums);
+    (ascent->input.vector ? sum_features : sum_pixels)(ascent, sums);
     double largest = 1;
     char letters[DV_SIGNATURE_LENGTH + 1] = {0};
     for (int i = 0; i < DV_SIGNATURE_LENGTH; i++)
@@ -180,7 +163,7 @@ static void add_signature(cJSON *json, const DvAscent *ascent)
 static void add_largest_changes(cJSON *json, const DvAscent *ascent)
 {
     const DvFeatures *features = ascent->suite->features;
-    g_autoptr(GArray) changes = dv_vector_list_changes(features, ascent->seed_vector, ascent->vector);
+    g_autoptr(GArray) changes = dv_vector_list_changes(features, ascent->seed.vector, ascent->input.vector);
     cJSON *list = cJSON_AddArrayToObject(json, "largest_changes");
     for (guint i = 0; i < MIN(changes->len, DV_RECORDED_CHANGES); i++) {
         const DvChange *change = &g_array_index(changes, DvChange, i);
@@ -203,7 +186,7 @@ cJSON *dv_record_finding(const DvAscent *ascent, const DvSettings *settings, con
     add_outcome(json, ascent);
     cJSON_AddStringToObject(json, "file", file);
     cJSON_AddStringToObject(json, "seed_file", seed_file);
-    cJSON_AddNumberToObject(json, "dissenter", dv_ascent_get_dissenter(ascent));
+    cJSON_AddNumberToObject(json, "dissenter", ascent->dissenter);
     cJSON_AddNumberToObject(json, "target", ascent->target);
     cJSON_AddNumberToObject(json, "new_neurons", ascent->new_neurons);
 
@@ -212,12 +195,13 @@ cJSON *dv_record_finding(const DvAscent *ascent, const DvSettings *settings, con
     cJSON_AddNumberToObject(object, "l1", distances.l1);
     cJSON_AddNumberToObject(object, "l2", distances.l2);
     cJSON_AddNumberToObject(object, "linf", distances.linf);
-    if (ascent->focus.layer)
-        cJSON_AddItemToObject(json, "focus", dv_maxplore_target_to_json(&ascent->focus));
+    const DvStrategy strategy = dv_strategy_get(dv_ascent_get_settings(ascent));
+    if (strategy.describe)
+        strategy.describe(ascent, json);
     add_signature(json, ascent);
-    if (ascent->vector)
+    if (ascent->input.vector)
         add_largest_changes(json, ascent);
-    dv_constraint_add_to_json(ascent, dv_ascent_get_settings(ascent), json);
+    dv_constraint_describe(ascent, json);
     add_replay(json, ascent, settings);
     return json;
 }
@@ -246,44 +230,13 @@ cJSON *dv_record_coverage(const DvCoverage *coverage, DvCoverageRule rule)
     return json;
 }
 
-bool dv_record_get_values(const cJSON *record, const char *key, int count, double *values, GError **error)
+const char *dv_record_get_kind(const cJSON *record)
 {
-    const cJSON *array = cJSON_GetObjectItemCaseSensitive(record, key);
-    bool ok = cJSON_IsArray(array) && cJSON_GetArraySize(array) == count;
-    for (int k = 0; ok && k < count; k++) {
-        values[k] = cJSON_GetNumberValue(cJSON_GetArrayItem(array, k));
-        ok = fabs(values[k]) <= 1.001 * G_MAXFLOAT;
-    }
-    return ok || dv_refuse(error, _("“%s” must hold a number for each model."), key);
-}
-
-bool dv_record_has_value(double recorded, double value, double gap)
-{
-    return fabs(recorded - value) <= MAX(MIN(DV_FINDING_MARGIN, gap / 100), 1e-5 * fabs(value));
+    return dv_json_peek_string(record, "oracle", dv_oracle_names[DV_ORACLE_DISAGREEMENT]);
 }
 
 DvOracle dv_record_get_oracle(const cJSON *record)
 {
-    const char *name = dv_json_peek_string(record, "oracle", "");
-    const int oracle = dv_text_index(dv_oracle_names, name);
-    return oracle < 0 ? DV_ORACLE_DISAGREEMENT : (DvOracle)oracle;
-}
-
-bool dv_record_get_choices(const cJSON *record, int step, DvChoices *choices, GError **error)
-{
-    const cJSON *replay = NULL;
-    const cJSON *changes = NULL;
-    if (!dv_json_get_object(record, "replay", DV_REQUIRED, &replay, error) ||
-        !dv_json_get_array(replay, "changes", DV_REQUIRED, &changes, error))
-        return false;
-
-    for (const cJSON *change = changes->child; change; change = change->next) {
-        const cJSON *changed = NULL;
-        int from = 0;
-        if (!dv_json_get_int(change, "step", DV_REQUIRED, 1, G_MAXINT, &from, error) ||
-            !dv_json_get_object(change, "settings", DV_REQUIRED, &changed, error) ||
-            (from <= step && !dv_choices_read_json(choices, changed, error)))
-            return false;
-    }
-    return true;
+    const int oracle = dv_text_index(dv_oracle_names, dv_record_get_kind(record));
+    return oracle < 0 ? DV_ORACLE_SEED : (DvOracle)oracle;
 }

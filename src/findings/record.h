@@ -30,14 +30,6 @@ cJSON *dv_record_coverage(const DvCoverage *coverage, DvCoverageRule rule);
 /* The checksum of an ascent's input, as dv_record_path() stores it. Free the result. */
 char *dv_record_checksum(const DvAscent *ascent);
 
-/* In regression: one for each of `count` models. */
-bool dv_record_get_values(const cJSON *record, const char *key, int count, double *values, GError **error);
-
-/* Whether a model gives a recorded value, as nearly as other kernels can. */
-bool dv_record_has_value(double recorded, double value, double gap);
-
-/* What kind of finding it is. */
+/* What kind of finding it is, and what its answers are held against. */
+const char *dv_record_get_kind(const cJSON *record);
 DvOracle dv_record_get_oracle(const cJSON *record);
-/* The choices under which a record took `step`, or with G_MAXINT its last. They start as the description's.
- */
-bool dv_record_get_choices(const cJSON *record, int step, DvChoices *choices, GError **error);

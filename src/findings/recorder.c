@@ -86,7 +86,7 @@ DvRecorder *dv_recorder_resume(const char *folder, const char *moved_suite, cons
     recorder->other_kernels = !g_str_equal(dv_json_peek_string(description->json, "kernels", ""),
                                            dv_runner_get_place(recorder->runner).backend->kernels);
     recorder->run = dv_run_continue(g_steal_pointer(&opened), recorder->runner, seeds, &settings,
-                                    recorder->campaign->totals);
+                                    description->json, recorder->campaign->totals);
 
     /* A run that had lost lines must not go on calling itself complete. */
     const DvCampaign *campaign = recorder->campaign;

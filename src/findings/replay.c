@@ -50,8 +50,8 @@ static bool read_neuron_targets(const cJSON **entry, int step, const DvSuite *su
 static bool read_settings(const DvSuite *suite, const DvDescription *description, const cJSON *record,
                           int step, DvSettings *settings, GError **error)
 {
-    DvChoices choices = description->choices;
-    return dv_record_get_choices(record, step, &choices, error) &&
+    DvChoices choices;
+    return dv_description_get_choices(description, record, step, &choices, error) &&
            dv_settings_resolve(suite, &choices, settings, error);
 }
 
@@ -103,7 +103,7 @@ GPtrArray *dv_replay_finding(DvExplorer *explorer, const DvDescription *run, con
         return NULL;
 
     const DvFrame *last = frames->pdata[frames->len - 1];
-    if (!dv_inputs_equal(saved, dv_ascent_get_seed(last->ascent))) {
+    if (!dv_inputs_equal(saved, last->ascent->seed)) {
         dv_set_input_error(
             error, _("%s: Seed %d is not the one that the finding was made from. Use the run's own seeds."),
             dv_seeds_get_source(dv_explorer_get_seeds(explorer))->path, finding->seed);
@@ -111,6 +111,6 @@ GPtrArray *dv_replay_finding(DvExplorer *explorer, const DvDescription *run, con
     }
     if (!dv_finding_load_input(finding->file, run, &saved, error))
         return NULL;
-    *exact = dv_inputs_equal(saved, dv_ascent_get_input(last->ascent));
+    *exact = dv_inputs_equal(saved, last->ascent->input);
     return g_steal_pointer(&frames);
 }

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "findings/lines.h"
 #include "findings/record.h"
+#include "search/task/task.h"
 
 /* One list, with its next line read ahead. */
 typedef struct {
@@ -67,45 +68,40 @@ static bool read_attempt(const char *folder, DvList list, const cJSON *line, DvA
     return true;
 }
 
-static bool check_answers(const DvAscent *ascent, const cJSON *line, double gap, GError **error)
+static bool check_answers(const DvAscent *ascent, const cJSON *line, const DvSettings *settings,
+                          GError **error)
 {
     const DvSuite *suite = ascent->suite;
-    int classes[DV_MAX_MODELS] = {0};
-    double values[DV_MAX_MODELS] = {0};
-    if (!(suite->task.regress ? dv_record_get_values(line, "values", suite->n_models, values, error)
-                              : dv_json_get_ints(line, "classes", suite->n_models, classes, error)))
-        return false;
-    for (int k = 0; k < suite->n_models; k++)
-        if (suite->task.regress ? !dv_record_has_value(values[k], ascent->answers[k].value, gap)
-                                : ascent->answers[k].class != classes[k])
-            return dv_refuse(error,
-                             _("%s no longer answers finding %s as recorded. Put back its file, or the "
-                               "“mean” and “std” in %s."),
-                             suite->models[k].name, dv_json_peek_string(line, "id", ""), suite->path);
-    return true;
+    int model = DV_UNSET;
+    return dv_task_get_piece(suite)->compare(ascent, line, settings, &model, error) &&
+           (model == DV_UNSET ||
+            dv_refuse(error,
+                      _("%s no longer answers finding %s as recorded. Put back its file, or the "
+                        "“mean” and “std” in %s."),
+                      suite->models[model].name, dv_json_peek_string(line, "id", ""), suite->path));
 }
 
 /* Sets the ascent's neurons, and checks on the way that the seeds and the models are still the run's. */
-static bool look_again(const DvCampaign *campaign, DvRunner *runner, const cJSON *line, DvAscent *ascent,
-                       GError **error)
+static bool evaluate_again(const DvCampaign *campaign, DvRunner *runner, const cJSON *line, DvAscent *ascent,
+                           GError **error)
 {
     const bool found = ascent->state == DV_ASCENT_FOUND;
     g_auto(DvInput) seed = dv_input_make(runner->suite->input, runner->suite->features);
     if (!dv_seeds_read_input(campaign->seeds, ascent->seed_index, &seed, error))
         return false;
-    if (found && !dv_inputs_equal(seed, dv_ascent_get_seed(ascent)))
+    if (found && !dv_inputs_equal(seed, ascent->seed))
         return dv_refuse(
             error, _("%s: Seed %d has changed since the run began. Put back the ones that it began with."),
             dv_seeds_get_file(campaign->seeds, ascent->seed_index), ascent->seed_index);
 
-    dv_input_expand(found ? dv_ascent_get_input(ascent) : seed, dv_runner_get_input(runner, 0));
+    dv_input_expand(found ? ascent->input : seed, dv_runner_get_input(runner, 0));
     if (!dv_runner_forward(runner, 1, NULL, error))
         return false;
     dv_neurons_measure(runner, 0, ascent->neurons);
     dv_runner_get_answers(runner, 0, ascent->answers);
     g_auto(DvActivationReader) reader = {.runner = runner};
     return dv_ascent_count_hits(ascent, dv_settings_get_coverage_rule(&campaign->settings), &reader, error) &&
-           (!found || check_answers(ascent, line, campaign->settings.gap, error));
+           (!found || check_answers(ascent, line, &campaign->settings, error));
 }
 
 bool dv_restore(DvCampaign *campaign, DvRunner *runner, const char *path, DvFolder *folder,
@@ -129,7 +125,7 @@ bool dv_restore(DvCampaign *campaign, DvRunner *runner, const char *path, DvFold
             break;
         if (g_cancellable_set_error_if_cancelled(cancellable, error) ||
             (dv_ascent_covers(ascent, &campaign->settings) &&
-             !look_again(campaign, runner, cursor->next, ascent, error)))
+             !evaluate_again(campaign, runner, cursor->next, ascent, error)))
             return false;
         dv_campaign_settle(campaign, ascent);
         advance(cursor);

@@ -29,9 +29,15 @@ DvRun *dv_run_create(const char *folder, const DvRunner *runner, const DvSeeds *
 }
 
 DvRun *dv_run_continue(DvFolder *folder, const DvRunner *runner, const DvSeeds *seeds,
-                       const DvSettings *settings, DvTotals totals)
+                       const DvSettings *settings, const cJSON *began, DvTotals totals)
 {
     DvRun *run = run_new(runner, seeds, settings, "campaign");
+    /* A run of the first release goes on as it began, and so goes on saying what it was given. */
+    if (!cJSON_HasObjectItem(began, DV_KEEPS_FEASIBLE_SET)) {
+        cJSON_DeleteItemFromObjectCaseSensitive(run->description, DV_KEEPS_FEASIBLE_SET);
+        dv_json_set(run->description, "settings",
+                    cJSON_Duplicate(cJSON_GetObjectItemCaseSensitive(began, "settings"), true));
+    }
     run->folder = folder;
     run->totals = totals;
     return run;
@@ -58,15 +64,15 @@ bool dv_run_add(DvRun *run, const DvAscent *ascent, int number, GError **error)
 
     g_autofree char *id = g_strdup_printf("%06d-%d", ascent->seed_index, number);
     g_autoptr(cJSON) line = found ? dv_record_finding(ascent, &run->settings, id) : dv_record_other(ascent);
-    if (found && (!put_input(run, line, "seed_file", dv_ascent_get_seed(ascent), error) ||
-                  !put_input(run, line, "file", dv_ascent_get_input(ascent), error)))
+    if (found && (!put_input(run, line, "seed_file", ascent->seed, error) ||
+                  !put_input(run, line, "file", ascent->input, error)))
         return false;
     if (ascent->state == DV_ASCENT_NOT_FINITE) {
         g_autofree char *file =
             g_strdup_printf(DV_IMAGES_FOLDER "/%06d-not-finite-%" G_GINT64_FORMAT ".%s", ascent->seed_index,
                             run->totals.not_finite, dv_input_get_ending(ascent->suite->features));
         cJSON_AddStringToObject(line, "file", file);
-        if (!put_input(run, line, "file", dv_ascent_get_input(ascent), error))
+        if (!put_input(run, line, "file", ascent->input, error))
             return false;
     }
     if (!dv_folder_append(run->folder, found ? DV_LIST_FINDINGS : DV_LIST_OTHERS, line, error))

@@ -11,7 +11,7 @@ DvRun *dv_run_create(const char *folder, const DvRunner *runner, const DvSeeds *
 
 /* Goes on in a folder, which it takes, that holds `totals` already. */
 DvRun *dv_run_continue(DvFolder *folder, const DvRunner *runner, const DvSeeds *seeds,
-                       const DvSettings *settings, DvTotals totals);
+                       const DvSettings *settings, const cJSON *began, DvTotals totals);
 void dv_run_free(DvRun *run);
 
 /* Records an ascent that has ended. A finding's id is its seed and `number`. Its images are in place before

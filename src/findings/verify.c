@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-#include "coverage/profile.h"
 #include "findings/catalog.h"
 #include "findings/lines.h"
-#include "search/constraint.h"
+#include "search/constraint/constraint.h"
+#include "search/strategy/strategy.h"
 
 /* The places in the runner's batch. */
 enum {
@@ -50,130 +50,6 @@ static bool check_seed(const Checker *checker, const cJSON *finding, GError **er
                      dv_seeds_get_source(checker->seeds)->path);
 }
 
-static bool check_oracle(const cJSON *finding, const DvSettings *settings, GError **error)
-{
-    const DvOracle oracle = dv_record_get_oracle(finding);
-    const DvOracle sought = dv_settings_get_oracle(settings);
-    return oracle == sought || (oracle == DV_ORACLE_SEED && sought == DV_ORACLE_LABEL) ||
-           dv_refuse(error, _("It is not the kind of finding that the run looked for."));
-}
-
-static double get_truth(const cJSON *finding)
-{
-    return cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(finding, "truth"));
-}
-
-/* What the finding in hand is held against, under the settings at one of its steps. */
-static bool make_gap(const Checker *checker, const cJSON *finding, int step, DvGap *gap, GError **error)
-{
-    DvChoices choices = checker->run->choices;
-    DvAnswer on_seed[DV_MAX_MODELS];
-    dv_runner_get_answers(checker->runner, SEED, on_seed);
-    *gap = dv_gap_begin(checker->runner->suite->n_models, dv_record_get_oracle(finding), on_seed,
-                        get_truth(finding));
-    const bool ok = dv_record_get_choices(finding, step, &choices, error);
-    dv_gap_take_settings(gap, &choices.values);
-    return ok;
-}
-
-static bool check_values(const Checker *checker, const cJSON *finding, const DvSettings *settings,
-                         GError **error)
-{
-    const DvSuite *suite = checker->runner->suite;
-    double values[DV_MAX_MODELS] = {0};
-    int dissenter = 0;
-    DvGap gap;
-    DvGap first_gap;
-    if (!dv_record_get_values(finding, "values", suite->n_models, values, error) ||
-        !dv_json_get_int(finding, "dissenter", DV_REQUIRED, 0, suite->n_models - 1, &dissenter, error) ||
-        !make_gap(checker, finding, G_MAXINT, &gap, error) ||
-        !make_gap(checker, finding, 1, &first_gap, error))
-        return false;
-
-    DvAnswer on_seed[DV_MAX_MODELS];
-    DvAnswer answers[DV_MAX_MODELS];
-    dv_runner_get_answers(checker->runner, SEED, on_seed);
-    dv_runner_get_answers(checker->runner, FINDING, answers);
-    if (!dv_gap_is_split(&gap, answers, settings->stop == DV_STOP_ALL ? DV_STOP_ALL : DV_STOP_ANY, dissenter,
-                         DV_FINDING_MARGIN))
-        return dv_refuse(error, _("The values are off by %g, which with a gap of %g is no finding."),
-                         dv_gap_measure(&gap, answers), gap.gap);
-    if (dv_gap_is_split(&first_gap, on_seed, DV_STOP_ANY, dissenter, DV_FINDING_MARGIN))
-        return dv_refuse(error, _("The values for its seed are off by %g already."),
-                         dv_gap_measure(&first_gap, on_seed));
-    for (int k = 0; k < suite->n_models; k++)
-        if (!dv_record_has_value(values[k], answers[k].value, gap.gap))
-            return dv_refuse(error, _("%s gives %g, where %g is recorded."), suite->models[k].name,
-                             answers[k].value, values[k]);
-
-    /* Which of two dissents can hang on the last digit, so that goes by the values as they are recorded. */
-    for (int k = 0; k < suite->n_models; k++)
-        answers[k].value = (float)values[k];
-    return (gap.oracle == DV_ORACLE_DISAGREEMENT
-                ? dv_gap_find_dissenter(&gap, answers, dissenter) == dissenter
-                : dv_gap_is_exceeded(&gap, answers, dissenter, 0)) ||
-           dv_refuse(error, _("%s is not the model that dissents."), suite->models[dissenter].name);
-}
-
-static bool check_classes(const Checker *checker, const cJSON *finding, const DvSettings *settings,
-                          GError **error)
-{
-    const DvSuite *suite = checker->runner->suite;
-    int classes[DV_MAX_MODELS];
-    int seed_class = 0;
-    int dissenter = 0;
-    if (!dv_json_get_ints(finding, "classes", suite->n_models, classes, error) ||
-        !dv_json_get_int(finding, "seed_class", DV_REQUIRED, 0, suite->n_classes - 1, &seed_class, error) ||
-        !dv_json_get_int(finding, "dissenter", DV_REQUIRED, 0, suite->n_models - 1, &dissenter, error))
-        return false;
-
-    DvAnswer on_seed[DV_MAX_MODELS];
-    DvAnswer answers[DV_MAX_MODELS];
-    dv_runner_get_answers(checker->runner, SEED, on_seed);
-    dv_runner_get_answers(checker->runner, FINDING, answers);
-    const DvOracle oracle = dv_record_get_oracle(finding);
-
-    if (oracle == DV_ORACLE_LABEL && dv_json_peek_number(finding, "label", -1) != seed_class)
-        return dv_refuse(error, _("The models did not give its seed its label."));
-    if (oracle == DV_ORACLE_DISAGREEMENT && !dv_answers_differ(answers, suite->n_models))
-        return dv_refuse(error, _("The models agree on it."));
-
-    for (int k = 0; k < suite->n_models; k++) {
-        if (oracle != DV_ORACLE_DISAGREEMENT && (k == dissenter || settings->stop == DV_STOP_ALL) &&
-            answers[k].class == seed_class)
-            return dv_refuse(error, _("%s still gives it its seed's class."), suite->models[k].name);
-        if (answers[k].class != classes[k])
-            return dv_refuse(error, _("%s gives class %d, where %d is recorded."), suite->models[k].name,
-                             answers[k].class, classes[k]);
-        if (on_seed[k].class != seed_class)
-            return dv_refuse(error, _("%s gives its seed class %d, where %d is recorded."),
-                             suite->models[k].name, on_seed[k].class, seed_class);
-    }
-    if (oracle == DV_ORACLE_DISAGREEMENT &&
-        dv_answers_find_dissenter(answers, suite->n_models, seed_class, dissenter) != dissenter)
-        return dv_refuse(error, _("%s is not the model that dissents."), suite->models[dissenter].name);
-    return dv_answers_are_clear(answers, suite->n_models, DV_FINDING_MARGIN) ||
-           dv_refuse(error,
-                     _("A model's top two logits are too close for the answer to hold in other runtimes."));
-}
-
-static bool check_boundary(const Checker *checker, const cJSON *finding, GError **error)
-{
-    g_auto(DvActivationReader) reader = {checker->runner, .item = FINDING};
-    DvMaxploreTarget recorded;
-    if (!dv_maxplore_target_from_json(&recorded, cJSON_GetObjectItemCaseSensitive(finding, "focus"),
-                                      checker->runner->suite, error) ||
-        !dv_activations_get_ranges(&reader, recorded.model, recorded.layer, DV_UNIT_ELEMENT, error))
-        return false;
-    DvMaxploreTarget focus = recorded;
-    if (!dv_maxplore_target_measure(&focus, DV_FINDING_MARGIN, &reader, error))
-        return false;
-    if (!(fabsf(focus.value - recorded.value) <= DV_FINDING_MARGIN * MAX(fabsf(focus.value), 1)))
-        return dv_refuse(error, _("%s gives %g, where %g is recorded."), focus.layer->name, focus.value,
-                         recorded.value);
-    return focus.past > 0 || dv_refuse(error, _("None of its elements is above its training range."));
-}
-
 static bool check_distances(const cJSON *finding, DvDistances measured, GError **error)
 {
     static const char *const keys[] = {"l0", "l1", "l2", "linf"};
@@ -193,75 +69,64 @@ static bool check_distances(const cJSON *finding, DvDistances measured, GError *
     return true;
 }
 
-/* Values that agree are right if each is within the gap of the true one, or else of what the models gave the
- * seed. */
-static bool note_agreeing_values(const Checker *checker, const cJSON *finding, const char *id)
+/* Whether the models agree on the finding. If so, it is listed as mended or not. */
+static bool note_agreement(const Checker *checker, const DvClaim *claim, const char *id)
 {
-    const int n_models = checker->runner->suite->n_models;
-    DvAnswer answers[DV_MAX_MODELS];
-    DvGap gap;
-    dv_runner_get_answers(checker->runner, FINDING, answers);
-    if (!make_gap(checker, finding, G_MAXINT, &gap, NULL) || !dv_answers_are_clear(answers, n_models, 0) ||
-        dv_gap_is_split(&gap, answers, DV_STOP_ANY, 0, 0))
-        return false;
-    if (gap.oracle == DV_ORACLE_DISAGREEMENT) {
-        gap.oracle = DV_ORACLE_SEED;
-        for (int k = 0; k < n_models && !isnan(get_truth(finding)); k++)
-            gap.references[k] = get_truth(finding);
-    }
-    const bool right = dv_marks_get(checker->marks, id).verdict == DV_NOT_FAIR ||
-                       !dv_gap_is_split(&gap, answers, DV_STOP_ANY, 0, 0);
-    g_ptr_array_add(right ? checker->result->mended : checker->result->agreed_wrongly, g_strdup(id));
-    return true;
+    G_STATIC_ASSERT(DV_NO_VERDICT == DV_UNSET && DV_NOT_FAIR == DV_ANY_ANSWER);
+    const DvFate fate =
+        dv_task_get_piece(claim->suite)->judge_again(claim, dv_marks_get(checker->marks, id).verdict);
+    if (fate != DV_FATE_STANDS)
+        g_ptr_array_add(fate == DV_FATE_MENDED ? checker->result->mended : checker->result->agreed_wrongly,
+                        g_strdup(id));
+    return fate != DV_FATE_STANDS;
 }
 
-/* Whether the models agree on the finding that they have just seen. If so, it is listed as mended or not. */
-static bool note_agreement(const Checker *checker, const cJSON *finding, const char *id)
+/* A seed without a label is held to its first answer. */
+static bool check_kind(const DvClaim *claim, const DvStrategy *strategy, GError **error)
 {
-    DvAnswer answers[DV_MAX_MODELS];
-    dv_runner_get_answers(checker->runner, FINDING, answers);
-    if (dv_answers_differ(answers, checker->runner->suite->n_models))
-        return false;
-
-    const int verdict = dv_marks_get(checker->marks, id).verdict;
-    const double known =
-        dv_json_peek_number(finding, "label", dv_json_peek_number(finding, "seed_class", -1));
-    const bool right =
-        verdict == DV_NOT_FAIR || answers[0].class == (verdict == DV_NO_VERDICT ? known : verdict);
-    if (!right && dv_record_get_oracle(finding) != DV_ORACLE_DISAGREEMENT)
-        return false; /* It stands */
-    g_ptr_array_add(right ? checker->result->mended : checker->result->agreed_wrongly, g_strdup(id));
-    return true;
+    const char *kind = dv_record_get_kind(claim->record);
+    const DvOracle sought = claim->settings->oracle;
+    const char *own = strategy->piece.finding_kind;
+    return g_str_equal(kind, own ? own : dv_oracle_names[sought]) ||
+           (!own && sought == DV_ORACLE_LABEL && g_str_equal(kind, dv_oracle_names[DV_ORACLE_SEED])) ||
+           dv_refuse(error, _("It is not the kind of finding that the run looked for."));
 }
 
 /* Sets no error for a finding that other models agree on. */
 static bool check_finding(const Checker *checker, const cJSON *finding, const char *id, GError **error)
 {
+    DvChoices first;
+    DvChoices last;
     if (!load_input(checker, finding, "file", FINDING, error) ||
         !load_input(checker, finding, "seed_file", SEED, error) ||
+        !dv_description_get_choices(checker->run, finding, 1, &first, error) ||
+        !dv_description_get_choices(checker->run, finding, G_MAXINT, &last, error) ||
         !dv_runner_forward(checker->runner, N_ITEMS, NULL, error))
         return false;
-    const DvSuite *suite = checker->runner->suite;
-    const bool is_boundary = dv_record_get_oracle(finding) == DV_ORACLE_BOUNDARY;
-    if (is_boundary && checker->result->other_models)
-        return dv_refuse(error, _("It is a boundary case, which says nothing of other models."));
-    const bool agree =
-        !is_boundary && (suite->task.regress ? note_agreeing_values : note_agreement)(checker, finding, id);
-    if (checker->result->other_models)
-        return !agree;
 
-    const DvInput seed = checker->inputs[SEED];
-    const DvInput input = checker->inputs[FINDING];
-    DvChoices choices = checker->run->choices;
-    DvSettings settings;
-    return dv_record_get_choices(finding, G_MAXINT, &choices, error) &&
-           dv_settings_resolve(suite, &choices, &settings, error) &&
-           check_oracle(finding, &settings, error) &&
-           (is_boundary
-                ? check_boundary(checker, finding, error)
-                : (suite->task.regress ? check_values : check_classes)(checker, finding, &settings, error)) &&
-           dv_constraint_check(&settings, finding, seed, input, error) &&
-           check_distances(finding, dv_inputs_measure(seed, input), error) &&
+    g_auto(DvActivationReader) reader = {checker->runner, .item = FINDING};
+    DvClaim claim = {finding,
+                     &last.values,
+                     &first.values,
+                     dv_record_get_oracle(finding),
+                     checker->inputs[SEED],
+                     checker->inputs[FINDING],
+                     checker->runner->suite,
+                     .reader = &reader};
+    dv_runner_get_answers(checker->runner, SEED, claim.on_seed);
+    dv_runner_get_answers(checker->runner, FINDING, claim.answers);
+    const bool agree = dv_settings_use_oracle(claim.settings) && note_agreement(checker, &claim, id);
+    if (checker->result->other_models)
+        return dv_settings_use_oracle(claim.settings)
+                   ? !agree
+                   : dv_refuse(error, _("It is a boundary case, which says nothing of other models."));
+
+    const DvStrategy strategy = dv_strategy_get(claim.settings);
+    return dv_settings_resolve(claim.suite, &last, &(DvSettings){0}, error) &&
+           check_kind(&claim, &strategy, error) &&
+           (strategy.check ? strategy.check : dv_task_get_piece(claim.suite)->check)(&claim, error) &&
+           dv_constraint_check(&claim, error) &&
+           check_distances(finding, dv_inputs_measure(claim.seed, claim.input), error) &&
            check_seed(checker, finding, error);
 }
 

@@ -15,9 +15,9 @@ typedef struct {
 } DvVerification;
 
 /* With the run's own models, a finding is confirmed if they agree on its seed and clearly disagree on it as
- * recorded, and it keeps its constraint and its distances. With `seeds`, its copy of the seed must match them
- * too. With other models, it is confirmed if they disagree on it in any way. Fails only if the checking
- * cannot be done. */
+ * recorded, and it keeps its constraint, the feasible set and its distances. With `seeds`, its copy of the
+ * seed must match them too. With other models, it is confirmed if they disagree on it in any way. Fails only
+ * if the checking cannot be done. */
 bool dv_verify(const DvDescription *run, const DvSuite *suite, DvDevice device, const DvSeeds *seeds,
                DvVerification *result, GError **error);
 

@@ -1,7 +1,8 @@
 #include "improve/resemblance.h"
 
 #include "improve/ssim.h"
-#include "search/stepper.h"
+#include "search/step.h"
+#include "settings/audit.h"
 
 #define WINDOW 7
 
@@ -46,6 +47,8 @@ static bool fill(Gallery *gallery, const DvInquiry *inquiry, DvMixUp mix_up, con
     g_autoptr(DvCoverage) coverage = dv_coverage_new(runner->suite);
     g_autoptr(DvAscent) ascent = dv_ascent_new(runner->suite);
     guint tries = 0;
+    if (stepper)
+        dv_audit_note(context->audit, runner->suite, &settings, 0, DV_WORK_ASCENT | DV_WORK_COVERAGE);
     for (int i = 0; stepper && i < dv_seeds_count(inquiry->seeds); i++) {
         const bool wants_more = gallery->whole->len < wanted && tries < MOST_TRIES * wanted;
         if (!wants_more && gallery->trusted->len == wanted)
@@ -53,20 +56,20 @@ static bool fill(Gallery *gallery, const DvInquiry *inquiry, DvMixUp mix_up, con
         if (!dv_run_context_report(context, _("Generating inputs"), (double)gallery->whole->len / wanted,
                                    error) ||
             !dv_ascent_begin_from(ascent, inquiry->seeds, settings.rng_seed, i, 0, error) ||
-            !dv_stepper_evaluate(stepper, &ascent, 1, &settings, error))
+            !dv_step_evaluate(stepper, &ascent, 1, &settings, error))
             return false;
         if (ascent->answers[mix_up.trusted].class == mix_up.given_class && gallery->trusted->len < wanted)
-            g_ptr_array_add(gallery->trusted, dv_likeness_new(shape, ascent->seed, 0));
+            g_ptr_array_add(gallery->trusted, dv_likeness_new(shape, ascent->seed.pixels, 0));
         if (ascent->answers[mix_up.trusted].class != mix_up.true_class || !wants_more)
             continue;
         tries++;
-        if (!dv_stepper_move(stepper, &ascent, 1, &settings, coverage, error) ||
-            !dv_stepper_finish(stepper, ascent, &settings, coverage, error))
+        if (!dv_step_move(stepper, &ascent, 1, &settings, coverage, error) ||
+            !dv_step_until_end(stepper, ascent, &settings, coverage, error))
             return false;
         if (ascent->state == DV_ASCENT_FOUND && ascent->answers[mix_up.trusted].class == mix_up.true_class &&
             ascent->answers[mix_up.suspect].class == mix_up.given_class) {
-            g_ptr_array_add(gallery->whole, dv_likeness_new(shape, ascent->input, 0));
-            g_ptr_array_add(gallery->windowed, dv_likeness_new(shape, ascent->input, WINDOW));
+            g_ptr_array_add(gallery->whole, dv_likeness_new(shape, ascent->input.pixels, 0));
+            g_ptr_array_add(gallery->windowed, dv_likeness_new(shape, ascent->input.pixels, WINDOW));
         }
     }
     return stepper != NULL;

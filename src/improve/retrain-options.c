@@ -1,7 +1,5 @@
 #include "improve/retrain-options.h"
 
-#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 static const DvSetting table[DV_N_RETRAIN_OPTIONS] = {
     [DV_RETRAIN_MODEL] =
         {
@@ -19,8 +17,8 @@ static const DvSetting table[DV_N_RETRAIN_OPTIONS] = {
         {
             "label-by",
             .kind = DV_KIND_CHOICE,
-            .choices = NAMES("best", "majority"),
-            .choice_labels = NAMES(N_("Best known"), N_("Majority")),
+            .choices = DV_NAMES("best", "majority"),
+            .choice_labels = DV_NAMES(N_("Best known"), N_("Majority")),
             .label = N_("Labels"),
             .help = N_("A finding's label: a person's verdict, else its seed's label, else the models' "
                        "majority. Or the majority alone, as in the paper."),
@@ -29,8 +27,8 @@ static const DvSetting table[DV_N_RETRAIN_OPTIONS] = {
         {
             "layers",
             .kind = DV_KIND_CHOICE,
-            .choices = NAMES("auto", "all", "final"),
-            .choice_labels = NAMES(N_("Auto"), N_("All"), N_("Final")),
+            .choices = DV_NAMES("auto", "all", "final"),
+            .choice_labels = DV_NAMES(N_("Auto"), N_("All"), N_("Final")),
             .label = N_("Layers"),
             .help = N_("Train all layers or the final dense ones; by default all if the model is small."),
         },

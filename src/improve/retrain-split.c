@@ -4,7 +4,8 @@
 
 #include "backend/devices.h"
 #include "campaign/rivals.h"
-#include "search/stepper.h"
+#include "search/step.h"
+#include "search/task/values.h"
 
 /* The findings of one in this many seeds are held out. */
 #define HOLD_OUT 4
@@ -71,15 +72,15 @@ static bool add_fgsm(Gathering *gathering, const DvFinding *finding, DvInput see
     g_autoptr(DvAscent) ascent = dv_ascent_new(suite);
     dv_ascent_put(ascent, seed, seed);
     dv_ascent_begin(ascent, DV_NO_LABEL, 0, finding->seed, 0);
-    if (!dv_stepper_finish(gathering->stepper, ascent, &gathering->fgsm, NULL, error))
+    if (!dv_step_until_end(gathering->stepper, ascent, &gathering->fgsm, NULL, error))
         return false;
-    g_auto(DvInput) input = dv_input_copy(dv_ascent_get_input(ascent));
+    g_auto(DvInput) input = dv_input_copy(ascent->input);
     const bool by_label = dv_options_get(&gathering->job->options, DV_RETRAIN_LABELS) == DV_LABELS_BEST;
     const double known = suite->task.regress             ? finding->truth
                          : finding->label == DV_NO_LABEL ? NAN
                                                          : (double)finding->label;
-    const double first =
-        suite->task.regress ? ascent->gap.references[gathering->fgsm.target] : finding->seed_class;
+    const double first = suite->task.regress ? dv_values_get_gap(ascent)->references[gathering->fgsm.target]
+                                             : finding->seed_class;
     add_own(gathering->split->added[DV_ARM_FGSM], &input, by_label && !isnan(known) ? known : first);
     return true;
 }

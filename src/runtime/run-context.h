@@ -11,7 +11,8 @@ typedef struct {
 
     /* For campaigns. Of all these, only the device changes the findings. */
     DvDevice device;
-    int batch; /* For each thread, or 0 for what suits the device and its free memory */
+    int batch;             /* For each thread, or 0 for what suits the device and its free memory */
+    struct DvAudit *audit; /* Hears what settings they run under. May be NULL */
 } DvRunContext;
 
 /* Call it on the thread that was given the run context. `stage` is translated. False once it is cancelled. */

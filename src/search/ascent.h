@@ -1,12 +1,9 @@
 /* Everything about one seed's ascent at one moment. It holds its own random streams, so a copy can be stepped
- * on from there, and it keeps the record that a replay needs. stepper.h moves it. */
+ * on from there, and it keeps the record that a replay needs. step.h moves it. */
 #pragma once
 
 #include "base/random.h"
-#include "search/camera.h"
-#include "search/gap.h"
-#include "search/maxplore-target.h"
-#include "search/verdict.h"
+#include "search/block.h"
 #include "settings/settings.h"
 
 typedef enum {
@@ -43,7 +40,7 @@ typedef struct {
 /* Entries of the record. `step` is the first that they applied to, from 1. */
 typedef struct {
     int step, model;
-    DvNeuronTarget aim;
+    DvNeuronTarget target;
 } DvNeuronTargetEntry;
 
 typedef struct {
@@ -51,72 +48,44 @@ typedef struct {
     DvSettings settings;
 } DvSettingsEntry;
 
-/* What the constraint has settled on so far. */
-typedef struct {
-    DvRect rect; /* Empty until placed */
-    float offset;
-    int direction; /* Of a sweep: +1, -1, or 0 before its first step */
-    bool turned;
-    float shares[DV_N_CAMERA_PARAMETERS], shares_before[DV_N_CAMERA_PARAMETERS]; /* Of the camera's limits */
-    DvCamera camera;                                                             /* That made the input */
-} DvPlacement;
-
 typedef struct {
     const DvSuite *suite;
     int rng_seed, seed_index, attempt, label;
     double truth; /* The seed's true value, or NAN */
+    DvInput seed;
+    DvInput input; /* The paper's x, as the models see it */
+
     DvAscentState state;
     int step, back_steps;
+    int stuck_moves; /* Since the input last moved */
     DvRandom random, neuron_random;
 
-    DvOracle oracle;        /* Settled when the models first see the seed */
-    int seed_class, target; /* In regression the class is 0 */
-    DvGap gap;
-    int lean;                      /* The way to push a value that is not off at all: 1 or −1 */
-    int idle_steps, stuck_targets; /* Since the last progress, and the last move */
-    float lowest_margin;           /* Of the target, since it became the target */
+    /* Settled when the models first see the seed. */
+    const char *kind; /* Of the finding that it seeks, as records name it */
+    DvOracle oracle;  /* What the answers are held against */
+    int seed_class;   /* The paper's c. In regression it is 0 */
+
+    /* Of the last step. */
+    int target; /* The paper's d */
     DvNeuronTarget neuron_targets[DV_MAX_MODELS];
-    DvMaxploreTarget focus;
-    DvPlacement placement;
-    double objective; /* Where the last gradient was taken */
+    double objective;
 
     /* What the models made of `input`. */
     DvAnswer answers[DV_MAX_MODELS];
     float seed_confidence[DV_MAX_MODELS];
-    float margins[DV_MAX_MODELS]; /* The logit of the seed's class minus the best other, or
-                                        dv_gap_get_margin() */
+    float margins[DV_MAX_MODELS]; /* How far each model is from giving up the seed's answer, in logits */
+    bool is_finding; /* The answers are of the kind that the oracle looks for, however narrowly */
+    int dissenter;
     float *neurons;
     DvTally *hits; /* Under a rule other than the plain one, once they have been counted */
-
-    /* For the baselines. */
-    GBytes *heading;   /* FGSM's one gradient, or NULL */
-    GPtrArray *corpus; /* See corpus.h */
-
-    /* An image. For features these are NULL. */
-    float *seed;
-    float *input;    /* What the models see: seed + change, rounded and clipped */
-    float *change;   /* Unrounded, so that small steps add up */
-    float *previous; /* The change before the last step */
-
-    /* Features. */
-    DvVector *seed_vector, *vector;
-    double *drift;    /* In a table: each one's unrounded change, and then each one's before the last step */
-    GArray *added;    /* In a list: those that were switched on, in order */
-    int added_before; /* The last step */
-
-    /* The walk back narrows a stretch of the last step: 0 is `previous`, 1 is `change`. */
-    float agrees_at, differs_at, probe_at;
-    int probes;   /* Of this walk */
-    bool parting; /* No split is known yet: at `differs_at` all models have left the seed's class together */
-    float agreeing_margins[DV_MAX_MODELS], differing_margins[DV_MAX_MODELS]; /* `margins` at its two ends */
 
     /* Set by whoever takes the ascent once it has ended. */
     int new_neurons; /* That it is the first to cover */
     double seconds;
 
-    GArray *spots;        /* DvRect: the dirt that makes up `change` */
     GArray *neuron_log;   /* DvNeuronTargetEntry */
     GArray *settings_log; /* DvSettingsEntry */
+    DvBlock blocks[DV_N_SLOTS];
 } DvAscent;
 
 /* The suite must outlive the ascent. */
@@ -124,23 +93,20 @@ DvAscent *dv_ascent_new(const DvSuite *suite);
 DvAscent *dv_ascent_copy(const DvAscent *ascent);
 void dv_ascent_free(DvAscent *ascent);
 
-/* About how much memory one ascent takes. */
+/* About how much memory an ascent takes once it has begun to move, and how much this one does. */
 gsize dv_ascent_count_bytes(const DvSuite *suite);
+gsize dv_ascent_measure_bytes(const DvAscent *ascent);
 
-/* Starts afresh from `seed` or `seed_vector`, with its label and `truth`. The random streams follow from the
- * last three arguments. */
+/* Starts afresh from `seed`, with its label and `truth`. The random streams follow from the last three
+ * arguments. */
 void dv_ascent_begin(DvAscent *ascent, int label, int rng_seed, int seed_index, int attempt);
 bool dv_ascent_begin_from(DvAscent *ascent, const DvSeeds *seeds, int rng_seed, int seed_index, int attempt,
                           GError **error);
 
-/* These borrow from the ascent. */
-DvInput dv_ascent_get_seed(const DvAscent *ascent);
-DvInput dv_ascent_get_input(const DvAscent *ascent);
-
 /* Gives it a seed and an input that were read back. */
 void dv_ascent_put(DvAscent *ascent, DvInput seed, DvInput input);
 
-/* Takes up the change and the leads of an earlier moment, for the next move to leave from. */
+/* Takes up the change of an earlier moment, for the next move to leave from. */
 void dv_ascent_return_to(DvAscent *ascent, const DvAscent *earlier);
 
 /* Sets `hits` from the reader, which holds its input. */
@@ -158,11 +124,11 @@ const DvSettings *dv_ascent_get_settings(const DvAscent *ascent);
 /* Whether an ascent that has ended counts toward coverage. */
 bool dv_ascent_covers(const DvAscent *ascent, const DvSettings *settings);
 
-/* Whether the answers are of the kind that the oracle looks for, however narrowly. */
-bool dv_ascent_is_finding(const DvAscent *ascent);
 /* Whether only all the models together make a finding, so that all are pushed. */
 bool dv_ascent_pushes_all(const DvAscent *ascent, const DvSettings *settings);
-int dv_ascent_get_dissenter(const DvAscent *ascent);
+
+/* Whether the input is an image of one shade, which is no finding whatever the models say. */
+bool dv_ascent_is_blank(const DvAscent *ascent);
 DvDistances dv_ascent_get_distances(const DvAscent *ascent);
 
 /* A state's name in files, and back. An unknown name gives DV_ASCENT_NEW. */

@@ -1,11 +1,8 @@
-/* The one search. A stepper advances a batch of ascents: the window's has one, a campaign's many.
- *
- * Calls alternate. dv_stepper_evaluate() runs the models on each ascent's input and judges it.
- * dv_stepper_move() takes the gradient at that same forward pass, so it needs the same ascents in the same
- * places. */
+/* The passes and buffers with which step.h advances a batch of ascents: the window's has one, a campaign's
+ * many. A stepper belongs to one thread. */
 #pragma once
 
-#include "search/ascent.h"
+#include "search/terms.h"
 
 typedef struct DvStepper DvStepper;
 
@@ -14,37 +11,29 @@ DvStepper *dv_stepper_new(const DvRunner *runner, int capacity, int threads, GCa
                           GError **error);
 void dv_stepper_free(DvStepper *stepper);
 
-bool dv_stepper_evaluate(DvStepper *stepper, DvAscent *const *ascents, int count, const DvSettings *settings,
-                         GError **error);
+/* Makes the profiles that the settings need, if the suite lacks them. */
+bool dv_stepper_prepare(DvStepper *stepper, const DvSettings *settings, GError **error);
 
-/* Gives each ascent that has not ended its next input. One that cannot move ends here. Without `coverage`
- * the neurons to push stay as they are set, which is how a replay follows its record. */
-bool dv_stepper_move(DvStepper *stepper, DvAscent *const *ascents, int count, const DvSettings *settings,
-                     const DvCoverage *coverage, GError **error);
+/* Runs every model on each ascent's input. The runner holds the result. */
+bool dv_stepper_forward(DvStepper *stepper, DvAscent *const *ascents, int count, GError **error);
+DvRunner *dv_stepper_get_runner(const DvStepper *stepper);
 
-/* Looks and moves until one ascent has ended. */
-bool dv_stepper_finish(DvStepper *stepper, DvAscent *ascent, const DvSettings *settings,
-                       const DvCoverage *coverage, GError **error);
+/* For the ascent that is `item` of the last forward pass. It lasts until the next call. */
+DvStepArgs dv_stepper_get_args(DvStepper *stepper, int item, DvAscent *ascent, const DvSettings *settings,
+                               const DvCoverage *coverage);
 
-/* Sets the `hits` of the last look's `item`. A look does that by itself only where an ascent ends. */
-bool dv_stepper_count_hits(DvStepper *stepper, DvAscent *ascent, int item, const DvSettings *settings,
-                           GError **error);
+/* Where to write one model's share of an item's objective. */
+DvTermList dv_stepper_open_terms(DvStepper *stepper, int item, int model);
 
-/* Repeats the forward pass of a look without judging, so that ascents from an earlier time can be moved on.
- */
-bool dv_stepper_revisit(DvStepper *stepper, DvAscent *const *ascents, int count, GError **error);
-
-/* The first half of a move: chooses targets and neurons, and takes the gradient of the objective. */
-bool dv_stepper_compute_gradient(DvStepper *stepper, DvAscent *const *ascents, int count,
-                                 const DvSettings *settings, const DvCoverage *coverage, GError **error);
-
-/* A stepper works out only the part of a gradient that the constraint will use, unless it is told this. */
+/* Says that only this part of an item's gradient will be used; all of it if the window is empty. A stepper
+ * that wants whole gradients takes no notice. */
+void dv_stepper_set_window(DvStepper *stepper, int item, DvRect window);
 void dv_stepper_want_whole_gradients(DvStepper *stepper, bool wanted);
 
-/* The raw gradient that dv_stepper_compute_gradient() left, per grey level. */
-const float *dv_stepper_get_gradient(const DvStepper *stepper, int item);
+/* Takes the gradient of the terms that have been written, and forgets them. */
+bool dv_stepper_backward(DvStepper *stepper, GError **error);
 
-/* Holds the last forward pass. */
-DvRunner *dv_stepper_get_runner(const DvStepper *stepper);
+/* What that left for an item, per grey level. */
+const float *dv_stepper_get_gradient(const DvStepper *stepper, int item);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvStepper, dv_stepper_free)

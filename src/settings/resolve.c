@@ -1,7 +1,7 @@
 /* How choices, the suite and the preset add up to settings. */
 #include "base/text.h"
 #include "coverage/profile.h"
-#include "search/maxplore-target.h"
+#include "settings/settings.h"
 
 static void apply(DvSettings *settings, const DvChoices *choices)
 {
@@ -11,65 +11,33 @@ static void apply(DvSettings *settings, const DvChoices *choices)
                            dv_setting_get(&dv_setting_table[i], &choices->values));
 }
 
-/* The paper's own values. `guided` keeps its gradient, and so its step. */
-static void take_maxplore(DvSettings *settings, const DvSettings *chosen, const DvSuite *suite)
+static void let_pieces_set_defaults(const DvSetting *chooser, DvSettings *defaults, const DvSettings *chosen,
+                                    const DvSuite *suite)
 {
-    const bool splits = chosen->objective == DV_OBJECTIVE_MULTI_TOP_K;
-    settings->target = 0;
-    settings->lambda1 = splits ? 1.5 : settings->lambda1;
-    settings->lambda2 = splits ? 1 : settings->lambda2;
-    settings->max_steps = splits ? 25 : 10;
-    if (suite->training.path) {
-        settings->criterion = DV_CRITERION_SNAC;
-        settings->unit = DV_UNIT_ELEMENT;
+    for (int i = 0; chooser->pieces && chooser->pieces[i]; i++) {
+        const DvPiece *piece = chooser->pieces[i];
+        if (piece->set_own_defaults)
+            piece->set_own_defaults(defaults, chosen, suite);
+        if (piece->set_defaults && i == dv_setting_get(chooser, chosen))
+            piece->set_defaults(defaults, chosen, suite);
     }
-    if (chosen->preset == DV_PRESET_GUIDED || suite->features)
-        return;
-    settings->gradient = DV_GRADIENT_RAW;
-    settings->score = DV_SCORE_LOGIT;
-    settings->step = (splits ? 0.15 : 0.05) * (chosen->preset == DV_PRESET_PAPER ? 255 : 1);
 }
 
 static DvSettings make_defaults(const DvSettings *chosen, const DvSuite *suite)
 {
-    const DvShape image = suite->input;
-    const DvPreset preset = chosen->preset;
-    const DvConstraint constraint = chosen->constraint;
     DvSettings settings = {0};
     for (int i = 0; i < DV_N_SETTINGS; i++)
-        dv_setting_set(&dv_setting_table[i], &settings, dv_setting_table[i].defaults[preset]);
-
+        dv_setting_set(&dv_setting_table[i], &settings, dv_setting_table[i].defaults[chosen->preset]);
     if (suite->features)
         settings.constraint = DV_CONSTRAINT_RULES;
-
-    /* Sizes grow in a line from the paper's digits (10 of 28 pixels) to its photos (50 of 224). */
-    const int side = MIN(image.width, image.height);
-    const int rect = MAX(1, side < 28 ? side * 10 / 28 : 10 + (side - 28) * 40 / 196);
-    settings.rect_width = settings.rect_height = rect;
-    settings.dirt_size = MAX(rect / 5, preset == DV_PRESET_RELEASED ? MIN(6, rect) : 1);
-
-    if (chosen->objective != DV_OBJECTIVE_DEEPXPLORE)
-        take_maxplore(&settings, chosen, suite);
     if (chosen->criterion == DV_CRITERION_TKNC)
         settings.k = 2;
-    if (chosen->baseline == DV_BASELINE_FUZZ) /* A sweep would try one mutation for ever */
-        settings.light_rule = DV_LIGHT_SIGN;
-
-    /* One step leaves a black spot. In the model's units, the released step of 10 already does. */
-    if (constraint == DV_CONSTRAINT_DIRT && preset != DV_PRESET_RELEASED)
-        settings.step = 255;
-    if (constraint == DV_CONSTRAINT_RULES)
-        settings.step = 0.1;
     if (chosen->oracle != DV_ORACLE_DISAGREEMENT)
         settings.stop = DV_STOP_ALL;
-    if (constraint == DV_CONSTRAINT_CAMERA) {
-        settings.camera_contrast = 0.4;
-        settings.camera_colour = 0.15;
-        settings.camera_blur = MIN(1 + side / 100, 32);
-        settings.camera_shift = 0.1;
-        settings.camera_rotation = 15;
-        settings.camera_zoom = 0.15;
-    }
+
+    /* From the end, so that the constraint has the last word on the step. */
+    for (int i = DV_N_SETTINGS - 1; i >= 0; i--)
+        let_pieces_set_defaults(&dv_setting_table[i], &settings, chosen, suite);
     return settings;
 }
 
@@ -113,10 +81,14 @@ static bool check_fit(const DvSuite *suite, const DvSettings *settings, GError *
         if (setting->kind == DV_KIND_WHOLE && dv_setting_get(setting, settings) > high)
             return dv_refuse(error, _("“%s” can be at most %d in this suite."), setting->name, (int)high);
     }
-    if (!dv_maxplore_target_check_fit(suite, settings, error) ||
-        ((dv_settings_need_profile(settings, DV_UNIT_CHANNEL) ||
-          dv_settings_need_profile(settings, DV_UNIT_ELEMENT)) &&
-         !dv_profile_check_possible(suite, error)))
+    for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++) {
+        const DvPiece *piece = setting->pieces ? dv_setting_get_piece(setting, settings) : NULL;
+        if (piece && piece->check_fit && !piece->check_fit(suite, settings, error))
+            return false;
+    }
+    if ((dv_settings_need_profile(settings, DV_UNIT_CHANNEL) ||
+         dv_settings_need_profile(settings, DV_UNIT_ELEMENT)) &&
+        !dv_profile_check_possible(suite, error))
         return false;
     if (suite->task.regress && (settings->to_class != DV_UNSET || settings->from_class != DV_UNSET))
         return dv_refuse(

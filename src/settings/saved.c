@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "settings/relevance.h"
 
 #define SUFFIX ".json"
 

@@ -164,7 +164,7 @@ GArray *dv_settings_list_layers(const DvSettings *settings, const DvSuite *suite
 bool dv_settings_need_profile(const DvSettings *settings, DvUnit unit)
 {
     return (unit == settings->unit && dv_rule_needs_profile(dv_settings_get_coverage_rule(settings))) ||
-           (unit == DV_UNIT_ELEMENT && dv_settings_get_oracle(settings) == DV_ORACLE_BOUNDARY);
+           (unit == DV_UNIT_ELEMENT && dv_objective_pieces[settings->objective]->needs_element_profile);
 }
 
 bool dv_settings_are_prepared(const DvSettings *settings, const DvSuite *suite)
@@ -184,7 +184,7 @@ bool dv_settings_prepare(const DvSettings *settings, const DvRunner *runner, con
     return true;
 }
 
-DvConstraint dv_settings_get_rules(const DvSettings *settings)
+DvConstraint dv_settings_get_constraint(const DvSettings *settings)
 {
     const double moves = settings->camera_contrast + settings->camera_colour + settings->camera_blur +
                          settings->camera_shift + settings->camera_rotation + settings->camera_zoom;
@@ -193,23 +193,28 @@ DvConstraint dv_settings_get_rules(const DvSettings *settings)
                                                    : DV_CONSTRAINT_FREE;
 }
 
-bool dv_setting_matters(const DvSetting *setting, const DvSettings *settings)
+const DvPiece *dv_setting_get_piece(const DvSetting *setting, const DvSettings *settings)
 {
-    const DvConstraint like =
-        settings->constraint < DV_N_CONSTRAINTS ? settings->constraint : DV_CONSTRAINT_CAMERA;
-    return (setting->constraints == 0 || (setting->constraints >> like & 1)) &&
-           (!setting->matters || setting->matters(settings));
+    return setting->pieces[is_constraint(setting) ? (int)dv_settings_get_constraint(settings)
+                                                  : (int)dv_setting_get(setting, settings)];
 }
 
-bool dv_setting_is_in_scope(const DvSetting *setting, const DvTask *task, const DvFeatures *features)
+bool dv_bounds_parse(const char *text, float low[3], float high[3])
 {
-    const bool listed = features && features->listed;
-    const bool holds[] = {[DV_FOR_ANY] = true,
-                          [DV_FOR_CLASSES] = !task->regress,
-                          [DV_FOR_VALUES] = task->regress,
-                          [DV_FOR_LISTS] = listed,
-                          [DV_FOR_DEGREES] = !listed};
-    return holds[setting->scope];
+    g_auto(GStrv) pairs = g_strsplit(text, ",", -1);
+    const guint count = g_strv_length(pairs);
+    for (guint c = 0; (count == 1 || count == 3) && c < 3; c++) {
+        g_auto(GStrv) ends = g_strsplit(pairs[c % count], ":", -1);
+        guint64 from = 0;
+        guint64 to = 0;
+        if (g_strv_length(ends) != 2 ||
+            !g_ascii_string_to_unsigned(g_strstrip(ends[0]), 10, 0, 255, &from, NULL) ||
+            !g_ascii_string_to_unsigned(g_strstrip(ends[1]), 10, from, 255, &to, NULL))
+            return false;
+        low[c] = (float)from;
+        high[c] = (float)to;
+    }
+    return count == 1 || count == 3;
 }
 
 void dv_choices_set(DvChoices *choices, const DvSetting *setting, double value)

@@ -4,6 +4,7 @@
 
 #include "coverage/coverage.h"
 #include "runtime/run-context.h"
+#include "settings/pieces.h"
 
 /* A whole-number setting that is left to the search: "random", "auto" or "any". */
 #define DV_UNSET (-1)
@@ -16,15 +17,6 @@ typedef enum {
     DV_PRESET_RELEASED,
     DV_N_PRESETS
 } DvPreset;
-typedef enum {
-    DV_CONSTRAINT_LIGHT,
-    DV_CONSTRAINT_OCCLUSION,
-    DV_CONSTRAINT_DIRT,
-    DV_CONSTRAINT_FREE,
-    DV_CONSTRAINT_CAMERA,
-    DV_CONSTRAINT_RULES,
-    DV_N_CONSTRAINTS /* A suite's own is this plus the GQuark of its name */
-} DvConstraint;
 typedef enum {
     DV_SCORE_MARGIN,
     DV_SCORE_PROBABILITY,
@@ -60,24 +52,9 @@ typedef enum {
     DV_ORACLE_DISAGREEMENT,
     DV_ORACLE_LABEL,
     DV_ORACLE_SEED,
-    DV_ORACLE_BOUNDARY, /* Nobody chooses this one: it comes with One and Top-k */
 } DvOracle;
 
 extern const char *const dv_oracle_names[];
-
-typedef enum {
-    DV_OBJECTIVE_DEEPXPLORE,
-    DV_OBJECTIVE_ONE,
-    DV_OBJECTIVE_TOP_K,
-    DV_OBJECTIVE_MULTI_TOP_K
-} DvObjective;
-
-typedef enum {
-    DV_BASELINE_NONE,
-    DV_BASELINE_RANDOM,
-    DV_BASELINE_FGSM,
-    DV_BASELINE_FUZZ
-} DvBaseline;
 
 typedef struct {
     DvPreset preset;
@@ -126,6 +103,32 @@ typedef struct {
     double time_limit;
 } DvSettings;
 
+#define DV_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* What the settings know of a piece of the search. Every member is optional. */
+typedef struct {
+    /* A setting that any piece `reads` has an effect only under those that do, and one that a piece `ignores`
+     * has none under it. An entry is a setting's name, perhaps with conditions that must all hold:
+     * "patience if target=random stop!=all". */
+    const char *const *reads, *const *ignores;
+
+    /* These change the table's defaults. The first is for the settings that it alone reads, and is called
+     * even if another piece is `chosen`. */
+    void (*set_own_defaults)(DvSettings *defaults, const DvSettings *chosen, const DvSuite *suite);
+    void (*set_defaults)(DvSettings *defaults, const DvSettings *chosen, const DvSuite *suite);
+
+    /* Refuses settings that it cannot work under. */
+    bool (*check_fit)(const DvSuite *suite, const DvSettings *settings, GError **error);
+    /* Moves each value that it cannot obey to the one that it acts on, so that the user can be told. */
+    void (*fit)(DvSettings *settings, const DvSuite *suite);
+
+    const char *finding_kind; /* As records name what it seeks, if the oracle does not decide that */
+    bool needs_element_profile;
+} DvPiece;
+
+/* The search defines these from the rows of pieces.h. Each ends with NULL. */
+extern const DvPiece *const dv_constraint_pieces[], *const dv_objective_pieces[], *const dv_baseline_pieces[];
+
 typedef enum {
     DV_KIND_NUMBER,
     DV_KIND_WHOLE,
@@ -149,6 +152,7 @@ typedef enum {
     DV_COUNTS_CLASSES,
     DV_COUNTS_COLUMNS,
     DV_COUNTS_ROWS,
+    DV_COUNTS_SEEDS,  /* A number beyond their count stands for all of them */
     DV_COUNTS_LAYERS, /* It is their names that it takes */
 } DvSettingCounts;
 
@@ -157,9 +161,18 @@ typedef enum {
     DV_FOR_ANY,
     DV_FOR_CLASSES,
     DV_FOR_VALUES,
+    DV_FOR_IMAGES,
     DV_FOR_LISTS,
     DV_FOR_DEGREES, /* Inputs that change by degrees, as all but lists do */
 } DvSettingScope;
+
+/* The kinds of work that a setting can bear on. */
+typedef enum {
+    DV_WORK_ASCENT = 1 << 0,
+    DV_WORK_CAMPAIGN = 1 << 1, /* Which seeds are taken, and when to stop */
+    DV_WORK_COVERAGE = 1 << 2, /* How neurons are counted */
+    DV_WORK_ALL = (1 << 3) - 1,
+} DvWork;
 
 typedef struct {
     const char *name;         /* Of the flag; with _ for -, of the JSON key */
@@ -174,13 +187,14 @@ typedef struct {
     DvSettingCounts counts;
     DvSettingPlace place;
     DvSettingScope scope;
-    unsigned constraints; /* One bit for each constraint that it matters to; 0 for all */
+    const char *needs;            /* Conditions without which it has no effect, as a DvPiece writes them */
+    DvWork work;                  /* If not what its place suggests: a campaign, or else an ascent */
+    const DvPiece *const *pieces; /* That it chooses among */
     struct {
         double low, high;
         bool logarithmic;
     } slider;
-    bool (*accepts)(const char *text);           /* For text */
-    bool (*matters)(const DvSettings *settings); /* NULL if only the constraint decides that */
+    bool (*accepts)(const char *text); /* For text */
 } DvSetting;
 
 enum {
@@ -237,11 +251,12 @@ char *dv_choices_to_flags(const DvChoices *choices);
 cJSON *dv_choices_to_json(const DvChoices *choices);
 
 /* One of the built-in ones. A suite's own is `camera` if it moves the camera, and else `free`. */
-DvConstraint dv_settings_get_rules(const DvSettings *settings);
-/* Whether a setting has any effect under the others. */
-bool dv_setting_matters(const DvSetting *setting, const DvSettings *settings);
-/* Whether it has any in such a suite. `features` is NULL for images. */
-bool dv_setting_is_in_scope(const DvSetting *setting, const DvTask *task, const DvFeatures *features);
+DvConstraint dv_settings_get_constraint(const DvSettings *settings);
+/* The piece that a setting with `pieces` has chosen. */
+const DvPiece *dv_setting_get_piece(const DvSetting *setting, const DvSettings *settings);
+
+/* From "LOW:HIGH", or one such for each of three channels with commas between. */
+bool dv_bounds_parse(const char *text, float low[3], float high[3]);
 
 /* The values that a choice has in a suite, as doubles. Free the result. */
 GArray *dv_setting_list_choices(const DvSetting *setting, const DvSuite *suite);
@@ -276,10 +291,10 @@ static inline void dv_settings_set_coverage_rule(DvSettings *settings, DvCoverag
     settings->k = rule.k;
 }
 
-static inline DvOracle dv_settings_get_oracle(const DvSettings *settings)
+/* Whether the oracle says what a finding is. Under MaXplore's One and Top-k it does not. */
+static inline bool dv_settings_use_oracle(const DvSettings *settings)
 {
-    const bool alone = settings->objective == DV_OBJECTIVE_ONE || settings->objective == DV_OBJECTIVE_TOP_K;
-    return alone ? DV_ORACLE_BOUNDARY : settings->oracle;
+    return !dv_objective_pieces[settings->objective]->finding_kind;
 }
 
 /* Makes the profiles that a search needs. It would do that by itself, but tell nobody how far it has got. */

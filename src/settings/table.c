@@ -1,18 +1,19 @@
-/* The declaration of every setting. Defaults are in the order guided, paper, released. */
+/* The declaration of every setting. Defaults are in the order guided, paper, released. A piece of the search
+ * can change them, and says which of the settings it reads. */
 #include "io/mask.h"
-#include "search/feasible-set.h"
-
-#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define ONLY(constraint) (1U << DV_CONSTRAINT_##constraint)
+#include "settings/settings.h"
 
 #define FIELD(flag, field, of_kind)                                                                          \
     .name = (flag), .offset = G_STRUCT_OFFSET(DvSettings, field), .kind = (of_kind)
 #define NUMBER(flag, field, least, most) FIELD(flag, field, DV_KIND_NUMBER), .low = (least), .high = (most)
 #define WHOLE(flag, field, least, most) FIELD(flag, field, DV_KIND_WHOLE), .low = (least), .high = (most)
-#define CHOICE(flag, field, ...) FIELD(flag, field, DV_KIND_CHOICE), .choices = NAMES(__VA_ARGS__)
-#define SWITCH(flag, field) FIELD(flag, field, DV_KIND_SWITCH), .choices = NAMES("off", "on")
+#define CHOICE(flag, field, ...) FIELD(flag, field, DV_KIND_CHOICE), .choices = DV_NAMES(__VA_ARGS__)
+#define SWITCH(flag, field) FIELD(flag, field, DV_KIND_SWITCH), .choices = DV_NAMES("off", "on")
 
-#define FENCED (ONLY(FREE) | ONLY(CAMERA))
+#define PIECES(flag, field, rows, table)                                                                     \
+    FIELD(flag, field, DV_KIND_CHOICE), .choices = (const char *const[]){rows(DV_ROW_NAME) NULL},            \
+                                        .choice_labels = (const char *const[]){rows(DV_ROW_LABEL) NULL},     \
+                                        .pieces = (table)
 
 static bool are_bounds(const char *text)
 {
@@ -25,62 +26,19 @@ static bool is_a_name(const char *text)
     return *text && g_utf8_validate(text, -1, NULL);
 }
 
-static bool seeks_splits(const DvSettings *settings)
-{
-    return dv_settings_get_oracle(settings) != DV_ORACLE_BOUNDARY;
-}
-
-static bool has_focus(const DvSettings *settings)
-{
-    return settings->objective != DV_OBJECTIVE_DEEPXPLORE;
-}
-
-static bool has_one_element(const DvSettings *settings)
-{
-    return settings->objective == DV_OBJECTIVE_ONE;
-}
-
-static bool has_top_k(const DvSettings *settings)
-{
-    return has_focus(settings) && !has_one_element(settings);
-}
-
-static bool has_threshold(const DvSettings *settings)
-{
-    return settings->criterion == DV_CRITERION_NC;
-}
-
-static bool has_k(const DvSettings *settings)
-{
-    return dv_rule_has_k(dv_settings_get_coverage_rule(settings));
-}
-
-static bool fuzzes(const DvSettings *settings)
-{
-    return settings->baseline == DV_BASELINE_FUZZ;
-}
-
-const char *const dv_oracle_names[] = {"disagreement", "label", "seed", "boundary", NULL};
-
-/* An image's size decides these defaults: see settings-resolve.c. */
-#define BY_IMAGE                                                                                             \
-    {                                                                                                        \
-        0, 0, 0                                                                                              \
-    }
+const char *const dv_oracle_names[] = {"disagreement", "label", "seed", NULL};
 
 const DvSetting dv_setting_table[] = {
     {
         CHOICE("preset", preset, "guided", "paper", "released"),
-        .choice_labels = NAMES(N_("Guided"), N_("Paper"), N_("Released code")),
+        .choice_labels = DV_NAMES(N_("Guided"), N_("Paper"), N_("Released code")),
         .label = N_("Preset"),
         .help = N_("Whose defaults to use: Diverge's own, the paper's Algorithm 1, or the authors' code."),
         .defaults = {DV_PRESET_GUIDED, DV_PRESET_PAPER, DV_PRESET_RELEASED},
         .place = DV_SHOWN_FIRST,
     },
     {
-        CHOICE("constraint", constraint, "light", "occlusion", "dirt", "free", "camera", "rules"),
-        .choice_labels =
-            NAMES(N_("Light"), N_("Occlusion"), N_("Dirt"), N_("Free"), N_("Camera"), N_("Rules")),
+        PIECES("constraint", constraint, DV_CONSTRAINTS, dv_constraint_pieces),
         .label = N_("Constraint"),
         .help = N_("What may change: the brightness, one rectangle, small dark spots, anything, or the "
                    "camera. Features keep their rules."),
@@ -88,8 +46,8 @@ const DvSetting dv_setting_table[] = {
         .place = DV_SHOWN_FIRST,
     },
     {
-        CHOICE("objective", objective, "deepxplore", "one", "top-k", "multi-top-k"),
-        .choice_labels = NAMES(N_("DeepXplore"), N_("One"), N_("Top-k"), N_("Multi-Top-k")),
+        PIECES("objective", objective, DV_OBJECTIVES, dv_objective_pieces),
+        .work = DV_WORK_ASCENT | DV_WORK_COVERAGE, /* It decides the default criterion */
         .label = N_("Objective"),
         .help = N_(
             "DeepXplore's, or one of MaXplore's: push one element of a feature map past its training range, "
@@ -104,7 +62,6 @@ const DvSetting dv_setting_table[] = {
         .label = N_("Layer"),
         .help = N_("The layer whose elements MaXplore pushes; the first by default."),
         .place = DV_SHOWN_FIRST,
-        .matters = has_focus,
     },
     {
         WHOLE("channel", channel, 0, G_MAXINT),
@@ -113,7 +70,6 @@ const DvSetting dv_setting_table[] = {
         .help = N_("The feature map of that layer. With “each”, the next seed or cycle takes the next."),
         .defaults = {DV_UNSET, DV_UNSET, DV_UNSET},
         .place = DV_SHOWN_FIRST,
-        .matters = has_focus,
     },
     {
         WHOLE("element", element, 0, G_MAXINT),
@@ -122,7 +78,6 @@ const DvSetting dv_setting_table[] = {
         .help = N_("The position in that map, counted row by row. With “each”, they take turns."),
         .defaults = {DV_UNSET, DV_UNSET, DV_UNSET},
         .place = DV_SHOWN_FIRST,
-        .matters = has_one_element,
     },
     {
         WHOLE("top-k", top_k, 1, DV_MAX_TOP_K),
@@ -130,11 +85,9 @@ const DvSetting dv_setting_table[] = {
         .help = N_("How many of the map's largest elements to push. They are chosen on the seed."),
         .defaults = {6, 6, 6},
         .place = DV_SHOWN_FIRST,
-        .matters = has_top_k,
     },
     {
         NUMBER("lambda1", lambda1, 0, 1e6),
-        .matters = seeks_splits,
         .label = N_("λ1 Disagreement"),
         .help = N_("How hard to push one model away, against holding the others."),
         .defaults = {1, 1, 1},
@@ -143,7 +96,6 @@ const DvSetting dv_setting_table[] = {
     },
     {
         NUMBER("lambda2", lambda2, 0, 1e6),
-        .matters = seeks_splits,
         .label = N_("λ2 Coverage"),
         .help = N_("How hard to steer toward neurons that nothing has covered."),
         .defaults = {0.1, 0.1, 0.1},
@@ -163,7 +115,8 @@ const DvSetting dv_setting_table[] = {
     },
     {
         NUMBER("threshold", threshold, -1e6, 1e6),
-        .matters = has_threshold,
+        .needs = "criterion=nc",
+        .work = DV_WORK_COVERAGE,
         .label = N_("Threshold"),
         .help = N_("The value that a neuron must exceed to count as covered."),
         .defaults = {0.25, 0.25, 0.25},
@@ -200,9 +153,9 @@ const DvSetting dv_setting_table[] = {
         .place = DV_SHOWN_FIRST,
     },
     {
-        CHOICE("oracle", oracle, "disagreement", "label", "seed"),
-        .matters = seeks_splits,
-        .choice_labels = NAMES(N_("Disagree"), N_("Leave the label"), N_("Change answer")),
+        FIELD("oracle", oracle, DV_KIND_CHOICE),
+        .choices = dv_oracle_names,
+        .choice_labels = DV_NAMES(N_("Disagree"), N_("Leave the label"), N_("Change answer")),
         .label = N_("Until they"),
         .help = N_("What makes a finding: the models disagree, they leave the seed's label, or they leave "
                    "the answer that they gave the seed."),
@@ -211,54 +164,48 @@ const DvSetting dv_setting_table[] = {
     {
         FIELD("mask", mask, DV_KIND_TEXT),
         .accepts = dv_mask_is_valid,
+        .scope = DV_FOR_IMAGES,
         .label = N_("Mask"),
         .help = N_("An image that is white where the input may change."),
         .place = DV_SHOWN_FIRST,
-        .constraints = FENCED,
     },
     {
         FIELD("bounds", bounds, DV_KIND_TEXT),
         .accepts = are_bounds,
+        .scope = DV_FOR_IMAGES,
         .label = N_("Bounds"),
         .help = N_("The grey levels that a changed value stays within, as 20:230, or as three such ranges "
                    "with commas between."),
-        .constraints = FENCED,
     },
     {
         NUMBER("camera-contrast", camera_contrast, 0, 1),
         .label = N_("Most contrast"),
         .help = N_("The share by which the contrast may rise or fall."),
-        .constraints = ONLY(CAMERA),
     },
     {
         NUMBER("camera-colour", camera_colour, 0, 1),
         .label = N_("Most colour"),
         .help = N_("The share by which each colour may rise or fall."),
-        .constraints = ONLY(CAMERA),
     },
     {
         NUMBER("camera-blur", camera_blur, 0, 32),
         .label = N_("Most blur"),
         .help = N_("The σ, in pixels, of the strongest Gaussian blur."),
-        .constraints = ONLY(CAMERA),
     },
     {
         NUMBER("camera-shift", camera_shift, 0, 1),
         .label = N_("Most shift"),
         .help = N_("How far the image may move, as a share of its side."),
-        .constraints = ONLY(CAMERA),
     },
     {
         NUMBER("camera-rotation", camera_rotation, 0, 180),
         .label = N_("Most rotation"),
         .help = N_("How far the image may turn, in degrees."),
-        .constraints = ONLY(CAMERA),
     },
     {
         NUMBER("camera-zoom", camera_zoom, 0, 0.9),
         .label = N_("Most zoom"),
         .help = N_("The share by which the image may grow or shrink."),
-        .constraints = ONLY(CAMERA),
     },
     {
         WHOLE("max-steps", max_steps, 1, 100000),
@@ -271,16 +218,12 @@ const DvSetting dv_setting_table[] = {
         .counts = DV_COUNTS_COLUMNS,
         .label = N_("Rectangle width"),
         .help = N_("The width of the rectangle, in pixels."),
-        .defaults = BY_IMAGE,
-        .constraints = ONLY(OCCLUSION),
     },
     {
         WHOLE("rect-height", rect_height, 1, DV_MAX_PIXELS),
         .counts = DV_COUNTS_ROWS,
         .label = N_("Rectangle height"),
         .help = N_("The height of the rectangle, in pixels."),
-        .defaults = BY_IMAGE,
-        .constraints = ONLY(OCCLUSION),
     },
     {
         WHOLE("rect-x", rect_x, 0, DV_MAX_PIXELS),
@@ -290,7 +233,6 @@ const DvSetting dv_setting_table[] = {
         .label = N_("Rectangle left"),
         .help = N_("The rectangle's first column, in place of its placement."),
         .defaults = {DV_UNSET, DV_UNSET, DV_UNSET},
-        .constraints = ONLY(OCCLUSION),
     },
     {
         WHOLE("rect-y", rect_y, 0, DV_MAX_PIXELS),
@@ -300,66 +242,58 @@ const DvSetting dv_setting_table[] = {
         .label = N_("Rectangle top"),
         .help = N_("The rectangle's first row, in place of its placement."),
         .defaults = {DV_UNSET, DV_UNSET, DV_UNSET},
-        .constraints = ONLY(OCCLUSION),
     },
     {
         CHOICE("rect-placement", rect_placement, "gradient", "centre", "corner"),
-        .choice_labels = NAMES(N_("By gradient"), N_("Centre"), N_("Corner")),
+        .choice_labels = DV_NAMES(N_("By gradient"), N_("Centre"), N_("Corner")),
         .label = N_("Placement"),
         .help = N_("Where the rectangle goes: where the gradient promises most, in the centre, or top left."),
         .defaults = {DV_RECT_BY_GRADIENT, DV_RECT_CENTRE, DV_RECT_CORNER},
-        .constraints = ONLY(OCCLUSION),
     },
     {
         WHOLE("dirt-size", dirt_size, 1, DV_MAX_PIXELS),
         .counts = DV_COUNTS_COLUMNS,
         .label = N_("Spot size"),
         .help = N_("The side of one spot of dirt, in pixels."),
-        .defaults = BY_IMAGE,
-        .constraints = ONLY(DIRT),
     },
     {
         CHOICE("dirt-placement", dirt_placement, "gradient", "random"),
-        .choice_labels = NAMES(N_("By gradient"), N_("Random")),
+        .choice_labels = DV_NAMES(N_("By gradient"), N_("Random")),
         .label = N_("Placement"),
         .help = N_("Where each spot goes: where the gradient promises most, or anywhere."),
         .defaults = {DV_DIRT_BY_GRADIENT, DV_DIRT_RANDOM, DV_DIRT_RANDOM},
-        .constraints = ONLY(DIRT),
     },
     {
         CHOICE("light-rule", light_rule, "sweep", "sign", "mean"),
-        .choice_labels = NAMES(N_("To and fro"), N_("By sign"), N_("By mean")),
+        .choice_labels = DV_NAMES(N_("To and fro"), N_("By sign"), N_("By mean")),
         .label = N_("Light moves"),
         .help =
             N_("Sweep to one limit and then the other, follow the mean gradient's sign, or its size too."),
         .defaults = {DV_LIGHT_SWEEP, DV_LIGHT_SIGN, DV_LIGHT_MEAN},
-        .constraints = ONLY(LIGHT),
     },
     {
         WHOLE("light-limit", light_limit, 1, 255),
         .label = N_("Light limit"),
         .help = N_("The largest change of brightness, in grey levels."),
         .defaults = {128, 128, 255},
-        .constraints = ONLY(LIGHT),
     },
     {
         NUMBER("light-gain", light_gain, 0, 1e6),
         .label = N_("Light gain"),
         .help = N_("What the mean gradient is multiplied by, when light moves by it."),
         .defaults = {1, 1, 1},
-        .constraints = ONLY(LIGHT),
     },
     {
-        NUMBER("max-linf", max_linf, 0, 1),
+        NUMBER("max-linf", max_linf, 0, 1e6),
         .label = N_("L∞ budget"),
-        .help = N_("The most that any one value may change, with pixels in 0..1; 0 for no limit."),
-        .constraints = FENCED,
+        .help = N_("The most that any one value may change, with pixels in 0..1 and features in standard "
+                   "deviations; 0 for no limit."),
     },
     {
         NUMBER("max-l2", max_l2, 0, 1e6),
         .label = N_("L2 budget"),
-        .help = N_("The greatest L2 distance from the seed, with pixels in 0..1; 0 for no limit."),
-        .constraints = FENCED,
+        .help = N_("The greatest L2 distance from the seed, with pixels in 0..1 and features in standard "
+                   "deviations; 0 for no limit."),
     },
     {
         SWITCH("opposite-signs", opposite_signs),
@@ -370,7 +304,7 @@ const DvSetting dv_setting_table[] = {
     },
     {
         CHOICE("score", score, "margin", "probability", "logit"),
-        .choice_labels = NAMES(N_("Margin"), N_("Probability"), N_("Logit")),
+        .choice_labels = DV_NAMES(N_("Margin"), N_("Probability"), N_("Logit")),
         .label = N_("Score"),
         .help = N_("How to measure a model's belief in the seed's class. For values, a margin is the gap to "
                    "the farthest model."),
@@ -432,7 +366,7 @@ const DvSetting dv_setting_table[] = {
     },
     {
         CHOICE("gradient", gradient, "movable", "raw", "whole"),
-        .choice_labels = NAMES(N_("RMS 1"), N_("Raw"), N_("Whole RMS 1")),
+        .choice_labels = DV_NAMES(N_("RMS 1"), N_("Raw"), N_("Whole RMS 1")),
         .scope = DV_FOR_DEGREES,
         .label = N_("Gradient"),
         .help = N_("Scale the gradient over the values that may move, not at all, or over the whole input."),
@@ -440,7 +374,7 @@ const DvSetting dv_setting_table[] = {
     },
     {
         CHOICE("stop", stop, "any", "target", "all"),
-        .choice_labels = NAMES(N_("Any split"), N_("Target alone"), N_("All models")),
+        .choice_labels = DV_NAMES(N_("Any split"), N_("Target alone"), N_("All models")),
         .label = N_("Stop at"),
         .help = N_("Stop at any disagreement, or only when the target differs and the others agree. With "
                    "another oracle: once any model, the target or all have left."),
@@ -454,6 +388,7 @@ const DvSetting dv_setting_table[] = {
     },
     {
         SWITCH("valid-inputs", valid_inputs),
+        .scope = DV_FOR_DEGREES,
         .label = N_("Valid inputs"),
         .help = N_("Test only inputs that can be saved. If off, nothing is rounded, pixels are not clipped, "
                    "and steps are in the "
@@ -463,8 +398,9 @@ const DvSetting dv_setting_table[] = {
     {
         FIELD("criterion", criterion, DV_KIND_CHOICE),
         .choices = dv_criterion_names,
-        .choice_labels = NAMES(N_("Threshold (NC)"), N_("Sections (KMNC)"), N_("Both corners (NBC)"),
-                               N_("Upper corner (SNAC)"), N_("Largest (TKNC)")),
+        .work = DV_WORK_COVERAGE,
+        .choice_labels = DV_NAMES(N_("Threshold (NC)"), N_("Sections (KMNC)"), N_("Both corners (NBC)"),
+                                  N_("Upper corner (SNAC)"), N_("Largest (TKNC)")),
         .label = N_("Criterion"),
         .help =
             N_("What covers a neuron: to exceed the threshold, to visit k sections of its training range, to "
@@ -473,7 +409,8 @@ const DvSetting dv_setting_table[] = {
     {
         FIELD("unit", unit, DV_KIND_CHOICE),
         .choices = dv_unit_names,
-        .choice_labels = NAMES(N_("A channel"), N_("An element")),
+        .work = DV_WORK_COVERAGE,
+        .choice_labels = DV_NAMES(N_("A channel"), N_("An element")),
         .label = N_("A neuron is"),
         .help =
             N_("The mean of a whole feature map, as in DeepXplore, or each of its elements, as in MaXplore."),
@@ -483,23 +420,27 @@ const DvSetting dv_setting_table[] = {
         .label = N_("k"),
         .help = N_("The number of sections, or of a layer's largest neurons."),
         .defaults = {10, 10, 10},
-        .matters = has_k,
+        .needs = "criterion=kmnc|tknc",
+        .work = DV_WORK_COVERAGE,
     },
     {
         CHOICE("scale", scale, "layer", "none"),
-        .matters = has_threshold,
-        .choice_labels = NAMES(N_("By layer"), N_("None")),
+        .needs = "criterion=nc",
+        .work = DV_WORK_COVERAGE,
+        .choice_labels = DV_NAMES(N_("By layer"), N_("None")),
         .label = N_("Neuron scale"),
         .help = N_("Scale each layer to 0..1 before comparing with the threshold, or compare raw values."),
     },
     {
         SWITCH("cover-disagreed", cover_disagreed),
+        .work = DV_WORK_CAMPAIGN,
         .label = N_("Split seeds cover"),
         .help = N_("Let seeds on which the models already disagree count toward coverage."),
         .defaults = {true, false, true},
     },
     {
         NUMBER("coverage-goal", coverage_goal, 0, 1),
+        .work = DV_WORK_CAMPAIGN,
         .label = N_("Coverage goal"),
         .help =
             N_("The share of its neurons that every model must reach for a run to end early; 0 for none."),
@@ -510,8 +451,7 @@ const DvSetting dv_setting_table[] = {
         .help = N_("The number that all random choices follow from."),
     },
     {
-        CHOICE("baseline", baseline, "none", "random", "fgsm", "fuzz"),
-        .choice_labels = NAMES(N_("The gradient"), N_("Chance"), N_("FGSM"), N_("Fuzzing")),
+        PIECES("baseline", baseline, DV_BASELINES, dv_baseline_pieces),
         .label = N_("Steps follow"),
         .help =
             N_("A rival with the same steps and constraint: random steps, the signs of one gradient at the "
@@ -523,7 +463,6 @@ const DvSetting dv_setting_table[] = {
         .help =
             N_("How far its logits must lie from those of every kept input for fuzzing to keep one more."),
         .defaults = {1, 1, 1},
-        .matters = fuzzes,
     },
     {
         WHOLE("from-seed", from_seed, 0, G_MAXINT),
@@ -533,6 +472,7 @@ const DvSetting dv_setting_table[] = {
     },
     {
         WHOLE("to-seed", to_seed, 0, G_MAXINT),
+        .counts = DV_COUNTS_SEEDS,
         .unset = "last",
         .label = N_("To seed"),
         .help = N_("The index of the last seed to use."),
@@ -552,6 +492,8 @@ const DvSetting dv_setting_table[] = {
     },
     {
         WHOLE("first", first, 1, G_MAXINT),
+        .counts = DV_COUNTS_SEEDS,
+        .work = DV_WORK_CAMPAIGN | DV_WORK_COVERAGE,
         .unset = "all",
         .label = N_("Only the first"),
         .help = N_("Use only this many of the seeds, from the start."),
@@ -560,6 +502,7 @@ const DvSetting dv_setting_table[] = {
     },
     {
         WHOLE("sample", sample, 1, G_MAXINT),
+        .counts = DV_COUNTS_SEEDS,
         .unset = "all",
         .label = N_("Random sample"),
         .help = N_("Use only this many of the seeds, drawn at random."),

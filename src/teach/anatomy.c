@@ -1,58 +1,45 @@
 #include "teach/anatomy.h"
 
-#include "search/constraint.h"
-#include "search/objective.h"
+#include "search/constraint/constraint.h"
+#include "search/strategy/strategy.h"
+#include "settings/relevance.h"
 
 const char *const dv_phase_names[DV_N_PHASES + 1] = {"forward",    "objective", "gradient",
                                                      "constraint", "update",    "verdict"};
 
-/* The objective is linear in λ1 and λ2, so the search's own code gives its parts. */
-static bool weigh(DvAnatomy *anatomy, DvRunner *runner, GError **error)
+/* The objective is linear in λ1 and λ2, so the strategy's own terms give its parts. */
+static bool weigh(DvAnatomy *anatomy, DvStepArgs step, GError **error)
 {
-    const DvSuite *suite = runner->suite;
-    g_auto(DvActivationReader) reader = {.runner = runner};
-    g_autofree DvTerm *room = g_new(DvTerm, dv_objective_count_terms(suite));
-    g_autofree float *scratch = dv_neurons_new(suite);
-    DvSettings settings = anatomy->params.settings;
-    settings.lambda1 = 1;
-    for (int k = 0; k < suite->n_models; k++) {
-        double values[2];
-        for (int with_neuron = 0; with_neuron < 2; with_neuron++) {
-            DvAscent probe = *anatomy->moved; /* Only its objective is written to */
-            probe.objective = 0;
-            settings.lambda2 = with_neuron;
-            if (!dv_objective_write_terms(&probe, &settings, &reader, k, &(DvTerms){room, 0}, scratch, error))
-                return false;
-            values[with_neuron] = probe.objective;
-        }
+    const DvStrategy strategy = dv_strategy_get(step.settings);
+    g_autoptr(GArray) terms = g_array_new(false, false, sizeof(DvTerm));
+    DvSettings settings = *step.settings;
+    settings.lambda1 = settings.lambda2 = 1;
+    step.settings = &settings;
+    for (int k = 0; k < step.ascent->suite->n_models; k++) {
+        DvTermList score = {k, .terms = terms};
+        DvTermList neuron = score;
+        strategy.add_difference(&step, &score);
+        if (!strategy.add_coverage(&step, &neuron, error))
+            return false;
         anatomy->shares[k] =
-            (DvShare){values[0], values[1] - values[0],
-                      k == anatomy->moved->target || dv_ascent_pushes_all(anatomy->moved, &settings)};
+            (DvShare){score.value, neuron.value,
+                      k == step.ascent->target || dv_ascent_pushes_all(step.ascent, &settings)};
     }
     return true;
 }
 
-static void move(DvAnatomy *anatomy)
+static void move(DvAnatomy *anatomy, DvStepArgs step)
 {
-    DvAscent *moved = anatomy->moved;
-    const DvSettings *settings = &anatomy->params.settings;
-    const DvFeatures *features = moved->suite->features;
-    const int size = dv_shape_size(moved->suite->input);
-    g_autofree double *scratch = g_new0(double, dv_constraint_count_scratch(moved->suite));
-    for (int i = 0; i < size; i++)
-        anatomy->gradient[i] = isfinite(anatomy->gradient[i]) ? anatomy->gradient[i] : 0;
-    g_autofree float *spent = g_memdup2(anatomy->gradient, sizeof(float) * size);
-    dv_constraint_move(moved, settings, spent, scratch);
-    dv_constraint_make_input(moved, settings, 1, settings->valid_inputs);
-
-    for (int i = 0; i < size; i++) {
-        const double unit = features && features->all[i].deviation > 0 ? features->all[i].deviation : 1;
-        anatomy->gradient[i] *= (float)unit;
-        anatomy->stride[i] = (float)(!features          ? moved->change[i] - moved->previous[i]
-                                     : features->listed ? dv_vector_get(moved->vector, i) -
-                                                              dv_vector_get(anatomy->from->ascent->vector, i)
-                                                        : (moved->drift[i] - moved->drift[size + i]) / unit);
+    const DvConstraintPiece *constraint = dv_constraint_get(step.ascent->suite, step.settings);
+    const DvFeatures *features = step.ascent->suite->features;
+    for (int i = 0; i < step.size; i++) {
+        step.gradient[i] = isfinite(step.gradient[i]) ? step.gradient[i] : 0;
+        anatomy->gradient[i] = step.gradient[i] * (features ? (float)features->all[i].deviation : 1);
     }
+    step.by_sign = dv_strategy_get(step.settings).by_sign;
+    constraint->move(&step);
+    constraint->make_input(step.ascent, step.settings, 1, step.settings->valid_inputs);
+    constraint->measure_step(step.ascent, anatomy->stride);
 }
 
 DvAnatomy *dv_anatomy_new(DvExplorer *explorer, DvFrame *from, DvFrame *to, const DvStepParams *params,
@@ -62,18 +49,17 @@ DvAnatomy *dv_anatomy_new(DvExplorer *explorer, DvFrame *from, DvFrame *to, cons
     g_autoptr(DvAnatomy) anatomy = g_new(DvAnatomy, 1);
     *anatomy = (DvAnatomy){dv_frame_ref(from), .params = to ? to->params : *params,
                            .gradient = g_new(float, size), .stride = g_new(float, size)};
-    const DvSettings *settings = &anatomy->params.settings;
-    anatomy->is_weighed =
-        settings->baseline == DV_BASELINE_NONE && dv_settings_get_oracle(settings) != DV_ORACLE_BOUNDARY;
+    anatomy->is_weighed = dv_setting_matters(dv_setting_find("lambda1"), &anatomy->params.settings);
 
     /* A replayed step pushed the neurons of its record, which need not be those that would be drawn now. */
-    DvRunner *runner = NULL;
-    anatomy->moved =
-        dv_explorer_compute_gradient(explorer, from, &anatomy->params, to ? to->ascent->neuron_targets : NULL,
-                                     &runner, anatomy->gradient, error);
-    if (!anatomy->moved || (anatomy->is_weighed && !weigh(anatomy, runner, error)))
+    DvStepArgs step;
+    if (!dv_explorer_compute_gradient(explorer, from, &anatomy->params,
+                                      to ? to->ascent->neuron_targets : NULL, &step, error))
         return NULL;
-    move(anatomy);
+    anatomy->moved = step.ascent;
+    if (anatomy->is_weighed && !weigh(anatomy, step, error))
+        return NULL;
+    move(anatomy, step);
     anatomy->to = to ? dv_frame_ref(to) : dv_explorer_step(explorer, from, params, error);
     return anatomy->to ? g_steal_pointer(&anatomy) : NULL;
 }

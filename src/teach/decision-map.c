@@ -1,5 +1,7 @@
 #include "teach/decision-map.h"
 
+#include "search/task/task.h"
+
 enum {
     COARSEST = 32,
     N_COARSEST = (DV_MAP_COLUMNS / COARSEST + 1) * (DV_MAP_ROWS / COARSEST + 1),
@@ -120,16 +122,7 @@ int dv_decision_map_find_dissenter(const DvDecisionMap *map, DvMapCell cell)
     for (int k = 0; k < n_models; k++)
         answers[k] =
             map->suite->task.regress ? (DvAnswer){.value = says[k]} : (DvAnswer){.class = (int)says[k]};
-    if (!map->suite->task.regress)
-        return dv_answers_differ(answers, n_models)
-                   ? dv_answers_find_dissenter(answers, n_models, end->seed_class, end->target)
-                   : DV_UNSET;
-
-    DvGap gap = end->gap;
-    gap.oracle = DV_ORACLE_DISAGREEMENT;
-    return dv_gap_is_split(&gap, answers, DV_STOP_ANY, DV_UNSET, 0)
-               ? dv_gap_find_dissenter(&gap, answers, end->target)
-               : DV_UNSET;
+    return dv_task_get_piece(map->suite)->find_dissenter(end, answers);
 }
 
 double dv_decision_map_measure_splits(const DvDecisionMap *map)

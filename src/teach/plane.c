@@ -32,7 +32,7 @@ static void subtract(const DvPlane *plane, DvInput input, double *offset)
 
 static DvInput get_input(const GPtrArray *frames, guint step)
 {
-    return dv_ascent_get_input(((const DvFrame *)frames->pdata[step])->ascent);
+    return ((const DvFrame *)frames->pdata[step])->ascent->input;
 }
 
 /* Takes the first axis out of `offset`. Returns the length that is left, as a share of the plane's. */
@@ -81,9 +81,9 @@ DvPlane *dv_plane_new(const GPtrArray *frames)
                        g_new(double, size),
                        .n_steps = (int)frames->len,
                        .steps = g_new(DvPlanePoint, frames->len)};
-    subtract(plane, dv_ascent_get_seed(end->ascent), offset);
+    subtract(plane, end->ascent->seed, offset);
     memcpy(plane->origin, offset, sizeof(double) * size);
-    subtract(plane, dv_ascent_get_input(end->ascent), plane->along);
+    subtract(plane, end->ascent->input, plane->along);
     const double square = multiply(plane, plane->along, plane->along);
     plane->length = sqrt(square);
     choose_across(plane, frames, offset);

@@ -69,7 +69,7 @@ static void test_whole_way(void)
     float saved[784];
     g_assert_true(dv_image_load(dv_test_path(dv_test_format("line/images/%s.png", id)),
                                 dv_test_setup(on)->suite->input, saved, NULL));
-    g_assert_cmpmem(dv_test_shown(on)->ascent->input, sizeof saved, saved, sizeof saved);
+    g_assert_cmpmem(dv_test_shown(on)->ascent->input.pixels, sizeof saved, saved, sizeof saved);
 }
 
 static void test_pause(void)

@@ -1,6 +1,7 @@
 /* The Coverage page, and MaXplore in Explore. */
 #include "app/harness.h"
 #include "coverage/profile.h"
+#include "search/strategy/maxplore-target.h"
 #include "support/runs.h"
 
 #define SEEDS "--seeds tests-images --labels tests-labels"
@@ -141,7 +142,8 @@ static void test_maxplore(void)
     dv_test_xdotool(on, "key Escape");
     const DvAscent *ascent = dv_test_shown(on)->ascent;
     g_assert_cmpint(ascent->state, ==, DV_ASCENT_FOUND);
-    g_assert_true(ascent->focus.channel == 1 && ascent->focus.positions[0] == 14 * 28 + 14);
+    g_assert_true(dv_maxplore_target_peek(ascent)->channel == 1 &&
+                  dv_maxplore_target_peek(ascent)->positions[0] == 14 * 28 + 14);
     dv_test_assert_contains(dv_test_get_text(on, "headline"), "above its training range");
     dv_test_assert_contains(dv_test_get_text(on, "detail"), "In later layers");
 

@@ -1,5 +1,6 @@
 /* The Explore page, through the window's actions. */
 #include "app/harness.h"
+#include "search/constraint/constraint.h"
 
 static const DvAscent *get_shown(DvTestWindow on)
 {
@@ -183,7 +184,9 @@ static void test_preset(void)
     g_assert_cmpstr(dv_test_get(on, "score"), ==, "'probability'");
     g_assert_cmpstr(dv_test_get(on, "lambda1"), ==, "2.0");
     g_assert_cmpint(get_shown(on)->target, ==, 1);
-    g_assert_cmpint(get_shown(on)->placement.rect.x, ==, 9);
+    g_autoptr(cJSON) record = cJSON_CreateObject();
+    dv_constraint_describe(get_shown(on), record);
+    g_assert_cmpfloat(dv_test_number(record, "rect.0"), ==, 9);
 }
 
 static void test_taken_folder(void)
@@ -225,8 +228,7 @@ static void test_live_preview(void)
     dv_test_set_speed(on, 0);
     dv_test_act(on, "restart");
     dv_test_act(on, "play");
-    g_assert_true(
-        dv_inputs_equal(dv_ascent_get_input(shown->ascent), dv_ascent_get_input(dv_test_shown(on)->ascent)));
+    g_assert_true(dv_inputs_equal(shown->ascent->input, dv_test_shown(on)->ascent->input));
 
     dv_live_preview_slide(live, size, 3);
     dv_test_settle(on);

@@ -49,8 +49,8 @@ static void test_map(void)
 
     dv_test_act(on, "play");
     g_assert_true(shown->map == map);
-    g_assert_true(dv_inputs_equal(dv_ascent_get_input(dv_test_shown(on)->ascent),
-                                  dv_ascent_get_input(dv_decision_map_get_end(map)->ascent)));
+    g_assert_true(
+        dv_inputs_equal(dv_test_shown(on)->ascent->input, dv_decision_map_get_end(map)->ascent->input));
 
     const DvBox box = dv_map_plot_fit(dv_widget_get_box(view), dv_widget_get_em(view));
     dv_test_point(on, view, box.x + box.width * (DV_MAP_SEED_COLUMN + 0.5) / DV_MAP_COLUMNS,
@@ -87,7 +87,7 @@ static void test_drawing(void)
     dv_test_xdotool(on, "mouseup 1");
     g_auto(DvInput) seven = dv_input_copy(dv_sketch_lens_get(dv_test_lens(on, &dv_sketch_lens_kind))->input);
     dv_test_act(on, "use-drawing");
-    g_assert_true(dv_inputs_equal(seven, dv_ascent_get_seed(dv_test_shown(on)->ascent)));
+    g_assert_true(dv_inputs_equal(seven, dv_test_shown(on)->ascent->seed));
     dv_test_act(on, "constraint('free')");
     dv_test_act(on, "play");
 

@@ -1,6 +1,7 @@
 /* The Explore page, with real pointer and key events. */
 #include "app/explore/picture-view.h"
 #include "app/harness.h"
+#include "search/constraint/constraint.h"
 
 static DvTestWindow open_focused(void)
 {
@@ -33,7 +34,10 @@ static void test_rectangle(void)
     drag(on, now, box.x + box.width, box.y, 4 * pixel, -2 * pixel);
     dv_test_act(on, "step");
     const DvAscent *ascent = dv_test_shown(on)->ascent;
-    g_assert_cmpmem(&ascent->placement.rect, sizeof(DvRect), (&(DvRect){0, 16, 14, 12}), sizeof(DvRect));
+    g_autoptr(cJSON) record = cJSON_CreateObject();
+    dv_constraint_describe(ascent, record);
+    g_assert_true(cJSON_Compare(dv_test_at(record, "rect"),
+                                dv_test_at(dv_test_parse("{'rect': [0, 16, 14, 12]}"), "rect"), true));
     g_assert_cmpint(dv_test_shown(on)->distances.l0, >, 0);
 }
 
@@ -49,7 +53,7 @@ static void test_mask(void)
     const DvAscent *ascent = dv_test_shown(on)->ascent;
     g_assert_cmpint(dv_test_shown(on)->distances.l0, >, 20);
     for (int i = 0; i < 784; i++)
-        g_assert_true(ascent->input[i] == ascent->seed[i] ||
+        g_assert_true(ascent->input.pixels[i] == ascent->seed.pixels[i] ||
                       dv_rect_contains((DvRect){15, 4, 7, 20}, i % 28, i / 28));
 }
 

@@ -32,9 +32,9 @@ static void test_exploration(void)
     g_assert_cmpint(dv_test_timeline(again)->position, ==, 3);
     g_assert_cmpuint(dv_test_timeline(again)->frames->len, ==, dv_test_timeline(on)->frames->len);
     for (int step = 0; step <= dv_timeline_get_last(dv_test_timeline(on)); step++)
-        g_assert_cmpmem(dv_timeline_get_frame(dv_test_timeline(again), step)->ascent->input,
-                        784 * sizeof(float), dv_timeline_get_frame(dv_test_timeline(on), step)->ascent->input,
-                        784 * sizeof(float));
+        g_assert_cmpmem(
+            dv_timeline_get_frame(dv_test_timeline(again), step)->ascent->input.pixels, 784 * sizeof(float),
+            dv_timeline_get_frame(dv_test_timeline(on), step)->ascent->input.pixels, 784 * sizeof(float));
     g_assert_cmpuint(dv_review_count(dv_test_review(again)), ==, 2);
     dv_test_act(again, dv_test_format("export-to('%s')", dv_test_path("after")));
     dv_test_assert_same_run("before", "after");

@@ -21,8 +21,6 @@ static void test_usage(void)
     assert_bad("run digits --out out --constraint fog", "fog", "occlusion");
     assert_bad("run digits --out out --target 3", "target", "at most 2");
     assert_bad("run digits --out out --rect-width 29", "rect-width", "at most 28");
-    assert_bad("bench digits --constraint light --bounds 20:30", "--bounds", "--constraint free");
-    assert_bad("sweep digits --first 1 --bounds 20:30 --vary step=1,2", "--bounds", "--constraint free");
     assert_bad("run digits --out out --threads 0", "--threads", "from 1");
     assert_bad("run digits --out out --device tpu", "tpu", "cpu");
 }

@@ -1,6 +1,6 @@
 #include "coverage/census.h"
 #include "coverage/reference.h"
-#include "search/coverage-target.h"
+#include "search/strategy/coverage-target.h"
 #include "support/runs.h"
 #include "support/tables.h"
 

@@ -2,7 +2,7 @@
  */
 #include <math.h>
 
-#include "search/stepper.h"
+#include "search/step.h"
 #include "support/runs.h"
 
 typedef struct {
@@ -22,9 +22,9 @@ static Step take_step(DvTestSuite on, DvDevice device)
     DvAscent *ascent = dv_ascent_new(on.suite);
     g_test_queue_destroy((GDestroyNotify)dv_ascent_free, ascent);
     g_assert_true(dv_ascent_begin_from(ascent, on.seeds, 1, 0, 0, NULL));
-    g_assert_true(dv_stepper_evaluate(stepper, &ascent, 1, &settings, NULL));
+    g_assert_true(dv_step_evaluate(stepper, &ascent, 1, &settings, NULL));
     ascent->state = DV_ASCENT_CLIMBING;
-    g_assert_true(dv_stepper_compute_gradient(stepper, &ascent, 1, &settings, coverage, NULL));
+    g_assert_true(dv_step_compute_gradient(stepper, &ascent, 1, &settings, coverage, NULL));
 
     float *gradient =
         g_memdup2(dv_stepper_get_gradient(stepper, 0), sizeof(float) * dv_shape_size(on.suite->input));

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "search/strategy/strategy.h"
 #include "support/runs.h"
 #include "support/tables.h"
 
@@ -10,7 +11,7 @@ static const DvAscent *climb(DvTestSuite on, const char *words)
 
 static double get_loss(DvTestSuite on, const DvAscent *ascent, int pixel, float by)
 {
-    float *input = memcpy(dv_runner_get_input(on.runner, 0), ascent->seed, sizeof(float) * 28 * 28);
+    float *input = memcpy(dv_runner_get_input(on.runner, 0), ascent->seed.pixels, sizeof(float) * 28 * 28);
     input[pixel] += by;
     g_assert_true(dv_runner_forward(on.runner, 1, NULL, NULL));
     const float *logits = dv_runner_get_logits(on.runner, 0, 0);
@@ -32,8 +33,9 @@ static void test_fgsm(void)
     int compared = 0;
     int agreeing = 0;
     for (int i = 0; i < 28 * 28; i++) {
-        const float change = ascent->input[i] - ascent->seed[i];
-        g_assert_true(fabsf(change) == 2 || change == 0 || ascent->input[i] == 0 || ascent->input[i] == 255);
+        const float change = ascent->input.pixels[i] - ascent->seed.pixels[i];
+        g_assert_true(fabsf(change) == 2 || change == 0 || ascent->input.pixels[i] == 0 ||
+                      ascent->input.pixels[i] == 255);
         const double slope =
             fabsf(change) == 2 ? get_loss(on, ascent, i, 0.5F) - get_loss(on, ascent, i, -0.5F) : 0;
         compared += fabs(slope) > 5e-4;
@@ -43,15 +45,22 @@ static void test_fgsm(void)
     g_assert_cmpint(agreeing, >=, compared * 99 / 100);
 }
 
+/* As the window tells it. */
+static guint64 count_kept(const DvAscent *ascent)
+{
+    g_autofree char *sentence = dv_strategy_get(dv_ascent_get_settings(ascent)).narrate(ascent);
+    return g_ascii_strtoull(strpbrk(sentence, G_CSET_DIGITS), NULL, 10);
+}
+
 static void test_fuzz(void)
 {
     const DvTestSuite on = dv_test_open("digits");
     const DvAscent *picky = climb(on, "baseline=fuzz fuzz-distance=1e6 step=4 max-steps=20");
     const DvAscent *some = climb(on, "baseline=fuzz fuzz-distance=0.6 step=4 max-steps=20");
     const DvAscent *eager = climb(on, "baseline=fuzz fuzz-distance=0 step=4 max-steps=20");
-    g_assert_cmpuint(picky->corpus->len, ==, 1);
-    g_assert_cmpuint(eager->corpus->len, ==, 20);
-    g_assert_true(some->corpus->len > 1 && some->corpus->len < 20);
+    g_assert_cmpuint(count_kept(picky), ==, 1);
+    g_assert_cmpuint(count_kept(eager), ==, 20);
+    g_assert_true(count_kept(some) > 1 && count_kept(some) < 20);
 
     /* With only the seed kept, every input is one mutation away from it. */
     g_assert_cmpfloat(dv_ascent_get_distances(picky).l2, <=, 4.2 * 28 / 255);

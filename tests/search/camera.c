@@ -1,4 +1,4 @@
-#include "search/camera.h"
+#include "search/constraint/camera-model.h"
 
 #include <math.h>
 

@@ -1,5 +1,7 @@
 #include <math.h>
 
+#include "search/strategy/maxplore-target.h"
+#include "search/task/answers.h"
 #include "support/runs.h"
 
 static const DvAscent *climb(DvTestSuite on, const char *words)
@@ -26,7 +28,7 @@ static void test_one(void)
     const DvTestSuite on = dv_test_open(dv_test_write_trained("alone", "1", 50));
     const DvAscent *ascent = climb(on, "objective=one layer=conv1 channel=2 element=150");
     g_assert_cmpint(ascent->state, ==, DV_ASCENT_FOUND);
-    g_assert_cmpint(ascent->oracle, ==, DV_ORACLE_BOUNDARY);
+    g_assert_cmpstr(ascent->kind, ==, "boundary");
 
     /* Element 150 is column 10 of row 5, and sees 5×5 pixels. Each goes the way of its weight. */
     const DvNode *conv = &on.suite->models[0].graph->nodes[2];
@@ -34,8 +36,8 @@ static void test_one(void)
         const int x = i % 28 - 8;
         const int y = i / 28 - 3;
         const float weight = x >= 0 && x < 5 && y >= 0 && y < 5 ? conv->weights[2 * 25 + y * 5 + x] : 0;
-        g_assert_true(ascent->input[i] == ascent->seed[i] ||
-                      (ascent->input[i] - ascent->seed[i]) * weight > 0);
+        g_assert_true(ascent->input.pixels[i] == ascent->seed.pixels[i] ||
+                      (ascent->input.pixels[i] - ascent->seed.pixels[i]) * weight > 0);
     }
 
     g_autoptr(DvSeeds) training = dv_suite_open_training(on.suite, false, NULL);
@@ -45,8 +47,8 @@ static void test_one(void)
         g_assert_true(dv_seeds_read(training, i, pixels, NULL));
         highest = fmaxf(highest, read_map(on, pixels, "conv1", 2)[150]);
     }
-    g_assert_cmpfloat(ascent->focus.range.high, ==, highest);
-    g_assert_cmpfloat(read_map(on, ascent->input, "conv1", 2)[150], >, highest);
+    g_assert_cmpfloat(dv_maxplore_target_peek(ascent)->range.high, ==, highest);
+    g_assert_cmpfloat(read_map(on, ascent->input.pixels, "conv1", 2)[150], >, highest);
     g_assert_cmpint(climb(on, "objective=one channel=2 element=400 step=0.001")->state, ==,
                     DV_ASCENT_OUT_OF_STEPS);
 }
@@ -59,7 +61,7 @@ static void test_turns(void)
     bool taken[7 * 7][12] = {{false}};
     g_assert_cmpuint(ascents->len, ==, 7 * 7 * 12);
     for (guint i = 0; i < ascents->len; i++) {
-        const DvMaxploreTarget *focus = &((const DvAscent *)ascents->pdata[i])->focus;
+        const DvMaxploreTarget *focus = dv_maxplore_target_peek(ascents->pdata[i]);
         g_assert_false(taken[focus->positions[0]][focus->channel]);
         taken[focus->positions[0]][focus->channel] = true;
     }
@@ -69,19 +71,19 @@ static void test_top_k(void)
 {
     const DvTestSuite on = dv_test_open(dv_test_write_trained("alone", "1", 50));
     const DvAscent *ascent = climb(on, "objective=top-k layer=conv2 channel=3 top-k=4");
-    const float *before = read_map(on, ascent->seed, "conv2", 3);
-    const float *after = read_map(on, ascent->input, "conv2", 3);
+    const float *before = read_map(on, ascent->seed.pixels, "conv2", 3);
+    const float *after = read_map(on, ascent->input.pixels, "conv2", 3);
     float sum = 0;
-    g_assert_cmpint(ascent->focus.count, ==, 4);
+    g_assert_cmpint(dv_maxplore_target_peek(ascent)->count, ==, 4);
     for (int i = 0; i < 4; i++) {
         int larger = 0;
         for (int p = 0; p < 14 * 14; p++)
-            larger += before[p] > before[ascent->focus.positions[i]];
+            larger += before[p] > before[dv_maxplore_target_peek(ascent)->positions[i]];
         g_assert_cmpint(larger, ==, i);
-        sum += after[ascent->focus.positions[i]];
+        sum += after[dv_maxplore_target_peek(ascent)->positions[i]];
     }
-    g_assert_cmpfloat(ascent->focus.value, ==, sum);
-    g_assert_cmpfloat(sum, >, 1.2 * ascent->focus.first);
+    g_assert_cmpfloat(dv_maxplore_target_peek(ascent)->value, ==, sum);
+    g_assert_cmpfloat(sum, >, 1.2 * dv_maxplore_target_peek(ascent)->first);
 }
 
 static void test_multi_top_k(void)
@@ -95,7 +97,7 @@ static void test_multi_top_k(void)
         for (guint i = 0; i < campaign.ascents->len; i++) {
             const DvAscent *ascent = campaign.ascents->pdata[i];
             g_assert_true(ascent->state != DV_ASCENT_FOUND || dv_answers_differ(ascent->answers, 3));
-            gains[pushes] += ascent->focus.value - ascent->focus.first;
+            gains[pushes] += dv_maxplore_target_peek(ascent)->value - dv_maxplore_target_peek(ascent)->first;
         }
     }
     g_assert_cmpfloat(gains[1], >, gains[0] + 8);

@@ -1,14 +1,14 @@
 #include <math.h>
 
-#include "search/stepper.h"
+#include "search/step.h"
 #include "support/support.h"
 
 static void steer(DvStepper *stepper, DvAscent *ascent, const DvSettings *settings, int class)
 {
-    g_assert_true(dv_stepper_evaluate(stepper, &ascent, 1, settings, NULL));
+    g_assert_true(dv_step_evaluate(stepper, &ascent, 1, settings, NULL));
     ascent->state = DV_ASCENT_CLIMBING;
     ascent->seed_class = class;
-    g_assert_true(dv_stepper_compute_gradient(stepper, &ascent, 1, settings, NULL, NULL));
+    g_assert_true(dv_step_compute_gradient(stepper, &ascent, 1, settings, NULL, NULL));
 }
 
 static void pin_named(DvAscent *ascent, int model, const cJSON *expected_model, const cJSON *neuron)
@@ -37,7 +37,7 @@ static void test_pytorch(void)
                                      dv_test_at(row, "score")->valuestring, dv_test_number(row, "target"),
                                      dv_test_number(row, "lambda1"), dv_test_number(row, "lambda2")));
         float gradient[784];
-        g_assert_true(dv_json_get_floats(row, "input", DV_REQUIRED, 784, ascent->seed, NULL));
+        g_assert_true(dv_json_get_floats(row, "input", DV_REQUIRED, 784, ascent->seed.pixels, NULL));
         g_assert_true(dv_json_get_floats(row, "gradient", DV_REQUIRED, 784, gradient, NULL));
         dv_ascent_begin(ascent, DV_NO_LABEL, 0, 0, 0);
         for (int k = 0; k < 3; k++)
@@ -69,7 +69,7 @@ static void test_slope(void)
     double slope = 0;
     for (int side = 0; side < 3; side++) {
         for (int p = 0; p < 784; p++)
-            ascent->seed[p] = start[p] + (float)(side - 1) * direction[p];
+            ascent->seed.pixels[p] = start[p] + (float)(side - 1) * direction[p];
         dv_ascent_begin(ascent, DV_NO_LABEL, 0, 0, 0);
         for (int k = 0; k < 3; k++)
             dv_ascent_pin(ascent, k, ((const int[]){2, 20, 100})[k]);

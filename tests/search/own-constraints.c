@@ -52,7 +52,7 @@ static void check_pixels(const cJSON *findings, float high, float most, double b
     }
 }
 
-static void test_fence(void)
+static void test_feasible_set(void)
 {
     write_suite("'mask': 'mask.png', 'bounds': [0, 200], 'max_linf': 0.4, 'max_l2': 2.5");
     const cJSON *findings = run("--constraint 'right side'");
@@ -118,7 +118,6 @@ static void test_mistakes(void)
     }
     write_suite("");
     dv_test_assert_bad("run s --out run --constraint left", "camera, right side");
-    dv_test_assert_bad("run s --out run --constraint light --mask s/mask.png", "mask");
 }
 
 static void check_oracle(const char *lenets, const char *oracle)
@@ -163,7 +162,7 @@ static void test_wrong_label(void)
 int main(int argc, char **argv)
 {
     dv_test_init(&argc, &argv);
-    g_test_add_func("/own/no-finding-leaves-its-mask-bounds-or-budgets", test_fence);
+    g_test_add_func("/own/no-finding-leaves-its-mask-bounds-or-budgets", test_feasible_set);
     g_test_add_func("/own/a-camera-keeps-to-its-mask-and-its-limits", test_masked_camera);
     g_test_add_func("/own/verify-checks-masks-bounds-cameras-and-kinds", test_verify);
     g_test_add_func("/own/a-mistaken-constraint-is-named", test_mistakes);

@@ -65,8 +65,8 @@ static void test_step(void)
     const DvTestCampaign done =
         dv_test_campaign(dv_test_open(dv_test_path("values")), "max-steps=1 step=0.01 target=1", 1);
     const DvAscent *ascent = done.ascents->pdata[0];
-    g_assert_cmpfloat(dv_vector_get(ascent->vector, 0), ==, 3);
-    g_assert_cmpfloat_with_epsilon(dv_vector_get(ascent->vector, 1), 0.1 + 0.01 * 4 * G_SQRT2, 1e-9);
+    g_assert_cmpfloat(dv_vector_get(ascent->input.vector, 0), ==, 3);
+    g_assert_cmpfloat_with_epsilon(dv_vector_get(ascent->input.vector, 1), 0.1 + 0.01 * 4 * G_SQRT2, 1e-9);
 }
 
 static void test_tampering(void)

@@ -1,18 +1,18 @@
-#include "search/stepper.h"
-#include "search/constraint.h"
+#include "search/constraint/constraint.h"
+#include "search/step.h"
 #include "support/support.h"
 
 static void step(DvStepper *stepper, DvAscent *ascent, const DvSettings *settings, const DvCoverage *coverage)
 {
-    g_assert_true(dv_stepper_move(stepper, &ascent, 1, settings, coverage, NULL));
-    g_assert_true(dv_stepper_evaluate(stepper, &ascent, 1, settings, NULL));
+    g_assert_true(dv_step_move(stepper, &ascent, 1, settings, coverage, NULL));
+    g_assert_true(dv_step_evaluate(stepper, &ascent, 1, settings, NULL));
 }
 
 static DvAscent *begin(DvTestSuite on, DvStepper *stepper, const DvSettings *settings, int seed)
 {
     DvAscent *ascent = dv_ascent_new(on.suite);
     g_assert_true(dv_ascent_begin_from(ascent, on.seeds, settings->rng_seed, seed, 0, NULL));
-    g_assert_true(dv_stepper_evaluate(stepper, &ascent, 1, settings, NULL));
+    g_assert_true(dv_step_evaluate(stepper, &ascent, 1, settings, NULL));
     return ascent;
 }
 
@@ -32,10 +32,11 @@ static void test_replay(void)
                     &g_array_index(original->neuron_log, DvNeuronTargetEntry, next);
                 if (entry->step > ascent->step + 1)
                     break;
-                ascent->neuron_targets[entry->model].neuron = entry->aim.neuron;
+                ascent->neuron_targets[entry->model].neuron = entry->target.neuron;
             }
         }
-        g_assert_cmpmem(ascent->input, 784 * sizeof(float), original->input, 784 * sizeof(float));
+        g_assert_cmpmem(ascent->input.pixels, 784 * sizeof(float), original->input.pixels,
+                        784 * sizeof(float));
     }
 }
 
@@ -51,6 +52,11 @@ static void test_changes_on_the_way(void)
         "constraint=free max-l2=0.3",
         "constraint=free max-linf=0.02",
         "constraint=occlusion",
+        "constraint=occlusion max-l2=0.4 bounds=40:200",
+        "constraint=dirt max-l2=0.7",
+        "constraint=dirt max-linf=0.1 mask=2x1:1,1",
+        "constraint=light max-l2=1.5 mask=2x1:1,1",
+        "constraint=camera max-linf=0.1",
         "rect-x=25 rect-y=3",
         "rect-width=28 rect-height=2",
         "preset=paper",
@@ -69,16 +75,18 @@ static void test_changes_on_the_way(void)
                     dv_test_settings(on.suite, changes[dv_random_below(&random, G_N_ELEMENTS(changes))]);
             step(stepper, ascent, &settings, coverage);
             for (int i = 0; i < 784; i++)
-                g_assert_cmpfloat(ascent->input[i], ==, (guint8)ascent->input[i]);
+                g_assert_cmpfloat(ascent->input.pixels[i], ==, (guint8)ascent->input.pixels[i]);
             if (dv_ascent_get_distances(ascent).l0 == 0)
                 continue;
 
             g_autoptr(cJSON) record = cJSON_CreateObject();
             g_autoptr(GError) error = NULL;
             cJSON_AddNumberToObject(record, "steps", ascent->step);
-            dv_constraint_add_to_json(ascent, dv_ascent_get_settings(ascent), record);
-            dv_constraint_check(dv_ascent_get_settings(ascent), record, dv_ascent_get_seed(ascent),
-                                dv_ascent_get_input(ascent), &error);
+            const DvSettings *used = dv_ascent_get_settings(ascent);
+            dv_constraint_describe(ascent, record);
+            dv_constraint_check(
+                &(DvClaim){record, used, .seed = ascent->seed, .input = ascent->input, .suite = on.suite},
+                &error);
             g_assert_no_error(error);
         }
     }

@@ -2,6 +2,7 @@
  */
 #include <math.h>
 
+#include "search/task/answers.h"
 #include "support/support.h"
 
 #define N_SEEDS 8
@@ -19,7 +20,7 @@ static double sum_changes(const DvAscent *ascent, DvRect within)
     double sum = 0;
     for (int i = 0; i < 784; i++)
         if (dv_rect_contains(within, i % 28, i / 28))
-            sum += fabsf(ascent->input[i] - ascent->seed[i]);
+            sum += fabsf(ascent->input.pixels[i] - ascent->seed.pixels[i]);
     return sum;
 }
 
@@ -46,14 +47,14 @@ MEASURE(linf, dv_ascent_get_distances(a).linf)
 MEASURE(objective, a->objective)
 MEASURE(objective_size, fabs(a->objective))
 MEASURE(target_doubt, -a->answers[a->target].margin)
-MEASURE(third_dissents, a->state == DV_ASCENT_FOUND && dv_ascent_get_dissenter(a) == 2)
+MEASURE(third_dissents, a->state == DV_ASCENT_FOUND && a->dissenter == 2)
 MEASURE(another_dissents, a->state == DV_ASCENT_FOUND && !dv_answers_isolate(a->answers, 3, a->target))
 MEASURE(says_eight, count_classes(a, 8) > 0)
 MEASURE(seed_is_one, a->seed_class == 1)
 MEASURE(changes_left, sum_changes(a, (DvRect){0, 0, 9, 28}))
 MEASURE(changes_top, sum_changes(a, (DvRect){0, 0, 28, 9}))
 MEASURE(changes_corner, sum_changes(a, (DvRect){0, 0, 9, 9}))
-MEASURE(turned, a->placement.turned)
+MEASURE(blocked, a->state == DV_ASCENT_BLOCKED && a->step == 5)
 MEASURE(neurons_tried, a->neuron_log->len)
 MEASURE(aimed_value, sum_aimed(a, DV_SCALE_LAYER))
 MEASURE(aimed_raw_value, sum_aimed(a, DV_SCALE_NONE))
@@ -89,7 +90,7 @@ static const Row rows[] = {
     {"rect-placement", "centre", "corner", changes_corner, "max-steps=2"},
     {"dirt-size", "1", "4", l0, "constraint=dirt max-steps=1"},
     {"dirt-placement", "random", "gradient", found, "constraint=dirt max-steps=15"},
-    {"light-rule", "sign", "sweep", turned, "constraint=light light-limit=20 max-steps=6"},
+    {"light-rule", "sign", "sweep", blocked, "constraint=light light-limit=20 max-steps=6"},
     {"light-limit", "5", "20", linf, "constraint=light step=40 max-steps=1"},
     {"light-gain", "0.1", "10", linf, "constraint=light light-rule=mean gradient=whole max-steps=1"},
     {"max-linf", "0.02", "0.1", linf, "constraint=free max-steps=5"},
@@ -259,7 +260,7 @@ static void test_rng_seed(void)
     const char *spots[3];
     for (int i = 0; i < 3; i++) {
         const char *words = dv_test_format("constraint=dirt dirt-placement=random rng-seed=%d", i / 2);
-        spots[i] = (const char *)get_ascent(dv_test_campaign(on, words, 1), 0)->input;
+        spots[i] = (const char *)get_ascent(dv_test_campaign(on, words, 1), 0)->input.pixels;
     }
     g_assert_cmpint(memcmp(spots[0], spots[1], 784 * sizeof(float)), ==, 0);
     g_assert_cmpint(memcmp(spots[0], spots[2], 784 * sizeof(float)), !=, 0);

@@ -1,6 +1,7 @@
 /* Whole models on the MNIST test set. expected.json comes from PyTorch in float64. */
 #include <math.h>
 
+#include "search/task/answers.h"
 #include "support/runs.h"
 
 static const char *const keys[] = {"lenet1", "lenet4", "lenet5"};

@@ -42,13 +42,10 @@ static void test_adds_up(void)
                 dv_anatomy_sum_scores(ahead) + at.params.settings.lambda2 * dv_anatomy_sum_neurons(ahead);
             g_assert_cmpfloat_with_epsilon(sum, next->ascent->objective, 1e-9);
             g_assert_cmpfloat(behind->moved->objective, ==, next->ascent->objective);
-            g_assert_true(
-                dv_inputs_equal(dv_ascent_get_input(ahead->to->ascent), dv_ascent_get_input(next->ascent)));
-            g_assert_true(
-                dv_inputs_equal(dv_ascent_get_input(ahead->moved), dv_ascent_get_input(behind->moved)));
+            g_assert_true(dv_inputs_equal(ahead->to->ascent->input, next->ascent->input));
+            g_assert_true(dv_inputs_equal(ahead->moved->input, behind->moved->input));
             if (next->ascent->back_steps == 0 && next->ascent->target == ahead->moved->target)
-                g_assert_true(
-                    dv_inputs_equal(dv_ascent_get_input(ahead->moved), dv_ascent_get_input(next->ascent)));
+                g_assert_true(dv_inputs_equal(ahead->moved->input, next->ascent->input));
             dv_frame_unref(frame);
             frame = next;
         }
@@ -80,8 +77,8 @@ static void test_gradients(void)
     for (int i = 0; i < 28 * 28; i++) {
         g_assert_true(anatomy->stride[i] == 0 || dv_rect_contains((DvRect){9, 9, 10, 10}, i % 28, i / 28));
         g_assert_cmpfloat(anatomy->stride[i] * anatomy->gradient[i], >=, 0);
-        g_assert_cmpfloat_with_epsilon(at.seed->ascent->input[i] + anatomy->stride[i],
-                                       anatomy->moved->input[i], 0.501);
+        g_assert_cmpfloat_with_epsilon(at.seed->ascent->input.pixels[i] + anatomy->stride[i],
+                                       anatomy->moved->input.pixels[i], 0.501);
         moved += anatomy->stride[i] != 0;
     }
     g_assert_cmpint(moved, >, 30);

@@ -128,7 +128,7 @@ static void test_other_suites(gconstpointer name)
                     DV_UNSET);
     g_assert_cmpint(
         dv_decision_map_find_dissenter(map, (DvMapCell){DV_MAP_SEED_COLUMN + DV_MAP_UNIT, DV_MAP_SEED_ROW}),
-        ==, dv_ascent_get_dissenter(dv_decision_map_get_end(map)->ascent));
+        ==, dv_decision_map_get_end(map)->ascent->dissenter);
 }
 
 static void test_plane(void)
@@ -138,8 +138,8 @@ static void test_plane(void)
     const DvFrame *end = dv_decision_map_get_end(map);
     g_auto(DvInput) seed = dv_plane_make_input(plane, (DvPlanePoint){0, 0});
     g_auto(DvInput) finding = dv_plane_make_input(plane, (DvPlanePoint){1, 0});
-    g_assert_true(dv_inputs_equal(seed, dv_ascent_get_seed(end->ascent)));
-    g_assert_true(dv_inputs_equal(finding, dv_ascent_get_input(end->ascent)));
+    g_assert_true(dv_inputs_equal(seed, end->ascent->seed));
+    g_assert_true(dv_inputs_equal(finding, end->ascent->input));
 
     /* A shadow is no farther from the seed than its step, and the step that gave the second axis lies in the
      * plane. */

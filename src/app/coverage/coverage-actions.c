@@ -13,7 +13,7 @@ static void on_pursue(GSimpleAction *action, GVariant *parameter, gpointer windo
         return;
     dv_shell_turn(window, "explore");
     DvChoices choices = setup->choices;
-    if (dv_settings_get_oracle(&setup->params.settings) == DV_ORACLE_BOUNDARY)
+    if (!dv_settings_use_oracle(&setup->params.settings))
         dv_choices_set(&choices, dv_setting_find("objective"), DV_OBJECTIVE_DEEPXPLORE);
     dv_choices_set(&choices, dv_setting_find("lambda2"), MAX(setup->params.settings.lambda2, LEAST_LAMBDA2));
     dv_setup_model_set_choices(parts->setup, &choices);

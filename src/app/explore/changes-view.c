@@ -48,8 +48,7 @@ static void on_changed(DvChangesView *self)
     if (frame->ascent->seed_index != self->seed)
         self->first = 0;
     self->seed = frame->ascent->seed_index;
-    g_autofree char *name =
-        dv_changes_describe(dv_ascent_get_seed(frame->ascent), dv_ascent_get_input(frame->ascent));
+    g_autofree char *name = dv_changes_describe(frame->ascent->seed, frame->ascent->input);
     dv_widget_set_name_for_readers(GTK_WIDGET(self), name);
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }

@@ -2,6 +2,7 @@
 
 #include "app/explore/inspector.h"
 #include "draw/narration.h"
+#include "search/strategy/maxplore-target.h"
 
 /* Room for a cross-hair or an outline on an outer cell. */
 #define MARGIN 4
@@ -51,9 +52,9 @@ static DvHeatmap describe(DvHeatmapView *self)
         heatmap.pushed[k] = looks_ahead && self->setup->params.pins[k] != DV_NO_NEURON
                                 ? self->setup->params.pins[k]
                                 : neuron_targets[k].neuron;
-    const DvMaxploreTarget *focus = &ahead->focus;
-    if (focus->layer)
-        heatmap.pushed[focus->model] = focus->layer->first_neuron + focus->channel;
+    const DvMaxploreTarget *target = dv_maxplore_target_peek(ahead);
+    if (target)
+        heatmap.pushed[target->model] = target->layer->first_neuron + target->channel;
     return heatmap;
 }
 

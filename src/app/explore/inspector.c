@@ -7,6 +7,7 @@
 #include "draw/narration.h"
 #include "draw/picture.h"
 #include "draw/plots.h"
+#include "search/strategy/maxplore-target.h"
 
 struct _DvInspector {
     GtkBox parent;
@@ -59,9 +60,10 @@ static void mark_elements(const DvCanvas *canvas, DvBox box, const DvInspection 
     cairo_set_line_width(canvas->cr, 0.8);
     cairo_stroke(canvas->cr);
 
-    const DvMaxploreTarget *focus = &ascent->focus;
-    for (int i = 0; focus->layer == layer && focus->channel == channel && i < focus->count; i++) {
-        const DvRect element = {focus->positions[i] % shape.width, focus->positions[i] / shape.width, 1, 1};
+    const DvMaxploreTarget *target = dv_maxplore_target_peek(ascent);
+    for (int i = 0; target && target->layer == layer && target->channel == channel && i < target->count;
+         i++) {
+        const DvRect element = {target->positions[i] % shape.width, target->positions[i] / shape.width, 1, 1};
         dv_picture_draw_outline(canvas, dv_box_inset(dv_picture_place(shape, box, element), -1), false);
     }
 }
@@ -209,8 +211,7 @@ static void on_changed(DvInspector *self)
     show_status(self, shown);
     gtk_toggle_button_set_active(self->push, shown->timeline->setup->params.pins[shown->neuron.model] ==
                                                  shown->neuron.neuron);
-    const bool is_boundary =
-        dv_settings_get_oracle(&shown->timeline->setup->params.settings) == DV_ORACLE_BOUNDARY;
+    const bool is_boundary = !dv_settings_use_oracle(&shown->timeline->setup->params.settings);
     gtk_widget_set_sensitive(GTK_WIDGET(self->push), !is_boundary);
     dv_label_print(self->hint, "%s",
                    is_boundary ? _("A click on an element maximises it.")

@@ -5,13 +5,14 @@
 #include "draw/picture.h"
 #include "draw/plate.h"
 #include "io/mask.h"
+#include "settings/relevance.h"
 
 /* The brush's radius, as a share of the picture's longer side. */
 #define BRUSH 0.07
 
 static bool mask_matters(const DvSetup *setup)
 {
-    return dv_setting_matters(dv_setting_find("mask"), &setup->params.settings);
+    return dv_setting_is_in_scope(dv_setting_find("mask"), &setup->suite->task, setup->suite->features);
 }
 
 static guint8 *dup_mask(const DvSetup *setup)

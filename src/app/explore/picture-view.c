@@ -4,7 +4,7 @@
 
 #include "app/explore/mask-painter.h"
 #include "draw/picture.h"
-#include "search/constraint.h"
+#include "search/constraint/occlusion.h"
 
 /* How near to an edge, in pixels, the pointer takes hold of it. */
 #define GRIP 6
@@ -48,7 +48,7 @@ static bool get_rect(DvPictureView *self, DvRect *rect)
                              dv_timeline_will_branch(self->timeline);
     const DvSettings *settings = looks_ahead ? &self->setup->params.settings : &frame->params.settings;
     return settings->constraint == DV_CONSTRAINT_OCCLUSION &&
-           dv_constraint_get_rect(frame->ascent, settings, rect);
+           dv_occlusion_get_rect(frame->ascent, settings, rect);
 }
 
 bool dv_picture_view_get_outline(DvPictureView *self, DvBox *outline)

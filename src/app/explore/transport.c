@@ -64,11 +64,10 @@ static void draw_marks(GtkDrawingArea *area, cairo_t *cr, int width, int height,
             cairo_rel_line_to(cr, -9, 0);
             cairo_fill(cr);
         }
-        if (!split && dv_ascent_is_finding(ascent)) {
+        if (!split && ascent->is_finding) {
             split = true;
-            dv_canvas_star(
-                &canvas, locate(self, step), 7, 7,
-                dv_color_fade(dv_palette_model(canvas.dark, dv_ascent_get_dissenter(ascent)), alpha));
+            dv_canvas_star(&canvas, locate(self, step), 7, 7,
+                           dv_color_fade(dv_palette_model(canvas.dark, ascent->dissenter), alpha));
         }
     }
 }
@@ -90,7 +89,7 @@ static gboolean on_tooltip(DvTransport *self, int x, int y, gboolean by_keyboard
     const DvTimeline *timeline = self->shown;
     for (int step = 0; step <= dv_timeline_get_last(timeline); step++) {
         const DvFrame *frame = dv_timeline_get_frame(timeline, step);
-        const bool split = dv_ascent_is_finding(frame->ascent);
+        const bool split = frame->ascent->is_finding;
         if ((!split && !changes_after(timeline, step)) || fabs(locate(self, step) - x) > 7)
             continue;
         g_autoptr(GString) text = g_string_new(NULL);

@@ -3,16 +3,14 @@
 #include "coverage/profile.h"
 #include "draw/coverage-plots.h"
 
-#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 static const DvSetting table[DV_N_SURVEY_OPTIONS] = {
     [DV_SURVEY_SET] =
         {
             "set",
             .kind = DV_KIND_CHOICE,
-            .choices = NAMES("seeds", "generated", "fgsm", "random", "explored"),
+            .choices = DV_NAMES("seeds", "generated", "fgsm", "random", "explored"),
             .choice_labels =
-                NAMES(N_("All seeds"), N_("Generated"), N_("FGSM"), N_("Random"), N_("Explore's")),
+                DV_NAMES(N_("All seeds"), N_("Generated"), N_("FGSM"), N_("Random"), N_("Explore's")),
             .label = N_("Coverage of"),
             .help = N_("The inputs whose layers and neurons are shown."),
         },
@@ -31,8 +29,8 @@ static const DvSetting table[DV_N_SURVEY_OPTIONS] = {
         {
             "show",
             .kind = DV_KIND_CHOICE,
-            .choices = NAMES("uncovered", "inputs", "classes"),
-            .choice_labels = NAMES(N_("Not covered"), N_("Two inputs"), N_("Two classes")),
+            .choices = DV_NAMES("uncovered", "inputs", "classes"),
+            .choice_labels = DV_NAMES(N_("Not covered"), N_("Two inputs"), N_("Two classes")),
             .label = N_("Neurons"),
             .help = N_("Show those that nothing has covered, or those above the threshold in two inputs or "
                        "in the means of two classes."),

@@ -1,6 +1,7 @@
 #include "app/model/sweep-model.h"
 
 #include "app/model/explorer-queue.h"
+#include "settings/relevance.h"
 
 #define DEFAULT_SEEDS 100
 #define REPORT_SECONDS 0.1

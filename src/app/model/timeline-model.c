@@ -454,7 +454,8 @@ static bool begins_anew(const DvTimeline *timeline, const DvSettings *before)
         (now->objective != DV_OBJECTIVE_DEEPXPLORE &&
          (now->target != before->target || now->layer != before->layer || now->channel != before->channel ||
           now->element != before->element || now->top_k != before->top_k));
-    return dv_settings_get_oracle(now) != dv_settings_get_oracle(before) ||
+    return dv_settings_use_oracle(now) != dv_settings_use_oracle(before) ||
+           (dv_settings_use_oracle(now) && now->oracle != before->oracle) ||
            (timeline->position == 0 && (moves_gap || moves_target));
 }
 

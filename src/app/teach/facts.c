@@ -5,6 +5,7 @@
 #include "app/model/lenses/slowly-lens.h"
 #include "app/model/lenses/toy-lens.h"
 #include "app/shell.h"
+#include "search/strategy/maxplore-target.h"
 
 static const char *const own_facts[] = {
     "steps",          "ended",     "found",       "seed",       "seed_class", "seed_label", "dissenter",
@@ -44,8 +45,8 @@ static void add_ascent(cJSON *facts, DvExploreModel *explore, const DvTimeline *
     cJSON_AddNumberToObject(facts, "neurons", suite->n_neurons);
     cJSON_AddNumberToObject(facts, "active", active);
     cJSON_AddNumberToObject(facts, "new_neurons", ascent->new_neurons);
-    if (ascent->focus.layer)
-        cJSON_AddNumberToObject(facts, "maximised", ascent->focus.pushed);
+    if (dv_maxplore_target_peek(ascent))
+        cJSON_AddNumberToObject(facts, "maximised", dv_maxplore_target_peek(ascent)->pushed);
 
     double held = 1;
     for (int k = 0; k < suite->n_models; k++)
@@ -53,8 +54,8 @@ static void add_ascent(cJSON *facts, DvExploreModel *explore, const DvTimeline *
     cJSON_AddNumberToObject(facts, "held", round(100 * held));
     if (ascent->target != DV_UNSET)
         cJSON_AddStringToObject(facts, "pushed", suite->models[ascent->target].name);
-    if (dv_ascent_is_finding(ascent)) {
-        const int dissenter = dv_ascent_get_dissenter(ascent);
+    if (ascent->is_finding) {
+        const int dissenter = ascent->dissenter;
         cJSON_AddStringToObject(facts, "dissenter", suite->models[dissenter].name);
         cJSON_AddStringToObject(facts, "dissenter_says", suite->classes[ascent->answers[dissenter].class]);
     }
@@ -77,13 +78,12 @@ static void add_lenses(cJSON *facts, DvExploreModel *explore, const DvTimeline *
         cJSON_AddNumberToObject(facts, "map_share", round(100 * dv_decision_map_measure_splits(map)));
     if (drawn) {
         const DvAscent *drawing = drawn->ascent;
-        cJSON_AddNumberToObject(facts, "drawn",
-                                dv_inputs_measure(dv_ascent_get_seed(dv_timeline_get_shown(timeline)->ascent),
-                                                  dv_ascent_get_input(drawing))
-                                    .l0);
+        cJSON_AddNumberToObject(
+            facts, "drawn",
+            dv_inputs_measure(dv_timeline_get_shown(timeline)->ascent->seed, drawing->input).l0);
         cJSON_AddStringToObject(facts, "drawing_says",
                                 timeline->setup->suite->classes[drawing->answers[0].class]);
-        cJSON_AddNumberToObject(facts, "drawing_splits", dv_ascent_is_finding(drawing));
+        cJSON_AddNumberToObject(facts, "drawing_splits", drawing->is_finding);
     }
 }
 

@@ -1,4 +1,5 @@
 #include "app/tune/axis-row.h"
+#include "settings/relevance.h"
 
 struct _DvAxisRow {
     GtkBox parent;
@@ -80,11 +81,13 @@ static void list_settings(DvAxisRow *self, const DvSuite *suite, const DvSetting
 {
     g_autoptr(GtkStringList) names =
         gtk_string_list_new(self->axis == 0 ? NULL : (const char *const[]){_("None"), NULL});
+    const DvSetting *constraint = dv_setting_find("constraint");
     const DvSettings with_rules = {.constraint = DV_CONSTRAINT_RULES};
     int count = self->axis;
     for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++) {
-        const bool matters = dv_setting_is_in_scope(setting, &suite->task, suite->features) &&
-                             (!suite->features || dv_setting_matters(setting, &with_rules));
+        const bool matters =
+            dv_setting_is_in_scope(setting, &suite->task, suite->features) &&
+            (!suite->features || dv_setting_find_obstacle(setting, &with_rules) != constraint);
         if (setting == chosen ||
             (matters && !dv_setting_is_for_campaigns(setting) && setting->kind != DV_KIND_TEXT)) {
             self->listed[count++] = setting;

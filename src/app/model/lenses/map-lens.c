@@ -137,7 +137,7 @@ static bool path_holds(const DvMapLens *self, int trunk)
     const DvAscent *theirs = dv_timeline_get_frame(timeline, trunk)->ascent;
     return own->seed_index == theirs->seed_index &&
            dv_step_params_equal(&self->params, &timeline->setup->params) &&
-           dv_inputs_equal(dv_ascent_get_input(own), dv_ascent_get_input(theirs));
+           dv_inputs_equal(own->input, theirs->input);
 }
 
 /* While a slider moves, the same seed's last map stays until the next can be shown. */

@@ -58,7 +58,7 @@ static void finish_evaluating(gpointer data, const GError *error)
 static void start_from(DvSketchLens *self, const DvFrame *base)
 {
     dv_input_clear(&self->sketch.input);
-    self->sketch.input = dv_input_copy(dv_ascent_get_seed(base->ascent));
+    self->sketch.input = dv_input_copy(base->ascent->seed);
 }
 
 /* A drawing lasts for as long as its seed is the chosen one. */

@@ -1,0 +1,50 @@
+/* Constraints: how a gradient becomes a change that is allowed, and whether a saved finding keeps its rule.
+ * Each is a file here and a row in settings/pieces.h. */
+#pragma once
+
+#include "search/step-args.h"
+
+typedef struct DvConstraintPiece DvConstraintPiece;
+
+struct DvConstraintPiece {
+    DvPiece piece;
+    const char *sentence;               /* For Slowly, untranslated: what it leaves of a gradient */
+    const DvConstraintPiece *for_lists; /* Optional: the one that stands in for it if the inputs are lists */
+
+    /* Takes one step, and notes the allowed point that it left from. Whatever the change was before, it then
+     * keeps this constraint and the feasible set. */
+    DvMove (*move)(const DvStepArgs *step);
+    /* Sets the ascent's `input` to the point `along` its last step, from 0 to 1. If `valid`, as it would be
+     * saved. */
+    void (*make_input)(DvAscent *ascent, const DvSettings *settings, float along, bool valid);
+    /* Whether other inputs lie between two points along the last step. */
+    bool (*can_divide)(const DvAscent *ascent, float from, float to);
+    /* How far the last step took each value, in grey levels or deviations. */
+    void (*measure_step)(const DvAscent *ascent, float *step); /* The rest is optional. */
+    bool starts_from_seed;  /* It cannot take over the change that another constraint has made */
+    bool retries_from_seed; /* When the search turns to another model */
+    /* Refuses a finding that breaks its rule. The feasible set has been checked already. */
+    bool (*check)(const DvClaim *claim, GError **error);
+    /* Adds what it settled on to a finding's record. */
+    void (*describe)(const DvAscent *ascent, cJSON *record);
+    /* Forgets what no longer holds when its settings go from `before` to `now`. */
+    void (*adapt)(DvAscent *ascent, const DvSettings *before, const DvSettings *now);
+    /* Sets the only part of the gradient that the next move will look at, if it knows that. */
+    bool (*get_window)(const DvAscent *ascent, const DvSettings *settings, DvRect *window);
+};
+
+#define DV_DECLARE_CONSTRAINT(id, name, label, piece) extern const DvConstraintPiece piece;
+DV_CONSTRAINTS(DV_DECLARE_CONSTRAINT)
+
+const DvConstraintPiece *dv_constraint_get(const DvSuite *suite, const DvSettings *settings);
+
+/* Forgets the change, and whatever the constraint has settled on. */
+void dv_constraint_return_to_seed(DvAscent *ascent);
+
+/* These call the piece's own, where it has one. An empty window is the whole gradient. */
+void dv_constraint_adapt(DvAscent *ascent, const DvSettings *before, const DvSettings *now);
+DvRect dv_constraint_get_window(const DvAscent *ascent, const DvSettings *settings);
+void dv_constraint_describe(const DvAscent *ascent, cJSON *record);
+
+/* Checks a finding against the feasible set and its constraint. */
+bool dv_constraint_check(const DvClaim *claim, GError **error);

@@ -1,0 +1,58 @@
+/* Strategies: what the search climbs, and when it stops. Each is a file here and a row in settings/pieces.h.
+ */
+#pragma once
+
+#include "search/task/task.h"
+
+typedef struct DvStrategy DvStrategy;
+
+struct DvStrategy {
+    DvPiece piece;
+
+    /* Sets the rest of what the ascent holds about its `answers`. At the seed, also what they are held
+     * against. */
+    bool (*read_answers)(const DvStepArgs *step, GError **error);
+    /* The state that they take it to: whether to stop, to go on, or to look back along the last step. */
+    DvAscentState (*judge)(DvAscent *ascent, const DvSettings *settings);
+    /* The point of the last step to look at next, from 0 to 1. */
+    float (*choose_point)(DvAscent *ascent);
+
+    /* These set the ascent's `target` and `neuron_targets`. */
+    bool (*choose_model)(const DvStepArgs *step, GError **error);
+    bool (*choose_neurons)(const DvStepArgs *step, GError **error);
+    /* One model's share of the paper's obj1, and of λ2 · obj2. Either may be NULL. */
+    void (*add_difference)(const DvStepArgs *step, DvTermList *list);
+    bool (*add_coverage)(const DvStepArgs *step, DvTermList *list, GError **error);
+
+    /* Optional: puts another direction in the gradient's place. */
+    void (*redirect)(const DvStepArgs *step);
+    bool by_sign; /* See DvStepArgs */
+
+    /* Hears how a move went, and returns false to give the seed up. */
+    bool (*go_on)(const DvStrategy *strategy, const DvStepArgs *step, DvMove move);
+    bool retargets; /* After a stall it may turn to another model */
+
+    /* The rest is optional. */
+
+    /* Adds its part of a finding's record. */
+    void (*describe)(const DvAscent *ascent, cJSON *record);
+    /* In place of the task's, for a finding of the piece's own `finding_kind`. */
+    bool (*check)(const DvClaim *claim, GError **error);
+    /* In place of the usual sentences on a step and on its objective. Free the first; the second is
+     * untranslated. */
+    char *(*narrate)(const DvAscent *ascent);
+    const char *objective_sentence;
+};
+
+/* A baseline wraps the objective's strategy: it replaces some of the members, and leaves the others. */
+typedef struct {
+    DvPiece piece;
+    void (*wrap)(DvStrategy *strategy);
+} DvBaselinePiece;
+
+#define DV_DECLARE_STRATEGY(id, name, label, piece) extern const DvStrategy piece;
+#define DV_DECLARE_BASELINE(id, name, label, piece) extern const DvBaselinePiece piece;
+DV_OBJECTIVES(DV_DECLARE_STRATEGY)
+DV_BASELINES(DV_DECLARE_BASELINE)
+
+DvStrategy dv_strategy_get(const DvSettings *settings);

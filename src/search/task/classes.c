@@ -1,0 +1,271 @@
+/* Models that answer with a class. They disagree if their likeliest classes differ. */
+#include <math.h>
+
+#include "search/task/task.h"
+
+/* ---- Answers ---- */
+
+static void begin(DvAscent *ascent, int speaker)
+{
+    const int n_models = ascent->suite->n_models;
+    if (speaker == DV_UNSET)
+        speaker = (dv_answers_find_dissenter(ascent->answers, n_models, DV_UNSET, DV_UNSET) + 1) % n_models;
+    ascent->seed_class = ascent->oracle == DV_ORACLE_LABEL ? ascent->label : ascent->answers[speaker].class;
+}
+
+/* Against a label or a first answer, it is the first model from the target on that has left it. */
+static int blame(const DvAscent *ascent)
+{
+    const int n_models = ascent->suite->n_models;
+    for (int k = 0; ascent->oracle != DV_ORACLE_DISAGREEMENT && k < n_models; k++) {
+        const int model = (MAX(ascent->target, 0) + k) % n_models;
+        if (ascent->answers[model].class != ascent->seed_class)
+            return model;
+    }
+    return dv_answers_find_dissenter(ascent->answers, n_models, ascent->seed_class, ascent->target);
+}
+
+static void read_answers(const DvStepArgs *step)
+{
+    DvAscent *ascent = step->ascent;
+    for (int k = 0; k < ascent->suite->n_models; k++) {
+        const DvAnswer *answer = &ascent->answers[k];
+        const float *logits = dv_step_get_logits(step, k);
+        const float behind = logits[ascent->seed_class] - logits[answer->class];
+        ascent->seed_confidence[k] = isnan(answer->margin) ? 0 : answer->confidence * expf(behind);
+        ascent->margins[k] = answer->class == ascent->seed_class ? answer->margin : behind;
+    }
+    ascent->is_finding =
+        dv_answers_differ(ascent->answers, ascent->suite->n_models) ||
+        (ascent->oracle != DV_ORACLE_DISAGREEMENT && ascent->answers[0].class != ascent->seed_class);
+    ascent->dissenter = blame(ascent);
+}
+
+static bool is_clear_finding(const DvAscent *ascent, const DvSettings *settings)
+{
+    const int n_models = ascent->suite->n_models;
+    int left = 0;
+    for (int k = 0; k < n_models; k++)
+        left += ascent->answers[k].class != ascent->seed_class;
+    bool differ = dv_ascent_pushes_all(ascent, settings) ? left == n_models : ascent->is_finding;
+    if (settings->stop == DV_STOP_TARGET)
+        differ = ascent->oracle == DV_ORACLE_DISAGREEMENT
+                     ? dv_answers_isolate(ascent->answers, n_models, ascent->target)
+                     : ascent->answers[ascent->target].class != ascent->seed_class;
+    return differ && dv_answers_are_clear(ascent->answers, n_models, DV_SEARCH_MARGIN);
+}
+
+static int find_dissenter(const DvAscent *ascent, const DvAnswer *answers)
+{
+    const int n_models = ascent->suite->n_models;
+    return dv_answers_differ(answers, n_models)
+               ? dv_answers_find_dissenter(answers, n_models, ascent->seed_class, ascent->target)
+               : DV_UNSET;
+}
+
+/* ---- Scores ---- */
+
+static bool has_chosen_rival(const DvStepArgs *step, int model)
+{
+    const int chosen = step->settings->to_class;
+    return model == step->ascent->target && chosen != DV_UNSET && chosen != step->ascent->seed_class;
+}
+
+/* The class that a model is pushed toward, or would slip toward. */
+static int find_rival(const DvStepArgs *step, int model)
+{
+    return has_chosen_rival(step, model)
+               ? step->settings->to_class
+               : dv_logits_find_best(dv_step_get_logits(step, model), step->ascent->suite->n_classes,
+                                     step->ascent->seed_class);
+}
+
+static float measure_margin(const DvStepArgs *step, int model)
+{
+    const float *logits = dv_step_get_logits(step, model);
+    return logits[step->ascent->seed_class] - logits[find_rival(step, model)];
+}
+
+static float measure_target(const DvStepArgs *step)
+{
+    return measure_margin(step, step->ascent->target);
+}
+
+static void add_slope(const DvStepArgs *step, DvTermList *list, int class, double slope)
+{
+    /* The 0 in a lone logit's (0, z) is no value of the model's. */
+    const DvModel *model = &step->ascent->suite->models[list->model];
+    if (class >= model->first_class)
+        dv_terms_add(list, model->logits, class - model->first_class, 0, slope);
+}
+
+static void add_logit(const DvStepArgs *step, DvTermList *list, int class, double weight)
+{
+    add_slope(step, list, class, weight);
+    list->value += weight * dv_step_get_logits(step, list->model)[class];
+}
+
+/* ∂p_c/∂z_j = p_c · (δ_cj − p_j). Summing the others gives 1 − p_c exactly, even when p_c rounds to 1. */
+static void add_probability(const DvStepArgs *step, DvTermList *list, int class, double weight)
+{
+    const int n_classes = step->ascent->suite->n_classes;
+    const float *logits = dv_step_get_logits(step, list->model);
+    const double log_total = dv_logits_log_total(logits, n_classes);
+    const double probability = exp(logits[class] - log_total);
+    double others = 0;
+    for (int j = 0; j < n_classes; j++) {
+        if (j == class)
+            continue;
+        const double other = exp(logits[j] - log_total);
+        add_slope(step, list, j, -weight * probability * other);
+        others += other;
+    }
+    add_slope(step, list, class, weight * probability * others);
+    list->value += weight * probability;
+}
+
+/* The target's belief in the seed's class counts −λ1 times, and that of each other model once. */
+static void add_score(const DvStepArgs *step, DvTermList *list)
+{
+    const DvAscent *ascent = step->ascent;
+    const DvSettings *settings = step->settings;
+
+    /* Against an oracle there is no need to hold the others. A model that is well past the class is let be.
+     */
+    const bool pushes_all = dv_ascent_pushes_all(ascent, settings);
+    const bool is_target = list->model == ascent->target || pushes_all;
+    if ((ascent->oracle != DV_ORACLE_DISAGREEMENT && !is_target) ||
+        (pushes_all && ascent->margins[list->model] < -MAX(settings->margin_cap, 1)))
+        return;
+
+    const double weight = is_target ? -settings->lambda1 : 1;
+    const bool by_margin = settings->score == DV_SCORE_MARGIN;
+    if (by_margin && !is_target && measure_margin(step, list->model) >= settings->margin_cap) {
+        list->value += settings->margin_cap;
+        return;
+    }
+
+    void (*const add)(const DvStepArgs *, DvTermList *, int, double) =
+        settings->score == DV_SCORE_PROBABILITY ? add_probability : add_logit;
+    add(step, list, ascent->seed_class, weight);
+    if (by_margin || has_chosen_rival(step, list->model))
+        add(step, list, find_rival(step, list->model), -weight);
+}
+
+/* The cross-entropy's slopes, over 1 − p so that they cannot vanish. FGSM goes by their signs alone. */
+static void add_loss(const DvStepArgs *step, DvTermList *list)
+{
+    const int n_classes = step->ascent->suite->n_classes;
+    const int class = step->ascent->seed_class;
+    const float *logits = dv_step_get_logits(step, list->model);
+    const double top = logits[dv_logits_find_best(logits, n_classes, class)];
+    double others = 0;
+    for (int j = 0; j < n_classes; j++)
+        others += j == class ? 0 : exp(logits[j] - top);
+    for (int j = 0; j < n_classes; j++)
+        add_slope(step, list, j, j == class ? -1 : exp(logits[j] - top) / others);
+    list->value += dv_logits_log_total(logits, n_classes) - logits[class];
+}
+
+static const char *explain_score(const DvSettings *settings)
+{
+    return settings->score == DV_SCORE_MARGIN  ? _("A score is the lead of the seed's class over the next. A "
+                                                    "model that is held counts only up to a cap.")
+           : settings->score == DV_SCORE_LOGIT ? _("A score is the logit of the seed's class.")
+                                               : _("A score is the probability of the seed's class.");
+}
+
+static void list_outputs(const DvStepArgs *step, int model, GArray *outputs)
+{
+    g_array_append_vals(outputs, dv_step_get_logits(step, model), step->ascent->suite->n_classes);
+}
+
+/* ---- Records ---- */
+
+static void describe(const DvAscent *ascent, cJSON *record)
+{
+    cJSON_AddNumberToObject(record, "seed_class", ascent->seed_class);
+    cJSON *classes = cJSON_AddArrayToObject(record, "classes");
+    for (int k = 0; k < ascent->suite->n_models; k++)
+        cJSON_AddItemToArray(classes, cJSON_CreateNumber(ascent->answers[k].class));
+}
+
+static bool compare(const DvAscent *ascent, const cJSON *record, const DvSettings *settings, int *model,
+                    GError **error)
+{
+    int classes[DV_MAX_MODELS] = {0};
+    const bool ok = dv_json_get_ints(record, "classes", ascent->suite->n_models, classes, error);
+    for (*model = ascent->suite->n_models - 1;
+         *model >= 0 && ascent->answers[*model].class == classes[*model];)
+        --*model;
+    return ok;
+}
+
+static bool check(const DvClaim *claim, GError **error)
+{
+    const DvSuite *suite = claim->suite;
+    int classes[DV_MAX_MODELS];
+    int seed_class = 0;
+    int dissenter = 0;
+    if (!dv_json_get_ints(claim->record, "classes", suite->n_models, classes, error) ||
+        !dv_json_get_int(claim->record, "seed_class", DV_REQUIRED, 0, suite->n_classes - 1, &seed_class,
+                         error) ||
+        !dv_json_get_int(claim->record, "dissenter", DV_REQUIRED, 0, suite->n_models - 1, &dissenter, error))
+        return false;
+
+    const DvAnswer *on_seed = claim->on_seed;
+    const DvAnswer *answers = claim->answers;
+    const DvOracle oracle = claim->oracle;
+
+    if (oracle == DV_ORACLE_LABEL && dv_json_peek_number(claim->record, "label", -1) != seed_class)
+        return dv_refuse(error, _("The models did not give its seed its label."));
+    if (oracle == DV_ORACLE_DISAGREEMENT && !dv_answers_differ(answers, suite->n_models))
+        return dv_refuse(error, _("The models agree on it."));
+
+    for (int k = 0; k < suite->n_models; k++) {
+        if (oracle != DV_ORACLE_DISAGREEMENT && (k == dissenter || claim->settings->stop == DV_STOP_ALL) &&
+            answers[k].class == seed_class)
+            return dv_refuse(error, _("%s still gives it its seed's class."), suite->models[k].name);
+        if (answers[k].class != classes[k])
+            return dv_refuse(error, _("%s gives class %d, where %d is recorded."), suite->models[k].name,
+                             answers[k].class, classes[k]);
+        if (on_seed[k].class != seed_class)
+            return dv_refuse(error, _("%s gives its seed class %d, where %d is recorded."),
+                             suite->models[k].name, on_seed[k].class, seed_class);
+    }
+    if (oracle == DV_ORACLE_DISAGREEMENT &&
+        dv_answers_find_dissenter(answers, suite->n_models, seed_class, dissenter) != dissenter)
+        return dv_refuse(error, _("%s is not the model that dissents."), suite->models[dissenter].name);
+    return dv_answers_are_clear(answers, suite->n_models, DV_FINDING_MARGIN) ||
+           dv_refuse(error,
+                     _("A model's top two logits are too close for the answer to hold in other runtimes."));
+}
+
+/* The right class is a person's, else the seed's label, else what the models gave the seed. */
+static DvFate judge_again(const DvClaim *claim, int verdict)
+{
+    const double known =
+        dv_json_peek_number(claim->record, "label", dv_json_peek_number(claim->record, "seed_class", -1));
+    if (dv_answers_differ(claim->answers, claim->suite->n_models))
+        return DV_FATE_STANDS;
+    if (verdict == DV_ANY_ANSWER || claim->answers[0].class == (verdict == DV_UNSET ? known : verdict))
+        return DV_FATE_MENDED;
+    return claim->oracle == DV_ORACLE_DISAGREEMENT ? DV_FATE_AGREED_WRONGLY : DV_FATE_STANDS;
+}
+
+const DvTaskPiece dv_classes_task = {
+    .begin = begin,
+    .read_answers = read_answers,
+    .is_clear_finding = is_clear_finding,
+    .find_dissenter = find_dissenter,
+    .can_cross_together = true,
+    .add_score = add_score,
+    .add_loss = add_loss,
+    .explain_score = explain_score,
+    .measure_target = measure_target,
+    .list_outputs = list_outputs,
+    .describe = describe,
+    .compare = compare,
+    .check = check,
+    .judge_again = judge_again,
+};

@@ -1,0 +1,237 @@
+#include "search/task/values.h"
+
+#include <math.h>
+
+#include "search/task/task.h"
+
+typedef struct {
+    DvGap gap;
+    int lean; /* The way to push a value that is not off at all: 1 or −1 */
+} State;
+
+static const DvBlockKind kind = {.slot = DV_SLOT_TASK};
+
+static const State *get_state(const DvAscent *ascent)
+{
+    return dv_blocks_peek(ascent->blocks, &kind);
+}
+
+const DvGap *dv_values_get_gap(const DvAscent *ascent)
+{
+    return &get_state(ascent)->gap;
+}
+
+/* ---- Answers ---- */
+
+static void begin(DvAscent *ascent, int speaker)
+{
+    State *state = dv_blocks_get(ascent->blocks, &kind, sizeof *state);
+    state->gap = dv_gap_begin(ascent->suite->n_models, ascent->oracle, ascent->answers, ascent->truth);
+    state->lean = 2 * dv_random_below(&ascent->random, 2) - 1;
+}
+
+static void read_answers(const DvStepArgs *step)
+{
+    DvAscent *ascent = step->ascent;
+    State *state = dv_blocks_get(ascent->blocks, &kind, sizeof *state);
+    if (ascent->state <= DV_ASCENT_CLIMBING)
+        dv_gap_take_settings(&state->gap, step->settings);
+    for (int k = 0; k < ascent->suite->n_models; k++)
+        ascent->margins[k] = dv_gap_get_margin(&state->gap, ascent->answers, k, DV_SEARCH_MARGIN);
+    ascent->is_finding = dv_gap_is_split(&state->gap, ascent->answers, DV_STOP_ANY, DV_UNSET, 0);
+    ascent->dissenter = dv_gap_find_dissenter(&state->gap, ascent->answers, ascent->target);
+}
+
+static bool is_clear_finding(const DvAscent *ascent, const DvSettings *settings)
+{
+    return dv_gap_is_split(dv_values_get_gap(ascent), ascent->answers, settings->stop, ascent->target,
+                           DV_SEARCH_MARGIN);
+}
+
+static int find_dissenter(const DvAscent *ascent, const DvAnswer *answers)
+{
+    DvGap gap = *dv_values_get_gap(ascent);
+    gap.oracle = DV_ORACLE_DISAGREEMENT;
+    return dv_gap_is_split(&gap, answers, DV_STOP_ANY, DV_UNSET, 0)
+               ? dv_gap_find_dissenter(&gap, answers, ascent->target)
+               : DV_UNSET;
+}
+
+/* ---- Scores ---- */
+
+/* Adds a model's value with the sign that takes the target further off. Models that are all pushed go the
+ * same way. */
+static void add_value(const DvStepArgs *step, DvTermList *list, double weight)
+{
+    const DvAscent *ascent = step->ascent;
+    const DvModel *model = &ascent->suite->models[list->model];
+    const bool together = dv_ascent_pushes_all(ascent, step->settings);
+    double offset = 0;
+    for (int k = 0; k < ascent->suite->n_models; k++)
+        offset += together || k == ascent->target
+                      ? dv_gap_get_offset(dv_values_get_gap(ascent), ascent->answers, k)
+                      : 0;
+    weight *= (offset > 0 ? 1 : offset < 0 ? -1 : get_state(ascent)->lean) * (double)model->score_sign;
+
+    const div_t place = div(ascent->suite->task.index, model->graph->nodes[model->logits].shape.channels);
+    dv_terms_add(list, model->logits, place.rem, place.quot, weight);
+    list->value += weight * dv_step_get_logits(step, list->model)[0];
+}
+
+/* The target goes one way and the others the opposite. By margin only the farthest of those counts, since it
+ * alone makes the gap, and scores are scaled so that λ2 weighs as it does against a classifier's margin. */
+static void add_score(const DvStepArgs *step, DvTermList *list)
+{
+    const DvAscent *ascent = step->ascent;
+    const bool by_margin = step->settings->score == DV_SCORE_MARGIN;
+    const double scale = by_margin ? DV_GAP_MARGIN / step->settings->gap : 1;
+    if (list->model == ascent->target || dv_ascent_pushes_all(ascent, step->settings))
+        add_value(step, list, step->settings->lambda1 * scale);
+    else if (ascent->oracle == DV_ORACLE_DISAGREEMENT &&
+             (!by_margin || list->model == dv_gap_find_farthest(dv_values_get_gap(ascent), ascent->answers,
+                                                                ascent->target)))
+        add_value(step, list, -scale);
+}
+
+static void add_loss(const DvStepArgs *step, DvTermList *list)
+{
+    add_value(step, list, 1);
+}
+
+static const char *explain_score(const DvSettings *settings)
+{
+    return _("A score is a multiple of a model's value, with the sign that widens the gap.");
+}
+
+static float measure_target(const DvStepArgs *step)
+{
+    return step->ascent->margins[step->ascent->target];
+}
+
+static void list_outputs(const DvStepArgs *step, int model, GArray *outputs)
+{
+    const float output = (float)(step->ascent->answers[model].value * DV_GAP_MARGIN / step->settings->gap);
+    g_array_append_val(outputs, output);
+}
+
+/* ---- Records ---- */
+
+static void describe(const DvAscent *ascent, cJSON *record)
+{
+    if (!isnan(ascent->truth))
+        cJSON_AddNumberToObject(record, "truth", ascent->truth);
+    cJSON *first = ascent->oracle == DV_ORACLE_LABEL ? NULL : cJSON_AddArrayToObject(record, "seed_values");
+    cJSON *values = cJSON_AddArrayToObject(record, "values");
+    for (int k = 0; k < ascent->suite->n_models; k++) {
+        if (first)
+            dv_json_append_float(first, (float)dv_values_get_gap(ascent)->references[k]);
+        dv_json_append_float(values, ascent->answers[k].value);
+    }
+}
+
+bool dv_values_read(const cJSON *record, const char *key, int count, double *values, GError **error)
+{
+    const cJSON *array = cJSON_GetObjectItemCaseSensitive(record, key);
+    bool ok = cJSON_IsArray(array) && cJSON_GetArraySize(array) == count;
+    for (int k = 0; ok && k < count; k++) {
+        values[k] = cJSON_GetNumberValue(cJSON_GetArrayItem(array, k));
+        ok = fabs(values[k]) <= 1.001 * G_MAXFLOAT;
+    }
+    return ok || dv_refuse(error, _("“%s” must hold a number for each model."), key);
+}
+
+static bool is_as_recorded(double recorded, double value, double gap)
+{
+    return fabs(recorded - value) <= MAX(MIN(DV_FINDING_MARGIN, gap / 100), 1e-5 * fabs(value));
+}
+
+static bool compare(const DvAscent *ascent, const cJSON *record, const DvSettings *settings, int *model,
+                    GError **error)
+{
+    double values[DV_MAX_MODELS] = {0};
+    const bool ok = dv_values_read(record, "values", ascent->suite->n_models, values, error);
+    for (*model = ascent->suite->n_models - 1;
+         *model >= 0 && is_as_recorded(values[*model], ascent->answers[*model].value, settings->gap);)
+        --*model;
+    return ok;
+}
+
+static double get_truth(const DvClaim *claim)
+{
+    return cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(claim->record, "truth"));
+}
+
+static DvGap make_gap(const DvClaim *claim, const DvSettings *settings)
+{
+    DvGap gap = dv_gap_begin(claim->suite->n_models, claim->oracle, claim->on_seed, get_truth(claim));
+    dv_gap_take_settings(&gap, settings);
+    return gap;
+}
+
+static bool check(const DvClaim *claim, GError **error)
+{
+    const DvSuite *suite = claim->suite;
+    const DvGap gap = make_gap(claim, claim->settings);
+    const DvGap first_gap = make_gap(claim, claim->first_settings);
+    double values[DV_MAX_MODELS] = {0};
+    int dissenter = 0;
+    if (!dv_values_read(claim->record, "values", suite->n_models, values, error) ||
+        !dv_json_get_int(claim->record, "dissenter", DV_REQUIRED, 0, suite->n_models - 1, &dissenter, error))
+        return false;
+
+    if (!dv_gap_is_split(&gap, claim->answers,
+                         claim->settings->stop == DV_STOP_ALL ? DV_STOP_ALL : DV_STOP_ANY, dissenter,
+                         DV_FINDING_MARGIN))
+        return dv_refuse(error, _("The values are off by %g, which with a gap of %g is no finding."),
+                         dv_gap_measure(&gap, claim->answers), gap.gap);
+    if (dv_gap_is_split(&first_gap, claim->on_seed, DV_STOP_ANY, dissenter, DV_FINDING_MARGIN))
+        return dv_refuse(error, _("The values for its seed are off by %g already."),
+                         dv_gap_measure(&first_gap, claim->on_seed));
+
+    /* Which of two dissents can hang on the last digit, so that goes by the values as they are recorded. */
+    DvAnswer recorded[DV_MAX_MODELS] = {0};
+    for (int k = 0; k < suite->n_models; k++) {
+        if (!is_as_recorded(values[k], claim->answers[k].value, gap.gap))
+            return dv_refuse(error, _("%s gives %g, where %g is recorded."), suite->models[k].name,
+                             claim->answers[k].value, values[k]);
+        recorded[k].value = (float)values[k];
+    }
+    return (gap.oracle == DV_ORACLE_DISAGREEMENT
+                ? dv_gap_find_dissenter(&gap, recorded, dissenter) == dissenter
+                : dv_gap_is_exceeded(&gap, recorded, dissenter, 0)) ||
+           dv_refuse(error, _("%s is not the model that dissents."), suite->models[dissenter].name);
+}
+
+/* Values that agree are right if each is within the gap of the true one, or else of what the models gave the
+ * seed. */
+static DvFate judge_again(const DvClaim *claim, int verdict)
+{
+    DvGap gap = make_gap(claim, claim->settings);
+    if (!dv_answers_are_clear(claim->answers, gap.n_models, 0) ||
+        dv_gap_is_split(&gap, claim->answers, DV_STOP_ANY, 0, 0))
+        return DV_FATE_STANDS;
+    if (gap.oracle == DV_ORACLE_DISAGREEMENT) {
+        gap.oracle = DV_ORACLE_SEED;
+        for (int k = 0; k < gap.n_models && !isnan(get_truth(claim)); k++)
+            gap.references[k] = get_truth(claim);
+    }
+    return verdict == DV_ANY_ANSWER || !dv_gap_is_split(&gap, claim->answers, DV_STOP_ANY, 0, 0)
+               ? DV_FATE_MENDED
+               : DV_FATE_AGREED_WRONGLY;
+}
+
+const DvTaskPiece dv_values_task = {
+    .begin = begin,
+    .read_answers = read_answers,
+    .is_clear_finding = is_clear_finding,
+    .find_dissenter = find_dissenter,
+    .add_score = add_score,
+    .add_loss = add_loss,
+    .explain_score = explain_score,
+    .measure_target = measure_target,
+    .list_outputs = list_outputs,
+    .describe = describe,
+    .compare = compare,
+    .check = check,
+    .judge_again = judge_again,
+};

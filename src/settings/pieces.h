@@ -1,0 +1,44 @@
+/* The pieces of the search that a setting chooses. Each has one row here, and its code in search/constraint
+ * or search/strategy. A row is the piece's constant, its name in flags and files, its label and its
+ * definition. */
+#pragma once
+
+#include "base/error.h"
+
+#define DV_CONSTRAINTS(ROW)                                                                                  \
+    ROW(DV_CONSTRAINT_LIGHT, "light", N_("Light"), dv_light_constraint)                                      \
+    ROW(DV_CONSTRAINT_OCCLUSION, "occlusion", N_("Occlusion"), dv_occlusion_constraint)                      \
+    ROW(DV_CONSTRAINT_DIRT, "dirt", N_("Dirt"), dv_dirt_constraint)                                          \
+    ROW(DV_CONSTRAINT_FREE, "free", N_("Free"), dv_free_constraint)                                          \
+    ROW(DV_CONSTRAINT_CAMERA, "camera", N_("Camera"), dv_camera_constraint)                                  \
+    ROW(DV_CONSTRAINT_RULES, "rules", N_("Rules"), dv_rules_constraint)
+
+#define DV_OBJECTIVES(ROW)                                                                                   \
+    ROW(DV_OBJECTIVE_DEEPXPLORE, "deepxplore", N_("DeepXplore"), dv_deepxplore_strategy)                     \
+    ROW(DV_OBJECTIVE_ONE, "one", N_("One"), dv_one_strategy)                                                 \
+    ROW(DV_OBJECTIVE_TOP_K, "top-k", N_("Top-k"), dv_top_k_strategy)                                         \
+    ROW(DV_OBJECTIVE_MULTI_TOP_K, "multi-top-k", N_("Multi-Top-k"), dv_multi_top_k_strategy)
+
+#define DV_BASELINES(ROW)                                                                                    \
+    ROW(DV_BASELINE_NONE, "none", N_("The gradient"), dv_no_baseline)                                        \
+    ROW(DV_BASELINE_RANDOM, "random", N_("Chance"), dv_random_baseline)                                      \
+    ROW(DV_BASELINE_FGSM, "fgsm", N_("FGSM"), dv_fgsm_baseline)                                              \
+    ROW(DV_BASELINE_FUZZ, "fuzz", N_("Fuzzing"), dv_fuzz_baseline)
+
+#define DV_ROW_CONSTANT(constant, name, label, definition) constant,
+#define DV_ROW_NAME(constant, name, label, definition) name,
+#define DV_ROW_LABEL(constant, name, label, definition) label,
+#define DV_ROW_PIECE(constant, name, label, definition) &(definition).piece,
+
+/* A suite's own constraint is DV_N_CONSTRAINTS plus the GQuark of its name. */
+typedef enum {
+    DV_CONSTRAINTS(DV_ROW_CONSTANT) DV_N_CONSTRAINTS
+} DvConstraint;
+
+typedef enum {
+    DV_OBJECTIVES(DV_ROW_CONSTANT)
+} DvObjective;
+
+typedef enum {
+    DV_BASELINES(DV_ROW_CONSTANT)
+} DvBaseline;

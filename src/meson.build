@@ -95,8 +95,8 @@ parts = {
     'experiment': 'improving lab line-coverage maxplore neurons result similar yields',
   },
   'cli': {
-    'cli': '''bench command coverage coverage-details download experiment export filters inspect interrupt main manual merge
-      model-options options pollution predict progress retrain run suite summary sweep synthesize train twin verify''',
+    'cli': '''bench command coverage coverage-details download experiment export filters flags inspect interrupt main manual merge
+      model-options pollution predict progress retrain run suite summary sweep synthesize train twin verify''',
   },
 }
 sources = {}

@@ -29,23 +29,19 @@ static void report(const DvInvocation *call, DvBenchResult result, int batch, Dv
 
 static bool run(DvInvocation *call, GError **error)
 {
-    g_autofree char *batch_text = NULL;
-    g_autofree char *seconds_text = NULL;
-    g_autofree char *seeds_path = NULL;
-    const GOptionEntry options[] = {
-        {"batch", 0, 0, G_OPTION_ARG_STRING, &batch_text,
-         N_("How many inputs to step at once, over all threads; 1 by default."), "N"},
-        {"seconds", 0, 0, G_OPTION_ARG_STRING, &seconds_text, N_("For how long to step; 2 by default."), "X"},
-        {"seeds", 0, 0, G_OPTION_ARG_FILENAME, &seeds_path,
-         N_("A file or a folder of inputs, in place of the suite's seeds."), N_("PATH")},
-        G_OPTION_ENTRY_NULL,
-    };
     int batch = 1;
     double seconds = 2;
+    char *seeds_path = NULL;
+    const DvFlag flags[] = {
+        {"batch", N_("How many inputs to step at once, over all threads; 1 by default."), .whole = &batch,
+         .low = 1, .high = DV_MAX_BATCH},
+        {"seconds", N_("For how long to step; 2 by default."), .number = &seconds, .high = 3600},
+        {"seeds", N_("A file or a folder of inputs, in place of the suite's seeds."), N_("PATH"),
+         .path = &seeds_path},
+        DV_NO_MORE_FLAGS,
+    };
 
-    if (!dv_invocation_parse(call, options, error) ||
-        !dv_parse_count("--batch", batch_text, DV_MAX_BATCH, &batch, error) ||
-        !dv_parse_number("--seconds", seconds_text, DV_KIND_NUMBER, 3600, &seconds, error))
+    if (!dv_invocation_parse(call, flags, error))
         return false;
 
     DvSettings settings;

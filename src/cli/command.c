@@ -8,87 +8,24 @@
 #include "base/text.h"
 #include "io/mask.h"
 #include "settings/saved.h"
-bool dv_parse_count(const char *option, const char *text, int most, int *value, GError **error)
+static bool takes_setting(const DvCommand *command, const DvSetting *setting)
 {
-    const DvSetting count = {.kind = DV_KIND_WHOLE, .low = 1, .high = most};
-    double number = *value;
-    if (text && !dv_setting_parse(&count, option, text, &number, error))
-        return false;
-    *value = (int)number;
-    return true;
+    return (command->takes & DV_TAKES_SETTINGS) ||
+           ((command->takes & DV_TAKES_ASCENT) && !dv_setting_is_for_campaigns(setting)) ||
+           ((command->takes & DV_TAKES_SEEDS) && g_str_equal(setting->name, "first"));
 }
 
-bool dv_parse_number(const char *option, const char *text, DvSettingKind kind, double most, double *value,
-                     GError **error)
+static bool take_setting(DvChoices *choices, const DvSetting *setting, const char *text, GError **error)
 {
-    const DvSetting number = {.kind = kind, .high = most};
-    return !text || dv_setting_parse(&number, option, text, value, error);
-}
-
-bool dv_parse_choice(const char *option, const char *text, const char *const *names, int *value,
-                     GError **error)
-{
-    const DvSetting choice = {.kind = DV_KIND_CHOICE, .choices = names, .offset = G_MAXSIZE};
-    double index = *value;
-    if (text && !dv_setting_parse(&choice, option, text, &index, error))
-        return false;
-    *value = (int)index;
-    return true;
-}
-
-static gboolean take_setting(const char *option, const char *text, gpointer data, GError **error)
-{
-    DvInvocation *call = data;
-    const DvSetting *setting = dv_setting_find(option + strlen("--"));
-    double value = 0;
-    if (!setting) /* GLib lets a group's name stand before an option's. */
-        return dv_refuse(error, _("There is no setting “%s”. “diverge-cli run --help” lists them."), option);
     const bool is_file =
         g_str_equal(setting->name, "mask") && !g_str_equal(text, "none") && !dv_mask_is_valid(text);
     g_autofree char *word = is_file ? dv_mask_load(text, error) : g_strdup(text);
-    if (!word || !dv_setting_parse(setting, option, word, &value, error))
-        return FALSE;
-    dv_choices_set(&call->choices, setting, value);
-    return TRUE;
-}
-
-char *dv_describe_values(const DvSetting *setting)
-{
-    if (setting->counts == DV_COUNTS_LAYERS)
-        return g_strdup(_("NAME"));
-    if (setting->kind == DV_KIND_TEXT)
-        return g_strdup(g_str_equal(setting->name, "mask") ? _("IMAGE") : _("LOW:HIGH"));
-    if (setting->choices)
-        return g_strjoinv("|", (GStrv)setting->choices);
-    return g_strconcat(setting->kind == DV_KIND_WHOLE ? "N" : "X", setting->unset ? "|" : NULL,
-                       setting->unset, NULL);
-}
-
-static void add_entries(const DvInvocation *call, GOptionGroup *group, const GOptionEntry *entries)
-{
-    g_option_group_add_entries(group, entries);
-    if (call->manual)
-        dv_manual_add_options(call->manual, entries, entries->arg_data == take_setting);
-}
-
-/* `texts` keeps the strings that the entries point to. */
-static void add_settings(const DvInvocation *call, GOptionGroup *group, unsigned takes, GPtrArray *texts)
-{
-    for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++) {
-        const bool is_first = g_str_equal(setting->name, "first");
-        if (!(takes & DV_TAKES_SETTINGS) &&
-            !(!dv_setting_is_for_campaigns(setting) && (takes & DV_TAKES_ASCENT)) &&
-            !(is_first && (takes & DV_TAKES_SEEDS)))
-            continue;
-
-        char *values = dv_describe_values(setting);
-        g_ptr_array_add(texts, values);
-        const GOptionEntry entries[] = {
-            {setting->name, 0, 0, G_OPTION_ARG_CALLBACK, take_setting, setting->help, values},
-            G_OPTION_ENTRY_NULL,
-        };
-        add_entries(call, group, entries);
-    }
+    g_autofree char *flag = g_strconcat("--", setting->name, NULL);
+    double value = 0;
+    if (!word || !dv_setting_parse(setting, flag, word, &value, error))
+        return false;
+    dv_choices_set(choices, setting, value);
+    return true;
 }
 
 static bool parse_shard(const char *text, DvChoices *choices, GError **error)
@@ -113,68 +50,80 @@ static bool check_arguments(const DvInvocation *call, GError **error)
                      _(command->arguments));
 }
 
-bool dv_invocation_parse(DvInvocation *call, const GOptionEntry *own, GError **error)
+/* What the flags that several commands share are given, before it is understood. */
+typedef struct {
+    int device;
+    char *saved, *shard;
+    char *settings[DV_N_SETTINGS];
+} Shared;
+
+static void add_shared_flags(DvInvocation *call, Shared *given)
 {
-    g_autofree char *device = NULL;
-    g_autofree char *threads = NULL;
-    g_autofree char *saved = NULL;
-    g_autofree char *shard = NULL;
-    const GOptionEntry common[] = {
-        {"json", 0, 0, G_OPTION_ARG_NONE, &call->json, N_("Print one JSON object."), NULL},
-        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &call->arguments, NULL, NULL},
-        G_OPTION_ENTRY_NULL,
+    const DvFlag for_device[] = {
+        {"device", N_("Where to run the models."), .whole = &given->device, .choices = dv_device_names},
+        {"threads", N_("The most threads to use; one per core by default."), .whole = &call->threads,
+         .low = 1, .high = DV_MAX_THREADS},
+        DV_NO_MORE_FLAGS,
     };
-    const GOptionEntry for_device[] = {
-        {"device", 0, 0, G_OPTION_ARG_STRING, &device, N_("Where to run the models."), "auto|cpu|cuda"},
-        {"threads", 0, 0, G_OPTION_ARG_STRING, &threads,
-         N_("The most threads to use; one per core by default."), "N"},
-        G_OPTION_ENTRY_NULL,
+    const DvFlag for_seeds[] = {
+        {"seeds", N_("An image, a CSV, IDX, npy or CIFAR file, or a folder, in place of the suite's seeds."),
+         N_("PATH"), .path = &call->seeds},
+        {"labels", N_("A CSV, IDX or npy file with a label for each seed."), N_("FILE"),
+         .path = &call->labels},
+        DV_NO_MORE_FLAGS,
     };
-    const GOptionEntry for_seeds[] = {
-        {"seeds", 0, 0, G_OPTION_ARG_FILENAME, &call->seeds,
-         N_("An image, a CSV, IDX, npy or CIFAR file, or a folder, in place of the suite's seeds."),
-         N_("PATH")},
-        {"labels", 0, 0, G_OPTION_ARG_FILENAME, &call->labels,
-         N_("A CSV, IDX or npy file with a label for each seed."), N_("FILE")},
-        G_OPTION_ENTRY_NULL,
+    const DvFlag for_settings[] = {
+        {"settings", N_("Start from settings that were saved in the window, or from such a file."),
+         N_("NAME"), .path = &given->saved},
+        {"shard", N_("Take share I, from 0, of N equal shares of the seeds."), "I/N", .text = &given->shard},
+        DV_NO_MORE_FLAGS,
     };
-    const GOptionEntry for_settings[] = {
-        {"settings", 0, 0, G_OPTION_ARG_FILENAME, &saved,
-         N_("Start from settings that were saved in the window, or from such a file."), N_("NAME")},
-        {"shard", 0, 0, G_OPTION_ARG_STRING, &shard,
-         N_("Take share I, from 0, of N equal shares of the seeds."), "I/N"},
-        G_OPTION_ENTRY_NULL,
-    };
+    const unsigned takes = call->command->takes;
+    dv_flags_add_list(call->flags, takes & DV_TAKES_SEEDS ? for_seeds : NULL);
+    dv_flags_add_list(call->flags, takes & DV_TAKES_DEVICE ? for_device : NULL);
+    dv_flags_add(call->flags, (DvFlag){"json", N_("Print one JSON object."), .on = &call->json});
+    dv_flags_add_list(call->flags, takes & DV_TAKES_SETTINGS ? for_settings : NULL);
+    for (int i = 0; i < DV_N_SETTINGS; i++) {
+        const DvSetting *setting = &dv_setting_table[i];
+        if (takes_setting(call->command, setting))
+            dv_flags_add(call->flags, (DvFlag){setting->name, setting->help, .text = &given->settings[i],
+                                               .like = setting, .is_setting = true});
+    }
+}
 
+void dv_invocation_add_options(DvInvocation *call, DvOptions *options)
+{
+    for (int i = 0; i < options->count; i++) {
+        const DvSetting *option = &options->table[i];
+        dv_flags_add(call->flags,
+                     (DvFlag){option->name, option->help, .number = &options->values[i], .like = option});
+    }
+}
+
+bool dv_invocation_parse(DvInvocation *call, const DvFlag *own, GError **error)
+{
     const DvCommand *command = call->command;
-    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GOptionContext) context = g_option_context_new(_(command->arguments));
-    GOptionGroup *group = g_option_group_new(NULL, NULL, NULL, call, NULL);
-    g_option_context_set_main_group(context, group);
-    g_option_context_set_summary(context, _(command->summary));
-    g_option_group_set_translation_domain(group, GETTEXT_PACKAGE);
-    if (own)
-        add_entries(call, group, own);
-    if (command->takes & DV_TAKES_SEEDS)
-        add_entries(call, group, for_seeds);
-    if (command->takes & DV_TAKES_DEVICE)
-        add_entries(call, group, for_device);
-    add_entries(call, group, common);
-    if (command->takes & DV_TAKES_SETTINGS)
-        add_entries(call, group, for_settings);
-    add_settings(call, group, command->takes, texts);
-    if (call->manual)
-        return false;
-
-    int chosen = DV_DEVICE_AUTO;
+    Shared given = {.device = DV_DEVICE_AUTO};
     call->threads = (int)g_get_num_processors();
-    if (!g_option_context_parse_strv(context, &call->words, error) || !check_arguments(call, error) ||
-        !dv_parse_count("--threads", threads, DV_MAX_THREADS, &call->threads, error) ||
-        !dv_parse_choice("--device", device, dv_device_names, &chosen, error) ||
-        (shard && !parse_shard(shard, &call->choices, error)) ||
-        (saved && !dv_saved_settings_load(saved, &call->choices, error)))
+    dv_flags_add_list(call->flags, own);
+    add_shared_flags(call, &given);
+    if (call->manual) {
+        dv_flags_describe(call->flags, call->manual);
         return false;
-    call->device = chosen;
+    }
+
+    if (!dv_flags_parse(call->flags, &call->words, _(command->arguments), _(command->summary),
+                        &call->arguments, error) ||
+        !check_arguments(call, error) || !dv_flags_apply(call->flags, error))
+        return false;
+    for (int i = 0; i < DV_N_SETTINGS; i++)
+        if (given.settings[i] &&
+            !take_setting(&call->choices, &dv_setting_table[i], given.settings[i], error))
+            return false;
+    if ((given.shard && !parse_shard(given.shard, &call->choices, error)) ||
+        (given.saved && !dv_saved_settings_load(given.saved, &call->choices, error)))
+        return false;
+    call->device = given.device;
     call->audit.given = call->choices;
     if (call->device == DV_DEVICE_CUDA && (command->takes & DV_TAKES_CPU_ONLY))
         return dv_refuse(error, _("“%s” does not run on CUDA. Leave out --device."), command->name);
@@ -185,8 +134,7 @@ void dv_invocation_clear(DvInvocation *call)
 {
     g_strfreev(call->words);
     g_strfreev(call->arguments);
-    g_free(call->seeds);
-    g_free(call->labels);
+    dv_flags_free(call->flags);
     dv_audit_clear(&call->audit);
     cJSON_Delete(call->warnings);
 }

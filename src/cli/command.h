@@ -2,8 +2,9 @@
 #pragma once
 
 #include "backend/devices.h"
-#include "base/manual.h"
+#include "cli/flags.h"
 #include "settings/audit.h"
+#include "settings/options.h"
 
 typedef enum {
     DV_EXIT_DONE = 0,
@@ -36,11 +37,12 @@ typedef struct {
 struct DvInvocation {
     const DvCommand *command;
     GStrv words;      /* The command line from the command's name on */
+    DvFlags *flags;   /* A command may add to them before it parses */
     DvManual *manual; /* If set, dv_invocation_parse() only lists the options there, and returns false */
 
     /* Set by dv_invocation_parse(). */
     GStrv arguments;
-    gboolean json;
+    bool json;
     DvDevice device;
     int threads;
     char *seeds, *labels;
@@ -58,18 +60,12 @@ extern const DvCommand dv_run_command, dv_predict_command, dv_coverage_command, 
 /* All of them, and NULL. */
 extern const DvCommand *const dv_commands[];
 
-/* Reads the command line. `own` lists the options that only this command has, or is NULL. */
-bool dv_invocation_parse(DvInvocation *call, const GOptionEntry *own, GError **error);
+/* Reads the command line. `own` lists the flags that only this command has, or is NULL. */
+bool dv_invocation_parse(DvInvocation *call, const DvFlag *own, GError **error);
 void dv_invocation_clear(DvInvocation *call);
 
-/* Reads the text of an option as a whole number from 1 to `most`. NULL leaves `value` as it is. */
-bool dv_parse_count(const char *option, const char *text, int most, int *value, GError **error);
-
-/* The same for a number from 0 to `most`, and for the index of one of `names`. */
-bool dv_parse_number(const char *option, const char *text, DvSettingKind kind, double most, double *value,
-                     GError **error);
-bool dv_parse_choice(const char *option, const char *text, const char *const *names, int *value,
-                     GError **error);
+/* Adds a flag for each of the options. */
+void dv_invocation_add_options(DvInvocation *call, DvOptions *options);
 
 /* As dv_suite_load(), and it first downloads the models that a bundled suite lacks. `cancellable` may be
  * NULL. */
@@ -86,9 +82,6 @@ void dv_invocation_audit(DvInvocation *call, const DvSuite *suite, const DvSetti
 
 /* For work that takes a while: refuses a file that could not be written at its end. */
 bool dv_check_destination(const char *path, bool replace, GError **error);
-
-/* What stands after a flag in the help. Free the result. */
-char *dv_describe_values(const DvSetting *setting);
 
 /* Adds the warnings to the object first. */
 void dv_print_json(const DvInvocation *call, cJSON *json);

@@ -3,20 +3,10 @@
 #include "cli/progress.h"
 
 typedef struct {
-    gboolean layers, uncovered, thresholds;
-    char *neuron, *shared, *shared_classes, *compare;
+    bool layers, uncovered, thresholds;
+    char *neuron, *shared, *shared_classes;
     int compared;
 } Wishes;
-
-static void wishes_clear(Wishes *wishes)
-{
-    g_free(wishes->neuron);
-    g_free(wishes->shared);
-    g_free(wishes->shared_classes);
-    g_free(wishes->compare);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Wishes, wishes_clear)
 
 static bool add_details(const DvDetails *details, const Wishes *wishes, const DvSettings *settings,
                         const DvRunContext *context, GError **error)
@@ -31,12 +21,13 @@ static bool add_details(const DvDetails *details, const Wishes *wishes, const Dv
         (wishes->shared && !dv_details_add_shared(details, wishes->shared, false, error)) ||
         (wishes->shared_classes && !dv_details_add_shared(details, wishes->shared_classes, true, error)))
         return false;
-    g_autoptr(DvRivals) rivals = wishes->compare ? dv_rivals_gather(details->runner, details->seeds, settings,
-                                                                    wishes->compared, context, error)
-                                                 : NULL;
+    g_autoptr(DvRivals) rivals =
+        wishes->compared
+            ? dv_rivals_gather(details->runner, details->seeds, settings, wishes->compared, context, error)
+            : NULL;
     if (rivals)
         dv_details_add_rivals(details, rivals);
-    return rivals || !wishes->compare;
+    return rivals || !wishes->compared;
 }
 
 static bool measure(DvInvocation *call, const Wishes *wishes, const DvSuite *suite, const DvSeeds *seeds,
@@ -74,26 +65,20 @@ static bool measure(DvInvocation *call, const Wishes *wishes, const DvSuite *sui
 
 static bool run(DvInvocation *call, GError **error)
 {
-    g_auto(Wishes) wishes = {0};
-    const GOptionEntry options[] = {
-        {"layers", 0, 0, G_OPTION_ARG_NONE, &wishes.layers, N_("Count each layer too."), NULL},
-        {"uncovered", 0, 0, G_OPTION_ARG_NONE, &wishes.uncovered,
-         N_("List the channels that nothing has covered."), NULL},
-        {"thresholds", 0, 0, G_OPTION_ARG_NONE, &wishes.thresholds,
-         N_("Give the coverage at each threshold from 0 to 1."), NULL},
-        {"neuron", 0, 0, G_OPTION_ARG_STRING, &wishes.neuron,
-         N_("Give a neuron's training range, and the inputs that excite it most."),
-         N_("MODEL:LAYER:CHANNEL")},
-        {"shared", 0, 0, G_OPTION_ARG_STRING, &wishes.shared, N_("Count the neurons that two inputs share."),
-         "A,B"},
-        {"shared-classes", 0, 0, G_OPTION_ARG_STRING, &wishes.shared_classes, N_("The same for two classes."),
-         "A,B"},
-        {"compare", 0, 0, G_OPTION_ARG_STRING, &wishes.compare,
-         N_("Set this many generated, FGSM and random inputs side by side."), "N"},
-        G_OPTION_ENTRY_NULL,
+    Wishes wishes = {0};
+    const DvFlag flags[] = {
+        {"layers", N_("Count each layer too."), .on = &wishes.layers},
+        {"uncovered", N_("List the channels that nothing has covered."), .on = &wishes.uncovered},
+        {"thresholds", N_("Give the coverage at each threshold from 0 to 1."), .on = &wishes.thresholds},
+        {"neuron", N_("Give a neuron's training range, and the inputs that excite it most."),
+         N_("MODEL:LAYER:CHANNEL"), .text = &wishes.neuron},
+        {"shared", N_("Count the neurons that two inputs share."), "A,B", .text = &wishes.shared},
+        {"shared-classes", N_("The same for two classes."), "A,B", .text = &wishes.shared_classes},
+        {"compare", N_("Set this many generated, FGSM and random inputs side by side."),
+         .whole = &wishes.compared, .low = 1, .high = G_MAXINT},
+        DV_NO_MORE_FLAGS,
     };
-    if (!dv_invocation_parse(call, options, error) ||
-        !dv_parse_count("--compare", wishes.compare, G_MAXINT, &wishes.compared, error))
+    if (!dv_invocation_parse(call, flags, error))
         return false;
     DvSettings settings;
     g_autoptr(DvSuite) suite = dv_open_suite(call->arguments[0], NULL, error);

@@ -34,10 +34,8 @@ static bool fetch(const DvDownloadManifest *manifest, bool asks, GCancellable *c
     g_autofree char *terms = dv_download_manifest_describe(manifest);
     const goffset missing = dv_download_manifest_count_missing(manifest);
     g_printerr("%s\n%s\n", dv_suite_translate(manifest->title), terms);
-    if (asks && missing > 0 && !agrees()) {
-        g_set_error(error, DV_ERROR, DV_ERROR_FAILED, _("Nothing was downloaded."));
-        return false;
-    }
+    if (asks && missing > 0 && !agrees())
+        return dv_fail(error, _("Nothing was downloaded."));
     Meter meter = {dv_progress_start(), missing};
     const bool ok = dv_download_manifest_fetch(
         manifest, (DvFetchOptions){DV_FETCH_PATIENCE, show_progress, cancellable, &meter}, error);
@@ -105,15 +103,14 @@ static void print_use(const DvDownloadManifest *manifest)
 
 static bool run(DvInvocation *call, GError **error)
 {
-    gboolean lists = FALSE;
-    gboolean yes = FALSE;
-    const GOptionEntry options[] = {
-        {"list", 0, 0, G_OPTION_ARG_NONE, &lists, N_("Only list the addresses, and where each file belongs."),
-         NULL},
-        {"yes", 0, 0, G_OPTION_ARG_NONE, &yes, N_("Do not ask first, even on a terminal."), NULL},
-        G_OPTION_ENTRY_NULL,
+    bool lists = false;
+    bool yes = false;
+    const DvFlag flags[] = {
+        {"list", N_("Only list the addresses, and where each file belongs."), .on = &lists},
+        {"yes", N_("Do not ask first, even on a terminal."), .on = &yes},
+        DV_NO_MORE_FLAGS,
     };
-    if (!dv_invocation_parse(call, options, error))
+    if (!dv_invocation_parse(call, flags, error))
         return false;
     g_auto(GStrv) bundled = dv_suite_list_bundled();
     g_autoptr(cJSON) json = cJSON_CreateObject();

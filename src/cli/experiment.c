@@ -87,28 +87,27 @@ static char *name_plot(const char *experiment)
 
 static bool run(DvInvocation *call, GError **error)
 {
-    gboolean full = FALSE;
-    gboolean replace = FALSE;
-    g_autofree char *size = NULL;
-    g_autofree char *plot = NULL;
-    const GOptionEntry options[] = {
-        {"full", 0, 0, G_OPTION_ARG_NONE, &full, N_("Run it at the paper's size."), NULL},
-        {"size", 0, 0, G_OPTION_ARG_STRING, &size,
-         N_("How many seeds or inputs to use, in place of that size's."), "N"},
-        {"plot", 0, 0, G_OPTION_ARG_FILENAME, &plot,
-         N_("The PNG, SVG or PDF file for the plot; by default a new one here."), N_("FILE")},
-        {"replace", 0, 0, G_OPTION_ARG_NONE, &replace, N_("Replace that file if it exists."), NULL},
-        G_OPTION_ENTRY_NULL,
+    DvLab lab = {
+        .context = {.cancellable = dv_interrupt_catch(), .tell = dv_progress_tell, .audit = &call->audit}};
+    bool replace = false;
+    char *plot = NULL;
+    const DvFlag flags[] = {
+        {"full", N_("Run it at the paper's size."), .on = &lab.full},
+        {"size", N_("How many seeds or inputs to use, in place of that size's."), .whole = &lab.size,
+         .low = 1, .high = 1000000},
+        {"plot", N_("The PNG, SVG or PDF file for the plot; by default a new one here."), N_("FILE"),
+         .path = &plot},
+        DV_REPLACE_FLAG(replace),
+        DV_NO_MORE_FLAGS,
     };
-    DvLab lab = {.context = {.cancellable = dv_interrupt_catch(), .tell = dv_progress_tell}};
-    if (!dv_invocation_parse(call, options, error) ||
-        !dv_parse_count("--size", size, 1000000, &lab.size, error))
+    if (!dv_invocation_parse(call, flags, error))
         return false;
     if (!call->arguments) {
         list_experiments(call);
         return true;
     }
-    plot = plot ? plot : name_plot(call->arguments[0]);
+    g_autofree char *named = plot ? NULL : name_plot(call->arguments[0]);
+    plot = plot ? plot : named;
     if (dv_export_guess_format(plot) < DV_EXPORT_PNG || dv_export_guess_format(plot) > DV_EXPORT_PDF)
         return dv_refuse(error, _("%s: End the name with .png, .svg or .pdf."), plot);
     for (const char *const *own =
@@ -117,10 +116,8 @@ static bool run(DvInvocation *call, GError **error)
         if (dv_choices_have(&call->choices, *own))
             return dv_refuse(error, _("An experiment chooses “%s” itself. For fewer seeds, give --size."),
                              *own);
-    lab.full = full;
     lab.choices = call->choices;
     lab.context.threads = call->threads;
-    lab.context.audit = &call->audit;
     return dv_check_destination(plot, replace, error) && carry_out(call, lab, plot, error);
 }
 

@@ -2,15 +2,6 @@
 #include "cli/filters.h"
 #include "cli/interrupt.h"
 
-static bool parse_format(const char *text, const char *path, int *format, GError **error)
-{
-    *format = dv_export_guess_format(path);
-    if (!text && *format < 0)
-        return dv_refuse(
-            error, _("Say what to write with --format: run, images, npy, csv, html, png, svg, pdf or gif."));
-    return dv_parse_choice("--format", text, dv_export_format_names, format, error);
-}
-
 static void report(const DvInvocation *call, const DvExport *export)
 {
     const DvSelection *selection = export->selection;
@@ -30,40 +21,35 @@ static void report(const DvInvocation *call, const DvExport *export)
 
 static bool run(DvInvocation *call, GError **error)
 {
-    g_autofree char *path = NULL;
-    g_autofree char *format = NULL;
-    g_autofree char *figure = NULL;
-    g_autofree char *other = NULL;
-    g_autofree char *suite = NULL;
-    gboolean replace = FALSE;
-    g_auto(DvFilters) filters = {0};
-    const GOptionEntry own[] = {
-        {"out", 0, 0, G_OPTION_ARG_FILENAME, &path, N_("The file or new folder to write."), N_("PATH")},
-        {"format", 0, 0, G_OPTION_ARG_STRING, &format,
-         N_("What to write, if the name's ending does not say."), "run|images|npy|csv|html|png|svg|pdf|gif"},
-        {"figure", 0, 0, G_OPTION_ARG_STRING, &figure, N_("What a PNG, SVG or PDF shows."),
-         "finding|heatmap|confidence|by-model|by-class|matrix"},
-        {"compare", 0, 0, G_OPTION_ARG_FILENAME, &other,
-         N_("Another run, to set beside this one in the HTML report."), N_("FOLDER")},
-        {"replace", 0, 0, G_OPTION_ARG_NONE, &replace, N_("Replace that file if it exists."), NULL},
-        {"suite", 0, 0, G_OPTION_ARG_FILENAME, &suite, N_("Where the run's suite is, if it has moved."),
-         N_("SUITE")},
-        {"seeds", 0, 0, G_OPTION_ARG_FILENAME, &call->seeds,
-         N_("Where the run's seeds are, if they have moved."), N_("PATH")},
-    };
-    g_autoptr(GArray) options =
-        g_array_append_vals(g_array_new(true, true, sizeof(GOptionEntry)), own, G_N_ELEMENTS(own));
-    dv_filters_add_options(&filters, options);
-    GCancellable *cancellable = dv_interrupt_catch();
-    int kind = 0;
+    char *path = NULL;
+    char *other = NULL;
+    char *suite = NULL;
+    bool replace = false;
+    int kind = DV_UNSET;
     int subject = DV_SUBJECT_FINDING;
-    if (!dv_invocation_parse(call, &g_array_index(options, GOptionEntry, 0), error))
+    DvFilters filters = {0};
+    const DvFlag flags[] = {
+        {"out", N_("The file or new folder to write."), N_("PATH"), .path = &path,
+         .if_missing = N_("Say where it should go, with --out PATH.")},
+        {"format", N_("What to write, if the name's ending does not say."), .whole = &kind,
+         .choices = dv_export_format_names},
+        {"figure", N_("What a PNG, SVG or PDF shows."), .whole = &subject, .choices = dv_subject_names},
+        {"compare", N_("Another run, to set beside this one in the HTML report."), N_("FOLDER"),
+         .path = &other},
+        DV_REPLACE_FLAG(replace),
+        {"suite", N_("Where the run's suite is, if it has moved."), N_("SUITE"), .path = &suite},
+        {"seeds", N_("Where the run's seeds are, if they have moved."), N_("PATH"), .path = &call->seeds},
+        DV_NO_MORE_FLAGS,
+    };
+    GCancellable *cancellable = dv_interrupt_catch();
+    dv_flags_add_list(call->flags, flags);
+    dv_filters_add_flags(&filters, call->flags);
+    if (!dv_invocation_parse(call, NULL, error))
         return false;
-    if (!path)
-        return dv_refuse(error, _("Say where it should go, with --out PATH."));
-    if (!parse_format(format, path, &kind, error) ||
-        !dv_parse_choice("--figure", figure, dv_subject_names, &subject, error))
-        return false;
+    kind = kind == DV_UNSET ? dv_export_guess_format(path) : kind;
+    if (kind < 0)
+        return dv_refuse(
+            error, _("Say what to write with --format: run, images, npy, csv, html, png, svg, pdf or gif."));
     if (other && kind != DV_EXPORT_HTML)
         return dv_refuse(error,
                          _("Only the HTML report can set two runs side by side. Leave out --compare."));

@@ -134,10 +134,12 @@ static bool load(DvModelFile *file, const char *name, GError **error)
 
 static bool run(DvInvocation *call, GError **error)
 {
-    g_auto(DvModelOptions) given = {0};
-    const GOptionEntry options[] = {DV_MODEL_OPTIONS(given), G_OPTION_ENTRY_NULL};
+    DvModelOptions given = {0};
+    g_autofree char *recipe = NULL;
+    const DvFlag flags[] = {dv_size_flag(&given.size), dv_architecture_flag(&given.architecture),
+                            DV_NO_MORE_FLAGS};
     g_auto(DvModelFile) file = {0};
-    if (!dv_invocation_parse(call, options, error) || !dv_model_options_apply(&given, &file, error))
+    if (!dv_invocation_parse(call, flags, error) || !dv_model_options_apply(&given, &file, &recipe, error))
         return false;
 
     g_autoptr(GError) trouble = NULL;

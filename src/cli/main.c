@@ -52,8 +52,7 @@ static const DvCommand *find_command(const char *name, GError **error)
     if (index >= 0)
         return dv_commands[index];
     g_autofree char *list = dv_text_join(names);
-    dv_set_input_error(error, _("There is no command “%s”. Choose from: %s."), name, list);
-    return NULL;
+    return dv_refuse_null(error, _("There is no command “%s”. Choose from: %s."), name, list);
 }
 
 /* On a terminal it takes the place of a progress bar, which comes back below it. */
@@ -79,6 +78,7 @@ static DvExit run_command(char **words)
     g_autoptr(GError) error = NULL;
     DvInvocation call = {.command = find_command(words[0], &error),
                          .words = g_strdupv(words),
+                         .flags = dv_flags_new(),
                          .warnings = cJSON_CreateArray()};
     const guint handler = g_log_set_handler(G_LOG_DOMAIN, G_LOG_LEVEL_MESSAGE, take_warning, call.warnings);
     bool done = false;

@@ -5,7 +5,7 @@
 /* A command that is handed a manual lists its options there, in place of parsing them. */
 static DvManual *describe(const DvCommand *command)
 {
-    DvInvocation call = {command,
+    DvInvocation call = {command, .flags = dv_flags_new(),
                          .manual = dv_manual_new(command->name, _(command->arguments), _(command->summary))};
     g_autoptr(GError) error = NULL;
     command->run(&call, &error);

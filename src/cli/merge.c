@@ -16,18 +16,17 @@ static bool fill(const char *folder, const void *data, GError **error)
 
 static bool run(DvInvocation *call, GError **error)
 {
-    g_autofree char *folder = NULL;
-    g_auto(DvGate) gate = {0};
-    const GOptionEntry options[] = {
-        {"out", 0, 0, G_OPTION_ARG_FILENAME, &folder, N_("The folder to write the findings to."),
-         N_("FOLDER")},
-        DV_GATE_OPTIONS(gate),
-        G_OPTION_ENTRY_NULL,
+    char *folder = NULL;
+    DvGate gate;
+    const DvFlag flags[] = {
+        {"out", N_("The folder to write the findings to."), N_("FOLDER"), .path = &folder,
+         .if_missing = N_("Say where the findings should go, with --out FOLDER.")},
+        DV_NO_MORE_FLAGS,
     };
-    if (!dv_invocation_parse(call, options, error) || !dv_gate_parse(&gate, error))
+    dv_flags_add_list(call->flags, flags);
+    dv_gate_add_flags(&gate, call->flags);
+    if (!dv_invocation_parse(call, NULL, error))
         return false;
-    if (!folder)
-        return dv_refuse(error, _("Say where the findings should go, with --out FOLDER."));
 
     g_autoptr(cJSON) summary = NULL;
     if (!dv_export_write_folder(folder, fill, &(Request){(const char *const *)call->arguments, &summary},

@@ -2,20 +2,21 @@
 
 #include "io/architecture.h"
 
-bool dv_parse_size(const char *text, DvShape *shape, GError **error)
+DvFlag dv_size_flag(char **size)
 {
-    return !text || dv_shape_parse(text, shape, error);
+    return (DvFlag){"size", N_("The input's size, for a model that leaves it open."),
+                    N_("WIDTHxHEIGHT[xCHANNELS]"), .text = size};
 }
 
-bool dv_model_options_apply(DvModelOptions *options, DvModelFile *file, GError **error)
+DvFlag dv_architecture_flag(char **architecture)
 {
-    g_autofree char *given = g_steal_pointer(&options->architecture);
-    file->architecture = options->architecture = given ? dv_architecture_locate(NULL, given) : NULL;
-    return dv_parse_size(options->size, &file->wanted, error);
+    return (DvFlag){"architecture", N_("A recipe for the layers, if the file holds weights alone."),
+                    N_("RECIPE"), .path = architecture};
 }
 
-void dv_model_options_clear(DvModelOptions *options)
+bool dv_model_options_apply(const DvModelOptions *options, DvModelFile *file, char **located, GError **error)
 {
-    g_free(options->size);
-    g_free(options->architecture);
+    file->architecture = *located =
+        options->architecture ? dv_architecture_locate(NULL, options->architecture) : NULL;
+    return !options->size || dv_shape_parse(options->size, &file->wanted, error);
 }

@@ -2,7 +2,6 @@
 
 #include "cli/command.h"
 #include "cli/interrupt.h"
-#include "cli/options.h"
 #include "cli/progress.h"
 #include "export/export.h"
 #include "export/improved.h"
@@ -57,42 +56,40 @@ static DvPollution *inquire(const DvInvocation *call, const DvSource *source, co
 
 static bool run(DvInvocation *call, GError **error)
 {
-    g_autofree char *folder = NULL;
-    g_auto(DvSource) data = {0};
-    g_autofree char *seeds = NULL;
-    gboolean demo = FALSE;
-    const GOptionEntry own[] = {
-        {"demo", 0, 0, G_OPTION_ARG_NONE, &demo,
-         /* xgettext:no-c-format */
-         N_("Stage the paper's case: a LeNet-5 that learnt 30% of the 9s as 1."), NULL},
-        {"out", 0, 0, G_OPTION_ARG_FILENAME, &folder,
-         N_("A new folder for the ranking and the flagged samples."), N_("FOLDER")},
-        {"data", 0, 0, G_OPTION_ARG_FILENAME, &data.path,
-         N_("The suspect's training data, in place of the suite's."), N_("PATH")},
-        {"labels", 0, 0, G_OPTION_ARG_FILENAME, &data.labels, N_("Its labels, if they are not with it."),
-         N_("FILE")},
-        {"seeds", 0, 0, G_OPTION_ARG_FILENAME, &seeds,
-         N_("What to generate inputs from, in place of the suite's seeds."), N_("PATH")},
-        G_OPTION_ENTRY_NULL,
+    char *folder = NULL;
+    DvSource data = {0};
+    char *seeds = NULL;
+    bool demo = false;
+    const DvFlag flags[] = {
+        {"demo", /* xgettext:no-c-format */
+         N_("Stage the paper's case: a LeNet-5 that learnt 30% of the 9s as 1."), .on = &demo},
+        {"out", N_("A new folder for the ranking and the flagged samples."), N_("FOLDER"), .path = &folder},
+        {"data", N_("The suspect's training data, in place of the suite's."), N_("PATH"), .path = &data.path},
+        {"labels", N_("Its labels, if they are not with it."), N_("FILE"), .path = &data.labels},
+        {"seeds", N_("What to generate inputs from, in place of the suite's seeds."), N_("PATH"),
+         .path = &seeds},
+        DV_NO_MORE_FLAGS,
     };
     GCancellable *cancellable = dv_interrupt_catch();
     DvOptions options = dv_pollution_options_make();
-    g_auto(DvOptionFlags) flags = {0};
-    if (!dv_invocation_parse(call, dv_option_flags_list(&flags, &options, own), error) ||
-        !dv_option_flags_apply(&flags, &options, error) || (folder && !dv_export_check_folder(folder, error)))
+    dv_flags_add_list(call->flags, flags);
+    dv_invocation_add_options(call, &options);
+    if (!dv_invocation_parse(call, NULL, error) || (folder && !dv_export_check_folder(folder, error)))
         return false;
     if (demo ? call->arguments || data.path || data.labels || seeds : !call->arguments)
         return dv_refuse(
             error, _("Name a suite that has the trusted model and the suspect, or give --demo without one."));
 
     g_auto(DvProgress) progress = dv_progress_start();
-    const DvRunContext context = {call->threads, cancellable, dv_progress_tell, .data = &progress};
+    const DvRunContext context = {call->threads, cancellable, dv_progress_tell, .data = &progress,
+                                  .audit = &call->audit};
     g_autoptr(DvPollution) pollution =
         demo ? dv_pollution_demonstrate(options, &call->choices, DV_DEMONSTRATION_EPOCHS, &context, error)
              : inquire(call, &data, seeds, options, &context, error);
     dv_progress_clear(&progress);
     if (!pollution || (folder && !dv_export_suspects(pollution, folder, error)))
         return false;
+    dv_audit_report(&call->audit);
     g_autoptr(cJSON) json = dv_pollution_to_json(pollution);
     if (call->json)
         dv_print_json(call, json);

@@ -100,15 +100,13 @@ static bool predict(DvRunner *runner, const DvSettings *settings, const char *pa
 
 static bool run(DvInvocation *call, GError **error)
 {
-    g_autofree char *first_text = NULL;
-    const GOptionEntry options[] = {
-        {"first", 0, 0, G_OPTION_ARG_STRING, &first_text,
-         N_("Use only the first N inputs of each file or folder."), "N"},
-        G_OPTION_ENTRY_NULL,
-    };
     int first = G_MAXINT;
-    if (!dv_invocation_parse(call, options, error) ||
-        !dv_parse_count("--first", first_text, G_MAXINT, &first, error))
+    const DvFlag flags[] = {
+        {"first", N_("Use only the first N inputs of each file or folder."), .whole = &first, .low = 1,
+         .high = G_MAXINT},
+        DV_NO_MORE_FLAGS,
+    };
+    if (!dv_invocation_parse(call, flags, error))
         return false;
     g_autoptr(DvSuite) suite = dv_open_suite(call->arguments[0], NULL, error);
     g_autoptr(DvRunner) runner =

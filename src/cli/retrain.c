@@ -1,6 +1,5 @@
 #include "cli/command.h"
 #include "cli/interrupt.h"
-#include "cli/options.h"
 #include "cli/progress.h"
 #include "draw/improve-plots.h"
 #include "export/export.h"
@@ -63,33 +62,27 @@ static bool retrain(const DvInvocation *call, DvRetraining job, const char *fold
 
 static bool run(DvInvocation *call, GError **error)
 {
-    g_autofree char *folder = NULL;
-    g_autofree char *moved = NULL;
-    g_auto(DvSource) data = {0};
-    g_auto(DvSource) tests = {0};
-    const GOptionEntry own[] = {
-        {"out", 0, 0, G_OPTION_ARG_FILENAME, &folder,
-         N_("A new folder for the model, its suite and the scores."), N_("FOLDER")},
-        {"suite", 0, 0, G_OPTION_ARG_FILENAME, &moved, N_("The suite, in place of the run's own."),
-         N_("SUITE")},
-        {"data", 0, 0, G_OPTION_ARG_FILENAME, &data.path,
-         N_("What to train on, in place of the suite's training data."), N_("PATH")},
-        {"labels", 0, 0, G_OPTION_ARG_FILENAME, &data.labels, N_("Its labels, if they are not with it."),
-         N_("FILE")},
-        {"test", 0, 0, G_OPTION_ARG_FILENAME, &tests.path,
-         N_("What to test on, in place of the suite's seeds."), N_("PATH")},
-        {"test-labels", 0, 0, G_OPTION_ARG_FILENAME, &tests.labels,
-         N_("Its labels, if they are not with it."), N_("FILE")},
-        G_OPTION_ENTRY_NULL,
+    char *folder = NULL;
+    char *moved = NULL;
+    DvSource data = {0};
+    DvSource tests = {0};
+    const DvFlag flags[] = {
+        {"out", N_("A new folder for the model, its suite and the scores."), N_("FOLDER"), .path = &folder,
+         .if_missing = N_("Say where the new model should go, with --out FOLDER.")},
+        {"suite", N_("The suite, in place of the run's own."), N_("SUITE"), .path = &moved},
+        {"data", N_("What to train on, in place of the suite's training data."), N_("PATH"),
+         .path = &data.path},
+        {"labels", N_("Its labels, if they are not with it."), N_("FILE"), .path = &data.labels},
+        {"test", N_("What to test on, in place of the suite's seeds."), N_("PATH"), .path = &tests.path},
+        {"test-labels", N_("Its labels, if they are not with it."), N_("FILE"), .path = &tests.labels},
+        DV_NO_MORE_FLAGS,
     };
     GCancellable *cancellable = dv_interrupt_catch();
     DvOptions options = dv_retrain_options_make();
-    g_auto(DvOptionFlags) flags = {0};
-    if (!dv_invocation_parse(call, dv_option_flags_list(&flags, &options, own), error) ||
-        !dv_option_flags_apply(&flags, &options, error))
+    dv_flags_add_list(call->flags, flags);
+    dv_invocation_add_options(call, &options);
+    if (!dv_invocation_parse(call, NULL, error))
         return false;
-    if (!folder)
-        return dv_refuse(error, _("Say where the new model should go, with --out FOLDER."));
     g_autoptr(DvCatalog) catalog = dv_export_check_folder(folder, error)
                                        ? dv_catalog_open(call->arguments[0], cancellable, error)
                                        : NULL;

@@ -12,15 +12,11 @@ static void show_headway(const DvHeadway *headway, void *progress)
 
 static DvRecorder *start(const DvInvocation *call, const char *folder, DvRunContext context, GError **error)
 {
-    if (!call->arguments) {
-        dv_set_input_error(error, _("Usage: diverge-cli %s %s. Add --help for more."), "run",
-                           _(dv_run_command.arguments));
-        return NULL;
-    }
-    if (!folder) {
-        dv_set_input_error(error, _("Say where the findings should go, with --out FOLDER."));
-        return NULL;
-    }
+    if (!call->arguments)
+        return dv_refuse_null(error, _("Usage: diverge-cli %s %s. Add --help for more."), "run",
+                              _(dv_run_command.arguments));
+    if (!folder)
+        return dv_refuse_null(error, _("Say where the findings should go, with --out FOLDER."));
     DvSettings settings;
     g_autoptr(DvSuite) suite = dv_open_suite(call->arguments[0], context.cancellable, error);
     if (!suite || !dv_settings_resolve(suite, &call->choices, &settings, error))
@@ -74,31 +70,27 @@ static bool carry_out(const DvInvocation *call, DvRecorder *recorder, const DvGa
 
 static bool run(DvInvocation *call, GError **error)
 {
-    g_autofree char *folder = NULL;
-    g_autofree char *resumed = NULL;
-    g_autofree char *suite = NULL;
-    g_autofree char *batch = NULL;
-    g_auto(DvGate) gate = {0};
-    const GOptionEntry options[] = {
-        {"out", 0, 0, G_OPTION_ARG_FILENAME, &folder, N_("The folder to write the findings to."),
-         N_("FOLDER")},
-        {"resume", 0, 0, G_OPTION_ARG_FILENAME, &resumed, N_("Go on with the run in this folder."),
-         N_("FOLDER")},
-        {"suite", 0, 0, G_OPTION_ARG_FILENAME, &suite, N_("Where a resumed run's suite is, if it has moved."),
-         N_("SUITE")},
-        {"batch", 0, 0, G_OPTION_ARG_STRING, &batch,
-         N_("How many seeds a thread steps at once; by default, what suits the device. Findings do not "
-            "depend on it."),
-         "N"},
-        DV_GATE_OPTIONS(gate),
-        G_OPTION_ENTRY_NULL,
-    };
+    char *folder = NULL;
+    char *resumed = NULL;
+    char *suite = NULL;
     g_auto(DvProgress) profiling = dv_progress_start();
     DvRunContext context = {
         .cancellable = dv_interrupt_catch(), .tell = dv_progress_tell, .data = &profiling};
-    if (!dv_invocation_parse(call, options, error) ||
-        !dv_parse_count("--batch", batch, DV_MAX_BATCH, &context.batch, error) ||
-        !dv_gate_parse(&gate, error) || (resumed && !check_unchanged(call, resumed, folder, error)))
+    DvGate gate;
+    const DvFlag flags[] = {
+        {"out", N_("The folder to write the findings to."), N_("FOLDER"), .path = &folder},
+        {"resume", N_("Go on with the run in this folder."), N_("FOLDER"), .path = &resumed},
+        {"suite", N_("Where a resumed run's suite is, if it has moved."), N_("SUITE"), .path = &suite},
+        {"batch",
+         N_("How many seeds a thread steps at once; by default, what suits the device. Findings do not "
+            "depend on it."),
+         .whole = &context.batch, .low = 1, .high = DV_MAX_BATCH},
+        DV_NO_MORE_FLAGS,
+    };
+    dv_flags_add_list(call->flags, flags);
+    dv_gate_add_flags(&gate, call->flags);
+    if (!dv_invocation_parse(call, NULL, error) ||
+        (resumed && !check_unchanged(call, resumed, folder, error)))
         return false;
 
     context.device = call->device;

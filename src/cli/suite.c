@@ -7,23 +7,14 @@
 #define SHOWN_ANSWERS 8
 
 typedef struct {
-    char *out, *name, *seeds, *labels, *classes, *size, *resize, *twin, *oracle, *task, *gap;
+    char *out, *name, *seeds, *labels, *classes, *size, *twin;
+    int fit, oracle, task;
+    double gap;
     GStrv preprocessing, rules;
-    gboolean replace;
+    bool replace;
 } Options;
 
-static void options_clear(Options *options)
-{
-    char *const texts[] = {options->out,     options->name, options->seeds,  options->labels,
-                           options->classes, options->size, options->resize, options->twin,
-                           options->oracle,  options->task, options->gap};
-    for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_free(texts[i]);
-    g_strfreev(options->preprocessing);
-    g_strfreev(options->rules);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
+static const char *const oracles[] = {"label", "seed", NULL};
 
 static bool set_preprocessing(DvDraft *draft, GStrv texts, GError **error)
 {
@@ -54,7 +45,6 @@ static bool add_rule(DvDraft *draft, const char *text, GError **error)
 
 static bool fill(DvDraft *draft, GStrv files, const Options *given, GError **error)
 {
-    static const char *const oracles[] = {"label", "seed", NULL};
     for (char **file = files; *file; file++) {
         /* With the seeds named, a file with no telling name is a model. */
         const DvDraftPart piece = dv_draft_part_guess(*file);
@@ -64,27 +54,21 @@ static bool fill(DvDraft *draft, GStrv files, const Options *given, GError **err
         if (!dv_draft_add(draft, is_model ? DV_DRAFT_PART_MODEL : piece, *file, error))
             return false;
     }
-    int fit = DV_FIT_STRETCH;
     if ((given->seeds && !dv_draft_add(draft, DV_DRAFT_PART_SEEDS, given->seeds, error)) ||
         (given->labels && !dv_draft_add(draft, DV_DRAFT_PART_LABELS, given->labels, error)) ||
         (given->classes && !dv_draft_add(draft, DV_DRAFT_PART_CLASSES, given->classes, error)) ||
-        !dv_parse_size(given->size, &draft->size, error) ||
-        !dv_parse_choice("--resize", given->resize, dv_fit_names, &fit, error) ||
-        !dv_parse_choice("--oracle", given->oracle, oracles, &(int){0}, error) ||
+        (given->size && !dv_shape_parse(given->size, &draft->size, error)) ||
         (given->twin && !dv_draft_set_rival(draft, given->twin, error)))
-        return false;
-    int task = DV_DRAFT_ANY_TASK;
-    if (!dv_parse_choice("--task", given->task, dv_draft_task_names, &task, error) ||
-        (given->gap && !dv_setting_parse(dv_setting_find("gap"), "--gap", given->gap, &draft->gap, error)))
         return false;
     for (int i = 0; given->rules && given->rules[i]; i++)
         if (!add_rule(draft, given->rules[i], error))
             return false;
-    draft->task = (DvDraftTask)task;
-    draft->fit = (DvFit)fit;
+    draft->task = (DvDraftTask)given->task;
+    draft->gap = given->gap;
+    draft->fit = (DvFit)given->fit;
     draft->name = g_strdup(given->name);
-    if (!draft->oracle)
-        draft->oracle = g_strdup(given->oracle);
+    if (!draft->oracle && given->oracle != DV_UNSET)
+        draft->oracle = g_strdup(oracles[given->oracle]);
     return set_preprocessing(draft, given->preprocessing, error);
 }
 
@@ -179,39 +163,36 @@ static void print_probe(const DvPreprocessingProbe *probe, const char *file)
 
 static bool run(DvInvocation *call, GError **error)
 {
-    g_auto(Options) given = {0};
-    const GOptionEntry options[] = {
-        {"out", 0, 0, G_OPTION_ARG_FILENAME, &given.out,
-         N_("The suite's file to write, or a folder for suite.json."), N_("PATH")},
-        {"replace", 0, 0, G_OPTION_ARG_NONE, &given.replace, N_("Replace that file if it exists."), NULL},
-        {"name", 0, 0, G_OPTION_ARG_STRING, &given.name, N_("What the window calls the suite."), N_("NAME")},
-        {"seeds", 0, 0, G_OPTION_ARG_FILENAME, &given.seeds,
-         N_("An image, a folder of images, or a CSV, IDX, npy or CIFAR file."), N_("PATH")},
-        {"labels", 0, 0, G_OPTION_ARG_FILENAME, &given.labels,
-         N_("A CSV, IDX or npy file with a label for each seed."), N_("FILE")},
-        {"classes", 0, 0, G_OPTION_ARG_FILENAME, &given.classes,
-         N_("A text file with a class's name on each line."), N_("FILE")},
-        {"preprocessing", 0, 0, G_OPTION_ARG_STRING_ARRAY, &given.preprocessing,
-         N_("Once for all models, or once for each. By default, the one that does best."),
-         "auto|0..1|-1..1|0..255|imagenet|caffe|mnist|MEAN/STD[/bgr]|none|standard|range"},
-        DV_SIZE_OPTION(given.size),
-        {"resize", 0, 0, G_OPTION_ARG_STRING, &given.resize,
-         N_("How images of other proportions are fitted."), "stretch|crop"},
-        {"twin", 0, 0, G_OPTION_ARG_STRING, &given.twin,
-         N_("Add a twin of the first model. A lone model gets an int8 one by default."),
-         "int8|float16|pruned:SHARE"},
-        {"oracle", 0, 0, G_OPTION_ARG_STRING, &given.oracle,
-         N_("Hold the answers against the label or the first answer."), "label|seed"},
-        {"task", 0, 0, G_OPTION_ARG_STRING, &given.task,
-         N_("Whether the models answer with a class or a value."), "auto|classify|regress"},
-        {"gap", 0, 0, G_OPTION_ARG_STRING, &given.gap, N_("How far apart values must be to disagree."), "X"},
-        {"rule", 0, 0, G_OPTION_ARG_STRING_ARRAY, &given.rules,
-         N_("A column's use, type, may, min or max. * in its name stands for any text."),
-         N_("COLUMN:KEY=VALUE,…")},
-        G_OPTION_ENTRY_NULL,
+    Options given = {.fit = DV_FIT_STRETCH, .oracle = DV_UNSET, .task = DV_DRAFT_ANY_TASK};
+    const DvFlag flags[] = {
+        {"out", N_("The suite's file to write, or a folder for suite.json."), N_("PATH"), .path = &given.out},
+        DV_REPLACE_FLAG(given.replace),
+        {"name", N_("What the window calls the suite."), N_("NAME"), .text = &given.name},
+        {"seeds", N_("An image, a folder of images, or a CSV, IDX, npy or CIFAR file."), N_("PATH"),
+         .path = &given.seeds},
+        {"labels", N_("A CSV, IDX or npy file with a label for each seed."), N_("FILE"),
+         .path = &given.labels},
+        {"classes", N_("A text file with a class's name on each line."), N_("FILE"), .path = &given.classes},
+        {"preprocessing", N_("Once for all models, or once for each. By default, the one that does best."),
+         "auto|0..1|-1..1|0..255|imagenet|caffe|mnist|MEAN/STD[/bgr]|none|standard|range",
+         .list = &given.preprocessing},
+        dv_size_flag(&given.size),
+        {"resize", N_("How images of other proportions are fitted."), .whole = &given.fit,
+         .choices = dv_fit_names},
+        {"twin", N_("Add a twin of the first model. A lone model gets an int8 one by default."),
+         "int8|float16|pruned:SHARE", .text = &given.twin},
+        {"oracle", N_("Hold the answers against the label or the first answer."), .whole = &given.oracle,
+         .choices = oracles},
+        {"task", N_("Whether the models answer with a class or a value."), .whole = &given.task,
+         .choices = dv_draft_task_names},
+        {"gap", N_("How far apart values must be to disagree."), .number = &given.gap,
+         .like = dv_setting_find("gap")},
+        {"rule", N_("A column's use, type, may, min or max. * in its name stands for any text."),
+         N_("COLUMN:KEY=VALUE,…"), .list = &given.rules},
+        DV_NO_MORE_FLAGS,
     };
     g_autoptr(DvDraft) draft = dv_draft_new();
-    if (!dv_invocation_parse(call, options, error) || !fill(draft, call->arguments, &given, error))
+    if (!dv_invocation_parse(call, flags, error) || !fill(draft, call->arguments, &given, error))
         return false;
     g_autoptr(DvPreprocessingProbe) probe =
         dv_probe_run(draft, dv_backend_get_cpu(NULL), call->threads, NULL, error);

@@ -4,18 +4,19 @@
 
 #include "findings/breakage.h"
 
-bool dv_gate_parse(DvGate *gate, GError **error)
+void dv_gate_add_flags(DvGate *gate, DvFlags *flags)
 {
-    gate->rate = 1;
-    gate->distance = INFINITY;
-    return dv_parse_number("--fail-above", gate->fail_above, DV_KIND_NUMBER, 1, &gate->rate, error) &&
-           dv_parse_number("--within", gate->within, DV_KIND_NUMBER, 1e9, &gate->distance, error);
-}
-
-void dv_gate_clear(DvGate *gate)
-{
-    g_free(gate->fail_above);
-    g_free(gate->within);
+    const DvFlag list[] = {
+        {"fail-above", N_("End with status 1 if more than this share of the seeds, from 0 to 1, is broken."),
+         N_("RATE"), .number = &gate->rate, .high = 1},
+        {"within",
+         N_("Count a seed as broken only within this L2 distance, with pixels in 0..1 and features in "
+            "deviations."),
+         N_("DISTANCE"), .number = &gate->distance, .high = 1e9},
+        DV_NO_MORE_FLAGS,
+    };
+    *gate = (DvGate){INFINITY, INFINITY};
+    dv_flags_add_list(flags, list);
 }
 
 /* Adds "gate" to the summary. A gate that saw no seed has shown nothing, and so does not pass. */
@@ -33,21 +34,22 @@ static bool apply_gate(const DvGate *gate, const char *folder, cJSON *summary, G
     cJSON_AddNumberToObject(json, "broken", broken);
     cJSON_AddNumberToObject(json, "share", share);
     cJSON_AddNumberToObject(json, "within", gate->distance);
-    cJSON_AddNumberToObject(json, "fail_above", gate->rate);
-    cJSON_AddBoolToObject(json, "passed", !gate->fail_above || share <= gate->rate);
+    cJSON_AddNumberToObject(json, "fail_above", MIN(gate->rate, 1));
+    cJSON_AddBoolToObject(json, "passed", isinf(gate->rate) || share <= gate->rate);
     return true;
 }
 
 static void print_gate(const DvGate *gate, const cJSON *json, bool passed)
 {
-    g_autofree char *within = gate->within ? g_strdup_printf(_("within an L2 distance of %g"), gate->distance)
-                                           : g_strdup(_("at any distance"));
+    g_autofree char *within = isfinite(gate->distance)
+                                  ? g_strdup_printf(_("within an L2 distance of %g"), gate->distance)
+                                  : g_strdup(_("at any distance"));
     const double seeds = dv_json_peek_number(json, "seeds", 0);
     g_printerr(_("Broken %s: %.0f of the %.0f seeds on which the models agreed (%.1f%%).\n"), within,
                dv_json_peek_number(json, "broken", 0), seeds, 100 * dv_json_peek_number(json, "share", 0));
     if (!passed && seeds == 0)
         g_printerr(_("With no such seed, the gate fails.\n"));
-    else if (gate->fail_above)
+    else if (isfinite(gate->rate))
         g_printerr(passed ? _("The gate passes: it allows %g%%.\n") : _("The gate fails: it allows %g%%.\n"),
                    100 * gate->rate);
 }
@@ -81,7 +83,7 @@ bool dv_summary_print(const DvInvocation *call, const cJSON *summary, const DvGa
                       GError **error)
 {
     g_autoptr(cJSON) json = cJSON_Duplicate(summary, true);
-    if (gate && (gate->fail_above || gate->within) && !apply_gate(gate, folder, json, error))
+    if (gate && (isfinite(gate->rate) || isfinite(gate->distance)) && !apply_gate(gate, folder, json, error))
         return false;
     if (call->json)
         dv_print_json(call, json);

@@ -105,16 +105,16 @@ static void audit_cells(DvInvocation *call, const DvSuite *suite, const DvSeeds 
 
 static bool run(DvInvocation *call, GError **error)
 {
-    g_auto(GStrv) varied = NULL;
-    const GOptionEntry options[] = {
-        {"vary", 0, 0, G_OPTION_ARG_STRING_ARRAY, &varied,
+    GStrv varied = NULL;
+    const DvFlag flags[] = {
+        {"vary",
          N_("A setting and its values: step=1,4,16, step=1:16:3, or constraint. Give it once or twice."),
-         N_("SETTING=VALUES")},
-        G_OPTION_ENTRY_NULL,
+         N_("SETTING=VALUES"), .list = &varied},
+        DV_NO_MORE_FLAGS,
     };
     GCancellable *cancellable = dv_interrupt_catch();
     DvSweepAxis axes[2] = {0};
-    if (!dv_invocation_parse(call, options, error))
+    if (!dv_invocation_parse(call, flags, error))
         return false;
     if (!varied || g_strv_length(varied) > 2)
         return dv_refuse(error, _("Name one or two settings to try, as in --vary step=1:16:5."));

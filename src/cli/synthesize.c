@@ -10,37 +10,26 @@ static bool fill(const char *folder, const void *synthesis, GError **error)
 
 static bool run(DvInvocation *call, GError **error)
 {
-    g_autofree char *folder = NULL;
-    g_autofree char *count = NULL;
-    g_autofree char *vocabulary = NULL;
-    g_autofree char *malware = NULL;
-    g_autofree char *seed = NULL;
-    const GOptionEntry options[] = {
-        {"out", 0, 0, G_OPTION_ARG_FILENAME, &folder, N_("A new folder to write to."), N_("FOLDER")},
-        {"count", 0, 0, G_OPTION_ARG_STRING, &count, N_("How many to make; 100 by default."), "N"},
-        {"vocabulary", 0, 0, G_OPTION_ARG_STRING, &vocabulary,
-         N_("How many features apps can have; 3000 by default."), "N"},
-        {"malware", 0, 0, G_OPTION_ARG_STRING, &malware,
-         N_("The share of apps or PDF rows that are malicious; 0.5 by default."), "X"},
-        {"rng-seed", 0, 0, G_OPTION_ARG_STRING, &seed, N_("The number that all random choices follow from."),
-         "N"},
-        G_OPTION_ENTRY_NULL,
+    char *folder = NULL;
+    DvSynthesis synthesis = dv_synthesis_make(DV_SYNTHETIC_ROADS);
+    const DvFlag flags[] = {
+        {"out", N_("A new folder to write to."), N_("FOLDER"), .path = &folder,
+         .if_missing = N_("Say where the data should go, with --out FOLDER.")},
+        {"count", N_("How many to make; 100 by default."), .whole = &synthesis.count, .low = 1,
+         .high = DV_MAX_SYNTHETIC},
+        {"vocabulary", N_("How many features apps can have; 3000 by default."),
+         .whole = &synthesis.vocabulary, .low = 1, .high = DV_MAX_VOCABULARY},
+        {"malware", N_("The share of apps or PDF rows that are malicious; 0.5 by default."),
+         .number = &synthesis.malware, .high = 1},
+        {"rng-seed", N_("The number that all random choices follow from."), .whole = &synthesis.rng_seed,
+         .high = G_MAXINT},
+        DV_NO_MORE_FLAGS,
     };
     int kind = 0;
-    if (!dv_invocation_parse(call, options, error) ||
+    if (!dv_invocation_parse(call, flags, error) ||
         !dv_parse_choice("KIND", call->arguments[0], dv_synthetic_names, &kind, error))
         return false;
-    if (!folder)
-        return dv_refuse(error, _("Say where the data should go, with --out FOLDER."));
-
-    DvSynthesis synthesis = dv_synthesis_make((DvSynthetic)kind);
-    double rng_seed = 0;
-    if (!dv_parse_count("--count", count, DV_MAX_SYNTHETIC, &synthesis.count, error) ||
-        !dv_parse_count("--vocabulary", vocabulary, DV_MAX_VOCABULARY, &synthesis.vocabulary, error) ||
-        !dv_parse_number("--malware", malware, DV_KIND_NUMBER, 1, &synthesis.malware, error) ||
-        !dv_parse_number("--rng-seed", seed, DV_KIND_WHOLE, G_MAXINT, &rng_seed, error))
-        return false;
-    synthesis.rng_seed = (int)rng_seed;
+    synthesis.kind = (DvSynthetic)kind;
     if (!dv_export_write_folder(folder, fill, &synthesis, error))
         return false;
 

@@ -67,38 +67,34 @@ static bool save_vocabulary(const DvFeatures *features, const char *model, GErro
 
 static bool run(DvInvocation *call, GError **error)
 {
-    g_autofree char *path = NULL;
-    g_autofree char *epochs = NULL;
-    g_auto(DvSource) data = {0};
-    g_auto(DvSource) test = {0};
-    gboolean replace = FALSE;
-    const GOptionEntry options[] = {
-        {"out", 0, 0, G_OPTION_ARG_FILENAME, &path, N_("The ONNX file to write."), N_("FILE")},
-        {"replace", 0, 0, G_OPTION_ARG_NONE, &replace, N_("Replace that file if it exists."), NULL},
-        {"epochs", 0, 0, G_OPTION_ARG_STRING, &epochs,
-         N_("How often to go through the data, in place of the recipe's number."), "N"},
-        {"data", 0, 0, G_OPTION_ARG_FILENAME, &data.path,
-         N_("What to train on, in place of the recipe's data."), N_("PATH")},
-        {"labels", 0, 0, G_OPTION_ARG_FILENAME, &data.labels, N_("Its labels, if they are not with it."),
-         N_("FILE")},
-        {"test", 0, 0, G_OPTION_ARG_FILENAME, &test.path,
-         N_("What to test on. Without it, a fifth of --data is held out."), N_("PATH")},
-        {"test-labels", 0, 0, G_OPTION_ARG_FILENAME, &test.labels, N_("Its labels, if they are not with it."),
-         N_("FILE")},
-        G_OPTION_ENTRY_NULL,
+    char *path = NULL;
+    int epochs = 0;
+    DvSource data = {0};
+    DvSource test = {0};
+    bool replace = false;
+    const DvFlag flags[] = {
+        {"out", N_("The ONNX file to write."), N_("FILE"), .path = &path,
+         .if_missing = N_("Say where the model should go, with --out FILE.")},
+        DV_REPLACE_FLAG(replace),
+        {"epochs", N_("How often to go through the data, in place of the recipe's number."), .whole = &epochs,
+         .low = 1, .high = DV_MAX_EPOCHS},
+        {"data", N_("What to train on, in place of the recipe's data."), N_("PATH"), .path = &data.path},
+        {"labels", N_("Its labels, if they are not with it."), N_("FILE"), .path = &data.labels},
+        {"test", N_("What to test on. Without it, a fifth of --data is held out."), N_("PATH"),
+         .path = &test.path},
+        {"test-labels", N_("Its labels, if they are not with it."), N_("FILE"), .path = &test.labels},
+        DV_NO_MORE_FLAGS,
     };
-    if (!dv_invocation_parse(call, options, error))
+    if (!dv_invocation_parse(call, flags, error))
         return false;
-    if (!path)
-        return dv_refuse(error, _("Say where the model should go, with --out FILE."));
 
     if ((!data.path && (data.labels || test.path)) || (!test.path && test.labels))
         return dv_refuse(error, _("--labels and --test go with --data, and --test-labels with --test."));
     g_autoptr(DvRecipe) recipe = dv_recipe_load(call->arguments[0], error);
-    if (!recipe || !dv_parse_count("--epochs", epochs, DV_MAX_EPOCHS, &recipe->epochs, error) ||
-        !dv_check_destination(path, replace, error))
+    if (!recipe || !dv_check_destination(path, replace, error))
         return false;
 
+    recipe->epochs = epochs > 0 ? epochs : recipe->epochs;
     if (data.path)
         dv_recipe_set_data(recipe, &data, &test);
 

@@ -7,25 +7,26 @@
 
 static bool run(DvInvocation *call, GError **error)
 {
-    g_autofree char *kind = NULL;
-    g_autofree char *path = NULL;
-    gboolean replace = FALSE;
-    g_auto(DvModelOptions) given = {0};
-    const GOptionEntry options[] = {
-        {"kind", 0, 0, G_OPTION_ARG_STRING, &kind, N_("How to compress the weights; int8 by default."),
-         "int8|float16|pruned:SHARE|none"},
-        {"out", 0, 0, G_OPTION_ARG_FILENAME, &path, N_("The ONNX file to write."), N_("FILE")},
-        {"replace", 0, 0, G_OPTION_ARG_NONE, &replace, N_("Replace that file if it exists."), NULL},
-        DV_MODEL_OPTIONS(given),
-        G_OPTION_ENTRY_NULL,
+    char *kind = NULL;
+    char *path = NULL;
+    bool replace = false;
+    DvModelOptions given = {0};
+    g_autofree char *recipe = NULL;
+    const DvFlag flags[] = {
+        {"kind", N_("How to compress the weights; int8 by default."), "int8|float16|pruned:SHARE|none",
+         .text = &kind},
+        {"out", N_("The ONNX file to write."), N_("FILE"), .path = &path,
+         .if_missing = N_("Say where it should go, with --out PATH.")},
+        DV_REPLACE_FLAG(replace),
+        dv_size_flag(&given.size),
+        dv_architecture_flag(&given.architecture),
+        DV_NO_MORE_FLAGS,
     };
     g_auto(DvModelFile) file = {0};
     DvTwin twin = {0};
-    if (!dv_invocation_parse(call, options, error) || !dv_model_options_apply(&given, &file, error) ||
+    if (!dv_invocation_parse(call, flags, error) || !dv_model_options_apply(&given, &file, &recipe, error) ||
         (g_strcmp0(kind, "none") != 0 && !dv_twin_parse(kind ? kind : "int8", &twin, error)))
         return false;
-    if (!path)
-        return dv_refuse(error, _("Say where it should go, with --out PATH."));
     if (!dv_model_file_load(&file, call->arguments[0], error))
         return false;
     dv_twin_apply(twin, file.graph);

@@ -61,19 +61,19 @@ static void report(const DvInvocation *call, const DvDescription *run, const DvV
 
 static bool run(DvInvocation *call, GError **error)
 {
-    g_autofree char *other_suite = NULL;
-    g_autofree char *moved_seeds = NULL;
-    gboolean expect_mended = FALSE;
-    const GOptionEntry options[] = {
-        {"suite", 0, 0, G_OPTION_ARG_FILENAME, &other_suite,
-         N_("Where the run's suite has moved to, or new models to try the findings on."), N_("SUITE")},
-        {"seeds", 0, 0, G_OPTION_ARG_FILENAME, &moved_seeds,
-         N_("Where the run's seeds are, if they have moved."), N_("PATH")},
-        {"expect-mended", 0, 0, G_OPTION_ARG_NONE, &expect_mended,
-         N_("End with status 0 only if every finding is mended, as a regression test should."), NULL},
-        G_OPTION_ENTRY_NULL,
+    char *other_suite = NULL;
+    char *moved_seeds = NULL;
+    bool expect_mended = false;
+    const DvFlag flags[] = {
+        {"suite", N_("Where the run's suite has moved to, or new models to try the findings on."),
+         N_("SUITE"), .path = &other_suite},
+        {"seeds", N_("Where the run's seeds are, if they have moved."), N_("PATH"), .path = &moved_seeds},
+        {"expect-mended",
+         N_("End with status 0 only if every finding is mended, as a regression test should."),
+         .on = &expect_mended},
+        DV_NO_MORE_FLAGS,
     };
-    if (!dv_invocation_parse(call, options, error))
+    if (!dv_invocation_parse(call, flags, error))
         return false;
     g_autoptr(DvDescription) description = dv_description_open_run(call->arguments[0], error);
     g_autoptr(DvSuite) suite =

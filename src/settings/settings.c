@@ -62,7 +62,7 @@ double dv_setting_get_unit(const DvSetting *setting, const DvSuite *suite)
 
 static bool is_constraint(const DvSetting *setting)
 {
-    return setting->offset == G_STRUCT_OFFSET(DvSettings, constraint);
+    return setting->pieces == dv_constraint_pieces;
 }
 
 static bool parse_text(const DvSetting *setting, const char *shown, const char *text, double *value,

@@ -1,7 +1,6 @@
 #include "app/about.h"
 
 #include "app/widgets.h"
-#include "base/error.h"
 #include "config.h"
 
 /* As in data/README.md and the suites' cards. */

@@ -1,14 +1,12 @@
 #include "app/download-dialog.h"
 
 #include "app/widgets.h"
-#include "base/error.h"
 #include "suite/words.h"
 
 /* The main window holds the open dialog under this key, and its model under the next. */
 #define KEY "dv-download"
 #define MODEL "dv-download-model"
 
-#define DV_TYPE_DOWNLOAD_DIALOG (dv_download_dialog_get_type())
 G_DECLARE_FINAL_TYPE(DvDownloadDialog, dv_download_dialog, DV, DOWNLOAD_DIALOG, AdwWindow)
 
 struct _DvDownloadDialog {
@@ -32,8 +30,8 @@ static void on_start_clicked(GtkWindow *self)
 
 static void dv_download_dialog_class_init(DvDownloadDialogClass *class)
 {
-    DV_BIND_TEMPLATE(class, "download-dialog", DvDownloadDialog, heading, terms, failure, progress, start);
-    DV_BIND_CALLBACKS(class, on_start_clicked);
+    DV_BIND_TEMPLATE(DvDownloadDialog, "download-dialog", (heading, terms, failure, progress, start),
+                     (on_start_clicked), ());
     gtk_widget_class_add_binding_action(GTK_WIDGET_CLASS(class), GDK_KEY_Escape, 0, "window.close", NULL);
 }
 
@@ -50,7 +48,7 @@ static gboolean on_close_request(GtkWindow *window)
 
 static DvDownloadDialog *make_dialog(GtkWindow *window, DvDownloadModel *model)
 {
-    DvDownloadDialog *self = g_object_new(DV_TYPE_DOWNLOAD_DIALOG, "transient-for", window, NULL);
+    DvDownloadDialog *self = g_object_new(dv_download_dialog_get_type(), "transient-for", window, NULL);
     g_object_set_data_full(G_OBJECT(window), KEY, self, (GDestroyNotify)gtk_window_destroy);
     g_signal_connect_swapped(self, "close-request", G_CALLBACK(on_close_request), window);
     g_object_bind_property(model, "progress", self->progress, "fraction", G_BINDING_SYNC_CREATE);
@@ -60,8 +58,9 @@ static DvDownloadDialog *make_dialog(GtkWindow *window, DvDownloadModel *model)
     return self;
 }
 
-static void show(GtkWindow *window, DvDownloadModel *model)
+static void show(GtkWindow *window)
 {
+    DvDownloadModel *model = dv_download_get_model(window);
     const DvDownloading *download = dv_download_model_get(model);
     const char *failure = dv_view_model_get_failure(DV_VIEW_MODEL(model));
     DvDownloadDialog *self = g_object_get_data(G_OBJECT(window), KEY);
@@ -70,7 +69,8 @@ static void show(GtkWindow *window, DvDownloadModel *model)
         return;
     }
     self = self ? self : make_dialog(window, model);
-    g_autofree char *progress = dv_download_manifest_describe_progress(download->bytes, download->total);
+    const double bytes = dv_view_model_get_progress(DV_VIEW_MODEL(model)) * (double)download->total;
+    g_autofree char *progress = dv_download_manifest_describe_progress((goffset)bytes, download->total);
     dv_label_print(self->heading, "%s", dv_suite_translate(download->manifest->title));
     dv_label_print(self->terms, "%s", download->terms);
     dv_label_show(self->failure, failure);
@@ -84,7 +84,7 @@ static void on_changed(GtkWindow *window, DvViewModel *model)
 {
     const DvSuite *suite = dv_shell_get_setup(window)->suite;
     if (DV_IS_DOWNLOAD_MODEL(model))
-        show(window, DV_DOWNLOAD_MODEL(model));
+        show(window);
     if (!DV_IS_WORKSPACE_LIST(model))
         return;
     g_autoptr(DvDownloadManifest) own =
@@ -115,11 +115,6 @@ static void on_cancel(GSimpleAction *action, GVariant *parameter, gpointer windo
     on_close_request(window);
 }
 
-static void on_gone(GObject *window)
-{
-    g_object_set_data(window, KEY, NULL);
-}
-
 void dv_download_actions_add(GtkWindow *window, DvFetchedFunc fetched)
 {
     static const GActionEntry entries[] = {
@@ -129,9 +124,11 @@ void dv_download_actions_add(GtkWindow *window, DvFetchedFunc fetched)
         {.name = "cancel-download", .activate = on_cancel},
     };
     dv_shell_add_actions(window, entries);
-    g_signal_connect(window, "unrealize", G_CALLBACK(on_gone), NULL);
+    g_signal_connect(window, "unrealize", G_CALLBACK(on_close_request), NULL);
     g_object_set_data(G_OBJECT(window), MODEL,
                       dv_view_model_add_part(DV_VIEW_MODEL(dv_shell_get_workspaces(window)),
                                              dv_download_model_new(fetched, window)));
+    g_signal_connect_object(dv_download_get_model(window), "notify::progress", G_CALLBACK(show), window,
+                            G_CONNECT_SWAPPED);
     dv_shell_watch(window, G_CALLBACK(on_changed));
 }

@@ -24,11 +24,6 @@ static const Form forms[] = {
     {N_("Animations"), N_("A GIF of each ascent."), DV_EXPORT_GIF, false},
 };
 
-static DvExportModel *get_exports(GtkWindow *window)
-{
-    return dv_shell_get_parts(window)->exports;
-}
-
 static bool is_reviewing(GtkWindow *window)
 {
     g_autoptr(GVariant) page = g_action_group_get_action_state(G_ACTION_GROUP(window), "page");
@@ -42,7 +37,7 @@ static void carry_out(GtkWindow *window, const char *path, const char *request)
     const int scope = dv_text_index(dv_scope_names, words[0]);
     const int format = dv_text_index(dv_export_format_names, words[1]);
     if (scope >= 0 && format >= 0)
-        dv_export_model_write(get_exports(window), (DvScope)scope,
+        dv_export_model_write(dv_shell_get_parts(window)->exports, (DvScope)scope,
                               (DvExport){.format = (DvExportFormat)format, .path = path}, words[2]);
     else
         dv_shell_notify(window, _("There is no export “%s”."), request);
@@ -52,10 +47,10 @@ static void ask_for_path(GtkWindow *window, const char *request)
 {
     g_auto(GStrv) words = g_strsplit(request, " ", 3);
     const int format = dv_text_index(dv_export_format_names, words[1]);
-    const bool is_file =
-        format == DV_EXPORT_CSV || format == DV_EXPORT_HTML ||
-        (format >= DV_EXPORT_PNG &&
-         dv_export_model_count(get_exports(window), (DvScope)dv_text_index(dv_scope_names, words[0])) == 1);
+    const bool is_file = format == DV_EXPORT_CSV || format == DV_EXPORT_HTML ||
+                         (format >= DV_EXPORT_PNG &&
+                          dv_export_model_count(dv_shell_get_parts(window)->exports,
+                                                (DvScope)dv_text_index(dv_scope_names, words[0])) == 1);
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *stem = g_date_time_format(now, _("findings-%Y-%m-%d-%H%M%S"));
     g_autofree char *name = g_strconcat(stem, is_file ? "." : NULL, words[1], NULL);
@@ -111,7 +106,7 @@ static char *name_scope(DvScope scope, int count)
 /* The likeliest comes first. Returns whether there is any. */
 static bool list_scopes(Dialog *dialog)
 {
-    DvExportModel *exports = get_exports(dialog->window);
+    DvExportModel *exports = dv_shell_get_parts(dialog->window)->exports;
     const DvReview *review = dv_review_model_get(dv_shell_get_parts(dialog->window)->review);
     const bool reviewing = is_reviewing(dialog->window);
     const guint picked = dv_export_model_count(exports, DV_SCOPE_PICKED);

@@ -1,61 +1,30 @@
-#include "app/figures.h"
-
+/* Every drawing in the window as a figure, to save or to copy: by actions, from a menu, and by a right click
+ * on a widget whose name is "figure-" and the figure's. */
+#include "app/actions.h"
+#include "app/charts.h"
 #include "app/chooser.h"
 #include "app/widgets.h"
 #include "draw/coverage-plots.h"
-#include "draw/plots.h"
 
 #define PREFIX "figure-"
 
-/* What a figure is drawn from. */
-typedef struct {
-    const DvSetup *setup;
-    const DvTimeline *timeline;
-    const DvExplore *explore;
-    const DvTuning *tuning;
-    const DvSurvey *survey;
-    const DvImproving *improving;
-} Sources;
-
-static DvFigure *record_chart(DvChart *taken)
+static DvFigure *record_step(const DvWorkspaceParts *parts)
 {
-    g_autoptr(DvChart) chart = taken;
-    return chart ? dv_figure_of_chart(chart) : NULL;
+    const DvTimeline *timeline = dv_timeline_model_get(parts->timeline);
+    return dv_figure_of_step(timeline->frames, timeline->position);
 }
 
-static DvFigure *record_step(const Sources *from)
+static DvFigure *record_neurons(const DvWorkspaceParts *parts)
 {
-    return dv_figure_of_step(from->timeline->frames, from->timeline->position);
+    const DvTimeline *timeline = dv_timeline_model_get(parts->timeline);
+    return dv_figure_of_neurons(timeline->frames, timeline->position,
+                                (DvHeatmap){.rule = dv_setup_get_rule(dv_setup_model_get(parts->setup)),
+                                            .mode = dv_explore_model_get(parts->explore)->heat_mode});
 }
 
-static DvFigure *record_neurons(const Sources *from)
+static DvFigure *record_tuning(const DvWorkspaceParts *parts, bool trade_off)
 {
-    return dv_figure_of_neurons(
-        from->timeline->frames, from->timeline->position,
-        (DvHeatmap){.rule = dv_setup_get_rule(from->setup), .mode = from->explore->heat_mode});
-}
-
-static DvFigure *record_confidence(const Sources *from)
-{
-    return record_chart(dv_plot_confidence(from->timeline->frames, from->timeline->position));
-}
-
-static DvFigure *record_coverage(const Sources *from)
-{
-    return record_chart(dv_plot_coverage(from->timeline->explored->outcomes,
-                                         dv_timeline_get_shown(from->timeline),
-                                         &from->setup->params.settings));
-}
-
-static DvFigure *record_neuron(const Sources *from)
-{
-    return record_chart(dv_plot_neuron(from->timeline->frames, from->timeline->position, from->setup->chosen,
-                                       &from->setup->params.settings));
-}
-
-static DvFigure *record_tuning(const Sources *from, bool trade_off)
-{
-    DvSweepPlot plot = from->tuning->plot;
+    DvSweepPlot plot = dv_sweep_model_get(parts->sweep)->plot;
     if (!plot.result)
         return NULL;
     plot.chosen = plot.hovered = -1;
@@ -65,31 +34,31 @@ static DvFigure *record_tuning(const Sources *from, bool trade_off)
     return dv_figure_end(&canvas);
 }
 
-static DvFigure *record_sweep(const Sources *from)
+static DvFigure *record_sweep(const DvWorkspaceParts *parts)
 {
-    return record_tuning(from, false);
+    return record_tuning(parts, false);
 }
 
-static DvFigure *record_trade_off(const Sources *from)
+static DvFigure *record_trade_off(const DvWorkspaceParts *parts)
 {
-    return record_tuning(from, true);
+    return record_tuning(parts, true);
 }
 
-static DvFigure *record_layers(const Sources *from)
+static DvFigure *record_layers(const DvWorkspaceParts *parts)
 {
-    const DvCoverage *coverage = dv_survey_get_coverage(from->survey);
+    const DvCoverage *coverage = dv_survey_get_coverage(dv_survey_model_get(parts->survey));
     if (!coverage)
         return NULL;
     DvBox box;
     DvCanvas canvas = dv_figure_begin(900, 360, &box);
-    dv_layer_bars_draw(&canvas, box, coverage, dv_setup_get_rule(from->setup));
+    dv_layer_bars_draw(&canvas, box, coverage, dv_setup_get_rule(dv_setup_model_get(parts->setup)));
     return dv_figure_end(&canvas);
 }
 
-static DvFigure *record_survey(const Sources *from)
+static DvFigure *record_survey(const DvWorkspaceParts *parts)
 {
     DvHeatmap heatmap;
-    if (!dv_survey_get_heatmap(from->survey, &heatmap))
+    if (!dv_survey_get_heatmap(dv_survey_model_get(parts->survey), &heatmap))
         return NULL;
     heatmap.chosen = DV_NO_NEURON_ID;
     g_autofree char *title = dv_rule_name(
@@ -98,30 +67,12 @@ static DvFigure *record_survey(const Sources *from)
     return dv_figure_of_heatmap(&heatmap, title);
 }
 
-static DvFigure *record_by_threshold(const Sources *from)
-{
-    return record_chart(dv_survey_plot_by_threshold(from->survey));
-}
-
-static DvFigure *record_by_inputs(const Sources *from)
-{
-    return record_chart(dv_survey_plot_by_inputs(from->survey));
-}
-
-static DvFigure *record_test(const Sources *from)
-{
-    return from->improving->standings ? record_chart(dv_improving_plot(from->improving, DV_EXAM_TEST)) : NULL;
-}
-
-static DvFigure *record_held_out(const Sources *from)
-{
-    return from->improving->standings ? record_chart(dv_improving_plot(from->improving, DV_EXAM_HELD_OUT))
-                                      : NULL;
-}
-
+/* A figure is recorded, or is the chart of a part, or else is drawn from the review's run as a subject. */
 typedef struct {
     const char *name, *page, *label;
-    DvFigure *(*record)(const Sources *from); /* NULL if it is drawn from the review's run, as `subject` */
+    DvFigure *(*record)(const DvWorkspaceParts *parts);
+    DvChartFunc chart;
+    glong part;
     DvSubject subject;
     bool moves; /* It can be a GIF too */
 } Figure;
@@ -129,9 +80,9 @@ typedef struct {
 static const Figure figures[] = {
     {"step", "explore", N_("Seed, Input and Verdicts"), record_step, .moves = true},
     {"heatmap", "explore", N_("Heatmap"), .record = record_neurons},
-    {"confidence", "explore", N_("Confidence Graph"), .record = record_confidence},
-    {"coverage", "explore", N_("Coverage Graph"), .record = record_coverage},
-    {"neuron", "explore", N_("The Chosen Neuron's Graph"), .record = record_neuron},
+    {"confidence", "explore", N_("Confidence Graph"), .chart = dv_chart_of_confidence, DV_PART(timeline)},
+    {"coverage", "explore", N_("Coverage Graph"), .chart = dv_chart_of_coverage, DV_PART(timeline)},
+    {"neuron", "explore", N_("The Chosen Neuron's Graph"), .chart = dv_chart_of_neuron, DV_PART(timeline)},
     {"sweep", "tune", N_("Sweep"), .record = record_sweep},
     {"trade-off", "tune", N_("Seeds Found Against Distance"), .record = record_trade_off},
     {"finding", "findings", N_("This Finding"), .subject = DV_SUBJECT_FINDING, .moves = true},
@@ -139,11 +90,11 @@ static const Figure figures[] = {
     {"by-model", "findings", N_("Seeds Broken, by Model"), .subject = DV_SUBJECT_BY_MODEL},
     {"by-class", "findings", N_("Seeds Broken, by Class"), .subject = DV_SUBJECT_BY_CLASS},
     {"layers", "coverage", N_("By Layer"), .record = record_layers},
-    {"by-threshold", "coverage", N_("By Threshold"), .record = record_by_threshold},
-    {"by-inputs", "coverage", N_("By Number of Inputs"), .record = record_by_inputs},
+    {"by-threshold", "coverage", N_("By Threshold"), .chart = dv_chart_by_threshold, DV_PART(survey)},
+    {"by-inputs", "coverage", N_("By Number of Inputs"), .chart = dv_chart_by_inputs, DV_PART(survey)},
     {"survey", "coverage", N_("Neurons"), .record = record_survey},
-    {"test", "improve", N_("The Test Set"), .record = record_test},
-    {"held-out", "improve", N_("The Held-Out Findings"), .record = record_held_out},
+    {"test", "improve", N_("The Test Set"), .chart = dv_chart_of_test, DV_PART(improve)},
+    {"held-out", "improve", N_("The Held-Out Findings"), .chart = dv_chart_of_held_out, DV_PART(improve)},
 };
 
 static const Figure *find(const char *name)
@@ -154,27 +105,35 @@ static const Figure *find(const char *name)
     return NULL;
 }
 
+static DvFigure *record(const Figure *figure, const DvWorkspaceParts *parts)
+{
+    if (figure->record)
+        return figure->record(parts);
+    if (figure->part == DV_PART(improve) && !dv_improve_model_get(parts->improve)->standings)
+        return NULL;
+    g_autoptr(DvChart) chart = figure->chart(G_STRUCT_MEMBER(DvViewModel *const, parts, figure->part));
+    return chart ? dv_figure_of_chart(chart) : NULL;
+}
+
 /* With no path it goes to the clipboard. */
 static void put(GtkWindow *window, const char *path, const char *name)
 {
     const DvWorkspaceParts *parts = dv_shell_get_parts(window);
-    const Sources from = {dv_setup_model_get(parts->setup),     dv_timeline_model_get(parts->timeline),
-                          dv_explore_model_get(parts->explore), dv_sweep_model_get(parts->sweep),
-                          dv_survey_model_get(parts->survey),   dv_improve_model_get(parts->improve)};
     const Figure *figure = find(name);
     const int format = path ? dv_export_guess_format(path) : DV_EXPORT_PNG;
     if (!figure) {
         dv_shell_notify(window, _("There is no figure “%s”."), name);
     } else if (format < DV_EXPORT_PNG || (format == DV_EXPORT_GIF && !figure->moves)) {
         dv_shell_notify(window, _("%s: End the name with .png, .svg or .pdf."), path);
-    } else if (!figure->record) {
+    } else if (!figure->record && !figure->chart) {
         dv_export_model_write(
             parts->exports, figure->subject == DV_SUBJECT_FINDING ? DV_SCOPE_CURRENT : DV_SCOPE_SHOWN,
             (DvExport){.format = (DvExportFormat)format, .path = path, .subject = figure->subject}, NULL);
-    } else if (format == DV_EXPORT_GIF && from.setup->suite) {
-        dv_export_model_write_animation(parts->exports, dv_timeline_dup_frames(from.timeline), path);
+    } else if (format == DV_EXPORT_GIF && dv_shell_get_setup(window)->suite) {
+        dv_export_model_write_animation(parts->exports,
+                                        dv_timeline_dup_frames(dv_timeline_model_get(parts->timeline)), path);
     } else {
-        DvFigure *recording = from.setup->suite ? figure->record(&from) : NULL;
+        DvFigure *recording = dv_shell_get_setup(window)->suite ? record(figure, parts) : NULL;
         if (recording)
             dv_export_model_write_figure(parts->exports, recording, path);
         else

@@ -64,7 +64,7 @@ static gboolean take_value(GtkWindow *window, const GValue *value)
     if (G_VALUE_HOLDS(value, GDK_TYPE_TEXTURE)) {
         const Job job = {window, .texture = g_value_dup_object(value)};
         dv_view_model_run(DV_VIEW_MODEL(dv_shell_get_workspaces(window)), NULL, keep_picture, take_picture,
-                          g_memdup2(&job, sizeof job), job_free);
+                          DV_COPY(job), job_free);
         return TRUE;
     }
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();

@@ -6,8 +6,6 @@
 #include "app/documents.h"
 #include "app/download-dialog.h"
 #include "app/explore/explore-page.h"
-#include "app/explore/keys.h"
-#include "app/figures.h"
 #include "app/findings/findings-page.h"
 #include "app/improve/improve-page.h"
 #include "app/intake.h"
@@ -78,7 +76,7 @@ G_DEFINE_FINAL_TYPE(DvMainWindow, dv_main_window, ADW_TYPE_APPLICATION_WINDOW)
 
 GtkWindow *dv_main_window_new(GtkApplication *application)
 {
-    return g_object_new(DV_TYPE_MAIN_WINDOW, "application", application, NULL);
+    return g_object_new(dv_main_window_get_type(), "application", application, NULL);
 }
 
 bool dv_main_window_is_touring(DvMainWindow *self)
@@ -244,6 +242,7 @@ static void list_bundled(DvMainWindow *self)
 
 static void open_made_suite(gpointer window, const char *path)
 {
+    dv_assistant_close(window);
     dv_shell_turn(window, "explore");
     dv_documents_open(window, path, NULL);
 }
@@ -262,10 +261,10 @@ static void dv_main_window_dispose(GObject *object)
 static void dv_main_window_class_init(DvMainWindowClass *class)
 {
     G_OBJECT_CLASS(class)->dispose = dv_main_window_dispose;
-    g_type_ensure(DV_TYPE_TOUR_BAR);
-    DV_BIND_TEMPLATE(class, "main-window", DvMainWindow, toasts, stack, views, empty, tour, device,
-                     suite_name, device_heading, device_reason, content, header, opening, exporting,
-                     device_status, bundled, recent, others, figures);
+    DV_BIND_TEMPLATE(DvMainWindow, "main-window",
+                     (toasts, stack, views, empty, tour, device, suite_name, device_heading, device_reason,
+                      content, header, opening, exporting, device_status, bundled, recent, others, figures),
+                     (), (dv_tour_bar));
 }
 
 static void dv_main_window_init(DvMainWindow *self)

@@ -4,7 +4,6 @@
 #include <adwaita.h>
 #include <stdbool.h>
 
-#define DV_TYPE_MAIN_WINDOW (dv_main_window_get_type())
 G_DECLARE_FINAL_TYPE(DvMainWindow, dv_main_window, DV, MAIN_WINDOW, AdwApplicationWindow)
 
 GtkWindow *dv_main_window_new(GtkApplication *application);

@@ -12,12 +12,12 @@ resources = import('gnome').compile_resources(
 
 app_files = []
 foreach folder, names : {
-  '.': '''about application chooser documents download-dialog drawing export-dialog figures intake
+  '.': '''about application charts chooser documents download-dialog export-dialog figures intake
     main-window option-row preferences setting-row shell widgets''',
   'assistant': 'assistant-actions assistant model-card rules-table',
   'coverage': 'coverage-actions coverage-page neuron-card',
   'explore': '''changes-view chart-view explore-actions explore-page heatmap-view inspector keys
-    mask-painter picture-view seed-picker stage transport''',
+    picture-view seed-picker stage transport''',
   'findings': 'campaign-bar filter-view finding-list finding-view findings-actions findings-page gallery',
   'improve': 'improve-actions improve-page improve-words',
   'model': '''assistant-model campaign-model download-model explore-model explorer-queue export-model

@@ -12,8 +12,6 @@ struct _DvOptionRow {
     bool syncing;
 };
 
-G_DEFINE_FINAL_TYPE(DvOptionRow, dv_option_row, GTK_TYPE_BOX)
-
 static const DvSetting *get_option(const DvOptionRow *self)
 {
     return &self->options->table[self->index];
@@ -55,8 +53,8 @@ GtkWidget *dv_option_row_new(DvOptionsModel *model, int index, const DvSuite *su
 {
     const DvOptions *options = dv_options_model_get(model);
     const DvSetting *option = &options->table[index];
-    DvOptionRow *self = g_object_new(DV_TYPE_OPTION_ROW, "name", option->name, "spacing", 6, "tooltip-text",
-                                     _(option->help), NULL);
+    DvOptionRow *self = g_object_new(dv_option_row_get_type(), "name", option->name, "spacing", 6,
+                                     "tooltip-text", _(option->help), NULL);
     self->model = model;
     self->options = options;
     self->index = index;
@@ -82,10 +80,4 @@ GtkWidget *dv_option_row_new(DvOptionsModel *model, int index, const DvSuite *su
     return GTK_WIDGET(self);
 }
 
-static void dv_option_row_class_init(DvOptionRowClass *class)
-{
-}
-
-static void dv_option_row_init(DvOptionRow *self)
-{
-}
+DV_DEFINE_WIDGET(DvOptionRow, dv_option_row, GTK_TYPE_BOX, NULL, , )

@@ -4,7 +4,6 @@
 #include "app/model/options-model.h"
 #include "app/widgets.h"
 
-#define DV_TYPE_OPTION_ROW (dv_option_row_get_type())
 G_DECLARE_FINAL_TYPE(DvOptionRow, dv_option_row, DV, OPTION_ROW, GtkBox)
 
 GtkWidget *dv_option_row_new(DvOptionsModel *model, int index, const DvSuite *suite);

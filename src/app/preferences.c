@@ -7,10 +7,9 @@
 #include "base/text.h"
 #include "suite/download-manifest.h"
 
-/* The window holds its Memory under this key. */
-#define KEY "dv-memory"
-
-/* A slider that is being dragged is not written down at every move. */
+/* The window holds, under this key, preferences whose writing is put off. So a slider that is being dragged
+ * is not written down at every move. */
+#define DELAYED "dv-delayed"
 #define DELAY_MILLISECONDS 300
 
 /* In the order of the list in preferences.ui. */
@@ -31,42 +30,15 @@ GSettings *dv_preferences_open(GError **error)
     return schema ? g_settings_new_full(schema, NULL, NULL) : NULL;
 }
 
-typedef struct {
-    GSettings *preferences;
-    char *suite, *choices; /* The latest, which may not be written yet */
-    guint timer;
-} Memory;
-
-static gboolean write_down(gpointer data)
+static gboolean write_down(gpointer delayed)
 {
-    Memory *memory = data;
-    memory->timer = 0;
-    g_settings_set(memory->preferences, "last", "(ss)", memory->suite, memory->choices);
+    g_settings_apply(delayed);
     return G_SOURCE_REMOVE;
 }
 
-static void flush(Memory *memory)
-{
-    if (memory->timer) {
-        g_source_remove(memory->timer);
-        write_down(memory);
-    }
-}
-
-static void memory_free(gpointer data)
-{
-    Memory *memory = data;
-    flush(memory);
-    g_object_unref(memory->preferences);
-    g_free(memory->suite);
-    g_free(memory->choices);
-    g_free(memory);
-}
-
 /* What a lesson sets is not the person's choice. */
-static void on_changed(GtkWindow *window, DvViewModel *model)
+static void remember(GtkWindow *window, DvViewModel *model)
 {
-    Memory *memory = g_object_get_data(G_OBJECT(window), KEY);
     const DvSetup *setup = dv_shell_get_setup(window);
     if (!(DV_IS_SETUP_MODEL(model) || DV_IS_WORKSPACE_LIST(model)) || !setup->suite ||
         dv_main_window_is_touring(DV_MAIN_WINDOW(window)) ||
@@ -74,12 +46,12 @@ static void on_changed(GtkWindow *window, DvViewModel *model)
         return;
     g_autoptr(cJSON) json = dv_choices_to_json(&setup->choices);
     g_autofree char *text = dv_json_print(json, false);
-    g_free(memory->suite);
-    g_free(memory->choices);
-    memory->suite = g_strdup(dv_suite_get_address(setup->suite));
-    memory->choices = g_utf8_make_valid(g_strchomp(text), -1);
-    if (!memory->timer)
-        memory->timer = g_timeout_add(DELAY_MILLISECONDS, write_down, memory);
+    g_autofree char *choices = g_utf8_make_valid(g_strchomp(text), -1);
+    GSettings *delayed = g_object_get_data(G_OBJECT(window), DELAYED);
+    if (!g_settings_get_has_unapplied(delayed))
+        g_timeout_add_full(G_PRIORITY_DEFAULT, DELAY_MILLISECONDS, write_down, g_object_ref(delayed),
+                           g_object_unref);
+    g_settings_set(delayed, "last", "(ss)", dv_suite_get_address(setup->suite), choices);
 }
 
 static void on_preference(GtkWindow *window, const char *key, GSettings *preferences)
@@ -108,10 +80,11 @@ static void bind_size(GSettings *preferences, GtkWindow *window)
 
 void dv_preferences_attach(GSettings *preferences, GtkWindow *window)
 {
-    Memory *memory = g_memdup2(&(Memory){.preferences = g_object_ref(preferences)}, sizeof *memory);
-    g_object_set_data_full(G_OBJECT(window), KEY, memory, memory_free);
-    g_signal_connect_swapped(window, "unrealize", G_CALLBACK(flush), memory);
-    dv_shell_watch(window, G_CALLBACK(on_changed));
+    GSettings *delayed = dv_preferences_open(NULL);
+    g_settings_delay(delayed);
+    g_object_set_data_full(G_OBJECT(window), DELAYED, delayed, g_object_unref);
+    g_signal_connect_swapped(window, "unrealize", G_CALLBACK(write_down), delayed);
+    dv_shell_watch(window, G_CALLBACK(remember));
     g_signal_connect_object(preferences, "changed::live-preview", G_CALLBACK(on_preference), window,
                             G_CONNECT_SWAPPED);
     g_signal_connect_object(preferences, "changed::rest-seconds", G_CALLBACK(on_preference), window,

@@ -22,8 +22,6 @@ struct _DvSettingRow {
     bool syncing, sliding;
 };
 
-G_DEFINE_FINAL_TYPE(DvSettingRow, dv_setting_row, GTK_TYPE_BOX)
-
 static double to_slider(const DvSetting *setting, double value)
 {
     const double start = setting->low == 0 ? ZERO_STRETCH : 0;
@@ -213,7 +211,7 @@ static void add_control(DvSettingRow *self)
 
 GtkWidget *dv_setting_row_new(DvSetupModel *model, DvLivePreview *live, const DvSetting *setting)
 {
-    DvSettingRow *self = g_object_new(DV_TYPE_SETTING_ROW, "name", setting->name, NULL);
+    DvSettingRow *self = g_object_new(dv_setting_row_get_type(), "name", setting->name, NULL);
     const bool slides = setting->slider.high > 0;
     g_autofree char *reset_name = g_strdup_printf(_("Reset %s"), _(setting->label));
     self->model = model;
@@ -236,20 +234,10 @@ GtkWidget *dv_setting_row_new(DvSetupModel *model, DvLivePreview *live, const Dv
     return GTK_WIDGET(self);
 }
 
-static void dv_setting_row_finalize(GObject *object)
+static void clear(DvSettingRow *self)
 {
-    g_clear_pointer(&DV_SETTING_ROW(object)->choices, g_array_unref);
-    G_OBJECT_CLASS(dv_setting_row_parent_class)->finalize(object);
+    g_clear_pointer(&self->choices, g_array_unref);
 }
 
-static void dv_setting_row_class_init(DvSettingRowClass *class)
-{
-    G_OBJECT_CLASS(class)->finalize = dv_setting_row_finalize;
-    DV_BIND_TEMPLATE(class, "setting-row", DvSettingRow, line, title, reset, slider, help);
-    DV_BIND_CALLBACKS(class, on_reset, on_slid);
-}
-
-static void dv_setting_row_init(DvSettingRow *self)
-{
-    gtk_widget_init_template(GTK_WIDGET(self));
-}
+DV_DEFINE_VIEW(DvSettingRow, dv_setting_row, GTK_TYPE_BOX, "setting-row", clear,
+               (line, title, reset, slider, help), (on_reset, on_slid), ())

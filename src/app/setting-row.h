@@ -4,7 +4,6 @@
 #include "app/model/live-preview.h"
 #include "app/widgets.h"
 
-#define DV_TYPE_SETTING_ROW (dv_setting_row_get_type())
 G_DECLARE_FINAL_TYPE(DvSettingRow, dv_setting_row, DV, SETTING_ROW, GtkBox)
 
 /* The setup must have its suite. With `live`, which may be NULL, the timeline follows the slider. */

@@ -96,8 +96,7 @@ void dv_shell_add_option_actions(GtkWindow *window, const char *prefix,
     for (int i = 0; i < options->count; i++) {
         g_autofree char *name = g_strconcat(prefix, "-", options->table[i].name, NULL);
         g_autoptr(GSimpleAction) action = g_simple_action_new(name, G_VARIANT_TYPE_STRING);
-        g_object_set_data_full(G_OBJECT(action), OPTION, g_memdup2(&(Option){find, i}, sizeof(Option)),
-                               g_free);
+        g_object_set_data_full(G_OBJECT(action), OPTION, DV_COPY((Option){find, i}), g_free);
         g_signal_connect(action, "activate", G_CALLBACK(on_option), window);
         g_action_map_add_action(G_ACTION_MAP(window), G_ACTION(action));
     }

@@ -57,18 +57,39 @@ void dv_widget_set_name_for_readers(GtkWidget *widget, const char *name)
     gtk_accessible_update_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
 }
 
-void dv_widget_summarise(GtkWidget *widget, char *summary)
+typedef struct {
+    void (*draw)(gpointer view, const DvCanvas *canvas, DvBox box);
+    gpointer view;
+} Drawing;
+
+static void on_draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
-    if (g_strcmp0(summary, g_object_get_data(G_OBJECT(widget), DV_SUMMARY_KEY)) != 0)
-        gtk_accessible_update_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, summary,
+    const Drawing *drawing = data;
+    g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
+    drawing->draw(drawing->view, &canvas, (DvBox){0, 0, width, height});
+    const char *summary = canvas.words->len ? canvas.words->str : _("Nothing is shown here yet.");
+    if (g_strcmp0(summary, g_object_get_data(G_OBJECT(area), DV_SUMMARY_KEY)) != 0)
+        gtk_accessible_update_property(GTK_ACCESSIBLE(area), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, summary,
                                        -1);
-    g_object_set_data_full(G_OBJECT(widget), DV_SUMMARY_KEY, summary, g_free);
+    g_object_set_data_full(G_OBJECT(area), DV_SUMMARY_KEY, g_strdup(summary), g_free);
 }
 
-void dv_widget_summarise_canvas(GtkWidget *widget, const DvCanvas *canvas)
+void dv_widget_set_drawing(gpointer area, GCallback draw, gpointer view)
 {
-    dv_widget_summarise(widget,
-                        g_strdup(canvas->words->len ? canvas->words->str : _("Nothing is shown here yet.")));
+    const Drawing drawing = {(void (*)(gpointer, const DvCanvas *, DvBox))draw, view};
+    gtk_drawing_area_set_draw_func(area, on_draw, DV_COPY(drawing), g_free);
+}
+
+void dv_widget_draw_model(gpointer area, GCallback draw, gpointer view, DvViewModel *model)
+{
+    dv_widget_set_drawing(area, draw, view);
+    dv_view_model_watch(model, G_CALLBACK(gtk_widget_queue_draw), area);
+}
+
+void dv_canvas_summarise(const DvCanvas *canvas, char *summary)
+{
+    g_string_assign(canvas->words, summary);
+    g_free(summary);
 }
 
 GtkWidget *dv_widget_find(GtkWidget *within, const char *name)
@@ -78,6 +99,16 @@ GtkWidget *dv_widget_find(GtkWidget *within, const char *name)
          child = gtk_widget_get_next_sibling(child))
         found = dv_widget_find(child, name);
     return found;
+}
+
+void dv_widget_listen(GtkWidget *widget, gpointer controller, ...)
+{
+    va_list pairs;
+    va_start(pairs, controller);
+    for (const char *signal = va_arg(pairs, const char *); signal; signal = va_arg(pairs, const char *))
+        g_signal_connect_swapped(controller, signal, va_arg(pairs, GCallback), widget);
+    va_end(pairs);
+    gtk_widget_add_controller(widget, controller);
 }
 
 void dv_widget_unparent_children(GtkWidget *widget)
@@ -220,11 +251,10 @@ static void on_entry_done(GObject *entry)
 void dv_entry_watch(GtkEntry *entry, GCallback typed, gpointer view)
 {
     const Watch watch = {(void (*)(gpointer))typed, view};
-    GtkEventController *focus = gtk_event_controller_focus_new();
     g_object_set_data_full(G_OBJECT(entry), WATCH, g_memdup2(&watch, sizeof watch), g_free);
     g_signal_connect(entry, "activate", G_CALLBACK(on_entry_done), NULL);
-    g_signal_connect_swapped(focus, "leave", G_CALLBACK(on_entry_done), entry);
-    gtk_widget_add_controller(GTK_WIDGET(entry), focus);
+    dv_widget_listen(GTK_WIDGET(entry), gtk_event_controller_focus_new(), "leave", G_CALLBACK(on_entry_done),
+                     NULL);
 }
 
 void dv_entry_print(GtkEntry *entry, const char *format, ...)
@@ -261,22 +291,21 @@ bool dv_key_get_arrow(guint key, int *dx, int *dy)
     return *dx != 0 || *dy != 0;
 }
 
-const DvHeatLayout *dv_heat_cache_get(DvHeatCache *cache, const DvSuite *suite, GtkWidget *widget,
-                                      double margin)
-{
-    const DvBox box = dv_box_inset(dv_widget_get_box(widget), margin);
-    const double em = dv_widget_get_em(widget);
-    if (!cache->layout || box.width != cache->box.width || box.height != cache->box.height ||
-        em != cache->em) {
-        dv_heat_cache_clear(cache);
-        *cache = (DvHeatCache){dv_heat_layout_new(suite, box, em), box, em};
-    }
-    return cache->layout;
-}
+/* A widget holds its heatmap's layout under this key, and the size that it is for under the next. */
+#define HEAT_LAYOUT "dv-heat-layout"
+#define HEAT_SIZE "dv-heat-size"
 
-void dv_heat_cache_clear(DvHeatCache *cache)
+const DvHeatLayout *dv_widget_get_heat_layout(GtkWidget *widget, const DvSuite *suite, double margin)
 {
-    g_clear_pointer(&cache->layout, dv_heat_layout_free);
+    GObject *object = G_OBJECT(widget);
+    const DvBox box = dv_box_inset(dv_widget_get_box(widget), margin);
+    g_autofree char *size = g_strdup_printf("%g %g %g", box.width, box.height, dv_widget_get_em(widget));
+    if (g_strcmp0(size, g_object_get_data(object, HEAT_SIZE)) != 0) {
+        g_object_set_data_full(object, HEAT_SIZE, g_steal_pointer(&size), g_free);
+        g_object_set_data_full(object, HEAT_LAYOUT, dv_heat_layout_new(suite, box, dv_widget_get_em(widget)),
+                               (GDestroyNotify)dv_heat_layout_free);
+    }
+    return g_object_get_data(object, HEAT_LAYOUT);
 }
 
 /* Left and right run through all the suite's neurons in order. */

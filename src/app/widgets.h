@@ -1,31 +1,10 @@
 /* Small things that the window's widgets share. */
 #pragma once
 
-#include <adwaita.h>
-
 #include "app/model/setup-model.h"
+#include "app/view.h"
 
 #define DV_APPLICATION_ID "org.diverge.Diverge"
-#define DV_UI(name) "/org/diverge/Diverge/ui/" name ".ui"
-
-/* For a class_init(): sets the template, and binds the fields that are its children. */
-#define DV_BIND_TEMPLATE(class, name, Type, ...)                                                             \
-    gtk_widget_class_set_template_from_resource(GTK_WIDGET_CLASS(class), DV_UI(name));                       \
-    DV_FOR_EACH(DV_BIND_CHILD, class, Type, __VA_ARGS__)
-#define DV_BIND_CALLBACKS(class, ...) DV_FOR_EACH(DV_BIND_CALLBACK, class, , __VA_ARGS__)
-
-#define DV_BIND_CHILD(class, Type, field)                                                                    \
-    gtk_widget_class_bind_template_child(GTK_WIDGET_CLASS(class), Type, field);
-#define DV_BIND_CALLBACK(class, Type, func)                                                                  \
-    gtk_widget_class_bind_template_callback(GTK_WIDGET_CLASS(class), func);
-/* Applies a macro to each of up to 32 names. Each scan of the result expands one more. */
-#define DV_FOR_EACH(...) DV_SCAN(DV_SCAN(DV_SCAN(DV_SCAN(DV_APPLY(__VA_ARGS__)))))
-#define DV_SCAN(...) DV_SAME(DV_SAME(DV_SAME(DV_SAME(DV_SAME(DV_SAME(DV_SAME(__VA_ARGS__)))))))
-#define DV_SAME(...) __VA_ARGS__
-#define DV_APPLY(macro, a, b, first, ...)                                                                    \
-    macro(a, b, first) __VA_OPT__(DV_APPLY_LATER DV_NO_ARGUMENTS(macro, a, b, __VA_ARGS__))
-#define DV_APPLY_LATER() DV_APPLY
-#define DV_NO_ARGUMENTS ()
 
 /* A widget holds its summary under this key. */
 #define DV_SUMMARY_KEY "dv-summary"
@@ -39,13 +18,21 @@ GdkRectangle dv_widget_get_screen(GtkWidget *widget);
 
 void dv_widget_set_class(GtkWidget *widget, const char *css_class, bool on);
 void dv_widget_set_name_for_readers(GtkWidget *widget, const char *name);
-/* What a drawn widget shows, for screen readers. Takes `summary`. */
-void dv_widget_summarise(GtkWidget *widget, char *summary);
-/* The same, for one whose own texts say it all. */
-void dv_widget_summarise_canvas(GtkWidget *widget, const DvCanvas *canvas);
+
+/* Has a drawing area drawn by `draw` (view, const DvCanvas *, DvBox). Screen readers are told the texts that
+ * it drew. */
+void dv_widget_set_drawing(gpointer area, GCallback draw, gpointer view);
+/* The same, and it is drawn again whenever the model changes. */
+void dv_widget_draw_model(gpointer area, GCallback draw, gpointer view, DvViewModel *model);
+/* For the end of such a function: takes a summary to tell in place of those texts. */
+void dv_canvas_summarise(const DvCanvas *canvas, char *summary);
 
 /* The first widget with this name or of this type's name, or NULL. */
 GtkWidget *dv_widget_find(GtkWidget *within, const char *name);
+
+/* Takes a controller, and connects its signals to the widget's handlers: pairs of a name and a GCallback, up
+ * to NULL. */
+void dv_widget_listen(GtkWidget *widget, gpointer controller, ...) G_GNUC_NULL_TERMINATED;
 
 /* For the dispose() of a widget that is no container. */
 void dv_widget_unparent_children(GtkWidget *widget);
@@ -89,17 +76,8 @@ char *dv_entry_dup_number(GtkEntry *entry);
 bool dv_key_is_taken(GtkWidget *focus, GdkModifierType modifiers);
 /* Whether it is an arrow key, and if so which way it points on the screen. */
 bool dv_key_get_arrow(guint key, int *dx, int *dy);
-/* Where a heatmap's cells lie in a widget. It is made anew when the size or the type has changed.
- */
-typedef struct {
-    DvHeatLayout *layout;
-    DvBox box;
-    double em;
-} DvHeatCache;
 
-const DvHeatLayout *dv_heat_cache_get(DvHeatCache *cache, const DvSuite *suite, GtkWidget *widget,
-                                      double margin);
-void dv_heat_cache_clear(DvHeatCache *cache);
-
+/* Where a suite's heatmap lies in a widget, which keeps the layout until its size or its type changes. */
+const DvHeatLayout *dv_widget_get_heat_layout(GtkWidget *widget, const DvSuite *suite, double margin);
 /* Moves the chosen neuron through a heatmap, if the key is an arrow. */
 bool dv_heat_layout_choose_by_key(DvSetupModel *model, const DvHeatLayout *layout, guint key);

@@ -4,24 +4,15 @@
 #include "app/chooser.h"
 #include "base/text.h"
 
-/* The main window holds the open assistant under this key, and a Host under the next. */
+/* The main window holds the open assistant under this key, and its model and `accept_drops` under the next.
+ */
 #define KEY "dv-assistant"
-#define HOST "dv-assistant-host"
-
-typedef struct {
-    DvAssistantModel *model;
-    DvSavedFunc open;
-    void (*accept_drops)(GtkWidget *assistant, GtkWindow *window);
-} Host;
-
-static const Host *get_host(GtkWindow *window)
-{
-    return g_object_get_data(G_OBJECT(window), HOST);
-}
+#define MODEL "dv-assistant-model"
+#define ACCEPT_DROPS "dv-assistant-drops"
 
 DvAssistantModel *dv_assistant_get_model(GtkWindow *window)
 {
-    return get_host(window)->model;
+    return g_object_get_data(G_OBJECT(window), MODEL);
 }
 
 bool dv_assistant_is_open(GtkWindow *window)
@@ -29,7 +20,7 @@ bool dv_assistant_is_open(GtkWindow *window)
     return g_object_get_data(G_OBJECT(window), KEY) != NULL;
 }
 
-static gboolean on_close_request(GtkWindow *window)
+gboolean dv_assistant_close(GtkWindow *window)
 {
     g_object_set_data(G_OBJECT(window), KEY, NULL);
     dv_assistant_model_reset(dv_assistant_get_model(window));
@@ -49,8 +40,8 @@ static GtkWindow *show(GtkWindow *window)
     if (!assistant) {
         assistant = dv_assistant_new(window, dv_assistant_get_model(window));
         g_object_set_data_full(G_OBJECT(window), KEY, assistant, dismiss);
-        g_signal_connect_swapped(assistant, "close-request", G_CALLBACK(on_close_request), window);
-        get_host(window)->accept_drops(GTK_WIDGET(assistant), window);
+        g_signal_connect_swapped(assistant, "close-request", G_CALLBACK(dv_assistant_close), window);
+        ((DvDropsFunc)g_object_get_data(G_OBJECT(window), ACCEPT_DROPS))(GTK_WIDGET(assistant), window);
     }
     gtk_window_present(assistant);
     return assistant;
@@ -141,19 +132,7 @@ static void on_save(GSimpleAction *action, GVariant *path, gpointer window)
                         save_chosen);
 }
 
-static void on_saved(gpointer window, const char *path)
-{
-    on_close_request(window);
-    get_host(window)->open(window, path);
-}
-
-static void on_gone(GObject *window)
-{
-    g_object_set_data(window, KEY, NULL);
-}
-
-void dv_assistant_actions_add(GtkWindow *window, DvSavedFunc open,
-                              void (*accept_drops)(GtkWidget *assistant, GtkWindow *window))
+void dv_assistant_actions_add(GtkWindow *window, DvSavedFunc open, DvDropsFunc accept_drops)
 {
     static const GActionEntry entries[] = {
         {.name = "new-suite", .activate = on_new},
@@ -168,8 +147,9 @@ void dv_assistant_actions_add(GtkWindow *window, DvSavedFunc open,
         {.name = "save-twin-to", .activate = on_save, .parameter_type = "s"},
     };
     dv_shell_add_actions(window, entries);
-    g_signal_connect(window, "unrealize", G_CALLBACK(on_gone), NULL);
-    const Host host = {dv_assistant_model_new(on_saved, window), open, accept_drops};
-    dv_view_model_add_part(DV_VIEW_MODEL(dv_shell_get_workspaces(window)), host.model);
-    g_object_set_data_full(G_OBJECT(window), HOST, g_memdup2(&host, sizeof host), g_free);
+    g_signal_connect(window, "unrealize", G_CALLBACK(dv_assistant_close), NULL);
+    DvViewModel *owner = DV_VIEW_MODEL(dv_shell_get_workspaces(window));
+    g_object_set_data(G_OBJECT(window), MODEL,
+                      dv_view_model_add_part(owner, dv_assistant_model_new(open, window)));
+    g_object_set_data(G_OBJECT(window), ACCEPT_DROPS, accept_drops);
 }

@@ -84,14 +84,11 @@ static void on_clear(DvAssistant *self, GtkWidget *button)
                            button == self->clear_labels ? DV_DRAFT_PART_LABELS : DV_DRAFT_PART_CLASSES, NULL);
 }
 
-static void draw_answers(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
+static void draw_answers(DvAssistant *self, const DvCanvas *canvas, DvBox box)
 {
-    const DvAssistant *self = data;
     const DvPreprocessingProbe *probe = dv_assistant_model_get(self->model)->probe;
-    g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
     if (probe)
-        dv_answers_draw(&canvas, width, probe);
-    dv_widget_summarise_canvas(GTK_WIDGET(area), &canvas);
+        dv_answers_draw(canvas, box.width, probe);
 }
 
 static void show_path(GtkLabel *label, const char *path, const char *otherwise)
@@ -191,7 +188,7 @@ static void on_changed(DvAssistant *self)
 
 GtkWindow *dv_assistant_new(GtkWindow *parent, DvAssistantModel *model)
 {
-    DvAssistant *self = g_object_new(DV_TYPE_ASSISTANT, "transient-for", parent, NULL);
+    DvAssistant *self = g_object_new(dv_assistant_get_type(), "transient-for", parent, NULL);
     gtk_widget_insert_action_group(GTK_WIDGET(self), "win", G_ACTION_GROUP(parent));
     self->model = model;
     dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
@@ -200,10 +197,11 @@ GtkWindow *dv_assistant_new(GtkWindow *parent, DvAssistantModel *model)
 
 static void dv_assistant_class_init(DvAssistantClass *class)
 {
-    DV_BIND_TEMPLATE(class, "assistant", DvAssistant, name, size, seeds, labels, classes, evidence, status,
-                     rival, fit, stack, answers, cards, preview, results, save, save_twin, size_row, spinner,
-                     clear_labels, clear_classes, gap, gap_row, fit_row, task, rules);
-    DV_BIND_CALLBACKS(class, on_task, on_save, on_name, on_rival, on_fit, on_clear);
+    DV_BIND_TEMPLATE(DvAssistant, "assistant",
+                     (name, size, seeds, labels, classes, evidence, status, rival, fit, stack, answers, cards,
+                      preview, results, save, save_twin, size_row, spinner, clear_labels, clear_classes, gap,
+                      gap_row, fit_row, task, rules),
+                     (on_task, on_save, on_name, on_rival, on_fit, on_clear), ());
     gtk_widget_class_add_binding_action(GTK_WIDGET_CLASS(class), GDK_KEY_Escape, 0, "window.close", NULL);
 }
 
@@ -218,6 +216,6 @@ static void dv_assistant_init(DvAssistant *self)
     gtk_drop_down_set_model(self->fit, fit_list);
     gtk_drop_down_set_model(self->task, task_list);
     dv_entry_watch(self->gap, G_CALLBACK(on_gap), self);
-    gtk_drawing_area_set_draw_func(self->answers, draw_answers, self, NULL);
+    dv_widget_set_drawing(self->answers, G_CALLBACK(draw_answers), self);
     dv_entry_watch(self->size, G_CALLBACK(on_size), self);
 }

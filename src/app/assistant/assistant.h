@@ -4,7 +4,6 @@
 #include "app/model/assistant-model.h"
 #include "app/widgets.h"
 
-#define DV_TYPE_ASSISTANT (dv_assistant_get_type())
 G_DECLARE_FINAL_TYPE(DvAssistant, dv_assistant, DV, ASSISTANT, AdwWindow)
 
 /* Its buttons use the actions of `parent`. */

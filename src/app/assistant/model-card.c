@@ -16,8 +16,6 @@ struct _DvModelCard {
     bool showing;
 };
 
-G_DEFINE_FINAL_TYPE(DvModelCard, dv_model_card, GTK_TYPE_BOX)
-
 static void on_remove(DvModelCard *self)
 {
     dv_assistant_model_remove_model(self->model, self->index);
@@ -114,23 +112,7 @@ static void on_changed(DvModelCard *self)
 
 GtkWidget *dv_model_card_new(DvAssistantModel *model, int index)
 {
-    DvModelCard *self = g_object_new(DV_TYPE_MODEL_CARD, NULL);
-    self->model = model;
-    self->index = index;
-    dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
-    return GTK_WIDGET(self);
-}
-
-static void dv_model_card_class_init(DvModelCardClass *class)
-{
-    DV_BIND_TEMPLATE(class, "model-card", DvModelCard, name, facts, warning, doubt, choices, custom, recipe,
-                     alert, mean, std, bgr);
-    DV_BIND_CALLBACKS(class, on_remove, on_custom);
-}
-
-static void dv_model_card_init(DvModelCard *self)
-{
-    gtk_widget_init_template(GTK_WIDGET(self));
+    DvModelCard *self = g_object_new(dv_model_card_get_type(), NULL);
     dv_entry_watch(self->mean, G_CALLBACK(on_custom), self);
     dv_entry_watch(self->std, G_CALLBACK(on_custom), self);
     for (DvPreprocessing which = 0; which < DV_N_PREPROCESSINGS; which++) {
@@ -147,4 +129,12 @@ static void dv_model_card_init(DvModelCard *self)
         g_signal_connect_swapped(self->buttons[which], "clicked", G_CALLBACK(on_choice), self);
         gtk_box_append(GTK_BOX(self->choices), self->buttons[which]);
     }
+    self->model = model;
+    self->index = index;
+    dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
+    return GTK_WIDGET(self);
 }
+
+DV_DEFINE_VIEW(DvModelCard, dv_model_card, GTK_TYPE_BOX, "model-card", NULL,
+               (name, facts, warning, doubt, choices, custom, recipe, alert, mean, std, bgr),
+               (on_remove, on_custom), ())

@@ -4,7 +4,6 @@
 #include "app/model/assistant-model.h"
 #include "app/widgets.h"
 
-#define DV_TYPE_MODEL_CARD (dv_model_card_get_type())
 G_DECLARE_FINAL_TYPE(DvModelCard, dv_model_card, DV, MODEL_CARD, GtkBox)
 
 /* For the draft's model at `index`. It hides while there is none. */

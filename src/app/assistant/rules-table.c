@@ -1,7 +1,6 @@
 #include "app/assistant/rules-table.h"
 
 #include "app/widgets.h"
-#include "base/error.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -45,8 +44,6 @@ struct _DvRulesTable {
     int first;
     bool showing;
 };
-
-G_DEFINE_FINAL_TYPE(DvRulesTable, dv_rules_table, GTK_TYPE_BOX)
 
 static void show_row(Row *row, const DvColumn *column)
 {
@@ -156,20 +153,6 @@ static void on_changed(DvRulesTable *self)
         show(self);
 }
 
-GtkWidget *dv_rules_table_new(DvAssistantModel *model)
-{
-    DvRulesTable *self = g_object_new(DV_TYPE_RULES_TABLE, NULL);
-    self->model = model;
-    dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
-    return GTK_WIDGET(self);
-}
-
-static void dv_rules_table_class_init(DvRulesTableClass *class)
-{
-    DV_BIND_TEMPLATE(class, "rules-table", DvRulesTable, search, count, range, earlier, later, grid);
-    DV_BIND_CALLBACKS(class, on_searched, on_turned);
-}
-
 static void add_row(DvRulesTable *self, int index)
 {
     Row *row = &self->rows[index];
@@ -192,9 +175,9 @@ static void add_row(DvRulesTable *self, int index)
     }
 }
 
-static void dv_rules_table_init(DvRulesTable *self)
+GtkWidget *dv_rules_table_new(DvAssistantModel *model)
 {
-    gtk_widget_init_template(GTK_WIDGET(self));
+    DvRulesTable *self = g_object_new(dv_rules_table_get_type(), NULL);
     for (int i = 0; i <= N_CHOICES + N_BOUNDS; i++)
         gtk_grid_attach(self->grid,
                         g_object_new(GTK_TYPE_LABEL, "label", i == 0 ? _("Column") : _(fields[i - 1].title),
@@ -203,4 +186,10 @@ static void dv_rules_table_init(DvRulesTable *self)
                         i, 0, 1, 1);
     for (int i = 0; i < PAGE; i++)
         add_row(self, i);
+    self->model = model;
+    dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
+    return GTK_WIDGET(self);
 }
+
+DV_DEFINE_VIEW(DvRulesTable, dv_rules_table, GTK_TYPE_BOX, "rules-table", NULL,
+               (search, count, range, earlier, later, grid), (on_searched, on_turned), ())

@@ -5,7 +5,6 @@
 
 #include <gtk/gtk.h>
 
-#define DV_TYPE_RULES_TABLE (dv_rules_table_get_type())
 G_DECLARE_FINAL_TYPE(DvRulesTable, dv_rules_table, DV, RULES_TABLE, GtkBox)
 
 GtkWidget *dv_rules_table_new(DvAssistantModel *model);

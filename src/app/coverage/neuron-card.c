@@ -19,8 +19,6 @@ struct _DvNeuronCard {
     const DvSurvey *survey;
 };
 
-G_DEFINE_FINAL_TYPE(DvNeuronCard, dv_neuron_card, GTK_TYPE_BOX)
-
 static DvBox get_tile(DvNeuronCard *self, int place)
 {
     const DvBox box = dv_widget_get_box(self->exciters);
@@ -41,18 +39,15 @@ static const DvExciter *get_exciter(DvNeuronCard *self, int place)
     return exciter && exciter->input >= 0 ? exciter : NULL;
 }
 
-static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
+static void draw(DvNeuronCard *self, const DvCanvas *canvas, DvBox box)
 {
-    DvNeuronCard *self = data;
-    g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
     for (int i = 0; i < DV_N_EXCITERS && get_exciter(self, i); i++) {
         const DvBox tile = get_tile(self, i);
         g_autofree char *value = g_strdup_printf("%.3g", get_exciter(self, i)->value);
-        dv_thumbnail_draw(&canvas, tile, self->survey->details.exciters[i], get_exciter(self, i)->input);
-        dv_canvas_text(&canvas, tile.x + tile.width / 2, tile.y + tile.height + CAPTION / 2.0,
+        dv_thumbnail_draw(canvas, tile, self->survey->details.exciters[i], get_exciter(self, i)->input);
+        dv_canvas_text(canvas, tile.x + tile.width / 2, tile.y + tile.height + CAPTION / 2,
                        (DvTextStyle){.align = 0.5, .strength = 0.65, .size = 0.92}, value);
     }
-    dv_widget_summarise_canvas(GTK_WIDGET(area), &canvas);
 }
 
 static void on_released(DvNeuronCard *self, int presses, double x, double y)
@@ -117,18 +112,10 @@ static void on_changed(DvNeuronCard *self)
 void dv_neuron_card_bind(DvNeuronCard *self, DvSurveyModel *model)
 {
     self->survey = dv_survey_model_get(model);
-    gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self->exciters), draw, self, NULL);
+    dv_widget_set_drawing(self->exciters, G_CALLBACK(draw), self);
     dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
     g_signal_connect_after(self, "map", G_CALLBACK(on_changed), NULL);
 }
 
-static void dv_neuron_card_class_init(DvNeuronCardClass *class)
-{
-    DV_BIND_TEMPLATE(class, "neuron-card", DvNeuronCard, title, status, range, exciters);
-    DV_BIND_CALLBACKS(class, on_released);
-}
-
-static void dv_neuron_card_init(DvNeuronCard *self)
-{
-    gtk_widget_init_template(GTK_WIDGET(self));
-}
+DV_DEFINE_VIEW(DvNeuronCard, dv_neuron_card, GTK_TYPE_BOX, "neuron-card", NULL,
+               (title, status, range, exciters), (on_released), ())

@@ -4,7 +4,6 @@
 #include "app/model/survey-model.h"
 #include "app/widgets.h"
 
-#define DV_TYPE_NEURON_CARD (dv_neuron_card_get_type())
 G_DECLARE_FINAL_TYPE(DvNeuronCard, dv_neuron_card, DV, NEURON_CARD, GtkBox)
 
 void dv_neuron_card_bind(DvNeuronCard *self, DvSurveyModel *model);

@@ -13,16 +13,11 @@ struct _DvChangesView {
     int last, seed;
 };
 
-G_DEFINE_FINAL_TYPE(DvChangesView, dv_changes_view, GTK_TYPE_DRAWING_AREA)
-
-static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
+static void draw(DvChangesView *self, const DvCanvas *canvas, DvBox box)
 {
-    DvChangesView *self = DV_CHANGES_VIEW(area);
     const DvFrame *frame = dv_timeline_get_shown(self->timeline);
-    g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(self), cr);
     if (frame->suite->features)
-        self->last = dv_plate_draw_features(&canvas, (DvBox){0, 0, width, height}, frame, (int)self->first);
-    dv_widget_summarise_canvas(GTK_WIDGET(area), &canvas);
+        self->last = dv_plate_draw_features(canvas, box, frame, (int)self->first);
 }
 
 static gboolean on_scroll(DvChangesView *self, double across, double down)
@@ -55,23 +50,14 @@ static void on_changed(DvChangesView *self)
 
 void dv_changes_view_bind(DvChangesView *self, DvTimelineModel *model)
 {
+    dv_widget_listen(GTK_WIDGET(self), gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_VERTICAL),
+                     "scroll", G_CALLBACK(on_scroll), NULL);
+    dv_widget_listen(GTK_WIDGET(self), gtk_event_controller_key_new(), "key-pressed", G_CALLBACK(on_key),
+                     NULL);
+    gtk_widget_set_focusable(GTK_WIDGET(self), TRUE);
     self->timeline = dv_timeline_model_get(model);
-    gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self), draw, NULL, NULL);
+    dv_widget_set_drawing(self, G_CALLBACK(draw), self);
     dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
 }
 
-static void dv_changes_view_class_init(DvChangesViewClass *class)
-{
-    gtk_widget_class_set_accessible_role(GTK_WIDGET_CLASS(class), GTK_ACCESSIBLE_ROLE_IMG);
-}
-
-static void dv_changes_view_init(DvChangesView *self)
-{
-    GtkEventController *wheel = gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_VERTICAL);
-    GtkEventController *keys = gtk_event_controller_key_new();
-    g_signal_connect_swapped(wheel, "scroll", G_CALLBACK(on_scroll), self);
-    g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_key), self);
-    gtk_widget_add_controller(GTK_WIDGET(self), wheel);
-    gtk_widget_add_controller(GTK_WIDGET(self), keys);
-    gtk_widget_set_focusable(GTK_WIDGET(self), TRUE);
-}
+DV_DEFINE_DRAWING(DvChangesView, dv_changes_view, NULL)

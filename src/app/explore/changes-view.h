@@ -4,7 +4,6 @@
 #include "app/model/timeline-model.h"
 #include "app/widgets.h"
 
-#define DV_TYPE_CHANGES_VIEW (dv_changes_view_get_type())
 G_DECLARE_FINAL_TYPE(DvChangesView, dv_changes_view, DV, CHANGES_VIEW, GtkDrawingArea)
 
 void dv_changes_view_bind(DvChangesView *self, DvTimelineModel *model);

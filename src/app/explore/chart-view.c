@@ -10,21 +10,16 @@ struct _DvChartView {
     double pointer; /* Its x, or NAN while it is elsewhere */
 };
 
-G_DEFINE_FINAL_TYPE(DvChartView, dv_chart_view, GTK_TYPE_DRAWING_AREA)
-
-static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
+static void draw(DvChartView *self, const DvCanvas *canvas, DvBox box)
 {
-    DvChartView *self = DV_CHART_VIEW(area);
     g_autoptr(DvChart) chart = self->make(self->model);
-    g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(self), cr);
     if (chart) {
-        dv_chart_draw(chart, &canvas, (DvBox){0, 0, width, height}, self->pointer);
-        dv_widget_summarise(GTK_WIDGET(area), dv_chart_describe(chart));
+        dv_chart_draw(chart, canvas, box, self->pointer);
+        dv_canvas_summarise(canvas, dv_chart_describe(chart));
     } else {
-        dv_canvas_text(&canvas, width / 2.0, height / 2.0,
-                       (DvTextStyle){.align = 0.5, .strength = 0.65, .room = width},
+        dv_canvas_text(canvas, box.width / 2, box.height / 2,
+                       (DvTextStyle){.align = 0.5, .strength = 0.65, .room = box.width},
                        _("Nothing is shown here yet."));
-        dv_widget_summarise_canvas(GTK_WIDGET(area), &canvas);
     }
 }
 
@@ -39,7 +34,7 @@ static void on_leave(DvChartView *self)
     on_motion(self, NAN);
 }
 
-static void on_dragged(GtkGesture *drag, double dx, double dy, DvChartView *self)
+static void on_dragged(DvChartView *self, double dx, double dy, GtkGesture *drag)
 {
     g_autoptr(DvChart) chart = self->make(self->model);
     GtkWidget *widget = GTK_WIDGET(self);
@@ -51,29 +46,16 @@ static void on_dragged(GtkGesture *drag, double dx, double dy, DvChartView *self
 
 void dv_chart_view_bind(DvChartView *self, DvViewModel *model, DvChartFunc make, DvTimelineModel *timeline)
 {
+    self->pointer = NAN;
+    dv_widget_listen(GTK_WIDGET(self), gtk_event_controller_motion_new(), "motion", G_CALLBACK(on_motion),
+                     "leave", G_CALLBACK(on_leave), NULL);
     self->model = model;
     self->make = make;
     self->timeline = timeline;
-    gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self), draw, NULL, NULL);
-    dv_view_model_watch(model, G_CALLBACK(gtk_widget_queue_draw), self);
-    if (timeline) {
-        GtkGesture *drag = gtk_gesture_drag_new();
-        g_signal_connect(drag, "drag-begin", G_CALLBACK(on_dragged), self);
-        g_signal_connect(drag, "drag-update", G_CALLBACK(on_dragged), self);
-        gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(drag));
-    }
+    dv_widget_draw_model(self, G_CALLBACK(draw), self, model);
+    if (timeline)
+        dv_widget_listen(GTK_WIDGET(self), gtk_gesture_drag_new(), "drag-begin", G_CALLBACK(on_dragged),
+                         "drag-update", G_CALLBACK(on_dragged), NULL);
 }
 
-static void dv_chart_view_class_init(DvChartViewClass *class)
-{
-    gtk_widget_class_set_accessible_role(GTK_WIDGET_CLASS(class), GTK_ACCESSIBLE_ROLE_IMG);
-}
-
-static void dv_chart_view_init(DvChartView *self)
-{
-    GtkEventController *motion = gtk_event_controller_motion_new();
-    self->pointer = NAN;
-    g_signal_connect_swapped(motion, "motion", G_CALLBACK(on_motion), self);
-    g_signal_connect_swapped(motion, "leave", G_CALLBACK(on_leave), self);
-    gtk_widget_add_controller(GTK_WIDGET(self), motion);
-}
+DV_DEFINE_DRAWING(DvChartView, dv_chart_view, NULL)

@@ -1,14 +1,10 @@
 /* Shows a chart, with a read-out under the pointer.  */
 #pragma once
 
+#include "app/charts.h"
 #include "app/model/timeline-model.h"
 #include "app/widgets.h"
-#include "draw/chart.h"
 
-/* Makes the chart afresh for each drawing. May return NULL. */
-typedef DvChart *(*DvChartFunc)(DvViewModel *model);
-
-#define DV_TYPE_CHART_VIEW (dv_chart_view_get_type())
 G_DECLARE_FINAL_TYPE(DvChartView, dv_chart_view, DV, CHART_VIEW, GtkDrawingArea)
 
 /* The chart is drawn again whenever the model changes. If it has a `timeline`, its x is the step, and a click

@@ -8,11 +8,6 @@ static void toggle_play(DvTimelineModel *timeline)
     (dv_timeline_model_get(timeline)->playing ? dv_timeline_model_pause : dv_timeline_model_play)(timeline);
 }
 
-static void maximise(DvTimelineModel *timeline, int element)
-{
-    dv_timeline_model_maximise(timeline, MAX(element, 0));
-}
-
 static void reset_settings(DvSetupModel *setup)
 {
     for (int k = 0; k < DV_MAX_MODELS; k++)
@@ -73,8 +68,7 @@ static void job_free(gpointer data)
 static void load_mask(GtkWindow *window, const char *path, const char *detail)
 {
     const Job job = {dv_shell_get_parts(window)->setup, .path = g_strdup(path)};
-    dv_view_model_run(DV_VIEW_MODEL(job.setup), NULL, read_mask, take_mask, g_memdup2(&job, sizeof job),
-                      job_free);
+    dv_view_model_run(DV_VIEW_MODEL(job.setup), NULL, read_mask, take_mask, DV_COPY(job), job_free);
 }
 
 static void on_open_mask(GSimpleAction *action, GVariant *path, gpointer window)
@@ -152,7 +146,7 @@ void dv_explore_actions_add(GtkWindow *window)
         {"previous-seed", DV_PART(timeline), G_CALLBACK(dv_timeline_model_next_seed), .argument = -1},
         {"position", DV_PART(timeline), G_CALLBACK(dv_timeline_model_seek), "i", .state = "0"},
         {"seed", DV_PART(timeline), G_CALLBACK(dv_timeline_model_begin), "i", .state = "0"},
-        {"maximise", DV_PART(timeline), G_CALLBACK(maximise), .type = "i"},
+        {"maximise", DV_PART(timeline), G_CALLBACK(dv_timeline_model_maximise), .type = "i"},
         {"reset-settings", DV_PART(setup), .call = G_CALLBACK(reset_settings)},
         {"paint-mask", DV_PART(setup), G_CALLBACK(paint_mask), .state = "false"},
     };

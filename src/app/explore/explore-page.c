@@ -16,14 +16,13 @@ struct _DvExplorePage {
     const DvExplore *explore;
 };
 
-G_DEFINE_FINAL_TYPE(DvExplorePage, dv_explore_page, GTK_TYPE_BOX)
-
 static void add_rows(DvExplorePage *self, GtkBox *box, DvSettingPlace place)
 {
     for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++)
         if (setting->place == place)
-            gtk_box_append(box, dv_setting_row_new(dv_timeline_model_get_setup(self->explore->timeline),
-                                                   self->explore->live, setting));
+            gtk_box_append(box,
+                           dv_setting_row_new(dv_timeline_model_get(self->explore->timeline)->setup_model,
+                                              self->explore->live, setting));
 }
 
 /* The advanced rows are made when they are first wanted, which keeps them out of the start. */
@@ -44,7 +43,7 @@ static void on_changed(DvExplorePage *self)
 
 GtkWidget *dv_explore_page_new(DvExploreModel *model)
 {
-    DvExplorePage *self = g_object_new(DV_TYPE_EXPLORE_PAGE, NULL);
+    DvExplorePage *self = g_object_new(dv_explore_page_get_type(), NULL);
     self->explore = dv_explore_model_get(model);
     add_rows(self, self->first, DV_SHOWN_FIRST);
     dv_seed_picker_bind(self->seeds, self->explore->timeline);
@@ -54,16 +53,6 @@ GtkWidget *dv_explore_page_new(DvExploreModel *model)
     return GTK_WIDGET(self);
 }
 
-static void dv_explore_page_class_init(DvExplorePageClass *class)
-{
-    g_type_ensure(DV_TYPE_SEED_PICKER);
-    g_type_ensure(DV_TYPE_STAGE);
-    g_type_ensure(DV_TYPE_TRANSPORT);
-    DV_BIND_TEMPLATE(class, "explore-page", DvExplorePage, side, first, advanced, seeds, stage, transport);
-    DV_BIND_CALLBACKS(class, on_expanded);
-}
-
-static void dv_explore_page_init(DvExplorePage *self)
-{
-    gtk_widget_init_template(GTK_WIDGET(self));
-}
+DV_DEFINE_VIEW(DvExplorePage, dv_explore_page, GTK_TYPE_BOX, "explore-page", NULL,
+               (side, first, advanced, seeds, stage, transport), (on_expanded),
+               (dv_seed_picker, dv_stage, dv_transport))

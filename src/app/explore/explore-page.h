@@ -4,7 +4,6 @@
 #include "app/model/explore-model.h"
 #include "app/widgets.h"
 
-#define DV_TYPE_EXPLORE_PAGE (dv_explore_page_get_type())
 G_DECLARE_FINAL_TYPE(DvExplorePage, dv_explore_page, DV, EXPLORE_PAGE, GtkBox)
 
 GtkWidget *dv_explore_page_new(DvExploreModel *model);

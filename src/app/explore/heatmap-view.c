@@ -14,19 +14,15 @@ struct _DvHeatmapView {
     DvInspector *small_inspector;
 
     DvExploreModel *model;
-    DvSetupModel *setup_model;
     const DvTimeline *timeline;
     const DvSetup *setup;
     GtkWidget *inspector;
-    DvHeatCache cache;
     DvNeuronId hovered;
 };
 
-G_DEFINE_FINAL_TYPE(DvHeatmapView, dv_heatmap_view, GTK_TYPE_BOX)
-
 static const DvHeatLayout *get_layout(DvHeatmapView *self)
 {
-    return dv_heat_cache_get(&self->cache, self->setup->suite, self->cells, MARGIN);
+    return dv_widget_get_heat_layout(self->cells, self->setup->suite, MARGIN);
 }
 
 static DvHeatmap describe(DvHeatmapView *self)
@@ -69,19 +65,18 @@ static char *describe_neuron(DvHeatmapView *self, DvNeuronId id)
                            dv_neurons_at(suite, heatmap.seed_neurons, heatmap.rule.scale)[neuron]);
 }
 
-static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
+static void draw(DvHeatmapView *self, const DvCanvas *canvas, DvBox box)
 {
-    DvHeatmapView *self = data;
     const DvHeatmap heatmap = describe(self);
-    g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
-    if (GTK_WIDGET(area) == self->legend)
-        dv_heatmap_draw_legend(&heatmap, &canvas, (DvBox){0, 0, width - MARGIN, height});
-    else
-        dv_heatmap_draw(&heatmap, get_layout(self), &canvas);
-    if (gtk_widget_has_focus(GTK_WIDGET(area)) && heatmap.chosen.model >= 0)
-        dv_widget_summarise(GTK_WIDGET(area), describe_neuron(self, heatmap.chosen));
-    else
-        dv_widget_summarise_canvas(GTK_WIDGET(area), &canvas);
+    dv_heatmap_draw(&heatmap, get_layout(self), canvas);
+    if (gtk_widget_has_focus(self->cells) && heatmap.chosen.model >= 0)
+        dv_canvas_summarise(canvas, describe_neuron(self, heatmap.chosen));
+}
+
+static void draw_legend(DvHeatmapView *self, const DvCanvas *canvas, DvBox box)
+{
+    const DvHeatmap heatmap = describe(self);
+    dv_heatmap_draw_legend(&heatmap, canvas, (DvBox){0, 0, box.width - MARGIN, box.height});
 }
 
 static void redraw(DvHeatmapView *self)
@@ -98,20 +93,9 @@ static void on_mode(DvHeatmapView *self)
                                                     : DV_HEAT_ACTIVATION);
 }
 
-static DvNeuronId find_neuron(DvHeatmapView *self, double x, double y)
-{
-    return dv_heat_layout_find(get_layout(self), x, y);
-}
-
-static GdkRectangle get_cell(DvHeatmapView *self, DvNeuronId id)
-{
-    const DvBox cell = dv_heat_layout_get_cell(get_layout(self), id);
-    return (GdkRectangle){(int)cell.x, (int)cell.y, MAX((int)cell.width, 1), MAX((int)cell.height, 1)};
-}
-
 static gboolean on_tooltip(DvHeatmapView *self, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
 {
-    const DvNeuronId id = find_neuron(self, x, y);
+    const DvNeuronId id = dv_heat_layout_find(get_layout(self), x, y);
     if (id.model < 0)
         return FALSE;
     g_autofree char *text = describe_neuron(self, id);
@@ -121,7 +105,7 @@ static gboolean on_tooltip(DvHeatmapView *self, int x, int y, gboolean by_keyboa
 
 static void on_motion(DvHeatmapView *self, double x, double y)
 {
-    const DvNeuronId id = find_neuron(self, x, y);
+    const DvNeuronId id = dv_heat_layout_find(get_layout(self), x, y);
     if (id.model != self->hovered.model || id.neuron != self->hovered.neuron)
         gtk_widget_queue_draw(self->cells);
     self->hovered = id;
@@ -134,22 +118,23 @@ static void on_leave(DvHeatmapView *self)
 
 static void inspect(DvHeatmapView *self, DvNeuronId id)
 {
-    dv_setup_model_choose(self->setup_model, id);
+    dv_setup_model_choose(self->timeline->setup_model, id);
     if (gtk_widget_get_mapped(self->inspector) || dv_explore_model_get(self->model)->lens->leaves_timeline)
         return;
 
-    GdkRectangle cell = get_cell(self, id);
+    const DvBox box = dv_heat_layout_get_cell(get_layout(self), id);
     graphene_point_t corner = {0};
-    if (gtk_widget_compute_point(self->cells, GTK_WIDGET(self), &GRAPHENE_POINT_INIT(cell.x, cell.y),
-                                 &corner))
-        cell = (GdkRectangle){(int)corner.x, (int)corner.y, cell.width, cell.height};
+    if (!gtk_widget_compute_point(self->cells, GTK_WIDGET(self),
+                                  &GRAPHENE_POINT_INIT((float)box.x, (float)box.y), &corner))
+        return;
+    const GdkRectangle cell = {(int)corner.x, (int)corner.y, MAX((int)box.width, 1), MAX((int)box.height, 1)};
     gtk_popover_set_pointing_to(GTK_POPOVER(self->popover), &cell);
     gtk_popover_popup(GTK_POPOVER(self->popover));
 }
 
 static void on_released(DvHeatmapView *self, int presses, double x, double y)
 {
-    const DvNeuronId id = find_neuron(self, x, y);
+    const DvNeuronId id = dv_heat_layout_find(get_layout(self), x, y);
     if (id.model >= 0)
         inspect(self, id);
 }
@@ -161,7 +146,7 @@ static gboolean on_key(DvHeatmapView *self, guint key)
 
     if (key == GDK_KEY_Return || key == GDK_KEY_KP_Enter)
         inspect(self, self->setup->chosen);
-    else if (!dv_heat_layout_choose_by_key(self->setup_model, get_layout(self), key))
+    else if (!dv_heat_layout_choose_by_key(self->timeline->setup_model, get_layout(self), key))
         return GDK_EVENT_PROPAGATE;
     return GDK_EVENT_STOP;
 }
@@ -169,37 +154,20 @@ static gboolean on_key(DvHeatmapView *self, guint key)
 void dv_heatmap_view_bind(DvHeatmapView *self, DvExploreModel *model, GtkWidget *inspector)
 {
     const DvExplore *explore = dv_explore_model_get(model);
+    self->hovered = DV_NO_NEURON_ID;
     self->model = model;
-    self->setup_model = dv_timeline_model_get_setup(explore->timeline);
     self->timeline = dv_timeline_model_get(explore->timeline);
     self->setup = self->timeline->setup;
     if (explore->heat_mode != DV_HEAT_ACTIVATION)
         gtk_toggle_button_set_active(explore->heat_mode == DV_HEAT_CHANGE ? self->change : self->coverage,
                                      TRUE);
     self->inspector = inspector;
-    gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self->cells), draw, self, NULL);
-    gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self->legend), draw, self, NULL);
+    dv_widget_set_drawing(self->cells, G_CALLBACK(draw), self);
+    dv_widget_set_drawing(self->legend, G_CALLBACK(draw_legend), self);
     dv_inspector_bind(self->small_inspector, explore->inspector, explore->timeline, false);
     dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(redraw), self);
 }
 
-static void dv_heatmap_view_finalize(GObject *object)
-{
-    dv_heat_cache_clear(&DV_HEATMAP_VIEW(object)->cache);
-    G_OBJECT_CLASS(dv_heatmap_view_parent_class)->finalize(object);
-}
-
-static void dv_heatmap_view_class_init(DvHeatmapViewClass *class)
-{
-    G_OBJECT_CLASS(class)->finalize = dv_heatmap_view_finalize;
-    g_type_ensure(DV_TYPE_INSPECTOR);
-    DV_BIND_TEMPLATE(class, "heatmap-view", DvHeatmapView, cells, legend, change, coverage, popover,
-                     small_inspector);
-    DV_BIND_CALLBACKS(class, on_key, on_leave, on_mode, on_motion, on_released, on_tooltip, redraw);
-}
-
-static void dv_heatmap_view_init(DvHeatmapView *self)
-{
-    self->hovered = DV_NO_NEURON_ID;
-    gtk_widget_init_template(GTK_WIDGET(self));
-}
+DV_DEFINE_VIEW(DvHeatmapView, dv_heatmap_view, GTK_TYPE_BOX, "heatmap-view", NULL,
+               (cells, legend, change, coverage, popover, small_inspector),
+               (on_key, on_leave, on_mode, on_motion, on_released, on_tooltip, redraw), (dv_inspector))

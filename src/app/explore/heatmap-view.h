@@ -4,7 +4,6 @@
 #include "app/model/explore-model.h"
 #include "app/widgets.h"
 
-#define DV_TYPE_HEATMAP_VIEW (dv_heatmap_view_get_type())
 G_DECLARE_FINAL_TYPE(DvHeatmapView, dv_heatmap_view, DV, HEATMAP_VIEW, GtkBox)
 
 /* While `inspector` is not on screen, a click opens one in a popover. It must outlive the view's use. */

@@ -6,7 +6,6 @@
 #include "coverage/profile.h"
 #include "draw/narration.h"
 #include "draw/picture.h"
-#include "draw/plots.h"
 #include "search/strategy/maxplore-target.h"
 
 struct _DvInspector {
@@ -21,8 +20,6 @@ struct _DvInspector {
     int element; /* That the keys have chosen */
     bool tall;
 };
-
-G_DEFINE_FINAL_TYPE(DvInspector, dv_inspector, GTK_TYPE_BOX)
 
 static const DvLayer *get_layer(const DvInspection *shown)
 {
@@ -84,28 +81,27 @@ static char *describe_element(const DvInspection *shown, int element)
     return g_string_free(text, FALSE);
 }
 
-static void draw_map(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
+static void draw_map(DvInspector *self, const DvCanvas *canvas, DvBox box)
 {
-    const DvInspection *shown = DV_INSPECTOR(data)->shown;
+    const DvInspection *shown = self->shown;
     if (!shown->map)
         return;
     const DvShape shape = get_layer(shown)->shape;
     const DvRange range = measure_map(shown);
-    g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
-    const DvBox box = dv_picture_fit(shape, (DvBox){0, 0, width, height});
-    dv_picture_draw_map(&canvas, box, shape, shown->map, range.low < 0 ? DV_RAMP_CHANGE : DV_RAMP_VALUE,
+    const DvBox picture = dv_picture_fit(shape, box);
+    dv_picture_draw_map(canvas, picture, shape, shown->map, range.low < 0 ? DV_RAMP_CHANGE : DV_RAMP_VALUE,
                         fmaxf(-range.low, range.high));
-    mark_elements(&canvas, box, shown);
+    mark_elements(canvas, picture, shown);
 
-    const int element = DV_INSPECTOR(data)->element % dv_shape_positions(shape);
-    const bool has_focus = gtk_widget_has_visible_focus(GTK_WIDGET(area));
+    const int element = self->element % dv_shape_positions(shape);
+    const bool has_focus = gtk_widget_has_visible_focus(GTK_WIDGET(self->map));
     if (has_focus)
         dv_picture_draw_outline(
-            &canvas,
-            dv_picture_place(shape, box, (DvRect){element % shape.width, element / shape.width, 1, 1}), true);
-    dv_widget_summarise(GTK_WIDGET(area), has_focus
-                                              ? describe_element(shown, element)
-                                              : g_strdup(gtk_label_get_text(DV_INSPECTOR(data)->caption)));
+            canvas,
+            dv_picture_place(shape, picture, (DvRect){element % shape.width, element / shape.width, 1, 1}),
+            true);
+    dv_canvas_summarise(canvas, has_focus ? describe_element(shown, element)
+                                          : g_strdup(gtk_label_get_text(self->caption)));
 }
 
 /* -1 beside the map. */
@@ -160,19 +156,18 @@ static float measure_change(const DvInspection *shown)
     return reach;
 }
 
-static void draw_change(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
+static void draw_change(DvInspector *self, const DvCanvas *canvas, DvBox box)
 {
-    const DvInspection *shown = DV_INSPECTOR(data)->shown;
+    const DvInspection *shown = self->shown;
     if (!shown->map)
         return;
     const DvShape shape = get_layer(shown)->shape;
     g_autofree float *change = g_new(float, dv_shape_positions(shape));
     for (int p = 0; p < dv_shape_positions(shape); p++)
         change[p] = shown->map[p] - shown->seed_map[p];
-    g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
-    dv_picture_draw_map(&canvas, dv_picture_fit(shape, (DvBox){0, 0, width, height}), shape, change,
-                        DV_RAMP_CHANGE, measure_change(shown));
-    dv_widget_summarise(GTK_WIDGET(area), g_strdup(gtk_label_get_text(DV_INSPECTOR(data)->change_caption)));
+    dv_picture_draw_map(canvas, dv_picture_fit(shape, box), shape, change, DV_RAMP_CHANGE,
+                        measure_change(shown));
+    dv_canvas_summarise(canvas, g_strdup(gtk_label_get_text(self->change_caption)));
 }
 
 static void show_status(DvInspector *self, const DvInspection *shown)
@@ -238,15 +233,8 @@ static void on_changed(DvInspector *self)
 static void on_pushed(DvInspector *self)
 {
     const DvNeuronId chosen = self->shown->neuron;
-    dv_setup_model_pin(dv_timeline_model_get_setup(self->model), chosen.model,
+    dv_setup_model_pin(self->shown->timeline->setup_model, chosen.model,
                        gtk_toggle_button_get_active(self->push) ? chosen.neuron : DV_NO_NEURON);
-}
-
-static DvChart *plot_neuron(DvViewModel *model)
-{
-    const DvInspection *shown = dv_inspector_model_get(DV_INSPECTOR_MODEL(model));
-    return dv_plot_neuron(shown->timeline->frames, shown->timeline->position, shown->neuron,
-                          &shown->timeline->setup->params.settings);
 }
 
 void dv_inspector_bind(DvInspector *self, DvInspectorModel *model, DvTimelineModel *timeline, bool tall)
@@ -254,22 +242,13 @@ void dv_inspector_bind(DvInspector *self, DvInspectorModel *model, DvTimelineMod
     self->model = timeline;
     self->shown = dv_inspector_model_get(model);
     self->tall = tall;
-    gtk_drawing_area_set_draw_func(self->change, draw_change, self, NULL);
-    gtk_drawing_area_set_draw_func(self->map, draw_map, self, NULL);
-    dv_chart_view_bind(self->chart, DV_VIEW_MODEL(model), plot_neuron, timeline);
+    dv_widget_set_drawing(self->change, G_CALLBACK(draw_change), self);
+    dv_widget_set_drawing(self->map, G_CALLBACK(draw_map), self);
+    dv_chart_view_bind(self->chart, DV_VIEW_MODEL(timeline), dv_chart_of_neuron, timeline);
     dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
     g_signal_connect_after(self, "map", G_CALLBACK(on_changed), NULL);
 }
 
-static void dv_inspector_class_init(DvInspectorClass *class)
-{
-    g_type_ensure(DV_TYPE_CHART_VIEW);
-    DV_BIND_TEMPLATE(class, "inspector", DvInspector, title, status, map, caption, change, change_caption,
-                     chart, push, hint, maximise);
-    DV_BIND_CALLBACKS(class, on_map_clicked, on_map_key, on_map_tooltip, on_pushed);
-}
-
-static void dv_inspector_init(DvInspector *self)
-{
-    gtk_widget_init_template(GTK_WIDGET(self));
-}
+DV_DEFINE_VIEW(DvInspector, dv_inspector, GTK_TYPE_BOX, "inspector", NULL,
+               (title, status, map, caption, change, change_caption, chart, push, hint, maximise),
+               (on_map_clicked, on_map_key, on_map_tooltip, on_pushed), (dv_chart_view))

@@ -4,7 +4,6 @@
 #include "app/model/inspector-model.h"
 #include "app/widgets.h"
 
-#define DV_TYPE_INSPECTOR (dv_inspector_get_type())
 G_DECLARE_FINAL_TYPE(DvInspector, dv_inspector, DV, INSPECTOR, GtkBox)
 
 /* A tall inspector fills a column, and shows the map's change too. */

@@ -1,5 +1,5 @@
-#include "app/explore/keys.h"
-
+/* The single keys of Explore. They are no accelerators, since entries and sliders need them too. */
+#include "app/actions.h"
 #include "app/model/lenses/slowly-lens.h"
 #include "app/widgets.h"
 

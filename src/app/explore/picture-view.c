@@ -2,12 +2,15 @@
 
 #include <math.h>
 
-#include "app/explore/mask-painter.h"
 #include "draw/picture.h"
+#include "io/mask.h"
 #include "search/constraint/occlusion.h"
 
 /* How near to an edge, in pixels, the pointer takes hold of it. */
 #define GRIP 6
+
+/* The radius of the mask's brush, as a share of the picture's longer side. */
+#define BRUSH 0.07
 
 /* The edges that a drag moves. */
 typedef enum {
@@ -24,12 +27,11 @@ struct _DvPictureView {
     const DvTimeline *timeline;
     const DvSetup *setup;
     DvPictureKind kind;
-    DvMaskPainter painter;
     Edges held;
     DvRect held_rect; /* As it was when the drag began */
+    guint8 *stroke;   /* The mask during a drag */
+    double x, y;      /* Where the brush last was, in the picture's pixels */
 };
-
-G_DEFINE_FINAL_TYPE(DvPictureView, dv_picture_view, GTK_TYPE_DRAWING_AREA)
 
 static DvBox get_picture(DvPictureView *self)
 {
@@ -60,20 +62,28 @@ bool dv_picture_view_get_outline(DvPictureView *self, DvBox *outline)
     return true;
 }
 
-static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
+/* NULL if there is none. */
+static guint8 *dup_mask(const DvSetup *setup)
 {
-    DvPictureView *self = DV_PICTURE_VIEW(area);
+    const DvSettings *settings = &setup->params.settings;
+    return settings->mask ? dv_mask_decode(g_quark_to_string(settings->mask), setup->suite->input) : NULL;
+}
+
+static void draw(DvPictureView *self, const DvCanvas *canvas, DvBox box)
+{
     if (self->setup->suite->features)
         return;
-    g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(self), cr);
     DvBox outline;
-    dv_plate_draw(&canvas, get_picture(self), self->kind, self->timeline->frames, self->timeline->position);
-    if (self->kind == DV_PICTURE_SEED)
-        dv_mask_painter_draw(&self->painter, &canvas, get_picture(self));
+    dv_plate_draw(canvas, get_picture(self), self->kind, self->timeline->frames, self->timeline->position);
+    g_autofree guint8 *mask = self->kind == DV_PICTURE_SEED ? dup_mask(self->setup) : NULL;
+    if (self->stroke || mask)
+        dv_picture_draw_mask(canvas, get_picture(self), self->setup->suite->input,
+                             self->stroke ? self->stroke : mask);
     if (dv_picture_view_get_outline(self, &outline))
-        dv_picture_draw_outline(&canvas, outline, self->kind == DV_PICTURE_NOW);
-    dv_widget_summarise_canvas(GTK_WIDGET(area), &canvas);
+        dv_picture_draw_outline(canvas, outline, self->kind == DV_PICTURE_NOW);
 }
+
+/* ---- Dragging the rectangle ---- */
 
 static Edges find_edges(DvPictureView *self, double x, double y)
 {
@@ -138,12 +148,67 @@ static void on_drag_update(DvPictureView *self, double dx, double dy)
     dv_choices_set(&choices, dv_setting_find("rect-y"), rect.y);
     dv_choices_set(&choices, dv_setting_find("rect-width"), rect.width);
     dv_choices_set(&choices, dv_setting_find("rect-height"), rect.height);
-    dv_setup_model_set_choices(dv_timeline_model_get_setup(self->model), &choices);
+    dv_setup_model_set_choices(self->timeline->setup_model, &choices);
 }
 
 static void on_drag_end(DvPictureView *self)
 {
     self->held = 0;
+}
+
+/* ---- Painting the mask. The secondary button paints where nothing may change. ---- */
+
+static bool opens(GtkGestureDrag *drag)
+{
+    return gtk_gesture_single_get_current_button(GTK_GESTURE_SINGLE(drag)) != GDK_BUTTON_SECONDARY;
+}
+
+static void dab(DvPictureView *self, double at_x, double at_y, bool open)
+{
+    const DvShape shape = self->setup->suite->input;
+    const double radius = MAX(BRUSH * MAX(shape.width, shape.height), 0.75);
+    for (int y = MAX(0, (int)(at_y - radius)); y < shape.height && y <= at_y + radius; y++)
+        for (int x = MAX(0, (int)(at_x - radius)); x < shape.width && x <= at_x + radius; x++)
+            if (hypot(x + 0.5 - at_x, y + 0.5 - at_y) <= radius)
+                self->stroke[y * shape.width + x] = open;
+}
+
+static void on_paint(DvPictureView *self, double dx, double dy, GtkGestureDrag *drag)
+{
+    const DvBox picture = get_picture(self);
+    double x = 0;
+    double y = 0;
+    gtk_gesture_drag_get_start_point(drag, &x, &y);
+    x = (x + dx - picture.x) * self->setup->suite->input.width / MAX(picture.width, 1);
+    y = (y + dy - picture.y) * self->setup->suite->input.height / MAX(picture.height, 1);
+    const int dabs = 1 + (int)hypot(x - self->x, y - self->y);
+    for (int i = 0; self->stroke && i < dabs; i++)
+        dab(self, x + (self->x - x) * i / dabs, y + (self->y - y) * i / dabs, opens(drag));
+    self->x = x;
+    self->y = y;
+    gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+/* The first stroke says where change may be, or with the other button where it may not. */
+static void on_paint_begin(DvPictureView *self, double x, double y, GtkGestureDrag *drag)
+{
+    const gsize size = dv_shape_positions(self->setup->suite->input);
+    g_clear_pointer(&self->stroke, g_free);
+    if (!self->setup->painting)
+        return;
+    on_paint(self, 0, 0, drag); /* With no stroke yet, this only takes the brush there */
+    self->stroke = dup_mask(self->setup);
+    if (!self->stroke)
+        self->stroke = memset(g_malloc(size), !opens(drag), size);
+    on_paint(self, 0, 0, drag);
+}
+
+static void on_paint_end(DvPictureView *self)
+{
+    g_autofree guint8 *stroke = g_steal_pointer(&self->stroke);
+    g_autofree char *text = stroke ? dv_mask_encode(stroke, self->setup->suite->input) : NULL;
+    if (text)
+        dv_setup_model_set_text(self->timeline->setup_model, dv_setting_find("mask"), text);
 }
 
 void dv_picture_view_bind(DvPictureView *self, DvTimelineModel *model, DvPictureKind kind)
@@ -152,35 +217,22 @@ void dv_picture_view_bind(DvPictureView *self, DvTimelineModel *model, DvPicture
     self->timeline = dv_timeline_model_get(model);
     self->setup = self->timeline->setup;
     self->kind = kind;
-    gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self), draw, NULL, NULL);
-    dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(gtk_widget_queue_draw), self);
+    dv_widget_draw_model(self, G_CALLBACK(draw), self, DV_VIEW_MODEL(model));
     if (kind == DV_PICTURE_SEED)
-        dv_mask_painter_attach(&self->painter, GTK_WIDGET(self), dv_timeline_model_get_setup(model));
+        dv_widget_listen(GTK_WIDGET(self), g_object_new(GTK_TYPE_GESTURE_DRAG, "button", 0, NULL),
+                         "drag-begin", G_CALLBACK(on_paint_begin), "drag-update", G_CALLBACK(on_paint),
+                         "drag-end", G_CALLBACK(on_paint_end), NULL);
     if (kind != DV_PICTURE_NOW)
         return;
-
-    GtkGesture *drag = gtk_gesture_drag_new();
-    GtkEventController *motion = gtk_event_controller_motion_new();
-    g_signal_connect_swapped(drag, "drag-begin", G_CALLBACK(on_drag_begin), self);
-    g_signal_connect_swapped(drag, "drag-update", G_CALLBACK(on_drag_update), self);
-    g_signal_connect_swapped(drag, "drag-end", G_CALLBACK(on_drag_end), self);
-    g_signal_connect_swapped(motion, "motion", G_CALLBACK(on_motion), self);
-    gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(drag));
-    gtk_widget_add_controller(GTK_WIDGET(self), motion);
+    dv_widget_listen(GTK_WIDGET(self), gtk_gesture_drag_new(), "drag-begin", G_CALLBACK(on_drag_begin),
+                     "drag-update", G_CALLBACK(on_drag_update), "drag-end", G_CALLBACK(on_drag_end), NULL);
+    dv_widget_listen(GTK_WIDGET(self), gtk_event_controller_motion_new(), "motion", G_CALLBACK(on_motion),
+                     NULL);
 }
 
-static void dv_picture_view_finalize(GObject *object)
+static void clear(DvPictureView *self)
 {
-    g_free(DV_PICTURE_VIEW(object)->painter.stroke);
-    G_OBJECT_CLASS(dv_picture_view_parent_class)->finalize(object);
+    g_clear_pointer(&self->stroke, g_free);
 }
 
-static void dv_picture_view_class_init(DvPictureViewClass *class)
-{
-    G_OBJECT_CLASS(class)->finalize = dv_picture_view_finalize;
-    gtk_widget_class_set_accessible_role(GTK_WIDGET_CLASS(class), GTK_ACCESSIBLE_ROLE_IMG);
-}
-
-static void dv_picture_view_init(DvPictureView *self)
-{
-}
+DV_DEFINE_DRAWING(DvPictureView, dv_picture_view, clear)

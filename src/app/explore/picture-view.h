@@ -6,7 +6,6 @@
 #include "app/widgets.h"
 #include "draw/plate.h"
 
-#define DV_TYPE_PICTURE_VIEW (dv_picture_view_get_type())
 G_DECLARE_FINAL_TYPE(DvPictureView, dv_picture_view, DV, PICTURE_VIEW, GtkDrawingArea)
 
 void dv_picture_view_bind(DvPictureView *self, DvTimelineModel *model, DvPictureKind kind);

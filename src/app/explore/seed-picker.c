@@ -22,8 +22,6 @@ struct _DvSeedPicker {
     float *pictures[PAGE]; /* NULL until read, and for one that cannot be */
 };
 
-G_DEFINE_FINAL_TYPE(DvSeedPicker, dv_seed_picker, GTK_TYPE_BOX)
-
 typedef struct {
     DvSeedPicker *picker;
     DvSeeds *seeds;
@@ -86,7 +84,7 @@ static void show_page(DvSeedPicker *self, int first)
     const PageJob job = {self, dv_seeds_ref(self->setup->seeds), first,
                          .size = dv_shape_size(self->setup->suite->input)};
     dv_view_model_run(DV_VIEW_MODEL(self->model), dv_cancellable_renew(&self->reading), read_page, take_page,
-                      g_memdup2(&job, sizeof job), page_free);
+                      DV_COPY(job), page_free);
 }
 
 static void show_number(DvSeedPicker *self)
@@ -177,32 +175,6 @@ static void on_entered(DvSeedPicker *self)
 
 void dv_seed_picker_bind(DvSeedPicker *self, DvTimelineModel *model)
 {
-    self->model = model;
-    self->timeline = dv_timeline_model_get(model);
-    self->setup = self->timeline->setup;
-    dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
-}
-
-static void dv_seed_picker_dispose(GObject *object)
-{
-    DvSeedPicker *self = DV_SEED_PICKER(object);
-    g_cancellable_cancel(self->reading);
-    g_clear_object(&self->reading);
-    for (int i = 0; i < PAGE; i++)
-        g_clear_pointer(&self->pictures[i], g_free);
-    G_OBJECT_CLASS(dv_seed_picker_parent_class)->dispose(object);
-}
-
-static void dv_seed_picker_class_init(DvSeedPickerClass *class)
-{
-    G_OBJECT_CLASS(class)->dispose = dv_seed_picker_dispose;
-    DV_BIND_TEMPLATE(class, "seed-picker", DvSeedPicker, grid, number, earlier, later);
-    DV_BIND_CALLBACKS(class, on_entered, on_shuffled, on_turned);
-}
-
-static void dv_seed_picker_init(DvSeedPicker *self)
-{
-    gtk_widget_init_template(GTK_WIDGET(self));
     for (int i = 0; i < PAGE; i++) {
         GtkDrawingArea *area =
             g_object_new(GTK_TYPE_DRAWING_AREA, "content-width", 36, "content-height", 36, NULL);
@@ -213,4 +185,18 @@ static void dv_seed_picker_init(DvSeedPicker *self)
         g_signal_connect_swapped(self->buttons[i], "clicked", G_CALLBACK(on_clicked), self);
         gtk_grid_attach(self->grid, self->buttons[i], i % COLUMNS, i / COLUMNS, 1, 1);
     }
+    self->model = model;
+    self->timeline = dv_timeline_model_get(model);
+    self->setup = self->timeline->setup;
+    dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
 }
+
+static void clear(DvSeedPicker *self)
+{
+    dv_cancellable_clear(&self->reading);
+    for (int i = 0; i < PAGE; i++)
+        g_clear_pointer(&self->pictures[i], g_free);
+}
+
+DV_DEFINE_VIEW(DvSeedPicker, dv_seed_picker, GTK_TYPE_BOX, "seed-picker", clear,
+               (grid, number, earlier, later), (on_entered, on_shuffled, on_turned), ())

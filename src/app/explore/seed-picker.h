@@ -4,7 +4,6 @@
 #include "app/model/timeline-model.h"
 #include "app/widgets.h"
 
-#define DV_TYPE_SEED_PICKER (dv_seed_picker_get_type())
 G_DECLARE_FINAL_TYPE(DvSeedPicker, dv_seed_picker, DV, SEED_PICKER, GtkBox)
 
 void dv_seed_picker_bind(DvSeedPicker *self, DvTimelineModel *model);

@@ -1,6 +1,5 @@
 #include "app/explore/stage.h"
 
-#include "app/drawing.h"
 #include "app/explore/changes-view.h"
 #include "app/explore/chart-view.h"
 #include "app/explore/heatmap-view.h"
@@ -10,7 +9,6 @@
 #include "app/teach/sketch-pad.h"
 #include "app/teach/slow-view.h"
 #include "app/teach/toy-view.h"
-#include "draw/plots.h"
 #include "draw/predictions.h"
 
 enum {
@@ -32,7 +30,7 @@ struct _DvStage {
     GtkLabel *headline, *detail;
     DvPictureView *seed, *now, *change;
     DvChangesView *changes;
-    DvDrawing *verdicts;
+    GtkWidget *verdicts;
     DvChartView *confidence, *coverage;
     DvExploreModel *model;
     const DvTimeline *timeline;
@@ -154,16 +152,15 @@ static void dv_stage_size_allocate(GtkWidget *widget, int width, int height, int
     }
 }
 
-static char *draw_verdicts(DvViewModel *model, const DvCanvas *canvas, DvBox box)
+static void draw_verdicts(DvExploreModel *model, const DvCanvas *canvas, DvBox box)
 {
-    const DvTimeline *timeline =
-        dv_timeline_model_get(dv_explore_model_get(DV_EXPLORE_MODEL(model))->timeline);
-    const DvFrame *frame = dv_explore_model_get_watched(DV_EXPLORE_MODEL(model));
+    const DvTimeline *timeline = dv_timeline_model_get(dv_explore_model_get(model)->timeline);
+    const DvFrame *frame = dv_explore_model_get_watched(model);
     dv_predictions_draw(canvas, box, frame,
                         frame == dv_timeline_get_shown(timeline)
                             ? dv_timeline_get_targeted(timeline)->ascent->target
                             : DV_UNSET);
-    return dv_predictions_describe(frame);
+    dv_canvas_summarise(canvas, dv_predictions_describe(frame));
 }
 
 static void on_changed(DvStage *self)
@@ -176,19 +173,6 @@ static void on_changed(DvStage *self)
     g_auto(DvNarration) narration = dv_explore_model_narrate(self->model);
     dv_label_print(self->headline, "%s", narration.headline);
     dv_label_print(self->detail, "%s", narration.detail);
-}
-
-static DvChart *plot_confidence(DvViewModel *model)
-{
-    const DvTimeline *timeline = dv_timeline_model_get(DV_TIMELINE_MODEL(model));
-    return dv_plot_confidence(timeline->frames, timeline->position);
-}
-
-static DvChart *plot_coverage(DvViewModel *model)
-{
-    const DvTimeline *timeline = dv_timeline_model_get(DV_TIMELINE_MODEL(model));
-    return dv_plot_coverage(timeline->explored->outcomes, dv_timeline_get_shown(timeline),
-                            &timeline->setup->params.settings);
 }
 
 /* Notes the child that shows a lens, and returns the lens's model. */
@@ -211,17 +195,17 @@ void dv_stage_bind(DvStage *self, DvExploreModel *model)
     dv_changes_view_bind(self->changes, timeline);
     dv_heatmap_view_bind(DV_HEATMAP_VIEW(self->heatmaps), model, self->inspector);
     dv_inspector_bind(DV_INSPECTOR(self->inspector), explore->inspector, timeline, true);
-    dv_chart_view_bind(self->confidence, DV_VIEW_MODEL(timeline), plot_confidence, timeline);
-    dv_chart_view_bind(self->coverage, DV_VIEW_MODEL(timeline), plot_coverage, NULL);
-    dv_drawing_bind(self->verdicts, DV_VIEW_MODEL(model), draw_verdicts);
+    dv_chart_view_bind(self->confidence, DV_VIEW_MODEL(timeline), dv_chart_of_confidence, timeline);
+    dv_chart_view_bind(self->coverage, DV_VIEW_MODEL(timeline), dv_chart_of_coverage, NULL);
+    dv_widget_draw_model(self->verdicts, G_CALLBACK(draw_verdicts), model, DV_VIEW_MODEL(model));
 
     dv_slow_view_bind(DV_SLOW_VIEW(self->slowly), add_lens(self, &dv_slowly_lens_kind, self->slowly));
     dv_map_view_bind(self->map, add_lens(self, &dv_map_lens_kind, self->map_card));
     dv_sketch_pad_bind(DV_SKETCH_PAD(self->pad), add_lens(self, &dv_sketch_lens_kind, self->pad));
     dv_toy_view_bind(DV_TOY_VIEW(self->toy), add_lens(self, &dv_toy_lens_kind, self->toy));
     gtk_widget_set_visible(self->draw, !self->timeline->setup->suite->features);
-    g_signal_connect_object(dv_timeline_model_get_queue(timeline), "notify::progress", G_CALLBACK(on_changed),
-                            self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(self->timeline->queue, "notify::progress", G_CALLBACK(on_changed), self,
+                            G_CONNECT_SWAPPED);
     dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
 }
 
@@ -239,19 +223,13 @@ static void dv_stage_class_init(DvStageClass *class)
     G_OBJECT_CLASS(class)->dispose = dv_stage_dispose;
     widget_class->measure = dv_stage_measure;
     widget_class->size_allocate = dv_stage_size_allocate;
-    g_type_ensure(DV_TYPE_CHANGES_VIEW);
-    g_type_ensure(DV_TYPE_CHART_VIEW);
-    g_type_ensure(DV_TYPE_HEATMAP_VIEW);
-    g_type_ensure(DV_TYPE_INSPECTOR);
-    g_type_ensure(DV_TYPE_PICTURE_VIEW);
-    g_type_ensure(DV_TYPE_DRAWING);
-    g_type_ensure(DV_TYPE_MAP_VIEW);
-    g_type_ensure(DV_TYPE_SKETCH_PAD);
-    g_type_ensure(DV_TYPE_SLOW_VIEW);
-    g_type_ensure(DV_TYPE_TOY_VIEW);
-    DV_BIND_TEMPLATE(class, "stage", DvStage, words, headline, detail, pictures, seed, now, change,
-                     changes_card, changes, verdicts_card, verdicts, heatmaps, confidence_card, confidence,
-                     coverage_card, coverage, inspector, slowly, map_card, map, pad, toy, draw);
+    DV_BIND_TEMPLATE(DvStage, "stage",
+                     (words, headline, detail, pictures, seed, now, change, changes_card, changes,
+                      verdicts_card, verdicts, heatmaps, confidence_card, confidence, coverage_card, coverage,
+                      inspector, slowly, map_card, map, pad, toy, draw),
+                     (),
+                     (dv_changes_view, dv_chart_view, dv_heatmap_view, dv_inspector, dv_picture_view,
+                      dv_map_view, dv_sketch_pad, dv_slow_view, dv_toy_view));
 }
 
 static void dv_stage_init(DvStage *self)

@@ -6,7 +6,6 @@
 #include "app/model/explore-model.h"
 #include "app/widgets.h"
 
-#define DV_TYPE_STAGE (dv_stage_get_type())
 G_DECLARE_FINAL_TYPE(DvStage, dv_stage, DV, STAGE, GtkWidget)
 
 void dv_stage_bind(DvStage *self, DvExploreModel *model);

@@ -18,8 +18,6 @@ struct _DvTransport {
     bool syncing;
 };
 
-G_DEFINE_FINAL_TYPE(DvTransport, dv_transport, GTK_TYPE_BOX)
-
 static int count_steps(const DvTimeline *timeline)
 {
     return MAX(timeline->setup->params.settings.max_steps, dv_timeline_get_last(timeline));
@@ -144,6 +142,7 @@ static void on_map(DvTransport *self)
 
 void dv_transport_bind(DvTransport *self, DvTimelineModel *model, DvPlaybackModel *playback)
 {
+    gtk_widget_set_direction(GTK_WIDGET(self->count), GTK_TEXT_DIR_LTR); /* Or 11 / 50 would read 50 / 11 */
     self->model = model;
     self->playback = playback;
     self->shown = dv_timeline_model_get(model);
@@ -156,15 +155,5 @@ void dv_transport_bind(DvTransport *self, DvTimelineModel *model, DvPlaybackMode
     dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
 }
 
-static void dv_transport_class_init(DvTransportClass *class)
-{
-    DV_BIND_TEMPLATE(class, "transport", DvTransport, play, timeline, marks, demonstrate, leave, count,
-                     speed);
-    DV_BIND_CALLBACKS(class, on_scrubbed, on_tooltip);
-}
-
-static void dv_transport_init(DvTransport *self)
-{
-    gtk_widget_init_template(GTK_WIDGET(self));
-    gtk_widget_set_direction(GTK_WIDGET(self->count), GTK_TEXT_DIR_LTR); /* Or 11 / 50 would read 50 / 11 */
-}
+DV_DEFINE_VIEW(DvTransport, dv_transport, GTK_TYPE_BOX, "transport", NULL,
+               (play, timeline, marks, demonstrate, leave, count, speed), (on_scrubbed, on_tooltip), ())

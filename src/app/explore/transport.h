@@ -4,7 +4,6 @@
 #include "app/model/timeline-model.h"
 #include "app/widgets.h"
 
-#define DV_TYPE_TRANSPORT (dv_transport_get_type())
 G_DECLARE_FINAL_TYPE(DvTransport, dv_transport, DV, TRANSPORT, GtkBox)
 
 void dv_transport_bind(DvTransport *self, DvTimelineModel *model, DvPlaybackModel *playback);

@@ -15,8 +15,6 @@ struct _DvCampaignBar {
     const DvReview *review;
 };
 
-G_DEFINE_FINAL_TYPE(DvCampaignBar, dv_campaign_bar, GTK_TYPE_BOX)
-
 static void on_shown(DvCampaignBar *self)
 {
     if (gtk_widget_get_first_child(GTK_WIDGET(self->rows)))
@@ -82,14 +80,5 @@ void dv_campaign_bar_bind(DvCampaignBar *self, DvReviewModel *review, DvCampaign
     dv_view_model_watch(DV_VIEW_MODEL(review), G_CALLBACK(on_changed), self);
 }
 
-static void dv_campaign_bar_class_init(DvCampaignBarClass *class)
-{
-    DV_BIND_TEMPLATE(class, "campaign-bar", DvCampaignBar, start, pause, resume, cancel, popover, rows,
-                     progress, status);
-    DV_BIND_CALLBACKS(class, on_shown, on_start);
-}
-
-static void dv_campaign_bar_init(DvCampaignBar *self)
-{
-    gtk_widget_init_template(GTK_WIDGET(self));
-}
+DV_DEFINE_VIEW(DvCampaignBar, dv_campaign_bar, GTK_TYPE_BOX, "campaign-bar", NULL,
+               (start, pause, resume, cancel, popover, rows, progress, status), (on_shown, on_start), ())

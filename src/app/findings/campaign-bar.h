@@ -5,7 +5,6 @@
 #include "app/model/review-model.h"
 #include "app/widgets.h"
 
-#define DV_TYPE_CAMPAIGN_BAR (dv_campaign_bar_get_type())
 G_DECLARE_FINAL_TYPE(DvCampaignBar, dv_campaign_bar, DV, CAMPAIGN_BAR, GtkBox)
 
 void dv_campaign_bar_bind(DvCampaignBar *self, DvReviewModel *review, DvCampaignModel *campaign,

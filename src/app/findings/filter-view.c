@@ -16,8 +16,6 @@ struct _DvFilterView {
     bool syncing;
 };
 
-G_DEFINE_FINAL_TYPE(DvFilterView, dv_filter_view, GTK_TYPE_BOX)
-
 /* ---- The matrix ---- */
 
 static DvPair get_pair(const DvFilterView *self)
@@ -34,18 +32,14 @@ static void set_pair(DvFilterView *self, DvPair pair)
     dv_review_model_set_query(self->model, &query);
 }
 
-static void draw_matrix(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
+static void draw_matrix(DvFilterView *self, const DvCanvas *canvas, DvBox box)
 {
-    const DvFilterView *self = data;
     const DvSelection *selection = self->review->selection;
-    g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
-    if (selection)
-        dv_matrix_draw(&selection->matrix, selection->catalog->run->classes, get_pair(self), &canvas,
-                       (DvBox){0, 0, width, height});
-    if (selection)
-        dv_widget_summarise(GTK_WIDGET(area),
-                            g_strdup_printf(_("Findings in the chosen cells: %d"),
-                                            dv_matrix_count(&selection->matrix, get_pair(self))));
+    if (!selection)
+        return;
+    dv_matrix_draw(&selection->matrix, selection->catalog->run->classes, get_pair(self), canvas, box);
+    dv_canvas_summarise(canvas, g_strdup_printf(_("Findings in the chosen cells: %d"),
+                                                dv_matrix_count(&selection->matrix, get_pair(self))));
 }
 
 static DvPair find_pair(const DvFilterView *self, double x, double y)
@@ -96,9 +90,9 @@ static int step_class(const DvMatrix *matrix, int class, int by)
 
 static gboolean on_matrix_key(DvFilterView *self, guint key)
 {
-    const int down = (key == GDK_KEY_Down) - (key == GDK_KEY_Up);
-    const int right = (key == GDK_KEY_Right) - (key == GDK_KEY_Left);
-    if (!self->review->selection || (!down && !right))
+    int right = 0;
+    int down = 0;
+    if (!self->review->selection || !dv_key_get_arrow(key, &right, &down))
         return GDK_EVENT_PROPAGATE;
     const DvMatrix *matrix = &self->review->selection->matrix;
     set_pair(self, (DvPair){step_class(matrix, get_pair(self).others_say, down),
@@ -176,7 +170,7 @@ void dv_filter_view_bind(DvFilterView *self, DvReviewModel *model)
     self->model = model;
     self->review = dv_review_model_get(model);
     self->shown = DV_QUERY_ALL;
-    gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self->matrix), draw_matrix, self, NULL);
+    dv_widget_set_drawing(self->matrix, G_CALLBACK(draw_matrix), self);
     dv_drop_down_shorten(self->dissenter);
     dv_entry_watch(self->distance, G_CALLBACK(on_edited), self);
     dv_entry_watch(self->steps, G_CALLBACK(on_edited), self);
@@ -184,14 +178,6 @@ void dv_filter_view_bind(DvFilterView *self, DvReviewModel *model)
     dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
 }
 
-static void dv_filter_view_class_init(DvFilterViewClass *class)
-{
-    DV_BIND_TEMPLATE(class, "filter-view", DvFilterView, matrix, clear, dissenter, verdict, distance, steps,
-                     neurons);
-    DV_BIND_CALLBACKS(class, on_edited, on_matrix_clicked, on_matrix_key, on_tooltip);
-}
-
-static void dv_filter_view_init(DvFilterView *self)
-{
-    gtk_widget_init_template(GTK_WIDGET(self));
-}
+DV_DEFINE_VIEW(DvFilterView, dv_filter_view, GTK_TYPE_BOX, "filter-view", NULL,
+               (matrix, clear, dissenter, verdict, distance, steps, neurons),
+               (on_edited, on_matrix_clicked, on_matrix_key, on_tooltip), ())

@@ -4,7 +4,6 @@
 #include "app/model/review-model.h"
 #include "app/widgets.h"
 
-#define DV_TYPE_FILTER_VIEW (dv_filter_view_get_type())
 G_DECLARE_FINAL_TYPE(DvFilterView, dv_filter_view, DV, FILTER_VIEW, GtkBox)
 
 void dv_filter_view_bind(DvFilterView *self, DvReviewModel *model);

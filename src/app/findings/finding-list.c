@@ -70,7 +70,7 @@ static void on_changed(DvFindingList *self)
 
 GtkSelectionModel *dv_finding_list_new(DvReviewModel *model)
 {
-    DvFindingList *self = g_object_new(DV_TYPE_FINDING_LIST, NULL);
+    DvFindingList *self = g_object_new(dv_finding_list_get_type(), NULL);
     self->model = model;
     self->review = dv_review_model_get(model);
     dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);

@@ -5,7 +5,6 @@
 #include "app/model/review-model.h"
 #include "app/widgets.h"
 
-#define DV_TYPE_FINDING_LIST (dv_finding_list_get_type())
 G_DECLARE_FINAL_TYPE(DvFindingList, dv_finding_list, DV, FINDING_LIST, GObject)
 
 GtkSelectionModel *dv_finding_list_new(DvReviewModel *model);

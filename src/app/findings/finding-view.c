@@ -26,8 +26,6 @@ struct _DvFindingView {
     bool syncing, typing;
 };
 
-G_DEFINE_FINAL_TYPE(DvFindingView, dv_finding_view, GTK_TYPE_BOX)
-
 typedef struct {
     DvFindingView *view;
     DvCatalog *catalog;
@@ -42,6 +40,13 @@ static bool work(gpointer data, const DvRunContext *context, GError **error)
     return dv_finding_load_pair(job->finding, job->catalog->run, &job->seed, &job->input, error);
 }
 
+static void forget_inputs(DvFindingView *self)
+{
+    dv_input_clear(&self->seed);
+    dv_input_clear(&self->input);
+    g_clear_pointer(&self->failure, g_free);
+}
+
 static void show(DvFindingView *self);
 
 static void finish(gpointer data, const GError *error)
@@ -50,9 +55,7 @@ static void finish(gpointer data, const GError *error)
     DvFindingView *self = job->view;
     g_clear_object(&self->loading);
     if (job->source == self->source) {
-        dv_input_clear(&self->seed);
-        dv_input_clear(&self->input);
-        g_free(self->failure);
+        forget_inputs(self);
         self->index = job->finding->index;
         self->seed = job->seed;
         self->input = job->input;
@@ -74,19 +77,16 @@ static void load_inputs(DvFindingView *self, const DvFinding *finding)
 {
     const Job job = {self, dv_catalog_ref(self->review->selection->catalog), finding, .source = self->source};
     dv_view_model_run(DV_VIEW_MODEL(self->model), dv_cancellable_renew(&self->loading), work, finish,
-                      g_memdup2(&job, sizeof job), job_free);
+                      DV_COPY(job), job_free);
 }
 
-static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
+static void draw(DvFindingView *self, const DvCanvas *canvas, DvBox box)
 {
-    const DvFindingView *self = data;
     const DvFinding *finding = dv_review_get_current(self->review);
     const DvDescription *run = dv_review_get_run(self->review);
     const bool loaded = finding && finding->index == self->index && !self->failure;
-    g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
     if (finding)
-        dv_card_draw(&canvas, width, run, finding, loaded ? &self->seed : NULL, &self->input);
-    dv_widget_summarise_canvas(GTK_WIDGET(area), &canvas);
+        dv_card_draw(canvas, box.width, run, finding, loaded ? &self->seed : NULL, &self->input);
 }
 
 static void show_facts(DvFindingView *self, const DvFinding *finding, const DvDescription *run)
@@ -181,11 +181,6 @@ static void on_note(DvFindingView *self)
     self->typing = false;
 }
 
-static void on_note_done(GtkWidget *self)
-{
-    gtk_widget_activate_action(self, "findings.focus-gallery", NULL);
-}
-
 static void on_alike(DvFindingView *self)
 {
     DvQuery query = self->review->query;
@@ -193,10 +188,9 @@ static void on_alike(DvFindingView *self)
     dv_review_model_set_query(self->model, &query);
 }
 
-void dv_finding_view_edit_note(DvFindingView *self)
+GtkEntry *dv_finding_view_get_note(DvFindingView *self)
 {
-    gtk_entry_grab_focus_without_selecting(GTK_ENTRY(self->note));
-    gtk_editable_set_position(self->note, -1);
+    return GTK_ENTRY(self->note);
 }
 
 void dv_finding_view_list_verdicts(DvFindingView *self)
@@ -208,29 +202,16 @@ void dv_finding_view_bind(DvFindingView *self, DvReviewModel *model)
 {
     self->model = model;
     self->review = dv_review_model_get(model);
-    gtk_drawing_area_set_draw_func(self->card, draw, self, NULL);
+    dv_widget_set_drawing(self->card, G_CALLBACK(draw), self);
     dv_drop_down_shorten(self->verdict);
     dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
 }
 
-static void dv_finding_view_finalize(GObject *object)
+static void clear(DvFindingView *self)
 {
-    g_cancellable_cancel(DV_FINDING_VIEW(object)->loading);
-    g_clear_object(&DV_FINDING_VIEW(object)->loading);
-    dv_input_clear(&DV_FINDING_VIEW(object)->seed);
-    dv_input_clear(&DV_FINDING_VIEW(object)->input);
-    g_free(DV_FINDING_VIEW(object)->failure);
-    G_OBJECT_CLASS(dv_finding_view_parent_class)->finalize(object);
+    dv_cancellable_clear(&self->loading);
+    forget_inputs(self);
 }
 
-static void dv_finding_view_class_init(DvFindingViewClass *class)
-{
-    G_OBJECT_CLASS(class)->finalize = dv_finding_view_finalize;
-    DV_BIND_TEMPLATE(class, "finding-view", DvFindingView, headline, facts, card, star, alike, verdict, note);
-    DV_BIND_CALLBACKS(class, on_alike, on_note, on_note_done, on_verdict);
-}
-
-static void dv_finding_view_init(DvFindingView *self)
-{
-    gtk_widget_init_template(GTK_WIDGET(self));
-}
+DV_DEFINE_VIEW(DvFindingView, dv_finding_view, GTK_TYPE_BOX, "finding-view", clear,
+               (headline, facts, card, star, alike, verdict, note), (on_alike, on_note, on_verdict), ())

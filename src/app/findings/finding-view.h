@@ -4,9 +4,8 @@
 #include "app/model/review-model.h"
 #include "app/widgets.h"
 
-#define DV_TYPE_FINDING_VIEW (dv_finding_view_get_type())
 G_DECLARE_FINAL_TYPE(DvFindingView, dv_finding_view, DV, FINDING_VIEW, GtkBox)
 
 void dv_finding_view_bind(DvFindingView *self, DvReviewModel *model);
-void dv_finding_view_edit_note(DvFindingView *self);
+GtkEntry *dv_finding_view_get_note(DvFindingView *self);
 void dv_finding_view_list_verdicts(DvFindingView *self);

@@ -9,23 +9,20 @@ typedef struct {
     const char *const *choices;
 } Field;
 
-#define FIELD(name, type, member, choices)                                                                   \
-    {                                                                                                        \
-        name, type, G_STRUCT_OFFSET(DvQuery, member), choices                                                \
-    }
+#define FIELD(member) G_STRUCT_OFFSET(DvQuery, member)
 
 static const Field fields[] = {
-    FIELD("filter-dissenter", "i", dissenter, NULL),
-    FIELD("filter-others-say", "i", others_say, NULL),
-    FIELD("filter-dissenter-says", "i", dissenter_says, NULL),
-    FIELD("filter-distance", "d", most_distance, NULL),
-    FIELD("filter-steps", "i", most_steps, NULL),
-    FIELD("filter-new-neurons", "i", least_new_neurons, NULL),
-    FIELD("filter-verdict", "s", judged, dv_judged_names),
-    FIELD("filter-starred", "b", starred, NULL),
-    FIELD("grouped", "b", grouped, NULL),
-    FIELD("sort", "s", sort, dv_sort_names),
-    FIELD("reversed", "b", reversed, NULL),
+    {"filter-dissenter", "i", FIELD(dissenter), NULL},
+    {"filter-others-say", "i", FIELD(others_say), NULL},
+    {"filter-dissenter-says", "i", FIELD(dissenter_says), NULL},
+    {"filter-distance", "d", FIELD(most_distance), NULL},
+    {"filter-steps", "i", FIELD(most_steps), NULL},
+    {"filter-new-neurons", "i", FIELD(least_new_neurons), NULL},
+    {"filter-verdict", "s", FIELD(judged), dv_judged_names},
+    {"filter-starred", "b", FIELD(starred), NULL},
+    {"grouped", "b", FIELD(grouped), NULL},
+    {"sort", "s", FIELD(sort), dv_sort_names},
+    {"reversed", "b", FIELD(reversed), NULL},
 };
 
 static const DvReview *get_review(GtkWindow *window)

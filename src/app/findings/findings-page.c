@@ -25,8 +25,6 @@ struct _DvFindingsPage {
     const DvReview *review;
 };
 
-G_DEFINE_FINAL_TYPE(DvFindingsPage, dv_findings_page, GTK_TYPE_BOX)
-
 static int compare_newest_first(gconstpointer a, gconstpointer b)
 {
     return strcmp(*(const char *const *)b, *(const char *const *)a);
@@ -139,18 +137,14 @@ static gboolean on_key(DvFindingsPage *self, guint pressed, guint code, GdkModif
     } else if (key == GDK_KEY_s) {
         gtk_widget_activate_action(GTK_WIDGET(self), "win.star", NULL);
     } else if (key == GDK_KEY_n) {
-        dv_finding_view_edit_note(self->finding);
+        gtk_entry_grab_focus_without_selecting(dv_finding_view_get_note(self->finding));
+        gtk_editable_set_position(GTK_EDITABLE(dv_finding_view_get_note(self->finding)), -1);
     } else if (key == GDK_KEY_v) {
         dv_finding_view_list_verdicts(self->finding);
     } else {
         return GDK_EVENT_PROPAGATE;
     }
     return GDK_EVENT_STOP;
-}
-
-static void focus_gallery(GtkWidget *self, const char *action, GVariant *parameter)
-{
-    dv_gallery_focus(DV_FINDINGS_PAGE(self)->gallery);
 }
 
 static void on_map(DvFindingsPage *self)
@@ -168,12 +162,14 @@ static void on_unmap(DvFindingsPage *self)
 
 GtkWidget *dv_findings_page_new(DvReviewModel *model, DvCampaignModel *campaign, DvSetupModel *setup)
 {
-    DvFindingsPage *self = g_object_new(DV_TYPE_FINDINGS_PAGE, NULL);
+    DvFindingsPage *self = g_object_new(dv_findings_page_get_type(), NULL);
     self->model = model;
     self->review = dv_review_model_get(model);
     dv_filter_view_bind(self->filters, model);
     dv_gallery_bind(self->gallery, model);
     dv_finding_view_bind(self->finding, model);
+    g_signal_connect_object(dv_finding_view_get_note(self->finding), "activate", G_CALLBACK(dv_gallery_focus),
+                            self->gallery, G_CONNECT_SWAPPED);
     dv_campaign_bar_bind(self->campaign, model, campaign, setup);
     gtk_menu_button_set_create_popup_func(self->source, list_sources, NULL, NULL);
     g_signal_connect(self, "unmap", G_CALLBACK(on_unmap), NULL);
@@ -182,19 +178,7 @@ GtkWidget *dv_findings_page_new(DvReviewModel *model, DvCampaignModel *campaign,
     return GTK_WIDGET(self);
 }
 
-static void dv_findings_page_class_init(DvFindingsPageClass *class)
-{
-    g_type_ensure(DV_TYPE_CAMPAIGN_BAR);
-    g_type_ensure(DV_TYPE_FILTER_VIEW);
-    g_type_ensure(DV_TYPE_FINDING_VIEW);
-    g_type_ensure(DV_TYPE_GALLERY);
-    DV_BIND_TEMPLATE(class, "findings-page", DvFindingsPage, filters, gallery, finding, campaign, source,
-                     source_name, count, damage, sort, stack, right, nothing);
-    DV_BIND_CALLBACKS(class, on_sorted);
-    gtk_widget_class_install_action(GTK_WIDGET_CLASS(class), "findings.focus-gallery", NULL, focus_gallery);
-}
-
-static void dv_findings_page_init(DvFindingsPage *self)
-{
-    gtk_widget_init_template(GTK_WIDGET(self));
-}
+DV_DEFINE_VIEW(DvFindingsPage, dv_findings_page, GTK_TYPE_BOX, "findings-page", NULL,
+               (filters, gallery, finding, campaign, source, source_name, count, damage, sort, stack, right,
+                nothing),
+               (on_sorted), (dv_campaign_bar, dv_filter_view, dv_finding_view, dv_gallery))

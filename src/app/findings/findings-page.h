@@ -5,7 +5,6 @@
 #include "app/model/review-model.h"
 #include "app/widgets.h"
 
-#define DV_TYPE_FINDINGS_PAGE (dv_findings_page_get_type())
 G_DECLARE_FINAL_TYPE(DvFindingsPage, dv_findings_page, DV, FINDINGS_PAGE, GtkBox)
 
 /* Its single keys work anywhere in the window while the page is on screen. */

@@ -38,8 +38,6 @@ struct _DvGallery {
     bool wants_focus;
 };
 
-G_DEFINE_FINAL_TYPE(DvGallery, dv_gallery, ADW_TYPE_BIN)
-
 static guint get_place(const Tile *tile)
 {
     return tile->item ? gtk_list_item_get_position(tile->item) : GTK_INVALID_LIST_POSITION;
@@ -171,7 +169,7 @@ static void survey(DvGallery *self)
     if (job.count > 0 && !self->reading) {
         job.catalog = dv_catalog_ref(self->review->selection->catalog);
         dv_view_model_run(DV_VIEW_MODEL(self->model), dv_cancellable_renew(&self->reading), work, finish,
-                          g_memdup2(&job, sizeof job), job_free);
+                          DV_COPY(job), job_free);
     }
 }
 
@@ -254,6 +252,8 @@ static void on_realize(GtkWidget *self)
 void dv_gallery_bind(DvGallery *self, DvReviewModel *model)
 {
     GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
+    self->tiles = g_ptr_array_new();
+    self->thumbnails = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)cairo_surface_destroy);
     self->model = model;
     self->review = dv_review_model_get(model);
     g_signal_connect_swapped(factory, "setup", G_CALLBACK(on_set_up), self);
@@ -270,23 +270,11 @@ void dv_gallery_bind(DvGallery *self, DvReviewModel *model)
     dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
 }
 
-static void dv_gallery_finalize(GObject *object)
+static void clear(DvGallery *self)
 {
-    DvGallery *self = DV_GALLERY(object);
-    g_cancellable_cancel(self->reading);
-    g_clear_object(&self->reading);
-    g_ptr_array_unref(self->tiles);
-    g_hash_table_unref(self->thumbnails);
-    G_OBJECT_CLASS(dv_gallery_parent_class)->finalize(object);
+    dv_cancellable_clear(&self->reading);
+    g_clear_pointer(&self->tiles, g_ptr_array_unref);
+    g_clear_pointer(&self->thumbnails, g_hash_table_unref);
 }
 
-static void dv_gallery_class_init(DvGalleryClass *class)
-{
-    G_OBJECT_CLASS(class)->finalize = dv_gallery_finalize;
-}
-
-static void dv_gallery_init(DvGallery *self)
-{
-    self->tiles = g_ptr_array_new();
-    self->thumbnails = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)cairo_surface_destroy);
-}
+DV_DEFINE_WIDGET(DvGallery, dv_gallery, ADW_TYPE_BIN, clear, , )

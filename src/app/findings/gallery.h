@@ -4,7 +4,6 @@
 #include "app/model/review-model.h"
 #include "app/widgets.h"
 
-#define DV_TYPE_GALLERY (dv_gallery_get_type())
 G_DECLARE_FINAL_TYPE(DvGallery, dv_gallery, DV, GALLERY, AdwBin)
 
 void dv_gallery_bind(DvGallery *self, DvReviewModel *model);

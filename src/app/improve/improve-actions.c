@@ -17,11 +17,6 @@ static void show(DvImproveModel *model, const char *task)
         dv_improve_model_show(model, dv_text_index(tasks, task));
 }
 
-static void find_pollution(DvImproveModel *model, int demonstrate)
-{
-    dv_improve_model_find_pollution(model, demonstrate);
-}
-
 static void stop(DvImproveModel *model)
 {
     dv_view_model_stop(dv_improve_model_get(model)->jobs[dv_improve_model_get(model)->shown]);
@@ -95,8 +90,9 @@ void dv_improve_actions_add(GtkWindow *window)
     static const DvModelAction calls[] = {
         {"improve", DV_PART(improve), G_CALLBACK(show), "s", .state = "'retrain'"},
         {"retrain", DV_PART(improve), .call = G_CALLBACK(dv_improve_model_retrain)},
-        {"find-pollution", DV_PART(improve), G_CALLBACK(find_pollution), .argument = false},
-        {"demonstrate-pollution", DV_PART(improve), G_CALLBACK(find_pollution), .argument = true},
+        {"find-pollution", DV_PART(improve), G_CALLBACK(dv_improve_model_find_pollution), .argument = false},
+        {"demonstrate-pollution", DV_PART(improve), G_CALLBACK(dv_improve_model_find_pollution),
+         .argument = true},
         {"stop-improving", DV_PART(improve), .call = G_CALLBACK(stop)},
         {"save-improvement-to", DV_PART(improve), G_CALLBACK(dv_improve_model_save), .type = "s"},
     };

@@ -17,25 +17,11 @@ struct _DvImprovePage {
     guint fitting;
 };
 
-G_DEFINE_FINAL_TYPE(DvImprovePage, dv_improve_page, GTK_TYPE_BOX)
-
-static DvChart *plot_test(DvViewModel *model)
+static void draw_gallery(DvImprovePage *self, const DvCanvas *canvas, DvBox box)
 {
-    return dv_improving_plot(dv_improve_model_get(DV_IMPROVE_MODEL(model)), DV_EXAM_TEST);
-}
-
-static DvChart *plot_held_out(DvViewModel *model)
-{
-    return dv_improving_plot(dv_improve_model_get(DV_IMPROVE_MODEL(model)), DV_EXAM_HELD_OUT);
-}
-
-static void draw_gallery(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
-{
-    const DvImproving *improving = DV_IMPROVE_PAGE(data)->improving;
-    g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
+    const DvImproving *improving = self->improving;
     if (improving->pollution)
-        dv_suspects_draw(&canvas, (DvBox){0, 0, width, height}, improving->pollution, improving->suspects);
-    dv_widget_summarise_canvas(GTK_WIDGET(area), &canvas);
+        dv_suspects_draw(canvas, box, improving->pollution, improving->suspects);
 }
 
 static gboolean fit_gallery(gpointer data)
@@ -141,7 +127,7 @@ static void on_changed(DvImprovePage *self)
 
 GtkWidget *dv_improve_page_new(DvImproveModel *model)
 {
-    DvImprovePage *self = g_object_new(DV_TYPE_IMPROVE_PAGE, NULL);
+    DvImprovePage *self = g_object_new(dv_improve_page_get_type(), NULL);
     self->improving = dv_improve_model_get(model);
     for (DvImprovement task = 0; task < DV_N_IMPROVEMENTS; task++) {
         DvOptionsModel *options = self->improving->options[task];
@@ -151,30 +137,20 @@ GtkWidget *dv_improve_page_new(DvImproveModel *model)
         g_signal_connect_object(self->improving->jobs[task], "notify::progress", G_CALLBACK(show_progress),
                                 self, G_CONNECT_SWAPPED);
     }
-    dv_chart_view_bind(self->test, DV_VIEW_MODEL(model), plot_test, NULL);
-    dv_chart_view_bind(self->held_out, DV_VIEW_MODEL(model), plot_held_out, NULL);
-    gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self->gallery), draw_gallery, self, NULL);
+    dv_chart_view_bind(self->test, DV_VIEW_MODEL(model), dv_chart_of_test, NULL);
+    dv_chart_view_bind(self->held_out, DV_VIEW_MODEL(model), dv_chart_of_held_out, NULL);
+    dv_widget_set_drawing(self->gallery, G_CALLBACK(draw_gallery), self);
     dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
     return GTK_WIDGET(self);
 }
 
-static void dv_improve_page_dispose(GObject *object)
+static void clear(DvImprovePage *self)
 {
-    g_clear_handle_id(&DV_IMPROVE_PAGE(object)->fitting, g_source_remove);
-    G_OBJECT_CLASS(dv_improve_page_parent_class)->dispose(object);
+    g_clear_handle_id(&self->fitting, g_source_remove);
 }
 
-static void dv_improve_page_class_init(DvImprovePageClass *class)
-{
-    G_OBJECT_CLASS(class)->dispose = dv_improve_page_dispose;
-    g_type_ensure(DV_TYPE_CHART_VIEW);
-    DV_BIND_TEMPLATE(class, "improve-page", DvImprovePage, retrain_options, pollution_options, headline,
-                     detail, status, data, retraining, pollution, gallery, retrain, find, demonstrate, stop,
-                     save, open, scores, detections, test, held_out, progress);
-    DV_BIND_CALLBACKS(class, on_resized, on_tooltip);
-}
-
-static void dv_improve_page_init(DvImprovePage *self)
-{
-    gtk_widget_init_template(GTK_WIDGET(self));
-}
+DV_DEFINE_VIEW(DvImprovePage, dv_improve_page, GTK_TYPE_BOX, "improve-page", clear,
+               (retrain_options, pollution_options, headline, detail, status, data, retraining, pollution,
+                gallery, retrain, find, demonstrate, stop, save, open, scores, detections, test, held_out,
+                progress),
+               (on_resized, on_tooltip), (dv_chart_view))

@@ -4,7 +4,6 @@
 #include "app/model/improve-model.h"
 #include "app/widgets.h"
 
-#define DV_TYPE_IMPROVE_PAGE (dv_improve_page_get_type())
 G_DECLARE_FINAL_TYPE(DvImprovePage, dv_improve_page, DV, IMPROVE_PAGE, GtkBox)
 
 GtkWidget *dv_improve_page_new(DvImproveModel *model);

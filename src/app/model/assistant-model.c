@@ -75,7 +75,7 @@ static Job *job_new(DvAssistantModel *self, Job job)
 {
     job.model = self;
     job.draft = dv_draft_copy(self->state.draft);
-    return g_memdup2(&job, sizeof job);
+    return DV_COPY(job);
 }
 
 /* ---- Changes ---- */

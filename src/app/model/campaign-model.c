@@ -22,18 +22,18 @@ typedef struct {
     DvCampaignModel *model;
     char *folder;
     DvRunContext pool;
-    const DvRunContext *context;
+    gpointer task; /* To post its headway with */
     DvHeadway headway;
     bool has_headway;
 } Job;
 
-static void take_headway(gpointer data, const GError *error)
+static void take_headway(gpointer data, gconstpointer news)
 {
-    const Job *news = data;
-    DvCampaignModel *self = news->model;
-    dv_view_model_tell_place(&self->parent, self->status.headway.place, news->headway.place);
-    dv_view_model_set_progress(&self->parent, NULL, CLAMP(news->headway.done, 0, 1));
-    self->status.headway = news->headway;
+    const DvHeadway *headway = news;
+    DvCampaignModel *self = ((const Job *)data)->model;
+    dv_view_model_tell_place(&self->parent, self->status.headway.place, headway->place);
+    dv_view_model_set_progress(&self->parent, NULL, CLAMP(headway->done, 0, 1));
+    self->status.headway = *headway;
     self->status.begun += !self->is_readable;
     self->status.written++;
     self->is_readable = true;
@@ -44,15 +44,14 @@ static void on_headway(const DvHeadway *headway, void *data)
     Job *job = data;
     job->headway = *headway;
     job->has_headway = true;
-    if (dv_job_is_due(job->context, REPORT_SECONDS))
-        dv_job_post(job->context, take_headway,
-                    g_memdup2(&(Job){.model = job->model, .headway = *headway}, sizeof *job), g_free);
+    if (dv_job_is_due(job->task, REPORT_SECONDS))
+        dv_job_post(job->task, take_headway, headway, sizeof *headway);
 }
 
 static bool work(gpointer data, const DvRunContext *context, GError **error)
 {
     Job *job = data;
-    job->context = context;
+    job->task = context->data;
     job->pool.threads = context->threads;
     if (!job->recorder)
         job->recorder =
@@ -71,7 +70,7 @@ static void finish(gpointer data, const GError *error)
     DvCampaignModel *self = job->model;
     const DvEnding ending = error ? DV_ENDED_NOT : dv_campaign_get_ending(job->recorder->campaign);
     if (job->has_headway)
-        take_headway(job, NULL);
+        take_headway(job, &job->headway);
     if (!g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
         dv_view_model_check(&self->parent, error);
     if (ending != DV_ENDED_NOT)
@@ -103,7 +102,7 @@ static void push(DvCampaignModel *self, Job job)
     job.pool = (DvRunContext){.cancellable = self->interrupt, .device = self->setup->device};
     self->status.phase = DV_CAMPAIGN_RUNNING;
     g_cancellable_reset(self->interrupt);
-    dv_view_model_start(&self->parent, work, finish, g_memdup2(&job, sizeof job), job_free);
+    dv_view_model_start(&self->parent, work, finish, DV_COPY(job), job_free);
 }
 
 static void set_folder(DvCampaignModel *self, char *folder)

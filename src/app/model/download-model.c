@@ -1,7 +1,5 @@
 #include "app/model/download-model.h"
 
-#define REPORT_SECONDS 0.1
-
 struct _DvDownloadModel {
     DvViewModel parent;
     DvDownloading downloading;
@@ -9,12 +7,11 @@ struct _DvDownloadModel {
     gpointer data;
 };
 
-/* A download, or news of one. */
 typedef struct {
     DvDownloadModel *model;
     DvDownloadManifest *manifest;
+    goffset total;
     const DvRunContext *context;
-    goffset bytes;
 } Job;
 
 static void job_free(gpointer data)
@@ -23,21 +20,10 @@ static void job_free(gpointer data)
     dv_download_manifest_unref(job->manifest);
 }
 
-static void take_news(gpointer data, const GError *error)
-{
-    const Job *news = data;
-    DvDownloading *downloading = &news->model->downloading;
-    downloading->bytes = news->bytes;
-    dv_view_model_set_progress(&news->model->parent, NULL,
-                               (double)news->bytes / (double)MAX(downloading->total, news->bytes + 1));
-}
-
 static void report(goffset bytes, void *data)
 {
     const Job *job = data;
-    if (dv_job_is_due(job->context, REPORT_SECONDS))
-        dv_job_post(job->context, take_news, g_memdup2(&(Job){job->model, .bytes = bytes}, sizeof *job),
-                    g_free);
+    dv_run_context_report(job->context, NULL, (double)bytes / (double)MAX(job->total, 1), NULL);
 }
 
 static bool work(gpointer data, const DvRunContext *context, GError **error)
@@ -81,9 +67,8 @@ void dv_download_model_start(DvDownloadModel *self)
     if (!downloading->manifest || dv_view_model_is_busy(&self->parent))
         return;
     downloading->total = dv_download_manifest_count_missing(downloading->manifest);
-    downloading->bytes = 0;
-    const Job job = {self, .manifest = dv_download_manifest_ref(downloading->manifest)};
-    dv_view_model_start(&self->parent, work, finish, g_memdup2(&job, sizeof job), job_free);
+    const Job job = {self, dv_download_manifest_ref(downloading->manifest), .total = downloading->total};
+    dv_view_model_start(&self->parent, work, finish, DV_COPY(job), job_free);
 }
 
 DvDownloadModel *dv_download_model_new(DvFetchedFunc fetched, gpointer data)

@@ -7,7 +7,7 @@
 typedef struct {
     DvDownloadManifest *manifest; /* NULL unless there is one to show */
     char *terms;                  /* As dv_download_manifest_describe() */
-    goffset bytes, total;
+    goffset total;                /* The bytes that the model's progress is a share of */
 } DvDownloading;
 
 G_DECLARE_FINAL_TYPE(DvDownloadModel, dv_download_model, DV, DOWNLOAD_MODEL, DvViewModel)

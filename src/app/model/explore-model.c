@@ -83,7 +83,7 @@ DvNarration dv_explore_model_narrate(DvExploreModel *self)
 {
     const DvTimeline *timeline = self->timeline;
     const DvLensKind *lens = self->explore.lens;
-    DvViewModel *queue = DV_VIEW_MODEL(dv_timeline_model_get_queue(self->explore.timeline));
+    DvViewModel *queue = DV_VIEW_MODEL(timeline->queue);
     if (dv_view_model_is_busy(queue))
         return (DvNarration){g_strdup_printf(_("Profiling the training data: %.0f%%"),
                                              100 * dv_view_model_get_progress(queue)),

@@ -31,8 +31,9 @@ typedef struct {
     DvPlace place;
 } Ticket;
 
-static void begin_profiling(gpointer queue, const GError *error)
+static void begin_profiling(gpointer data, gconstpointer news)
 {
+    DvViewModel *queue = &((const Ticket *)data)->queue->parent;
     dv_view_model_set_progress(queue, NULL, 0);
     dv_view_model_set_busy(queue, true);
 }
@@ -42,7 +43,7 @@ static bool prepare(const Ticket *ticket, DvRunContext context, GError **error)
     if (!ticket->profiling ||
         dv_settings_are_prepared(&ticket->settings, dv_explorer_get_suite(ticket->explorer)))
         return true;
-    dv_job_post(&context, begin_profiling, g_object_ref(ticket->queue), g_object_unref);
+    dv_job_post(context.data, begin_profiling, NULL, 0);
     context.cancellable = ticket->profiling;
     return dv_settings_prepare(&ticket->settings, dv_explorer_get_runner(ticket->explorer), &context, error);
 }
@@ -137,8 +138,7 @@ static void finish_move(gpointer data, const GError *error)
 static void push_move(DvExplorerQueue *self, DvDevice device, bool stays)
 {
     self->visiting = !stays;
-    dv_explorer_queue_push(self, NULL, NULL, move, finish_move,
-                           g_memdup2(&(Move){self, device, stays}, sizeof(Move)), g_free);
+    dv_explorer_queue_push(self, NULL, NULL, move, finish_move, DV_COPY((Move){self, device, stays}), g_free);
 }
 
 DvPlace dv_explorer_queue_get_place(DvExplorerQueue *self)

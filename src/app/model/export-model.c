@@ -156,10 +156,9 @@ static void push(DvExportModel *self, Job job, const char *path, bool explored)
     job.cancellable = g_object_ref(self->cancellable);
     job.path = g_strdup(path);
     if (explored)
-        dv_explorer_queue_push(self->queue, NULL, NULL, work_in_turn, finish, g_memdup2(&job, sizeof job),
-                               job_free);
+        dv_explorer_queue_push(self->queue, NULL, NULL, work_in_turn, finish, DV_COPY(job), job_free);
     else
-        dv_view_model_run(&self->parent, NULL, work, finish, g_memdup2(&job, sizeof job), job_free);
+        dv_view_model_run(&self->parent, NULL, work, finish, DV_COPY(job), job_free);
     self->pending++;
     dv_view_model_set_busy(&self->parent, true);
 }

@@ -23,7 +23,6 @@ typedef struct {
     char *folder;
     DvMarks *marks;
     bool demonstrates;
-    const DvRunContext *context;
     DvRetrained *retrained;
     DvPollution *pollution;
     GArray *suspects;
@@ -40,7 +39,7 @@ static Job *job_new(DvImproveModel *self)
                      *dv_options_model_get(improving->options[improving->shown]),
                      setup->choices,
                      .device = setup->device};
-    return g_memdup2(&job, sizeof job);
+    return DV_COPY(job);
 }
 
 static void job_free(gpointer data)
@@ -92,28 +91,16 @@ void dv_improve_model_offer(DvImproveModel *self, DvSelection *findings, DvMarks
     dv_view_model_changed(&self->parent);
 }
 
-typedef struct {
-    DvImproving *improving;
-    DvStandings standings;
-} News;
-
-static void take_standings(gpointer data, const GError *error)
+static void take_standings(gpointer data, gconstpointer standings)
 {
-    const News *news = data;
-    g_free(news->improving->standings);
-    news->improving->standings = g_memdup2(&news->standings, sizeof news->standings);
+    DvImproving *improving = &((const Job *)data)->model->improving;
+    g_free(improving->standings);
+    improving->standings = g_memdup2(standings, sizeof(DvStandings));
 }
 
-static void relay_standings(const DvStandings *standings, void *data)
+static void post_standings(const DvStandings *standings, void *data)
 {
-    const Job *job = data;
-    dv_job_post(job->context, take_standings,
-                g_memdup2(&(News){&job->model->improving, *standings}, sizeof(News)), g_free);
-}
-
-static void relay_progress(const char *stage, double done, void *data)
-{
-    dv_run_context_report(((const Job *)data)->context, stage, done, NULL);
+    dv_job_post(data, take_standings, standings, sizeof *standings);
 }
 
 static bool retrain(gpointer data, const DvRunContext *context, GError **error)
@@ -122,11 +109,9 @@ static bool retrain(gpointer data, const DvRunContext *context, GError **error)
     g_autoptr(DvSeeds) training = dv_suite_open_labelled(job->suite, &job->data, error);
     g_autoptr(DvCatalog) catalog =
         training ? dv_catalog_open(job->folder, context->cancellable, error) : NULL;
-    const DvRetraining retraining = {job->suite, catalog,      job->marks,     training,
-                                     job->seeds, job->options, relay_standings};
-    const DvRunContext relay = {context->threads, context->cancellable, relay_progress, .data = job};
-    job->context = context;
-    job->retrained = catalog ? dv_retrain(&retraining, &relay, error) : NULL;
+    const DvRetraining retraining = {job->suite, catalog,      job->marks,    training,
+                                     job->seeds, job->options, post_standings};
+    job->retrained = catalog ? dv_retrain(&retraining, context, error) : NULL;
     return job->retrained != NULL;
 }
 
@@ -157,15 +142,6 @@ void dv_improve_model_retrain(DvImproveModel *self)
     job->folder = g_strdup(improving->findings->catalog->run->folder);
     job->marks = dv_marks_ref(self->marks);
     dv_view_model_start(improving->jobs[DV_IMPROVE_RETRAIN], retrain, finish_retraining, job, job_free);
-}
-
-DvChart *dv_improving_plot(const DvImproving *improving, DvExam exam)
-{
-    const DvStandings none = {
-        .epochs =
-            dv_options_get(dv_options_model_get(improving->options[DV_IMPROVE_RETRAIN]), DV_RETRAIN_EPOCHS),
-        .regress = improving->setup->suite->task.regress};
-    return dv_plot_retraining(improving->standings ? improving->standings : &none, exam);
 }
 
 /* ---- Pollution ---- */
@@ -248,9 +224,8 @@ void dv_improve_model_save(DvImproveModel *self, const char *folder)
     Job *job = job_new(self);
     job->folder = g_strdup(folder);
     if (retrained)
-        job->retrained = g_memdup2(&(DvRetrained){retrained->standings, g_bytes_ref(retrained->model),
-                                                  cJSON_Duplicate(retrained->suite, true)},
-                                   sizeof *retrained);
+        job->retrained = DV_COPY((DvRetrained){retrained->standings, g_bytes_ref(retrained->model),
+                                               cJSON_Duplicate(retrained->suite, true)});
     else
         job->pollution = dv_pollution_ref(improving->pollution);
     dv_view_model_run(&self->parent, NULL, save, finish_saving, job, job_free);

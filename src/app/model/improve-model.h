@@ -3,7 +3,6 @@
 #pragma once
 
 #include "app/model/options-model.h"
-#include "draw/chart.h"
 #include "findings/query.h"
 #include "improve/pollution.h"
 #include "improve/retrain.h"
@@ -50,6 +49,3 @@ void dv_improve_model_find_pollution(DvImproveModel *self, bool demonstrate);
 void dv_improve_model_save(DvImproveModel *self, const char *folder);
 /* The same work as a command line. Free the result. */
 char *dv_improve_model_dup_command(DvImproveModel *self);
-
-/* The scores by epoch, or empty axes before there are any. */
-DvChart *dv_improving_plot(const DvImproving *improving, DvExam exam);

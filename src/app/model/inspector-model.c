@@ -82,8 +82,7 @@ static void update(DvInspectorModel *self)
     g_clear_pointer(&self->mapped, dv_frame_unref);
     self->mapped = dv_frame_ref(job.frame);
     self->asking = true;
-    dv_explorer_queue_push(dv_timeline_model_get_queue(self->timeline), NULL, NULL, work, finish,
-                           g_memdup2(&job, sizeof job), job_free);
+    dv_explorer_queue_push(timeline->queue, NULL, NULL, work, finish, DV_COPY(job), job_free);
 }
 
 DvInspectorModel *dv_inspector_model_new(DvTimelineModel *timeline)

@@ -94,8 +94,7 @@ static void push(DvLivePreview *self)
                      dv_frames_new()};
     stop(self);
     self->asking = true;
-    dv_explorer_queue_push(dv_timeline_model_get_queue(self->model), NULL, &job.params.settings, work, finish,
-                           g_memdup2(&job, sizeof job), job_free);
+    dv_explorer_queue_push(timeline->queue, NULL, &job.params.settings, work, finish, DV_COPY(job), job_free);
     dv_view_model_set_busy(&self->parent, true);
 }
 
@@ -103,7 +102,7 @@ void dv_live_preview_slide(DvLivePreview *self, const DvSetting *setting, double
 {
     const DvTimeline *timeline = self->timeline;
     const DvStepParams before = timeline->setup->params;
-    dv_setup_model_set(dv_timeline_model_get_setup(self->model), setting, value);
+    dv_setup_model_set(timeline->setup_model, setting, value);
     dv_view_model_flush(DV_VIEW_MODEL(self->model));
     if (timeline->playing || self->asking || dv_step_params_equal(&before, &timeline->setup->params) ||
         !dv_settings_are_prepared(&timeline->setup->params.settings, timeline->setup->suite) ||

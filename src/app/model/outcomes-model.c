@@ -55,10 +55,10 @@ static void push(DvOutcomesModel *self, DvExplorerFunc work, DvDoneFunc done, Jo
     job.exploration.marks = dv_marks_ref(self->explored.marks);
     job.exploration.outcomes = self->explored.outcomes ? dv_outcomes_copy(self->explored.outcomes) : NULL;
     if (job.exploration.outcomes) {
-        dv_explorer_queue_push(self->queue, NULL, NULL, work, done, g_memdup2(&job, sizeof job), job_free);
+        dv_explorer_queue_push(self->queue, NULL, NULL, work, done, DV_COPY(job), job_free);
     } else {
         dv_view_model_notify(&self->parent, _("There is nothing to export until a suite is open."));
-        job_free(g_memdup2(&job, sizeof job));
+        job_free(DV_COPY(job));
     }
 }
 

@@ -107,8 +107,7 @@ static void job_free(gpointer data)
 static void forget(DvReviewModel *self)
 {
     DvReview *review = &self->review;
-    g_cancellable_cancel(self->querying);
-    g_clear_object(&self->querying);
+    dv_cancellable_clear(&self->querying);
     g_clear_pointer(&review->selection, dv_selection_unref);
     g_clear_pointer(&review->folder, g_free);
     g_clear_pointer(&review->damage, g_free);
@@ -194,7 +193,7 @@ void dv_review_model_open(DvReviewModel *self, const char *folder)
                      .is_new_query = true,
                      .marks = folder ? NULL : dv_marks_ref(explored->marks),
                      .query = dv_query_unfiltered(&self->review.query)};
-    dv_view_model_start(&self->parent, work, finish_opening, g_memdup2(&job, sizeof job), job_free);
+    dv_view_model_start(&self->parent, work, finish_opening, DV_COPY(job), job_free);
 }
 
 void dv_review_model_refresh(DvReviewModel *self, const char *folder, bool afresh)
@@ -241,8 +240,8 @@ static void update(DvReviewModel *self)
                      .marks = dv_marks_ref(review->marks),
                      .query = review->query};
     self->wants_query = self->wants_more = self->wants_reload = self->is_new_query = false;
-    dv_view_model_run(&self->parent, dv_cancellable_renew(&self->querying), work, finish_query,
-                      g_memdup2(&job, sizeof job), job_free);
+    dv_view_model_run(&self->parent, dv_cancellable_renew(&self->querying), work, finish_query, DV_COPY(job),
+                      job_free);
 }
 
 bool dv_review_can_resume(const DvReview *review)
@@ -322,8 +321,7 @@ static void end_marking(DvReviewModel *self, DvMarks *marks)
     dv_marks_unref(self->review.marks);
     self->review.marks = marks;
     if (self->review.folder) {
-        Saving *job = g_memdup2(&(Saving){self, dv_marks_ref(marks), .folder = g_strdup(self->review.folder)},
-                                sizeof *job);
+        Saving *job = DV_COPY((Saving){self, dv_marks_ref(marks), .folder = g_strdup(self->review.folder)});
         g_async_queue_push(self->unsaved, job);
         dv_view_model_run(&self->parent, NULL, save, finish_saving, job, saving_free);
     } else {

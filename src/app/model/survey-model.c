@@ -1,7 +1,6 @@
 #include "app/model/survey-model.h"
 
 #include "coverage/profile.h"
-#include "draw/coverage-plots.h"
 
 static const DvSetting table[DV_N_SURVEY_OPTIONS] = {
     [DV_SURVEY_SET] =
@@ -127,7 +126,7 @@ static Job *job_new(DvSurveyModel *self)
     const DvSetup *setup = self->survey.setup;
     const Job job = {self, dv_suite_ref(setup->suite), dv_seeds_ref(setup->seeds), setup->device,
                      .settings = setup->params.settings};
-    return g_memdup2(&job, sizeof job);
+    return DV_COPY(job);
 }
 
 static void job_free(gpointer data)
@@ -143,22 +142,28 @@ static void job_free(gpointer data)
 
 /* ---- Measuring ---- */
 
-static void take_results(gpointer data, const GError *error)
+static void take_census(gpointer data, gconstpointer news)
 {
     Job *job = data;
     DvSurvey *survey = &job->model->survey;
-    if (job->census) {
-        g_clear_pointer(&survey->census, dv_census_free);
-        survey->census = g_steal_pointer(&job->census);
-        survey->census_rule = dv_settings_get_coverage_rule(&job->settings);
-    }
-    if (job->rivals) {
-        g_clear_pointer(&survey->rivals, dv_rivals_free);
-        survey->rivals = g_steal_pointer(&job->rivals);
-    }
-    g_free(survey->no_profile);
-    survey->no_profile = g_steal_pointer(&job->no_profile);
+    g_clear_pointer(&survey->census, dv_census_free);
+    survey->census = g_steal_pointer(&job->census);
+    survey->census_rule = dv_settings_get_coverage_rule(&job->settings);
     dv_view_model_queue_update(&job->model->parent);
+}
+
+static void take_rivals(gpointer data, gconstpointer news)
+{
+    Job *job = data;
+    g_clear_pointer(&job->model->survey.rivals, dv_rivals_free);
+    job->model->survey.rivals = g_steal_pointer(&job->rivals);
+}
+
+static void finish_measuring(gpointer data, const GError *error)
+{
+    Job *job = data;
+    g_free(job->model->survey.no_profile);
+    job->model->survey.no_profile = g_steal_pointer(&job->no_profile);
 }
 
 static bool measure(gpointer data, const DvRunContext *context, GError **error)
@@ -170,19 +175,16 @@ static bool measure(gpointer data, const DvRunContext *context, GError **error)
     if (!runner)
         return false;
     if (!job->has_census) {
-        DvCensus *census = dv_census_take(runner, job->seeds, seeds,
-                                          dv_settings_get_coverage_rule(&job->settings), context, error);
-        if (!census)
+        job->census = dv_census_take(runner, job->seeds, seeds, dv_settings_get_coverage_rule(&job->settings),
+                                     context, error);
+        if (!job->census)
             return false;
-        dv_job_post(context, take_results,
-                    g_memdup2(&(Job){job->model, .settings = job->settings, .census = census}, sizeof *job),
-                    job_free);
+        dv_job_post(context->data, take_census, NULL, 0);
     }
-    DvRivals *rivals = dv_rivals_gather(runner, job->seeds, &job->settings, job->count, context, error);
-    if (!rivals)
+    job->rivals = dv_rivals_gather(runner, job->seeds, &job->settings, job->count, context, error);
+    if (!job->rivals)
         return false;
-    dv_job_post(context, take_results, g_memdup2(&(Job){job->model, .rivals = rivals}, sizeof *job),
-                job_free);
+    dv_job_post(context->data, take_rivals, NULL, 0);
 
     g_autoptr(GError) trouble = NULL;
     if (!dv_profile_get(runner, DV_UNIT_CHANNEL, context, &trouble))
@@ -198,8 +200,7 @@ static bool answers(const DvSurvey *survey, DvCoverageRule measured)
 
 static void forget_results(DvSurveyModel *self)
 {
-    g_cancellable_cancel(self->asking);
-    g_clear_object(&self->asking);
+    dv_cancellable_clear(&self->asking);
     clear_details(&self->survey.details);
     g_clear_pointer(&self->survey.census, dv_census_free);
     g_clear_pointer(&self->survey.rivals, dv_rivals_free);
@@ -218,7 +219,7 @@ void dv_survey_model_start(DvSurveyModel *self)
     self->settings = job->settings;
     self->count = job->count = dv_options_get(survey->options, DV_SURVEY_COUNT);
     job->has_census = survey->census && answers(survey, survey->census_rule);
-    dv_view_model_start(&self->parent, measure, take_results, job, job_free);
+    dv_view_model_start(&self->parent, measure, finish_measuring, job, job_free);
 }
 
 /* ---- Details ---- */
@@ -280,19 +281,9 @@ static void ask_for_details(DvSurveyModel *self)
 
 /* ---- What to show ---- */
 
-static const DvRivals *get_rivals(const DvSurvey *survey)
+const DvRivals *dv_survey_get_rivals(const DvSurvey *survey)
 {
     return survey->rivals && answers(survey, survey->rivals->rule) ? survey->rivals : NULL;
-}
-
-DvChart *dv_survey_plot_by_threshold(const DvSurvey *survey)
-{
-    return get_rivals(survey) ? dv_plot_by_threshold(survey->rivals, dv_setup_get_rule(survey->setup)) : NULL;
-}
-
-DvChart *dv_survey_plot_by_inputs(const DvSurvey *survey)
-{
-    return get_rivals(survey) ? dv_plot_by_inputs(survey->rivals, dv_setup_get_rule(survey->setup)) : NULL;
 }
 
 const DvCoverage *dv_survey_get_coverage(const DvSurvey *survey)
@@ -302,7 +293,7 @@ const DvCoverage *dv_survey_get_coverage(const DvSurvey *survey)
         return survey->explored->outcomes ? survey->explored->outcomes->coverage : NULL;
     if (set == DV_SET_SEEDS)
         return survey->census && answers(survey, survey->census_rule) ? survey->census->coverage : NULL;
-    return get_rivals(survey) ? survey->rivals->samples[set - 1].coverage : NULL;
+    return dv_survey_get_rivals(survey) ? survey->rivals->samples[set - 1].coverage : NULL;
 }
 
 bool dv_survey_get_heatmap(const DvSurvey *survey, DvHeatmap *heatmap)

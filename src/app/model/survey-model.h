@@ -6,7 +6,6 @@
 #include "app/model/outcomes-model.h"
 #include "campaign/rivals.h"
 #include "coverage/census.h"
-#include "draw/chart.h"
 
 typedef enum {
     DV_SURVEY_SET,
@@ -61,5 +60,4 @@ void dv_survey_model_choose_uncovered(DvSurveyModel *self);
 /* These give nothing while nothing has been measured under the present rule. */
 const DvCoverage *dv_survey_get_coverage(const DvSurvey *survey);
 bool dv_survey_get_heatmap(const DvSurvey *survey, DvHeatmap *heatmap);
-DvChart *dv_survey_plot_by_threshold(const DvSurvey *survey);
-DvChart *dv_survey_plot_by_inputs(const DvSurvey *survey);
+const DvRivals *dv_survey_get_rivals(const DvSurvey *survey);

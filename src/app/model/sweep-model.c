@@ -15,10 +15,8 @@ struct _DvSweepModel {
     char *swept;    /* All that the last sweep depends on, in words; NULL if there is none that counts */
 };
 
-/* A sweep to run, or a report from one. */
 typedef struct {
     DvSweepModel *model;
-    DvSweepResult *result;
     DvSuite *suite;
     DvSeeds *seeds;
     DvChoices choices;
@@ -30,22 +28,16 @@ typedef struct {
 static void job_free(gpointer data)
 {
     g_autofree Job *job = data;
-    g_clear_pointer(&job->seeds, dv_seeds_unref);
-    g_clear_pointer(&job->suite, dv_suite_unref);
-    g_free(job->result);
+    dv_seeds_unref(job->seeds);
+    dv_suite_unref(job->suite);
 }
 
-static void set_result(DvSweepModel *self, DvSweepResult *result)
+static void take_report(gpointer data, gconstpointer news)
 {
+    DvSweepModel *self = ((const Job *)data)->model;
     g_free(self->result);
-    self->tuning.plot.result = self->result = result;
-}
-
-static void take_report(gpointer data, const GError *error)
-{
-    Job *job = data;
-    dv_view_model_set_progress(&job->model->parent, NULL, job->result->done);
-    set_result(job->model, g_steal_pointer(&job->result));
+    self->tuning.plot.result = self->result = g_memdup2(news, sizeof *self->result);
+    dv_view_model_set_progress(&self->parent, NULL, self->result->done);
 }
 
 static bool work(gpointer data, const DvRunContext *context, GError **error)
@@ -65,11 +57,8 @@ static bool work(gpointer data, const DvRunContext *context, GError **error)
     while (result->done < 1 && !dv_campaign_pool_is_cancelled(pool)) {
         if (!dv_sweep_advance(sweep, pool, error))
             return false;
-        if (result->done == 1 || dv_job_is_due(context, REPORT_SECONDS))
-            dv_job_post(
-                context, take_report,
-                g_memdup2(&(Job){job->model, .result = g_memdup2(result, sizeof *result)}, sizeof *job),
-                job_free);
+        if (result->done == 1 || dv_job_is_due(context->data, REPORT_SECONDS))
+            dv_job_post(context->data, take_report, result, sizeof *result);
     }
     job->place = dv_runner_get_place(runner);
     return true;
@@ -106,20 +95,15 @@ void dv_sweep_model_start(DvSweepModel *self)
     const DvSetup *setup = tuning->setup;
     if (!tuning->plot.suite)
         return;
-    set_result(self, NULL);
+    tuning->plot.result = NULL;
     tuning->plot.chosen = tuning->plot.hovered = -1;
     g_free(self->swept);
     self->swept = describe_setup(tuning);
     self->base = get_base(tuning);
-    Job job = {self,
-               NULL,
-               dv_suite_ref(setup->suite),
-               dv_seeds_ref(setup->seeds),
-               self->base,
-               {tuning->axes[0], tuning->axes[1]},
-               .device = setup->device};
+    Job job = {self,       dv_suite_ref(setup->suite),         dv_seeds_ref(setup->seeds),
+               self->base, {tuning->axes[0], tuning->axes[1]}, .device = setup->device};
     dv_choices_set(&job.choices, dv_setting_find("first"), tuning->seeds);
-    dv_view_model_start(&self->parent, work, finish, g_memdup2(&job, sizeof job), job_free);
+    dv_view_model_start(&self->parent, work, finish, DV_COPY(job), job_free);
 }
 
 void dv_sweep_model_set_axes(DvSweepModel *self, const DvSweepAxis axes[2])
@@ -145,7 +129,7 @@ void dv_sweep_model_set_measure(DvSweepModel *self, DvMeasure measure)
 void dv_sweep_model_apply(DvSweepModel *self, int cell)
 {
     const DvSweepAxis *axes = self->tuning.axes;
-    if (!self->result || cell < 0 || cell >= self->result->n_cells) {
+    if (!self->tuning.plot.result || cell < 0 || cell >= self->result->n_cells) {
         dv_view_model_notify(&self->parent, _("The sweep has no cell %d."), cell);
         return;
     }

@@ -10,9 +10,7 @@
 
 struct _DvTimelineModel {
     DvViewModel parent;
-    DvSetupModel *setup;
     DvPlaybackModel *playback;
-    DvExplorerQueue *queue;
     DvOutcomesModel *outcomes;
 
     DvTimeline timeline;
@@ -94,8 +92,8 @@ static void push(DvTimelineModel *self, DvExplorerFunc work, DvDoneFunc done, Jo
     job.seed = self->timeline.seed;
     job.coverage = dv_coverage_ref(self->coverage);
     job.from = dv_frame_ref(dv_timeline_get_shown(&self->timeline));
-    dv_explorer_queue_push(self->queue, self->ascent, &job.params.settings, work, done,
-                           g_memdup2(&job, sizeof job), job_free);
+    dv_explorer_queue_push(self->timeline.queue, self->ascent, &job.params.settings, work, done, DV_COPY(job),
+                           job_free);
 }
 
 static void advance(DvTimelineModel *self);
@@ -374,7 +372,7 @@ void dv_timeline_model_begin(DvTimelineModel *self, int seed)
     g_autoptr(DvCoverage) coverage =
         dv_coverage_ref(is_other ? timeline->explored->outcomes->coverage : self->coverage);
     if (is_other)
-        dv_explorer_queue_end_visit(self->queue);
+        dv_explorer_queue_end_visit(self->timeline.queue);
     drop_jobs(self);
     set_coverage(self, coverage);
     timeline->serial++;
@@ -412,8 +410,8 @@ void dv_timeline_model_maximise(DvTimelineModel *self, int element)
     dv_choices_set(&choices, dv_setting_find("target"), setup->chosen.model);
     dv_choices_set(&choices, dv_setting_find("layer"), g_quark_from_string(layer->name));
     dv_choices_set(&choices, dv_setting_find("channel"), setup->chosen.neuron - layer->first_neuron);
-    dv_choices_set(&choices, dv_setting_find("element"), element);
-    if (!dv_setup_model_set_choices(self->setup, &choices))
+    dv_choices_set(&choices, dv_setting_find("element"), MAX(element, 0));
+    if (!dv_setup_model_set_choices(self->timeline.setup_model, &choices))
         return;
     dv_timeline_model_begin(self, self->timeline.seed);
     dv_timeline_model_play(self);
@@ -488,13 +486,15 @@ DvTimelineModel *dv_timeline_model_new(DvSetupModel *setup, DvPlaybackModel *pla
                                        DvOutcomesModel *outcomes)
 {
     DvTimelineModel *self = g_object_new(dv_timeline_model_get_type(), NULL);
-    self->setup = setup;
     self->playback = playback;
-    self->queue = queue; /* The outcomes hold it */
     self->outcomes = outcomes;
-    self->timeline =
-        (DvTimeline){dv_setup_model_get(setup), dv_playback_model_get(playback),
-                     dv_outcomes_model_get(outcomes), dv_frames_new(), .step_seconds = G_MAXFLOAT};
+    self->timeline = (DvTimeline){dv_setup_model_get(setup),
+                                  dv_playback_model_get(playback),
+                                  dv_outcomes_model_get(outcomes),
+                                  setup,
+                                  queue,
+                                  dv_frames_new(),
+                                  .step_seconds = G_MAXFLOAT};
     dv_view_model_follow(&self->parent, DV_VIEW_MODEL(setup));
     dv_view_model_follow(&self->parent, DV_VIEW_MODEL(playback));
     dv_view_model_follow(&self->parent, DV_VIEW_MODEL(outcomes));
@@ -504,16 +504,6 @@ DvTimelineModel *dv_timeline_model_new(DvSetupModel *setup, DvPlaybackModel *pla
 const DvTimeline *dv_timeline_model_get(DvTimelineModel *self)
 {
     return &self->timeline;
-}
-
-DvSetupModel *dv_timeline_model_get_setup(DvTimelineModel *self)
-{
-    return self->setup;
-}
-
-DvExplorerQueue *dv_timeline_model_get_queue(DvTimelineModel *self)
-{
-    return self->queue;
 }
 
 bool dv_timeline_model_is_ready(DvTimelineModel *self)

@@ -9,6 +9,8 @@ typedef struct {
     const DvSetup *setup;
     const DvPlayback *playback;
     const DvExplored *explored;
+    DvSetupModel *setup_model; /* These two are for those who follow the timeline to work with */
+    DvExplorerQueue *queue;
     GPtrArray *frames; /* DvFrame, one for each step. There is always one once a suite is open */
     int position;
     int seed;       /* The frames', or while `beginning` the one that is to come */
@@ -24,8 +26,6 @@ G_DECLARE_FINAL_TYPE(DvTimelineModel, dv_timeline_model, DV, TIMELINE_MODEL, DvV
 DvTimelineModel *dv_timeline_model_new(DvSetupModel *setup, DvPlaybackModel *playback, DvExplorerQueue *queue,
                                        DvOutcomesModel *outcomes);
 const DvTimeline *dv_timeline_model_get(DvTimelineModel *self);
-DvSetupModel *dv_timeline_model_get_setup(DvTimelineModel *self);
-DvExplorerQueue *dv_timeline_model_get_queue(DvTimelineModel *self);
 
 /* Takes frames that were made elsewhere. A restart goes back along a `replay`, and does not search afresh. */
 void dv_timeline_model_adopt(DvTimelineModel *self, GPtrArray *frames, int position, bool replay);

@@ -176,7 +176,7 @@ bool dv_view_model_is_idle(DvViewModel *self)
 
 /* ---- Jobs ---- */
 
-/* A task's data, or news from it. The model and the job are released on the main thread, which a GTask's own
+/* A task's data. The model and the job are released on the main thread, which a GTask's own
  * source object and data would not be. */
 typedef struct {
     DvViewModel *model;
@@ -220,8 +220,7 @@ static void on_returned(GObject *source, GAsyncResult *result, gpointer data)
 GTask *dv_view_model_new_task(DvViewModel *self, GCancellable *cancellable, DvWorkFunc work, DvDoneFunc done,
                               gpointer job, GDestroyNotify free)
 {
-    Job *data =
-        g_memdup2(&(Job){g_object_ref(self), cancellable, work, done, job, .free = free}, sizeof *data);
+    Job *data = DV_COPY((Job){g_object_ref(self), cancellable, work, done, job, .free = free});
     GTask *task = g_task_new(NULL, cancellable, on_returned, data);
     g_task_set_task_data(task, data, NULL);
     g_task_set_priority(task, G_PRIORITY_DEFAULT_IDLE); /* Input and drawing come first */
@@ -231,51 +230,44 @@ GTask *dv_view_model_new_task(DvViewModel *self, GCancellable *cancellable, DvWo
     return task;
 }
 
-static gboolean take_news(gpointer data)
+/* With no `take`, it is news of progress. */
+typedef struct {
+    const Job *job;
+    DvNewsFunc take;
+    gpointer news;
+    const char *stage;
+    double progress;
+} News;
+
+static void take_news(gpointer data)
 {
-    g_autofree Job *news = data;
-    if (is_wanted(news)) {
-        news->done(news->job, NULL);
-        dv_view_model_changed(news->model);
+    g_autofree News *news = data;
+    g_autofree gpointer copy = news->news;
+    if (is_wanted(news->job) && news->take) {
+        news->take(news->job->job, copy);
+        dv_view_model_changed(news->job->model);
+    } else if (is_wanted(news->job)) {
+        dv_view_model_set_progress(news->job->model, news->stage, news->progress);
     }
-    news->free(news->job);
-    return G_SOURCE_REMOVE;
 }
 
-void dv_job_post(const DvRunContext *context, DvDoneFunc take, gpointer news, GDestroyNotify free)
+void dv_job_post(gpointer data, DvNewsFunc take, gconstpointer news, gsize size)
 {
-    const Job *from = context->data;
-    g_idle_add(take_news,
-               g_memdup2(&(Job){from->model, from->cancellable, .done = take, .job = news, .free = free},
-                         sizeof(Job)));
+    g_idle_add_once(take_news, DV_COPY((News){data, take, .news = g_memdup2(news, size)}));
 }
 
-bool dv_job_is_due(const DvRunContext *context, double seconds)
+bool dv_job_is_due(gpointer data, double seconds)
 {
-    Job *job = context->data;
+    Job *job = data;
     const bool is_due = (double)(g_get_monotonic_time() - job->reported) >= seconds * G_USEC_PER_SEC;
     job->reported = is_due ? g_get_monotonic_time() : job->reported;
     return is_due;
 }
 
-typedef struct {
-    DvViewModel *model;
-    const char *stage;
-    double progress;
-} Progress;
-
-static void take_progress(gpointer data, const GError *error)
-{
-    const Progress *news = data;
-    dv_view_model_set_progress(news->model, news->stage, news->progress);
-}
-
 static void tell(const char *stage, double done, void *data)
 {
-    const DvRunContext context = {.data = data};
-    const Progress news = {((const Job *)data)->model, stage, CLAMP(done, 0, 1)};
-    if (dv_job_is_due(&context, REPORT_SECONDS))
-        dv_job_post(&context, take_progress, g_memdup2(&news, sizeof news), g_free);
+    if (dv_job_is_due(data, REPORT_SECONDS))
+        g_idle_add_once(take_news, DV_COPY((News){data, .stage = stage, .progress = CLAMP(done, 0, 1)}));
 }
 
 static void perform(GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
@@ -315,8 +307,7 @@ static gpointer perform_gently(gpointer task)
 
 static void forget_long_job(DvViewModel *self)
 {
-    g_cancellable_cancel(own(self)->running);
-    g_clear_object(&own(self)->running);
+    dv_cancellable_clear(&own(self)->running);
     g_clear_pointer(&own(self)->failure, g_free);
 }
 
@@ -340,10 +331,15 @@ void dv_view_model_stop(DvViewModel *self)
     dv_view_model_set_busy(self, false);
 }
 
-GCancellable *dv_cancellable_renew(GCancellable **cancellable)
+void dv_cancellable_clear(GCancellable **cancellable)
 {
     g_cancellable_cancel(*cancellable);
     g_clear_object(cancellable);
+}
+
+GCancellable *dv_cancellable_renew(GCancellable **cancellable)
+{
+    dv_cancellable_clear(cancellable);
     return *cancellable = g_cancellable_new();
 }
 

@@ -82,6 +82,7 @@ typedef bool (*DvWorkFunc)(gpointer job, const DvRunContext *context, GError **e
 /* On the main thread, unless the job has been cancelled or the model closed. */
 typedef void (*DvDoneFunc)(gpointer job, const GError *error);
 
+typedef void (*DvNewsFunc)(gpointer job, gconstpointer news);
 /* For a command that writes a file: what follows its success. */
 typedef void (*DvSavedFunc)(gpointer data, const char *path);
 
@@ -97,10 +98,11 @@ void dv_view_model_run(DvViewModel *self, GCancellable *cancellable, DvWorkFunc 
 GTask *dv_view_model_new_task(DvViewModel *self, GCancellable *cancellable, DvWorkFunc work, DvDoneFunc done,
                               gpointer job, GDestroyNotify free);
 void dv_job_perform(GTask *task);
-/* For a job at work: hands `news` to `take` on the main thread, ahead of the job's end. */
-void dv_job_post(const DvRunContext *context, DvDoneFunc take, gpointer news, GDestroyNotify free);
+/* For a job at work: hands a copy of `news`, which may be NULL, to `take` on the main thread, ahead of the
+ * job's end. `data` is that of its run context. */
+void dv_job_post(gpointer data, DvNewsFunc take, gconstpointer news, gsize size);
 /* For a job at work: whether this many seconds have passed since it last returned true. */
-bool dv_job_is_due(const DvRunContext *context, double seconds);
+bool dv_job_is_due(gpointer data, double seconds);
 
 bool dv_view_model_is_busy(DvViewModel *self);
 void dv_view_model_set_busy(DvViewModel *self, bool busy);
@@ -110,5 +112,9 @@ void dv_view_model_set_progress(DvViewModel *self, const char *stage, double pro
 /* Why the last long job failed, or NULL. */
 const char *dv_view_model_get_failure(DvViewModel *self);
 
-/* Cancels `*cancellable`, which may be NULL, and puts a new one in its place. */
+/* A job on the heap. */
+#define DV_COPY(...) g_memdup2(&(__VA_ARGS__), sizeof(__VA_ARGS__))
+
+/* Each cancels and drops `*cancellable`, which may be NULL. The second puts a new one in its place. */
+void dv_cancellable_clear(GCancellable **cancellable);
 GCancellable *dv_cancellable_renew(GCancellable **cancellable);

@@ -61,16 +61,14 @@ static void close_oldest(DvWorkspaceList *self)
         if (!can_be_closed(workspace))
             continue;
         const char *run = dv_review_model_get(dv_workspace_get_parts(workspace)->review)->folder;
-        g_hash_table_insert(self->closed, make_key(setup),
-                            g_memdup2(&(Memory){setup->choices, g_strdup(run)}, sizeof(Memory)));
+        g_hash_table_insert(self->closed, make_key(setup), DV_COPY((Memory){setup->choices, g_strdup(run)}));
         close_workspace(self, workspace);
     }
 }
 
 static void stop_opening(DvWorkspaceList *self)
 {
-    g_cancellable_cancel(self->opening);
-    g_clear_object(&self->opening);
+    dv_cancellable_clear(&self->opening);
     if (self->coming)
         dv_view_model_remove_part(&self->parent, DV_VIEW_MODEL(g_steal_pointer(&self->coming)));
 }
@@ -196,7 +194,7 @@ static void push(DvWorkspaceList *self, Job job)
     job.opening.device = setup->device;
     job.opening.cancellable = g_object_ref(dv_cancellable_renew(&self->opening));
     dv_explorer_queue_push(dv_workspace_get_parts(job.workspace)->queue, self->opening, NULL, work, finish,
-                           g_memdup2(&job, sizeof job), job_free);
+                           DV_COPY(job), job_free);
     dv_view_model_set_busy(&self->parent, true);
 }
 
@@ -211,6 +209,8 @@ void dv_workspace_list_open_suite(DvWorkspaceList *self, const char *where, cons
             return;
         }
     }
+    if (replaces) /* So that it finds nothing more while the new one opens */
+        dv_timeline_model_pause(dv_workspace_get_parts(all->pdata[0])->timeline);
     push(self,
          (Job){.opening = {g_strdup(where), .seeds = {g_strdup(seeds->path), g_strdup(seeds->labels)}},
                .replaces = replaces,

@@ -12,20 +12,15 @@ struct _DvMapView {
     DvMapCell chosen;
 };
 
-G_DEFINE_FINAL_TYPE(DvMapView, dv_map_view, GTK_TYPE_DRAWING_AREA)
-
-static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
+static void draw(DvMapView *self, const DvCanvas *canvas, DvBox box)
 {
-    const DvMapView *self = DV_MAP_VIEW(area);
-    g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
     if (!self->shown->map) {
         const char *why =
             self->shown->has_no_plane
                 ? _("This ascent ends where it began, so there is no plane to show. Try the next seed.")
                 : _("Following the ascent to its end…");
-        dv_canvas_text(&canvas, width / 2.0, height / 2.0,
-                       (DvTextStyle){.align = 0.5, .size = 1.2, .room = width}, why);
-        dv_widget_summarise(GTK_WIDGET(area), g_strdup(why));
+        dv_canvas_text(canvas, box.width / 2, box.height / 2,
+                       (DvTextStyle){.align = 0.5, .size = 1.2, .room = box.width}, why);
         return;
     }
 
@@ -33,8 +28,8 @@ static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpoin
     const DvMapCell cell = dv_decision_map_find_known(self->shown->map, self->chosen);
     const DvMapPlot plot = {self->shown->map, self->shown->timeline->position,
                             self->has_chosen ? &cell : NULL};
-    dv_map_plot_draw(&plot, &canvas, (DvBox){0, 0, width, height});
-    dv_widget_summarise(GTK_WIDGET(area), dv_map_plot_describe(&plot));
+    dv_map_plot_draw(&plot, canvas, box);
+    dv_canvas_summarise(canvas, dv_map_plot_describe(&plot));
 }
 
 static void on_motion(DvMapView *self, double x, double y)
@@ -67,26 +62,13 @@ static gboolean on_key(DvMapView *self, guint key)
 
 void dv_map_view_bind(DvMapView *self, DvMapLens *lens)
 {
+    dv_widget_listen(GTK_WIDGET(self), gtk_event_controller_motion_new(), "motion", G_CALLBACK(on_motion),
+                     "leave", G_CALLBACK(on_leave), NULL);
+    dv_widget_listen(GTK_WIDGET(self), gtk_event_controller_key_new(), "key-pressed", G_CALLBACK(on_key),
+                     NULL);
+    dv_widget_listen(GTK_WIDGET(self), gtk_event_controller_focus_new(), "leave", G_CALLBACK(on_leave), NULL);
     self->shown = dv_map_lens_get(lens);
-    gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self), draw, NULL, NULL);
-    dv_view_model_watch(DV_VIEW_MODEL(lens), G_CALLBACK(gtk_widget_queue_draw), self);
+    dv_widget_draw_model(self, G_CALLBACK(draw), self, DV_VIEW_MODEL(lens));
 }
 
-static void dv_map_view_class_init(DvMapViewClass *class)
-{
-    gtk_widget_class_set_accessible_role(GTK_WIDGET_CLASS(class), GTK_ACCESSIBLE_ROLE_IMG);
-}
-
-static void dv_map_view_init(DvMapView *self)
-{
-    GtkEventController *motion = gtk_event_controller_motion_new();
-    GtkEventController *keys = gtk_event_controller_key_new();
-    GtkEventController *focus = gtk_event_controller_focus_new();
-    g_signal_connect_swapped(motion, "motion", G_CALLBACK(on_motion), self);
-    g_signal_connect_swapped(motion, "leave", G_CALLBACK(on_leave), self);
-    g_signal_connect_swapped(focus, "leave", G_CALLBACK(on_leave), self);
-    g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_key), self);
-    gtk_widget_add_controller(GTK_WIDGET(self), motion);
-    gtk_widget_add_controller(GTK_WIDGET(self), keys);
-    gtk_widget_add_controller(GTK_WIDGET(self), focus);
-}
+DV_DEFINE_DRAWING(DvMapView, dv_map_view, NULL)

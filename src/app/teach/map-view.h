@@ -5,7 +5,6 @@
 #include "app/model/lenses/map-lens.h"
 #include "app/widgets.h"
 
-#define DV_TYPE_MAP_VIEW (dv_map_view_get_type())
 G_DECLARE_FINAL_TYPE(DvMapView, dv_map_view, DV, MAP_VIEW, GtkDrawingArea)
 
 void dv_map_view_bind(DvMapView *self, DvMapLens *lens);

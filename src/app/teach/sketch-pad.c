@@ -18,8 +18,6 @@ struct _DvSketchPad {
     bool hovering;
 };
 
-G_DEFINE_FINAL_TYPE(DvSketchPad, dv_sketch_pad, GTK_TYPE_BOX)
-
 static DvBox get_picture(DvSketchPad *self)
 {
     return dv_picture_fit(self->sketch->input.shape, dv_widget_get_box(self->paper));
@@ -32,30 +30,28 @@ static double get_radius(DvSketchPad *self)
            MAX(self->sketch->input.shape.width, self->sketch->input.shape.height);
 }
 
-static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
+static void draw(DvSketchPad *self, const DvCanvas *canvas, DvBox box)
 {
-    DvSketchPad *self = data;
     if (!self->sketch->input.pixels)
         return;
-    g_auto(DvCanvas) canvas = dv_widget_begin_canvas(self->paper, cr);
     const DvBox picture = get_picture(self);
-    dv_picture_draw(&canvas, picture, self->sketch->input.shape, self->sketch->input.pixels);
+    dv_picture_draw(canvas, picture, self->sketch->input.shape, self->sketch->input.pixels);
     const DvFrame *frame = self->sketch->frame;
-    dv_widget_summarise(self->paper,
-                        frame ? dv_predictions_describe(frame) : g_strdup(_("Nothing is shown here yet.")));
     if (frame && frame->suite->task.steering) {
         double angles[DV_MAX_MODELS] = {0};
         for (int k = 0; k < frame->suite->n_models; k++)
             angles[k] = frame->ascent->answers[k].value;
-        dv_steering_draw(&canvas, picture, angles, frame->suite->n_models, NAN);
+        dv_steering_draw(canvas, picture, angles, frame->suite->n_models, NAN);
     }
+    if (frame)
+        dv_canvas_summarise(canvas, dv_predictions_describe(frame));
     if (!self->hovering && !gtk_widget_has_visible_focus(self->paper))
         return;
-    cairo_arc(cr, picture.x + self->x * picture.width, picture.y + self->y * picture.height,
+    cairo_arc(canvas->cr, picture.x + self->x * picture.width, picture.y + self->y * picture.height,
               get_radius(self) * picture.width / self->sketch->input.shape.width, 0, 2 * G_PI);
-    dv_canvas_set_color(&canvas, dv_palette_accent(true));
-    cairo_set_line_width(cr, 2);
-    cairo_stroke(cr);
+    dv_canvas_set_color(canvas, dv_palette_accent(true));
+    cairo_set_line_width(canvas->cr, 2);
+    cairo_stroke(canvas->cr);
 }
 
 typedef enum {
@@ -136,20 +132,11 @@ static gboolean on_key(DvSketchPad *self, guint key, guint code, GdkModifierType
 
 void dv_sketch_pad_bind(DvSketchPad *self, DvSketchLens *lens)
 {
+    self->x = self->y = 0.5;
     self->lens = lens;
     self->sketch = dv_sketch_lens_get(lens);
-    gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self->paper), draw, self, NULL);
-    dv_view_model_watch(DV_VIEW_MODEL(lens), G_CALLBACK(gtk_widget_queue_draw), self->paper);
+    dv_widget_draw_model(self->paper, G_CALLBACK(draw), self, DV_VIEW_MODEL(lens));
 }
 
-static void dv_sketch_pad_class_init(DvSketchPadClass *class)
-{
-    DV_BIND_TEMPLATE(class, "sketch-pad", DvSketchPad, paper, ink, size);
-    DV_BIND_CALLBACKS(class, on_drag_begin, on_dragged, on_key, on_leave, on_motion);
-}
-
-static void dv_sketch_pad_init(DvSketchPad *self)
-{
-    self->x = self->y = 0.5;
-    gtk_widget_init_template(GTK_WIDGET(self));
-}
+DV_DEFINE_VIEW(DvSketchPad, dv_sketch_pad, GTK_TYPE_BOX, "sketch-pad", NULL, (paper, ink, size),
+               (on_drag_begin, on_dragged, on_key, on_leave, on_motion), ())

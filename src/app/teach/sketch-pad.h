@@ -4,7 +4,6 @@
 #include "app/model/lenses/sketch-lens.h"
 #include "app/widgets.h"
 
-#define DV_TYPE_SKETCH_PAD (dv_sketch_pad_get_type())
 G_DECLARE_FINAL_TYPE(DvSketchPad, dv_sketch_pad, DV, SKETCH_PAD, GtkBox)
 
 void dv_sketch_pad_bind(DvSketchPad *self, DvSketchLens *lens);

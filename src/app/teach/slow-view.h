@@ -4,7 +4,6 @@
 #include "app/model/lenses/slowly-lens.h"
 #include "app/widgets.h"
 
-#define DV_TYPE_SLOW_VIEW (dv_slow_view_get_type())
 G_DECLARE_FINAL_TYPE(DvSlowView, dv_slow_view, DV, SLOW_VIEW, GtkBox)
 
 void dv_slow_view_bind(DvSlowView *self, DvSlowlyLens *lens);

@@ -47,9 +47,9 @@ static void on_toy(GSimpleAction *action, GVariant *inputs, gpointer window)
     dv_toy_lens_try(get_lens(window, &dv_toy_lens_kind), speed, distance);
 }
 
-static void on_forget_toy(GSimpleAction *action, GVariant *parameter, gpointer window)
+static void forget_toy(DvExploreModel *explore)
 {
-    dv_toy_lens_forget(get_lens(window, &dv_toy_lens_kind));
+    dv_toy_lens_forget(dv_explore_model_get_lens(explore, &dv_toy_lens_kind));
 }
 
 /* To draw is to want that lens. */
@@ -76,7 +76,7 @@ static void on_stroke(GSimpleAction *action, GVariant *points, gpointer window)
     }
 }
 
-static void reset_drawing(DvExploreModel *explore, int blank)
+static void reset_drawing(DvExploreModel *explore, bool blank)
 {
     dv_sketch_lens_reset(take_pen(explore), blank);
 }
@@ -122,6 +122,7 @@ void dv_lens_actions_add(GtkWindow *window)
     static const DvModelAction calls[] = {
         {"next-phase", DV_PART(explore), G_CALLBACK(step_phase), .argument = 1},
         {"previous-phase", DV_PART(explore), G_CALLBACK(step_phase), .argument = -1},
+        {"forget-toy", DV_PART(explore), .call = G_CALLBACK(forget_toy)},
         {"clear-drawing", DV_PART(explore), G_CALLBACK(reset_drawing), .argument = true},
         {"reset-drawing", DV_PART(explore), G_CALLBACK(reset_drawing), .argument = false},
     };
@@ -129,7 +130,6 @@ void dv_lens_actions_add(GtkWindow *window)
         {.name = "lens", .parameter_type = "s", .state = "'overview'", .change_state = on_lens},
         {.name = "phase", .parameter_type = "s", .state = "'forward'", .change_state = on_phase},
         {.name = "toy", .activate = on_toy, .parameter_type = "(dd)"},
-        {.name = "forget-toy", .activate = on_forget_toy},
         {.name = "stroke", .activate = on_stroke, .parameter_type = "a(dd)"},
         {.name = "use-drawing", .activate = on_use_drawing},
         {.name = "present", .state = "false", .change_state = on_present},

@@ -13,8 +13,6 @@ struct _DvTourBar {
     GPtrArray *listed; /* The lessons that the menu has */
 };
 
-G_DEFINE_FINAL_TYPE(DvTourBar, dv_tour_bar, ADW_TYPE_BIN)
-
 const DvTour *dv_tour_bar_get_tour(DvTourBar *self)
 {
     return self->tour;
@@ -52,11 +50,9 @@ static void list_lessons(DvTourBar *self)
     self->listed = g_ptr_array_ref(self->tour->lessons);
     g_menu_remove_all(self->lessons);
     for (guint i = 0; i < self->listed->len; i++) {
-        g_autoptr(GString) label = g_string_new(NULL);
-        g_autofree char *action = g_strdup_printf("win.tour-go-to(%u)", i);
-        g_string_printf(label, "%u. %s", i + 1, _(((const DvLesson *)self->listed->pdata[i])->title));
-        g_string_replace(label, "_", "__", 0);
-        g_menu_append(self->lessons, label->str, action);
+        g_autofree char *label =
+            g_strdup_printf("%u. %s", i + 1, _(((const DvLesson *)self->listed->pdata[i])->title));
+        dv_menu_append_variant(self->lessons, label, "win.tour-go-to", g_variant_new_int32((int)i));
     }
 }
 
@@ -114,22 +110,11 @@ void dv_tour_bar_bind(DvTourBar *self, GtkWindow *window, GtkWidget *page)
     dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
 }
 
-static void dv_tour_bar_dispose(GObject *object)
+static void clear(DvTourBar *self)
 {
-    DvTourBar *self = DV_TOUR_BAR(object);
     g_clear_weak_pointer(&self->pointed);
     g_clear_pointer(&self->listed, g_ptr_array_unref);
-    G_OBJECT_CLASS(dv_tour_bar_parent_class)->dispose(object);
 }
 
-static void dv_tour_bar_class_init(DvTourBarClass *class)
-{
-    G_OBJECT_CLASS(class)->dispose = dv_tour_bar_dispose;
-    DV_BIND_TEMPLATE(class, "tour-bar", DvTourBar, offer, lesson, show, next, sign, title, count, say, prompt,
-                     lessons);
-}
-
-static void dv_tour_bar_init(DvTourBar *self)
-{
-    gtk_widget_init_template(GTK_WIDGET(self));
-}
+DV_DEFINE_VIEW(DvTourBar, dv_tour_bar, ADW_TYPE_BIN, "tour-bar", clear,
+               (offer, lesson, show, next, sign, title, count, say, prompt, lessons), (), ())

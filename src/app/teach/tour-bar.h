@@ -4,7 +4,6 @@
 #include "app/teach/tour.h"
 #include "app/widgets.h"
 
-#define DV_TYPE_TOUR_BAR (dv_tour_bar_get_type())
 G_DECLARE_FINAL_TYPE(DvTourBar, dv_tour_bar, DV, TOUR_BAR, AdwBin)
 
 /* Scenes point at controls within `page`. */

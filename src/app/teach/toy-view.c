@@ -1,28 +1,25 @@
 #include "app/teach/toy-view.h"
 
-#include "app/drawing.h"
 #include "draw/toy-plot.h"
 
 struct _DvToyView {
     GtkBox parent;
-    DvDrawing *program, *network;
+    GtkWidget *program, *network;
     GtkRange *speed, *distance;
     DvToyLens *lens;
     bool syncing;
 };
 
-G_DEFINE_FINAL_TYPE(DvToyView, dv_toy_view, GTK_TYPE_BOX)
-
-static char *draw_program(DvViewModel *lens, const DvCanvas *canvas, DvBox box)
+static void draw_program(DvToyLens *lens, const DvCanvas *canvas, DvBox box)
 {
-    dv_toy_draw_program(canvas, box, dv_toy_lens_get(DV_TOY_LENS(lens)));
-    return dv_toy_describe_program(dv_toy_lens_get(DV_TOY_LENS(lens)));
+    dv_toy_draw_program(canvas, box, dv_toy_lens_get(lens));
+    dv_canvas_summarise(canvas, dv_toy_describe_program(dv_toy_lens_get(lens)));
 }
 
-static char *draw_network(DvViewModel *lens, const DvCanvas *canvas, DvBox box)
+static void draw_network(DvToyLens *lens, const DvCanvas *canvas, DvBox box)
 {
-    dv_toy_draw_network(canvas, box, dv_toy_lens_get(DV_TOY_LENS(lens)));
-    return dv_toy_describe_network(dv_toy_lens_get(DV_TOY_LENS(lens)));
+    dv_toy_draw_network(canvas, box, dv_toy_lens_get(lens));
+    dv_canvas_summarise(canvas, dv_toy_describe_network(dv_toy_lens_get(lens)));
 }
 
 static void on_slid(DvToyView *self)
@@ -43,19 +40,10 @@ static void on_changed(DvToyView *self)
 void dv_toy_view_bind(DvToyView *self, DvToyLens *lens)
 {
     self->lens = lens;
-    dv_drawing_bind(self->program, DV_VIEW_MODEL(lens), draw_program);
-    dv_drawing_bind(self->network, DV_VIEW_MODEL(lens), draw_network);
+    dv_widget_draw_model(self->program, G_CALLBACK(draw_program), lens, DV_VIEW_MODEL(lens));
+    dv_widget_draw_model(self->network, G_CALLBACK(draw_network), lens, DV_VIEW_MODEL(lens));
     dv_view_model_watch(DV_VIEW_MODEL(lens), G_CALLBACK(on_changed), self);
 }
 
-static void dv_toy_view_class_init(DvToyViewClass *class)
-{
-    g_type_ensure(DV_TYPE_DRAWING);
-    DV_BIND_TEMPLATE(class, "toy-view", DvToyView, program, network, speed, distance);
-    DV_BIND_CALLBACKS(class, on_slid);
-}
-
-static void dv_toy_view_init(DvToyView *self)
-{
-    gtk_widget_init_template(GTK_WIDGET(self));
-}
+DV_DEFINE_VIEW(DvToyView, dv_toy_view, GTK_TYPE_BOX, "toy-view", NULL, (program, network, speed, distance),
+               (on_slid), ())

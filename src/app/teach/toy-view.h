@@ -4,7 +4,6 @@
 #include "app/model/lenses/toy-lens.h"
 #include "app/widgets.h"
 
-#define DV_TYPE_TOY_VIEW (dv_toy_view_get_type())
 G_DECLARE_FINAL_TYPE(DvToyView, dv_toy_view, DV, TOY_VIEW, GtkBox)
 
 void dv_toy_view_bind(DvToyView *self, DvToyLens *lens);

@@ -17,8 +17,6 @@ struct _DvAxisRow {
     bool syncing;
 };
 
-G_DEFINE_FINAL_TYPE(DvAxisRow, dv_axis_row, GTK_TYPE_BOX)
-
 static void show(DvAxisRow *self)
 {
     const DvSweepAxis *axis = &self->tuning->axes[self->axis];
@@ -130,13 +128,5 @@ void dv_axis_row_bind(DvAxisRow *self, DvSweepModel *model, int axis)
     dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
 }
 
-static void dv_axis_row_class_init(DvAxisRowClass *class)
-{
-    DV_BIND_TEMPLATE(class, "axis-row", DvAxisRow, title, setting, range, low, high, count);
-    DV_BIND_CALLBACKS(class, on_picked);
-}
-
-static void dv_axis_row_init(DvAxisRow *self)
-{
-    gtk_widget_init_template(GTK_WIDGET(self));
-}
+DV_DEFINE_VIEW(DvAxisRow, dv_axis_row, GTK_TYPE_BOX, "axis-row", NULL,
+               (title, setting, range, low, high, count), (on_picked), ())

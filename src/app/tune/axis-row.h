@@ -4,7 +4,6 @@
 #include "app/model/sweep-model.h"
 #include "app/widgets.h"
 
-#define DV_TYPE_AXIS_ROW (dv_axis_row_get_type())
 G_DECLARE_FINAL_TYPE(DvAxisRow, dv_axis_row, DV, AXIS_ROW, GtkBox)
 
 void dv_axis_row_bind(DvAxisRow *self, DvSweepModel *model, int axis);

@@ -11,8 +11,6 @@ struct _DvSavedView {
     const DvSetup *setup;
 };
 
-G_DEFINE_FINAL_TYPE(DvSavedView, dv_saved_view, GTK_TYPE_BOX)
-
 static void on_save(DvSavedView *self)
 {
     g_autofree char *name = g_strstrip(g_strdup(gtk_editable_get_text(self->name)));
@@ -67,13 +65,5 @@ void dv_saved_view_bind(DvSavedView *self, DvSetupModel *setup)
     dv_view_model_watch(DV_VIEW_MODEL(setup), G_CALLBACK(on_changed), self);
 }
 
-static void dv_saved_view_class_init(DvSavedViewClass *class)
-{
-    DV_BIND_TEMPLATE(class, "saved-view", DvSavedView, flags, name, list);
-    DV_BIND_CALLBACKS(class, on_save);
-}
-
-static void dv_saved_view_init(DvSavedView *self)
-{
-    gtk_widget_init_template(GTK_WIDGET(self));
-}
+DV_DEFINE_VIEW(DvSavedView, dv_saved_view, GTK_TYPE_BOX, "saved-view", NULL, (flags, name, list), (on_save),
+               ())

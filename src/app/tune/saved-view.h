@@ -3,7 +3,6 @@
 
 #include "app/widgets.h"
 
-#define DV_TYPE_SAVED_VIEW (dv_saved_view_get_type())
 G_DECLARE_FINAL_TYPE(DvSavedView, dv_saved_view, DV, SAVED_VIEW, GtkBox)
 
 void dv_saved_view_bind(DvSavedView *self, DvSetupModel *setup);

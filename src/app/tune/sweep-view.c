@@ -7,20 +7,13 @@ struct _DvSweepView {
     bool trade_off;
 };
 
-G_DEFINE_FINAL_TYPE(DvSweepView, dv_sweep_view, GTK_TYPE_DRAWING_AREA)
-
-static void draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
+static void draw(DvSweepView *self, const DvCanvas *canvas, DvBox box)
 {
-    const DvSweepView *self = DV_SWEEP_VIEW(area);
     const DvSweepPlot plot = self->tuning->plot;
-    g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
-    if (plot.result)
-        (self->trade_off ? dv_sweep_plot_draw_trade_off : dv_sweep_plot_draw)(&plot, &canvas,
-                                                                              (DvBox){0, 0, width, height});
-    if (plot.result)
-        dv_widget_summarise(GTK_WIDGET(area), dv_sweep_plot_describe(&plot));
-    else
-        dv_widget_summarise_canvas(GTK_WIDGET(area), &canvas);
+    if (!plot.result)
+        return;
+    (self->trade_off ? dv_sweep_plot_draw_trade_off : dv_sweep_plot_draw)(&plot, canvas, box);
+    dv_canvas_summarise(canvas, dv_sweep_plot_describe(&plot));
 }
 
 static int find_cell(DvSweepView *self, double x, double y)
@@ -53,13 +46,11 @@ static void on_released(DvSweepView *self, int presses, double x, double y)
 static gboolean on_key(DvSweepView *self, guint key)
 {
     const DvTuning *tuning = self->tuning;
-    const int row = tuning->axes[0].count;
+    int dx = 0;
+    int dy = 0;
+    dv_key_get_arrow(key, &dx, &dy);
     const int cell = dv_tuning_get_shown(tuning);
-    const int move = key == GDK_KEY_Left    ? -1
-                     : key == GDK_KEY_Right ? 1
-                     : key == GDK_KEY_Up    ? row
-                     : key == GDK_KEY_Down  ? -row
-                                            : 0;
+    const int move = dx - dy * tuning->axes[0].count;
     if (cell < 0 || (move == 0 && key != GDK_KEY_Return && key != GDK_KEY_KP_Enter && key != GDK_KEY_space))
         return GDK_EVENT_PROPAGATE;
     if (move == 0)
@@ -71,30 +62,17 @@ static gboolean on_key(DvSweepView *self, guint key)
 
 void dv_sweep_view_bind(DvSweepView *self, DvSweepModel *model, bool trade_off)
 {
-    GtkEventController *motion = gtk_event_controller_motion_new();
-    GtkEventController *keys = gtk_event_controller_key_new();
-    GtkGesture *click = gtk_gesture_click_new();
+    gtk_widget_add_css_class(GTK_WIDGET(self), "focus-ring");
     self->model = model;
     self->tuning = dv_sweep_model_get(model);
     self->trade_off = trade_off;
-    g_signal_connect_swapped(motion, "motion", G_CALLBACK(on_motion), self);
-    g_signal_connect_swapped(motion, "leave", G_CALLBACK(on_leave), self);
-    g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_key), self);
-    g_signal_connect_swapped(click, "released", G_CALLBACK(on_released), self);
-    gtk_widget_add_controller(GTK_WIDGET(self), motion);
-    gtk_widget_add_controller(GTK_WIDGET(self), keys);
-    gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(click));
+    dv_widget_listen(GTK_WIDGET(self), gtk_event_controller_motion_new(), "motion", G_CALLBACK(on_motion),
+                     "leave", G_CALLBACK(on_leave), NULL);
+    dv_widget_listen(GTK_WIDGET(self), gtk_event_controller_key_new(), "key-pressed", G_CALLBACK(on_key),
+                     NULL);
+    dv_widget_listen(GTK_WIDGET(self), gtk_gesture_click_new(), "released", G_CALLBACK(on_released), NULL);
     gtk_widget_set_focusable(GTK_WIDGET(self), !trade_off);
-    gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self), draw, NULL, NULL);
-    dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(gtk_widget_queue_draw), self);
+    dv_widget_draw_model(self, G_CALLBACK(draw), self, DV_VIEW_MODEL(model));
 }
 
-static void dv_sweep_view_class_init(DvSweepViewClass *class)
-{
-    gtk_widget_class_set_accessible_role(GTK_WIDGET_CLASS(class), GTK_ACCESSIBLE_ROLE_IMG);
-}
-
-static void dv_sweep_view_init(DvSweepView *self)
-{
-    gtk_widget_add_css_class(GTK_WIDGET(self), "focus-ring");
-}
+DV_DEFINE_DRAWING(DvSweepView, dv_sweep_view, NULL)

@@ -4,7 +4,6 @@
 #include "app/model/sweep-model.h"
 #include "app/widgets.h"
 
-#define DV_TYPE_SWEEP_VIEW (dv_sweep_view_get_type())
 G_DECLARE_FINAL_TYPE(DvSweepView, dv_sweep_view, DV, SWEEP_VIEW, GtkDrawingArea)
 
 void dv_sweep_view_bind(DvSweepView *self, DvSweepModel *model, bool trade_off);

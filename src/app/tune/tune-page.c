@@ -23,8 +23,6 @@ struct _DvTunePage {
     int shown_seeds;
 };
 
-G_DEFINE_FINAL_TYPE(DvTunePage, dv_tune_page, GTK_TYPE_BOX)
-
 static void show_words(DvTunePage *self)
 {
     const DvTuning *tuning = self->tuning;
@@ -111,7 +109,7 @@ static void add_measure(DvTunePage *self, DvMeasure measure)
 
 GtkWidget *dv_tune_page_new(DvSweepModel *model, DvSetupModel *setup)
 {
-    DvTunePage *self = g_object_new(DV_TYPE_TUNE_PAGE, NULL);
+    DvTunePage *self = g_object_new(dv_tune_page_get_type(), NULL);
     self->model = model;
     self->tuning = dv_sweep_model_get(model);
     for (DvMeasure measure = 0; measure < DV_N_MEASURES; measure++)
@@ -128,16 +126,7 @@ GtkWidget *dv_tune_page_new(DvSweepModel *model, DvSetupModel *setup)
     return GTK_WIDGET(self);
 }
 
-static void dv_tune_page_class_init(DvTunePageClass *class)
-{
-    g_type_ensure(DV_TYPE_AXIS_ROW);
-    g_type_ensure(DV_TYPE_SAVED_VIEW);
-    g_type_ensure(DV_TYPE_SWEEP_VIEW);
-    DV_BIND_TEMPLATE(class, "tune-page", DvTunePage, across, upward, saved, plot, trade_off, seeds, headline,
-                     detail, cell_name, status, measures, numbers, start, stop, progress);
-}
-
-static void dv_tune_page_init(DvTunePage *self)
-{
-    gtk_widget_init_template(GTK_WIDGET(self));
-}
+DV_DEFINE_VIEW(DvTunePage, dv_tune_page, GTK_TYPE_BOX, "tune-page", NULL,
+               (across, upward, saved, plot, trade_off, seeds, headline, detail, cell_name, status, measures,
+                numbers, start, stop, progress),
+               (), (dv_axis_row, dv_saved_view, dv_sweep_view))

@@ -4,7 +4,6 @@
 #include "app/model/sweep-model.h"
 #include "app/widgets.h"
 
-#define DV_TYPE_TUNE_PAGE (dv_tune_page_get_type())
 G_DECLARE_FINAL_TYPE(DvTunePage, dv_tune_page, DV, TUNE_PAGE, GtkBox)
 
 GtkWidget *dv_tune_page_new(DvSweepModel *model, DvSetupModel *setup);

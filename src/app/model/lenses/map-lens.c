@@ -106,14 +106,13 @@ static void push(DvMapLens *self)
         job.frames = dv_frames_new();
         g_ptr_array_add(job.frames, dv_frame_ref(get_last(self->path)));
     }
-    dv_explorer_queue_push(dv_timeline_model_get_queue(self->timeline), dv_cancellable_renew(&self->asking),
-                           NULL, work, finish, g_memdup2(&job, sizeof job), job_free);
+    dv_explorer_queue_push(self->shown.timeline->queue, dv_cancellable_renew(&self->asking), NULL, work,
+                           finish, DV_COPY(job), job_free);
 }
 
 static void forget_path(DvMapLens *self)
 {
-    g_cancellable_cancel(self->asking);
-    g_clear_object(&self->asking);
+    dv_cancellable_clear(&self->asking);
     g_clear_pointer(&self->path, g_ptr_array_unref);
     g_clear_pointer(&self->map, dv_decision_map_unref);
     self->has_ended = self->shown.has_no_plane = false;

@@ -32,8 +32,8 @@ static void push(DvSketchLens *self, DvExplorerFunc work, DvDoneFunc done, DvSav
 {
     const Job job = {self, dv_input_copy(self->sketch.input), dv_frame_ref(self->base), .saved = saved,
                      .data = data};
-    dv_explorer_queue_push(dv_timeline_model_get_queue(self->timeline), NULL, NULL, work, done,
-                           g_memdup2(&job, sizeof job), job_free);
+    dv_explorer_queue_push(dv_timeline_model_get(self->timeline)->queue, NULL, NULL, work, done, DV_COPY(job),
+                           job_free);
 }
 
 static bool evaluate(gpointer data, DvExplorer *explorer, GError **error)
@@ -138,7 +138,7 @@ static void finish_keeping(gpointer data, const GError *error)
     DvSketchLens *self = job->lens;
     g_autofree char *folder = job->seeds ? NULL : dv_drawings_dup_folder(job->input.shape);
     if (job->seeds)
-        dv_setup_model_set_seeds(dv_timeline_model_get_setup(self->timeline), job->seeds);
+        dv_setup_model_set_seeds(dv_timeline_model_get(self->timeline)->setup_model, job->seeds);
     if (!dv_view_model_check(&self->parent, error) || dv_view_model_is_hidden(&self->parent))
         return;
     if (job->seeds)

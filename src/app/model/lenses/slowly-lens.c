@@ -74,8 +74,7 @@ static void ask(DvSlowlyLens *self, int step, bool looks_back)
     self->from = dv_frame_ref(from);
     self->params = *params;
     const Job job = {self, dv_frame_ref(from), to ? dv_frame_ref(to) : NULL, .params = *params};
-    dv_explorer_queue_push(dv_timeline_model_get_queue(self->timeline), NULL, NULL, work, finish,
-                           g_memdup2(&job, sizeof job), job_free);
+    dv_explorer_queue_push(timeline->queue, NULL, NULL, work, finish, DV_COPY(job), job_free);
     dv_view_model_set_busy(&self->parent, true);
 }
 

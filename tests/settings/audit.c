@@ -177,7 +177,8 @@ static void test_commands(void)
     assert_warns("experiment overlap --size 1 --replace --plot p.png --threshold 0.5 --rng-seed 3 --step 1",
                  DV_NAMES("“step” has no effect"));
     for (const char *const *command = DV_NAMES(
-             "experiment", "download", "twin " DV_SOURCE_DIR "/models/digits/lenet1.onnx --out twin.onnx",
+             "experiment", "download",
+             dv_test_format("twin '%s' --out twin.onnx", dv_test_source("models/digits/lenet1.onnx")),
              "inspect twin.onnx", "synthesize roads --count 1 --out out");
          *command; command++)
         assert_warns(*command, NONE);

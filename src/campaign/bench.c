@@ -60,17 +60,6 @@ static bool take_seed(const Bench *bench, Worker *worker, DvAscent *ascent)
     return true;
 }
 
-static bool step_group(const Bench *bench, Worker *worker, DvAscent **ascents, int count)
-{
-    if (!dv_step_evaluate(worker->stepper, ascents, count, bench->settings, &worker->error))
-        return false;
-
-    /* Whatever the verdict was, every input takes the whole step. */
-    for (int i = 0; i < count; i++)
-        ascents[i]->state = DV_ASCENT_CLIMBING;
-    return dv_step_move(worker->stepper, ascents, count, bench->settings, bench->coverage, &worker->error);
-}
-
 static void step(const Bench *bench, Worker *worker)
 {
     for (int i = 0; i < worker->count; i++)
@@ -78,9 +67,18 @@ static void step(const Bench *bench, Worker *worker)
             !take_seed(bench, worker, worker->ascents[i]))
             return;
     worker->steps += worker->count;
-    for (int first = 0; first < worker->count; first += worker->group)
-        if (!step_group(bench, worker, worker->ascents + first, worker->group))
+    for (DvAscent **group = worker->ascents; group < worker->ascents + worker->count;
+         group += worker->group) {
+        if (!dv_step_evaluate(worker->stepper, group, worker->group, bench->settings, &worker->error))
             return;
+
+        /* Whatever the verdict was, every input takes the whole step. */
+        for (int i = 0; i < worker->group; i++)
+            group[i]->state = DV_ASCENT_CLIMBING;
+        if (!dv_step_move(worker->stepper, group, worker->group, bench->settings, bench->coverage,
+                          &worker->error))
+            return;
+    }
 }
 
 static void work(int thread, void *data)
@@ -95,9 +93,9 @@ static void work(int thread, void *data)
 bool dv_bench(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *settings, int batch,
               int threads, double seconds, DvBenchResult *result, GError **error)
 {
-    const int sharers =
-        dv_runner_get_place(runner).gpu ? 1 : dv_suite_count_sharers(runner->suite, threads / batch);
-    threads = MIN(threads, dv_runner_get_place(runner).gpu ? MIN(batch, MOST_THREADS_ON_CARD) : batch);
+    const bool on_gpu = dv_runner_get_place(runner).gpu;
+    const int sharers = on_gpu ? 1 : dv_suite_count_sharers(runner->suite, threads / batch);
+    threads = MIN(threads, on_gpu ? MIN(batch, MOST_THREADS_ON_CARD) : batch);
     if (!dv_check_memory((double)batch * (double)dv_ascent_count_bytes(runner->suite), error))
         return false;
     g_autoptr(DvPool) pool = dv_pool_new(threads, error);
@@ -116,7 +114,7 @@ bool dv_bench(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *se
         workers[i] = (Worker){.ascents = (DvAscent **)ascents->pdata + first,
                               .count = batch * (i + 1) / threads - first,
                               .next_seed = i};
-        workers[i].group = dv_runner_get_place(runner).gpu ? workers[i].count : 1;
+        workers[i].group = on_gpu ? workers[i].count : 1;
         workers[i].stepper = dv_stepper_new(runner, workers[i].group, sharers, NULL, error);
         ok = workers[i].stepper != NULL;
     }

@@ -15,13 +15,10 @@ static const struct {
     const char *key;
     glong offset;
 } total_fields[] = {
-#define FIELD(name)                                                                                          \
-    {                                                                                                        \
-#name, G_STRUCT_OFFSET(DvTotals, name)                                                               \
-    }
-    FIELD(seeds),     FIELD(already_disagreed), FIELD(found),
-    FIELD(not_found), FIELD(lost_on_saving),    FIELD(repeats),
-    FIELD(steps),     FIELD(back_steps),        FIELD(not_finite),
+#define FIELD(name) #name, G_STRUCT_OFFSET(DvTotals, name)
+    {FIELD(seeds)},     {FIELD(already_disagreed)}, {FIELD(found)},
+    {FIELD(not_found)}, {FIELD(lost_on_saving)},    {FIELD(repeats)},
+    {FIELD(steps)},     {FIELD(back_steps)},        {FIELD(not_finite)},
 };
 
 void dv_totals_add(DvTotals *totals, const DvAscent *ascent)
@@ -108,22 +105,18 @@ static bool choose_seeds(GArray *chosen, const DvSeeds *seeds, const DvSettings 
 DvCampaign *dv_campaign_new(const DvSuite *suite, const DvSeeds *seeds, const DvSettings *settings,
                             GError **error)
 {
-    if (suite->n_models < 2 && dv_settings_use_oracle(settings) &&
-        settings->oracle == DV_ORACLE_DISAGREEMENT) {
-        dv_set_input_error(error,
-                           _("%s: One model has nothing to disagree with. Add another or a twin to “models”, "
-                             "or give --oracle seed."),
-                           suite->path);
-        return NULL;
-    }
+    if (suite->n_models < 2 && dv_settings_use_oracle(settings) && settings->oracle == DV_ORACLE_DISAGREEMENT)
+        return dv_refuse_null(
+            error,
+            _("%s: One model has nothing to disagree with. Add another or a twin to “models”, "
+              "or give --oracle seed."),
+            suite->path);
     if (dv_settings_use_oracle(settings) && settings->oracle == DV_ORACLE_LABEL &&
-        !dv_seeds_have_labels(seeds)) {
-        dv_set_input_error(
+        !dv_seeds_have_labels(seeds))
+        return dv_refuse_null(
             error,
             _("%s: These seeds have no labels for the oracle to go by. Give --labels, or --oracle seed."),
             dv_seeds_get_source(seeds)->path);
-        return NULL;
-    }
 
     g_autoptr(DvCampaign) campaign = g_new(DvCampaign, 1);
     *campaign = (DvCampaign){seeds,
@@ -285,13 +278,11 @@ bool dv_campaign_run(DvCampaign *campaign, DvCampaignPool *pool, gint64 most, Dv
                                &delivery};
         for (int i = 0; i < round.count; i++)
             dv_campaign_assign(campaign, place + i, round.ascents[i]);
-        GError *trouble = NULL;
-        if (!dv_campaign_pool_run(pool, &round, &trouble) || delivery.failed) {
-            if (!delivery.failed)
-                g_propagate_error(error, g_steal_pointer(&trouble));
-            g_clear_error(&trouble);
+        g_autoptr(GError) trouble = NULL;
+        if (!dv_campaign_pool_run(pool, &round, &trouble) && !delivery.failed)
+            g_propagate_error(error, g_error_copy(trouble));
+        if (trouble || delivery.failed)
             return false;
-        }
 
         delivery.ascents = round.ascents;
         while (delivery.count < round.count && dv_ascent_has_ended(round.ascents[delivery.count]) &&
@@ -303,15 +294,31 @@ bool dv_campaign_run(DvCampaign *campaign, DvCampaignPool *pool, gint64 most, Dv
     return !delivery.failed;
 }
 
+typedef struct {
+    const DvCampaign *campaign;
+    const DvRunContext *context;
+    const char *stage;
+    DvAscentFunc func;
+    void *data;
+} Watch;
+
+static bool take_and_report(const DvAscent *ascent, void *data, GError **error)
+{
+    const Watch *watch = data;
+    return watch->func(ascent, watch->data, error) &&
+           dv_run_context_report(watch->context, watch->stage, dv_campaign_get_progress(watch->campaign),
+                                 error);
+}
+
 bool dv_campaign_finish(DvCampaign *campaign, const DvRunner *runner, const DvRunContext *context,
-                        DvAscentFunc func, void *data, GError **error)
+                        const char *stage, DvAscentFunc func, void *data, GError **error)
 {
     dv_audit_note(context->audit, runner->suite, &campaign->settings, 0, DV_WORK_ALL);
-    g_autoptr(DvCampaignPool) pool =
-        dv_settings_prepare(&campaign->settings, runner, context, error)
-            ? dv_campaign_pool_new(runner, *context, dv_campaign_get_load(campaign, context->threads).batch,
-                                   error)
-            : NULL;
-    return pool && dv_campaign_run(campaign, pool, G_MAXINT64, func, data, error) &&
+    if (!dv_settings_prepare(&campaign->settings, runner, context, error))
+        return false;
+    const int batch = dv_campaign_get_load(campaign, context->threads).batch;
+    g_autoptr(DvCampaignPool) pool = dv_campaign_pool_new(runner, *context, batch, error);
+    Watch watch = {campaign, context, stage, func, data};
+    return pool && dv_campaign_run(campaign, pool, G_MAXINT64, take_and_report, &watch, error) &&
            !g_cancellable_set_error_if_cancelled(context->cancellable, error);
 }

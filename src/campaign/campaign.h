@@ -61,9 +61,10 @@ bool dv_campaign_check_seeds(const DvCampaign *campaign, GError **error);
 bool dv_campaign_run(DvCampaign *campaign, DvCampaignPool *pool, gint64 most, DvAscentFunc func, void *data,
                      GError **error);
 
-/* The same to its end, with a pool of its own. To be cancelled is an error. */
+/* The same to its end, with a pool of its own, reporting its progress as `stage`. To be cancelled is an
+ * error. */
 bool dv_campaign_finish(DvCampaign *campaign, const DvRunner *runner, const DvRunContext *context,
-                        DvAscentFunc func, void *data, GError **error);
+                        const char *stage, DvAscentFunc func, void *data, GError **error);
 
 /* Sets an ascent's `seed_index` and `attempt` to those of the attempt at `place`. */
 void dv_campaign_assign(const DvCampaign *campaign, gint64 place, DvAscent *ascent);

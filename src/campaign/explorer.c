@@ -1,5 +1,6 @@
 #include "campaign/explorer.h"
 
+#include "base/shared.h"
 #include "search/step.h"
 
 /* A person goes on for long, one input at a time. */
@@ -89,15 +90,15 @@ static DvFrame *make_frame(DvExplorer *explorer, DvAscent *ascent, const DvStepP
                            DvCoverage *coverage, gsize bytes_before, GError **error)
 {
     const DvSuite *suite = explorer->suite;
+    const DvCoverageRule rule = dv_settings_get_coverage_rule(&params->settings);
     g_auto(DvActivationReader) reader = {dv_stepper_get_runner(explorer->stepper),
                                          .cancellable = explorer->cancellable};
-    if (!dv_ascent_count_hits(ascent, dv_settings_get_coverage_rule(&params->settings), &reader, error)) {
+    if (!dv_ascent_count_hits(ascent, rule, &reader, error)) {
         dv_ascent_free(ascent);
         return NULL;
     }
     DvFrame *frame = g_atomic_rc_box_new0(DvFrame);
-    ascent->new_neurons = dv_coverage_count_new(coverage, dv_settings_get_coverage_rule(&params->settings),
-                                                ascent->neurons, ascent->hits);
+    ascent->new_neurons = dv_coverage_count_new(coverage, rule, ascent->neurons, ascent->hits);
     *frame = (DvFrame){
         .suite = dv_suite_ref(explorer->suite),
         .ascent = ascent,
@@ -166,14 +167,12 @@ static DvAscent *depart(DvExplorer *explorer, DvFrame *from, const DvStepParams 
     return g_steal_pointer(&ascent);
 }
 
-static DvFrame *take_step(DvExplorer *explorer, DvFrame *from, const DvStepParams *params,
-                          const DvNeuronTarget *neuron_targets, GError **error)
+DvFrame *dv_explorer_follow(DvExplorer *explorer, DvFrame *from, const DvStepParams *params,
+                            const DvNeuronTarget *neuron_targets, GError **error)
 {
-    if (from->path_bytes > DV_MAX_TIMELINE_BYTES) {
-        dv_set_input_error(error,
-                           _("The timeline is full. Restart with larger steps, or use “diverge-cli run”."));
-        return NULL;
-    }
+    if (from->path_bytes > DV_MAX_TIMELINE_BYTES)
+        return dv_refuse_null(
+            error, _("The timeline is full. Restart with larger steps, or use “diverge-cli run”."));
 
     const DvSettings *settings = &params->settings;
     g_autoptr(DvAscent) ascent = depart(explorer, from, params, neuron_targets, error);
@@ -190,13 +189,7 @@ static DvFrame *take_step(DvExplorer *explorer, DvFrame *from, const DvStepParam
 
 DvFrame *dv_explorer_step(DvExplorer *explorer, DvFrame *from, const DvStepParams *params, GError **error)
 {
-    return take_step(explorer, from, params, NULL, error);
-}
-
-DvFrame *dv_explorer_follow(DvExplorer *explorer, DvFrame *from, const DvStepParams *params,
-                            const DvNeuronTarget *neuron_targets, GError **error)
-{
-    return take_step(explorer, from, params, neuron_targets, error);
+    return dv_explorer_follow(explorer, from, params, NULL, error);
 }
 
 bool dv_explorer_compute_gradient(DvExplorer *explorer, DvFrame *from, const DvStepParams *params,
@@ -267,23 +260,14 @@ float *dv_explorer_dup_map(DvExplorer *explorer, DvFrame *frame, int model, int 
     return map;
 }
 
-DvFrame *dv_frame_ref(DvFrame *frame)
+static void frame_clear(DvFrame *frame)
 {
-    return g_atomic_rc_box_acquire(frame);
-}
-
-static void frame_clear(gpointer data)
-{
-    const DvFrame *frame = data;
     dv_ascent_free(frame->ascent);
     dv_coverage_unref(frame->coverage);
     dv_suite_unref(frame->suite);
 }
 
-void dv_frame_unref(DvFrame *frame)
-{
-    g_atomic_rc_box_release_full(frame, frame_clear);
-}
+DV_DEFINE_SHARED(DvFrame, frame, frame_clear)
 
 bool dv_frame_can_step(const DvFrame *frame, const DvStepParams *params)
 {

@@ -75,6 +75,11 @@ float *dv_explorer_dup_map(DvExplorer *explorer, DvFrame *frame, int model, int 
 DvFrame *dv_frame_ref(DvFrame *frame);
 void dv_frame_unref(DvFrame *frame);
 
+static inline const DvAscent *dv_frames_get_ascent(const GPtrArray *frames, guint place)
+{
+    return ((const DvFrame *)frames->pdata[place])->ascent;
+}
+
 /* Whether there is a next step. An ascent that gave up goes on once the step parameters are different. */
 bool dv_frame_can_step(const DvFrame *frame, const DvStepParams *params);
 

@@ -28,7 +28,6 @@ struct DvCampaignPool {
 DvCampaignPool *dv_campaign_pool_new(const DvRunner *runner, DvRunContext context, int round_size,
                                      GError **error)
 {
-    GCancellable *cancellable = context.cancellable;
     int threads = MIN(context.threads, round_size);
     int batch = CLAMP(context.batch, 1, round_size);
     if (context.batch == 0 && dv_runner_get_place(runner).gpu) {
@@ -40,15 +39,14 @@ DvCampaignPool *dv_campaign_pool_new(const DvRunner *runner, DvRunContext contex
     const int sharers = dv_runner_get_place(runner).gpu ? 1 : context.threads / threads;
     g_autoptr(DvCampaignPool) pool = g_new(DvCampaignPool, 1);
     *pool = (DvCampaignPool){runner->suite,
-                             cancellable,
-                             NULL,
-                             g_new0(Worker, threads),
-                             threads,
-                             batch,
+                             context.cancellable,
+                             .workers = g_new0(Worker, threads),
+                             .n_workers = threads,
+                             .batch = batch,
                              .ascents = g_ptr_array_new_with_free_func((GDestroyNotify)dv_ascent_free)};
     for (int i = 0; i < threads; i++) {
         pool->workers[i].batch = g_new0(DvAscent *, batch);
-        pool->workers[i].stepper = dv_stepper_new(runner, batch, sharers, cancellable, error);
+        pool->workers[i].stepper = dv_stepper_new(runner, batch, sharers, context.cancellable, error);
         if (!pool->workers[i].stepper)
             return NULL;
     }

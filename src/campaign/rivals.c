@@ -21,31 +21,20 @@ bool dv_settings_for_fgsm(const DvSuite *suite, int target, DvSettings *settings
     return dv_settings_resolve(suite, &choices, settings, error);
 }
 
-static void add(DvSample *sample, DvCoverageRule rule, const DvAscent *ascent)
+static void add(DvSample *sample, const DvAscent *ascent)
 {
     const gsize bytes = sizeof(float) * DV_N_SCALES * ascent->suite->n_neurons;
     dv_coverage_add(sample->coverage, ascent->neurons, ascent->hits, ascent->seed_index);
     g_ptr_array_add(sample->neurons, g_memdup2(ascent->neurons, bytes));
     g_array_append_val(sample->shares,
-                       (double){dv_coverage_get_share(sample->coverage, rule, DV_ALL_MODELS)});
+                       (double){dv_coverage_get_share(sample->coverage, sample->rule, DV_ALL_MODELS)});
 }
 
-typedef struct {
-    DvRivals *rivals;
-    DvRival rival;
-    const DvCampaign *campaign;
-    const DvRunContext *context;
-} Gathering;
-
-static bool take(const DvAscent *ascent, void *data, GError **error)
+static bool take(const DvAscent *ascent, void *sample, GError **error)
 {
-    const Gathering *gathering = data;
     if (ascent->state == DV_ASCENT_FOUND)
-        add(&gathering->rivals->samples[gathering->rival], gathering->rivals->rule, ascent);
-    return dv_run_context_report(gathering->context,
-                                 gathering->rival == DV_RIVAL_FGSM ? _("Making FGSM inputs")
-                                                                   : _("Generating inputs"),
-                                 dv_campaign_get_progress(gathering->campaign), error);
+        add(sample, ascent);
+    return true;
 }
 
 static DvCampaign *plan(const DvSuite *suite, const DvSeeds *seeds, DvSettings settings, int count,
@@ -70,16 +59,6 @@ static DvCampaign *plan(const DvSuite *suite, const DvSeeds *seeds, DvSettings s
     return campaign;
 }
 
-static bool search(Gathering gathering, const DvRunner *runner, const DvSeeds *seeds,
-                   const DvSettings *settings, int count, GError **error)
-{
-    const DvRunContext *context = gathering.context;
-    g_autoptr(DvCampaign) campaign =
-        plan(runner->suite, seeds, *settings, count, SEEDS_PER_INPUT * count, error);
-    gathering.campaign = campaign;
-    return campaign && dv_campaign_finish(campaign, runner, context, take, &gathering, error);
-}
-
 static bool draw(DvRivals *rivals, const DvRunner *parent, const DvSeeds *seeds, const DvSettings *settings,
                  int count, const DvRunContext *context, GError **error)
 {
@@ -96,7 +75,7 @@ static bool draw(DvRivals *rivals, const DvRunner *parent, const DvSeeds *seeds,
             !dv_ascent_count_hits(ascent, rivals->rule, &reader, error))
             return false;
         dv_neurons_measure(runner, 0, ascent->neurons);
-        add(&rivals->samples[DV_RIVAL_RANDOM], rivals->rule, ascent);
+        add(&rivals->samples[DV_RIVAL_RANDOM], ascent);
     }
     return runner != NULL;
 }
@@ -110,7 +89,7 @@ DvRivals *dv_rivals_gather(const DvRunner *runner, const DvSeeds *seeds, const D
     for (DvRival rival = 0; rival < DV_N_RIVALS; rival++)
         rivals->samples[rival] =
             (DvSample){g_ptr_array_new_with_free_func(g_free), g_array_new(false, false, sizeof(double)),
-                       dv_coverage_new(suite)};
+                       dv_coverage_new(suite), rivals->rule};
     DvSettings fgsm;
     count = MIN(count, MIN(dv_seeds_count(seeds), G_MAXINT / SEEDS_PER_INPUT));
     if (!dv_check_memory(sizeof(float) * (double)count * DV_N_RIVALS * DV_N_SCALES * suite->n_neurons,
@@ -120,12 +99,15 @@ DvRivals *dv_rivals_gather(const DvRunner *runner, const DvSeeds *seeds, const D
         return NULL;
     dv_settings_set_coverage_rule(&fgsm, rivals->rule);
     fgsm.rng_seed = settings->rng_seed;
-    const bool ok =
-        search((Gathering){rivals, DV_RIVAL_GENERATED, .context = context}, runner, seeds, settings, count,
-               error) &&
-        search((Gathering){rivals, DV_RIVAL_FGSM, .context = context}, runner, seeds, &fgsm, count, error) &&
-        draw(rivals, runner, seeds, &fgsm, count, context, error);
-    return ok ? g_steal_pointer(&rivals) : NULL;
+    for (DvRival rival = DV_RIVAL_GENERATED; rival <= DV_RIVAL_FGSM; rival++) {
+        const char *stage = rival == DV_RIVAL_FGSM ? _("Making FGSM inputs") : _("Generating inputs");
+        g_autoptr(DvCampaign) campaign = plan(suite, seeds, rival == DV_RIVAL_FGSM ? fgsm : *settings, count,
+                                              SEEDS_PER_INPUT * count, error);
+        if (!campaign ||
+            !dv_campaign_finish(campaign, runner, context, stage, take, &rivals->samples[rival], error))
+            return NULL;
+    }
+    return draw(rivals, runner, seeds, &fgsm, count, context, error) ? g_steal_pointer(&rivals) : NULL;
 }
 
 void dv_rivals_free(DvRivals *rivals)

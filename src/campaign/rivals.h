@@ -15,8 +15,9 @@ extern const char *const dv_rival_keys[], *const dv_rival_labels[];
 
 typedef struct {
     GPtrArray *neurons; /* Of each input */
-    GArray *shares;     /* Doubles: the suite's coverage after each input, under the settings' rule */
+    GArray *shares;     /* Doubles: the suite's coverage after each input, under `rule` */
     DvCoverage *coverage;
+    DvCoverageRule rule;
 } DvSample;
 
 typedef struct {

@@ -133,8 +133,7 @@ static void add_neurons(GArray *sum, const DvAnatomy *anatomy)
 static GArray *write_sum(const DvAnatomy *anatomy, int row)
 {
     static const char *const names[] = {"obj1 =", "obj2 =", "obj ="};
-    const double results[] = {dv_anatomy_sum_scores(anatomy), dv_anatomy_sum_neurons(anatomy),
-                              anatomy->moved->objective};
+    const double results[] = {anatomy->scores, anatomy->neurons, anatomy->moved->objective};
     GArray *sum = g_array_new(false, false, sizeof(Token));
     g_array_set_clear_func(sum, token_clear);
     add_sign(sum, names[row]);

@@ -70,7 +70,7 @@ static void draw_links(const DvCanvas *canvas, DvBox box, const DvToy *toy, int 
     const int n_inputs = layer == 0 ? DV_TOY_INPUTS : dv_toy_widths[layer - 1];
     for (int i = 0; i < dv_toy_widths[layer] * n_inputs; i++) {
         const div_t link = div(i, n_inputs);
-        const double weight = dv_toy_get_weight(layer, link.quot, link.rem);
+        const double weight = dv_toy_weights[layer][link.quot][link.rem];
         const bool flows = layer == 0 || toy->values[first - n_inputs + link.rem] > 0;
         cairo_move_to(canvas->cr, place(box, layer - 1, link.rem).x, place(box, layer - 1, link.rem).y);
         cairo_line_to(canvas->cr, place(box, layer, link.quot).x, place(box, layer, link.quot).y);

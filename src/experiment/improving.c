@@ -6,18 +6,9 @@
 #include "improve/pollution.h"
 #include "improve/retrain.h"
 
-typedef struct {
-    const DvLab *lab;
-    const DvCampaign *campaign;
-    DvRun *run;
-} Recording;
-
-static bool record(const DvAscent *ascent, void *data, GError **error)
+static bool record(const DvAscent *ascent, void *run, GError **error)
 {
-    const Recording *recording = data;
-    return dv_run_context_report(&recording->lab->context, _("Searching"),
-                                 dv_campaign_get_progress(recording->campaign), error) &&
-           dv_run_add(recording->run, ascent, ascent->attempt, error);
+    return dv_run_add(run, ascent, ascent->attempt, error);
 }
 
 static DvRetrained *search_and_retrain(const DvLab *lab, const DvSeeds *training, const DvSettings *settings,
@@ -27,8 +18,7 @@ static DvRetrained *search_and_retrain(const DvLab *lab, const DvSeeds *training
     g_autoptr(DvCampaign) campaign = folder ? dv_campaign_new(lab->suite, lab->seeds, settings, error) : NULL;
     g_autoptr(DvRun) run =
         campaign ? dv_run_create(folder, lab->runner, lab->seeds, settings, "campaign", error) : NULL;
-    if (!run || !dv_campaign_finish(campaign, lab->runner, &lab->context, record,
-                                    &(Recording){lab, campaign, run}, error))
+    if (!run || !dv_campaign_finish(campaign, lab->runner, &lab->context, _("Searching"), record, run, error))
         return NULL;
     g_autoptr(DvCatalog) catalog = dv_catalog_open(folder, NULL, error);
     g_autoptr(DvMarks) marks = dv_marks_new();
@@ -43,13 +33,6 @@ static DvRetrained *search_and_retrain(const DvLab *lab, const DvSeeds *training
         job.options.values[DV_RETRAIN_LAYERS] = DV_LAYERS_FINAL;
     }
     return catalog ? dv_retrain(&job, &lab->context, error) : NULL;
-}
-
-static void add_arms(DvLab *lab)
-{
-    dv_result_add_column(lab->result, "before", _("Before"));
-    for (DvArm arm = 0; arm < DV_N_ARMS; arm++)
-        dv_result_add_column(lab->result, dv_arm_keys[arm], _(dv_arm_labels[arm]));
 }
 
 static void add_standings(DvLab *lab, const DvStandings *standings, const char *key, const char *name)
@@ -75,7 +58,9 @@ static bool retrain_cases(DvLab *lab, int cases, bool by_objective, GError **err
     const int seeds = dv_lab_get_size(lab, 30, 2000);
     g_autoptr(DvSeeds) training = dv_suite_open_training(lab->suite, true, error);
     DvSettings settings = {0};
-    add_arms(lab);
+    dv_result_add_column(lab->result, "before", _("Before"));
+    for (DvArm arm = 0; arm < DV_N_ARMS; arm++)
+        dv_result_add_column(lab->result, dv_arm_keys[arm], _(dv_arm_labels[arm]));
     for (int i = 0; training && i < 2 * cases; i++) {
         const DvColumn column = DV_COLUMN_PAPER + i % 2;
         const int model = by_objective ? 0 : i / 2;

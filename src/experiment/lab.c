@@ -86,54 +86,39 @@ bool dv_lab_resolve(const DvLab *lab, DvColumn column, DvSettings *settings, GEr
     return dv_settings_resolve(lab->suite, &base, settings, error);
 }
 
-typedef struct {
-    const DvLab *lab;
-    const DvCampaign *campaign;
-    DvYield *yield;
-} Search;
-
 static bool take(const DvAscent *ascent, void *data, GError **error)
 {
-    const Search *search = data;
+    DvYield *yield = data;
+    yield->agreed += ascent->state != DV_ASCENT_ALREADY_DISAGREED;
     if (ascent->state == DV_ASCENT_FOUND) {
-        search->yield->l1 += dv_ascent_get_distances(ascent).l1;
-        search->yield->steps += ascent->step;
+        yield->found++;
+        yield->l1 += dv_ascent_get_distances(ascent).l1;
+        yield->steps += ascent->step;
     }
-    return dv_run_context_report(&search->lab->context, _("Searching"),
-                                 dv_campaign_get_progress(search->campaign), error);
+    return true;
 }
 
 bool dv_lab_search(const DvLab *lab, const DvRunner *runner, const DvSettings *settings, DvYield *yield,
                    GError **error)
 {
-    *yield = (DvYield){0};
     g_autoptr(DvCampaign) campaign = dv_campaign_new(runner->suite, lab->seeds, settings, error);
-    if (!campaign ||
-        !dv_campaign_finish(campaign, runner, &lab->context, take, &(Search){lab, campaign, yield}, error))
+    if (!campaign || !dv_campaign_finish(campaign, runner, &lab->context, _("Searching"), take, yield, error))
         return false;
-    yield->totals = campaign->totals;
-    yield->seconds = campaign->seconds;
-    yield->coverage =
+    yield->seconds += campaign->seconds;
+    yield->coverage +=
         dv_coverage_get_share(campaign->coverage, dv_settings_get_coverage_rule(settings), DV_ALL_MODELS);
     return true;
 }
 
 bool dv_lab_time_first(const DvLab *lab, DvSettings settings, double *seconds, GError **error)
 {
-    const int runs = dv_lab_pick(lab, 1, 10);
-    double total = 0;
-    double found = 0;
+    DvYield yield = {0};
     settings.round_size = settings.max_findings = 1;
     settings.sample = dv_lab_get_size(lab, 3, 10);
-    for (int run = 0; run < runs; run++) {
-        DvYield yield;
-        settings.rng_seed = run;
+    for (settings.rng_seed = 0; settings.rng_seed < dv_lab_pick(lab, 1, 10); settings.rng_seed++)
         if (!dv_lab_search(lab, lab->runner, &settings, &yield, error))
             return false;
-        total += yield.seconds;
-        found += (double)yield.totals.found;
-    }
-    *seconds = found > 0 ? total / found : NAN;
+    *seconds = yield.found > 0 ? yield.seconds / yield.found : NAN;
     return true;
 }
 

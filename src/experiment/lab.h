@@ -72,14 +72,14 @@ int dv_lab_get_size(const DvLab *lab, int quick, int full);
 bool dv_lab_resolve(const DvLab *lab, DvColumn column, DvSettings *settings, GError **error,
                     ...) G_GNUC_NULL_TERMINATED;
 
-/* The sums over a campaign. */
+/* Sums over campaigns. */
 typedef struct {
-    DvTotals totals;
-    double l1, steps; /* Of the findings */
+    double agreed, found; /* Seeds on which the models first agreed, and those of them that gave a finding */
+    double l1, steps;     /* Of the findings */
     double coverage, seconds;
 } DvYield;
 
-/* `runner` may be another suite's. */
+/* Runs a campaign, and adds it to `yield`. `runner` may be another suite's. */
 bool dv_lab_search(const DvLab *lab, const DvRunner *runner, const DvSettings *settings, DvYield *yield,
                    GError **error);
 

@@ -98,15 +98,17 @@ static bool resolve(const DvLab *lab, DvColumn column, DvObjective objective, Dv
     return true;
 }
 
-/* Two for each layer: the mean for one input, and that of all together. */
-static void add_layer_rows(DvLab *lab)
+/* Two for each layer: the mean for one input, and then its range over the filters or that of all together. */
+static void add_layer_rows(DvLab *lab, bool by_filter)
 {
     for (int i = 0; i < count_layers(lab); i++) {
         const char *name = get_layers(lab)->layers[i].name;
-        dv_lab_add_row(lab, DV_FIGURE_SHARE, g_strdup_printf("each/%d", i),
+        dv_lab_add_row(lab, DV_FIGURE_SHARE, g_strdup_printf(by_filter ? "mean/%d" : "each/%d", i),
                        g_strdup_printf(_("%s: SNACov of an input"), name), NULL);
-        dv_lab_add_row(lab, DV_FIGURE_SHARE, g_strdup_printf("all/%d", i),
-                       g_strdup_printf(_("%s: of all together"), name), name);
+        dv_lab_add_row(
+            lab, DV_FIGURE_SHARE, g_strdup_printf(by_filter ? "range/%d" : "all/%d", i),
+            g_strdup_printf(by_filter ? _("%s: its range over the filters") : _("%s: of all together"), name),
+            name);
     }
 }
 
@@ -128,7 +130,7 @@ bool dv_run_one(DvLab *lab, GError **error)
     const int count = lab->size > 0 ? lab->size : dv_lab_pick(lab, MIN(elements, 200), elements);
     dv_lab_add_presets(lab);
     const int untouched = dv_result_add_column(lab->result, "seeds", _("The seeds"));
-    add_layer_rows(lab);
+    add_layer_rows(lab, false);
     DvRow *past = dv_lab_add_row(lab, DV_FIGURE_COUNT, g_strdup("past"),
                                  g_strdup(_("Elements pushed past their range")), NULL);
     DvRow *spread = dv_lab_add_row(lab, DV_FIGURE_SHARE, g_strdup("spreading"),
@@ -162,7 +164,7 @@ bool dv_run_top_k(DvLab *lab, GError **error)
         return false;
     const int count =
         lab->size > 0 ? lab->size : dv_lab_pick(lab, 40, dv_shape_size(get_layers(lab)->layers[0].shape));
-    add_layer_rows(lab);
+    add_layer_rows(lab, false);
     for (int i = 0; i < 4; i++) {
         g_auto(Reach) reach = {0};
         if (!resolve(lab, DV_COLUMN_PAPER + i / 2, DV_OBJECTIVE_ONE + i % 2, &settings, error) ||
@@ -240,13 +242,7 @@ bool dv_run_multi_top_k(DvLab *lab, GError **error)
     DvSettings settings;
     if (!resolve(lab, DV_COLUMN_PAPER, DV_OBJECTIVE_MULTI_TOP_K, &settings, error))
         return false;
-    for (int i = 0; i < count_layers(lab); i++) {
-        const char *name = get_layers(lab)->layers[i].name;
-        dv_lab_add_row(lab, DV_FIGURE_SHARE, g_strdup_printf("mean/%d", i),
-                       g_strdup_printf(_("%s: SNACov of an input"), name), NULL);
-        dv_lab_add_row(lab, DV_FIGURE_SHARE, g_strdup_printf("range/%d", i),
-                       g_strdup_printf(_("%s: its range over the filters"), name), NULL);
-    }
+    add_layer_rows(lab, true);
     DvChart *chart = lab->result->chart =
         dv_plot_over_layers(_("Layer-SNACov"), &lab->suite->models[0], count_layers(lab));
     guint filters = 0;

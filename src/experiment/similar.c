@@ -64,14 +64,13 @@ static bool part(const DvLab *lab, const cJSON *json, const char *folder, DvRow 
     g_autoptr(DvRunner) runner = pair ? dv_runner_new(pair, DV_DEVICE_CPU, (DvLoad){0}, 1, error) : NULL;
     for (DvColumn column = DV_COLUMN_PAPER; runner && column <= DV_COLUMN_GUIDED; column++) {
         DvSettings settings;
-        DvYield yield;
+        DvYield yield = {0};
         if (!dv_lab_resolve(lab, column, &settings, error, "sample", (double)dv_lab_get_size(lab, 12, 100),
                             "threshold", 0.0, NULL) ||
             !dv_lab_search(lab, runner, &settings, &yield, error))
             return false;
-        steps->values[column] = yield.totals.found > 0 ? yield.steps / (double)yield.totals.found : NAN;
-        const gint64 agreed = yield.totals.seeds - yield.totals.already_disagreed;
-        share->values[column] = agreed > 0 ? (double)yield.totals.found / (double)agreed : NAN;
+        steps->values[column] = yield.found > 0 ? yield.steps / yield.found : NAN;
+        share->values[column] = yield.agreed > 0 ? yield.found / yield.agreed : NAN;
     }
     return runner != NULL;
 }

@@ -15,12 +15,12 @@ bool dv_run_differences(DvLab *lab, GError **error)
         DvRow *row =
             dv_lab_add_row(lab, DV_FIGURE_COUNT, g_strdup_printf("found/%d", k), g_strdup(name), name);
         for (DvColumn column = DV_COLUMN_PAPER; column <= DV_COLUMN_GUIDED; column++) {
-            DvYield yield;
+            DvYield yield = {0};
             if (!dv_lab_resolve(lab, column, &settings, error, "target", (double)k, "threshold", 0.0,
                                 "sample", (double)seeds, "stop", (double)DV_STOP_TARGET, NULL) ||
                 !dv_lab_search(lab, lab->runner, &settings, &yield, error))
                 return false;
-            row->values[column] = (double)yield.totals.found * PUBLISHED_SEEDS / seeds;
+            row->values[column] = yield.found * PUBLISHED_SEEDS / seeds;
         }
     }
     dv_result_remark(lab->result, "%s",
@@ -46,19 +46,15 @@ bool dv_run_diversity(DvLab *lab, GError **error)
                                       g_strdup_printf(_("%s: found per 2,000"), name), NULL);
         for (DvColumn column = DV_COLUMN_PAPER; column <= DV_COLUMN_GUIDED; column++) {
             DvYield sum = {0};
-            for (int run = 0; run < runs; run++) {
-                DvYield yield;
+            for (int run = 0; run < runs; run++)
+
                 if (!dv_lab_resolve(lab, column, &settings, error, "lambda2", (double)lambda2, "threshold",
                                     0.25, "sample", (double)seeds, "rng-seed", (double)run, NULL) ||
-                    !dv_lab_search(lab, lab->runner, &settings, &yield, error))
+                    !dv_lab_search(lab, lab->runner, &settings, &sum, error))
                     return false;
-                sum = (DvYield){{.found = sum.totals.found + yield.totals.found},
-                                sum.l1 + yield.l1,
-                                .coverage = sum.coverage + yield.coverage};
-            }
-            diversity->values[column] = sum.totals.found > 0 ? sum.l1 / (double)sum.totals.found : NAN;
+            diversity->values[column] = sum.found > 0 ? sum.l1 / sum.found : NAN;
             coverage->values[column] = sum.coverage / runs;
-            found->values[column] = (double)sum.totals.found * PUBLISHED_SEEDS / seeds / runs;
+            found->values[column] = sum.found * PUBLISHED_SEEDS / seeds / runs;
         }
     }
     dv_result_remark(lab->result, _("Means at t = 0.25. Runs: %d."), runs);

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/numbers.h"
+
 /* `places` maps a seed to its place in `breaks`, from 1. */
 static void note(GArray *breaks, GHashTable *places, int seed, DvBreak seen)
 {
@@ -12,13 +14,6 @@ static void note(GArray *breaks, GHashTable *places, int seed, DvBreak seen)
     } else if (seen.distance < g_array_index(breaks, DvBreak, place - 1).distance) {
         g_array_index(breaks, DvBreak, place - 1) = seen;
     }
-}
-
-static int compare(gconstpointer a, gconstpointer b)
-{
-    const DvBreak *first = a;
-    const DvBreak *second = b;
-    return (first->distance > second->distance) - (first->distance < second->distance);
 }
 
 GArray *dv_breakage_measure(const DvCatalog *catalog)
@@ -35,7 +30,8 @@ GArray *dv_breakage_measure(const DvCatalog *catalog)
         if (!miss->already_disagreed)
             note(breaks, places, miss->seed, (DvBreak){INFINITY, miss->seed_class, DV_UNSET});
     }
-    g_array_sort(breaks, compare);
+    G_STATIC_ASSERT(offsetof(DvBreak, distance) == 0);
+    g_array_sort(breaks, dv_number_compare);
     return breaks;
 }
 

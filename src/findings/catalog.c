@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/file.h"
+#include "base/shared.h"
 #include "findings/lines.h"
 #include "io/feature-list.h"
 #include "search/task/values.h"
@@ -119,7 +120,6 @@ static bool read_values(DvFinding *finding, const cJSON *line, const DvDescripti
 
 static bool read_finding(DvFinding *finding, const cJSON *line, const DvDescription *run)
 {
-    const int last = run->n_classes - 1;
     const cJSON *distances = NULL;
     bool ok =
         dv_json_get_string(line, "id", DV_REQUIRED, &finding->id, NULL) && is_plain(finding->id) &&
@@ -127,12 +127,10 @@ static bool read_finding(DvFinding *finding, const cJSON *line, const DvDescript
         dv_json_get_string(line, "seed_file", DV_REQUIRED, &finding->seed_file, NULL) &&
         dv_json_get_int(line, "seed", DV_REQUIRED, 0, G_MAXINT, &finding->seed, NULL) &&
         dv_json_get_int(line, "attempt", DV_OPTIONAL, 0, G_MAXINT, &finding->attempt, NULL) &&
-        dv_json_get_int(line, "label", DV_OPTIONAL, 0, last, &finding->label, NULL) &&
-
+        dv_json_get_int(line, "label", DV_OPTIONAL, 0, run->n_classes - 1, &finding->label, NULL) &&
         dv_json_get_int(line, "steps", DV_REQUIRED, 0, G_MAXINT, &finding->steps, NULL) &&
         dv_json_get_int(line, "new_neurons", DV_OPTIONAL, 0, G_MAXINT, &finding->new_neurons, NULL) &&
         dv_json_get_int(line, "dissenter", DV_REQUIRED, 0, run->n_models - 1, &finding->dissenter, NULL) &&
-
         dv_json_get_object(line, "distances", DV_REQUIRED, &distances, NULL) &&
         dv_json_get_int(distances, "l0", DV_REQUIRED, 0, G_MAXINT, &finding->distances.l0, NULL) &&
         dv_json_get_number(distances, "l1", DV_REQUIRED, 0, G_MAXINT, &finding->distances.l1, NULL) &&
@@ -203,7 +201,7 @@ bool dv_catalog_read_on(DvCatalog *catalog, GCancellable *cancellable, GError **
                 break;
             catalog->damaged += !line || !(list == DV_LIST_FINDINGS ? add_finding : add_miss)(
                                              catalog, line, catalog->offsets[list]);
-            catalog->offsets[list] = dv_lines_get_offset(lines);
+            catalog->offsets[list] = lines->offset;
             if (g_cancellable_set_error_if_cancelled(cancellable, error))
                 return false;
         }
@@ -228,14 +226,8 @@ DvCatalog *dv_catalog_open(const char *folder, GCancellable *cancellable, GError
     return dv_catalog_read_on(catalog, cancellable, error) ? g_steal_pointer(&catalog) : NULL;
 }
 
-DvCatalog *dv_catalog_ref(DvCatalog *catalog)
+static void catalog_clear(DvCatalog *catalog)
 {
-    return g_atomic_rc_box_acquire(catalog);
-}
-
-static void catalog_clear(gpointer data)
-{
-    const DvCatalog *catalog = data;
     g_hash_table_unref(catalog->by_id);
     g_hash_table_unref(catalog->leaders);
     g_ptr_array_unref(catalog->findings);
@@ -244,10 +236,7 @@ static void catalog_clear(gpointer data)
     dv_description_free(catalog->run);
 }
 
-void dv_catalog_unref(DvCatalog *catalog)
-{
-    g_atomic_rc_box_release_full(catalog, catalog_clear);
-}
+DV_DEFINE_SHARED(DvCatalog, catalog, catalog_clear)
 
 char *dv_catalog_describe_damage(const DvCatalog *catalog)
 {
@@ -278,9 +267,8 @@ cJSON *dv_finding_load_record(const DvFinding *finding, const DvDescription *run
     dv_lines_next(lines, &line);
     if (g_str_equal(dv_json_peek_string(line, "id", ""), finding->id))
         return g_steal_pointer(&line);
-    dv_set_input_error(error, _("%s: The folder has changed or moved since it was opened. Open it again."),
-                       run->folder);
-    return NULL;
+    return dv_refuse_null(error, _("%s: The folder has changed or moved since it was opened. Open it again."),
+                          run->folder);
 }
 
 GBytes *dv_finding_load_file(const char *file, const DvDescription *run, GError **error)

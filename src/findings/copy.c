@@ -171,6 +171,11 @@ static bool check_joinable(const DvCatalog *catalog, const DvDescription *first,
     return true;
 }
 
+static cJSON *get_for_model(const cJSON *json, const char *key, int model)
+{
+    return cJSON_GetArrayItem(cJSON_GetObjectItemCaseSensitive(json, key), model);
+}
+
 /* Both are in Base64, and empty before any input. */
 static cJSON *join_cells(const cJSON *ours, const cJSON *theirs)
 {
@@ -203,21 +208,17 @@ static bool join_coverage(Merge *merge, const DvDescription *run, GError **error
     if (!merge->coverage)
         merge->coverage = cJSON_Duplicate(loaded, true);
 
-    cJSON *ours = cJSON_GetObjectItemCaseSensitive(merge->coverage, "highest");
-    const cJSON *theirs = cJSON_GetObjectItemCaseSensitive(loaded, "highest");
     for (int k = 0; k < run->n_models; k++) {
-        cJSON *model = cJSON_GetArrayItem(ours, k);
-        const cJSON *other = cJSON_GetArrayItem(theirs, k);
+        cJSON *model = get_for_model(merge->coverage, "highest", k);
+        const cJSON *other = get_for_model(loaded, "highest", k);
         if (!cJSON_IsArray(model) || !cJSON_IsArray(other) ||
             cJSON_GetArraySize(model) != cJSON_GetArraySize(other))
             return dv_refuse(error, _("%s: Its %s does not fit the models. “run --resume” writes it again."),
                              run->folder, DV_COVERAGE_FILE);
-        cJSON *cells = cJSON_GetObjectItemCaseSensitive(merge->coverage, "cells");
-        if (cJSON_GetArrayItem(cells, k))
-            cJSON_ReplaceItemInArray(
-                cells, k,
-                join_cells(cJSON_GetArrayItem(cells, k),
-                           cJSON_GetArrayItem(cJSON_GetObjectItemCaseSensitive(loaded, "cells"), k)));
+        const cJSON *cells = get_for_model(merge->coverage, "cells", k);
+        if (cells)
+            cJSON_ReplaceItemInArray(cJSON_GetObjectItemCaseSensitive(merge->coverage, "cells"), k,
+                                     join_cells(cells, get_for_model(loaded, "cells", k)));
         const cJSON *value = other->child;
         for (cJSON *kept = model->child, *next = NULL; kept; kept = next, value = value->next) {
             next = kept->next;
@@ -287,17 +288,14 @@ static cJSON *summarize(const Merge *merge)
 
     cJSON *models = cJSON_AddArrayToObject(summary, "coverage");
     for (int k = 0; k < first->n_models; k++) {
-        const cJSON *values =
-            cJSON_GetArrayItem(cJSON_GetObjectItemCaseSensitive(merge->coverage, "highest"), k);
+        const cJSON *values = get_for_model(merge->coverage, "highest", k);
         int covered = 0;
         for (const cJSON *value = values->child; value; value = value->next)
             covered += (float)cJSON_GetNumberValue(value) > first->choices.values.threshold;
         cJSON *model = dv_json_append_object(models);
         cJSON_AddStringToObject(model, "name", first->model_names[k]);
-        const cJSON *cells =
-            cJSON_GetArrayItem(cJSON_GetObjectItemCaseSensitive(merge->coverage, "cells"), k);
-        const cJSON *counted =
-            cJSON_GetArrayItem(cJSON_GetObjectItemCaseSensitive(first->summary, "coverage"), k);
+        const cJSON *cells = get_for_model(merge->coverage, "cells", k);
+        const cJSON *counted = get_for_model(first->summary, "coverage", k);
         cJSON_AddNumberToObject(model, "covered", cells ? count_cells(cells) : covered);
         cJSON_AddNumberToObject(
             model, "total", cells ? dv_json_peek_number(counted, "total", 0) : cJSON_GetArraySize(values));

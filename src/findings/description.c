@@ -98,13 +98,9 @@ DvDescription *dv_description_open(const char *path, int newest_format, GError *
     description->path = g_strdup(path);
     description->folder = g_path_get_dirname(path);
     description->json = dv_json_load(path, newest_format, error);
-    if (!description->json)
-        return NULL;
-    if (!read_description(description, error)) {
-        dv_error_name_file(error, path);
-        return NULL;
-    }
-    return g_steal_pointer(&description);
+    const bool ok =
+        description->json && (read_description(description, error) || dv_error_name_file(error, path));
+    return ok ? g_steal_pointer(&description) : NULL;
 }
 
 DvDescription *dv_description_open_run(const char *folder, GError **error)
@@ -112,9 +108,8 @@ DvDescription *dv_description_open_run(const char *folder, GError **error)
     g_autofree char *path = g_build_filename(folder, DV_RUN_FILE, NULL);
     if (g_file_test(path, G_FILE_TEST_EXISTS))
         return dv_description_open(path, DV_RUN_FORMAT, error);
-    dv_set_input_error(error, _("%s: There is no such file. Name a folder that “run” or Export wrote."),
-                       path);
-    return NULL;
+    return dv_refuse_null(error, _("%s: There is no such file. Name a folder that “run” or Export wrote."),
+                          path);
 }
 
 void dv_description_free(DvDescription *description)
@@ -133,9 +128,8 @@ DvSuite *dv_description_load_suite(const DvDescription *description, const char 
     if (moved || !g_path_is_absolute(description->suite) ||
         g_file_test(description->suite, G_FILE_TEST_EXISTS))
         return dv_suite_load(moved ? moved : description->suite, error);
-    dv_set_input_error(error, _("%s: The suite is no longer at %s. Say where it is with --suite."),
-                       description->path, description->suite);
-    return NULL;
+    return dv_refuse_null(error, _("%s: The suite is no longer at %s. Say where it is with --suite."),
+                          description->path, description->suite);
 }
 
 bool dv_description_fits(const DvDescription *description, const DvSuite *suite)

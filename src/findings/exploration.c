@@ -15,10 +15,9 @@ bool dv_exploration_save(const DvExploration *exploration, const DvExplorer *exp
     cJSON_AddItemToObject(json, "timeline", dv_record_path(last->ascent, settings));
 
     cJSON *outcomes = cJSON_AddArrayToObject(json, "outcomes");
-    for (guint i = 0; i < exploration->outcomes->frames->len; i++) {
-        const DvFrame *frame = exploration->outcomes->frames->pdata[i];
-        cJSON_AddItemToArray(outcomes, dv_record_path(frame->ascent, settings));
-    }
+    const GPtrArray *ended = exploration->outcomes->frames;
+    for (guint i = 0; i < ended->len; i++)
+        cJSON_AddItemToArray(outcomes, dv_record_path(dv_frames_get_ascent(ended, i), settings));
     dv_marks_add_to_json(exploration->marks, json);
     return dv_json_save(json, path, error);
 }
@@ -35,7 +34,7 @@ static GPtrArray *replay(DvExploration *exploration, DvExplorer *explorer, const
     GPtrArray *frames = dv_replay(explorer, file, record, *base, error);
     if (!frames)
         return NULL;
-    g_autofree char *checksum = dv_record_checksum(((const DvFrame *)frames->pdata[frames->len - 1])->ascent);
+    g_autofree char *checksum = dv_record_checksum(dv_frames_get_ascent(frames, frames->len - 1));
     exploration->strays += !g_str_equal(checksum, dv_json_peek_string(record, "input_sha256", ""));
     return frames;
 }
@@ -73,10 +72,8 @@ bool dv_exploration_load(DvExploration *exploration, DvExplorer *explorer, const
     if (!dv_settings_resolve(suite, &file->recorded, &exploration->params.settings, error) ||
         !dv_json_get_int(file->json, "position", DV_OPTIONAL, 0, G_MAXINT, &exploration->position, error) ||
         !dv_marks_read_json(exploration->marks, file->json, suite->n_classes, error) ||
-        !read_ascents(exploration, explorer, file, error)) {
-        dv_error_name_file(error, file->path);
-        return false;
-    }
+        !read_ascents(exploration, explorer, file, error))
+        return dv_error_name_file(error, file->path);
 
     exploration->position = MIN(exploration->position, (int)exploration->frames->len - 1);
     dv_step_params_unpin(&exploration->params);

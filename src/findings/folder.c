@@ -101,17 +101,13 @@ static bool check_vacant(const char *path, GError **error)
 
 DvFolder *dv_folder_create(const char *path, const cJSON *description, GError **error)
 {
-    if (!*path) {
-        dv_set_input_error(error, _("The folder's name is empty. Give it one."));
-        return NULL;
-    }
+    if (!*path)
+        return dv_refuse_null(error, _("The folder's name is empty. Give it one."));
     if (!check_vacant(path, error))
         return NULL;
-    if (g_mkdir_with_parents(path, 0777) != 0) {
-        dv_set_input_error(error, _("%s: The folder cannot be made (%s). Choose another."), path,
-                           g_strerror(errno));
-        return NULL;
-    }
+    if (g_mkdir_with_parents(path, 0777) != 0)
+        return dv_refuse_null(error, _("%s: The folder cannot be made (%s). Choose another."), path,
+                              g_strerror(errno));
 
     /* Another process may have come and gone between the first look and the lock. */
     g_autoptr(DvFolder) folder = folder_new(path);
@@ -177,14 +173,12 @@ bool dv_folder_put_image(DvFolder *folder, const char *name, GBytes *bytes, GErr
 
 bool dv_folder_save_progress(DvFolder *folder, const cJSON *description, GError **error)
 {
-    char *text = dv_json_print(description, true);
-    g_autoptr(GBytes) bytes = g_bytes_new_take(text, strlen(text));
+    g_autoptr(GBytes) bytes = dv_json_encode(description);
     const int cause = replace(folder, "../" DV_RUN_FILE, bytes);
     return !cause || fail(folder, DV_RUN_FILE, cause, error);
 }
 
 bool dv_folder_save(DvFolder *folder, const char *name, const cJSON *json, GError **error)
 {
-    g_autofree char *path = g_build_filename(folder->path, name, NULL);
-    return dv_json_save(json, path, error);
+    return dv_file_write_in(folder->path, name, dv_json_encode(json), error);
 }

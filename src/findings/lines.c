@@ -1,16 +1,9 @@
 #include "findings/lines.h"
 
 #include <errno.h>
-#include <stdio.h>
 
 #include "base/file.h"
 #include "base/limits.h"
-
-struct DvLines {
-    FILE *file; /* NULL for a list that is not there */
-    GString *line;
-    goffset offset;
-};
 
 DvLines *dv_lines_open(const char *folder, DvList list, goffset offset, GError **error)
 {
@@ -21,14 +14,12 @@ DvLines *dv_lines_open(const char *folder, DvList list, goffset offset, GError *
         if (!inside || !dv_file_check_regular(path, error))
             return NULL;
         file = fopen(path, "re");
-        if (!file) {
-            dv_set_input_error(error, "%s: %s", path, g_strerror(errno));
-            return NULL;
-        }
+        if (!file)
+            return dv_refuse_null(error, "%s: %s", path, g_strerror(errno));
+        fseeko(file, offset, SEEK_SET);
     }
     DvLines *lines = g_new(DvLines, 1);
-    *lines = (DvLines){file, g_string_new(NULL), 0};
-    dv_lines_seek(lines, offset);
+    *lines = (DvLines){file, g_string_new(NULL), offset};
     return lines;
 }
 
@@ -61,16 +52,4 @@ DvLineState dv_lines_next(DvLines *lines, cJSON **json)
         return DV_LINE_UNENDED;
     lines->offset += length;
     return *json ? DV_LINE_GOOD : DV_LINE_DAMAGED;
-}
-
-goffset dv_lines_get_offset(const DvLines *lines)
-{
-    return lines->offset;
-}
-
-void dv_lines_seek(DvLines *lines, goffset offset)
-{
-    lines->offset = offset;
-    if (lines->file)
-        fseeko(lines->file, offset, SEEK_SET);
 }

@@ -1,5 +1,8 @@
 #include "findings/marks.h"
 
+#include "base/file.h"
+#include "base/shared.h"
+
 #define NOT_FAIR_WORD "not_fair"
 
 struct DvMarks {
@@ -23,20 +26,12 @@ DvMarks *dv_marks_new(void)
     return marks;
 }
 
-DvMarks *dv_marks_ref(DvMarks *marks)
+static void marks_clear(DvMarks *marks)
 {
-    return g_atomic_rc_box_acquire(marks);
+    g_tree_unref(marks->by_id);
 }
 
-static void marks_clear(gpointer data)
-{
-    g_tree_unref(((DvMarks *)data)->by_id);
-}
-
-void dv_marks_unref(DvMarks *marks)
-{
-    g_atomic_rc_box_release_full(marks, marks_clear);
-}
+DV_DEFINE_SHARED(DvMarks, marks, marks_clear)
 
 DvMark dv_marks_get(const DvMarks *marks, const char *id)
 {
@@ -84,10 +79,8 @@ bool dv_marks_read_json(DvMarks *marks, const cJSON *json, int n_classes, GError
         DvMark mark = {false, unfair ? DV_NOT_FAIR : DV_NO_VERDICT, dv_json_peek_string(item, "note", "")};
         if (!dv_json_get_bool(item, "star", DV_OPTIONAL, &mark.star, error) ||
             (!unfair &&
-             !dv_json_get_int(item, "verdict", DV_OPTIONAL, 0, n_classes - 1, &mark.verdict, error))) {
-            g_prefix_error(error, "%s: ", item->string);
-            return false;
-        }
+             !dv_json_get_int(item, "verdict", DV_OPTIONAL, 0, n_classes - 1, &mark.verdict, error)))
+            return dv_refuse_at(error, "%s: ", item->string);
         dv_marks_set(marks, item->string, mark);
     }
     return true;
@@ -100,13 +93,9 @@ DvMarks *dv_marks_load(const DvDescription *run, GError **error)
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return g_steal_pointer(&marks);
     g_autoptr(cJSON) json = dv_json_load(path, DV_RUN_FORMAT, error);
-    if (!json)
-        return NULL;
-    if (!dv_marks_read_json(marks, json, run->n_classes, error)) {
-        dv_error_name_file(error, path);
-        return NULL;
-    }
-    return g_steal_pointer(&marks);
+    const bool ok =
+        json && (dv_marks_read_json(marks, json, run->n_classes, error) || dv_error_name_file(error, path));
+    return ok ? g_steal_pointer(&marks) : NULL;
 }
 
 void dv_marks_add_to_json(const DvMarks *marks, cJSON *json)
@@ -131,6 +120,5 @@ bool dv_marks_save(const DvMarks *marks, const char *folder, GError **error)
     g_autoptr(cJSON) json = cJSON_CreateObject();
     cJSON_AddNumberToObject(json, "format", DV_RUN_FORMAT);
     dv_marks_add_to_json(marks, json);
-    g_autofree char *path = g_build_filename(folder, DV_MARKS_FILE, NULL);
-    return dv_json_save(json, path, error);
+    return dv_file_write_in(folder, DV_MARKS_FILE, dv_json_encode(json), error);
 }

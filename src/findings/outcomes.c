@@ -35,11 +35,9 @@ static bool end_alike(const DvAscent *a, const DvAscent *b)
 bool dv_outcomes_add(DvOutcomes *outcomes, DvFrame *frame)
 {
     const DvAscent *ascent = frame->ascent;
-    for (guint i = 0; i < outcomes->frames->len; i++) {
-        const DvFrame *earlier = outcomes->frames->pdata[i];
-        if (end_alike(earlier->ascent, ascent))
+    for (guint i = 0; i < outcomes->frames->len; i++)
+        if (end_alike(dv_frames_get_ascent(outcomes->frames, i), ascent))
             return false;
-    }
 
     g_ptr_array_add(outcomes->frames, dv_frame_ref(frame));
     outcomes->found += ascent->state == DV_ASCENT_FOUND;
@@ -54,7 +52,7 @@ bool dv_outcomes_add(DvOutcomes *outcomes, DvFrame *frame)
 bool dv_outcomes_are_counted(const DvOutcomes *outcomes, DvCoverageRule rule)
 {
     for (guint i = 0; !dv_rule_is_plain(rule) && i < outcomes->frames->len; i++)
-        if (!dv_tally_under(((const DvFrame *)outcomes->frames->pdata[i])->ascent->hits, rule))
+        if (!dv_tally_under(dv_frames_get_ascent(outcomes->frames, i)->hits, rule))
             return false;
     return true;
 }
@@ -92,12 +90,11 @@ double *dv_outcomes_dup_curve(const DvOutcomes *outcomes, DvCoverageRule rule, i
 
 bool dv_outcomes_write(const DvOutcomes *outcomes, DvRun *run, double seconds, GError **error)
 {
-    const guint written = (guint)dv_run_get_totals(run)->seeds;
-    for (guint i = written; i < outcomes->frames->len; i++) {
-        const DvAscent *ascent = ((const DvFrame *)outcomes->frames->pdata[i])->ascent;
+    for (guint i = (guint)run->totals.seeds; i < outcomes->frames->len; i++) {
+        const DvAscent *ascent = dv_frames_get_ascent(outcomes->frames, i);
         int number = 0;
         for (guint before = 0; before < i; before++) {
-            const DvAscent *earlier = ((const DvFrame *)outcomes->frames->pdata[before])->ascent;
+            const DvAscent *earlier = dv_frames_get_ascent(outcomes->frames, before);
             number += earlier->seed_index == ascent->seed_index && earlier->state == DV_ASCENT_FOUND;
         }
         if (!dv_run_add(run, ascent, number, error))

@@ -1,5 +1,7 @@
 #include "findings/query.h"
 
+#include "base/shared.h"
+
 const char *const dv_judged_names[] = {"any", "none", "dissenter-wrong", "dissenter-right", "not-fair", NULL};
 const char *const dv_sort_names[] = {"order", "distance", "steps",      "new-neurons", "dissenter",
                                      "pair",  "verdict",  "group-size", NULL};
@@ -180,31 +182,20 @@ DvSelection *dv_selection_move(const DvSelection *selection, DvCatalog *catalog,
     for (guint i = 0; i < selection->hits->len; i++) {
         DvHit hit = g_array_index(selection->hits, DvHit, i);
         hit.finding = dv_catalog_find(catalog, hit.finding->id);
-        if (!hit.finding || !alike) {
-            dv_set_input_error(error,
-                               _("%s: The folder has changed or moved since it was opened. Open it again."),
-                               catalog->run->folder);
-            return NULL;
-        }
+        if (!hit.finding || !alike)
+            return dv_refuse_null(
+                error, _("%s: The folder has changed or moved since it was opened. Open it again."),
+                catalog->run->folder);
         g_array_append_val(moved->hits, hit);
     }
     return g_steal_pointer(&moved);
 }
 
-DvSelection *dv_selection_ref(DvSelection *selection)
+static void selection_clear(DvSelection *selection)
 {
-    return g_atomic_rc_box_acquire(selection);
-}
-
-static void selection_clear(gpointer data)
-{
-    const DvSelection *selection = data;
     g_array_unref(selection->hits);
     dv_marks_unref(selection->marks);
     dv_catalog_unref(selection->catalog);
 }
 
-void dv_selection_unref(DvSelection *selection)
-{
-    g_atomic_rc_box_release_full(selection, selection_clear);
-}
+DV_DEFINE_SHARED(DvSelection, selection, selection_clear)

@@ -1,13 +1,13 @@
 #include "findings/record.h"
 
-#include "base/text.h"
 #include <math.h>
 
-#include "base/error.h"
+#include "base/text.h"
 #include "config.h"
 #include "findings/folder.h"
 #include "search/constraint/constraint.h"
 #include "search/strategy/strategy.h"
+
 cJSON *dv_record_describe(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *settings,
                           int format)
 {

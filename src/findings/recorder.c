@@ -35,22 +35,18 @@ static DvSeeds *reopen_seeds(const DvDescription *description, const DvSuite *su
 {
     const char *path = moved->path ? moved->path : description->seeds.path;
     const char *labels = description->seeds.path ? description->seeds.labels : suite->seeds.labels;
-    if (path && !moved->path && !g_file_test(path, G_FILE_TEST_EXISTS)) {
-        dv_set_input_error(
+    if (path && !moved->path && !g_file_test(path, G_FILE_TEST_EXISTS))
+        return dv_refuse_null(
             error, _("%s: The seeds are no longer at %s. Say where they are with --seeds and --labels."),
             description->path, path);
-        return NULL;
-    }
     g_autoptr(DvSeeds) seeds =
         dv_suite_open_seeds(suite, path, moved->labels ? moved->labels : labels, error);
     const double count = dv_json_peek_number(description->json, "seed_count", 0);
-    if (seeds && dv_seeds_count(seeds) != count) {
-        dv_set_input_error(
+    if (seeds && dv_seeds_count(seeds) != count)
+        return dv_refuse_null(
             error,
             _("%s: It holds %d seeds, and the run began with %.0f. Put back the ones that it began with."),
             dv_seeds_get_source(seeds)->path, dv_seeds_count(seeds), count);
-        return NULL;
-    }
     return g_steal_pointer(&seeds);
 }
 
@@ -60,13 +56,11 @@ DvRecorder *dv_recorder_resume(const char *folder, const char *moved_suite, cons
     g_autoptr(DvDescription) description = dv_description_open_run(folder, error);
     if (!description)
         return NULL;
-    if (!description->is_campaign) {
-        dv_set_input_error(
+    if (!description->is_campaign)
+        return dv_refuse_null(
             error,
             _("%s: This run was exported or merged, so there is no campaign to resume. Start a new one."),
             folder);
-        return NULL;
-    }
 
     DvSettings settings;
     g_autoptr(DvSuite) suite = dv_description_load_suite(description, moved_suite, error);
@@ -79,7 +73,7 @@ DvRecorder *dv_recorder_resume(const char *folder, const char *moved_suite, cons
     context.device = dv_description_choose_device(description, context.device);
     g_autoptr(DvRecorder) recorder = opened ? prepare(folder, suite, seeds, &settings, context, error) : NULL;
     if (!recorder ||
-        !dv_restore(recorder->campaign, recorder->runner, folder, opened, context.cancellable, error))
+        !dv_restore(recorder->campaign, recorder->runner, description, opened, context.cancellable, error))
         return NULL;
 
     recorder->campaign->seconds = CLAMP(dv_json_peek_number(description->summary, "seconds", 0), 0, 1e9);
@@ -89,8 +83,8 @@ DvRecorder *dv_recorder_resume(const char *folder, const char *moved_suite, cons
                                     description->json, recorder->campaign->totals);
 
     /* A run that had lost lines must not go on calling itself complete. */
-    const DvCampaign *campaign = recorder->campaign;
-    return dv_run_save(recorder->run, campaign->coverage, campaign->seconds, dv_campaign_get_ending(campaign),
+    const DvEnding ending = dv_campaign_get_ending(recorder->campaign);
+    return dv_run_save(recorder->run, recorder->campaign->coverage, recorder->campaign->seconds, ending,
                        error)
                ? g_steal_pointer(&recorder)
                : NULL;
@@ -121,7 +115,7 @@ static void report(const Sitting *sitting)
 {
     const DvCampaign *campaign = sitting->recorder->campaign;
     const double seconds = MAX(campaign->seconds - sitting->start_seconds, 1e-6);
-    DvHeadway headway = {*dv_run_get_totals(sitting->recorder->run), dv_campaign_get_progress(campaign),
+    DvHeadway headway = {sitting->recorder->run->totals, dv_campaign_get_progress(campaign),
                          (double)(campaign->totals.steps - sitting->start_steps) / seconds, -1,
                          dv_runner_get_place(sitting->recorder->runner)};
     if (headway.done > sitting->start_done && sitting->start_done >= 0)
@@ -133,7 +127,7 @@ static bool save(const DvRecorder *recorder, DvEnding ending, GError **error)
 {
     const DvPlace place = dv_runner_get_place(recorder->runner);
     if (place.fell_back)
-        dv_run_note_fall_back(recorder->run, place.reason);
+        dv_json_set(recorder->run->description, "fell_back", cJSON_CreateString(place.reason));
     return dv_run_save(recorder->run, recorder->campaign->coverage, recorder->campaign->seconds, ending,
                        error);
 }
@@ -144,7 +138,7 @@ static bool record(const DvAscent *ascent, void *data, GError **error)
     const DvRecorder *recorder = sitting->recorder;
     if (!dv_run_add(recorder->run, ascent, ascent->attempt, error))
         return false;
-    if (dv_run_get_totals(recorder->run)->seeds < recorder->campaign->totals.seeds)
+    if (recorder->run->totals.seeds < recorder->campaign->totals.seeds)
         return true;
 
     /* The folder has caught up with the campaign. */

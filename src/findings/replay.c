@@ -8,14 +8,12 @@ DvExplorer *dv_replay_open(const DvDescription *description, const char *suite, 
     g_auto(DvSource) source = {g_strdup(seeds ? seeds : description->seeds.path),
                                labels && g_file_test(labels, G_FILE_TEST_EXISTS) ? g_strdup(labels) : NULL};
     const bool suite_gone = g_path_is_absolute(where) && !g_file_test(where, G_FILE_TEST_EXISTS);
-    if (suite_gone || (source.path && !g_file_test(source.path, G_FILE_TEST_EXISTS))) {
-        dv_set_input_error(error,
-                           _("%s: A replay needs %s, which is no longer there. Open it from where it is now, "
-                             "or name that with %s."),
-                           description->path, suite_gone ? where : source.path,
-                           suite_gone ? "--suite" : "--seeds");
-        return NULL;
-    }
+    if (suite_gone || (source.path && !g_file_test(source.path, G_FILE_TEST_EXISTS)))
+        return dv_refuse_null(
+            error,
+            _("%s: A replay needs %s, which is no longer there. Open it from where it is now, "
+              "or name that with %s."),
+            description->path, suite_gone ? where : source.path, suite_gone ? "--suite" : "--seeds");
     g_autoptr(DvExplorer) explorer = dv_explorer_open(
         where, &source, dv_description_choose_device(description, device), cancellable, error);
     return explorer && dv_description_check_models(description, dv_explorer_get_suite(explorer), error)
@@ -93,22 +91,20 @@ GPtrArray *dv_replay(DvExplorer *explorer, const DvDescription *description, con
 GPtrArray *dv_replay_finding(DvExplorer *explorer, const DvDescription *run, const DvFinding *finding,
                              DvCoverage *coverage, bool *exact, GError **error)
 {
-    if (!dv_description_check_models(run, dv_explorer_get_suite(explorer), error))
+    const DvSuite *suite = dv_explorer_get_suite(explorer);
+    if (!dv_description_check_models(run, suite, error))
         return NULL;
-    g_auto(DvInput) saved =
-        dv_input_make(dv_explorer_get_suite(explorer)->input, dv_explorer_get_suite(explorer)->features);
+    g_auto(DvInput) saved = dv_input_make(suite->input, suite->features);
     g_autoptr(cJSON) record = dv_finding_load_record(finding, run, error);
     g_autoptr(GPtrArray) frames = record ? dv_replay(explorer, run, record, coverage, error) : NULL;
     if (!frames || !dv_finding_load_input(finding->seed_file, run, &saved, error))
         return NULL;
 
     const DvFrame *last = frames->pdata[frames->len - 1];
-    if (!dv_inputs_equal(saved, last->ascent->seed)) {
-        dv_set_input_error(
+    if (!dv_inputs_equal(saved, last->ascent->seed))
+        return dv_refuse_null(
             error, _("%s: Seed %d is not the one that the finding was made from. Use the run's own seeds."),
             dv_seeds_get_source(dv_explorer_get_seeds(explorer))->path, finding->seed);
-        return NULL;
-    }
     if (!dv_finding_load_input(finding->file, run, &saved, error))
         return NULL;
     *exact = dv_inputs_equal(saved, last->ascent->input);

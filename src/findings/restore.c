@@ -1,8 +1,7 @@
 #include "findings/restore.h"
 
-#include "base/file.h"
+#include "findings/catalog.h"
 #include "findings/lines.h"
-#include "findings/record.h"
 #include "search/task/task.h"
 
 /* One list, with its next line read ahead. */
@@ -12,25 +11,17 @@ typedef struct {
     goffset kept;
 } Cursor;
 
-typedef struct {
-    Cursor cursors[DV_N_LISTS];
-    DvAscent *ascent;
-} Reading;
-
-static void reading_clear(Reading *reading)
+static void cursor_clear(Cursor *cursor)
 {
-    for (int list = 0; list < DV_N_LISTS; list++) {
-        g_clear_pointer(&reading->cursors[list].lines, dv_lines_free);
-        cJSON_Delete(reading->cursors[list].next);
-    }
-    dv_ascent_free(reading->ascent);
+    g_clear_pointer(&cursor->lines, dv_lines_free);
+    cJSON_Delete(cursor->next);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Cursor, cursor_clear)
 
 static void advance(Cursor *cursor)
 {
-    cursor->kept = dv_lines_get_offset(cursor->lines);
+    cursor->kept = cursor->lines->offset;
     cJSON_Delete(cursor->next);
     if (dv_lines_next(cursor->lines, &cursor->next) != DV_LINE_GOOD)
         g_clear_pointer(&cursor->next, cJSON_Delete);
@@ -42,27 +33,21 @@ static bool is_for(const cJSON *line, const DvAscent *ascent)
            dv_json_peek_number(line, "attempt", -1) == ascent->attempt;
 }
 
-static bool load_input(const char *folder, const cJSON *line, const char *key, DvInput *input)
-{
-    g_autofree char *path = dv_path_inside(folder, dv_json_peek_string(line, key, ""), NULL);
-    return path && dv_input_load(input, path, NULL);
-}
-
 /* False if the record is damaged. */
-static bool read_attempt(const char *folder, DvList list, const cJSON *line, DvAscent *ascent)
+static bool read_attempt(const DvDescription *run, bool found, const cJSON *line, DvAscent *ascent)
 {
-
     if (!dv_json_get_int(line, "steps", DV_REQUIRED, 0, G_MAXINT, &ascent->step, NULL) ||
         !dv_json_get_int(line, "back_steps", DV_REQUIRED, 0, G_MAXINT, &ascent->back_steps, NULL))
         return false;
-    if (list == DV_LIST_OTHERS) {
+    if (!found) {
         ascent->state = dv_ascent_state_from_name(dv_json_peek_string(line, "outcome", ""));
         return ascent->state > DV_ASCENT_FOUND;
     }
     ascent->state = DV_ASCENT_FOUND;
     g_auto(DvInput) seed = dv_input_make(ascent->suite->input, ascent->suite->features);
     g_auto(DvInput) input = dv_input_make(seed.shape, seed.features);
-    if (!load_input(folder, line, "seed_file", &seed) || !load_input(folder, line, "file", &input))
+    if (!dv_finding_load_input(dv_json_peek_string(line, "seed_file", ""), run, &seed, NULL) ||
+        !dv_finding_load_input(dv_json_peek_string(line, "file", ""), run, &input, NULL))
         return false;
     dv_ascent_put(ascent, seed, input);
     return true;
@@ -104,24 +89,22 @@ static bool evaluate_again(const DvCampaign *campaign, DvRunner *runner, const c
            (!found || check_answers(ascent, line, &campaign->settings, error));
 }
 
-bool dv_restore(DvCampaign *campaign, DvRunner *runner, const char *path, DvFolder *folder,
+bool dv_restore(DvCampaign *campaign, DvRunner *runner, const DvDescription *run, DvFolder *folder,
                 GCancellable *cancellable, GError **error)
 {
-    g_auto(Reading) reading = {.ascent = dv_ascent_new(runner->suite)};
-    DvAscent *ascent = reading.ascent;
-    for (DvList list = 0; list < DV_N_LISTS; list++) {
-        reading.cursors[list].lines = dv_lines_open(path, list, 0, error);
-        if (!reading.cursors[list].lines)
-            return false;
-        advance(&reading.cursors[list]);
-    }
+    g_auto(Cursor) findings = {.lines = dv_lines_open(run->folder, DV_LIST_FINDINGS, 0, error)};
+    g_auto(Cursor) others = {.lines = findings.lines ? dv_lines_open(run->folder, DV_LIST_OTHERS, 0, error)
+                                                     : NULL};
+    if (!others.lines)
+        return false;
+    g_autoptr(DvAscent) ascent = dv_ascent_new(runner->suite);
+    advance(&findings);
+    advance(&others);
 
     while (dv_campaign_get_ending(campaign) == DV_ENDED_NOT) {
         dv_campaign_assign(campaign, campaign->totals.seeds, ascent);
-        const DvList list =
-            is_for(reading.cursors[DV_LIST_FINDINGS].next, ascent) ? DV_LIST_FINDINGS : DV_LIST_OTHERS;
-        Cursor *cursor = &reading.cursors[list];
-        if (!is_for(cursor->next, ascent) || !read_attempt(path, list, cursor->next, ascent))
+        Cursor *cursor = is_for(findings.next, ascent) ? &findings : &others;
+        if (!is_for(cursor->next, ascent) || !read_attempt(run, cursor == &findings, cursor->next, ascent))
             break;
         if (g_cancellable_set_error_if_cancelled(cancellable, error) ||
             (dv_ascent_covers(ascent, &campaign->settings) &&
@@ -130,6 +113,6 @@ bool dv_restore(DvCampaign *campaign, DvRunner *runner, const char *path, DvFold
         dv_campaign_settle(campaign, ascent);
         advance(cursor);
     }
-    return dv_folder_cut(folder, DV_LIST_FINDINGS, reading.cursors[DV_LIST_FINDINGS].kept, error) &&
-           dv_folder_cut(folder, DV_LIST_OTHERS, reading.cursors[DV_LIST_OTHERS].kept, error);
+    return dv_folder_cut(folder, DV_LIST_FINDINGS, findings.kept, error) &&
+           dv_folder_cut(folder, DV_LIST_OTHERS, others.kept, error);
 }

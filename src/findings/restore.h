@@ -2,10 +2,9 @@
  * attempts have a fixed order, and the models see each saved finding again to give its coverage. */
 #pragma once
 
-#include "campaign/campaign.h"
-#include "findings/folder.h"
+#include "findings/description.h"
 
 /* Stops at the first attempt whose line or images are missing or damaged, and cuts the lists there. It
  * refuses, and cuts nothing, if a whole record does not fit the seeds or the models. */
-bool dv_restore(DvCampaign *campaign, DvRunner *runner, const char *path, DvFolder *folder,
+bool dv_restore(DvCampaign *campaign, DvRunner *runner, const DvDescription *run, DvFolder *folder,
                 GCancellable *cancellable, GError **error);

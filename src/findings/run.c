@@ -2,13 +2,6 @@
 
 #include "findings/record.h"
 
-struct DvRun {
-    DvFolder *folder;
-    cJSON *description;
-    DvSettings settings;
-    DvTotals totals;
-};
-
 static DvRun *run_new(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *settings,
                       const char *origin)
 {
@@ -98,16 +91,6 @@ bool dv_run_save(DvRun *run, const DvCoverage *coverage, double seconds, DvEndin
     g_autoptr(cJSON) highest = dv_record_coverage(coverage, dv_settings_get_coverage_rule(&run->settings));
     return dv_folder_save(run->folder, DV_COVERAGE_FILE, highest, error) &&
            dv_folder_save(run->folder, DV_RUN_FILE, run->description, error);
-}
-
-void dv_run_note_fall_back(DvRun *run, const char *reason)
-{
-    dv_json_set(run->description, "fell_back", cJSON_CreateString(reason));
-}
-
-const DvTotals *dv_run_get_totals(const DvRun *run)
-{
-    return &run->totals;
 }
 
 const cJSON *dv_run_get_summary(const DvRun *run)

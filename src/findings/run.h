@@ -3,7 +3,12 @@
 
 #include "findings/description.h"
 
-typedef struct DvRun DvRun;
+typedef struct {
+    DvFolder *folder;
+    cJSON *description; /* What the next save writes to run.json */
+    DvSettings settings;
+    DvTotals totals;
+} DvRun;
 
 /* From here on the folder can be verified at any time. `origin` is "campaign" or "window". */
 DvRun *dv_run_create(const char *folder, const DvRunner *runner, const DvSeeds *seeds,
@@ -20,11 +25,6 @@ bool dv_run_add(DvRun *run, const DvAscent *ascent, int number, GError **error);
 
 /* Brings the totals in run.json up to date. With DV_ENDED_NOT the run stays incomplete. */
 bool dv_run_save(DvRun *run, const DvCoverage *coverage, double seconds, DvEnding ending, GError **error);
-
-/* Why the card was left in mid-run. It is written with the next save. */
-void dv_run_note_fall_back(DvRun *run, const char *reason);
-
-const DvTotals *dv_run_get_totals(const DvRun *run);
 
 /* The totals, time and coverage as last saved, or NULL. */
 const cJSON *dv_run_get_summary(const DvRun *run);

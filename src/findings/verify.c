@@ -138,10 +138,7 @@ static bool check_line(const Checker *checker, const cJSON *finding, GError **er
                          dv_list_get_file(DV_LIST_FINDINGS));
     if (!g_hash_table_add(checker->ids, g_strdup(id)))
         return dv_refuse(error, _("Finding %s is listed twice."), id);
-    if (check_finding(checker, finding, id, error))
-        return true;
-    g_prefix_error(error, _("Finding %s: "), id);
-    return false;
+    return check_finding(checker, finding, id, error) || dv_refuse_at(error, _("Finding %s: "), id);
 }
 
 static void check_lines(const Checker *checker, DvLines *lines)

@@ -5,9 +5,8 @@
 
 typedef struct {
     int findings, confirmed;
-    bool other_models; /* The suite's are not the run's */
-    GPtrArray
-        *problems; /* A sentence for each finding that is not confirmed, unless other models agree on it */
+    bool other_models;   /* The suite's are not the run's */
+    GPtrArray *problems; /* A sentence for each that is not confirmed, unless other models agree on it */
 
     /* The ids of the findings on which the models now agree: on the right class, or on a wrong one. The right
      * class is a person's verdict, else the seed's label, else what the models gave the seed. */

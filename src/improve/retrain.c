@@ -160,19 +160,12 @@ static bool teach(School *school, DvArm arm, int repeat, GError **error)
 
 /* ---- The fresh search ---- */
 
-typedef struct {
-    const School *school;
-    const DvCampaign *campaign;
-    GArray *distances;
-} Searching;
-
 static bool take(const DvAscent *ascent, void *data, GError **error)
 {
-    const Searching *searching = data;
+    GArray *distances = data;
     if (ascent->state == DV_ASCENT_FOUND)
-        g_array_append_val(searching->distances, (double){dv_ascent_get_distances(ascent).l2});
-    return dv_run_context_report(searching->school->context, _("Searching afresh"),
-                                 dv_campaign_get_progress(searching->campaign), error);
+        g_array_append_val(distances, (double){dv_ascent_get_distances(ascent).l2});
+    return true;
 }
 
 /* With the run's settings, until this model is the one that gives way. */
@@ -201,8 +194,8 @@ static bool search(const School *school, const DvSuite *suite, DvFreshSearch *fr
 
     g_autoptr(GArray) distances = g_array_new(false, false, sizeof(double));
     g_autoptr(DvRunner) runner = dv_runner_new(suite, DV_DEVICE_CPU, (DvLoad){0}, 1, error);
-    if (!runner || !dv_campaign_finish(campaign, runner, school->context, take,
-                                       &(Searching){school, campaign, distances}, error))
+    if (!runner ||
+        !dv_campaign_finish(campaign, runner, school->context, _("Searching afresh"), take, distances, error))
         return false;
     *fresh = (DvFreshSearch){(int)(campaign->totals.seeds - campaign->totals.already_disagreed),
                              (int)distances->len, dv_estimate_median(distances).value};

@@ -21,9 +21,10 @@ static bool weigh(DvAnatomy *anatomy, DvStepArgs step, GError **error)
         strategy.add_difference(&step, &score);
         if (!strategy.add_coverage(&step, &neuron, error))
             return false;
-        anatomy->shares[k] =
-            (DvShare){score.value, neuron.value,
-                      k == step.ascent->target || dv_ascent_pushes_all(step.ascent, &settings)};
+        const bool pushed = k == step.ascent->target || dv_ascent_pushes_all(step.ascent, &settings);
+        anatomy->shares[k] = (DvShare){score.value, neuron.value, pushed};
+        anatomy->scores += anatomy->shares[k].score * (pushed ? anatomy->params.settings.lambda1 : 1);
+        anatomy->neurons += neuron.value;
     }
     return true;
 }
@@ -72,20 +73,4 @@ void dv_anatomy_free(DvAnatomy *anatomy)
     g_free(anatomy->gradient);
     g_free(anatomy->stride);
     g_free(anatomy);
-}
-
-double dv_anatomy_sum_scores(const DvAnatomy *anatomy)
-{
-    double sum = 0;
-    for (int k = 0; k < anatomy->from->suite->n_models; k++)
-        sum += anatomy->shares[k].score * (anatomy->shares[k].pushed ? anatomy->params.settings.lambda1 : 1);
-    return sum;
-}
-
-double dv_anatomy_sum_neurons(const DvAnatomy *anatomy)
-{
-    double sum = 0;
-    for (int k = 0; k < anatomy->from->suite->n_models; k++)
-        sum += anatomy->shares[k].neuron;
-    return sum;
 }

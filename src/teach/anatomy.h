@@ -29,6 +29,7 @@ typedef struct {
      * have walked back from there, or started afresh for another target. */
     DvAscent *moved;
     DvShare shares[DV_MAX_MODELS];
+    double scores, neurons; /* Their weighed sums: the paper's obj1, and its obj2 before λ2 */
     bool is_weighed; /* λ1 and λ2 have a part in the objective, as they do not for a baseline, One or Top-k */
 
     /* One for each value of the input, per grey level or per deviation. */
@@ -40,9 +41,5 @@ typedef struct {
 DvAnatomy *dv_anatomy_new(DvExplorer *explorer, DvFrame *from, DvFrame *to, const DvStepParams *params,
                           GError **error);
 void dv_anatomy_free(DvAnatomy *anatomy);
-
-/* The weighed sums of the shares: the paper's obj1, and its obj2 before λ2. */
-double dv_anatomy_sum_scores(const DvAnatomy *anatomy);
-double dv_anatomy_sum_neurons(const DvAnatomy *anatomy);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvAnatomy, dv_anatomy_free)

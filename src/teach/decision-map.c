@@ -1,5 +1,6 @@
 #include "teach/decision-map.h"
 
+#include "base/shared.h"
 #include "search/task/task.h"
 
 enum {
@@ -35,14 +36,8 @@ DvDecisionMap *dv_decision_map_new(GPtrArray *frames)
     return map;
 }
 
-DvDecisionMap *dv_decision_map_ref(DvDecisionMap *map)
+static void clear(DvDecisionMap *map)
 {
-    return g_atomic_rc_box_acquire(map);
-}
-
-static void clear(gpointer data)
-{
-    DvDecisionMap *map = data;
     dv_plane_free(map->plane);
     g_ptr_array_unref(map->frames);
     g_free(map->order);
@@ -50,10 +45,7 @@ static void clear(gpointer data)
     g_free(map->coarseness);
 }
 
-void dv_decision_map_unref(DvDecisionMap *map)
-{
-    g_atomic_rc_box_release_full(map, clear);
-}
+DV_DEFINE_SHARED(DvDecisionMap, decision_map, clear)
 
 DvPlanePoint dv_map_cell_get_point(DvMapCell cell)
 {

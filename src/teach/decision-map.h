@@ -32,8 +32,8 @@ typedef struct {
 
 /* Keeps `frames`. NULL if they have no plane. */
 DvDecisionMap *dv_decision_map_new(GPtrArray *frames);
-DvDecisionMap *dv_decision_map_ref(DvDecisionMap *map);
-void dv_decision_map_unref(DvDecisionMap *map);
+DvDecisionMap *dv_decision_map_ref(DvDecisionMap *decision_map);
+void dv_decision_map_unref(DvDecisionMap *decision_map);
 
 /* Asks from the `first` cell of its order on, for about `seconds` and at least once. Returns floats. */
 GArray *dv_decision_map_ask(const DvDecisionMap *map, DvExplorer *explorer, int first, double seconds,

@@ -55,6 +55,8 @@ static DvScene *get_scene(const Reader *reader)
 static bool check_name(const char *name, const char *const *known, GError **error)
 {
     g_autofree char *list = dv_text_join(known);
+    if (!*known)
+        return dv_refuse(error, _("“%s” cannot stand here. Take it out."), name);
     return dv_text_index(known, name) >= 0 ||
            dv_refuse(error, _("“%s” cannot stand here. Choose from: %s."), name, list);
 }
@@ -110,17 +112,16 @@ static int find_rule(const char *name)
     return rule;
 }
 
-static bool check_place(const Reader *reader, const GSList *open, const char **attributes, GError **error)
+static bool check_place(const GSList *open, bool follows_lesson, const char **attributes, GError **error)
 {
     const char *const *siblings = grammar[find_rule(open->next ? open->next->data : "")].children;
     const char *const *known = grammar[find_rule(open->data)].attributes;
-    if (!*siblings || (!open->next && reader->begun))
+    if (!open->next && follows_lesson)
         return dv_refuse(error, _("“%s” cannot stand here. Take it out."), (const char *)open->data);
     if (!check_name(open->data, siblings, error))
         return false;
     for (int i = 0; attributes[i]; i++)
-        if (!*known ? !dv_refuse(error, _("“%s” cannot stand here. Take it out."), attributes[i])
-                    : !check_name(attributes[i], known, error))
+        if (!check_name(attributes[i], known, error))
             return false;
     return true;
 }
@@ -136,8 +137,8 @@ static void on_start(GMarkupParseContext *context, const char *name, const char 
     if (is_first && !begin_lesson(reader, find_attribute(names, values, "format"),
                                   find_attribute(names, values, "suite"), error))
         return;
-    if (!check_place(is_first ? &(Reader){0} : reader, g_markup_parse_context_get_element_stack(context),
-                     names, error))
+    if (!check_place(g_markup_parse_context_get_element_stack(context), !is_first && reader->begun, names,
+                     error))
         return;
 
     const char *condition = g_str_equal(name, "ask") || g_str_equal(name, "reply") ? values[0] : NULL;
@@ -228,22 +229,16 @@ static void on_end(GMarkupParseContext *context, const char *name, gpointer data
         set_text(reader, name, g_str_equal(name, "say") ? &scene->say : &scene->ask, error);
 }
 
-/* Editors on Windows save with a byte-order mark, and some as UTF-16. */
-static char *read_text(const char *path, GError **error)
-{
-    g_autoptr(GBytes) bytes = dv_file_read(path, MOST_BYTES, error);
-    char *text = bytes ? dv_text_decode(bytes, DV_UNICODE) : NULL;
-    if (bytes && !text)
-        dv_set_input_error(error, _("%s: Save the lesson as UTF-8 text."), path);
-    return text;
-}
-
 DvLesson *dv_lesson_load(const char *path, const DvVocabulary *vocabulary, GError **error)
 {
     static const GMarkupParser parser = {on_start, on_end, .text = on_text};
-    g_autofree char *text = read_text(path, error);
-    if (!text)
+    g_autoptr(GBytes) bytes = dv_file_read(path, MOST_BYTES, error);
+    if (!bytes)
         return NULL;
+    /* Editors on Windows save with a byte-order mark, and some as UTF-16. */
+    g_autofree char *text = dv_text_decode(bytes, DV_UNICODE);
+    if (!text)
+        return dv_refuse_null(error, _("%s: Save the lesson as UTF-8 text."), path);
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *name = g_filename_display_basename(path);
     g_autoptr(DvLesson) lesson = g_new(DvLesson, 1);
@@ -265,16 +260,9 @@ DvLesson *dv_lesson_load(const char *path, const DvVocabulary *vocabulary, GErro
     int line = 0;
     int column = 0;
     g_markup_parse_context_get_position(context, &line, &column);
-    if (trouble->domain == DV_ERROR)
-        dv_set_input_error(error, _("%s, line %d: %s"), path, MAX(line - (column == 1), 1), trouble->message);
-    else
-        dv_set_input_error(error, "%s: %s", path, trouble->message);
-    return NULL;
-}
-
-static int compare(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
+    if (trouble->domain != DV_ERROR)
+        return dv_refuse_null(error, "%s: %s", path, trouble->message);
+    return dv_refuse_null(error, _("%s, line %d: %s"), path, MAX(line - (column == 1), 1), trouble->message);
 }
 
 GStrv dv_lessons_list(void)
@@ -289,7 +277,7 @@ GStrv dv_lessons_list(void)
         for (const char *name = folder ? g_dir_read_name(folder) : NULL; name; name = g_dir_read_name(folder))
             if (g_str_has_suffix(name, DV_LESSON_SUFFIX) && *name != '.')
                 g_ptr_array_add(files, g_build_filename(*path, name, NULL));
-        g_ptr_array_sort(files, compare);
+        g_ptr_array_sort(files, dv_text_compare);
         g_ptr_array_extend_and_steal(all, files);
     }
     g_ptr_array_add(all, NULL);

@@ -30,11 +30,6 @@ static void subtract(const DvPlane *plane, DvInput input, double *offset)
         offset[input.vector->entries[e].index] += input.vector->entries[e].value;
 }
 
-static DvInput get_input(const GPtrArray *frames, guint step)
-{
-    return ((const DvFrame *)frames->pdata[step])->ascent->input;
-}
-
 /* Takes the first axis out of `offset`. Returns the length that is left, as a share of the plane's. */
 static double straighten(const DvPlane *plane, double *offset)
 {
@@ -48,7 +43,7 @@ static void choose_across(DvPlane *plane, const GPtrArray *frames, double *offse
 {
     double bend = 0;
     for (guint step = 1; step + 1 < frames->len; step++) {
-        subtract(plane, get_input(frames, step), offset);
+        subtract(plane, dv_frames_get_ascent(frames, step)->input, offset);
         const double length = straighten(plane, offset);
         if (length > MAX(bend, LEAST_BEND)) {
             bend = length;
@@ -89,7 +84,7 @@ DvPlane *dv_plane_new(const GPtrArray *frames)
     choose_across(plane, frames, offset);
 
     for (guint step = 0; step < frames->len; step++) {
-        subtract(plane, get_input(frames, step), offset);
+        subtract(plane, dv_frames_get_ascent(frames, step)->input, offset);
         plane->steps[step] = (DvPlanePoint){multiply(plane, offset, plane->along) / square,
                                             multiply(plane, offset, plane->across) / square};
     }

@@ -19,8 +19,8 @@ const DvToyLine dv_toy_lines[DV_TOY_LINES] = {
     {N_("coast"), 1},
 };
 
-/* Chosen, not trained. Each row is a neuron's weights and then its bias; the inputs are divided by 100. */
-static const float weights[DV_TOY_LAYERS][DV_TOY_WIDEST][DV_TOY_WIDEST + 1] = {
+/* Chosen, not trained. The inputs are divided by 100. */
+const float dv_toy_weights[DV_TOY_LAYERS][DV_TOY_WIDEST][DV_TOY_WIDEST + 1] = {
     {{0, -4, 0, 0, 1.6F} /* near */,
      {3, 0, 0, 0, -1.5F} /* fast */,
      {0, 2, 0, 0, -0.8F} /* far */,
@@ -31,11 +31,6 @@ static const float weights[DV_TOY_LAYERS][DV_TOY_WIDEST][DV_TOY_WIDEST + 1] = {
     {{1.5F, 0, 0, 0, 0}, {-1, 1.2F, -1, 0, 0}, {0, 0, 1.5F, 0, 0}},
 };
 
-float dv_toy_get_weight(int layer, int neuron, int from)
-{
-    return weights[layer][neuron][from];
-}
-
 static int add_layer(DvGraph *graph, int layer)
 {
     const int units = dv_toy_widths[layer];
@@ -44,8 +39,8 @@ static int add_layer(DvGraph *graph, int layer)
         dv_graph_add(graph, "dense", &(DvNode){DV_OP_DENSE, .inputs = {graph->output}, .units = units}, NULL);
     for (int unit = 0; unit < units; unit++) {
         for (int from = 0; from < n_inputs; from++)
-            graph->nodes[dense].weights[unit * n_inputs + from] = weights[layer][unit][from];
-        graph->nodes[dense].bias[unit] = weights[layer][unit][DV_TOY_WIDEST];
+            graph->nodes[dense].weights[unit * n_inputs + from] = dv_toy_weights[layer][unit][from];
+        graph->nodes[dense].bias[unit] = dv_toy_weights[layer][unit][DV_TOY_WIDEST];
     }
     return dv_graph_add(graph, "relu", &(DvNode){DV_OP_RELU, .inputs = {dense}}, NULL);
 }

@@ -17,6 +17,8 @@ enum {
 #define DV_TOY_THRESHOLD 0.25
 
 extern const int dv_toy_widths[DV_TOY_LAYERS];
+/* For each neuron: its weights from the layer before, or from the inputs, and last its bias. */
+extern const float dv_toy_weights[DV_TOY_LAYERS][DV_TOY_WIDEST][DV_TOY_WIDEST + 1];
 extern const char *const dv_toy_actions[DV_TOY_ACTIONS]; /* Untranslated, as the program's lines are */
 
 typedef struct {
@@ -46,8 +48,5 @@ void dv_toy_free(DvToy *toy);
 void dv_toy_try(DvToy *toy, double speed, double distance);
 /* Only the present inputs then count. */
 void dv_toy_forget(DvToy *toy);
-
-/* The weight from one neuron of the layer before, or from an input. */
-float dv_toy_get_weight(int layer, int neuron, int from);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvToy, dv_toy_free)

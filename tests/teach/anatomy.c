@@ -38,8 +38,7 @@ static void test_adds_up(void)
             DvFrame *next = dv_explorer_step(at.explorer, frame, &at.params, NULL);
             g_autoptr(DvAnatomy) ahead = dv_anatomy_new(at.explorer, frame, NULL, &at.params, NULL);
             g_autoptr(DvAnatomy) behind = dv_anatomy_new(at.explorer, frame, next, NULL, NULL);
-            const double sum =
-                dv_anatomy_sum_scores(ahead) + at.params.settings.lambda2 * dv_anatomy_sum_neurons(ahead);
+            const double sum = ahead->scores + at.params.settings.lambda2 * ahead->neurons;
             g_assert_cmpfloat_with_epsilon(sum, next->ascent->objective, 1e-9);
             g_assert_cmpfloat(behind->moved->objective, ==, next->ascent->objective);
             g_assert_true(dv_inputs_equal(ahead->to->ascent->input, next->ascent->input));

@@ -80,8 +80,7 @@ parts = {
     'settings': 'audit options relevance resolve saved settings table',
     'search': 'ascent block feasible-set step stepper',
     'campaign': 'bench campaign estimate explorer pool rivals sweep sweep-axis',
-    'findings': '''breakage catalog copy description exploration folder lines marks outcomes query record recorder replay restore
-      run verify''',
+    'findings': '''breakage catalog copy description exploration folder lines marks outcomes query record recorder replay run verify''',
     'train': 'adam examples recipe sparse-layer train trainer',
     'train/synthetic': 'apps pdf roads synthetic',
     'improve': 'demonstration inquiry pollution resemblance retrain retrain-options retrain-split ssim standings',
@@ -89,9 +88,8 @@ parts = {
   },
   'draw': {
     'draw': '''algorithm anatomy-plot answers canvas changes chart coverage-plots heat-layout heatmap improve-plots map-plot
-      map-regions matrix maxplore-plots narration narration-maxplore narration-phases narration-values palette phrases
-      picture plate plots predictions predictions-ranks predictions-values steering sweep-plot tile toy-plot''',
-    'export': 'animation arrays dataset export figure html improved output replays report request',
+      map-regions matrix narration narration-phases palette picture plate plots predictions sweep-plot tile toy-plot''',
+    'export': 'animation dataset export figure html improved output report',
     'experiment': 'improving lab line-coverage maxplore neurons result similar yields',
   },
   'cli': {

@@ -1,6 +1,5 @@
 #include "draw/algorithm.h"
 
-#include "draw/narration.h"
 #include "search/strategy/strategy.h"
 
 typedef struct {
@@ -35,26 +34,22 @@ void dv_algorithm_draw(const DvCanvas *canvas, DvBox box, const DvAnatomy *anato
     const double pitch = MIN(box.height / (count + 1.2), 2.6 * canvas->em);
     const double size = CLAMP(MIN(pitch / 1.25, box.width / 25) / canvas->em, 0.8, 1.4);
     const double em = size * canvas->em;
-    dv_canvas_text(canvas, box.x, box.y + pitch / 2,
-                   (DvTextStyle){.bold = true, .size = 1.1, .room = box.width},
-                   _("Algorithm 1 of the paper"));
+    const DvColor accent = dv_palette_accent(canvas->dark);
+    dv_canvas_title(canvas, box, pitch / 2, _("Algorithm 1 of the paper"));
     for (int i = 0; i < count; i++) {
         const bool lit = is_lit(&lines[i], anatomy, phase);
         const DvBox row = {box.x, round(box.y + (i + 1.2) * pitch), box.width, round(pitch)};
         const double x = row.x + (2.4 + 1.1 * lines[i].indent) * em;
         g_autofree char *number = g_strdup_printf("%d", lines[i].number);
         if (lit) {
-            dv_canvas_fill_box(canvas, row, 4, dv_color_fade(dv_palette_accent(canvas->dark), 0.18));
-            dv_canvas_fill_box(canvas, (DvBox){row.x, row.y, 3, row.height}, 1,
-                               dv_palette_accent(canvas->dark));
+            dv_canvas_fill_box(canvas, row, 4, dv_color_fade(accent, 0.18));
+            dv_canvas_fill_box(canvas, (DvBox){row.x, row.y, 3, row.height}, 1, accent);
         }
         dv_canvas_text(canvas, row.x + 1.8 * em, row.y + row.height / 2,
                        (DvTextStyle){.align = 1, .size = 0.85 * size, .strength = 0.6}, number);
-        dv_canvas_text(
-            canvas, x, row.y + row.height / 2,
-            (DvTextStyle){
-                .size = size, .bold = lit, .strength = lit ? 1 : 0.7, .room = row.x + row.width - x},
-            _(lines[i].text));
+        const DvTextStyle style = {
+            .size = size, .bold = lit, .strength = lit ? 1 : 0.7, .room = row.x + row.width - x};
+        dv_canvas_text(canvas, x, row.y + row.height / 2, style, _(lines[i].text));
     }
 }
 
@@ -189,9 +184,7 @@ static const char *explain(const DvAnatomy *anatomy)
 void dv_objective_draw(const DvCanvas *canvas, DvBox box, const DvAnatomy *anatomy, DvPhase phase)
 {
     const double em = canvas->em;
-    dv_canvas_text(canvas, box.x, box.y + 0.8 * em,
-                   (DvTextStyle){.bold = true, .size = 1.1, .room = box.width},
-                   _("The objective, in this step's numbers"));
+    dv_canvas_title(canvas, box, 0.8 * em, _("The objective, in this step's numbers"));
     const double top =
         1.8 * em + dv_canvas_paragraph(canvas, (DvBox){box.x, box.y + 1.7 * em, box.width, 3 * em},
                                        (DvTextStyle){.strength = 0.65}, explain(anatomy));

@@ -57,13 +57,11 @@ static void draw_picture(const DvCanvas *canvas, DvBox box, const DvAnatomy *ana
     if (parts[part].phase == phase)
         light(canvas,
               (DvBox){picture.x - 7, picture.y - 7, picture.width + 14, picture.height + 3.2 * em + 14});
-    dv_canvas_text(canvas, picture.x, y + 1.1 * em,
-                   (DvTextStyle){.bold = true,
-                                 .size = 1.1,
-                                 .room = picture.width,
-                                 .strength = parts[part].phase > phase ? 0.5 : 1},
-                   _(parts[part].title));
-    if (parts[part].phase > phase) {
+    const bool is_ahead = parts[part].phase > phase;
+    const DvTextStyle style = {
+        .bold = true, .size = 1.1, .room = picture.width, .strength = is_ahead ? 0.5 : 1};
+    dv_canvas_text(canvas, picture.x, y + 1.1 * em, style, _(parts[part].title));
+    if (is_ahead) {
         dv_canvas_fill_box(canvas, picture, 6, dv_palette_ink(canvas->dark, 0.05));
         return;
     }
@@ -120,18 +118,15 @@ static void draw_column(const DvCanvas *canvas, DvBox cell, const DvAnatomy *ana
     const DvFeatures *features = anatomy->from->suite->features;
     const float *values = part == 1 ? anatomy->gradient : anatomy->stride;
     const double reach = MAX(find_reach(values, features->count), G_MINFLOAT);
+    const DvAscent *ascent = part == 0 ? anatomy->from->ascent : anatomy->moved;
     for (int row = 0; row < count; row++) {
         cell.y += cell.height;
         if (part == 1 || part == 2) {
             draw_bar(canvas, cell, values[rows[row]] / reach);
             continue;
         }
-        g_autofree char *value =
-            dv_feature_format(features, dv_vector_get(part == 0 ? anatomy->from->ascent->input.vector
-                                                                : anatomy->moved->input.vector,
-                                                      rows[row]));
-        dv_canvas_text(canvas, cell.x + cell.width / 2, cell.y + cell.height / 2,
-                       (DvTextStyle){.align = 0.5, .room = cell.width}, value);
+        g_autofree char *value = dv_feature_format(features, dv_vector_get(ascent->input.vector, rows[row]));
+        dv_canvas_label(canvas, cell, (DvTextStyle){.align = 0.5, .room = cell.width}, value);
     }
 }
 
@@ -150,12 +145,9 @@ static void draw_table(const DvCanvas *canvas, DvBox box, const DvAnatomy *anato
                             (edges[part + 1] - edges[part]) * box.width, pitch};
         if (parts[part].phase == phase)
             light(canvas, (DvBox){head.x, head.y, head.width, box.height});
-        dv_canvas_text(canvas, head.x + head.width / 2, head.y + pitch / 2,
-                       (DvTextStyle){.align = 0.5,
-                                     .bold = true,
-                                     .room = head.width,
-                                     .strength = parts[part].phase > phase ? 0.5 : 1},
-                       _(parts[part].title));
+        const double strength = parts[part].phase > phase ? 0.5 : 1;
+        const DvTextStyle style = {.align = 0.5, .bold = true, .room = head.width, .strength = strength};
+        dv_canvas_label(canvas, head, style, _(parts[part].title));
         if (parts[part].phase <= phase)
             draw_column(canvas, head, anatomy, part, rows, count);
     }

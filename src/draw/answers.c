@@ -49,8 +49,7 @@ static void draw_answer(const DvCanvas *canvas, DvBox cell, const DvPreprocessin
     if (differs)
         dv_canvas_fill_box(canvas, dv_box_inset(cell, 1.5), 5,
                            dv_color_fade(dv_palette_ramp(canvas->dark, DV_RAMP_CHANGE, 0.8), 0.35));
-    dv_canvas_text(canvas, cell.x + cell.width / 2, cell.y + cell.height / 2,
-                   (DvTextStyle){.align = 0.5, .room = cell.width - 4, .bold = differs}, name);
+    dv_canvas_label(canvas, cell, (DvTextStyle){.align = 0.5, .room = cell.width - 4, .bold = differs}, name);
 }
 
 void dv_answers_draw(const DvCanvas *canvas, double width, const DvPreprocessingProbe *probe)

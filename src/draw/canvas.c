@@ -1,7 +1,5 @@
 #include "draw/canvas.h"
 
-#include <math.h>
-
 /* Cairo makes no image with a longer side. */
 #define LONGEST_SIDE 32767
 
@@ -95,6 +93,27 @@ double dv_canvas_text(const DvCanvas *canvas, double x, double y, DvTextStyle st
     return extents.width;
 }
 
+void dv_canvas_label(const DvCanvas *canvas, DvBox box, DvTextStyle style, const char *text)
+{
+    dv_canvas_text(canvas, box.x + style.align * box.width, box.y + box.height / 2, style, text);
+}
+
+void dv_canvas_turned_text(const DvCanvas *canvas, double x, double y, double angle, DvTextStyle style,
+                           const char *text)
+{
+    cairo_save(canvas->cr);
+    cairo_translate(canvas->cr, x, y);
+    cairo_rotate(canvas->cr, angle);
+    dv_canvas_text(canvas, 0, 0, style, text);
+    cairo_restore(canvas->cr);
+}
+
+double dv_canvas_title(const DvCanvas *canvas, DvBox box, double drop, const char *text)
+{
+    return dv_canvas_text(canvas, box.x, box.y + drop,
+                          (DvTextStyle){.bold = true, .size = 1.1, .room = box.width}, text);
+}
+
 double dv_canvas_paragraph(const DvCanvas *canvas, DvBox box, DvTextStyle style, const char *text)
 {
     style.room = box.width;
@@ -120,6 +139,13 @@ void dv_canvas_round_box(const DvCanvas *canvas, DvBox box, double radius)
     cairo_arc(canvas->cr, box.x + r, box.y + box.height - r, r, G_PI_2, G_PI);
     cairo_arc(canvas->cr, box.x + r, box.y + r, r, G_PI, 3 * G_PI_2);
     cairo_close_path(canvas->cr);
+}
+
+void dv_canvas_clip(const DvCanvas *canvas, DvBox box, double radius)
+{
+    cairo_save(canvas->cr);
+    dv_canvas_round_box(canvas, box, radius);
+    cairo_clip(canvas->cr);
 }
 
 void dv_canvas_line(const DvCanvas *canvas, double x1, double y1, double x2, double y2, DvColor color)

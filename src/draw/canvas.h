@@ -1,6 +1,7 @@
 /* A Cairo context with a style, and the strokes that all drawings share. Lengths are in pixels. */
 #pragma once
 
+#include <math.h>
 #include <pango/pangocairo.h>
 
 #include "draw/palette.h"
@@ -42,6 +43,14 @@ void dv_canvas_stroke(const DvCanvas *canvas, double width, DvColor color);
 double dv_canvas_text(const DvCanvas *canvas, double x, double y, DvTextStyle style, const char *text);
 double dv_canvas_measure(const DvCanvas *canvas, DvTextStyle style, const char *text);
 
+/* The same at half a box's height, and across it by the style's `align`. */
+void dv_canvas_label(const DvCanvas *canvas, DvBox box, DvTextStyle style, const char *text);
+/* The same, turned about x and y by an angle. */
+void dv_canvas_turned_text(const DvCanvas *canvas, double x, double y, double angle, DvTextStyle style,
+                           const char *text);
+/* A drawing's title, `drop` below the top of its box. Returns its width. */
+double dv_canvas_title(const DvCanvas *canvas, DvBox box, double drop, const char *text);
+
 /* Text that wraps to the box's width, from its top, and ends in an ellipsis at its bottom. Returns its
  * height. */
 double dv_canvas_paragraph(const DvCanvas *canvas, DvBox box, DvTextStyle style, const char *text);
@@ -51,6 +60,9 @@ void dv_canvas_fill_box(const DvCanvas *canvas, DvBox box, double radius, DvColo
 
 /* Adds a rounded rectangle to the path. */
 void dv_canvas_round_box(const DvCanvas *canvas, DvBox box, double radius);
+
+/* Keeps all drawing within one, until cairo_restore(). */
+void dv_canvas_clip(const DvCanvas *canvas, DvBox box, double radius);
 
 /* Strokes a line one pixel wide. */
 void dv_canvas_line(const DvCanvas *canvas, double x1, double y1, double x2, double y2, DvColor color);

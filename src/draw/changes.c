@@ -1,9 +1,6 @@
 #include "draw/changes.h"
 
-#include "base/error.h"
 #include "suite/words.h"
-
-#include <math.h>
 
 /* In ems. */
 #define ROW 1.62
@@ -58,8 +55,7 @@ static void draw_size(const DvCanvas *canvas, DvBox room, double size, double la
         canvas,
         (DvBox){room.x, round(room.y + 0.27 * room.height), MAX(length, 2), round(0.46 * room.height)}, 2,
         dv_palette_ramp(canvas->dark, DV_RAMP_CHANGE, copysign(0.7, size)));
-    dv_canvas_text(canvas, room.x + room.width, room.y + room.height / 2,
-                   (DvTextStyle){.align = 1, .strength = 0.65}, text);
+    dv_canvas_label(canvas, room, (DvTextStyle){.align = 1, .strength = 0.65}, text);
 }
 
 static void draw_row(const DvCanvas *canvas, DvBox row, Columns columns, const DvFeatures *features,
@@ -68,12 +64,10 @@ static void draw_row(const DvCanvas *canvas, DvBox row, Columns columns, const D
     const double y = row.y + row.height / 2;
     const double room = columns.after - columns.before - 0.4 * canvas->em;
     const double left = row.x + 0.4 * canvas->em;
+    const DvTextStyle name = {.room = columns.name - left, .keeps_end = true, .strength = changed ? 1 : 0.65};
     g_autofree char *before = dv_feature_format(features, changed ? change->before : change->after);
     g_autofree char *after = dv_feature_format(features, change->after);
-    dv_canvas_text(
-        canvas, left, y,
-        (DvTextStyle){.room = columns.name - left, .keeps_end = true, .strength = changed ? 1 : 0.65},
-        features->all[change->index].name);
+    dv_canvas_text(canvas, left, y, name, features->all[change->index].name);
     dv_canvas_text(canvas, columns.before, y, (DvTextStyle){.align = 1, .strength = 0.65, .room = room},
                    before);
     if (changed)

@@ -1,7 +1,5 @@
 #include "draw/chart.h"
 
-#include <math.h>
-
 static const DvTextStyle quiet = {.strength = 0.65, .size = 0.92};
 
 /* A chart while it is being drawn. */
@@ -171,8 +169,7 @@ static bool draw_heading(const Plot *plot, DvBox box)
     const GPtrArray *all = plot->chart->series;
     const double em = canvas->em;
     double y = box.y + 0.75 * em;
-    const double taken = dv_canvas_text(
-        canvas, box.x, y, (DvTextStyle){.bold = true, .size = 1.1, .room = box.width}, plot->chart->title);
+    const double taken = dv_canvas_title(canvas, box, 0.75 * em, plot->chart->title);
 
     /* With no room for names the markers still match those beside the models' names elsewhere. */
     const double room = (box.width - taken - em) / MAX(all->len, 1) - 2 * em;

@@ -1,7 +1,5 @@
 #include "draw/coverage-plots.h"
 
-#include <math.h>
-
 enum {
     THRESHOLDS = 50,
 };
@@ -29,11 +27,10 @@ static void draw_column(const DvCanvas *canvas, DvBox box, const DvCoverage *cov
                                (double)dv_rule_count_in_layer(rule, layer);
         const double y = box.y + 1.6 * em + row * (i + 0.5);
         for (int filled = 0; filled < 2; filled++) {
-            dv_canvas_set_color(canvas, filled ? dv_palette_model(canvas->dark, k)
-                                               : dv_palette_ink(canvas->dark, 0.08));
             cairo_rectangle(canvas->cr, left, row >= 4 ? round(y - thickness / 2) : y - thickness / 2,
                             MAX(width, 1) * (filled ? covered : 1), row >= 4 ? round(thickness) : thickness);
-            cairo_fill(canvas->cr);
+            dv_canvas_fill(canvas,
+                           filled ? dv_palette_model(canvas->dark, k) : dv_palette_ink(canvas->dark, 0.08));
         }
         g_autofree char *text = g_strdup_printf(
             "%.*f%%", (covered > 0 && covered < 0.1) || (covered > 0.99 && covered < 1), 100 * covered);
@@ -53,8 +50,7 @@ void dv_layer_bars_draw(const DvCanvas *canvas, DvBox box, const DvCoverage *cov
     const double em = canvas->em;
     g_autofree char *name = dv_rule_name(rule);
     g_autofree char *title = g_strdup_printf(_("By layer: %s"), name);
-    dv_canvas_text(canvas, box.x, box.y + 0.75 * em,
-                   (DvTextStyle){.bold = true, .size = 1.1, .room = box.width}, title);
+    dv_canvas_title(canvas, box, 0.75 * em, title);
     int deepest = 1;
     for (int k = 0; k < suite->n_models; k++)
         deepest = MAX(deepest, suite->models[k].layers->n_layers);
@@ -100,11 +96,9 @@ DvChart *dv_plot_by_threshold(const DvRivals *rivals, DvCoverageRule rule)
 DvChart *dv_plot_by_inputs(const DvRivals *rivals, DvCoverageRule rule)
 {
     g_autofree char *title = dv_rule_name(rule);
-    DvChart *chart = dv_chart_new(title,
-                                  (DvAxis){.label = _("Inputs"),
-                                           .high = MAX(rivals->samples[DV_RIVAL_RANDOM].neurons->len, 1),
-                                           .whole = true},
-                                  (DvAxis){.high = 1, .percent = true});
+    const DvAxis x = {_("Inputs"), .high = MAX(rivals->samples[DV_RIVAL_RANDOM].neurons->len, 1),
+                      .whole = true};
+    DvChart *chart = dv_chart_new(title, x, (DvAxis){.high = 1, .percent = true});
     for (DvRival rival = 0; rival < DV_N_RIVALS; rival++) {
         g_autofree double *curve = dv_rivals_dup_curve(rivals, rival, rule);
         DvSeries *series = dv_chart_add_series(chart, _(dv_rival_labels[rival]), DV_RIVAL_COLOR(rival));

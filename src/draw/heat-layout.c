@@ -1,7 +1,5 @@
 #include "draw/heat-layout.h"
 
-#include <math.h>
-
 /* In ems. */
 #define TITLE_HEIGHT 1.9
 #define LABEL_WIDTH 4.4
@@ -63,7 +61,6 @@ static double share_width(const DvSuite *suite, double width, double height, dou
     for (double cell = floor(LARGEST_CELL * em);;) {
         double total = 0;
         for (int k = 0; k < suite->n_models; k++) {
-
             const DvLayers *layers = suite->models[k].layers;
             needs[k] = cell * MAX(count_columns(layers, cell, height), count_least_columns(layers));
             total += needs[k];

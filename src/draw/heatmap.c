@@ -1,7 +1,5 @@
 #include "draw/heatmap.h"
 
-#include <math.h>
-
 #include "coverage/census.h"
 #include "draw/picture.h"
 

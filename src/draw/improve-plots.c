@@ -1,7 +1,5 @@
 #include "draw/improve-plots.h"
 
-#include <math.h>
-
 #include "draw/picture.h"
 
 /* In ems. */
@@ -74,8 +72,7 @@ void dv_thumbnail_draw(const DvCanvas *canvas, DvBox box, DvInput input, int num
     }
     g_autofree char *text = g_strdup_printf("#%d", number);
     dv_canvas_fill_box(canvas, box, 4, dv_palette_ink(canvas->dark, 0.08));
-    dv_canvas_text(canvas, box.x + box.width / 2, box.y + box.height / 2,
-                   (DvTextStyle){.align = 0.5, .room = box.width}, text);
+    dv_canvas_label(canvas, box, (DvTextStyle){.align = 0.5, .room = box.width}, text);
 }
 
 static int count_columns(double width, double em)

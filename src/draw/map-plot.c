@@ -55,9 +55,7 @@ static void draw_path(const DvMapPlot *plot, const DvCanvas *canvas, DvBox box, 
     const int last = plane->n_steps - 1;
     const int position = MIN(plot->position, last);
     const DvColor ink = dv_palette_ink(canvas->dark, 1);
-    cairo_save(canvas->cr);
-    dv_canvas_round_box(canvas, box, 6);
-    cairo_clip(canvas->cr);
+    dv_canvas_clip(canvas, box, 6);
     cairo_set_line_join(canvas->cr, CAIRO_LINE_JOIN_ROUND);
     for (int ahead = 1; ahead >= 0; ahead--) {
         for (int step = ahead ? position : 0; step <= (ahead ? last : position); step++)
@@ -91,8 +89,7 @@ static void draw_path(const DvMapPlot *plot, const DvCanvas *canvas, DvBox box, 
 
 static const DvAscent *get_step(const DvMapPlot *plot)
 {
-    return ((const DvFrame *)plot->map->frames->pdata[MIN(plot->position, plot->map->plane->n_steps - 1)])
-        ->ascent;
+    return dv_frames_get_ascent(plot->map->frames, MIN(plot->position, plot->map->plane->n_steps - 1));
 }
 
 static char *name_answer(const DvMapPlot *plot, int model)
@@ -114,8 +111,7 @@ static void draw_input(const DvMapPlot *plot, const DvCanvas *canvas, DvBox box)
                                 : dv_input_copy(step->input);
     g_autofree char *title = plot->chosen ? g_strdup(_("The input at this point"))
                                           : g_strdup_printf(_("The input at step %d"), step->step);
-    dv_canvas_text(canvas, box.x, box.y + 0.7 * em,
-                   (DvTextStyle){.bold = true, .size = 1.1, .room = box.width}, title);
+    dv_canvas_title(canvas, box, 0.7 * em, title);
     DvBox picture = {box.x, box.y + 1.8 * em, 0.46 * box.width, box.height - 1.8 * em};
     if (suite->features) {
         dv_changes_draw_brief(canvas, picture, step->seed, input);
@@ -170,9 +166,7 @@ static void draw_key(const DvMapPlot *plot, const DvCanvas *canvas, DvBox box)
     const DvBox swatch = {round(box.x), round(box.y + 0.2 * em), round(2 * em), round(1.2 * em)};
     const DvAscent *end = dv_decision_map_get_end(plot->map)->ascent;
     dv_canvas_fill_box(canvas, swatch, 3, dv_map_get_split_color(canvas->dark, end->dissenter));
-    cairo_save(canvas->cr);
-    dv_canvas_round_box(canvas, swatch, 3);
-    cairo_clip(canvas->cr);
+    dv_canvas_clip(canvas, swatch, 3);
     dv_map_hatch(canvas, swatch);
     cairo_restore(canvas->cr);
     const double used = dv_canvas_paragraph(

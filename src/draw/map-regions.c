@@ -11,7 +11,7 @@ DvColor dv_map_get_split_color(bool dark, int model)
 
 static DvColor color_by(bool dark, const DvDecisionMap *map, DvMapCell cell, int model, int dissenter)
 {
-    const DvAscent *seed = ((const DvFrame *)map->frames->pdata[0])->ascent;
+    const DvAscent *seed = dv_frames_get_ascent(map->frames, 0);
     const float said = dv_decision_map_get(map, cell)[MAX(model, 0)];
     if (dissenter != DV_UNSET)
         return dv_map_get_split_color(dark, dissenter);
@@ -158,9 +158,7 @@ void dv_map_draw_regions(const DvCanvas *canvas, DvBox box, const DvDecisionMap 
         splits[i] = dissenter != DV_UNSET;
     }
 
-    cairo_save(canvas->cr);
-    dv_canvas_round_box(canvas, box, 6);
-    cairo_clip(canvas->cr);
+    dv_canvas_clip(canvas, box, 6);
     dv_canvas_pixels(canvas, box, pixels, DV_MAP_COLUMNS, DV_MAP_ROWS);
     hatch_splits(canvas, box, splits);
     cairo_set_line_cap(canvas->cr, CAIRO_LINE_CAP_ROUND);

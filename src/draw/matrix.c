@@ -1,7 +1,5 @@
 #include "draw/matrix.h"
 
-#include <math.h>
-
 /* Room for an axis's title and its labels, in ems. */
 #define MARGIN 2.7
 
@@ -63,11 +61,9 @@ static void draw_cell(const DvCanvas *canvas, DvBox face, int count, int most, b
         count < 1000 ? g_strdup_printf("%d", count) : g_strdup_printf(_("%dk"), (count + 500) / 1000);
     DvCanvas on_fill = *canvas;
     on_fill.dark = chosen ? dv_color_contrast(fill).red > 0.5 : canvas->dark;
-    dv_canvas_text(&on_fill, face.x + face.width / 2, face.y + face.height / 2,
-                   (DvTextStyle){.align = 0.5,
-                                 .size = MIN(1, face.width / canvas->em / 2.1),
-                                 .strength = chosen ? 1 : 0.5},
-                   text);
+    const double size = MIN(1, face.width / canvas->em / 2.1);
+    dv_canvas_label(&on_fill, face, (DvTextStyle){.align = 0.5, .size = size, .strength = chosen ? 1 : 0.5},
+                    text);
 }
 
 void dv_matrix_draw(const DvMatrix *matrix, const char *const *class_names, DvPair chosen,
@@ -78,32 +74,25 @@ void dv_matrix_draw(const DvMatrix *matrix, const char *const *class_names, DvPa
     const double cell = cells.width / MAX(matrix->side, 1);
     const bool crowded = is_crowded(matrix, class_names);
     const double gap = (crowded ? 0.3 : 0.7) * em;
-    for (int across = 0; across < 2; across++) {
-        /* The rows' labels are the columns', turned a quarter. Short ones stay upright. */
-        const double middle = across ? cells.x + cells.width / 2 : cells.y + cells.height / 2;
-        cairo_save(canvas->cr);
-        cairo_translate(canvas->cr, across ? middle : box.x + 0.6 * em, across ? box.y + 0.6 * em : middle);
-        cairo_rotate(canvas->cr, across ? 0 : -G_PI_2);
-        dv_canvas_text(canvas, 0, 0, (DvTextStyle){.align = 0.5, .strength = 0.65},
-                       across ? _("The dissenter says") : _("The others say"));
-        cairo_restore(canvas->cr);
+    const DvTextStyle quiet = {.align = 0.5, .strength = 0.65};
+    DvTextStyle style = {.bold = !crowded, .size = 0.92, .room = crowded ? LABEL_ROOM * em : cell};
 
-        for (int i = 0; i < matrix->side; i++) {
-            const char *name = class_names[matrix->classes[i]];
-            cairo_save(canvas->cr);
-            cairo_translate(canvas->cr, round(across ? cells.x + (i + 0.5) * cell : cells.x - gap),
-                            round(across ? cells.y - gap : cells.y + (i + 0.5) * cell));
-            cairo_rotate(canvas->cr,
-                         (crowded ? across : !across && g_utf8_strlen(name, -1) > 2) ? -G_PI_2 : 0);
-            dv_canvas_text(canvas, 0, 0,
-                           (DvTextStyle){.align = crowded ? !across : 0.5,
-                                         .bold = !crowded,
-                                         .size = 0.92,
-                                         .room = crowded ? LABEL_ROOM * em : cell},
-                           name);
-            cairo_restore(canvas->cr);
-        }
+    /* The rows' labels are the columns', turned a quarter. Short ones stay upright. */
+    dv_canvas_turned_text(canvas, box.x + 0.6 * em, cells.y + cells.height / 2, -G_PI_2, quiet,
+                          _("The others say"));
+    style.align = crowded ? 1 : 0.5;
+    for (int i = 0; i < matrix->side; i++) {
+        const char *name = class_names[matrix->classes[i]];
+        dv_canvas_turned_text(canvas, round(cells.x - gap), round(cells.y + (i + 0.5) * cell),
+                              !crowded && g_utf8_strlen(name, -1) > 2 ? -G_PI_2 : 0, style, name);
     }
+    dv_canvas_turned_text(canvas, cells.x + cells.width / 2, box.y + 0.6 * em, 0, quiet,
+                          _("The dissenter says"));
+    style.align = crowded ? 0 : 0.5;
+    for (int i = 0; i < matrix->side; i++)
+        dv_canvas_turned_text(canvas, round(cells.x + (i + 0.5) * cell), round(cells.y - gap),
+                              crowded ? -G_PI_2 : 0, style, class_names[matrix->classes[i]]);
+
     for (int row = 0; row < matrix->side; row++)
         for (int column = 0; column < matrix->side; column++)
             if (row != column)

@@ -1,8 +1,50 @@
 #include "draw/narration.h"
 
-#include "draw/narration-maxplore.h"
-#include "draw/narration-values.h"
+#include <math.h>
+
+#include "search/strategy/maxplore-target.h"
 #include "search/strategy/strategy.h"
+#include "search/task/values.h"
+
+void dv_narration_clear(DvNarration *narration)
+{
+    g_free(narration->headline);
+    g_free(narration->detail);
+}
+
+char *dv_narrate_neuron(const DvSuite *suite, int model, int neuron)
+{
+    const DvLayer *layer = dv_layers_locate(suite->models[model].layers, neuron);
+    return g_strdup_printf(dv_shape_positions(layer->shape) > 1 ? _("%s, %s, channel %d")
+                                                                : _("%s, %s, unit %d"),
+                           suite->models[model].name, layer->name, neuron - layer->first_neuron);
+}
+
+char *dv_narrate_offset(const DvTask *task, const char *model, double offset, const char *other)
+{
+    g_autofree char *size = dv_task_format(task, fabs(offset));
+    if (task->steering)
+        return g_strdup_printf(offset > 0 ? _("%s steers %s to the left of %s")
+                                          : _("%s steers %s to the right of %s"),
+                               model, size, other);
+    return g_strdup_printf(offset > 0 ? _("%s is %s above %s") : _("%s is %s below %s"), model, size, other);
+}
+
+const char *dv_narrate_reference(DvOracle oracle)
+{
+    return oracle == DV_ORACLE_LABEL  ? _("the true value")
+           : oracle == DV_ORACLE_SEED ? _("its first answer")
+                                      : _("the others");
+}
+
+static const char *name_pushed(const DvAscent *ascent, const DvSettings *settings)
+{
+    const DvSuite *suite = ascent->suite;
+    return dv_ascent_pushes_all(ascent, settings) && suite->n_models > 1 ? _("every model")
+                                                                         : suite->models[ascent->target].name;
+}
+
+/* ---- Classes ---- */
 
 static const char *get_answer(const DvAscent *ascent, int model)
 {
@@ -90,10 +132,8 @@ static char *describe_climb(const DvAscent *ascent, const DvAscent *before, cons
     if (strategy.narrate)
         return strategy.narrate(ascent);
     if (ascent->oracle != DV_ORACLE_DISAGREEMENT)
-        return g_strdup_printf(
-            _("Pushing %s away from %s."),
-            dv_ascent_pushes_all(ascent, settings) && suite->n_models > 1 ? _("every model") : target,
-            suite->classes[ascent->seed_class]);
+        return g_strdup_printf(_("Pushing %s away from %s."), name_pushed(ascent, settings),
+                               suite->classes[ascent->seed_class]);
     if (dv_answers_differ(ascent->answers, suite->n_models))
         return g_strdup(
             dv_answers_are_clear(ascent->answers, suite->n_models, 2 * DV_FINDING_MARGIN)
@@ -108,6 +148,113 @@ static char *describe_climb(const DvAscent *ascent, const DvAscent *before, cons
     return g_strdup_printf(_("Pushing %s away from %s, while holding the others there."), target,
                            suite->classes[ascent->seed_class]);
 }
+
+/* ---- Values ---- */
+
+static char *describe_values(const DvAscent *ascent)
+{
+    const DvSuite *suite = ascent->suite;
+    const DvGap *gap = dv_values_get_gap(ascent);
+    const int dissenter = ascent->dissenter;
+    const int farthest = dv_gap_find_farthest(gap, ascent->answers, dissenter);
+    const bool alone = ascent->oracle == DV_ORACLE_DISAGREEMENT && suite->n_models == 1;
+    g_autofree char *widest = dv_task_format(&suite->task, dv_gap_measure(gap, ascent->answers));
+    g_autofree char *value = dv_task_format(&suite->task, ascent->answers[0].value);
+    if (alone || (ascent->oracle == DV_ORACLE_SEED && ascent->step == 0))
+        return g_strdup_printf(_("%s says %s"), suite->models[0].name, value);
+    if (ascent->oracle != DV_ORACLE_DISAGREEMENT || ascent->is_finding)
+        return dv_narrate_offset(
+            &suite->task, suite->models[dissenter].name, dv_gap_get_offset(gap, ascent->answers, dissenter),
+            ascent->oracle == DV_ORACLE_DISAGREEMENT ? suite->models[farthest].name
+                                                     : dv_narrate_reference(ascent->oracle));
+    return g_strdup_printf(suite->task.steering ? _("The models steer within %s of each other")
+                                                : _("The models are within %s of each other"),
+                           widest);
+}
+
+static char *describe_way(const DvAscent *ascent, const DvAscent *before, const DvSettings *settings)
+{
+    const DvSuite *suite = ascent->suite;
+    g_autofree char *gap = dv_task_format(&suite->task, dv_values_get_gap(ascent)->gap);
+    if (ascent->state == DV_ASCENT_ALREADY_DISAGREED)
+        return g_strdup_printf(_("That is more than %s already. Go on to the next seed, or widen the gap."),
+                               gap);
+    if (!before && ascent->oracle == DV_ORACLE_DISAGREEMENT && suite->n_models == 1)
+        return g_strdup(
+            _("One model cannot disagree. Set “Until they” to “Change answer”, or give it a twin."));
+    if (!before)
+        return g_strdup_printf(_("Press Play to change this seed, step by step, until the gap is over %s."),
+                               gap);
+    if (dv_gap_measure(dv_values_get_gap(ascent), ascent->answers) > dv_values_get_gap(ascent)->gap)
+        return g_strdup(
+            _("That is no finding yet: it is too close to the gap, or these settings ask for more."));
+    return g_strdup_printf(_("Pushing %s away from %s, until the gap is over %s."),
+                           name_pushed(ascent, settings), dv_narrate_reference(ascent->oracle), gap);
+}
+
+/* ---- Boundary cases ---- */
+
+static char *name_target(const DvFrame *frame)
+{
+    const DvMaxploreTarget *target = dv_maxplore_target_peek(frame->ascent);
+    g_autofree char *map =
+        dv_narrate_neuron(frame->suite, target->model, target->layer->first_neuron + target->channel);
+    if (dv_shape_positions(target->layer->shape) == 1)
+        return g_steal_pointer(&map);
+    const div_t place = div(target->positions[0], target->layer->shape.width);
+    return target->asked >= 0 ? g_strdup_printf(_("%s, at column %d, row %d"), map, place.rem, place.quot)
+                              : g_strdup_printf(_("%s, its largest %d"), map, target->count);
+}
+
+/* -1 unless the frame has counted that. */
+static gint64 count_later(const DvFrame *frame)
+{
+    const DvMaxploreTarget *target = dv_maxplore_target_peek(frame->ascent);
+    const DvTally *hits = dv_tally_under(frame->ascent->hits, DV_RULE_SNAC_BY_ELEMENT);
+    const DvLayers *layers = frame->suite->models[target->model].layers;
+    gint64 count = 0;
+    for (const DvLayer *layer = target->layer + 1; hits && layer < layers->layers + layers->n_layers; layer++)
+        count += dv_tally_count_in_layer(hits, target->model, layer);
+    return hits ? count : -1;
+}
+
+static DvNarration narrate_boundary(const DvFrame *frame)
+{
+    const DvAscent *ascent = frame->ascent;
+    const DvMaxploreTarget *target = dv_maxplore_target_peek(ascent);
+    g_autofree char *name = name_target(frame);
+    g_autofree char *standing =
+        target->count > 1
+            ? g_strdup_printf(ngettext("%d of the %d elements is above its training range",
+                                       "%d of the %d elements are above their training range", target->past),
+                              target->past, target->count)
+            : g_strdup_printf(target->past > 0
+                                  ? _("The element is at %.3g, above its training range of %.3g to %.3g")
+                                  : _("The element is at %.3g; its training range is %.3g to %.3g"),
+                              target->value, target->range.low, target->range.high);
+    if (ascent->step == 0)
+        return (DvNarration){
+            g_steal_pointer(&standing),
+            g_strdup_printf(_("Press Play to push %s. A click on a feature map chooses another."), name)};
+
+    GString *detail = g_string_new(NULL);
+    g_string_printf(detail,
+                    ascent->state == DV_ASCENT_FOUND ? _("A boundary case of %s.")
+                    : dv_ascent_has_ended(ascent)
+                        ? _("No boundary case of %s: allow more or larger steps, or another constraint.")
+                        : _("Pushing %s."),
+                    name);
+    const int later = (int)MIN(count_later(frame), G_MAXINT);
+    if (later > 0)
+        g_string_append_printf(detail,
+                               ngettext(" In later layers, %d element is above its own.",
+                                        " In later layers, %d elements are above theirs.", later),
+                               later);
+    return (DvNarration){g_strdup_printf(_("Step %d: %s"), ascent->step, standing),
+                         g_string_free(detail, FALSE)};
+}
+
+/* ---- Any step ---- */
 
 static char *describe_size(const DvFrame *frame)
 {
@@ -126,6 +273,11 @@ static char *describe_finding(const DvFrame *frame)
 {
     const DvAscent *ascent = frame->ascent;
     g_autofree char *size = describe_size(frame);
+    g_autofree char *truth = dv_task_format(&ascent->suite->task, ascent->truth);
+    if (ascent->suite->task.regress)
+        return isnan(ascent->truth)
+                   ? g_strdup_printf(_("A finding: %s."), size)
+                   : g_strdup_printf(_("A finding: %s. The seed's true value is %s."), size, truth);
     if (ascent->oracle == DV_ORACLE_SEED)
         return g_strdup_printf(_("A finding against the first answer, %s: %s."),
                                ascent->suite->classes[ascent->seed_class], size);
@@ -157,27 +309,27 @@ DvNarration dv_narrate(const DvFrame *frame, const DvFrame *before)
                                      "its “mean” and “std”.")},
     };
     const DvAscent *ascent = frame->ascent;
-    if (!dv_settings_use_oracle(&frame->params.settings) && ascent->state != DV_ASCENT_NOT_FINITE &&
+    const DvSettings *settings = &frame->params.settings;
+    const bool regress = frame->suite->task.regress;
+    if (!dv_settings_use_oracle(settings) && ascent->state != DV_ASCENT_NOT_FINITE &&
         ascent->state != DV_ASCENT_LOST_ON_SAVING)
-        return dv_narrate_boundary(frame);
+        return narrate_boundary(frame);
     if (!before && ascent->state != DV_ASCENT_NOT_FINITE)
-        return frame->suite->task.regress ? dv_narrate_values(ascent, NULL, &frame->params.settings, NULL)
-                                          : narrate_seed(ascent);
+        return regress ? (DvNarration){describe_values(ascent), describe_way(ascent, NULL, settings)}
+                       : narrate_seed(ascent);
 
     g_auto(DvNarration) told = {0};
     if (dead_ends[ascent->state].headline) {
         told = (DvNarration){g_strdup(_(dead_ends[ascent->state].headline)),
                              g_strdup(_(dead_ends[ascent->state].detail))};
-    } else if (frame->suite->task.regress) {
-        g_autofree char *size = describe_size(frame);
-        told = dv_narrate_values(ascent, before->ascent, &frame->params.settings, size);
     } else {
-        told.headline = dv_answers_differ(ascent->answers, ascent->suite->n_models)
+        told.headline = regress ? describe_values(ascent)
+                        : dv_answers_differ(ascent->answers, ascent->suite->n_models)
                             ? describe_split(ascent)
                             : describe_departure(ascent);
         told.detail = ascent->state == DV_ASCENT_FOUND
                           ? describe_finding(frame)
-                          : describe_climb(ascent, before->ascent, &frame->params.settings);
+                          : (regress ? describe_way : describe_climb)(ascent, before->ascent, settings);
     }
     return (DvNarration){g_strdup_printf(_("Step %d: %s"), ascent->step, told.headline),
                          g_steal_pointer(&told.detail)};

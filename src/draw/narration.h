@@ -1,9 +1,26 @@
 /* What is happening, and why nothing is, in plain words. */
 #pragma once
 
-#include "draw/phrases.h"
+#include "campaign/explorer.h"
+
+typedef struct {
+    char *headline, *detail;
+} DvNarration;
+
+void dv_narration_clear(DvNarration *narration);
 
 /* `before` is the frame of the step before, or NULL at step 0. */
 DvNarration dv_narrate(const DvFrame *frame, const DvFrame *before);
 /* For a frame of dv_explorer_evaluate(). */
 DvNarration dv_narrate_drawing(const DvFrame *frame);
+
+/* "LeNet-1, conv2, channel 3". Free the result. */
+char *dv_narrate_neuron(const DvSuite *suite, int model, int neuron);
+
+/* "DAVE-orig steers 0.21 rad to the left of the others". Free the result. */
+char *dv_narrate_offset(const DvTask *task, const char *model, double offset, const char *other);
+
+/* What a value is held against: "the others", for one. */
+const char *dv_narrate_reference(DvOracle oracle);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DvNarration, dv_narration_clear)

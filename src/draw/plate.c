@@ -1,10 +1,7 @@
 #include "draw/plate.h"
 
-#include <math.h>
-
 #include "draw/changes.h"
 #include "draw/picture.h"
-#include "draw/steering.h"
 #include "suite/words.h"
 
 /* The largest change on the whole timeline, so that the colours hold still while scrubbing. */
@@ -77,7 +74,7 @@ void dv_plate_draw(const DvCanvas *canvas, DvBox picture, DvPictureKind kind, co
     else
         dv_picture_draw(canvas, picture, frame->suite->input,
                         kind == DV_PICTURE_SEED ? ascent->seed.pixels : ascent->input.pixels);
-    const DvAscent *shown = ((const DvFrame *)frames->pdata[kind == DV_PICTURE_SEED ? 0 : position])->ascent;
+    const DvAscent *shown = dv_frames_get_ascent(frames, kind == DV_PICTURE_SEED ? 0 : position);
     double angles[DV_MAX_MODELS] = {0};
     for (int k = 0; k < frame->suite->n_models; k++)
         angles[k] = shown->answers[k].value;

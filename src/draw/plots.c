@@ -1,8 +1,6 @@
 #include "draw/plots.h"
 
-#include <math.h>
-
-#include "draw/maxplore-plots.h"
+#include "draw/coverage-plots.h"
 #include "search/strategy/maxplore-target.h"
 #include "search/task/values.h"
 
@@ -14,21 +12,61 @@ static DvAxis count_up_to(const char *label, int count, int least)
     return (DvAxis){.label = label, .high = dv_chart_round_up(MAX(count, least)), .whole = true};
 }
 
-static const DvAscent *get_ascent(const GPtrArray *frames, int step)
+static DvChart *plot_by_step(const char *title, const GPtrArray *frames, int position, DvAxis y)
 {
-    return ((const DvFrame *)frames->pdata[step])->ascent;
+    DvChart *chart = dv_chart_new(title, count_up_to(_("Step"), (int)frames->len - 1, 10), y);
+    chart->cursor = position;
+    return chart;
+}
+
+/* The sum of the pushed elements against its training range. */
+static DvChart *plot_maxplore(const GPtrArray *frames, int position)
+{
+    const DvMaxploreTarget *shown = dv_maxplore_target_peek(dv_frames_get_ascent(frames, position));
+    const char *title = shown->count == 1 ? _("The element's value") : _("The elements' sum");
+    DvChart *chart = plot_by_step(title, frames, position, (DvAxis){.high = 1});
+    chart->level = shown->range.high;
+    chart->floor = shown->range.low;
+    chart->level_label = _("highest in training");
+    DvSeries *series = dv_chart_add_series(chart, _("Value"), shown->model);
+    for (int step = 0; step < (int)frames->len; step++) {
+        const DvMaxploreTarget *target = dv_maxplore_target_peek(dv_frames_get_ascent(frames, step));
+        if (target && target->layer == shown->layer && target->channel == shown->channel &&
+            target->asked == shown->asked)
+            dv_series_add(series, step, target->value);
+    }
+    dv_chart_fit(chart, true);
+    return chart;
+}
+
+/* In the model that is pushed: of the frame's input, and of all findings so far. */
+static DvChart *plot_layer_snac(const DvFrame *frame, const DvCoverage *so_far, DvCoverageRule rule)
+{
+    const int k = dv_maxplore_target_peek(frame->ascent)->model;
+    const DvLayers *layers = frame->suite->models[k].layers;
+    const DvTally *tallies[] = {dv_tally_under(frame->ascent->hits, rule),
+                                dv_tally_under(so_far->tally, rule)};
+    DvChart *chart = dv_plot_over_layers(_("Layer-SNACov"), &frame->suite->models[k], layers->n_layers);
+    for (int all = 0; all < 2; all++) {
+        DvSeries *series = dv_chart_add_series(chart, all ? _("All findings") : _("This input"),
+                                               all ? (k + 3) % DV_N_MODEL_COLORS : k);
+        for (int i = 0; tallies[all] && i < layers->n_layers; i++)
+            dv_series_add(series, i,
+                          (double)dv_tally_count_in_layer(tallies[all], k, &layers->layers[i]) /
+                              (double)dv_rule_count_in_layer(rule, &layers->layers[i]));
+    }
+    dv_chart_fit(chart, true);
+    return chart;
 }
 
 /* Its ends are round, and at least two gaps apart. */
 static DvChart *plot_values(const GPtrArray *frames, int position)
 {
-    const DvAscent *first = get_ascent(frames, 0);
+    const DvAscent *first = dv_frames_get_ascent(frames, 0);
     const DvTask *task = &first->suite->task;
     g_autofree char *title =
         g_strdup_printf(*task->unit ? "%s (%s)" : "%s%s", dv_task_get_name(task), task->unit);
-    DvChart *chart =
-        dv_chart_new(title, count_up_to(_("Step"), (int)frames->len - 1, 10), (DvAxis){.high = 1});
-    chart->cursor = position;
+    DvChart *chart = plot_by_step(title, frames, position, (DvAxis){.high = 1});
     chart->level = first->truth;
     chart->level_label = _("true");
     double low = fmin(first->answers[0].value - dv_values_get_gap(first)->gap, first->truth);
@@ -36,7 +74,7 @@ static DvChart *plot_values(const GPtrArray *frames, int position)
     for (int k = 0; k < first->suite->n_models; k++) {
         DvSeries *series = dv_chart_add_series(chart, first->suite->models[k].name, k);
         for (int step = 0; step < (int)frames->len; step++) {
-            const double value = get_ascent(frames, step)->answers[k].value;
+            const double value = dv_frames_get_ascent(frames, step)->answers[k].value;
             dv_series_add(series, step, value);
             low = isfinite(value) ? fmin(low, value) : low;
             high = isfinite(value) ? fmax(high, value) : high;
@@ -51,19 +89,18 @@ static DvChart *plot_values(const GPtrArray *frames, int position)
 
 DvChart *dv_plot_confidence(const GPtrArray *frames, int position)
 {
-    const DvSuite *suite = get_ascent(frames, 0)->suite;
+    const DvSuite *suite = dv_frames_get_ascent(frames, 0)->suite;
     if (!dv_settings_use_oracle(&((const DvFrame *)frames->pdata[position])->params.settings))
-        return dv_plot_maxplore(frames, position);
+        return plot_maxplore(frames, position);
     if (suite->task.regress)
         return plot_values(frames, position);
     g_autofree char *title =
-        g_strdup_printf(_("Confidence in %s"), suite->classes[get_ascent(frames, 0)->seed_class]);
-    DvChart *chart = dv_chart_new(title, count_up_to(_("Step"), (int)frames->len - 1, 10), shares);
-    chart->cursor = position;
+        g_strdup_printf(_("Confidence in %s"), suite->classes[dv_frames_get_ascent(frames, 0)->seed_class]);
+    DvChart *chart = plot_by_step(title, frames, position, shares);
     for (int k = 0; k < suite->n_models; k++) {
         DvSeries *series = dv_chart_add_series(chart, suite->models[k].name, k);
-        for (int step = 0; step <= (int)frames->len - 1; step++)
-            dv_series_add(series, step, get_ascent(frames, step)->seed_confidence[k]);
+        for (int step = 0; step < (int)frames->len; step++)
+            dv_series_add(series, step, dv_frames_get_ascent(frames, step)->seed_confidence[k]);
     }
     return chart;
 }
@@ -73,7 +110,7 @@ DvChart *dv_plot_coverage(const DvOutcomes *outcomes, const DvFrame *shown, cons
     const DvSuite *suite = outcomes->coverage->suite;
     const DvCoverageRule rule = dv_settings_get_coverage_rule(settings);
     if (dv_maxplore_target_peek(shown->ascent) && dv_rules_equal(rule, DV_RULE_SNAC_BY_ELEMENT))
-        return dv_plot_layer_snac(shown, outcomes->coverage, rule);
+        return plot_layer_snac(shown, outcomes->coverage, rule);
     const int found = outcomes->found;
     g_autofree char *title =
         !dv_rule_is_plain(rule)
@@ -101,18 +138,17 @@ DvChart *dv_plot_neuron(const GPtrArray *frames, int position, DvNeuronId chosen
 {
     if (chosen.model < 0)
         return NULL;
-    const int neuron = get_ascent(frames, 0)->suite->models[chosen.model].first_neuron + chosen.neuron;
-    DvChart *chart =
-        dv_chart_new(_("Value by step"), count_up_to(_("Step"), (int)frames->len - 1, 10),
-                     (DvAxis){.low = MIN(settings->threshold, 0), .high = MAX(settings->threshold, 1)});
-    chart->cursor = position;
+    const DvSuite *suite = dv_frames_get_ascent(frames, 0)->suite;
+    const int neuron = suite->models[chosen.model].first_neuron + chosen.neuron;
+    const DvAxis y = {.low = MIN(settings->threshold, 0), .high = MAX(settings->threshold, 1)};
+    DvChart *chart = plot_by_step(_("Value by step"), frames, position, y);
     chart->level = dv_rule_is_plain(dv_settings_get_coverage_rule(settings)) ? settings->threshold : NAN;
     chart->level_label = "t";
 
     DvSeries *series = dv_chart_add_series(chart, _("Value"), chosen.model);
-    for (int step = 0; step <= (int)frames->len - 1; step++) {
-        const double value = dv_neurons_at(get_ascent(frames, 0)->suite, get_ascent(frames, step)->neurons,
-                                           settings->scale)[neuron];
+    for (int step = 0; step < (int)frames->len; step++) {
+        const double value =
+            dv_neurons_at(suite, dv_frames_get_ascent(frames, step)->neurons, settings->scale)[neuron];
         dv_series_add(series, step, value);
         if (isfinite(value))
             chart->y =

@@ -1,7 +1,5 @@
 #include "draw/sweep-plot.h"
 
-#include <math.h>
-
 #include "draw/chart.h"
 
 static char *name_value(const DvSweepPlot *plot, int axis, int index)
@@ -70,12 +68,9 @@ static void draw_attention(const DvSweepPlot *plot, const DvCanvas *canvas, int 
 static DvChart *make_curve(const DvSweepPlot *plot)
 {
     const DvSweepResult *result = plot->result;
-    DvChart *chart = dv_chart_new(_(dv_measure_labels[plot->measure]),
-                                  (DvAxis){.label = _(result->axes[0].setting->label),
-                                           .low = -0.4,
-                                           .high = result->n_cells - 0.6,
-                                           .whole = true},
-                                  span_measure(result, plot->measure));
+    const DvAxis x = {_(result->axes[0].setting->label), -0.4, result->n_cells - 0.6, .whole = true};
+    DvChart *chart =
+        dv_chart_new(_(dv_measure_labels[plot->measure]), x, span_measure(result, plot->measure));
     DvSeries *series = dv_chart_add_series(chart, "", 0);
     chart->dotted = true;
     for (int i = 0; i < result->n_cells; i++) {
@@ -188,11 +183,8 @@ static void draw_grid(const DvSweepPlot *plot, const DvCanvas *canvas, DvBox box
                    _(dv_measure_labels[plot->measure]));
     dv_canvas_text(canvas, (place_cell(result, box, em, 0).x + box.x + box.width) / 2,
                    box.y + box.height - 0.7 * em, quiet, _(result->axes[0].setting->label));
-    cairo_save(canvas->cr);
-    cairo_translate(canvas->cr, round(box.x + 0.6 * em), round(box.y + box.height / 2));
-    cairo_rotate(canvas->cr, -G_PI_2);
-    dv_canvas_text(canvas, 0, 0, quiet, _(result->axes[1].setting->label));
-    cairo_restore(canvas->cr);
+    dv_canvas_turned_text(canvas, round(box.x + 0.6 * em), round(box.y + box.height / 2), -G_PI_2, quiet,
+                          _(result->axes[1].setting->label));
 }
 
 void dv_sweep_plot_draw(const DvSweepPlot *plot, const DvCanvas *canvas, DvBox box)

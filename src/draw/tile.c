@@ -1,11 +1,8 @@
 #include "draw/tile.h"
 
-#include <math.h>
-
 #include "draw/changes.h"
 #include "draw/narration.h"
 #include "draw/picture.h"
-#include "draw/steering.h"
 
 #define CARD_GAP 6
 

@@ -1,9 +1,5 @@
 #include "draw/toy-plot.h"
 
-#include <math.h>
-
-#include "base/error.h"
-
 char *dv_toy_describe_program(const DvToy *toy)
 {
     return g_strdup_printf(_("Lines covered: %d of %d"), __builtin_popcount(toy->lines_covered),
@@ -48,11 +44,9 @@ void dv_toy_draw_program(const DvCanvas *canvas, DvBox whole, const DvToy *toy)
                                dv_color_fade(dv_palette_ramp(canvas->dark, DV_RAMP_VALUE, 0.3), 0.4));
         if (toy->lines_covered >> i & 1)
             draw_disc(canvas, box.x + 0.85 * em, y + pitch / 2, 0.22 * em, dv_palette_ink(canvas->dark, 1));
-        dv_canvas_text(
-            canvas, x, y + pitch / 2,
-            (DvTextStyle){
-                .size = size, .bold = ran, .strength = ran ? 1 : 0.65, .room = box.x + box.width - x},
-            _(dv_toy_lines[i].text));
+        const DvTextStyle style = {
+            .size = size, .bold = ran, .strength = ran ? 1 : 0.65, .room = box.x + box.width - x};
+        dv_canvas_text(canvas, x, y + pitch / 2, style, _(dv_toy_lines[i].text));
     }
 }
 
@@ -74,10 +68,8 @@ static void draw_links(const DvCanvas *canvas, DvBox box, const DvToy *toy, int 
         const bool flows = layer == 0 || toy->values[first - n_inputs + link.rem] > 0;
         cairo_move_to(canvas->cr, place(box, layer - 1, link.rem).x, place(box, layer - 1, link.rem).y);
         cairo_line_to(canvas->cr, place(box, layer, link.quot).x, place(box, layer, link.quot).y);
-        dv_canvas_stroke(canvas, 1 + sqrt(fabs(weight)),
-                         dv_palette_ink(canvas->dark, weight == 0 ? 0.04
-                                                      : flows     ? 0.45
-                                                                  : 0.13));
+        const double strength = weight == 0 ? 0.04 : flows ? 0.45 : 0.13;
+        dv_canvas_stroke(canvas, 1 + sqrt(fabs(weight)), dv_palette_ink(canvas->dark, strength));
     }
 }
 
@@ -119,11 +111,9 @@ void dv_toy_draw_network(const DvCanvas *canvas, DvBox whole, const DvToy *toy)
     for (int i = 0; i < DV_TOY_ACTIONS; i++) {
         const DvBox at = place(box, DV_TOY_LAYERS - 1, i);
         const double x = at.x + 1.3 * radius;
-        dv_canvas_text(canvas, x, at.y,
-                       (DvTextStyle){.size = size,
-                                     .bold = i == toy->action,
-                                     .strength = i == toy->action ? 1 : 0.6,
-                                     .room = box.x + box.width - x},
-                       _(dv_toy_actions[i]));
+        const bool taken = i == toy->action;
+        const DvTextStyle style = {
+            .size = size, .bold = taken, .strength = taken ? 1 : 0.6, .room = box.x + box.width - x};
+        dv_canvas_text(canvas, x, at.y, style, _(dv_toy_actions[i]));
     }
 }

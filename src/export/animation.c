@@ -105,10 +105,8 @@ GBytes *dv_animation_encode(const GPtrArray *frames, GCancellable *cancellable, 
     for (int i = 0; ok && i < count && !g_cancellable_is_cancelled(cancellable); i++) {
         g_autoptr(DvFigure) figure = dv_figure_of_step(frames, (int)((gint64)i * last / MAX(count - 1, 1)));
         cairo_surface_t *image = dv_figure_render(figure, 1);
-        ok = (i > 0 || put_header(gif, image)) && put_picture(gif, image,
-                                                              i == count - 1 ? END_DELAY
-                                                              : i == 0       ? 3 * STEP_DELAY
-                                                                             : STEP_DELAY);
+        const int delay = i == count - 1 ? END_DELAY : i == 0 ? 3 * STEP_DELAY : STEP_DELAY;
+        ok = (i > 0 || put_header(gif, image)) && put_picture(gif, image, delay);
         cairo_surface_destroy(image);
     }
     ok = gif && EGifCloseFile(gif, NULL) && ok;

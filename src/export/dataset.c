@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "io/csv.h"
 #include "io/feature-table.h"
+#include "io/npy.h"
 
 /* ---- CSV ---- */
 
@@ -70,9 +71,8 @@ GBytes *dv_dataset_encode_csv(const DvSelection *selection)
     const bool regress = selection->catalog->run->task.regress;
     GString *text = g_string_new(
         regress ? "id,seed,file,label,label_source,dissenter,dissenter_name,others_value,dissenter_value,"
-                : "id,seed,file,label,label_name,label_source,dissenter,dissenter_name,others_say,others_say_"
-                  "name,"
-                  "dissenter_says,dissenter_says_name,");
+                : "id,seed,file,label,label_name,label_source,dissenter,dissenter_name,others_say,"
+                  "others_say_name,dissenter_says,dissenter_says_name,");
     for (int k = 0; k < selection->catalog->run->n_models; k++)
         g_string_append_printf(text, "%s_%d,", regress ? "value" : "class", k);
     g_string_append(text, "steps,l0,l1,l2,linf,new_neurons,group,star,note,oracle,");
@@ -80,11 +80,6 @@ GBytes *dv_dataset_encode_csv(const DvSelection *selection)
     for (guint i = 0; i < selection->hits->len; i++)
         add_row(text, selection, dv_selection_get(selection, i));
     return g_string_free_to_bytes(text);
-}
-
-bool dv_dataset_write_csv(const DvSelection *selection, const char *folder, GError **error)
-{
-    return dv_file_write_in(folder, "findings.csv", dv_dataset_encode_csv(selection), error);
 }
 
 /* ---- Files ---- */
@@ -186,7 +181,77 @@ bool dv_dataset_write_images(const DvSelection *selection, const char *folder, G
                              GError **error)
 {
     const DvFeatures *features = selection->catalog->run->features;
-    return (features && !features->listed ? write_table : write_files)(selection, folder, cancellable,
-                                                                       error) &&
-           dv_dataset_write_csv(selection, folder, error);
+    return (features && !features->listed ? write_table : write_files)(selection, folder, cancellable, error);
+}
+
+/* ---- NumPy's arrays ---- */
+
+static DvNpy *create(const char *folder, const char *name, DvNpyType type, const int *shape, int rank,
+                     GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return dv_npy_create(path, type, shape, rank, error);
+}
+
+static bool write_inputs(const DvSelection *selection, DvFeatures *features, bool seeds, const char *folder,
+                         GCancellable *cancellable, GError **error)
+{
+    const DvDescription *run = selection->catalog->run;
+    const DvShape shape = features ? dv_shape_flat(features->count) : run->input;
+    const int sizes[] = {(int)selection->hits->len, features ? shape.channels : shape.height, shape.width,
+                         shape.channels};
+    g_autoptr(DvNpy) npy =
+        create(folder, seeds ? "seeds.npy" : "inputs.npy",
+               features && !features->listed ? DV_NPY_FLOAT64 : DV_NPY_UINT8, sizes, features ? 2 : 4, error);
+    g_auto(DvInput) input = dv_input_make(shape, features);
+    for (guint i = 0; npy && i < selection->hits->len; i++) {
+        const DvFinding *finding = dv_selection_get(selection, i);
+        if (g_cancellable_set_error_if_cancelled(cancellable, error) ||
+            !dv_finding_load_input(seeds ? finding->seed_file : finding->file, run, &input, error))
+            return false;
+        for (int v = 0; v < dv_shape_size(shape); v++)
+            dv_npy_put(npy, features ? dv_vector_get(input.vector, v) : input.pixels[v]);
+    }
+    return npy && dv_npy_finish(npy, error);
+}
+
+/* Lists get a column for each name that occurs in them, and a file of those names. */
+static DvFeatures *write_vocabulary(const DvSelection *selection, const char *folder, GError **error)
+{
+    g_autoptr(DvFeatures) features = dv_features_new(true);
+    for (guint i = 0; i < selection->hits->len; i++)
+        if (!dv_finding_gather(dv_selection_get(selection, i), selection->catalog->run, features, error))
+            return NULL;
+    GBytes *words = dv_features_encode_vocabulary(features);
+    return dv_file_write_in(folder, "columns.txt", words, error) ? g_steal_pointer(&features) : NULL;
+}
+
+static bool write_answers(const DvSelection *selection, bool labels, const char *folder, GError **error)
+{
+    const int n_models = selection->catalog->run->n_models;
+    const bool regress = selection->catalog->run->task.regress;
+    const char *name = labels ? "labels.npy" : regress ? "values.npy" : "classes.npy";
+    g_autoptr(DvNpy) npy = create(folder, name, regress ? DV_NPY_FLOAT64 : DV_NPY_INT64,
+                                  (const int[]){(int)selection->hits->len, n_models}, labels ? 1 : 2, error);
+    for (guint i = 0; npy && i < selection->hits->len; i++) {
+        const DvFinding *finding = dv_selection_get(selection, i);
+        if (labels)
+            dv_npy_put(npy, regress ? dv_finding_get_value(finding, selection->marks)
+                                    : MAX(dv_finding_get_label(finding, selection->marks), -1));
+        for (int k = 0; !labels && k < n_models; k++)
+            dv_npy_put(npy, regress ? finding->values[k] : finding->classes[k]);
+    }
+    return npy && dv_npy_finish(npy, error);
+}
+
+bool dv_dataset_write_arrays(const DvSelection *selection, const char *folder, GCancellable *cancellable,
+                             GError **error)
+{
+    DvFeatures *features = selection->catalog->run->features;
+    const bool listed = features && features->listed;
+    g_autoptr(DvFeatures) words = listed ? write_vocabulary(selection, folder, error) : NULL;
+    features = listed ? words : features;
+    return (!listed || words) && write_inputs(selection, features, false, folder, cancellable, error) &&
+           write_inputs(selection, features, true, folder, cancellable, error) &&
+           write_answers(selection, true, folder, error) && write_answers(selection, false, folder, error);
 }

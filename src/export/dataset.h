@@ -4,10 +4,8 @@
 #include "findings/query.h"
 
 GBytes *dv_dataset_encode_csv(const DvSelection *selection);
-bool dv_dataset_write_csv(const DvSelection *selection, const char *folder, GError **error);
 
-/* These fill an empty folder: with files that serve as labelled seeds, or with NumPy arrays. Both add
- * findings.csv. */
+/* These fill an empty folder: with files that serve as labelled seeds, or with NumPy arrays. */
 bool dv_dataset_write_images(const DvSelection *selection, const char *folder, GCancellable *cancellable,
                              GError **error);
 bool dv_dataset_write_arrays(const DvSelection *selection, const char *folder, GCancellable *cancellable,

@@ -2,8 +2,52 @@
  * suite. */
 #pragma once
 
+#include "export/figure.h"
 #include "export/output.h"
-#include "export/request.h"
+#include "findings/query.h"
+
+typedef enum {
+    DV_EXPORT_RUN,
+    DV_EXPORT_IMAGES,
+    DV_EXPORT_NPY, /* These three are folders */
+    DV_EXPORT_CSV,
+    DV_EXPORT_HTML,
+    DV_EXPORT_PNG, /* These three are in the order of DvFigureFormat */
+    DV_EXPORT_SVG,
+    DV_EXPORT_PDF,
+    DV_EXPORT_GIF,
+} DvExportFormat;
+
+/* What a figure shows. */
+typedef enum {
+    DV_SUBJECT_FINDING,
+    DV_SUBJECT_HEATMAP,
+    DV_SUBJECT_CONFIDENCE,
+    DV_SUBJECT_BY_MODEL, /* From here on there is one figure for all the findings */
+    DV_SUBJECT_BY_CLASS,
+    DV_SUBJECT_MATRIX,
+} DvSubject;
+
+extern const char *const dv_export_format_names[], *const dv_subject_names[];
+/* The format of a file with this ending, or -1. */
+int dv_export_guess_format(const char *path);
+
+typedef struct {
+    const DvSelection *selection;
+    DvExportFormat format;
+    const char *path;
+    bool replace;              /* A file that is there; a folder never is */
+    const DvCatalog *beside;   /* For HTML: another run to compare with, or NULL */
+    GCancellable *cancellable; /* May be NULL */
+
+    /* For figures. */
+    DvSubject subject;
+    const char *suite, *seeds; /* Where they are, if they have moved */
+    DvDevice device;
+} DvExport;
 
 /* Leaves the whole of it or nothing. */
 bool dv_export(const DvExport *export, GError **error);
+
+/* The figure of the whole run, or of the selection's first finding. */
+DvFigure *dv_export_draw(const DvExport *export, GError **error);

@@ -9,18 +9,14 @@
 #include "draw/plate.h"
 #include "draw/predictions.h"
 
-enum {
-    MARGIN = 18,
-    EM = 13,
-    PNG_SCALE = 2,
-};
+#define PNG_SCALE 2
 
 DvCanvas dv_figure_begin(int width, int height, DvBox *box)
 {
     DvFigure *figure =
         cairo_recording_surface_create(CAIRO_CONTENT_COLOR_ALPHA, &(cairo_rectangle_t){0, 0, width, height});
     cairo_t *cr = cairo_create(figure);
-    DvCanvas canvas = dv_canvas_begin(cr, "Cantarell, Sans", EM, false);
+    DvCanvas canvas = dv_canvas_begin(cr, "Cantarell, Sans", DV_FIGURE_EM, false);
     cairo_destroy(cr);
     cairo_surface_destroy(figure);
 
@@ -36,7 +32,7 @@ DvCanvas dv_figure_begin(int width, int height, DvBox *box)
     canvas.for_export = true;
     dv_canvas_set_color(&canvas, dv_palette_paper(false));
     cairo_paint(canvas.cr);
-    *box = dv_box_inset((DvBox){0, 0, width, height}, MARGIN);
+    *box = dv_box_inset((DvBox){0, 0, width, height}, DV_FIGURE_MARGIN);
     return canvas;
 }
 
@@ -62,7 +58,7 @@ DvFigure *dv_figure_of_step(const GPtrArray *frames, int position)
     const int body = MAX(side + DV_PICTURE_MARGIN + DV_CAPTION_HEIGHT(12), 26 * frame->suite->n_models);
     const int top = 56;
     DvBox box;
-    DvCanvas canvas = dv_figure_begin(1000, 2 * MARGIN + top + body, &box);
+    DvCanvas canvas = dv_figure_begin(1000, 2 * DV_FIGURE_MARGIN + top + body, &box);
 
     g_auto(DvNarration) narration = dv_narrate(frame, position > 0 ? frames->pdata[position - 1] : NULL);
     dv_canvas_text(&canvas, box.x, box.y + 11, (DvTextStyle){.size = 1.6, .bold = true, .room = box.width},
@@ -90,7 +86,7 @@ DvFigure *dv_figure_of_neurons(const GPtrArray *frames, int position, DvHeatmap 
     const DvFrame *frame = frames->pdata[position];
     DvHeatmap heatmap = {frame->coverage,
                          frame->ascent->neurons,
-                         ((const DvFrame *)frames->pdata[0])->ascent->neurons,
+                         dv_frames_get_ascent(frames, 0)->neurons,
                          style.rule,
                          style.mode,
                          .hits = frame->ascent->hits,
@@ -110,7 +106,7 @@ DvFigure *dv_figure_of_heatmap(const DvHeatmap *heatmap, const char *title)
     DvBox box;
     DvCanvas canvas = dv_figure_begin(1200, 380, &box);
     g_autoptr(DvHeatLayout) layout = dv_heat_layout_new(
-        heatmap->coverage->suite, (DvBox){box.x, box.y + 34, box.width, box.height - 34}, EM);
+        heatmap->coverage->suite, (DvBox){box.x, box.y + 34, box.width, box.height - 34}, DV_FIGURE_EM);
     dv_canvas_text(&canvas, box.x, box.y + 10, (DvTextStyle){.size = 1.3, .bold = true}, title);
     dv_heatmap_draw_legend(heatmap, &canvas, (DvBox){box.x, box.y, box.width, 20});
     dv_heatmap_draw(heatmap, layout, &canvas);

@@ -5,6 +5,10 @@
 #include "draw/chart.h"
 #include "draw/heatmap.h"
 
+/* In pixels. */
+#define DV_FIGURE_MARGIN 18
+#define DV_FIGURE_EM 13
+
 typedef enum {
     DV_FIGURE_PNG,
     DV_FIGURE_SVG,

@@ -1,38 +1,34 @@
 #include "export/html.h"
 
 static const char style[] =
-    "body{font:15px/1.45 "
-    "Cantarell,system-ui,sans-serif;color:#1c1b22;background:#fff;max-width:1100px;margin:2.5em "
-    "auto;padding:0 1.5em;"
-    "print-color-adjust:exact;-webkit-print-color-adjust:exact;overflow-wrap:break-word}"
-    "h1{font-size:2em;margin:0}h2{font-size:1.3em;margin:1.8em 0 .3em;break-after:avoid}"
-    "p{margin:.3em 0 "
-    ".8em;max-width:52em}h2+p{break-after:avoid}.quiet,footer,caption{color:#5e5c64}footer{margin-top:3em;"
-    "font-size:.85em}"
+    "body{font:15px/1.45 Cantarell,system-ui,sans-serif;color:#1c1b22;background:#fff;max-width:1100px;"
+    "margin:2.5em auto;padding:0 1.5em;print-color-adjust:exact;-webkit-print-color-adjust:exact;"
+    "overflow-wrap:break-word}h1{font-size:2em;margin:0}"
+    "h2{font-size:1.3em;margin:1.8em 0 .3em;break-after:avoid}p{margin:.3em 0 .8em;max-width:52em}"
+    "h2+p{break-after:avoid}.quiet,footer,caption{color:#5e5c64}footer{margin-top:3em;font-size:.85em}"
     "table{border-collapse:collapse;font-variant-numeric:tabular-nums;break-inside:avoid}"
     "th,td{padding:.22em .9em .22em 0;text-align:left;font-weight:normal}"
-    ".figures tr,.settings div{border-bottom:1px solid #e4e3e8}.figures td,.figures thead "
-    "th{text-align:right;padding:.22em 0 .22em 2.5em}"
+    ".figures tr,.settings div{border-bottom:1px solid #e4e3e8}"
+    ".figures td,.figures thead th{text-align:right;padding:.22em 0 .22em 2.5em}"
     "thead th,.matrix th,.differs{font-weight:bold}"
-    ".lead{display:flex;flex-wrap:wrap;gap:1em 3em;align-items:center;justify-content:space-between}.lead "
-    "img{flex:1 1 320px;max-width:560px;min-width:0}"
-    ".charts{display:grid;grid-template-columns:1fr 1fr;gap:.5em 1em}.charts "
-    "img{width:100%;break-inside:avoid}"
-    ".matrix td,.matrix th{text-align:center;min-width:2.6em;padding:.3em .2em;border:2px solid #fff}.matrix "
-    "caption{padding:.3em}"
+    ".lead{display:flex;flex-wrap:wrap;gap:1em 3em;align-items:center;justify-content:space-between}"
+    ".lead img{flex:1 1 320px;max-width:560px;min-width:0}"
+    ".charts{display:grid;grid-template-columns:1fr 1fr;gap:.5em 1em}"
+    ".charts img{width:100%;break-inside:avoid}"
+    ".matrix td,.matrix th{text-align:center;min-width:2.6em;padding:.3em .2em;border:2px solid #fff}"
+    ".matrix caption{padding:.3em}"
     ".cases{display:grid;grid-template-columns:repeat(auto-fill,minmax(205px,1fr));gap:.8em}"
-    "figure{margin:0;padding:.6em;border:1px solid "
-    "#e4e3e8;border-radius:10px;break-inside:avoid;font-size:.85em;min-width:0}"
+    "figure{margin:0;padding:.6em;border:1px solid #e4e3e8;border-radius:10px;break-inside:avoid;"
+    "font-size:.85em;min-width:0}"
     "figure div{display:grid;grid-template-columns:repeat(3,1fr);gap:4px;margin-bottom:.4em}"
-    "figure "
-    "img{width:100%;image-rendering:pixelated;border-radius:4px}figcaption>*{display:block}q{font-style:"
-    "italic}"
-    ".changes{width:100%;margin-bottom:.4em;overflow-wrap:anywhere}.changes th{color:#5e5c64}.changes "
-    "*+td,.changes *+th{text-align:right;padding:.2em 0 .2em .6em;white-space:nowrap}"
-    ".settings{columns:17em;column-gap:2.5em;font-size:.9em}.settings "
-    "div{display:flex;justify-content:space-between;gap:1em;padding:.15em 0;break-inside:avoid}"
-    "@page{margin:14mm}@media "
-    "print{body{margin:0;padding:0;font-size:12px}.cases{grid-template-columns:repeat(4,1fr)}}"
+    "figure img{width:100%;image-rendering:pixelated;border-radius:4px}figcaption>*{display:block}"
+    "q{font-style:italic}.changes{width:100%;margin-bottom:.4em;overflow-wrap:anywhere}"
+    ".changes th{color:#5e5c64}"
+    ".changes *+td,.changes *+th{text-align:right;padding:.2em 0 .2em .6em;white-space:nowrap}"
+    ".settings{columns:17em;column-gap:2.5em;font-size:.9em}"
+    ".settings div{display:flex;justify-content:space-between;gap:1em;padding:.15em 0;break-inside:avoid}"
+    "@page{margin:14mm}@media print{body{margin:0;padding:0;font-size:12px}"
+    ".cases{grid-template-columns:repeat(4,1fr)}}"
     "@media screen and (max-width:700px){.charts{grid-template-columns:1fr}}";
 
 GString *dv_html_begin(const char *title)
@@ -61,8 +57,9 @@ void dv_html_add(GString *page, const char *format, ...)
     g_string_append(page, text);
 }
 
-void dv_html_add_image(GString *page, const char *type, GBytes *bytes, const char *description)
+void dv_html_add_image(GString *page, const char *type, GBytes *taken, const char *description)
 {
+    g_autoptr(GBytes) bytes = taken;
     g_autofree char *data = g_base64_encode(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
     dv_html_add(page, "<img alt=\"%s\" src=\"data:%s;base64,%s\">", description, type, data);
 }
@@ -70,7 +67,6 @@ void dv_html_add_image(GString *page, const char *type, GBytes *bytes, const cha
 void dv_html_add_chart(GString *page, DvChart *chart)
 {
     g_autoptr(DvFigure) figure = dv_figure_of_chart(chart);
-    g_autoptr(GBytes) svg = dv_figure_encode(figure, DV_FIGURE_SVG);
-    dv_html_add_image(page, "image/svg+xml", svg, chart->title);
+    dv_html_add_image(page, "image/svg+xml", dv_figure_encode(figure, DV_FIGURE_SVG), chart->title);
     dv_chart_free(chart);
 }

@@ -68,10 +68,9 @@ static bool put_gallery(const char *folder, const DvPollution *pollution, GError
     if (!inputs)
         return false;
     DvBox box;
-    DvCanvas probe = dv_figure_begin(width, width, &box);
-    const double height = dv_suspects_get_height(box.width, probe.em, (int)inputs->len) + 2 * box.y;
-    dv_figure_free(dv_figure_end(&probe));
-    DvCanvas canvas = dv_figure_begin(width, (int)height + 1, &box);
+    const double height =
+        dv_suspects_get_height(width - 2 * DV_FIGURE_MARGIN, DV_FIGURE_EM, (int)inputs->len);
+    DvCanvas canvas = dv_figure_begin(width, (int)(height + 2 * DV_FIGURE_MARGIN) + 1, &box);
     dv_suspects_draw(&canvas, box, pollution, inputs);
     g_autoptr(DvFigure) figure = dv_figure_end(&canvas);
     return dv_file_write_in(folder, "gallery.png", dv_figure_encode(figure, DV_FIGURE_PNG), error);

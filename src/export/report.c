@@ -28,93 +28,74 @@ typedef struct {
 
 typedef struct {
     GString *page;
+    const DvDescription *run; /* The first side's */
     Side sides[2];
     int n_sides;
     double reach;
 } Report;
 
-typedef enum {
-    ROW_TRIED,
-    ROW_SPLIT,
-    ROW_FOUND,
-    ROW_GROUPS,
-    ROW_BROKEN,
-    ROW_MEDIAN,
-    ROW_SECONDS,
-    N_ROWS, /* Each model's coverage follows */
-} Row;
-
-static char *format_coverage(const DvDescription *run, int model)
-{
-    const cJSON *counts =
-        cJSON_GetArrayItem(cJSON_GetObjectItemCaseSensitive(run->summary, "coverage"), model);
-    return counts ? g_strdup_printf(_("%.0f of %.0f"), dv_json_peek_number(counts, "covered", 0),
-                                    dv_json_peek_number(counts, "total", 0))
-                  : g_strdup("–");
-}
-
-static char *format_row(const Side *side, int row)
+/* One side's figures, in the order of the labels in add_totals(), and then each model's coverage. */
+static GPtrArray *format_totals(const Side *side)
 {
     const DvCatalog *catalog = side->catalog;
     const int broken = dv_breakage_count(side->breaks, INFINITY);
+    const DvBreak *breaks = (gconstpointer)side->breaks->data;
+    const double median =
+        broken > 0 ? (breaks[(broken - 1) / 2].distance + breaks[broken / 2].distance) / 2 : -1;
     const double seconds = dv_json_peek_number(catalog->run->summary, "seconds", -1);
-    guint count = 0;
-    switch (row) {
-    case ROW_TRIED:
-        return g_strdup_printf("%u", catalog->findings->len + catalog->misses->len);
-    case ROW_SPLIT:
-        for (guint i = 0; i < catalog->misses->len; i++)
-            count += g_array_index(catalog->misses, DvMiss, i).already_disagreed;
-        return g_strdup_printf("%u", count);
-    case ROW_FOUND:
-        return g_strdup_printf("%u", catalog->findings->len);
-    case ROW_GROUPS:
-        for (guint i = 0; i < catalog->findings->len; i++)
-            count += ((const DvFinding *)catalog->findings->pdata[i])->group == (int)i;
-        return g_strdup_printf("%u", count);
-    case ROW_BROKEN:
-        return g_strdup_printf("%.1f%%", 100.0 * broken / MAX(side->breaks->len, 1));
-    case ROW_MEDIAN:
-        return broken == 0 ? g_strdup("–")
-                           : g_strdup_printf(
-                                 "%.2f", (g_array_index(side->breaks, DvBreak, (broken - 1) / 2).distance +
-                                          g_array_index(side->breaks, DvBreak, broken / 2).distance) /
-                                             2);
-    case ROW_SECONDS:
-        return seconds < 0 ? g_strdup("–") : g_strdup_printf("%.1f", seconds);
-    default:
-        return format_coverage(catalog->run, row - N_ROWS);
+    guint split = 0;
+    guint groups = 0;
+    for (guint i = 0; i < catalog->misses->len; i++)
+        split += g_array_index(catalog->misses, DvMiss, i).already_disagreed;
+    for (guint i = 0; i < catalog->findings->len; i++)
+        groups += ((const DvFinding *)catalog->findings->pdata[i])->group == (int)i;
+
+    GPtrArray *cells = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(cells, g_strdup_printf("%u", catalog->findings->len + catalog->misses->len));
+    g_ptr_array_add(cells, g_strdup_printf("%u", split));
+    g_ptr_array_add(cells, g_strdup_printf("%u", catalog->findings->len));
+    g_ptr_array_add(cells, g_strdup_printf("%u", groups));
+    g_ptr_array_add(cells, g_strdup_printf("%.1f%%", 100.0 * broken / MAX(side->breaks->len, 1)));
+    g_ptr_array_add(cells, median < 0 ? g_strdup("–") : g_strdup_printf("%.2f", median));
+    g_ptr_array_add(cells, seconds < 0 ? g_strdup("–") : g_strdup_printf("%.1f", seconds));
+    const cJSON *coverage = cJSON_GetObjectItemCaseSensitive(catalog->run->summary, "coverage");
+    for (int k = 0; k < DV_MAX_MODELS; k++) {
+        const cJSON *counts = cJSON_GetArrayItem(coverage, k);
+        const double covered = dv_json_peek_number(counts, "covered", 0);
+        const double total = dv_json_peek_number(counts, "total", 0);
+        g_ptr_array_add(cells, counts ? g_strdup_printf(_("%.0f of %.0f"), covered, total) : g_strdup("–"));
     }
+    return cells;
 }
 
 static void add_totals(const Report *report)
 {
-    static const char *const labels[N_ROWS] = {
+    static const char *const labels[] = {
         N_("Attempts"),     N_("Already disagreed"),        N_("Findings"), N_("Groups of near-duplicates"),
         N_("Seeds broken"), N_("Their median L2 distance"), N_("Seconds")};
-    const DvDescription *run = report->sides[0].catalog->run;
+    const int n_labels = G_N_ELEMENTS(labels);
+    g_autoptr(GPtrArray) ours = format_totals(&report->sides[0]);
+    g_autoptr(GPtrArray) theirs = format_totals(&report->sides[report->n_sides - 1]);
+    const DvDescription *run = report->run;
     GString *page = report->page;
     dv_html_add(page, "<h2>%s</h2><div class=\"lead\"><table class=\"figures\">", _("Totals"));
     if (report->n_sides > 1)
         dv_html_add(page, "<thead><tr><td></td><th>%s</th><th>%s</th></tr></thead>", report->sides[0].name,
                     report->sides[1].name);
-    for (int row = 0; row < N_ROWS + run->n_models; row++) {
+    for (int row = 0; row < n_labels + run->n_models; row++) {
         g_autofree char *label =
-            row < N_ROWS ? g_strdup(_(labels[row]))
-                         : g_strdup_printf(_("Neurons covered in %s"), run->model_names[row - N_ROWS]);
+            row < n_labels ? g_strdup(_(labels[row]))
+                           : g_strdup_printf(_("Neurons covered in %s"), run->model_names[row - n_labels]);
         dv_html_add(page, "<tr><th>%s</th>", label);
-        for (int s = 0; s < report->n_sides; s++) {
-            g_autofree char *value = format_row(&report->sides[s], row);
-            dv_html_add(page, "<td>%s</td>", value);
-        }
+        for (int s = 0; s < report->n_sides; s++)
+            dv_html_add(page, "<td>%s</td>", (const char *)(s == 0 ? ours : theirs)->pdata[row]);
         dv_html_add(page, "</tr>\n");
     }
     dv_html_add(page, "</table>");
 
-    DvChart *chart = dv_plot_breakage(
-        run,
-        !dv_settings_use_oracle(&run->choices.values) ? _("Seeds with a boundary case") : _("Seeds broken"),
-        report->reach);
+    const char *title =
+        dv_settings_use_oracle(&run->choices.values) ? _("Seeds broken") : _("Seeds with a boundary case");
+    DvChart *chart = dv_plot_breakage(run, title, report->reach);
     for (int s = 0; s < report->n_sides; s++)
         dv_plot_add_breakage(chart, report->sides[s].name, s, report->sides[s].breaks, DV_UNSET, DV_UNSET);
     dv_html_add_chart(page, chart);
@@ -126,11 +107,10 @@ static void add_breakage(const Report *report)
 {
     dv_html_add(report->page, "<h2>%s</h2><p>%s</p><div class=\"charts\">", _("How easily the seeds broke"),
                 _("Nearly every seed breaks in the end, so look at how far it had to move. Each curve is a "
-                  "share of the seeds on which "
-                  "the models first agreed; the further left, the weaker."));
+                  "share of the seeds on which the models first agreed; the further left, the weaker."));
     if (report->n_sides > 1)
         dv_html_add(report->page, "<b>%s</b><b>%s</b>", report->sides[0].name, report->sides[1].name);
-    for (int i = 0; i < (report->sides[0].catalog->run->task.regress ? 1 : 2) * report->n_sides; i++) {
+    for (int i = 0; i < (report->run->task.regress ? 1 : 2) * report->n_sides; i++) {
         const Side *side = &report->sides[i % report->n_sides];
         DvChart *chart = (i < report->n_sides ? dv_plot_breakage_by_model : dv_plot_breakage_by_class)(
             side->catalog->run, side->breaks, report->reach);
@@ -162,12 +142,6 @@ static void add_matrix(GString *page, const DvSelection *selection)
     dv_html_add(page, "</tr></table>\n");
 }
 
-static void add_png(GString *page, DvShape shape, const float *values, const char *description)
-{
-    g_autoptr(GBytes) png = dv_image_encode_png(shape, values);
-    dv_html_add_image(page, "image/png", png, description);
-}
-
 static void add_changes(GString *page, DvInput seed, DvInput input)
 {
     g_autoptr(GArray) changes = dv_vector_list_changes(seed.features, seed.vector, input.vector);
@@ -195,9 +169,10 @@ static void add_pictures(GString *page, const DvFinding *finding, DvShape shape,
     for (int i = 0; i < 3 * dv_shape_positions(shape); i++)
         change[i] = (float)(packed[i / 3] >> (16 - 8 * (i % 3)) & 255);
     dv_html_add(page, "<div>");
-    add_png(page, shape, seed, _("Seed"));
-    add_png(page, shape, input, _("Finding"));
-    add_png(page, (DvShape){shape.height, shape.width, 3}, change, _("Change"));
+    dv_html_add_image(page, "image/png", dv_image_encode_png(shape, seed), _("Seed"));
+    dv_html_add_image(page, "image/png", dv_image_encode_png(shape, input), _("Finding"));
+    dv_html_add_image(page, "image/png", dv_image_encode_png((DvShape){shape.height, shape.width, 3}, change),
+                      _("Change"));
     dv_html_add(page, "</div>");
 }
 
@@ -267,7 +242,7 @@ static void add_cases(GString *page, const DvSelection *selection)
 
 static void add_settings(const Report *report)
 {
-    const DvDescription *run = report->sides[0].catalog->run;
+    const DvDescription *run = report->run;
     const DvSettings *ours = &run->choices.values;
     const DvSettings *theirs = &report->sides[report->n_sides - 1].catalog->run->choices.values;
     dv_html_add(report->page, "<h2>%s</h2><div class=\"settings\">", _("Settings"));
@@ -329,6 +304,7 @@ GBytes *dv_report_encode(const DvSelection *selection, const DvCatalog *beside)
                             : _("Where the models of “%s” change their answer"),
                         run->suite_name);
     Report report = {dv_html_begin(title),
+                     run,
                      {{.catalog = selection->catalog}, {.catalog = beside}},
                      .n_sides = beside ? 2 : 1};
     dv_html_add(report.page, "<h1>%s</h1><p class=\"quiet\">", title);

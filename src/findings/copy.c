@@ -1,8 +1,5 @@
 #include "findings/copy.h"
 
-#include <math.h>
-
-#include "base/file.h"
 #include "findings/lines.h"
 
 /* One line to copy. */

@@ -1,7 +1,5 @@
 #include "findings/description.h"
 
-#include "io/architecture.h"
-
 static bool read_models(DvDescription *description, GError **error)
 {
     const cJSON *models = NULL;

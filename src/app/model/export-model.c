@@ -3,7 +3,6 @@
 #include <gdk/gdk.h>
 
 #include "export/animation.h"
-#include "export/replays.h"
 
 #define CLIPBOARD_SCALE 2
 
@@ -91,7 +90,7 @@ static bool put_findings(Job *job, GError **error)
     job->count = export.subject < DV_SUBJECT_BY_MODEL ? selection->hits->len : 0;
     if (job->path)
         return dv_export(&export, error);
-    job->figure = dv_replays_draw(&export, error);
+    job->figure = dv_export_draw(&export, error);
     return job->figure && put_figure(job, error);
 }
 

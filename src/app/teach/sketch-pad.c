@@ -2,7 +2,6 @@
 
 #include "draw/picture.h"
 #include "draw/predictions.h"
-#include "draw/steering.h"
 
 /* An arrow key moves the pen by this share of the image's longer side. */
 #define KEY_STRIDE (1.0 / 14)

@@ -47,7 +47,7 @@ endif
 # These count over thousands of passes through code that others cover, so CI leaves them out under the sanitizers.
 statistics = ['search/yield', 'suite/accuracy', 'suite/quality', 'experiment/experiments', 'cli/examples', 'search/released']
 
-# CI also runs these under ThreadSanitizer, and builds only the target `threads` for it.
+# CI also runs these and app/model under ThreadSanitizer, and builds only the target `threads` for it.
 threaded = ['base/pool', 'backend/shortcuts', 'campaign/campaign', 'campaign/sweep']
 threaded_programs = [cli, glib_order, planted]
 

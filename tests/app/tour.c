@@ -1,6 +1,7 @@
 #include "app/harness.h"
 #include "app/teach/facts.h"
 #include "app/teach/tour-bar.h"
+#include "support/runs.h"
 
 static const DvTour *get_tour(DvTestWindow on)
 {
@@ -35,6 +36,8 @@ static void play_scene(DvTestWindow on, GString *replies)
 
 static void test_every_lesson(void)
 {
+    /* The lesson on MaXplore begins with a pass over all the training digits. */
+    dv_test_shrink_digits(10000, 3000);
     const DvTestWindow on = open_quick("pdf");
     const DvTour *tour = get_tour(on);
     g_autoptr(GString) replies = g_string_new(NULL);

@@ -64,7 +64,7 @@ hdf5_reader = hdf5.found() ? static_library('hdf5-reader', 'io/keras/hdf5-child.
 # The sources of each part, by folder and without `.c`.
 parts = {
   'engine': {
-    'base': 'blob error file install json limits manual manual-man manual-shells numbers pool random text',
+    'base': 'blob error file install json limits manual numbers pool random text',
     'graph': 'builder builder-layers builder-views cut fuse graph layers operators shape twin',
     'backend': 'devices gpu host host-network host-read self-check',
     'backend/plain': 'linear norms plain pool values',
@@ -75,7 +75,7 @@ parts = {
     'seeds': 'labels seeds vectors',
     'suite': 'answer constraints derive download-manifest recent suite task words',
     'runtime': 'loaded-models runner scan',
-    'assistant': 'advice columns draft preprocessing probe probe-file probe-run probe-seeds',
+    'assistant': 'advice columns draft preprocessing probe probe-file probe-run',
     'coverage': 'activation-reader census coverage profile rule tally',
     'settings': 'audit options relevance resolve saved settings table',
     'search': 'ascent block feasible-set step stepper',

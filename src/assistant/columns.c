@@ -1,6 +1,5 @@
 #include "assistant/columns.h"
 
-#include "base/error.h"
 #include "base/text.h"
 #include "io/sheet.h"
 
@@ -71,11 +70,11 @@ typedef struct {
 
 static bool count_cells(DvSheet *sheet, Tally *tallies, GError **error)
 {
-    GError *trouble = NULL;
-    for (g_auto(DvRow) row = {0}; dv_sheet_next(sheet, &row, &trouble);) {
+    g_auto(DvRow) row = {0};
+    while (dv_sheet_next(sheet, &row, error)) {
         for (int i = 0; i < sheet->width; i++) {
             double number = 0;
-            const bool is_number = dv_sheet_to_number(sheet, row.fields[i], &number);
+            const bool is_number = dv_cell_to_number(row.fields[i], sheet->decimal, &number);
             tallies[i].numbers += is_number;
             tallies[i].others += !is_number && *row.fields[i];
             tallies[i].has_fraction |= is_number && number != floor(number);
@@ -83,9 +82,7 @@ static bool count_cells(DvSheet *sheet, Tally *tallies, GError **error)
             tallies[i].has_large |= is_number && number > 1;
         }
     }
-    if (trouble)
-        g_propagate_error(error, trouble);
-    return !trouble;
+    return !row.fields;
 }
 
 /* A column of numbers with a few bad cells is still a feature, so that those get an error with their line. */

@@ -2,26 +2,21 @@
 
 #include "base/text.h"
 
-#define EACH(value)                                                                                          \
-    {                                                                                                        \
-        value, value, value                                                                                  \
-    }
-
 static const struct {
     const char *name, *label;
     int channels; /* 0 for any */
     DvScaling scaling;
 } ways[DV_N_PREPROCESSINGS] = {
-    {"0..1", N_("0..1"), 0, {EACH(0), EACH(255), false}},
+    {"0..1", N_("0..1"), 0, {{0, 0, 0}, {255, 255, 255}, false}},
     {"imagenet", N_("ImageNet"), 3, {{123.675, 116.28, 103.53}, {58.395, 57.12, 57.375}, false}},
-    {"mnist", N_("MNIST"), 1, {EACH(33.3285), EACH(78.5655), false}},
-    {"-1..1", N_("−1..1"), 0, {EACH(127.5), EACH(127.5), false}},
-    {"caffe", N_("Caffe BGR"), 3, {{103.939, 116.779, 123.68}, EACH(1), true}},
-    {"0..255", N_("0..255"), 0, {EACH(0), EACH(1), false}},
-    {"none", N_("As they are"), -1, {EACH(0), EACH(1), false}},
-    {"standard", N_("Standardised"), -1, {EACH(0), EACH(1), false}},
-    {"range", N_("Range to 0..1"), -1, {EACH(0), EACH(1), false}},
-    {"custom", N_("Custom"), -1, {EACH(0), EACH(255), false}},
+    {"mnist", N_("MNIST"), 1, {{33.3285, 33.3285, 33.3285}, {78.5655, 78.5655, 78.5655}, false}},
+    {"-1..1", N_("−1..1"), 0, {{127.5, 127.5, 127.5}, {127.5, 127.5, 127.5}, false}},
+    {"caffe", N_("Caffe BGR"), 3, {{103.939, 116.779, 123.68}, {1, 1, 1}, true}},
+    {"0..255", N_("0..255"), 0, {{0, 0, 0}, {1, 1, 1}, false}},
+    {"none", N_("As they are"), -1, {{0, 0, 0}, {1, 1, 1}, false}},
+    {"standard", N_("Standardised"), -1, {{0, 0, 0}, {1, 1, 1}, false}},
+    {"range", N_("Range to 0..1"), -1, {{0, 0, 0}, {1, 1, 1}, false}},
+    {"custom", N_("Custom"), -1, {{0, 0, 0}, {255, 255, 255}, false}},
 };
 
 const char *dv_preprocessing_get_name(DvPreprocessing which)

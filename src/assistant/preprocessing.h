@@ -30,11 +30,6 @@ const char *dv_preprocessing_get_label(DvPreprocessing which);
 /* Whether it is one of the usual ways for such images. */
 bool dv_preprocessing_suits(DvPreprocessing which, DvShape shape);
 
-static inline bool dv_preprocessing_is_for_tables(DvPreprocessing which)
-{
-    return which >= DV_PREPROCESSING_NONE && which < DV_PREPROCESSING_CUSTOM;
-}
-
 DvScaling dv_preprocessing_get_scaling(DvPreprocessing which);
 
 /* From a name, or "MEAN/STD[/bgr]" with one number, or three between commas, in each. */

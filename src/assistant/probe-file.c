@@ -1,7 +1,6 @@
 /* From a probe to a suite's file. */
 #include "assistant/probe.h"
 #include "base/file.h"
-#include "suite/task.h"
 
 bool dv_probe_check(const DvPreprocessingProbe *probe, const DvDraft *draft, GError **error)
 {
@@ -32,11 +31,9 @@ static void add_table_scaling(cJSON *json, const DvPreprocessingProbe *probe, Dv
     cJSON *means = which == DV_PREPROCESSING_NONE ? NULL : cJSON_AddArrayToObject(json, "mean");
     cJSON *stds = means ? cJSON_AddArrayToObject(json, "std") : NULL;
     for (int i = 0; means && i < probe->features->count; i++) {
-        double mean = 0;
-        double std = 1;
-        dv_probe_get_scaling(probe, which, i, &mean, &std);
-        dv_json_append_float(means, (float)mean);
-        dv_json_append_float(stds, (float)std);
+        const DvSpread scaling = dv_probe_get_scaling(probe, which, i);
+        dv_json_append_float(means, (float)scaling.mean);
+        dv_json_append_float(stds, (float)scaling.deviation);
     }
 }
 

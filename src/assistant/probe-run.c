@@ -3,15 +3,39 @@
 #include <math.h>
 
 #include "assistant/advice.h"
-#include "assistant/probe-seeds.h"
 #include "base/pool.h"
+#include "base/random.h"
 #include "base/text.h"
 #include "graph/twin.h"
 #include "io/architecture.h"
+#include "io/table.h"
+
+/* Multiplications for one pass of all models over the sample, and its values: a probe takes seconds. */
+#define WORK_BUDGET 2e10
+#define VALUE_BUDGET 3e7
+
+/* A probe in the making. */
+typedef struct {
+    DvPreprocessingProbe *probe;
+    const DvDraft *draft;
+    const DvBackend *backend;
+    GCancellable *cancellable;
+    DvModelFile files[DV_MAX_MODELS];
+    bool has_lone_output;
+    float *values; /* Of the sample */
+} Bench;
+
+/* Takes an error or NULL, and keeps its message unless there is a problem already. */
+static void keep_problem(char **problem, GError *taken)
+{
+    if (taken && !*problem)
+        *problem = g_utf8_make_valid(taken->message, -1);
+    g_clear_error(&taken);
+}
 
 /* ---- Models ---- */
 
-static void load(DvBench *bench, int k, DvShape wanted)
+static void load(Bench *bench, int k, DvShape wanted)
 {
     const DvDraftModel *given = &bench->draft->models[k];
     DvProbedModel *model = &bench->probe->models[k];
@@ -26,14 +50,14 @@ static void load(DvBench *bench, int k, DvShape wanted)
         model->n_classes = MAX(2, dv_shape_size(file->graph->nodes[dv_graph_get_logits(file->graph)].shape));
         model->n_parameters = dv_graph_count_parameters(file->graph);
     }
-    dv_probe_keep_problem(&model->problem, error);
+    keep_problem(&model->problem, error);
     file->architecture = NULL;
     model->layout = file->layout;
     model->lacks_architecture = file->lacks_architecture;
     model->has_open_size = file->has_open_size;
 }
 
-static void find_recipe(DvBench *bench, int k)
+static void find_recipe(Bench *bench, int k)
 {
     DvProbedModel *model = &bench->probe->models[k];
     g_auto(GStrv) names = dv_architecture_list_bundled();
@@ -63,7 +87,7 @@ static DvShape find_square(int length)
 }
 
 /* A size that a file fixes comes before the given one, and that before a guess. */
-static DvShape choose_input(const DvBench *bench)
+static DvShape choose_input(const Bench *bench)
 {
     DvShape guess = bench->draft->size;
     for (const DvModelFile *file = bench->files; file < bench->files + bench->draft->n_models; file++) {
@@ -104,7 +128,7 @@ static bool check_fit(const DvPreprocessingProbe *probe, const DvProbedModel *mo
 
 /* A CSV file with no other seeds is the seeds, if the models take vectors. Returns whether they are a table.
  */
-static bool choose_seeds(DvBench *bench)
+static bool choose_seeds(Bench *bench)
 {
     const DvSource *given = &bench->draft->seeds;
     g_autofree char *name = given->labels ? g_path_get_basename(given->labels) : NULL;
@@ -116,7 +140,21 @@ static bool choose_seeds(DvBench *bench)
     return bench->probe->seeds.path && dv_seeds_is_table(bench->probe->seeds.path);
 }
 
-static void load_models(DvBench *bench)
+/* Sets the probe's columns and features, or its problem. */
+static void read_table(Bench *bench)
+{
+    DvPreprocessingProbe *probe = bench->probe;
+    const char *stray = NULL;
+    GError *error = NULL;
+    probe->columns = dv_columns_survey(probe->seeds.path, bench->draft->edits, &stray, &error);
+    probe->features = probe->columns ? dv_columns_to_features(probe->columns, &error) : NULL;
+    if (probe->features && stray)
+        dv_set_input_error(&error, _("%s: No column is called “%s”. Correct that rule."), probe->seeds.path,
+                           stray);
+    keep_problem(&probe->problem, error);
+}
+
+static void load_models(Bench *bench)
 {
     DvPreprocessingProbe *probe = bench->probe;
     const DvDraft *draft = bench->draft;
@@ -129,7 +167,7 @@ static void load_models(DvBench *bench)
             find_recipe(bench, k);
     }
     if (choose_seeds(bench)) {
-        dv_probe_read_table(bench);
+        read_table(bench);
         if (!probe->features)
             return;
     }
@@ -149,7 +187,7 @@ static void load_models(DvBench *bench)
             !dv_probe_offers(probe, draft->models[k].preprocessing))
             dv_set_input_error(
                 &error, _("That preprocessing is for images. For a table choose none, standard or range."));
-        dv_probe_keep_problem(&model->problem, error);
+        keep_problem(&model->problem, error);
     }
     if (dv_draft_get_twin(draft) && !probe->models[0].problem) {
         DvProbedModel *twin = &probe->models[probe->n_models++];
@@ -159,10 +197,132 @@ static void load_models(DvBench *bench)
     }
 }
 
+/* ---- Classes and values ---- */
+
+static bool read_classes(DvPreprocessingProbe *probe, const char *path, GError **error)
+{
+    g_auto(GStrv) names = dv_table_load_names(path, error);
+    if (!names)
+        return false;
+    if ((int)g_strv_length(names) != probe->n_classes)
+        return dv_refuse(
+            error, _("%s: The models have %d classes, and the file names %u. Give one name on each line."),
+            path, probe->n_classes, g_strv_length(names));
+    probe->classes = g_steal_pointer(&names);
+    return true;
+}
+
+/* A table's labels name the classes in alphabetical order, as in scikit-learn, unless they are numbers. */
+static void name_classes(DvPreprocessingProbe *probe, const DvSeeds *seeds)
+{
+    g_auto(GStrv) names =
+        probe->features ? dv_seeds_list_label_texts(seeds) : dv_seeds_list_sub_folders(seeds);
+    bool has_words = false;
+    for (char **name = names; *name; name++)
+        has_words |= !dv_text_to_number(*name, &(double){0}) && g_utf8_validate(*name, -1, NULL);
+    if (has_words && (int)g_strv_length(names) == probe->n_classes)
+        probe->classes = g_steal_pointer(&names);
+}
+
+/* A lone output is a logit, unless the labels are more than two different numbers. */
+static bool looks_like_regression(const Bench *bench, const DvSeeds *seeds)
+{
+    g_auto(GStrv) texts = dv_seeds_list_label_texts(seeds);
+    return bench->has_lone_output && g_strv_length(texts) > 2 && dv_text_to_number(texts[0], &(double){0});
+}
+
+static void measure_features(DvPreprocessingProbe *probe, const DvSeeds *seeds)
+{
+    g_autoptr(GPtrArray) vectors = g_ptr_array_new();
+    for (int i = 0; i < dv_seeds_count(seeds); i++)
+        g_ptr_array_add(vectors, dv_seeds_get_vector(seeds, i));
+    probe->spreads = g_new(DvSpread, probe->features->count);
+    for (int i = 0; i < probe->features->count; i++) {
+        probe->spreads[i] = dv_vectors_measure(vectors, i);
+        probe->features->all[i].deviation = dv_round_to_digits(probe->spreads[i].deviation, "%.6g");
+    }
+}
+
+/* ---- The sample ---- */
+
+static int size_sample(const Bench *bench)
+{
+    double work = 1;
+    for (int k = 0; k < bench->probe->n_models; k++)
+        work += bench->probe->models[k].problem ? 0 : bench->files[k % bench->probe->n_originals].graph->work;
+    const double affordable = MIN(WORK_BUDGET / work, VALUE_BUDGET / dv_shape_size(bench->probe->input));
+    return MIN(bench->probe->n_seeds, (int)CLAMP(affordable, DV_PROBE_SHOWN_SEEDS, DV_PROBE_MOST_SEEDS));
+}
+
+/* Evenly spread, since folders are sorted by class; then shuffled, so that the first few are too. */
+static void choose_sample(int *indices, int count, int total)
+{
+    DvRandom random = dv_random_stream(0, 0);
+    for (int i = 0; i < count; i++) {
+        const int place = count > DV_PROBE_SHOWN_SEEDS ? dv_random_below(&random, i + 1) : i;
+        indices[i] = indices[place];
+        indices[place] = (int)((gint64)i * total / count);
+    }
+}
+
+static bool read_sample(Bench *bench, const DvSeeds *seeds, GError **error)
+{
+    DvPreprocessingProbe *probe = bench->probe;
+    const gsize size = dv_shape_size(probe->input);
+    const int count = size_sample(bench);
+    int *indices = probe->indices;
+    if (!dv_check_memory(2.0 * count * (double)size * sizeof(float), error))
+        return false;
+    choose_sample(indices, count, probe->n_seeds);
+    bench->values = g_new(float, count *size);
+    for (int i = 0; i < count; i++)
+        if (g_cancellable_set_error_if_cancelled(bench->cancellable, error) ||
+            !dv_seeds_read(seeds, indices[i], bench->values + i * size, error))
+            return false;
+    for (int i = 0; i < count; i++) {
+        probe->labels[i] = dv_seeds_get_label(seeds, indices[i]);
+        probe->truths[i] = dv_seeds_get_truth(seeds, indices[i]);
+        probe->n_labelled += dv_probe_get_label(probe, i, &(DvAnswer){0});
+    }
+    probe->count = count;
+    probe->shown = g_memdup2(bench->values, MIN(count, DV_PROBE_SHOWN_SEEDS) * size * sizeof(float));
+    return true;
+}
+
+/* Bad labels still leave the answers to be seen. */
+static void open_seeds(Bench *bench)
+{
+    DvPreprocessingProbe *probe = bench->probe;
+    const DvDraft *draft = bench->draft;
+    DvSeedRules rules = {probe->input, draft->fit, .features = probe->features};
+    GError *error = NULL;
+    if (draft->classes && !probe->regress && !read_classes(probe, draft->classes, &error))
+        keep_problem(&probe->problem, g_steal_pointer(&error));
+    g_autoptr(DvSeeds) seeds = probe->seeds.path ? dv_seeds_open(&probe->seeds, rules, &error) : NULL;
+    keep_problem(&probe->problem, g_steal_pointer(&error));
+    if (!seeds)
+        return;
+
+    probe->regress |= draft->task == DV_DRAFT_ANY_TASK && looks_like_regression(bench, seeds);
+    if (!probe->classes && !probe->regress)
+        name_classes(probe, seeds);
+    if (probe->features)
+        measure_features(probe, seeds);
+    rules.n_classes = probe->n_classes;
+    rules.classes = (const char *const *)probe->classes;
+    rules.regress = probe->regress;
+    dv_seeds_read_labels(seeds, &rules, &error);
+    keep_problem(&probe->problem, g_steal_pointer(&error));
+    probe->n_seeds = dv_seeds_count(seeds);
+    probe->strays = dv_seeds_describe_strays(seeds);
+    if (!read_sample(bench, seeds, &error))
+        keep_problem(&probe->problem, error);
+}
+
 /* ---- Answers ---- */
 
 typedef struct {
-    const DvBench *bench;
+    const Bench *bench;
     const DvNetwork *network;
     DvScaling scalings[DV_N_PREPROCESSINGS];
     DvProbedModel *model;
@@ -176,10 +336,8 @@ static void preprocess(const Questions *asked, DvPreprocessing which, const floa
     if (!probe->features)
         dv_scaling_apply(&asked->scalings[which], probe->input, asked->model->planar, values, input);
     for (int i = 0; probe->features && i < probe->features->count; i++) {
-        double mean = 0;
-        double std = 1;
-        dv_probe_get_scaling(probe, which, i, &mean, &std);
-        input[i] = (values[i] - (float)mean) / (float)std;
+        const DvSpread scaling = dv_probe_get_scaling(probe, which, i);
+        input[i] = (values[i] - (float)scaling.mean) / (float)scaling.deviation;
     }
 }
 
@@ -211,13 +369,13 @@ static void answer_all(int thread, void *data)
         answer(asked, which);
 }
 
-static void ask(const DvBench *bench, DvPool *pool, int original, DvProbedModel *model)
+static void ask(const Bench *bench, DvPool *pool, int original, DvProbedModel *model)
 {
     const DvDraftModel *given = &bench->draft->models[original];
     GError *error = NULL;
     g_autoptr(DvNetwork) network = dv_network_new(bench->backend, bench->files[original].graph, &error);
     Questions asked = {bench, network, .model = model};
-    dv_probe_keep_problem(&model->problem, error);
+    keep_problem(&model->problem, error);
     if (!network)
         return;
     for (DvPreprocessing which = 0; which < DV_N_PREPROCESSINGS; which++) {
@@ -230,13 +388,13 @@ static void ask(const DvBench *bench, DvPool *pool, int original, DvProbedModel 
     }
     dv_pool_run(pool, answer_all, &asked);
     for (int which = 0; which < DV_N_PREPROCESSINGS; which++)
-        dv_probe_keep_problem(&model->problem, asked.errors[which]);
+        keep_problem(&model->problem, asked.errors[which]);
     if (model->problem)
         dv_probe_forget_answers(model);
 }
 
 /* Nothing in a flat model says how it wants colours laid out, so both orders are tried. */
-static void ask_both_orders(const DvBench *bench, DvPool *pool, int k)
+static void ask_both_orders(const Bench *bench, DvPool *pool, int k)
 {
     DvProbedModel *model = &bench->probe->models[k];
     DvProbedModel other = *model;
@@ -256,7 +414,7 @@ static void ask_both_orders(const DvBench *bench, DvPool *pool, int k)
     }
 }
 
-static void ask_models(DvBench *bench, DvPool *pool)
+static void ask_models(Bench *bench, DvPool *pool)
 {
     DvPreprocessingProbe *probe = bench->probe;
     for (int k = 0; k < probe->n_originals; k++)
@@ -294,11 +452,11 @@ DvPreprocessingProbe *dv_probe_run(const DvDraft *draft, const DvBackend *backen
     if (!pool)
         return NULL;
     g_autoptr(DvPreprocessingProbe) probe = g_new0(DvPreprocessingProbe, 1);
-    DvBench bench = {probe, draft, backend, .cancellable = cancellable};
+    Bench bench = {probe, draft, backend, .cancellable = cancellable};
     probe->regress = draft->task == DV_DRAFT_REGRESS;
     load_models(&bench);
     if (probe->n_classes > 0)
-        dv_probe_open_seeds(&bench);
+        open_seeds(&bench);
     if (probe->count > 0)
         ask_models(&bench, pool);
     for (int k = 0; k < draft->n_models; k++)

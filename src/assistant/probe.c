@@ -2,15 +2,6 @@
 
 #include <math.h>
 
-#include "suite/task.h"
-
-void dv_probe_keep_problem(char **problem, GError *taken)
-{
-    if (taken && !*problem)
-        *problem = g_utf8_make_valid(taken->message, -1);
-    g_clear_error(&taken);
-}
-
 void dv_probe_forget_answers(DvProbedModel *model)
 {
     for (int which = 0; which < DV_N_PREPROCESSINGS; which++)
@@ -38,21 +29,17 @@ void dv_probe_free(DvPreprocessingProbe *probe)
 
 bool dv_probe_offers(const DvPreprocessingProbe *probe, DvPreprocessing which)
 {
-    return probe->features ? dv_preprocessing_is_for_tables(which)
+    return probe->features ? which >= DV_PREPROCESSING_NONE && which <= DV_PREPROCESSING_RANGE
                            : dv_preprocessing_suits(which, probe->input);
 }
 
-void dv_probe_get_scaling(const DvPreprocessingProbe *probe, DvPreprocessing which, int feature, double *mean,
-                          double *std)
+DvSpread dv_probe_get_scaling(const DvPreprocessingProbe *probe, DvPreprocessing which, int feature)
 {
     const DvSpread spread = probe->spreads[feature];
     const double range = spread.high - spread.low > 1e-20 ? spread.high - spread.low : 1;
-    *mean = which == DV_PREPROCESSING_STANDARD ? spread.mean
-            : which == DV_PREPROCESSING_RANGE  ? spread.low
-                                               : 0;
-    *std = which == DV_PREPROCESSING_STANDARD ? spread.deviation
-           : which == DV_PREPROCESSING_RANGE  ? range
-                                              : 1;
+    if (which == DV_PREPROCESSING_RANGE)
+        return (DvSpread){.mean = spread.low, .deviation = range};
+    return which == DV_PREPROCESSING_STANDARD ? spread : (DvSpread){.deviation = 1};
 }
 
 bool dv_probe_get_label(const DvPreprocessingProbe *probe, int seed, DvAnswer *label)

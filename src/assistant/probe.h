@@ -48,8 +48,6 @@ typedef struct {
 void dv_probe_free(DvPreprocessingProbe *probe);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvPreprocessingProbe, dv_probe_free)
 void dv_probe_forget_answers(DvProbedModel *model);
-/* Takes an error or NULL, and keeps its message unless there is a problem already. */
-void dv_probe_keep_problem(char **problem, GError *taken);
 
 /* Refuses a draft that cannot become a suite, with the first reason. */
 bool dv_probe_check(const DvPreprocessingProbe *probe, const DvDraft *draft, GError **error);
@@ -58,9 +56,8 @@ GBytes *dv_probe_encode(const DvPreprocessingProbe *probe, const DvDraft *draft,
 /* Whether it is one of the usual ways for such seeds. */
 bool dv_probe_offers(const DvPreprocessingProbe *probe, DvPreprocessing which);
 
-/* Of one feature, under one of the preprocessings for tables. */
-void dv_probe_get_scaling(const DvPreprocessingProbe *probe, DvPreprocessing which, int feature, double *mean,
-                          double *std);
+/* The mean and deviation that one of the preprocessings for tables takes a feature to have. */
+DvSpread dv_probe_get_scaling(const DvPreprocessingProbe *probe, DvPreprocessing which, int feature);
 
 /* A seed's label, as an answer. False if it has none. */
 bool dv_probe_get_label(const DvPreprocessingProbe *probe, int seed, DvAnswer *label);

@@ -32,6 +32,10 @@ void dv_set_input_error(GError **error, const char *format, ...) G_GNUC_PRINTF(2
 /* Puts a file's name there, and returns false. */
 bool dv_error_name_file(GError **error, const char *path);
 
+/* The same two for a function that returns a pointer. */
+#define dv_refuse_null_at(error, ...) (g_prefix_error(error, __VA_ARGS__), NULL)
+#define dv_refuse_null_in(error, path) (dv_error_name_file(error, path), NULL)
+
 /* Tells the user that something is not as they may expect, though the work goes on. Each program has a log
  * handler that shows the sentence. */
 #define dv_warn(...) g_log(G_LOG_DOMAIN, G_LOG_LEVEL_MESSAGE, __VA_ARGS__)

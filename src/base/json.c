@@ -80,10 +80,8 @@ cJSON *dv_json_load(const char *path, int newest_format, GError **error)
     gsize size = 0;
     const char *text = g_bytes_get_data(bytes, &size);
     g_autoptr(cJSON) json = dv_json_parse(text, size, error);
-    if (!json || !check_format(json, newest_format, error)) {
-        dv_error_name_file(error, path);
-        return NULL;
-    }
+    if (!json || !check_format(json, newest_format, error))
+        return dv_refuse_null_in(error, path);
     return g_steal_pointer(&json);
 }
 

@@ -13,9 +13,10 @@ typedef enum {
 
 extern const char *const dv_manual_format_names[];
 
+/* Its strings are interned. */
 typedef struct {
-    char *name, *help;
-    char *value; /* What stands after it, as "N" or "auto|cpu"; NULL if nothing does */
+    const char *name, *help;
+    const char *value; /* What stands after it, as "N" or "auto|cpu"; NULL if nothing does */
     bool is_path;
     bool is_setting; /* Several commands take it, so the man page describes it once */
 } DvManualOption;

@@ -6,16 +6,10 @@
 #include "runtime/scan.h"
 
 typedef struct {
-    DvActivationReader reader;
-    float *neurons;
-    DvTally *tally;
-} Worker;
-
-typedef struct {
     DvCensus *census;
     const DvSeeds *seeds;
-    Worker *workers;
-    int *members; /* Of each class */
+    DvTally **tallies; /* Of each thread. NULL under the plain rule */
+    int *members;      /* Of each class */
     GMutex lock;
 } Counting;
 
@@ -53,16 +47,16 @@ static void count_in(Counting *counting, const float *neurons, int input, int cl
 static bool take(DvRunner *runner, int thread, int place, void *data, GError **error)
 {
     Counting *counting = data;
-    Worker *worker = &counting->workers[thread];
+    g_autofree float *neurons = dv_neurons_new(runner->suite);
     const int label = dv_seeds_get_label(counting->seeds, place);
     DvAnswer answers[DV_MAX_MODELS];
     dv_runner_get_answers(runner, 0, answers);
-    dv_neurons_measure(runner, 0, worker->neurons);
+    dv_neurons_measure(runner, 0, neurons);
     g_mutex_lock(&counting->lock);
-    count_in(counting, worker->neurons, place, label == DV_NO_LABEL ? answers[0].class : label);
+    count_in(counting, neurons, place, label == DV_NO_LABEL ? answers[0].class : label);
     g_mutex_unlock(&counting->lock);
-    worker->reader.runner = runner;
-    return !worker->tally || dv_tally_take(worker->tally, &worker->reader, error);
+    g_auto(DvActivationReader) reader = {.runner = runner};
+    return !counting->tallies[thread] || dv_tally_take(counting->tallies[thread], &reader, error);
 }
 
 static DvCensus *census_new(const DvSuite *suite, int count)
@@ -89,22 +83,19 @@ DvCensus *dv_census_take(const DvRunner *runner, const DvSeeds *seeds, int count
     if (!dv_rule_is_plain(rule) && !census->coverage->tally)
         return NULL;
 
-    g_autofree Worker *workers = g_new0(Worker, context->threads);
+    g_autofree DvTally **tallies = g_new0(DvTally *, context->threads);
     g_autofree int *members = g_new0(int, suite->n_classes);
-    for (Worker *worker = workers; worker < workers + context->threads; worker++)
-        *worker = (Worker){.neurons = dv_neurons_new(suite), .tally = dv_tally_copy(census->coverage->tally)};
-    Counting counting = {census, seeds, workers, .members = members};
+    for (int thread = 0; thread < context->threads; thread++)
+        tallies[thread] = dv_tally_copy(census->coverage->tally);
+    Counting counting = {census, seeds, tallies, .members = members};
     g_mutex_init(&counting.lock);
     const bool ok =
         dv_scan(runner, &(DvScan){seeds, NULL, count, _("Counting the inputs' neurons"), take, &counting},
                 context, error);
     g_mutex_clear(&counting.lock);
-    for (Worker *worker = workers; worker < workers + context->threads; worker++) {
-        if (worker->tally)
-            dv_tally_join(census->coverage->tally, worker->tally);
-        dv_activation_reader_clear(&worker->reader);
-        g_free(worker->neurons);
-        g_free(worker->tally);
+    for (int thread = 0; thread < context->threads && tallies[thread]; thread++) {
+        dv_tally_join(census->coverage->tally, tallies[thread]);
+        g_free(tallies[thread]);
     }
     return ok ? g_steal_pointer(&census) : NULL;
 }

@@ -4,7 +4,6 @@
 
 #include "base/file.h"
 #include "config.h"
-#include "io/downloads.h"
 #include "runtime/scan.h"
 
 enum {
@@ -102,21 +101,12 @@ static GBytes *load(const char *path, gsize size)
     return memcmp(digest, data + size, DIGEST_BYTES) == 0 ? g_steal_pointer(&bytes) : NULL;
 }
 
-/* Without the cache it only takes longer next time. */
-static void save(const char *path, GBytes *bytes)
-{
-    g_autofree char *folder = g_path_get_dirname(path);
-    if (g_mkdir_with_parents(folder, 0700) == 0)
-        dv_file_write(path, bytes, NULL);
-}
-
 /* ---- Measuring ---- */
 
 typedef struct {
     DvUnit unit;
     gsize count;
     DvRange *ranges; /* [thread][count] */
-    DvActivationReader *readers;
 } Measuring;
 
 static void widen(DvRange *restrict ranges, const float *restrict values, int count)
@@ -128,13 +118,12 @@ static void widen(DvRange *restrict ranges, const float *restrict values, int co
 static bool take(DvRunner *runner, int thread, int place, void *data, GError **error)
 {
     const Measuring *measuring = data;
-    DvActivationReader *reader = &measuring->readers[thread];
+    g_auto(DvActivationReader) reader = {.runner = runner};
     DvRange *ranges = measuring->ranges + measuring->count * thread;
-    reader->runner = runner;
     for (int k = 0; k < runner->suite->n_models; k++) {
         const DvLayers *layers = runner->suite->models[k].layers;
         for (const DvLayer *layer = layers->layers; layer < layers->layers + layers->n_layers; layer++) {
-            const float *values = dv_activations_read(reader, k, layer, measuring->unit, error);
+            const float *values = dv_activations_read(&reader, k, layer, measuring->unit, error);
             if (!values)
                 return false;
             widen(ranges, values, dv_layer_count(layer, measuring->unit));
@@ -154,25 +143,18 @@ static GBytes *measure(const DvRunner *runner, DvUnit unit, const DvSeeds *train
     if (!dv_check_memory((double)size * own.threads, error))
         return NULL;
     g_autofree DvRange *ranges = g_new(DvRange, count * own.threads + DIGEST_BYTES);
-    g_autofree DvActivationReader *readers = g_new0(DvActivationReader, own.threads);
     for (gsize n = 0; n < count * own.threads; n++)
         ranges[n] = (DvRange){INFINITY, -INFINITY};
 
-    const DvScan scan = {training,
-                         NULL,
-                         dv_seeds_count(training),
-                         _("Profiling the training data"),
-                         take,
-                         &(Measuring){unit, count, ranges, readers}};
-    const bool ok = dv_scan(runner, &scan, &own, error);
-    for (int thread = 0; thread < own.threads; thread++) {
-        dv_activation_reader_clear(&readers[thread]);
-        for (gsize n = 0; thread > 0 && n < count; n++)
+    Measuring measuring = {unit, count, ranges};
+    const char *stage = _("Profiling the training data");
+    if (!dv_scan(runner, &(DvScan){training, NULL, dv_seeds_count(training), stage, take, &measuring}, &own,
+                 error))
+        return NULL;
+    for (int thread = 1; thread < own.threads; thread++)
+        for (gsize n = 0; n < count; n++)
             ranges[n] = (DvRange){MIN(ranges[n].low, ranges[count * thread + n].low),
                                   MAX(ranges[n].high, ranges[count * thread + n].high)};
-    }
-    if (!ok)
-        return NULL;
     take_digest((const guint8 *)ranges, size, (guint8 *)ranges + size);
     return g_bytes_new_take(g_realloc(g_steal_pointer(&ranges), size + DIGEST_BYTES), size + DIGEST_BYTES);
 }
@@ -189,8 +171,11 @@ static GBytes *obtain(const DvRunner *runner, DvUnit unit, const DvRunContext *c
     if (bytes)
         return bytes;
     bytes = measure(runner, unit, training, context, error);
-    if (bytes)
-        save(path, bytes);
+
+    /* Without the cache it only takes longer next time. */
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (bytes && g_mkdir_with_parents(folder, 0700) == 0)
+        dv_file_write(path, bytes, NULL);
     return bytes;
 }
 

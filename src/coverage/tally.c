@@ -18,14 +18,13 @@ DvTally *dv_tally_new(const DvSuite *suite, DvCoverageRule rule, GError **error)
 {
     /* A search holds one for each of its ascents. */
     const double copies = 100;
+    g_assert(!dv_rule_is_plain(rule));
     DvTally head = {suite, .rule = rule};
     for (int k = 0; k < suite->n_models; k++)
         head.starts[k + 1] = head.starts[k] + (dv_rule_count_in_model(rule, &suite->models[k]) + 63) / 64;
     const gsize bytes = dv_tally_count_bytes(&head);
-    if (bytes > (1U << 20) && !dv_check_memory(copies * (double)bytes, error)) {
-        g_prefix_error(error, "%s", _("Count by channel, or with a smaller k. "));
-        return NULL;
-    }
+    if (bytes > (1U << 20) && !dv_check_memory(copies * (double)bytes, error))
+        return dv_refuse_null_at(error, "%s", _("Count by channel, or with a smaller k. "));
     return memcpy(g_malloc0(bytes), &head, sizeof head);
 }
 
@@ -51,11 +50,11 @@ static inline void mark(const Marking *layer, gint64 cell, bool hit)
     layer->words[(layer->first + cell) / 64] |= (guint64)hit << (layer->first + cell) % 64;
 }
 
-/* Channels come scaled already, since that goes by the whole layer and not by their means. */
+/* Of elements. For channels this is the plain rule, which has no tally. */
 static void mark_active(const Marking *layer)
 {
     DvRange range = {0, 1};
-    if (layer->rule.scale == DV_SCALE_LAYER && layer->rule.unit == DV_UNIT_ELEMENT) {
+    if (layer->rule.scale == DV_SCALE_LAYER) {
         range = (DvRange){INFINITY, -INFINITY};
         for (int n = 0; n < layer->count; n++)
             range = (DvRange){MIN(layer->values[n], range.low), MAX(layer->values[n], range.high)};
@@ -99,18 +98,6 @@ static void mark_largest(const Marking *layer)
         mark(layer, places[i], true);
 }
 
-static const float *read_values(DvActivationReader *reader, int model, const DvLayer *layer,
-                                DvCoverageRule rule, GError **error)
-{
-    float *values = dv_activations_read(reader, model, layer, rule.unit, error);
-    if (!dv_rule_is_plain(rule) || rule.scale == DV_SCALE_NONE)
-        return values;
-    const DvRange range = dv_pass_reduce(reader->runner->passes[model], reader->item, layer->node, values);
-    for (int c = 0; c < layer->shape.channels; c++)
-        values[c] = range.high > range.low ? MIN(values[c] / (range.high - range.low), 1) : 0;
-    return values;
-}
-
 bool dv_tally_take(DvTally *tally, DvActivationReader *reader, GError **error)
 {
     static void (*const criteria[])(const Marking *layer) = {
@@ -125,8 +112,9 @@ bool dv_tally_take(DvTally *tally, DvActivationReader *reader, GError **error)
             const DvRange *ranges = dv_rule_needs_profile(rule)
                                         ? dv_activations_get_ranges(reader, k, layer, rule.unit, error)
                                         : NULL;
-            const float *values =
-                ranges || !dv_rule_needs_profile(rule) ? read_values(reader, k, layer, rule, error) : NULL;
+            const float *values = ranges || !dv_rule_needs_profile(rule)
+                                      ? dv_activations_read(reader, k, layer, rule.unit, error)
+                                      : NULL;
             if (!values)
                 return false;
             criteria[rule.criterion](&(Marking){
@@ -164,8 +152,10 @@ gint64 dv_tally_count_new(const DvTally *tally, const DvTally *known)
     return count;
 }
 
-gint64 dv_tally_count(const DvTally *tally, int model, gint64 first, gint64 count)
+gint64 dv_tally_count_in_layer(const DvTally *tally, int model, const DvLayer *layer)
 {
+    const gint64 first = dv_layer_get_first(layer, tally->rule.unit) * dv_rule_count_cells(tally->rule);
+    const gint64 count = dv_rule_count_in_layer(tally->rule, layer);
     gint64 hits = 0;
     for (gint64 cell = first, taken = 0; cell < first + count; cell += taken) {
         taken = MIN(64 - cell % 64, first + count - cell);

@@ -12,7 +12,7 @@ typedef struct {
     guint64 words[];
 } DvTally;
 
-/* Free a tally with g_free(). */
+/* For any rule but the plain one. Free a tally with g_free(). */
 DvTally *dv_tally_new(const DvSuite *suite, DvCoverageRule rule, GError **error);
 DvTally *dv_tally_copy(const DvTally *tally);
 gsize dv_tally_count_bytes(const DvTally *tally);
@@ -27,8 +27,7 @@ bool dv_tally_measure(DvTally **tally, DvCoverageRule rule, DvActivationReader *
 void dv_tally_join(DvTally *tally, const DvTally *other);
 gint64 dv_tally_count_new(const DvTally *tally, const DvTally *known);
 
-/* Of a model's cells from `first` on. */
-gint64 dv_tally_count(const DvTally *tally, int model, gint64 first, gint64 count);
+gint64 dv_tally_count_in_layer(const DvTally *tally, int model, const DvLayer *layer);
 
 /* Adds to the count of each of a layer's channels its cells that `known`, which may be NULL, lacks. */
 void dv_tally_count_channels(const DvTally *tally, const DvTally *known, int model, const DvLayer *layer,
@@ -40,13 +39,6 @@ char *dv_tally_encode(const DvTally *tally, int model);
 static inline bool dv_tally_has(const DvTally *tally, int model, gint64 cell)
 {
     return tally->words[tally->starts[model] + cell / 64] >> cell % 64 & 1;
-}
-
-static inline gint64 dv_tally_count_in_layer(const DvTally *tally, int model, const DvLayer *layer)
-{
-    return dv_tally_count(tally, model,
-                          dv_layer_get_first(layer, tally->rule.unit) * dv_rule_count_cells(tally->rule),
-                          dv_rule_count_in_layer(tally->rule, layer));
 }
 
 /* The tally if it has that rule, and else NULL. */

@@ -69,16 +69,9 @@ static DvShape compress(int *places, DvShape shape)
 /* One side of an operation, seen in the order and shape of the other. */
 typedef struct {
     const DvValue *leader, *other;
-    int *places;
+    int *places; /* Free them */
     DvShape shape;
 } Pairing;
-
-static void pairing_clear(Pairing *pairing)
-{
-    g_free(pairing->places);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pairing, pairing_clear)
 
 static Pairing pair(DvBuilder *b, const DvValue *leader, const DvValue *other)
 {
@@ -125,9 +118,10 @@ const DvValue *dv_build_combine(DvBuilder *b, const DvValue *x, DvCombine how, c
         return fold(b, x, how, y, dims);
 
     const bool swapped = dv_value_is_constant(x) || (!dv_value_is_constant(y) && y->size > x->size);
-    g_auto(Pairing) pairing = pair(b, swapped ? y : x, swapped ? x : y);
+    const Pairing pairing = pair(b, swapped ? y : x, swapped ? x : y);
+    g_autofree int *places = pairing.places;
     const DvValue *leader = pairing.leader;
-    if (!pairing.places)
+    if (!places)
         return NULL;
     if (is_by_channel(&pairing) && (how <= DV_COMBINE_MULTIPLY || (how == DV_COMBINE_DIVIDE && !swapped)))
         return scale(b, &pairing, how, swapped);
@@ -138,7 +132,7 @@ const DvValue *dv_build_combine(DvBuilder *b, const DvValue *x, DvCombine how, c
                               : how == DV_COMBINE_MAX ? DV_CURVE(CLIP, .a = value, .b = INFINITY)
                                                       : DV_CURVE(CLIP, .a = -INFINITY, .b = value));
     }
-    const int other = dv_build_gather(b, pairing.other, pairing.places, pairing.shape);
+    const int other = dv_build_gather(b, pairing.other, places, pairing.shape);
     const bool is_sum = how == DV_COMBINE_ADD && !dv_value_is_constant(pairing.other) &&
                         dv_shape_size(pairing.shape) == leader->size;
     const DvNode spec = {.op = is_sum ? DV_OP_ADD : DV_OP_COMBINE,
@@ -152,8 +146,9 @@ const DvValue *dv_build_prelu(DvBuilder *b, const DvValue *x, const DvValue *slo
 {
     if (!x || !slopes)
         return NULL;
-    g_auto(Pairing) pairing = pair(b, x, slopes);
-    if (!pairing.places)
+    const Pairing pairing = pair(b, x, slopes);
+    g_autofree int *places = pairing.places;
+    if (!places)
         return NULL;
     if (!is_by_channel(&pairing)) {
         const DvValue *below = dv_build_combine(b, dv_build_curve(b, x, DV_CURVE(CLIP, .a = -INFINITY)),

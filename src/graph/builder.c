@@ -32,6 +32,12 @@ DvValue *dv_build_fail(DvBuilder *b, const char *format, ...)
     return NULL;
 }
 
+const DvValue *dv_build_refuse(DvBuilder *b, const char *what)
+{
+    return dv_build_fail(
+        b, _("Diverge cannot run this operator with such a “%s”. Export the model without it."), what);
+}
+
 /* A small file can ask for any amount of folding, so all of it is counted. */
 static bool spend(DvBuilder *b, double count, double bytes)
 {

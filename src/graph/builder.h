@@ -55,6 +55,8 @@ void dv_builder_free(DvBuilder *b);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvBuilder, dv_builder_free)
 
 DvValue *dv_build_fail(DvBuilder *b, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Fails for an operator whose attribute or input `what` has a form that cannot be run. */
+const DvValue *dv_build_refuse(DvBuilder *b, const char *what);
 /* The graph's input. With `channels_first` it has the axes N, C, H, W. */
 const DvValue *dv_build_input(DvBuilder *b, DvDims dims, bool channels_first);
 /* The fused graph, whose output holds the value in row-major order. NULL, with `error` set, after any

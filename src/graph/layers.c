@@ -29,19 +29,10 @@ static bool changes_nothing(const DvNode *pool)
 static bool is_counted(const DvGraph *graph, int index)
 {
     const DvNode *node = &graph->nodes[index];
-    if (node->shape.channels < 2)
-        return false;
-
-    switch (dv_node_get_role(node)) {
-    case DV_ROLE_LAYER:
-        return true;
-    case DV_ROLE_POOL:
-        return !changes_nothing(node);
-    case DV_ROLE_SOFTMAX:
-        return index == graph->output;
-    default:
-        return false;
-    }
+    const DvRole role = dv_node_get_role(node);
+    return node->shape.channels >= 2 &&
+           (role == DV_ROLE_LAYER || (role == DV_ROLE_POOL && !changes_nothing(node)) ||
+            (role == DV_ROLE_SOFTMAX && index == graph->output));
 }
 
 DvLayers *dv_layers_new(const DvGraph *graph, const char *const *left_out)

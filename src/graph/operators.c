@@ -3,9 +3,6 @@
 #include "base/limits.h"
 #include "graph/formulas.h"
 
-/* Fills in a node's shape and the sizes of its weights. */
-typedef bool (*InferFunc)(DvNode *node, GError **error);
-
 static bool check_count(double count, GError **error)
 {
     if (count < 1 || count > DV_MAX_ELEMENTS)
@@ -18,35 +15,6 @@ static bool check_shape(DvShape shape, GError **error)
 {
     const bool positive = shape.height > 0 && shape.width > 0 && shape.channels > 0;
     return check_count(positive ? (double)shape.height * shape.width * shape.channels : 0, error);
-}
-
-static bool infer_same(DvNode *node, GError **error)
-{
-    node->shape = node->input_shape;
-    return true;
-}
-
-static bool infer_normalize(DvNode *node, GError **error)
-{
-    node->shape = node->input_shape;
-    node->n_weights = node->n_bias = node->shape.channels;
-    return true;
-}
-
-static bool infer_reshape(DvNode *node, GError **error)
-{
-    if (!check_shape(node->shape, error))
-        return false;
-    if (dv_shape_size(node->shape) != dv_shape_size(node->input_shape))
-        return dv_refuse(error, _("%d values cannot be reshaped to %d."), dv_shape_size(node->input_shape),
-                         dv_shape_size(node->shape));
-    return true;
-}
-
-static bool infer_flat(DvNode *node, GError **error)
-{
-    node->shape = dv_shape_flat(dv_shape_size(node->input_shape));
-    return true;
 }
 
 static bool slide_over(DvSlide slide, int length, bool rounds_up, int *result, GError **error)
@@ -70,11 +38,10 @@ static bool slide_over(DvSlide slide, int length, bool rounds_up, int *result, G
     return true;
 }
 
-static bool infer_window(DvNode *node, int channels, GError **error)
+static bool infer_window(DvNode *node, GError **error)
 {
     const DvShape in = node->input_shape;
     const DvWindow *window = &node->window;
-    node->shape.channels = channels;
     return slide_over(window->y, in.height, node->rounds_up, &node->shape.height, error) &&
            slide_over(window->x, in.width, node->rounds_up, &node->shape.width, error) &&
            check_shape((DvShape){in.height + window->y.pad_before + window->y.pad_after,
@@ -98,14 +65,9 @@ static bool infer_conv(DvNode *node, GError **error)
     if (node->input_shape.channels % node->groups != 0 || node->units % node->groups != 0)
         return dv_refuse(error, _("%d groups do not divide both %d channels and %d units."), node->groups,
                          node->input_shape.channels, node->units);
-    return infer_window(node, node->units, error) &&
+    node->shape.channels = node->units;
+    return infer_window(node, error) &&
            set_weight_count(node, (double)node->window.y.size * node->window.x.size * channels, error);
-}
-
-static bool infer_dense(DvNode *node, GError **error)
-{
-    node->shape = dv_shape_flat(node->units);
-    return set_weight_count(node, dv_shape_size(node->input_shape), error);
 }
 
 static bool always_touches_input(DvSlide slide, int length, int outputs)
@@ -120,7 +82,7 @@ static bool always_touches_input(DvSlide slide, int length, int outputs)
 
 static bool infer_pool(DvNode *node, GError **error)
 {
-    if (!infer_window(node, node->input_shape.channels, error))
+    if (!infer_window(node, error))
         return false;
     if (!always_touches_input(node->window.y, node->input_shape.height, node->shape.height) ||
         !always_touches_input(node->window.x, node->input_shape.width, node->shape.width))
@@ -130,92 +92,95 @@ static bool infer_pool(DvNode *node, GError **error)
     return true;
 }
 
-static bool infer_add(DvNode *node, GError **error)
-{
-    node->shape = node->input_shape;
-    if (!dv_shape_equal(node->shape, node->other_shape))
-        return dv_refuse(error, _("The two sides of a sum must have the same shape."));
-    return true;
-}
-
-static bool infer_lrn(DvNode *node, GError **error)
-{
-    node->shape = node->input_shape;
-    return (node->norm.size >= 1 && node->norm.size <= DV_MAX_WINDOW) ||
-           dv_refuse(error, _("The size of a local response norm must be from 1 to %d."), DV_MAX_WINDOW);
-}
-
-static bool infer_constant(DvNode *node, GError **error)
-{
-    if (!check_shape(node->shape, error))
-        return false;
-    node->n_weights = dv_shape_size(node->shape);
-    return true;
-}
-
-static bool infer_given(DvNode *node, GError **error)
-{
-    return true;
-}
-
-/* The builder has made sure that the shapes of these fit. */
-
-static bool infer_combine(DvNode *node, GError **error)
-{
-    const DvShape a = node->input_shape;
-    const DvShape b = node->other_shape;
-    node->shape = (DvShape){MAX(a.height, b.height), MAX(a.width, b.width), MAX(a.channels, b.channels)};
-    return true;
-}
-
-static bool infer_concat(DvNode *node, GError **error)
-{
-    node->shape = node->input_shape;
-    node->shape.channels += node->other_shape.channels;
-    return true;
-}
-
-static bool infer_reduce(DvNode *node, GError **error)
+/* Most operators keep their input's shape. The builder has made sure that the two sides of a combination or a
+ * concatenation fit. */
+static bool infer(DvNode *node, GError **error)
 {
     const DvShape in = node->input_shape;
-    node->shape =
-        node->op == DV_OP_GLOBAL_POOL ? dv_shape_flat(in.channels) : (DvShape){in.height, in.width, 1};
-    return true;
+    const DvShape other = node->other_shape;
+    if (node->op != DV_OP_RESHAPE && node->op != DV_OP_CONSTANT && node->op != DV_OP_GATHER)
+        node->shape = in;
+    else if (!check_shape(node->shape, error))
+        return false;
+
+    switch (node->op) {
+    case DV_OP_NORMALIZE:
+    case DV_OP_AFFINE:
+    case DV_OP_PRELU:
+        node->n_weights = node->n_bias = in.channels;
+        return true;
+    case DV_OP_CONSTANT:
+        node->n_weights = dv_shape_size(node->shape);
+        return true;
+    case DV_OP_RESHAPE:
+        return dv_shape_size(node->shape) == dv_shape_size(in) ||
+               dv_refuse(error, _("%d values cannot be reshaped to %d."), dv_shape_size(in),
+                         dv_shape_size(node->shape));
+    case DV_OP_TO_PLANES:
+        node->shape = dv_shape_flat(dv_shape_size(in));
+        return true;
+    case DV_OP_CONV:
+        return infer_conv(node, error);
+    case DV_OP_DENSE:
+        node->shape = dv_shape_flat(node->units);
+        return set_weight_count(node, dv_shape_size(in), error);
+    case DV_OP_MAX_POOL:
+    case DV_OP_AVERAGE_POOL:
+        return infer_pool(node, error);
+    case DV_OP_ADD:
+        return dv_shape_equal(in, other) ||
+               dv_refuse(error, _("The two sides of a sum must have the same shape."));
+    case DV_OP_LRN:
+        return (node->norm.size >= 1 && node->norm.size <= DV_MAX_WINDOW) ||
+               dv_refuse(error, _("The size of a local response norm must be from 1 to %d."), DV_MAX_WINDOW);
+    case DV_OP_COMBINE:
+        node->shape = (DvShape){MAX(in.height, other.height), MAX(in.width, other.width),
+                                MAX(in.channels, other.channels)};
+        return true;
+    case DV_OP_CONCAT:
+        node->shape.channels += other.channels;
+        return true;
+    case DV_OP_GLOBAL_POOL:
+    case DV_OP_REDUCE:
+        node->shape =
+            node->op == DV_OP_REDUCE ? (DvShape){in.height, in.width, 1} : dv_shape_flat(in.channels);
+        return true;
+    default:
+        return true;
+    }
 }
 
 static const struct {
     const char *name;
     DvRole role;
     int n_inputs;
-    bool trainable;
-    InferFunc infer;
 } ops[DV_N_OPS] = {
-    [DV_OP_INPUT] = {"input", DV_ROLE_PLUMBING, 0, false, infer_same},
-    [DV_OP_NORMALIZE] = {"normalize", DV_ROLE_PLUMBING, 1, false, infer_normalize},
-    [DV_OP_RESHAPE] = {"reshape", DV_ROLE_PLUMBING, 1, false, infer_reshape},
-    [DV_OP_TO_PLANES] = {"to_planes", DV_ROLE_PLUMBING, 1, false, infer_flat},
-    [DV_OP_CONV] = {"conv", DV_ROLE_LAYER, 1, true, infer_conv},
-    [DV_OP_DENSE] = {"dense", DV_ROLE_LAYER, 1, true, infer_dense},
-    [DV_OP_MAX_POOL] = {"max_pool", DV_ROLE_POOL, 1, false, infer_pool},
-    [DV_OP_AVERAGE_POOL] = {"average_pool", DV_ROLE_POOL, 1, false, infer_pool},
-    [DV_OP_RELU] = {"relu", DV_ROLE_ACTIVATION, 1, false, infer_same},
-    [DV_OP_TANH] = {"tanh", DV_ROLE_ACTIVATION, 1, false, infer_same},
-    [DV_OP_SIGMOID] = {"sigmoid", DV_ROLE_ACTIVATION, 1, false, infer_same},
-    [DV_OP_ADD] = {"add", DV_ROLE_LAYER, 2, false, infer_add},
-    [DV_OP_SOFTMAX] = {"softmax", DV_ROLE_SOFTMAX, 1, false, infer_same},
-    [DV_OP_LOG_SOFTMAX] = {"log_softmax", DV_ROLE_SOFTMAX, 1, false, infer_same},
-    [DV_OP_LAYER_NORM] = {"layer_norm", DV_ROLE_PLUMBING, 1, false, infer_same},
-    [DV_OP_LRN] = {"lrn", DV_ROLE_PLUMBING, 1, false, infer_lrn},
-    [DV_OP_CONSTANT] = {"constant", DV_ROLE_PLUMBING, 0, false, infer_constant},
-    [DV_OP_AFFINE] = {"affine", DV_ROLE_PLUMBING, 1, false, infer_normalize},
-    [DV_OP_PRELU] = {"prelu", DV_ROLE_ACTIVATION, 1, false, infer_normalize},
-    [DV_OP_CURVE] = {"curve", DV_ROLE_ACTIVATION, 1, false, infer_same},
-    [DV_OP_COMBINE] = {"combine", DV_ROLE_PLUMBING, 2, false, infer_combine},
-    [DV_OP_GATHER] = {"gather", DV_ROLE_PLUMBING, 1, false, infer_given},
-    [DV_OP_CONCAT] = {"concat", DV_ROLE_PLUMBING, 2, false, infer_concat},
-    [DV_OP_GLOBAL_POOL] = {"global_pool", DV_ROLE_POOL, 1, false, infer_reduce},
-    [DV_OP_REDUCE] = {"reduce", DV_ROLE_PLUMBING, 1, false, infer_reduce},
-    [DV_OP_DROPOUT] = {"dropout", DV_ROLE_PLUMBING, 1, false, infer_same},
+    [DV_OP_INPUT] = {"input", DV_ROLE_PLUMBING, 0},
+    [DV_OP_NORMALIZE] = {"normalize", DV_ROLE_PLUMBING, 1},
+    [DV_OP_RESHAPE] = {"reshape", DV_ROLE_PLUMBING, 1},
+    [DV_OP_TO_PLANES] = {"to_planes", DV_ROLE_PLUMBING, 1},
+    [DV_OP_CONV] = {"conv", DV_ROLE_LAYER, 1},
+    [DV_OP_DENSE] = {"dense", DV_ROLE_LAYER, 1},
+    [DV_OP_MAX_POOL] = {"max_pool", DV_ROLE_POOL, 1},
+    [DV_OP_AVERAGE_POOL] = {"average_pool", DV_ROLE_POOL, 1},
+    [DV_OP_RELU] = {"relu", DV_ROLE_ACTIVATION, 1},
+    [DV_OP_TANH] = {"tanh", DV_ROLE_ACTIVATION, 1},
+    [DV_OP_SIGMOID] = {"sigmoid", DV_ROLE_ACTIVATION, 1},
+    [DV_OP_ADD] = {"add", DV_ROLE_LAYER, 2},
+    [DV_OP_SOFTMAX] = {"softmax", DV_ROLE_SOFTMAX, 1},
+    [DV_OP_LOG_SOFTMAX] = {"log_softmax", DV_ROLE_SOFTMAX, 1},
+    [DV_OP_LAYER_NORM] = {"layer_norm", DV_ROLE_PLUMBING, 1},
+    [DV_OP_LRN] = {"lrn", DV_ROLE_PLUMBING, 1},
+    [DV_OP_CONSTANT] = {"constant", DV_ROLE_PLUMBING, 0},
+    [DV_OP_AFFINE] = {"affine", DV_ROLE_PLUMBING, 1},
+    [DV_OP_PRELU] = {"prelu", DV_ROLE_ACTIVATION, 1},
+    [DV_OP_CURVE] = {"curve", DV_ROLE_ACTIVATION, 1},
+    [DV_OP_COMBINE] = {"combine", DV_ROLE_PLUMBING, 2},
+    [DV_OP_GATHER] = {"gather", DV_ROLE_PLUMBING, 1},
+    [DV_OP_CONCAT] = {"concat", DV_ROLE_PLUMBING, 2},
+    [DV_OP_GLOBAL_POOL] = {"global_pool", DV_ROLE_POOL, 1},
+    [DV_OP_REDUCE] = {"reduce", DV_ROLE_PLUMBING, 1},
+    [DV_OP_DROPOUT] = {"dropout", DV_ROLE_PLUMBING, 1},
 };
 
 #define NAME(function, name, value, slope) [DV_FUNCTION_##function] = #name,
@@ -228,7 +193,7 @@ const char *dv_op_get_name(DvOp op)
 
 bool dv_node_infer(DvNode *node, GError **error)
 {
-    return ops[node->op].infer(node, error) && check_shape(node->shape, error);
+    return infer(node, error) && check_shape(node->shape, error);
 }
 
 double dv_node_count_work(const DvNode *node)
@@ -266,7 +231,7 @@ int dv_op_count_inputs(DvOp op)
 
 bool dv_op_is_trainable(DvOp op)
 {
-    return ops[op].trainable;
+    return op == DV_OP_CONV || op == DV_OP_DENSE;
 }
 
 bool dv_op_has_window(DvOp op)

@@ -7,18 +7,14 @@ const char *const dv_suspicion_labels[] = {N_("Trusted margin"), N_("SSIM contra
 static const DvSetting table[DV_N_POLLUTION_OPTIONS] = {
     [DV_POLLUTION_TRUSTED] =
         {
-            "trusted",
-            .kind = DV_KIND_WHOLE,
-            .high = DV_MAX_MODELS - 1,
+            DV_OPTION_WHOLE("trusted", 0, DV_MAX_MODELS - 1),
             .counts = DV_COUNTS_MODELS,
             .label = N_("Trusted"),
             .help = N_("The model that was trained on clean data."),
         },
     [DV_POLLUTION_SUSPECT] =
         {
-            "suspect",
-            .kind = DV_KIND_WHOLE,
-            .high = DV_MAX_MODELS - 1,
+            DV_OPTION_WHOLE("suspect", 0, DV_MAX_MODELS - 1),
             .counts = DV_COUNTS_MODELS,
             .defaults = {DV_UNSET},
             .unset = "next",
@@ -28,9 +24,7 @@ static const DvSetting table[DV_N_POLLUTION_OPTIONS] = {
         },
     [DV_POLLUTION_SCORE] =
         {
-            "rank-by",
-            .kind = DV_KIND_CHOICE,
-            .choices = dv_suspicion_keys,
+            DV_OPTION_CHOICE("rank-by", dv_suspicion_keys),
             .choice_labels = dv_suspicion_labels,
             .label = N_("Rank by"),
             .help = N_("How firmly the trusted model contradicts a label, or how like the generated inputs a "
@@ -38,9 +32,7 @@ static const DvSetting table[DV_N_POLLUTION_OPTIONS] = {
         },
     [DV_POLLUTION_TRUE_CLASS] =
         {
-            "true-class",
-            .kind = DV_KIND_WHOLE,
-            .high = G_MAXINT,
+            DV_OPTION_WHOLE("true-class", 0, G_MAXINT),
             .counts = DV_COUNTS_CLASSES,
             .defaults = {DV_UNSET},
             .unset = "any",
@@ -50,9 +42,7 @@ static const DvSetting table[DV_N_POLLUTION_OPTIONS] = {
         },
     [DV_POLLUTION_GIVEN_CLASS] =
         {
-            "given-class",
-            .kind = DV_KIND_WHOLE,
-            .high = G_MAXINT,
+            DV_OPTION_WHOLE("given-class", 0, G_MAXINT),
             .counts = DV_COUNTS_CLASSES,
             .defaults = {DV_UNSET},
             .unset = "any",
@@ -62,20 +52,14 @@ static const DvSetting table[DV_N_POLLUTION_OPTIONS] = {
         },
     [DV_POLLUTION_GENERATED] =
         {
-            "generated",
-            .kind = DV_KIND_WHOLE,
-            .low = 1,
-            .high = 10000,
+            DV_OPTION_WHOLE("generated", 1, 10000),
             .defaults = {100},
             .label = N_("Generated inputs"),
             .help = N_("How many inputs to generate for the SSIM scores."),
         },
     [DV_POLLUTION_FLAGGED] =
         {
-            "flag",
-            .kind = DV_KIND_WHOLE,
-            .low = 1,
-            .high = G_MAXINT,
+            DV_OPTION_WHOLE("flag", 1, G_MAXINT),
             .defaults = {DV_UNSET},
             .unset = "auto",
             .label = N_("Flagged"),
@@ -83,10 +67,7 @@ static const DvSetting table[DV_N_POLLUTION_OPTIONS] = {
         },
     [DV_POLLUTION_FIRST] =
         {
-            "examined",
-            .kind = DV_KIND_WHOLE,
-            .low = 1,
-            .high = G_MAXINT,
+            DV_OPTION_WHOLE("examined", 1, G_MAXINT),
             .defaults = {DV_UNSET},
             .unset = "all",
             .label = N_("Examined"),

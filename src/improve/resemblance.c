@@ -14,15 +14,6 @@ typedef struct {
     GPtrArray *whole, *windowed, *trusted;
 } Gallery;
 
-static void gallery_clear(Gallery *gallery)
-{
-    g_ptr_array_unref(gallery->whole);
-    g_ptr_array_unref(gallery->windowed);
-    g_ptr_array_unref(gallery->trusted);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Gallery, gallery_clear)
-
 static bool resolve(const DvInquiry *inquiry, DvMixUp mix_up, DvSettings *settings, GError **error)
 {
     DvChoices choices = inquiry->choices;
@@ -78,8 +69,8 @@ static bool fill(Gallery *gallery, const DvInquiry *inquiry, DvMixUp mix_up, con
 static void score(DvSuspect *suspect, const Gallery *gallery, DvShape shape, const float *pixels,
                   bool windowed)
 {
-    g_autoptr(DvLikeness) whole = dv_likeness_new(shape, pixels, 0);
-    g_autoptr(DvLikeness) windows = windowed ? dv_likeness_new(shape, pixels, WINDOW) : NULL;
+    g_autofree DvLikeness *whole = dv_likeness_new(shape, pixels, 0);
+    g_autofree DvLikeness *windows = windowed ? dv_likeness_new(shape, pixels, WINDOW) : NULL;
     const double best = dv_likeness_find_best(whole, gallery->whole);
     suspect->scores[DV_SUSPICION_SSIM] = (float)best;
     if (gallery->trusted->len > 0)
@@ -93,10 +84,10 @@ bool dv_resemblance_score(GArray *suspects, const DvInquiry *inquiry, DvMixUp mi
                           int *generated, const DvRunContext *context, GError **error)
 {
     const DvShape shape = runner->suite->input;
-    const GDestroyNotify free_likeness = (GDestroyNotify)dv_likeness_free;
-    g_auto(Gallery) gallery = {g_ptr_array_new_with_free_func(free_likeness),
-                               g_ptr_array_new_with_free_func(free_likeness),
-                               g_ptr_array_new_with_free_func(free_likeness)};
+    g_autoptr(GPtrArray) whole = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) windows = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) trusted = g_ptr_array_new_with_free_func(g_free);
+    Gallery gallery = {whole, windows, trusted};
     if (!fill(&gallery, inquiry, mix_up, runner, context, error))
         return false;
     *generated = (int)gallery.whole->len;

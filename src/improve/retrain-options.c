@@ -3,9 +3,7 @@
 static const DvSetting table[DV_N_RETRAIN_OPTIONS] = {
     [DV_RETRAIN_MODEL] =
         {
-            "model",
-            .kind = DV_KIND_WHOLE,
-            .high = DV_MAX_MODELS - 1,
+            DV_OPTION_WHOLE("model", 0, DV_MAX_MODELS - 1),
             .defaults = {DV_UNSET},
             .counts = DV_COUNTS_MODELS,
             .unset = "weakest",
@@ -15,9 +13,7 @@ static const DvSetting table[DV_N_RETRAIN_OPTIONS] = {
         },
     [DV_RETRAIN_LABELS] =
         {
-            "label-by",
-            .kind = DV_KIND_CHOICE,
-            .choices = DV_NAMES("best", "majority"),
+            DV_OPTION_CHOICE("label-by", DV_NAMES("best", "majority")),
             .choice_labels = DV_NAMES(N_("Best known"), N_("Majority")),
             .label = N_("Labels"),
             .help = N_("A finding's label: a person's verdict, else its seed's label, else the models' "
@@ -25,49 +21,35 @@ static const DvSetting table[DV_N_RETRAIN_OPTIONS] = {
         },
     [DV_RETRAIN_LAYERS] =
         {
-            "layers",
-            .kind = DV_KIND_CHOICE,
-            .choices = DV_NAMES("auto", "all", "final"),
+            DV_OPTION_CHOICE("layers", DV_NAMES("auto", "all", "final")),
             .choice_labels = DV_NAMES(N_("Auto"), N_("All"), N_("Final")),
             .label = N_("Layers"),
             .help = N_("Train all layers or the final dense ones; by default all if the model is small."),
         },
     [DV_RETRAIN_EPOCHS] =
         {
-            "epochs",
-            .kind = DV_KIND_WHOLE,
-            .low = 1,
-            .high = DV_MAX_RETRAIN_EPOCHS,
+            DV_OPTION_WHOLE("epochs", 1, DV_MAX_RETRAIN_EPOCHS),
             .defaults = {5},
             .label = N_("Epochs"),
             .help = N_("How often to go through what is added."),
         },
     [DV_RETRAIN_REPEATS] =
         {
-            "repeats",
-            .kind = DV_KIND_WHOLE,
-            .low = 1,
-            .high = DV_MAX_REPEATS,
+            DV_OPTION_WHOLE("repeats", 1, DV_MAX_REPEATS),
             .defaults = {3},
             .label = N_("Random seeds"),
             .help = N_("How often to repeat each training, in another order."),
         },
     [DV_RETRAIN_MOST] =
         {
-            "most-added",
-            .kind = DV_KIND_WHOLE,
-            .low = 1,
-            .high = G_MAXINT,
+            DV_OPTION_WHOLE("most-added", 1, G_MAXINT),
             .defaults = {2000},
             .label = N_("Most added"),
             .help = N_("How many findings to add at most."),
         },
     [DV_RETRAIN_SAMPLE] =
         {
-            "per-epoch",
-            .kind = DV_KIND_WHOLE,
-            .low = 1,
-            .high = G_MAXINT,
+            DV_OPTION_WHOLE("per-epoch", 1, G_MAXINT),
             .defaults = {10000},
             .label = N_("Training inputs"),
             .help = N_("How much of the training data each epoch draws."),
@@ -84,18 +66,14 @@ static const DvSetting table[DV_N_RETRAIN_OPTIONS] = {
         },
     [DV_RETRAIN_SEARCHED] =
         {
-            "searched",
-            .kind = DV_KIND_WHOLE,
-            .high = G_MAXINT,
+            DV_OPTION_WHOLE("searched", 0, G_MAXINT),
             .defaults = {200},
             .label = N_("Seeds searched"),
             .help = N_("How many seeds the fresh search gets; 0 for no search."),
         },
     [DV_RETRAIN_RNG_SEED] =
         {
-            "rng-seed",
-            .kind = DV_KIND_WHOLE,
-            .high = G_MAXINT,
+            DV_OPTION_WHOLE("rng-seed", 0, G_MAXINT),
             .label = N_("First random seed"),
             .help = N_("The number that all random choices follow from."),
         },

@@ -25,26 +25,19 @@ typedef struct {
     guint8 *uses; /* Of each test seed */
 } Gathering;
 
-static void item_clear(gpointer data)
+static void item_free(gpointer data)
 {
     DvItem *item = data;
     dv_input_clear(&item->input);
     g_free(item->features);
+    g_free(item);
 }
 
-static GArray *items_new(void)
+static void add_item(const DvRetrainSplit *split, GPtrArray *list, DvItem item)
 {
-    GArray *items = g_array_new(false, false, sizeof(DvItem));
-    g_array_set_clear_func(items, item_clear);
-    return items;
-}
-
-static double get_answer(const DvSuite *suite, const DvSeeds *seeds, int index)
-{
-    const int label = dv_seeds_get_label(seeds, index);
-    return suite->task.regress    ? dv_seeds_get_truth(seeds, index)
-           : label == DV_NO_LABEL ? NAN
-                                  : (double)label;
+    DvItem *kept = g_memdup2(&item, sizeof item);
+    g_ptr_array_add(split->all, kept);
+    g_ptr_array_add(list, kept);
 }
 
 /* NAN for one that a person has called unfair. */
@@ -58,14 +51,6 @@ static double label_finding(const DvRetraining *job, const DvFinding *finding)
     return regress ? dv_finding_get_value(finding, job->marks) : dv_finding_get_label(finding, job->marks);
 }
 
-/* Takes the input. */
-static void add_own(GArray *items, DvInput *input, double answer)
-{
-    const DvItem item = {.input = *input, .answer = answer};
-    g_array_append_val(items, item);
-    *input = (DvInput){0};
-}
-
 static bool add_fgsm(Gathering *gathering, const DvFinding *finding, DvInput seed, GError **error)
 {
     const DvSuite *suite = gathering->job->suite;
@@ -74,14 +59,15 @@ static bool add_fgsm(Gathering *gathering, const DvFinding *finding, DvInput see
     dv_ascent_begin(ascent, DV_NO_LABEL, 0, finding->seed, 0);
     if (!dv_step_until_end(gathering->stepper, ascent, &gathering->fgsm, NULL, error))
         return false;
-    g_auto(DvInput) input = dv_input_copy(ascent->input);
     const bool by_label = dv_options_get(&gathering->job->options, DV_RETRAIN_LABELS) == DV_LABELS_BEST;
     const double known = suite->task.regress             ? finding->truth
                          : finding->label == DV_NO_LABEL ? NAN
                                                          : (double)finding->label;
     const double first = suite->task.regress ? dv_values_get_gap(ascent)->references[gathering->fgsm.target]
                                              : finding->seed_class;
-    add_own(gathering->split->added[DV_ARM_FGSM], &input, by_label && !isnan(known) ? known : first);
+    add_item(
+        gathering->split, gathering->split->added[DV_ARM_FGSM],
+        (DvItem){.input = dv_input_copy(ascent->input), .answer = by_label && !isnan(known) ? known : first});
     return true;
 }
 
@@ -99,8 +85,9 @@ static bool add_finding(Gathering *gathering, const DvFinding *finding, double a
         return false;
     if (may_be_tested && dv_inputs_equal(seed, tested))
         gathering->uses[finding->seed] = use;
-    add_own(use == USE_ADDED ? gathering->split->added[DV_ARM_FINDINGS] : gathering->split->held_out, &input,
-            answer);
+    const DvRetrainSplit *split = gathering->split;
+    add_item(split, use == USE_ADDED ? split->added[DV_ARM_FINDINGS] : split->held_out,
+             (DvItem){.input = dv_input_copy(input), .answer = answer});
     return use != USE_ADDED || add_fgsm(gathering, finding, seed, error);
 }
 
@@ -138,26 +125,27 @@ static bool add_findings(Gathering *gathering, GError **error)
 }
 
 /* Adds up to `most` labelled seeds in a random order, of those whose use is at most `busiest`. */
-static void add_seeds(GArray *items, const DvSuite *suite, const DvSeeds *seeds, const guint8 *uses,
+static void add_seeds(const DvRetrainSplit *split, GPtrArray *items, const DvSeeds *seeds, const guint8 *uses,
                       Use busiest, guint most, DvRandom *random)
 {
     const int count = dv_seeds_count(seeds);
     g_autofree int *order = dv_random_dup_order(random, count);
     for (int i = 0; i < count && items->len < most; i++) {
-        const DvItem item = {seeds, order[i], .answer = get_answer(suite, seeds, order[i])};
+        const DvItem item = {seeds, order[i], .answer = dv_seeds_get_answer(seeds, order[i])};
         if (!isnan(item.answer) && (!uses || uses[item.index] <= busiest))
-            g_array_append_val(items, item);
+            add_item(split, items, item);
     }
 }
 
 bool dv_retrain_split_gather(DvRetrainSplit *split, const DvRetraining *job, const DvRunner *runner,
                              int model, int most, const DvRunContext *context, GError **error)
 {
-    *split = (DvRetrainSplit){items_new(), items_new(), .held_out = items_new()};
+    *split = (DvRetrainSplit){g_ptr_array_new_with_free_func(item_free), g_ptr_array_new(), g_ptr_array_new(),
+                              .held_out = g_ptr_array_new()};
     for (DvArm arm = 0; arm < DV_N_ARMS; arm++)
-        split->added[arm] = items_new();
+        split->added[arm] = g_ptr_array_new();
     DvRandom random = dv_random_stream(dv_options_get(&job->options, DV_RETRAIN_RNG_SEED), 0);
-    add_seeds(split->training, job->suite, job->training, NULL, USE_FREE, most, &random);
+    add_seeds(split, split->training, job->training, NULL, USE_FREE, most, &random);
     if (split->training->len == 0)
         return dv_refuse(error, _("%s: It has no labels, and training needs them."),
                          dv_seeds_get_source(job->training)->path);
@@ -171,11 +159,11 @@ bool dv_retrain_split_gather(DvRetrainSplit *split, const DvRetraining *job, con
     if (!add_findings(&gathering, error))
         return false;
 
-    GArray *drawn = split->added[DV_ARM_RANDOM];
-    add_seeds(drawn, job->suite, job->test, uses, USE_FREE, split->added[DV_ARM_FINDINGS]->len, &random);
+    GPtrArray *drawn = split->added[DV_ARM_RANDOM];
+    add_seeds(split, drawn, job->test, uses, USE_FREE, split->added[DV_ARM_FINDINGS]->len, &random);
     for (guint i = 0; i < drawn->len; i++)
-        uses[g_array_index(drawn, DvItem, i).index] = USE_ADDED;
-    add_seeds(split->test, job->suite, job->test, uses, USE_HELD_OUT, most, &random);
+        uses[((const DvItem *)drawn->pdata[i])->index] = USE_ADDED;
+    add_seeds(split, split->test, job->test, uses, USE_HELD_OUT, most, &random);
     return split->test->len > 0 ||
            dv_refuse(error, _("%s: Too few of these have labels to test on. Give --seeds and --labels."),
                      dv_seeds_get_source(job->test)->path);
@@ -183,11 +171,12 @@ bool dv_retrain_split_gather(DvRetrainSplit *split, const DvRetraining *job, con
 
 void dv_retrain_split_clear(DvRetrainSplit *split)
 {
-    g_clear_pointer(&split->training, g_array_unref);
-    g_clear_pointer(&split->test, g_array_unref);
-    g_clear_pointer(&split->held_out, g_array_unref);
+    g_clear_pointer(&split->all, g_ptr_array_unref);
+    g_clear_pointer(&split->training, g_ptr_array_unref);
+    g_clear_pointer(&split->test, g_ptr_array_unref);
+    g_clear_pointer(&split->held_out, g_ptr_array_unref);
     for (DvArm arm = 0; arm < DV_N_ARMS; arm++)
-        g_clear_pointer(&split->added[arm], g_array_unref);
+        g_clear_pointer(&split->added[arm], g_ptr_array_unref);
 }
 
 bool dv_item_read(const DvItem *item, float *values, gsize size, GError **error)
@@ -204,17 +193,7 @@ bool dv_item_read(const DvItem *item, float *values, gsize size, GError **error)
 bool dv_retrain_split_freeze(DvRetrainSplit *split, const DvGraph *body, const DvRunContext *context,
                              GError **error)
 {
-    g_autoptr(GPtrArray) items = g_ptr_array_new();
-    GArray *const lists[] = {split->training,
-                             split->test,
-                             split->held_out,
-                             split->added[DV_ARM_FINDINGS],
-                             split->added[DV_ARM_RANDOM],
-                             split->added[DV_ARM_FGSM]};
-    for (gsize list = 0; list < G_N_ELEMENTS(lists); list++)
-        for (guint i = 0; i < lists[list]->len; i++)
-            g_ptr_array_add(items, &g_array_index(lists[list], DvItem, i));
-
+    const GPtrArray *items = split->all;
     const int size = dv_shape_size(body->nodes[body->output].shape);
     const DvBackend *backend =
         dv_check_memory(sizeof(float) * (double)size * items->len, error) ? dv_backend_get_cpu(error) : NULL;

@@ -14,8 +14,8 @@ typedef struct {
 
 /* Each holds DvItem. */
 typedef struct {
-    GArray *training, *test, *held_out;
-    GArray *added[DV_N_ARMS];
+    GPtrArray *all; /* Owns them */
+    GPtrArray *training, *test, *held_out, *added[DV_N_ARMS];
 } DvRetrainSplit;
 
 /* Of the training data and of the test set it takes at most `most` each. Clear it even after a failure. */

@@ -10,7 +10,6 @@
 #include "improve/retrain-split.h"
 #include "io/onnx/onnx.h"
 #include "suite/derive.h"
-#include "train/adam.h"
 #include "train/trainer.h"
 
 #define BATCH 64
@@ -26,14 +25,13 @@ typedef struct {
     DvRetrained *result;
     int start, end; /* The nodes between which it is trained */
     DvRetrainSplit split;
-    GPtrArray *in_hand; /* DvItem */
+    const GPtrArray *in_hand; /* DvItem */
     GBytes *models[DV_N_ARMS];
 } School;
 
 static void school_clear(School *school)
 {
     dv_retrain_split_clear(&school->split);
-    g_ptr_array_unref(school->in_hand);
     for (DvArm arm = 0; arm < DV_N_ARMS; arm++)
         g_bytes_unref(school->models[arm]);
 }
@@ -53,7 +51,7 @@ static void show(const School *school)
 
 /* ---- Training ---- */
 
-static bool read_item(int example, float *scratch, float *input, double *answer, void *data, GError **error)
+static bool read_item(int example, float *input, double *answer, void *data, GError **error)
 {
     const School *school = data;
     const DvItem *item = school->in_hand->pdata[example];
@@ -65,11 +63,9 @@ static bool examine(School *school, DvTrainer *trainer, DvArm arm, int repeat, G
 {
     DvStandings *standings = &school->result->standings;
     for (DvExam exam = 0; exam < DV_N_EXAMS; exam++) {
-        const GArray *items = exam == DV_EXAM_TEST ? school->split.test : school->split.held_out;
+        const GPtrArray *items = exam == DV_EXAM_TEST ? school->split.test : school->split.held_out;
         DvMarksheet sheet;
-        g_ptr_array_set_size(school->in_hand, 0);
-        for (guint i = 0; i < items->len; i++)
-            g_ptr_array_add(school->in_hand, &g_array_index(items, DvItem, i));
+        school->in_hand = items;
         if (!dv_trainer_run(trainer, 0, (int)items->len, 0, &sheet, error))
             return false;
         standings->scores[exam][arm][repeat][standings->scored[arm][repeat]] =
@@ -81,27 +77,29 @@ static bool examine(School *school, DvTrainer *trainer, DvArm arm, int repeat, G
 }
 
 /* All arms draw the same training data. One that adds less draws more, so that all take as many steps. */
-static void deal(School *school, DvArm arm, int repeat, int epoch)
+static GPtrArray *deal(const School *school, DvArm arm, int repeat, int epoch)
 {
     const DvStandings *standings = &school->result->standings;
-    const GArray *training = school->split.training;
-    const GArray *added = school->split.added[arm];
+    const GPtrArray *training = school->split.training;
+    const GPtrArray *added = school->split.added[arm];
     DvRandom random = dv_random_stream(get_option(school, DV_RETRAIN_RNG_SEED) + (guint64)repeat, 1 + epoch);
     const int count = standings->trained_on + standings->added;
     g_autofree int *drawn = dv_random_dup_order(&random, (int)training->len);
     g_autofree int *order = dv_random_dup_order(&random, count);
-    g_ptr_array_set_size(school->in_hand, 0);
+    GPtrArray *items = g_ptr_array_new();
     for (int i = 0; i < count; i++)
-        g_ptr_array_add(school->in_hand,
-                        order[i] < (int)added->len
-                            ? &g_array_index(added, DvItem, order[i])
-                            : &g_array_index(training, DvItem, drawn[order[i] % training->len]));
+        g_ptr_array_add(items, order[i] < (int)added->len ? added->pdata[order[i]]
+                                                          : training->pdata[drawn[order[i] % training->len]]);
+    return items;
 }
 
-static bool run_epoch(School *school, DvTrainer *trainer, DvAdam *adam, int lap, int epoch, GError **error)
+static bool run_epoch(School *school, DvTrainer *trainer, DvArm arm, int repeat, int epoch, GError **error)
 {
     const DvStandings *standings = &school->result->standings;
-    const int count = (int)school->in_hand->len;
+    const int lap = repeat * DV_N_ARMS + (int)arm;
+    g_autoptr(GPtrArray) items = deal(school, arm, repeat, epoch);
+    const int count = (int)items->len;
+    school->in_hand = items;
     for (int first = 0; first < count; first += BATCH) {
         const double done = (epoch + (double)first / count) / standings->epochs;
         DvMarksheet sheet;
@@ -116,8 +114,7 @@ static bool run_epoch(School *school, DvTrainer *trainer, DvAdam *adam, int lap,
         /* Adam's first steps are as large as its rate, whatever the gradient. They would undo the model. */
         const double rate = school->job->options.values[DV_RETRAIN_RATE] * MIN(10 * done + 0.01, 1) *
                             (1 + cos(G_PI * done)) / 2;
-        dv_adam_update(adam, dv_trainer_get_gradient(trainer), rate, 0);
-        dv_trainer_reload(trainer);
+        dv_trainer_update(trainer, rate, 0);
     }
     return true;
 }
@@ -143,15 +140,12 @@ static bool teach(School *school, DvArm arm, int repeat, GError **error)
                              school};
     g_autoptr(DvTrainer) trainer =
         graph ? dv_trainer_new(lesson, backend, school->context->threads, error) : NULL;
-    g_autoptr(DvAdam) adam = trainer ? dv_adam_new(graph) : NULL;
-    if (!adam || !examine(school, trainer, arm, repeat, error))
+    if (!trainer || !examine(school, trainer, arm, repeat, error))
         return false;
-    for (int epoch = 0; epoch < school->result->standings.epochs; epoch++) {
-        deal(school, arm, repeat, epoch);
-        if (!run_epoch(school, trainer, adam, repeat * DV_N_ARMS + (int)arm, epoch, error) ||
+    for (int epoch = 0; epoch < school->result->standings.epochs; epoch++)
+        if (!run_epoch(school, trainer, arm, repeat, epoch, error) ||
             !examine(school, trainer, arm, repeat, error))
             return false;
-    }
     if (repeat > 0 || (arm != DV_ARM_FINDINGS && get_option(school, DV_RETRAIN_SEARCHED) == 0))
         return true;
     school->models[arm] = encode(school, graph, error);
@@ -187,10 +181,10 @@ static bool search(const School *school, const DvSuite *suite, DvFreshSearch *fr
                                          : NULL;
     if (!campaign)
         return false;
-    const GArray *test = school->split.test;
+    const GPtrArray *test = school->split.test;
     g_array_set_size(campaign->chosen, 0);
     for (int i = 0; i < MIN((int)test->len, get_option(school, DV_RETRAIN_SEARCHED)); i++)
-        g_array_append_val(campaign->chosen, g_array_index(test, DvItem, i).index);
+        g_array_append_val(campaign->chosen, ((const DvItem *)test->pdata[i])->index);
 
     g_autoptr(GArray) distances = g_array_new(false, false, sizeof(double));
     g_autoptr(DvRunner) runner = dv_runner_new(suite, DV_DEVICE_CPU, (DvLoad){0}, 1, error);
@@ -299,7 +293,7 @@ DvRetrained *dv_retrain(const DvRetraining *job, const DvRunContext *context, GE
         (DvStandings){model, dv_options_get(&job->options, DV_RETRAIN_EPOCHS),
                       dv_options_get(&job->options, DV_RETRAIN_REPEATS), .regress = job->suite->task.regress};
     result->suite = describe_suite(job->suite, model, error);
-    g_auto(School) school = {job, context, &job->suite->models[model], result, .in_hand = g_ptr_array_new()};
+    g_auto(School) school = {job, context, &job->suite->models[model], .result = result};
     if (!result->suite || !choose_layers(&school, error) || !gather(&school, error))
         return NULL;
     for (int lap = 0; lap < result->standings.repeats * DV_N_ARMS; lap++)

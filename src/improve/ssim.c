@@ -9,8 +9,8 @@
 struct DvLikeness {
     int width, height;
     DvRect window;            /* Its x and y count the places across and down */
-    float *greys;             /* Of each pixel */
-    float *means, *variances; /* Of each place */
+    float *means, *variances; /* Of each place. They lie after the greys */
+    float greys[];            /* Of each pixel */
 };
 
 /* Sets each place's mean of a · b, or of `a` alone. `columns` has room for a row. */
@@ -38,30 +38,20 @@ DvLikeness *dv_likeness_new(DvShape shape, const float *pixels, int window)
     const int across = window > 0 ? MIN(window, shape.width) : shape.width;
     const int down = window > 0 ? MIN(window, shape.height) : shape.height;
     const DvRect places = {shape.width - across + 1, shape.height - down + 1, across, down};
-    DvLikeness *likeness = g_new(DvLikeness, 1);
-    *likeness = (DvLikeness){shape.width,
-                             shape.height,
-                             places,
-                             g_new0(float, dv_shape_positions(shape)),
-                             g_new0(float, (gsize)places.x *places.y),
-                             g_new0(float, (gsize)places.x *places.y)};
+    const gsize count = (gsize)places.x * places.y;
+    DvLikeness *likeness =
+        g_malloc0(sizeof *likeness + sizeof(float) * (dv_shape_positions(shape) + 2 * count));
+    float *means = likeness->greys + dv_shape_positions(shape);
+    *likeness = (DvLikeness){shape.width, shape.height, places, means, means + count};
     for (int i = 0; i < dv_shape_size(shape); i++)
         likeness->greys[i / shape.channels] += pixels[i] / (255 * (float)shape.channels);
 
     g_autofree float *columns = g_new0(float, shape.width);
     average(likeness, likeness->greys, NULL, columns, likeness->means);
     average(likeness, likeness->greys, likeness->greys, columns, likeness->variances);
-    for (int i = 0; i < places.x * places.y; i++)
+    for (gsize i = 0; i < count; i++)
         likeness->variances[i] -= likeness->means[i] * likeness->means[i];
     return likeness;
-}
-
-void dv_likeness_free(DvLikeness *likeness)
-{
-    g_free(likeness->greys);
-    g_free(likeness->means);
-    g_free(likeness->variances);
-    g_free(likeness);
 }
 
 double dv_likeness_find_best(const DvLikeness *likeness, const GPtrArray *others)

@@ -118,10 +118,8 @@ DvGraph *dv_architecture_build(DvShape input, const cJSON *layers, GError **erro
     g_hash_table_insert(outputs, g_strdup("input"), GINT_TO_POINTER(0));
     int index = 0;
     for (const cJSON *layer = layers->child; layer; layer = layer->next, index++) {
-        if (!add_layer(graph, layer, index + 1, outputs, error)) {
-            g_prefix_error(error, "layers[%d]: ", index);
-            return NULL;
-        }
+        if (!add_layer(graph, layer, index + 1, outputs, error))
+            return dv_refuse_null_at(error, "layers[%d]: ", index);
     }
     return g_steal_pointer(&graph);
 }
@@ -143,10 +141,8 @@ DvGraph *dv_architecture_load(const char *path, GChecksum *checksum, GError **er
              error,
              _("Its size follows from the data that it is trained on. Name a “vocabulary” under “input”."))))
         graph = dv_architecture_build(input, layers, error);
-    if (!graph) {
-        dv_error_name_file(error, path);
-        return NULL;
-    }
+    if (!graph)
+        return dv_refuse_null_in(error, path);
     g_autofree char *text = dv_json_print(layers, false);
     g_checksum_update(checksum, (const guchar *)text, -1);
     return graph;

@@ -29,13 +29,6 @@ static int count_cifar_labels(gsize whole, const char *path)
     return whole % (CIFAR_IMAGE + 1) == 0 ? 1 : whole % (CIFAR_IMAGE + 2) == 0 ? 2 : 0;
 }
 
-bool dv_array_is_known(GBytes *head, gsize whole, const char *path)
-{
-    gsize size = 0;
-    const guint8 *data = g_bytes_get_data(head, &size);
-    return is_idx(data, size) || is_npy(data, size) || count_cifar_labels(whole, path) > 0;
-}
-
 /* Checks the sizes against the file, and works out the strides. */
 static bool lay_out(DvArray *array, const double *sizes, bool by_column, gsize whole, const char *path,
                     GError **error)
@@ -118,10 +111,9 @@ bool dv_array_parse(GBytes *head, gsize whole, const char *path, DvArray *array,
     const int labels = count_cifar_labels(whole, path);
     if (is_npy(data, size))
         return parse_npy(data, size, whole, path, array, error);
+    array->rank = 0;
     if (labels == 0)
-        return is_idx(data, size)
-                   ? parse_idx(data, size, whole, path, array, error)
-                   : dv_refuse(error, _("%s: This is not an IDX or .npy file, nor a CIFAR batch."), path);
+        return !is_idx(data, size) || parse_idx(data, size, whole, path, array, error);
     *array = (DvArray){{DV_NUMBER_UNSIGNED, .size = 1},
                        4,
                        {(int)(whole / (CIFAR_IMAGE + labels)), CIFAR_SIDE, CIFAR_SIDE, 3},

@@ -17,8 +17,7 @@ typedef struct {
 } DvArray;
 
 /* `head` is the start of a file of `whole` bytes. `path` is for messages, and tells CIFAR's files by their
- * ending. */
-bool dv_array_is_known(GBytes *head, gsize whole, const char *path);
+ * ending. A file of another kind is no error, and gives a rank of 0. */
 bool dv_array_parse(GBytes *head, gsize whole, const char *path, DvArray *array, GError **error);
 
 /* Reads entry `index` of the first axis, with the other axes in order. */

@@ -3,22 +3,9 @@
 #include "base/text.h"
 #include "io/table.h"
 
-GStrv dv_feature_list_load_words(const char *path, GError **error)
-{
-    g_autofree char *text = dv_table_load_text(path, error);
-    if (!text)
-        return NULL;
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    char *rest = NULL;
-    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
-        if (*g_strstrip(line))
-            g_strv_builder_add(words, line);
-    return g_strv_builder_end(words);
-}
-
 DvVector *dv_feature_list_load(const char *path, const DvFeatures *features, GError **error)
 {
-    g_auto(GStrv) words = dv_feature_list_load_words(path, error);
+    g_auto(GStrv) words = dv_table_load_lines(path, error);
     if (!words)
         return NULL;
     qsort(words, g_strv_length(words), sizeof *words, dv_text_compare);
@@ -36,7 +23,7 @@ DvVector *dv_feature_list_load(const char *path, const DvFeatures *features, GEr
 
 bool dv_feature_list_gather(const char *path, DvFeatures *features, GError **error)
 {
-    g_auto(GStrv) words = dv_feature_list_load_words(path, error);
+    g_auto(GStrv) words = dv_table_load_lines(path, error);
     for (int i = 0; words && words[i]; i++)
         if (dv_features_find(features, words[i]) < 0 &&
             !dv_features_add_word(features, words[i], DV_MAY_INCREASE, error))

@@ -3,9 +3,6 @@
 
 #include "io/vector.h"
 
-/* The lines, trimmed, without the blank ones. */
-GStrv dv_feature_list_load_words(const char *path, GError **error);
-
 /* Names that the vocabulary lacks are kept, though no model sees them. */
 DvVector *dv_feature_list_load(const char *path, const DvFeatures *features, GError **error);
 

@@ -1,15 +1,15 @@
 #include "io/feature-table.h"
 
-#include "base/error.h"
 #include "io/csv.h"
 #include "io/sheet.h"
 #include <math.h>
 
-static void sample_clear(gpointer data)
+static void row_free(gpointer data)
 {
-    const DvSample *sample = data;
-    dv_vector_unref(sample->vector);
-    g_free(sample->label);
+    DvFeatureRow *row = data;
+    dv_vector_unref(row->vector);
+    g_free(row->label);
+    g_free(row);
 }
 
 /* Sets each feature's column, from 1. */
@@ -39,7 +39,7 @@ static bool read_cell(const DvSheet *sheet, const DvFeature *feature, const char
 {
     if (!*cell)
         return dv_refuse(error, _("“%s” is empty. Give it a value, or remove the row."), feature->name);
-    if (!dv_sheet_to_number(sheet, cell, value))
+    if (!dv_cell_to_number(cell, sheet->decimal, value))
         return dv_refuse(error, _("“%s” is “%.40s”, which is no number here. Correct it."), feature->name,
                          cell);
     return dv_feature_can_hold(feature, *value) ||
@@ -71,12 +71,12 @@ static char *dup_label(const DvSheet *sheet, const char *cell)
 {
     char text[G_ASCII_DTOSTR_BUF_SIZE];
     double number = 0;
-    return g_strdup(strpbrk(cell, ".,' \xe2") && dv_sheet_to_number(sheet, cell, &number)
+    return g_strdup(strpbrk(cell, ".,' \xe2") && dv_cell_to_number(cell, sheet->decimal, &number)
                         ? g_ascii_formatd(text, sizeof text, "%.15g", number)
                         : cell);
 }
 
-GArray *dv_feature_table_load(const char *path, const DvFeatures *features, GError **error)
+GPtrArray *dv_feature_table_load(const char *path, const DvFeatures *features, GError **error)
 {
     g_autoptr(DvSheet) sheet = dv_sheet_open(path, features, error);
     g_autofree int *columns = g_new0(int, features->count);
@@ -85,22 +85,18 @@ GArray *dv_feature_table_load(const char *path, const DvFeatures *features, GErr
         return NULL;
 
     const int labels = dv_sheet_find_labels(sheet, features->label, features);
-    g_autoptr(GArray) samples = g_array_new(false, false, sizeof(DvSample));
-    g_array_set_clear_func(samples, sample_clear);
-    GError *trouble = NULL;
-    for (g_auto(DvRow) row = {0}; dv_sheet_next(sheet, &row, &trouble);) {
-        DvSample sample = {read_row(sheet, features, columns, &row, &trouble), row.line, NULL};
+    g_autoptr(GPtrArray) samples = g_ptr_array_new_with_free_func(row_free);
+    g_auto(DvRow) row = {0};
+    while (dv_sheet_next(sheet, &row, error)) {
+        DvFeatureRow sample = {read_row(sheet, features, columns, &row, error), path, row.line, NULL};
         if (!sample.vector)
-            break;
+            return NULL;
         sample.label = labels >= 0 ? dup_label(sheet, row.fields[labels]) : NULL;
-        g_array_append_val(samples, sample);
+        g_ptr_array_add(samples, g_memdup2(&sample, sizeof sample));
     }
-    if (!trouble && samples->len == 0)
-        dv_set_input_error(&trouble, _("%s: There is no row under the heading. Add one."), path);
-    if (!trouble)
-        return g_steal_pointer(&samples);
-    g_propagate_error(error, trouble);
-    return NULL;
+    if (!row.fields && samples->len == 0)
+        return dv_refuse_null(error, _("%s: There is no row under the heading. Add one."), path);
+    return row.fields ? NULL : g_steal_pointer(&samples);
 }
 
 void dv_feature_table_add_heading(GString *csv, const DvFeatures *features)

@@ -5,12 +5,13 @@
 
 typedef struct {
     DvVector *vector;
+    const char *path; /* Borrowed from the caller */
     int line;
     char *label; /* As the file has it, with any decimal comma as a point. NULL without such a column */
-} DvSample;
+} DvFeatureRow;
 
-/* At least one DvSample. */
-GArray *dv_feature_table_load(const char *path, const DvFeatures *features, GError **error);
+/* At least one DvFeatureRow. */
+GPtrArray *dv_feature_table_load(const char *path, const DvFeatures *features, GError **error);
 
 /* These leave the row open, for further cells. Values are written so that they read back the same. */
 void dv_feature_table_add_heading(GString *csv, const DvFeatures *features);

@@ -1,9 +1,7 @@
 /* Features as files describe them: in JSON, in a CSV file of rules, or as a vocabulary. */
-#include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "io/cell.h"
-#include "io/feature-list.h"
 #include "io/features.h"
 
 #include <math.h>
@@ -39,6 +37,8 @@ static bool add_feature(DvFeatures *features, const cJSON *json, GError **error)
                            error);
 }
 
+static const char *const name_keys[] = {"feature", "name", NULL};
+
 /* A row of rules as the object that it stands for. */
 static cJSON *convert_row(const DvRow *heading, const DvRow *row, char decimal)
 {
@@ -48,7 +48,7 @@ static cJSON *convert_row(const DvRow *heading, const DvRow *row, char decimal)
             i < (int)g_strv_length(heading->fields) ? dv_text_fold(heading->fields[i]) : g_strdup("");
         g_autofree char *word = dv_text_fold(row->fields[i]);
         double number = 0;
-        if (g_str_equal(key, "feature") || g_str_equal(key, "name"))
+        if (dv_text_index(name_keys, key) >= 0)
             cJSON_AddStringToObject(json, "name", row->fields[i]);
         else if (*word)
             cJSON_AddItemToObject(json, key,
@@ -58,12 +58,6 @@ static cJSON *convert_row(const DvRow *heading, const DvRow *row, char decimal)
                                       : cJSON_CreateString(word));
     }
     return json;
-}
-
-static bool is_heading(const DvRow *row)
-{
-    g_autoptr(cJSON) json = convert_row(row, row, '.');
-    return cJSON_GetObjectItemCaseSensitive(json, "name") != NULL;
 }
 
 static bool add_rules_file(DvFeatures *features, const char *path, GError **error)
@@ -76,7 +70,7 @@ static bool add_rules_file(DvFeatures *features, const char *path, GError **erro
         g_autoptr(cJSON) json = heading ? convert_row(heading, row, decimal) : NULL;
         if (json && !add_feature(features, json, error))
             return dv_table_name_line(error, path, row->line);
-        heading = !heading && is_heading(row) ? row : heading;
+        heading = !heading && dv_row_find(row, name_keys) >= 0 ? row : heading;
     }
     return rows &&
            (heading ||
@@ -106,7 +100,7 @@ static bool add_words(DvFeatures *features, const char *path, const cJSON *input
     g_auto(GStrv) prefixes = NULL;
     if (!dv_json_get_names(input, "may_add", &prefixes, error))
         return false;
-    g_auto(GStrv) words = dv_feature_list_load_words(path, error);
+    g_auto(GStrv) words = dv_table_load_lines(path, error);
     for (int i = 0; words && words[i]; i++) {
         bool may_add = !prefixes;
         for (char **prefix = prefixes; prefix && *prefix; prefix++)

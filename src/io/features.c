@@ -1,6 +1,5 @@
 #include "io/features.h"
 
-#include "base/error.h"
 #include "base/limits.h"
 #include "base/shared.h"
 #include "base/text.h"

@@ -1,6 +1,5 @@
 #include "io/fetch.h"
 
-#include "base/error.h"
 #include "base/file.h"
 #include "config.h"
 
@@ -21,13 +20,10 @@ enum {
     DIGEST_LENGTH = 64,
 };
 
-struct DvFetcher {
+typedef struct {
     CURL *curl; /* One for all files, so that they share connections */
     DvFetchOptions options;
-};
-
-typedef struct {
-    DvFetcher *fetcher;
+    goffset earlier; /* The bytes of the files before this one */
     const DvRemoteFile *file;
     char *partial;
     int fd;
@@ -71,7 +67,7 @@ static size_t on_header(char *data, size_t size, size_t count, void *own)
 static long get_status(const Transfer *transfer)
 {
     long status = 0;
-    curl_easy_getinfo(transfer->fetcher->curl, CURLINFO_RESPONSE_CODE, &status);
+    curl_easy_getinfo(transfer->curl, CURLINFO_RESPONSE_CODE, &status);
     return status;
 }
 
@@ -110,15 +106,14 @@ static size_t on_body(char *data, size_t size, size_t count, void *own)
 static int on_progress(void *own, curl_off_t down_total, curl_off_t down, curl_off_t up_total, curl_off_t up)
 {
     const Transfer *transfer = own;
-    const DvFetchOptions *options = &transfer->fetcher->options;
-    if (options->func)
-        options->func(transfer->length, options->data);
-    return g_cancellable_is_cancelled(options->cancellable);
+    if (transfer->options.func)
+        transfer->options.func(transfer->earlier + transfer->length, transfer->options.data);
+    return g_cancellable_is_cancelled(transfer->options.cancellable);
 }
 
 static CURLcode request(Transfer *transfer)
 {
-    CURL *curl = transfer->fetcher->curl;
+    CURL *curl = transfer->curl;
     g_autofree char *range =
         transfer->length > 0 ? g_strdup_printf("%" G_GOFFSET_FORMAT "-", transfer->length) : NULL;
     transfer->responses = 0;
@@ -186,12 +181,11 @@ static bool may_pass(CURLcode code, long status)
 
 static void wait_to_retry(const Transfer *transfer, int tries)
 {
-    const DvFetchOptions *options = &transfer->fetcher->options;
     curl_off_t asked = 0;
-    curl_easy_getinfo(transfer->fetcher->curl, CURLINFO_RETRY_AFTER, &asked);
-    const double seconds = MAX(options->patience * (1 << tries) / 2, (double)asked);
+    curl_easy_getinfo(transfer->curl, CURLINFO_RETRY_AFTER, &asked);
+    const double seconds = MAX(transfer->options.patience * (1 << tries) / 2, (double)asked);
     const gint64 until = g_get_monotonic_time() + (gint64)(MIN(seconds, LONGEST_WAIT) * G_USEC_PER_SEC);
-    while (g_get_monotonic_time() < until && !g_cancellable_is_cancelled(options->cancellable))
+    while (g_get_monotonic_time() < until && !g_cancellable_is_cancelled(transfer->options.cancellable))
         g_usleep(G_USEC_PER_SEC / 100);
 }
 
@@ -207,7 +201,7 @@ static Outcome judge(const Transfer *transfer, CURLcode code)
     const bool is_whole = transfer->file->sha256 ? transfer->length >= transfer->file->bytes
                                                  : code == CURLE_OK && transfer->has_body;
     curl_off_t promised = -1;
-    curl_easy_getinfo(transfer->fetcher->curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &promised);
+    curl_easy_getinfo(transfer->curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &promised);
     if (transfer->is_wrong || (!is_whole && code == CURLE_OK && promised >= 0 && get_status(transfer) == 200))
         return GOT_ANOTHER;
     return !is_whole ? GOT_PART : has_digest(transfer->partial, digest) ? GOT_IT : GOT_ANOTHER;
@@ -221,7 +215,7 @@ static bool complete(Transfer *transfer, GError **error)
         transfer->resumed = true;
         const CURLcode code = is_there ? CURLE_OK : request(transfer);
         const long status = is_there ? 0 : get_status(transfer);
-        if (g_cancellable_set_error_if_cancelled(transfer->fetcher->options.cancellable, error))
+        if (g_cancellable_set_error_if_cancelled(transfer->options.cancellable, error))
             return false;
         if (transfer->write_failure)
             return dv_file_write_failed(transfer->partial, transfer->write_failure, error);
@@ -278,12 +272,13 @@ bool dv_remote_file_is_there(const DvRemoteFile *file)
     return g_stat(file->path, &status) == 0 && ABS(status.st_size - file->bytes) <= leeway;
 }
 
-bool dv_fetcher_get(DvFetcher *fetcher, const DvRemoteFile *file, GError **error)
+static bool fetch_one(Transfer transfer, GError **error)
 {
+    const DvRemoteFile *file = transfer.file;
     if (dv_remote_file_is_there(file) && (!file->sha256 || has_digest(file->path, file->sha256)))
         return true;
     g_autofree char *partial = g_strconcat(file->path, ".part", NULL);
-    Transfer transfer = {fetcher, file, partial, .fd = -1};
+    transfer.partial = partial;
     const bool opened = open_partial(&transfer, error);
     const bool ok = opened && complete(&transfer, error) &&
                     ((fsync(transfer.fd) == 0 && g_rename(partial, file->path) == 0) ||
@@ -295,7 +290,7 @@ bool dv_fetcher_get(DvFetcher *fetcher, const DvRemoteFile *file, GError **error
     return ok;
 }
 
-DvFetcher *dv_fetcher_new(DvFetchOptions options)
+static CURL *make_handle(void)
 {
     CURL *curl = curl_easy_init();
     const char *certificates =
@@ -315,11 +310,20 @@ DvFetcher *dv_fetcher_new(DvFetchOptions options)
     curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body);
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
-    return g_memdup2(&(DvFetcher){curl, options}, sizeof(DvFetcher));
+    return curl;
 }
 
-void dv_fetcher_free(DvFetcher *fetcher)
+bool dv_fetch(const DvRemoteFile *files, guint count, DvFetchOptions options, GError **error)
 {
-    curl_easy_cleanup(fetcher->curl);
-    g_free(fetcher);
+    CURL *curl = make_handle();
+    goffset earlier = 0;
+    bool ok = true;
+    for (guint i = 0; ok && i < count; i++) {
+        const goffset missing = dv_remote_file_is_there(&files[i]) ? 0 : files[i].bytes;
+        ok = !g_cancellable_set_error_if_cancelled(options.cancellable, error) &&
+             fetch_one((Transfer){curl, options, earlier, &files[i], .fd = -1}, error);
+        earlier += missing;
+    }
+    curl_easy_cleanup(curl);
+    return ok;
 }

@@ -14,7 +14,7 @@ typedef struct {
 /* Going by its size alone, which must be within a tenth where it is not known exactly. */
 bool dv_remote_file_is_there(const DvRemoteFile *file);
 
-/* `bytes` of the file in hand have arrived. */
+/* `bytes` have arrived, of all the files that were missing together. */
 typedef void (*DvFetchFunc)(goffset bytes, void *data);
 
 typedef struct {
@@ -26,12 +26,5 @@ typedef struct {
 
 #define DV_FETCH_PATIENCE 0.5
 
-typedef struct DvFetcher DvFetcher;
-
-DvFetcher *dv_fetcher_new(DvFetchOptions options);
-void dv_fetcher_free(DvFetcher *fetcher);
-
 /* A good file that is there already is left alone. */
-bool dv_fetcher_get(DvFetcher *fetcher, const DvRemoteFile *file, GError **error);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvFetcher, dv_fetcher_free)
+bool dv_fetch(const DvRemoteFile *files, guint count, DvFetchOptions options, GError **error);

@@ -44,7 +44,7 @@ static bool measure_stored(GBytes *bytes, DvShape *shape)
     gsize size = 0;
     const guint8 *data = g_bytes_get_data(bytes, &size);
     if (starts_with(bytes, "\xff"))
-        return dv_jpeg_measure(data, size, shape);
+        return dv_jpeg_read(data, size, shape, NULL);
     if (!stbi_info_from_memory(data, (int)size, &shape->width, &shape->height, &shape->channels) ||
         shape->width < 1 || shape->height == 0 || shape->height == G_MININT)
         return false;
@@ -62,7 +62,8 @@ static guint8 *decode_stored(GBytes *bytes, int positions)
     guint8 *pixels =
         is_jpeg ? calloc(positions, 4)
                 : stbi_load_from_memory(data, (int)size, &stored.width, &stored.height, &stored.channels, 4);
-    if (pixels && (is_jpeg ? dv_jpeg_decode(data, size, pixels) : dv_shape_positions(stored) == positions))
+    if (pixels && (!is_jpeg || dv_jpeg_read(data, size, &stored, pixels)) &&
+        dv_shape_positions(stored) == positions)
         return pixels;
     free(pixels);
     return NULL;

@@ -1,6 +1,5 @@
 #include "io/input.h"
 
-#include "base/error.h"
 #include "base/limits.h"
 #include "io/csv.h"
 #include "io/feature-list.h"
@@ -34,9 +33,7 @@ bool dv_input_read_kind(const cJSON *json, const char *base, DvShape *shape, DvF
         *shape = dv_shape_flat(*features ? (*features)->count : 0);
     }
     ok = ok && (has_features ? *features != NULL : read_image_kind(input, shape, error));
-    if (!ok)
-        g_prefix_error(error, "input: ");
-    return ok;
+    return ok || dv_refuse_at(error, "input: ");
 }
 
 cJSON *dv_input_describe_kind(DvShape shape, const DvFeatures *features)
@@ -95,10 +92,11 @@ GBytes *dv_input_encode(DvInput input)
 
 static DvVector *load_row(const char *path, const DvFeatures *features, GError **error)
 {
-    g_autoptr(GArray) samples = dv_feature_table_load(path, features, error);
+    g_autoptr(GPtrArray) samples = dv_feature_table_load(path, features, error);
     if (samples && samples->len > 1)
         dv_set_input_error(error, _("%s: The file must hold one row, and it has %u."), path, samples->len);
-    return samples && samples->len == 1 ? dv_vector_ref(g_array_index(samples, DvSample, 0).vector) : NULL;
+    return samples && samples->len == 1 ? dv_vector_ref(((const DvFeatureRow *)samples->pdata[0])->vector)
+                                        : NULL;
 }
 
 bool dv_input_load(DvInput *input, const char *path, GError **error)

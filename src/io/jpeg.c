@@ -72,20 +72,12 @@ static bool run(Decoder *decoder, const guint8 *data, gsize size, guint8 *pixels
     return true;
 }
 
-bool dv_jpeg_measure(const guint8 *data, gsize size, DvShape *shape)
-{
-    g_autofree Decoder *decoder = g_new0(Decoder, 1);
-    const bool done = run(decoder, data, size, NULL);
-    *shape = (DvShape){(int)decoder->info.image_height, (int)decoder->info.image_width,
-                       decoder->info.num_components};
-    jpeg_destroy_decompress(&decoder->info);
-    return done;
-}
-
-bool dv_jpeg_decode(const guint8 *data, gsize size, guint8 *pixels)
+bool dv_jpeg_read(const guint8 *data, gsize size, DvShape *shape, guint8 *pixels)
 {
     g_autofree Decoder *decoder = g_new0(Decoder, 1);
     const bool done = run(decoder, data, size, pixels);
+    *shape = (DvShape){(int)decoder->info.image_height, (int)decoder->info.image_width,
+                       decoder->info.num_components};
     jpeg_destroy_decompress(&decoder->info);
     return done;
 }

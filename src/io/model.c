@@ -52,11 +52,7 @@ bool dv_model_file_load(DvModelFile *file, const char *path, GError **error)
 {
     GBytes *bytes = dv_file_read(path, DV_MAX_FILE_BYTES, error);
     g_autofree char *folder = g_path_get_dirname(path);
-    if (!bytes)
-        return false;
-    if (dv_model_file_decode(file, bytes, folder, error))
-        return true;
-    return dv_error_name_file(error, path);
+    return bytes && (dv_model_file_decode(file, bytes, folder, error) || dv_error_name_file(error, path));
 }
 
 bool dv_model_has_known_name(const char *path)

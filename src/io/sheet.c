@@ -1,18 +1,11 @@
 #include "io/sheet.h"
 
-#include "base/error.h"
 #include "base/text.h"
-#include "io/cell.h"
 
 /* Titles and remarks above the heading take fewer rows than this. */
 #define MOST_TITLE_ROWS 50
 
 #define DELIMITERS ",;\t| "
-
-bool dv_sheet_to_number(const DvSheet *sheet, const char *cell, double *number)
-{
-    return dv_cell_to_number(cell, sheet->decimal, number);
-}
 
 /* The columns that are read have the first say. */
 static char find_decimal_mark(const DvSheet *sheet, const DvFeatures *features)
@@ -23,11 +16,12 @@ static char find_decimal_mark(const DvSheet *sheet, const DvFeatures *features)
         is_read[i] = !features || i == labels || dv_features_find(features, sheet->heading.fields[i]) >= 0;
     DvMarkVotes read = {0};
     DvMarkVotes others = {0};
-    for (g_auto(DvRow) row = {0}; dv_table_next(sheet->table, &row);)
+    DvTable rest = sheet->table;
+    for (g_auto(DvRow) row = {0}; dv_table_next(&rest, &row);)
         for (int i = 0; i < sheet->width && row.fields[i]; i++)
             dv_mark_votes_add(is_read[i] ? &read : &others, row.fields[i]);
     read.for_comma = read.for_comma ? read.for_comma : others.for_comma;
-    return dv_mark_votes_decide(read, sheet->table->delimiter);
+    return dv_mark_votes_decide(read, sheet->table.delimiter);
 }
 
 /* ---- The heading ---- */
@@ -74,70 +68,60 @@ static int rate_heading(const DvRow *row, const DvRow *next, const DvFeatures *f
                                                     : 0;
 }
 
-/* Sets the table's delimiter, and returns the heading's line or 0. */
-static int find_heading(DvTable *table, const DvFeatures *features)
+/* Leaves the table after the heading, with the delimiter that gives the best one. */
+static void find_heading(DvSheet *sheet, const DvFeatures *features)
 {
     int best = 0;
-    int line = 0;
-    char delimiter = ',';
     for (const char *d = DELIMITERS; *d; d++) {
-        g_auto(DvRow) row = {0};
+        DvTable table = dv_table_begin(sheet->text, *d);
         g_auto(DvRow) next = {0};
-        dv_table_rewind(table, *d);
-        dv_table_next(table, &next);
+        dv_table_next(&table, &next);
         for (int i = 0; i < MOST_TITLE_ROWS && next.fields; i++) {
-            dv_row_clear(&row);
-            row = next;
+            const DvTable after = table;
+            g_auto(DvRow) row = next;
             next.fields = NULL;
-            dv_table_next(table, &next);
+            dv_table_next(&table, &next);
             const int rating = rate_heading(&row, &next, features);
-            line = rating > best ? row.line : line;
-            delimiter = rating > best ? *d : delimiter;
-            best = MAX(best, rating);
+            if (rating > best) {
+                best = rating;
+                dv_row_clear(&sheet->heading);
+                sheet->heading = row;
+                sheet->table = after;
+                row.fields = NULL;
+            }
         }
     }
-    dv_table_rewind(table, delimiter);
-    return line;
-}
-
-static void go_to_heading(DvSheet *sheet, int line, const DvFeatures *features)
-{
-    dv_table_rewind(sheet->table, sheet->table->delimiter);
-    while (dv_table_next(sheet->table, &sheet->heading) && sheet->heading.line < line)
-        continue;
-    sheet->width = (int)g_strv_length(sheet->heading.fields);
-
-    char *first = sheet->heading.fields[0];
-    if (is_remarked(&sheet->heading) && !(features && dv_features_find(features, first) >= 0))
-        memmove(first, first + 2, strlen(first + 1));
 }
 
 DvSheet *dv_sheet_open(const char *path, const DvFeatures *features, GError **error)
 {
     g_autoptr(DvSheet) sheet = g_new0(DvSheet, 1);
     sheet->path = g_strdup(path);
-    sheet->table = dv_table_open(path, error);
-    if (!sheet->table)
+    sheet->text = dv_table_load_text(path, error);
+    if (!sheet->text)
         return NULL;
-    const int line = find_heading(sheet->table, features);
-    if (line == 0 && features)
+    find_heading(sheet, features);
+    if (!sheet->heading.fields && features)
         return dv_refuse_null(error,
                               _("%s: No line names the suite's features, such as “%s”. Use a CSV file with "
                                 "their names above the rows."),
                               path, features->all[0].name);
-    if (line == 0)
+    if (!sheet->heading.fields)
         return dv_refuse_null(
             error, _("%s: No line of names stands over a line of numbers. Use a CSV file with a heading."),
             path);
-    go_to_heading(sheet, line, features);
+
+    char *first = sheet->heading.fields[0];
+    if (is_remarked(&sheet->heading) && !(features && dv_features_find(features, first) >= 0))
+        memmove(first, first + 2, strlen(first + 1));
+    sheet->width = (int)g_strv_length(sheet->heading.fields);
     sheet->decimal = find_decimal_mark(sheet, features);
-    go_to_heading(sheet, line, features);
     return g_steal_pointer(&sheet);
 }
 
 void dv_sheet_free(DvSheet *sheet)
 {
-    g_clear_pointer(&sheet->table, dv_table_free);
+    g_free(sheet->text);
     dv_row_clear(&sheet->heading);
     g_free(sheet->path);
     g_free(sheet);
@@ -164,7 +148,7 @@ static bool holds_data(const DvSheet *sheet, const DvRow *row)
 
 bool dv_sheet_next(DvSheet *sheet, DvRow *row, GError **error)
 {
-    while (dv_table_next(sheet->table, row)) {
+    while (dv_table_next(&sheet->table, row)) {
         const int length = (int)g_strv_length(row->fields);
         if (row->is_unclosed)
             dv_set_input_error(error, _("A quotation mark is never closed. Close or remove it."));

@@ -1,12 +1,12 @@
 /* A table of numbers under a heading, as spreadsheets save one. */
 #pragma once
 
+#include "io/cell.h"
 #include "io/features.h"
-#include "io/table.h"
 
 typedef struct {
-    char *path;
-    DvTable *table;
+    char *path, *text;
+    DvTable table;
     DvRow heading;
     int width;
     char decimal; /* The mark before a fraction */
@@ -17,12 +17,9 @@ typedef struct {
 DvSheet *dv_sheet_open(const char *path, const DvFeatures *features, GError **error);
 void dv_sheet_free(DvSheet *sheet);
 
-/* The next row of data, with at least the heading's width. False at the end, and with `error` set for a row
- * that does not fit. */
+/* The next row of data, with at least the heading's width. False at the end, where the row has no fields, and
+ * with `error` set for a row that does not fit. */
 bool dv_sheet_next(DvSheet *sheet, DvRow *row, GError **error);
-
-/* TRUE and FALSE are 1 and 0. */
-bool dv_sheet_to_number(const DvSheet *sheet, const char *cell, double *number);
 
 /* The column of labels: the one called `name`, or else one with a usual name that is none of `features`,
  * which may be NULL. -1 if there is none. */

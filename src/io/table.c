@@ -25,18 +25,26 @@ char *dv_table_load_text(const char *path, GError **error)
     return text;
 }
 
+static GStrv split(char *text, const char *separator)
+{
+    g_autoptr(GStrvBuilder) parts = g_strv_builder_new();
+    char *rest = NULL;
+    for (char *part = strtok_r(text, separator, &rest); part; part = strtok_r(NULL, separator, &rest))
+        if (*g_strstrip(part))
+            g_strv_builder_add(parts, part);
+    return g_strv_builder_end(parts);
+}
+
+GStrv dv_table_load_lines(const char *path, GError **error)
+{
+    g_autofree char *text = dv_table_load_text(path, error);
+    return text ? split(text, "\n") : NULL;
+}
+
 GStrv dv_table_load_names(const char *path, GError **error)
 {
     g_autofree char *text = dv_table_load_text(path, error);
-    if (!text)
-        return NULL;
-    g_strstrip(text);
-    g_auto(GStrv) lines = g_strsplit(text, strchr(text, '\n') ? "\n" : strchr(text, ';') ? ";" : ",", -1);
-    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-    for (char **line = lines; *line; line++)
-        if (*g_strstrip(*line))
-            g_strv_builder_add(names, *line);
-    return g_strv_builder_end(names);
+    return text ? split(text, strchr(g_strstrip(text), '\n') ? "\n" : strchr(text, ';') ? ";" : ",") : NULL;
 }
 
 /* The one that stands in the most lines. A space is the last resort, since names have them too. */
@@ -77,23 +85,6 @@ int dv_row_find(const DvRow *row, const char *const *names)
     return -1;
 }
 
-DvTable *dv_table_open(const char *path, GError **error)
-{
-    char *text = dv_table_load_text(path, error);
-    return text ? g_memdup2(&(DvTable){text, text, 1, ','}, sizeof(DvTable)) : NULL;
-}
-
-void dv_table_free(DvTable *table)
-{
-    g_free(table->text);
-    g_free(table);
-}
-
-void dv_table_rewind(DvTable *table, char delimiter)
-{
-    *table = (DvTable){table->text, table->text, 1, delimiter};
-}
-
 /* Reads up to the delimiter or the line's end. Returns whether a quotation is left open. */
 static bool read_field(DvTable *table, GString *field)
 {
@@ -131,13 +122,13 @@ bool dv_table_next(DvTable *table, DvRow *row)
 
 GArray *dv_table_load(const char *path, GError **error)
 {
-    g_autoptr(DvTable) table = dv_table_open(path, error);
-    if (!table)
+    g_autofree char *text = dv_table_load_text(path, error);
+    if (!text)
         return NULL;
     GArray *rows = g_array_new(false, false, sizeof(DvRow));
     g_array_set_clear_func(rows, (GDestroyNotify)dv_row_clear);
-    dv_table_rewind(table, find_delimiter(table->text));
-    for (DvRow row = {0}; dv_table_next(table, &row);) {
+    DvTable table = dv_table_begin(text, find_delimiter(text));
+    for (DvRow row = {0}; dv_table_next(&table, &row);) {
         if (!row.is_remark) {
             g_array_append_val(rows, row);
             row.fields = NULL;

@@ -7,7 +7,9 @@
 /* As UTF-8, with \n between lines. Free the result. */
 char *dv_table_load_text(const char *path, GError **error);
 
-/* Its lines, trimmed, without the blank ones. A lone line is split at its semicolons or commas. */
+/* Its lines, trimmed, without the blank ones. */
+GStrv dv_table_load_lines(const char *path, GError **error);
+/* The same, but a lone line is split at its semicolons or commas. */
 GStrv dv_table_load_names(const char *path, GError **error);
 
 typedef struct {
@@ -27,17 +29,17 @@ int dv_row_find(const DvRow *row, const char *const *names);
  * remarks are left out. */
 GArray *dv_table_load(const char *path, GError **error);
 
-/* A CSV file, to be read row by row. */
+/* A place in the text of a CSV file, from which it is read row by row. */
 typedef struct {
-    char *text;
     const char *at;
     int line;
     char delimiter;
 } DvTable;
 
-DvTable *dv_table_open(const char *path, GError **error);
-void dv_table_free(DvTable *table);
-void dv_table_rewind(DvTable *table, char delimiter);
+static inline DvTable dv_table_begin(const char *text, char delimiter)
+{
+    return (DvTable){text, 1, delimiter};
+}
 
 /* Clears `row`, and sets it to the next that is not blank. False at the end. */
 bool dv_table_next(DvTable *table, DvRow *row);
@@ -46,4 +48,3 @@ bool dv_table_next(DvTable *table, DvRow *row);
 bool dv_table_name_line(GError **error, const char *path, int line);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DvRow, dv_row_clear)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvTable, dv_table_free)

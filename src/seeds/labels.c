@@ -234,11 +234,11 @@ static bool read_table(DvSeeds *seeds, const DvSeedRules *rules, const char *pat
 static bool read_column(DvSeeds *seeds, const DvSeedRules *rules, GError **error)
 {
     g_autoptr(GHashTable) classes = index_classes(rules);
-    const DvSeedRow *bad = NULL;
+    const DvFeatureRow *bad = NULL;
     bool any = false;
     begin_labels(seeds);
     for (int i = 0; i < seeds->count; i++) {
-        const DvSeedRow *row = &g_array_index(seeds->rows, DvSeedRow, i);
+        const DvFeatureRow *row = seeds->rows->pdata[i];
         seeds->labels[i] = row->label ? find_label(classes, rules, row->label, '.') : NAN;
         any |= !isnan(seeds->labels[i]);
         bad = !bad && row->label && *row->label && isnan(seeds->labels[i]) ? row : bad;
@@ -271,12 +271,10 @@ static bool read_file(DvSeeds *seeds, const DvSeedRules *rules, const char *path
     g_autoptr(DvBlob) blob = dv_blob_open(path, DV_MAX_FILE_BYTES, error);
     g_autoptr(GBytes) head = blob ? dv_blob_read(blob, 0, DV_ARRAY_HEAD, error) : NULL;
     DvArray array;
-    if (!head)
+    if (!head || !dv_array_parse(head, dv_blob_get_size(blob), path, &array, error))
         return false;
-    if (!dv_array_is_known(head, dv_blob_get_size(blob), path))
-        return read_table(seeds, rules, path, error);
-    return dv_array_parse(head, dv_blob_get_size(blob), path, &array, error) &&
-           read_array(seeds, rules, &array, blob, path, error);
+    return array.rank > 0 ? read_array(seeds, rules, &array, blob, path, error)
+                          : read_table(seeds, rules, path, error);
 }
 
 /* ---- Sub-folders ---- */

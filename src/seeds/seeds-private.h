@@ -2,14 +2,8 @@
 #pragma once
 
 #include "io/array.h"
+#include "io/feature-table.h"
 #include "seeds/seeds.h"
-
-/* Where a seed stands in a CSV file, and its label there or NULL. */
-typedef struct {
-    const char *path;
-    int line;
-    const char *label;
-} DvSeedRow;
 
 struct DvSeeds {
     DvSource source;
@@ -26,8 +20,7 @@ struct DvSeeds {
 
     DvFeatures *features;
     GPtrArray *vectors;
-    GArray *rows; /* DvSeedRow, for a table */
-    GStringChunk *texts;
+    GPtrArray *tables, *rows; /* The paths of CSV files, and a DvFeatureRow for each seed; or NULL */
 };
 
 /* Adds to `files` those in a folder and below it that `accepts` takes, in name order. */

@@ -31,9 +31,7 @@ bool dv_source_from_json(DvSource *source, const cJSON *object, const char *key,
     if (!cJSON_IsObject(item))
         return dv_json_get_string(object, key, need, &path, error) &&
                (!path || dv_source_read(source, item, base, error));
-    if (dv_source_read(source, item, base, error))
-        return true;
-    return dv_refuse_at(error, "%s: ", key);
+    return dv_source_read(source, item, base, error) || dv_refuse_at(error, "%s: ", key);
 }
 
 void dv_source_clear(DvSource *source)
@@ -176,11 +174,10 @@ static bool open_file(DvSeeds *seeds, GError **error)
     const char *path = seeds->source.path;
     seeds->blob = dv_blob_open(path, DV_MAX_FILE_BYTES, error);
     g_autoptr(GBytes) head = seeds->blob ? dv_blob_read(seeds->blob, 0, DV_ARRAY_HEAD, error) : NULL;
-    if (!head)
+    if (!head || !dv_array_parse(head, dv_blob_get_size(seeds->blob), path, &seeds->array, error))
         return false;
-    if (dv_array_is_known(head, dv_blob_get_size(seeds->blob), path))
-        return dv_array_parse(head, dv_blob_get_size(seeds->blob), path, &seeds->array, error) &&
-               open_array(seeds, error);
+    if (seeds->array.rank > 0)
+        return open_array(seeds, error);
     if (!dv_image_is_known(head))
         return dv_refuse(
             error,
@@ -214,8 +211,8 @@ static void seeds_clear(DvSeeds *seeds)
     g_clear_pointer(&seeds->blob, dv_blob_free);
     g_clear_pointer(&seeds->features, dv_features_unref);
     g_clear_pointer(&seeds->vectors, g_ptr_array_unref);
-    g_clear_pointer(&seeds->rows, g_array_unref);
-    g_clear_pointer(&seeds->texts, g_string_chunk_free);
+    g_clear_pointer(&seeds->rows, g_ptr_array_unref);
+    g_clear_pointer(&seeds->tables, g_ptr_array_unref);
     g_free(seeds->labels);
 }
 
@@ -261,6 +258,11 @@ double dv_seeds_get_truth(const DvSeeds *seeds, int index)
     return seeds->labels && seeds->regress ? seeds->labels[index] : NAN;
 }
 
+double dv_seeds_get_answer(const DvSeeds *seeds, int index)
+{
+    return seeds->labels ? seeds->labels[index] : NAN;
+}
+
 DvVector *dv_seeds_get_vector(const DvSeeds *seeds, int index)
 {
     return seeds->vectors ? seeds->vectors->pdata[index] : NULL;
@@ -269,7 +271,7 @@ DvVector *dv_seeds_get_vector(const DvSeeds *seeds, int index)
 const char *dv_seeds_get_file(const DvSeeds *seeds, int index)
 {
     return seeds->files  ? seeds->files->pdata[index]
-           : seeds->rows ? g_array_index(seeds->rows, DvSeedRow, index).path
+           : seeds->rows ? ((const DvFeatureRow *)seeds->rows->pdata[index])->path
                          : seeds->source.path;
 }
 

@@ -57,6 +57,8 @@ int dv_seeds_get_label(const DvSeeds *seeds, int index);
 
 /* The true value for regression, or NAN. */
 double dv_seeds_get_truth(const DvSeeds *seeds, int index);
+/* Its class or its true value, whichever the labels are; or NAN. */
+double dv_seeds_get_answer(const DvSeeds *seeds, int index);
 
 /* NULL for an image. */
 DvVector *dv_seeds_get_vector(const DvSeeds *seeds, int index);

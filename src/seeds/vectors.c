@@ -1,8 +1,6 @@
 /* Seeds of features: the rows of CSV files, or a file with a list for each. */
-#include "base/error.h"
 #include "base/text.h"
 #include "io/feature-list.h"
-#include "io/feature-table.h"
 #include "seeds/seeds-private.h"
 
 /* Drebin's folder holds these two. The second lists the apps that are malware. */
@@ -53,52 +51,48 @@ static bool list_files(DvSeeds *seeds, bool listed, GError **error)
                      path);
 }
 
-static bool add_rows(DvSeeds *seeds, const char *path, GError **error)
+static bool read_tables(DvSeeds *seeds, GError **error)
 {
-    g_autoptr(GArray) samples = dv_feature_table_load(path, seeds->features, error);
-    for (guint i = 0; samples && i < samples->len; i++) {
-        DvSample *sample = &g_array_index(samples, DvSample, i);
-        const DvSeedRow row = {path, sample->line,
-                               sample->label ? g_string_chunk_insert_const(seeds->texts, sample->label)
-                                             : NULL};
-        g_ptr_array_add(seeds->vectors, dv_vector_ref(sample->vector));
-        g_array_append_val(seeds->rows, row);
-    }
-    return samples != NULL;
-}
-
-static bool add_list(DvSeeds *seeds, const char *path, GError **error)
-{
-    DvVector *vector = dv_feature_list_load(path, seeds->features, error);
-    if (vector)
-        g_ptr_array_add(seeds->vectors, vector);
-    return vector != NULL;
-}
-
-bool dv_seeds_open_vectors(DvSeeds *seeds, GError **error)
-{
-    const bool listed = seeds->features->listed;
-    if (!list_files(seeds, listed, error))
-        return false;
-    seeds->vectors = g_ptr_array_new_with_free_func((GDestroyNotify)dv_vector_unref);
-    if (!listed) {
-        seeds->rows = g_array_new(false, false, sizeof(DvSeedRow));
-        seeds->texts = g_string_chunk_new(1 << 12);
-    }
-    g_autoptr(GPtrArray) files = listed ? g_ptr_array_ref(seeds->files) : g_steal_pointer(&seeds->files);
-    bool known = false;
-    for (guint i = 0; i < files->len; i++) {
-        if (!(listed ? add_list(seeds, files->pdata[i], error)
-                     : add_rows(seeds, g_string_chunk_insert(seeds->texts, files->pdata[i]), error)))
+    seeds->tables = g_steal_pointer(&seeds->files);
+    for (guint i = 0; i < seeds->tables->len; i++) {
+        GPtrArray *rows = dv_feature_table_load(seeds->tables->pdata[i], seeds->features, error);
+        if (!rows)
             return false;
-        known |= !listed || ((const DvVector *)seeds->vectors->pdata[i])->count > 0;
+        for (guint r = 0; r < rows->len; r++)
+            g_ptr_array_add(seeds->vectors, dv_vector_ref(((DvFeatureRow *)rows->pdata[r])->vector));
+        if (seeds->rows)
+            g_ptr_array_extend_and_steal(seeds->rows, rows);
+        else
+            seeds->rows = rows;
     }
-    seeds->count = (int)seeds->vectors->len;
+    return true;
+}
+
+static bool read_lists(DvSeeds *seeds, GError **error)
+{
+    bool known = false;
+    for (guint i = 0; i < seeds->files->len; i++) {
+        DvVector *vector = dv_feature_list_load(seeds->files->pdata[i], seeds->features, error);
+        if (!vector)
+            return false;
+        g_ptr_array_add(seeds->vectors, vector);
+        known |= vector->count > 0;
+    }
     return known || !((const DvVector *)seeds->vectors->pdata[0])->others ||
            dv_refuse(error,
                      _("%s: No line names a feature of the models' vocabulary, such as “%s”. Use lists for "
                        "these models."),
                      seeds->source.path, seeds->features->all[0].name);
+}
+
+bool dv_seeds_open_vectors(DvSeeds *seeds, GError **error)
+{
+    const bool listed = seeds->features->listed;
+    seeds->vectors = g_ptr_array_new_with_free_func((GDestroyNotify)dv_vector_unref);
+    if (!list_files(seeds, listed, error) || !(listed ? read_lists(seeds, error) : read_tables(seeds, error)))
+        return false;
+    seeds->count = (int)seeds->vectors->len;
+    return true;
 }
 
 bool dv_seeds_gather_vocabulary(const DvSource *source, DvFeatures *features, GError **error)
@@ -133,7 +127,7 @@ GStrv dv_seeds_list_label_texts(const DvSeeds *seeds)
 {
     g_autoptr(GTree) texts = g_tree_new((GCompareFunc)g_strcmp0);
     for (guint i = 0; seeds->rows && i < seeds->rows->len; i++) {
-        const char *text = g_array_index(seeds->rows, DvSeedRow, i).label;
+        const char *text = ((const DvFeatureRow *)seeds->rows->pdata[i])->label;
         if (text && *text)
             g_tree_insert(texts, (gpointer)text, NULL);
     }

@@ -6,6 +6,10 @@
 
 #define DV_MAX_OPTIONS 10
 
+/* An entry begins with one of these, as in the table of settings. */
+#define DV_OPTION_WHOLE(flag, least, most) (flag), .kind = DV_KIND_WHOLE, .low = (least), .high = (most)
+#define DV_OPTION_CHOICE(flag, names) (flag), .kind = DV_KIND_CHOICE, .choices = (names)
+
 typedef struct {
     const DvSetting *table; /* Only the first of an entry's defaults counts */
     int count;

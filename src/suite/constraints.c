@@ -58,10 +58,8 @@ cJSON *dv_constraints_read(const cJSON *all, const char *base, GError **error)
         if (!*name || cJSON_GetObjectItemCaseSensitive(named, name))
             return dv_refuse_null(error, _("Each constraint needs a name of its own, and “%s” is none."),
                                   name);
-        if (!read_constraint(cJSON_AddObjectToObject(named, name), item, base, error)) {
-            g_prefix_error(error, "constraints: %s: ", name);
-            return NULL;
-        }
+        if (!read_constraint(cJSON_AddObjectToObject(named, name), item, base, error))
+            return dv_refuse_null_at(error, "constraints: %s: ", name);
     }
     return g_steal_pointer(&named);
 }

@@ -22,11 +22,12 @@ cJSON *dv_suite_dup_json(const DvSuite *suite, GError **error)
                                            {"input", "features"}, {"input", "vocabulary"}};
     g_autofree char *base = g_path_get_dirname(suite->path);
     g_autoptr(cJSON) json = dv_json_load(suite->path, DV_SUITE_FORMAT, error);
-    cJSON *models = cJSON_GetObjectItemCaseSensitive(json, "models");
-    if (json && (!cJSON_IsArray(models) || cJSON_GetArraySize(models) != suite->n_models))
-        dv_set_input_error(error, _("%s: It has changed since it was opened. Open it again."), suite->path);
-    if (!cJSON_IsArray(models) || cJSON_GetArraySize(models) != suite->n_models)
+    const cJSON *models = cJSON_GetObjectItemCaseSensitive(json, "models");
+    if (!json)
         return NULL;
+    if (!cJSON_IsArray(models) || cJSON_GetArraySize(models) != suite->n_models)
+        return dv_refuse_null(error, _("%s: It has changed since it was opened. Open it again."),
+                              suite->path);
 
     anchor(json, "classes", base);
     for (gsize i = 0; i < G_N_ELEMENTS(paths); i++) {

@@ -1,6 +1,5 @@
 #include "suite/download-manifest.h"
 
-#include "base/error.h"
 #include "base/shared.h"
 #include "io/downloads.h"
 #include "suite/suite.h"
@@ -60,17 +59,13 @@ static bool add_file(DvDownloadManifest *manifest, const cJSON *json, GError **e
 static bool read_manifest(DvDownloadManifest *manifest, const cJSON *json, GError **error)
 {
     static const char *const keys[] = {"format", "title", "licence", "seeds", "files", NULL};
-    const char *title = NULL;
-    const char *licence = NULL;
     const cJSON *files = NULL;
     if (!dv_json_check_keys(json, keys, error) ||
-        !dv_json_get_string(json, "title", DV_REQUIRED, &title, error) ||
-        !dv_json_get_string(json, "licence", DV_REQUIRED, &licence, error) ||
+        !dv_json_get_string(json, "title", DV_REQUIRED, &manifest->title, error) ||
+        !dv_json_get_string(json, "licence", DV_REQUIRED, &manifest->licence, error) ||
         !dv_source_from_json(&manifest->seeds, json, "seeds", DV_OPTIONAL, manifest->folder, error) ||
         !dv_json_get_array(json, "files", DV_REQUIRED, &files, error))
         return false;
-    manifest->title = g_utf8_make_valid(title, -1);
-    manifest->licence = g_utf8_make_valid(licence, -1);
     int index = 0;
     for (const cJSON *file = files->child; file; file = file->next, index++)
         if (!add_file(manifest, file, error))
@@ -101,26 +96,23 @@ DvDownloadManifest *dv_download_manifest_load(const char *suite, GError **error)
 {
     bool bundled = false;
     g_autofree char *path = locate(suite, &bundled, error);
-    g_autoptr(cJSON) json = path ? dv_json_load(path, DV_DOWNLOAD_MANIFEST_FORMAT, error) : NULL;
+    cJSON *json = path ? dv_json_load(path, DV_DOWNLOAD_MANIFEST_FORMAT, error) : NULL;
     if (!json)
         return NULL;
     g_autoptr(DvDownloadManifest) manifest = g_atomic_rc_box_new(DvDownloadManifest);
     *manifest =
-        (DvDownloadManifest){g_strdup(suite), .folder = dv_downloads_dup_folder(),
+        (DvDownloadManifest){g_strdup(suite), json, .folder = dv_downloads_dup_folder(),
                              .files = g_array_new(false, false, sizeof(DvRemoteFile)), .bundled = bundled};
     g_array_set_clear_func(manifest->files, file_clear);
-    if (!read_manifest(manifest, json, error)) {
-        dv_error_name_file(error, path);
-        return NULL;
-    }
+    if (!read_manifest(manifest, json, error))
+        return dv_refuse_null_in(error, path);
     return g_steal_pointer(&manifest);
 }
 
 static void manifest_clear(DvDownloadManifest *manifest)
 {
     g_free(manifest->suite);
-    g_free(manifest->title);
-    g_free(manifest->licence);
+    cJSON_Delete(manifest->json);
     g_free(manifest->folder);
     g_array_unref(manifest->files);
     dv_source_clear(&manifest->seeds);
@@ -165,32 +157,9 @@ char *dv_download_manifest_describe(const DvDownloadManifest *manifest)
                            manifest->licence, folder);
 }
 
-typedef struct {
-    DvFetchOptions options;
-    goffset before;
-} Progress;
-
-static void on_progress(goffset bytes, void *data)
-{
-    const Progress *progress = data;
-    if (progress->options.func)
-        progress->options.func(progress->before + bytes, progress->options.data);
-}
-
 bool dv_download_manifest_fetch(const DvDownloadManifest *manifest, DvFetchOptions options, GError **error)
 {
-    Progress progress = {options, 0};
-    g_autoptr(DvFetcher) fetcher =
-        dv_fetcher_new((DvFetchOptions){options.patience, on_progress, options.cancellable, &progress});
-    for (guint i = 0; i < manifest->files->len; i++) {
-        const DvRemoteFile *file = &g_array_index(manifest->files, DvRemoteFile, i);
-        const goffset size = !dv_remote_file_is_there(file) * file->bytes;
-        if (g_cancellable_set_error_if_cancelled(options.cancellable, error) ||
-            !dv_fetcher_get(fetcher, file, error))
-            return false;
-        progress.before += size;
-    }
-    return true;
+    return dv_fetch((const DvRemoteFile *)manifest->files->data, manifest->files->len, options, error);
 }
 
 char *dv_download_manifest_describe_progress(goffset bytes, goffset total)

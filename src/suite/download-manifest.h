@@ -9,7 +9,8 @@
 
 typedef struct {
     char *suite; /* As it was named */
-    char *title, *licence;
+    cJSON *json; /* The file, which holds the next two */
+    const char *title, *licence;
     char *folder;
     GArray *files;  /* DvRemoteFile. It leaves out those that have a stand-in */
     DvSource seeds; /* Among the files. Without a path if they are models */
@@ -31,8 +32,7 @@ goffset dv_download_manifest_count_missing(const DvDownloadManifest *manifest);
 /* Size, source, licence and folder, as a few lines. Free the result. */
 char *dv_download_manifest_describe(const DvDownloadManifest *manifest);
 
-/* Checks the files that are there, and fetches the others. The options' function hears of all that were
- * missing together. */
+/* Checks the files that are there, and fetches the others. */
 bool dv_download_manifest_fetch(const DvDownloadManifest *manifest, DvFetchOptions options, GError **error);
 
 /* "12.0 MB of 46.8 MB". Free the result. */

@@ -153,11 +153,10 @@ static bool read_model(DvModel *model, const cJSON *json, const char *base, cons
             return dv_refuse(error, _("The last value of %s has the index %d. Correct “output”."),
                              model->path, size - 1);
         model->logits = dv_graph_get_score(model->graph, suite->task.index, &model->score_sign);
-        return count_neurons(model, json, error);
+    } else {
+        model->logits = dv_graph_get_logits(model->graph);
+        model->first_class = dv_shape_size(model->graph->nodes[model->logits].shape) == 1;
     }
-
-    model->logits = dv_graph_get_logits(model->graph);
-    model->first_class = dv_shape_size(model->graph->nodes[model->logits].shape) == 1;
     return count_neurons(model, json, error);
 }
 
@@ -194,7 +193,8 @@ static bool read_models(DvSuite *suite, const cJSON *json, const char *base, GEr
 static bool read_classes(DvSuite *suite, const cJSON *json, const char *base, GError **error)
 {
     if (suite->task.regress) {
-        suite->classes = dv_task_name_sides(&suite->task);
+        /* Runs record the names of the sides, so they are not translated. */
+        suite->classes = g_strsplit(suite->task.steering ? "rightward leftward" : "lower higher", " ", -1);
         return true;
     }
     const char *file = dv_json_peek_string(json, "classes", NULL);
@@ -221,20 +221,17 @@ static bool read_suite(DvSuite *suite, const cJSON *json, GError **error)
     g_autofree char *base = g_path_get_dirname(suite->path);
     g_autofree char *folder_name = g_path_get_basename(base);
     const char *name = folder_name;
-    const cJSON *settings = NULL;
     const cJSON *constraints = NULL;
-    const char *seeds_are = NULL;
-    const char *note = dv_json_peek_string(json, "note", NULL);
     int fit = DV_FIT_STRETCH;
 
     if (!dv_json_check_keys(json, keys, error) ||
         !dv_json_get_string(json, "name", DV_OPTIONAL, &name, error) ||
         !dv_task_read(json, &suite->task, error) ||
         !dv_input_read_kind(json, base, &suite->input, &suite->features, error) ||
-        !dv_json_get_string(json, "seeds_are", DV_OPTIONAL, &seeds_are, error) ||
+        !dv_json_get_string(json, "seeds_are", DV_OPTIONAL, &suite->seeds_are, error) ||
         !dv_json_get_choice(json, "resize", DV_OPTIONAL, dv_fit_names, &fit, error) ||
         !dv_json_get_object(json, "constraints", DV_OPTIONAL, &constraints, error) ||
-        !dv_json_get_object(json, "settings", DV_OPTIONAL, &settings, error) ||
+        !dv_json_get_object(json, "settings", DV_OPTIONAL, &suite->settings, error) ||
         !dv_json_get_int(json, "first_seed", DV_OPTIONAL, 0, G_MAXINT, &suite->first_seed, error) ||
         !dv_source_from_json(&suite->seeds, json, "seeds", DV_OPTIONAL, base, error) ||
         !dv_source_from_json(&suite->training, json, "training", DV_OPTIONAL, base, error))
@@ -243,10 +240,8 @@ static bool read_suite(DvSuite *suite, const cJSON *json, GError **error)
         return dv_refuse(error, _("“input” must name a “vocabulary”."));
     if (suite->features && constraints && constraints->child)
         return dv_refuse(error, _("“constraints” are for images. Give each feature its rule under “input”."));
-    suite->seeds_are = seeds_are ? g_utf8_make_valid(seeds_are, -1) : NULL;
-    suite->note = note ? g_utf8_make_valid(note, -1) : NULL;
+    suite->note = dv_json_peek_string(json, "note", NULL);
     suite->name = g_utf8_make_valid(name, -1);
-    suite->settings = cJSON_Duplicate(settings, true);
     suite->fit = (DvFit)fit;
     suite->constraints = dv_constraints_read(constraints, base, error);
     return suite->constraints && read_models(suite, json, base, error) &&
@@ -299,13 +294,11 @@ DvSuite *dv_suite_load(const char *where, GError **error)
     g_mutex_init(&suite->memo->lock);
     suite->path = dv_suite_locate(where, &bundled, error);
     suite->bundled = bundled ? g_strdup(where) : NULL;
-    g_autoptr(cJSON) json = suite->path ? dv_json_load(suite->path, DV_SUITE_FORMAT, error) : NULL;
-    if (!json)
+    suite->json = suite->path ? dv_json_load(suite->path, DV_SUITE_FORMAT, error) : NULL;
+    if (!suite->json)
         return NULL;
-    if (!read_suite(suite, json, error)) {
-        dv_error_name_file(error, suite->path);
-        return NULL;
-    }
+    if (!read_suite(suite, suite->json, error))
+        return dv_refuse_null_in(error, suite->path);
     return g_steal_pointer(&suite);
 }
 
@@ -322,13 +315,11 @@ static void suite_clear(DvSuite *suite)
     g_free(suite->name);
     g_free(suite->path);
     g_free(suite->bundled);
-    g_free(suite->seeds_are);
-    g_free(suite->note);
     g_clear_pointer(&suite->features, dv_features_unref);
     g_strfreev(suite->classes);
     dv_source_clear(&suite->seeds);
     dv_source_clear(&suite->training);
-    cJSON_Delete(suite->settings);
+    cJSON_Delete(suite->json);
     cJSON_Delete(suite->constraints);
     for (int unit = 0; unit < DV_N_UNITS; unit++)
         g_bytes_unref(suite->memo->profiles[unit]);

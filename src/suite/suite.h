@@ -29,6 +29,7 @@ typedef struct {
 } DvSuiteMemo;
 
 typedef struct {
+    cJSON *json; /* Its file, which holds its words and its settings */
     char *name, *path;
     char *bundled; /* The name that stands for a bundled suite's path, or NULL */
     DvTask task;
@@ -41,11 +42,11 @@ typedef struct {
     gint64 n_elements;
     DvModel models[DV_MAX_MODELS];
     DvSource seeds, training;
-    char *seeds_are;    /* A word for its own seeds if they are not real, or NULL */
-    char *note;         /* To show with changed features, or NULL */
-    int first_seed;     /* The one that the window opens on */
-    cJSON *settings;    /* The suite's own defaults, or NULL */
-    cJSON *constraints; /* Its own: the settings of each, under its name */
+    const char *seeds_are; /* A word for its own seeds if they are not real, or NULL */
+    const char *note;      /* To show with changed features, or NULL */
+    int first_seed;        /* The one that the window opens on */
+    const cJSON *settings; /* The suite's own defaults, or NULL */
+    cJSON *constraints;    /* Its own: the settings of each, under its name */
     DvSuiteMemo *memo;
 } DvSuite;
 

@@ -1,6 +1,5 @@
 #include "suite/task.h"
 
-#include "base/error.h"
 #include "base/limits.h"
 
 #include <math.h>
@@ -50,12 +49,6 @@ void dv_task_add_to_json(const DvTask *task, cJSON *json)
     if (*task->unit)
         cJSON_AddStringToObject(output, "unit", task->unit);
     cJSON_AddBoolToObject(output, "steering", task->steering);
-}
-
-GStrv dv_task_name_sides(const DvTask *task)
-{
-    /* Runs record them, so they are not translated. */
-    return g_strsplit(task->steering ? "rightward leftward" : "lower higher", " ", -1);
 }
 
 const char *dv_task_get_name(const DvTask *task)

@@ -22,9 +22,6 @@ typedef struct {
 bool dv_task_read(const cJSON *json, DvTask *task, GError **error);
 void dv_task_add_to_json(const DvTask *task, cJSON *json);
 
-/* The sides' names. Free the result. */
-GStrv dv_task_name_sides(const DvTask *task);
-
 /* "Steering angle", or "Value". */
 const char *dv_task_get_name(const DvTask *task);
 

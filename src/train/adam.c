@@ -10,12 +10,6 @@
  */
 #define NEGLIGIBLE 1e-30F
 
-struct DvAdam {
-    DvGraph *graph;
-    float *mean, *square;
-    int updates;
-};
-
 void dv_adam_draw_weights(float *weights, int count, float bound, float deviation, DvRandom *random)
 {
     for (int i = 0; i < count; i++)
@@ -35,22 +29,6 @@ void dv_graph_draw_weights(DvGraph *graph, DvRandom *random)
     }
 }
 
-DvAdam *dv_adam_new(DvGraph *graph)
-{
-    DvAdam *adam = g_new0(DvAdam, 1);
-    adam->graph = graph;
-    adam->mean = g_new0(float, dv_graph_count_parameters(graph));
-    adam->square = g_new0(float, dv_graph_count_parameters(graph));
-    return adam;
-}
-
-void dv_adam_free(DvAdam *adam)
-{
-    g_free(adam->mean);
-    g_free(adam->square);
-    g_free(adam);
-}
-
 void dv_adam_move(float *restrict values, const float *restrict gradient, float *restrict mean,
                   float *restrict square, int count, DvAdamStep step)
 {
@@ -63,23 +41,8 @@ void dv_adam_move(float *restrict values, const float *restrict gradient, float 
     }
 }
 
-DvAdamStep dv_adam_update(DvAdam *adam, const float *gradient, double rate, double decay)
+DvAdamStep dv_adam_make_step(int number, double rate, double decay)
 {
-    adam->updates++;
-    const float corrected =
-        (float)(rate * sqrt(1 - pow(BETA2, adam->updates)) / (1 - pow(BETA1, adam->updates)));
-
-    const DvAdamStep step = {corrected, (float)MAX(1 - rate * decay, 0)};
-    gsize at = 0;
-    for (int n = 0; n < adam->graph->n_nodes; n++) {
-        const DvNode *node = &adam->graph->nodes[n];
-        if (!dv_op_is_trainable(node->op))
-            continue;
-        dv_adam_move(node->weights, gradient + at, adam->mean + at, adam->square + at, node->n_weights, step);
-        at += node->n_weights;
-        dv_adam_move(node->bias, gradient + at, adam->mean + at, adam->square + at, node->n_bias,
-                     (DvAdamStep){corrected, 1});
-        at += node->n_bias;
-    }
-    return step;
+    return (DvAdamStep){(float)(rate * sqrt(1 - pow(BETA2, number)) / (1 - pow(BETA1, number))),
+                        (float)MAX(1 - rate * decay, 0)};
 }

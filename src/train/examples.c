@@ -1,6 +1,5 @@
 #include "train/examples.h"
 
-#include "base/error.h"
 #include "base/file.h"
 
 #include <errno.h>
@@ -56,7 +55,7 @@ static bool add_source(DvExamples *examples, const DvRecipe *recipe, const DvRec
         return false;
     g_ptr_array_add(examples->sources, seeds);
     for (DvExample example = {.seeds = seeds}; example.index < dv_seeds_count(seeds); example.index++) {
-        if (isnan(dv_example_get_answer(&example, recipe)))
+        if (isnan(dv_seeds_get_answer(seeds, example.index)))
             return dv_refuse(
                 error, _("%s: It has no label, and training needs one for every example. Give “labels”."),
                 dv_seeds_get_file(seeds, example.index));
@@ -141,10 +140,10 @@ void dv_examples_shuffle(DvExamples *examples, const DvRecipe *recipe, DvRandom 
     }
 }
 
-bool dv_example_read(const DvExample *example, const DvRecipe *recipe, float *scratch, float *input,
-                     GError **error)
+bool dv_example_read(const DvExample *example, const DvRecipe *recipe, float *input, GError **error)
 {
-    if (!dv_seeds_read(example->seeds, example->index, scratch, error))
+    g_autofree float *stored = g_new(float, dv_shape_size(recipe->input));
+    if (!dv_seeds_read(example->seeds, example->index, stored, error))
         return false;
 
     /* Black comes in at the edge of a shifted image. */
@@ -156,7 +155,7 @@ bool dv_example_read(const DvExample *example, const DvRecipe *recipe, float *sc
                 (y * shape.width + (example->mirrored ? shape.width - 1 - x : x)) * shape.channels;
             for (int c = 0; c < shape.channels; c++) {
                 const float value = dv_rect_contains(example->erased, x, y) ? example->grey
-                                    : dv_rect_contains(whole, x, y)         ? scratch[start + c]
+                                    : dv_rect_contains(whole, x, y)         ? stored[start + c]
                                                                             : 0;
                 const float lit = example->brighter == 0 ? value : MIN(value * (1 + example->brighter), 255);
                 *input++ = (lit - recipe->mean[c]) / recipe->std[c];
@@ -168,9 +167,6 @@ bool dv_example_read(const DvExample *example, const DvRecipe *recipe, float *sc
 
 double dv_example_get_answer(const DvExample *example, const DvRecipe *recipe)
 {
-    const int class = dv_seeds_get_label(example->seeds, example->index);
-    if (!recipe->task.regress)
-        return class == DV_NO_LABEL ? NAN : (double)class;
-    return dv_seeds_get_truth(example->seeds, example->index) *
+    return dv_seeds_get_answer(example->seeds, example->index) *
            (example->mirrored && recipe->task.steering ? -1 : 1);
 }

@@ -29,9 +29,8 @@ void dv_examples_free(DvExamples *examples);
 /* Puts those for training in a new order, and varies each anew. */
 void dv_examples_shuffle(DvExamples *examples, const DvRecipe *recipe, DvRandom *random);
 
-/* Sets `input` to what the recipe's graph takes. `scratch` is as large. */
-bool dv_example_read(const DvExample *example, const DvRecipe *recipe, float *scratch, float *input,
-                     GError **error);
+/* Sets `input` to what the recipe's graph takes. */
+bool dv_example_read(const DvExample *example, const DvRecipe *recipe, float *input, GError **error);
 
 /* Its class or its value. */
 double dv_example_get_answer(const DvExample *example, const DvRecipe *recipe);

@@ -1,6 +1,5 @@
 #include "train/recipe.h"
 
-#include "base/error.h"
 #include "base/file.h"
 #include "base/limits.h"
 #include "io/architecture.h"
@@ -115,14 +114,12 @@ static bool read_recipe(DvRecipe *recipe, const cJSON *json, GError **error)
                                        "standardise", "precision", "layers",      "training", NULL};
     static const char *const precisions[] = {"float32", "float16", NULL};
     g_autofree char *base = g_path_get_dirname(recipe->path);
-    const char *name = "model";
-    const char *description = NULL;
     const cJSON *layers = NULL;
     const cJSON *schedule = NULL;
     int halves = 0;
     if (!dv_json_check_keys(json, keys, error) ||
-        !dv_json_get_string(json, "name", DV_OPTIONAL, &name, error) ||
-        !dv_json_get_string(json, "description", DV_OPTIONAL, &description, error) ||
+        !dv_json_get_string(json, "name", DV_OPTIONAL, &recipe->name, error) ||
+        !dv_json_get_string(json, "description", DV_OPTIONAL, &recipe->description, error) ||
         !dv_task_read(json, &recipe->task, error) ||
         (cJSON_IsArray(cJSON_GetObjectItemCaseSensitive(json, "classes")) &&
          !dv_json_get_names(json, "classes", &recipe->classes, error)) ||
@@ -138,9 +135,7 @@ static bool read_recipe(DvRecipe *recipe, const cJSON *json, GError **error)
     if (recipe->features && recipe->features->listed &&
         (cJSON_HasObjectItem(json, "mean") || cJSON_HasObjectItem(json, "std")))
         return dv_refuse(error, _("Lists of features are not scaled. Leave out “mean” and “std”."));
-    recipe->name = g_strdup(name);
-    recipe->description = g_strdup(description);
-    recipe->layers = cJSON_Duplicate(layers, true);
+    recipe->layers = cJSON_GetObjectItemCaseSensitive(recipe->json, "layers");
     recipe->halves = halves;
     if (!read_schedule(recipe, schedule, error))
         return dv_refuse_at(error, "training: ");
@@ -151,17 +146,15 @@ DvRecipe *dv_recipe_load(const char *where, GError **error)
 {
     g_autofree char *path =
         g_file_test(where, G_FILE_TEST_IS_REGULAR) ? g_strdup(where) : dv_architecture_locate(NULL, where);
-    g_autoptr(cJSON) json = dv_json_load(path, DV_RECIPE_FORMAT, error);
+    cJSON *json = dv_json_load(path, DV_RECIPE_FORMAT, error);
     if (!json)
         return NULL;
 
     g_autoptr(DvRecipe) recipe = g_new0(DvRecipe, 1);
-    *recipe =
-        (DvRecipe){.path = dv_path_resolve(NULL, path), .epochs = 4, .batch = 64, .learning_rate = 3e-3};
-    if (!read_recipe(recipe, json, error)) {
-        dv_error_name_file(error, path);
-        return NULL;
-    }
+    *recipe = (DvRecipe){dv_path_resolve(NULL, path), json, "model", .epochs = 4, .batch = 64,
+                         .learning_rate = 3e-3};
+    if (!read_recipe(recipe, json, error))
+        return dv_refuse_null_in(error, path);
     return g_steal_pointer(&recipe);
 }
 
@@ -174,7 +167,7 @@ static void clear_data(DvRecipe *recipe)
 void dv_recipe_set_data(DvRecipe *recipe, const DvSource *data, const DvSource *test)
 {
     /* What the description says of the recipe's own data no longer holds. */
-    g_clear_pointer(&recipe->description, g_free);
+    recipe->description = NULL;
     clear_data(recipe);
     for (int i = 0; i < (test->path ? 2 : 1); i++) {
         const DvSource *given = i == 0 ? data : test;
@@ -201,11 +194,9 @@ void dv_recipe_free(DvRecipe *recipe)
     g_clear_pointer(&recipe->graph, dv_graph_free);
     g_clear_pointer(&recipe->features, dv_features_unref);
     g_strfreev(recipe->classes);
-    cJSON_Delete(recipe->layers);
+    cJSON_Delete(recipe->json);
     g_free(recipe->mean);
     g_free(recipe->std);
     g_free(recipe->path);
-    g_free(recipe->name);
-    g_free(recipe->description);
     g_free(recipe);
 }

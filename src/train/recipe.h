@@ -16,8 +16,10 @@ typedef struct {
 } DvRecipeData;
 
 typedef struct {
-    char *path, *name;
-    char *description; /* Goes into the trained file; may be NULL */
+    char *path;
+    cJSON *json; /* The file, which holds the next two and the layers */
+    const char *name;
+    const char *description; /* Goes into the trained file; may be NULL */
     DvTask task;
     DvShape input;
     DvFeatures *features; /* NULL for images. An empty vocabulary is gathered from the data */

@@ -2,7 +2,6 @@
 
 #include "base/limits.h"
 #include "base/numbers.h"
-#include "graph/cut.h"
 
 #include <math.h>
 
@@ -13,34 +12,26 @@
 #define TILE 256
 
 struct DvSparseLayer {
-    DvGraph *graph, *rest;
+    DvNode *node;
     gsize count, units;
-    float *rows, *mean, *square; /* [count + 1][units]. The last row is the bias */
-    int *places;                 /* Of each row in `touched`, from 1 */
+    float *rows;    /* [count + 1][units]. The last row is the bias */
+    float *moments; /* Adam's, [count + 1][2][units] */
+    int *places;    /* Of each row in `touched`, from 1 */
     GArray *touched, *gradients;
 };
 
-DvSparseLayer *dv_sparse_layer_new(DvGraph *graph, DvRandom *random, GError **error)
+DvSparseLayer *dv_sparse_layer_new(DvNode *node, DvRandom *random, GError **error)
 {
-    const DvNode *node = &graph->nodes[1];
     const gsize size = (gsize)node->n_weights + node->n_bias;
-    DvGraph *rest = dv_check_memory(3.0 * sizeof(float) * (double)size, error)
-                        ? dv_graph_cut(graph, 1, graph->n_nodes - 1, error)
-                        : NULL;
-    if (!rest)
+    if (!dv_check_memory(3.0 * sizeof(float) * (double)size, error))
         return NULL;
     DvSparseLayer *layer = g_new(DvSparseLayer, 1);
     const gsize count = dv_shape_size(node->input_shape);
-    *layer = (DvSparseLayer){graph,
-                             rest,
-                             count,
-                             node->units,
-                             g_new0(float, size),
-                             g_new0(float, size),
-                             g_new0(float, size),
-                             g_new0(int, count + 1),
-                             g_array_new(false, false, sizeof(int)),
-                             g_array_new(false, true, sizeof(float))};
+    *layer = (DvSparseLayer){node, count, node->units, .rows = g_new0(float, size)};
+    layer->moments = g_new0(float, 2 * size);
+    layer->places = g_new0(int, count + 1);
+    layer->touched = g_array_new(false, false, sizeof(int));
+    layer->gradients = g_array_new(false, true, sizeof(float));
     dv_adam_draw_weights(layer->rows, node->n_weights, sqrtf(6.0F / USUAL_LENGTH), node->start_deviation,
                          random);
     return layer;
@@ -48,19 +39,12 @@ DvSparseLayer *dv_sparse_layer_new(DvGraph *graph, DvRandom *random, GError **er
 
 void dv_sparse_layer_free(DvSparseLayer *layer)
 {
-    dv_graph_free(layer->rest);
     g_free(layer->rows);
-    g_free(layer->mean);
-    g_free(layer->square);
+    g_free(layer->moments);
     g_free(layer->places);
     g_array_unref(layer->touched);
     g_array_unref(layer->gradients);
     g_free(layer);
-}
-
-DvGraph *dv_sparse_layer_get_rest(const DvSparseLayer *layer)
-{
-    return layer->rest;
 }
 
 /* The bias follows an example's own rows. */
@@ -101,7 +85,8 @@ void dv_sparse_layer_update(DvSparseLayer *layer, DvAdamStep step)
         const int row = g_array_index(layer->touched, int, i);
         const gsize at = layer->units * row;
         dv_adam_move(layer->rows + at, &g_array_index(layer->gradients, float, layer->units *i),
-                     layer->mean + at, layer->square + at, (int)layer->units, step);
+                     layer->moments + 2 * at, layer->moments + 2 * at + layer->units, (int)layer->units,
+                     step);
         layer->places[row] = 0;
     }
     g_array_set_size(layer->touched, 0);
@@ -110,15 +95,12 @@ void dv_sparse_layer_update(DvSparseLayer *layer, DvAdamStep step)
 
 void dv_sparse_layer_finish(DvSparseLayer *layer, bool halves)
 {
-    const DvNode *nodes = layer->graph->nodes;
-    g_clear_pointer(&layer->mean, g_free);
-    g_clear_pointer(&layer->square, g_free);
+    g_clear_pointer(&layer->moments, g_free);
     for (gsize i = 0; halves && i < layer->count * layer->units; i++)
         layer->rows[i] = dv_number_round_to_half(layer->rows[i]);
     for (gsize first = 0; first < layer->count; first += TILE)
         for (gsize unit = 0; unit < layer->units; unit++)
             for (gsize row = first; row < MIN(first + TILE, layer->count); row++)
-                nodes[1].weights[unit * layer->count + row] = layer->rows[row * layer->units + unit];
-    memcpy(nodes[1].bias, layer->rows + layer->count * layer->units, sizeof(float) * layer->units);
-    dv_graph_paste(layer->graph, 1, layer->rest);
+                layer->node->weights[unit * layer->count + row] = layer->rows[row * layer->units + unit];
+    memcpy(layer->node->bias, layer->rows + layer->count * layer->units, sizeof(float) * layer->units);
 }

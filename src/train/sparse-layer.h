@@ -2,19 +2,14 @@
  * so this sums and updates only their rows, and the back end trains the rest of the graph on those sums. */
 #pragma once
 
-#include "base/random.h"
-#include "graph/graph.h"
 #include "io/vector.h"
 #include "train/adam.h"
 
 typedef struct DvSparseLayer DvSparseLayer;
 
-/* The graph's node 1 is a dense layer, and alone reads the input. The graph must outlive the result. */
-DvSparseLayer *dv_sparse_layer_new(DvGraph *graph, DvRandom *random, GError **error);
+/* `node` is a dense layer, and must outlive the result. */
+DvSparseLayer *dv_sparse_layer_new(DvNode *node, DvRandom *random, GError **error);
 void dv_sparse_layer_free(DvSparseLayer *layer);
-
-/* The rest of the graph, whose input is the layer's output. */
-DvGraph *dv_sparse_layer_get_rest(const DvSparseLayer *layer);
 
 void dv_sparse_layer_apply(const DvSparseLayer *layer, const DvVector *vector, float *sums);
 
@@ -22,8 +17,7 @@ void dv_sparse_layer_apply(const DvSparseLayer *layer, const DvVector *vector, f
 void dv_sparse_layer_learn(DvSparseLayer *layer, const DvVector *vector, const float *gradient);
 void dv_sparse_layer_update(DvSparseLayer *layer, DvAdamStep step);
 
-/* Writes the layer's weights and those of the rest into the graph, its own rounded to float16 if `halves`. It
- * cannot learn after that. */
+/* Writes its weights into the node, rounded to float16 if `halves`. It cannot learn after that. */
 void dv_sparse_layer_finish(DvSparseLayer *layer, bool halves);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvSparseLayer, dv_sparse_layer_free)

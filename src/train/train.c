@@ -4,6 +4,7 @@
 
 #include "backend/devices.h"
 #include "base/file.h"
+#include "graph/cut.h"
 #include "graph/twin.h"
 #include "io/onnx/onnx.h"
 #include "train/examples.h"
@@ -12,20 +13,10 @@
 
 typedef struct {
     const DvRecipe *recipe;
-    DvSparseLayer *sparse; /* Or NULL */
-    DvTrainer *trainer;    /* Of the recipe's graph, or of what follows the sparse layer */
-    DvAdam *adam;
+    DvSparseLayer *sparse;  /* Or NULL */
+    DvTrainer *trainer;     /* Of the recipe's graph, or of what follows the sparse layer */
     const GArray *examples; /* Those in hand */
 } Course;
-
-static void course_clear(Course *course)
-{
-    g_clear_pointer(&course->trainer, dv_trainer_free);
-    g_clear_pointer(&course->adam, dv_adam_free);
-    g_clear_pointer(&course->sparse, dv_sparse_layer_free);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Course, course_clear)
 
 static const DvVector *get_vector(const Course *course, int index)
 {
@@ -33,21 +24,19 @@ static const DvVector *get_vector(const Course *course, int index)
     return dv_seeds_get_vector(example->seeds, example->index);
 }
 
-static bool read_example(int index, float *scratch, float *input, double *answer, void *data, GError **error)
+static bool read_example(int index, float *input, double *answer, void *data, GError **error)
 {
     const Course *course = data;
     const DvExample *example = &g_array_index(course->examples, DvExample, index);
     *answer = dv_example_get_answer(example, course->recipe);
     if (course->sparse)
         dv_sparse_layer_apply(course->sparse, get_vector(course, index), input);
-    return course->sparse || dv_example_read(example, course->recipe, scratch, input, error);
+    return course->sparse || dv_example_read(example, course->recipe, input, error);
 }
 
 static void update(Course *course, int first, int count, double rate)
 {
-    const DvAdamStep step = dv_adam_update(course->adam, dv_trainer_get_gradient(course->trainer), rate,
-                                           course->recipe->weight_decay);
-    dv_trainer_reload(course->trainer);
+    const DvAdamStep step = dv_trainer_update(course->trainer, rate, course->recipe->weight_decay);
     if (!course->sparse)
         return;
     for (int i = 0; i < count; i++)
@@ -116,32 +105,30 @@ static bool fit(DvRecipe *recipe, DvExamples *examples, const DvBackend *backend
                 DvTrainFunc func, void *data, DvTrainStatus *status, GError **error)
 {
     DvRandom random = dv_random_stream(recipe->rng_seed, 0);
-    g_auto(Course) course = {.recipe = recipe};
-    DvGraph *graph = recipe->graph;
-    if (recipe->features && recipe->features->listed) {
-        course.sparse = dv_sparse_layer_new(recipe->graph, &random, error);
-        if (!course.sparse)
-            return false;
-        graph = dv_sparse_layer_get_rest(course.sparse);
-    }
+    DvGraph *whole = recipe->graph;
+    const bool listed = recipe->features && recipe->features->listed;
+    g_autoptr(DvSparseLayer) sparse = listed ? dv_sparse_layer_new(&whole->nodes[1], &random, error) : NULL;
+    g_autoptr(DvGraph) rest = sparse ? dv_graph_cut(whole, 1, whole->n_nodes - 1, error) : NULL;
+    DvGraph *graph = listed ? rest : whole;
+    if (!graph)
+        return false;
     dv_graph_draw_weights(graph, &random);
-    const DvLesson lesson = {graph,
-                             &recipe->task,
-                             recipe->task.regress ? graph->output : dv_graph_get_logits(graph),
-                             course.sparse ? recipe->batch : 0,
-                             read_example,
-                             &course};
-    course.trainer = dv_trainer_new(lesson, backend, threads, error);
-    course.adam = course.trainer ? dv_adam_new(graph) : NULL;
-    if (!course.adam || !learn(&course, examples, &random, func, data, status, error))
+    Course course = {recipe, .sparse = sparse};
+    const int node = recipe->task.regress ? graph->output : dv_graph_get_logits(graph);
+    const DvLesson lesson = {graph, &recipe->task, node, listed ? recipe->batch : 0, read_example, &course};
+    g_autoptr(DvTrainer) trainer = dv_trainer_new(lesson, backend, threads, error);
+    course.trainer = trainer;
+    if (!trainer || !learn(&course, examples, &random, func, data, status, error))
         return false;
 
     if (recipe->halves) {
         dv_twin_apply((DvTwin){.kind = DV_TWIN_FLOAT16}, graph);
-        dv_trainer_reload(course.trainer);
+        dv_trainer_reload(trainer);
     }
-    if (course.sparse)
-        dv_sparse_layer_finish(course.sparse, recipe->halves);
+    if (listed) {
+        dv_sparse_layer_finish(sparse, recipe->halves);
+        dv_graph_paste(whole, 1, rest);
+    }
     return examples->held_out->len == 0 || test(&course, examples->held_out, status, error);
 }
 

@@ -12,9 +12,7 @@ enum {
 
 typedef struct {
     DvPass *pass;
-    float *scratch, *input, *gradient;
-    float *outputs; /* After a 0, which a lone logit z needs for its (0, z) */
-    DvTerm *terms;
+    float *gradient;
     DvMarksheet sheet;
     GError *error;
 } Shard;
@@ -27,6 +25,8 @@ struct DvTrainer {
     gsize n_inputs, n_parameters;
     Shard shards[N_SHARDS];
     float *input_gradients;
+    float *moments; /* Adam's: the mean of each parameter's gradient, and then that of each square */
+    int updates;
 
     /* The batch in hand. */
     int first, count;
@@ -49,16 +49,13 @@ DvTrainer *dv_trainer_new(DvLesson lesson, const DvBackend *backend, int threads
     trainer->pool = trainer->network ? dv_pool_new(trainer->threads, error) : NULL;
     if (!trainer->pool)
         return NULL;
+    trainer->moments = g_new0(float, 2 * trainer->n_parameters);
     trainer->input_gradients = g_new(float, trainer->n_inputs *lesson.most_inputs);
     for (Shard *shard = trainer->shards; shard < trainer->shards + N_SHARDS; shard++) {
         shard->pass = dv_pass_new(trainer->network, 1, error);
         if (!shard->pass)
             return NULL;
-        shard->scratch = g_new(float, trainer->n_inputs);
-        shard->input = g_new(float, trainer->n_inputs);
-        shard->outputs = g_new0(float, trainer->n_outputs + 1);
         shard->gradient = g_new0(float, trainer->n_parameters + 1);
-        shard->terms = g_new(DvTerm, trainer->n_outputs);
     }
     return g_steal_pointer(&trainer);
 }
@@ -69,13 +66,10 @@ void dv_trainer_free(DvTrainer *trainer)
     for (Shard *shard = trainer->shards; shard < trainer->shards + N_SHARDS; shard++) {
         g_clear_pointer(&shard->pass, dv_pass_free);
         g_clear_error(&shard->error);
-        g_free(shard->scratch);
-        g_free(shard->input);
-        g_free(shard->outputs);
         g_free(shard->gradient);
-        g_free(shard->terms);
     }
     g_free(trainer->input_gradients);
+    g_free(trainer->moments);
     g_clear_pointer(&trainer->network, dv_network_free);
     g_free(trainer);
 }
@@ -87,40 +81,44 @@ static DvTerm make_term(const DvTrainer *trainer, int output, double slope)
     return (DvTerm){0, lesson->node, place.rem, place.quot, (float)(slope / trainer->count)};
 }
 
-/* Adds to the shard's loss, and sets its terms to the slopes of the batch's mean loss. Returns how many. */
-static int judge(const DvTrainer *trainer, Shard *shard, double answer)
+/* Adds to the sheet, and sets `terms` to the slopes of the batch's mean loss. Returns how many. */
+static int judge(const DvTrainer *trainer, const float *outputs, double answer, DvMarksheet *sheet,
+                 DvTerm *terms)
 {
     const DvTask *task = trainer->lesson.task;
     if (task->regress) {
-        const double miss = shard->outputs[1 + task->index] - answer;
-        shard->sheet.loss += miss * miss;
-        shard->terms[0] = make_term(trainer, task->index, 2 * miss);
+        const double miss = outputs[1 + task->index] - answer;
+        sheet->loss += miss * miss;
+        terms[0] = make_term(trainer, task->index, 2 * miss);
         return 1;
     }
     const int label = (int)answer;
     const int unseen = trainer->n_outputs == 1;
-    const float *logits = shard->outputs + 1 - unseen;
+    const float *logits = outputs + 1 - unseen;
     const double log_total = dv_logits_log_total(logits, trainer->n_outputs + unseen);
-    shard->sheet.loss += log_total - logits[label];
-    shard->sheet.correct += dv_logits_find_best(logits, trainer->n_outputs + unseen, -1) == label;
+    sheet->loss += log_total - logits[label];
+    sheet->correct += dv_logits_find_best(logits, trainer->n_outputs + unseen, -1) == label;
 
     /* The cross-entropy's slope at a logit is its probability, less 1 for the right class. */
     for (int c = 0; c < trainer->n_outputs; c++)
-        shard->terms[c] = make_term(trainer, c, exp(logits[c + unseen] - log_total) - (c + unseen == label));
+        terms[c] = make_term(trainer, c, exp(logits[c + unseen] - log_total) - (c + unseen == label));
     return trainer->n_outputs;
 }
 
 static bool run_example(const DvTrainer *trainer, Shard *shard, int place)
 {
     const DvLesson *lesson = &trainer->lesson;
+    g_autofree float *input = g_new(float, trainer->n_inputs);
+    /* They follow a 0, which a lone logit z needs for its (0, z). */
+    g_autofree float *outputs = g_new0(float, trainer->n_outputs + 1);
+    g_autofree DvTerm *terms = g_new(DvTerm, trainer->n_outputs);
     double answer = 0;
     shard->pass->noise = trainer->number > 0 ? trainer->number + place : 0;
-    if (!lesson->read(trainer->first + place, shard->scratch, shard->input, &answer, lesson->data,
-                      &shard->error) ||
-        !dv_pass_forward(shard->pass, shard->input, 1, NULL, &shard->error))
+    if (!lesson->read(trainer->first + place, input, &answer, lesson->data, &shard->error) ||
+        !dv_pass_forward(shard->pass, input, 1, NULL, &shard->error))
         return false;
-    dv_pass_read(shard->pass, 0, lesson->node, shard->outputs + 1, NULL);
-    const int n_terms = judge(trainer, shard, answer);
+    dv_pass_read(shard->pass, 0, lesson->node, outputs + 1, NULL);
+    const int n_terms = judge(trainer, outputs, answer, &shard->sheet, terms);
     if (trainer->number == 0)
         return true;
 
@@ -128,7 +126,7 @@ static bool run_example(const DvTrainer *trainer, Shard *shard, int place)
     if (trainer->input_gradients)
         gradients.inputs = memset(trainer->input_gradients + trainer->n_inputs * place, 0,
                                   sizeof(float) * trainer->n_inputs);
-    return dv_pass_backward(shard->pass, shard->terms, n_terms, gradients, NULL, &shard->error);
+    return dv_pass_backward(shard->pass, terms, n_terms, gradients, NULL, &shard->error);
 }
 
 static void work(int thread, void *data)
@@ -178,9 +176,27 @@ bool dv_trainer_run(DvTrainer *trainer, int first, int count, guint64 number, Dv
     return true;
 }
 
-const float *dv_trainer_get_gradient(const DvTrainer *trainer)
+/* The parameters from `at` on, as DvGradients lays them out. Returns where the next begin. */
+static gsize move(const DvTrainer *trainer, gsize at, float *values, int count, DvAdamStep step)
 {
-    return trainer->shards[0].gradient;
+    float *mean = trainer->moments + at;
+    dv_adam_move(values, trainer->shards[0].gradient + at, mean, mean + trainer->n_parameters, count, step);
+    return at + count;
+}
+
+DvAdamStep dv_trainer_update(DvTrainer *trainer, double rate, double decay)
+{
+    const DvGraph *graph = trainer->lesson.graph;
+    const DvAdamStep step = dv_adam_make_step(++trainer->updates, rate, decay);
+    gsize at = 0;
+    for (const DvNode *node = graph->nodes; node < graph->nodes + graph->n_nodes; node++) {
+        if (dv_op_is_trainable(node->op)) {
+            at = move(trainer, at, node->weights, node->n_weights, step);
+            at = move(trainer, at, node->bias, node->n_bias, (DvAdamStep){step.rate, 1});
+        }
+    }
+    dv_trainer_reload(trainer);
+    return step;
 }
 
 const float *dv_trainer_get_input_gradient(const DvTrainer *trainer, int place)

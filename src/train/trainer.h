@@ -1,18 +1,19 @@
-/* Takes a graph's loss and its gradient over batches: cross-entropy, or the squared error. The threads cannot
- * change the result. */
+/* Trains a graph batch by batch with Adam, on cross-entropy or the squared error. The threads cannot change
+ * the result. */
 #pragma once
 
 #include "backend/backend.h"
 #include "suite/task.h"
+#include "train/adam.h"
 
 typedef struct {
-    const DvGraph *graph;
+    DvGraph *graph;
     const DvTask *task;
     int node;        /* Gives the logits, or the value */
     int most_inputs; /* If above 0, the gradients to the inputs of batches this large are kept too */
 
-    /* On any thread. `scratch` is as large as `input`. */
-    bool (*read)(int example, float *scratch, float *input, double *answer, void *data, GError **error);
+    /* On any thread. */
+    bool (*read)(int example, float *input, double *answer, void *data, GError **error);
     void *data;
 } DvLesson;
 
@@ -32,8 +33,10 @@ void dv_trainer_free(DvTrainer *trainer);
 bool dv_trainer_run(DvTrainer *trainer, int first, int count, guint64 number, DvMarksheet *sheet,
                     GError **error);
 
-/* Of the last batch's mean loss: to the parameters, and to the input at one place in it. */
-const float *dv_trainer_get_gradient(const DvTrainer *trainer);
+/* Moves the graph's weights against the gradient of the last batch's mean loss. */
+DvAdamStep dv_trainer_update(DvTrainer *trainer, double rate, double decay);
+
+/* That loss's gradient to the input at one place in the batch. */
 const float *dv_trainer_get_input_gradient(const DvTrainer *trainer, int place);
 
 /* Takes up the graph's weights again. */

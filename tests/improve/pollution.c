@@ -30,8 +30,8 @@ static void test_ssim(void)
     for (int i = 0; i < 3; i++)
         g_assert_true(dv_seeds_read(on.seeds, i, images[i], NULL));
     for (int window = 0; window <= 7; window += 7) {
-        g_autoptr(GPtrArray) others = g_ptr_array_new_with_free_func((GDestroyNotify)dv_likeness_free);
-        g_autoptr(DvLikeness) first = dv_likeness_new(on.suite->input, images[0], window);
+        g_autoptr(GPtrArray) others = g_ptr_array_new_with_free_func(g_free);
+        g_autofree DvLikeness *first = dv_likeness_new(on.suite->input, images[0], window);
         double best = -1;
         for (int i = 2; i >= 0; i--) {
             g_ptr_array_add(others, dv_likeness_new(on.suite->input, images[i], window));

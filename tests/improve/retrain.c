@@ -78,11 +78,11 @@ static void test_split(void)
         job.options.values[DV_RETRAIN_LABELS] = rule;
         g_assert_true(
             dv_retrain_split_gather(&split, &job, runner, 0, G_MAXINT, &(DvRunContext){.threads = 1}, NULL));
-        const GArray *added = split.added[DV_ARM_FINDINGS];
+        const GPtrArray *added = split.added[DV_ARM_FINDINGS];
         g_assert_cmpuint(added->len + split.held_out->len, ==, job.catalog->findings->len - 1);
         g_assert_true(split.added[DV_ARM_RANDOM]->len == added->len &&
                       split.added[DV_ARM_FGSM]->len == added->len);
-        g_assert_cmpfloat(g_array_index(added, DvItem, 0).answer, ==,
+        g_assert_cmpfloat(((const DvItem *)added->pdata[0])->answer, ==,
                           rule == DV_LABELS_BEST ? (findings[2]->label + 1) % 10 : findings[2]->others_say);
 
         /* Of the fair findings, every fourth is held out. */
@@ -90,9 +90,9 @@ static void test_split(void)
         for (guint i = 2; i < job.catalog->findings->len; i++)
             uses[findings[i]->seed] += (i - 1) % 4 != 0;
         for (guint i = 0; i < added->len; i++)
-            uses[g_array_index(split.added[DV_ARM_RANDOM], DvItem, i).index]++;
+            uses[((const DvItem *)split.added[DV_ARM_RANDOM]->pdata[i])->index]++;
         for (guint i = 0; i < split.test->len; i++)
-            uses[g_array_index(split.test, DvItem, i).index]++;
+            uses[((const DvItem *)split.test->pdata[i])->index]++;
         for (int i = 0; i < 150; i++)
             g_assert_cmpint(uses[i], ==, 1);
     }

@@ -22,11 +22,11 @@ static void assert_rows(const char *path)
 {
     static const double wanted[2][3] = {{1200, 0.5, 1}, {-3, 1234.25, 0}};
     g_autoptr(GError) error = NULL;
-    g_autoptr(GArray) samples = dv_feature_table_load(path, make_features(), &error);
+    g_autoptr(GPtrArray) samples = dv_feature_table_load(path, make_features(), &error);
     g_assert_no_error(error);
     g_assert_cmpuint(samples->len, ==, 2);
     for (int i = 0; i < 6; i++)
-        g_assert_cmpfloat(dv_vector_get(g_array_index(samples, DvSample, i / 3).vector, i % 3), ==,
+        g_assert_cmpfloat(dv_vector_get(((const DvFeatureRow *)samples->pdata[i / 3])->vector, i % 3), ==,
                           wanted[i / 3][i % 3]);
 }
 
@@ -95,10 +95,10 @@ static void test_refusals(void)
 static void test_decimal_mark(void)
 {
     for (const char *const *column = (const char *const[]){"label", "other", NULL}; *column; column++) {
-        g_autoptr(GArray) samples = dv_feature_table_load(
+        g_autoptr(GPtrArray) samples = dv_feature_table_load(
             write_text(dv_test_format("Größe;ratio;is new;%s\n1;5.000;0;1,5\n", *column)), make_features(),
             NULL);
-        g_assert_cmpfloat(dv_vector_get(g_array_index(samples, DvSample, 0).vector, 1), ==, 5000);
+        g_assert_cmpfloat(dv_vector_get(((const DvFeatureRow *)samples->pdata[0])->vector, 1), ==, 5000);
     }
     const char *rules = write_text("feature,max,deviation\nage,\"200,000\",2.5\n");
     g_autoptr(DvFeatures) features =

@@ -8,9 +8,8 @@ static GError *fetch_from(const DvTestServer *server, const char *address, const
     g_autofree char *url = g_strdup_printf("%s/%s/file", address, way);
     g_autofree char *path = g_strdup(dv_test_path("file"));
     g_autofree char *sha256 = g_strdup(knows_checksum ? server->sha256 : NULL);
-    g_autoptr(DvFetcher) fetcher = dv_fetcher_new(options);
     GError *error = NULL;
-    const bool ok = dv_fetcher_get(fetcher, &(DvRemoteFile){url, path, sha256, DV_TEST_FILE_SIZE}, &error);
+    const bool ok = dv_fetch(&(DvRemoteFile){url, path, sha256, DV_TEST_FILE_SIZE}, 1, options, &error);
     g_assert_true(ok == !error);
     return error;
 }

@@ -22,12 +22,6 @@ static const cJSON *get(const DvKerasLayer *layer, const char *key)
     return cJSON_GetObjectItemCaseSensitive(layer->config, key);
 }
 
-static const DvValue *refuse_form(const DvKerasLayer *layer, const char *key)
-{
-    return dv_build_fail(
-        layer->b, _("Diverge cannot run this operator with such a “%s”. Export the model without it."), key);
-}
-
 /* Entry `i` of a list, or a lone number that stands for all. */
 static double pick(const cJSON *item, int i, double fallback)
 {
@@ -75,7 +69,7 @@ static const DvValue *from_planes(const DvKerasLayer *layer, const DvValue *x)
 static int get_axis(const DvKerasLayer *layer, const DvValue *x)
 {
     if (cJSON_GetArraySize(get(layer, "axis")) > 1)
-        refuse_form(layer, "axis");
+        dv_build_refuse(layer->b, "axis");
     return MAX(dv_build_axis(layer->b, pick(get(layer, "axis"), 0, -1), x->dims.rank), 0);
 }
 
@@ -129,7 +123,7 @@ static const DvValue *import_relu(DvKerasLayer *layer, const DvValue *x, const R
     const float top = (float)pick(get(layer, "max_value"), 0, INFINITY);
     const float slope = (float)pick(get(layer, "negative_slope"), 0, pick(get(layer, "alpha"), 0, 0));
     if (pick(get(layer, "threshold"), 0, 0) != 0 || (slope != 0 && isfinite(top)))
-        return refuse_form(layer, slope != 0 ? "negative_slope" : "threshold");
+        return dv_build_refuse(layer->b, slope != 0 ? "negative_slope" : "threshold");
     return slope != 0      ? dv_build_curve(layer->b, x, DV_CURVE(LEAKY_RELU, .a = slope))
            : isfinite(top) ? dv_build_curve(layer->b, x, DV_CURVE(CLIP, .b = top))
                            : dv_build_activation(layer->b, x, DV_OP_RELU);
@@ -171,7 +165,7 @@ static const DvValue *convolve(const DvKerasLayer *layer, const DvValue *planes,
                                bool depthwise, bool pointwise)
 {
     if (!planes || !kernel || planes->dims.rank != 4 || kernel->dims.rank != 4 || kernel->size == 0)
-        return refuse_form(layer, "kernel_size");
+        return dv_build_refuse(layer->b, "kernel_size");
     const int *sizes = kernel->dims.sizes;
     const DvNode spec = {.op = DV_OP_CONV,
                          .groups = planes->dims.sizes[1] / (depthwise ? 1 : sizes[2]),
@@ -228,7 +222,7 @@ static const DvValue *import_batch_norm(DvKerasLayer *layer, const DvValue *x, c
 static const DvValue *import_layer_norm(DvKerasLayer *layer, const DvValue *x, const Row *row)
 {
     if (cJSON_IsTrue(get(layer, "rms_scaling")))
-        return refuse_form(layer, "rms_scaling");
+        return dv_build_refuse(layer->b, "rms_scaling");
     const int axis = get_axis(layer, x);
     const DvValue *y = dv_build_along(
         layer->b, x, 1U << axis,
@@ -243,7 +237,7 @@ static const DvValue *get_numbers(const DvKerasLayer *layer, const char *key)
 {
     const cJSON *item = get(layer, key);
     if (!cJSON_IsNumber(item) && !cJSON_IsArray(item))
-        return refuse_form(layer, key);
+        return dv_build_refuse(layer->b, key);
     DvValue *value =
         dv_build_constant(layer->b, DV_DIMS(CLAMP(cJSON_GetArraySize(item), 1, DV_MAX_WINDOW)), false, NULL);
     for (int i = 0; value && i < value->size; i++)
@@ -261,7 +255,7 @@ static const DvValue *import_normalization(DvKerasLayer *layer, const DvValue *x
 {
     const DvValue *parts[4] = {dv_build_scalar(layer->b, 1), dv_build_scalar(layer->b, 0)};
     if (cJSON_IsTrue(get(layer, "invert")))
-        return refuse_form(layer, "invert");
+        return dv_build_refuse(layer->b, "invert");
     for (int i = 2; i < 4; i++)
         parts[i] =
             layer->weights->len > 0 ? take_weight(layer) : get_numbers(layer, i == 2 ? "mean" : "variance");

@@ -54,7 +54,6 @@ DvDims dv_onnx_to_dims(DvOnnxImport *im, const DvValue *list);
 unsigned dv_onnx_to_axes(DvOnnxImport *im, const DvValue *list, int rank);
 /* A float that older opsets give as an attribute. */
 float dv_onnx_scalar(DvOnnxImport *im, const char *name, gsize index, float fallback);
-const DvValue *dv_onnx_refuse_form(DvOnnxImport *im, const char *what);
 /* The name that the model's author would know its layer by. Free it. */
 char *dv_onnx_name_layer(const Pb__Node *node);
 
@@ -72,7 +71,7 @@ struct DvOnnxRow {
     DvCurve curve;
 };
 
-#define DV_ONNX_ROW(name, function, ...)                                                                     \
+#define ROW(name, function, ...)                                                                             \
     {                                                                                                        \
         name, .import = import_##function, __VA_ARGS__                                                       \
     }

@@ -92,14 +92,8 @@ float dv_onnx_scalar(DvOnnxImport *im, const char *name, gsize index, float fall
 {
     const DvValue *value = dv_onnx_has_input(im, index) ? dv_onnx_constant(im, index) : NULL;
     if (value && value->size > 1)
-        dv_onnx_refuse_form(im, name);
+        dv_build_refuse(im->b, name);
     return value && value->size > 0 ? (float)dv_value_get(value, 0) : dv_onnx_float(im, name, fallback);
-}
-
-const DvValue *dv_onnx_refuse_form(DvOnnxImport *im, const char *what)
-{
-    return dv_build_fail(
-        im->b, _("Diverge cannot run this operator with such a “%s”. Export the model without it."), what);
 }
 
 /* PyTorch writes the module layer1.0.conv1 as "/layer1/layer1.0/conv1/Conv". */

@@ -75,7 +75,7 @@ static unsigned axes_from(int first, int rank)
 static const DvValue *import_batch_norm(DvOnnxImport *im, const DvValue *x, const DvOnnxRow *row)
 {
     if (dv_onnx_int(im, "training_mode", 0) != 0)
-        return dv_onnx_refuse_form(im, "training_mode");
+        return dv_build_refuse(im->b, "training_mode");
     const DvValue *parts[4];
     for (int i = 0; i < 4; i++)
         parts[i] = dv_onnx_constant(im, i + 1);
@@ -130,8 +130,6 @@ static const DvValue *import_reduce(DvOnnxImport *im, const DvValue *x, const Dv
     const DvValue *y = dv_build_reduce(im->b, terms, row->combine, axes, dv_onnx_int(im, "keepdims", 1) != 0);
     return row->op == DV_OP_CURVE ? dv_build_curve(im->b, y, DV_CURVE(POWER, .a = 0.5F)) : y;
 }
-
-#define ROW DV_ONNX_ROW
 
 const DvOnnxRow dv_onnx_layer_rows[] = {
     ROW("AveragePool", window, .op = DV_OP_AVERAGE_POOL),

@@ -18,7 +18,7 @@ static const DvValue *import_curve(DvOnnxImport *im, const DvValue *x, const DvO
     if (curve.function == DV_FUNCTION_GELU && dv_onnx_says(im, "approximate", "tanh"))
         curve.function = DV_FUNCTION_GELU_TANH;
     if (curve.function == DV_FUNCTION_SWISH && curve.a != 1)
-        return dv_onnx_refuse_form(im, "alpha");
+        return dv_build_refuse(im->b, "alpha");
     return dv_build_curve(im->b, x, curve);
 }
 
@@ -30,7 +30,7 @@ static const DvValue *import_clip(DvOnnxImport *im, const DvValue *x, const DvOn
 
 static const DvValue *import_prelu(DvOnnxImport *im, const DvValue *x, const DvOnnxRow *row)
 {
-    return dv_build_prelu(im->b, dv_value_is_constant(x) ? dv_onnx_refuse_form(im, "X") : x,
+    return dv_build_prelu(im->b, dv_value_is_constant(x) ? dv_build_refuse(im->b, "X") : x,
                           dv_onnx_input(im, 1));
 }
 
@@ -58,7 +58,7 @@ static const DvValue *get_parameter(DvOnnxImport *im, const DvValue *x, gsize in
     const DvValue *value =
         index == 2 && !dv_onnx_has_input(im, 2) ? dv_build_scalar(im->b, 0) : dv_onnx_constant(im, index);
     if (dv_onnx_int(im, "block_size", 0) != 0)
-        return dv_onnx_refuse_form(im, "block_size");
+        return dv_build_refuse(im->b, "block_size");
     return !value             ? NULL
            : value->size == 1 ? dv_build_reshape(im->b, value, (DvDims){0})
                               : dv_build_align(im->b, value, x, dv_onnx_int(im, "axis", 1));
@@ -72,7 +72,7 @@ static const DvValue *import_quantize(DvOnnxImport *im, const DvValue *x, const 
         return NULL;
     const bool is_typed = dv_onnx_has_input(im, 2);
     if (is_typed ? zero->low == zero->high : dv_onnx_int(im, "output_dtype", 2) > 3)
-        return dv_onnx_refuse_form(im, "y_zero_point");
+        return dv_build_refuse(im->b, "y_zero_point");
     const float low = is_typed ? zero->low : dv_onnx_int(im, "output_dtype", 2) == 3 ? -128 : 0;
     const float high = is_typed ? zero->high : low + 255;
 
@@ -95,7 +95,6 @@ static const DvValue *import_dequantize(DvOnnxImport *im, const DvValue *x, cons
     return dv_build_combine(im->b, centred, DV_COMBINE_MULTIPLY, get_parameter(im, x, 1));
 }
 
-#define ROW DV_ONNX_ROW
 #define CURVE(name, ...) .curve = {.function = DV_FUNCTION_##name, .gain = 1, __VA_ARGS__}
 #define ROUND CURVE(QUANTIZE, .a = 1, .b = -INFINITY, .c = INFINITY)
 

@@ -13,7 +13,7 @@ static const DvValue *import_dropout(DvOnnxImport *im, const DvValue *x, const D
 {
     const bool drops =
         dv_onnx_scalar(im, "training_mode", 2, 0) != 0 && dv_onnx_scalar(im, "ratio", 1, 0.5F) != 0;
-    return drops ? dv_onnx_refuse_form(im, "training_mode") : x;
+    return drops ? dv_build_refuse(im->b, "training_mode") : x;
 }
 
 /* ---- Views ---- */
@@ -54,7 +54,7 @@ static const DvValue *import_unsqueeze(DvOnnxImport *im, const DvValue *x, const
 {
     const DvValue *list = dv_onnx_list(im, "axes", 1);
     if (!list || x->dims.rank + list->size > DV_MAX_RANK)
-        return dv_onnx_refuse_form(im, "axes");
+        return dv_build_refuse(im->b, "axes");
     DvDims dims = {.rank = x->dims.rank + list->size};
     const unsigned axes = dv_onnx_to_axes(im, list, dims.rank);
     for (int i = 0, from = 0; i < dims.rank; i++)
@@ -88,7 +88,7 @@ static const DvValue *import_split(DvOnnxImport *im, const DvValue *x, const DvO
     for (int i = 0, start = 0; !im->b->error && i < count; i++) {
         const int left = x->dims.sizes[axis] - start;
         const int length = dv_onnx_at(lengths, i, MIN((x->dims.sizes[axis] + count - 1) / count, left));
-        const DvValue *part = length < 0 || length > left ? dv_onnx_refuse_form(im, "split")
+        const DvValue *part = length < 0 || length > left ? dv_build_refuse(im->b, "split")
                                                           : dv_build_slice(im->b, x, axis, start, 1, length);
         g_hash_table_insert(im->values, im->node->output[i], (gpointer)part);
         first = i == 0 ? part : first;
@@ -108,7 +108,7 @@ static const DvValue *import_slice(DvOnnxImport *im, const DvValue *x, const DvO
         const int axis = dv_build_axis(im->b, dv_onnx_at(axes, i, i), x->dims.rank);
         const int step = dv_onnx_at(steps, i, 1);
         if (axis < 0 || step == 0)
-            return dv_onnx_refuse_form(im, "steps");
+            return dv_build_refuse(im->b, "steps");
         const int length = x->dims.sizes[axis];
         int start = dv_onnx_at(starts, i, 0);
         int end = dv_onnx_at(ends, i, length);
@@ -130,7 +130,7 @@ static const DvValue *import_pad(DvOnnxImport *im, const DvValue *x, const DvOnn
                                                                : DV_PAD_CONSTANT;
     const int count = axes ? axes->size : x->dims.rank;
     if (!pads || pads->size != 2 * count || count > DV_MAX_RANK)
-        return dv_onnx_refuse_form(im, "pads");
+        return dv_build_refuse(im->b, "pads");
     for (int i = 0; i < count; i++)
         x = dv_build_pad(im->b, x, dv_onnx_at(axes, i, i), dv_onnx_at(pads, i, 0),
                          dv_onnx_at(pads, count + i, 0), mode, fill);
@@ -157,7 +157,7 @@ static const DvValue *import_gather(DvOnnxImport *im, const DvValue *x, const Dv
     const int axis = dv_build_axis(im->b, dv_onnx_int(im, "axis", 0), x->dims.rank);
     const DvValue *indices = dv_onnx_constant(im, 1);
     if (axis < 0 || !indices || x->dims.rank - 1 + indices->dims.rank > DV_MAX_RANK)
-        return dv_onnx_refuse_form(im, "indices");
+        return dv_build_refuse(im->b, "indices");
     int *places = dv_build_hold(im->b, indices->size, sizeof *places);
     for (int i = 0; places && i < indices->size; i++) {
         const int index = dv_onnx_at(indices, i, 0);
@@ -184,7 +184,7 @@ static const DvValue *import_constant(DvOnnxImport *im, const DvValue *x, const 
     if (dv_onnx_find(im, "value_ints"))
         return dv_onnx_list(im, "value_ints", DV_NO_INPUT);
     if (!whole && !dv_onnx_find(im, "value_float"))
-        return dv_onnx_refuse_form(im, "value");
+        return dv_build_refuse(im->b, "value");
     DvValue *value = dv_build_constant(im->b, (DvDims){0}, whole != NULL, NULL);
     if (value)
         dv_value_set(value, 0, whole ? (double)whole->i : dv_onnx_float(im, "value_float", 0));
@@ -217,7 +217,7 @@ static const DvValue *import_cast(DvOnnxImport *im, const DvValue *x, const DvOn
     const DvValue *like = dv_onnx_has_input(im, 1) ? dv_onnx_input(im, 1) : NULL;
     const bool integer = like ? like->integer : dv_onnx_get_type(code).kind >= DV_NUMBER_SIGNED;
     if (dv_onnx_get_type(code).size == 0 || (integer && !dv_value_is_constant(x)))
-        return dv_onnx_refuse_form(im, "to");
+        return dv_build_refuse(im->b, "to");
     DvValue *y = dv_value_is_constant(x) && (integer != x->integer || code == 9)
                      ? dv_build_constant(im->b, x->dims, integer, NULL)
                      : NULL;
@@ -232,7 +232,7 @@ static const DvValue *import_cast(DvOnnxImport *im, const DvValue *x, const DvOn
 static const DvValue *import_product(DvOnnxImport *im, const DvValue *x, const DvOnnxRow *row)
 {
     if (!dv_onnx_constant(im, 0) || x->dims.rank != 1)
-        return dv_onnx_refuse_form(im, "axes");
+        return dv_build_refuse(im->b, "axes");
     DvValue *y =
         dv_build_constant(im->b, (DvDims){dv_onnx_int(im, "keepdims", 1) != 0, {1}}, x->integer, NULL);
     for (int i = -1; y && i < x->size; i++)
@@ -246,12 +246,12 @@ static const DvValue *import_range(DvOnnxImport *im, const DvValue *x, const DvO
     for (gsize k = 0; k < 3; k++) {
         const DvValue *part = dv_onnx_constant(im, k);
         if (!part || part->size != 1)
-            return dv_onnx_refuse_form(im, "limit");
+            return dv_build_refuse(im->b, "limit");
         parts[k] = dv_value_get(part, 0);
     }
     const double count = ceil((parts[1] - parts[0]) / parts[2]);
     if (!isfinite(count))
-        return dv_onnx_refuse_form(im, "delta");
+        return dv_build_refuse(im->b, "delta");
     DvValue *y = dv_build_constant(im->b, DV_DIMS((int)CLAMP(count, 0, G_MAXINT)), x->integer, NULL);
     for (int i = 0; y && i < y->size; i++)
         dv_value_set(y, i, parts[0] + i * parts[2]);
@@ -280,7 +280,7 @@ static const DvValue *import_folded(DvOnnxImport *im, const DvValue *x, const Dv
     for (gsize k = 0; k < count; k++)
         inputs[k] = dv_build_expand(im->b, dv_onnx_constant(im, k), dims);
     if (dv_onnx_int(im, "fmod", 0) != 0)
-        dv_onnx_refuse_form(im, "fmod");
+        dv_build_refuse(im->b, "fmod");
     DvValue *y = im->b->error ? NULL : dv_build_constant(im->b, dims, inputs[count - 1]->integer, NULL);
     for (int i = 0; y && i < y->size; i++) {
         double values[3] = {0};
@@ -290,8 +290,6 @@ static const DvValue *import_folded(DvOnnxImport *im, const DvValue *x, const Dv
     }
     return y;
 }
-
-#define ROW DV_ONNX_ROW
 
 const DvOnnxRow dv_onnx_shape_rows[] = {
     ROW("Cast", cast, ),

@@ -9,11 +9,6 @@ static bool is_map(DvShape shape)
     return dv_shape_positions(shape) > 1;
 }
 
-static float *copy(const float *values, int count)
-{
-    return g_memdup2(values, sizeof(float) * count);
-}
-
 /* ---- Small pieces. Each returns the name of its output. ---- */
 
 static char *unary(DvWriter *w, const char *op, char *x)
@@ -31,15 +26,14 @@ static char *binary(DvWriter *w, const char *op, const char *suffix, char *x, ch
 static char *with_number(DvWriter *w, const char *op, char *x, float number)
 {
     Pb__Node *node = dv_writer_add_node(w, op, ".part", x);
-    dv_writer_add_floats(w, node, ".number", (DvDims){0}, copy(&number, 1));
+    dv_writer_add_floats(w, node, ".number", (DvDims){0}, &number);
     return node->name;
 }
 
 static char *with_channels(DvWriter *w, const char *op, char *x, DvShape shape, const float *values)
 {
     Pb__Node *node = dv_writer_add_node(w, op, ".part", x);
-    dv_writer_add_floats(w, node, ".values", (DvDims){is_map(shape) ? 3 : 1, {shape.channels, 1, 1}},
-                         copy(values, shape.channels));
+    dv_writer_add_floats(w, node, ".values", (DvDims){is_map(shape) ? 3 : 1, {shape.channels, 1, 1}}, values);
     return node->name;
 }
 
@@ -53,7 +47,7 @@ static char *with_list(DvWriter *w, const char *op, char *x, DvDims list)
 static char *transpose(DvWriter *w, char *x, bool to_nhwc)
 {
     Pb__Node *node = dv_writer_add_node(w, "Transpose", ".part", x);
-    dv_writer_set_ints(w, node, "perm", 4, to_nhwc ? (int64_t[]){0, 2, 3, 1} : (int64_t[]){0, 3, 1, 2});
+    dv_writer_set_ints(w, node, "perm", to_nhwc ? DV_DIMS(0, 2, 3, 1) : DV_DIMS(0, 3, 1, 2));
     return node->name;
 }
 
@@ -85,8 +79,8 @@ static char *from_map(DvWriter *w, char *x, DvShape shape)
 static char *clip(DvWriter *w, char *x, float low, float high)
 {
     Pb__Node *node = dv_writer_add_node(w, "Clip", ".part", x);
-    dv_writer_add_floats(w, node, ".min", (DvDims){0}, copy(&low, 1));
-    dv_writer_add_floats(w, node, ".max", (DvDims){0}, copy(&high, 1));
+    dv_writer_add_floats(w, node, ".min", (DvDims){0}, &low);
+    dv_writer_add_floats(w, node, ".max", (DvDims){0}, &high);
     return node->name;
 }
 
@@ -122,7 +116,6 @@ static char *write_function(DvWriter *w, const DvCurve *f, char *x)
         [DV_FUNCTION_LOG] = "Log",
         [DV_FUNCTION_ABS] = "Abs",
     };
-    char *gate = NULL; /* What x is multiplied by */
     switch (f->function) {
     case DV_FUNCTION_CLIP:
         return clip(w, x, f->a, f->b);
@@ -132,27 +125,22 @@ static char *write_function(DvWriter *w, const DvCurve *f, char *x)
         return with_number(w, "Mul", unary(w, "Round", clip(w, with_number(w, "Div", x, f->a), f->b, f->c)),
                            f->a);
     case DV_FUNCTION_SWISH:
-        gate = unary(w, "Sigmoid", x);
-        break;
+        return binary(w, "Mul", "", x, unary(w, "Sigmoid", x));
     case DV_FUNCTION_MISH:
-        gate = unary(w, "Tanh", unary(w, "Softplus", x));
-        break;
-    case DV_FUNCTION_GELU:
-        gate = with_number(
-            w, "Mul", with_number(w, "Add", unary(w, "Erf", with_number(w, "Div", x, (float)G_SQRT2)), 1),
-            0.5F);
-        break;
-    case DV_FUNCTION_GELU_TANH:
-        gate =
-            binary(w, "Mul", ".part", x,
-                   with_number(w, "Add", with_number(w, "Mul", with_number(w, "Pow", x, 2), 0.044715F), 1));
-        gate = unary(w, "Sigmoid", with_number(w, "Mul", gate, 2 * sqrtf(2 / (float)G_PI)));
-        break;
+        return binary(w, "Mul", "", x, unary(w, "Tanh", unary(w, "Softplus", x)));
+    case DV_FUNCTION_GELU: {
+        char *curve = unary(w, "Erf", with_number(w, "Div", x, (float)G_SQRT2));
+        return binary(w, "Mul", "", x, with_number(w, "Mul", with_number(w, "Add", curve, 1), 0.5F));
+    }
+    case DV_FUNCTION_GELU_TANH: {
+        char *square = with_number(w, "Mul", with_number(w, "Pow", x, 2), 0.044715F);
+        char *cubic = binary(w, "Mul", ".part", x, with_number(w, "Add", square, 1));
+        return binary(w, "Mul", "", x,
+                      unary(w, "Sigmoid", with_number(w, "Mul", cubic, 2 * sqrtf(2 / (float)G_PI))));
+    }
     default:
         break;
     }
-    if (gate)
-        return binary(w, "Mul", "", x, gate);
     Pb__Node *node = dv_writer_add_node(
         w, f->function == DV_FUNCTION_ELU && f->b != 1 ? "Celu" : names[f->function], "", x);
     if (f->function <= DV_FUNCTION_HARD_SIGMOID)
@@ -167,12 +155,12 @@ static char *write_window(DvWriter *w, const DvNode *node, char *x)
     const DvSlide down = node->window.y;
     const DvSlide across = node->window.x;
     Pb__Node *out = dv_writer_add_node(w, op_names[node->op], "", to_map(w, x, node->input_shape));
-    dv_writer_set_ints(w, out, "kernel_shape", 2, (int64_t[]){down.size, across.size});
-    dv_writer_set_ints(w, out, "strides", 2, (int64_t[]){down.stride, across.stride});
-    dv_writer_set_ints(w, out, "pads", 4,
-                       (int64_t[]){down.pad_before, across.pad_before, down.pad_after, across.pad_after});
+    dv_writer_set_ints(w, out, "kernel_shape", DV_DIMS(down.size, across.size));
+    dv_writer_set_ints(w, out, "strides", DV_DIMS(down.stride, across.stride));
+    dv_writer_set_ints(w, out, "pads",
+                       DV_DIMS(down.pad_before, across.pad_before, down.pad_after, across.pad_after));
     if (down.dilation != 1 || across.dilation != 1)
-        dv_writer_set_ints(w, out, "dilations", 2, (int64_t[]){down.dilation, across.dilation});
+        dv_writer_set_ints(w, out, "dilations", DV_DIMS(down.dilation, across.dilation));
     if (node->rounds_up)
         dv_writer_set_int(w, out, "ceil_mode", 1);
     if (node->op == DV_OP_AVERAGE_POOL)
@@ -180,13 +168,13 @@ static char *write_window(DvWriter *w, const DvNode *node, char *x)
     if (node->op == DV_OP_CONV) {
         const int channels = node->input_shape.channels / node->groups;
         const int taps = down.size * across.size;
-        float *weights = g_new(float, node->n_weights);
+        g_autofree float *weights = g_new(float, node->n_weights);
         for (int i = 0; i < node->n_weights; i++)
             weights[i] =
                 node->weights[(i / taps / channels * taps + i % taps) * channels + i / taps % channels];
         dv_writer_set_int(w, out, "group", node->groups);
         dv_writer_add_weights(w, out, DV_DIMS(node->units, channels, down.size, across.size), weights);
-        dv_writer_add_floats(w, out, ".bias", DV_DIMS(node->units), copy(node->bias, node->n_bias));
+        dv_writer_add_floats(w, out, ".bias", DV_DIMS(node->units), node->bias);
     }
     return from_map(w, out->name, node->shape);
 }
@@ -195,9 +183,8 @@ static char *write_dense(DvWriter *w, const DvNode *node, char *x)
 {
     Pb__Node *out = dv_writer_add_node(w, "Gemm", "", to_row(w, x, node->input_shape));
     dv_writer_set_int(w, out, "transB", 1);
-    dv_writer_add_weights(w, out, DV_DIMS(node->units, dv_shape_size(node->input_shape)),
-                          copy(node->weights, node->n_weights));
-    dv_writer_add_floats(w, out, ".bias", DV_DIMS(node->units), copy(node->bias, node->n_bias));
+    dv_writer_add_weights(w, out, DV_DIMS(node->units, dv_shape_size(node->input_shape)), node->weights);
+    dv_writer_add_floats(w, out, ".bias", DV_DIMS(node->units), node->bias);
     return out->name;
 }
 
@@ -207,7 +194,7 @@ static char *write_gather(DvWriter *w, const DvNode *node, char *x)
     const bool by_channel = node->n_indices < dv_shape_size(node->shape);
     Pb__Node *pad = dv_writer_add_node(w, "Pad", ".part", by_channel ? x : to_row(w, x, node->input_shape));
     dv_writer_add_ints(w, pad, by_channel ? 8 : 4, (const int[]){0, 0, 0, !by_channel, 0, 1, 0, 0});
-    dv_writer_add_floats(w, pad, ".fill", (DvDims){0}, copy(&node->fill, 1));
+    dv_writer_add_floats(w, pad, ".fill", (DvDims){0}, &node->fill);
     Pb__Node *out = dv_writer_add_node(w, "Gather", "", pad->name);
     dv_writer_set_int(w, out, "axis", 1);
     dv_writer_add_ints(w, out, node->n_indices, node->indices);
@@ -234,7 +221,7 @@ static char *write_reduce(DvWriter *w, const DvNode *node, char *x)
     if (node->combine == DV_COMBINE_ADD)
         dv_writer_add_ints(w, out, 1 + pools, (const int[]){1 + pools, 3});
     else
-        dv_writer_set_ints(w, out, "axes", 1 + pools, (int64_t[]){1 + pools, 3});
+        dv_writer_set_ints(w, out, "axes", pools ? DV_DIMS(2, 3) : DV_DIMS(1));
     return from_map(w, out->name, node->shape);
 }
 
@@ -250,7 +237,7 @@ static char *write_norm(DvWriter *w, const DvNode *node, char *x)
     }
     Pb__Node *out =
         dv_writer_add_node(w, "LayerNormalization", "", is_map(node->shape) ? transpose(w, x, true) : x);
-    float *ones = g_new(float, node->shape.channels);
+    g_autofree float *ones = g_new(float, node->shape.channels);
     for (int c = 0; c < node->shape.channels; c++)
         ones[c] = 1;
     dv_writer_add_floats(w, out, ".weight", DV_DIMS(node->shape.channels), ones);
@@ -270,59 +257,53 @@ static char *write_along_channels(DvWriter *w, const DvNode *node, char *x)
 static char *write_constant(DvWriter *w, const DvNode *node)
 {
     Pb__Node *out = dv_writer_add_node(w, "Identity", "", NULL);
-    dv_writer_add_floats(w, out, ".values", DV_DIMS(1, node->n_weights),
-                         copy(node->weights, node->n_weights));
+    dv_writer_add_floats(w, out, ".values", DV_DIMS(1, node->n_weights), node->weights);
     return from_row(w, out->name, node->shape);
 }
 
-char *dv_writer_write_node(DvWriter *writer, const DvNode *node)
+char *dv_writer_write_node(DvWriter *w, const DvNode *node)
 {
-    char *x = writer->outputs[node->inputs[0]];
+    char *x = w->outputs[node->inputs[0]];
     switch (node->op) {
     case DV_OP_NORMALIZE:
         g_assert(!node->reversed);
-        return with_channels(writer, "Div", with_channels(writer, "Sub", x, node->shape, node->bias),
-                             node->shape, node->weights);
+        return with_channels(w, "Div", with_channels(w, "Sub", x, node->shape, node->bias), node->shape,
+                             node->weights);
     case DV_OP_RESHAPE:
-        return from_row(writer, to_row(writer, x, node->input_shape), node->shape);
+        return from_row(w, to_row(w, x, node->input_shape), node->shape);
     case DV_OP_CONV:
     case DV_OP_MAX_POOL:
     case DV_OP_AVERAGE_POOL:
-        return write_window(writer, node, x);
+        return write_window(w, node, x);
     case DV_OP_DENSE:
-        return write_dense(writer, node, x);
-    case DV_OP_RELU:
-    case DV_OP_TANH:
-    case DV_OP_SIGMOID:
-    case DV_OP_DROPOUT:
-    case DV_OP_TO_PLANES:
-        return dv_writer_add_node(writer, op_names[node->op], "", x)->name;
+        return write_dense(w, node, x);
     case DV_OP_ADD:
     case DV_OP_COMBINE:
-        return write_pair(writer, node, x);
+        return write_pair(w, node, x);
     case DV_OP_SOFTMAX:
     case DV_OP_LOG_SOFTMAX:
     case DV_OP_CONCAT:
-        return write_along_channels(writer, node, x);
+        return write_along_channels(w, node, x);
     case DV_OP_LAYER_NORM:
     case DV_OP_LRN:
-        return write_norm(writer, node, x);
+        return write_norm(w, node, x);
     case DV_OP_CONSTANT:
-        return write_constant(writer, node);
+        return write_constant(w, node);
     case DV_OP_AFFINE:
-        return with_channels(writer, "Add", with_channels(writer, "Mul", x, node->shape, node->weights),
-                             node->shape, node->bias);
+        return with_channels(w, "Add", with_channels(w, "Mul", x, node->shape, node->weights), node->shape,
+                             node->bias);
     case DV_OP_PRELU:
-        return with_channels(writer, "PRelu", x, node->shape, node->weights);
+        return with_channels(w, "PRelu", x, node->shape, node->weights);
     case DV_OP_CURVE:
-        x = write_function(writer, &node->curve, x);
-        return node->curve.gain == 1 ? x : with_number(writer, "Mul", x, node->curve.gain);
+        x = write_function(w, &node->curve, x);
+        return node->curve.gain == 1 ? x : with_number(w, "Mul", x, node->curve.gain);
     case DV_OP_GATHER:
-        return write_gather(writer, node, x);
+        return write_gather(w, node, x);
     case DV_OP_GLOBAL_POOL:
     case DV_OP_REDUCE:
-        return write_reduce(writer, node, x);
+        return write_reduce(w, node, x);
     default:
-        g_assert_not_reached();
+        g_assert(op_names[node->op]);
+        return dv_writer_add_node(w, op_names[node->op], "", x)->name;
     }
 }

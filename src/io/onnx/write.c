@@ -15,6 +15,9 @@ enum {
     MAX_ATTRIBUTES = 6,
 };
 
+/* The first member of every message. */
+#define MESSAGE(kind) PROTOBUF_C_MESSAGE_INIT(&pb__##kind##__descriptor)
+
 #define KEEP(writer, value) ((__typeof__(value) *)keep(writer, g_memdup2(&(value), sizeof(value))))
 
 static char *keep(DvWriter *writer, char *memory)
@@ -36,11 +39,8 @@ Pb__Node *dv_writer_add_node(DvWriter *writer, const char *op, const char *suffi
     char *name = unique_name(writer, writer->name, suffix);
     char *inputs[3] = {input};
     Pb__Attribute *attributes[MAX_ATTRIBUTES] = {NULL};
-    Pb__Node node = PB__NODE__INIT;
-    node.op_type = (char *)op;
-    node.name = name;
-    node.n_input = input != NULL;
-    node.n_output = 1;
+    Pb__Node node = {MESSAGE(node), .op_type = (char *)op, .name = name, .n_input = input != NULL,
+                     .n_output = 1};
     node.input = *KEEP(writer, inputs);
     node.output = KEEP(writer, name);
     node.attribute = *KEEP(writer, attributes);
@@ -52,10 +52,7 @@ Pb__Node *dv_writer_add_node(DvWriter *writer, const char *op, const char *suffi
 
 static Pb__Attribute *add_attribute(DvWriter *writer, Pb__Node *node, const char *name, int type)
 {
-    Pb__Attribute attribute = PB__ATTRIBUTE__INIT;
-    attribute.name = (char *)name;
-    attribute.has_type = true;
-    attribute.type = type;
+    Pb__Attribute attribute = {MESSAGE(attribute), .name = (char *)name, .has_type = true, .type = type};
     g_assert(node->n_attribute < MAX_ATTRIBUTES);
     return node->attribute[node->n_attribute++] = KEEP(writer, attribute);
 }
@@ -67,17 +64,19 @@ void dv_writer_set_int(DvWriter *writer, Pb__Node *node, const char *name, int v
     attribute->i = value;
 }
 
-static int64_t *keep_ints(DvWriter *writer, gsize count, const int64_t *values)
+static int64_t *widen(DvWriter *writer, int count, const int *values)
 {
-    return (int64_t *)keep(writer, g_memdup2(values, sizeof(int64_t) * count));
+    int64_t *wide = g_new(int64_t, count);
+    for (int i = 0; i < count; i++)
+        wide[i] = values[i];
+    return (int64_t *)keep(writer, (char *)wide);
 }
 
-void dv_writer_set_ints(DvWriter *writer, Pb__Node *node, const char *name, gsize count,
-                        const int64_t *values)
+void dv_writer_set_ints(DvWriter *writer, Pb__Node *node, const char *name, DvDims list)
 {
     Pb__Attribute *attribute = add_attribute(writer, node, name, ATTRIBUTE_INTS);
-    attribute->n_ints = count;
-    attribute->ints = keep_ints(writer, count, values);
+    attribute->n_ints = list.rank;
+    attribute->ints = widen(writer, list.rank, list.sizes);
 }
 
 void dv_writer_set_float(DvWriter *writer, Pb__Node *node, const char *name, float value)
@@ -87,103 +86,84 @@ void dv_writer_set_float(DvWriter *writer, Pb__Node *node, const char *name, flo
     attribute->f = value;
 }
 
-static void add_constant(DvWriter *writer, Pb__Node *node, const char *suffix, DvDims dims, int type,
-                         guint8 *data)
+static gsize count_values(DvDims dims)
 {
-    int64_t sizes[DV_MAX_RANK + 1] = {0};
-    gsize bytes = type == TYPE_FLOAT     ? sizeof(float)
-                  : type == TYPE_FLOAT16 ? sizeof(guint16)
-                                         : sizeof(int64_t);
-    for (int axis = 0; axis < dims.rank; axis++)
-        bytes *= sizes[axis] = dims.sizes[axis];
-    Pb__Tensor tensor = PB__TENSOR__INIT;
-    tensor.name = node->input[node->n_input++] = unique_name(writer, node->name, suffix);
-    tensor.n_dims = dims.rank;
-    tensor.dims = *KEEP(writer, sizes);
-    tensor.has_data_type = tensor.has_raw_data = true;
-    tensor.data_type = type;
-    tensor.raw_data = (ProtobufCBinaryData){bytes, data};
-    keep(writer, (char *)data);
-    g_ptr_array_add(writer->initializers, KEEP(writer, tensor));
-}
-
-void dv_writer_add_floats(DvWriter *writer, Pb__Node *node, const char *suffix, DvDims dims, float *taken)
-{
-    add_constant(writer, node, suffix, dims, TYPE_FLOAT, (guint8 *)taken);
-}
-
-void dv_writer_add_weights(DvWriter *writer, Pb__Node *node, DvDims dims, float *taken)
-{
-    if (!writer->halves) {
-        dv_writer_add_floats(writer, node, ".weight", dims, taken);
-        return;
-    }
     gsize count = 1;
     for (int axis = 0; axis < dims.rank; axis++)
         count *= dims.sizes[axis];
+    return count;
+}
+
+/* `data` must last as long as the writer. */
+static void add_constant(DvWriter *writer, Pb__Node *node, const char *suffix, DvDims dims, int type,
+                         guint8 *data)
+{
+    const gsize width = type == TYPE_FLOAT16 ? 2 : type == TYPE_FLOAT ? 4 : 8;
+    Pb__Tensor tensor = {MESSAGE(tensor), .has_data_type = true, .data_type = type, .has_raw_data = true};
+    tensor.name = node->input[node->n_input++] = unique_name(writer, node->name, suffix);
+    tensor.n_dims = dims.rank;
+    tensor.dims = widen(writer, dims.rank, dims.sizes);
+    tensor.raw_data = (ProtobufCBinaryData){count_values(dims) * width, data};
+    g_ptr_array_add(writer->initializers, KEEP(writer, tensor));
+}
+
+void dv_writer_add_floats(DvWriter *writer, Pb__Node *node, const char *suffix, DvDims dims,
+                          const float *values)
+{
+    char *copy = keep(writer, g_memdup2(values, sizeof(float) * count_values(dims)));
+    add_constant(writer, node, suffix, dims, TYPE_FLOAT, (guint8 *)copy);
+}
+
+void dv_writer_add_weights(DvWriter *writer, Pb__Node *node, DvDims dims, const float *values)
+{
+    if (!writer->halves) {
+        dv_writer_add_floats(writer, node, ".weight", dims, values);
+        return;
+    }
+    const gsize count = count_values(dims);
     guint16 *halves = g_new(guint16, count);
     for (gsize i = 0; i < count; i++)
-        halves[i] = dv_number_to_half(taken[i]);
-    g_free(taken);
+        halves[i] = dv_number_to_half(values[i]);
 
     /* The arithmetic stays in float32. The cast goes before the node that reads it. */
     Pb__Node *cast = dv_writer_add_node(writer, "Cast", ".weight", NULL);
     g_ptr_array_insert(writer->nodes, 0, g_ptr_array_steal_index(writer->nodes, writer->nodes->len - 1));
     dv_writer_set_int(writer, cast, "to", TYPE_FLOAT);
-    add_constant(writer, cast, ".float16", dims, TYPE_FLOAT16, (guint8 *)halves);
+    add_constant(writer, cast, ".float16", dims, TYPE_FLOAT16, (guint8 *)keep(writer, (char *)halves));
     node->input[node->n_input++] = cast->name;
 }
 
 void dv_writer_add_ints(DvWriter *writer, Pb__Node *node, int count, const int *values)
 {
-    int64_t *wide = g_new(int64_t, count);
-    for (int i = 0; i < count; i++)
-        wide[i] = values[i];
-    add_constant(writer, node, ".list", DV_DIMS(count), TYPE_INT64, (guint8 *)wide);
+    add_constant(writer, node, ".list", DV_DIMS(count), TYPE_INT64, (guint8 *)widen(writer, count, values));
 }
 
-static Pb__Value *describe(DvWriter *writer, int index)
+static Pb__Value *describe(DvWriter *writer, char *name, DvShape of)
 {
-    const DvShape of = writer->graph->nodes[index].shape;
     const int sizes[] = {0, of.channels, of.height, of.width};
     Pb__Dimension *dims[4] = {NULL};
     for (int i = 0; i < 4; i++) {
-        Pb__Dimension dim = PB__DIMENSION__INIT;
+        Pb__Dimension dim = {MESSAGE(dimension), .has_dim_value = i > 0, .dim_value = sizes[i]};
         dim.dim_param = i == 0 ? (char *)"N" : NULL;
-        dim.has_dim_value = i > 0;
-        dim.dim_value = sizes[i];
         dims[i] = KEEP(writer, dim);
     }
 
-    Pb__Shape shape = PB__SHAPE__INIT;
-    shape.n_dim = dv_shape_positions(of) > 1 ? 4 : 2;
-    shape.dim = *KEEP(writer, dims);
-    Pb__TensorType tensor = PB__TENSOR_TYPE__INIT;
-    tensor.has_elem_type = true;
-    tensor.elem_type = TYPE_FLOAT;
-    tensor.shape = KEEP(writer, shape);
-    Pb__Type type = PB__TYPE__INIT;
-    type.tensor_type = KEEP(writer, tensor);
-    Pb__Value value = PB__VALUE__INIT;
-    value.name = writer->outputs[index];
-    value.type = KEEP(writer, type);
+    Pb__Shape shape = {MESSAGE(shape), .n_dim = dv_shape_positions(of) > 1 ? 4 : 2,
+                       .dim = *KEEP(writer, dims)};
+    Pb__TensorType tensor = {MESSAGE(tensor_type), .has_elem_type = true, .elem_type = TYPE_FLOAT,
+                             .shape = KEEP(writer, shape)};
+    Pb__Type type = {MESSAGE(type), .tensor_type = KEEP(writer, tensor)};
+    Pb__Value value = {MESSAGE(value), .name = name, .type = KEEP(writer, type)};
     return KEEP(writer, value);
 }
 
 static GBytes *pack_model(Pb__Graph *graph, const char *description)
 {
-    Pb__Opset opset = PB__OPSET__INIT;
-    opset.domain = (char *)"";
-    opset.has_version = true;
-    opset.version = OPSET;
-
-    Pb__Model model = PB__MODEL__INIT;
-    model.has_ir_version = true;
-    model.ir_version = IR_VERSION;
+    Pb__Opset opset = {MESSAGE(opset), .domain = (char *)"", .has_version = true, .version = OPSET};
+    Pb__Model model = {MESSAGE(model), .has_ir_version = true, .ir_version = IR_VERSION, .graph = graph};
     model.producer_name = (char *)"Diverge";
     model.producer_version = (char *)DV_VERSION;
     model.doc_string = (char *)description;
-    model.graph = graph;
     model.n_opset_import = 1;
     model.opset_import = (Pb__Opset *[]){&opset};
 
@@ -198,7 +178,7 @@ GBytes *dv_onnx_encode(const DvGraph *graph, const char *name, const char *descr
     g_autoptr(GPtrArray) initializers = g_ptr_array_new();
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     g_autofree char **outputs = g_new0(char *, graph->n_nodes);
-    DvWriter writer = {graph, memory, nodes, initializers, names, outputs, "", halves};
+    DvWriter writer = {memory, nodes, initializers, names, outputs, "", halves};
 
     outputs[0] = unique_name(&writer, "input", "");
     for (int i = 1; i < graph->n_nodes; i++) {
@@ -206,14 +186,13 @@ GBytes *dv_onnx_encode(const DvGraph *graph, const char *name, const char *descr
         outputs[i] = dv_writer_write_node(&writer, &graph->nodes[i]);
     }
 
-    Pb__Graph message = PB__GRAPH__INIT;
-    message.name = (char *)name;
+    Pb__Graph message = {MESSAGE(graph), .name = (char *)name, .n_input = 1, .n_output = 1};
     message.n_node = nodes->len;
     message.node = (Pb__Node **)nodes->pdata;
     message.n_initializer = initializers->len;
     message.initializer = (Pb__Tensor **)initializers->pdata;
-    message.n_input = message.n_output = 1;
-    message.input = (Pb__Value *[]){describe(&writer, 0)};
-    message.output = (Pb__Value *[]){describe(&writer, graph->output)};
+    message.input = (Pb__Value *[]){describe(&writer, outputs[0], graph->nodes[0].shape)};
+    message.output =
+        (Pb__Value *[]){describe(&writer, outputs[graph->output], graph->nodes[graph->output].shape)};
     return pack_model(&message, description);
 }

@@ -6,7 +6,6 @@
 
 /* Messages point into `memory`, which is freed in one go once they are packed. */
 typedef struct {
-    const DvGraph *graph;
     GPtrArray *memory, *nodes, *initializers;
     GHashTable *names;
     char **outputs;   /* The ONNX name of each graph node's values */
@@ -17,12 +16,12 @@ typedef struct {
 /* Its name, and its output's, is that of the graph node with `suffix`. `input` may be NULL. */
 Pb__Node *dv_writer_add_node(DvWriter *writer, const char *op, const char *suffix, char *input);
 void dv_writer_set_int(DvWriter *writer, Pb__Node *node, const char *name, int value);
-void dv_writer_set_ints(DvWriter *writer, Pb__Node *node, const char *name, gsize count,
-                        const int64_t *values);
+void dv_writer_set_ints(DvWriter *writer, Pb__Node *node, const char *name, DvDims list);
 void dv_writer_set_float(DvWriter *writer, Pb__Node *node, const char *name, float value);
-/* These add a constant as the node's next input. */
-void dv_writer_add_floats(DvWriter *writer, Pb__Node *node, const char *suffix, DvDims dims, float *taken);
-void dv_writer_add_weights(DvWriter *writer, Pb__Node *node, DvDims dims, float *taken);
+/* These add a copy of a constant as the node's next input. */
+void dv_writer_add_floats(DvWriter *writer, Pb__Node *node, const char *suffix, DvDims dims,
+                          const float *values);
+void dv_writer_add_weights(DvWriter *writer, Pb__Node *node, DvDims dims, const float *values);
 void dv_writer_add_ints(DvWriter *writer, Pb__Node *node, int count, const int *values);
 
 /* Returns the name of its values. */

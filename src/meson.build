@@ -21,7 +21,9 @@ cc.has_header('stb/stb_image.h', required: true)  # io/stb.c compiles it
 engine_deps = [
   glib,
   hdf5.partial_dependency(link_args: true),
+  dependency('gdk-pixbuf-2.0', include_type: 'system'),
   dependency('gmodule-no-export-2.0', include_type: 'system'),
+  dependency('libarchive', include_type: 'system'),
   dependency('libcjson', include_type: 'system'),
   dependency('libcurl', version: '>= 7.85', include_type: 'system'),
   dependency('libjpeg', include_type: 'system'),

@@ -25,6 +25,8 @@ engine  module:libcurl           libcurl4-openssl-dev libcurl-devel
 engine  module:libjpeg           libjpeg-dev          libjpeg-turbo-devel
 engine  module:pangocairo        libpango1.0-dev      pango-devel
 engine  module:zlib              zlib1g-dev           zlib-devel
+engine  module:libarchive        libarchive-dev       libarchive-devel
+engine  module:gdk-pixbuf-2.0    libgdk-pixbuf-2.0-dev gdk-pixbuf2-devel
 engine  module:hdf5              libhdf5-dev          hdf5-devel
 engine  header:gif_lib.h         libgif-dev           giflib-devel
 engine  command:fc-list          fontconfig           fontconfig

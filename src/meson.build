@@ -74,7 +74,7 @@ parts = {
       jpeg mask model model-file npy resize safetensors sheet stb table vector weights''',
     'io/keras': 'hdf5 keras layers',
     'io/onnx': 'node ops-layers ops-math ops-shapes read tensors write write-ops',
-    'seeds': 'labels seeds vectors',
+    'seeds': 'labels seeds source vectors',
     'suite': 'answer constraints derive download-manifest recent suite task words',
     'runtime': 'loaded-models runner scan',
     'assistant': 'advice columns draft preprocessing probe probe-file probe-run',

@@ -156,7 +156,7 @@ void dv_documents_open_with(GtkWindow *window, const char *path, const DvSource 
     else if (is_exploration(path))
         dv_workspace_list_open_exploration(dv_shell_get_workspaces(window), path);
     else
-        propose(window, (Deed){g_strdup(path), .seeds = {g_strdup(seeds->path), g_strdup(seeds->labels)}});
+        propose(window, (Deed){g_strdup(path), .seeds = dv_source_copy(seeds)});
 }
 
 void dv_documents_open(GtkWindow *window, const char *path, const char *seeds)

@@ -22,7 +22,7 @@ DvDraft *dv_draft_copy(const DvDraft *draft)
         copy->models[k].architecture = g_strdup(draft->models[k].architecture);
     }
     copy->name = g_strdup(draft->name);
-    copy->seeds = (DvSource){g_strdup(draft->seeds.path), g_strdup(draft->seeds.labels)};
+    copy->seeds = dv_source_copy(&draft->seeds);
     copy->classes = g_strdup(draft->classes);
     copy->edits = cJSON_Duplicate(draft->edits, true);
     copy->twin = g_strdup(draft->twin);

@@ -23,7 +23,10 @@ static void add_path(cJSON *object, const char *key, const char *path, const cha
 {
     const char *rest = path && g_str_has_prefix(path, folder) ? path + strlen(folder) : NULL;
     if (path)
-        cJSON_AddStringToObject(object, key, rest && *rest == '/' ? rest + 1 : rest && !*rest ? "." : path);
+        dv_json_set(object, key,
+                    cJSON_CreateString(rest && *rest == '/' ? rest + 1
+                                       : rest && !*rest     ? "."
+                                                            : path));
 }
 
 static void add_table_scaling(cJSON *json, const DvPreprocessingProbe *probe, DvPreprocessing which)
@@ -75,7 +78,8 @@ GBytes *dv_probe_encode(const DvPreprocessingProbe *probe, const DvDraft *draft,
     for (int k = 0; k < probe->n_models; k++)
         add_model(dv_json_append_object(models), probe, draft, k, folder);
     if (probe->seeds.path) {
-        cJSON *seeds = cJSON_AddObjectToObject(json, "seeds");
+        cJSON *seeds = dv_source_to_json(&probe->seeds);
+        cJSON_AddItemToObject(json, "seeds", seeds);
         add_path(seeds, "path", probe->seeds.path, folder);
         add_path(seeds, "labels", probe->seeds.labels, folder);
     }

@@ -135,8 +135,9 @@ static bool choose_seeds(Bench *bench)
     const bool is_seeds = !given->path && name && dv_seeds_is_table(name) &&
                           !g_str_has_prefix(name, "label") && bench->files[0].graph &&
                           bench->files[0].layout == DV_LAYOUT_FLAT;
-    bench->probe->seeds = (DvSource){g_strdup(is_seeds ? given->labels : given->path),
-                                     is_seeds ? NULL : g_strdup(given->labels)};
+    bench->probe->seeds = dv_source_copy(given);
+    if (is_seeds)
+        bench->probe->seeds.path = g_steal_pointer(&bench->probe->seeds.labels);
     return bench->probe->seeds.path && dv_seeds_is_table(bench->probe->seeds.path);
 }
 

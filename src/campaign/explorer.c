@@ -24,7 +24,7 @@ DvExplorer *dv_explorer_open(const char *where, const DvSource *seeds, DvDevice 
     explorer->suite = dv_suite_load(where, error);
     if (!explorer->suite || !dv_settings_resolve(explorer->suite, NULL, &settings, error))
         return NULL;
-    explorer->seeds = dv_suite_open_seeds(explorer->suite, seeds->path, seeds->labels, error);
+    explorer->seeds = dv_suite_open_seeds(explorer->suite, seeds, error);
     return explorer->seeds && dv_explorer_move(explorer, device, error) ? g_steal_pointer(&explorer) : NULL;
 }
 

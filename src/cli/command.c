@@ -67,9 +67,10 @@ static void add_shared_flags(DvInvocation *call, Shared *given)
     };
     const DvFlag for_seeds[] = {
         {"seeds", N_("An image, a CSV, IDX, npy or CIFAR file, or a folder, in place of the suite's seeds."),
-         N_("PATH"), .path = &call->seeds},
+         N_("PATH"), .path = &call->seeds.path},
         {"labels", N_("A CSV, IDX or npy file with a label for each seed."), N_("FILE"),
-         .path = &call->labels},
+         .path = &call->seeds.labels},
+        DV_LABEL_CHOICE_FLAGS("", call->seeds),
         DV_NO_MORE_FLAGS,
     };
     const DvFlag for_settings[] = {
@@ -147,9 +148,9 @@ static DvSeeds *tell_of_strays(DvSeeds *seeds)
     return seeds;
 }
 
-DvSeeds *dv_open_seeds(const DvSuite *suite, const char *path, const char *labels, GError **error)
+DvSeeds *dv_open_seeds(const DvSuite *suite, const DvSource *other, GError **error)
 {
-    return tell_of_strays(dv_suite_open_seeds(suite, path, labels, error));
+    return tell_of_strays(dv_suite_open_seeds(suite, other, error));
 }
 
 DvSeeds *dv_open_inputs(const DvSuite *suite, const char *path, GError **error)

@@ -15,11 +15,20 @@ typedef enum {
 /* Groups of options that several commands take. */
 typedef enum {
     DV_TAKES_DEVICE = 1 << 0,   /* --device, --threads */
-    DV_TAKES_SEEDS = 1 << 1,    /* --seeds, --labels, --first */
+    DV_TAKES_SEEDS = 1 << 1,    /* --seeds, the flags for labels, --first */
     DV_TAKES_SETTINGS = 1 << 2, /* A flag for each setting */
     DV_TAKES_ASCENT = 1 << 3,   /* Only those that concern one ascent */
     DV_TAKES_CPU_ONLY = 1 << 4, /* Its --device cannot be cuda */
 } DvTakes;
+
+/* The flags that set a DvSource's choices, with `prefix` before their names. */
+#define DV_LABEL_CHOICE_FLAGS(prefix, source)                                                                \
+    {prefix "label-column", N_("The column that holds the labels, by its heading or its number from 1."),    \
+     N_("NAME"), .text = &(source).label_column},                                                            \
+    {                                                                                                        \
+        prefix "label-order", N_("Which seed gets which label, if the labels name no files."),               \
+            .whole = (int *)&(source).label_order, .choices = dv_label_order_names                           \
+    }
 
 typedef struct DvInvocation DvInvocation;
 
@@ -45,7 +54,7 @@ struct DvInvocation {
     bool json;
     DvDevice device;
     int threads;
-    char *seeds, *labels;
+    DvSource seeds; /* Its strings are the flags' */
     DvChoices choices;
     DvAudit audit; /* Of those */
 
@@ -72,7 +81,7 @@ void dv_invocation_add_options(DvInvocation *call, DvOptions *options);
 DvSuite *dv_open_suite(const char *where, GCancellable *cancellable, GError **error);
 
 /* As the suite's own two, and they tell of the files that were passed over. */
-DvSeeds *dv_open_seeds(const DvSuite *suite, const char *path, const char *labels, GError **error);
+DvSeeds *dv_open_seeds(const DvSuite *suite, const DvSource *other, GError **error);
 DvSeeds *dv_open_inputs(const DvSuite *suite, const char *path, GError **error);
 
 /* Warns of each setting that was given and has no effect on the command's only or last work. `seeds` may be

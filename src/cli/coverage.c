@@ -84,7 +84,7 @@ static bool run(DvInvocation *call, GError **error)
     g_autoptr(DvSuite) suite = dv_open_suite(call->arguments[0], NULL, error);
     if (!suite || !dv_settings_resolve(suite, &call->choices, &settings, error))
         return false;
-    g_autoptr(DvSeeds) seeds = dv_open_seeds(suite, call->seeds, call->labels, error);
+    g_autoptr(DvSeeds) seeds = dv_open_seeds(suite, &call->seeds, error);
     return seeds && measure(call, &wishes, suite, seeds, &settings, error);
 }
 

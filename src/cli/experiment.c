@@ -56,7 +56,7 @@ static bool carry_out(const DvInvocation *call, DvLab lab, const char *plot, GEr
                          call->arguments[0]);
     g_autoptr(DvSuite) suite =
         dv_open_suite(call->arguments[1] ? call->arguments[1] : "digits", lab.context.cancellable, error);
-    g_autoptr(DvSeeds) seeds = suite ? dv_open_seeds(suite, call->seeds, call->labels, error) : NULL;
+    g_autoptr(DvSeeds) seeds = suite ? dv_open_seeds(suite, &call->seeds, error) : NULL;
     g_autoptr(DvRunner) runner =
         seeds
             ? dv_runner_new(suite, call->device, (DvLoad){lab.full ? 1e5 : 1e3, 32, call->threads}, 1, error)

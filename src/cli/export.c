@@ -38,7 +38,8 @@ static bool run(DvInvocation *call, GError **error)
          .path = &other},
         DV_REPLACE_FLAG(replace),
         {"suite", N_("Where the run's suite is, if it has moved."), N_("SUITE"), .path = &suite},
-        {"seeds", N_("Where the run's seeds are, if they have moved."), N_("PATH"), .path = &call->seeds},
+        {"seeds", N_("Where the run's seeds are, if they have moved."), N_("PATH"),
+         .path = &call->seeds.path},
         DV_NO_MORE_FLAGS,
     };
     GCancellable *cancellable = dv_interrupt_catch();
@@ -61,8 +62,8 @@ static bool run(DvInvocation *call, GError **error)
         catalog && (beside || !other) ? dv_filters_apply(&filters, catalog, sort, error) : NULL;
     if (!selection)
         return false;
-    const DvExport export = {selection,   (DvExportFormat)kind, path,  replace,     beside,
-                             cancellable, (DvSubject)subject,   suite, call->seeds, call->device};
+    const DvExport export = {selection,   (DvExportFormat)kind, path,  replace,          beside,
+                             cancellable, (DvSubject)subject,   suite, call->seeds.path, call->device};
     if (!dv_export(&export, error))
         return false;
     report(call, &export);

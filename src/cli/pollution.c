@@ -66,6 +66,7 @@ static bool run(DvInvocation *call, GError **error)
         {"out", N_("A new folder for the ranking and the flagged samples."), N_("FOLDER"), .path = &folder},
         {"data", N_("The suspect's training data, in place of the suite's."), N_("PATH"), .path = &data.path},
         {"labels", N_("Its labels, if they are not with it."), N_("FILE"), .path = &data.labels},
+        DV_LABEL_CHOICE_FLAGS("", data),
         {"seeds", N_("What to generate inputs from, in place of the suite's seeds."), N_("PATH"),
          .path = &seeds},
         DV_NO_MORE_FLAGS,
@@ -76,7 +77,7 @@ static bool run(DvInvocation *call, GError **error)
     dv_invocation_add_options(call, &options);
     if (!dv_invocation_parse(call, NULL, error) || (folder && !dv_export_check_folder(folder, error)))
         return false;
-    if (demo ? call->arguments || data.path || data.labels || seeds : !call->arguments)
+    if (demo ? call->arguments || data.path || dv_source_mentions_labels(&data) || seeds : !call->arguments)
         return dv_refuse(
             error, _("Name a suite that has the trusted model and the suspect, or give --demo without one."));
 

@@ -73,8 +73,10 @@ static bool run(DvInvocation *call, GError **error)
         {"data", N_("What to train on, in place of the suite's training data."), N_("PATH"),
          .path = &data.path},
         {"labels", N_("Its labels, if they are not with it."), N_("FILE"), .path = &data.labels},
+        DV_LABEL_CHOICE_FLAGS("", data),
         {"test", N_("What to test on, in place of the suite's seeds."), N_("PATH"), .path = &tests.path},
         {"test-labels", N_("Its labels, if they are not with it."), N_("FILE"), .path = &tests.labels},
+        DV_LABEL_CHOICE_FLAGS("test-", tests),
         DV_NO_MORE_FLAGS,
     };
     GCancellable *cancellable = dv_interrupt_catch();
@@ -89,7 +91,7 @@ static bool run(DvInvocation *call, GError **error)
     g_autoptr(DvMarks) marks = catalog ? dv_marks_load(catalog->run, error) : NULL;
     g_autoptr(DvSuite) suite = marks ? dv_description_load_suite(catalog->run, moved, error) : NULL;
     g_autoptr(DvSeeds) training = suite ? dv_suite_open_labelled(suite, &data, error) : NULL;
-    g_autoptr(DvSeeds) test = training ? dv_open_seeds(suite, tests.path, tests.labels, error) : NULL;
+    g_autoptr(DvSeeds) test = training ? dv_open_seeds(suite, &tests, error) : NULL;
     return test && retrain(call, (DvRetraining){suite, catalog, marks, training, test, .options = options},
                            folder, cancellable, error);
 }

@@ -21,7 +21,7 @@ static DvRecorder *start(const DvInvocation *call, const char *folder, DvRunCont
     g_autoptr(DvSuite) suite = dv_open_suite(call->arguments[0], context.cancellable, error);
     if (!suite || !dv_settings_resolve(suite, &call->choices, &settings, error))
         return NULL;
-    g_autoptr(DvSeeds) seeds = dv_open_seeds(suite, call->seeds, call->labels, error);
+    g_autoptr(DvSeeds) seeds = dv_open_seeds(suite, &call->seeds, error);
     if (seeds && dv_suite_mark_seeds(suite, seeds))
         g_printerr(_("These seeds are %s. Give --seeds for real ones.\n"),
                    dv_suite_translate(suite->seeds_are));
@@ -96,8 +96,8 @@ static bool run(DvInvocation *call, GError **error)
     context.device = call->device;
     context.threads = call->threads;
     g_autoptr(DvRecorder) recorder =
-        resumed ? dv_recorder_resume(resumed, call->arguments ? call->arguments[0] : suite,
-                                     &(DvSource){call->seeds, call->labels}, context, error)
+        resumed ? dv_recorder_resume(resumed, call->arguments ? call->arguments[0] : suite, &call->seeds,
+                                     context, error)
                 : start(call, folder, context, error);
     dv_progress_clear(&profiling);
     if (recorder)

@@ -8,6 +8,7 @@
 
 typedef struct {
     char *out, *name, *seeds, *labels, *classes, *size, *twin;
+    DvSource choices; /* For the labels */
     int fit, oracle, task;
     double gap;
     GStrv preprocessing, rules;
@@ -63,6 +64,8 @@ static bool fill(DvDraft *draft, GStrv files, const Options *given, GError **err
     for (int i = 0; given->rules && given->rules[i]; i++)
         if (!add_rule(draft, given->rules[i], error))
             return false;
+    draft->seeds.label_column = g_strdup(given->choices.label_column);
+    draft->seeds.label_order = given->choices.label_order;
     draft->task = (DvDraftTask)given->task;
     draft->gap = given->gap;
     draft->fit = (DvFit)given->fit;
@@ -172,6 +175,7 @@ static bool run(DvInvocation *call, GError **error)
          .path = &given.seeds},
         {"labels", N_("A CSV, IDX or npy file with a label for each seed."), N_("FILE"),
          .path = &given.labels},
+        DV_LABEL_CHOICE_FLAGS("", given.choices),
         {"classes", N_("A text file with a class's name on each line."), N_("FILE"), .path = &given.classes},
         {"preprocessing", N_("Once for all models, or once for each. By default, the one that does best."),
          "auto|0..1|-1..1|0..255|imagenet|caffe|mnist|MEAN/STD[/bgr]|none|standard|range",

@@ -126,7 +126,7 @@ static bool run(DvInvocation *call, GError **error)
         dv_choices_set(&call->choices, dv_setting_find("first"), DEFAULT_SEEDS);
 
     g_autoptr(DvSuite) suite = dv_open_suite(call->arguments[0], NULL, error);
-    g_autoptr(DvSeeds) seeds = suite ? dv_open_seeds(suite, call->seeds, call->labels, error) : NULL;
+    g_autoptr(DvSeeds) seeds = suite ? dv_open_seeds(suite, &call->seeds, error) : NULL;
     g_autoptr(DvSweep) sweep = seeds ? dv_sweep_new(suite, seeds, &call->choices, axes, error) : NULL;
     if (!sweep)
         return false;

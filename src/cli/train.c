@@ -80,15 +80,18 @@ static bool run(DvInvocation *call, GError **error)
          .low = 1, .high = DV_MAX_EPOCHS},
         {"data", N_("What to train on, in place of the recipe's data."), N_("PATH"), .path = &data.path},
         {"labels", N_("Its labels, if they are not with it."), N_("FILE"), .path = &data.labels},
+        DV_LABEL_CHOICE_FLAGS("", data),
         {"test", N_("What to test on. Without it, a fifth of --data is held out."), N_("PATH"),
          .path = &test.path},
         {"test-labels", N_("Its labels, if they are not with it."), N_("FILE"), .path = &test.labels},
+        DV_LABEL_CHOICE_FLAGS("test-", test),
         DV_NO_MORE_FLAGS,
     };
     if (!dv_invocation_parse(call, flags, error))
         return false;
 
-    if ((!data.path && (data.labels || test.path)) || (!test.path && test.labels))
+    if ((!data.path && (dv_source_mentions_labels(&data) || test.path)) ||
+        (!test.path && dv_source_mentions_labels(&test)))
         return dv_refuse(error, _("--labels and --test go with --data, and --test-labels with --test."));
     g_autoptr(DvRecipe) recipe = dv_recipe_load(call->arguments[0], error);
     if (!recipe || !dv_check_destination(path, replace, error))

@@ -20,13 +20,8 @@ cJSON *dv_record_describe(const DvRunner *runner, const DvSeeds *seeds, const Dv
     cJSON_AddStringToObject(json, "suite_name", suite->name);
 
     /* A bundled suite's own seeds are wherever that suite is. */
-    if (!suite->bundled || g_strcmp0(source->path, suite->seeds.path) != 0 ||
-        g_strcmp0(source->labels, suite->seeds.labels) != 0) {
-        cJSON *object = cJSON_AddObjectToObject(json, "seeds");
-        cJSON_AddStringToObject(object, "path", source->path);
-        if (source->labels)
-            cJSON_AddStringToObject(object, "labels", source->labels);
-    }
+    if (!suite->bundled || !dv_source_equal(source, &suite->seeds))
+        cJSON_AddItemToObject(json, "seeds", dv_source_to_json(source));
     cJSON_AddNumberToObject(json, "seed_count", dv_seeds_count(seeds));
 
     if (dv_suite_mark_seeds(suite, seeds))

@@ -154,14 +154,19 @@ static bool restore(DvCampaign *campaign, DvRunner *runner, const DvDescription 
 static DvSeeds *reopen_seeds(const DvDescription *description, const DvSuite *suite, const DvSource *moved,
                              GError **error)
 {
-    const char *path = moved->path ? moved->path : description->seeds.path;
-    const char *labels = description->seeds.path ? description->seeds.labels : suite->seeds.labels;
+    /* Seeds that have moved keep their labels. */
+    DvSource was = description->seeds.path ? description->seeds : suite->seeds;
+    const char *path = description->seeds.path;
+    was.path = moved->path ? moved->path : was.path;
     if (path && !moved->path && !g_file_test(path, G_FILE_TEST_EXISTS))
         return dv_refuse_null(
             error, _("%s: The seeds are no longer at %s. Say where they are with --seeds and --labels."),
             description->path, path);
-    g_autoptr(DvSeeds) seeds =
-        dv_suite_open_seeds(suite, path, moved->labels ? moved->labels : labels, error);
+    DvSource given = *moved;
+    given.path = NULL;
+    was.labels = given.labels ? g_steal_pointer(&given.labels) : was.labels;
+    g_auto(DvSource) source = dv_source_override(&was, &given);
+    g_autoptr(DvSeeds) seeds = dv_suite_open_seeds(suite, &source, error);
     const double count = dv_json_peek_number(description->json, "seed_count", 0);
     if (seeds && dv_seeds_count(seeds) != count)
         return dv_refuse_null(

@@ -4,9 +4,15 @@ DvExplorer *dv_replay_open(const DvDescription *description, const char *suite, 
                            DvDevice device, GCancellable *cancellable, GError **error)
 {
     const char *where = suite ? suite : description->suite;
-    const char *labels = description->seeds.labels;
-    g_auto(DvSource) source = {g_strdup(seeds ? seeds : description->seeds.path),
-                               labels && g_file_test(labels, G_FILE_TEST_EXISTS) ? g_strdup(labels) : NULL};
+    g_auto(DvSource) source = dv_source_copy(&description->seeds);
+    if (seeds) {
+        g_free(source.path);
+        source.path = g_strdup(seeds);
+    }
+    if (source.labels && !g_file_test(source.labels, G_FILE_TEST_EXISTS)) {
+        g_clear_pointer(&source.labels, g_free);
+        g_clear_pointer(&source.label_column, g_free);
+    }
     const bool suite_gone = g_path_is_absolute(where) && !g_file_test(where, G_FILE_TEST_EXISTS);
     if (suite_gone || (source.path && !g_file_test(source.path, G_FILE_TEST_EXISTS)))
         return dv_refuse_null(

@@ -67,8 +67,9 @@ DvPollution *dv_pollution_demonstrate(DvOptions options, const DvChoices *choice
     g_autoptr(DvSuite) pair = write_labels(truth, examined, labels, error)
                                   ? make_pair(digits, labels, examined, epochs, folder, context, error)
                                   : NULL;
-    g_autoptr(DvSeeds) data = pair ? dv_suite_open_seeds(pair, digits->training.path, labels, error) : NULL;
-    g_autoptr(DvSeeds) seeds = data ? dv_suite_open_seeds(pair, NULL, NULL, error) : NULL;
+    g_autoptr(DvSeeds) data =
+        pair ? dv_suite_open_seeds(pair, &(DvSource){digits->training.path, .labels = labels}, error) : NULL;
+    g_autoptr(DvSeeds) seeds = data ? dv_suite_open_seeds(pair, NULL, error) : NULL;
     options.values[DV_POLLUTION_TRUSTED] = 0;
     options.values[DV_POLLUTION_SUSPECT] = 1;
     options.values[DV_POLLUTION_TRUE_CLASS] = TRUE_CLASS;

@@ -243,7 +243,7 @@ static bool read_column(DvSeeds *seeds, const DvSeedRules *rules, GError **error
         any |= !isnan(seeds->labels[i]);
         bad = !bad && row->label && *row->label && isnan(seeds->labels[i]) ? row : bad;
     }
-    if (bad && (any || seeds->features->label))
+    if (bad && (any || (seeds->features && seeds->features->label)))
         return refuse_class(rules, bad->label, error) || dv_table_name_line(error, bad->path, bad->line);
     if (!any)
         g_clear_pointer(&seeds->labels, g_free);
@@ -344,6 +344,9 @@ static bool read_any(DvSeeds *seeds, const DvSeedRules *rules, GError **error)
         return read_column(seeds, rules, error);
     if (rules->regress)
         return true;
+    if (seeds->own_labels)
+        return read_array(seeds, rules, &seeds->own_label_array, seeds->own_labels, seeds->source.path,
+                          error);
     if (!seeds->array.is_cifar)
         return read_sub_folders(seeds, rules, error);
     const DvArray labels = {seeds->array.type,
@@ -360,4 +363,16 @@ bool dv_seeds_read_labels(DvSeeds *seeds, const DvSeedRules *rules, GError **err
         return true;
     g_clear_pointer(&seeds->labels, g_free);
     return false;
+}
+
+void dv_seeds_clear_labels(DvSeeds *seeds)
+{
+    g_clear_pointer(&seeds->labels, g_free);
+    g_clear_pointer(&seeds->label_choices.columns, g_strfreev);
+    g_clear_pointer(&seeds->class_names, g_strfreev);
+}
+
+bool dv_seeds_labels_are_as_released(const DvSeeds *seeds)
+{
+    return seeds->labels_are_as_released;
 }

@@ -11,7 +11,12 @@ struct DvSeeds {
     DvFit fit;
     int count, passed_over;
     double *labels; /* Classes or values, with NAN for none. NULL if there are none at all */
-    bool regress;
+    bool regress, labels_are_as_released;
+    DvLabelChoices label_choices;
+    GStrv class_names;
+
+    DvBlob *own_labels; /* That holds `own_label_array`, if the seeds' file carries labels; or NULL */
+    DvArray own_label_array;
 
     GPtrArray *files; /* A path for each seed; or NULL for an array or a table */
     DvBlob *blob;
@@ -26,6 +31,8 @@ struct DvSeeds {
 /* Adds to `files` those in a folder and below it that `accepts` takes, in name order. */
 bool dv_seeds_list_folder(DvSeeds *seeds, const char *path, bool (*accepts)(const char *path), int depth,
                           GError **error);
+
+void dv_seeds_clear_labels(DvSeeds *seeds);
 
 bool dv_seeds_open_vectors(DvSeeds *seeds, GError **error);
 

@@ -3,42 +3,10 @@
 #include "base/limits.h"
 #include "base/shared.h"
 #include "base/text.h"
-#include "io/downloads.h"
 #include "io/image.h"
 #include "seeds/seeds-private.h"
 
 #define DEEPEST_FOLDER 8
-
-bool dv_source_read(DvSource *source, const cJSON *json, const char *base, GError **error)
-{
-    static const char *const keys[] = {"path", "labels", NULL};
-    const char *path = cJSON_GetStringValue(json);
-    const char *labels = NULL;
-    if (!path && (!dv_json_check_keys(json, keys, error) ||
-                  !dv_json_get_string(json, "path", DV_REQUIRED, &path, error) ||
-                  !dv_json_get_string(json, "labels", DV_OPTIONAL, &labels, error)))
-        return false;
-    *source =
-        (DvSource){dv_downloads_resolve(base, path), labels ? dv_downloads_resolve(base, labels) : NULL};
-    return true;
-}
-
-bool dv_source_from_json(DvSource *source, const cJSON *object, const char *key, DvNeed need,
-                         const char *base, GError **error)
-{
-    const cJSON *item = cJSON_GetObjectItemCaseSensitive(object, key);
-    const char *path = NULL;
-    if (!cJSON_IsObject(item))
-        return dv_json_get_string(object, key, need, &path, error) &&
-               (!path || dv_source_read(source, item, base, error));
-    return dv_source_read(source, item, base, error) || dv_refuse_at(error, "%s: ", key);
-}
-
-void dv_source_clear(DvSource *source)
-{
-    g_clear_pointer(&source->path, g_free);
-    g_clear_pointer(&source->labels, g_free);
-}
 
 /* ---- Folders ---- */
 
@@ -192,7 +160,7 @@ static bool open_file(DvSeeds *seeds, GError **error)
 DvSeeds *dv_seeds_open(const DvSource *source, DvSeedRules rules, GError **error)
 {
     g_autoptr(DvSeeds) seeds = g_atomic_rc_box_new0(DvSeeds);
-    seeds->source = (DvSource){g_strdup(source->path), g_strdup(source->labels)};
+    seeds->source = dv_source_copy(source);
     seeds->shape = rules.shape;
     seeds->fit = rules.fit;
     seeds->features = rules.features ? dv_features_ref(rules.features) : NULL;
@@ -213,7 +181,7 @@ static void seeds_clear(DvSeeds *seeds)
     g_clear_pointer(&seeds->vectors, g_ptr_array_unref);
     g_clear_pointer(&seeds->rows, g_ptr_array_unref);
     g_clear_pointer(&seeds->tables, g_ptr_array_unref);
-    g_free(seeds->labels);
+    dv_seeds_clear_labels(seeds);
 }
 
 DV_DEFINE_SHARED(DvSeeds, seeds, seeds_clear)

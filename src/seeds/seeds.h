@@ -1,34 +1,24 @@
 /* A list of inputs: an array, a table, one file, or a folder of files in name order. Images are read as they
- * are needed, from any thread. docs/data.md has the rules. */
+ * are needed, from any thread. docs/data.md and docs/labels.md have the rules. */
 #pragma once
 
-#include "base/json.h"
 #include "io/input.h"
 #include "io/resize.h"
+#include "seeds/source.h"
 
 #define DV_NO_LABEL (-1)
 #define DV_LABELS_FILE "labels.csv"
 
-/* Where inputs are kept. Either path may be NULL. */
-typedef struct {
-    char *path, *labels;
-} DvSource;
-
 typedef struct DvSeeds DvSeeds;
-
-/* Reads `key` of a file in the folder `base`: a path, or {"path", "labels"}. */
-bool dv_source_from_json(DvSource *source, const cJSON *object, const char *key, DvNeed need,
-                         const char *base, GError **error);
-bool dv_source_read(DvSource *source, const cJSON *json, const char *base, GError **error);
-void dv_source_clear(DvSource *source);
 
 typedef struct {
     DvShape shape;
     DvFit fit;
-    int n_classes;              /* With 0, labels are not read */
-    const char *const *classes; /* Their names, or NULL */
-    DvFeatures *features;       /* NULL for images */
-    bool regress;               /* Labels are values */
+    int n_classes;                /* With 0, labels are not read */
+    const char *const *classes;   /* Their names, or NULL */
+    DvFeatures *features;         /* NULL for images */
+    bool regress;                 /* Labels are values */
+    const char *const *class_ids; /* Another name for each class, such as its WordNet id; or NULL */
 } DvSeedRules;
 
 DvSeeds *dv_seeds_open(const DvSource *source, DvSeedRules rules, GError **error);
@@ -52,6 +42,18 @@ GStrv dv_seeds_list_label_texts(const DvSeeds *seeds);
 /* Whether its name is that of a CSV file. */
 bool dv_seeds_is_table(const char *path);
 
+/* What there is to choose about the labels, as far as reading them has shown, even if that failed. */
+typedef struct {
+    GStrv columns;   /* Those of a table that could hold the labels, if there are several; or NULL */
+    bool has_orders; /* Another DvLabelOrder would give other labels */
+} DvLabelChoices;
+
+const DvLabelChoices *dv_seeds_get_label_choices(const DvSeeds *seeds);
+/* The names that the labels give to classes that had none, or NULL. */
+GStrv dv_seeds_dup_class_names(const DvSeeds *seeds);
+/* Whether the labels are of a kind that the first release read in the same way: an array of indices. */
+bool dv_seeds_labels_are_as_released(const DvSeeds *seeds);
+
 bool dv_seeds_have_labels(const DvSeeds *seeds);
 int dv_seeds_get_label(const DvSeeds *seeds, int index);
 
@@ -74,4 +76,3 @@ bool dv_seeds_read(const DvSeeds *seeds, int index, float *values, GError **erro
 bool dv_seeds_read_input(const DvSeeds *seeds, int index, DvInput *input, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvSeeds, dv_seeds_unref)
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DvSource, dv_source_clear)

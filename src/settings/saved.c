@@ -112,11 +112,8 @@ char *dv_settings_to_command(const DvSuite *suite, const DvSource *seeds, const 
         g_string_append_printf(text, " %s", suite->bundled);
     else
         append_path(text, "", suite->path);
-    if (seeds && g_strcmp0(seeds->path, suite->seeds.path) != 0) {
-        append_path(text, " --seeds", seeds->path);
-        if (seeds->labels)
-            append_path(text, " --labels", seeds->labels);
-    }
+    if (seeds && !dv_source_equal(seeds, &suite->seeds))
+        dv_source_append_flags(seeds, "seeds", "", text);
     g_string_append_printf(text, "%s --out findings", flags);
     return g_string_free(text, FALSE);
 }

@@ -317,6 +317,7 @@ static void suite_clear(DvSuite *suite)
     g_free(suite->bundled);
     g_clear_pointer(&suite->features, dv_features_unref);
     g_strfreev(suite->classes);
+    g_strfreev(suite->class_ids);
     dv_source_clear(&suite->seeds);
     dv_source_clear(&suite->training);
     cJSON_Delete(suite->json);
@@ -329,56 +330,57 @@ static void suite_clear(DvSuite *suite)
 
 DV_DEFINE_SHARED(DvSuite, suite, suite_clear)
 
-static DvSeeds *open_seeds(const DvSuite *suite, const char *path, const char *labels, int n_classes,
+static DvSeeds *open_seeds(const DvSuite *suite, const DvSource *own, const DvSource *other, int n_classes,
                            GError **error)
 {
-    if (!path && !suite->seeds.path)
+    g_auto(DvSource) source = dv_source_override(own, other);
+    if (!source.path)
         return dv_refuse_null(error, _("%s: The suite names no seeds. Add “seeds” to it, or give --seeds."),
                               suite->path);
-    g_auto(DvSource) source = {
-        .path = path ? dv_downloads_resolve(NULL, path) : g_strdup(suite->seeds.path),
-        .labels = labels ? dv_downloads_resolve(NULL, labels) : g_strdup(path ? NULL : suite->seeds.labels),
-    };
     return dv_seeds_open(&source,
                          (DvSeedRules){suite->input, suite->fit, n_classes,
                                        (const char *const *)suite->classes, suite->features,
-                                       suite->task.regress},
+                                       suite->task.regress, (const char *const *)suite->class_ids},
                          error);
 }
 
-DvSeeds *dv_suite_open_seeds(const DvSuite *suite, const char *path, const char *labels, GError **error)
+DvSeeds *dv_suite_open_seeds(const DvSuite *suite, const DvSource *other, GError **error)
 {
-    return open_seeds(suite, path, labels, suite->n_classes, error);
+    return open_seeds(suite, &suite->seeds, other, suite->n_classes, error);
 }
 
 DvSeeds *dv_suite_open_inputs(const DvSuite *suite, const char *path, GError **error)
 {
-    return open_seeds(suite, path, NULL, 0, error);
+    return open_seeds(suite, &suite->seeds, &(DvSource){.path = (char *)path}, 0, error);
 }
 
-DvSeeds *dv_suite_open_training(const DvSuite *suite, bool with_labels, GError **error)
+static bool check_training(const DvSuite *suite, GError **error)
 {
-    const DvSource *source = &suite->training;
-    if (!source->path)
-        return dv_refuse_null(
+    const char *path = suite->training.path;
+    if (!path)
+        return dv_refuse(
             error,
             _("%s: The suite names no training data. Add \"training\": {\"path\": …, \"labels\": …} to it."),
             suite->path);
     g_autofree char *downloads = dv_downloads_dup_folder();
-    if (g_str_has_prefix(source->path, downloads) && !g_file_test(source->path, G_FILE_TEST_EXISTS))
-        return dv_refuse_null(
-            error, _("The training data has not been downloaded yet. Run “diverge-cli download %s”."),
-            dv_suite_get_address(suite));
-    return open_seeds(suite, source->path, with_labels ? source->labels : NULL,
-                      with_labels ? suite->n_classes : 0, error);
+    return !g_str_has_prefix(path, downloads) || g_file_test(path, G_FILE_TEST_EXISTS) ||
+           dv_refuse(error,
+                     _("The training data has not been downloaded yet. Run “diverge-cli download %s”."),
+                     dv_suite_get_address(suite));
+}
+
+DvSeeds *dv_suite_open_training(const DvSuite *suite, bool with_labels, GError **error)
+{
+    return check_training(suite, error)
+               ? open_seeds(suite, &suite->training, NULL, with_labels ? suite->n_classes : 0, error)
+               : NULL;
 }
 
 DvSeeds *dv_suite_open_labelled(const DvSuite *suite, const DvSource *other, GError **error)
 {
-    if (other->path || (other->labels && suite->training.path))
-        return dv_suite_open_seeds(suite, other->path ? other->path : suite->training.path, other->labels,
-                                   error);
-    return dv_suite_open_training(suite, true, error);
+    return other->path || check_training(suite, error)
+               ? open_seeds(suite, &suite->training, other, suite->n_classes, error)
+               : NULL;
 }
 
 const char *dv_suite_mark_seeds(const DvSuite *suite, const DvSeeds *seeds)

@@ -38,6 +38,7 @@ typedef struct {
     DvFit fit;            /* For pictures of another size */
     int n_classes;        /* For regression these are its two sides */
     GStrv classes;
+    GStrv class_ids; /* Such as their WordNet ids, or NULL */
     int n_models, n_neurons;
     gint64 n_elements;
     DvModel models[DV_MAX_MODELS];
@@ -61,8 +62,8 @@ char *dv_suite_locate(const char *where, bool *bundled, GError **error);
 /* The names of the bundled suites, in order. */
 GStrv dv_suite_list_bundled(void);
 
-/* Opens the seeds at `path`, with `labels` if given, or else the suite's own. */
-DvSeeds *dv_suite_open_seeds(const DvSuite *suite, const char *path, const char *labels, GError **error);
+/* Opens its seeds, with whatever `other` names in place of the suite's own. That may be NULL. */
+DvSeeds *dv_suite_open_seeds(const DvSuite *suite, const DvSource *other, GError **error);
 /* The same for their pixels alone, so that labels cannot be in the way. */
 DvSeeds *dv_suite_open_inputs(const DvSuite *suite, const char *path, GError **error);
 

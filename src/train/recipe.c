@@ -172,8 +172,7 @@ void dv_recipe_set_data(DvRecipe *recipe, const DvSource *data, const DvSource *
     for (int i = 0; i < (test->path ? 2 : 1); i++) {
         const DvSource *given = i == 0 ? data : test;
         recipe->data[recipe->n_data++] = (DvRecipeData){
-            .source = {dv_downloads_resolve(NULL, given->path),
-                       given->labels ? dv_downloads_resolve(NULL, given->labels) : NULL},
+            .source = dv_source_override(NULL, given),
             .hold_out = test->path ? i : 5,
             .block = 1,
         };

@@ -15,7 +15,8 @@ static DvTestWindow open_small(void)
 {
     const DvTestWindow on = dv_test_window_open("digits");
     dv_test_write_digits("tests", "t10k", 40);
-    g_auto(DvSource) seeds = {g_strdup(dv_test_path("tests-images")), g_strdup(dv_test_path("tests-labels"))};
+    g_auto(DvSource) seeds = {g_strdup(dv_test_path("tests-images")),
+                              .labels = g_strdup(dv_test_path("tests-labels"))};
     dv_workspace_list_open_suite(on.list, dv_test_write_trained("small", "14", 60), &seeds);
     dv_test_set_speed(on, 0);
     dv_test_settle(on);

@@ -82,7 +82,8 @@ static bool read_array(GBytes *bytes, const char *folder, GError **error)
 
 static bool read_labels(GBytes *bytes, const char *folder, GError **error)
 {
-    g_auto(DvSource) source = {g_build_filename(folder, "pictures", NULL), write_probe(bytes, folder)};
+    g_auto(DvSource) source = {g_build_filename(folder, "pictures", NULL),
+                               .labels = write_probe(bytes, folder)};
     return read_seeds(&source, error);
 }
 

@@ -54,8 +54,10 @@ static DvRetraining open_job(void)
     DvCatalog *catalog = dv_catalog_open(dv_test_path("found"), NULL, NULL);
     DvMarks *marks = dv_marks_new();
     DvSeeds *training = dv_suite_open_training(on.suite, true, NULL);
-    DvSeeds *test =
-        dv_suite_open_seeds(on.suite, dv_test_path("tests-images"), dv_test_path("tests-labels"), NULL);
+    DvSeeds *test = dv_suite_open_seeds(
+        on.suite,
+        &(DvSource){(char *)dv_test_path("tests-images"), .labels = (char *)dv_test_path("tests-labels")},
+        NULL);
     g_test_queue_destroy((GDestroyNotify)dv_catalog_unref, catalog);
     g_test_queue_destroy((GDestroyNotify)dv_marks_unref, marks);
     g_test_queue_destroy((GDestroyNotify)dv_seeds_unref, training);

@@ -7,7 +7,7 @@ static const char *const classes[] = {"cat", "Hund, groß", "鳥", NULL};
 
 static DvSeeds *open_seeds(const char *labels, const char *const *names, GError **error)
 {
-    g_auto(DvSource) source = {g_strdup(dv_test_path("seeds")), g_strdup(labels)};
+    g_auto(DvSource) source = {g_strdup(dv_test_path("seeds")), .labels = g_strdup(labels)};
     return dv_seeds_open(&source, (DvSeedRules){dot, .n_classes = 3, .classes = names}, error);
 }
 

@@ -7,7 +7,7 @@ static const guint8 labels[] = {0, 0, 8, 1, 0, 0, 0, 2, 4, 7};
 static DvSeeds *open_seeds(const char *path, const char *labels_path, DvShape shape, int n_classes,
                            GError **error)
 {
-    g_auto(DvSource) source = {g_strdup(path), g_strdup(labels_path)};
+    g_auto(DvSource) source = {g_strdup(path), .labels = g_strdup(labels_path)};
     return dv_seeds_open(&source, (DvSeedRules){shape, .n_classes = n_classes}, error);
 }
 

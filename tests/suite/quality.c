@@ -36,7 +36,8 @@ static void test_real_frames(void)
 static void assert_quality(const char *name, const char *seeds, const char *labels, double bar)
 {
     const DvTestSuite on = dv_test_open(name);
-    g_autoptr(DvSeeds) data = dv_suite_open_seeds(on.suite, seeds, labels, NULL);
+    g_autoptr(DvSeeds) data =
+        dv_suite_open_seeds(on.suite, &(DvSource){(char *)seeds, .labels = (char *)labels}, NULL);
     const bool regress = on.suite->task.regress;
     double sums[3] = {0};
     double whole = 0;

@@ -241,7 +241,7 @@ DvTestSuite dv_test_open(const char *where)
     g_assert_no_error(error);
     g_test_queue_destroy((GDestroyNotify)dv_runner_free, opened.runner);
     if (opened.suite->seeds.path) {
-        opened.seeds = dv_suite_open_seeds(opened.suite, NULL, NULL, &error);
+        opened.seeds = dv_suite_open_seeds(opened.suite, NULL, &error);
         g_assert_no_error(error);
         g_test_queue_destroy((GDestroyNotify)dv_seeds_unref, opened.seeds);
     }

@@ -35,7 +35,7 @@ static Job *job_new(DvImproveModel *self)
     const Job job = {self,
                      dv_suite_ref(setup->suite),
                      dv_seeds_ref(setup->seeds),
-                     {g_strdup(improving->data.path), g_strdup(improving->data.labels)},
+                     dv_source_copy(&improving->data),
                      *dv_options_model_get(improving->options[improving->shown]),
                      setup->choices,
                      .device = setup->device};
@@ -246,8 +246,7 @@ static void add_retraining(GString *command, const DvImproveModel *self, const D
     add_word(command, " retrain",
              findings && !self->findings_are_temporary ? findings->catalog->run->folder : "RUN");
     add_word(command, " --suite", dv_suite_get_address(self->improving.setup->suite));
-    add_word(command, " --test", seeds->path);
-    add_word(command, " --test-labels", seeds->labels);
+    dv_source_append_flags(seeds, "test", "test-", command);
 }
 
 /* Only a score that generates inputs has a use for seeds and for the search's settings. */
@@ -273,7 +272,7 @@ char *dv_improve_model_dup_command(DvImproveModel *self)
     const DvSource *seeds = dv_seeds_get_source(improving->setup->seeds);
     const bool retrains = improving->shown == DV_IMPROVE_RETRAIN;
     const DvSource none = {0};
-    if (g_strcmp0(seeds->path, own->path) == 0 && g_strcmp0(seeds->labels, own->labels) == 0)
+    if (dv_source_equal(seeds, own))
         seeds = &none;
 
     GString *command = g_string_new("diverge-cli");
@@ -284,8 +283,7 @@ char *dv_improve_model_dup_command(DvImproveModel *self)
     else
         add_inquiry(command, improving, seeds);
     const DvSource *data = retrains || !self->demonstrates ? &improving->data : &none;
-    add_word(command, " --data", data->path);
-    add_word(command, " --labels", data->labels);
+    dv_source_append_flags(data, "data", "", command);
     g_autofree char *flags = dv_options_to_flags(dv_options_model_get(improving->options[improving->shown]));
     g_string_append_printf(command, "%s --out %s", flags, retrains ? "retrained" : "suspects");
     return g_string_free(command, FALSE);

@@ -212,7 +212,7 @@ void dv_workspace_list_open_suite(DvWorkspaceList *self, const char *where, cons
     if (replaces) /* So that it finds nothing more while the new one opens */
         dv_timeline_model_pause(dv_workspace_get_parts(all->pdata[0])->timeline);
     push(self,
-         (Job){.opening = {g_strdup(where), .seeds = {g_strdup(seeds->path), g_strdup(seeds->labels)}},
+         (Job){.opening = {g_strdup(where), .seeds = dv_source_copy(seeds)},
                .replaces = replaces,
                .keeps_choices = suite && seeds->path && g_str_equal(where, dv_suite_get_address(suite))});
 }

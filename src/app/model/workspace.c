@@ -91,7 +91,8 @@ bool dv_workspace_holds(DvWorkspace *self, const char *where, const DvSource *se
     const DvSource *asked = seeds->path ? seeds : &setup->suite->seeds;
     const DvSource *open = dv_seeds_get_source(setup->seeds);
     return asked->path && is_same_file(asked->path, open->path) &&
-           (!asked->labels || is_same_file(asked->labels, open->labels));
+           (!asked->labels || is_same_file(asked->labels, open->labels)) &&
+           g_strcmp0(asked->label_column, open->label_column) == 0 && asked->label_order == open->label_order;
 }
 
 bool dv_workspace_is_fresh(DvWorkspace *self)

@@ -123,7 +123,7 @@ static bool keep(gpointer data, DvExplorer *explorer, GError **error)
     if (!dv_drawings_add(job->input, error))
         return false;
     g_autoptr(DvSeeds) seeds = g_strcmp0(dv_seeds_get_source(before)->path, folder) == 0
-                                   ? dv_suite_open_seeds(job->base->suite, folder, NULL, NULL)
+                                   ? dv_suite_open_seeds(job->base->suite, &(DvSource){.path = folder}, NULL)
                                    : NULL;
     if (seeds && dv_seeds_count(seeds) == dv_seeds_count(before) + 1) {
         dv_explorer_set_seeds(explorer, seeds);

@@ -6,7 +6,7 @@ configure_file(
 startup = declare_dependency(link_whole: static_library('startup', 'support/startup.c'))
 support_library = static_library(
   'support',
-  files('support/emulated.c', 'support/runs.c', 'support/server.c', 'support/support.c', 'support/tables.c'),
+  files('support/emulated.c', 'support/runs.c', 'support/server.c', 'support/support.c', 'support/tables.c', 'support/zip.c'),
   dependencies: engine,
 )
 support = declare_dependency(link_with: support_library, include_directories: include_directories('.'), dependencies: [engine, startup])
@@ -69,6 +69,7 @@ names = [
   'base/pool',
   'graph/graph',
   'graph/twin',
+  'io/archive',
   'io/image',
   'io/feature-table',
   'io/table',

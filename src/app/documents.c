@@ -4,6 +4,7 @@
 #include "app/chooser.h"
 #include "app/download-dialog.h"
 #include "app/widgets.h"
+#include "base/text.h"
 #include "io/model.h"
 #include "teach/lesson.h"
 
@@ -150,7 +151,7 @@ void dv_documents_open_with(GtkWindow *window, const char *path, const DvSource 
         open_run(window, folder, NULL);
     else if (g_str_has_suffix(path, DV_LESSON_SUFFIX))
         g_action_group_activate_action(G_ACTION_GROUP(window), "lesson",
-                                       g_variant_new_take_string(g_utf8_make_valid(path, -1)));
+                                       g_variant_new_take_string(dv_text_from_bytes(path)));
     else if (dv_model_has_known_name(path))
         dv_assistant_take(window, path);
     else if (is_exploration(path))
@@ -181,7 +182,8 @@ static void open_seeds(GtkWindow *window, const char *path, const char *detail)
 
 static void on_open_path(GSimpleAction *action, GVariant *path, gpointer window)
 {
-    open_any(window, g_variant_get_string(path, NULL), NULL);
+    g_autofree char *bytes = dv_text_to_bytes(g_variant_get_string(path, NULL));
+    open_any(window, bytes, NULL);
 }
 
 static void on_open(GSimpleAction *action, GVariant *parameter, gpointer window)

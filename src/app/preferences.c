@@ -41,17 +41,16 @@ static void remember(GtkWindow *window, DvViewModel *model)
 {
     const DvSetup *setup = dv_shell_get_setup(window);
     if (!(DV_IS_SETUP_MODEL(model) || DV_IS_WORKSPACE_LIST(model)) || !setup->suite ||
-        dv_main_window_is_touring(DV_MAIN_WINDOW(window)) ||
-        !g_utf8_validate(dv_suite_get_address(setup->suite), -1, NULL))
+        dv_main_window_is_touring(DV_MAIN_WINDOW(window)))
         return;
     g_autoptr(cJSON) json = dv_choices_to_json(&setup->choices);
     g_autofree char *text = dv_json_print(json, false);
-    g_autofree char *choices = g_utf8_make_valid(g_strchomp(text), -1);
+    g_autofree char *suite = dv_text_from_bytes(dv_suite_get_address(setup->suite));
     GSettings *delayed = g_object_get_data(G_OBJECT(window), DELAYED);
     if (!g_settings_get_has_unapplied(delayed))
         g_timeout_add_full(G_PRIORITY_DEFAULT, DELAY_MILLISECONDS, write_down, g_object_ref(delayed),
                            g_object_unref);
-    g_settings_set(delayed, "last", "(ss)", dv_suite_get_address(setup->suite), choices);
+    g_settings_set(delayed, "last", "(ss)", suite, g_strchomp(text));
 }
 
 static void on_preference(GtkWindow *window, const char *key, GSettings *preferences)
@@ -99,9 +98,10 @@ void dv_preferences_attach(GSettings *preferences, GtkWindow *window)
 
 void dv_preferences_reopen(GSettings *preferences, GtkWindow *window, const char *seeds)
 {
-    g_autofree char *suite = NULL;
+    g_autofree char *stored = NULL;
     g_autofree char *text = NULL;
-    g_settings_get(preferences, "last", "(ss)", &suite, &text);
+    g_settings_get(preferences, "last", "(ss)", &stored, &text);
+    g_autofree char *suite = dv_text_to_bytes(stored);
     g_autofree char *path = *suite ? dv_suite_locate(suite, NULL, NULL) : NULL;
     g_autoptr(DvDownloadManifest) needed = path ? dv_download_manifest_find_needed(suite) : NULL;
     if (seeds || !path || needed || !g_file_test(path, G_FILE_TEST_EXISTS) ||

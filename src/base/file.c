@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/limits.h"
+#include "base/text.h"
 
 bool dv_file_check_size(const char *path, gsize size, gsize limit, GError **error)
 {
@@ -114,8 +115,9 @@ void dv_file_remove_tree(const char *path)
 
 char *dv_path_resolve(const char *base, const char *path)
 {
+    g_autofree char *bytes = base ? dv_text_to_bytes(path) : g_strdup(path);
     g_autofree char *joined =
-        base && !g_path_is_absolute(path) ? g_build_filename(base, path, NULL) : g_strdup(path);
+        base && !g_path_is_absolute(bytes) ? g_build_filename(base, bytes, NULL) : g_strdup(bytes);
 
     /* The system resolves the folder, because ".." after a link is not where the text says. The last name
      * stays, so that messages call a linked file what the user calls it. */
@@ -139,6 +141,28 @@ char *dv_path_inside(const char *folder, const char *path, GError **error)
         return dv_refuse_null(error, _("“%s” lies outside %s. Only files inside that folder are read."), path,
                               folder);
     return g_steal_pointer(&joined);
+}
+
+char *dv_path_quote(const char *path)
+{
+    g_autofree char *quoted = g_shell_quote(path);
+    GString *word = g_string_new(NULL);
+    const char *rest = quoted;
+    for (const char *bad = NULL; !g_utf8_validate(rest, -1, &bad); rest = bad + 1) {
+        g_string_append_len(word, rest, bad - rest);
+        g_string_append_printf(word, "'\"$(printf '\\%o')\"'", (guchar)*bad);
+    }
+    return g_string_free(g_string_append(word, rest), FALSE);
+}
+
+void dv_file_fill_standard_streams(void)
+{
+    int fd = 0;
+    do
+        fd = open("/dev/null", O_RDWR);
+    while (fd >= 0 && fd <= STDERR_FILENO);
+    if (fd >= 0)
+        close(fd);
 }
 
 DvTemporary dv_temporary_make(GError **error)

@@ -35,8 +35,16 @@ G_DEFINE_AUTO_CLEANUP_FREE_FUNC(DvTemporary, dv_temporary_remove, NULL)
 /* Sets a DV_ERROR_FAILED for a write to `path` that ended with errno `code`, and returns false. */
 bool dv_file_write_failed(const char *path, int code, GError **error);
 
-/* The absolute form of `path`, which if relative starts from the folder `base` (NULL: the current one). */
+/* The absolute form of `path`, which if relative starts from the folder `base` (NULL: the current one). With
+ * a `base`, it may be a path as a file stores it: see dv_text_from_bytes(). */
 char *dv_path_resolve(const char *base, const char *path);
 
 /* Resolves a path that a stored file gives, and refuses one that leads out of `folder`, by links too. */
 char *dv_path_inside(const char *folder, const char *path, GError **error);
+
+/* A path as one word of a shell's command, in UTF-8 whatever its bytes are. Free the result. */
+char *dv_path_quote(const char *path);
+
+/* Opens /dev/null in place of standard input, output or error if it is closed. Otherwise the next file to be
+ * opened would take its number, and get what is printed. Call it before anything else. */
+void dv_file_fill_standard_streams(void);

@@ -91,8 +91,7 @@ char *dv_json_print(const cJSON *json, bool indented)
     g_autofree char *text = indented ? cJSON_Print(json) : cJSON_PrintUnformatted(json);
     leave_c_locale(previous);
 
-    /* Paths are bytes, and JSON is UTF-8. */
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *valid = dv_text_from_bytes(text);
     return g_strconcat(valid, "\n", NULL);
 }
 

@@ -37,6 +37,28 @@ char *dv_text_decode(GBytes *bytes, DvEncodings allowed)
     return g_str_has_prefix(text, "\ufeff") ? g_strdup(text + strlen("\ufeff")) : g_steal_pointer(&text);
 }
 
+#define STAND_INS 0x10FE00
+
+char *dv_text_from_bytes(const char *bytes)
+{
+    GString *text = g_string_new(NULL);
+    for (const char *bad = NULL; !g_utf8_validate(bytes, -1, &bad); bytes = bad + 1)
+        g_string_append_unichar(g_string_append_len(text, bytes, bad - bytes), STAND_INS + (guchar)*bad);
+    return g_string_free(g_string_append(text, bytes), FALSE);
+}
+
+char *dv_text_to_bytes(const char *text)
+{
+    GString *bytes = g_string_new(NULL);
+    while (*text) {
+        const gunichar byte = g_utf8_get_char_validated(text, -1) - STAND_INS;
+        const bool stands_in = byte >= 0x80 && byte <= 0xFF;
+        g_string_append_c(bytes, (char)(stands_in ? byte : (guchar)*text));
+        text = stands_in ? g_utf8_next_char(text) : text + 1;
+    }
+    return g_string_free(bytes, FALSE);
+}
+
 int dv_text_index(const char *const *names, const char *name)
 {
     for (int i = 0; names[i]; i++)

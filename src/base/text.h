@@ -12,6 +12,11 @@ typedef enum {
 /* A file's bytes as UTF-8 without a byte-order mark, or NULL if they are no such text. Free the result. */
 char *dv_text_decode(GBytes *bytes, DvEncodings allowed);
 
+/* A path is bytes, but JSON and GVariant hold only UTF-8. So each byte that is not UTF-8 is stored as the
+ * private character U+10FE00 plus its value, and put back when the path is used. Free the results. */
+char *dv_text_from_bytes(const char *bytes);
+char *dv_text_to_bytes(const char *text);
+
 /* The index of `name` in `names`, or -1. */
 int dv_text_index(const char *const *names, const char *name);
 

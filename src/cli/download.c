@@ -1,3 +1,4 @@
+#include "base/file.h"
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "suite/download-manifest.h"
@@ -94,7 +95,7 @@ static void print_use(const DvDownloadManifest *manifest)
         {"", manifest->suite}, {" --seeds ", manifest->seeds.path}, {" --labels ", manifest->seeds.labels}};
     g_print("%s", _("Ready. Try: diverge-cli run "));
     for (gsize i = 0; i < G_N_ELEMENTS(words); i++) {
-        g_autofree char *quoted = words[i][1] ? g_shell_quote(words[i][1]) : NULL;
+        g_autofree char *quoted = words[i][1] ? dv_path_quote(words[i][1]) : NULL;
         if (quoted)
             g_print("%s%s", words[i][0], quoted);
     }

@@ -75,7 +75,8 @@ void dv_flags_add_list(DvFlags *flags, const DvFlag *list)
 static GOptionEntry make_entry(Slot *slot)
 {
     const DvFlag *flag = &slot->flag;
-    GOptionEntry entry = {flag->name, .arg = flag->path ? G_OPTION_ARG_FILENAME : G_OPTION_ARG_STRING,
+    const bool may_be_path = flag->path || g_str_equal(flag->name, "mask");
+    GOptionEntry entry = {flag->name, .arg = may_be_path ? G_OPTION_ARG_FILENAME : G_OPTION_ARG_STRING,
                           &slot->text, flag->help, slot->hint};
     if (flag->on || flag->list) {
         entry.arg = flag->on ? G_OPTION_ARG_NONE : G_OPTION_ARG_STRING_ARRAY;

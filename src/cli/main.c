@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/install.h"
 #include "base/text.h"
 #include "cli/command.h"
@@ -61,15 +62,21 @@ static void print_remark(const char *domain, GLogLevelFlags level, const char *m
     g_printerr("%s%s\n", isatty(STDERR_FILENO) ? "\r\033[K" : "", message);
 }
 
-/* Each is printed once, and kept for the JSON. Only the main thread warns. */
+typedef struct {
+    cJSON *list;
+    GMutex lock; /* Any thread may warn */
+} Warnings;
+
+/* Each is printed once, and kept for the JSON. */
 static void take_warning(const char *domain, GLogLevelFlags level, const char *message, gpointer data)
 {
-    cJSON *warnings = data;
+    Warnings *warnings = data;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&warnings->lock);
     g_autofree char *text = g_utf8_make_valid(message, -1);
-    for (const cJSON *earlier = warnings->child; earlier; earlier = earlier->next)
+    for (const cJSON *earlier = warnings->list->child; earlier; earlier = earlier->next)
         if (g_str_equal(earlier->valuestring, text))
             return;
-    cJSON_AddItemToArray(warnings, cJSON_CreateString(text));
+    cJSON_AddItemToArray(warnings->list, cJSON_CreateString(text));
     print_remark(domain, level, text, NULL);
 }
 
@@ -80,7 +87,9 @@ static DvExit run_command(char **words)
                          .words = g_strdupv(words),
                          .flags = dv_flags_new(),
                          .warnings = cJSON_CreateArray()};
-    const guint handler = g_log_set_handler(G_LOG_DOMAIN, G_LOG_LEVEL_MESSAGE, take_warning, call.warnings);
+    Warnings warnings = {.list = call.warnings};
+    g_mutex_init(&warnings.lock);
+    const guint handler = g_log_set_handler(G_LOG_DOMAIN, G_LOG_LEVEL_MESSAGE, take_warning, &warnings);
     bool done = false;
     if (call.command) {
         g_autofree char *name = g_strconcat("diverge-cli ", call.command->name, NULL);
@@ -88,11 +97,13 @@ static DvExit run_command(char **words)
         done = call.command->run(&call, &error);
     }
     g_log_remove_handler(G_LOG_DOMAIN, handler);
+    g_mutex_clear(&warnings.lock);
     dv_invocation_clear(&call);
 
     if (!error)
         return done ? DV_EXIT_DONE : DV_EXIT_FAILED;
-    g_printerr("diverge-cli: %s\n", error->message);
+    g_autofree char *message = g_utf8_make_valid(error->message, -1);
+    g_printerr("diverge-cli: %s\n", message);
     const bool bad_input =
         g_error_matches(error, DV_ERROR, DV_ERROR_INPUT) || error->domain == G_OPTION_ERROR;
     return bad_input ? DV_EXIT_BAD_INPUT : DV_EXIT_FAILED;
@@ -100,6 +111,7 @@ static DvExit run_command(char **words)
 
 int main(int argc, char **argv)
 {
+    dv_file_fill_standard_streams();
     dv_install_init_locale();
     g_log_set_handler(G_LOG_DOMAIN, G_LOG_LEVEL_INFO, print_remark, NULL);
     signal(SIGXFSZ, SIG_IGN); /* A limit on file size is then an error that can be reported. */

@@ -1,3 +1,4 @@
+#include "base/file.h"
 #include "cli/interrupt.h"
 #include "cli/progress.h"
 #include "cli/summary.h"
@@ -61,7 +62,7 @@ static bool carry_out(const DvInvocation *call, DvRecorder *recorder, const DvGa
 
     if (ran)
         dv_summary_print(call, dv_run_get_summary(recorder->run), NULL, recorder->folder, NULL);
-    g_autofree char *quoted = g_shell_quote(recorder->folder);
+    g_autofree char *quoted = dv_path_quote(recorder->folder);
     g_set_error(error, DV_ERROR, ran ? DV_ERROR_FAILED : trouble->code,
                 _("%s\nNothing is lost. To go on: diverge-cli run --resume %s"),
                 ran ? dv_ending_describe(ending) : trouble->message, quoted);

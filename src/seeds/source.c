@@ -1,5 +1,6 @@
 #include "seeds/source.h"
 
+#include "base/file.h"
 #include "io/downloads.h"
 
 const char *const dv_label_order_names[] = {"auto", "alphabetical", "numeric", "rows", NULL};
@@ -102,7 +103,7 @@ bool dv_source_equal(const DvSource *source, const DvSource *other)
 
 static void append_flag(GString *command, const char *prefix, const char *flag, const char *word)
 {
-    g_autofree char *quoted = word ? g_shell_quote(word) : NULL;
+    g_autofree char *quoted = word ? dv_path_quote(word) : NULL;
     if (quoted)
         g_string_append_printf(command, " --%s%s %s", prefix, flag, quoted);
 }

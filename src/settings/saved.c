@@ -96,7 +96,7 @@ bool dv_saved_settings_load(const char *name, DvChoices *choices, GError **error
 
 static void append_path(GString *text, const char *flag, const char *path)
 {
-    g_autofree char *quoted = g_shell_quote(path);
+    g_autofree char *quoted = dv_path_quote(path);
     g_string_append_printf(text, "%s %s", flag, quoted);
 }
 

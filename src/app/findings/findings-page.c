@@ -4,6 +4,7 @@
 #include "app/findings/filter-view.h"
 #include "app/findings/finding-view.h"
 #include "app/findings/gallery.h"
+#include "base/text.h"
 
 #define MOST_RECENT_RUNS 10
 
@@ -43,8 +44,9 @@ static void list_sources(GtkMenuButton *button, gpointer data)
     g_autoptr(GMenu) recent = g_menu_new();
     for (guint i = 0; i < MIN(names->len, MOST_RECENT_RUNS); i++) {
         g_autofree char *path = g_build_filename(home, names->pdata[i], NULL);
-        if (g_utf8_validate(path, -1, NULL))
-            dv_menu_append(recent, names->pdata[i], "win.open-path", path);
+        g_autofree char *name = g_filename_display_name(names->pdata[i]);
+        g_autofree char *target = dv_text_from_bytes(path);
+        dv_menu_append(recent, name, "win.open-path", target);
     }
     g_menu_append(menu, _("Found in _Explore"), "win.review-explored");
     g_menu_append(menu, _("Open a _Run's Folder…"), "win.open-run");

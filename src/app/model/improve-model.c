@@ -1,5 +1,6 @@
 #include "app/model/improve-model.h"
 
+#include "base/file.h"
 #include "draw/improve-plots.h"
 #include "export/improved.h"
 
@@ -235,7 +236,7 @@ void dv_improve_model_save(DvImproveModel *self, const char *folder)
 
 static void add_word(GString *command, const char *flag, const char *word)
 {
-    g_autofree char *quoted = word ? g_shell_quote(word) : NULL;
+    g_autofree char *quoted = word ? dv_path_quote(word) : NULL;
     if (quoted)
         g_string_append_printf(command, "%s %s", flag, quoted);
 }

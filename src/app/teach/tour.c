@@ -2,6 +2,7 @@
 
 #include "app/documents.h"
 #include "app/teach/facts.h"
+#include "base/text.h"
 
 /* Between the actions that set a scene, and between those that a person is to watch. */
 #define SETUP_MILLISECONDS 5
@@ -235,7 +236,7 @@ static void on_lesson(GSimpleAction *action, GVariant *wanted, gpointer data)
     DvTourModel *self = data;
     Job *job = g_new(Job, 1);
     *job = (Job){self, .vocabulary = dv_vocabulary_make(G_ACTION_GROUP(self->window)),
-                 .wanted = g_strdup(wanted ? g_variant_get_string(wanted, NULL) : ""),
+                 .wanted = dv_text_to_bytes(wanted ? g_variant_get_string(wanted, NULL) : ""),
                  .lessons = g_ptr_array_new_with_free_func((GDestroyNotify)dv_lesson_free), .found = -1};
     dv_view_model_run(&self->parent, NULL, read_lessons, take_lessons, job, job_free);
 }

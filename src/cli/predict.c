@@ -2,12 +2,15 @@
 #include "search/task/answers.h"
 #include "search/task/gap.h"
 
-static void add_classes(cJSON *model, const DvSuite *suite, const float *logits)
+static void add_classes(cJSON *model, const DvSuite *suite, const float *logits, bool finite)
 {
     DvRank ranks[DV_N_RANKS];
-    const int count = dv_logits_rank(logits, suite->n_classes, ranks);
-    cJSON_AddNumberToObject(model, "class", ranks[0].class);
-    cJSON_AddStringToObject(model, "class_name", suite->classes[ranks[0].class]);
+    const int count = finite ? dv_logits_rank(logits, suite->n_classes, ranks) : 0;
+    cJSON_AddItemToObject(model, "class",
+                          count > 0 ? cJSON_CreateNumber(ranks[0].class) : cJSON_CreateNull());
+    cJSON_AddItemToObject(model, "class_name",
+                          count > 0 ? cJSON_CreateString(suite->classes[ranks[0].class])
+                                    : cJSON_CreateNull());
     cJSON *all = cJSON_AddArrayToObject(model, "logits");
     for (int i = 0; i < suite->n_classes; i++)
         dv_json_append_float(all, logits[i]);
@@ -33,7 +36,7 @@ static void add_models(cJSON *models, const DvRunner *runner, const DvAnswer *an
             cJSON_AddNullToObject(model, "class");
             cJSON_AddNumberToObject(model, "value", answers[k].value);
         } else {
-            add_classes(model, suite, dv_runner_get_logits(runner, 0, k));
+            add_classes(model, suite, dv_runner_get_logits(runner, 0, k), dv_answer_is_finite(answers[k]));
         }
         dv_pass_read(runner->passes[k], 0, graph->output, values, NULL);
         cJSON *output = cJSON_AddArrayToObject(model, "output");
@@ -50,6 +53,10 @@ static void print_model(const DvRunner *runner, int k, DvAnswer answer)
     dv_logits_rank(dv_runner_get_logits(runner, 0, k), suite->n_classes, ranks);
     g_print("  ");
     dv_print_padded(suite->models[k].name, dv_measure_model_names(suite) + 2);
+    if (!dv_answer_is_finite(answer)) {
+        g_print("%s\n", dv_answer_get_name(answer, suite));
+        return;
+    }
     for (int i = 0; !suite->task.regress && i < (suite->n_classes > DV_FEW_CLASSES ? DV_N_RANKS : 1); i++)
         g_print("%s%s (%.3f)", i > 0 ? ", " : "", suite->classes[ranks[i].class], ranks[i].probability);
     g_print("%s\n", suite->task.regress ? value : "");
@@ -65,18 +72,22 @@ static void report(const DvRunner *runner, const DvSettings *settings, const DvS
     dv_gap_take_settings(&gap, settings);
     const bool differ = suite->task.regress ? dv_gap_is_split(&gap, answers, DV_STOP_ANY, 0, 0)
                                             : dv_answers_differ(answers, suite->n_models);
+    const int broken = dv_answers_find_not_finite(answers, suite->n_models);
+    if (broken != DV_UNSET)
+        dv_warn(_("%s gives NaN or infinity, which is no answer. Check its weights and its preprocessing."),
+                suite->models[broken].name);
     if (results) {
         cJSON *result = dv_json_append_object(results);
         cJSON_AddStringToObject(result, "input", dv_seeds_get_file(inputs, index));
         cJSON_AddNumberToObject(result, "index", index);
-        cJSON_AddBoolToObject(result, "agree", !differ);
+        cJSON_AddBoolToObject(result, "agree", !differ && broken == DV_UNSET);
         add_models(cJSON_AddArrayToObject(result, "models"), runner, answers);
         return;
     }
     g_autofree char *name = g_filename_display_name(dv_seeds_get_file(inputs, index));
     g_autofree char *title =
         dv_seeds_count(inputs) > 1 ? g_strdup_printf("%s [%d]", name, index) : g_strdup(name);
-    g_print(differ ? _("%s: the models disagree\n") : "%s\n", title);
+    g_print(differ && broken == DV_UNSET ? _("%s: the models disagree\n") : "%s\n", title);
     for (int k = 0; k < suite->n_models; k++)
         print_model(runner, k, answers[k]);
 }

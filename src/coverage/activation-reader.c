@@ -22,6 +22,15 @@ float *dv_activations_read(DvActivationReader *reader, int model, const DvLayer 
     return reader->values;
 }
 
+bool dv_activations_count(const DvRunner *runner, int item, int model)
+{
+    const float *logits = dv_runner_get_logits(runner, item, model);
+    bool finite = true;
+    for (int i = runner->suite->task.regress ? 1 : 0; i < runner->suite->n_classes; i++)
+        finite &= fabsf(logits[i]) <= G_MAXFLOAT;
+    return finite;
+}
+
 void dv_activation_reader_clear(DvActivationReader *reader)
 {
     g_clear_pointer(&reader->values, g_free);

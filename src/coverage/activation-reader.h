@@ -14,6 +14,9 @@ typedef struct {
 /* The result lasts until the next call. Elements are in HWC order. */
 float *dv_activations_read(DvActivationReader *reader, int model, const DvLayer *layer, DvUnit unit,
                            GError **error);
+/* Whether a model's answer to an item is finite. If it is not, none of that model's neurons count. */
+bool dv_activations_count(const DvRunner *runner, int item, int model);
+
 void dv_activation_reader_clear(DvActivationReader *reader);
 
 /* Sets the places of the `k` largest of `count` values that lie `stride` apart, the largest first. Ties go to

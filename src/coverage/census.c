@@ -10,6 +10,7 @@ typedef struct {
     const DvSeeds *seeds;
     DvTally **tallies; /* Of each thread. NULL under the plain rule */
     int *members;      /* Of each class */
+    int not_finite;    /* Inputs */
     GMutex lock;
 } Counting;
 
@@ -28,6 +29,7 @@ static void rank(DvExciter *exciters, DvExciter next)
         exciters[at] = next;
 }
 
+/* `class` is DV_NO_LABEL for an input that belongs to none. */
 static void count_in(Counting *counting, const float *neurons, int input, int class)
 {
     DvCensus *census = counting->census;
@@ -35,7 +37,7 @@ static void count_in(Counting *counting, const float *neurons, int input, int cl
     dv_coverage_add(census->coverage, neurons, NULL, input);
     for (int n = 0; n < suite->n_neurons; n++)
         rank(census->exciters[n], (DvExciter){input, dv_neurons_at(suite, neurons, DV_SCALE_NONE)[n]});
-    if (suite->task.regress)
+    if (suite->task.regress || class == DV_NO_LABEL)
         return;
     if (counting->members[class]++ == 0)
         census->classes[class] = g_new0(float, DV_N_SCALES *(gsize)suite->n_neurons + 1);
@@ -52,8 +54,15 @@ static bool take(DvRunner *runner, int thread, int place, void *data, GError **e
     DvAnswer answers[DV_MAX_MODELS];
     dv_runner_get_answers(runner, 0, answers);
     dv_neurons_measure(runner, 0, neurons);
+    bool finite = true;
+    for (int k = 0; k < runner->suite->n_models; k++)
+        finite &= dv_answer_is_finite(answers[k]);
     g_mutex_lock(&counting->lock);
-    count_in(counting, neurons, place, label == DV_NO_LABEL ? answers[0].class : label);
+    counting->not_finite += !finite;
+    count_in(counting, neurons, place,
+             !finite                ? DV_NO_LABEL
+             : label == DV_NO_LABEL ? answers[0].class
+                                    : label);
     g_mutex_unlock(&counting->lock);
     g_auto(DvActivationReader) reader = {.runner = runner};
     return !counting->tallies[thread] || dv_tally_take(counting->tallies[thread], &reader, error);
@@ -93,6 +102,9 @@ DvCensus *dv_census_take(const DvRunner *runner, const DvSeeds *seeds, int count
         dv_scan(runner, &(DvScan){seeds, NULL, count, _("Counting the inputs' neurons"), take, &counting},
                 context, error);
     g_mutex_clear(&counting.lock);
+    if (ok && counting.not_finite > 0)
+        dv_warn(_("A model gives NaN or infinity for %d of the %d inputs. Those cover none of its neurons."),
+                counting.not_finite, count);
     for (int thread = 0; thread < context->threads && tallies[thread]; thread++) {
         dv_tally_join(census->coverage->tally, tallies[thread]);
         g_free(tallies[thread]);

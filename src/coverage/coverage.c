@@ -19,6 +19,7 @@ void dv_neurons_measure(const DvRunner *runner, int item, float *neurons)
     const DvSuite *suite = runner->suite;
     for (int k = 0; k < suite->n_models; k++) {
         const DvModel *model = &suite->models[k];
+        const bool counts = dv_activations_count(runner, item, k);
         for (int i = 0; i < model->layers->n_layers; i++) {
             const DvLayer *layer = &model->layers->layers[i];
             const gsize first = (gsize)model->first_neuron + layer->first_neuron;
@@ -28,9 +29,11 @@ void dv_neurons_measure(const DvRunner *runner, int item, float *neurons)
             const DvRange range = dv_pass_reduce(runner->passes[k], item, layer->node, raw);
             const float span = range.high > range.low ? range.high - range.low : INFINITY;
             for (int c = 0; c < layer->shape.channels; c++) {
-                scaled[c] = MIN(raw[c] / span, 1);
+                scaled[c] = MIN(1, raw[c] / span); /* In this order, NaN does not become 1 */
                 raw[c] += range.low;
             }
+            for (int c = 0; !(counts && isfinite(range.high - range.low)) && c < layer->shape.channels; c++)
+                scaled[c] = raw[c] = -INFINITY;
         }
     }
 }

@@ -13,7 +13,8 @@ static inline const float *dv_neurons_at(const DvSuite *suite, const float *neur
 
 float *dv_neurons_new(const DvSuite *suite);
 
-/* Sets `neurons` from the runner's last forward pass. */
+/* Sets `neurons` from the runner's last forward pass. Those of a model whose answer is not finite, or of a
+ * layer that overflows, are -inf. */
 void dv_neurons_measure(const DvRunner *runner, int item, float *neurons);
 
 typedef struct {

@@ -122,11 +122,13 @@ static bool take(DvRunner *runner, int thread, int place, void *data, GError **e
     DvRange *ranges = measuring->ranges + measuring->count * thread;
     for (int k = 0; k < runner->suite->n_models; k++) {
         const DvLayers *layers = runner->suite->models[k].layers;
+        const bool counts = dv_activations_count(runner, 0, k);
         for (const DvLayer *layer = layers->layers; layer < layers->layers + layers->n_layers; layer++) {
             const float *values = dv_activations_read(&reader, k, layer, measuring->unit, error);
             if (!values)
                 return false;
-            widen(ranges, values, dv_layer_count(layer, measuring->unit));
+            if (counts)
+                widen(ranges, values, dv_layer_count(layer, measuring->unit));
             ranges += dv_layer_count(layer, measuring->unit);
         }
     }

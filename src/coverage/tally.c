@@ -107,6 +107,8 @@ bool dv_tally_take(DvTally *tally, DvActivationReader *reader, GError **error)
     };
     const DvCoverageRule rule = tally->rule;
     for (int k = 0; k < tally->suite->n_models; k++) {
+        if (!dv_activations_count(reader->runner, reader->item, k))
+            continue;
         const DvLayers *layers = tally->suite->models[k].layers;
         for (const DvLayer *layer = layers->layers; layer < layers->layers + layers->n_layers; layer++) {
             const DvRange *ranges = dv_rule_needs_profile(rule)

@@ -97,6 +97,8 @@ static char *name_answer(const DvMapPlot *plot, int model)
     const DvSuite *suite = plot->map->suite;
     const DvAnswer answer = get_step(plot)->answers[model];
     const float *says = plot->chosen ? dv_decision_map_get(plot->map, *plot->chosen) : NULL;
+    if (says ? isnan(says[model]) : !dv_answer_is_finite(answer))
+        return g_strdup(_("not finite"));
     return suite->task.regress ? dv_task_format(&suite->task, says ? says[model] : answer.value)
                                : g_strdup(suite->classes[says ? (int)says[model] : answer.class]);
 }

@@ -15,6 +15,8 @@ static DvColor color_by(bool dark, const DvDecisionMap *map, DvMapCell cell, int
     const float said = dv_decision_map_get(map, cell)[MAX(model, 0)];
     if (dissenter != DV_UNSET)
         return dv_map_get_split_color(dark, dissenter);
+    if (isnan(said))
+        return dv_palette_paper(dark);
     if (!map->suite->task.regress)
         return dv_palette_class(dark, (int)said, seed->seed_class);
     return model == DV_ALL_MODELS
@@ -61,6 +63,11 @@ static void hatch_splits(const DvCanvas *canvas, DvBox box, const bool *splits)
     cairo_restore(canvas->cr);
 }
 
+static bool differ(float said, float other)
+{
+    return said != other && !(isnan(said) && isnan(other));
+}
+
 /* Marching squares: a border passes halfway between two neighbours with different classes. */
 static void draw_border(const DvCanvas *canvas, DvBox box, const DvDecisionMap *map, int model)
 {
@@ -70,7 +77,7 @@ static void draw_border(const DvCanvas *canvas, DvBox box, const DvDecisionMap *
         for (int side = 0, crossed = 0; side < 4 && cell.column + 1 < DV_MAP_COLUMNS; side++) {
             const DvMapCell a = {cell.column + corners[side].column, cell.row + corners[side].row};
             const DvMapCell b = {cell.column + corners[side + 1].column, cell.row + corners[side + 1].row};
-            if (dv_decision_map_get(map, a)[model] != dv_decision_map_get(map, b)[model])
+            if (differ(dv_decision_map_get(map, a)[model], dv_decision_map_get(map, b)[model]))
                 (crossed++ ? cairo_line_to : cairo_move_to)(canvas->cr,
                                                             place_x(box, (a.column + b.column + 1) / 2.0),
                                                             place_y(box, (a.row + b.row + 1) / 2.0));
@@ -83,7 +90,7 @@ static bool say_alike(const DvDecisionMap *map, int a, int b, int model)
 {
     const int n_models = map->suite->n_models;
     for (int k = MAX(model, 0); k < (model == DV_ALL_MODELS ? n_models : model + 1); k++)
-        if (map->says[a * n_models + k] != map->says[b * n_models + k])
+        if (differ(map->says[a * n_models + k], map->says[b * n_models + k]))
             return false;
     return true;
 }
@@ -119,8 +126,8 @@ static void draw_labels(const DvCanvas *canvas, DvBox box, const DvDecisionMap *
     const double cell = box.width / DV_MAP_COLUMNS;
     for (int i = 0; i < DV_MAP_CELLS; i++) {
         const int above = DV_MAP_SEED_ROW - i / DV_MAP_COLUMNS;
-        if (splits[i] || depths[i] * cell < 0.6 * canvas->em ||
-            (model == DV_ALL_MODELS && above > -16 && above < 24))
+        if (splits[i] || isnan(map->says[i * map->suite->n_models + MAX(model, 0)]) ||
+            depths[i] * cell < 0.6 * canvas->em || (model == DV_ALL_MODELS && above > -16 && above < 24))
             continue;
         int label = 0;
         while (label < count && !say_alike(map, places[label], i, model))

@@ -339,9 +339,10 @@ DvNarration dv_narrate_drawing(const DvFrame *frame)
 {
     const DvAscent *ascent = frame->ascent;
     return (DvNarration){
-        ascent->is_finding           ? g_strdup(_("The models disagree about this drawing"))
-        : frame->suite->task.regress ? g_strdup(_("The models agree about this drawing"))
-                                     : describe_agreement(ascent),
+        ascent->state == DV_ASCENT_NOT_FINITE ? g_strdup(_("A model's output is not a finite number"))
+        : ascent->is_finding                  ? g_strdup(_("The models disagree about this drawing"))
+        : frame->suite->task.regress          ? g_strdup(_("The models agree about this drawing"))
+                                              : describe_agreement(ascent),
         g_strdup(_(
             "Draw with the left button; the right one paints black. Use as Seed starts a search from it."))};
 }

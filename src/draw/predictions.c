@@ -152,7 +152,7 @@ static void draw_rank(const DvCanvas *canvas, DvBox row, const char *name, DvRan
     dv_canvas_text(canvas, row.x, y,
                    (DvTextStyle){.bold = first, .size = style.size, .room = row.width - used - 6}, name);
     for (int pass = 0; pass < 2; pass++) {
-        const double length = pass == 0 ? 1 : isfinite(rank.probability) ? rank.probability : 0;
+        const double length = pass == 0 ? 1 : rank.probability;
         dv_canvas_fill_box(canvas, (DvBox){row.x, round(y + 0.8 * canvas->em), row.width * length, 4}, 2,
                            pass ? dv_palette_model(canvas->dark, model) : dv_palette_ink(canvas->dark, 0.08));
     }
@@ -175,7 +175,11 @@ static void draw_ranks(const DvCanvas *canvas, DvBox box, const DvFrame *frame, 
         dv_canvas_text(canvas, row.x + 1.3 * em, y,
                        (DvTextStyle){.size = 1.25, .bold = true, .room = row.width - used - 1.6 * em},
                        suite->models[k].name);
-        for (int i = 0; i < DV_N_RANKS; i++) {
+        const DvAnswer answer = frame->ascent->answers[k];
+        if (!dv_answer_is_finite(answer))
+            dv_canvas_text(canvas, row.x, y + height, (DvTextStyle){.bold = true, .room = row.width},
+                           dv_answer_get_name(answer, suite));
+        for (int i = 0; dv_answer_is_finite(answer) && i < DV_N_RANKS; i++) {
             row.y += height;
             draw_rank(canvas, row, suite->classes[frame->ranks[k][i].class], frame->ranks[k][i], k, i == 0);
         }
@@ -215,7 +219,7 @@ static void draw_bar(const DvCanvas *canvas, DvBox bar, double share, int model)
     if (bar.width <= 0)
         return;
     dv_canvas_fill_box(canvas, bar, bar.height, dv_palette_ink(canvas->dark, 0.1));
-    bar.width *= isfinite(share) ? share : 0;
+    bar.width *= share;
     dv_canvas_fill_box(canvas, bar, bar.height, dv_palette_model(canvas->dark, model));
 }
 
@@ -237,6 +241,12 @@ static void draw_row(const DvCanvas *canvas, DvBox row, Columns columns, const D
     dv_canvas_text(canvas, columns.name, name_y,
                    (DvTextStyle){.size = size, .bold = true, .room = columns.class - columns.name - em},
                    suite->models[k].name);
+    if (!dv_answer_is_finite(answer)) {
+        dv_canvas_text(canvas, columns.class, middle,
+                       (DvTextStyle){.size = size, .bold = true, .room = columns.end - columns.class},
+                       dv_answer_get_name(answer, suite));
+        return;
+    }
     dv_canvas_text(
         canvas, columns.class, middle,
         (DvTextStyle){.size = columns.size, .bold = true, .room = columns.bar - columns.class - 0.5 * em},
@@ -290,7 +300,9 @@ char *dv_predictions_describe(const DvFrame *frame)
         const DvAnswer answer = frame->ascent->answers[k];
         g_string_append(text, k > 0 ? " " : "");
         g_autofree char *value = dv_task_format(&frame->suite->task, answer.value);
-        if (frame->suite->task.regress)
+        if (!dv_answer_is_finite(answer))
+            g_string_append_printf(text, _("%s gives NaN or infinity."), frame->suite->models[k].name);
+        else if (frame->suite->task.regress)
             g_string_append_printf(text, _("%s says %s."), frame->suite->models[k].name, value);
         else
             g_string_append_printf(text, _("%s says %s, with a confidence of %.2f."),

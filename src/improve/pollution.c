@@ -26,6 +26,12 @@ static bool take(DvRunner *runner, int thread, int place, void *data, GError **e
     const float *logits = dv_runner_get_logits(runner, 0, hearing->trusted);
     DvAnswer answers[DV_MAX_MODELS];
     dv_runner_get_answers(runner, 0, answers);
+    const int doubted = dv_answer_is_finite(answers[hearing->trusted]) ? hearing->suspect : hearing->trusted;
+    if (!dv_answer_is_finite(answers[doubted]))
+        return dv_refuse(error,
+                         _("%s gives NaN or infinity for input %d, so it cannot judge the labels. Check its "
+                           "weights and its preprocessing."),
+                         runner->suite->models[doubted].name, place);
     DvSuspect *suspect = get_suspect(pollution, place);
     *suspect = (DvSuspect){place,
                            label,

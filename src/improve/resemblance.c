@@ -49,6 +49,8 @@ static bool fill(Gallery *gallery, const DvInquiry *inquiry, DvMixUp mix_up, con
             !dv_ascent_begin_from(ascent, inquiry->seeds, settings.rng_seed, i, 0, error) ||
             !dv_step_evaluate(stepper, &ascent, 1, &settings, error))
             return false;
+        if (ascent->state == DV_ASCENT_NOT_FINITE)
+            continue;
         if (ascent->answers[mix_up.trusted].class == mix_up.given_class && gallery->trusted->len < wanted)
             g_ptr_array_add(gallery->trusted, dv_likeness_new(shape, ascent->seed.pixels, 0));
         if (ascent->answers[mix_up.trusted].class != mix_up.true_class || !wants_more)

@@ -16,8 +16,9 @@ static const DvSetting table[DV_N_RETRAIN_OPTIONS] = {
             DV_OPTION_CHOICE("label-by", DV_NAMES("best", "majority")),
             .choice_labels = DV_NAMES(N_("Best known"), N_("Majority")),
             .label = N_("Labels"),
-            .help = N_("A finding's label: a person's verdict, else its seed's label, else the models' "
-                       "majority. Or the majority alone, as in the paper."),
+            .help = N_(
+                "A finding's label: a person's verdict, else its seed's label, else what the models gave the "
+                "seed. Or their majority on the finding, as in the paper."),
         },
     [DV_RETRAIN_LAYERS] =
         {

@@ -20,7 +20,7 @@ typedef enum {
 } DvRetrainOption;
 
 typedef enum {
-    DV_LABELS_BEST, /* A person's verdict, else the seed's label, else the majority */
+    DV_LABELS_BEST, /* A person's verdict, else the seed's label, else the seed's first answer */
     DV_LABELS_MAJORITY,
 } DvLabelRule;
 

@@ -154,10 +154,11 @@ static bool teach(School *school, DvArm arm, int repeat, GError **error)
 
 /* ---- The fresh search ---- */
 
+/* A seed that gives, or is led to, an answer that is not finite has not held. */
 static bool take(const DvAscent *ascent, void *data, GError **error)
 {
     GArray *distances = data;
-    if (ascent->state == DV_ASCENT_FOUND)
+    if (ascent->state == DV_ASCENT_FOUND || ascent->state == DV_ASCENT_NOT_FINITE)
         g_array_append_val(distances, (double){dv_ascent_get_distances(ascent).l2});
     return true;
 }

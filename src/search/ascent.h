@@ -64,6 +64,7 @@ typedef struct {
     const char *kind; /* Of the finding that it seeks, as records name it */
     DvOracle oracle;  /* What the answers are held against */
     int seed_class;   /* The paper's c. In regression it is 0 */
+    DvAnswer seed_answers[DV_MAX_MODELS];
 
     /* Of the last step. */
     int target; /* The paper's d */

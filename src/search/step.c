@@ -55,14 +55,16 @@ static bool evaluate(const DvStepArgs *step, GError **error)
 
     /* Line 5, if x is still the seed: the answers settle c. */
     dv_runner_get_answers(runner, step->reader->item, ascent->answers);
+    if (ascent->state == DV_ASCENT_NEW)
+        memcpy(ascent->seed_answers, ascent->answers, sizeof ascent->answers);
     if (!strategy.read_answers(step, error))
         return false;
 
     /* Line 15. An answer that is not a number is no disagreement. */
+    const bool finite = dv_answers_find_not_finite(ascent->answers, ascent->suite->n_models) == DV_UNSET;
+    ascent->is_finding &= finite;
     if (!dv_ascent_has_ended(ascent))
-        ascent->state = dv_answers_are_clear(ascent->answers, ascent->suite->n_models, 0)
-                            ? strategy.judge(ascent, step->settings)
-                            : DV_ASCENT_NOT_FINITE;
+        ascent->state = finite ? strategy.judge(ascent, step->settings) : DV_ASCENT_NOT_FINITE;
 
     /* Line 18. The neurons of an input that is no finding yet serve line 9. */
     if (ascent->state != DV_ASCENT_WALKING_BACK)

@@ -1,6 +1,8 @@
 /* What a model's logits, or its value, come to. */
 #pragma once
 
+#include <math.h>
+
 #include "suite/task.h"
 
 /* What one model says about one input. */
@@ -10,6 +12,12 @@ typedef struct {
     float confidence; /* Its probability */
     float value;      /* In regression. The class is then its side, and the margin says if it is finite */
 } DvAnswer;
+
+/* One that is not has no class, whatever its `class` holds. */
+static inline bool dv_answer_is_finite(DvAnswer answer)
+{
+    return !isnan(answer.margin);
+}
 
 DvAnswer dv_logits_get_answer(const float *logits, int count);
 

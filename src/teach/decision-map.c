@@ -64,7 +64,9 @@ GArray *dv_decision_map_ask(const DvDecisionMap *map, DvExplorer *explorer, int 
         if (!dv_explorer_ask(explorer, input, answers, error))
             return NULL;
         for (int k = 0; k < map->suite->n_models; k++) {
-            const float said = map->suite->task.regress ? answers[k].value : (float)answers[k].class;
+            const float said = !dv_answer_is_finite(answers[k]) ? NAN
+                               : map->suite->task.regress       ? answers[k].value
+                                                                : (float)answers[k].class;
             g_array_append_val(says, said);
         }
     }
@@ -111,9 +113,12 @@ int dv_decision_map_find_dissenter(const DvDecisionMap *map, DvMapCell cell)
     const int n_models = map->suite->n_models;
     const float *says = dv_decision_map_get(map, cell);
     DvAnswer answers[DV_MAX_MODELS] = {0};
-    for (int k = 0; k < n_models; k++)
+    for (int k = 0; k < n_models; k++) {
+        if (isnan(says[k]))
+            return k; /* To give no answer is not to agree */
         answers[k] =
             map->suite->task.regress ? (DvAnswer){.value = says[k]} : (DvAnswer){.class = (int)says[k]};
+    }
     return dv_task_get_piece(map->suite)->find_dissenter(end, answers);
 }
 

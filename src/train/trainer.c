@@ -97,7 +97,8 @@ static int judge(const DvTrainer *trainer, const float *outputs, double answer, 
     const float *logits = outputs + 1 - unseen;
     const double log_total = dv_logits_log_total(logits, trainer->n_outputs + unseen);
     sheet->loss += log_total - logits[label];
-    sheet->correct += dv_logits_find_best(logits, trainer->n_outputs + unseen, -1) == label;
+    sheet->correct +=
+        isfinite(log_total) && dv_logits_find_best(logits, trainer->n_outputs + unseen, -1) == label;
 
     /* The cross-entropy's slope at a logit is its probability, less 1 for the right class. */
     for (int c = 0; c < trainer->n_outputs; c++)

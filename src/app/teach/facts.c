@@ -6,6 +6,7 @@
 #include "app/model/lenses/toy-lens.h"
 #include "app/shell.h"
 #include "search/strategy/maxplore-target.h"
+#include "search/task/answers.h"
 
 static const char *const own_facts[] = {
     "steps",          "ended",     "found",       "seed",       "seed_class", "seed_label", "dissenter",
@@ -82,7 +83,7 @@ static void add_lenses(cJSON *facts, DvExploreModel *explore, const DvTimeline *
             facts, "drawn",
             dv_inputs_measure(dv_timeline_get_shown(timeline)->ascent->seed, drawing->input).l0);
         cJSON_AddStringToObject(facts, "drawing_says",
-                                timeline->setup->suite->classes[drawing->answers[0].class]);
+                                dv_answer_get_name(drawing->answers[0], timeline->setup->suite));
         cJSON_AddNumberToObject(facts, "drawing_splits", drawing->is_finding);
     }
 }

@@ -50,6 +50,9 @@ void dv_constraint_describe(const DvAscent *ascent, cJSON *record)
 bool dv_constraint_check(const DvClaim *claim, GError **error)
 {
     const DvConstraintPiece *piece = dv_constraint_get(claim->suite, claim->settings);
+    g_autofree char *name = dv_setting_format(dv_setting_find("constraint"), claim->settings->constraint);
+    if (!g_str_equal(dv_json_peek_string(claim->record, "constraint", ""), name))
+        return dv_refuse(error, _("Its “%s” is not the run's."), "constraint");
     return dv_feasible_set_check(claim->settings, claim->seed, claim->input, error) &&
            (!piece->check || piece->check(claim, error));
 }

@@ -1,6 +1,6 @@
 #include "search/task/answers.h"
 
-#include <math.h>
+#include "settings/settings.h"
 
 static int count_saying(const DvAnswer *answers, int n_models, int class)
 {
@@ -8,6 +8,19 @@ static int count_saying(const DvAnswer *answers, int n_models, int class)
     for (int k = 0; k < n_models; k++)
         count += answers[k].class == class;
     return count;
+}
+
+int dv_answers_find_not_finite(const DvAnswer *answers, int n_models)
+{
+    for (int k = 0; k < n_models; k++)
+        if (!dv_answer_is_finite(answers[k]))
+            return k;
+    return DV_UNSET;
+}
+
+const char *dv_answer_get_name(DvAnswer answer, const DvSuite *suite)
+{
+    return dv_answer_is_finite(answer) ? suite->classes[answer.class] : _("not finite");
 }
 
 bool dv_answers_differ(const DvAnswer *answers, int n_models)

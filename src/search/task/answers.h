@@ -10,6 +10,12 @@
 /* The search asks for twice that, so that rounding elsewhere cannot take a finding below it. */
 #define DV_SEARCH_MARGIN (2 * DV_FINDING_MARGIN)
 
+/* The first model whose answer is not finite, or DV_UNSET. */
+int dv_answers_find_not_finite(const DvAnswer *answers, int n_models);
+
+/* The name of an answer's class, or words that say that it has none. */
+const char *dv_answer_get_name(DvAnswer answer, const DvSuite *suite);
+
 bool dv_answers_differ(const DvAnswer *answers, int n_models);
 
 /* Whether every model's lead is finite and at least `margin`. */

@@ -32,7 +32,7 @@ static void read_answers(const DvStepArgs *step)
         const DvAnswer *answer = &ascent->answers[k];
         const float *logits = dv_step_get_logits(step, k);
         const float behind = logits[ascent->seed_class] - logits[answer->class];
-        ascent->seed_confidence[k] = isnan(answer->margin) ? 0 : answer->confidence * expf(behind);
+        ascent->seed_confidence[k] = dv_answer_is_finite(*answer) ? answer->confidence * expf(behind) : 0;
         ascent->margins[k] = answer->class == ascent->seed_class ? answer->margin : behind;
     }
     ascent->is_finding =
@@ -184,10 +184,17 @@ static void list_outputs(const DvStepArgs *step, int model, GArray *outputs)
 
 static void describe(const DvAscent *ascent, cJSON *record)
 {
-    cJSON_AddNumberToObject(record, "seed_class", ascent->seed_class);
+    const int n_models = ascent->suite->n_models;
+    if (dv_answers_find_not_finite(ascent->seed_answers, n_models) == DV_UNSET)
+        cJSON_AddNumberToObject(record, "seed_class", ascent->seed_class);
+    cJSON *margins = cJSON_AddArrayToObject(record, "seed_margins");
     cJSON *classes = cJSON_AddArrayToObject(record, "classes");
-    for (int k = 0; k < ascent->suite->n_models; k++)
-        cJSON_AddItemToArray(classes, cJSON_CreateNumber(ascent->answers[k].class));
+    for (int k = 0; k < n_models; k++) {
+        const DvAnswer answer = ascent->answers[k];
+        dv_json_append_float(margins, ascent->seed_answers[k].margin);
+        cJSON_AddItemToArray(classes, dv_answer_is_finite(answer) ? cJSON_CreateNumber(answer.class)
+                                                                  : cJSON_CreateNull());
+    }
 }
 
 static bool compare(const DvAscent *ascent, const cJSON *record, const DvSettings *settings, int *model,
@@ -195,8 +202,8 @@ static bool compare(const DvAscent *ascent, const cJSON *record, const DvSetting
 {
     int classes[DV_MAX_MODELS] = {0};
     const bool ok = dv_json_get_ints(record, "classes", ascent->suite->n_models, classes, error);
-    for (*model = ascent->suite->n_models - 1;
-         *model >= 0 && ascent->answers[*model].class == classes[*model];)
+    for (*model = ascent->suite->n_models - 1; *model >= 0 && dv_answer_is_finite(ascent->answers[*model]) &&
+                                               ascent->answers[*model].class == classes[*model];)
         --*model;
     return ok;
 }

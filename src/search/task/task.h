@@ -42,7 +42,8 @@ typedef struct {
                     GError **error);
     /* Refuses a finding that the run's own models do not bear out. */
     bool (*check)(const DvClaim *claim, GError **error);
-    /* For any models. `verdict` is the class that a person has given the finding, DV_UNSET or DV_ANY_ANSWER.
+    /* For any models whose answers are finite. `verdict` is the class that a person has given the finding,
+     * DV_UNSET or DV_ANY_ANSWER.
      */
     DvFate (*judge_again)(const DvClaim *claim, int verdict);
 } DvTaskPiece;

@@ -142,7 +142,8 @@ bool dv_values_read(const cJSON *record, const char *key, int count, double *val
 
 static bool is_as_recorded(double recorded, double value, double gap)
 {
-    return fabs(recorded - value) <= MAX(MIN(DV_FINDING_MARGIN, gap / 100), 1e-5 * fabs(value));
+    return isfinite(value) &&
+           fabs(recorded - value) <= MAX(MIN(DV_FINDING_MARGIN, gap / 100), 1e-5 * fabs(value));
 }
 
 static bool compare(const DvAscent *ascent, const cJSON *record, const DvSettings *settings, int *model,
@@ -174,8 +175,11 @@ static bool check(const DvClaim *claim, GError **error)
     const DvGap gap = make_gap(claim, claim->settings);
     const DvGap first_gap = make_gap(claim, claim->first_settings);
     double values[DV_MAX_MODELS] = {0};
+    double first[DV_MAX_MODELS] = {0};
     int dissenter = 0;
+    const bool has_first = claim->oracle != DV_ORACLE_LABEL;
     if (!dv_values_read(claim->record, "values", suite->n_models, values, error) ||
+        (has_first && !dv_values_read(claim->record, "seed_values", suite->n_models, first, error)) ||
         !dv_json_get_int(claim->record, "dissenter", DV_REQUIRED, 0, suite->n_models - 1, &dissenter, error))
         return false;
 
@@ -194,6 +198,9 @@ static bool check(const DvClaim *claim, GError **error)
         if (!is_as_recorded(values[k], claim->answers[k].value, gap.gap))
             return dv_refuse(error, _("%s gives %g, where %g is recorded."), suite->models[k].name,
                              claim->answers[k].value, values[k]);
+        if (has_first && !is_as_recorded(first[k], claim->on_seed[k].value, gap.gap))
+            return dv_refuse(error, _("%s gives its seed %g, where %g is recorded."), suite->models[k].name,
+                             claim->on_seed[k].value, first[k]);
         recorded[k].value = (float)values[k];
     }
     return (gap.oracle == DV_ORACLE_DISAGREEMENT
@@ -207,8 +214,7 @@ static bool check(const DvClaim *claim, GError **error)
 static DvFate judge_again(const DvClaim *claim, int verdict)
 {
     DvGap gap = make_gap(claim, claim->settings);
-    if (!dv_answers_are_clear(claim->answers, gap.n_models, 0) ||
-        dv_gap_is_split(&gap, claim->answers, DV_STOP_ANY, 0, 0))
+    if (dv_gap_is_split(&gap, claim->answers, DV_STOP_ANY, 0, 0))
         return DV_FATE_STANDS;
     if (gap.oracle == DV_ORACLE_DISAGREEMENT) {
         gap.oracle = DV_ORACLE_SEED;

@@ -82,7 +82,8 @@ parts = {
     'settings': 'audit options relevance resolve saved settings table',
     'search': 'ascent block feasible-set step stepper',
     'campaign': 'bench campaign estimate explorer pool rivals sweep sweep-axis',
-    'findings': '''breakage catalog copy description exploration folder lines marks outcomes query record recorder replay run verify''',
+    'findings': '''breakage catalog consistency copy coverage-file description exploration fingerprint folder gate lines marks outcomes
+      query record recorder replay run run-seeds shards verify''',
     'train': 'adam examples recipe sparse-layer train trainer',
     'train/synthetic': 'apps pdf roads synthetic',
     'improve': 'demonstration inquiry pollution resemblance retrain retrain-options retrain-split ssim standings',

@@ -6,7 +6,7 @@ configure_file(
 startup = declare_dependency(link_whole: static_library('startup', 'support/startup.c'))
 support_library = static_library(
   'support',
-  files('support/emulated.c', 'support/runs.c', 'support/server.c', 'support/support.c', 'support/tables.c', 'support/zip.c'),
+  files('support/emulated.c', 'support/halves.c', 'support/runs.c', 'support/server.c', 'support/support.c', 'support/tables.c', 'support/zip.c'),
   dependencies: engine,
 )
 support = declare_dependency(link_with: support_library, include_directories: include_directories('.'), dependencies: [engine, startup])
@@ -93,10 +93,15 @@ names = [
   'campaign/sweep',
   'search/rules',
   'search/values',
+  'search/not-finite',
   'findings/catalog',
   'findings/resume',
   'findings/verify',
+  'findings/alterations',
+  'findings/gate',
+  'findings/origins',
   'export/export',
+  'export/labels',
   'train/train',
   'teach/anatomy',
   'teach/decision-map',
@@ -105,6 +110,7 @@ names = [
   'cli/manual',
   'draw/heatmap',
   'cli/commands',
+  'cli/streams-and-paths',
   'cli/bad-input',
 ]
 

@@ -1,6 +1,7 @@
 #include "cli/summary.h"
 #include "export/export.h"
 #include "findings/copy.h"
+#include "findings/shards.h"
 
 typedef struct {
     const char *const *sources;
@@ -32,7 +33,7 @@ static bool run(DvInvocation *call, GError **error)
     if (!dv_export_write_folder(folder, fill, &(Request){(const char *const *)call->arguments, &summary},
                                 error))
         return false;
-    const cJSON *missing = cJSON_GetObjectItemCaseSensitive(summary, "missing_shards");
+    const cJSON *missing = cJSON_GetObjectItemCaseSensitive(summary, DV_MISSING_SHARDS);
     g_autofree char *list = dv_json_print(missing, false);
     if (missing->child)
         dv_warn(_("These shards were not among the folders: %s"), g_strchomp(list));

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "findings/breakage.h"
-
 void dv_gate_add_flags(DvGate *gate, DvFlags *flags)
 {
     const DvFlag list[] = {
@@ -17,41 +15,6 @@ void dv_gate_add_flags(DvGate *gate, DvFlags *flags)
     };
     *gate = (DvGate){INFINITY, INFINITY};
     dv_flags_add_list(flags, list);
-}
-
-/* Adds "gate" to the summary. A gate that saw no seed has shown nothing, and so does not pass. */
-static bool apply_gate(const DvGate *gate, const char *folder, cJSON *summary, GError **error)
-{
-    g_autoptr(DvCatalog) catalog = dv_catalog_open(folder, NULL, error);
-    if (!catalog)
-        return false;
-    g_autoptr(GArray) breaks = dv_breakage_measure(catalog);
-    const int broken = dv_breakage_count(breaks, gate->distance);
-    const double share = breaks->len > 0 ? (double)broken / breaks->len : NAN;
-
-    cJSON *json = cJSON_AddObjectToObject(summary, "gate");
-    cJSON_AddNumberToObject(json, "seeds", breaks->len);
-    cJSON_AddNumberToObject(json, "broken", broken);
-    cJSON_AddNumberToObject(json, "share", share);
-    cJSON_AddNumberToObject(json, "within", gate->distance);
-    cJSON_AddNumberToObject(json, "fail_above", MIN(gate->rate, 1));
-    cJSON_AddBoolToObject(json, "passed", isinf(gate->rate) || share <= gate->rate);
-    return true;
-}
-
-static void print_gate(const DvGate *gate, const cJSON *json, bool passed)
-{
-    g_autofree char *within = isfinite(gate->distance)
-                                  ? g_strdup_printf(_("within an L2 distance of %g"), gate->distance)
-                                  : g_strdup(_("at any distance"));
-    const double seeds = dv_json_peek_number(json, "seeds", 0);
-    g_printerr(_("Broken %s: %.0f of the %.0f seeds on which the models agreed (%.1f%%).\n"), within,
-               dv_json_peek_number(json, "broken", 0), seeds, 100 * dv_json_peek_number(json, "share", 0));
-    if (!passed && seeds == 0)
-        g_printerr(_("With no such seed, the gate fails.\n"));
-    else if (isfinite(gate->rate))
-        g_printerr(passed ? _("The gate passes: it allows %g%%.\n") : _("The gate fails: it allows %g%%.\n"),
-                   100 * gate->rate);
 }
 
 static void print_totals(const cJSON *summary, const char *folder)
@@ -82,17 +45,21 @@ static void print_totals(const cJSON *summary, const char *folder)
 bool dv_summary_print(const DvInvocation *call, const cJSON *summary, const DvGate *gate, const char *folder,
                       GError **error)
 {
-    g_autoptr(cJSON) json = cJSON_Duplicate(summary, true);
-    if (gate && (isfinite(gate->rate) || isfinite(gate->distance)) && !apply_gate(gate, folder, json, error))
+    const bool gated = gate && (isfinite(gate->rate) || isfinite(gate->distance));
+    g_autoptr(DvCatalog) catalog = gated ? dv_catalog_open(folder, NULL, error) : NULL;
+    if (gated && !catalog)
         return false;
+    const DvGateResult result = gated ? dv_gate_apply(*gate, catalog) : (DvGateResult){.passed = true};
+    g_autoptr(cJSON) json = cJSON_Duplicate(summary, true);
+    if (gated)
+        cJSON_AddItemToObject(json, "gate", dv_gate_to_json(*gate, &result));
     if (call->json)
         dv_print_json(call, json);
     else
         print_totals(json, folder);
 
-    const cJSON *outcome = cJSON_GetObjectItemCaseSensitive(json, "gate");
-    const bool passed = !cJSON_IsFalse(cJSON_GetObjectItemCaseSensitive(outcome, "passed"));
-    if (gate && outcome)
-        print_gate(gate, outcome, passed);
-    return passed;
+    g_autofree char *verdict = gated ? dv_gate_describe(*gate, &result) : NULL;
+    if (verdict)
+        g_printerr("%s", verdict);
+    return result.passed;
 }

@@ -2,10 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-
-typedef struct {
-    double rate, distance; /* Infinite unless they are given */
-} DvGate;
+#include "findings/gate.h"
 
 void dv_gate_add_flags(DvGate *gate, DvFlags *flags);
 

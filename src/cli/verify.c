@@ -1,5 +1,8 @@
 #include "findings/verify.h"
 #include "cli/command.h"
+#include "findings/fingerprint.h"
+#include "findings/run-seeds.h"
+#include "findings/shards.h"
 
 static void add_list(cJSON *json, const char *key, const GPtrArray *texts)
 {
@@ -19,6 +22,7 @@ static void print_json(const DvInvocation *call, const DvDescription *run, const
     cJSON_AddBoolToObject(json, "other_models", result->other_models);
     cJSON_AddBoolToObject(json, "complete", run->complete);
     cJSON_AddBoolToObject(json, "seeds_compared", with_seeds && !result->other_models);
+    cJSON_AddBoolToObject(json, "labels_compared", result->labels_compared);
     add_list(json, "mended_ids", result->mended);
     add_list(json, "agreed_wrongly_ids", result->agreed_wrongly);
     add_list(json, "problems", result->problems);
@@ -59,15 +63,54 @@ static void report(const DvInvocation *call, const DvDescription *run, const DvV
                   "they are.\n"));
 }
 
+/* Seeds whose labels are gone can still be compared, so those are then opened without. */
+static DvSeeds *open_seeds(const DvDescription *run, const DvSuite *suite, const DvSource *source,
+                           bool *with_labels, GError **error)
+{
+    g_autoptr(GError) trouble = NULL;
+    DvSeeds *seeds = dv_open_seeds(suite, source, &trouble);
+    if (!seeds)
+        seeds = dv_seeds_open(source, (DvSeedRules){suite->input, suite->fit, .features = suite->features},
+                              error);
+    const bool had_labels = g_strcmp0(run->labels_checksum, DV_NO_LABELS_CHECKSUM) != 0;
+    *with_labels =
+        seeds && !trouble &&
+        (dv_seeds_have_labels(seeds) || !had_labels || dv_run_seeds_count_relabelled(run, seeds) == 0);
+    if (seeds && !*with_labels)
+        dv_warn(_("The recorded labels were not checked. %s"),
+                trouble ? trouble->message : _("The seeds have none now; --labels says where they are."));
+    return seeds;
+}
+
+/* A regression test must not pass for want of findings. */
+static bool check_enough(const DvDescription *run, const DvVerification *result, GError **error)
+{
+    if (!run->complete)
+        return dv_fail(error,
+                       _("%s: The run has not finished, so it may lack findings that are not mended. Finish "
+                         "it with “run --resume”."),
+                       run->folder);
+    if (dv_shards_are_missing(run))
+        return dv_fail(
+            error,
+            _("%s: Shards are missing, so it may lack findings that are not mended. Merge all of them."),
+            run->folder);
+    return result->findings > 0 ||
+           dv_fail(error, _("%s: The run has no findings, so it cannot show that any are mended."),
+                   run->folder);
+}
+
 static bool run(DvInvocation *call, GError **error)
 {
     char *other_suite = NULL;
-    char *moved_seeds = NULL;
+    DvSource moved = {0};
     bool expect_mended = false;
     const DvFlag flags[] = {
         {"suite", N_("Where the run's suite has moved to, or new models to try the findings on."),
          N_("SUITE"), .path = &other_suite},
-        {"seeds", N_("Where the run's seeds are, if they have moved."), N_("PATH"), .path = &moved_seeds},
+        {"seeds", N_("Where the run's seeds are, if they have moved."), N_("PATH"), .path = &moved.path},
+        {"labels", N_("Where the run's labels are, if they have moved."), N_("FILE"), .path = &moved.labels},
+        DV_LABEL_CHOICE_FLAGS("", moved),
         {"expect-mended",
          N_("End with status 0 only if every finding is mended, as a regression test should."),
          .on = &expect_mended},
@@ -82,18 +125,20 @@ static bool run(DvInvocation *call, GError **error)
         return false;
 
     /* A run holds copies of its seeds, so it can be checked on a machine without the originals. */
-    const char *path = moved_seeds               ? moved_seeds
-                       : description->seeds.path ? description->seeds.path
-                                                 : suite->seeds.path;
-    const bool with_seeds = (moved_seeds || (path && g_file_test(path, G_FILE_TEST_EXISTS))) &&
+    g_auto(DvSource) source = dv_run_seeds_locate(description, suite, &moved);
+    const bool with_seeds = (moved.path || (source.path && g_file_test(source.path, G_FILE_TEST_EXISTS))) &&
                             dv_description_check_models(description, suite, NULL);
-    g_autoptr(DvSeeds) seeds = with_seeds ? dv_open_inputs(suite, path, error) : NULL;
+    bool with_labels = false;
+    g_autoptr(DvSeeds) seeds =
+        with_seeds ? open_seeds(description, suite, &source, &with_labels, error) : NULL;
     g_auto(DvVerification) result = {0};
-    if ((with_seeds && !seeds) || !dv_verify(description, suite, call->device, seeds, &result, error))
+    if ((with_seeds && !seeds) ||
+        !dv_verify(description, suite, call->device, seeds, with_labels, &result, error))
         return false;
 
     report(call, description, &result, with_seeds);
-    return (expect_mended ? (int)result.mended->len : result.confirmed) == result.findings;
+    return (!expect_mended || check_enough(description, &result, error)) && result.problems->len == 0 &&
+           (expect_mended ? (int)result.mended->len : result.confirmed) == result.findings;
 }
 
 const DvCommand dv_verify_command = {

@@ -51,7 +51,8 @@ static void add_row(GString *text, const DvSelection *selection, const DvFinding
     dv_csv_add_text(text, mark.verdict == DV_NOT_FAIR                     ? "not_fair"
                           : mark.verdict >= 0                             ? "verdict"
                           : finding->label >= 0 || !isnan(finding->truth) ? "seed"
-                                                                          : "majority");
+                          : finding->values                               ? "seed_value"
+                                                                          : "seed_class");
     dv_csv_add_number(text, finding->dissenter);
     dv_csv_add_text(text, run->model_names[finding->dissenter]);
     add_answers(text, run, finding);

@@ -46,7 +46,7 @@ static GPtrArray *format_totals(const Side *side)
     guint split = 0;
     guint groups = 0;
     for (guint i = 0; i < catalog->misses->len; i++)
-        split += g_array_index(catalog->misses, DvMiss, i).already_disagreed;
+        split += g_array_index(catalog->misses, DvMiss, i).outcome == DV_ASCENT_ALREADY_DISAGREED;
     for (guint i = 0; i < catalog->findings->len; i++)
         groups += ((const DvFinding *)catalog->findings->pdata[i])->group == (int)i;
 

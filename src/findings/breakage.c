@@ -27,8 +27,9 @@ GArray *dv_breakage_measure(const DvCatalog *catalog)
     }
     for (guint i = 0; i < catalog->misses->len; i++) {
         const DvMiss *miss = &g_array_index(catalog->misses, DvMiss, i);
-        if (!miss->already_disagreed)
-            note(breaks, places, miss->seed, (DvBreak){INFINITY, miss->seed_class, DV_UNSET});
+        const double distance = miss->outcome == DV_ASCENT_NOT_FINITE ? miss->distance : INFINITY;
+        if (miss->outcome != DV_ASCENT_ALREADY_DISAGREED && miss->seed_class != DV_UNSET)
+            note(breaks, places, miss->seed, (DvBreak){distance, miss->seed_class, miss->dissenter});
     }
     G_STATIC_ASSERT(offsetof(DvBreak, distance) == 0);
     g_array_sort(breaks, dv_number_compare);

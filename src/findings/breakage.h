@@ -1,5 +1,6 @@
 /* How easily a run's seeds broke. Nearly all break in the end, so what counts is the share that break within
- * a distance. Each seed on which the models first agreed counts once, with its nearest finding. */
+ * a distance. Each seed on which the models first agreed counts once, with its nearest finding. An input
+ * whose answer is not finite breaks its seed too. */
 #pragma once
 
 #include "findings/catalog.h"

@@ -102,7 +102,7 @@ static bool read_values(DvFinding *finding, const cJSON *line, const DvDescripti
     double first[DV_MAX_MODELS] = {0};
     finding->values = g_new0(double, count);
     if (!dv_values_read(line, "values", count, finding->values, NULL) ||
-        (finding->oracle == DV_ORACLE_SEED && !dv_values_read(line, "seed_values", count, first, NULL)) ||
+        (finding->oracle != DV_ORACLE_LABEL && !dv_values_read(line, "seed_values", count, first, NULL)) ||
         !dv_json_get_number(line, "truth", finding->oracle == DV_ORACLE_LABEL ? DV_REQUIRED : DV_OPTIONAL,
                             -G_MAXFLOAT, G_MAXFLOAT, &finding->truth, NULL))
         return false;
@@ -110,6 +110,7 @@ static bool read_values(DvFinding *finding, const cJSON *line, const DvDescripti
                             : finding->oracle == DV_ORACLE_SEED
                                 ? first[finding->dissenter]
                                 : dv_values_get_median(finding->values, count, finding->dissenter);
+    finding->seed_value = dv_values_get_median(first, count, DV_UNSET);
     const double middle = (finding->values[finding->dissenter] + finding->others_value) / 2;
     for (int k = 0; k < count; k++)
         finding->classes[k] = finding->values[k] > middle ? DV_SIDE_HIGHER : DV_SIDE_LOWER;
@@ -178,12 +179,19 @@ static bool add_finding(DvCatalog *catalog, const cJSON *line, goffset offset)
 
 static bool add_miss(DvCatalog *catalog, const cJSON *line, goffset offset)
 {
-    DvMiss miss = {offset, .already_disagreed = dv_ascent_state_from_name(dv_json_peek_string(
-                                                    line, "outcome", "")) == DV_ASCENT_ALREADY_DISAGREED};
+    const DvDescription *run = catalog->run;
+    DvMiss miss = {offset, .outcome = dv_ascent_state_from_name(dv_json_peek_string(line, "outcome", "")),
+                   .dissenter = DV_UNSET};
+    const bool lacks_class =
+        miss.outcome == DV_ASCENT_NOT_FINITE && dv_json_peek_number(line, "steps", 0) == 0;
+    miss.seed_class = lacks_class ? DV_UNSET : 0;
     if (!dv_json_get_int(line, "seed", DV_REQUIRED, 0, G_MAXINT, &miss.seed, NULL) ||
         !dv_json_get_int(line, "attempt", DV_OPTIONAL, 0, G_MAXINT, &miss.attempt, NULL) ||
-        !dv_json_get_int(line, "seed_class", catalog->run->task.regress ? DV_OPTIONAL : DV_REQUIRED, 0,
-                         catalog->run->n_classes - 1, &miss.seed_class, NULL))
+        !dv_json_get_int(line, "dissenter", DV_OPTIONAL, 0, run->n_models - 1, &miss.dissenter, NULL) ||
+        !dv_json_get_number(cJSON_GetObjectItemCaseSensitive(line, "distances"), "l2", DV_OPTIONAL, 0,
+                            G_MAXINT, &miss.distance, NULL) ||
+        (!lacks_class && !dv_json_get_int(line, "seed_class", run->task.regress ? DV_OPTIONAL : DV_REQUIRED,
+                                          0, run->n_classes - 1, &miss.seed_class, NULL)))
         return false;
     g_array_append_val(catalog->misses, miss);
     return true;
@@ -312,14 +320,14 @@ int dv_finding_get_label(const DvFinding *finding, const DvMarks *marks)
     const int verdict = dv_marks_get(marks, finding->id).verdict;
     return verdict != DV_NO_VERDICT        ? verdict
            : finding->label != DV_NO_LABEL ? finding->label
-                                           : finding->others_say;
+                                           : finding->seed_class;
 }
 
 double dv_finding_get_value(const DvFinding *finding, const DvMarks *marks)
 {
     const int verdict = dv_marks_get(marks, finding->id).verdict;
     if (verdict == DV_NO_VERDICT)
-        return isnan(finding->truth) ? finding->others_value : finding->truth;
+        return isnan(finding->truth) ? finding->seed_value : finding->truth;
     return verdict == DV_NOT_FAIR               ? NAN
            : verdict == finding->dissenter_says ? finding->values[finding->dissenter]
                                                 : finding->others_value;

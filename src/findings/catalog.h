@@ -17,7 +17,8 @@ typedef struct {
     int dissenter, dissenter_says, others_say;
     int group; /* Near-duplicates have the same: the index of the first of them */
     double truth,
-        others_value; /* In regression: the true value or NAN, and what the dissenter is held against */
+        others_value;  /* In regression: the true value or NAN, and what the dissenter is held against */
+    double seed_value; /* The median of what the models gave its seed, unless the oracle is the label */
     struct {
         const char *layer;
         double value, high;
@@ -34,8 +35,14 @@ static inline bool dv_finding_is_boundary_case(const DvFinding *finding)
 /* An attempt that gave no finding. */
 typedef struct {
     goffset offset;
-    int seed, attempt, seed_class;
-    bool already_disagreed;
+    int seed, attempt;
+    int seed_class; /* DV_UNSET if an answer to the seed was not finite */
+    DvAscentState outcome;
+
+    /* Of an input whose answer is not finite: its L2 distance and the model. The first release gave neither,
+     * so they are 0 and DV_UNSET. */
+    double distance;
+    int dissenter;
 } DvMiss;
 
 typedef struct {
@@ -76,8 +83,8 @@ bool dv_finding_gather(const DvFinding *finding, const DvDescription *run, DvFea
 bool dv_finding_load_pair(const DvFinding *finding, const DvDescription *run, DvInput *seed, DvInput *input,
                           GError **error);
 
-/* The class to train on: a person's verdict, else the seed's label, else what the others say. May be
- * DV_NOT_FAIR. */
+/* The class to train on: a person's verdict, else the seed's label, else the class that the models gave the
+ * seed. May be DV_NOT_FAIR. */
 int dv_finding_get_label(const DvFinding *finding, const DvMarks *marks);
 
 /* The same in regression, where a verdict names the side that is right. NAN if it is not fair. */

@@ -1,6 +1,9 @@
 #include "findings/copy.h"
 
+#include "findings/coverage-file.h"
+#include "findings/fingerprint.h"
 #include "findings/lines.h"
+#include "findings/shards.h"
 
 /* One line to copy. */
 typedef struct {
@@ -82,12 +85,6 @@ static void add_everything(GArray *pieces, const DvCatalog *catalog, const DvMar
     }
 }
 
-static cJSON *load_coverage(const DvDescription *run, GError **error)
-{
-    g_autofree char *path = g_build_filename(run->folder, DV_COVERAGE_FILE, NULL);
-    return dv_json_load(path, DV_RUN_FORMAT, error);
-}
-
 bool dv_copy_selection(const DvSelection *selection, const char *folder, GCancellable *cancellable,
                        GError **error)
 {
@@ -98,7 +95,7 @@ bool dv_copy_selection(const DvSelection *selection, const char *folder, GCancel
         return false;
     g_autoptr(cJSON) description = cJSON_Duplicate(now->json, true);
     if (selection->hits->len == catalog->findings->len && now->totals.found <= catalog->findings->len) {
-        g_autoptr(cJSON) coverage = now->complete ? load_coverage(now, NULL) : NULL;
+        g_autoptr(cJSON) coverage = now->complete ? dv_coverage_file_load(now, NULL) : NULL;
         add_everything(pieces, catalog, selection->marks);
         return write_run(folder, description, pieces, coverage, cancellable, error);
     }
@@ -125,6 +122,8 @@ typedef struct {
     cJSON *coverage;
     DvTotals totals;
     double seconds;
+    const DvDescription *fullest; /* The first that records checksums, if any does */
+    bool any_released;
 } Merge;
 
 static void merge_clear(Merge *merge)
@@ -142,21 +141,35 @@ static const DvDescription *get_run(const Merge *merge, guint index)
     return ((const DvCatalog *)merge->catalogs->pdata[index])->run;
 }
 
-static bool check_joinable(const DvCatalog *catalog, const DvDescription *first, GError **error)
+static bool check_whole(const DvCatalog *catalog, GError **error)
 {
-    const DvDescription *run = catalog->run;
     g_autofree char *damage = dv_catalog_describe_damage(catalog);
-    if (!run->complete)
+    if (!catalog->run->complete)
         return dv_refuse(error,
                          _("%s: The run has not finished. Finish it with “run --resume”, and merge then."),
-                         run->folder);
-    if (damage)
-        return dv_refuse(error, "%s", damage);
+                         catalog->run->folder);
+    return !damage || dv_refuse(error, "%s", damage);
+}
+
+/* What one of two runs does not record is taken on trust. */
+static bool differ(const char *checksum, const char *other)
+{
+    return checksum && other && !g_str_equal(checksum, other);
+}
+
+static bool check_joinable(const DvDescription *run, const DvDescription *first, GError **error)
+{
     if (!dv_description_check_alike(first, run, error))
         return false;
-    if (dv_json_peek_number(run->json, "seed_count", 0) != dv_json_peek_number(first->json, "seed_count", 0))
+    if (dv_json_peek_number(run->json, "seed_count", 0) !=
+            dv_json_peek_number(first->json, "seed_count", 0) ||
+        differ(run->seeds_checksum, first->seeds_checksum))
         return dv_refuse(
             error, _("%s: Its seeds are not those of %s. Only runs on one source of seeds can be joined."),
+            run->folder, first->folder);
+    if (differ(run->labels_checksum, first->labels_checksum))
+        return dv_refuse(
+            error, _("%s: Its labels are not those of %s. Only runs with the same labels can be joined."),
             run->folder, first->folder);
     for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++)
         if (!dv_setting_is_for_campaigns(setting) &&
@@ -165,64 +178,6 @@ static bool check_joinable(const DvCatalog *catalog, const DvDescription *first,
                              _("%s: Its “%s” is not that of %s. To set two such runs side by side, use "
                                "“export --compare”."),
                              run->folder, setting->name, first->folder);
-    return true;
-}
-
-static cJSON *get_for_model(const cJSON *json, const char *key, int model)
-{
-    return cJSON_GetArrayItem(cJSON_GetObjectItemCaseSensitive(json, key), model);
-}
-
-/* Both are in Base64, and empty before any input. */
-static cJSON *join_cells(const cJSON *ours, const cJSON *theirs)
-{
-    gsize sizes[2] = {0};
-    g_autofree guchar *first = g_base64_decode(cJSON_IsString(ours) ? ours->valuestring : "", &sizes[0]);
-    g_autofree guchar *second = g_base64_decode(cJSON_IsString(theirs) ? theirs->valuestring : "", &sizes[1]);
-    guchar *longer = sizes[0] > sizes[1] ? first : second;
-    for (gsize i = 0; i < MIN(sizes[0], sizes[1]); i++)
-        longer[i] = first[i] | second[i];
-    g_autofree char *text = g_base64_encode(longer, MAX(sizes[0], sizes[1]));
-    return cJSON_CreateString(text);
-}
-
-static double count_cells(const cJSON *cells)
-{
-    gsize size = 0;
-    g_autofree guchar *bits = g_base64_decode(cJSON_IsString(cells) ? cells->valuestring : "", &size);
-    double count = 0;
-    for (gsize i = 0; i < size; i++)
-        count += __builtin_popcount(bits[i]);
-    return count;
-}
-
-/* Keeps the higher of each two values. A neuron that no input has reached is null. */
-static bool join_coverage(Merge *merge, const DvDescription *run, GError **error)
-{
-    g_autoptr(cJSON) loaded = load_coverage(run, error);
-    if (!loaded)
-        return false;
-    if (!merge->coverage)
-        merge->coverage = cJSON_Duplicate(loaded, true);
-
-    for (int k = 0; k < run->n_models; k++) {
-        cJSON *model = get_for_model(merge->coverage, "highest", k);
-        const cJSON *other = get_for_model(loaded, "highest", k);
-        if (!cJSON_IsArray(model) || !cJSON_IsArray(other) ||
-            cJSON_GetArraySize(model) != cJSON_GetArraySize(other))
-            return dv_refuse(error, _("%s: Its %s does not fit the models. “run --resume” writes it again."),
-                             run->folder, DV_COVERAGE_FILE);
-        const cJSON *cells = get_for_model(merge->coverage, "cells", k);
-        if (cells)
-            cJSON_ReplaceItemInArray(cJSON_GetObjectItemCaseSensitive(merge->coverage, "cells"), k,
-                                     join_cells(cells, get_for_model(loaded, "cells", k)));
-        const cJSON *value = other->child;
-        for (cJSON *kept = model->child, *next = NULL; kept; kept = next, value = value->next) {
-            next = kept->next;
-            if (cJSON_IsNumber(value) && !(cJSON_GetNumberValue(kept) >= value->valuedouble))
-                cJSON_ReplaceItemViaPointer(model, kept, cJSON_CreateNumber(value->valuedouble));
-        }
-    }
     return true;
 }
 
@@ -240,7 +195,12 @@ static bool take_in(Merge *merge, const char *source, GError **error)
     add_everything(merge->pieces, catalog, marks);
     dv_totals_add_from_json(&merge->totals, catalog->run->summary);
     merge->seconds += dv_json_peek_number(catalog->run->summary, "seconds", 0);
-    return check_joinable(catalog, get_run(merge, 0), error) && join_coverage(merge, catalog->run, error);
+    if (!merge->fullest || (!merge->fullest->seeds_checksum && catalog->run->seeds_checksum))
+        merge->fullest = catalog->run;
+    merge->any_released |= catalog->run->is_released;
+    return check_whole(catalog, error) && check_joinable(catalog->run, get_run(merge, 0), error) &&
+           check_joinable(catalog->run, merge->fullest, error) &&
+           dv_coverage_file_join(&merge->coverage, catalog->run, error);
 }
 
 static int compare_pieces(gconstpointer a, gconstpointer b)
@@ -262,44 +222,25 @@ static bool put_in_order(Merge *merge, GError **error)
     return true;
 }
 
-static cJSON *list_missing_shards(const Merge *merge)
-{
-    const int most_listed = 1000;
-    const int count = get_run(merge, 0)->choices.values.shard_count;
-    cJSON *missing = cJSON_CreateArray();
-    for (int shard = 0, listed = 0; shard < count && listed < most_listed; shard++) {
-        bool present = false;
-        for (guint i = 0; i < merge->catalogs->len; i++)
-            present |= get_run(merge, i)->choices.values.shard_index == shard;
-        listed += !present && cJSON_AddItemToArray(missing, cJSON_CreateNumber(shard));
-    }
-    return missing;
-}
-
 static cJSON *summarize(const Merge *merge)
 {
     const DvDescription *first = get_run(merge, 0);
+    const int count = (int)merge->catalogs->len;
+    g_autofree const DvDescription **runs = g_new(const DvDescription *, count);
+    bool cut_short = false;
+    for (int i = 0; i < count; i++) {
+        runs[i] = get_run(merge, i);
+        cut_short |= dv_description_is_cut_short(runs[i]);
+    }
+
     cJSON *summary = cJSON_CreateObject();
     dv_totals_add_to_json(&merge->totals, summary);
     cJSON_AddNumberToObject(summary, "seconds", merge->seconds);
-
-    cJSON *models = cJSON_AddArrayToObject(summary, "coverage");
-    for (int k = 0; k < first->n_models; k++) {
-        const cJSON *values = get_for_model(merge->coverage, "highest", k);
-        int covered = 0;
-        for (const cJSON *value = values->child; value; value = value->next)
-            covered += (float)cJSON_GetNumberValue(value) > first->choices.values.threshold;
-        cJSON *model = dv_json_append_object(models);
-        cJSON_AddStringToObject(model, "name", first->model_names[k]);
-        const cJSON *cells = get_for_model(merge->coverage, "cells", k);
-        const cJSON *counted = get_for_model(first->summary, "coverage", k);
-        cJSON_AddNumberToObject(model, "covered", cells ? count_cells(cells) : covered);
-        cJSON_AddNumberToObject(
-            model, "total", cells ? dv_json_peek_number(counted, "total", 0) : cJSON_GetArraySize(values));
-    }
+    cJSON_AddBoolToObject(summary, DV_CUT_SHORT, cut_short);
+    cJSON_AddItemToObject(summary, "coverage", dv_coverage_file_count(merge->coverage, first));
     cJSON_AddItemToObject(summary, "rule",
                           cJSON_Duplicate(cJSON_GetObjectItemCaseSensitive(first->summary, "rule"), true));
-    cJSON_AddItemToObject(summary, "missing_shards", list_missing_shards(merge));
+    cJSON_AddItemToObject(summary, DV_MISSING_SHARDS, dv_shards_list_missing(runs, count));
     return summary;
 }
 
@@ -318,6 +259,8 @@ cJSON *dv_copy_merge(const char *const *sources, const char *folder, GError **er
     settings.shard_index = 0;
     settings.shard_count = 1;
     g_autoptr(cJSON) description = cJSON_Duplicate(get_run(&merge, 0)->json, true);
+    if (merge.any_released)
+        dv_fingerprints_remove(description);
     dv_json_set(description, "settings", dv_settings_to_json(&settings, NULL));
     dv_json_set(description, "origin", cJSON_CreateString("merge"));
     dv_json_set(description, "totals", summarize(&merge));

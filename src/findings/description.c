@@ -1,5 +1,8 @@
 #include "findings/description.h"
 
+#include "base/text.h"
+#include "findings/fingerprint.h"
+
 static bool read_models(DvDescription *description, GError **error)
 {
     const cJSON *models = NULL;
@@ -12,9 +15,11 @@ static bool read_models(DvDescription *description, GError **error)
     for (const cJSON *model = models->child; model; model = model->next) {
         const int k = description->n_models++;
         if (!dv_json_get_string(model, "name", DV_REQUIRED, &description->model_names[k], error) ||
-            !dv_json_get_string(model, "sha256", DV_REQUIRED, &description->checksums[k], error))
+            !dv_json_get_string(model, "sha256", DV_REQUIRED, &description->checksums[k], error) ||
+            !dv_json_get_object(model, DV_PREPROCESSING, DV_OPTIONAL, &description->preprocessing[k], error))
             return false;
     }
+    description->is_released = !description->preprocessing[0];
 
     description->classes = g_new0(const char *, cJSON_GetArraySize(classes) + 1);
     for (const cJSON *name = classes->child; name; name = name->next) {
@@ -68,23 +73,30 @@ static bool read_description(DvDescription *description, GError **error)
 {
     const cJSON *json = description->json;
     const cJSON *settings = NULL;
+    const char *suite = NULL;
     for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++)
         dv_choices_set(&description->recorded, setting, setting->defaults[DV_PRESET_GUIDED]);
-    if (!dv_json_get_string(json, "suite", DV_REQUIRED, &description->suite, error) ||
+    if (!dv_json_get_string(json, "suite", DV_REQUIRED, &suite, error) ||
         !dv_task_read(json, &description->task, error) ||
         !dv_input_read_kind(json, description->folder, &description->input, &description->features, error) ||
         !read_models(description, error) ||
         !dv_json_get_object(json, "settings", DV_REQUIRED, &settings, error) ||
         !dv_choices_read_json(&description->recorded, settings, error) ||
         !dv_source_from_json(&description->seeds, json, "seeds", DV_OPTIONAL, description->folder, error) ||
+        !dv_json_get_string(json, DV_SEEDS_CHECKSUM, DV_OPTIONAL, &description->seeds_checksum, error) ||
+        !dv_json_get_string(json, DV_LABELS_CHECKSUM, DV_OPTIONAL, &description->labels_checksum, error) ||
         !dv_json_get_bool(json, "complete", DV_OPTIONAL, &description->complete, error) ||
         !dv_json_get_object(json, "totals", description->complete ? DV_REQUIRED : DV_OPTIONAL,
                             &description->summary, error))
         return false;
 
+    if (description->is_released && description->seeds.path)
+        description->seeds.released_count =
+            (int)CLAMP(dv_json_peek_number(json, "seed_count", -1), -1, G_MAXINT);
+    description->suite = dv_text_to_bytes(suite);
     description->choices = description->recorded;
     drop_unkept(description, &description->choices);
-    description->suite_name = dv_json_peek_string(json, "suite_name", description->suite);
+    description->suite_name = dv_json_peek_string(json, "suite_name", suite);
     description->is_campaign = g_str_equal(dv_json_peek_string(json, "origin", ""), "campaign");
     dv_totals_add_from_json(&description->totals, description->summary);
     return true;
@@ -114,6 +126,7 @@ void dv_description_free(DvDescription *description)
 {
     g_free(description->folder);
     g_free(description->path);
+    g_free(description->suite);
     g_free(description->classes);
     g_clear_pointer(&description->features, dv_features_unref);
     dv_source_clear(&description->seeds);
@@ -156,6 +169,12 @@ bool dv_description_check_rules(const DvDescription *description, const DvSuite 
                      suite->path, description->path);
 }
 
+/* What is not recorded is taken on trust. */
+static bool preprocess_alike(const cJSON *one, const cJSON *other)
+{
+    return !one || !other || cJSON_Compare(one, other, true);
+}
+
 bool dv_description_check_models(const DvDescription *description, const DvSuite *suite, GError **error)
 {
     if (description->n_models != suite->n_models || !dv_description_fits(description, suite))
@@ -163,12 +182,19 @@ bool dv_description_check_models(const DvDescription *description, const DvSuite
                          _("%s: The suite has other models or another input than %s records. Use the suite "
                            "that it was made with."),
                          suite->path, description->path);
-    for (int k = 0; k < suite->n_models; k++)
+    for (int k = 0; k < suite->n_models; k++) {
+        g_autoptr(cJSON) preprocessing = dv_fingerprint_preprocessing(suite, k);
         if (!g_str_equal(description->checksums[k], suite->models[k].sha256))
             return dv_refuse(error,
                              _("%s: This is not the file that %s records for %s. Put that one back, or name "
                                "its suite with --suite."),
                              suite->models[k].path, description->path, description->model_names[k]);
+        if (!preprocess_alike(description->preprocessing[k], preprocessing))
+            return dv_refuse(error,
+                             _("%s: The preprocessing of %s is not what %s records. Put back its “mean”, its "
+                               "“std” and its order of channels."),
+                             suite->path, suite->models[k].name, description->path);
+    }
     return true;
 }
 
@@ -179,13 +205,34 @@ bool dv_description_check_alike(const DvDescription *description, const DvDescri
         dv_shape_equal(description->input, other->input) &&
         description->task.regress == other->task.regress && description->task.index == other->task.index &&
         has_input(description, cJSON_GetObjectItemCaseSensitive(other->json, "input"));
-    for (int k = 0; k < other->n_models; k++)
+    for (int k = 0; k < other->n_models; k++) {
         if (!fits || !g_str_equal(description->checksums[k], other->checksums[k]))
             return dv_refuse(
                 error,
                 _("%s: Its model %s is not the one in %s. Only runs of the same models can be joined."),
                 other->path, other->model_names[k], description->path);
+        if (!preprocess_alike(description->preprocessing[k], other->preprocessing[k]))
+            return dv_refuse(error,
+                             _("%s: The preprocessing of %s is not that in %s. Only runs of the same models "
+                               "can be joined."),
+                             other->path, other->model_names[k], description->path);
+    }
     return true;
+}
+
+bool dv_description_is_cut_short(const DvDescription *description)
+{
+    const cJSON *recorded = cJSON_GetObjectItemCaseSensitive(description->summary, DV_CUT_SHORT);
+    if (!description->complete ||
+        g_str_equal(dv_json_peek_string(description->json, "origin", ""), "selection"))
+        return true;
+    if (recorded)
+        return cJSON_IsTrue(recorded);
+
+    /* The first release did not say. A limit that ends a single cycle leaves seeds untried. */
+    const char *all = dv_ending_get_name(DV_ENDED_SEEDS);
+    return description->choices.values.cycles == 1 &&
+           !g_str_equal(dv_json_peek_string(description->summary, "ended", all), all);
 }
 
 DvDevice dv_description_choose_device(const DvDescription *description, DvDevice asked)

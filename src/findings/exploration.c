@@ -34,7 +34,7 @@ static GPtrArray *replay(DvExploration *exploration, DvExplorer *explorer, const
     GPtrArray *frames = dv_replay(explorer, file, record, *base, error);
     if (!frames)
         return NULL;
-    g_autofree char *checksum = dv_record_checksum(dv_frames_get_ascent(frames, frames->len - 1));
+    g_autofree char *checksum = dv_record_checksum(dv_frames_get_ascent(frames, frames->len - 1)->input);
     exploration->strays += !g_str_equal(checksum, dv_json_peek_string(record, "input_sha256", ""));
     return frames;
 }

@@ -9,6 +9,10 @@
 /* The first release kept to a mask, bounds and budgets under some constraints only. Its files lack this key.
  */
 #define DV_KEEPS_FEASIBLE_SET "keeps_feasible_set"
+
+/* Among the totals: whether some of the chosen seeds were never tried. */
+#define DV_CUT_SHORT "cut_short"
+
 #define DV_RUN_FILE "run.json"
 #define DV_COVERAGE_FILE "coverage.json"
 #define DV_IMAGES_FOLDER "images"

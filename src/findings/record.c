@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "config.h"
+#include "findings/fingerprint.h"
 #include "findings/folder.h"
 #include "search/constraint/constraint.h"
 #include "search/strategy/strategy.h"
@@ -38,6 +39,7 @@ cJSON *dv_record_describe(const DvRunner *runner, const DvSeeds *seeds, const Dv
         cJSON *model = dv_json_append_object(models);
         cJSON_AddStringToObject(model, "name", suite->models[k].name);
         cJSON_AddStringToObject(model, "sha256", suite->models[k].sha256);
+        cJSON_AddItemToObject(model, DV_PREPROCESSING, dv_fingerprint_preprocessing(suite, k));
     }
     cJSON_AddStringToObject(json, "device", dv_runner_get_place(runner).backend->device);
     cJSON_AddStringToObject(json, "kernels", dv_runner_get_place(runner).backend->kernels);
@@ -59,11 +61,26 @@ static void add_outcome(cJSON *json, const DvAscent *ascent)
     cJSON_AddNumberToObject(json, "back_steps", ascent->back_steps);
 }
 
+static void add_distances(cJSON *json, const DvAscent *ascent)
+{
+    const DvDistances distances = dv_ascent_get_distances(ascent);
+    cJSON *object = cJSON_AddObjectToObject(json, "distances");
+    cJSON_AddNumberToObject(object, "l0", distances.l0);
+    cJSON_AddNumberToObject(object, "l1", distances.l1);
+    cJSON_AddNumberToObject(object, "l2", distances.l2);
+    cJSON_AddNumberToObject(object, "linf", distances.linf);
+}
+
 cJSON *dv_record_other(const DvAscent *ascent)
 {
     cJSON *json = cJSON_CreateObject();
     add_outcome(json, ascent);
     cJSON_AddStringToObject(json, "outcome", dv_ascent_state_get_name(ascent->state));
+    if (ascent->state == DV_ASCENT_NOT_FINITE) {
+        cJSON_AddNumberToObject(json, "dissenter",
+                                dv_answers_find_not_finite(ascent->answers, ascent->suite->n_models));
+        add_distances(json, ascent);
+    }
     return json;
 }
 
@@ -95,18 +112,18 @@ static void add_replay(cJSON *json, const DvAscent *ascent, const DvSettings *be
     }
 }
 
-char *dv_record_checksum(const DvAscent *ascent)
+char *dv_record_checksum(DvInput input)
 {
-    g_autoptr(GBytes) stored = ascent->input.vector ? dv_input_encode(ascent->input) : NULL;
+    g_autoptr(GBytes) stored = input.vector ? dv_input_encode(input) : NULL;
     if (stored)
         return g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, stored);
-    return g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)ascent->input.pixels,
-                                       sizeof(float) * dv_shape_size(ascent->suite->input));
+    return g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)input.pixels,
+                                       sizeof(float) * dv_shape_size(input.shape));
 }
 
 cJSON *dv_record_path(const DvAscent *ascent, const DvSettings *settings)
 {
-    g_autofree char *checksum = dv_record_checksum(ascent);
+    g_autofree char *checksum = dv_record_checksum(ascent->input);
     cJSON *json = dv_record_other(ascent);
     cJSON_AddStringToObject(json, "input_sha256", checksum);
     add_replay(json, ascent, settings);
@@ -115,10 +132,9 @@ cJSON *dv_record_path(const DvAscent *ascent, const DvSettings *settings)
 
 /* Each feature has a direction of its own among the cells, drawn at random. That keeps the angles between
  * changes on average. */
-static void sum_features(const DvAscent *ascent, double *sums)
+static void sum_features(DvInput seed, DvInput input, double *sums)
 {
-    g_autoptr(GArray) changes =
-        dv_vector_list_changes(ascent->suite->features, ascent->seed.vector, ascent->input.vector);
+    g_autoptr(GArray) changes = dv_vector_list_changes(seed.features, seed.vector, input.vector);
     for (guint i = 0; i < changes->len; i++) {
         const DvChange *change = &g_array_index(changes, DvChange, i);
         DvRandom random = dv_random_stream(0, change->index);
@@ -128,23 +144,22 @@ static void sum_features(const DvAscent *ascent, double *sums)
     }
 }
 
-static void sum_pixels(const DvAscent *ascent, double *sums)
+static void sum_pixels(DvInput seed, DvInput input, double *sums)
 {
-    const DvShape shape = ascent->suite->input;
+    const DvShape shape = seed.shape;
     const int row = shape.width * shape.channels;
 
     for (int y = 0; y < shape.height; y++)
         for (int x = 0; x < row; x++)
-            if (ascent->input.pixels[y * row + x] != ascent->seed.pixels[y * row + x])
+            if (input.pixels[y * row + x] != seed.pixels[y * row + x])
                 sums[y * DV_SIGNATURE_SIDE / shape.height * DV_SIGNATURE_SIDE +
-                     x * DV_SIGNATURE_SIDE / row] +=
-                    ascent->input.pixels[y * row + x] - ascent->seed.pixels[y * row + x];
+                     x * DV_SIGNATURE_SIDE / row] += input.pixels[y * row + x] - seed.pixels[y * row + x];
 }
 
-static void add_signature(cJSON *json, const DvAscent *ascent)
+static void add_signature(cJSON *json, DvInput seed, DvInput input)
 {
     double sums[DV_SIGNATURE_LENGTH] = {0};
-    (ascent->input.vector ? sum_features : sum_pixels)(ascent, sums);
+    (input.vector ? sum_features : sum_pixels)(seed, input, sums);
     double largest = 1;
     char letters[DV_SIGNATURE_LENGTH + 1] = {0};
     for (int i = 0; i < DV_SIGNATURE_LENGTH; i++)
@@ -155,10 +170,10 @@ static void add_signature(cJSON *json, const DvAscent *ascent)
 }
 
 /* Enough to tell findings apart without opening their files. */
-static void add_largest_changes(cJSON *json, const DvAscent *ascent)
+static void add_largest_changes(cJSON *json, DvInput seed, DvInput input)
 {
-    const DvFeatures *features = ascent->suite->features;
-    g_autoptr(GArray) changes = dv_vector_list_changes(features, ascent->seed.vector, ascent->input.vector);
+    const DvFeatures *features = seed.features;
+    g_autoptr(GArray) changes = dv_vector_list_changes(features, seed.vector, input.vector);
     cJSON *list = cJSON_AddArrayToObject(json, "largest_changes");
     for (guint i = 0; i < MIN(changes->len, DV_RECORDED_CHANGES); i++) {
         const DvChange *change = &g_array_index(changes, DvChange, i);
@@ -169,13 +184,19 @@ static void add_largest_changes(cJSON *json, const DvAscent *ascent)
     }
 }
 
+void dv_record_add_summary(cJSON *json, DvInput seed, DvInput input)
+{
+    add_signature(json, seed, input);
+    if (input.vector)
+        add_largest_changes(json, seed, input);
+}
+
 cJSON *dv_record_finding(const DvAscent *ascent, const DvSettings *settings, const char *id)
 {
     const char *ending = dv_input_get_ending(ascent->suite->features);
     g_autofree char *file = g_strdup_printf(DV_IMAGES_FOLDER "/%s.%s", id, ending);
     g_autofree char *seed_file =
         g_strdup_printf(DV_IMAGES_FOLDER "/%06d-seed.%s", ascent->seed_index, ending);
-    const DvDistances distances = dv_ascent_get_distances(ascent);
     cJSON *json = cJSON_CreateObject();
     cJSON_AddStringToObject(json, "id", id);
     add_outcome(json, ascent);
@@ -184,18 +205,11 @@ cJSON *dv_record_finding(const DvAscent *ascent, const DvSettings *settings, con
     cJSON_AddNumberToObject(json, "dissenter", ascent->dissenter);
     cJSON_AddNumberToObject(json, "target", ascent->target);
     cJSON_AddNumberToObject(json, "new_neurons", ascent->new_neurons);
-
-    cJSON *object = cJSON_AddObjectToObject(json, "distances");
-    cJSON_AddNumberToObject(object, "l0", distances.l0);
-    cJSON_AddNumberToObject(object, "l1", distances.l1);
-    cJSON_AddNumberToObject(object, "l2", distances.l2);
-    cJSON_AddNumberToObject(object, "linf", distances.linf);
+    add_distances(json, ascent);
     const DvStrategy strategy = dv_strategy_get(dv_ascent_get_settings(ascent));
     if (strategy.describe)
         strategy.describe(ascent, json);
-    add_signature(json, ascent);
-    if (ascent->input.vector)
-        add_largest_changes(json, ascent);
+    dv_record_add_summary(json, ascent->seed, ascent->input);
     dv_constraint_describe(ascent, json);
     add_replay(json, ascent, settings);
     return json;

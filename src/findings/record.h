@@ -24,11 +24,15 @@ cJSON *dv_record_path(const DvAscent *ascent, const DvSettings *settings);
 /* A finding, whose files are those of `id` in the images folder. */
 cJSON *dv_record_finding(const DvAscent *ascent, const DvSettings *settings, const char *id);
 
+/* Adds what a finding's line says of its change in short: the signature, and the largest changes of features.
+ */
+void dv_record_add_summary(cJSON *json, DvInput seed, DvInput input);
+
 /* Each neuron's highest value, and the cells that have been hit if the rule is not the plain one. */
 cJSON *dv_record_coverage(const DvCoverage *coverage, DvCoverageRule rule);
 
-/* The checksum of an ascent's input, as dv_record_path() stores it. Free the result. */
-char *dv_record_checksum(const DvAscent *ascent);
+/* The checksum of an input, as dv_record_path() stores it. Free the result. */
+char *dv_record_checksum(DvInput input);
 
 /* What kind of finding it is, and what its answers are held against. */
 const char *dv_record_get_kind(const cJSON *record);

@@ -2,6 +2,7 @@
 
 #include "findings/catalog.h"
 #include "findings/lines.h"
+#include "findings/run-seeds.h"
 #include "search/task/task.h"
 
 /* How often run.json takes up the totals. Only the time spent depends on it after a kill. */
@@ -29,7 +30,10 @@ DvRecorder *dv_recorder_start(const char *folder, DvSuite *suite, DvSeeds *seeds
     if (!recorder)
         return NULL;
     recorder->run = dv_run_create(folder, recorder->runner, seeds, settings, "campaign", error);
-    return recorder->run ? g_steal_pointer(&recorder) : NULL;
+    if (!recorder->run)
+        return NULL;
+    recorder->run->chosen = recorder->campaign->chosen->len;
+    return g_steal_pointer(&recorder);
 }
 
 /* ---- Resuming ----
@@ -151,29 +155,36 @@ static bool restore(DvCampaign *campaign, DvRunner *runner, const DvDescription 
            dv_folder_cut(folder, DV_LIST_OTHERS, others.kept, error);
 }
 
-static DvSeeds *reopen_seeds(const DvDescription *description, const DvSuite *suite, const DvSource *moved,
+/* The first release recorded no checksum of the labels, so its lines are all that there is to go by. Under
+ * --from-class, other labels would choose other seeds. */
+static bool check_lines_labels(const DvDescription *run, const DvSeeds *seeds, GError **error)
+{
+    const int count = dv_run_seeds_count_relabelled(run, seeds);
+    if (count == 0)
+        return true;
+    if (!dv_run_seeds_may_be_paired_otherwise(run, seeds) || run->choices.values.from_class != DV_UNSET)
+        return dv_refuse(error,
+                         _("%s: On %d of its lines, the label is not the one that the seed has now. Put back "
+                           "the labels that the run began with, or start a new run."),
+                         run->folder, count);
+    dv_warn(_("%s: An earlier version began this run, and on %d of its lines the label is not the one that "
+              "the seed has now. Those lines stay as they are, and new ones get today's labels."),
+            run->folder, count);
+    return true;
+}
+
+static DvSeeds *reopen_seeds(const DvDescription *run, const DvSuite *suite, const DvSource *moved,
                              GError **error)
 {
-    /* Seeds that have moved keep their labels. */
-    DvSource was = description->seeds.path ? description->seeds : suite->seeds;
-    const char *path = description->seeds.path;
-    was.path = moved->path ? moved->path : was.path;
-    if (path && !moved->path && !g_file_test(path, G_FILE_TEST_EXISTS))
+    if (run->seeds.path && !moved->path && !g_file_test(run->seeds.path, G_FILE_TEST_EXISTS))
         return dv_refuse_null(
             error, _("%s: The seeds are no longer at %s. Say where they are with --seeds and --labels."),
-            description->path, path);
-    DvSource given = *moved;
-    given.path = NULL;
-    was.labels = given.labels ? g_steal_pointer(&given.labels) : was.labels;
-    g_auto(DvSource) source = dv_source_override(&was, &given);
+            run->path, run->seeds.path);
+    g_auto(DvSource) source = dv_run_seeds_locate(run, suite, moved);
     g_autoptr(DvSeeds) seeds = dv_suite_open_seeds(suite, &source, error);
-    const double count = dv_json_peek_number(description->json, "seed_count", 0);
-    if (seeds && dv_seeds_count(seeds) != count)
-        return dv_refuse_null(
-            error,
-            _("%s: It holds %d seeds, and the run began with %.0f. Put back the ones that it began with."),
-            dv_seeds_get_source(seeds)->path, dv_seeds_count(seeds), count);
-    return g_steal_pointer(&seeds);
+    const bool ok = seeds && dv_run_seeds_check_inputs(run, suite, seeds, error) &&
+                    dv_run_seeds_check_labels(run, seeds, error) && check_lines_labels(run, seeds, error);
+    return ok ? g_steal_pointer(&seeds) : NULL;
 }
 
 DvRecorder *dv_recorder_resume(const char *folder, const char *moved_suite, const DvSource *moved_seeds,
@@ -205,8 +216,9 @@ DvRecorder *dv_recorder_resume(const char *folder, const char *moved_suite, cons
     recorder->campaign->seconds = CLAMP(dv_json_peek_number(description->summary, "seconds", 0), 0, 1e9);
     recorder->other_kernels = !g_str_equal(dv_json_peek_string(description->json, "kernels", ""),
                                            dv_runner_get_place(recorder->runner).backend->kernels);
-    recorder->run = dv_run_continue(g_steal_pointer(&opened), recorder->runner, seeds, &settings,
-                                    description->json, recorder->campaign->totals);
+    recorder->run = dv_run_continue(g_steal_pointer(&opened), recorder->runner, seeds, &settings, description,
+                                    recorder->campaign->totals);
+    recorder->run->chosen = recorder->campaign->chosen->len;
 
     /* A run that had lost lines must not go on calling itself complete. */
     const DvEnding ending = dv_campaign_get_ending(recorder->campaign);

@@ -1,5 +1,6 @@
 #include "findings/run.h"
 
+#include "findings/fingerprint.h"
 #include "findings/record.h"
 
 static DvRun *run_new(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *settings,
@@ -13,23 +14,38 @@ static DvRun *run_new(const DvRunner *runner, const DvSeeds *seeds, const DvSett
     return run;
 }
 
+static void add_checksums(DvRun *run, const char *seeds, const char *labels)
+{
+    cJSON_AddStringToObject(run->description, DV_SEEDS_CHECKSUM, seeds);
+    cJSON_AddStringToObject(run->description, DV_LABELS_CHECKSUM, labels);
+}
+
 DvRun *dv_run_create(const char *folder, const DvRunner *runner, const DvSeeds *seeds,
                      const DvSettings *settings, const char *origin, GError **error)
 {
     g_autoptr(DvRun) run = run_new(runner, seeds, settings, origin);
+    if (g_str_equal(origin, "campaign")) {
+        g_autofree char *of_seeds = dv_fingerprint_seeds(runner->suite, seeds);
+        g_autofree char *of_labels = dv_fingerprint_labels(seeds);
+        add_checksums(run, of_seeds, of_labels);
+    }
     run->folder = dv_folder_create(folder, run->description, error);
     return run->folder ? g_steal_pointer(&run) : NULL;
 }
 
 DvRun *dv_run_continue(DvFolder *folder, const DvRunner *runner, const DvSeeds *seeds,
-                       const DvSettings *settings, const cJSON *began, DvTotals totals)
+                       const DvSettings *settings, const DvDescription *began, DvTotals totals)
 {
     DvRun *run = run_new(runner, seeds, settings, "campaign");
     /* A run of the first release goes on as it began, and so goes on saying what it was given. */
-    if (!cJSON_HasObjectItem(began, DV_KEEPS_FEASIBLE_SET)) {
+    if (began->is_released || !began->seeds_checksum || !began->labels_checksum)
+        dv_fingerprints_remove(run->description);
+    else
+        add_checksums(run, began->seeds_checksum, began->labels_checksum);
+    if (!cJSON_HasObjectItem(began->json, DV_KEEPS_FEASIBLE_SET)) {
         cJSON_DeleteItemFromObjectCaseSensitive(run->description, DV_KEEPS_FEASIBLE_SET);
         dv_json_set(run->description, "settings",
-                    cJSON_Duplicate(cJSON_GetObjectItemCaseSensitive(began, "settings"), true));
+                    cJSON_Duplicate(cJSON_GetObjectItemCaseSensitive(began->json, "settings"), true));
     }
     run->folder = folder;
     run->totals = totals;
@@ -80,6 +96,7 @@ bool dv_run_save(DvRun *run, const DvCoverage *coverage, double seconds, DvEndin
     dv_totals_add_to_json(&run->totals, summary);
     cJSON_AddNumberToObject(summary, "seconds", seconds);
     cJSON_AddStringToObject(summary, "ended", dv_ending_get_name(ending));
+    cJSON_AddBoolToObject(summary, DV_CUT_SHORT, run->totals.seeds < run->chosen);
     dv_coverage_add_to_json(coverage, dv_settings_get_coverage_rule(&run->settings), summary);
     if (run->settings.coverage_goal > 0)
         cJSON_AddBoolToObject(summary, "goal_reached", dv_settings_goal_is_reached(&run->settings, coverage));

@@ -8,6 +8,7 @@ typedef struct {
     cJSON *description; /* What the next save writes to run.json */
     DvSettings settings;
     DvTotals totals;
+    gint64 chosen; /* How many seeds a campaign is to try. Whoever runs it sets this */
 } DvRun;
 
 /* From here on the folder can be verified at any time. `origin` is "campaign" or "window". */
@@ -16,7 +17,7 @@ DvRun *dv_run_create(const char *folder, const DvRunner *runner, const DvSeeds *
 
 /* Goes on in a folder, which it takes, that holds `totals` already. */
 DvRun *dv_run_continue(DvFolder *folder, const DvRunner *runner, const DvSeeds *seeds,
-                       const DvSettings *settings, const cJSON *began, DvTotals totals);
+                       const DvSettings *settings, const DvDescription *began, DvTotals totals);
 void dv_run_free(DvRun *run);
 
 /* Records an ascent that has ended. A finding's id is its seed and `number`. Its images are in place before

@@ -59,7 +59,7 @@ static char *search(DvTestSuite on, const char *words)
     const GPtrArray *ascents = dv_test_campaign(on, words, on.suite->task.regress ? 1 : 4).ascents;
     for (guint i = 0; i < ascents->len; i++) {
         const DvAscent *ascent = ascents->pdata[i];
-        g_autofree char *checksum = dv_record_checksum(ascent);
+        g_autofree char *checksum = dv_record_checksum(ascent->input);
         g_string_append_printf(text, "%s %d %d %d %a\n", checksum, ascent->state, ascent->step,
                                ascent->target, ascent->objective);
     }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "findings/catalog.h"
 #include "findings/consistency.h"
+#include "findings/fingerprint.h"
 #include "findings/lines.h"
 #include "findings/run-seeds.h"
 #include "search/constraint/constraint.h"
@@ -251,8 +252,8 @@ static bool can_compare_labels(const DvDescription *run, const DvSeeds *seeds)
         dv_run_seeds_may_be_paired_otherwise(run, seeds) ? dv_run_seeds_count_relabelled(run, seeds) : 0;
     if (count > 0)
         dv_warn(_("%s: An earlier version made this run, and may have paired its labels with other seeds: on "
-                  "%d of its lines, the label is not the one that the seed has now. The findings do not "
-                  "depend on that, but exports use the recorded labels."),
+                  "%d of its lines, the label is not the one that the seed has now. Exports use the recorded "
+                  "labels."),
                 run->folder, count);
     return count == 0;
 }
@@ -263,6 +264,15 @@ static bool check_choice(const Checker *checker, GError **error)
     const DvDescription *run = checker->run;
     const DvSuite *suite = checker->runner->suite;
     const DvSettings *settings = &run->choices.values;
+    const int count = dv_seeds_count(checker->seeds);
+    g_autofree char *checksum =
+        run->seeds_checksum && dv_json_peek_number(run->json, "seed_count", 0) != count
+            ? dv_fingerprint_seeds(suite, checker->seeds)
+            : NULL;
+    if (checksum && g_str_equal(checksum, run->seeds_checksum))
+        return dv_refuse(error, _("%s: Its “%s” is not the number of its seeds, which is %d."), run->path,
+                         "seed_count", count);
+
     g_autoptr(GError) change = NULL;
     if (!dv_run_seeds_check_inputs(run, suite, checker->seeds, &change) ||
         (checker->result->labels_compared && !dv_run_seeds_check_labels(run, checker->seeds, &change)))

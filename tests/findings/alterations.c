@@ -89,6 +89,7 @@ static const Alteration of_campaign[] = {
     {TOTAL("not_finite", "1"), "total “not_finite”"},
     {TOTAL("covered", "99"), "is not that in coverage.json"},
     {RUN("complete", "false"), "contradict"},
+    {RUN("seed_count", "20"), "not the number of its seeds"},
     {RUN("first", "12"), "not those that its settings choose"},
     {RUN("shard_count", "2"), "not those that its settings choose"},
     {RUN("max_steps", "2"), "from 2 to 2"},

@@ -40,9 +40,15 @@ static char *describe_run(const DvReview *review)
         return g_strdup("");
     if (!run->complete)
         return g_strdup(dv_ending_describe(DV_ENDED_NOT));
-    return g_strdup_printf(_("Seeds: %.0f. Found: %.0f. Not found: %.0f. Already disagreed: %.0f."),
-                           (double)run->totals.seeds, (double)run->totals.found,
-                           (double)run->totals.not_found, (double)run->totals.already_disagreed);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, _("Seeds: %.0f. Found: %.0f. Not found: %.0f. Already disagreed: %.0f."),
+                    (double)run->totals.seeds, (double)run->totals.found, (double)run->totals.not_found,
+                    (double)run->totals.already_disagreed);
+    if (run->totals.not_finite > 0)
+        g_string_append_printf(g_string_append_c(text, ' '),
+                               _("Of those not found, gave NaN or infinity: %.0f."),
+                               (double)run->totals.not_finite);
+    return g_string_free(text, FALSE);
 }
 
 static void on_changed(DvCampaignBar *self)

@@ -6,6 +6,7 @@
 #include "app/documents.h"
 #include "app/main-window.h"
 #include "app/preferences.h"
+#include "app/toasts.h"
 #include "app/widgets.h"
 #include "base/file.h"
 #include "base/manual.h"
@@ -91,6 +92,7 @@ static void on_startup(GtkApplication *application)
     g_action_map_add_action_entries(G_ACTION_MAP(application), entries, G_N_ELEMENTS(entries), application);
     for (gsize i = 0; i < G_N_ELEMENTS(accelerators); i++)
         gtk_application_set_accels_for_action(application, accelerators[i][0], &accelerators[i][1]);
+    dv_toasts_take_warnings();
 }
 
 /* Either may be NULL. A window that is open keeps its suite unless another is named. */

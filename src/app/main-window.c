@@ -10,6 +10,7 @@
 #include "app/improve/improve-page.h"
 #include "app/intake.h"
 #include "app/teach/tour-bar.h"
+#include "app/toasts.h"
 #include "app/tune/tune-page.h"
 #include "suite/words.h"
 
@@ -69,7 +70,6 @@ struct _DvMainWindow {
     const DvWorkspaceParts *parts; /* With the suite, what the pages were made for */
     const DvSuite *suite;
     guint replays;
-    AdwToast *toast; /* The latest */
 };
 
 G_DEFINE_FINAL_TYPE(DvMainWindow, dv_main_window, ADW_TYPE_APPLICATION_WINDOW)
@@ -121,20 +121,6 @@ static void on_page(GSimpleAction *action, GVariant *name, gpointer window)
 }
 
 /* ---- The header ---- */
-
-/* A toast's own title is one line of markup. A message names a file and a mend, and must be read whole. */
-static void on_notice(DvMainWindow *self, const char *text)
-{
-    GtkWidget *label =
-        g_object_new(GTK_TYPE_LABEL, "label", text, "name", "notice", "wrap", TRUE, "wrap-mode",
-                     PANGO_WRAP_WORD_CHAR, "max-width-chars", 80, "xalign", 0.0F, NULL);
-    if (self->toast)
-        adw_toast_dismiss(self->toast);
-    g_clear_object(&self->toast);
-    self->toast = g_object_new(ADW_TYPE_TOAST, "custom-title", label, "timeout",
-                               (guint)(4 + g_utf8_strlen(text, -1) / 12), NULL);
-    adw_toast_overlay_add_toast(self->toasts, g_object_ref(self->toast));
-}
 
 static char *shorten(const char *name)
 {
@@ -252,15 +238,8 @@ static void open_fetched(gpointer window, const DvDownloadManifest *manifest)
     dv_documents_open_with(window, manifest->suite, &manifest->seeds);
 }
 
-static void dv_main_window_dispose(GObject *object)
-{
-    g_clear_object(&DV_MAIN_WINDOW(object)->toast);
-    G_OBJECT_CLASS(dv_main_window_parent_class)->dispose(object);
-}
-
 static void dv_main_window_class_init(DvMainWindowClass *class)
 {
-    G_OBJECT_CLASS(class)->dispose = dv_main_window_dispose;
     DV_BIND_TEMPLATE(DvMainWindow, "main-window",
                      (toasts, stack, views, empty, tour, device, suite_name, device_heading, device_reason,
                       content, header, opening, exporting, device_status, bundled, recent, others, figures),
@@ -293,8 +272,7 @@ static void dv_main_window_init(DvMainWindow *self)
     dv_figures_add(window, self->content);
     dv_keys_add(window, GTK_WIDGET(self->bins[0]));
     dv_tour_bar_bind(self->tour, window, GTK_WIDGET(self->bins[0]));
-    g_signal_connect_object(dv_shell_get_workspaces(window), "notice", G_CALLBACK(on_notice), self,
-                            G_CONNECT_SWAPPED);
+    dv_toasts_attach(window, self->toasts);
     g_signal_connect_object(self->views, "notify::visible-child-name", G_CALLBACK(on_turned), self,
                             G_CONNECT_SWAPPED);
     dv_shell_watch(window, G_CALLBACK(on_changed));

@@ -13,7 +13,7 @@ resources = import('gnome').compile_resources(
 app_files = []
 foreach folder, names : {
   '.': '''about application charts chooser documents download-dialog export-dialog figures intake
-    main-window option-row preferences setting-row shell widgets''',
+    main-window option-row preferences setting-row shell toasts widgets''',
   'assistant': 'assistant-actions assistant model-card rules-table',
   'coverage': 'coverage-actions coverage-page neuron-card',
   'explore': '''changes-view chart-view explore-actions explore-page heatmap-view inspector keys

@@ -142,6 +142,20 @@ static void test_two_saves(void)
     g_assert_true(dv_test_exists("first/flagged") && dv_test_exists("second/flagged"));
 }
 
+static void test_warnings(void)
+{
+    dv_test_shell("cp -r '%s' run", dv_test_source("tests/findings/format-1/ignored-budget"));
+    const DvTestWindow on = dv_test_window_open("digits");
+    ACT(on, open_path("run"), "finding('000000-0')", "replay");
+    for (const char *const *part = DV_NAMES("This is finding", "ignored “max-linf”", "ignored “max-l2”");
+         *part; part++) {
+        GtkWidget *toast = dv_test_find(GTK_WIDGET(on.window), "AdwToastWidget");
+        dv_test_assert_contains(gtk_label_get_text(GTK_LABEL(dv_test_find(toast, "notice"))), *part);
+        g_signal_emit_by_name(gtk_widget_get_last_child(toast), "clicked");
+        dv_test_settle(on);
+    }
+}
+
 int main(int argc, char **argv)
 {
     dv_test_init_window(&argc, &argv);
@@ -154,5 +168,6 @@ int main(int argc, char **argv)
     g_test_add_func("/workspaces/a-preset-brings-its-own-step-and-spot-under-dirt", test_preset_under_dirt);
     g_test_add_func("/workspaces/the-copied-command-ranks-as-the-window-did", test_copied_command);
     g_test_add_func("/workspaces/a-save-during-a-save-is-written-too", test_two_saves);
+    g_test_add_func("/workspaces/the-engine-s-warnings-are-shown-in-turn", test_warnings);
     return g_test_run();
 }

@@ -6,15 +6,15 @@
 #include "base/install.h"
 #include "config.h"
 
-#define FAIL(error, ...) (g_set_error(error, DV_ERROR, DV_ERROR_FAILED, __VA_ARGS__), false)
-
 /* The plug-in brings in cuBLAS, which takes time and memory. Without a driver that would be in vain. */
 static bool can_work(const char *path, GError **error)
 {
-    if (!g_file_test(path, G_FILE_TEST_EXISTS))
-        return FAIL(error, _("CUDA: This Diverge was built without it."));
-    return g_module_open("libcuda.so.1", G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL) ||
-           FAIL(error, _("CUDA: No NVIDIA driver is installed."));
+    const bool is_built = g_file_test(path, G_FILE_TEST_EXISTS);
+    const char *lack =
+        is_built ? _("CUDA: No NVIDIA driver is installed.") : _("CUDA: This Diverge was built without it.");
+    if (!g_module_open("libcuda.so.1", G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL))
+        return dv_gpu_fail_without_driver(error, lack);
+    return is_built || dv_fail(error, "%s", lack);
 }
 
 static bool load(DvGpu *gpu, GError **error)
@@ -26,7 +26,7 @@ static bool load(DvGpu *gpu, GError **error)
     GModule *module = g_module_open(own ? own : chosen, G_MODULE_BIND_LOCAL);
     DvGpuOpenFunc open = NULL;
     if (!module || !g_module_symbol(module, "dv_gpu_open", (gpointer *)&open))
-        return FAIL(error, _("CUDA: The plug-in cannot be loaded: %s"), g_module_error());
+        return dv_fail(error, _("CUDA: The plug-in cannot be loaded: %s"), g_module_error());
     return open(DV_VERSION, gpu, error);
 }
 

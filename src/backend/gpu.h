@@ -9,6 +9,11 @@ typedef struct {
     int multiprocessors;
 } DvGpu;
 
+/* A machine without a driver has no card to miss, so its error has a code of its own. */
+#define dv_gpu_fail_without_driver(error, message)                                                           \
+    (g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, message), false)
+#define dv_gpu_lacks_driver(error) g_error_matches(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND)
+
 /* The plug-in's entry. `version` is the program's, which must be its own. */
 typedef bool (*DvGpuOpenFunc)(const char *version, DvGpu *gpu, GError **error);
 bool dv_gpu_open(const char *version, DvGpu *gpu, GError **error);

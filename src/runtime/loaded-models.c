@@ -94,10 +94,11 @@ static bool try_gpu(DvLoadedModels *self, DvLoad load, GError **error)
 
 static void give_reason(DvLoadedModels *self, const GError *error)
 {
-    self->cpu.place.reason =
-        error ? g_intern_string(error->message) : _("For this work the CPU is the faster.");
+    self->cpu.place.reason = !error                       ? _("For this work the CPU is the faster.")
+                             : dv_gpu_lacks_driver(error) ? _("This computer has no NVIDIA driver.")
+                                                          : g_intern_string(error->message);
     self->cpu.place.gpu_failed = error != NULL;
-    if (error)
+    if (error && !dv_gpu_lacks_driver(error))
         g_info(_("%s Going on with the CPU."), error->message);
 }
 

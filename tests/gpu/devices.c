@@ -90,6 +90,11 @@ static void test_refusals(void)
         const DvTestCall free = dv_test_cli("bench digits --batch 4 --threads 1 --seconds 0 --json");
         g_assert_cmpint(free.status, ==, 0);
         g_assert_cmpstr(dv_test_at(dv_test_parse(free.out), "device")->valuestring, ==, "cpu");
+        if (g_str_equal(failures[i][0], "no_driver")) {
+            g_assert_cmpstr(free.err, ==, "");
+            g_assert_null(strstr(free.out, "CUDA"));
+            continue;
+        }
         dv_test_assert_contains(free.err, failures[i][1]);
         dv_test_assert_contains(free.err, "Going on with the CPU");
     }

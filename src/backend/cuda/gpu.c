@@ -12,8 +12,6 @@
 
 #define LEAST_CAPABILITY 75
 
-#define FAIL(error, ...) (g_set_error(error, DV_ERROR, DV_ERROR_FAILED, __VA_ARGS__), false)
-
 static bool find_gpu(struct cudaDeviceProp *properties, GError **error)
 {
     int driver = 0;
@@ -21,27 +19,27 @@ static bool find_gpu(struct cudaDeviceProp *properties, GError **error)
     cudaDriverGetVersion(&driver);
     cudaError_t status = cudaGetDeviceCount(&count);
     if (status != cudaSuccess && driver == 0)
-        return FAIL(error, _("CUDA: No NVIDIA driver is installed."));
+        return dv_gpu_fail_without_driver(error, _("CUDA: No NVIDIA driver is installed."));
     if (status == cudaErrorInsufficientDriver)
-        return FAIL(error,
-                    _("CUDA: The NVIDIA driver is too old. It has CUDA %d.%d, and this Diverge needs %d."),
-                    driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000);
+        return dv_fail(error,
+                       _("CUDA: The NVIDIA driver is too old. It has CUDA %d.%d, and this Diverge needs %d."),
+                       driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000);
     if (status == cudaErrorNoDevice || (status == cudaSuccess && count == 0))
-        return FAIL(error, _("CUDA: The driver finds no card."));
+        return dv_fail(error, _("CUDA: The driver finds no card."));
     if (status == cudaSuccess)
         status = cudaGetDeviceProperties(properties, 0);
     if (status != cudaSuccess)
         return dv_cuda_fail(status, error);
     return properties->major * 10 + properties->minor >= LEAST_CAPABILITY ||
-           FAIL(error, _("CUDA: %s is too old. It has compute capability %d.%d, and Diverge needs 7.5."),
-                properties->name, properties->major, properties->minor);
+           dv_fail(error, _("CUDA: %s is too old. It has compute capability %d.%d, and Diverge needs 7.5."),
+                   properties->name, properties->major, properties->minor);
 }
 
 G_MODULE_EXPORT bool dv_gpu_open(const char *version, DvGpu *gpu, GError **error)
 {
     struct cudaDeviceProp properties = {0};
     if (!g_str_equal(version, DV_VERSION))
-        return FAIL(error, _("CUDA: The plug-in is from Diverge %s. Install both again."), DV_VERSION);
+        return dv_fail(error, _("CUDA: The plug-in is from Diverge %s. Install both again."), DV_VERSION);
     if (!find_gpu(&properties, error))
         return false;
     gpu->backend = (DvBackend){

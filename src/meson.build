@@ -70,7 +70,7 @@ parts = {
     'graph': 'builder builder-layers builder-views cut fuse graph layers operators shape twin',
     'backend': 'devices gpu host host-network host-read self-check',
     'backend/plain': 'linear norms plain pool values',
-    'io': '''architecture archive array cell csv downloads exif feature-list feature-table features features-file fetch image input
+    'io': '''architecture archive array cell csv downloads exif feature-list feature-table features features-file fetch fetch-failure image input
       jpeg mask model model-file npy resize safetensors sheet stb table vector weights''',
     'io/keras': 'hdf5 keras layers',
     'io/onnx': 'node ops-layers ops-math ops-shapes read tensors write write-ops',

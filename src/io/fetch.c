@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "config.h"
+#include "io/fetch-failure.h"
 
-#include <curl/curl.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -11,13 +11,11 @@
 #include <unistd.h>
 
 enum {
-    MOST_TRIES = 5, /* In a row that get no further */
-    MOST_OFFLINE_TRIES = 2,
     MOST_REDIRECTS = 10,
-    LONGEST_WAIT = 60, /* This and the next two are seconds */
-    CONNECT_TIMEOUT = 15,
+    CONNECT_TIMEOUT = 15, /* This and the next are seconds */
     STALL_TIMEOUT = 30,
-    DIGEST_LENGTH = 64,
+    SHA256_DIGITS = 64,
+    SHA1_DIGITS = 40,
 };
 
 typedef struct {
@@ -28,25 +26,29 @@ typedef struct {
     char *partial;
     int fd;
     goffset length; /* Of the partial file */
-    char announced[DIGEST_LENGTH + 1];
+    char announced[SHA256_DIGITS + 1];
 
     /* The request in hand. */
     int responses;
+    goffset from;        /* The first byte that it asks for */
     goffset range_start; /* Of the last response, or -1 */
     bool has_body, resumed, is_wrong;
     int write_failure; /* An errno */
+    char details[CURL_ERROR_SIZE];
 } Transfer;
 
 /* ---- One request ---- */
 
-static void note_digest(Transfer *transfer, const char *value)
+static void note_digest(Transfer *transfer, const char *line, size_t length)
 {
+    const char *value = strchr(line, ':') + 1;
     const char *digits = value + strspn(value, " w/\"");
-    if (strspn(digits, G_CSET_DIGITS "abcdef") == DIGEST_LENGTH)
-        g_strlcpy(transfer->announced, digits, sizeof transfer->announced);
+    if (strspn(digits, G_CSET_DIGITS "abcdef") == length)
+        g_strlcpy(transfer->announced, digits, length + 1);
 }
 
-/* The hub gives a file's SHA-256 with its redirect, or as the ETag where it serves the file itself. */
+/* The hub gives a file's checksum with its redirect, or as the ETag where it serves the file itself. That is
+ * a SHA-256, or for a small file git's SHA-1. The long ETag of a server that it redirects to is neither. */
 static size_t on_header(char *data, size_t size, size_t count, void *own)
 {
     Transfer *transfer = own;
@@ -57,9 +59,13 @@ static size_t on_header(char *data, size_t size, size_t count, void *own)
         transfer->range_start = -1;
     } else if (g_str_has_prefix(line, "content-range:") && strpbrk(line, G_CSET_DIGITS)) {
         transfer->range_start = g_ascii_strtoll(strpbrk(line, G_CSET_DIGITS), NULL, 10);
-    } else if (g_str_has_prefix(line, "x-linked-etag:") ||
-               (g_str_has_prefix(line, "etag:") && transfer->responses == 1 && !*transfer->announced)) {
-        note_digest(transfer, strchr(line, ':') + 1);
+    } else if (g_str_has_prefix(line, "x-linked-etag:")) {
+        note_digest(transfer, line, SHA256_DIGITS);
+        note_digest(transfer, line, SHA1_DIGITS);
+    } else if (g_str_has_prefix(line, "etag:") && !*transfer->announced) {
+        if (transfer->responses == 1)
+            note_digest(transfer, line, SHA256_DIGITS);
+        note_digest(transfer, line, SHA1_DIGITS);
     }
     return size * count;
 }
@@ -71,11 +77,11 @@ static long get_status(const Transfer *transfer)
     return status;
 }
 
-static void start_over(Transfer *transfer)
+static void cut_back(Transfer *transfer, goffset length)
 {
-    transfer->length = 0;
-    transfer->resumed = false;
-    if (ftruncate(transfer->fd, 0) != 0)
+    transfer->length = length;
+    transfer->resumed = length > 0;
+    if (ftruncate(transfer->fd, length) != 0)
         transfer->write_failure = errno;
 }
 
@@ -87,8 +93,8 @@ static size_t on_body(char *data, size_t size, size_t count, void *own)
         return 0;
 
     /* A server that knows no ranges sends the whole file again. */
-    if (!transfer->has_body && status == 200)
-        start_over(transfer);
+    if (!transfer->has_body)
+        cut_back(transfer, status == 200 ? 0 : transfer->from);
     transfer->is_wrong =
         (!transfer->has_body && status == 206 && transfer->range_start != transfer->length) ||
         transfer->length + (goffset)(size * count) > transfer->file->bytes * (transfer->file->sha256 ? 1 : 2);
@@ -111,20 +117,31 @@ static int on_progress(void *own, curl_off_t down_total, curl_off_t down, curl_o
     return g_cancellable_is_cancelled(transfer->options.cancellable);
 }
 
+/* Only the server can tell whether a partial file of unknown size is whole. It would refuse an empty range,
+ * so the last byte is asked for again. curl keeps the token from any other server that the hub redirects to.
+ */
 static CURLcode request(Transfer *transfer)
 {
     CURL *curl = transfer->curl;
+    const char *given = transfer->file->on_hub ? g_getenv("HF_TOKEN") : NULL;
+    g_autofree char *token = g_strstrip(g_strdup(given ? given : ""));
+    transfer->from = MAX(transfer->length - !transfer->file->sha256, 0);
     g_autofree char *range =
-        transfer->length > 0 ? g_strdup_printf("%" G_GOFFSET_FORMAT "-", transfer->length) : NULL;
+        transfer->from > 0 ? g_strdup_printf("%" G_GOFFSET_FORMAT "-", transfer->from) : NULL;
     transfer->responses = 0;
     transfer->has_body = transfer->is_wrong = false;
     transfer->resumed = range != NULL;
     curl_easy_setopt(curl, CURLOPT_URL, transfer->file->url);
     curl_easy_setopt(curl, CURLOPT_RANGE, range);
+    curl_easy_setopt(curl, CURLOPT_HTTPAUTH, *token ? CURLAUTH_BEARER : CURLAUTH_BASIC);
+    curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, *token ? token : NULL);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->details);
     curl_easy_setopt(curl, CURLOPT_HEADERDATA, transfer);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
     curl_easy_setopt(curl, CURLOPT_XFERINFODATA, transfer);
-    return curl_easy_perform(curl);
+    const CURLcode code = curl_easy_perform(curl);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, NULL);
+    return code;
 }
 
 /* ---- One file ---- */
@@ -132,10 +149,16 @@ static CURLcode request(Transfer *transfer)
 static bool has_digest(const char *path, const char *digest)
 {
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
-    g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
-    g_autofree char *own =
-        bytes && g_bytes_get_size(bytes) > 0 ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes) : NULL;
-    return own && g_ascii_strcasecmp(own, digest) == 0;
+    const gsize size = file ? g_mapped_file_get_length(file) : 0;
+    const bool is_git = strlen(digest) == SHA1_DIGITS;
+    if (size == 0)
+        return false;
+    g_autoptr(GChecksum) sum = g_checksum_new(is_git ? G_CHECKSUM_SHA1 : G_CHECKSUM_SHA256);
+    g_autofree char *header = g_strdup_printf("blob %zu", size);
+    if (is_git)
+        g_checksum_update(sum, (const guchar *)header, (gssize)strlen(header) + 1);
+    g_checksum_update(sum, (const guchar *)g_mapped_file_get_contents(file), (gssize)size);
+    return g_ascii_strcasecmp(g_checksum_get_string(sum), digest) == 0;
 }
 
 static bool fail(const Transfer *transfer, const char *cause, GError **error)
@@ -148,45 +171,21 @@ static bool fail(const Transfer *transfer, const char *cause, GError **error)
                    name);
 }
 
-static bool is_offline(CURLcode code)
+/* Waits before another try, or gives up. */
+static bool wait_to_retry(const Transfer *transfer, CURLcode code, int tries, GError **error)
 {
-    return code == CURLE_COULDNT_RESOLVE_HOST || code == CURLE_COULDNT_RESOLVE_PROXY ||
-           code == CURLE_COULDNT_CONNECT;
-}
-
-static char *describe_failure(CURLcode code, long status)
-{
-    if (is_offline(code))
-        return g_strdup_printf(
-            _("The server cannot be reached (%s), so this computer may be offline, or need https_proxy."),
-            curl_easy_strerror(code));
-    if (status == 429)
-        return g_strdup(_("The server gets too many requests (HTTP 429)."));
-    if (status >= 400)
-        return g_strdup_printf(status == 404 || status == 410 ? _("The server has no such file (HTTP %ld).")
-                               : status < 500                 ? _("The server refuses the file (HTTP %ld).")
-                                                              : _("The server is in trouble (HTTP %ld)."),
-                               status);
-    return g_strdup_printf(_("The download broke off (%s)."),
-                           curl_easy_strerror(code == CURLE_OK ? CURLE_PARTIAL_FILE : code));
-}
-
-static bool may_pass(CURLcode code, long status)
-{
-    if (status >= 400)
-        return status == 408 || status == 416 || status == 429 || status >= 500;
-    return code != CURLE_TOO_MANY_REDIRECTS && code != CURLE_UNSUPPORTED_PROTOCOL &&
-           code != CURLE_URL_MALFORMAT && code != CURLE_PEER_FAILED_VERIFICATION;
-}
-
-static void wait_to_retry(const Transfer *transfer, int tries)
-{
-    curl_off_t asked = 0;
-    curl_easy_getinfo(transfer->curl, CURLINFO_RETRY_AFTER, &asked);
-    const double seconds = MAX(transfer->options.patience * (1 << tries) / 2, (double)asked);
-    const gint64 until = g_get_monotonic_time() + (gint64)(MIN(seconds, LONGEST_WAIT) * G_USEC_PER_SEC);
+    const DvFetchFailure failure =
+        dv_fetch_failure_explain(transfer->curl, code, transfer->details, transfer->file->on_hub);
+    g_autofree char *cause = failure.cause;
+    if (tries >= failure.most_tries)
+        return fail(transfer, cause, error);
+    if (failure.seconds > 0)
+        dv_warn(_("%s Waiting for %ld s, as it asks."), cause, failure.seconds);
+    const double seconds = MAX(transfer->options.patience * (1 << tries) / 2, (double)failure.seconds);
+    const gint64 until = g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
     while (g_get_monotonic_time() < until && !g_cancellable_is_cancelled(transfer->options.cancellable))
         g_usleep(G_USEC_PER_SEC / 100);
+    return true;
 }
 
 typedef enum {
@@ -227,22 +226,19 @@ static bool complete(Transfer *transfer, GError **error)
         /* What an earlier try left may be at fault, so only a file that came in one piece is given up on. */
         const bool came_whole = outcome == GOT_ANOTHER && !transfer->resumed;
         if (outcome == GOT_ANOTHER || status == 416)
-            start_over(transfer);
+            cut_back(transfer, 0);
         tries = transfer->length > farthest ? 1 : tries;
         farthest = MAX(farthest, transfer->length);
-        if (came_whole || (outcome == GOT_ANOTHER && tries >= MOST_TRIES))
+        if (came_whole || (outcome == GOT_ANOTHER && tries >= DV_FETCH_MOST_TRIES))
             return fail(transfer,
-                        transfer->file->sha256 || *transfer->announced
+                        strlen(transfer->announced) == SHA1_DIGITS && !transfer->file->sha256
+                            ? _("What arrived has the wrong SHA-1 checksum, and was thrown away.")
+                        : transfer->file->sha256 || *transfer->announced
                             ? _("What arrived has the wrong SHA-256 checksum, and was thrown away.")
                             : _("The server announces no SHA-256 checksum, so what arrived was thrown away."),
                         error);
-        if (outcome == GOT_PART &&
-            (!may_pass(code, status) || tries >= (is_offline(code) ? MOST_OFFLINE_TRIES : MOST_TRIES))) {
-            g_autofree char *cause = describe_failure(code, status);
-            return fail(transfer, cause, error);
-        }
-        if (outcome == GOT_PART)
-            wait_to_retry(transfer, tries);
+        if (outcome == GOT_PART && !wait_to_retry(transfer, code, tries, error))
+            return false;
     }
 }
 

@@ -1,5 +1,5 @@
-/* Fetches files over HTTP. A file gets its name only once it is whole and its SHA-256 is right. Until then it
- * lies beside it as NAME.part, from which a later try resumes. Proxies come from the environment. */
+/* Fetches files over HTTP. A file gets its name only once it is whole and its checksum is right. Until then
+ * it lies beside it as NAME.part, from which a later try resumes. Proxies come from the environment. */
 #pragma once
 
 #include <gio/gio.h>
@@ -9,6 +9,7 @@ typedef struct {
     char *url, *path;
     char *sha256;  /* NULL to go by the one that the model hub announces */
     goffset bytes; /* Without a checksum it is only an estimate */
+    bool on_hub;   /* Only then is HF_TOKEN sent */
 } DvRemoteFile;
 
 /* Going by its size alone, which must be within a tenth where it is not known exactly. */

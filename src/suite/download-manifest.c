@@ -50,7 +50,7 @@ static bool add_file(DvDownloadManifest *manifest, const cJSON *json, GError **e
     if (!stand_in) {
         const DvRemoteFile file = {on_hub ? g_build_path("/", hub && *hub ? hub : HUB, on_hub, NULL)
                                           : g_strdup(url),
-                                   g_steal_pointer(&path), g_strdup(sha256), (goffset)bytes};
+                                   g_steal_pointer(&path), g_strdup(sha256), (goffset)bytes, on_hub != NULL};
         g_array_append_val(manifest->files, file);
     }
     return true;

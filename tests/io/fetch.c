@@ -9,7 +9,8 @@ static GError *fetch_from(const DvTestServer *server, const char *address, const
     g_autofree char *path = g_strdup(dv_test_path("file"));
     g_autofree char *sha256 = g_strdup(knows_checksum ? server->sha256 : NULL);
     GError *error = NULL;
-    const bool ok = dv_fetch(&(DvRemoteFile){url, path, sha256, DV_TEST_FILE_SIZE}, 1, options, &error);
+    const bool ok =
+        dv_fetch(&(DvRemoteFile){url, path, sha256, DV_TEST_FILE_SIZE, !knows_checksum}, 1, options, &error);
     g_assert_true(ok == !error);
     return error;
 }
@@ -46,6 +47,9 @@ static const Case cases[] = {
     {"no-ranges", 2, 1, NULL},
     {"redirect", 2, 0, NULL},
     {"busy", 3, 0, NULL},
+    {"limited", 2, 0, NULL},
+    {"spent", 1, 0, "a wait of 60 minutes"},
+    {"407", 1, 0, "proxy wants"},
     {"wrong", 1, 0, "wrong SHA-256"},
     {"long", 1, 0, "wrong SHA-256"},
     {"404", 1, 0, "no such file"},
@@ -117,6 +121,59 @@ static void test_announced(void)
     assert_fetched(server, fetch_from(server, server->address, "redirect", false, (DvFetchOptions){0}));
 }
 
+static void test_whole_part(void)
+{
+    const DvTestServer *server = dv_test_server_start(NULL);
+    for (int knows_checksum = 1; knows_checksum >= 0; knows_checksum--) {
+        dv_test_write_json("file", "an older file");
+        dv_test_write_bytes("file.part", g_bytes_get_data(server->file, NULL), DV_TEST_FILE_SIZE);
+        assert_fetched(server,
+                       fetch_from(server, server->address, "redirect", knows_checksum, (DvFetchOptions){0}));
+        g_assert_cmpint(server->sent, ==, !knows_checksum);
+    }
+}
+
+static void test_git_checksum(void)
+{
+    g_autoptr(GBytes) file = g_bytes_new_static("test content\n", 13);
+    DvTestServer *server = dv_test_server_start(file);
+    server->git_sha1 = "d670460b4b4aece5915caf5c68d12f560a9fe3e4"; /* From `git hash-object` */
+    assert_failed(fetch_from(server, server->address, "git-wrong", false, (DvFetchOptions){0}),
+                  "wrong SHA-1");
+    assert_fetched(server, fetch_from(server, server->address, "git", false, (DvFetchOptions){0}));
+}
+
+static void test_token(void)
+{
+    DvTestServer *hub = dv_test_server_start(NULL);
+    const DvTestServer *other = dv_test_server_start(NULL);
+    hub->elsewhere = other->address;
+    g_setenv("HF_TOKEN", "hf_test\n", true);
+    g_autofree char *on_hub = g_strconcat(hub->address, "/away/file", NULL);
+    g_autofree char *plain = g_strconcat(other->address, "/good/file", NULL);
+    g_autofree char *first = g_strdup(dv_test_path("file"));
+    g_autofree char *second = g_strdup(dv_test_path("second"));
+    g_autofree char *sha256 = g_strdup(other->sha256);
+    const DvRemoteFile files[] = {{on_hub, first, NULL, DV_TEST_FILE_SIZE, true},
+                                  {plain, second, sha256, DV_TEST_FILE_SIZE, false}};
+    g_assert_true(dv_fetch(files, 2, (DvFetchOptions){0}, NULL));
+    g_assert_cmpint(hub->tokens, ==, 1);
+    g_assert_cmpint(other->requests, ==, 2);
+    g_assert_cmpint(other->tokens, ==, 0);
+
+    dv_test_write_json("file", "an older file");
+    assert_failed(fetch_from(hub, hub->address, "401", false, (DvFetchOptions){0}), "HF_TOKEN");
+}
+
+static void test_proxy_password(void)
+{
+    const DvTestServer *server = dv_test_server_start(NULL);
+    g_setenv("https_proxy", server->address, true);
+    const char *secure = dv_test_format("https%s", server->dead + strlen("http"));
+    assert_failed(fetch_from(server, secure, "good", true, (DvFetchOptions){0}), "proxy wants");
+    g_assert_cmpint(server->requests, ==, 1);
+}
+
 static void test_offline_and_proxy(void)
 {
     const DvTestServer *server = dv_test_server_start(NULL);
@@ -178,6 +235,10 @@ int main(int argc, char **argv)
     g_test_add_func("/fetch/a-stopped-download-resumes", test_resumes);
     g_test_add_func("/fetch/a-start-that-does-not-fit-is-thrown-away", test_bad_start);
     g_test_add_func("/fetch/with-no-checksum-of-its-own-it-needs-the-hubs", test_announced);
+    g_test_add_func("/fetch/a-whole-part-is-not-fetched-again", test_whole_part);
+    g_test_add_func("/fetch/a-small-file-is-checked-by-git-s-checksum", test_git_checksum);
+    g_test_add_func("/fetch/the-token-goes-to-the-hub-alone", test_token);
+    g_test_add_func("/fetch/a-proxy-that-wants-a-password-is-named", test_proxy_password);
     g_test_add_func("/fetch/it-says-when-it-is-offline-and-takes-a-proxy", test_offline_and_proxy);
     g_test_add_func("/fetch/the-command-gives-the-terms-and-fills-the-cache", test_command);
     g_test_add_func("/fetch/a-bundled-suite-asks-for-its-weights-on-first-use", test_first_use);

@@ -21,16 +21,18 @@ static void send_file(DvTestServer *server, GOutputStream *out, const char *way,
     gsize size = 0;
     const char *data = g_bytes_get_data(server->file, &size);
     g_autoptr(GString) body = g_string_new_len(data + MIN(from, size), (gssize)(size - MIN(from, size)));
-    if (g_str_equal(way, "wrong"))
+    if (g_str_has_suffix(way, "wrong"))
         body->str[body->len - 1] ^= 1;
     if (g_str_equal(way, "long"))
         g_string_append(body, "and more");
     g_autofree char *range =
         g_strdup_printf("206 Partial\r\nContent-Range: bytes %zu-%zu/%zu", from, size - 1, size);
-    g_autofree char *head = g_strdup_printf("HTTP/1.1 %s\r\nContent-Length: %zu\r\nConnection: close\r\n\r\n",
-                                            from > 0 ? range : "200 OK", body->len);
+    g_autofree char *head = g_strdup_printf(
+        "HTTP/1.1 %s\r\nETag: \"%s\"\r\nContent-Length: %zu\r\nConnection: close\r\n\r\n",
+        from > 0 ? range : "200 OK", g_str_has_prefix(way, "git") ? server->git_sha1 : "1", body->len);
     const bool cuts = g_str_equal(way, "cut") ||
                       (g_str_equal(way, "no-ranges") && g_atomic_int_get(&server->requests) == 1);
+    g_atomic_int_add(&server->sent, (int)(cuts ? MIN(body->len, CUT) : body->len));
     send_all(out, head, strlen(head));
     send_all(out, body->str, cuts ? MIN(body->len, CUT) : body->len);
 }
@@ -38,11 +40,17 @@ static void send_file(DvTestServer *server, GOutputStream *out, const char *way,
 static void respond(DvTestServer *server, GOutputStream *out, const char *way, gsize from)
 {
     const int number = g_atomic_int_add(&server->requests, 1) + 1;
-    const bool redirects = g_str_equal(way, "redirect") || g_str_equal(way, "loop");
-    const char *status = redirects                                 ? "302"
-                         : g_str_equal(way, "busy") && number <= 2 ? "429"
-                         : g_ascii_isdigit(*way)                   ? way
-                                                                   : NULL;
+    server->first_request = number == 1 ? g_get_monotonic_time() : server->first_request;
+    const bool is_away = g_str_equal(way, "away");
+    const bool redirects = g_str_equal(way, "redirect") || g_str_equal(way, "loop") || is_away;
+    const bool is_limited =
+        g_str_equal(way, "limited") && g_get_monotonic_time() - server->first_request < G_USEC_PER_SEC;
+    const bool is_spent = g_str_equal(way, "spent");
+    const char *status = redirects                                                             ? "302"
+                         : (g_str_equal(way, "busy") && number <= 2) || is_limited || is_spent ? "429"
+                         : g_ascii_isdigit(*way)                                               ? way
+                         : from >= g_bytes_get_size(server->file)                              ? "416"
+                                                                                               : NULL;
     g_atomic_int_add(&server->ranges, from > 0);
     if (!status) {
         send_file(server, out, way,
@@ -52,9 +60,11 @@ static void respond(DvTestServer *server, GOutputStream *out, const char *way, g
         return;
     }
     g_autofree char *text =
-        g_strdup_printf("HTTP/1.1 %s No\r\nLocation: /%s/file\r\nX-Linked-ETag: \"%s\"\r\nContent-Length: "
-                        "5\r\nConnection: close\r\n\r\nSorry",
-                        status, g_str_equal(way, "loop") ? "loop" : "good", server->sha256);
+        g_strdup_printf("HTTP/1.1 %s No\r\nLocation: %s/%s/file\r\nX-Linked-ETag: \"%s\"\r\nRateLimit: "
+                        "\"resolvers\";r=0;t=%d\r\n"
+                        "Content-Length: 5\r\nConnection: close\r\n\r\nSorry",
+                        status, is_away ? server->elsewhere : "", g_str_equal(way, "loop") ? "loop" : "good",
+                        server->sha256, is_spent ? 3600 : is_limited);
     send_all(out, text, strlen(text));
 }
 
@@ -68,15 +78,18 @@ static void serve(DvTestServer *server, GSocket *socket)
     for (bool more = first != NULL; more;) {
         g_autofree char *line = g_data_input_stream_read_line(in, NULL, NULL, NULL);
         more = line && strlen(line) > 1;
+        g_atomic_int_add(&server->tokens, more && g_str_equal(line, "Authorization: Bearer hf_test\r"));
         if (more && g_str_has_prefix(line, "Range: bytes="))
             from = g_ascii_strtoull(line + strlen("Range: bytes="), NULL, 10);
     }
 
     /* A proxy is sent the whole address. */
     g_auto(GStrv) parts = g_strsplit(first ? first : "", "/", -1);
-    if (g_strv_length(parts) > 3)
-        respond(server, g_io_stream_get_output_stream(G_IO_STREAM(connection)),
-                parts[g_str_equal(parts[0], "GET http:") ? 3 : 1], from);
+    GOutputStream *out = g_io_stream_get_output_stream(G_IO_STREAM(connection));
+    if (first && g_str_has_prefix(first, "CONNECT"))
+        respond(server, out, "407", 0);
+    else if (g_strv_length(parts) > 3)
+        respond(server, out, parts[g_str_equal(parts[0], "GET http:") ? 3 : 1], from);
 }
 
 static gpointer listen_on(gpointer data)
@@ -113,7 +126,8 @@ static void stop(gpointer data)
 DvTestServer *dv_test_server_start(GBytes *file)
 {
     for (const char *const *name =
-             (const char *const[]){"http_proxy", "all_proxy", "ALL_PROXY", "no_proxy", "NO_PROXY", NULL};
+             (const char *const[]){"http_proxy", "https_proxy", "HTTPS_PROXY", "HF_TOKEN", "all_proxy",
+                                   "ALL_PROXY", "no_proxy", "NO_PROXY", NULL};
          *name; name++)
         g_unsetenv(*name);
     Server *server = g_new0(Server, 1);

@@ -16,13 +16,23 @@
  *   redirect    with a redirect to `good` that announces the checksum
  *   loop        with a redirect to itself
  *   busy        with 429 twice, and then as `good`
- *   NUMBER      with that status */
+ *   git         as `good`, with git's SHA-1 of the file as its ETag
+ *   git-wrong   as `wrong`, with that ETag
+ *   away        with a redirect to `good` on the server `elsewhere`
+ *   limited     with 429 and a RateLimit header until a second has passed, and then as `good`
+ *   spent       with 429 and a RateLimit header that asks for an hour
+ *   NUMBER      with that status
+ *
+ * As a proxy, it answers CONNECT with 407. */
 typedef struct {
     const char *address; /* "http://127.0.0.1:PORT" */
     const char *dead;    /* The same for a port of its own on which nothing listens */
     GBytes *file;
     const char *sha256;
-    int requests, ranges; /* Atomic */
+    const char *git_sha1, *elsewhere; /* The test sets these two */
+    int requests, ranges, tokens,
+        sent; /* Atomic: how many came, had a range or a token; and bytes of the file */
+    gint64 first_request;
 } DvTestServer;
 
 /* With NULL, the file is noise. It clears the proxies of the environment. */

@@ -77,7 +77,7 @@ parts = {
     'seeds': 'labels seeds source vectors',
     'suite': 'answer constraints derive download-manifest recent suite task words',
     'runtime': 'loaded-models runner scan',
-    'assistant': 'advice columns draft preprocessing probe probe-file probe-run',
+    'assistant': 'advice column-survey columns draft norm-fit preprocessing probe probe-file probe-run',
     'coverage': 'activation-reader census coverage profile rule tally',
     'settings': 'audit options relevance resolve saved settings table',
     'search': 'ascent block feasible-set step stepper',

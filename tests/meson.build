@@ -78,6 +78,8 @@ names = [
   'seeds/seeds',
   'seeds/labels',
   'suite/suite',
+  'assistant/columns',
+  'assistant/evidence',
   'assistant/probe',
   'coverage/coverage',
   'coverage/criteria',

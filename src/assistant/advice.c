@@ -6,19 +6,37 @@
 #define HUGE_MARGIN 100
 #define FEWEST_TO_JUDGE 3
 
+/* Inputs that are far too small move a model's margin by less than this from seed to seed. */
+#define LEAST_RESPONSE 1
+
+/* One photo can have half the contrast of another, so a few of them tell less than many. */
+#define CLEAR_FIT 0.05
+#define CLEAR_FIT_OF_ONE 0.2
+
+/* Photos under the right preprocessing fit to about 0.8. */
+#define LOOSE_FIT 0.7
+
+#define IMAGENET_CLASSES 1000
+
 static bool was_tried(const DvProbedModel *model)
 {
     return model->answers[DV_PREPROCESSING_UNIT] || model->answers[DV_PREPROCESSING_NONE];
 }
 
-DvEvidence dv_advice_get_evidence(const DvPreprocessingProbe *probe)
+DvEvidence dv_advice_get_common_evidence(const DvPreprocessingProbe *probe)
 {
     int tried = 0;
     for (int k = 0; k < probe->n_originals; k++)
         tried += was_tried(&probe->models[k]);
     return probe->n_labelled > 0 ? DV_EVIDENCE_ACCURACY
            : tried > 1           ? DV_EVIDENCE_AGREEMENT
-                                 : DV_EVIDENCE_CONFIDENCE;
+                                 : DV_EVIDENCE_NONE;
+}
+
+DvEvidence dv_advice_get_evidence(const DvPreprocessingProbe *probe, const DvProbedModel *model)
+{
+    return probe->n_labelled == 0 && model->has_fits ? DV_EVIDENCE_NORM
+                                                     : dv_advice_get_common_evidence(probe);
 }
 
 static int count_judged(const DvPreprocessingProbe *probe)
@@ -26,23 +44,27 @@ static int count_judged(const DvPreprocessingProbe *probe)
     return probe->n_labelled > 0 ? probe->n_labelled : probe->count;
 }
 
-char *dv_advice_describe_evidence(const DvPreprocessingProbe *probe)
+char *dv_advice_describe_evidence(const DvPreprocessingProbe *probe, const DvProbedModel *model)
 {
     const int count = count_judged(probe);
-    const DvEvidence evidence = dv_advice_get_evidence(probe);
-    if (probe->regress && evidence == DV_EVIDENCE_CONFIDENCE)
-        return g_strdup(_("Values alone cannot tell which is right: true ones would"));
-    if (probe->regress && evidence == DV_EVIDENCE_ACCURACY)
-        return g_strdup_printf(ngettext("Within the gap of the true value, on %d seed",
-                                        "Within the gap of the true value, on %d seeds", count),
+    switch (dv_advice_get_evidence(probe, model)) {
+    case DV_EVIDENCE_ACCURACY:
+        return g_strdup_printf(probe->regress
+                                   ? ngettext("Within the gap of the true value, on %d seed",
+                                              "Within the gap of the true value, on %d seeds", count)
+                                   : ngettext("Accuracy on %d seed", "Accuracy on %d seeds", count),
                                count);
-    return g_strdup_printf(
-        evidence == DV_EVIDENCE_ACCURACY ? ngettext("Accuracy on %d seed", "Accuracy on %d seeds", count)
-        : evidence == DV_EVIDENCE_AGREEMENT
-            ? ngettext("Agreement with the others on %d seed", "Agreement with the others on %d seeds", count)
-            : ngettext("Confidence on %d seed, which is only a hint: labels would tell more",
-                       "Mean confidence on %d seeds, which is only a hint: labels would tell more", count),
-        count);
+    case DV_EVIDENCE_NORM:
+        return g_strdup_printf(ngettext("Fit of %d seed to the first batch norm",
+                                        "Fit of %d seeds to the first batch norm", count),
+                               count);
+    case DV_EVIDENCE_AGREEMENT:
+        return g_strdup_printf(
+            ngettext("Agreement with the others on %d seed", "Agreement with the others on %d seeds", count),
+            count);
+    default:
+        return g_strdup(_("Without labels, nothing shows which is right"));
+    }
 }
 
 static double measure_agreement(const DvPreprocessingProbe *probe, const DvProbedModel *model,
@@ -56,10 +78,12 @@ static double measure_agreement(const DvPreprocessingProbe *probe, const DvProbe
     return (double)same / MAX(pairs, 1);
 }
 
-static double measure(const DvPreprocessingProbe *probe, const DvProbedModel *model, DvPreprocessing which,
-                      DvEvidence evidence)
+double dv_advice_score(const DvPreprocessingProbe *probe, const DvProbedModel *model, DvPreprocessing which,
+                       DvEvidence evidence)
 {
     const DvAnswer *answers = model->answers[which];
+    if (evidence == DV_EVIDENCE_NORM)
+        return model->fits[which];
     if (evidence == DV_EVIDENCE_AGREEMENT)
         return measure_agreement(probe, model, answers);
     double sum = 0;
@@ -69,11 +93,6 @@ static double measure(const DvPreprocessingProbe *probe, const DvProbedModel *mo
                                                            dv_probe_agree(probe, answers[i], label))
                                                 : answers[i].confidence;
     return sum / (evidence == DV_EVIDENCE_ACCURACY ? probe->n_labelled : probe->count);
-}
-
-double dv_advice_score(const DvPreprocessingProbe *probe, const DvProbedModel *model, DvPreprocessing which)
-{
-    return measure(probe, model, which, dv_advice_get_evidence(probe));
 }
 
 bool dv_advice_is_constant(const DvPreprocessingProbe *probe, const DvProbedModel *model,
@@ -98,23 +117,54 @@ static bool is_saturated(const DvPreprocessingProbe *probe, const DvProbedModel 
     return 2 * huge > probe->count;
 }
 
-/* Two constant models agree, and a saturated one is sure of itself. Neither may win by that. */
+/* Seeds without labels may nearly all be of one class. A model that sees them is at least surer of some. */
+static bool is_blind(const DvPreprocessingProbe *probe, const DvProbedModel *model, DvPreprocessing which)
+{
+    const DvAnswer *answers = model->answers[which];
+    float least = INFINITY;
+    float most = -INFINITY;
+    int commonest = 0;
+    for (int i = 0; i < probe->count; i++) {
+        int alike = 0;
+        for (int j = i; j < probe->count; j++)
+            alike += answers[j].class == answers[i].class && answers[j].value == answers[i].value;
+        commonest = MAX(commonest, alike);
+        least = MIN(least, answers[i].margin);
+        most = MAX(most, answers[i].margin);
+    }
+    return commonest >= MAX(FEWEST_TO_JUDGE, 0.75 * probe->count) && !(most - least > LEAST_RESPONSE);
+}
+
+/* Two constant models agree, and one is right on the commonest class. Neither may win by that. */
 static double rate(const DvPreprocessingProbe *probe, const DvProbedModel *model, DvPreprocessing which,
                    DvEvidence evidence)
 {
-    const double saturation = evidence == DV_EVIDENCE_CONFIDENCE ? 1 : 0.1;
-    return measure(probe, model, which, evidence) - 2 * dv_advice_is_constant(probe, model, which) -
-           saturation * is_saturated(probe, model, which);
+    if (evidence == DV_EVIDENCE_NONE)
+        return -2 * is_blind(probe, model, which) - is_saturated(probe, model, which);
+    const double score = dv_advice_score(probe, model, which, evidence);
+    return evidence == DV_EVIDENCE_NORM ? score
+                                        : score - 2 * dv_advice_is_constant(probe, model, which) -
+                                              0.1 * is_saturated(probe, model, which);
 }
 
 /* A lead that chance could give counts for nothing: a seed, or two in a hundred. */
 static double get_clear_lead(const DvPreprocessingProbe *probe, DvEvidence evidence)
 {
-    return evidence == DV_EVIDENCE_CONFIDENCE ? 0.05 : MAX(0.02, 1.0 / count_judged(probe)) + 1e-9;
+    if (evidence == DV_EVIDENCE_NORM)
+        return CLEAR_FIT + (CLEAR_FIT_OF_ONE - CLEAR_FIT) / sqrt(probe->count);
+    return evidence == DV_EVIDENCE_NONE ? 0 : MAX(0.02, 1.0 / count_judged(probe)) + 1e-9;
 }
 
-/* Of those that do about as well as the best, the one whose answers are the surest without being saturated;
- * or, where even that is close, the likeliest. */
+static bool is_likelier(const DvPreprocessingProbe *probe, const DvProbedModel *model, DvPreprocessing which,
+                        DvPreprocessing earlier)
+{
+    if (model->has_fits)
+        return model->fits[which] > model->fits[earlier];
+    return which == DV_PREPROCESSING_IMAGENET && probe->n_classes == IMAGENET_CLASSES;
+}
+
+/* Of those that do about as well as the best, the one that fits the batch norm best, or else the most usual.
+ */
 static DvPreprocessing find_best(const DvPreprocessingProbe *probe, const DvProbedModel *model,
                                  DvEvidence evidence)
 {
@@ -122,24 +172,24 @@ static DvPreprocessing find_best(const DvPreprocessingProbe *probe, const DvProb
     for (DvPreprocessing which = 0; which < DV_PREPROCESSING_CUSTOM; which++)
         top = model->answers[which] ? MAX(top, rate(probe, model, which, evidence)) : top;
     DvPreprocessing best = DV_PREPROCESSING_CUSTOM;
-    const double lead = get_clear_lead(probe, DV_EVIDENCE_CONFIDENCE);
     for (DvPreprocessing which = 0; which < DV_PREPROCESSING_CUSTOM; which++)
         if (model->answers[which] &&
             rate(probe, model, which, evidence) >= top - get_clear_lead(probe, evidence) &&
-            (best == DV_PREPROCESSING_CUSTOM || rate(probe, model, which, DV_EVIDENCE_CONFIDENCE) >
-                                                    rate(probe, model, best, DV_EVIDENCE_CONFIDENCE) + lead))
+            (best == DV_PREPROCESSING_CUSTOM || is_likelier(probe, model, which, best)))
             best = which;
     return best;
 }
 
-static DvEvidence get_own_evidence(const DvPreprocessingProbe *probe)
+static DvEvidence get_own_evidence(const DvPreprocessingProbe *probe, const DvProbedModel *model)
 {
-    return probe->n_labelled > 0 ? DV_EVIDENCE_ACCURACY : DV_EVIDENCE_CONFIDENCE;
+    const DvEvidence evidence = dv_advice_get_evidence(probe, model);
+    return evidence == DV_EVIDENCE_AGREEMENT ? DV_EVIDENCE_NONE : evidence;
 }
 
 double dv_advice_rate_alone(const DvPreprocessingProbe *probe, const DvProbedModel *model)
 {
-    return rate(probe, model, find_best(probe, model, get_own_evidence(probe)), get_own_evidence(probe));
+    const DvEvidence evidence = get_own_evidence(probe, model);
+    return dv_advice_score(probe, model, find_best(probe, model, evidence), evidence);
 }
 
 void dv_advice_choose(DvPreprocessingProbe *probe, const DvDraft *draft)
@@ -148,11 +198,13 @@ void dv_advice_choose(DvPreprocessingProbe *probe, const DvDraft *draft)
     for (int round = 0; round < 3; round++) {
         for (int k = 0; k < probe->n_originals; k++) {
             DvProbedModel *model = &probe->models[k];
-            if (draft->models[k].is_chosen)
+            model->is_given = draft->models[k].is_chosen;
+            if (model->is_given)
                 model->chosen = draft->models[k].preprocessing;
             else if (was_tried(model))
-                model->chosen = find_best(
-                    probe, model, round == 0 ? get_own_evidence(probe) : dv_advice_get_evidence(probe));
+                model->chosen = find_best(probe, model,
+                                          round == 0 ? get_own_evidence(probe, model)
+                                                     : dv_advice_get_evidence(probe, model));
         }
     }
     probe->models[probe->n_originals].chosen = probe->models[0].chosen;
@@ -162,9 +214,10 @@ char *dv_advice_warn(const DvPreprocessingProbe *probe, const DvProbedModel *mod
 {
     if (!was_tried(model))
         return NULL;
-    const DvEvidence evidence = dv_advice_get_evidence(probe);
+    const DvEvidence evidence = dv_advice_get_evidence(probe, model);
+    const DvEvidence common = dv_advice_get_common_evidence(probe);
     const DvPreprocessing best = find_best(probe, model, evidence);
-    const double score = dv_advice_score(probe, model, model->chosen);
+    const double score = dv_advice_score(probe, model, model->chosen, evidence);
     g_autofree char *says = dv_probe_name_answer(probe, model->answers[model->chosen][0]);
     if (dv_advice_is_constant(probe, model, model->chosen))
         return g_strdup_printf(
@@ -172,15 +225,15 @@ char *dv_advice_warn(const DvPreprocessingProbe *probe, const DvProbedModel *mod
     if (is_saturated(probe, model, model->chosen))
         return g_strdup(
             _("Its scores are huge, as they are when a model gets larger values than it was trained on."));
-    if (evidence == DV_EVIDENCE_CONFIDENCE)
+    if (evidence == DV_EVIDENCE_NONE)
         return NULL;
-    if (dv_advice_score(probe, model, best) > score + get_clear_lead(probe, evidence) &&
+    if (dv_advice_score(probe, model, best, evidence) > score + get_clear_lead(probe, evidence) &&
         model < probe->models + probe->n_originals)
         return g_strdup_printf(_("It does better with %s."), dv_preprocessing_get_label(best));
-    if (score >= 0.5)
+    if (common == DV_EVIDENCE_NONE || dv_advice_score(probe, model, model->chosen, common) >= 0.5)
         return NULL;
     return g_strdup(
-        evidence == DV_EVIDENCE_ACCURACY
+        common == DV_EVIDENCE_ACCURACY
             ? _("It is wrong on most seeds. Check its preprocessing and the order of the classes.")
             : _("It differs from the others on most seeds. Check its preprocessing."));
 }
@@ -188,7 +241,7 @@ char *dv_advice_warn(const DvPreprocessingProbe *probe, const DvProbedModel *mod
 bool dv_advice_is_as_good(const DvPreprocessingProbe *probe, const DvProbedModel *model,
                           DvPreprocessing which)
 {
-    const DvEvidence evidence = dv_advice_get_evidence(probe);
+    const DvEvidence evidence = dv_advice_get_evidence(probe, model);
     return which != model->chosen && model->answers[which] &&
            rate(probe, model, which, evidence) >=
                rate(probe, model, model->chosen, evidence) - get_clear_lead(probe, evidence);
@@ -197,10 +250,21 @@ bool dv_advice_is_as_good(const DvPreprocessingProbe *probe, const DvProbedModel
 char *dv_advice_describe_doubt(const DvPreprocessingProbe *probe, const DvProbedModel *model)
 {
     g_autoptr(GString) others = g_string_new(NULL);
-    for (DvPreprocessing which = 0; which < DV_PREPROCESSING_CUSTOM; which++)
+    for (DvPreprocessing which = 0; !model->is_given && which < DV_PREPROCESSING_CUSTOM; which++)
         if (dv_advice_is_as_good(probe, model, which))
             g_string_append_printf(others, "%s%s", others->len ? ", " : "",
                                    dv_preprocessing_get_label(which));
+    if (!model->is_given && was_tried(model) && dv_advice_get_evidence(probe, model) == DV_EVIDENCE_NONE)
+        return g_strdup_printf(
+            _("%s is only a guess, since these seeds cannot tell. Choose what it was trained "
+              "with, or add labels."),
+            dv_preprocessing_get_label(model->chosen));
+    if (!model->is_given && dv_advice_get_evidence(probe, model) == DV_EVIDENCE_NORM &&
+        model->fits[model->chosen] < LOOSE_FIT)
+        return g_strdup_printf(
+            _("%s is only a guess, since no usual kind makes these seeds like its training data. "
+              "Choose what it was trained with, or add labels."),
+            dv_preprocessing_get_label(model->chosen));
     if (others->len > 0)
         return g_strdup_printf(_("These seeds cannot rule out %s. Choose what it was trained with."),
                                others->str);

@@ -3,19 +3,25 @@
 
 #include "assistant/probe.h"
 
-/* The best evidence that there is. */
+/* The better come first. */
 typedef enum {
     DV_EVIDENCE_ACCURACY,
+    DV_EVIDENCE_NORM,      /* How well the seeds fit the first batch norm */
     DV_EVIDENCE_AGREEMENT, /* With the other models, as they are chosen */
-    DV_EVIDENCE_CONFIDENCE,
+    DV_EVIDENCE_NONE,      /* The choice is a guess */
 } DvEvidence;
 
-DvEvidence dv_advice_get_evidence(const DvPreprocessingProbe *probe);
+/* The best evidence that there is for a model. */
+DvEvidence dv_advice_get_evidence(const DvPreprocessingProbe *probe, const DvProbedModel *model);
+/* The best that the answers alone give. */
+DvEvidence dv_advice_get_common_evidence(const DvPreprocessingProbe *probe);
 /* "Accuracy on 200 seeds". Free it. */
-char *dv_advice_describe_evidence(const DvPreprocessingProbe *probe);
+char *dv_advice_describe_evidence(const DvPreprocessingProbe *probe, const DvProbedModel *model);
 
-/* From 0 to 1, by that evidence. The model must have been tried so. */
-double dv_advice_score(const DvPreprocessingProbe *probe, const DvProbedModel *model, DvPreprocessing which);
+/* From 0 to 1. The model must have been tried so. With no evidence it is the mean confidence, which decides
+ * nothing, since inputs that are too large raise it. */
+double dv_advice_score(const DvPreprocessingProbe *probe, const DvProbedModel *model, DvPreprocessing which,
+                       DvEvidence evidence);
 /* Whether it gives one answer for seeds that should not all get it. */
 bool dv_advice_is_constant(const DvPreprocessingProbe *probe, const DvProbedModel *model,
                            DvPreprocessing which);
@@ -26,9 +32,10 @@ double dv_advice_rate_alone(const DvPreprocessingProbe *probe, const DvProbedMod
 void dv_advice_choose(DvPreprocessingProbe *probe, const DvDraft *draft);
 /* What looks wrong about a model as it is chosen, or NULL. Free it. */
 char *dv_advice_warn(const DvPreprocessingProbe *probe, const DvProbedModel *model);
-/* Whether another choice does about as well as the chosen one; and a sentence on those, or NULL. Free it. */
+/* Whether another choice does about as well as the chosen one. */
 bool dv_advice_is_as_good(const DvPreprocessingProbe *probe, const DvProbedModel *model,
                           DvPreprocessing which);
+/* A sentence on why a choice that the user did not make may be wrong, or NULL. Free it. */
 char *dv_advice_describe_doubt(const DvPreprocessingProbe *probe, const DvProbedModel *model);
 /* "28×28×1, NCHW, 10 classes, 7,206 weights". Free it. */
 char *dv_advice_describe_model(const DvPreprocessingProbe *probe, const DvProbedModel *model);

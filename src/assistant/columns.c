@@ -1,21 +1,41 @@
 #include "assistant/columns.h"
 
 #include "base/text.h"
-#include "io/sheet.h"
 
 #include <math.h>
 
 const char *const dv_use_names[] = {"feature", "label", "none", NULL};
 
+static void column_clear(gpointer data)
+{
+    const DvColumn *column = data;
+    g_free(column->name);
+    g_free(column->group);
+    g_free(column->odd_cell);
+}
+
+GArray *dv_columns_new(void)
+{
+    GArray *columns = g_array_new(false, false, sizeof(DvColumn));
+    g_array_set_clear_func(columns, column_clear);
+    return columns;
+}
+
 /* ---- Edits ---- */
 
 static bool apply(DvColumn *column, const char *key, const char *value, GError **error)
 {
-    static const char *const keys[] = {"use", "type", "may", "min", "max", NULL};
+    static const char *const keys[] = {"use", "type", "may", "min", "max", "group", NULL};
     const char *const *const choices[] = {dv_use_names, dv_feature_type_names, dv_may_names};
     const int which = dv_text_index(keys, key);
     if (which < 0)
-        return dv_refuse(error, _("A rule has no “%s”. Choose from: use, type, may, min, max."), key);
+        return dv_refuse(error, _("A rule has no “%s”. Choose from: use, type, may, min, max, group."), key);
+    if (g_str_equal(key, "group")) {
+        g_free(column->group);
+        column->group = *value ? g_strdup(value) : NULL;
+        column->type = *value ? DV_FEATURE_BINARY : column->type;
+        return true;
+    }
     if (which >= (int)G_N_ELEMENTS(choices)) {
         const bool is_low = g_str_equal(key, "min");
         double bound = is_low ? -INFINITY : INFINITY;
@@ -31,12 +51,18 @@ static bool apply(DvColumn *column, const char *key, const char *value, GError *
     column->use = which == 0 ? (DvUse)choice : column->use;
     column->type = which == 1 ? (DvFeatureType)choice : column->type;
     column->may = which == 2 ? (DvMay)choice : column->may;
+    column->is_chosen |= which == 0;
+    if (column->type != DV_FEATURE_BINARY)
+        g_clear_pointer(&column->group, g_free);
     return true;
 }
 
 bool dv_edits_add(cJSON *edits, const char *name, const char *key, const char *value, GError **error)
 {
-    return apply(&(DvColumn){0}, key, value, error) &&
+    DvColumn tried = {0};
+    const bool is_good = apply(&tried, key, value, error);
+    column_clear(&tried);
+    return is_good &&
            cJSON_AddItemToArray(edits, cJSON_CreateStringArray((const char *const[]){name, key, value}, 3));
 }
 
@@ -61,76 +87,67 @@ static bool apply_edit(GArray *columns, const char *name, const char *key, const
     return last >= 0;
 }
 
-/* ---- The cells ---- */
-
-typedef struct {
-    int numbers, others;
-    bool has_fraction, has_negative, has_large;
-} Tally;
-
-static bool count_cells(DvSheet *sheet, Tally *tallies, GError **error)
+const char *dv_columns_edit(GArray *columns, const cJSON *edits)
 {
-    g_auto(DvRow) row = {0};
-    while (dv_sheet_next(sheet, &row, error)) {
-        for (int i = 0; i < sheet->width; i++) {
-            double number = 0;
-            const bool is_number = dv_cell_to_number(row.fields[i], sheet->decimal, &number);
-            tallies[i].numbers += is_number;
-            tallies[i].others += !is_number && *row.fields[i];
-            tallies[i].has_fraction |= is_number && number != floor(number);
-            tallies[i].has_negative |= is_number && number < 0;
-            tallies[i].has_large |= is_number && number > 1;
-        }
-    }
-    return !row.fields;
-}
-
-/* A column of numbers with a few bad cells is still a feature, so that those get an error with their line. */
-static DvColumn suggest(const char *name, Tally tally, bool is_label)
-{
-    static const char *const counters[] = {"id", "index", "unnamed: 0", NULL};
-    g_autofree char *key = dv_text_fold(name);
-    const bool is_feature = tally.numbers > tally.others && dv_text_index(counters, key) < 0;
-    const DvFeatureType type = tally.has_fraction                      ? DV_FEATURE_REAL
-                               : tally.has_negative || tally.has_large ? DV_FEATURE_INTEGER
-                                                                       : DV_FEATURE_BINARY;
-    return (DvColumn){g_strdup(name),
-                      is_label     ? DV_USE_LABEL
-                      : is_feature ? DV_USE_FEATURE
-                                   : DV_USE_NONE,
-                      type,
-                      DV_MAY_CHANGE,
-                      tally.has_negative ? -INFINITY : 0,
-                      INFINITY};
-}
-
-static void column_clear(gpointer column)
-{
-    g_free(((DvColumn *)column)->name);
-}
-
-GArray *dv_columns_survey(const char *path, const cJSON *edits, const char **stray, GError **error)
-{
-    g_autoptr(DvSheet) sheet = dv_sheet_open(path, NULL, error);
-    g_autofree Tally *tallies = sheet ? g_new0(Tally, sheet->width) : NULL;
-    if (!sheet || !count_cells(sheet, tallies, error))
-        return NULL;
-
-    GArray *columns = g_array_new(false, false, sizeof(DvColumn));
-    g_array_set_clear_func(columns, column_clear);
-    const int labels = dv_sheet_find_labels(sheet, NULL, NULL);
-    for (int i = 0; i < sheet->width; i++) {
-        if (*sheet->heading.fields[i]) {
-            const DvColumn column = suggest(sheet->heading.fields[i], tallies[i], i == labels);
-            g_array_append_val(columns, column);
-        }
-    }
-    *stray = NULL;
+    const char *stray = NULL;
     for (const cJSON *edit = edits->child; edit; edit = edit->next)
         if (!apply_edit(columns, edit->child->valuestring, edit->child->next->valuestring,
                         edit->child->next->next->valuestring))
-            *stray = edit->child->valuestring;
-    return columns;
+            stray = edit->child->valuestring;
+    return stray;
+}
+
+/* ---- Words ---- */
+
+static char *name_column(const DvColumn *column)
+{
+    if (column->use == DV_USE_FEATURE && column->group)
+        return g_strdup_printf(_("%s (one-hot group “%s”)"), column->name, column->group);
+    if (column->use != DV_USE_NONE || column->is_chosen || column->hint == DV_HINT_NONE)
+        return g_strdup(column->name);
+    if (column->odd_cell)
+        return g_strdup_printf(_("%s (“%s” is no number)"), column->name, column->odd_cell);
+    return g_strdup_printf(column->hint == DV_HINT_TEXT ? _("%s (it holds no numbers)")
+                                                        : _("%s (it numbers the rows)"),
+                           column->name);
+}
+
+char *dv_columns_describe(const GArray *columns, int most)
+{
+    GString *text = g_string_new(NULL);
+    for (DvUse use = DV_USE_FEATURE; use <= DV_USE_NONE; use++) {
+        g_autoptr(GString) list = g_string_new(NULL);
+        int count = 0;
+        for (guint i = 0; i < columns->len; i++) {
+            const DvColumn *column = &g_array_index(columns, DvColumn, i);
+            g_autofree char *name = column->use == use && count++ < most ? name_column(column) : NULL;
+            if (name)
+                g_string_append_printf(list, "%s%s", count > 1 ? ", " : "", name);
+        }
+        if (count > most)
+            g_string_append_printf(list, _(", and %d more"), count - most);
+        if (count > 0)
+            g_string_append_printf(g_string_append(text, text->len > 0 ? "\n" : ""),
+                                   use == DV_USE_FEATURE ? _("Features: %s.")
+                                   : use == DV_USE_LABEL ? _("Label: %s.")
+                                                         : _("Left out: %s."),
+                                   list->str);
+    }
+    return g_string_free(text, FALSE);
+}
+
+char *dv_column_describe_doubt(const DvColumn *column)
+{
+    if (!column->is_chosen && column->use == DV_USE_NONE && column->odd_cell)
+        return g_strdup_printf(_("The column “%s” is left out, since “%s” is no number."), column->name,
+                               column->odd_cell);
+    if (column->is_chosen || column->use == DV_USE_LABEL || column->hint != DV_HINT_COUNTER)
+        return NULL;
+    return g_strdup_printf(
+        column->use == DV_USE_FEATURE
+            ? _("The column “%s” is taken for a feature, though it seems only to number the rows.")
+            : _("The column “%s” is left out, since it seems only to number the rows."),
+        column->name);
 }
 
 DvFeatures *dv_columns_to_features(const GArray *columns, GError **error)
@@ -140,9 +157,10 @@ DvFeatures *dv_columns_to_features(const GArray *columns, GError **error)
     for (guint i = 0; i < columns->len; i++) {
         const DvColumn *column = &g_array_index(columns, DvColumn, i);
         if (column->use == DV_USE_FEATURE &&
-            !dv_features_add(
-                features, (DvFeature){column->name, column->type, column->may, column->low, column->high, 0},
-                error))
+            !dv_features_add(features,
+                             (DvFeature){column->name, column->type, column->may, column->low, column->high,
+                                         0, column->group},
+                             error))
             return NULL;
         if (column->use == DV_USE_LABEL) {
             g_free(features->label);

@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "assistant/advice.h"
+#include "assistant/column-survey.h"
+#include "assistant/norm-fit.h"
 #include "base/pool.h"
 #include "base/random.h"
 #include "base/text.h"
@@ -13,6 +15,8 @@
 /* Multiplications for one pass of all models over the sample, and its values: a probe takes seconds. */
 #define WORK_BUDGET 2e10
 #define VALUE_BUDGET 3e7
+
+#define MOST_NAMED_COLUMNS 12
 
 /* A probe in the making. */
 typedef struct {
@@ -105,11 +109,13 @@ static bool check_fit(const DvPreprocessingProbe *probe, const DvProbedModel *mo
     const DvShape input = probe->input;
     const bool flat = model->layout == DV_LAYOUT_FLAT;
     const bool same_task = probe->n_classes == 0 || model->n_classes == probe->n_classes || probe->regress;
-    if (probe->features && (!flat || dv_shape_size(own) != probe->features->count))
-        return dv_refuse(
-            error,
-            _("%s takes %d values, and %d columns are in use as features. Choose the columns that it takes."),
-            model->name, dv_shape_size(own), probe->features->count);
+    if (probe->features && (!flat || dv_shape_size(own) != probe->features->count)) {
+        g_autofree char *columns = dv_columns_describe(probe->columns, MOST_NAMED_COLUMNS);
+        return dv_refuse(error,
+                         _("%s takes %d values, and %d columns are in use as features. Choose the columns "
+                           "that it takes.\n%s"),
+                         model->name, dv_shape_size(own), probe->features->count, columns);
+    }
     if (flat && dv_shape_size(own) != dv_shape_size(input))
         return dv_refuse(error,
                          _("%s takes a vector of %d values. Give the size of the images that have as many."),
@@ -145,9 +151,9 @@ static bool choose_seeds(Bench *bench)
 static void read_table(Bench *bench)
 {
     DvPreprocessingProbe *probe = bench->probe;
-    const char *stray = NULL;
     GError *error = NULL;
-    probe->columns = dv_columns_survey(probe->seeds.path, bench->draft->edits, &stray, &error);
+    probe->columns = dv_columns_survey(probe->seeds.path, dv_shape_size(bench->files[0].input), &error);
+    const char *stray = probe->columns ? dv_columns_edit(probe->columns, bench->draft->edits) : NULL;
     probe->features = probe->columns ? dv_columns_to_features(probe->columns, &error) : NULL;
     if (probe->features && stray)
         dv_set_input_error(&error, _("%s: No column is called “%s”. Correct that rule."), probe->seeds.path,
@@ -350,17 +356,23 @@ static void answer(Questions *asked, int which)
     const int node = probe->regress ? graph->output : dv_graph_get_logits(graph);
     const int count = dv_shape_size(graph->nodes[node].shape);
     DvAnswer *answers = asked->model->answers[which];
-    g_autoptr(DvPass) pass = answers ? dv_pass_new(asked->network, 1, &asked->errors[which]) : NULL;
+    GError **error = &asked->errors[which];
+    GCancellable *cancellable = asked->bench->cancellable;
+    g_autoptr(DvPass) pass = answers ? dv_pass_new(asked->network, 1, error) : NULL;
+    g_autoptr(DvNormFit) fit =
+        pass && graph->first_norm.node > 0 ? dv_norm_fit_new(asked->bench->backend, graph, error) : NULL;
     g_autofree float *input = g_new(float, size);
     g_autofree float *logits = g_new0(float, count + 1);
-    for (int i = 0; pass && i < probe->count; i++) {
+    for (int i = 0; pass && !*error && i < probe->count; i++) {
         preprocess(asked, which, asked->bench->values + i * size, input);
-        if (!dv_pass_forward(pass, input, 1, asked->bench->cancellable, &asked->errors[which]))
+        if (!dv_pass_forward(pass, input, 1, cancellable, error) ||
+            (fit && !dv_norm_fit_add(fit, input, cancellable, error)))
             return;
         dv_pass_read(pass, 0, node, logits + (count == 1), NULL);
         answers[i] = probe->regress ? (DvAnswer){.value = logits[count == 1]}
                                     : dv_logits_get_answer(logits, probe->n_classes);
     }
+    asked->model->fits[which] = fit ? dv_norm_fit_get(fit) : NAN;
 }
 
 static void answer_all(int thread, void *data)
@@ -388,8 +400,10 @@ static void ask(const Bench *bench, DvPool *pool, int original, DvProbedModel *m
         model->answers[which] = wanted ? g_new0(DvAnswer, bench->probe->count) : NULL;
     }
     dv_pool_run(pool, answer_all, &asked);
-    for (int which = 0; which < DV_N_PREPROCESSINGS; which++)
+    for (int which = 0; which < DV_N_PREPROCESSINGS; which++) {
         keep_problem(&model->problem, asked.errors[which]);
+        model->has_fits |= !isnan(model->fits[which]);
+    }
     if (model->problem)
         dv_probe_forget_answers(model);
 }

@@ -50,7 +50,8 @@ bool dv_probe_get_label(const DvPreprocessingProbe *probe, int seed, DvAnswer *l
 
 bool dv_probe_agree(const DvPreprocessingProbe *probe, DvAnswer a, DvAnswer b)
 {
-    return probe->regress ? fabsf(a.value - b.value) <= probe->gap : a.class == b.class;
+    return !isnan(a.margin) && !isnan(b.margin) &&
+           (probe->regress ? fabsf(a.value - b.value) <= probe->gap : a.class == b.class);
 }
 
 char *dv_probe_name_answer(const DvPreprocessingProbe *probe, DvAnswer answer)

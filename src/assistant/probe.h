@@ -19,7 +19,10 @@ typedef struct {
     int n_classes;
     gsize n_parameters;
     DvAnswer *answers[DV_N_PREPROCESSINGS]; /* One for each seed of the sample; NULL where it was not tried */
+    bool has_fits;                          /* It has a batch norm, and there are seeds enough */
+    double fits[DV_N_PREPROCESSINGS];       /* As dv_norm_fit_get() */
     DvPreprocessing chosen;
+    bool is_given; /* The user has chosen it */
 } DvProbedModel;
 
 typedef struct {

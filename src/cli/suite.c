@@ -1,3 +1,5 @@
+#include <stdio.h>
+
 #include "assistant/advice.h"
 #include "assistant/probe-run.h"
 #include "cli/command.h"
@@ -75,17 +77,40 @@ static bool fill(DvDraft *draft, GStrv files, const Options *given, GError **err
     return set_preprocessing(draft, given->preprocessing, error);
 }
 
+static void add_scores(cJSON *scores, const DvPreprocessingProbe *probe, const DvProbedModel *model,
+                       DvEvidence evidence)
+{
+    for (DvPreprocessing which = 0; which < DV_N_PREPROCESSINGS; which++)
+        if (model->answers[which])
+            cJSON_AddNumberToObject(scores, dv_preprocessing_get_name(which),
+                                    dv_advice_score(probe, model, which, evidence));
+}
+
+static void add_columns(cJSON *list, const GArray *columns)
+{
+    for (guint i = 0; i < columns->len; i++) {
+        const DvColumn *column = &g_array_index(columns, DvColumn, i);
+        cJSON *json = dv_json_append_object(list);
+        cJSON_AddStringToObject(json, "name", column->name);
+        cJSON_AddStringToObject(json, "use", dv_use_names[column->use]);
+        if (column->group)
+            cJSON_AddStringToObject(json, "group", column->group);
+    }
+}
+
 static void add_model(cJSON *json, const DvPreprocessingProbe *probe, const DvProbedModel *model)
 {
+    static const char *const grounds[] = {"accuracy", "batch-norm", "agreement", "guess"};
+    const DvProbedModel *original = model < probe->models + probe->n_originals ? model : probe->models;
     g_autofree char *warning = dv_advice_warn(probe, model);
     cJSON_AddStringToObject(json, "name", model->name);
     cJSON_AddStringToObject(json, "preprocessing", dv_preprocessing_get_name(model->chosen));
     cJSON_AddItemToObject(json, "warning", warning ? cJSON_CreateString(warning) : cJSON_CreateNull());
-    cJSON *scores = cJSON_AddObjectToObject(json, "scores");
-    for (DvPreprocessing which = 0; which < DV_N_PREPROCESSINGS; which++)
-        if (model->answers[which])
-            cJSON_AddNumberToObject(scores, dv_preprocessing_get_name(which),
-                                    dv_advice_score(probe, model, which));
+    cJSON_AddStringToObject(json, "chosen_by",
+                            original->is_given ? "user" : grounds[dv_advice_get_evidence(probe, original)]);
+    add_scores(cJSON_AddObjectToObject(json, "scores"), probe, model, dv_advice_get_common_evidence(probe));
+    if (model->has_fits)
+        add_scores(cJSON_AddObjectToObject(json, "fits"), probe, model, DV_EVIDENCE_NORM);
     cJSON *as_good = cJSON_AddArrayToObject(json, "as_good");
     for (DvPreprocessing which = 0; which < DV_N_PREPROCESSINGS; which++)
         if (dv_advice_is_as_good(probe, model, which))
@@ -99,12 +124,16 @@ static void add_model(cJSON *json, const DvPreprocessingProbe *probe, const DvPr
 
 static void print_json(const DvInvocation *call, const DvPreprocessingProbe *probe, const char *file)
 {
-    static const char *const evidence[] = {"accuracy", "agreement", "confidence"};
+    static const char *const evidence[] = {[DV_EVIDENCE_ACCURACY] = "accuracy",
+                                           [DV_EVIDENCE_AGREEMENT] = "agreement",
+                                           [DV_EVIDENCE_NONE] = "confidence"};
     g_autoptr(cJSON) json = cJSON_CreateObject();
     cJSON_AddItemToObject(json, "file", file ? cJSON_CreateString(file) : cJSON_CreateNull());
     cJSON_AddNumberToObject(json, "seeds", probe->n_seeds);
     cJSON_AddNumberToObject(json, "tried", probe->count);
-    cJSON_AddStringToObject(json, "evidence", evidence[dv_advice_get_evidence(probe)]);
+    cJSON_AddStringToObject(json, "evidence", evidence[dv_advice_get_common_evidence(probe)]);
+    if (probe->columns)
+        add_columns(cJSON_AddArrayToObject(json, "columns"), probe->columns);
     cJSON *models = cJSON_AddArrayToObject(json, "models");
     for (int k = 0; k < probe->n_models; k++)
         add_model(dv_json_append_object(models), probe, &probe->models[k]);
@@ -128,30 +157,49 @@ static void print_answers(const DvPreprocessingProbe *probe, const DvProbedModel
 static void print_model(const DvPreprocessingProbe *probe, const DvProbedModel *model)
 {
     g_autofree char *facts = dv_advice_describe_model(probe, model);
-    g_autofree char *warning = dv_advice_warn(probe, model);
-    g_autofree char *doubt = dv_advice_describe_doubt(probe, model);
+    g_autofree char *heading = dv_advice_describe_evidence(probe, model);
+    const DvEvidence evidence = dv_advice_get_evidence(probe, model);
     g_print("\n%s: %s\n", model->name, facts);
+    if (probe->count == 0)
+        return;
+    g_print("  %s.\n", heading);
     for (DvPreprocessing which = 0; which < DV_N_PREPROCESSINGS; which++) {
         if (!model->answers[which])
             continue;
         g_print("  %s ", which == model->chosen ? "*" : " ");
         dv_print_padded(dv_preprocessing_get_name(which), 10);
-        g_print("%5.1f%%%s\n", 100 * dv_advice_score(probe, model, which),
-                dv_advice_is_constant(probe, model, which) ? _("  always the same") : "");
+        if (evidence != DV_EVIDENCE_NONE)
+            g_print("%5.1f%%", 100 * dv_advice_score(probe, model, which, evidence));
+        g_print("%s\n", dv_advice_is_constant(probe, model, which) ? _("  always the same") : "");
     }
-    if (probe->count > 0)
-        print_answers(probe, model);
-    if (warning)
-        g_print(_("  Warning: %s\n"), warning);
-    else if (doubt && model < probe->models + probe->n_originals)
-        g_print("  %s\n", doubt);
+    print_answers(probe, model);
+}
+
+static void give_warnings(const DvPreprocessingProbe *probe)
+{
+    for (guint i = 0; probe->columns && i < probe->columns->len; i++) {
+        g_autofree char *doubt = dv_column_describe_doubt(&g_array_index(probe->columns, DvColumn, i));
+        if (doubt)
+            dv_warn("%s", doubt);
+    }
+    for (const DvProbedModel *model = probe->models; model < probe->models + probe->n_models; model++) {
+        g_autofree char *warning = dv_advice_warn(probe, model);
+        g_autofree char *doubt =
+            model < probe->models + probe->n_originals ? dv_advice_describe_doubt(probe, model) : NULL;
+        if (warning)
+            dv_warn("%s: %s", model->name, warning);
+        if (doubt)
+            dv_warn("%s: %s", model->name, doubt);
+    }
 }
 
 static void print_probe(const DvPreprocessingProbe *probe, const char *file)
 {
-    g_autofree char *evidence = dv_advice_describe_evidence(probe);
+    g_autofree char *columns = probe->columns ? dv_columns_describe(probe->columns, G_MAXINT) : NULL;
+    if (columns)
+        g_print("%s\n\n", columns);
     if (probe->count > 0)
-        g_print(_("%s.\nA star marks the chosen preprocessing.\n"), evidence);
+        g_print("%s", _("A star marks the chosen preprocessing.\n"));
     if (probe->regress)
         g_print(_("The models give values. A gap of over %g counts as a disagreement.\n"), probe->gap);
     if (probe->n_labelled > 0)
@@ -191,7 +239,8 @@ static bool run(DvInvocation *call, GError **error)
          .choices = dv_draft_task_names},
         {"gap", N_("How far apart values must be to disagree."), .number = &given.gap,
          .like = dv_setting_find("gap")},
-        {"rule", N_("A column's use, type, may, min or max. * in its name stands for any text."),
+        {"rule",
+         N_("A column's use, type, may, min, max or one-hot group. * in its name stands for any text."),
          N_("COLUMN:KEY=VALUE,…"), .list = &given.rules},
         DV_NO_MORE_FLAGS,
     };
@@ -218,10 +267,12 @@ static bool run(DvInvocation *call, GError **error)
     if (path && !dv_export_write_file(path, bytes, given.replace, error))
         return false;
     g_autofree char *file = path ? g_filename_display_name(path) : NULL;
+    if (!call->json)
+        print_probe(probe, file);
+    fflush(stdout); /* The warnings come last, where they are seen */
+    give_warnings(probe);
     if (call->json)
         print_json(call, probe, file);
-    else
-        print_probe(probe, file);
     return true;
 }
 

@@ -239,7 +239,15 @@ const DvValue *dv_build_batch_norm(DvBuilder *b, const DvValue *x, int axis, con
     const DvValue *shift = dv_build_combine(b, parts[1], DV_COMBINE_SUBTRACT,
                                             dv_build_combine(b, parts[2], DV_COMBINE_MULTIPLY, factor));
     const DvValue *scaled = dv_build_combine(b, x, DV_COMBINE_MULTIPLY, dv_build_align(b, factor, x, axis));
-    return dv_build_combine(b, scaled, DV_COMBINE_ADD, dv_build_align(b, shift, x, axis));
+    const DvValue *y = dv_build_combine(b, scaled, DV_COMBINE_ADD, dv_build_align(b, shift, x, axis));
+    const DvNode *node = y && !dv_value_is_constant(y) ? &b->graph->nodes[y->node] : NULL;
+    bool is_plain = node && node->op == DV_OP_AFFINE;
+    for (int i = 0; is_plain && i < 4; i++)
+        is_plain = dv_value_is_constant(parts[i]) && parts[i]->size == node->shape.channels;
+    for (int c = 0; is_plain && c < node->shape.channels; c++)
+        dv_graph_note_norm(b->graph, y->node, c, dv_value_get(parts[0], c), dv_value_get(parts[1], c),
+                           dv_value_get(parts[3], c), epsilon);
+    return y;
 }
 
 /* ---- Layers with weights ---- */

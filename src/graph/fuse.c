@@ -118,6 +118,14 @@ static bool fold_into(DvNode *before, const DvNode *affine)
     return true;
 }
 
+static void scale_statistics(const DvNormStatistics *norm, const DvNode *affine)
+{
+    for (int c = 0; c < affine->n_weights; c++) {
+        norm->means[c] = norm->means[c] * affine->weights[c] + affine->bias[c];
+        norm->deviations[c] *= fabsf(affine->weights[c]);
+    }
+}
+
 static void fold_scalings(DvGraph *graph)
 {
     g_autofree int *readers = dv_graph_count_readers(graph);
@@ -132,6 +140,9 @@ static void fold_scalings(DvGraph *graph)
             (is_identity(node) || (readers[before] == 1 && fold_into(&graph->nodes[before], node)))) {
             stand_ins[n] = before;
             readers[before] += readers[n] - 1;
+            if (before > 0 && before == graph->first_norm.node)
+                scale_statistics(&graph->first_norm, node);
+            graph->first_norm.node = n == graph->first_norm.node ? before : graph->first_norm.node;
         }
     }
     graph->output = stand_ins[graph->output];
@@ -160,6 +171,7 @@ static void prune(DvGraph *graph)
         graph->nodes[kept++] = node;
     }
     graph->output = places[graph->output];
+    graph->first_norm.node = needed[graph->first_norm.node] ? places[graph->first_norm.node] : 0;
     graph->n_nodes = kept;
 }
 

@@ -1,5 +1,7 @@
 #include "graph/graph.h"
 
+#include <math.h>
+
 #include "base/limits.h"
 
 DvGraph *dv_graph_new(DvShape input, GError **error)
@@ -14,6 +16,8 @@ void dv_graph_free(DvGraph *graph)
 {
     for (int i = 0; i < graph->n_nodes; i++)
         dv_node_clear(&graph->nodes[i]);
+    g_free(graph->first_norm.means);
+    g_free(graph->first_norm.deviations);
     g_free(graph->nodes);
     g_free(graph);
 }
@@ -67,6 +71,19 @@ int dv_graph_add(DvGraph *graph, const char *name, const DvNode *spec, GError **
     graph->work += dv_node_count_work(&node);
     graph->output = graph->n_nodes++;
     return graph->output;
+}
+
+void dv_graph_note_norm(DvGraph *graph, int node, int channel, double scale, double shift, double variance,
+                        double epsilon)
+{
+    DvNormStatistics *norm = &graph->first_norm;
+    const int channels = graph->nodes[node].shape.channels;
+    if (!norm->means)
+        *norm = (DvNormStatistics){node, g_new0(float, channels), g_new0(float, channels)};
+    if (norm->node != node)
+        return;
+    norm->means[channel] = (float)shift;
+    norm->deviations[channel] = (float)(fabs(scale) * sqrt(variance / (variance + epsilon)));
 }
 
 /* Moves all but the input of `from` to the end of `graph`, whose last node takes that input's place. */

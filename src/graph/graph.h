@@ -4,12 +4,19 @@
 
 #include "graph/operators.h"
 
+/* What the output of a batch norm was like on the training data. */
+typedef struct {
+    int node;                  /* Which has that output, or 0 if there is none */
+    float *means, *deviations; /* Of each channel */
+} DvNormStatistics;
+
 typedef struct {
     DvNode *nodes;
     int n_nodes, capacity;
     gsize n_weights;       /* Of all nodes together */
     double n_values, work; /* Upper bounds for one input, which are limited */
     int output;
+    DvNormStatistics first_norm; /* As imported. It tells which preprocessing the model was trained with */
 } DvGraph;
 
 DvGraph *dv_graph_new(DvShape input, GError **error);
@@ -18,6 +25,11 @@ void dv_graph_free(DvGraph *graph);
 /* Appends a node like `spec`, works out its shape, and gives it zeroed weights to fill in. The node becomes
  * the output. Returns its index, or -1 if it does not fit its inputs or is too large. */
 int dv_graph_add(DvGraph *graph, const char *name, const DvNode *spec, GError **error);
+
+/* Keeps the statistics of a channel of the batch norm whose output is `node`, if that is the graph's first.
+ */
+void dv_graph_note_norm(DvGraph *graph, int node, int channel, double scale, double shift, double variance,
+                        double epsilon);
 
 /* Takes the graph, and gives one that takes raw values of `input`'s shape and first makes them (value - mean)
  * / std. If `planar`, the model wants the image as a flat vector in CHW order. The sizes of the two inputs

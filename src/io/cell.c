@@ -38,15 +38,33 @@ static bool read_plain(const char *cell, char decimal, double *number)
     return true;
 }
 
+/* Takes away a currency's sign that stands before or after the digits, with the space beside it. */
+static void drop_currency(GString *text)
+{
+    const char *digit = strpbrk(text->str, G_CSET_DIGITS);
+    const char *start = text->str + strspn(text->str, "+-");
+    const char *last = g_utf8_find_prev_char(text->str, text->str + text->len);
+    if (digit && g_unichar_type(g_utf8_get_char(start)) == G_UNICODE_CURRENCY_SYMBOL) {
+        const char *next = g_utf8_next_char(start);
+        g_string_erase(text, start - text->str, next - start + (*next == ' '));
+    } else if (digit && g_unichar_type(g_utf8_get_char(last)) == G_UNICODE_CURRENCY_SYMBOL) {
+        g_string_truncate(text, last - text->str - (last[-1] == ' '));
+    }
+}
+
 bool dv_cell_to_number(const char *cell, char decimal, double *number)
 {
-    if (!strchr(cell, '\xe2'))
+    if (!strchr(cell, '$') && g_str_is_ascii(cell))
         return read_plain(cell, decimal, number);
+    if (!g_utf8_validate(cell, -1, NULL))
+        return false;
 
     /* French groups thousands with a narrow space, and Swiss German with an apostrophe. */
     g_autoptr(GString) plain = g_string_new(cell);
     g_string_replace(plain, "\u202f", " ", 0);
+    g_string_replace(plain, "\u00a0", " ", 0);
     g_string_replace(plain, "’", "'", 0);
+    drop_currency(plain);
     return read_plain(plain->str, decimal, number);
 }
 

@@ -64,7 +64,19 @@ static DvVector *read_row(const DvSheet *sheet, const DvFeatures *features, cons
         if (entry.value != 0)
             g_array_append_val(entries, entry);
     }
-    return dv_vector_new(entries, NULL);
+    g_autoptr(DvVector) vector = dv_vector_new(entries, NULL);
+    for (guint i = 0; i < features->groups->len; i++) {
+        const DvFeatureGroup *group = &g_array_index(features->groups, DvFeatureGroup, i);
+        if (dv_vector_count_on(vector, group) > 1) {
+            dv_set_input_error(
+                error,
+                _("Several columns of the one-hot group “%s” are on. Correct the row, or undo the group."),
+                group->name);
+            dv_table_name_line(error, sheet->path, row->line);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&vector);
 }
 
 static char *dup_label(const DvSheet *sheet, const char *cell)

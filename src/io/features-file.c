@@ -14,7 +14,7 @@ static double keep_digits(double number)
 
 static bool add_feature(DvFeatures *features, const cJSON *json, GError **error)
 {
-    static const char *const keys[] = {"name", "type", "may", "min", "max", "deviation", NULL};
+    static const char *const keys[] = {"name", "type", "may", "min", "max", "deviation", "group", NULL};
     static const char *const short_types[] = {"float", "int", "bool", NULL};
     DvFeature feature = {cJSON_GetStringValue(json), .low = -INFINITY, .high = INFINITY};
     if (feature.name)
@@ -28,12 +28,13 @@ static bool add_feature(DvFeatures *features, const cJSON *json, GError **error)
         !dv_json_get_choice(json, "may", DV_OPTIONAL, dv_may_names, &may, error) ||
         !dv_json_get_number(json, "min", DV_OPTIONAL, -1e38, 1e38, &feature.low, error) ||
         !dv_json_get_number(json, "max", DV_OPTIONAL, -1e38, 1e38, &feature.high, error) ||
-        !dv_json_get_number(json, "deviation", DV_OPTIONAL, 1e-30, 1e38, &feature.deviation, error))
+        !dv_json_get_number(json, "deviation", DV_OPTIONAL, 1e-30, 1e38, &feature.deviation, error) ||
+        !dv_json_get_string(json, "group", DV_OPTIONAL, &feature.group, error))
         return false;
     return dv_features_add(features,
                            (DvFeature){feature.name, (DvFeatureType)MAX(type, 0), (DvMay)may,
-                                       keep_digits(feature.low), keep_digits(feature.high),
-                                       feature.deviation},
+                                       keep_digits(feature.low), keep_digits(feature.high), feature.deviation,
+                                       feature.group},
                            error);
 }
 
@@ -50,6 +51,8 @@ static cJSON *convert_row(const DvRow *heading, const DvRow *row, char decimal)
         double number = 0;
         if (dv_text_index(name_keys, key) >= 0)
             cJSON_AddStringToObject(json, "name", row->fields[i]);
+        else if (*word && g_str_equal(key, "group"))
+            cJSON_AddStringToObject(json, key, row->fields[i]);
         else if (*word)
             cJSON_AddItemToObject(json, key,
                                   !g_ascii_isalpha(*word) &&
@@ -163,6 +166,8 @@ cJSON *dv_features_to_json(const DvFeatures *features)
             cJSON_AddNumberToObject(item, "max", feature->high);
         if (feature->deviation > 0)
             cJSON_AddNumberToObject(item, "deviation", feature->deviation);
+        if (feature->group)
+            cJSON_AddStringToObject(item, "group", feature->group);
     }
     return json;
 }

@@ -12,13 +12,17 @@ const char *const dv_may_names[] = {"change", "increase", "decrease", "stay", NU
 DvFeatures *dv_features_new(bool listed)
 {
     DvFeatures *features = g_atomic_rc_box_new(DvFeatures);
-    *features = (DvFeatures){listed, .names = g_string_chunk_new(1 << 14),
+    *features = (DvFeatures){listed, .groups = g_array_new(false, false, sizeof(DvFeatureGroup)),
+                             .names = g_string_chunk_new(1 << 14),
                              .places = g_hash_table_new(g_str_hash, g_str_equal)};
     return features;
 }
 
 static void features_clear(DvFeatures *features)
 {
+    for (guint i = 0; i < features->groups->len; i++)
+        g_array_unref(g_array_index(features->groups, DvFeatureGroup, i).members);
+    g_array_unref(features->groups);
     g_hash_table_unref(features->places);
     g_string_chunk_free(features->names);
     g_free(features->all);
@@ -39,6 +43,21 @@ int dv_features_find(const DvFeatures *features, const char *name)
     return GPOINTER_TO_INT(g_hash_table_lookup(features->places, key ? key : name)) - 1;
 }
 
+/* Puts the next feature into a group, and returns the group's own copy of its name. */
+static const char *join_group(DvFeatures *features, const char *name)
+{
+    const char *own = g_string_chunk_insert_const(features->names, name);
+    guint place = features->groups->len;
+    while (place > 0 && g_array_index(features->groups, DvFeatureGroup, place - 1).name != own)
+        place--;
+    if (place == 0) {
+        const DvFeatureGroup group = {own, g_array_new(false, false, sizeof(int))};
+        place = g_array_append_val(features->groups, group)->len;
+    }
+    g_array_append_val(g_array_index(features->groups, DvFeatureGroup, place - 1).members, features->count);
+    return own;
+}
+
 bool dv_features_add(DvFeatures *features, DvFeature feature, GError **error)
 {
     const int most = features->listed ? DV_MAX_VOCABULARY : DV_MAX_COLUMNS;
@@ -50,6 +69,10 @@ bool dv_features_add(DvFeatures *features, DvFeature feature, GError **error)
         return dv_refuse(error, _("Two features are called “%s”. Rename or remove one."), feature.name);
     if (feature.low > feature.high)
         return dv_refuse(error, _("The least value of “%s” is above its greatest. Swap them."), feature.name);
+    if (feature.group && (feature.type != DV_FEATURE_BINARY || !g_utf8_validate(feature.group, -1, NULL)))
+        return dv_refuse(error,
+                         _("“%s” is in a one-hot group. Make its type binary, and name the group in UTF-8."),
+                         feature.name);
 
     if (features->count == features->capacity) {
         features->capacity = MAX(64, 2 * features->capacity);
@@ -58,6 +81,7 @@ bool dv_features_add(DvFeatures *features, DvFeature feature, GError **error)
     g_autofree char *key = features->listed ? NULL : make_key(feature.name);
     char *name = g_string_chunk_insert(features->names, feature.name);
     feature.name = name;
+    feature.group = feature.group ? join_group(features, feature.group) : NULL;
     features->all[features->count++] = feature;
     g_hash_table_insert(features->places, key ? g_string_chunk_insert(features->names, key) : name,
                         GINT_TO_POINTER(features->count));
@@ -66,7 +90,7 @@ bool dv_features_add(DvFeatures *features, DvFeature feature, GError **error)
 
 bool dv_features_add_word(DvFeatures *features, const char *name, DvMay may, GError **error)
 {
-    return dv_features_add(features, (DvFeature){name, DV_FEATURE_BINARY, may, 0, 1, 1}, error);
+    return dv_features_add(features, (DvFeature){name, DV_FEATURE_BINARY, may, 0, 1, 1, NULL}, error);
 }
 
 bool dv_features_match(const DvFeatures *a, const DvFeatures *b)

@@ -27,15 +27,23 @@ typedef struct {
     const char *name;
     DvFeatureType type;
     DvMay may;
-    double low, high; /* May be infinite */
-    double deviation; /* The unit of steps and distances. 0 until it is known */
+    double low, high;  /* May be infinite */
+    double deviation;  /* The unit of steps and distances. 0 until it is known */
+    const char *group; /* Its one-hot group's name, or NULL */
 } DvFeature;
+
+/* Binary features that stand for the categories of one thing, so that at most one of them is on. */
+typedef struct {
+    const char *name;
+    GArray *members; /* Their indices */
+} DvFeatureGroup;
 
 typedef struct {
     bool listed; /* A vocabulary: all are binary, and an input names those that are on */
     int count;
     DvFeature *all;
-    char *label; /* A table's column of labels, "" for none, or NULL for one of the usual names */
+    char *label;    /* A table's column of labels, "" for none, or NULL for one of the usual names */
+    GArray *groups; /* DvFeatureGroup */
     int capacity;
     GStringChunk *names;
     GHashTable *places;
@@ -45,7 +53,7 @@ DvFeatures *dv_features_new(bool listed);
 DvFeatures *dv_features_ref(DvFeatures *features);
 void dv_features_unref(DvFeatures *features);
 
-/* Copies the name. Only for features that nobody shares yet. */
+/* Copies the names. Only for features that nobody shares yet. */
 bool dv_features_add(DvFeatures *features, DvFeature feature, GError **error);
 bool dv_features_add_word(DvFeatures *features, const char *name, DvMay may, GError **error);
 

@@ -98,6 +98,14 @@ GArray *dv_vector_list_changes(const DvFeatures *features, const DvVector *befor
     return changes;
 }
 
+int dv_vector_count_on(const DvVector *vector, const DvFeatureGroup *group)
+{
+    int count = 0;
+    for (guint k = 0; k < group->members->len; k++)
+        count += dv_vector_get(vector, g_array_index(group->members, int, k)) != 0;
+    return count;
+}
+
 DvSpread dv_vectors_measure(const GPtrArray *vectors, int index)
 {
     DvSpread spread = {0, 0, INFINITY, -INFINITY, true};

@@ -35,6 +35,9 @@ typedef struct {
 /* A DvChange for each feature that differs, the largest first. */
 GArray *dv_vector_list_changes(const DvFeatures *features, const DvVector *before, const DvVector *after);
 
+/* How many features of a one-hot group are on. */
+int dv_vector_count_on(const DvVector *vector, const DvFeatureGroup *group);
+
 typedef struct {
     double mean, deviation; /* The deviation of a constant counts as 1 */
     double low, high;

@@ -136,7 +136,7 @@ static bool fill_layer(Supply *supply, const DvGraph *graph, const DvNode *node)
     return true;
 }
 
-static bool fill_batch_norm(Supply *supply, const DvNode *node)
+static bool fill_batch_norm(Supply *supply, DvGraph *graph, const DvNode *node)
 {
     static const char *const suffixes[] = {"weight", "bias", "running_mean", "running_var"};
     const DvWeight *parts[4] = {NULL};
@@ -147,6 +147,8 @@ static bool fill_batch_norm(Supply *supply, const DvNode *node)
         node->weights[c] =
             dv_weight_get(parts[0], c) / sqrtf(dv_weight_get(parts[3], c) + node->norm.epsilon);
         node->bias[c] = dv_weight_get(parts[1], c) - dv_weight_get(parts[2], c) * node->weights[c];
+        dv_graph_note_norm(graph, (int)(node - graph->nodes), c, dv_weight_get(parts[0], c),
+                           dv_weight_get(parts[1], c), dv_weight_get(parts[3], c), node->norm.epsilon);
     }
     return true;
 }
@@ -161,7 +163,7 @@ bool dv_weights_fill(const DvWeights *weights, DvGraph *graph, GError **error)
             g_hash_table_insert(unused, weight->name, weight);
     }
     for (const DvNode *node = graph->nodes; node < graph->nodes + graph->n_nodes; node++)
-        if (node->op == DV_OP_AFFINE ? !fill_batch_norm(&supply, node)
+        if (node->op == DV_OP_AFFINE ? !fill_batch_norm(&supply, graph, node)
                                      : dv_op_is_trainable(node->op) && !fill_layer(&supply, graph, node))
             return false;
 

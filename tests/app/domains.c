@@ -91,11 +91,16 @@ static void test_assistant(void)
     gtk_editable_set_text(GTK_EDITABLE(find_in_dialog("rule-0-max")), "7,5");
     g_signal_emit_by_name(find_in_dialog("rule-0-max"), "activate");
     dv_test_settle(on);
+    gtk_editable_set_text(GTK_EDITABLE(find_in_dialog("search")), "");
+    gtk_editable_set_text(GTK_EDITABLE(find_in_dialog("rule-2-group")), "home");
+    g_signal_emit_by_name(find_in_dialog("rule-2-group"), "activate");
+    dv_test_settle(on);
 
     dv_test_act(on, dv_test_format("save-suite-to('%s')", dv_test_path("loans/made.json")));
     const DvFeatures *features = dv_test_setup(on)->suite->features;
     g_assert_cmpint(features->all[0].may, ==, DV_MAY_INCREASE);
     g_assert_cmpfloat(features->all[1].high, ==, 7.5);
+    g_assert_cmpstr(features->all[2].group, ==, "home");
     g_assert_cmpstr(dv_test_setup(on)->suite->classes[1], ==, "yes");
 }
 

@@ -2,7 +2,6 @@
 
 #include "app/assistant/model-card.h"
 #include "app/assistant/rules-table.h"
-#include "assistant/advice.h"
 #include "base/text.h"
 #include "draw/answers.h"
 
@@ -21,7 +20,7 @@ struct _DvAssistant {
     GtkEntry *name, *size, *gap;
     AdwBin *rules;
     GtkWidget *fit_row, *gap_row;
-    GtkLabel *seeds, *labels, *classes, *evidence, *status;
+    GtkLabel *seeds, *labels, *classes, *hint, *status;
     GtkDropDown *rival, *fit, *task;
     GtkStack *stack;
     GtkDrawingArea *answers;
@@ -145,13 +144,12 @@ static void show_probe(DvAssistant *self, const DvPreprocessingProbe *probe)
         return;
     g_autofree char *size =
         g_strdup_printf("%dx%dx%d", probe->input.width, probe->input.height, probe->input.channels);
-    g_autofree char *evidence = dv_advice_describe_evidence(probe);
     g_autofree char *gap = g_strdup_printf("%g", probe->gap);
     gtk_entry_set_placeholder_text(self->gap, gap);
     if (!dv_view_model_is_busy(DV_VIEW_MODEL(self->model)))
         gtk_drop_down_set_selected(self->task, probe->regress);
     gtk_entry_set_placeholder_text(self->size, probe->input.channels > 0 ? size : "192x48x3");
-    dv_label_print(self->evidence, "%s", probe->count > 0 ? evidence : _("Add seeds to see which is right"));
+    dv_label_print(self->hint, "%s", probe->count > 0 ? "" : _("Add seeds to see which is right"));
     gtk_drawing_area_set_content_height(
         self->answers, (int)dv_answers_get_height(probe, dv_widget_get_em(GTK_WIDGET(self))));
     gtk_widget_queue_draw(GTK_WIDGET(self->answers));
@@ -198,7 +196,7 @@ GtkWindow *dv_assistant_new(GtkWindow *parent, DvAssistantModel *model)
 static void dv_assistant_class_init(DvAssistantClass *class)
 {
     DV_BIND_TEMPLATE(DvAssistant, "assistant",
-                     (name, size, seeds, labels, classes, evidence, status, rival, fit, stack, answers, cards,
+                     (name, size, seeds, labels, classes, hint, status, rival, fit, stack, answers, cards,
                       preview, results, save, save_twin, size_row, spinner, clear_labels, clear_classes, gap,
                       gap_row, fit_row, task, rules),
                      (on_task, on_save, on_name, on_rival, on_fit, on_clear), ());

@@ -4,7 +4,7 @@
 
 struct _DvModelCard {
     GtkBox parent;
-    GtkLabel *name, *facts, *warning, *doubt;
+    GtkLabel *name, *facts, *evidence, *warning, *doubt;
     GtkWidget *choices, *custom, *recipe, *alert;
     GtkEntry *mean, *std;
     GtkCheckButton *bgr;
@@ -55,18 +55,20 @@ static void print_channels(GtkEntry *entry, const double values[3])
 static void show_choices(DvModelCard *self, const DvPreprocessingProbe *probe, const DvDraftModel *given)
 {
     const DvProbedModel *model = &probe->models[self->index];
+    const DvEvidence evidence = dv_advice_get_evidence(probe, model);
     for (DvPreprocessing which = 0; which < DV_N_PREPROCESSINGS; which++) {
         gtk_widget_set_visible(self->buttons[which], (which == DV_PREPROCESSING_CUSTOM && !probe->features) ||
                                                          model->answers[which] ||
                                                          dv_probe_offers(probe, which));
         gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(self->buttons[which]), which == model->chosen);
-        if (!model->answers[which] ||
-            (probe->regress && dv_advice_get_evidence(probe) == DV_EVIDENCE_CONFIDENCE))
-            dv_label_print(self->scores[which], "–");
-        else if (dv_advice_is_constant(probe, model, which))
+        if (model->answers[which] && evidence != DV_EVIDENCE_NORM &&
+            dv_advice_is_constant(probe, model, which))
             dv_label_print(self->scores[which], "%s", _("constant"));
+        else if (!model->answers[which] || evidence == DV_EVIDENCE_NONE)
+            dv_label_print(self->scores[which], "–");
         else
-            dv_label_print(self->scores[which], _("%.1f%%"), 100 * dv_advice_score(probe, model, which));
+            dv_label_print(self->scores[which], _("%.1f%%"),
+                           100 * dv_advice_score(probe, model, which, evidence));
     }
     /* One's own starts from the one that is chosen. */
     const DvScaling scaling = given->has_custom ? given->custom : dv_preprocessing_get_scaling(model->chosen);
@@ -82,7 +84,11 @@ static void show_probe(DvModelCard *self, const DvDrafting *drafting)
     g_autofree char *facts = model->problem ? NULL : dv_advice_describe_model(drafting->probe, model);
     g_autofree char *warning =
         model->problem ? g_strdup(model->problem) : dv_advice_warn(drafting->probe, model);
-    g_autofree char *doubt = warning ? NULL : dv_advice_describe_doubt(drafting->probe, model);
+    g_autofree char *doubt = model->problem ? NULL : dv_advice_describe_doubt(drafting->probe, model);
+    g_autofree char *evidence = model->problem || drafting->probe->count == 0
+                                    ? NULL
+                                    : dv_advice_describe_evidence(drafting->probe, model);
+    dv_label_show(self->evidence, evidence);
     dv_label_show(self->doubt, doubt);
     dv_label_print(self->facts, "%s", facts ? facts : "");
     dv_label_print(self->warning, "%s", warning ? warning : "");
@@ -136,5 +142,5 @@ GtkWidget *dv_model_card_new(DvAssistantModel *model, int index)
 }
 
 DV_DEFINE_VIEW(DvModelCard, dv_model_card, GTK_TYPE_BOX, "model-card", NULL,
-               (name, facts, warning, doubt, choices, custom, recipe, alert, mean, std, bgr),
+               (name, facts, evidence, warning, doubt, choices, custom, recipe, alert, mean, std, bgr),
                (on_remove, on_custom), ())

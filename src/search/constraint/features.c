@@ -23,5 +23,12 @@ bool dv_features_check_rules(const DvClaim *claim, GError **error)
             return dv_refuse(error, _("“%s” has gone from %.15g to %.15g, which its rule does not allow."),
                              feature->name, change->before, change->after);
     }
+    for (guint i = 0; i < features->groups->len; i++) {
+        const DvFeatureGroup *group = &g_array_index(features->groups, DvFeatureGroup, i);
+        const int count = dv_vector_count_on(input, group);
+        if (count != 1 && count != dv_vector_count_on(seed, group))
+            return dv_refuse(error, _("%d features of the one-hot group “%s” are on, where one must be."),
+                             count, group->name);
+    }
     return true;
 }

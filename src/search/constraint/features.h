@@ -10,5 +10,6 @@ extern const DvConstraintPiece dv_list_constraint;
 /* Makes `entries`, which are DvEntry, the ascent's input. */
 void dv_features_set_input(DvAscent *ascent, GArray *entries);
 
-/* Refuses a finding in which a feature has left its type or its range, or has gone the wrong way. */
+/* Refuses a finding in which a feature has left its type or its range, has gone the wrong way, or has broken
+ * its one-hot group. */
 bool dv_features_check_rules(const DvClaim *claim, GError **error);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "search/constraint/features.h"
+#include "search/constraint/one-hot.h"
 #include "search/feasible-set.h"
 
 /* The walk back tells apart real values that differ by this many deviations. */
@@ -64,11 +65,14 @@ static DvMove take_step(const DvStepArgs *step)
         const double slope =
             step->by_sign ? (double)((gradient > 0) - (gradient < 0)) : gradient * feature->deviation;
         change[features->count + i] = change[i] = CLAMP(change[i], reach.down, reach.up);
-        slopes[i] = change[i] == (slope > 0 ? reach.up : reach.down) ? 0 : slope;
+        slopes[i] = feature->group || change[i] == (slope > 0 ? reach.up : reach.down) ? 0 : slope;
         all_squares += slope * slope;
         squares += slopes[i] * slopes[i];
         open += reach.up > reach.down;
     }
+    const DvFeatureGroup *groups = (const DvFeatureGroup *)features->groups->data;
+    for (guint g = 0; g < features->groups->len; g++)
+        squares += pow(dv_one_hot_choose_shift(step, &groups[g], change).slope, 2);
     if (squares == 0)
         return DV_MOVE_STUCK;
 
@@ -84,6 +88,16 @@ static DvMove take_step(const DvStepArgs *step)
         const double moved = change[i] + settings->step * scale * slopes[i] * feature->deviation;
         change[i] = CLAMP(moved, reach.down, reach.up);
     }
+    for (guint g = 0; g < features->groups->len; g++) {
+        const DvShift shift = dv_one_hot_choose_shift(step, &groups[g], change);
+        if (shift.slope == 0)
+            continue;
+        const double moved =
+            MIN(settings->step * scale * shift.slope * features->all[shift.to].deviation, shift.room);
+        change[shift.to] += moved;
+        if (shift.from >= 0)
+            change[shift.from] -= moved;
+    }
     shrink(features, change, settings->max_l2);
     return DV_MOVE_MADE;
 }
@@ -98,14 +112,16 @@ static void set_input(DvAscent *ascent, double along, double share, double (*to_
         const DvFeature *feature = &features->all[i];
         const double moved = share * ((1 - along) * change[features->count + i] + along * change[i]);
         const double seed = read_on(ascent->seed.vector, &place, i);
-        const double value =
-            moved == 0 ? seed
-                       : seed + (to_whole && feature->type != DV_FEATURE_REAL ? to_whole(moved) : moved);
+        const bool rounds = to_whole && feature->type != DV_FEATURE_REAL && !feature->group;
+        const double value = moved == 0 ? seed : seed + (rounds ? to_whole(moved) : moved);
         g_array_index(entries, DvEntry, i) =
             (DvEntry){i, value > seed   ? MIN(value, dv_feature_get_ceiling(feature, seed))
                          : value < seed ? MAX(value, dv_feature_get_floor(feature, seed))
                                         : seed};
     }
+    for (guint g = 0; to_whole && g < features->groups->len; g++)
+        dv_one_hot_round(&g_array_index(features->groups, DvFeatureGroup, g), ascent->seed.vector, entries,
+                         to_whole);
     dv_features_set_input(ascent, entries);
 }
 

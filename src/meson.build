@@ -10,6 +10,8 @@ foreach name, folder : {'DATADIR': data_dir, 'LOCALEDIR': get_option('localedir'
 endforeach
 hdf5 = dependency('hdf5-serial', 'hdf5', method: 'pkg-config', required: get_option('hdf5'), include_type: 'system')
 config.set('DV_HAVE_HDF5', hdf5.found())
+libarchive = dependency('libarchive', required: get_option('zip'), include_type: 'system')
+config.set('DV_HAVE_ZIP', libarchive.found())
 configure_file(output: 'config.h', configuration: config)
 
 # clang-tidy cannot read what GCC has precompiled, so it must find those headers' text.
@@ -21,9 +23,9 @@ cc.has_header('stb/stb_image.h', required: true)  # io/stb.c compiles it
 engine_deps = [
   glib,
   hdf5.partial_dependency(link_args: true),
+  libarchive,
   dependency('gdk-pixbuf-2.0', include_type: 'system'),
   dependency('gmodule-no-export-2.0', include_type: 'system'),
-  dependency('libarchive', include_type: 'system'),
   dependency('libcjson', include_type: 'system'),
   dependency('libcurl', version: '>= 7.85', include_type: 'system'),
   dependency('libjpeg', include_type: 'system'),
@@ -66,15 +68,15 @@ hdf5_reader = hdf5.found() ? static_library('hdf5-reader', 'io/keras/hdf5-child.
 # The sources of each part, by folder and without `.c`.
 parts = {
   'engine': {
-    'base': 'blob error file install json limits manual numbers pool random text',
+    'base': 'blob error file gate install json limits machine manual numbers pool random text',
     'graph': 'builder builder-layers builder-views cut fuse graph layers operators shape twin',
     'backend': 'devices gpu host host-network host-read self-check',
     'backend/plain': 'linear norms plain pool values',
-    'io': '''architecture archive array cell csv downloads exif feature-list feature-table features features-file fetch fetch-failure image input
-      jpeg mask model model-file npy resize safetensors sheet stb table vector weights''',
+    'io': '''architecture archive array cell csv downloads exif feature-list feature-table features features-file fetch fetch-failure image
+      image-format input jpeg mask model model-file npy pixbuf pixel-table raster resize safetensors sheet stb table vector weights''',
     'io/keras': 'hdf5 keras layers',
     'io/onnx': 'node ops-layers ops-math ops-shapes read tensors write write-ops',
-    'seeds': 'labels seeds source vectors',
+    'seeds': 'arrays folder kinds labels npz pictures remarks seeds source vectors',
     'suite': 'answer constraints derive download-manifest recent suite task words',
     'runtime': 'loaded-models runner scan',
     'assistant': 'advice column-survey columns draft norm-fit preprocessing probe probe-file probe-run',

@@ -6,7 +6,7 @@ configure_file(
 startup = declare_dependency(link_whole: static_library('startup', 'support/startup.c'))
 support_library = static_library(
   'support',
-  files('support/emulated.c', 'support/halves.c', 'support/runs.c', 'support/server.c', 'support/support.c', 'support/tables.c', 'support/zip.c'),
+  files('support/emulated.c', 'support/halves.c', 'support/heard.c', 'support/runs.c', 'support/server.c', 'support/support.c', 'support/tables.c', 'support/zip.c'),
   dependencies: engine,
 )
 support = declare_dependency(link_with: support_library, include_directories: include_directories('.'), dependencies: [engine, startup])
@@ -48,7 +48,7 @@ endif
 statistics = ['search/yield', 'suite/accuracy', 'suite/quality', 'experiment/experiments', 'cli/examples', 'search/released']
 
 # CI also runs these and app/model under ThreadSanitizer, and builds only the target `threads` for it.
-threaded = ['base/pool', 'backend/shortcuts', 'campaign/campaign', 'campaign/sweep']
+threaded = ['base/machine', 'base/pool', 'backend/shortcuts', 'campaign/campaign', 'campaign/sweep']
 threaded_programs = [cli, glib_order, planted]
 
 names = [
@@ -66,16 +66,20 @@ names = [
   'backend/shortcuts',
   'base/json',
   'base/file',
+  'base/machine',
   'base/pool',
   'graph/graph',
   'graph/twin',
   'io/archive',
   'io/image',
+  'io/image-formats',
   'io/feature-table',
   'io/table',
   'io/fetch',
   'io/onnx',
   'seeds/seeds',
+  'seeds/formats',
+  'seeds/memory',
   'seeds/labels',
   'suite/suite',
   'assistant/columns',

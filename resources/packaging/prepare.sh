@@ -27,13 +27,16 @@ engine  module:pangocairo        libpango1.0-dev      pango-devel
 engine  module:zlib              zlib1g-dev           zlib-devel
 engine  module:libarchive        libarchive-dev       libarchive-devel
 engine  module:gdk-pixbuf-2.0    libgdk-pixbuf-2.0-dev gdk-pixbuf2-devel
+engine  loader:webp              webp-pixbuf-loader   webp-pixbuf-loader
+engine  loader:gif               libgdk-pixbuf-2.0-0  gdk-pixbuf2-modules
+engine  loader:pnm               libgdk-pixbuf-2.0-0  gdk-pixbuf2-modules-extra
 engine  module:hdf5              libhdf5-dev          hdf5-devel
 engine  header:gif_lib.h         libgif-dev           giflib-devel
 engine  command:fc-list          fontconfig           fontconfig
 window  module:gtk4              libgtk-4-dev         gtk4-devel
 window  module:libadwaita-1      libadwaita-1-dev     libadwaita-devel
 window  data:icons/Adwaita       adwaita-icon-theme   adwaita-icon-theme
-window  svg-loader:              librsvg2-common      librsvg2
+window  loader:svg               librsvg2-common      librsvg2
 engine  font:Cantarell           fonts-cantarell      abattis-cantarell-fonts
 tests   command:ccache           ccache               ccache
 tests   command:g++              g++                  gcc-c++
@@ -73,7 +76,7 @@ is_present() {
     header:*) echo "#include <$name>" | cc -E - ;;
     data:*) test -e "/usr/share/$name" ;;
     font:*) fc-list | grep "$name" ;;
-    svg-loader:) find /usr/lib /usr/lib64 -maxdepth 5 -name 'libpixbufloader?svg.so' | grep . || test -d /usr/libexec/glycin-loaders ;;
+    loader:*) find /usr/lib /usr/lib64 -maxdepth 5 -name "libpixbufloader?$name.so" | grep . || test -d /usr/libexec/glycin-loaders ;;
     esac >/dev/null 2>&1
 }
 

@@ -132,19 +132,18 @@ static bool check_fit(const DvPreprocessingProbe *probe, const DvProbedModel *mo
                      model->name, model->n_classes, probe->n_classes);
 }
 
-/* A CSV file with no other seeds is the seeds, if the models take vectors. Returns whether they are a table.
- */
+/* A CSV file with no other seeds is the seeds. Returns whether they are a table, and not rows of pixels. */
 static bool choose_seeds(Bench *bench)
 {
     const DvSource *given = &bench->draft->seeds;
     g_autofree char *name = given->labels ? g_path_get_basename(given->labels) : NULL;
     const bool is_seeds = !given->path && name && dv_seeds_is_table(name) &&
-                          !g_str_has_prefix(name, "label") && bench->files[0].graph &&
-                          bench->files[0].layout == DV_LAYOUT_FLAT;
+                          !g_str_has_prefix(name, "label") && bench->files[0].graph;
+    const bool takes_images = bench->files[0].graph && bench->files[0].layout != DV_LAYOUT_FLAT;
     bench->probe->seeds = dv_source_copy(given);
     if (is_seeds)
         bench->probe->seeds.path = g_steal_pointer(&bench->probe->seeds.labels);
-    return bench->probe->seeds.path && dv_seeds_is_table(bench->probe->seeds.path);
+    return !takes_images && bench->probe->seeds.path && dv_seeds_is_table(bench->probe->seeds.path);
 }
 
 /* Sets the probe's columns and features, or its problem. */

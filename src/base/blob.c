@@ -6,6 +6,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "base/limits.h"
+
 #define CHUNK (1u << 18)
 
 struct DvBlob {
@@ -14,6 +16,12 @@ struct DvBlob {
     int fd; /* Or -1, and then: */
     GByteArray *memory;
 };
+
+/* The contents are never all in memory, so only the limit counts. */
+static bool check_size(const DvBlob *blob, gsize size, gsize limit, GError **error)
+{
+    return size <= limit || dv_file_check_size(blob->path, size, limit, error);
+}
 
 static bool append(DvBlob *blob, const guint8 *data, gsize size, GError **error)
 {
@@ -37,7 +45,7 @@ static bool unpack(DvBlob *blob, gzFile file, gsize limit, GError **error)
     g_autofree guint8 *chunk = g_malloc(CHUNK);
     blob->memory = g_byte_array_new();
     for (int got = gzread(file, chunk, CHUNK); got > 0; got = gzread(file, chunk, CHUNK))
-        if (!dv_file_check_size(blob->path, blob->size + got, limit, error) ||
+        if (!check_size(blob, blob->size + got, limit, error) ||
             !append(blob, chunk, got, error))
             return false;
     int status = Z_OK;
@@ -58,13 +66,21 @@ DvBlob *dv_blob_open(const char *path, gsize limit, GError **error)
         return dv_refuse_null(error, "%s: %s", path, g_strerror(errno));
     if (magic[0] != 0x1f || magic[1] != 0x8b) {
         blob->size = status.st_size;
-        return dv_file_check_size(path, blob->size, limit, error) ? g_steal_pointer(&blob) : NULL;
+        return check_size(blob, blob->size, limit, error) ? g_steal_pointer(&blob) : NULL;
     }
     gzFile file = gzdopen(blob->fd, "rb");
     blob->fd = -1;
     const bool unpacked = unpack(blob, file, limit, error);
     gzclose(file);
     return unpacked ? g_steal_pointer(&blob) : NULL;
+}
+
+DvBlob *dv_blob_new(GBytes *taken)
+{
+    DvBlob *blob = g_new(DvBlob, 1);
+    *blob = (DvBlob){.size = g_bytes_get_size(taken), .fd = -1};
+    blob->memory = g_bytes_unref_to_array(taken);
+    return blob;
 }
 
 void dv_blob_free(DvBlob *blob)
@@ -86,6 +102,9 @@ GBytes *dv_blob_read(const DvBlob *blob, gsize offset, gsize count, GError **err
     const gsize size = offset < blob->size ? MIN(count, blob->size - offset) : 0;
     if (blob->memory)
         return g_bytes_new(size > 0 ? blob->memory->data + offset : NULL, size);
+    /* Every reader keeps a decoded copy beside the bytes. */
+    if (size > DV_BLOB_MEMORY && !dv_check_memory(2.0 * (double)size, error))
+        return dv_refuse_null_in(error, blob->path);
     g_autofree guint8 *data = g_malloc(size);
     for (gsize done = 0; done < size;) {
         const gssize got = pread(blob->fd, data + done, size - done, (off_t)(offset + done));

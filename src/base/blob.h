@@ -9,6 +9,8 @@
 typedef struct DvBlob DvBlob;
 
 DvBlob *dv_blob_open(const char *path, gsize limit, GError **error);
+/* One that holds these bytes, which it takes. */
+DvBlob *dv_blob_new(GBytes *taken);
 void dv_blob_free(DvBlob *blob);
 
 gsize dv_blob_get_size(const DvBlob *blob);

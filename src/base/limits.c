@@ -1,17 +1,11 @@
 #include "base/limits.h"
 
-#include <sys/resource.h>
-#include <unistd.h>
+#include "base/machine.h"
 
 double dv_count_memory(void)
 {
-    double available = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
-        available = MIN(available, (double)limit.rlim_cur);
-
     /* A quarter is left for everything else that the process holds. */
-    return 0.75 * available;
+    return 0.75 * dv_machine_count_bytes();
 }
 
 bool dv_check_memory(double bytes, GError **error)

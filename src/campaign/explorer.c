@@ -1,5 +1,6 @@
 #include "campaign/explorer.h"
 
+#include "base/machine.h"
 #include "base/shared.h"
 #include "search/step.h"
 
@@ -37,7 +38,7 @@ void dv_explorer_unload(DvExplorer *explorer)
 
 bool dv_explorer_move(DvExplorer *explorer, DvDevice device, GError **error)
 {
-    const int threads = (int)g_get_num_processors();
+    const int threads = dv_machine_count_cores();
     g_autoptr(DvRunner) runner =
         dv_runner_new(explorer->suite, device, (DvLoad){EXPECTED_STEPS, 1, threads}, 1, error);
     DvStepper *stepper = runner ? dv_stepper_new(runner, 1, threads, explorer->cancellable, error) : NULL;

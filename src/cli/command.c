@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/machine.h"
 #include "base/text.h"
 #include "io/mask.h"
 #include "settings/saved.h"
@@ -105,7 +106,7 @@ bool dv_invocation_parse(DvInvocation *call, const DvFlag *own, GError **error)
 {
     const DvCommand *command = call->command;
     Shared given = {.device = DV_DEVICE_AUTO};
-    call->threads = (int)g_get_num_processors();
+    call->threads = dv_machine_count_cores();
     dv_flags_add_list(call->flags, own);
     add_shared_flags(call, &given);
     if (call->manual) {

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/file.h"
+#include "base/machine.h"
 #include "config.h"
 #include "runtime/scan.h"
 
@@ -211,6 +212,6 @@ const DvRange *dv_activations_get_ranges(const DvActivationReader *reader, int m
     if (!profile)
         profile = dv_profile_get(
             reader->runner, unit,
-            &(DvRunContext){(int)g_get_num_processors(), .cancellable = reader->cancellable}, error);
+            &(DvRunContext){dv_machine_count_cores(), .cancellable = reader->cancellable}, error);
     return profile ? dv_profile_at(profile, &suite->models[model], layer, unit) : NULL;
 }

@@ -1,13 +1,7 @@
 #include "io/archive.h"
 
-#include <archive.h>
-#include <archive_entry.h>
-
 #include "base/file.h"
-
-typedef struct archive Reader;
-typedef struct archive_entry Entry;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reader, archive_read_free)
+#include "config.h"
 
 bool dv_archive_is_zip(GBytes *bytes)
 {
@@ -15,6 +9,34 @@ bool dv_archive_is_zip(GBytes *bytes)
     const char *data = g_bytes_get_data(bytes, &size);
     return size >= 4 && (memcmp(data, "PK\3\4", 4) == 0 || memcmp(data, "PK\5\6", 4) == 0);
 }
+
+#ifndef DV_HAVE_ZIP
+
+GStrv dv_archive_list(GBytes *zip, GError **error)
+{
+    return dv_refuse_null(error, _("This copy of Diverge was built without libarchive. Install that and build "
+                                   "again, or unpack the zip file."));
+}
+
+GBytes *dv_archive_read(GBytes *zip, const char *name, gsize limit, GError **error)
+{
+    dv_archive_list(zip, error);
+    return NULL;
+}
+
+GBytes *dv_archive_peek(GBytes *zip, const char *name, gsize count, gsize *whole, GError **error)
+{
+    return dv_archive_read(zip, name, count, error);
+}
+
+#else
+
+#include <archive.h>
+#include <archive_entry.h>
+
+typedef struct archive Reader;
+typedef struct archive_entry Entry;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reader, archive_read_free)
 
 static bool refuse_damaged(GError **error)
 {
@@ -107,3 +129,5 @@ GBytes *dv_archive_peek(GBytes *zip, const char *name, gsize count, gsize *whole
     g_autoptr(Reader) reader = open_member(zip, name, whole, error);
     return reader ? unpack(reader, MIN(count, *whole), false, error) : NULL;
 }
+
+#endif

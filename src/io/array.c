@@ -94,6 +94,7 @@ static bool parse_npy(const guint8 *data, gsize size, gsize whole, const char *p
                                  : type[1] == 'i' ? DV_NUMBER_SIGNED
                                                   : DV_NUMBER_UNSIGNED,
                                  type[2] - '0', type[0] == '>'};
+    array->is_boolean = type[1] == 'b';
 
     double sizes[DV_ARRAY_RANK + 1] = {0};
     for (char *at = strpbrk(shape, G_CSET_DIGITS); at && array->rank <= DV_ARRAY_RANK;
@@ -119,7 +120,7 @@ bool dv_array_parse(GBytes *head, gsize whole, const char *path, DvArray *array,
                        {(int)(whole / (CIFAR_IMAGE + labels)), CIFAR_SIDE, CIFAR_SIDE, 3},
                        labels,
                        {CIFAR_IMAGE + labels, CIFAR_SIDE, 1, CIFAR_IMAGE / 3},
-                       true};
+                       .is_cifar = true};
     return true;
 }
 
@@ -149,4 +150,12 @@ bool dv_array_read(const DvArray *array, const DvBlob *blob, int index, float *v
         }
     }
     return true;
+}
+
+char *dv_array_describe(const DvArray *array)
+{
+    GString *text = g_string_new(NULL);
+    for (int axis = 0; axis < array->rank; axis++)
+        g_string_append_printf(text, "%s%d", axis ? "×" : "", array->sizes[axis]);
+    return g_string_free(text, FALSE);
 }

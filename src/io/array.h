@@ -14,6 +14,7 @@ typedef struct {
     int rank, sizes[DV_ARRAY_RANK];
     gsize start, strides[DV_ARRAY_RANK]; /* In bytes */
     bool is_cifar;                       /* Then the byte before each image is its label */
+    bool is_boolean;
 } DvArray;
 
 /* `head` is the start of a file of `whole` bytes. `path` is for messages, and tells CIFAR's files by their
@@ -22,6 +23,9 @@ bool dv_array_parse(GBytes *head, gsize whole, const char *path, DvArray *array,
 
 /* Reads entry `index` of the first axis, with the other axes in order. */
 bool dv_array_read(const DvArray *array, const DvBlob *blob, int index, float *values, GError **error);
+
+/* Its sizes, as in "10×28×28". Free the result. */
+char *dv_array_describe(const DvArray *array);
 
 static inline gsize dv_array_count_values(const DvArray *array)
 {

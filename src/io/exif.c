@@ -1,51 +1,53 @@
 #include "io/exif.h"
 
-#include "base/numbers.h"
-
-#define ORIENTATION_TAG 0x0112
+#define BIG_TIFF 43
 
 typedef struct {
-    const guint8 *data;
-    gsize size;
-    bool big_endian;
-} Span;
+    DvSpan file;
+    int word; /* The bytes of an offset */
+    gsize start, count, entry_size;
+} Directory;
 
-/* 0 past the end. */
-static gsize read_at(Span span, gsize at, int bytes)
+static Directory find_directory(DvSpan file)
 {
-    return at + bytes > span.size
-               ? 0
-               : (gsize)dv_number_read((DvNumberType){DV_NUMBER_UNSIGNED, bytes, span.big_endian},
-                                       span.data + at);
+    file.big_endian = dv_span_holds(file, 0, "MM");
+    const int word = dv_span_read(file, 2, 2) == BIG_TIFF ? 8 : 4;
+    const int count_size = word == 8 ? 8 : 2;
+    const gsize at = dv_span_read(file, word, word);
+    return (Directory){file, word, at + count_size, MIN(dv_span_read(file, at, count_size), G_MAXUINT16),
+                       4 + 2 * word};
 }
 
-static bool holds(Span span, gsize at, const char *text, gsize length)
+/* An entry holds a tag, a type, a count, and the values or their place. */
+static gsize read_entry(Directory directory, gsize entry)
 {
-    return at + length <= span.size && memcmp(span.data + at, text, length) == 0;
+    static const int sizes[] = {[1] = 1, [3] = 2, [4] = 4, [6] = 1, [8] = 2, [9] = 4, [16] = 8, [17] = 8};
+    const DvSpan file = directory.file;
+    const gsize type = dv_span_read(file, entry + 2, 2);
+    const int size = type < G_N_ELEMENTS(sizes) && sizes[type] ? sizes[type] : 2;
+    const gsize at = entry + 4 + directory.word;
+    const bool is_inside = dv_span_read(file, entry + 4, directory.word) * size <= (gsize)directory.word;
+    return dv_span_read(file, is_inside ? at : dv_span_read(file, at, directory.word), size);
 }
 
-static int read_tiff(Span file, gsize start)
+gsize dv_exif_get(DvSpan tiff, DvTag tag, gsize usual)
 {
-    const Span tiff = {file.data + start, file.size - start, holds(file, start, "MM", 2)};
-    const gsize first = read_at(tiff, 4, 4);
-    for (gsize i = 0; i < read_at(tiff, first, 2); i++) {
-        const gsize entry = first + 2 + 12 * i;
-        const gsize value = read_at(tiff, entry + 8, read_at(tiff, entry + 2, 2) == 4 ? 4 : 2);
-        if (read_at(tiff, entry, 2) == ORIENTATION_TAG && value >= 1 && value <= 8)
-            return (int)value;
-    }
-    return 1;
+    const Directory directory = find_directory(tiff);
+    for (gsize i = 0; i < directory.count; i++)
+        if (dv_span_read(directory.file, directory.start + i * directory.entry_size, 2) == tag)
+            return read_entry(directory, directory.start + i * directory.entry_size);
+    return usual;
 }
 
-int dv_exif_get_orientation(const guint8 *data, gsize size)
+int dv_exif_get_orientation(DvSpan tiff)
 {
-    const Span file = {data, size, true};
-    for (gsize at = 8; holds(file, 0, "\x89PNG", 4) && at + 8 <= size; at += 12 + read_at(file, at, 4))
-        if (holds(file, at + 4, "eXIf", 4))
-            return read_tiff(file, at + 8);
-    for (gsize at = 2; holds(file, at, "\xff", 1) && !holds(file, at, "\xff\xda", 2);
-         at += 2 + read_at(file, at + 2, 2))
-        if (holds(file, at, "\xff\xe1", 2) && holds(file, at + 4, "Exif\0", 6))
-            return read_tiff(file, at + 10);
-    return 1;
+    const gsize value = dv_exif_get(tiff, DV_TAG_ORIENTATION, 1);
+    return value >= 1 && value <= 8 ? (int)value : 1;
+}
+
+bool dv_exif_has_more(DvSpan tiff)
+{
+    const Directory directory = find_directory(tiff);
+    return dv_span_read(directory.file, directory.start + directory.count * directory.entry_size,
+                        directory.word) != 0;
 }

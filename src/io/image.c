@@ -1,142 +1,141 @@
 #include "io/image.h"
 
-#include <math.h>
-#include <stb/stb_image.h>
+#include <errno.h>
+#include <glib/gstdio.h>
 #include <stb/stb_image_write.h>
-
 #include <zlib.h>
 
 #include "base/file.h"
+#include "base/gate.h"
 #include "base/limits.h"
-#include "base/numbers.h"
-#include "io/exif.h"
-#include "io/jpeg.h"
+#include "io/image-format.h"
+#include "io/pixbuf.h"
 
 /* A picture this small takes one block of a disk either way, and compressing it would slow a campaign by a
  * tenth. */
 #define MOST_STORED_BYTES 3900
 
-static bool starts_with(GBytes *bytes, const char *magic)
-{
-    return g_bytes_get_size(bytes) >= strlen(magic) &&
-           memcmp(g_bytes_get_data(bytes, NULL), magic, strlen(magic)) == 0;
-}
+/* Ink is dark if none of it reaches this grey level over black. */
+#define DARK_INK 64
 
-bool dv_image_is_known(GBytes *bytes)
-{
-    const guint8 *data = g_bytes_get_data(bytes, NULL);
-    const bool is_bmp =
-        starts_with(bytes, "BM") && g_bytes_get_size(bytes) >= 18 && data[15] + data[16] + data[17] == 0;
-    return starts_with(bytes, "\x89PNG") || starts_with(bytes, "\xff\xd8\xff") || is_bmp;
-}
-
-/* stb fills in what a BMP file lacks, and says nothing. */
-static bool is_cut_bmp(const guint8 *data, gsize size, DvShape shape)
-{
-    const DvNumberType word = {DV_NUMBER_UNSIGNED, .size = 4};
-    const double bits = size < 30 ? 1 : data[data[14] == 12 ? 24 : 28];
-    return dv_number_read(word, data + 10) + shape.height * 4.0 * ceil(shape.width * bits / 32) >
-           (double)size + 3;
-}
-
-static bool measure_stored(GBytes *bytes, DvShape *shape)
-{
-    gsize size = 0;
-    const guint8 *data = g_bytes_get_data(bytes, &size);
-    if (starts_with(bytes, "\xff"))
-        return dv_jpeg_read(data, size, shape, NULL);
-    if (!stbi_info_from_memory(data, (int)size, &shape->width, &shape->height, &shape->channels) ||
-        shape->width < 1 || shape->height == 0 || shape->height == G_MININT)
-        return false;
-    shape->height = ABS(shape->height); /* A BMP's is negative if its rows run downward */
-    return !starts_with(bytes, "BM") || !is_cut_bmp(data, size, *shape);
-}
-
-/* As RGBA, or NULL. Free the result with free(), as stb's needs. */
-static guint8 *decode_stored(GBytes *bytes, int positions)
-{
-    gsize size = 0;
-    const guint8 *data = g_bytes_get_data(bytes, &size);
-    const bool is_jpeg = starts_with(bytes, "\xff");
-    DvShape stored = {0};
-    guint8 *pixels =
-        is_jpeg ? calloc(positions, 4)
-                : stbi_load_from_memory(data, (int)size, &stored.width, &stored.height, &stored.channels, 4);
-    if (pixels && (!is_jpeg || dv_jpeg_read(data, size, &stored, pixels)) &&
-        dv_shape_positions(stored) == positions)
-        return pixels;
-    free(pixels);
-    return NULL;
-}
+struct DvImageReader {
+    DvShape shape;
+    DvFit fit;
+    bool shows_ink;
+    /* A file must be read before the size of its picture is known, so a thread passes these in turn. */
+    DvGate *files, *decoders;
+};
 
 static bool refuse_damaged(const char *path, GError **error)
 {
     return dv_refuse(error, _("%s: The image is cut short or damaged. Save or copy it again."), path);
 }
 
+/* Sets all of a raster but its pixels. */
+static const DvImageFormat *read_header(GBytes *bytes, const char *path, DvRaster *raster, const char **remark,
+                                        GError **error)
+{
+    const DvImageFormat *format = dv_image_format_recognise(bytes);
+    DvImageHeader header = {0};
+    if (!format)
+        return dv_refuse_null(
+            error, _("%s: This is not a PNG, JPEG, BMP, WebP, TIFF, GIF, PNM, AVIF or HEIC image. Save it as one."),
+            path);
+    if (!dv_image_format_check_loader(format, path, error))
+        return NULL;
+    if (!format->read_header(dv_span_of(bytes), &header) || header.width == 0 || header.height == 0) {
+        refuse_damaged(path, error);
+        return NULL;
+    }
+    if (header.obstacle)
+        return dv_refuse_null(error, "%s: %s", path, header.obstacle);
+    if ((double)header.width * (double)header.height > DV_MAX_PIXELS)
+        return dv_refuse_null(error, _("%s: The image has over %d million pixels. Scale it down."), path,
+                              DV_MAX_PIXELS / 1000000);
+    if (header.has_more_frames)
+        *remark = _("The file holds several images, and only the first is used.");
+    *raster = (DvRaster){NULL, {(int)header.height, (int)header.width, 4}, 4 * header.width, header.orientation,
+                         header.is_premultiplied};
+    return format;
+}
+
 bool dv_image_measure(GBytes *bytes, const char *path, DvShape *shape, GError **error)
 {
-    gsize size = 0;
-    const guint8 *data = g_bytes_get_data(bytes, &size);
-    DvShape stored = {0};
-    if (!dv_image_is_known(bytes))
-        return dv_refuse(error, _("%s: This is not a PNG, JPEG or BMP image. Save it as one."), path);
-    if (!measure_stored(bytes, &stored))
-        return refuse_damaged(path, error);
-    if ((double)stored.width * stored.height > DV_MAX_PIXELS)
-        return dv_refuse(error, _("%s: The image has over %d million pixels. Scale it down."), path,
-                         DV_MAX_PIXELS / 1000000);
-    const bool turned = dv_exif_get_orientation(data, size) >= 5;
-    *shape = (DvShape){turned ? stored.width : stored.height, turned ? stored.height : stored.width,
-                       stored.channels < 3 ? 1 : 3};
+    DvRaster raster = {0};
+    if (!read_header(bytes, path, &raster, &(const char *){NULL}, error))
+        return false;
+    *shape = dv_raster_measure(&raster, 3);
     return true;
 }
 
-/* Stands a decoded picture upright, and lays it over black. `shape` is the upright one. Free the result. */
-static guint8 *stand_up(const guint8 *decoded, DvShape shape, int orientation)
+static bool is_dark(const guint8 *values, int count)
 {
-    const bool turned = orientation >= 5;
-    const bool flips_x = orientation == 2 || orientation == 3 || orientation == 6 || orientation == 7;
-    const bool flips_y = orientation == 3 || orientation == 4 || orientation >= 7;
-    guint8 *upright = g_malloc0(dv_shape_size(shape));
-    guint8 *to = upright;
-    for (int y = 0; y < shape.height; y++) {
-        for (int x = 0; x < shape.width; x++) {
-            const gsize u = flips_x ? shape.width - 1 - x : x;
-            const gsize v = flips_y ? shape.height - 1 - y : y;
-            const guint8 *from = decoded + 4 * (turned ? u * shape.height + v : v * shape.width + u);
-            const int grey = (19595 * from[0] + 38470 * from[1] + 7471 * from[2] + 0x8000) >>
-                             16; /* ITU-R 601, as in Pillow */
-            for (int c = 0; c < shape.channels; c++)
-                *to++ = ((shape.channels == 1 ? grey : from[c]) * from[3] + 127) / 255;
-        }
+    for (int i = 0; i < count; i++)
+        if (values[i] >= DARK_INK)
+            return false;
+    return true;
+}
+
+/* Fails only for lack of memory. */
+static bool fit_raster(const DvImageReader *reader, const DvRaster *raster, float *pixels, const char **remark)
+{
+    const DvShape own = dv_raster_measure(raster, reader->shape.channels);
+    g_autofree guint8 *upright = g_try_malloc0(dv_shape_size(own));
+    if (!upright)
+        return false;
+    if (dv_raster_flatten(raster, own.channels, 0, upright) && reader->shows_ink &&
+        is_dark(upright, dv_shape_size(own))) {
+        dv_raster_flatten(raster, own.channels, 255, upright);
+        *remark = _("The image is dark ink on a transparent ground, so it was laid over white. If the models "
+                    "expect light ink on black, save it that way.");
     }
-    return upright;
+    if (!dv_shape_equal(own, reader->shape))
+        dv_resize(upright, own, reader->fit, pixels, reader->shape);
+    for (int i = 0; dv_shape_equal(own, reader->shape) && i < dv_shape_size(own); i++)
+        pixels[i] = upright[i];
+    return true;
+}
+
+static bool decode(const DvImageReader *reader, GBytes *bytes, const char *path, float *pixels,
+                   const char **remark, GError **error)
+{
+    DvRaster planned = {0};
+    const DvImageFormat *format = read_header(bytes, path, &planned, remark, error);
+    if (!format)
+        return false;
+    const DvShape own = dv_raster_measure(&planned, reader->shape.channels);
+    if (reader->fit == DV_FIT_EXACT && !dv_shape_equal(own, reader->shape))
+        return dv_refuse(error, _("%s: The image is %d×%d, and the models take %d×%d. Resize it."), path,
+                         own.width, own.height, reader->shape.width, reader->shape.height);
+
+    /* The decoder's own buffers and its result, the upright copy, and the lines that resizing holds. */
+    const gsize need = (gsize)16 * dv_shape_positions(own) + (gsize)20 * MAX(own.width, own.height);
+    if (need > 1 << 24 && !dv_check_memory((double)need, error))
+        return dv_error_name_file(error, path);
+    g_auto(DvGatePass) pass G_GNUC_UNUSED = dv_gate_enter(reader->decoders, need);
+    g_auto(DvRaster) raster = planned;
+    const DvSpan file = dv_span_of(bytes);
+    errno = 0;
+    if ((format->decode ? format->decode(file, &raster) : dv_pixbuf_decode(file, format->type, &raster)) &&
+        fit_raster(reader, &raster, pixels, remark))
+        return true;
+    if (errno == ENOMEM)
+        return dv_refuse(error, _("%s: The memory ran out while the image was decoded. Use fewer threads, or scale it down."), path);
+    return format->decode ? refuse_damaged(path, error)
+                          : dv_refuse(error,
+                         _("%s: The system's loader for %s cannot read this image, which is damaged or of a rare "
+                           "kind. Save it again, or as a PNG."),
+                         path, format->name);
 }
 
 bool dv_image_decode(GBytes *bytes, const char *path, DvShape shape, DvFit fit, float *pixels, GError **error)
 {
-    gsize size = 0;
-    const guint8 *data = g_bytes_get_data(bytes, &size);
-    DvShape own = {0};
-    if (!dv_image_measure(bytes, path, &own, error))
+    const char *remark = NULL;
+    if (!decode(&(DvImageReader){shape, .fit = fit}, bytes, path, pixels, &remark, error))
         return false;
-    own.channels = shape.channels;
-    if (fit == DV_FIT_EXACT && !dv_shape_equal(own, shape))
-        return dv_refuse(error, _("%s: The image is %d×%d, and the models take %d×%d. Resize it."), path,
-                         own.width, own.height, shape.width, shape.height);
-    if (dv_shape_positions(own) > 1 << 20 && !dv_check_memory(16.0 * dv_shape_positions(own), error))
-        return dv_error_name_file(error, path);
-
-    guint8 *decoded = decode_stored(bytes, dv_shape_positions(own));
-    g_autofree guint8 *upright = decoded ? stand_up(decoded, own, dv_exif_get_orientation(data, size)) : NULL;
-    free(decoded);
-    if (!upright)
-        return refuse_damaged(path, error);
-    if (!dv_shape_equal(own, shape))
-        dv_resize(upright, own, fit, pixels, shape);
-    for (int i = 0; dv_shape_equal(own, shape) && i < dv_shape_size(shape); i++)
-        pixels[i] = upright[i];
+    g_autofree char *name = remark ? g_filename_display_name(path) : NULL;
+    if (remark)
+        dv_warn("%s: %s", name, remark);
     return true;
 }
 
@@ -144,6 +143,31 @@ bool dv_image_load(const char *path, DvShape shape, float *pixels, GError **erro
 {
     g_autoptr(GBytes) bytes = dv_file_read(path, DV_MAX_FILE_BYTES, error);
     return bytes && dv_image_decode(bytes, path, shape, DV_FIT_EXACT, pixels, error);
+}
+
+DvImageReader *dv_image_reader_new(DvShape shape, DvFit fit, bool shows_ink)
+{
+    DvImageReader *reader = g_new(DvImageReader, 1);
+    *reader = (DvImageReader){shape, fit, shows_ink, dv_gate_new((gsize)(dv_count_memory() / 8)),
+                              dv_gate_new((gsize)(dv_count_memory() / 2))};
+    return reader;
+}
+
+void dv_image_reader_free(DvImageReader *reader)
+{
+    dv_gate_free(reader->files);
+    dv_gate_free(reader->decoders);
+    g_free(reader);
+}
+
+bool dv_image_reader_read(DvImageReader *reader, const char *path, float *pixels, const char **remark,
+                          GError **error)
+{
+    GStatBuf status;
+    g_auto(DvGatePass) pass G_GNUC_UNUSED =
+        dv_gate_enter(reader->files, g_stat(path, &status) == 0 ? status.st_size : 0);
+    g_autoptr(GBytes) bytes = dv_file_read(path, DV_MAX_FILE_BYTES, error);
+    return bytes && decode(reader, bytes, path, pixels, remark, error);
 }
 
 static void append(void *array, void *data, int size)

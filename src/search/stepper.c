@@ -1,5 +1,7 @@
 #include "search/stepper.h"
 
+#include "base/machine.h"
+
 struct DvStepper {
     DvRunner *runner;
     DvActivationReader reader;
@@ -56,7 +58,7 @@ bool dv_stepper_prepare(DvStepper *stepper, const DvSettings *settings, GError *
     return dv_settings_are_prepared(settings, stepper->runner->suite) ||
            dv_settings_prepare(
                settings, stepper->runner,
-               &(DvRunContext){(int)g_get_num_processors(), .cancellable = stepper->reader.cancellable},
+               &(DvRunContext){dv_machine_count_cores(), .cancellable = stepper->reader.cancellable},
                error);
 }
 

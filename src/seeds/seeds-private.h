@@ -3,7 +3,11 @@
 
 #include "io/array.h"
 #include "io/feature-table.h"
+#include "io/image.h"
+#include "seeds/remarks.h"
 #include "seeds/seeds.h"
+
+typedef struct DvSeedKind DvSeedKind;
 
 struct DvSeeds {
     DvSource source;
@@ -18,7 +22,11 @@ struct DvSeeds {
     DvBlob *own_labels; /* That holds `own_label_array`, if the seeds' file carries labels; or NULL */
     DvArray own_label_array;
 
+    const DvSeedKind *kind;
+    DvRemarks *remarks;
     GPtrArray *files; /* A path for each seed; or NULL for an array or a table */
+    bool takes_runs;  /* Whether the files of runs' folders are listed too */
+    DvImageReader *pictures;
     DvBlob *blob;
     DvArray array; /* With the axes N, H, W, C */
     float scale;   /* That takes its values to 0..255 */

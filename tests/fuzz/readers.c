@@ -4,7 +4,6 @@
 #include "backend/devices.h"
 #include "base/file.h"
 #include "folders.h"
-#include "io/exif.h"
 #include "io/image.h"
 #include "io/keras/keras.h"
 #include "io/model.h"
@@ -80,6 +79,13 @@ static bool read_array(GBytes *bytes, const char *folder, GError **error)
     return read_seeds(&source, error);
 }
 
+static bool read_pixel_table(GBytes *bytes, const char *folder, GError **error)
+{
+    g_autofree char *probe = write_probe(bytes, folder);
+    g_auto(DvSource) source = {.path = g_build_filename(folder, "trial.csv", NULL)};
+    return rename(probe, source.path) == 0 && read_seeds(&source, error);
+}
+
 static bool read_labels(GBytes *bytes, const char *folder, GError **error)
 {
     g_auto(DvSource) source = {g_build_filename(folder, "pictures", NULL),
@@ -91,9 +97,6 @@ static bool read_picture(GBytes *bytes, const char *folder, GError **error)
 {
     float values[2 * 4 * 3];
     DvShape shape = {0};
-    const int orientation = dv_exif_get_orientation(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-    if (orientation < 1 || orientation > 8)
-        g_error("There is no orientation %d", orientation);
     return dv_image_measure(bytes, "picture", &shape, error) &&
            (dv_shape_positions(shape) > MOST_WORK ||
             dv_image_decode(bytes, "picture", (DvShape){2, 4, 3}, DV_FIT_CROP, values, error));
@@ -163,9 +166,14 @@ const DvReader dv_readers[] = {
     {"keras", read_configuration, SAMPLES("configuration.json")},
     {"npy", read_array, SAMPLES("arrays/uint8.npy", "arrays/fortran-nchw.npy", "arrays/unit-nchw.npy")},
     {"idx", read_array, SAMPLES("images.idx")},
+    {"npz", read_array, SAMPLES("npz/unnamed.npz", "npz/keras.npz")},
+    {"pixels", read_pixel_table, SAMPLES("pixels.csv")},
     {"labels", read_labels, SAMPLES("labels.csv")},
     {"exif", read_picture,
      SAMPLES("pictures/exif-5.jpg", "pictures/exif-6.jpg", "pictures/exif-8.png", "pictures/palette.bmp")},
+    {"loaders", read_picture,
+     SAMPLES("loaded/exif-6.webp", "loaded/veil.webp", "loaded/exif-6.tiff", "loaded/big.tif", "frames/two.gif",
+             "loaded/sixteen-bit.pgm", "loaded/text.pgm")},
     {"suite", read_suite, SAMPLES("suite.json")},
     {"rows", read_rows, SAMPLES("rows.csv")},
     {"rules", read_rules, SAMPLES("rules.csv")},
@@ -174,8 +182,13 @@ const DvReader dv_readers[] = {
     {0},
 };
 
+static void ignore(const char *domain, GLogLevelFlags level, const char *message, gpointer data)
+{
+}
+
 char *dv_readers_make_folder(void)
 {
+    g_log_set_handler(G_LOG_DOMAIN, G_LOG_LEVEL_MESSAGE, ignore, NULL);
     char *folder = g_dir_make_tmp("diverge-readers-XXXXXX", NULL);
     const char *const copy[] = {"cp", "-rT", (DV_SOURCE_DIR "/tests/io/samples"), folder, NULL};
     int status = 1;

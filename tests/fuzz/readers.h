@@ -13,5 +13,5 @@ typedef struct {
 /* Ends with one that has no name. */
 extern const DvReader dv_readers[];
 
-/* Makes that folder. Free the path. */
+/* Makes that folder, and silences the readers' warnings. Free the path. */
 char *dv_readers_make_folder(void);

@@ -2,6 +2,8 @@
 
 #include <sys/resource.h>
 
+#include "base/machine.h"
+
 #define REPORT_SECONDS 0.1
 
 typedef struct {
@@ -273,7 +275,7 @@ static void tell(const char *stage, double done, void *data)
 static void perform(GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
     const Job *job = data;
-    const DvRunContext context = {(int)g_get_num_processors(), cancellable, tell, .data = data};
+    const DvRunContext context = {dv_machine_count_cores(), cancellable, tell, .data = data};
     GError *error = NULL;
     if (!g_cancellable_set_error_if_cancelled(cancellable, &error))
         job->work(job->job, &context, &error);

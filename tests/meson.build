@@ -6,7 +6,7 @@ configure_file(
 startup = declare_dependency(link_whole: static_library('startup', 'support/startup.c'))
 support_library = static_library(
   'support',
-  files('support/emulated.c', 'support/halves.c', 'support/heard.c', 'support/runs.c', 'support/server.c', 'support/support.c', 'support/tables.c', 'support/zip.c'),
+  files('support/emulated.c', 'support/halves.c', 'support/heard.c', 'support/runs.c', 'support/server.c', 'support/sketch.c', 'support/support.c', 'support/tables.c', 'support/zip.c'),
   dependencies: engine,
 )
 support = declare_dependency(link_with: support_library, include_directories: include_directories('.'), dependencies: [engine, startup])
@@ -77,6 +77,7 @@ names = [
   'io/table',
   'io/fetch',
   'io/onnx',
+  'io/onnx-cases',
   'seeds/seeds',
   'seeds/formats',
   'seeds/memory',
@@ -147,6 +148,7 @@ endforeach
 operator_tests = {
   'backend/operators': executable('backend_operators', 'backend/cases.c', 'backend/operators.c', dependencies: support),
   'io/onnx-operators': executable('io_onnx_operators', 'io/onnx-operators.c', dependencies: support),
+  'io/onnx-forms': executable('io_onnx_forms', 'io/onnx-forms.c', dependencies: support),
 }
 foreach name, program : operator_tests
   test(name, program, suite: name.split('/')[0], protocol: 'tap', env: test_env, timeout: 600)
@@ -160,7 +162,7 @@ if can_emulate
   foreach order : ['', 'reversed']
     gpu_tests += [['gpu/operators ' + order, operator_tests['backend/operators'], order], ['gpu/search ' + order, gpu_search, order]]
   endforeach
-  gpu_tests += [['gpu/onnx-operators', operator_tests['io/onnx-operators'], '']]
+  gpu_tests += [['gpu/onnx-operators', operator_tests['io/onnx-operators'], ''], ['gpu/onnx-forms', operator_tests['io/onnx-forms'], '']]
   foreach entry : gpu_tests
     env = emulated_env + {'DIVERGE_EMULATE': entry[2]}
     test(entry[0].strip(), entry[1], suite: 'gpu', protocol: 'tap', env: env, depends: [cli, emulated], timeout: 600)

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "graph/twin.h"
 #include "io/architecture.h"
+#include "io/model-output.h"
 #include "io/table.h"
 
 /* Multiplications for one pass of all models over the sample, and its values: a probe takes seconds. */
@@ -53,6 +54,8 @@ static void load(Bench *bench, int k, DvShape wanted)
         dv_model_file_load(file, given->path, &error)) {
         model->n_classes = MAX(2, dv_shape_size(file->graph->nodes[dv_graph_get_logits(file->graph)].shape));
         model->n_parameters = dv_graph_count_parameters(file->graph);
+        if (bench->draft->task != DV_DRAFT_REGRESS)
+            dv_output_warn_of_map(file->graph, given->path);
     }
     keep_problem(&model->problem, error);
     file->architecture = NULL;
@@ -79,17 +82,6 @@ static void find_recipe(Bench *bench, int k)
     model->lacks_architecture = true;
 }
 
-/* The square image that a vector of this length could be, or zeros. */
-static DvShape find_square(int length)
-{
-    for (int channels = 1; channels <= 3; channels += 2) {
-        const int side = (int)lround(sqrt((double)length / channels));
-        if (side * side * channels == length)
-            return (DvShape){side, side, channels};
-    }
-    return (DvShape){0};
-}
-
 /* A size that a file fixes comes before the given one, and that before a guess. */
 static DvShape choose_input(const Bench *bench)
 {
@@ -98,7 +90,7 @@ static DvShape choose_input(const Bench *bench)
         if (file->graph && file->layout != DV_LAYOUT_FLAT && !file->has_open_size)
             return file->input;
         if (file->graph && guess.channels == 0)
-            guess = file->layout == DV_LAYOUT_FLAT ? find_square(dv_shape_size(file->input)) : file->input;
+            guess = dv_model_file_guess_image(file);
     }
     return guess;
 }

@@ -9,6 +9,8 @@
 #define DV_MAX_CLASSES 1000000              /* in a model's output */
 #define DV_MAX_WORK 2e11                    /* multiplications in one pass of a model */
 #define DV_MAX_FOLDED 2e9                   /* values moved or computed while one is imported */
+#define DV_MAX_CALL_DEPTH 64                /* functions of a model that call each other */
+#define DV_MAX_EXPANDED_BYTES (256u << 20)  /* in all calls of those functions */
 #define DV_MAX_WINDOW 1024                  /* a kernel's side, stride, dilation or padding */
 #define DV_MAX_MODELS 16                    /* in one suite */
 #define DV_MAX_JSON_DEPTH 64                /* nested arrays and objects */

@@ -2,6 +2,7 @@
 #include "cli/model-options.h"
 #include "graph/fuse.h"
 #include "io/architecture.h"
+#include "io/model-output.h"
 
 static const char *const layout_names[] = {
     [DV_LAYOUT_FLAT] = "flat", [DV_LAYOUT_NCHW] = "nchw", [DV_LAYOUT_NHWC] = "nhwc"};
@@ -30,13 +31,29 @@ static char *format_shape(DvShape shape, DvLayout layout)
                                                : g_strdup_printf("%d×%d×%d", axes[0], axes[1], axes[2]);
 }
 
+/* A vector is shown without its spare axes. */
+static DvShape get_shown_input(DvShape shape, DvLayout layout)
+{
+    return layout == DV_LAYOUT_FLAT ? dv_shape_flat(dv_shape_size(shape)) : shape;
+}
+
+static void describe_input(cJSON *input, DvShape shape, DvLayout layout)
+{
+    add_shape(input, get_shown_input(shape, layout), layout);
+    cJSON_AddStringToObject(input, "layout", layout_names[layout]);
+}
+
+static void print_input(DvShape shape, DvLayout layout)
+{
+    g_autofree char *text = format_shape(get_shown_input(shape, layout), layout);
+    g_print(_("Input: %s (%s)\n\n"), text, layout_names[layout]);
+}
+
 static void print_json(const DvInvocation *call, const DvGraph *graph, const DvLayers *layers,
                        DvLayout layout, const char *sha256)
 {
     g_autoptr(cJSON) json = cJSON_CreateObject();
-    cJSON *input = cJSON_AddObjectToObject(json, "input");
-    add_shape(input, graph->nodes[0].shape, layout);
-    cJSON_AddStringToObject(input, "layout", layout_names[layout]);
+    describe_input(cJSON_AddObjectToObject(json, "input"), graph->nodes[0].shape, layout);
 
     cJSON *list = cJSON_AddArrayToObject(json, "layers");
     for (const DvLayer *layer = layers->layers; layer < layers->layers + layers->n_layers; layer++) {
@@ -69,8 +86,7 @@ static void print_table(const DvGraph *graph, const DvLayers *layers, DvLayout l
     for (int i = 0; i < layers->n_layers; i++)
         width = MAX(width, (int)g_utf8_strlen(layers->layers[i].name, -1));
 
-    g_autofree char *input = format_shape(graph->nodes[0].shape, layout);
-    g_print(_("Input: %s (%s)\n\n"), input, layout_names[layout]);
+    print_input(graph->nodes[0].shape, layout);
     print_row(width, _("Layer"), _("Operator"), _("Shape"), _("Neurons"));
     for (const DvLayer *layer = layers->layers; layer < layers->layers + layers->n_layers; layer++) {
         const DvOp last = graph->nodes[layer->node].op;
@@ -85,35 +101,41 @@ static void print_table(const DvGraph *graph, const DvLayers *layers, DvLayout l
             (double)dv_graph_count_parameters(graph));
 }
 
-/* What the file says of a model that cannot be run. */
-static void print_parts(const DvInvocation *call, const DvModelFile *file, const char *trouble)
+static const DvPart *get_part(const DvModelFile *file, guint index)
+{
+    return file->parts && index < file->parts->len ? &g_array_index(file->parts, DvPart, index) : NULL;
+}
+
+/* What is known of a model that cannot be run. The keys are the same whatever the trouble is. */
+static void print_trouble_json(const DvInvocation *call, const DvModelFile *file, const char *trouble)
 {
     g_autoptr(cJSON) json = cJSON_CreateObject();
     cJSON *input = cJSON_AddObjectToObject(json, "input");
     cJSON *list = cJSON_AddArrayToObject(json, "layers");
-    g_autofree char *shape = format_shape(file->input, file->layout);
-    if (file->input.channels > 0) {
-        add_shape(input, file->input, file->layout);
-        cJSON_AddStringToObject(input, "layout", layout_names[file->layout]);
-    }
-    if (!call->json && file->input.channels > 0)
-        g_print(_("Input: %s (%s)\n\n"), shape, layout_names[file->layout]);
-    for (guint i = 0; i < file->parts->len; i++) {
-        const DvPart *part = &g_array_index(file->parts, DvPart, i);
+    if (file->input.channels > 0)
+        describe_input(input, file->input, file->layout);
+    for (guint i = 0; get_part(file, i); i++) {
+        const DvPart *part = get_part(file, i);
         cJSON *item = dv_json_append_object(list);
         cJSON_AddStringToObject(item, "name", part->name);
         cJSON_AddStringToObject(item, "operator", part->op);
         cJSON_AddNullToObject(item, "shape");
         cJSON_AddNullToObject(item, "neurons");
         cJSON_AddBoolToObject(item, "supported", part->supported);
-        if (!call->json)
-            print_row(40, part->name, part->op, part->supported ? "" : _("not supported"), "");
     }
     cJSON_AddNullToObject(json, "neurons");
     cJSON_AddStringToObject(json, "problem", trouble);
-    if (call->json)
-        dv_print_json(call, json);
-    g_printerr("%s\n", trouble);
+    dv_print_json(call, json);
+}
+
+static void print_parts(const DvModelFile *file)
+{
+    if (file->input.channels > 0)
+        print_input(file->input, file->layout);
+    for (guint i = 0; get_part(file, i); i++) {
+        const DvPart *part = get_part(file, i);
+        print_row(40, part->name, part->op, part->supported ? "" : _("not supported"), "");
+    }
 }
 
 /* A recipe has layers to list before there are any weights. */
@@ -144,13 +166,14 @@ static bool run(DvInvocation *call, GError **error)
 
     g_autoptr(GError) trouble = NULL;
     if (!load(&file, call->arguments[0], &trouble)) {
-        if (!file.parts || dv_model_file_check_parts(&file, NULL)) {
-            g_propagate_error(error, g_steal_pointer(&trouble));
-            return false;
-        }
-        print_parts(call, &file, trouble->message);
-        return true;
+        if (call->json)
+            print_trouble_json(call, &file, trouble->message);
+        else
+            print_parts(&file);
+        g_propagate_error(error, g_steal_pointer(&trouble));
+        return false;
     }
+    dv_output_warn_of_map(file.graph, call->arguments[0]);
     g_autofree DvLayers *layers = dv_layers_new(file.graph, NULL);
     if (file.has_open_size && !given.size)
         dv_warn(_("The model leaves its input's size open. This is for %d×%d; --size gives another."),

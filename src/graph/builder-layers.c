@@ -1,11 +1,10 @@
-/* The operations that compute. */
+/* The operations that compute from one value, and perhaps from weights. */
 #include <math.h>
 
 #include "graph/builder-private.h"
 #include "graph/formulas.h"
 
-/* The same values, in a node of their own. */
-static const DvValue *settle(DvBuilder *b, const DvValue *x)
+const DvValue *dv_build_settle(DvBuilder *b, const DvValue *x)
 {
     if (!x || (!x->index && !dv_value_is_constant(x)))
         return x;
@@ -13,154 +12,26 @@ static const DvValue *settle(DvBuilder *b, const DvValue *x)
     return dv_build_view(b, dv_build_lay(b, x, order, dv_dims_get_shape(x->dims, order)), x, x->dims, order);
 }
 
-static const DvValue *apply(DvBuilder *b, const DvValue *given, DvNode spec)
+const DvValue *dv_build_apply(DvBuilder *b, const DvValue *given, DvNode spec)
 {
-    const DvValue *x = settle(b, given);
+    const DvValue *x = dv_build_settle(b, given);
     return x ? dv_build_view(b, dv_build_node(b, spec, x->node), x, x->dims, x->order) : NULL;
 }
 
 const DvValue *dv_build_activation(DvBuilder *b, const DvValue *x, DvOp op)
 {
-    return apply(b, x, (DvNode){.op = op});
+    return dv_build_apply(b, x, (DvNode){.op = op});
 }
 
 const DvValue *dv_build_curve(DvBuilder *b, const DvValue *x, DvCurve curve)
 {
     if (!x || !dv_value_is_constant(x))
-        return apply(b, x, (DvNode){.op = DV_OP_CURVE, .curve = curve});
+        return dv_build_apply(b, x, (DvNode){.op = DV_OP_CURVE, .curve = curve});
     DvValue *y = dv_build_constant(b, x->dims, x->integer, NULL);
     for (int i = 0; y && i < y->size; i++)
         dv_value_set(y, i, dv_formula_value(&curve, (float)dv_value_get(x, i)));
-    return y;
-}
-
-/* ---- Two values, with broadcasting ---- */
-
-static const DvValue *fold(DvBuilder *b, const DvValue *x, DvCombine how, const DvValue *y, DvDims dims)
-{
-    g_autofree int *left = dv_build_locate(b, x, dims, dv_order_row_major(dims.rank));
-    g_autofree int *right = dv_build_locate(b, y, dims, dv_order_row_major(dims.rank));
-    DvValue *z = dv_build_constant(b, dims, x->doubles && y->doubles, NULL);
-    for (int i = 0; z && i < z->size; i++) {
-        const double value = dv_formula_combine(how, dv_value_get(x, left[i]), dv_value_get(y, right[i]));
-        dv_value_set(z, i, z->integer ? trunc(value) : value);
-    }
-    return z;
-}
-
-/* Drops the axes of `shape` along which `places` never change. */
-static DvShape compress(int *places, DvShape shape)
-{
-    int *const lengths[] = {&shape.height, &shape.width, &shape.channels};
-    for (int axis = 0; axis < 3; axis++) {
-        const int size = dv_shape_size(shape);
-        const int inner = axis == 0 ? shape.width * shape.channels : axis == 1 ? shape.channels : 1;
-        const int block = inner * *lengths[axis];
-        bool repeats = true;
-        for (int start = 0; repeats && start < size; start += block)
-            repeats = memcmp(places + start, places + start + inner, sizeof *places * (block - inner)) == 0;
-        for (int outer = 0; repeats && outer < size / block; outer++)
-            memmove(places + outer * inner, places + outer * block, sizeof *places * inner);
-        *lengths[axis] = repeats ? 1 : *lengths[axis];
-    }
-    return shape;
-}
-
-/* One side of an operation, seen in the order and shape of the other. */
-typedef struct {
-    const DvValue *leader, *other;
-    int *places; /* Free them */
-    DvShape shape;
-} Pairing;
-
-static Pairing pair(DvBuilder *b, const DvValue *leader, const DvValue *other)
-{
-    Pairing pairing = {settle(b, dv_build_expand(b, leader, other->dims)), .other = other};
-    if (pairing.leader)
-        pairing.places = dv_build_locate(b, other, pairing.leader->dims, pairing.leader->order);
-    if (pairing.places)
-        pairing.shape = compress(pairing.places, b->graph->nodes[pairing.leader->node].shape);
-    return pairing;
-}
-
-static bool is_by_channel(const Pairing *pairing)
-{
-    return dv_value_is_constant(pairing->other) && dv_shape_positions(pairing->shape) == 1;
-}
-
-static double get_for_channel(const Pairing *pairing, int channel)
-{
-    return dv_value_get(pairing->other, pairing->places[channel % pairing->shape.channels]);
-}
-
-static const DvValue *scale(DvBuilder *b, const Pairing *pairing, DvCombine how, bool swapped)
-{
-    const DvValue *y = apply(b, pairing->leader, (DvNode){.op = DV_OP_AFFINE});
-    const DvNode *node = y ? &b->graph->nodes[y->node] : NULL;
-    for (int c = 0; node && c < node->n_weights; c++) {
-        const double value = get_for_channel(pairing, c);
-        const int sign = how == DV_COMBINE_SUBTRACT ? -1 : 1;
-        const bool shifts = how <= DV_COMBINE_SUBTRACT;
-        node->weights[c] = (float)(shifts                     ? (swapped ? sign : 1)
-                                   : how == DV_COMBINE_DIVIDE ? 1 / value
-                                                              : value);
-        node->bias[c] = (float)(shifts ? (swapped ? 1 : sign) * value : 0);
-    }
-    return y;
-}
-
-const DvValue *dv_build_combine(DvBuilder *b, const DvValue *x, DvCombine how, const DvValue *y)
-{
-    DvDims dims;
-    if (!x || !y || !dv_build_broadcast(b, x->dims, y->dims, &dims))
-        return NULL;
-    if (dv_value_is_constant(x) && dv_value_is_constant(y))
-        return fold(b, x, how, y, dims);
-
-    const bool swapped = dv_value_is_constant(x) || (!dv_value_is_constant(y) && y->size > x->size);
-    const Pairing pairing = pair(b, swapped ? y : x, swapped ? x : y);
-    g_autofree int *places = pairing.places;
-    const DvValue *leader = pairing.leader;
-    if (!places)
-        return NULL;
-    if (is_by_channel(&pairing) && (how <= DV_COMBINE_MULTIPLY || (how == DV_COMBINE_DIVIDE && !swapped)))
-        return scale(b, &pairing, how, swapped);
-    if (is_by_channel(&pairing) && pairing.shape.channels == 1 && how >= DV_COMBINE_MAX && !swapped) {
-        const float value = (float)get_for_channel(&pairing, 0);
-        return dv_build_curve(b, leader,
-                              how == DV_COMBINE_POWER ? DV_CURVE(POWER, .a = value)
-                              : how == DV_COMBINE_MAX ? DV_CURVE(CLIP, .a = value, .b = INFINITY)
-                                                      : DV_CURVE(CLIP, .a = -INFINITY, .b = value));
-    }
-    const int other = dv_build_gather(b, pairing.other, places, pairing.shape);
-    const bool is_sum = how == DV_COMBINE_ADD && !dv_value_is_constant(pairing.other) &&
-                        dv_shape_size(pairing.shape) == leader->size;
-    const DvNode spec = {.op = is_sum ? DV_OP_ADD : DV_OP_COMBINE,
-                         .combine = how,
-                         .inputs[1] = swapped ? leader->node : other};
-    return dv_build_view(b, dv_build_node(b, spec, swapped ? other : leader->node), leader, dims,
-                         leader->order);
-}
-
-const DvValue *dv_build_prelu(DvBuilder *b, const DvValue *x, const DvValue *slopes)
-{
-    if (!x || !slopes)
-        return NULL;
-    const Pairing pairing = pair(b, x, slopes);
-    g_autofree int *places = pairing.places;
-    if (!places)
-        return NULL;
-    if (!is_by_channel(&pairing)) {
-        const DvValue *below = dv_build_combine(b, dv_build_curve(b, x, DV_CURVE(CLIP, .a = -INFINITY)),
-                                                DV_COMBINE_MULTIPLY, slopes);
-        const DvValue *y = dv_build_combine(b, dv_build_activation(b, x, DV_OP_RELU), DV_COMBINE_ADD, below);
-        if (y)
-            b->graph->nodes[y->node].op = DV_OP_COMBINE; /* It is no residual sum, and so no layer */
-        return y;
-    }
-    const DvValue *y = apply(b, pairing.leader, (DvNode){.op = DV_OP_PRELU});
-    for (int c = 0; y && c < b->graph->nodes[y->node].n_weights; c++)
-        b->graph->nodes[y->node].weights[c] = (float)get_for_channel(&pairing, c);
+    if (y)
+        y->name = x->name;
     return y;
 }
 
@@ -193,7 +64,7 @@ const DvValue *dv_build_along(DvBuilder *b, const DvValue *x, unsigned axes, DvN
 
 const DvValue *dv_build_reduce(DvBuilder *b, const DvValue *x, DvCombine how, unsigned axes, bool keep_axes)
 {
-    x = settle(b, x);
+    x = dv_build_settle(b, x);
     if (!x)
         return NULL;
     DvDims kept = x->dims;
@@ -233,6 +104,9 @@ const DvValue *dv_build_align(DvBuilder *b, const DvValue *vector, const DvValue
 const DvValue *dv_build_batch_norm(DvBuilder *b, const DvValue *x, int axis, const DvValue *const parts[4],
                                    double epsilon)
 {
+    for (int i = 0; i < 4; i++)
+        if (!parts[i] || !dv_build_check_numbers(b, parts[i], DV_ONLY_FINITE))
+            return NULL;
     const DvValue *variance = dv_build_combine(b, parts[3], DV_COMBINE_ADD, dv_build_scalar(b, epsilon));
     const DvValue *factor = dv_build_combine(b, parts[0], DV_COMBINE_DIVIDE,
                                              dv_build_curve(b, variance, DV_CURVE(POWER, .a = 0.5F)));
@@ -254,7 +128,7 @@ const DvValue *dv_build_batch_norm(DvBuilder *b, const DvValue *x, int axis, con
 
 static bool fill_weights(DvBuilder *b, int node, const DvValue *weights, DvDims order)
 {
-    if (node < 0)
+    if (node < 0 || !dv_build_check_numbers(b, weights, DV_ONLY_FINITE))
         return false;
     const bool direct = dv_orders_walk_alike(weights->dims, weights->order, order);
     g_autofree int *places = direct ? NULL : dv_build_locate(b, weights, weights->dims, order);
@@ -265,11 +139,11 @@ static bool fill_weights(DvBuilder *b, int node, const DvValue *weights, DvDims 
 
 static const DvValue *refuse_weights(DvBuilder *b, const DvValue *weights)
 {
-    return dv_build_fail(
-        b, "%s",
-        dv_value_is_constant(weights)
-            ? _("The weights do not fit the layer's input. Export the model again.")
-            : _("The weights depend on the input, as in attention, which Diverge cannot run."));
+    return dv_build_fail(b, "%s",
+                         dv_value_is_constant(weights)
+                             ? _("The weights do not fit the layer's input. Export the model again.")
+                             : _("The weights depend on the input, as in attention, which Diverge cannot "
+                                 "run. Use a convolutional or dense network."));
 }
 
 const DvValue *dv_build_window(DvBuilder *b, const DvValue *x, DvNode spec, const DvValue *weights)
@@ -277,8 +151,8 @@ const DvValue *dv_build_window(DvBuilder *b, const DvValue *x, DvNode spec, cons
     if (!x || (spec.op == DV_OP_CONV && !weights))
         return NULL;
     if (x->dims.rank != 4 || x->dims.sizes[0] != 1)
-        return dv_build_fail(
-            b, _("The input must be one feature map, with one or two axes beside its channels."));
+        return dv_build_fail(b, _("The input must be one feature map, with one or two axes beside its "
+                                  "channels. Use a model without layers of three axes."));
     if (weights) {
         const int *sizes = weights->dims.sizes;
         if (!dv_value_is_constant(weights) || weights->dims.rank != 4 ||

@@ -12,6 +12,19 @@ const DvValue *dv_build_view(DvBuilder *b, int node, const DvValue *like, DvDims
 /* Adds a node that reads `input`. -1 after any failure, and if an input is -1. */
 int dv_build_node(DvBuilder *b, DvNode spec, int input);
 
+/* The same values, in a node of their own. */
+const DvValue *dv_build_settle(DvBuilder *b, const DvValue *x);
+/* Adds a node that works on each of x's values by itself. */
+const DvValue *dv_build_apply(DvBuilder *b, const DvValue *x, DvNode spec);
+
+typedef enum {
+    DV_ONLY_FINITE,
+    DV_MAY_BE_INFINITE, /* As a bound may, or a value that is only compared or chosen */
+} DvFiniteness;
+
+/* Fails for a constant that has a NaN, or an infinity that it may not have. */
+bool dv_build_check_numbers(DvBuilder *b, const DvValue *x, DvFiniteness allowed);
+
 /* Where each value lies in x's node or constant, once x is broadcast to `dims` and walked in `order`. Free
  * it. */
 int *dv_build_locate(DvBuilder *b, const DvValue *x, DvDims dims, DvDims order);

@@ -223,6 +223,8 @@ const DvValue *dv_build_concat(DvBuilder *b, const DvValue *x, const DvValue *y,
         return dv_build_derive(b, x, dims) ? join_constants(b, x, y, axis, dims) : NULL;
 
     const DvValue *leader = dv_value_is_constant(x) ? y : x;
+    if (!dv_build_check_numbers(b, leader == x ? y : x, DV_ONLY_FINITE))
+        return NULL;
     const DvDims order = dv_order_with_last(leader, 1U << axis);
     const int left = dv_build_lay(b, x, order, dv_dims_get_shape(x->dims, order));
     const int right = left < 0 ? -1 : dv_build_lay(b, y, order, dv_dims_get_shape(y->dims, order));

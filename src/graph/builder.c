@@ -1,4 +1,6 @@
 /* The builder's values, and how a view becomes a node. */
+#include <math.h>
+
 #include "base/limits.h"
 #include "graph/builder-private.h"
 #include "graph/fuse.h"
@@ -164,6 +166,46 @@ const DvValue *dv_build_input(DvBuilder *b, DvDims dims, bool channels_first)
     return dv_build_view(b, b->graph ? 0 : -1, &(DvValue){.channels_first = channels_first}, dims, order);
 }
 
+/* ---- Weights that are not finite ---- */
+
+static bool refuse_numbers(const char *tensor, GError **error)
+{
+    return dv_refuse(
+        error,
+        _("The weights of “%s” are not all finite numbers, as happens when training diverges. Use "
+          "an earlier checkpoint, or train the model again."),
+        tensor);
+}
+
+bool dv_check_finite(const float *weights, int count, const char *tensor, GError **error)
+{
+    bool finite = true;
+    for (int i = 0; i < count; i++)
+        finite &= isfinite(weights[i]) != 0;
+    return finite || refuse_numbers(tensor, error);
+}
+
+bool dv_build_check_numbers(DvBuilder *b, const DvValue *x, DvFiniteness allowed)
+{
+    for (int i = 0; !b->error && dv_value_is_constant(x) && i < x->size; i++) {
+        const double value = dv_value_get(x, i);
+        if (isnan(value) || (isinf(value) && allowed == DV_ONLY_FINITE))
+            refuse_numbers(x->name ? x->name : b->name, &b->error);
+    }
+    return !b->error;
+}
+
+/* Finite weights can still overflow as they are folded, or be divided by 0. */
+static bool check_folded(const DvGraph *graph, GError **error)
+{
+    for (const DvNode *node = graph->nodes; node < graph->nodes + graph->n_nodes; node++)
+        if (node->op != DV_OP_CONSTANT &&
+            !(dv_check_finite(node->weights, node->n_weights, node->name, error) &&
+              dv_check_finite(node->bias, node->n_bias, node->name, error)))
+            return false;
+    return true;
+}
+
 DvGraph *dv_builder_finish(DvBuilder *b, const DvValue *output, GError **error)
 {
     if (output && dv_value_is_constant(output))
@@ -178,7 +220,7 @@ DvGraph *dv_builder_finish(DvBuilder *b, const DvValue *output, GError **error)
     }
     b->graph->output = node;
     dv_graph_fuse(b->graph);
-    return g_steal_pointer(&b->graph);
+    return check_folded(b->graph, error) ? g_steal_pointer(&b->graph) : NULL;
 }
 
 /* ---- From views to nodes ---- */

@@ -29,7 +29,8 @@ typedef struct {
     float *floats;
     double *doubles; /* For integers that a float cannot hold */
     bool integer;
-    float low, high; /* The range of its type, if it has 16 bits or fewer */
+    float low, high;  /* The range of its type, if it has 16 bits or fewer */
+    const char *name; /* Of the file's tensor that it comes from, for messages; or NULL */
 
     /* A view has an index into the node for each value in row-major order, where -1 stands for `fill`.
      * Without one, the node holds exactly its values, with the axes in `order` from the outermost. */
@@ -71,6 +72,9 @@ void dv_value_set(DvValue *constant, int i, double value);
 /* An axis from 0, or -1 after failing. */
 int dv_build_axis(DvBuilder *b, double axis, int rank);
 
+/* Refuses weights that are NaN or infinite. The builder does so itself for those that it is given. */
+bool dv_check_finite(const float *weights, int count, const char *tensor, GError **error);
+
 static inline bool dv_value_is_constant(const DvValue *value)
 {
     return value->node < 0;
@@ -103,13 +107,18 @@ const DvValue *dv_build_pad(DvBuilder *b, const DvValue *x, int axis, int before
                             float fill);
 const DvValue *dv_build_concat(DvBuilder *b, const DvValue *x, const DvValue *y, int axis);
 
+/* ---- builder-pairs.c: values are broadcast against each other. ---- */
+
+const DvValue *dv_build_combine(DvBuilder *b, const DvValue *x, DvCombine how, const DvValue *y);
+const DvValue *dv_build_prelu(DvBuilder *b, const DvValue *x, const DvValue *slopes);
+/* x where the condition is not 0, and y elsewhere. The value that is not taken may be infinite. */
+const DvValue *dv_build_where(DvBuilder *b, const DvValue *condition, const DvValue *x, const DvValue *y);
+
 /* ---- builder-layers.c ---- */
 
 /* ReLU, tanh or the sigmoid. */
 const DvValue *dv_build_activation(DvBuilder *b, const DvValue *x, DvOp op);
 const DvValue *dv_build_curve(DvBuilder *b, const DvValue *x, DvCurve curve);
-const DvValue *dv_build_combine(DvBuilder *b, const DvValue *x, DvCombine how, const DvValue *y);
-const DvValue *dv_build_prelu(DvBuilder *b, const DvValue *x, const DvValue *slopes);
 /* `axes` has a bit for each. */
 const DvValue *dv_build_reduce(DvBuilder *b, const DvValue *x, DvCombine how, unsigned axes, bool keep_axes);
 /* A softmax or a norm, over the values along `axes` together. */

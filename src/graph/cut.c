@@ -1,15 +1,5 @@
 #include "graph/cut.h"
 
-#include <string.h>
-
-static void copy_weights(DvNode *to, const DvNode *from)
-{
-    if (from->n_weights > 0)
-        memcpy(to->weights, from->weights, sizeof(float) * from->n_weights);
-    if (from->n_bias > 0)
-        memcpy(to->bias, from->bias, sizeof(float) * from->n_bias);
-}
-
 DvGraph *dv_graph_cut(const DvGraph *graph, int from, int to, GError **error)
 {
     g_autoptr(DvGraph) part = dv_graph_new(graph->nodes[from].shape, error);
@@ -19,7 +9,7 @@ DvGraph *dv_graph_cut(const DvGraph *graph, int from, int to, GError **error)
             spec.inputs[input] -= from;
         if (dv_graph_add(part, spec.name, &spec, error) < 0)
             return NULL;
-        copy_weights(&part->nodes[i - from], &graph->nodes[i]);
+        dv_node_copy_weights(&part->nodes[i - from], &graph->nodes[i]);
     }
     if (part)
         part->output = MIN(graph->output, to) - from;
@@ -29,7 +19,7 @@ DvGraph *dv_graph_cut(const DvGraph *graph, int from, int to, GError **error)
 void dv_graph_paste(DvGraph *graph, int from, const DvGraph *part)
 {
     for (int i = 1; i < part->n_nodes; i++)
-        copy_weights(&graph->nodes[from + i], &part->nodes[i]);
+        dv_node_copy_weights(&graph->nodes[from + i], &part->nodes[i]);
 }
 
 int dv_graph_find_head(const DvGraph *graph, int end, gsize most)

@@ -124,6 +124,16 @@ DV_FORMULA DV_REAL dv_formula_combine(DvCombine how, DV_REAL a, DV_REAL b)
         return a <= b || isnan(a) ? a : b;
     case DV_COMBINE_POWER:
         return pow(a, b);
+    case DV_COMBINE_GREATER:
+        return a > b;
+    case DV_COMBINE_AT_LEAST:
+        return a >= b;
+    case DV_COMBINE_EQUAL:
+        return a == b;
+    case DV_COMBINE_IF:
+        return b != 0 ? a : 0;
+    case DV_COMBINE_UNLESS:
+        return b == 0 ? a : 0;
     default:
         return a + b;
     }
@@ -145,6 +155,14 @@ DV_FORMULA DV_REAL dv_formula_combine_slope(DvCombine how, DV_REAL a, DV_REAL b,
         return (a <= b) != side;
     case DV_COMBINE_POWER:
         return side ? (a > 0 ? pow(a, b) * log(a) : 0) : b * pow(a, b - 1);
+    case DV_COMBINE_GREATER:
+    case DV_COMBINE_AT_LEAST:
+    case DV_COMBINE_EQUAL:
+        return 0;
+    case DV_COMBINE_IF:
+        return !side && b != 0;
+    case DV_COMBINE_UNLESS:
+        return !side && b == 0;
     default:
         return 1;
     }

@@ -45,5 +45,11 @@ typedef enum {
     DV_COMBINE_MAX, /* Of equal values, the first takes the gradient */
     DV_COMBINE_MIN,
     DV_COMBINE_POWER,
-    DV_COMBINE_MEAN, /* For reductions only, which can also add, or take the max or the min */
+    DV_COMBINE_GREATER, /* These three give 1 or 0, and have no slope */
+    DV_COMBINE_AT_LEAST,
+    DV_COMBINE_EQUAL,
+    DV_COMBINE_IF, /* The first value if the second is not 0, and otherwise 0, even for an infinity */
+    DV_COMBINE_UNLESS,
+    DV_COMBINE_EITHER, /* The sum of an IF and an UNLESS on one condition, and so a choice of two values */
+    DV_COMBINE_MEAN,   /* For reductions only, which can also add, or take the max or the min */
 } DvCombine;

@@ -51,7 +51,8 @@ static float apply(const DvNode *node, float x, float other)
 static bool continues(const DvNode *node, const Samples *samples)
 {
     if (node->op == DV_OP_ADD || node->op == DV_OP_COMBINE)
-        return samples[node->inputs[0]].root == samples[node->inputs[1]].root;
+        return node->combine <= DV_COMBINE_POWER && /* A comparison's jumps could fall between the points */
+               samples[node->inputs[0]].root == samples[node->inputs[1]].root;
     return node->op == DV_OP_TANH || node->op == DV_OP_SIGMOID ||
            (node->op == DV_OP_AFFINE && is_uniform(node)) ||
            (node->op == DV_OP_CURVE && node->curve.function != DV_FUNCTION_QUANTIZE);

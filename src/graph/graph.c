@@ -117,8 +117,12 @@ DvGraph *dv_graph_with_preprocessing(DvGraph *taken, DvShape input, const float 
     memcpy(whole->nodes[1].weights, std, sizeof(float) * input.channels);
 
     const DvShape wanted = graph->nodes[0].shape;
-    const DvNode flatten = {.op = planar ? DV_OP_TO_PLANES : DV_OP_RESHAPE, .inputs = {1}, .shape = wanted};
-    if (!dv_shape_equal(wanted, input) && dv_graph_add(whole, "flatten", &flatten, error) < 0)
+    if (planar && !dv_shape_equal(wanted, input) &&
+        dv_graph_add(whole, "flatten", &(DvNode){.op = DV_OP_TO_PLANES, .inputs = {1}}, error) < 0)
+        return NULL;
+    const DvNode reshape = {.op = DV_OP_RESHAPE, .inputs = {whole->output}, .shape = wanted};
+    if (!dv_shape_equal(wanted, whole->nodes[whole->output].shape) &&
+        dv_graph_add(whole, "flatten", &reshape, error) < 0)
         return NULL;
     move_nodes(whole, graph);
     return g_steal_pointer(&whole);
@@ -127,6 +131,8 @@ DvGraph *dv_graph_with_preprocessing(DvGraph *taken, DvShape input, const float 
 int dv_graph_get_logits(const DvGraph *graph)
 {
     const DvNode *output = &graph->nodes[graph->output];
+    if (graph->output < graph->n_nodes - 1)
+        return graph->n_nodes - 1;
     if (output->op == DV_OP_CURVE && output->curve.function == DV_FUNCTION_QUANTIZE)
         output = &graph->nodes[output->inputs[0]];
     const bool lone_sigmoid = output->op == DV_OP_SIGMOID && dv_shape_size(output->shape) == 1;

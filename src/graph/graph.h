@@ -37,7 +37,8 @@ void dv_graph_note_norm(DvGraph *graph, int node, int channel, double scale, dou
 DvGraph *dv_graph_with_preprocessing(DvGraph *taken, DvShape input, const float *mean, const float *std,
                                      bool reversed, bool planar, GError **error);
 
-/* The node whose values decide the class: the output, or what a final softmax or lone sigmoid reads. */
+/* The node whose values decide the class: the output, or what a final softmax or lone sigmoid reads. If nodes
+ * follow the output, they work out its logits, and it is the last of them. */
 int dv_graph_get_logits(const DvGraph *graph);
 
 /* For regression: the node that a last squashing function reads, such as the atan of a steering angle, or

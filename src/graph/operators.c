@@ -205,6 +205,14 @@ double dv_node_count_work(const DvNode *node)
                                         : slow * taps;
 }
 
+void dv_node_copy_weights(DvNode *to, const DvNode *from)
+{
+    if (from->n_weights > 0)
+        memcpy(to->weights, from->weights, sizeof(float) * from->n_weights);
+    if (from->n_bias > 0)
+        memcpy(to->bias, from->bias, sizeof(float) * from->n_bias);
+}
+
 void dv_node_clear(DvNode *node)
 {
     g_free(node->name);

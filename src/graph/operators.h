@@ -80,6 +80,8 @@ bool dv_node_infer(DvNode *node, GError **error);
 /* About how many multiplications a forward pass would take the time of. */
 double dv_node_count_work(const DvNode *node);
 
+/* Copies all the weights and biases that `from` has. */
+void dv_node_copy_weights(DvNode *to, const DvNode *from);
 void dv_node_clear(DvNode *node);
 /* Its operator's name, or its function's. */
 const char *dv_node_get_kind(const DvNode *node);

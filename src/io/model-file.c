@@ -1,6 +1,9 @@
 #include "io/model-file.h"
 
+#include <math.h>
+
 #include "base/limits.h"
+#include "io/model-output.h"
 
 static void part_clear(gpointer data)
 {
@@ -19,7 +22,7 @@ void dv_model_file_add_part(DvModelFile *file, const char *name, const char *op,
     g_array_append_val(file->parts, part);
 }
 
-bool dv_model_file_check_parts(const DvModelFile *file, GError **error)
+bool dv_model_file_check_parts(const DvModelFile *file, const char *way_on, GError **error)
 {
     g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) firsts = g_ptr_array_new();
@@ -40,8 +43,7 @@ bool dv_model_file_check_parts(const DvModelFile *file, GError **error)
             g_string_append_printf(list, _("%s (node “%s”)"), part->op, part->name);
     }
     return list->len == 0 ||
-           dv_refuse(error, _("Diverge cannot run these operators: %s. Export the model without them."),
-                     list->str);
+           dv_refuse(error, _("Diverge cannot run these operators: %s. %s"), list->str, way_on);
 }
 
 const DvValue *dv_model_file_begin(DvModelFile *file, DvBuilder *b, const double *sizes, int count,
@@ -66,9 +68,12 @@ const DvValue *dv_model_file_begin(DvModelFile *file, DvBuilder *b, const double
     /* Two axes are a grey image. */
     const DvValue *x =
         dv_build_input(b, count == 2 ? DV_DIMS(1, dims.sizes[1], dims.sizes[2], 1) : dims, planes);
-    file->layout = count == 1 ? DV_LAYOUT_FLAT : planes ? DV_LAYOUT_NCHW : DV_LAYOUT_NHWC;
     if (x)
         file->input = b->graph->nodes[0].shape;
+    const DvShape input = file->input;
+    const bool is_vector = count == 1 || (x && !file->has_open_size &&
+                                          MAX(MAX(input.height, input.width), input.channels) == x->size);
+    file->layout = is_vector ? DV_LAYOUT_FLAT : planes ? DV_LAYOUT_NCHW : DV_LAYOUT_NHWC;
     return dv_build_reshape(b, x, dims);
 }
 
@@ -82,7 +87,32 @@ bool dv_model_file_end(DvModelFile *file, DvBuilder *b, const DvValue *output, G
     if (output && output->size > DV_MAX_CLASSES)
         dv_build_fail(b, _("The output has over a million values. A model must give one score per class."));
     file->graph = dv_builder_finish(b, output, error);
+    if (file->graph && !dv_output_add_logits(file->graph, error))
+        g_clear_pointer(&file->graph, dv_graph_free);
     return file->graph != NULL;
+}
+
+/* Whether a convolution or a pooling slides along the whole of a vector, as along a signal. */
+static bool slides_along(const DvGraph *graph)
+{
+    for (const DvNode *node = graph->nodes; node < graph->nodes + graph->n_nodes; node++)
+        if (dv_op_has_window(node->op))
+            return MIN(node->input_shape.height, node->input_shape.width) == 1;
+    return false;
+}
+
+DvShape dv_model_file_guess_image(const DvModelFile *file)
+{
+    const int length = dv_shape_size(file->input);
+    const bool has_axes = dv_shape_positions(file->input) > 1;
+    if (file->layout != DV_LAYOUT_FLAT || (has_axes && slides_along(file->graph)))
+        return file->input;
+    for (int channels = 1; channels <= 3; channels += 2) {
+        const int side = (int)lround(sqrt((double)length / channels));
+        if (side * side * channels == length)
+            return (DvShape){side, side, channels};
+    }
+    return has_axes ? file->input : (DvShape){0};
 }
 
 void dv_model_file_clear(DvModelFile *file)

@@ -5,7 +5,7 @@
 
 /* How a file orders the axes of its input. */
 typedef enum {
-    DV_LAYOUT_FLAT,
+    DV_LAYOUT_FLAT, /* A vector, which may have spare axes of size 1 */
     DV_LAYOUT_NCHW,
     DV_LAYOUT_NHWC,
 } DvLayout;
@@ -35,11 +35,14 @@ typedef struct {
 
 void dv_model_file_clear(DvModelFile *file);
 
+/* The image that the model most likely takes, or zeros. */
+DvShape dv_model_file_guess_image(const DvModelFile *file);
+
 /* ---- For the readers ---- */
 
 void dv_model_file_add_part(DvModelFile *file, const char *name, const char *op, bool supported);
-/* Refuses, in one message, every operator that is not supported. */
-bool dv_model_file_check_parts(const DvModelFile *file, GError **error);
+/* Refuses, in one message, every operator that is not supported. `way_on` is a sentence on what to do. */
+bool dv_model_file_check_parts(const DvModelFile *file, const char *way_on, GError **error);
 /* Starts the graph. `sizes` leave out the batch, and have 0 or less where they are open. */
 const DvValue *dv_model_file_begin(DvModelFile *file, DvBuilder *b, const double *sizes, int count,
                                    DvLayout layout);

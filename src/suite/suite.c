@@ -9,6 +9,7 @@
 #include "graph/twin.h"
 #include "io/architecture.h"
 #include "io/downloads.h"
+#include "io/model-output.h"
 #include "io/model.h"
 #include "io/table.h"
 #include "suite/constraints.h"
@@ -154,6 +155,7 @@ static bool read_model(DvModel *model, const cJSON *json, const char *base, cons
                              model->path, size - 1);
         model->logits = dv_graph_get_score(model->graph, suite->task.index, &model->score_sign);
     } else {
+        dv_output_warn_of_map(model->graph, model->path);
         model->logits = dv_graph_get_logits(model->graph);
         model->first_class = dv_shape_size(model->graph->nodes[model->logits].shape) == 1;
     }

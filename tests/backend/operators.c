@@ -264,7 +264,7 @@ static void test_broadcasts(void)
     const DvNode others[] = {{.op = DV_OP_GLOBAL_POOL, .combine = DV_COMBINE_MEAN},
                              {.op = DV_OP_REDUCE, .combine = DV_COMBINE_MEAN},
                              {.op = DV_OP_CONSTANT, .shape = {3, 1, 5}}};
-    for (DvCombine how = DV_COMBINE_ADD; how <= DV_COMBINE_POWER; how++) {
+    for (DvCombine how = DV_COMBINE_ADD; how <= DV_COMBINE_EITHER; how++) {
         for (gsize i = 0; i < 2 * G_N_ELEMENTS(others); i++) {
             /* Sigmoids keep both sides above 0, and the second above the first. */
             g_autoptr(DvGraph) graph = dv_graph_new((DvShape){3, 2, 5}, NULL);

@@ -160,7 +160,9 @@ static bool read_manifest(GBytes *bytes, const char *folder, GError **error)
 #define SAMPLES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 const DvReader dv_readers[] = {
-    {"onnx", read_model, SAMPLES("residual.onnx", "external.onnx", "quantised.onnx")},
+    {"onnx", read_model,
+     SAMPLES("residual.onnx", "external.onnx", "quantised.onnx", "onnx/choices.onnx", "onnx/functions.onnx",
+             "onnx/calls.onnx", "onnx/int8.onnx")},
     {"safetensors", read_model, SAMPLES("residual.safetensors")},
     {"hdf5", read_model, SAMPLES("functional.h5")},
     {"keras", read_configuration, SAMPLES("configuration.json")},
@@ -172,8 +174,8 @@ const DvReader dv_readers[] = {
     {"exif", read_picture,
      SAMPLES("pictures/exif-5.jpg", "pictures/exif-6.jpg", "pictures/exif-8.png", "pictures/palette.bmp")},
     {"loaders", read_picture,
-     SAMPLES("loaded/exif-6.webp", "loaded/veil.webp", "loaded/exif-6.tiff", "loaded/big.tif", "frames/two.gif",
-             "loaded/sixteen-bit.pgm", "loaded/text.pgm")},
+     SAMPLES("loaded/exif-6.webp", "loaded/veil.webp", "loaded/exif-6.tiff", "loaded/big.tif",
+             "frames/two.gif", "loaded/sixteen-bit.pgm", "loaded/text.pgm")},
     {"suite", read_suite, SAMPLES("suite.json")},
     {"rows", read_rows, SAMPLES("rows.csv")},
     {"rules", read_rules, SAMPLES("rules.csv")},

@@ -70,14 +70,11 @@ static void assert_refused(const char *path, const char *part)
 static void test_unsupported(void)
 {
     assert_refused(dv_test_sample("unsupported.onnx"), "Cos (node “to_b” and 1 more), Hardmax (node “to_y”)");
-    const cJSON *json = dv_test_json("inspect '%s'", dv_test_sample("unsupported.onnx"));
-    g_assert_cmpint(cJSON_GetArraySize(dv_test_at(json, "layers")), ==, 4);
-    g_assert_cmpstr(dv_test_at(json, "layers.3.operator")->valuestring, ==, "Hardmax");
 }
 
 static void test_refusals(void)
 {
-    assert_refused(dv_test_sample("cycle.onnx"), "to_a");
+    assert_refused(dv_test_sample("cycle.onnx"), "“to_y” (Relu): It reads its own result");
     assert_refused(dv_test_sample("absurd-input.onnx"), "values");
     assert_refused(dv_test_sample("absurd-expansion.onnx"), "values");
     assert_refused(dv_test_sample("residual.safetensors"), "recipe");
@@ -138,7 +135,7 @@ int main(int argc, char **argv)
     dv_test_init(&argc, &argv);
     g_test_add_func("/models/each-format-gives-its-librarys-output-and-gradient", test_formats);
     g_test_add_func("/models/a-quantised-model-passes-its-gradient-straight-through", test_quantised);
-    g_test_add_func("/models/missing-operators-are-listed-and-can-be-inspected", test_unsupported);
+    g_test_add_func("/models/missing-operators-are-listed", test_unsupported);
     g_test_add_func("/models/cycles-absurd-shapes-and-wrong-recipes-are-refused", test_refusals);
     g_test_add_func("/models/external-data-must-lie-in-the-models-folder", test_outside);
     g_test_add_func("/models/dronet-loads", test_regression_loads);

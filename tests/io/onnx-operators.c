@@ -1,6 +1,6 @@
 /* ONNX's own test cases, from Debian's libonnx-testdata: each case of one supported operator that gives
- * floats. Its first input is the model's input, and the others are constants. Each graph is also written and
- * read again. */
+ * floats or truths. Its first input is the model's input, and the others are constants. Each graph is also
+ * written and read again. */
 #include <math.h>
 
 #include "graph/builder-private.h"
@@ -36,7 +36,7 @@ static const DvValue *load(DvOnnxImport *im, const char *name, const char *side,
     if (!tensor)
         return dv_build_fail(im->b, "No tensor");
     g_test_queue_destroy(tensor_free, tensor);
-    return dv_onnx_decode_tensor(im, tensor);
+    return dv_onnx_decode_tensor(im, tensor, name);
 }
 
 static Pb__Model *read_model(const char *name)
@@ -72,13 +72,17 @@ static void check_graph(const DvGraph *graph, const DvValue *input, const DvValu
     }
 }
 
+static int get_type(Pb__Value *const *values, gsize count)
+{
+    return count > 0 && values[0]->type->tensor_type ? values[0]->type->tensor_type->elem_type : 1;
+}
+
 /* Returns whether it was imported. */
 static bool check_output(const char *name, const Pb__Model *model, gsize index)
 {
     const Pb__Graph *graph = model->graph;
     g_auto(DvOnnxImport) im = dv_onnx_import_begin(model);
-    const bool folds =
-        g_regex_match_simple("^(Ceil|Constant.*|Equal|Floor|Where)$", graph->node[0]->op_type, 0, 0);
+    const bool folds = g_regex_match_simple("^(Ceil|Constant.*|Floor)$", graph->node[0]->op_type, 0, 0);
     const DvValue *input = graph->n_input > 0 ? load(&im, name, "input", 0) : NULL;
     const DvValue *expected = load(&im, name, "output", index);
     for (gsize i = 0; input && i < graph->n_input; i++) {
@@ -86,9 +90,12 @@ static bool check_output(const char *name, const Pb__Model *model, gsize index)
             i > 0 || folds
                 ? load(&im, name, "input", i)
                 : dv_build_reshape(im.b, dv_build_input(im.b, DV_DIMS(1, input->size), false), input->dims);
-        g_hash_table_insert(im.values, graph->input[i]->name, (gpointer)value);
+        dv_onnx_define(&im, graph->input[i]->name, value, get_type(&graph->input[i], 1));
     }
-    const DvValue *output = dv_onnx_import_nodes(&im, graph->output[index]->name);
+    g_auto(DvModelFile) file = {0};
+    const DvValue *output = dv_onnx_expand_functions(&im) && dv_onnx_check_support(&im, &file, &im.b->error)
+                                ? dv_onnx_import_steps(&im, graph->output[index]->name)
+                                : NULL;
     g_autoptr(GError) error = NULL;
     g_autoptr(DvGraph) built =
         output && dv_value_is_constant(output) ? NULL : dv_builder_finish(im.b, output, &error);
@@ -128,12 +135,7 @@ static void test_operator(gconstpointer names)
     g_test_message("%d passed", passed);
 }
 
-static int get_type(Pb__Value *const *values, gsize count)
-{
-    return count > 0 && values[0]->type->tensor_type ? values[0]->type->tensor_type->elem_type : 1;
-}
-
-/* Float32 or float64 in and out, or what quantisation and shapes make of them. */
+/* Float32 or float64 in and out, or what quantisation, comparisons and shapes make of them. */
 static bool is_case(const Pb__Model *model)
 {
     const Pb__Graph *graph = model->graph;
@@ -142,7 +144,9 @@ static bool is_case(const Pb__Model *model)
     const int from = get_type(graph->input, graph->n_input);
     const int to = get_type(graph->output, graph->n_output);
     return ((from == 1 || from == 11) && (to == 1 || to == 11)) ||
-           g_regex_match_simple("uantizeLinear|Shape$|Where", graph->node[0]->op_type, 0, 0);
+           g_regex_match_simple(
+               "uantizeLinear|Shape$|Where|Greater|Less|Equal|Is(Inf|NaN)|^(And|Or|Xor|Not)$",
+               graph->node[0]->op_type, 0, 0);
 }
 
 static void test_counts(gconstpointer cases)

@@ -160,6 +160,6 @@ bool dv_keras_build(DvModelFile *file, const DvWeights *weights, GError **error)
     Walk walk = {file, b, by_layer};
     const DvValue *x = import_input(&walk, model);
     list_parts(file, model);
-    return dv_model_file_check_parts(file, error) &&
+    return dv_model_file_check_parts(file, _("Export the model without them."), error) &&
            dv_model_file_end(file, b, x ? import_model(&walk, model, x, NULL) : NULL, error);
 }

@@ -1,4 +1,6 @@
 /* The attributes, inputs and name of the node in hand. */
+#include <math.h>
+
 #include "base/text.h"
 #include "io/onnx/import.h"
 
@@ -21,14 +23,21 @@ int dv_onnx_int(const DvOnnxImport *im, const char *name, int fallback)
 float dv_onnx_float(const DvOnnxImport *im, const char *name, float fallback)
 {
     const Pb__Attribute *attribute = dv_onnx_find(im, name);
+    if (attribute && !isfinite(attribute->f))
+        dv_build_refuse(im->b, name);
     return attribute ? attribute->f : fallback;
 }
 
-bool dv_onnx_says(const DvOnnxImport *im, const char *name, const char *text)
+int dv_onnx_choose(const DvOnnxImport *im, const char *name, const char *const *choices)
 {
     const Pb__Attribute *attribute = dv_onnx_find(im, name);
-    return attribute && attribute->s.len == strlen(text) &&
-           memcmp(attribute->s.data, text, strlen(text)) == 0;
+    if (!attribute || attribute->s.len == 0)
+        return 0;
+    g_autofree char *text = g_strndup((const char *)attribute->s.data, attribute->s.len);
+    const int index = dv_text_index(choices, text);
+    if (index < 0)
+        dv_build_refuse(im->b, name);
+    return MAX(index, 0);
 }
 
 bool dv_onnx_has_input(const DvOnnxImport *im, gsize index)
@@ -56,12 +65,21 @@ const DvValue *dv_onnx_constant(DvOnnxImport *im, gsize index)
 const DvValue *dv_onnx_list(DvOnnxImport *im, const char *name, gsize index)
 {
     const Pb__Attribute *attribute = dv_onnx_find(im, name);
+    if (dv_onnx_has_input(im, index))
+        return attribute ? dv_build_refuse(im->b, name) : dv_onnx_constant(im, index);
     if (!attribute)
-        return dv_onnx_has_input(im, index) ? dv_onnx_constant(im, index) : NULL;
+        return NULL;
     DvValue *list = dv_build_constant(im->b, DV_DIMS((int)attribute->n_ints), true, NULL);
     for (int i = 0; list && i < list->size; i++)
         dv_value_set(list, i, (double)attribute->ints[i]);
     return list;
+}
+
+const DvValue *dv_onnx_list_of(DvOnnxImport *im, const char *name, gsize index, int count)
+{
+    const DvValue *list = dv_onnx_list(im, name, index);
+    const bool is_unset = list && list->size == 0 && index == DV_NO_INPUT;
+    return !list || is_unset ? NULL : list->size == count ? list : dv_build_refuse(im->b, name);
 }
 
 int dv_onnx_at(const DvValue *list, int i, int fallback)
@@ -91,9 +109,34 @@ unsigned dv_onnx_to_axes(DvOnnxImport *im, const DvValue *list, int rank)
 float dv_onnx_scalar(DvOnnxImport *im, const char *name, gsize index, float fallback)
 {
     const DvValue *value = dv_onnx_has_input(im, index) ? dv_onnx_constant(im, index) : NULL;
-    if (value && value->size > 1)
+    const Pb__Attribute *attribute = dv_onnx_find(im, name);
+    const float number = value && value->size > 0 ? (float)dv_value_get(value, 0)
+                         : attribute              ? attribute->f
+                                                  : fallback;
+    if ((value && (value->size > 1 || attribute)) || isnan(number))
         dv_build_refuse(im->b, name);
-    return value && value->size > 0 ? (float)dv_value_get(value, 0) : dv_onnx_float(im, name, fallback);
+    return number;
+}
+
+const DvValue *dv_onnx_refuse_whole(DvOnnxImport *im)
+{
+    return dv_build_fail(im->b,
+                         _("It cuts values to whole numbers or wraps them around, which Diverge cannot "
+                           "follow. Export the model with floats there."));
+}
+
+/* ---- Names ---- */
+
+const char *dv_onnx_name_node(const Pb__Node *node)
+{
+    return *dv_onnx_text(node->name) || node->n_output == 0 ? dv_onnx_text(node->name) : node->output[0];
+}
+
+void dv_onnx_blame(DvOnnxImport *im, const Pb__Node *node)
+{
+    g_autofree char *name = g_utf8_make_valid(dv_onnx_name_node(node), -1);
+    g_autofree char *op = g_utf8_make_valid(dv_onnx_text(node->op_type), -1);
+    g_prefix_error(&im->b->error, _("Node “%s” (%s): "), name, op);
 }
 
 /* PyTorch writes the module layer1.0.conv1 as "/layer1/layer1.0/conv1/Conv". */
@@ -119,7 +162,7 @@ char *dv_onnx_name_layer(const Pb__Node *node)
         if (g_str_has_suffix(weights, *ending) && strlen(weights) > strlen(*ending))
             return g_strndup(weights, strlen(weights) - strlen(*ending));
 
-    const char *name = node->name && *node->name ? node->name : node->n_output > 0 ? node->output[0] : "";
+    const char *name = dv_onnx_name_node(node);
     g_auto(GStrv) scopes = g_strsplit(name, "/", 64);
     const guint count = g_strv_length(scopes);
     if (count >= 3 && *scopes[0] && dv_text_index(tensorflow_ops, scopes[count - 1]) >= 0)

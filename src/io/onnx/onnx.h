@@ -7,6 +7,6 @@
  */
 bool dv_onnx_decode(DvModelFile *file, GBytes *bytes, const char *folder, GError **error);
 
-/* The graph as an NCHW model of opset 17 with a dynamic batch. Any preprocessing in it must keep the
- * channels' order. With `halves`, the weights of its layers are stored as float16. */
+/* The graph as an NCHW model of opset 17, or 19 if it needs that, with a dynamic batch. Any preprocessing in
+ * it must keep the channels' order. With `halves`, the weights of its layers are stored as float16. */
 GBytes *dv_onnx_encode(const DvGraph *graph, const char *name, const char *description, bool halves);

@@ -9,17 +9,24 @@ static const DvValue *to_map(DvOnnxImport *im, const DvValue *x)
                : x;
 }
 
+typedef enum {
+    AS_LISTED,
+    VALID,
+    SAME_UPPER,
+    SAME_LOWER,
+} Padding;
+
 static const DvValue *import_window(DvOnnxImport *im, const DvValue *x, const DvOnnxRow *row)
 {
     const int n = x->dims.rank - 2;
     const DvValue *map = to_map(im, x);
     const DvValue *weights = row->op == DV_OP_CONV ? to_map(im, dv_onnx_input(im, 1)) : NULL;
-    const DvValue *kernel = dv_onnx_list(im, "kernel_shape", DV_NO_INPUT);
-    const DvValue *strides = dv_onnx_list(im, "strides", DV_NO_INPUT);
-    const DvValue *dilations = dv_onnx_list(im, "dilations", DV_NO_INPUT);
-    const DvValue *pads =
-        dv_onnx_says(im, "auto_pad", "VALID") ? NULL : dv_onnx_list(im, "pads", DV_NO_INPUT);
-    const bool lower = dv_onnx_says(im, "auto_pad", "SAME_LOWER");
+    const DvValue *kernel = dv_onnx_list_of(im, "kernel_shape", DV_NO_INPUT, n);
+    const DvValue *strides = dv_onnx_list_of(im, "strides", DV_NO_INPUT, n);
+    const DvValue *dilations = dv_onnx_list_of(im, "dilations", DV_NO_INPUT, n);
+    const Padding padding = dv_onnx_choose(
+        im, "auto_pad", (const char *const[]){"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER", NULL});
+    const DvValue *pads = padding == AS_LISTED ? dv_onnx_list_of(im, "pads", DV_NO_INPUT, 2 * n) : NULL;
     DvNode spec = {.op = row->op,
                    .groups = dv_onnx_int(im, "group", 1),
                    .window = dv_window_square(1, 1, 0),
@@ -31,8 +38,8 @@ static const DvValue *import_window(DvOnnxImport *im, const DvValue *x, const Dv
             dv_onnx_at(kernel, i, weights && weights->dims.rank == 4 ? weights->dims.sizes[4 - n + i] : 0),
             dv_onnx_at(strides, i, 1), dv_onnx_at(dilations, i, 1), dv_onnx_at(pads, i, 0),
             dv_onnx_at(pads, n + i, 0)};
-        if (lower || dv_onnx_says(im, "auto_pad", "SAME_UPPER"))
-            dv_slide_pad_same(slide, x->dims.sizes[2 + i], lower);
+        if (padding >= SAME_UPPER)
+            dv_slide_pad_same(slide, x->dims.sizes[2 + i], padding == SAME_LOWER);
     }
     const DvValue *y = dv_build_window(im->b, map, spec, weights);
     if (weights && dv_onnx_has_input(im, 2))
@@ -61,7 +68,9 @@ static const DvValue *import_matmul(DvOnnxImport *im, const DvValue *x, const Dv
 {
     const DvValue *right = dv_onnx_input(im, 1);
     if (right && right->dims.rank != 2 && dv_value_is_constant(right))
-        return dv_build_fail(im->b, _("The second factor must be one matrix."));
+        return dv_build_fail(
+            im->b,
+            _("The second factor must be one matrix. Use a model without attention or batched products."));
     return dv_build_product(im->b, x, right, false);
 }
 
@@ -74,7 +83,8 @@ static unsigned axes_from(int first, int rank)
 
 static const DvValue *import_batch_norm(DvOnnxImport *im, const DvValue *x, const DvOnnxRow *row)
 {
-    if (dv_onnx_int(im, "training_mode", 0) != 0)
+    /* Before opset 14, training showed in the further outputs. */
+    if (dv_onnx_int(im, "training_mode", 0) != 0 || (im->node->n_output > 1 && *im->node->output[1]))
         return dv_build_refuse(im->b, "training_mode");
     const DvValue *parts[4];
     for (int i = 0; i < 4; i++)
@@ -123,6 +133,8 @@ static const DvValue *import_global_pool(DvOnnxImport *im, const DvValue *x, con
 /* A row's curve is what is summed; with an `op` too, the root of that sum is taken. */
 static const DvValue *import_reduce(DvOnnxImport *im, const DvValue *x, const DvOnnxRow *row)
 {
+    if (dv_onnx_is_whole(im->type) && (row->combine == DV_COMBINE_MEAN || row->op == DV_OP_CURVE))
+        return dv_onnx_refuse_whole(im);
     unsigned axes = dv_onnx_to_axes(im, dv_onnx_list(im, "axes", 1), x->dims.rank);
     if (axes == 0 && !dv_onnx_int(im, "noop_with_empty_axes", 0))
         axes = axes_from(0, x->dims.rank);
@@ -131,26 +143,29 @@ static const DvValue *import_reduce(DvOnnxImport *im, const DvValue *x, const Dv
     return row->op == DV_OP_CURVE ? dv_build_curve(im->b, y, DV_CURVE(POWER, .a = 0.5F)) : y;
 }
 
+#define WINDOW "auto_pad:s dilations:I kernel_shape:I pads:I strides:I "
+#define REDUCE(name, ...) ROW(name, reduce, 2, "axes:I keepdims:i noop_with_empty_axes:i", __VA_ARGS__)
+
 const DvOnnxRow dv_onnx_layer_rows[] = {
-    ROW("AveragePool", window, .op = DV_OP_AVERAGE_POOL),
-    ROW("BatchNormalization", batch_norm, ),
-    ROW("Conv", window, .op = DV_OP_CONV),
-    ROW("Gemm", gemm, ),
-    ROW("GlobalAveragePool", global_pool, .combine = DV_COMBINE_MEAN),
-    ROW("GlobalMaxPool", global_pool, .combine = DV_COMBINE_MAX),
-    ROW("InstanceNormalization", layer_norm, .op = DV_OP_GLOBAL_POOL),
-    ROW("LayerNormalization", layer_norm, ),
-    ROW("LogSoftmax", softmax, .op = DV_OP_LOG_SOFTMAX),
-    ROW("LRN", lrn, ),
-    ROW("MatMul", matmul, ),
-    ROW("MaxPool", window, .op = DV_OP_MAX_POOL),
-    ROW("ReduceL1", reduce, .curve = {DV_FUNCTION_ABS, .gain = 1}),
-    ROW("ReduceL2", reduce, .op = DV_OP_CURVE, .curve = {DV_FUNCTION_POWER, 1, .a = 2}),
-    ROW("ReduceMax", reduce, .combine = DV_COMBINE_MAX),
-    ROW("ReduceMean", reduce, .combine = DV_COMBINE_MEAN),
-    ROW("ReduceMin", reduce, .combine = DV_COMBINE_MIN),
-    ROW("ReduceSum", reduce, ),
-    ROW("ReduceSumSquare", reduce, .curve = {DV_FUNCTION_POWER, 1, .a = 2}),
-    ROW("Softmax", softmax, .op = DV_OP_SOFTMAX),
+    ROW("AveragePool", window, 1, WINDOW "ceil_mode:i count_include_pad:i", .op = DV_OP_AVERAGE_POOL),
+    ROW("BatchNormalization", batch_norm, 5, "epsilon:f momentum:f spatial:i training_mode:i"),
+    ROW("Conv", window, 3, WINDOW "group:i", .op = DV_OP_CONV),
+    ROW("Gemm", gemm, 3, "alpha:f beta:f transA:i transB:i"),
+    ROW("GlobalAveragePool", global_pool, 1, "", .combine = DV_COMBINE_MEAN),
+    ROW("GlobalMaxPool", global_pool, 1, "", .combine = DV_COMBINE_MAX),
+    ROW("InstanceNormalization", layer_norm, 3, "epsilon:f", .op = DV_OP_GLOBAL_POOL),
+    ROW("LayerNormalization", layer_norm, 3, "axis:i epsilon:f stash_type:i"),
+    ROW("LogSoftmax", softmax, 1, "axis:i", .op = DV_OP_LOG_SOFTMAX),
+    ROW("LRN", lrn, 1, "alpha:f beta:f bias:f size:i"),
+    ROW("MatMul", matmul, 2, ""),
+    ROW("MaxPool", window, 1, WINDOW "ceil_mode:i storage_order:i", .op = DV_OP_MAX_POOL),
+    REDUCE("ReduceL1", .curve = {DV_FUNCTION_ABS, .gain = 1}),
+    REDUCE("ReduceL2", .op = DV_OP_CURVE, .curve = {DV_FUNCTION_POWER, 1, .a = 2}),
+    REDUCE("ReduceMax", .combine = DV_COMBINE_MAX),
+    REDUCE("ReduceMean", .combine = DV_COMBINE_MEAN),
+    REDUCE("ReduceMin", .combine = DV_COMBINE_MIN),
+    REDUCE("ReduceSum", .combine = DV_COMBINE_ADD),
+    REDUCE("ReduceSumSquare", .curve = {DV_FUNCTION_POWER, 1, .a = 2}),
+    ROW("Softmax", softmax, 1, "axis:i", .op = DV_OP_SOFTMAX),
     {0},
 };

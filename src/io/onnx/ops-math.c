@@ -15,7 +15,7 @@ static const DvValue *import_curve(DvOnnxImport *im, const DvValue *x, const DvO
     curve.a = dv_onnx_float(im, "alpha", curve.a);
     curve.b = g_str_equal(row->name, "Celu") ? curve.a : dv_onnx_float(im, "beta", curve.b);
     curve.gain = dv_onnx_float(im, "gamma", curve.gain);
-    if (curve.function == DV_FUNCTION_GELU && dv_onnx_says(im, "approximate", "tanh"))
+    if (dv_onnx_choose(im, "approximate", (const char *const[]){"none", "tanh", NULL}) == 1)
         curve.function = DV_FUNCTION_GELU_TANH;
     if (curve.function == DV_FUNCTION_SWISH && curve.a != 1)
         return dv_build_refuse(im->b, "alpha");
@@ -37,8 +37,13 @@ static const DvValue *import_prelu(DvOnnxImport *im, const DvValue *x, const DvO
 static const DvValue *import_combine(DvOnnxImport *im, const DvValue *x, const DvOnnxRow *row)
 {
     const bool averages = row->combine == DV_COMBINE_MEAN;
-    for (gsize i = 1; x && i < im->node->n_input; i++)
+    const bool picks = row->combine == DV_COMBINE_MAX || row->combine == DV_COMBINE_MIN;
+    const bool is_exact = row->combine <= DV_COMBINE_MULTIPLY && dv_onnx_get_type(im->type).size > 2;
+    for (gsize i = 1; x && (i < im->node->n_input || (i == 1 && row->most_inputs == 2)); i++)
         x = dv_build_combine(im->b, x, averages ? DV_COMBINE_ADD : row->combine, dv_onnx_input(im, i));
+    /* Only the constants that work out shapes are divided as integers. */
+    if (x && dv_onnx_is_whole(im->type) && !x->integer && !picks && !is_exact)
+        return dv_onnx_refuse_whole(im);
     return averages ? dv_build_combine(im->b, x, DV_COMBINE_DIVIDE,
                                        dv_build_scalar(im->b, (double)im->node->n_input))
                     : x;
@@ -71,10 +76,13 @@ static const DvValue *import_quantize(DvOnnxImport *im, const DvValue *x, const 
     if (!scale || !zero)
         return NULL;
     const bool is_typed = dv_onnx_has_input(im, 2);
-    if (is_typed ? zero->low == zero->high : dv_onnx_int(im, "output_dtype", 2) > 3)
-        return dv_build_refuse(im->b, "y_zero_point");
-    const float low = is_typed ? zero->low : dv_onnx_int(im, "output_dtype", 2) == 3 ? -128 : 0;
-    const float high = is_typed ? zero->high : low + 255;
+    const int asked = dv_onnx_int(im, "output_dtype", 0);
+    im->type = is_typed ? dv_onnx_type_of(im, im->node->input[2]) : asked ? (DvOnnxType)asked : DV_ONNX_UINT8;
+    const DvValue *range = dv_onnx_new_constant(im, (DvDims){0}, im->type);
+    if (!range || range->low == range->high)
+        return dv_build_refuse(im->b, is_typed ? "y_zero_point" : "output_dtype");
+    const float low = range->low;
+    const float high = range->high;
 
     /* With one scale, the rounding is done in the input's own units, and the rest cancels against its
      * inverse. */
@@ -91,6 +99,7 @@ static const DvValue *import_quantize(DvOnnxImport *im, const DvValue *x, const 
 
 static const DvValue *import_dequantize(DvOnnxImport *im, const DvValue *x, const DvOnnxRow *row)
 {
+    im->type = DV_ONNX_FLOAT;
     const DvValue *centred = dv_build_combine(im->b, x, DV_COMBINE_SUBTRACT, get_parameter(im, x, 2));
     return dv_build_combine(im->b, centred, DV_COMBINE_MULTIPLY, get_parameter(im, x, 1));
 }
@@ -99,41 +108,41 @@ static const DvValue *import_dequantize(DvOnnxImport *im, const DvValue *x, cons
 #define ROUND CURVE(QUANTIZE, .a = 1, .b = -INFINITY, .c = INFINITY)
 
 const DvOnnxRow dv_onnx_math_rows[] = {
-    ROW("Abs", curve, CURVE(ABS, )),
-    ROW("Add", combine, ),
-    ROW("Atan", curve, CURVE(ATAN, )),
-    ROW("Celu", curve, CURVE(ELU, .a = 1)),
-    ROW("Clip", clip, ),
-    ROW("DequantizeLinear", dequantize, ),
-    ROW("Div", combine, .combine = DV_COMBINE_DIVIDE),
-    ROW("Elu", curve, CURVE(ELU, .a = 1, .b = 1)),
-    ROW("Erf", curve, CURVE(ERF, )),
-    ROW("Exp", curve, CURVE(EXP, )),
-    ROW("Gelu", curve, CURVE(GELU, )),
-    ROW("HardSigmoid", curve, CURVE(HARD_SIGMOID, .a = 0.2F, .b = 0.5F)),
-    ROW("HardSwish", curve, CURVE(HARD_SWISH, )),
-    ROW("LeakyRelu", curve, CURVE(LEAKY_RELU, .a = 0.01F)),
-    ROW("Log", curve, CURVE(LOG, )),
-    ROW("Max", combine, .combine = DV_COMBINE_MAX),
-    ROW("Mean", combine, .combine = DV_COMBINE_MEAN),
-    ROW("Min", combine, .combine = DV_COMBINE_MIN),
-    ROW("Mish", curve, CURVE(MISH, )),
-    ROW("Mul", combine, .combine = DV_COMBINE_MULTIPLY),
-    ROW("Neg", negate, ),
-    ROW("Pow", combine, .combine = DV_COMBINE_POWER),
-    ROW("PRelu", prelu, ),
-    ROW("QuantizeLinear", quantize, ROUND),
-    ROW("Reciprocal", curve, CURVE(POWER, .a = -1)),
-    ROW("Relu", activation, .op = DV_OP_RELU),
-    ROW("Round", curve, ROUND),
-    ROW("Selu", curve, .curve = {DV_FUNCTION_ELU, DV_SELU_GAIN, DV_SELU_ALPHA, .b = 1}),
-    ROW("Sigmoid", activation, .op = DV_OP_SIGMOID),
-    ROW("Softplus", curve, CURVE(SOFTPLUS, )),
-    ROW("Softsign", curve, CURVE(SOFTSIGN, )),
-    ROW("Sqrt", curve, CURVE(POWER, .a = 0.5F)),
-    ROW("Sub", combine, .combine = DV_COMBINE_SUBTRACT),
-    ROW("Sum", combine, ),
-    ROW("Swish", curve, CURVE(SWISH, .a = 1)),
-    ROW("Tanh", activation, .op = DV_OP_TANH),
+    ROW("Abs", curve, 1, "", CURVE(ABS, )),
+    ROW("Add", combine, 2, ""),
+    ROW("Atan", curve, 1, "", CURVE(ATAN, )),
+    ROW("Celu", curve, 1, "alpha:f", CURVE(ELU, .a = 1)),
+    ROW("Clip", clip, 3, "max:f min:f"),
+    ROW("DequantizeLinear", dequantize, 3, "axis:i block_size:i output_dtype:i"),
+    ROW("Div", combine, 2, "", .combine = DV_COMBINE_DIVIDE),
+    ROW("Elu", curve, 1, "alpha:f", CURVE(ELU, .a = 1, .b = 1)),
+    ROW("Erf", curve, 1, "", CURVE(ERF, )),
+    ROW("Exp", curve, 1, "", CURVE(EXP, )),
+    ROW("Gelu", curve, 1, "approximate:s", CURVE(GELU, )),
+    ROW("HardSigmoid", curve, 1, "alpha:f beta:f", CURVE(HARD_SIGMOID, .a = 0.2F, .b = 0.5F)),
+    ROW("HardSwish", curve, 1, "", CURVE(HARD_SWISH, )),
+    ROW("LeakyRelu", curve, 1, "alpha:f", CURVE(LEAKY_RELU, .a = 0.01F)),
+    ROW("Log", curve, 1, "", CURVE(LOG, )),
+    ROW("Max", combine, MANY, "", .combine = DV_COMBINE_MAX),
+    ROW("Mean", combine, MANY, "", .combine = DV_COMBINE_MEAN),
+    ROW("Min", combine, MANY, "", .combine = DV_COMBINE_MIN),
+    ROW("Mish", curve, 1, "", CURVE(MISH, )),
+    ROW("Mul", combine, 2, "", .combine = DV_COMBINE_MULTIPLY),
+    ROW("Neg", negate, 1, ""),
+    ROW("Pow", combine, 2, "", .combine = DV_COMBINE_POWER),
+    ROW("PRelu", prelu, 2, ""),
+    ROW("QuantizeLinear", quantize, 3, "axis:i block_size:i output_dtype:i precision:i saturate:i", ROUND),
+    ROW("Reciprocal", curve, 1, "", CURVE(POWER, .a = -1)),
+    ROW("Relu", activation, 1, "", .op = DV_OP_RELU),
+    ROW("Round", curve, 1, "", ROUND),
+    ROW("Selu", curve, 1, "alpha:f gamma:f", .curve = {DV_FUNCTION_ELU, DV_SELU_GAIN, DV_SELU_ALPHA, .b = 1}),
+    ROW("Sigmoid", activation, 1, "", .op = DV_OP_SIGMOID),
+    ROW("Softplus", curve, 1, "", CURVE(SOFTPLUS, )),
+    ROW("Softsign", curve, 1, "", CURVE(SOFTSIGN, )),
+    ROW("Sqrt", curve, 1, "", CURVE(POWER, .a = 0.5F)),
+    ROW("Sub", combine, 2, "", .combine = DV_COMBINE_SUBTRACT),
+    ROW("Sum", combine, MANY, ""),
+    ROW("Swish", curve, 1, "alpha:f", CURVE(SWISH, .a = 1)),
+    ROW("Tanh", activation, 1, "", .op = DV_OP_TANH),
     {0},
 };

@@ -1,4 +1,4 @@
-/* The operators that move values about, and those with which exporters work out shapes. */
+/* The operators that move values about. */
 #include <math.h>
 
 #include "graph/builder-private.h"
@@ -82,15 +82,18 @@ static const DvValue *import_concat(DvOnnxImport *im, const DvValue *x, const Dv
 static const DvValue *import_split(DvOnnxImport *im, const DvValue *x, const DvOnnxRow *row)
 {
     const int axis = dv_build_axis(im->b, dv_onnx_int(im, "axis", 0), x->dims.rank);
-    const DvValue *lengths = dv_onnx_list(im, "split", 1);
     const int count = (int)im->node->n_output;
+    const DvValue *lengths = dv_onnx_list_of(im, "split", 1, count);
+    if (dv_onnx_int(im, "num_outputs", count) != count)
+        return dv_build_refuse(im->b, "num_outputs");
     const DvValue *first = NULL;
     for (int i = 0, start = 0; !im->b->error && i < count; i++) {
         const int left = x->dims.sizes[axis] - start;
         const int length = dv_onnx_at(lengths, i, MIN((x->dims.sizes[axis] + count - 1) / count, left));
-        const DvValue *part = length < 0 || length > left ? dv_build_refuse(im->b, "split")
-                                                          : dv_build_slice(im->b, x, axis, start, 1, length);
-        g_hash_table_insert(im->values, im->node->output[i], (gpointer)part);
+        const DvValue *part = length < 0 || length > left || (i == count - 1 && length < left)
+                                  ? dv_build_refuse(im->b, "split")
+                                  : dv_build_slice(im->b, x, axis, start, 1, length);
+        dv_onnx_define(im, im->node->output[i], part, im->type);
         first = i == 0 ? part : first;
         start += length;
     }
@@ -100,10 +103,12 @@ static const DvValue *import_split(DvOnnxImport *im, const DvValue *x, const DvO
 static const DvValue *import_slice(DvOnnxImport *im, const DvValue *x, const DvOnnxRow *row)
 {
     const DvValue *starts = dv_onnx_list(im, "starts", 1);
-    const DvValue *ends = dv_onnx_list(im, "ends", 2);
-    const DvValue *axes = dv_onnx_list(im, "axes", 3);
-    const DvValue *steps = dv_onnx_list(im, "steps", 4);
     const int count = dv_onnx_to_dims(im, starts).rank;
+    const DvValue *ends = dv_onnx_list_of(im, "ends", 2, count);
+    const DvValue *axes = dv_onnx_list_of(im, "axes", 3, count);
+    const DvValue *steps = dv_onnx_list_of(im, "steps", 4, count);
+    if (!ends)
+        return dv_build_refuse(im->b, "ends");
     for (int i = 0; x && i < count; i++) {
         const int axis = dv_build_axis(im->b, dv_onnx_at(axes, i, i), x->dims.rank);
         const int step = dv_onnx_at(steps, i, 1);
@@ -122,12 +127,10 @@ static const DvValue *import_slice(DvOnnxImport *im, const DvValue *x, const DvO
 static const DvValue *import_pad(DvOnnxImport *im, const DvValue *x, const DvOnnxRow *row)
 {
     const DvValue *pads = dv_onnx_list(im, "pads", 1);
-    const DvValue *axes = dv_onnx_list(im, NULL, 3);
+    const DvValue *axes = dv_onnx_list(im, "axes", 3);
     const float fill = dv_onnx_scalar(im, "value", 2, 0);
-    const DvPadMode mode = dv_onnx_says(im, "mode", "reflect") ? DV_PAD_REFLECT
-                           : dv_onnx_says(im, "mode", "edge")  ? DV_PAD_EDGE
-                           : dv_onnx_says(im, "mode", "wrap")  ? DV_PAD_WRAP
-                                                               : DV_PAD_CONSTANT;
+    const DvPadMode mode =
+        dv_onnx_choose(im, "mode", (const char *const[]){"constant", "reflect", "edge", "wrap", NULL});
     const int count = axes ? axes->size : x->dims.rank;
     if (!pads || pads->size != 2 * count || count > DV_MAX_RANK)
         return dv_build_refuse(im->b, "pads");
@@ -140,7 +143,9 @@ static const DvValue *import_pad(DvOnnxImport *im, const DvValue *x, const DvOnn
 static const DvValue *import_tile(DvOnnxImport *im, const DvValue *x, const DvOnnxRow *row)
 {
     const DvDims repeats = dv_onnx_to_dims(im, dv_onnx_constant(im, 1));
-    for (int i = 0; x && i < MIN(repeats.rank, x->dims.rank); i++)
+    if (repeats.rank != x->dims.rank)
+        return dv_build_refuse(im->b, "repeats");
+    for (int i = 0; x && i < repeats.rank; i++)
         x = dv_build_pad(im->b, x, i, 0,
                          (int)CLAMP((repeats.sizes[i] - 1.0) * x->dims.sizes[i], -G_MAXINT, G_MAXINT),
                          DV_PAD_WRAP, 0);
@@ -170,153 +175,20 @@ static const DvValue *import_gather(DvOnnxImport *im, const DvValue *x, const Dv
     return dv_build_reshape(im->b, dv_build_take(im->b, x, axis, places, indices->size, 0), dims);
 }
 
-/* ---- Constants ---- */
-
-static const DvValue *import_constant(DvOnnxImport *im, const DvValue *x, const DvOnnxRow *row)
-{
-    const Pb__Attribute *tensor = dv_onnx_find(im, "value");
-    const Pb__Attribute *floats = dv_onnx_find(im, "value_floats");
-    const Pb__Attribute *whole = dv_onnx_find(im, "value_int");
-    if (tensor && tensor->t)
-        return dv_onnx_decode_tensor(im, tensor->t);
-    if (floats)
-        return dv_build_constant(im->b, DV_DIMS((int)floats->n_floats), false, floats->floats);
-    if (dv_onnx_find(im, "value_ints"))
-        return dv_onnx_list(im, "value_ints", DV_NO_INPUT);
-    if (!whole && !dv_onnx_find(im, "value_float"))
-        return dv_build_refuse(im->b, "value");
-    DvValue *value = dv_build_constant(im->b, (DvDims){0}, whole != NULL, NULL);
-    if (value)
-        dv_value_set(value, 0, whole ? (double)whole->i : dv_onnx_float(im, "value_float", 0));
-    return value;
-}
-
-static const DvValue *import_filled(DvOnnxImport *im, const DvValue *x, const DvOnnxRow *row)
-{
-    const DvValue *fill = dv_onnx_find(im, "value") ? import_constant(im, x, row) : dv_build_scalar(im->b, 0);
-    return dv_build_expand(im->b, dv_build_reshape(im->b, fill, (DvDims){0}),
-                           dv_onnx_to_dims(im, dv_onnx_constant(im, 0)));
-}
-
-static const DvValue *import_shape(DvOnnxImport *im, const DvValue *x, const DvOnnxRow *row)
-{
-    const int rank = x->dims.rank;
-    int ends[] = {dv_onnx_int(im, "start", 0), dv_onnx_int(im, "end", rank)};
-    for (int i = 0; i < 2; i++)
-        ends[i] = CLAMP(ends[i] + (ends[i] < 0 ? rank : 0), 0, rank);
-    DvValue *shape = dv_build_constant(im->b, DV_DIMS(MAX(ends[1] - ends[0], 0)), true, NULL);
-    for (int i = 0; shape && i < shape->size; i++)
-        dv_value_set(shape, i, x->dims.sizes[ends[0] + i]);
-    return shape;
-}
-
-/* Everything that depends on the input is float32 here, whatever floats the file has. */
-static const DvValue *import_cast(DvOnnxImport *im, const DvValue *x, const DvOnnxRow *row)
-{
-    const int code = dv_onnx_int(im, "to", 1);
-    const DvValue *like = dv_onnx_has_input(im, 1) ? dv_onnx_input(im, 1) : NULL;
-    const bool integer = like ? like->integer : dv_onnx_get_type(code).kind >= DV_NUMBER_SIGNED;
-    if (dv_onnx_get_type(code).size == 0 || (integer && !dv_value_is_constant(x)))
-        return dv_build_refuse(im->b, "to");
-    DvValue *y = dv_value_is_constant(x) && (integer != x->integer || code == 9)
-                     ? dv_build_constant(im->b, x->dims, integer, NULL)
-                     : NULL;
-    for (int i = 0; y && i < y->size; i++)
-        dv_value_set(y, i,
-                     code == 9 ? dv_value_get(x, i) != 0
-                     : integer ? trunc(dv_value_get(x, i))
-                               : dv_value_get(x, i));
-    return y ? y : x;
-}
-
-static const DvValue *import_product(DvOnnxImport *im, const DvValue *x, const DvOnnxRow *row)
-{
-    if (!dv_onnx_constant(im, 0) || x->dims.rank != 1)
-        return dv_build_refuse(im->b, "axes");
-    DvValue *y =
-        dv_build_constant(im->b, (DvDims){dv_onnx_int(im, "keepdims", 1) != 0, {1}}, x->integer, NULL);
-    for (int i = -1; y && i < x->size; i++)
-        dv_value_set(y, 0, i < 0 ? 1 : dv_value_get(y, 0) * dv_value_get(x, i));
-    return y;
-}
-
-static const DvValue *import_range(DvOnnxImport *im, const DvValue *x, const DvOnnxRow *row)
-{
-    double parts[3]; /* The start, the limit and the step */
-    for (gsize k = 0; k < 3; k++) {
-        const DvValue *part = dv_onnx_constant(im, k);
-        if (!part || part->size != 1)
-            return dv_build_refuse(im->b, "limit");
-        parts[k] = dv_value_get(part, 0);
-    }
-    const double count = ceil((parts[1] - parts[0]) / parts[2]);
-    if (!isfinite(count))
-        return dv_build_refuse(im->b, "delta");
-    DvValue *y = dv_build_constant(im->b, DV_DIMS((int)CLAMP(count, 0, G_MAXINT)), x->integer, NULL);
-    for (int i = 0; y && i < y->size; i++)
-        dv_value_set(y, i, parts[0] + i * parts[2]);
-    return y;
-}
-
-static double fold_one(const char *op, const double *v)
-{
-    return g_str_equal(op, "Equal")   ? v[0] == v[1]
-           : g_str_equal(op, "Where") ? (v[0] != 0 ? v[1] : v[2])
-           : g_str_equal(op, "Floor") ? floor(v[0])
-           : g_str_equal(op, "Ceil")  ? ceil(v[0])
-                                      : v[0] - v[1] * floor(v[0] / v[1]);
-}
-
-/* Of constants only. */
-static const DvValue *import_folded(DvOnnxImport *im, const DvValue *x, const DvOnnxRow *row)
-{
-    const gsize count = CLAMP(im->node->n_input, 1, 3);
-    const DvValue *inputs[3] = {x, x, x};
-    DvDims dims = x->dims;
-    for (gsize k = 0; k < count; k++)
-        if (!dv_onnx_constant(im, k) ||
-            !dv_build_broadcast(im->b, dims, dv_onnx_constant(im, k)->dims, &dims))
-            return NULL;
-    for (gsize k = 0; k < count; k++)
-        inputs[k] = dv_build_expand(im->b, dv_onnx_constant(im, k), dims);
-    if (dv_onnx_int(im, "fmod", 0) != 0)
-        dv_build_refuse(im->b, "fmod");
-    DvValue *y = im->b->error ? NULL : dv_build_constant(im->b, dims, inputs[count - 1]->integer, NULL);
-    for (int i = 0; y && i < y->size; i++) {
-        double values[3] = {0};
-        for (gsize k = 0; k < count; k++)
-            values[k] = dv_value_get(inputs[k], i);
-        dv_value_set(y, i, fold_one(row->name, values));
-    }
-    return y;
-}
-
 const DvOnnxRow dv_onnx_shape_rows[] = {
-    ROW("Cast", cast, ),
-    ROW("CastLike", cast, ),
-    ROW("Ceil", folded, ),
-    ROW("Concat", concat, ),
-    ROW("Constant", constant, .has_no_input = true),
-    ROW("ConstantOfShape", filled, ),
-    ROW("Dropout", dropout, ),
-    ROW("Equal", folded, ),
-    ROW("Expand", expand, ),
-    ROW("Flatten", flatten, ),
-    ROW("Floor", folded, ),
-    ROW("Gather", gather, ),
-    ROW("Identity", nothing, ),
-    ROW("Mod", folded, ),
-    ROW("Pad", pad, ),
-    ROW("Range", range, ),
-    ROW("ReduceProd", product, ),
-    ROW("Reshape", reshape, ),
-    ROW("Shape", shape, ),
-    ROW("Slice", slice, ),
-    ROW("Split", split, ),
-    ROW("Squeeze", squeeze, ),
-    ROW("Tile", tile, ),
-    ROW("Transpose", transpose, ),
-    ROW("Unsqueeze", unsqueeze, ),
-    ROW("Where", folded, ),
+    ROW("Concat", concat, MANY, "axis:i"),
+    ROW("Dropout", dropout, 3, "ratio:f seed:i"),
+    ROW("Expand", expand, 2, ""),
+    ROW("Flatten", flatten, 1, "axis:i"),
+    ROW("Gather", gather, 2, "axis:i"),
+    ROW("Identity", nothing, 1, ""),
+    ROW("Pad", pad, 4, "mode:s pads:I value:f"),
+    ROW("Reshape", reshape, 2, "allowzero:i"),
+    ROW("Slice", slice, 5, "axes:I ends:I starts:I"),
+    ROW("Split", split, 2, "axis:i num_outputs:i split:I"),
+    ROW("Squeeze", squeeze, 2, "axes:I"),
+    ROW("Tile", tile, 2, ""),
+    ROW("Transpose", transpose, 1, "perm:I"),
+    ROW("Unsqueeze", unsqueeze, 2, "axes:I"),
     {0},
 };

@@ -1,8 +1,6 @@
-/* Walks an ONNX file: its input, its nodes in order, and its output. */
-#include "base/limits.h"
+/* Walks an ONNX file: its output, the nodes that this needs, and its input. */
+#include "base/text.h"
 #include "io/onnx/import.h"
-
-#define OLDEST_OPSET 7
 
 static void model_free(Pb__Model *model)
 {
@@ -11,41 +9,14 @@ static void model_free(Pb__Model *model)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pb__Model, model_free)
 
-static const char *or_empty(const char *text)
-{
-    return text ? text : "";
-}
-
-static const char *get_node_name(const Pb__Node *node)
-{
-    return *or_empty(node->name) || node->n_output == 0 ? or_empty(node->name) : node->output[0];
-}
-
-static bool is_standard(const char *domain)
-{
-    return !*or_empty(domain) || g_str_equal(domain, "ai.onnx");
-}
-
-const DvOnnxRow *dv_onnx_find_row(const Pb__Node *node)
-{
-    const DvOnnxRow *const tables[] = {dv_onnx_layer_rows, dv_onnx_math_rows, dv_onnx_shape_rows};
-    /* ONNX Runtime's quantiser writes some operators under its own domain. */
-    const bool known = is_standard(node->domain) || (g_str_equal(node->domain, "com.microsoft") &&
-                                                     strstr(or_empty(node->op_type), "uantizeLinear"));
-    for (gsize i = 0; known && i < G_N_ELEMENTS(tables); i++)
-        for (const DvOnnxRow *row = tables[i]; row->name; row++)
-            if (g_strcmp0(node->op_type, row->name) == 0)
-                return row;
-    return NULL;
-}
-
 DvOnnxImport dv_onnx_import_begin(const Pb__Model *model)
 {
-    DvOnnxImport im = {dv_builder_new(), model, .stored = g_hash_table_new(g_str_hash, g_str_equal),
-                       .values = g_hash_table_new(g_str_hash, g_str_equal)};
-    for (gsize i = 0; i < model->n_opset_import; i++)
-        if (is_standard(model->opset_import[i]->domain))
-            im.opset = model->opset_import[i]->version;
+    DvOnnxImport im = {dv_builder_new(),
+                       model,
+                       .stored = g_hash_table_new(g_str_hash, g_str_equal),
+                       .values = g_hash_table_new(g_str_hash, g_str_equal),
+                       .types = g_hash_table_new(g_str_hash, g_str_equal),
+                       .steps = g_array_new(false, false, sizeof(DvOnnxStep))};
     for (gsize i = 0; i < model->graph->n_initializer; i++)
         if (model->graph->initializer[i]->name)
             g_hash_table_insert(im.stored, model->graph->initializer[i]->name, model->graph->initializer[i]);
@@ -57,89 +28,145 @@ void dv_onnx_import_clear(DvOnnxImport *im)
     dv_builder_free(im->b);
     g_hash_table_unref(im->stored);
     g_hash_table_unref(im->values);
+    g_hash_table_unref(im->types);
+    g_array_unref(im->steps);
 }
 
-const DvValue *dv_onnx_look_up(DvOnnxImport *im, const char *name)
+/* ---- The nodes ---- */
+
+static void import_node(DvOnnxImport *im, const DvOnnxRow *row)
 {
-    const DvValue *value = g_hash_table_lookup(im->values, name);
-    const Pb__Tensor *tensor = g_hash_table_lookup(im->stored, name);
-    if (value)
-        return value;
-    if (!tensor)
-        return dv_build_fail(im->b,
-                             _("No earlier node computes “%s”, so the graph is out of order or has a cycle. "
-                               "Export the model again."),
-                             name);
-    value = dv_onnx_decode_tensor(im, tensor);
-    g_hash_table_insert(im->values, tensor->name, (gpointer)value);
-    return value;
+    const Pb__Node *node = im->node;
+    const DvValue *x = row->most_inputs > 0 ? dv_onnx_input(im, 0) : NULL;
+    if (node->n_input > row->most_inputs)
+        dv_build_fail(im->b, _("It has more inputs or outputs than it should. Export the model again."));
+    if (g_hash_table_contains(im->values, node->output[0]))
+        dv_build_fail(im->b, _("“%s” is defined twice. Export the model again."), node->output[0]);
+    if (im->b->error)
+        return;
+    im->type = x ? dv_onnx_type_of(im, node->input[0]) : DV_ONNX_FLOAT;
+    const DvValue *y = row->import(im, x, row);
+    g_assert(y || im->b->error);
+    dv_onnx_define(im, node->output[0], y, im->type);
 }
 
-static void import_node(DvOnnxImport *im, const Pb__Node *node)
+const DvValue *dv_onnx_import_steps(DvOnnxImport *im, const char *output)
 {
-    const DvOnnxRow *row = dv_onnx_find_row(node);
-    g_autofree char *name = dv_onnx_name_layer(node);
-    im->node = node;
-    im->b->name = name;
-    if (!row || node->n_output == 0 || g_hash_table_contains(im->values, node->output[0])) {
-        dv_build_fail(im->b, _("A node needs an output with a name of its own. Export the model again."));
-    } else {
-        const DvValue *x = row->has_no_input ? NULL : dv_onnx_input(im, 0);
-        const DvValue *y = x || row->has_no_input ? row->import(im, x, row) : NULL;
-        g_assert(y || im->b->error);
-        g_hash_table_insert(im->values, node->output[0], (gpointer)y);
+    for (guint i = 0; !im->b->error && i < im->steps->len; i++) {
+        const DvOnnxStep *step = &g_array_index(im->steps, DvOnnxStep, i);
+        g_autofree char *name = dv_onnx_name_layer(step->node);
+        im->node = step->node;
+        im->opset = step->opset;
+        im->b->name = name;
+        import_node(im, dv_onnx_find_row(step->node));
+        im->b->name = "";
+        if (im->b->error)
+            dv_onnx_blame(im, step->node);
     }
-    im->b->name = "";
-    if (im->b->error) {
-        g_autofree char *shown = g_utf8_make_valid(get_node_name(node), -1);
-        g_prefix_error(&im->b->error, _("Node “%s” (%s): "), shown, row ? row->name : "");
-    }
-}
-
-const DvValue *dv_onnx_import_nodes(DvOnnxImport *im, const char *output)
-{
-    for (gsize i = 0; !im->b->error && i < im->model->graph->n_node; i++)
-        import_node(im, im->model->graph->node[i]);
     return im->b->error ? NULL : dv_onnx_look_up(im, output);
 }
 
+/* ---- The output ---- */
+
+static DvOnnxType get_declared_type(const Pb__Value *value)
+{
+    const Pb__TensorType *tensor = value->type ? value->type->tensor_type : NULL;
+    return tensor && tensor->elem_type > 0 ? (DvOnnxType)tensor->elem_type : DV_ONNX_FLOAT;
+}
+
+/* Floats are scores, and so are the narrow integers of a quantised model. */
+static bool is_label(DvOnnxType type)
+{
+    const DvNumberType number = dv_onnx_get_type(type);
+    return type == DV_ONNX_BOOL || number.size == 0 || (dv_onnx_is_whole(type) && number.size > 2);
+}
+
+/* Of a label and its scores, the scores. */
+static const char *choose_output(const Pb__Graph *graph, GError **error)
+{
+    g_autoptr(GPtrArray) scores = g_ptr_array_new_null_terminated(1, NULL, true);
+    for (gsize i = 0; i < graph->n_output; i++)
+        if (graph->n_output == 1 || !is_label(get_declared_type(graph->output[i])))
+            g_ptr_array_add(scores, (char *)dv_onnx_text(graph->output[i]->name));
+    if (scores->len == 1)
+        return scores->pdata[0];
+    if (scores->len == 0)
+        return dv_refuse_null(error, _("The model gives no scores. Export it with a score for each class as "
+                                       "its output."));
+    g_autofree char *names = dv_text_join((const char *const *)scores->pdata);
+    return dv_refuse_null(
+        error, _("Any of these outputs could be the scores: %s. Export the model with only one of them."),
+        names);
+}
+
+/* ---- The input ---- */
+
+/* Old exporters list the weights as inputs too, and an input that nothing reads does not count. */
+static const Pb__Value *choose_input(DvOnnxImport *im, const char *output)
+{
+    const Pb__Graph *graph = im->model->graph;
+    g_autoptr(GHashTable) read = g_hash_table_new(g_str_hash, g_str_equal);
+    g_hash_table_add(read, (char *)output);
+    for (guint i = 0; i < im->steps->len; i++) {
+        const Pb__Node *node = g_array_index(im->steps, DvOnnxStep, i).node;
+        for (gsize k = 0; k < node->n_input; k++)
+            g_hash_table_add(read, node->input[k]);
+    }
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, true);
+    const Pb__Value *input = NULL;
+    for (gsize i = 0; i < graph->n_input; i++) {
+        char *name = graph->input[i]->name;
+        if (name && g_hash_table_contains(read, name) && !g_hash_table_contains(im->stored, name)) {
+            input = graph->input[i];
+            g_ptr_array_add(names, name);
+        }
+    }
+    g_autofree char *list = dv_text_join((const char *const *)names->pdata);
+    if (names->len == 0)
+        dv_build_fail(im->b, _("The output does not depend on the input. Export the model again."));
+    if (names->len > 1)
+        dv_build_fail(im->b, _("A model must have one input, and this has several: %s. Export it with one."),
+                      list);
+    return names->len == 1 ? input : NULL;
+}
+
 /* The sizes tell. Where they cannot, ONNX convolutions want NCHW, so an NHWC model transposes its input. */
-static bool has_channels_last(const Pb__Graph *graph, const char *input, const double sizes[3])
+static bool has_channels_last(const DvOnnxImport *im, const char *input, const double sizes[3])
 {
     const bool first_fits = sizes[0] == 1 || sizes[0] == 3;
     const bool last_fits = sizes[2] == 1 || sizes[2] == 3;
-    for (gsize i = 0; first_fits == last_fits && i < graph->n_node; i++)
-        if (graph->node[i]->n_input > 0 && g_str_equal(graph->node[i]->input[0], input))
-            return g_strcmp0(graph->node[i]->op_type, "Transpose") == 0;
+    for (guint i = 0; first_fits == last_fits && i < im->steps->len; i++) {
+        const Pb__Node *node = g_array_index(im->steps, DvOnnxStep, i).node;
+        if (node->n_input > 0 && g_str_equal(node->input[0], input))
+            return g_strcmp0(node->op_type, "Transpose") == 0;
+    }
     return last_fits && !first_fits;
 }
 
-static void import_input(DvOnnxImport *im, DvModelFile *file)
+/* Beyond an image's three axes, the first axes of size 1 are spare. */
+static void import_input(DvOnnxImport *im, const Pb__Value *input, DvModelFile *file)
 {
-    const Pb__Graph *graph = im->model->graph;
-    const Pb__Value *input = NULL;
-    int count = 0;
-    for (gsize i = 0; i < graph->n_input; i++) {
-        /* Old exporters list the weights as inputs too. */
-        if (graph->input[i]->name && !g_hash_table_contains(im->stored, graph->input[i]->name)) {
-            input = graph->input[i];
-            count++;
-        }
-    }
-    if (count != 1 || graph->n_output != 1) {
-        dv_build_fail(im->b, _("A model must have one input and one output, and this has %d and %d."), count,
-                      (int)graph->n_output);
-        return;
-    }
     const Pb__Shape *shape = input->type && input->type->tensor_type ? input->type->tensor_type->shape : NULL;
     const int rank = shape ? (int)shape->n_dim : 0;
-    double sizes[3] = {0};
-    for (int i = 1; i < MIN(rank, 4); i++)
-        sizes[i - 1] = (double)shape->dim[i]->dim_value;
+    double sizes[DV_MAX_RANK] = {0};
+    unsigned spare = 0;
+    int count = rank - 1;
+    for (int i = 1, kept = 0; rank <= DV_MAX_RANK && i < rank; i++) {
+        if (count > 3 && shape->dim[i]->dim_value == 1) {
+            spare |= 1U << i;
+            count--;
+        } else {
+            sizes[kept++] = (double)shape->dim[i]->dim_value;
+        }
+    }
     im->batch = rank > 0 ? shape->dim[0]->dim_value : 0;
-    const DvLayout layout = has_channels_last(graph, input->name, sizes) ? DV_LAYOUT_NHWC : DV_LAYOUT_NCHW;
-    g_hash_table_insert(im->values, input->name,
-                        (gpointer)dv_model_file_begin(file, im->b, sizes, rank - 1, layout));
+    const DvValue *x =
+        dv_model_file_begin(file, im->b, sizes, count,
+                            has_channels_last(im, input->name, sizes) ? DV_LAYOUT_NHWC : DV_LAYOUT_NCHW);
+    DvDims dims = {.rank = rank};
+    for (int i = 0, from = 0; x && i < rank; i++)
+        dims.sizes[i] = spare >> i & 1 ? 1 : x->dims.sizes[from++];
+    dv_onnx_define(im, input->name, dv_build_reshape(im->b, x, dims), get_declared_type(input));
 }
 
 bool dv_onnx_decode(DvModelFile *file, GBytes *bytes, const char *folder, GError **error)
@@ -151,23 +178,24 @@ bool dv_onnx_decode(DvModelFile *file, GBytes *bytes, const char *folder, GError
     if (!model || !model->graph)
         return dv_refuse(error, _("This is not an ONNX, Keras or safetensors model, or it is cut short. "
                                   "Export or copy it again."));
-    if (model->graph->n_node > DV_MAX_NODES)
-        return dv_refuse(error, _("A model may have at most %d nodes."), DV_MAX_NODES);
+    if (dv_onnx_find_opset(model->opset_import, model->n_opset_import, 0) < DV_ONNX_OLDEST_OPSET)
+        return dv_refuse(error, _("The model is cut short, or has an opset below 7. Export it again."));
+    const char *output = choose_output(model->graph, error);
+    if (!output)
+        return false;
 
     g_auto(DvOnnxImport) im = dv_onnx_import_begin(model);
     im.folder = folder;
     im.checksum = file->checksum;
-    import_input(&im, file);
-    for (gsize i = 0; i < model->graph->n_node; i++) {
-        const Pb__Node *node = model->graph->node[i];
-        dv_model_file_add_part(file, get_node_name(node), or_empty(node->op_type),
-                               dv_onnx_find_row(node) != NULL);
-    }
-    if (im.opset < OLDEST_OPSET)
-        return dv_refuse(error, _("The model is cut short, or has an opset below 7. Export it again."));
-    return dv_model_file_check_parts(file, error) &&
-           dv_model_file_end(file, im.b,
-                             im.b->error ? NULL
-                                         : dv_onnx_import_nodes(&im, or_empty(model->graph->output[0]->name)),
-                             error);
+    const bool is_planned = dv_onnx_expand_functions(&im) && dv_onnx_order_steps(&im, output);
+    const Pb__Value *input = is_planned ? choose_input(&im, output) : NULL;
+    if (input)
+        import_input(&im, input, file);
+    if (is_planned && !dv_onnx_check_support(&im, file, error))
+        return false;
+    const DvValue *scores = dv_onnx_import_steps(&im, output);
+    if (scores && is_label(dv_onnx_type_of(&im, output)))
+        dv_build_fail(im.b,
+                      _("The model gives no scores. Export it with a score for each class as its output."));
+    return dv_model_file_end(file, im.b, scores, error);
 }

@@ -1,4 +1,4 @@
-/* Stored tensors of any type, in the file or beside it. */
+/* The graph's tensors by name. Stored ones have any type, and lie in the file or beside it. */
 #include <math.h>
 
 #include "base/file.h"
@@ -24,6 +24,22 @@ DvNumberType dv_onnx_get_type(gint64 code)
         [16] = TYPE(BFLOAT, 2),
     };
     return types[code > 0 && code < (gint64)G_N_ELEMENTS(types) ? code : 0];
+}
+
+bool dv_onnx_is_whole(DvOnnxType type)
+{
+    return dv_onnx_get_type(type).size > 0 && dv_onnx_get_type(type).kind >= DV_NUMBER_SIGNED;
+}
+
+DvValue *dv_onnx_new_constant(DvOnnxImport *im, DvDims dims, DvOnnxType type)
+{
+    const DvNumberType number = dv_onnx_get_type(type);
+    DvValue *value = dv_build_constant(im->b, dims, dv_onnx_is_whole(type) && number.size > 2, NULL);
+    if (value && dv_onnx_is_whole(type) && number.size <= 2) {
+        value->low = number.kind == DV_NUMBER_SIGNED ? -ldexpf(1, 8 * number.size - 1) : 0;
+        value->high = value->low + ldexpf(1, 8 * number.size) - 1;
+    }
+    return value;
 }
 
 /* A tensor's bytes, and how far apart its values lie in them. */
@@ -81,9 +97,8 @@ static Bytes find_bytes(DvOnnxImport *im, const Pb__Tensor *tensor, DvNumberType
     return type.size == 8 ? FIELD(int64_data) : FIELD(int32_data);
 }
 
-const DvValue *dv_onnx_decode_tensor(DvOnnxImport *im, const Pb__Tensor *tensor)
+const DvValue *dv_onnx_decode_tensor(DvOnnxImport *im, const Pb__Tensor *tensor, const char *name)
 {
-    const char *name = tensor->name ? tensor->name : "";
     const DvNumberType type = dv_onnx_get_type(tensor->data_type);
     if (type.size == 0)
         return dv_build_fail(
@@ -102,15 +117,51 @@ const DvValue *dv_onnx_decode_tensor(DvOnnxImport *im, const Pb__Tensor *tensor)
         return dv_build_fail(
             im->b, _("The data of the tensor “%s” does not fit its shape. Export the model again."), name);
 
-    const bool integer = type.kind >= DV_NUMBER_SIGNED;
-    const bool borrows = type.kind == DV_NUMBER_FLOAT && type.size == sizeof(float);
-    DvValue *value =
-        dv_build_constant(im->b, dims, integer && type.size > 2, borrows ? (float *)bytes.data : NULL);
+    const bool borrows = tensor->data_type == DV_ONNX_FLOAT;
+    DvValue *value = borrows ? dv_build_constant(im->b, dims, false, (float *)bytes.data)
+                             : dv_onnx_new_constant(im, dims, (DvOnnxType)tensor->data_type);
     for (int i = 0; value && !borrows && i < value->size; i++)
         dv_value_set(value, i, dv_number_read(type, bytes.data + i * bytes.stride));
-    if (value && integer && type.size <= 2) {
-        value->low = type.kind == DV_NUMBER_SIGNED ? -ldexpf(1, 8 * type.size - 1) : 0;
-        value->high = value->low + ldexpf(1, 8 * type.size) - 1;
-    }
+    if (value)
+        value->name = name;
     return value;
+}
+
+void dv_onnx_define(DvOnnxImport *im, const char *name, const DvValue *value, DvOnnxType type)
+{
+    g_hash_table_insert(im->values, (char *)name, (gpointer)value);
+    g_hash_table_insert(im->types, (char *)name, GINT_TO_POINTER(type));
+}
+
+/* Why a name has no value. */
+static const DvValue *refuse_name(DvOnnxImport *im, const char *name)
+{
+    for (guint i = 0; i < im->steps->len; i++) {
+        const Pb__Node *node = g_array_index(im->steps, DvOnnxStep, i).node;
+        for (gsize k = 1; k < node->n_output; k++)
+            if (g_str_equal(node->output[k], name))
+                return dv_build_fail(im->b,
+                                     _("Diverge computes only the first output of %s, and “%s” is a later "
+                                       "one. Export the model without it."),
+                                     node->op_type, name);
+    }
+    return dv_build_fail(im->b, _("Nothing in the file gives “%s”. Export the model again."), name);
+}
+
+const DvValue *dv_onnx_look_up(DvOnnxImport *im, const char *name)
+{
+    const DvValue *value = g_hash_table_lookup(im->values, name);
+    const Pb__Tensor *tensor = g_hash_table_lookup(im->stored, name);
+    if (value || im->b->error)
+        return value;
+    if (!tensor)
+        return refuse_name(im, name);
+    value = dv_onnx_decode_tensor(im, tensor, tensor->name);
+    dv_onnx_define(im, tensor->name, value, (DvOnnxType)tensor->data_type);
+    return value;
+}
+
+DvOnnxType dv_onnx_type_of(const DvOnnxImport *im, const char *name)
+{
+    return (DvOnnxType)GPOINTER_TO_INT(g_hash_table_lookup(im->types, name));
 }

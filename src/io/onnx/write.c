@@ -7,11 +7,6 @@ enum {
     ATTRIBUTE_FLOAT = 1,
     ATTRIBUTE_INT = 2,
     ATTRIBUTE_INTS = 7,
-    TYPE_FLOAT = 1,
-    TYPE_INT64 = 7,
-    TYPE_FLOAT16 = 10,
-    OPSET = 17,
-    IR_VERSION = 8,
     MAX_ATTRIBUTES = 6,
 };
 
@@ -95,10 +90,10 @@ static gsize count_values(DvDims dims)
 }
 
 /* `data` must last as long as the writer. */
-static void add_constant(DvWriter *writer, Pb__Node *node, const char *suffix, DvDims dims, int type,
+static void add_constant(DvWriter *writer, Pb__Node *node, const char *suffix, DvDims dims, DvOnnxType type,
                          guint8 *data)
 {
-    const gsize width = type == TYPE_FLOAT16 ? 2 : type == TYPE_FLOAT ? 4 : 8;
+    const gsize width = type == DV_ONNX_FLOAT16 ? 2 : type == DV_ONNX_FLOAT ? 4 : 8;
     Pb__Tensor tensor = {MESSAGE(tensor), .has_data_type = true, .data_type = type, .has_raw_data = true};
     tensor.name = node->input[node->n_input++] = unique_name(writer, node->name, suffix);
     tensor.n_dims = dims.rank;
@@ -111,7 +106,7 @@ void dv_writer_add_floats(DvWriter *writer, Pb__Node *node, const char *suffix, 
                           const float *values)
 {
     char *copy = keep(writer, g_memdup2(values, sizeof(float) * count_values(dims)));
-    add_constant(writer, node, suffix, dims, TYPE_FLOAT, (guint8 *)copy);
+    add_constant(writer, node, suffix, dims, DV_ONNX_FLOAT, (guint8 *)copy);
 }
 
 void dv_writer_add_weights(DvWriter *writer, Pb__Node *node, DvDims dims, const float *values)
@@ -128,14 +123,15 @@ void dv_writer_add_weights(DvWriter *writer, Pb__Node *node, DvDims dims, const 
     /* The arithmetic stays in float32. The cast goes before the node that reads it. */
     Pb__Node *cast = dv_writer_add_node(writer, "Cast", ".weight", NULL);
     g_ptr_array_insert(writer->nodes, 0, g_ptr_array_steal_index(writer->nodes, writer->nodes->len - 1));
-    dv_writer_set_int(writer, cast, "to", TYPE_FLOAT);
-    add_constant(writer, cast, ".float16", dims, TYPE_FLOAT16, (guint8 *)keep(writer, (char *)halves));
+    dv_writer_set_int(writer, cast, "to", DV_ONNX_FLOAT);
+    add_constant(writer, cast, ".float16", dims, DV_ONNX_FLOAT16, (guint8 *)keep(writer, (char *)halves));
     node->input[node->n_input++] = cast->name;
 }
 
 void dv_writer_add_ints(DvWriter *writer, Pb__Node *node, int count, const int *values)
 {
-    add_constant(writer, node, ".list", DV_DIMS(count), TYPE_INT64, (guint8 *)widen(writer, count, values));
+    add_constant(writer, node, ".list", DV_DIMS(count), DV_ONNX_INT64,
+                 (guint8 *)widen(writer, count, values));
 }
 
 static Pb__Value *describe(DvWriter *writer, char *name, DvShape of)
@@ -150,17 +146,18 @@ static Pb__Value *describe(DvWriter *writer, char *name, DvShape of)
 
     Pb__Shape shape = {MESSAGE(shape), .n_dim = dv_shape_positions(of) > 1 ? 4 : 2,
                        .dim = *KEEP(writer, dims)};
-    Pb__TensorType tensor = {MESSAGE(tensor_type), .has_elem_type = true, .elem_type = TYPE_FLOAT,
+    Pb__TensorType tensor = {MESSAGE(tensor_type), .has_elem_type = true, .elem_type = DV_ONNX_FLOAT,
                              .shape = KEEP(writer, shape)};
     Pb__Type type = {MESSAGE(type), .tensor_type = KEEP(writer, tensor)};
     Pb__Value value = {MESSAGE(value), .name = name, .type = KEEP(writer, type)};
     return KEEP(writer, value);
 }
 
-static GBytes *pack_model(Pb__Graph *graph, const char *description)
+static GBytes *pack_model(Pb__Graph *graph, int version, const char *description)
 {
-    Pb__Opset opset = {MESSAGE(opset), .domain = (char *)"", .has_version = true, .version = OPSET};
-    Pb__Model model = {MESSAGE(model), .has_ir_version = true, .ir_version = IR_VERSION, .graph = graph};
+    Pb__Opset opset = {MESSAGE(opset), .domain = (char *)"", .has_version = true, .version = version};
+    Pb__Model model = {MESSAGE(model), .has_ir_version = true, .ir_version = version < 19 ? 8 : 9,
+                       .graph = graph};
     model.producer_name = (char *)"Diverge";
     model.producer_version = (char *)DV_VERSION;
     model.doc_string = (char *)description;
@@ -178,10 +175,11 @@ GBytes *dv_onnx_encode(const DvGraph *graph, const char *name, const char *descr
     g_autoptr(GPtrArray) initializers = g_ptr_array_new();
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     g_autofree char **outputs = g_new0(char *, graph->n_nodes);
-    DvWriter writer = {memory, nodes, initializers, names, outputs, "", halves};
+    DvWriter writer = {graph, dv_writer_choose_opset(graph), memory, nodes, initializers, names, outputs, "",
+                       halves};
 
     outputs[0] = unique_name(&writer, "input", "");
-    for (int i = 1; i < graph->n_nodes; i++) {
+    for (int i = 1; i <= graph->output; i++) {
         writer.name = graph->nodes[i].name;
         outputs[i] = dv_writer_write_node(&writer, &graph->nodes[i]);
     }
@@ -194,5 +192,5 @@ GBytes *dv_onnx_encode(const DvGraph *graph, const char *name, const char *descr
     message.input = (Pb__Value *[]){describe(&writer, outputs[0], graph->nodes[0].shape)};
     message.output =
         (Pb__Value *[]){describe(&writer, outputs[graph->output], graph->nodes[graph->output].shape)};
-    return pack_model(&message, description);
+    return pack_model(&message, writer.opset, description);
 }

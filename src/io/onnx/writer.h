@@ -2,10 +2,13 @@
 #pragma once
 
 #include "io/onnx/onnx.h"
+#include "io/onnx/types.h"
 #include "onnx.pb-c.h"
 
 /* Messages point into `memory`, which is freed in one go once they are packed. */
 typedef struct {
+    const DvGraph *graph;
+    int opset;
     GPtrArray *memory, *nodes, *initializers;
     GHashTable *names;
     char **outputs;   /* The ONNX name of each graph node's values */
@@ -24,5 +27,7 @@ void dv_writer_add_floats(DvWriter *writer, Pb__Node *node, const char *suffix, 
 void dv_writer_add_weights(DvWriter *writer, Pb__Node *node, DvDims dims, const float *values);
 void dv_writer_add_ints(DvWriter *writer, Pb__Node *node, int count, const int *values);
 
+/* The oldest opset that has all that the graph needs. */
+int dv_writer_choose_opset(const DvGraph *graph);
 /* Returns the name of its values. */
 char *dv_writer_write_node(DvWriter *writer, const DvNode *node);

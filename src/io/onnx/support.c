@@ -1,0 +1,109 @@
+/* Which operators and attributes are understood, and what to do about the others. */
+#include "io/onnx/import.h"
+
+bool dv_onnx_is_standard(const char *domain)
+{
+    return !*dv_onnx_text(domain) || g_str_equal(domain, "ai.onnx");
+}
+
+gint64 dv_onnx_find_opset(Pb__Opset *const *opsets, gsize count, gint64 fallback)
+{
+    for (gsize i = count; i > 0; i--)
+        if (dv_onnx_is_standard(opsets[i - 1]->domain))
+            return opsets[i - 1]->version;
+    return fallback;
+}
+
+const DvOnnxRow *dv_onnx_find_row(const Pb__Node *node)
+{
+    const DvOnnxRow *const tables[] = {dv_onnx_layer_rows, dv_onnx_math_rows, dv_onnx_shape_rows,
+                                       dv_onnx_constant_rows, dv_onnx_logic_rows};
+    /* ONNX Runtime's quantiser writes some operators under its own domain. */
+    const bool known =
+        dv_onnx_is_standard(node->domain) ||
+        (g_str_equal(node->domain, "com.microsoft") && strstr(dv_onnx_text(node->op_type), "uantizeLinear"));
+    for (gsize i = 0; known && i < G_N_ELEMENTS(tables); i++)
+        for (const DvOnnxRow *row = tables[i]; row->name; row++)
+            if (g_strcmp0(node->op_type, row->name) == 0)
+                return row;
+    return NULL;
+}
+
+/* Where the row's list has an attribute of this name and type, or NULL. */
+static const char *find_attribute(const DvOnnxRow *row, const Pb__Attribute *attribute)
+{
+    static const char letters[] = "?fist?FI"; /* By ONNX's numbers of the types */
+    const char *name = dv_onnx_text(attribute->name);
+    const gsize length = strlen(name);
+    if (attribute->ref_attr_name || attribute->type < 0 || attribute->type >= (int)strlen(letters))
+        return NULL;
+    for (const char *word = row->attributes; *word; word += strspn(word, " ")) {
+        const gsize own = strcspn(word, ":");
+        if (own == length && strncmp(word, name, length) == 0)
+            return attribute->type == 0 || word[own + 1] == letters[attribute->type] ? word : NULL;
+        word += own + 2;
+    }
+    return NULL;
+}
+
+/* The first attribute that is unknown, has another type or comes twice; or NULL. */
+static const char *find_stray_attribute(const DvOnnxRow *row, const Pb__Node *node)
+{
+    for (gsize i = 0; i < node->n_attribute; i++) {
+        const char *place = find_attribute(row, node->attribute[i]);
+        for (gsize k = 0; place && k < i; k++)
+            place = find_attribute(row, node->attribute[k]) == place ? NULL : place;
+        if (!place)
+            return dv_onnx_text(node->attribute[i]->name);
+    }
+    return NULL;
+}
+
+/* The first that matches an operator which is missing gives the way on. */
+static const struct {
+    const char *pattern, *text;
+} ways_on[] = {
+    {"QLinear|Integer|QGemm|DynamicQuantize|NBits",
+     N_("They compute in integers, which have no gradient. Use the float model, or quantise it in the QDQ "
+        "format.")},
+    {"^com\\.microsoft\\.",
+     N_("ONNX Runtime's optimiser writes such operators. Use the model as it was exported.")},
+    {"^ai\\.onnx\\.ml\\.ZipMap$", N_("Export the model with the option “zipmap” turned off.")},
+    {"^ai\\.onnx\\.ml\\.",
+     N_("They belong to classical models and their preprocessing. Export a neural network by itself.")},
+    {"^(LSTM|GRU|RNN|Loop|Scan|Attention)$",
+     N_("Diverge runs only convolutional and dense networks. Use such a model.")},
+    {"^(ArgMax|ArgMin|TopK|Hardmax|NonMaxSuppression)$",
+     N_("A choice among scores has no gradient. Export the model with the scores as its output.")},
+};
+
+static const char *find_way_on(const DvModelFile *file)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(ways_on); i++) {
+        g_autoptr(GRegex) pattern = g_regex_new(ways_on[i].pattern, 0, 0, NULL);
+        for (guint k = 0; k < file->parts->len; k++) {
+            const DvPart *part = &g_array_index(file->parts, DvPart, k);
+            if (!part->supported && g_regex_match(pattern, part->op, 0, NULL))
+                return _(ways_on[i].text);
+        }
+    }
+    return _("Build the model from the operators that the manual lists under “Model files”, and export it "
+             "again.");
+}
+
+bool dv_onnx_check_support(const DvOnnxImport *im, DvModelFile *file, GError **error)
+{
+    bool all = true;
+    for (guint i = 0; i < im->steps->len; i++) {
+        const Pb__Node *node = g_array_index(im->steps, DvOnnxStep, i).node;
+        const DvOnnxRow *row = dv_onnx_find_row(node);
+        const char *stray = row ? find_stray_attribute(row, node) : NULL;
+        g_autofree char *op = dv_onnx_is_standard(node->domain)
+                                  ? g_strdup(dv_onnx_text(node->op_type))
+                                  : g_strconcat(node->domain, ".", node->op_type, NULL);
+        g_autofree char *form = stray ? g_strdup_printf(_("%s with the attribute “%s”"), op, stray) : NULL;
+        dv_model_file_add_part(file, dv_onnx_name_node(node), form ? form : op, row && !stray);
+        all &= row && !stray;
+    }
+    return all || dv_model_file_check_parts(file, find_way_on(file), error);
+}

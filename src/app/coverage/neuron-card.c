@@ -45,7 +45,7 @@ static void draw(DvNeuronCard *self, const DvCanvas *canvas, DvBox box)
         const DvBox tile = get_tile(self, i);
         g_autofree char *value = g_strdup_printf("%.3g", get_exciter(self, i)->value);
         dv_thumbnail_draw(canvas, tile, self->survey->details.exciters[i], get_exciter(self, i)->input);
-        dv_canvas_text(canvas, tile.x + tile.width / 2, tile.y + tile.height + CAPTION / 2,
+        dv_canvas_text(canvas, tile.x + tile.width / 2, tile.y + tile.height + CAPTION / 2.0,
                        (DvTextStyle){.align = 0.5, .strength = 0.65, .size = 0.92}, value);
     }
 }

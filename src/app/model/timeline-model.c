@@ -114,8 +114,9 @@ static void stop_playing(DvTimelineModel *self)
 
 static void set_coverage(DvTimelineModel *self, DvCoverage *coverage)
 {
-    g_autoptr(DvCoverage) before = self->coverage;
+    DvCoverage *before = self->coverage;
     self->coverage = dv_coverage_ref(coverage);
+    g_clear_pointer(&before, dv_coverage_unref);
 }
 
 /* Drops all work for the frames so far, which are the timeline's until others come. */

@@ -28,14 +28,14 @@ static void show_words(DvTunePage *self)
     const DvTuning *tuning = self->tuning;
     const DvSweepPlot plot = tuning->plot;
     const int best = dv_tuning_find_best(tuning);
-    g_autofree char *name = best >= 0 ? dv_sweep_plot_name_cell(&plot, best) : NULL;
+    g_autofree char *name = plot.result && best >= 0 ? dv_sweep_plot_name_cell(&plot, best) : NULL;
     const char *failure = dv_view_model_get_failure(DV_VIEW_MODEL(self->model));
     if (failure)
         dv_label_print(self->headline, "%s", _("This sweep cannot run"));
     else if (name)
         dv_label_print(self->headline,
-                       tuning->plot.result->done < 1 ? _("So far, the most is found with %s")
-                                                     : _("The most is found with %s"),
+                       plot.result->done < 1 ? _("So far, the most is found with %s")
+                                             : _("The most is found with %s"),
                        name);
     else
         dv_label_print(self->headline, "%s",
@@ -56,8 +56,8 @@ static void show_cell(DvTunePage *self)
     dv_label_print(self->cell_name, "%s", name);
     gtk_accessible_update_property(GTK_ACCESSIBLE(self->plot), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, name, -1);
     for (DvMeasure measure = 0; measure < DV_N_MEASURES; measure++) {
-        const DvEstimate estimate =
-            cell >= 0 ? plot.result->cells[cell].measures[measure] : (DvEstimate){NAN, NAN, NAN};
+        const DvEstimate estimate = plot.result && cell >= 0 ? plot.result->cells[cell].measures[measure]
+                                                             : (DvEstimate){NAN, NAN, NAN};
         g_autofree char *value = dv_measure_format(measure, estimate.value);
         g_autofree char *interval = dv_measure_format_interval(measure, estimate);
         dv_label_print(GTK_LABEL(gtk_grid_get_child_at(self->numbers, 1, measure)), "%s", value);

@@ -204,6 +204,7 @@ if adwaita.found()
     'app/explore',
     'app/pointer',
     'app/opening',
+    'app/overflow-and-paths',
     'app/workspaces',
   ]
   test_sources = []

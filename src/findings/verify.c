@@ -280,7 +280,8 @@ static bool check_choice(const Checker *checker, GError **error)
     const bool needs_labels = settings->from_class != DV_UNSET || settings->oracle == DV_ORACLE_LABEL;
     const bool knows_labels =
         checker->result->labels_compared && !dv_run_seeds_may_be_paired_otherwise(run, checker->seeds);
-    return change || (needs_labels && !knows_labels) ||
+    /* A line that is missing or damaged has been named already. */
+    return change || checker->result->problems->len > 0 || (needs_labels && !knows_labels) ||
            dv_consistency_check_choice(checker->consistency, suite, checker->seeds, error);
 }
 

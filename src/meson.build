@@ -72,9 +72,9 @@ parts = {
     'graph': 'builder builder-layers builder-pairs builder-views cut fuse graph layers operators shape twin',
     'backend': 'devices gpu host host-network host-read self-check',
     'backend/plain': 'linear norms plain pool values',
-    'io': '''architecture archive array cell csv downloads exif feature-list feature-table features features-file fetch fetch-failure image
-      image-format input jpeg mask model model-file model-output npy pixbuf pixel-table raster resize safetensors sheet stb table vector weights''',
-    'io/keras': 'hdf5 keras layers',
+    'io': '''architecture archive array cell csv downloads exif feature-list feature-table features features-file fetch fetch-failure foreign
+      image image-format input jpeg mask model model-file model-output npy pixbuf pixel-table raster resize safetensors sheet stb table vector weights''',
+    'io/keras': 'configuration dialect functions hdf5 keras layer layers owners shapes survey',
     'io/onnx': 'functions node ops-constants ops-layers ops-logic ops-math ops-shapes order read support tensors write write-ops',
     'seeds': 'arrays folder kinds labels npz pictures remarks seeds source vectors',
     'suite': 'answer constraints derive download-manifest recent suite task words',

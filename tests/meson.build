@@ -71,6 +71,8 @@ names = [
   'graph/graph',
   'graph/twin',
   'io/archive',
+  'io/foreign',
+  'io/keras',
   'io/image',
   'io/image-formats',
   'io/feature-table',

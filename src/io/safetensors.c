@@ -47,7 +47,7 @@ DvWeights *dv_safetensors_decode(GBytes *bytes, GError **error)
     g_autoptr(cJSON) json = dv_json_parse((const char *)data + LENGTH_BYTES, (gsize)length, error);
     if (!json)
         return NULL;
-    g_autoptr(DvWeights) weights = dv_weights_new(bytes, false);
+    g_autoptr(DvWeights) weights = dv_weights_new(bytes, DV_NAMED_AS_IN_TORCH);
     for (const cJSON *item = json->child; item; item = item->next)
         if (!g_str_equal(item->string, "__metadata__") &&
             !read_tensor(weights, item, LENGTH_BYTES + length, error))

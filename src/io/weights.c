@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/limits.h"
+#include "base/text.h"
 #include "graph/fuse.h"
 
 static void weight_clear(gpointer data)
@@ -12,11 +13,11 @@ static void weight_clear(gpointer data)
     g_free(weight->name);
 }
 
-DvWeights *dv_weights_new(GBytes *bytes, bool from_keras)
+DvWeights *dv_weights_new(GBytes *bytes, DvNaming naming)
 {
     DvWeights *weights = g_new(DvWeights, 1);
     *weights = (DvWeights){g_bytes_ref(bytes), g_array_new(false, false, sizeof(DvWeight)),
-                           .from_keras = from_keras};
+                           naming, .titles = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     g_array_set_clear_func(weights->list, weight_clear);
     return weights;
 }
@@ -25,6 +26,7 @@ void dv_weights_free(DvWeights *weights)
 {
     g_array_unref(weights->list);
     g_bytes_unref(weights->bytes);
+    g_hash_table_unref(weights->titles);
     g_free(weights->configuration);
     g_free(weights);
 }
@@ -49,12 +51,32 @@ bool dv_weights_add(DvWeights *weights, DvWeight weight, double offset, double l
     return true;
 }
 
+void dv_weights_set_origin(DvWeights *weights, const char *version, const char *backend)
+{
+    static const char *const usual[] = {"tensorflow", "torch", "jax", "numpy", "openvino", NULL};
+    char *end = NULL;
+    if (version) {
+        weights->origin.major = (int)MIN(g_ascii_strtoull(version, &end, 10), G_MAXINT);
+        weights->origin.minor = (int)MIN(g_ascii_strtoull(end + (*end == '.'), NULL, 10), G_MAXINT);
+    }
+    if (backend)
+        weights->origin.backend = dv_text_index(usual, backend) >= 0 ? DV_KERAS_ON_USUAL
+                                  : g_str_equal(backend, "theano")   ? DV_KERAS_ON_THEANO
+                                                                     : DV_KERAS_ON_OTHER;
+}
+
+char *dv_weights_name_group(const char *prefix, const char *kind, int index)
+{
+    return index > 0 ? g_strdup_printf("%s%s_%d", prefix, kind, index) : g_strconcat(prefix, kind, NULL);
+}
+
 /* ---- Filling a recipe's graph ---- */
 
 typedef struct {
     const DvWeights *weights;
     GHashTable *unused; /* name → DvWeight, for those that are taken by name */
     guint next;
+    int counts[DV_N_OPS]; /* Of the nodes that have been filled */
     GError **error;
 } Supply;
 
@@ -66,13 +88,46 @@ static char *format_dims(DvDims dims)
     return g_string_free(text, FALSE);
 }
 
+static const char *get_keras_kind(DvOp op)
+{
+    return op == DV_OP_CONV ? "conv2d" : op == DV_OP_DENSE ? "dense" : "batch_normalization";
+}
+
+/* What stands before the kind in the groups of that kind of layer. The file does not say in which order a
+ * model and those inside it run, so they must all lie in one. */
+static char *find_prefix(const DvWeights *weights, const char *kind, GError **error)
+{
+    g_autofree char *ending = g_strconcat("layers/", kind, NULL);
+    const char *found = NULL;
+    for (guint i = 0; i < weights->list->len; i++) {
+        const char *group = g_array_index(weights->list, DvWeight, i).layer;
+        if (found && !g_str_equal(found, group) && g_str_has_suffix(group, ending))
+            return dv_refuse_null(error, _("The file does not say whether “%s” or “%s” comes first. Save the whole model as .keras, which needs no recipe."), found, group);
+        found = g_str_has_suffix(group, ending) ? group : found;
+    }
+    found = found ? found : ending;
+    return g_strndup(found, strlen(found) - strlen(kind));
+}
+
+/* The name of a node's tensor, which is number `part` of its layer's. */
+static char *name_tensor(const Supply *supply, const DvNode *node, int part)
+{
+    static const char *const suffixes[] = {"weight", "bias", "running_mean", "running_var"};
+    if (supply->weights->naming != DV_NAMED_BY_CLASS)
+        return g_strconcat(node->name, ".", suffixes[part], NULL);
+    g_autofree char *prefix = find_prefix(supply->weights, get_keras_kind(node->op), supply->error);
+    g_autofree char *group = prefix ? dv_weights_name_group(prefix, get_keras_kind(node->op), supply->counts[node->op]) : NULL;
+    return group ? g_strdup_printf("%s/vars/%d", group, part) : NULL;
+}
+
 /* Sets `weight` to a node's next tensor. One that is optional may be NULL. */
-static bool take(Supply *supply, const DvNode *node, const char *suffix, DvDims dims, bool optional,
-                 const DvWeight **weight)
+static bool take(Supply *supply, const DvNode *node, int part, DvDims dims, bool optional, const DvWeight **weight)
 {
     const GArray *list = supply->weights->list;
-    g_autofree char *name = g_strconcat(node->name, ".", suffix, NULL);
-    if (supply->weights->from_keras) {
+    g_autofree char *name = name_tensor(supply, node, part);
+    if (!name)
+        return false;
+    if (supply->weights->naming == DV_NAMED_BY_LAYER) {
         *weight = supply->next < list->len ? &g_array_index(list, DvWeight, supply->next) : NULL;
         if (*weight && optional && !g_str_equal((*weight)->layer, (*weight)[-1].layer))
             *weight = NULL;
@@ -93,7 +148,7 @@ static bool take(Supply *supply, const DvNode *node, const char *suffix, DvDims 
     /* timm keeps VGG's dense layers as convolutions over the whole map, whose weights lie in the same order.
      */
     const DvDims own = (*weight)->dims;
-    if (!supply->weights->from_keras && dims.rank == 2 && own.rank == 4 && own.sizes[0] == dims.sizes[0] &&
+    if (supply->weights->naming == DV_NAMED_AS_IN_TORCH && dims.rank == 2 && own.rank == 4 && own.sizes[0] == dims.sizes[0] &&
         (double)own.sizes[1] * own.sizes[2] * own.sizes[3] == dims.sizes[1])
         return true;
     g_autofree char *got = format_dims((*weight)->dims);
@@ -109,7 +164,8 @@ static bool take(Supply *supply, const DvNode *node, const char *suffix, DvDims 
 static bool fill_layer(Supply *supply, const DvGraph *graph, const DvNode *node)
 {
     const bool is_conv = node->op == DV_OP_CONV;
-    const bool keras = supply->weights->from_keras;
+    const bool keras = supply->weights->naming != DV_NAMED_AS_IN_TORCH;
+    const bool turned = is_conv && supply->weights->origin.backend == DV_KERAS_ON_THEANO; /* By 180° */
     const DvNode *before = &graph->nodes[node->inputs[0]];
     const int depth = node->n_weights / node->units;
     const int taps = is_conv                         ? node->window.y.size * node->window.x.size
@@ -121,55 +177,59 @@ static bool fill_layer(Supply *supply, const DvGraph *graph, const DvNode *node)
                                  : DV_DIMS(node->units, channels, node->window.y.size, node->window.x.size);
     const DvWeight *kernel = NULL;
     const DvWeight *bias = NULL;
-    if (!take(supply, node, "weight", dims, false, &kernel) ||
-        !take(supply, node, "bias", DV_DIMS(node->units), true, &bias))
+    if (!take(supply, node, 0, dims, false, &kernel) ||
+        !take(supply, node, 1, DV_DIMS(node->units), true, &bias))
         return false;
     for (int unit = 0; unit < node->units; unit++) {
         for (int i = 0; i < depth; i++) {
-            const int tap = is_conv ? i / channels : i % taps;
+            const int tap = turned ? taps - 1 - i / channels : is_conv ? i / channels : i % taps;
             const int c = is_conv ? i % channels : i / taps;
             node->weights[unit * depth + i] = dv_weight_get(
                 kernel, keras ? (tap * channels + c) * node->units + unit : unit * depth + c * taps + tap);
         }
         node->bias[unit] = bias ? dv_weight_get(bias, unit) : 0;
     }
-    return true;
+    return dv_check_finite(node->weights, node->n_weights, kernel->name, supply->error) &&
+           (!bias || dv_check_finite(node->bias, node->units, bias->name, supply->error));
 }
 
 static bool fill_batch_norm(Supply *supply, DvGraph *graph, const DvNode *node)
 {
-    static const char *const suffixes[] = {"weight", "bias", "running_mean", "running_var"};
     const DvWeight *parts[4] = {NULL};
     for (int i = 0; i < 4; i++)
-        if (!take(supply, node, suffixes[i], DV_DIMS(node->n_weights), false, &parts[i]))
+        if (!take(supply, node, i, DV_DIMS(node->n_weights), false, &parts[i]))
             return false;
     for (int c = 0; c < node->n_weights; c++) {
-        node->weights[c] =
-            dv_weight_get(parts[0], c) / sqrtf(dv_weight_get(parts[3], c) + node->norm.epsilon);
-        node->bias[c] = dv_weight_get(parts[1], c) - dv_weight_get(parts[2], c) * node->weights[c];
-        dv_graph_note_norm(graph, (int)(node - graph->nodes), c, dv_weight_get(parts[0], c),
-                           dv_weight_get(parts[1], c), dv_weight_get(parts[3], c), node->norm.epsilon);
+        float values[4];
+        for (int i = 0; i < 4; i++) {
+            values[i] = dv_weight_get(parts[i], c);
+            if (!dv_check_finite(&values[i], 1, parts[i]->name, supply->error))
+                return false;
+        }
+        node->weights[c] = values[0] / sqrtf(values[3] + node->norm.epsilon);
+        node->bias[c] = values[1] - values[2] * node->weights[c];
+        dv_graph_note_norm(graph, (int)(node - graph->nodes), c, values[0], values[1], values[3], node->norm.epsilon);
     }
-    return true;
+    return dv_check_finite(node->weights, node->n_weights, parts[3]->name, supply->error); /* A variance below 0 */
 }
 
 bool dv_weights_fill(const DvWeights *weights, DvGraph *graph, GError **error)
 {
     g_autoptr(GHashTable) unused = g_hash_table_new(g_str_hash, g_str_equal);
-    Supply supply = {weights, unused, 0, error};
+    Supply supply = {weights, unused, .error = error};
     for (guint i = 0; i < weights->list->len; i++) {
         DvWeight *weight = &g_array_index(weights->list, DvWeight, i);
         if (!g_str_has_suffix(weight->name, ".num_batches_tracked"))
             g_hash_table_insert(unused, weight->name, weight);
     }
-    for (const DvNode *node = graph->nodes; node < graph->nodes + graph->n_nodes; node++)
+    for (const DvNode *node = graph->nodes; node < graph->nodes + graph->n_nodes; supply.counts[node++->op]++)
         if (node->op == DV_OP_AFFINE ? !fill_batch_norm(&supply, graph, node)
                                      : dv_op_is_trainable(node->op) && !fill_layer(&supply, graph, node))
             return false;
 
     for (guint i = supply.next; i < weights->list->len; i++) {
         const char *name = g_array_index(weights->list, DvWeight, i).name;
-        if (weights->from_keras || g_hash_table_contains(unused, name))
+        if (weights->naming == DV_NAMED_BY_LAYER || g_hash_table_contains(unused, name))
             return dv_refuse(
                 error, _("The recipe has no layer for the tensor “%s”. Use the model's own recipe."), name);
     }

@@ -4,6 +4,7 @@
 #include "backend/devices.h"
 #include "base/file.h"
 #include "folders.h"
+#include "io/archive.h"
 #include "io/image.h"
 #include "io/keras/keras.h"
 #include "io/model.h"
@@ -31,27 +32,59 @@ static bool run_graph(const DvGraph *graph, GError **error)
 static bool read_model(GBytes *bytes, const char *folder, GError **error)
 {
     g_autofree char *recipe = g_build_filename(folder, "residual.recipe.json", NULL);
-    g_auto(DvModelFile) file = {.architecture = dv_hdf5_is_known(bytes) ? NULL : recipe};
+    g_auto(DvModelFile) file = {.architecture = recipe};
     return dv_model_file_decode(&file, g_bytes_ref(bytes), folder, error) && run_graph(file.graph, error);
 }
 
-static DvWeights *load_keras(const char *folder)
+#define CASES "../../cases/models/"
+
+static bool read_keras(GBytes *bytes, const char *folder, GError **error)
 {
-    g_autofree char *path = g_build_filename(folder, "functional.h5", NULL);
-    g_autoptr(GBytes) bytes = dv_file_read(path, G_MAXINT, NULL);
-    return dv_hdf5_decode(bytes, NULL);
+    g_auto(DvModelFile) file = {0};
+    g_auto(DvModelFile) alone = {.architecture = DV_SOURCE_DIR "/models/digits/lenet1.recipe.json"};
+    if (dv_model_file_decode(&file, g_bytes_ref(bytes), folder, error))
+        return run_graph(file.graph, error);
+    if (!file.lacks_architecture)
+        return false;
+    g_clear_error(error);
+    return dv_model_file_decode(&alone, g_bytes_ref(bytes), folder, error) && run_graph(alone.graph, error);
+}
+
+/* `weights` are read only once, since that takes a process. */
+static bool build_keras(GBytes *bytes, DvWeights **weights, const char *sample, GError **error)
+{
+    g_auto(DvModelFile) file = {0};
+    if (!*weights) {
+        g_autofree char *path = g_build_filename(DV_SOURCE_DIR, "tests/io/samples", sample, NULL);
+        g_autoptr(GBytes) whole = dv_file_read(path, G_MAXINT, NULL);
+        *weights = (dv_archive_is_zip(whole) ? dv_keras_decode_archive : dv_hdf5_decode)(whole, NULL);
+    }
+    g_free((*weights)->configuration);
+    (*weights)->configuration = g_strndup(g_bytes_get_size(bytes) ? g_bytes_get_data(bytes, NULL) : "", g_bytes_get_size(bytes));
+    return dv_keras_build(&file, *weights, error) && run_graph(file.graph, error);
 }
 
 static bool read_configuration(GBytes *bytes, const char *folder, GError **error)
 {
-    static DvWeights *weights; /* Read once, since that takes a process */
-    g_auto(DvModelFile) file = {0};
-    if (!weights)
-        weights = load_keras(folder);
-    g_free(weights->configuration);
-    weights->configuration =
-        g_strndup(g_bytes_get_size(bytes) ? g_bytes_get_data(bytes, NULL) : "", g_bytes_get_size(bytes));
-    return dv_keras_build(&file, weights, error) && run_graph(file.graph, error);
+    static DvWeights *weights;
+    return build_keras(bytes, &weights, "functional.h5", error);
+}
+
+static bool read_dialects(GBytes *bytes, const char *folder, GError **error)
+{
+    static DvWeights *weights;
+    return build_keras(bytes, &weights, CASES "archive.keras", error);
+}
+
+static bool read_zip(GBytes *bytes, const char *folder, GError **error)
+{
+    g_auto(GStrv) names = dv_archive_list(bytes, error);
+    for (char **name = names; name && *name; name++) {
+        g_autoptr(GBytes) member = dv_archive_read(bytes, *name, 1 << 20, error);
+        if (!member)
+            return false;
+    }
+    return names != NULL;
 }
 
 static char *write_probe(GBytes *bytes, const char *folder)
@@ -164,8 +197,10 @@ const DvReader dv_readers[] = {
      SAMPLES("residual.onnx", "external.onnx", "quantised.onnx", "onnx/choices.onnx", "onnx/functions.onnx",
              "onnx/calls.onnx", "onnx/int8.onnx")},
     {"safetensors", read_model, SAMPLES("residual.safetensors")},
-    {"hdf5", read_model, SAMPLES("functional.h5")},
+    {"hdf5", read_keras, SAMPLES("functional.h5", CASES "lenet1.weights.h5", CASES "archive.keras")},
     {"keras", read_configuration, SAMPLES("configuration.json")},
+    {"keras-dialects", read_dialects, SAMPLES("keras/dialects.json")},
+    {"zip", read_zip, SAMPLES("keras/1.2-theano.zip", CASES "archive.keras")},
     {"npy", read_array, SAMPLES("arrays/uint8.npy", "arrays/fortran-nchw.npy", "arrays/unit-nchw.npy")},
     {"idx", read_array, SAMPLES("images.idx")},
     {"npz", read_array, SAMPLES("npz/unnamed.npz", "npz/keras.npz")},

@@ -32,10 +32,38 @@ static char **read_strings(hid_t owner, const char *name)
 
 static bool send_record(FILE *out, DvHdf5Record record, const char *layer, const char *name, const char *data)
 {
+    record.layer_size = strlen(layer) + 1;
+    record.name_size = strlen(name) + 1;
     return fwrite(&record, sizeof record, 1, out) == 1 &&
            fwrite(layer, 1, record.layer_size, out) == record.layer_size &&
            fwrite(name, 1, record.name_size, out) == record.name_size &&
            fwrite(data, 1, record.data_size, out) == record.data_size;
+}
+
+/* Sends an attribute, if it is there. */
+static bool send_text(FILE *out, DvHdf5Kind kind, hid_t owner, const char *layer, const char *name)
+{
+    if (H5Aexists(owner, name) == 0)
+        return true;
+    char **texts = read_strings(owner, name);
+    return texts && *texts && send_record(out, (DvHdf5Record){kind, .data_size = strlen(*texts)}, layer, name, *texts);
+}
+
+/* HDF5 has no bfloat16, so Keras saves that as two opaque bytes. */
+static bool read_floats(hid_t set, char *data, size_t count)
+{
+    const hid_t type = H5Dget_type(set);
+    if (H5Tget_class(type) != H5T_OPAQUE)
+        return H5Dread(set, H5T_NATIVE_FLOAT, H5S_ALL, H5S_ALL, H5P_DEFAULT, data) >= 0;
+    char **names = read_strings(set, "dtype");
+    if (!names || !*names || strcmp(*names, "bfloat16") != 0 || H5Tget_size(type) != 2 ||
+        H5Dread(set, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data) < 0)
+        return false;
+    while (count-- > 0) {
+        const uint32_t bits = (uint32_t)(uint8_t)data[2 * count + 1] << 24 | (uint32_t)(uint8_t)data[2 * count] << 16;
+        memcpy(data + sizeof bits * count, &bits, sizeof bits);
+    }
+    return true;
 }
 
 static bool send_tensor(FILE *out, hid_t group, const char *layer, const char *name)
@@ -45,7 +73,7 @@ static bool send_tensor(FILE *out, hid_t group, const char *layer, const char *n
     if (H5Pget_external_count(properties) != 0 || H5Pget_layout(properties) == H5D_VIRTUAL)
         return false;
     const hid_t space = H5Dget_space(set);
-    DvHdf5Record record = {strlen(layer) + 1, strlen(name) + 1, .rank = H5Sget_simple_extent_ndims(space)};
+    DvHdf5Record record = {DV_HDF5_TENSOR, .rank = H5Sget_simple_extent_ndims(space)};
     hsize_t sizes[H5S_MAX_RANK];
     double count = 1;
     if (record.rank < 0 || record.rank > DV_HDF5_RANK || H5Sget_simple_extent_dims(space, sizes, NULL) < 0)
@@ -60,7 +88,7 @@ static bool send_tensor(FILE *out, hid_t group, const char *layer, const char *n
         return false;
     record.data_size = sizeof(float) * (size_t)count;
     char *data = malloc(record.data_size + 1);
-    const bool sent = data && H5Dread(set, H5T_NATIVE_FLOAT, H5S_ALL, H5S_ALL, H5P_DEFAULT, data) >= 0 &&
+    const bool sent = data && read_floats(set, data, (size_t)count) &&
                       send_record(out, record, layer, name, data);
     free(data);
     return sent;
@@ -87,6 +115,27 @@ static bool send_listed(FILE *out, hid_t group, const char *layer)
     return true;
 }
 
+/* A .weights.h5 has a layer's tensors as "GROUP/vars/0" and so on. It also has what only training needs. */
+static herr_t send_link(hid_t root, const char *path, const H5L_info_t *info, void *out)
+{
+    static const char *const unwanted[] = {"optimizer", "metric", "loss", "seed_generator"};
+    for (size_t i = 0; i < G_N_ELEMENTS(unwanted); i++)
+        if (strstr(path, unwanted[i]))
+            return 0;
+    char *group = strdup(path);
+    char *last = group ? strrchr(group, '/') : NULL;
+    if (!last)
+        return group ? 0 : -1;
+    *last = '\0';
+    if (strcmp(last + 1, "vars") == 0)
+        return send_text(out, DV_HDF5_TITLE, H5Oopen(root, path, H5P_DEFAULT), group, "name") ? 0 : -1;
+    last = strrchr(group, '/');
+    if (strcmp(last ? last + 1 : group, "vars") != 0)
+        return 0;
+    *(last ? last : group) = '\0';
+    return send_tensor(out, root, group, path) ? 0 : -1;
+}
+
 DvHdf5Status dv_hdf5_send(const void *image, size_t size, int fd)
 {
     /* The file may lead to no other: neither to a filter's plug-in nor through a link. */
@@ -103,13 +152,14 @@ DvHdf5Status dv_hdf5_send(const void *image, size_t size, int fd)
 
     const hid_t root = H5Gopen2(
         file, H5Lexists(file, "model_weights", H5P_DEFAULT) > 0 ? "model_weights" : "/", H5P_DEFAULT);
-    if (H5Aexists(root, "layer_names") == 0 && H5Aexists(root, "layer_names0") == 0)
+    const bool is_listed = H5Aexists(root, "layer_names") != 0 || H5Aexists(root, "layer_names0") != 0;
+    if (!is_listed && H5Lexists(root, "vars", H5P_DEFAULT) <= 0 && H5Lexists(root, "layers", H5P_DEFAULT) <= 0)
         return DV_HDF5_NOT_KERAS;
-    if (H5Aexists(file, "model_config") != 0) {
-        char **texts = read_strings(file, "model_config");
-        if (!texts || !*texts ||
-            !send_record(out, (DvHdf5Record){.data_size = strlen(*texts)}, "", "", *texts))
-            return DV_HDF5_DAMAGED;
-    }
-    return send_listed(out, root, NULL) && fflush(out) == 0 ? DV_HDF5_DONE : DV_HDF5_DAMAGED;
+    const bool sent = send_text(out, DV_HDF5_ATTRIBUTE, file, "", "model_config") &&
+                      send_text(out, DV_HDF5_ATTRIBUTE, file, "", "keras_version") &&
+                      send_text(out, DV_HDF5_ATTRIBUTE, file, "", "backend") &&
+                      (is_listed ? send_listed(out, root, NULL)
+                                 : send_record(out, (DvHdf5Record){.kind = DV_HDF5_BY_CLASS}, "", "", "") &&
+                                       H5Lvisit(root, H5_INDEX_NAME, H5_ITER_INC, send_link, out) >= 0);
+    return sent && fflush(out) == 0 ? DV_HDF5_DONE : DV_HDF5_DAMAGED;
 }

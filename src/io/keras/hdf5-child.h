@@ -6,9 +6,16 @@
 
 #define DV_HDF5_RANK 8
 
-/* Followed by the layer's name and the tensor's, each with its NUL, and then the data as float32. A record
- * with no names holds the configuration as its data. */
+typedef enum {
+    DV_HDF5_TENSOR,
+    DV_HDF5_ATTRIBUTE, /* The name is "model_config", "keras_version" or "backend" */
+    DV_HDF5_BY_CLASS,  /* The file is a .weights.h5 */
+    DV_HDF5_TITLE,     /* The name of a group's layer in such a file */
+} DvHdf5Kind;
+
+/* Followed by the group's name and its own, each with its NUL, and then the data: float32, or text. */
 typedef struct {
+    uint32_t kind;
     uint32_t layer_size, name_size, data_size;
     int32_t rank, sizes[DV_HDF5_RANK];
 } DvHdf5Record;

@@ -60,8 +60,47 @@ static GBytes *receive(int fd)
     return g_byte_array_free_to_bytes(bytes);
 }
 
+/* Keras 2.13 had another name for "layers", and on Windows Keras 2 parted groups with a backslash. */
+static char *copy_path(const DvWeights *weights, const char *data, gsize size)
+{
+    g_autofree char *text = g_strndup(data, size);
+    GString *path = g_string_new(text);
+    if (weights->naming == DV_NAMED_BY_CLASS) {
+        g_strdelimit(path->str, "\\", '/');
+        g_string_replace(path, "_layer_checkpoint_dependencies/", "layers/", 0);
+    }
+    return g_string_free(path, FALSE);
+}
+
+static void keep_text(DvWeights *weights, DvHdf5Kind kind, const char *group, const char *name, const char *text)
+{
+    if (kind == DV_HDF5_BY_CLASS)
+        weights->naming = DV_NAMED_BY_CLASS;
+    else if (kind == DV_HDF5_TITLE)
+        g_hash_table_insert(weights->titles, g_strdup(group), g_strdup(text));
+    else if (g_str_equal(name, "model_config") && !weights->configuration)
+        weights->configuration = g_strdup(text);
+    else
+        dv_weights_set_origin(weights, g_str_equal(name, "keras_version") ? text : NULL, g_str_equal(name, "backend") ? text : NULL);
+}
+
+/* Keras 1 does not save its back end. But TensorFlow calls a kernel "LAYER_W:0", and Theano "LAYER_W". */
+static void detect_theano(DvWeights *weights)
+{
+    for (guint i = 0; i < weights->list->len; i++) {
+        const DvWeight *weight = &g_array_index(weights->list, DvWeight, i);
+        if (weight->dims.rank == 4 && g_str_has_suffix(weight->name, "_W")) {
+            weights->origin.backend = DV_KERAS_ON_THEANO;
+            dv_warn(_("A Keras 1 file does not name its back end. By its tensors' names it was saved from Theano, so its "
+                      "kernels are turned by 180°, as Theano does. Check the model's accuracy on labelled seeds."));
+            return;
+        }
+    }
+}
+
 static bool read_records(DvWeights *weights, GError **error)
 {
+    bool has_backend = false;
     gsize size = 0;
     const char *data = g_bytes_get_data(weights->bytes, &size);
     for (gsize at = 0; at < size;) {
@@ -74,18 +113,21 @@ static bool read_records(DvWeights *weights, GError **error)
         at = start + record.data_size;
         if (at > size || record.rank < 0 || record.rank > DV_MAX_RANK)
             return refuse_damaged(error);
-        if (record.name_size == 0) {
-            g_free(weights->configuration);
-            weights->configuration = g_strndup(data + start, record.data_size);
+        g_autofree char *layer = copy_path(weights, data + names, record.layer_size);
+        g_autofree char *name = copy_path(weights, data + names + record.layer_size, record.name_size);
+        if (record.kind != DV_HDF5_TENSOR) {
+            g_autofree char *text = g_strndup(data + start, record.data_size);
+            keep_text(weights, record.kind, layer, name, text);
+            has_backend |= g_str_equal(name, "backend");
             continue;
         }
-        g_autofree char *layer = g_strndup(data + names, record.layer_size);
-        g_autofree char *name = g_strndup(data + names + record.layer_size, record.name_size);
         DvWeight weight = {layer, name, .dims.rank = record.rank, .type.size = sizeof(float)};
         memcpy(weight.dims.sizes, record.sizes, sizeof(int) * record.rank);
         if (!dv_weights_add(weights, weight, (double)start, record.data_size, error))
             return false;
     }
+    if (!has_backend)
+        detect_theano(weights);
     return true;
 }
 
@@ -113,9 +155,8 @@ DvWeights *dv_hdf5_decode(GBytes *bytes, GError **error)
         continue;
 
     if (WIFEXITED(status) && WEXITSTATUS(status) == DV_HDF5_NOT_KERAS)
-        return dv_refuse_null(error, _("This HDF5 file is not laid out as Keras's model.save(\"model.h5\") "
-                                       "writes it. Save it that way."));
-    g_autoptr(DvWeights) weights = dv_weights_new(sent, true);
+        return dv_refuse_null(error, _("This HDF5 file is not laid out as Keras's model.save() or model.save_weights() writes it. Save it that way."));
+    g_autoptr(DvWeights) weights = dv_weights_new(sent, DV_NAMED_BY_LAYER);
     return (status == 0 ? read_records(weights, error) : refuse_damaged(error)) ? g_steal_pointer(&weights)
                                                                                 : NULL;
 }

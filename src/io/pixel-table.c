@@ -305,6 +305,18 @@ static bool comes_in_planes(const GArray *values, DvShape shape, const char *nam
     return planes;
 }
 
+/* Two characters can become a float, in an array that doubles as it grows. Two rows are held as strings. */
+static double estimate_memory(const char *text)
+{
+    gsize longest = 0;
+    for (const char *line = text; *line; line += strspn(line, "\n")) {
+        const gsize length = strcspn(line, "\n");
+        longest = MAX(longest, length);
+        line += length;
+    }
+    return 5.0 * (double)strlen(text) + 100.0 * (double)longest;
+}
+
 bool dv_pixel_table_load(const char *path, DvShape shape, const char *label_column, DvPixelTable *table,
                          GError **error)
 {
@@ -312,8 +324,7 @@ bool dv_pixel_table_load(const char *path, DvShape shape, const char *label_colu
     g_autofree char *text = dv_table_load_text(path, error);
     if (!text)
         return false;
-    /* Two characters can become a float, in an array that doubles as it grows; and a row is held as strings. */
-    if (!dv_check_memory(8.0 * (double)strlen(text), error))
+    if (!dv_check_memory(estimate_memory(text), error))
         return dv_error_name_file(error, path);
     g_auto(Layout) layout = {path, shape, .pixels = g_array_new(false, false, sizeof(int)), .label = -1};
     g_autoptr(GArray) values = g_array_new(false, false, sizeof(float));

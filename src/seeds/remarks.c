@@ -44,7 +44,7 @@ void dv_remarks_free(DvRemarks *remarks)
 
 void dv_remarks_make(DvRemarks *remarks, const char *sentence, const char *file, int seed)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&remarks->lock);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&remarks->lock);
     int told = 0;
     for (guint i = 0; i < remarks->made->len; i++) {
         const Remark made = g_array_index(remarks->made, Remark, i);

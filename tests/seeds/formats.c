@@ -279,6 +279,20 @@ static void test_mixed_folder(void)
     assert_files(open_as_released(dv_test_path("seeds"), square, 2), "b.png f.gif");
 }
 
+static void test_missing_loader(void)
+{
+    dv_test_copy(find_case("seeds/probe.webp"), "seeds/a.webp", G_MAXSIZE);
+    dv_test_write_json("loaders.cache", "# None\n");
+    const char *command = "GDK_PIXBUF_MODULE_FILE=$PWD/loaders.cache $CLI predict digits seeds";
+    DvTestCall call = dv_test_shell("%s", command);
+    g_assert_cmpint(call.status, ==, 2);
+    dv_test_assert_contains(call.err, "webp-pixbuf-loader");
+    dv_test_copy(find_case("seeds/probe.png"), "seeds/b.png", G_MAXSIZE);
+    call = dv_test_shell("%s", command);
+    g_assert_cmpint(call.status, ==, 0);
+    dv_test_assert_contains(call.err, "a.webp: This system has no loader for WebP");
+}
+
 static void test_runs(void)
 {
     dv_test_copy(find_case("seeds/probe.png"), "seeds/a.png", G_MAXSIZE);
@@ -392,6 +406,7 @@ int main(int argc, char **argv)
     g_test_add_func("/formats/a-zip-of-pictures-is-refused-with-the-way-on", test_zipped_folder);
     g_test_add_func("/formats/a-folder-of-npy-files-has-one-scale", test_array_folder);
     g_test_add_func("/formats/new-formats-count-in-a-folder-but-not-for-an-old-run", test_mixed_folder);
+    g_test_add_func("/formats/a-missing-loader-is-named", test_missing_loader);
     g_test_add_func("/formats/a-runs-folder-is-not-taken-for-seeds", test_runs);
     g_test_add_func("/formats/an-old-run-keeps-its-black-seeds-with-a-warning", test_released_values);
     g_test_add_func("/formats/a-csv-of-pixels-reads-the-same-in-every-layout", test_csv);

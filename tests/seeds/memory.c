@@ -78,10 +78,23 @@ static void test_bombs(void)
 #endif
 }
 
+#ifndef __SANITIZE_ADDRESS__
+static void test_wide_row(void)
+{
+    const DvTestCall call = dv_test_shell(
+        "yes 0 | head -n 20000000 | tr '\\n' , >wide.csv && " CAP(1048576) " && $CLI predict digits wide.csv");
+    g_assert_cmpint(call.status, ==, 2);
+    dv_test_assert_contains(call.err, "of memory");
+}
+#endif
+
 int main(int argc, char **argv)
 {
     dv_test_init(&argc, &argv);
     g_test_add_func("/memory/sixteen-huge-photos-on-sixteen-threads-fit-four-gigabytes", test_photos);
     g_test_add_func("/memory/an-npz-that-unpacks-past-the-limits-is-refused-in-one-gigabyte", test_bombs);
+#ifndef __SANITIZE_ADDRESS__
+    g_test_add_func("/memory/so-is-a-csv-with-twenty-million-columns", test_wide_row);
+#endif
     return g_test_run();
 }

@@ -219,7 +219,7 @@ static bool run(DvInvocation *call, GError **error)
         {"out", N_("The suite's file to write, or a folder for suite.json."), N_("PATH"), .path = &given.out},
         DV_REPLACE_FLAG(given.replace),
         {"name", N_("What the window calls the suite."), N_("NAME"), .text = &given.name},
-        {"seeds", N_("An image, a folder of images, or a CSV, IDX, npy or CIFAR file."), N_("PATH"),
+        {"seeds", N_("An image, a folder of images, or a CSV, IDX, npy, npz or CIFAR file."), N_("PATH"),
          .path = &given.seeds},
         {"labels", N_("A CSV, IDX or npy file with a label for each seed."), N_("FILE"),
          .path = &given.labels},

@@ -1,6 +1,6 @@
 #include "fuzz/readers.h"
 
-#include "assistant/columns.h"
+#include "assistant/column-survey.h"
 #include "backend/devices.h"
 #include "base/file.h"
 #include "folders.h"
@@ -154,9 +154,8 @@ static bool read_rows(GBytes *bytes, const char *folder, GError **error)
 {
     g_auto(DvSource) source = {.path = write_probe(bytes, folder)};
     g_autoptr(DvFeatures) features = load_rules("rules.csv", "features", folder, NULL);
-    g_autoptr(cJSON) edits = cJSON_CreateArray();
     g_autoptr(GArray) columns G_GNUC_UNUSED =
-        dv_columns_survey(source.path, edits, &(const char *){NULL}, NULL);
+        dv_columns_survey(source.path, 3, NULL);
     g_autoptr(DvSeeds) seeds = dv_seeds_open(
         &source,
         (DvSeedRules){dv_shape_flat(3), .n_classes = 2, .classes = (const char *const[]){"no", "yes", NULL},

@@ -15,6 +15,7 @@
     <file>ui/heatmap-view.ui</file>
     <file>ui/improve-page.ui</file>
     <file>ui/inspector.ui</file>
+    <file>ui/label-chooser.ui</file>
     <file>ui/main-window.ui</file>
     <file>ui/model-card.ui</file>
     <file>ui/neuron-card.ui</file>

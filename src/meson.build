@@ -72,13 +72,14 @@ parts = {
     'graph': 'builder builder-layers builder-pairs builder-views cut fuse graph layers operators shape twin',
     'backend': 'devices gpu host host-network host-read self-check',
     'backend/plain': 'linear norms plain pool values',
-    'io': '''architecture archive array cell csv downloads exif feature-list feature-table features features-file fetch fetch-failure foreign
+    'io': '''architecture archive array cell class-list csv downloads exif feature-list feature-table features features-file fetch fetch-failure foreign
       image image-format input jpeg mask model model-file model-output npy pixbuf pixel-table raster resize safetensors sheet stb table vector weights''',
     'io/keras': 'configuration dialect functions hdf5 keras layer layers owners shapes survey',
     'io/onnx': 'functions node ops-constants ops-layers ops-logic ops-math ops-shapes order read support tensors write write-ops',
-    'seeds': 'arrays folder kinds labels npz pictures remarks seeds source vectors',
+    'seeds': '''arrays classes file-index folder kinds label-array label-columns label-folders label-reading label-rows
+      label-sheet label-table labels name-index npz one-hot pictures remarks seeds source vectors wordnet''',
     'suite': 'answer constraints derive download-manifest recent suite task words',
-    'runtime': 'loaded-models runner scan',
+    'runtime': 'label-check loaded-models runner scan',
     'assistant': 'advice column-survey columns draft norm-fit preprocessing probe probe-file probe-run',
     'coverage': 'activation-reader census coverage profile rule tally',
     'settings': 'audit options relevance resolve saved settings table',

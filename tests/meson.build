@@ -84,6 +84,8 @@ names = [
   'seeds/formats',
   'seeds/memory',
   'seeds/labels',
+  'seeds/label-cases',
+  'seeds/label-forms',
   'suite/suite',
   'assistant/columns',
   'assistant/evidence',

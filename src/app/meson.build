@@ -14,7 +14,7 @@ app_files = []
 foreach folder, names : {
   '.': '''about application charts chooser documents download-dialog export-dialog figures intake
     main-window option-row preferences setting-row shell toasts widgets''',
-  'assistant': 'assistant-actions assistant model-card rules-table',
+  'assistant': 'assistant-actions assistant label-chooser model-card rules-table',
   'coverage': 'coverage-actions coverage-page neuron-card',
   'explore': '''changes-view chart-view explore-actions explore-page heatmap-view inspector keys
     picture-view seed-picker stage transport''',

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "graph/twin.h"
+#include "io/class-list.h"
 #include "io/model.h"
 
 const char *const dv_draft_task_names[] = {"auto", "classify", "regress", NULL};
@@ -51,7 +52,7 @@ DvDraftPart dv_draft_part_guess(const char *path)
     if (dv_model_has_known_name(name))
         return DV_DRAFT_PART_MODEL;
     if (g_str_has_suffix(name, ".json"))
-        return DV_DRAFT_PART_RECIPE;
+        return dv_class_list_is_json(path) ? DV_DRAFT_PART_CLASSES : DV_DRAFT_PART_RECIPE;
     if (dv_text_has_ending(name, (const char *const[]){"txt", "names", NULL}))
         return DV_DRAFT_PART_CLASSES;
     return dv_text_has_ending(name, (const char *const[]){"csv", "tsv", NULL}) ||
@@ -87,6 +88,10 @@ bool dv_draft_add(DvDraft *draft, DvDraftPart piece, const char *path, GError **
     if (piece == DV_DRAFT_PART_SEEDS || (piece == DV_DRAFT_PART_LABELS && !draft->seeds.path)) {
         cJSON_Delete(draft->edits);
         draft->edits = cJSON_CreateArray();
+    }
+    if (piece == DV_DRAFT_PART_LABELS || (piece == DV_DRAFT_PART_SEEDS && !draft->seeds.labels)) {
+        g_clear_pointer(&draft->seeds.label_column, g_free);
+        draft->seeds.label_order = DV_LABEL_ORDER_AUTO;
     }
     g_free(*place);
     *place = path ? dv_path_resolve(NULL, path) : NULL;

@@ -1,4 +1,4 @@
-/* A suite in the making: the files and choices that somebody has given so far. It reads no file. */
+/* A suite in the making: the files and choices that somebody has given so far. */
 #pragma once
 
 #include "assistant/columns.h"
@@ -28,7 +28,7 @@ typedef struct {
     int n_models;
     DvDraftModel models[DV_MAX_MODELS];
     DvSource seeds;
-    char *classes; /* A text file of their names */
+    char *classes; /* A file of their names */
     DvShape size;  /* For models that leave it open, or zeros */
     DvFit fit;
     char *twin;   /* Of the first model, as dv_twin_parse() reads it */
@@ -51,7 +51,7 @@ typedef enum {
     DV_DRAFT_PART_CLASSES,
 } DvDraftPart;
 
-/* What a file is to a suite, by its name. */
+/* What a file is to a suite, by its name. Only a JSON file is looked into. */
 DvDraftPart dv_draft_part_guess(const char *path);
 /* A NULL path takes away the seeds, labels or classes. */
 bool dv_draft_add(DvDraft *draft, DvDraftPart piece, const char *path, GError **error);

@@ -91,5 +91,9 @@ GBytes *dv_probe_encode(const DvPreprocessingProbe *probe, const DvDraft *draft,
     if (probe->classes)
         cJSON_AddItemToObject(json, "classes",
                               cJSON_CreateStringArray((const char *const *)probe->classes, probe->n_classes));
+    if (probe->class_ids)
+        cJSON_AddItemToObject(
+            json, "class_ids",
+            cJSON_CreateStringArray((const char *const *)probe->class_ids, probe->n_classes));
     return dv_json_encode(json);
 }

@@ -10,8 +10,9 @@
 #include "base/text.h"
 #include "graph/twin.h"
 #include "io/architecture.h"
+#include "io/class-list.h"
 #include "io/model-output.h"
-#include "io/table.h"
+#include "runtime/label-check.h"
 
 /* Multiplications for one pass of all models over the sample, and its values: a probe takes seconds. */
 #define WORK_BUDGET 2e10
@@ -28,6 +29,7 @@ typedef struct {
     DvModelFile files[DV_MAX_MODELS];
     bool has_lone_output;
     float *values; /* Of the sample */
+    DvLabelTally tally;
 } Bench;
 
 /* Takes an error or NULL, and keeps its message unless there is a problem already. */
@@ -143,8 +145,11 @@ static void read_table(Bench *bench)
 {
     DvPreprocessingProbe *probe = bench->probe;
     GError *error = NULL;
+    g_autoptr(cJSON) edits = cJSON_Duplicate(bench->draft->edits, true);
+    if (probe->seeds.label_column && !probe->seeds.labels)
+        dv_edits_add(edits, probe->seeds.label_column, "use", dv_use_names[DV_USE_LABEL], NULL);
     probe->columns = dv_columns_survey(probe->seeds.path, dv_shape_size(bench->files[0].input), &error);
-    const char *stray = probe->columns ? dv_columns_edit(probe->columns, bench->draft->edits) : NULL;
+    const char *stray = probe->columns ? dv_columns_edit(probe->columns, edits) : NULL;
     probe->features = probe->columns ? dv_columns_to_features(probe->columns, &error) : NULL;
     if (probe->features && stray)
         dv_set_input_error(&error, _("%s: No column is called “%s”. Correct that rule."), probe->seeds.path,
@@ -199,27 +204,17 @@ static void load_models(Bench *bench)
 
 static bool read_classes(DvPreprocessingProbe *probe, const char *path, GError **error)
 {
-    g_auto(GStrv) names = dv_table_load_names(path, error);
+    g_auto(GStrv) names = dv_class_list_load(path, &probe->class_ids, error);
     if (!names)
         return false;
-    if ((int)g_strv_length(names) != probe->n_classes)
+    if ((int)g_strv_length(names) != probe->n_classes) {
+        g_clear_pointer(&probe->class_ids, g_strfreev);
         return dv_refuse(
             error, _("%s: The models have %d classes, and the file names %u. Give one name on each line."),
             path, probe->n_classes, g_strv_length(names));
+    }
     probe->classes = g_steal_pointer(&names);
     return true;
-}
-
-/* A table's labels name the classes in alphabetical order, as in scikit-learn, unless they are numbers. */
-static void name_classes(DvPreprocessingProbe *probe, const DvSeeds *seeds)
-{
-    g_auto(GStrv) names =
-        probe->features ? dv_seeds_list_label_texts(seeds) : dv_seeds_list_sub_folders(seeds);
-    bool has_words = false;
-    for (char **name = names; *name; name++)
-        has_words |= !dv_text_to_number(*name, &(double){0}) && g_utf8_validate(*name, -1, NULL);
-    if (has_words && (int)g_strv_length(names) == probe->n_classes)
-        probe->classes = g_steal_pointer(&names);
 }
 
 /* A lone output is a logit, unless the labels are more than two different numbers. */
@@ -302,15 +297,18 @@ static void open_seeds(Bench *bench)
         return;
 
     probe->regress |= draft->task == DV_DRAFT_ANY_TASK && looks_like_regression(bench, seeds);
-    if (!probe->classes && !probe->regress)
-        name_classes(probe, seeds);
     if (probe->features)
         measure_features(probe, seeds);
     rules.n_classes = probe->n_classes;
     rules.classes = (const char *const *)probe->classes;
     rules.regress = probe->regress;
+    rules.class_ids = (const char *const *)probe->class_ids;
     dv_seeds_read_labels(seeds, &rules, &error);
     keep_problem(&probe->problem, g_steal_pointer(&error));
+    probe->classes = probe->classes ? probe->classes : dv_seeds_dup_class_names(seeds);
+    probe->label_choices = *dv_seeds_get_label_choices(seeds);
+    probe->label_choices.columns = g_strdupv(probe->label_choices.columns);
+    bench->tally = dv_label_tally_make(seeds, probe->regress);
     probe->n_seeds = dv_seeds_count(seeds);
     probe->strays = dv_seeds_describe_strays(seeds);
     if (!read_sample(bench, seeds, &error))
@@ -451,6 +449,21 @@ static double suggest_gap(const DvPreprocessingProbe *probe)
     return half > 1e-6 ? dv_round_to_digits(MIN(half, 1e14), "%.1g") : 0.2;
 }
 
+static void check_labels(const DvPreprocessingProbe *probe, DvLabelTally tally)
+{
+    for (int i = 0; i < probe->count; i++) {
+        DvAnswer answers[DV_MAX_MODELS];
+        DvAnswer label;
+        int count = 0;
+        for (const DvProbedModel *model = probe->models; model < probe->models + probe->n_originals; model++)
+            if (model->answers[model->chosen])
+                answers[count++] = model->answers[model->chosen][i];
+        if (dv_probe_get_label(probe, i, &label))
+            dv_label_tally_add(&tally, probe->regress ? label.value : (double)label.class, answers, count);
+    }
+    dv_label_tally_warn(&tally, &probe->seeds);
+}
+
 DvPreprocessingProbe *dv_probe_run(const DvDraft *draft, const DvBackend *backend, int threads,
                                    GCancellable *cancellable, GError **error)
 {
@@ -472,5 +485,7 @@ DvPreprocessingProbe *dv_probe_run(const DvDraft *draft, const DvBackend *backen
         probe->models[k].chosen = probe->features ? DV_PREPROCESSING_NONE : DV_PREPROCESSING_UNIT;
     probe->gap = draft->gap > 0 ? draft->gap : suggest_gap(probe);
     dv_advice_choose(probe, draft);
+    if (!g_cancellable_is_cancelled(cancellable))
+        check_labels(probe, bench.tally);
     return g_cancellable_set_error_if_cancelled(cancellable, error) ? NULL : g_steal_pointer(&probe);
 }

@@ -21,6 +21,8 @@ void dv_probe_free(DvPreprocessingProbe *probe)
     g_clear_pointer(&probe->features, dv_features_unref);
     g_free(probe->spreads);
     g_strfreev(probe->classes);
+    g_strfreev(probe->class_ids);
+    g_strfreev(probe->label_choices.columns);
     g_free(probe->problem);
     g_free(probe->strays);
     g_free(probe->shown);

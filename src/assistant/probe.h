@@ -35,6 +35,7 @@ typedef struct {
     double gap;
     int n_classes;
     GStrv classes;             /* NULL if they have no names */
+    GStrv class_ids;           /* As a suite has them */
     int n_originals, n_models; /* A twin comes last, and is preprocessed like the first */
     DvProbedModel models[DV_MAX_MODELS + 1];
     char *problem; /* With anything but a model */
@@ -45,6 +46,7 @@ typedef struct {
     int indices[DV_PROBE_MOST_SEEDS], labels[DV_PROBE_MOST_SEEDS];
     double truths[DV_PROBE_MOST_SEEDS];
     int n_labelled;
+    DvLabelChoices label_choices;
     float *shown; /* The pixels of its first DV_PROBE_SHOWN_SEEDS */
 } DvPreprocessingProbe;
 

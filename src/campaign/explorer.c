@@ -1,7 +1,10 @@
 #include "campaign/explorer.h"
 
+#include <math.h>
+
 #include "base/machine.h"
 #include "base/shared.h"
+#include "runtime/label-check.h"
 #include "search/step.h"
 
 /* A person goes on for long, one input at a time. */
@@ -26,7 +29,10 @@ DvExplorer *dv_explorer_open(const char *where, const DvSource *seeds, DvDevice 
     if (!explorer->suite || !dv_settings_resolve(explorer->suite, NULL, &settings, error))
         return NULL;
     explorer->seeds = dv_suite_open_seeds(explorer->suite, seeds, error);
-    return explorer->seeds && dv_explorer_move(explorer, device, error) ? g_steal_pointer(&explorer) : NULL;
+    if (!explorer->seeds || !dv_explorer_move(explorer, device, error))
+        return NULL;
+    dv_labels_check(explorer->runner, explorer->seeds, cancellable);
+    return g_steal_pointer(&explorer);
 }
 
 void dv_explorer_unload(DvExplorer *explorer)
@@ -136,9 +142,21 @@ static bool revisit(DvExplorer *explorer, DvFrame *frame, GError **error)
 DvFrame *dv_explorer_begin(DvExplorer *explorer, int seed, int attempt, const DvStepParams *params,
                            DvCoverage *coverage, GError **error)
 {
+    return dv_explorer_begin_as(explorer, seed, attempt, dv_seeds_get_answer(explorer->seeds, seed), params,
+                                coverage, error);
+}
+
+DvFrame *dv_explorer_begin_as(DvExplorer *explorer, int seed, int attempt, double label,
+                              const DvStepParams *params, DvCoverage *coverage, GError **error)
+{
+    const bool regress = explorer->suite->task.regress;
     g_autoptr(DvAscent) ascent = dv_ascent_new(explorer->suite);
-    if (!dv_ascent_begin_from(ascent, explorer->seeds, params->settings.rng_seed, seed, attempt, error) ||
-        !evaluate(explorer, ascent, &params->settings, error))
+    if (!dv_seeds_read_input(explorer->seeds, seed, &ascent->seed, error))
+        return NULL;
+    ascent->truth = regress ? label : NAN;
+    dv_ascent_begin(ascent, regress || isnan(label) ? DV_NO_LABEL : (int)label, params->settings.rng_seed,
+                    seed, attempt);
+    if (!evaluate(explorer, ascent, &params->settings, error))
         return NULL;
     return make_frame(explorer, g_steal_pointer(&ascent), params, coverage, 0, error);
 }

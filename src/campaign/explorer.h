@@ -46,6 +46,10 @@ void dv_explorer_set_seeds(DvExplorer *explorer, DvSeeds *seeds);
 DvFrame *dv_explorer_begin(DvExplorer *explorer, int seed, int attempt, const DvStepParams *params,
                            DvCoverage *coverage, GError **error);
 
+/* The same, for a replay: the seed has the class or true value that was recorded for it, or NAN for none. */
+DvFrame *dv_explorer_begin_as(DvExplorer *explorer, int seed, int attempt, double label,
+                              const DvStepParams *params, DvCoverage *coverage, GError **error);
+
 /* The frame after `from`, for which dv_frame_can_step() must hold. */
 DvFrame *dv_explorer_step(DvExplorer *explorer, DvFrame *from, const DvStepParams *params, GError **error);
 

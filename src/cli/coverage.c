@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "cli/coverage-details.h"
 #include "cli/progress.h"
+#include "runtime/label-check.h"
 
 typedef struct {
     bool layers, uncovered, thresholds;
@@ -43,6 +44,7 @@ static bool measure(DvInvocation *call, const Wishes *wishes, const DvSuite *sui
     g_autoptr(DvCensus) census = runner ? dv_census_take(runner, seeds, count, rule, &context, error) : NULL;
     if (!census)
         return false;
+    dv_labels_check(runner, seeds, NULL);
 
     g_autoptr(cJSON) json = cJSON_CreateObject();
     g_autoptr(GString) text = g_string_new(NULL);

@@ -6,6 +6,7 @@
 #include "experiment/lab.h"
 #include "export/export.h"
 #include "export/figure.h"
+#include "runtime/label-check.h"
 #include "suite/words.h"
 
 static void list_experiments(const DvInvocation *call)
@@ -61,6 +62,8 @@ static bool carry_out(const DvInvocation *call, DvLab lab, const char *plot, GEr
         seeds
             ? dv_runner_new(suite, call->device, (DvLoad){lab.full ? 1e5 : 1e3, 32, call->threads}, 1, error)
             : NULL;
+    if (runner)
+        dv_labels_check(runner, seeds, lab.context.cancellable);
     g_auto(DvProgress) progress = dv_progress_start();
     lab.suite = suite;
     lab.seeds = seeds;

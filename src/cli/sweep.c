@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/interrupt.h"
 #include "cli/progress.h"
+#include "runtime/label-check.h"
 
 #define DEFAULT_SEEDS 200
 
@@ -134,6 +135,8 @@ static bool run(DvInvocation *call, GError **error)
     audit_cells(call, suite, seeds, result);
     const DvLoad load = dv_sweep_get_load(sweep, call->threads);
     g_autoptr(DvRunner) runner = dv_runner_new(suite, call->device, load, 1, error);
+    if (runner)
+        dv_labels_check(runner, seeds, cancellable);
     g_auto(DvProgress) profiling = dv_progress_start();
     if (runner &&
         !dv_sweep_prepare(sweep, runner,

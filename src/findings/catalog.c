@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/shared.h"
 #include "findings/lines.h"
+#include "findings/run-seeds.h"
 #include "io/feature-list.h"
 #include "search/task/values.h"
 
@@ -217,6 +218,18 @@ bool dv_catalog_read_on(DvCatalog *catalog, GCancellable *cancellable, GError **
     return true;
 }
 
+/* The first release paired some kinds of labels with the wrong seeds, and its findings keep those. */
+static void doubt_released_labels(const DvDescription *run)
+{
+    const DvSeedRules rules = {run->input, .n_classes = run->n_classes, .classes = run->classes,
+                               .features = run->features, .regress = run->task.regress};
+    g_autoptr(GError) error = NULL;
+    g_autoptr(DvSeeds) seeds =
+        run->seeds.released_count != 0 ? dv_seeds_open(&run->seeds, rules, &error) : NULL;
+    if (seeds)
+        dv_run_seeds_warn_of_pairing(run, seeds);
+}
+
 DvCatalog *dv_catalog_open(const char *folder, GCancellable *cancellable, GError **error)
 {
     DvDescription *run = dv_description_open_run(folder, error);
@@ -231,7 +244,10 @@ DvCatalog *dv_catalog_open(const char *folder, GCancellable *cancellable, GError
         .by_id = g_hash_table_new(g_str_hash, g_str_equal),
         .leaders = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref),
     };
-    return dv_catalog_read_on(catalog, cancellable, error) ? g_steal_pointer(&catalog) : NULL;
+    if (!dv_catalog_read_on(catalog, cancellable, error))
+        return NULL;
+    doubt_released_labels(run);
+    return g_steal_pointer(&catalog);
 }
 
 static void catalog_clear(DvCatalog *catalog)

@@ -3,6 +3,7 @@
 #include "findings/catalog.h"
 #include "findings/lines.h"
 #include "findings/run-seeds.h"
+#include "runtime/label-check.h"
 #include "search/task/task.h"
 
 /* How often run.json takes up the totals. Only the time spent depends on it after a kill. */
@@ -18,6 +19,8 @@ static DvRecorder *prepare(const char *folder, DvSuite *suite, DvSeeds *seeds, c
         return NULL;
     const DvLoad load = dv_campaign_get_load(recorder->campaign, context.threads);
     recorder->runner = dv_runner_new(suite, context.device, load, 1, error);
+    if (recorder->runner)
+        dv_labels_check(recorder->runner, seeds, context.cancellable);
     if (recorder->runner && dv_settings_prepare(settings, recorder->runner, &context, error))
         recorder->pool = dv_campaign_pool_new(recorder->runner, context, load.batch, error);
     return recorder->pool ? g_steal_pointer(&recorder) : NULL;

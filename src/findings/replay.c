@@ -1,5 +1,7 @@
 #include "findings/replay.h"
 
+#include <math.h>
+
 DvExplorer *dv_replay_open(const DvDescription *description, const char *suite, const char *seeds,
                            DvDevice device, GCancellable *cancellable, GError **error)
 {
@@ -59,6 +61,25 @@ static bool read_settings(const DvSuite *suite, const DvDescription *description
            dv_settings_resolve(suite, &choices, settings, error);
 }
 
+/* A replay keeps the label that its ascent had, whatever the seed's is today. */
+static bool read_label(const DvExplorer *explorer, const DvDescription *description, const cJSON *record,
+                       int seed, double *label, GError **error)
+{
+    const DvSuite *suite = dv_explorer_get_suite(explorer);
+    const double today = dv_seeds_get_answer(dv_explorer_get_seeds(explorer), seed);
+    int class = DV_NO_LABEL;
+    if (!dv_json_get_int(record, "label", DV_OPTIONAL, 0, suite->n_classes - 1, &class, error))
+        return false;
+    *label = class == DV_NO_LABEL ? NAN : (double)class;
+    if (!dv_json_get_number(record, "truth", DV_OPTIONAL, -G_MAXFLOAT, G_MAXFLOAT,
+                            suite->task.regress ? label : &(double){0}, error))
+        return false;
+    if (!isnan(*label) && !isnan(today) && (float)*label != (float)today)
+        dv_warn(_("%s: It records other labels than its seeds have now. A replay keeps the recorded ones."),
+                description->path);
+    return true;
+}
+
 GPtrArray *dv_replay(DvExplorer *explorer, const DvDescription *description, const cJSON *record,
                      DvCoverage *coverage, GError **error)
 {
@@ -67,12 +88,14 @@ GPtrArray *dv_replay(DvExplorer *explorer, const DvDescription *description, con
     int seed = 0;
     int attempt = 0;
     int steps = 0;
+    double label = NAN;
     DvStepParams params;
     dv_step_params_unpin(&params);
     if (!dv_json_get_int(record, "seed", DV_REQUIRED, 0, dv_seeds_count(dv_explorer_get_seeds(explorer)) - 1,
                          &seed, error) ||
         !dv_json_get_int(record, "attempt", DV_OPTIONAL, 0, G_MAXINT, &attempt, error) ||
         !dv_json_get_int(record, "steps", DV_REQUIRED, 0, G_MAXINT, &steps, error) ||
+        !read_label(explorer, description, record, seed, &label, error) ||
         !read_settings(suite, description, record, 1, &params.settings, error) ||
         !dv_json_get_array(cJSON_GetObjectItemCaseSensitive(record, "replay"), "neurons", DV_REQUIRED,
                            &neurons, error))
@@ -80,7 +103,8 @@ GPtrArray *dv_replay(DvExplorer *explorer, const DvDescription *description, con
 
     g_autoptr(GPtrArray) frames = g_ptr_array_new_with_free_func((GDestroyNotify)dv_frame_unref);
     const cJSON *entry = neurons->child;
-    for (DvFrame *frame = dv_explorer_begin(explorer, seed, attempt, &params, coverage, error); frame;) {
+    for (DvFrame *frame = dv_explorer_begin_as(explorer, seed, attempt, label, &params, coverage, error);
+         frame;) {
         const int step = frame->ascent->step + 1;
         DvNeuronTarget neuron_targets[DV_MAX_MODELS];
         g_ptr_array_add(frames, frame);

@@ -80,3 +80,15 @@ bool dv_run_seeds_may_be_paired_otherwise(const DvDescription *run, const DvSeed
 {
     return run->is_released && run->seeds.path && !dv_seeds_labels_are_as_released(seeds);
 }
+
+bool dv_run_seeds_warn_of_pairing(const DvDescription *run, const DvSeeds *seeds)
+{
+    const int count =
+        dv_run_seeds_may_be_paired_otherwise(run, seeds) ? dv_run_seeds_count_relabelled(run, seeds) : 0;
+    if (count > 0)
+        dv_warn(_("%s: An earlier version made this run, and may have paired its labels with other seeds: on "
+                  "%d of its lines, the label is not the one that the seed has now. Exports use the recorded "
+                  "labels."),
+                run->folder, count);
+    return count > 0;
+}

@@ -21,3 +21,5 @@ int dv_run_seeds_count_relabelled(const DvDescription *run, const DvSeeds *seeds
 
 /* Whether the first release made the run, and may have paired these labels with other seeds. */
 bool dv_run_seeds_may_be_paired_otherwise(const DvDescription *run, const DvSeeds *seeds);
+/* Warns if it has, and returns whether it has. */
+bool dv_run_seeds_warn_of_pairing(const DvDescription *run, const DvSeeds *seeds);

@@ -8,6 +8,7 @@
 #include "findings/fingerprint.h"
 #include "findings/lines.h"
 #include "findings/run-seeds.h"
+#include "runtime/label-check.h"
 #include "search/constraint/constraint.h"
 #include "search/strategy/strategy.h"
 
@@ -245,19 +246,6 @@ static bool check_class_names(const DvDescription *run, const DvSuite *suite, GE
     return true;
 }
 
-/* Whether the lines' labels are to be held to the seeds'. */
-static bool can_compare_labels(const DvDescription *run, const DvSeeds *seeds)
-{
-    const int count =
-        dv_run_seeds_may_be_paired_otherwise(run, seeds) ? dv_run_seeds_count_relabelled(run, seeds) : 0;
-    if (count > 0)
-        dv_warn(_("%s: An earlier version made this run, and may have paired its labels with other seeds: on "
-                  "%d of its lines, the label is not the one that the seed has now. Exports use the recorded "
-                  "labels."),
-                run->folder, count);
-    return count == 0;
-}
-
 /* A change to seeds that gave no finding takes nothing from those that did, so it only gets a warning. */
 static bool check_choice(const Checker *checker, GError **error)
 {
@@ -302,7 +290,7 @@ bool dv_verify(const DvDescription *run, const DvSuite *suite, DvDevice device, 
                bool with_labels, DvVerification *result, GError **error)
 {
     *result = (DvVerification){.other_models = !dv_description_check_models(run, suite, NULL),
-                               .labels_compared = with_labels && can_compare_labels(run, seeds),
+                               .labels_compared = with_labels && !dv_run_seeds_warn_of_pairing(run, seeds),
                                .problems = g_ptr_array_new_with_free_func(g_free),
                                .mended = g_ptr_array_new_with_free_func(g_free),
                                .agreed_wrongly = g_ptr_array_new_with_free_func(g_free)};
@@ -314,6 +302,8 @@ bool dv_verify(const DvDescription *run, const DvSuite *suite, DvDevice device, 
     const DvLoad load = {dv_json_peek_number(run->summary, "found", 0), N_ITEMS, 1};
     g_autoptr(DvMarks) marks = result->other_models ? dv_marks_load(run, error) : dv_marks_new();
     g_autoptr(DvRunner) runner = marks ? dv_runner_new(suite, device, load, N_ITEMS, error) : NULL;
+    if (runner && with_labels)
+        dv_labels_check(runner, seeds, NULL);
     g_auto(DvConsistency) consistency = dv_consistency_begin(run);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

@@ -4,6 +4,7 @@
 
 #include "base/shared.h"
 #include "improve/resemblance.h"
+#include "runtime/label-check.h"
 #include "runtime/scan.h"
 
 typedef struct {
@@ -165,6 +166,8 @@ DvPollution *dv_pollution_find(const DvInquiry *inquiry, const DvRunContext *con
                                      ? dv_runner_new(inquiry->suite, inquiry->device,
                                                      (DvLoad){count / 2.0, 1, context->threads}, 1, error)
                                      : NULL;
+    if (runner)
+        dv_labels_check(runner, inquiry->data, context->cancellable);
     if (!runner ||
         !dv_scan(runner,
                  &(DvScan){inquiry->data, NULL, count, _("Reading the training data"), take, &hearing},

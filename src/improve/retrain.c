@@ -9,6 +9,7 @@
 #include "graph/cut.h"
 #include "improve/retrain-split.h"
 #include "io/onnx/onnx.h"
+#include "runtime/label-check.h"
 #include "suite/derive.h"
 #include "train/trainer.h"
 
@@ -288,6 +289,7 @@ DvRetrained *dv_retrain(const DvRetraining *job, const DvRunContext *context, GE
         return dv_refuse_null(
             error, _("%s: Its input or its classes are not those of %s. Name a suite for the same task."),
             job->suite->path, job->catalog->run->path);
+    dv_labels_check_alone(job->suite, job->training, job->test, context->cancellable);
     const int model = choose_model(job);
     g_autoptr(DvRetrained) result = g_new0(DvRetrained, 1);
     result->standings =

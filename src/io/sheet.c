@@ -169,15 +169,26 @@ bool dv_sheet_next(DvSheet *sheet, DvRow *row, GError **error)
     return false;
 }
 
+static int find_beside_features(const DvSheet *sheet, const char *name, const DvFeatures *features)
+{
+    g_autofree char *key = dv_text_fold(name);
+    return features && dv_features_find(features, key) >= 0
+               ? -1
+               : dv_row_find(&sheet->heading, (const char *const[]){key, NULL});
+}
+
 int dv_sheet_find_labels(const DvSheet *sheet, const char *name, const DvFeatures *features)
 {
     static const char *const usual[] = {"label", "class", "target", "y", NULL};
     const char *const own[] = {name, NULL};
+    int found = -1;
     for (const char *const *wanted = name ? own : usual; *wanted && **wanted; wanted++) {
-        g_autofree char *key = dv_text_fold(*wanted);
-        const int column = dv_row_find(&sheet->heading, (const char *const[]){key, NULL});
-        if (column >= 0 && (!features || dv_features_find(features, key) < 0))
-            return column;
+        const int column = find_beside_features(sheet, *wanted, features);
+        if (column >= 0 && found >= 0 && features)
+            dv_warn(_("%s: The labels are taken from the column “%s”, though “%s” could hold them too. "
+                      "Choose with --label-column."),
+                    sheet->path, sheet->heading.fields[found], sheet->heading.fields[column]);
+        found = found < 0 ? column : found;
     }
-    return -1;
+    return found;
 }

@@ -25,7 +25,7 @@ char *dv_table_load_text(const char *path, GError **error)
     return text;
 }
 
-static GStrv split(char *text, const char *separator)
+GStrv dv_table_split(char *text, const char *separator)
 {
     g_autoptr(GStrvBuilder) parts = g_strv_builder_new();
     char *rest = NULL;
@@ -38,13 +38,7 @@ static GStrv split(char *text, const char *separator)
 GStrv dv_table_load_lines(const char *path, GError **error)
 {
     g_autofree char *text = dv_table_load_text(path, error);
-    return text ? split(text, "\n") : NULL;
-}
-
-GStrv dv_table_load_names(const char *path, GError **error)
-{
-    g_autofree char *text = dv_table_load_text(path, error);
-    return text ? split(text, strchr(g_strstrip(text), '\n') ? "\n" : strchr(text, ';') ? ";" : ",") : NULL;
+    return text ? dv_table_split(text, "\n") : NULL;
 }
 
 /* The one that stands in the most lines. A space is the last resort, since names have them too. */

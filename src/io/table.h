@@ -9,8 +9,8 @@ char *dv_table_load_text(const char *path, GError **error);
 
 /* Its lines, trimmed, without the blank ones. */
 GStrv dv_table_load_lines(const char *path, GError **error);
-/* The same, but a lone line is split at its semicolons or commas. */
-GStrv dv_table_load_names(const char *path, GError **error);
+/* The same for the parts of a text, which it cuts up. */
+GStrv dv_table_split(char *text, const char *separator);
 
 typedef struct {
     int line;         /* From 1 */

@@ -44,5 +44,8 @@ void dv_seeds_clear_labels(DvSeeds *seeds);
 
 bool dv_seeds_open_vectors(DvSeeds *seeds, GError **error);
 
+/* For seeds that are rows, their cells in the column of that name. NULL if there is none. */
+GPtrArray *dv_seeds_list_column(const DvSeeds *seeds, const char *name);
+
 /* The file that lists the seeds of class 1, as Drebin has one; or NULL. Free the result. */
 char *dv_seeds_find_positives(const DvSeeds *seeds);

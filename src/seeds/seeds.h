@@ -35,7 +35,6 @@ const DvSource *dv_seeds_get_source(const DvSeeds *seeds);
 int dv_seeds_count(const DvSeeds *seeds);
 /* A sentence on the files of a folder that are no seeds, or NULL. Free it. */
 char *dv_seeds_describe_strays(const DvSeeds *seeds);
-GStrv dv_seeds_list_sub_folders(const DvSeeds *seeds);
 /* The different texts in a table's column of labels, in order. */
 GStrv dv_seeds_list_label_texts(const DvSeeds *seeds);
 

@@ -1,6 +1,7 @@
 /* Seeds of features: the rows of CSV files, or a file with a list for each. */
 #include "base/text.h"
 #include "io/feature-list.h"
+#include "io/sheet.h"
 #include "seeds/seeds-private.h"
 
 /* Drebin's folder holds these two. The second lists the apps that are malware. */
@@ -54,8 +55,11 @@ static bool list_files(DvSeeds *seeds, bool listed, GError **error)
 static bool read_tables(DvSeeds *seeds, GError **error)
 {
     seeds->tables = g_steal_pointer(&seeds->files);
+    DvFeatures features = *seeds->features;
+    if (seeds->source.label_column && !seeds->source.labels)
+        features.label = seeds->source.label_column;
     for (guint i = 0; i < seeds->tables->len; i++) {
-        GPtrArray *rows = dv_feature_table_load(seeds->tables->pdata[i], seeds->features, error);
+        GPtrArray *rows = dv_feature_table_load(seeds->tables->pdata[i], &features, error);
         if (!rows)
             return false;
         for (guint r = 0; r < rows->len; r++)
@@ -135,4 +139,28 @@ GStrv dv_seeds_list_label_texts(const DvSeeds *seeds)
     for (GTreeNode *node = g_tree_node_first(texts); node; node = g_tree_node_next(node))
         g_strv_builder_add(list, g_tree_node_key(node));
     return g_strv_builder_end(list);
+}
+
+static bool add_cells(GPtrArray *cells, const char *path, const DvFeatures *features, const char *name)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(DvSheet) sheet = dv_sheet_open(path, features, &error);
+    g_autofree char *key = dv_text_fold(name);
+    const int column = sheet ? dv_row_find(&sheet->heading, (const char *const[]){key, NULL}) : -1;
+    for (g_auto(DvRow) row = {0}; column >= 0 && dv_sheet_next(sheet, &row, &error);)
+        g_ptr_array_add(cells, g_strdup(row.fields[column]));
+    return column >= 0;
+}
+
+GPtrArray *dv_seeds_list_column(const DvSeeds *seeds, const char *name)
+{
+    g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
+    const char *last = NULL;
+    for (guint i = 0; seeds->rows && i < seeds->rows->len; i++) {
+        const char *path = ((const DvFeatureRow *)seeds->rows->pdata[i])->path;
+        if (path != last && !add_cells(cells, path, seeds->features, name))
+            return NULL;
+        last = path;
+    }
+    return (int)cells->len == seeds->count ? g_steal_pointer(&cells) : NULL;
 }

@@ -8,10 +8,10 @@
 #include "base/text.h"
 #include "graph/twin.h"
 #include "io/architecture.h"
+#include "io/class-list.h"
 #include "io/downloads.h"
 #include "io/model-output.h"
 #include "io/model.h"
-#include "io/table.h"
 #include "suite/constraints.h"
 
 bool dv_suite_read_scaling(const cJSON *json, DvShape shape, float **mean, float **std, GError **error)
@@ -201,7 +201,7 @@ static bool read_classes(DvSuite *suite, const cJSON *json, const char *base, GE
     }
     const char *file = dv_json_peek_string(json, "classes", NULL);
     g_autofree char *path = file ? dv_path_resolve(base, file) : NULL;
-    suite->classes = path ? dv_table_load_names(path, error) : NULL;
+    suite->classes = path ? dv_class_list_load(path, &suite->class_ids, error) : NULL;
     if (path ? !suite->classes : !dv_json_get_names(json, "classes", &suite->classes, error))
         return false;
     if (!suite->classes) {
@@ -209,7 +209,11 @@ static bool read_classes(DvSuite *suite, const cJSON *json, const char *base, GE
         for (int i = 0; i < suite->n_classes; i++)
             suite->classes[i] = g_strdup_printf("%d", i);
     }
+    if (!suite->class_ids && !dv_json_get_names(json, "class_ids", &suite->class_ids, error))
+        return false;
     const int count = (int)g_strv_length(suite->classes);
+    if (suite->class_ids && (int)g_strv_length(suite->class_ids) != count)
+        return dv_refuse(error, _("“class_ids” must have one id for each name in “classes”."));
     return count == suite->n_classes ||
            dv_refuse(error, _("The models have %d classes, and “classes” names %d. Give one name for each."),
                      suite->n_classes, count);
@@ -217,9 +221,9 @@ static bool read_classes(DvSuite *suite, const cJSON *json, const char *base, GE
 
 static bool read_suite(DvSuite *suite, const cJSON *json, GError **error)
 {
-    static const char *const keys[] = {"format",      "name",   "task",      "input",    "classes",
-                                       "models",      "seeds",  "training",  "settings", "first_seed",
-                                       "constraints", "resize", "seeds_are", NULL};
+    static const char *const keys[] = {"format",      "name",   "task",      "input",     "classes",
+                                       "models",      "seeds",  "training",  "settings",  "first_seed",
+                                       "constraints", "resize", "seeds_are", "class_ids", NULL};
     g_autofree char *base = g_path_get_dirname(suite->path);
     g_autofree char *folder_name = g_path_get_basename(base);
     const char *name = folder_name;

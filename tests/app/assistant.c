@@ -1,6 +1,7 @@
 /* From one's own files to an exported finding. */
 #include "app/assistant/assistant-actions.h"
 #include "app/harness.h"
+#include "support/heard.h"
 #include "support/runs.h"
 
 /* Thirty test digits at twice their size, in a sub-folder for each class. */
@@ -101,6 +102,42 @@ static void test_one_model(void)
     g_assert_cmpint(dv_test_outcomes(on)->found, ==, 1);
 }
 
+static void choose(DvTestWindow on, const char *name, guint place)
+{
+    g_assert_true(gtk_widget_is_visible(find(name)));
+    gtk_drop_down_set_selected(GTK_DROP_DOWN(find(name)), place);
+    dv_test_settle(on);
+}
+
+static void test_label_choices(void)
+{
+    const DvTestWindow on = dv_test_window_open("digits");
+    const char *cases = dv_test_source("tests/cases");
+    dv_test_act(on, dv_test_format(
+                        "drop(['%s/models/plain.onnx', '%s/seeds/numbered', '%s/labels/two-candidates.csv'])",
+                        cases, cases, cases));
+    dv_test_assert_contains(get_text("status"), "“fold”, “diagnosis”");
+    g_assert_false(gtk_widget_is_visible(find("label-order")));
+    choose(on, "label-column", 2);
+    dv_test_assert_contains(get_text("status"), "Ready");
+    g_assert_cmpstr(dv_assistant_model_get(dv_assistant_get_model(on.window))->probe->seeds.label_column, ==,
+                    "diagnosis");
+
+    dv_test_act(on,
+                dv_test_format("drop(['%s'])", dv_test_copy(dv_test_format("%s/labels/in-order.npy", cases),
+                                                            "labels.npy", G_MAXSIZE)));
+    g_assert_false(gtk_widget_is_visible(find("label-column")));
+    choose(on, "label-order", DV_LABEL_ORDER_NUMERIC);
+    dv_test_act(on, dv_test_format("save-suite-to('%s')", dv_test_path("suite.json")));
+    g_assert_cmpint(dv_seeds_get_label(dv_test_setup(on)->seeds, 2), ==, 1); /* 10.png */
+
+    dv_test_copy(dv_test_path("suite.json"), "other.json", G_MAXSIZE);
+    dv_test_edit(dv_test_path("other.json"), "numeric", "alphabetical");
+    const GString *heard = dv_test_listen();
+    dv_test_act(on, dv_test_format("open-path('%s')", dv_test_path("other.json")));
+    dv_test_assert_contains(heard->str, "The models contradict most of the labels");
+}
+
 static void test_trouble(void)
 {
     const DvTestWindow on = dv_test_window_open("digits");
@@ -168,5 +205,6 @@ int main(int argc, char **argv)
     g_test_add_func("/assistant/trouble-is-shown-and-nothing-is-lost", test_trouble);
     g_test_add_func("/assistant/a-dropped-or-pasted-image-becomes-the-seed", test_image_as_seed);
     g_test_add_func("/assistant/a-suites-own-constraint-can-be-chosen", test_own_constraint);
+    g_test_add_func("/assistant/the-labels-column-and-order-can-be-chosen", test_label_choices);
     return g_test_run();
 }

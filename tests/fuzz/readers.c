@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "folders.h"
 #include "io/archive.h"
+#include "io/class-list.h"
 #include "io/image.h"
 #include "io/keras/keras.h"
 #include "io/model.h"
@@ -126,6 +127,31 @@ static bool read_labels(GBytes *bytes, const char *folder, GError **error)
     return read_seeds(&source, error);
 }
 
+/* For seeds that are no files, with classes that have names. */
+static bool read_ids(GBytes *bytes, const char *folder, GError **error)
+{
+    g_auto(DvSource) source = {g_build_filename(folder, "images.idx", NULL),
+                               .labels = write_probe(bytes, folder)};
+    const DvSeedRules rules = {{2, 4, 3},
+                               .n_classes = 3,
+                               .classes = (const char *const[]){"n01440764 tench", "sea lion", "7", NULL}};
+    g_autoptr(DvSeeds) seeds = dv_seeds_open(&source, rules, error);
+    for (int i = 0; seeds && i < dv_seeds_count(seeds); i++)
+        if (dv_seeds_get_label(seeds, i) < DV_NO_LABEL || dv_seeds_get_label(seeds, i) >= rules.n_classes)
+            g_error("There is no class %d", dv_seeds_get_label(seeds, i));
+    return seeds != NULL;
+}
+
+static bool read_classes(GBytes *bytes, const char *folder, GError **error)
+{
+    g_autofree char *path = write_probe(bytes, folder);
+    g_auto(GStrv) ids = NULL;
+    g_auto(GStrv) names = dv_class_list_load(path, &ids, error);
+    if (ids && g_strv_length(ids) != g_strv_length(names))
+        g_error("The ids are not those of the names");
+    return names != NULL;
+}
+
 static bool read_picture(GBytes *bytes, const char *folder, GError **error)
 {
     float values[2 * 4 * 3];
@@ -204,7 +230,9 @@ const DvReader dv_readers[] = {
     {"idx", read_array, SAMPLES("images.idx")},
     {"npz", read_array, SAMPLES("npz/unnamed.npz", "npz/keras.npz")},
     {"pixels", read_pixel_table, SAMPLES("pixels.csv")},
-    {"labels", read_labels, SAMPLES("labels.csv")},
+    {"labels", read_labels, SAMPLES("labels.csv", "labels/one-hot.csv")},
+    {"ids", read_ids, SAMPLES("labels/ids.csv", "labels.npy", "one-hot.npy")},
+    {"classes", read_classes, SAMPLES("labels/classes.json", "labels/classes.txt")},
     {"exif", read_picture,
      SAMPLES("pictures/exif-5.jpg", "pictures/exif-6.jpg", "pictures/exif-8.png", "pictures/palette.bmp")},
     {"loaders", read_picture,

@@ -1,5 +1,5 @@
 /* Labels and class names, as people keep them. */
-#include "io/table.h"
+#include "io/class-list.h"
 #include "support/runs.h"
 
 static const DvShape dot = {1, 1, 1};
@@ -112,7 +112,7 @@ static void test_names(void)
     static const char *const forms[] = {"cat\nHund, groß\n鳥\n", "\uFEFFcat \r\nHund, groß\r\n\r\n鳥",
                                         "cat; Hund, groß; 鳥"};
     for (gsize i = 0; i < G_N_ELEMENTS(forms); i++) {
-        g_auto(GStrv) names = dv_table_load_names(write_text("classes.txt", forms[i]), NULL);
+        g_auto(GStrv) names = dv_class_list_load(write_text("classes.txt", forms[i]), &(GStrv){NULL}, NULL);
         g_assert_true(g_strv_equal((const char *const *)names, classes));
     }
 }

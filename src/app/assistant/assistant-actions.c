@@ -109,6 +109,16 @@ static void on_rival(GSimpleAction *action, GVariant *text, gpointer window)
     dv_assistant_model_set_rival(dv_assistant_get_model(window), g_variant_get_string(text, NULL));
 }
 
+static void on_label_column(GSimpleAction *action, GVariant *name, gpointer window)
+{
+    dv_assistant_model_set_label_column(dv_assistant_get_model(window), g_variant_get_string(name, NULL));
+}
+
+static void on_label_order(GSimpleAction *action, GVariant *text, gpointer window)
+{
+    dv_assistant_model_set_label_order(dv_assistant_get_model(window), g_variant_get_string(text, NULL));
+}
+
 /* The chooser has asked before it names a file that exists. */
 static void save_chosen(GtkWindow *assistant, const char *path, const char *twin)
 {
@@ -141,6 +151,8 @@ void dv_assistant_actions_add(GtkWindow *window, DvSavedFunc open, DvDropsFunc a
         {.name = "preprocessing", .activate = on_preprocessing, .parameter_type = "(is)"},
         {.name = "feature-rule", .activate = on_rule, .parameter_type = "(sss)"},
         {.name = "compare-with", .activate = on_rival, .parameter_type = "s"},
+        {.name = "label-column", .activate = on_label_column, .parameter_type = "s"},
+        {.name = "label-order", .activate = on_label_order, .parameter_type = "s"},
         {.name = "save-suite", .activate = on_save},
         {.name = "save-suite-to", .activate = on_save, .parameter_type = "s"},
         {.name = "save-twin", .activate = on_save},

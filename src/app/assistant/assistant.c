@@ -1,5 +1,6 @@
 #include "app/assistant/assistant.h"
 
+#include "app/assistant/label-chooser.h"
 #include "app/assistant/model-card.h"
 #include "app/assistant/rules-table.h"
 #include "base/text.h"
@@ -18,7 +19,7 @@ static const char *const fit_labels[] = {N_("Stretch to fit"), N_("Crop the midd
 struct _DvAssistant {
     AdwWindow parent;
     GtkEntry *name, *size, *gap;
-    AdwBin *rules;
+    AdwBin *rules, *label_choices;
     GtkWidget *fit_row, *gap_row;
     GtkLabel *seeds, *labels, *classes, *hint, *status;
     GtkDropDown *rival, *fit, *task;
@@ -109,9 +110,7 @@ static void show_draft(DvAssistant *self, const DvDraft *draft, const DvPreproce
     show_path(self->labels, seeds->labels,
               probe && probe->n_labelled > 0 ? _("Found with the seeds") : _("None"));
     show_path(self->classes, draft->classes,
-              !probe || !probe->classes ? _("Their numbers")
-              : probe->features         ? _("From the labels")
-                                        : _("From the sub-folders"));
+              !probe || !probe->classes ? _("Their numbers") : _("From the labels"));
     gtk_widget_set_visible(self->clear_labels, seeds->labels != NULL);
     gtk_widget_set_visible(self->clear_classes, draft->classes != NULL);
     gtk_widget_set_visible(self->save_twin, twin != NULL);
@@ -189,6 +188,7 @@ GtkWindow *dv_assistant_new(GtkWindow *parent, DvAssistantModel *model)
     DvAssistant *self = g_object_new(dv_assistant_get_type(), "transient-for", parent, NULL);
     gtk_widget_insert_action_group(GTK_WIDGET(self), "win", G_ACTION_GROUP(parent));
     self->model = model;
+    adw_bin_set_child(self->label_choices, dv_label_chooser_new(model));
     dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
     return GTK_WINDOW(self);
 }
@@ -198,7 +198,7 @@ static void dv_assistant_class_init(DvAssistantClass *class)
     DV_BIND_TEMPLATE(DvAssistant, "assistant",
                      (name, size, seeds, labels, classes, hint, status, rival, fit, stack, answers, cards,
                       preview, results, save, save_twin, size_row, spinner, clear_labels, clear_classes, gap,
-                      gap_row, fit_row, task, rules),
+                      gap_row, fit_row, task, rules, label_choices),
                      (on_task, on_save, on_name, on_rival, on_fit, on_clear), ());
     gtk_widget_class_add_binding_action(GTK_WIDGET_CLASS(class), GDK_KEY_Escape, 0, "window.close", NULL);
 }

@@ -183,6 +183,23 @@ void dv_assistant_model_set_gap(DvAssistantModel *self, const char *text)
     retry(self, error);
 }
 
+void dv_assistant_model_set_label_column(DvAssistantModel *self, const char *name)
+{
+    g_free(self->state.draft->seeds.label_column);
+    self->state.draft->seeds.label_column = *name ? g_strdup(name) : NULL;
+    retry(self, NULL);
+}
+
+void dv_assistant_model_set_label_order(DvAssistantModel *self, const char *text)
+{
+    const DvSetting orders = {.kind = DV_KIND_CHOICE, .choices = dv_label_order_names};
+    g_autoptr(GError) error = NULL;
+    double order = 0;
+    if (dv_setting_parse(&orders, _("Order of the labels"), text, &order, &error))
+        self->state.draft->seeds.label_order = (DvLabelOrder)order;
+    retry(self, error);
+}
+
 void dv_assistant_model_set_name(DvAssistantModel *self, const char *name)
 {
     g_free(self->state.draft->name);

@@ -30,6 +30,9 @@ void dv_assistant_model_set_task(DvAssistantModel *self, DvDraftTask task);
 void dv_assistant_model_set_rule(DvAssistantModel *self, const char *column, const char *key,
                                  const char *value);
 void dv_assistant_model_set_gap(DvAssistantModel *self, const char *text);
+/* "" leaves it to the heading. */
+void dv_assistant_model_set_label_column(DvAssistantModel *self, const char *name);
+void dv_assistant_model_set_label_order(DvAssistantModel *self, const char *text);
 void dv_assistant_model_set_name(DvAssistantModel *self, const char *name);
 
 /* Why it cannot be saved and opened as it is, or NULL. Free it. */

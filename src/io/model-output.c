@@ -40,6 +40,8 @@ static DvGraph *copy_tail(const DvGraph *graph, GArray *starts, GError **error)
         const bool is_start = starts_tail(&graph->nodes[n]);
         DvNode spec =
             is_start ? (DvNode){.op = DV_OP_CONSTANT, .shape = graph->nodes[n].shape} : graph->nodes[n];
+        if (spec.op == DV_OP_CURVE && spec.curve.function == DV_FUNCTION_QUANTIZE)
+            spec.op = DV_OP_RESHAPE; /* Rounding would spoil the sum */
         for (int k = 0; k < dv_op_count_inputs(spec.op); k++)
             spec.inputs[k] = places[spec.inputs[k]];
         places[n] = dv_graph_add(tail, "", &spec, error);
@@ -70,7 +72,7 @@ typedef struct {
 } Sums;
 
 /* False once the output cannot be probabilities. Those of several classes may be scaled alike, as votes or
- * percentages are, and rounding may have moved their sum a little from 1. */
+ * percentages are, and a clipping may have moved their sum a little from 1. */
 static bool take_trial(Sums *sums, const float *values, int size)
 {
     double sum = 0;

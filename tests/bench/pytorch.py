@@ -163,6 +163,20 @@ def export(seed, folder):
     (folder / "facts.json").write_text(json.dumps(facts))
 
 
+def write_pooling(seed, folder):
+    """PyTorch cannot write every pooling and norm that ONNX has. These have no expected output, and serve to check twins."""
+    random.seed(seed)
+    sizes, dilations = [pick(2, 3), pick(1, 2, 3)], [pick(1, 2, 3), pick(1, 2)]
+    pads = [random.randrange((size - 1) * dilation + 1) for size, dilation in 2 * list(zip(sizes, dilations))]
+    window = f"kernel_shape={sizes}, dilations={dilations}, strides={[pick(1, 2, 3), pick(1, 2)]}, pads={pads}, ceil_mode={pick(0, 1)}"
+    pool = pick(f"MaxPool<{window}>", f"AveragePool<{window}>", f"AveragePool<{window}, count_include_pad=1>")
+    folder.mkdir(parents=True, exist_ok=True)
+    np.save(folder / "images.npy", np.random.default_rng(seed).integers(0, 256, (N_IMAGES, 9, 8, 3), np.uint8))
+    onnx.save(onnx.parser.parse_model(f"""<ir_version: 9, opset_import: ["": 19]> pooling (float[1, 3, 9, 8] x) => (float[1, N] y) {{
+        n = LRN<size={pick(1, 2, 3, 4)}, alpha=0.5>(x)  m = Neg(n)  p = {pool}(m)  y = Flatten(p) }}"""), folder / "model.onnx")
+    (folder / "facts.json").write_text(json.dumps({"is_distribution": False, "step": 0, "model": pool}))
+
+
 def cli(*words):
     return subprocess.run([sys.argv[1], *map(str, words), "--json"], capture_output=True, text=True)
 
@@ -205,7 +219,7 @@ def check(folder, worst):
     outputs = [np.array([answer["output"] for answer in model], float) for model in answers]
 
     x = images.transpose(0, 3, 1, 2).astype(np.float32) / 255
-    expected = np.array(facts["output"])
+    expected = np.array(facts.get("output", outputs[0]))
     probabilities = expected if facts["is_distribution"] else torch.tensor(expected).softmax(1).numpy()
     errors = {"output": measure(outputs[0], expected), "twin read again": measure(outputs[-1], outputs[0]),
               "probability": measure([answer["top"][0]["probability"] for answer in answers[0]], probabilities.max(1))}
@@ -226,18 +240,19 @@ def check(folder, worst):
 
 def main(count, root):
     outcomes, causes, worst = collections.Counter(), collections.Counter(), collections.defaultdict(float)
-    for seed in range(count):
-        if not (root / f"{seed}/facts.json").exists():
+    for seed in range(count + count // 3):
+        folder = root / (f"torch-{seed}" if seed < count else f"pooling-{seed}")
+        if not (folder / "facts.json").exists():
             with torch.no_grad():
-                export(seed, root / str(seed))
-        outcome, details = check(root / str(seed), worst)
-        outcomes["default" if seed % 2 else "TorchScript", outcome] += 1
+                (export if seed < count else write_pooling)(seed, folder)
+        outcome, details = check(folder, worst)
+        outcomes["Poolings" if seed >= count else "Default exporter" if seed % 2 else "TorchScript exporter", outcome] += 1
         if outcome == "refused":
             causes.update(details.split(", "))
         elif details:
             print(f"Model {seed}: {outcome}: {details}", flush=True)
-    for (exporter, outcome), number in sorted(outcomes.items()):
-        print(f"{exporter} exporter: {number} {outcome}")
+    for (source, outcome), number in sorted(outcomes.items()):
+        print(f"{source}: {number} {outcome}")
     print("Refused for:", ", ".join(f"{cause} ({number})" for cause, number in causes.most_common()))
     print("Largest differences of float models:", ", ".join(f"{key} {error:.1e}" for key, error in worst.items()))
     return any(outcome == "WRONG" for _, outcome in outcomes)

@@ -198,7 +198,7 @@ static const Refusal missing[] = {
      "manual"},
     {"y = com.microsoft/FusedConv x", "com.microsoft.FusedConv", "as it was exported"},
     {"y = ai.onnx.ml/TreeEnsembleRegressor x", "ai.onnx.ml.TreeEnsembleRegressor", "neural network"},
-    {"y = ArgMax x", "ArgMax", "scores as its output"},
+    {"c = Cos x; y = ArgMax c", "scores as its output", "manual"},
     {0},
 };
 

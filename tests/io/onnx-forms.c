@@ -203,6 +203,7 @@ static void test_distributions(void)
         {"a,b = Split x axis=1; p = Sigmoid b; floats one - 1; q = Sub one p; y = Concat q p axis=1", 0.25},
         {"p = Sigmoid x; y = ReduceMean p", 0.625},
         {"p = Softmax x; q,y = Split p axis=1", 0.75},
+        {"p = Softmax x; floats step - 0.125; y = QuantizeLinear p step", 0.25},
         {"y = Sigmoid x", 0},
         {"y = Relu x", 0},
         {"p = Softmax x; y = Add p x", 0},

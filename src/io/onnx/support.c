@@ -59,36 +59,40 @@ static const char *find_stray_attribute(const DvOnnxRow *row, const Pb__Node *no
     return NULL;
 }
 
-/* The first that matches an operator which is missing gives the way on. */
+/* What to do about a missing operator: the first of these that matches it. */
 static const struct {
     const char *pattern, *text;
 } ways_on[] = {
     {"QLinear|Integer|QGemm|DynamicQuantize|NBits",
-     N_("They compute in integers, which have no gradient. Use the float model, or quantise it in the QDQ "
-        "format.")},
+     N_("Arithmetic in integers has no gradient, so use the float model, or quantise it in the QDQ format.")},
     {"^com\\.microsoft\\.",
-     N_("ONNX Runtime's optimiser writes such operators. Use the model as it was exported.")},
+     N_("If ONNX Runtime's optimiser has rewritten the model, use it as it was exported.")},
     {"^ai\\.onnx\\.ml\\.ZipMap$", N_("Export the model with the option “zipmap” turned off.")},
-    {"^ai\\.onnx\\.ml\\.",
-     N_("They belong to classical models and their preprocessing. Export a neural network by itself.")},
-    {"^(LSTM|GRU|RNN|Loop|Scan|Attention)$",
-     N_("Diverge runs only convolutional and dense networks. Use such a model.")},
+    {"^ai\\.onnx\\.ml\\.", N_("Export a neural network by itself, with no classical model or preprocessing.")},
+    {"^(LSTM|GRU|RNN|Loop|Scan|Attention)$", N_("Use a convolutional or dense network.")},
     {"^(ArgMax|ArgMin|TopK|Hardmax|NonMaxSuppression)$",
-     N_("A choice among scores has no gradient. Export the model with the scores as its output.")},
+     N_("A choice among scores has no gradient, so export the model with the scores as its output.")},
+    {"", N_("Build the model from the operators that the manual lists under “Model files”, and export it "
+            "again.")},
 };
 
-static const char *find_way_on(const DvModelFile *file)
+/* Each way on that some operator needs. Free it. */
+static char *list_ways_on(const GArray *parts)
 {
+    GString *text = g_string_new(NULL);
+    g_autofree bool *is_settled = g_new0(bool, parts->len);
     for (gsize i = 0; i < G_N_ELEMENTS(ways_on); i++) {
         g_autoptr(GRegex) pattern = g_regex_new(ways_on[i].pattern, 0, 0, NULL);
-        for (guint k = 0; k < file->parts->len; k++) {
-            const DvPart *part = &g_array_index(file->parts, DvPart, k);
-            if (!part->supported && g_regex_match(pattern, part->op, 0, NULL))
-                return _(ways_on[i].text);
+        bool is_needed = false;
+        for (guint k = 0; k < parts->len; k++) {
+            const DvPart *part = &g_array_index(parts, DvPart, k);
+            if (!part->supported && !is_settled[k] && g_regex_match(pattern, part->op, 0, NULL))
+                is_needed = is_settled[k] = true;
         }
+        if (is_needed)
+            g_string_append_printf(text, "%s%s", text->len > 0 ? " " : "", _(ways_on[i].text));
     }
-    return _("Build the model from the operators that the manual lists under “Model files”, and export it "
-             "again.");
+    return g_string_free(text, false);
 }
 
 bool dv_onnx_check_support(const DvOnnxImport *im, DvModelFile *file, GError **error)
@@ -105,5 +109,6 @@ bool dv_onnx_check_support(const DvOnnxImport *im, DvModelFile *file, GError **e
         dv_model_file_add_part(file, dv_onnx_name_node(node), form ? form : op, row && !stray);
         all &= row && !stray;
     }
-    return all || dv_model_file_check_parts(file, find_way_on(file), error);
+    g_autofree char *way_on = all ? NULL : list_ways_on(file->parts);
+    return all || dv_model_file_check_parts(file, way_on, error);
 }

@@ -12,9 +12,9 @@ const DvValue *dv_build_settle(DvBuilder *b, const DvValue *x)
     return dv_build_view(b, dv_build_lay(b, x, order, dv_dims_get_shape(x->dims, order)), x, x->dims, order);
 }
 
-const DvValue *dv_build_apply(DvBuilder *b, const DvValue *given, DvNode spec)
+const DvValue *dv_build_apply(DvBuilder *b, const DvValue *x, DvNode spec)
 {
-    const DvValue *x = dv_build_settle(b, given);
+    x = dv_build_settle(b, x);
     return x ? dv_build_view(b, dv_build_node(b, spec, x->node), x, x->dims, x->order) : NULL;
 }
 

@@ -34,7 +34,7 @@ static void test_models(void)
     assert_bad("run suite.json --out out", "model.onnx", "Check the path");
     dv_test_copy(dv_test_source("models/digits/lenet1.onnx"), "model.onnx", 9000);
     assert_bad("run suite.json --out out", "model.onnx", "again");
-    assert_bad("inspect model.onnx", "model.onnx", "again");
+    assert_bad("twin model.onnx --out out", "model.onnx", "again");
     dv_test_copy(dv_test_source("models/digits/lenet1.onnx"), "model.onnx", G_MAXSIZE);
     assert_bad("run suite.json --out out", "suite.json", "--seeds");
     dv_test_edit(suite, "28", "32");

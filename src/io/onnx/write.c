@@ -98,7 +98,8 @@ static void add_constant(DvWriter *writer, Pb__Node *node, const char *suffix, D
     tensor.name = node->input[node->n_input++] = unique_name(writer, node->name, suffix);
     tensor.n_dims = dims.rank;
     tensor.dims = widen(writer, dims.rank, dims.sizes);
-    tensor.raw_data = (ProtobufCBinaryData){count_values(dims) * width, data};
+    tensor.raw_data.len = count_values(dims) * width;
+    tensor.raw_data.data = data;
     g_ptr_array_add(writer->initializers, KEEP(writer, tensor));
 }
 
@@ -149,7 +150,8 @@ static Pb__Value *describe(DvWriter *writer, char *name, DvShape of)
     Pb__TensorType tensor = {MESSAGE(tensor_type), .has_elem_type = true, .elem_type = DV_ONNX_FLOAT,
                              .shape = KEEP(writer, shape)};
     Pb__Type type = {MESSAGE(type), .tensor_type = KEEP(writer, tensor)};
-    Pb__Value value = {MESSAGE(value), .name = name, .type = KEEP(writer, type)};
+    Pb__Value value = {MESSAGE(value), .type = KEEP(writer, type)};
+    value.name = name;
     return KEEP(writer, value);
 }
 

@@ -208,21 +208,20 @@ static DvSlide pad_to_last(DvSlide slide, int length, int outputs)
     return slide;
 }
 
-/* Mends a mean that has counted every tap, so that it counts those that the node does. */
-static char *recount(DvWriter *w, const DvNode *node, char *mean)
+/* Divides each window's sum by the number of taps that the node counts. */
+static char *divide_by_counts(DvWriter *w, const DvNode *node, char *sums)
 {
     const DvWindow window = node->window;
     const DvShape in = node->input_shape;
     const DvShape out = node->shape;
-    g_autofree float *factors = g_new(float, dv_shape_positions(out));
+    g_autofree float *counts = g_new(float, dv_shape_positions(out));
     for (int i = 0; i < dv_shape_positions(out); i++)
-        factors[i] =
-            (float)(window.y.size * window.x.size) /
+        counts[i] =
             (float)(dv_slide_count_averaged(window.y, i / out.width, in.height, window.count_padding) *
                     dv_slide_count_averaged(window.x, i % out.width, in.width, window.count_padding));
-    Pb__Node *product = dv_writer_add_node(w, "Mul", ".part", mean);
-    dv_writer_add_floats(w, product, ".values", DV_DIMS(out.height, out.width), factors);
-    return product->name;
+    Pb__Node *means = dv_writer_add_node(w, "Div", ".part", sums);
+    dv_writer_add_floats(w, means, ".counts", DV_DIMS(out.height, out.width), counts);
+    return means->name;
 }
 
 /* ONNX's checker and its runtimes do not agree on “ceil_mode”, so a last window that hangs over is given
@@ -244,8 +243,12 @@ static char *write_pool(DvWriter *w, const DvNode *node, char *x)
         x = pad(w, x, window, averages ? 0 : -INFINITY);
         window.y.pad_before = window.y.pad_after = window.x.pad_before = window.x.pad_after = 0;
     }
+    /* This product makes sums of the means. It also keeps ONNX Runtime from merging the padding back in. */
+    const bool sums = averages && (is_wide || counts_more);
+    if (sums)
+        x = with_number(w, "Mul", x, (float)(window.y.size * window.x.size));
     char *y = add_window(w, node->op, window, x)->name;
-    return from_map(w, averages && (is_wide || counts_more) ? recount(w, node, y) : y, node->shape);
+    return from_map(w, sums ? divide_by_counts(w, node, y) : y, node->shape);
 }
 
 static char *write_dense(DvWriter *w, const DvNode *node, char *x)

@@ -1,10 +1,14 @@
 #include "io/class-list.h"
 
+#include <math.h>
+
 #include "base/file.h"
 #include "base/json.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "io/table.h"
+
+#define MOST_TITLE_ROWS 10
 
 /* A class, before the list is in order. */
 typedef struct {
@@ -114,31 +118,53 @@ static bool looks_like_json(const char *text)
 
 /* ---- Text ---- */
 
-/* Lines such as "0 cat", "0,cat" or "0: cat", in any order and perhaps under a heading. NULL for other lines.
- */
-static GStrv read_numbered(GStrv lines)
+/* The first whole number among a row's first two cells, and its first word. */
+static bool read_row(const DvRow *row, Entry *entry)
 {
-    g_autoptr(GRegex) pattern = g_regex_new("^(\\d+)\\s*[\\s,;:]\\s*(?|\"(.+)\"|(.+))$", 0, 0, NULL);
-    g_autoptr(GStringChunk) texts = g_string_chunk_new(1 << 12);
+    *entry = (Entry){.index = -1};
+    for (int i = 0; row->fields[i]; i++) {
+        double number = 0;
+        if (!dv_text_to_number(row->fields[i], &number))
+            entry->name = entry->name || !*row->fields[i] ? entry->name : row->fields[i];
+        else if (i < 2 && entry->index < 0 && number >= 0 && number <= DV_MAX_CLASSES &&
+                 number == floor(number))
+            entry->index = (gint64)number;
+    }
+    return entry->index >= 0 && entry->name;
+}
+
+/* A table of numbers and names, perhaps under a heading. NULL for anything else. */
+static GStrv read_table(const char *path)
+{
+    g_autoptr(GArray) rows = dv_table_load(path, NULL);
     g_autoptr(GArray) entries = g_array_new(false, false, sizeof(Entry));
-    for (int i = 0; lines[i]; i++) {
-        g_autoptr(GMatchInfo) match = NULL;
-        const bool fits = g_regex_match(pattern, lines[i], 0, &match);
-        g_autofree char *index = fits ? g_match_info_fetch(match, 1) : NULL;
-        g_autofree char *name = fits ? g_match_info_fetch(match, 2) : NULL;
-        Entry entry = {.name = fits ? g_string_chunk_insert(texts, name) : NULL};
-        if (read_index(index, &entry.index))
+    for (guint i = 0; rows && i < rows->len; i++) {
+        const DvRow *row = &g_array_index(rows, DvRow, i);
+        Entry entry;
+        if (row->delimiter != ' ' && read_row(row, &entry))
             g_array_append_val(entries, entry);
-        else if (i > 0 || !strpbrk(lines[0], ",;\t"))
+        else if (entries->len > 0 || i >= MOST_TITLE_ROWS)
             return NULL;
     }
-
-    /* "1 euro" and "2 euros" are names, so numbers before a space must start at 0. */
     g_auto(GStrv) no_ids = NULL;
-    g_auto(GStrv) names = entries->len > 1 ? put_in_order(entries, &no_ids, NULL) : NULL;
-    const bool is_plain =
-        names && (g_array_index(entries, Entry, 0).index == 0 || strpbrk(lines[1], ",;:\t"));
-    return is_plain ? g_steal_pointer(&names) : NULL;
+    return entries->len > 1 ? put_in_order(entries, &no_ids, NULL) : NULL;
+}
+
+/* Takes the numbers off lines such as "0 cat" or "0: cat", if they count the lines from 0. So "1 euro" and
+ * "2 euros" stay names. */
+static void strip_numbers(GStrv lines)
+{
+    for (int i = 0; lines[i]; i++) {
+        char *rest = NULL;
+        if (!g_ascii_isdigit(*lines[i]) || g_ascii_strtoll(lines[i], &rest, 10) != i ||
+            strspn(rest, ": ") == 0 || !rest[strspn(rest, ": ")])
+            return;
+    }
+    for (char **line = lines; *line; line++) {
+        const char *rest = *line + strspn(*line, G_CSET_DIGITS);
+        rest += strspn(rest, ": ");
+        memmove(*line, rest, strlen(rest) + 1);
+    }
 }
 
 GStrv dv_class_list_load(const char *path, GStrv *ids, GError **error)
@@ -153,11 +179,12 @@ GStrv dv_class_list_load(const char *path, GStrv *ids, GError **error)
         GStrv names = read_json(text, ids, error);
         return names ? names : dv_refuse_null_in(error, path);
     }
-    g_auto(GStrv) lines = dv_table_split(text, strchr(g_strstrip(text), '\n') ? "\n"
-                                               : strchr(text, ';')            ? ";"
-                                                                              : ",");
-    GStrv numbered = read_numbered(lines);
-    return numbered ? numbered : g_steal_pointer(&lines);
+    GStrv names = read_table(path);
+    if (names)
+        return names;
+    names = dv_table_split(text, strchr(g_strstrip(text), '\n') ? "\n" : strchr(text, ';') ? ";" : ",");
+    strip_numbers(names);
+    return names;
 }
 
 bool dv_class_list_is_json(const char *path)

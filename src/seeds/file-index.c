@@ -145,7 +145,7 @@ int *dv_seeds_pair_with_list(DvSeeds *seeds, const char *path, int count, DvLabe
     g_autoptr(GArray) numeric = list_indices(count);
     if (seeds->files)
         g_array_sort_with_data(numeric, compare_numerically, seeds->files);
-    int place = 0;
+    int place = seeds->files ? 0 : count;
     while (place < count && g_array_index(numeric, int, place) == place)
         place++;
 

@@ -40,7 +40,7 @@ static double *read_numbers(const DvArray *array, const DvBlob *blob, const char
 {
     const int width = (int)dv_array_count_values(array);
     g_autofree float *row = g_new(float, width);
-    g_autofree double *numbers = g_new(double, array->sizes[0]);
+    g_autofree double *numbers = g_new0(double, array->sizes[0]);
     for (int i = 0; i < array->sizes[0]; i++) {
         if (!dv_array_read(array, blob, i, row, error))
             return NULL;

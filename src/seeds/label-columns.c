@@ -130,12 +130,39 @@ static bool choose(const DvLabelTable *table, DvColumnRole role, int *column, Dv
     return true;
 }
 
+/* One-hot columns that name no classes may stand for something else, such as a patient's sex. */
+static void doubt_one_hot(const DvLabelTable *table, int first, const DvLabelReading *marks)
+{
+    const DvLabelSheet *sheet = table->sheet;
+    const int last = first + table->classes->rules->n_classes - 1;
+    for (int column = 0; !marks->has_names && column < sheet->width; column++) {
+        if ((column >= first && column <= last) || !dv_label_sheet_is_free(sheet, table->key, column))
+            continue;
+        g_auto(DvLabelReading) other = read_column(table, column);
+        if (other.n_known == 0 || other.n_unknown > 0 || say_the_same(table, marks, &other))
+            continue;
+        g_autofree char *from = dv_label_sheet_name_column(sheet, first);
+        g_autofree char *to = dv_label_sheet_name_column(sheet, last);
+        g_autofree char *rival = dv_label_sheet_name_column(sheet, column);
+        dv_warn(_("%s: The labels are taken from the one-hot columns “%s” to “%s”, though “%s” could hold "
+                  "them too. "
+                  "--label-column chooses that."),
+                sheet->path, from, to, rival);
+        return;
+    }
+}
+
 static bool find_and_read(const DvLabelTable *table, int *column, DvLabelReading *reading, GError **error)
 {
     static const DvColumnRole others[] = {DV_COLUMN_MAYBE_LABEL, DV_COLUMN_OTHER, DV_COLUMN_ID};
-    if (!choose(table, DV_COLUMN_LABEL, column, reading, error) ||
-        (*column < 0 && !dv_one_hot_read(table, column, reading, error)))
+    if (!choose(table, DV_COLUMN_LABEL, column, reading, error))
         return false;
+    if (*column >= 0)
+        return true;
+    if (!dv_one_hot_read(table, column, reading, error))
+        return false;
+    if (*column >= 0)
+        doubt_one_hot(table, *column, reading);
     for (gsize i = 0; *column < 0 && i < G_N_ELEMENTS(others); i++)
         if (!choose(table, others[i], column, reading, error))
             return false;

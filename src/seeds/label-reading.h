@@ -20,7 +20,7 @@ typedef struct {
     double *answers;        /* A class or a value for each text, or NAN */
     int n_known, n_unknown; /* Empty texts are neither */
     int first_unknown;
-    bool has_names;  /* Words among the texts name classes */
+    bool has_names;  /* Words among the texts, or the headings over them, name classes */
     bool is_guess;   /* Words that name none were taken in alphabetical order */
     bool has_orders; /* The style's order mattered */
     GStrv names;     /* For classes that have none, or NULL */

@@ -118,7 +118,7 @@ static int count_paired(const int *paired, int count)
 /* Ids that are the places of seeds, counted from `*base`, which is 0 or 1. NULL if they are anything else. */
 static int *read_places(const GPtrArray *ids, int n_seeds, int *base)
 {
-    g_autofree int *places = g_new(int, ids->len + 1);
+    g_autofree int *places = g_new0(int, ids->len + 1);
     g_autofree bool *seen = g_new0(bool, n_seeds + 1);
     for (guint row = 0; row < ids->len; row++) {
         double id = 0;
@@ -166,7 +166,7 @@ static int *join(const DvLabelSheet *sheet, int key, const GPtrArray *ids, const
     g_autoptr(DvNameIndex) by_id = dv_name_index_new();
     for (guint i = 0; i < own->len; i++)
         dv_name_index_add(by_id, own->pdata[i], (int)i);
-    int *paired = g_new(int, ids->len + 1);
+    int *paired = g_new0(int, ids->len + 1);
     for (guint row = 0; row < ids->len; row++)
         paired[row] = MAX(dv_name_index_find(by_id, ids->pdata[row]), DV_NAME_UNKNOWN);
     return paired;

@@ -84,8 +84,8 @@ static Looks look_at(const GArray *rows, guint index, const DvHeadingClues *clue
     }
     /* "y" may be a label, beside "n". */
     looks.usual += last_maybe >= 0 && looks.files == 0 && !recurs(rows, index, last_maybe);
-    looks.usual +=
-        index == 0 && !*cells[0] && cells[1] && *cells[1] && rows->len > 1 && *get_row(rows, 1)->fields[0];
+    looks.usual += index == 0 && cells[0] && !*cells[0] && cells[1] && *cells[1] && rows->len > 1 &&
+                   *get_row(rows, 1)->fields[0];
     return looks;
 }
 

@@ -1,5 +1,6 @@
 #include "seeds/name-index.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef char *(*Spelling)(const char *name);
@@ -9,10 +10,14 @@ static char *spell_exactly(const char *name)
     return g_strdup(name);
 }
 
-/* A whole number without its padding and without the .0 that pandas adds. It stays text, because ids can be
- * too long for a double. */
+/* A whole number without its padding and without the .0 of pandas or the exponent of NumPy. It stays text,
+ * because ids can be too long for a double. */
 static char *spell_as_number(const char *name)
 {
+    double number = 0;
+    if (strstr(name, "e+") && dv_text_to_number(name, &number) && number == floor(number) &&
+        fabs(number) < 1e15)
+        return g_strdup_printf("%.0f", number);
     const char *digits = name + (*name == '+' || *name == '-');
     const char *end = digits + strspn(digits, G_CSET_DIGITS);
     if (end == digits || (*end && (*end != '.' || end[1 + strspn(end + 1, "0")])))

@@ -88,24 +88,36 @@ static bool find_named(const DvLabelTable *table, Marks *marks)
     return marks->count >= 2;
 }
 
+static void read_from(const DvLabelTable *table, int first, Marks *marks)
+{
+    marks->count = table->classes->rules->n_classes;
+    for (int i = 0; i < marks->count; i++) {
+        marks->columns[i] = first + i;
+        marks->classes[i] = i;
+    }
+    read_rows(table, marks);
+}
+
 /* A column for each class, side by side. Two flags such as "fold" and "diagnosis" mark one of them in about
- * half the rows, so nine in ten must. Columns without a bad row come first. */
-static bool find_unnamed(const DvLabelTable *table, int most_bad, Marks *marks)
+ * half the rows, so nine in ten must. Two groups that fit equally well leave the choice open. */
+static bool find_unnamed(const DvLabelTable *table, Marks *marks)
 {
     const int count = table->classes->rules->n_classes;
+    int best = -1;
+    int most = 0;
     for (int column = 0, run = 0; column < MIN(table->sheet->width, count + MOST_BEFORE); column++) {
         run = dv_label_sheet_is_free(table->sheet, table->key, column) ? run + 1 : 0;
         if (run < count)
             continue;
-        for (marks->count = 0; marks->count < count; marks->count++) {
-            marks->columns[marks->count] = column + 1 - count + marks->count;
-            marks->classes[marks->count] = marks->count;
+        read_from(table, column + 1 - count, marks);
+        if (marks->marked >= MAX(most, 9 * (marks->unmarked + marks->bad))) {
+            best = marks->marked > most ? marks->columns[0] : -1;
+            most = marks->marked;
         }
-        read_rows(table, marks);
-        if (marks->bad <= most_bad && marks->marked >= 9 * (marks->unmarked + marks->bad))
-            return true;
     }
-    return false;
+    if (best >= 0)
+        read_from(table, best, marks);
+    return best >= 0;
 }
 
 /* Headings such as "3" or "label_3" say which class each column is. */
@@ -157,17 +169,17 @@ bool dv_one_hot_read(const DvLabelTable *table, int *first, DvLabelReading *read
     const DvLabelSheet *sheet = table->sheet;
     if (table->classes->rules->regress || table->classes->rules->n_classes < 2)
         return true;
-    g_auto(Marks) marks = {.columns = g_new(int, sheet->width),
+    g_auto(Marks) marks = {.columns = g_new0(int, sheet->width),
                            .classes = g_new(double, sheet->width),
                            .places = g_new(double, sheet->count)};
     const bool is_named = find_named(table, &marks);
-    if (!is_named && !find_unnamed(table, 0, &marks) && !find_unnamed(table, sheet->count, &marks))
+    if (!is_named && !find_unnamed(table, &marks))
         return true;
     if (marks.bad > 0)
         return refuse_row(sheet, &marks, error);
 
     *first = marks.columns[0];
-    *reading = (DvLabelReading){g_new(double, sheet->count), .n_known = marks.marked};
+    *reading = (DvLabelReading){g_new(double, sheet->count), .n_known = marks.marked, .has_names = is_named};
     if (!is_named && sheet->heading && !number_by_headings(table->classes, sheet->heading + *first, &marks))
         name_by_headings(table, *first, reading);
     for (int row = 0; row < sheet->count; row++)

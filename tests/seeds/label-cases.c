@@ -136,8 +136,8 @@ static void test_contradictions(void)
         "coverage suite --seeds tests-images",
         "sweep suite --seeds tests-images --first 1 --max-steps 1 --vary step=1,2",
         "pollution suite --score margin --data tests-images",
-        "retrain found --epochs 1 --repeats 1 --searched 0 --test others-images --test-labels others-labels "
-        "--out run --data tests-images",
+        ("retrain found --epochs 1 --repeats 1 --searched 0 --test others-images --test-labels others-labels "
+         "--out run --data tests-images"),
     };
     for (gsize i = 0; i < G_N_ELEMENTS(commands); i++) {
         dv_file_remove_tree(dv_test_path("run"));

@@ -119,6 +119,7 @@ static void test_keys(void)
                   "- 1 2 0"),
             GIVES("\"f\" \"label\"\n\"1\" \"10.png\" 2\n\"2\" \"2.png\" 0\n\"3\" \"1.png\" NA\n", "- - 2 0"),
             GIVES("id,where,label\n0,10.png,2\n1,2.png,0\n2,1.png,1\n", "- 1 2 0"),
+            GIVES("1.000e+01,2.000e+00\n0.000e+00,1.000e+00\n", "1 - 2 -"),
             GIVES("id,label\n010,2\n2.0,0\n", "- - 2 0"), GIVES(",label\n10.png,2\n0.png,1\n", "1 - 2 -"),
             GIVES("Width,ClassId,Path\n1,2,Test/10.png\n2,0,Test/2.png\n", "- - 2 0"),
             GIVES("Our scans\nMade in,2024\nscan,label\n10.png,2\nscan,label\n2.png,0\n", "- - 2 0"),
@@ -177,6 +178,8 @@ static void test_one_hot(void)
     check_tables(
         seeds, (DvSeedRules){.n_classes = 2},
         FORMS(WARNS("file,right,left\n0.png,1,0\n1.png,0,1\n", "0 1 - -", "“right” is the class “0”"),
+              WARNS("file,ill,sex_f,sex_m\n0.png,1,1,0\n1.png,1,0,1\n", "0 1 - -", "though “ill” could"),
+              REFUSED("file,f,m,no,yes\n0.png,1,0,1,0\n1.png,0,1,1,0\n", "“f”, “m”, “no”, “yes”"),
               REFUSED("file,fold,ill\n0.png,0,1\n1.png,0,0\n2.png,1,0\n", "Several columns")));
     check_tables(write_four_images(), get_animals(),
                  FORMS(GIVES("0,0,1\n1,0,0\n0,1,0\n0,1,0\n", "2 0 1 1"),
@@ -338,6 +341,7 @@ static void test_class_lists(void)
         "{'hidden_size': 8, 'id2label': {'0': 'cat', '1': 'dog', '2': 'sea lion'}}",
         "{'classes': ['cat', 'dog', 'sea lion']}",
         "{'0': ['n1', 'cat'], '1': ['n2', 'dog'], '2': ['n3', 'sea lion']}",
+        "'name';'index';\n'cat';'0';\n;;\n'dog';'1.0';\n'sea lion';'2';\n",
         "0 cat\n1 dog\n2 sea lion\n",
         "index,name\n3,'sea lion'\n1,cat\n2,dog\n",
     };

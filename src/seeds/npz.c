@@ -143,14 +143,15 @@ static const Member *choose_labels(Npz *npz, const Member *images, int count, co
             g_ptr_array_add(fitting, member);
     }
     const GPtrArray *candidates = named->len > 0 ? named : fitting;
-    const Member *only = candidates->len == 1 ? candidates->pdata[0] : NULL;
-    if (only && only->array.rank > 0 && only->array.rank <= 2 &&
-        (only->names_labels || g_str_has_prefix(only->name, "arr_")))
-        return only;
+    if (candidates->len == 0)
+        return NULL;
+    const Member *first = candidates->pdata[0];
+    if (candidates->len == 1 && first->array.rank > 0 && first->array.rank <= 2 &&
+        (first->names_labels || g_str_has_prefix(first->name, "arr_")))
+        return first;
     g_autofree char *list = describe(candidates);
-    if (candidates->len > 0)
-        dv_warn(_("%s: None of these was taken for the labels: %s. Name an array of numbers with --label-column."),
-                name, list);
+    dv_warn(_("%s: None of these was taken for the labels: %s. Name an array of numbers with --label-column."),
+            name, list);
     return NULL;
 }
 

@@ -28,6 +28,9 @@ bool dv_profile_check_possible(const DvSuite *suite, GError **error)
 
 /* ---- The cache. A file holds the ranges, and then their SHA-256. ---- */
 
+/* Raise it when the same files of models or seeds come to be read otherwise. */
+#define READING "2"
+
 static bool add_file(GChecksum *checksum, const char *path, const DvRunContext *context, GError **error)
 {
     g_autoptr(GFile) file = g_file_new_for_path(path);
@@ -46,7 +49,7 @@ static void add_models(GChecksum *checksum, const DvRunner *runner, DvUnit unit)
 {
     const DvSuite *suite = runner->suite;
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "%s %s %d %d %dx%d", DV_VERSION, dv_runner_get_place(runner).backend->kernels, unit,
+    g_string_printf(text, "%s %s %d %d %dx%d", DV_VERSION "/" READING, dv_runner_get_place(runner).backend->kernels, unit,
                     suite->fit, suite->input.width, suite->input.height);
     for (int i = 0; suite->features && i < suite->features->count; i++)
         g_string_append_printf(text, "\n%s", suite->features->all[i].name);

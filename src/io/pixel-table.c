@@ -76,8 +76,8 @@ static bool is_heading(const DvRow *row)
     return words > numbers || (numbers > 2 && counts_up);
 }
 
-/* The first row that is wide enough for an image; or else the widest, for the message. NumPy writes its heading
- * as a remark. */
+/* The first row that is wide enough for an image; or else the widest, for the message. NumPy writes its
+ * heading as a remark. */
 static void find_first_row(Layout *layout, const char *text)
 {
     const int size = dv_shape_size(layout->shape);
@@ -123,7 +123,8 @@ static const char *get_name(const Layout *layout, int column)
 
 static bool names_an_index(const char *name)
 {
-    static const char *const usual[] = {"", "id", "index", "imageid", "image_id", "file", "filename", "name", NULL};
+    static const char *const usual[] = {"",     "id",       "index", "imageid", "image_id",
+                                        "file", "filename", "name",  NULL};
     g_autofree char *key = dv_text_fold(name);
     return dv_text_index(usual, key) >= 0 || g_str_has_prefix(key, "unnamed:");
 }
@@ -162,8 +163,9 @@ static void list_pixels(Layout *layout)
 {
     for (int numbered = 1; numbered >= 0 && layout->pixels->len == 0; numbered--)
         for (int column = 0; column < layout->width; column++)
-            if (column != layout->label && (!layout->has_heading || (!names_an_index(get_name(layout, column)) &&
-                                         (!numbered || strpbrk(get_name(layout, column), G_CSET_DIGITS)))))
+            if (column != layout->label &&
+                (!layout->has_heading || (!names_an_index(get_name(layout, column)) &&
+                                          (!numbered || strpbrk(get_name(layout, column), G_CSET_DIGITS)))))
                 g_array_append_val(layout->pixels, column);
     if (layout->has_heading && layout->pixels->len > 0)
         sort_numbered(layout);
@@ -190,8 +192,10 @@ static void guess_labels(Layout *layout, const char *name)
     const bool is_last = compare_columns(layout, last, last - 1) > compare_columns(layout, 0, 1);
     layout->label = g_array_index(layout->pixels, int, is_last ? last : 0);
     g_array_remove_index(layout->pixels, is_last ? last : 0);
-    dv_warn(is_last ? _("%s: The last column, and not the first, was taken for the labels. To be sure, name the column with --label-column.")
-                    : _("%s: The first column, and not the last, was taken for the labels. To be sure, name the column with --label-column."),
+    dv_warn(is_last ? _("%s: The last column, and not the first, was taken for the labels. To be sure, name "
+                        "the column with --label-column.")
+                    : _("%s: The first column, and not the last, was taken for the labels. To be sure, name "
+                        "the column with --label-column."),
             name);
 }
 
@@ -220,17 +224,18 @@ static bool find_columns(Layout *layout, const char *label_column, const char *n
         g_ascii_string_to_unsigned(label_column, 10, 1, layout->width, &number, NULL))
         layout->label = (int)number - 1;
     if (label_column && layout->label < 0)
-        return dv_refuse(error, _("%s: No column is called “%s”. Give its heading, or its number from 1."), layout->path,
-                         label_column);
+        return dv_refuse(error, _("%s: No column is called “%s”. Give its heading, or its number from 1."),
+                         layout->path, label_column);
     list_pixels(layout);
     if ((int)layout->pixels->len == dv_shape_size(shape) + 1 && layout->label < 0)
         guess_labels(layout, name);
     if ((int)layout->pixels->len != dv_shape_size(shape))
-        return dv_refuse(error,
-                         _("%s: A row has %u columns of pixels, and the models take %d×%d×%d, which is %d. Use a "
-                           "column for each value, with a heading such as “label,pixel0,pixel1”."),
-                         layout->path, layout->pixels->len, shape.width, shape.height, shape.channels,
-                         dv_shape_size(shape));
+        return dv_refuse(
+            error,
+            _("%s: A row has %u columns of pixels, and the models take %d×%d×%d, which is %d. Use a "
+              "column for each value, with a heading such as “label,pixel0,pixel1”."),
+            layout->path, layout->pixels->len, shape.width, shape.height, shape.channels,
+            dv_shape_size(shape));
     if (layout->has_heading && layout->label < 0)
         tell_of_spare_column(layout, name);
     return true;
@@ -250,7 +255,8 @@ static bool read_row(const Layout *layout, const DvRow *row, GArray *values, GEr
         const int column = g_array_index(layout->pixels, int, i);
         const double value = read_value(row->fields[column]);
         if (!(fabs(value) <= LARGEST_VALUE))
-            return dv_refuse(error, _("Column %d holds “%s”, which is no pixel. Use numbers in 0..255 or 0..1."),
+            return dv_refuse(error,
+                             _("Column %d holds “%s”, which is no pixel. Use numbers in 0..255 or 0..1."),
                              column + 1, row->fields[column]);
         g_array_append_vals(values, &(float){(float)value}, 1);
     }
@@ -277,7 +283,8 @@ static bool read_rows(const Layout *layout, GArray *values, GPtrArray *rows, GEr
         g_ptr_array_add(rows, kept);
     }
     return rows->len > 0 ||
-           dv_refuse(error, _("%s: No row holds an image. Use a CSV file with one in each row."), layout->path);
+           dv_refuse(error, _("%s: No row holds an image. Use a CSV file with one in each row."),
+                     layout->path);
 }
 
 /* ---- Colours ---- */
@@ -297,24 +304,13 @@ static bool comes_in_planes(const GArray *values, DvShape shape, const char *nam
     const guint count = (guint)MIN((gsize)values->len, (gsize)SAMPLE_ROWS * dv_shape_size(shape));
     const bool planes = measure_roughness(values, count, shape.width) <
                         measure_roughness(values, count, shape.width * shape.channels);
-    dv_warn(planes ? _("%s: Each row was read as all the reds, then the greens and the blues, and not pixel by "
-                       "pixel. To be sure, save the images as a .npy array.")
-                   : _("%s: Each row was read pixel by pixel, and not as all the reds, then the greens and the "
-                       "blues. To be sure, save the images as a .npy array."),
+    dv_warn(planes
+                ? _("%s: Each row was read as all the reds, then the greens and the blues, and not pixel by "
+                    "pixel. To be sure, save the images as a .npy array.")
+                : _("%s: Each row was read pixel by pixel, and not as all the reds, then the greens and the "
+                    "blues. To be sure, save the images as a .npy array."),
             name);
     return planes;
-}
-
-/* Two characters can become a float, in an array that doubles as it grows. Two rows are held as strings. */
-static double estimate_memory(const char *text)
-{
-    gsize longest = 0;
-    for (const char *line = text; *line; line += strspn(line, "\n")) {
-        const gsize length = strcspn(line, "\n");
-        longest = MAX(longest, length);
-        line += length;
-    }
-    return 5.0 * (double)strlen(text) + 100.0 * (double)longest;
 }
 
 bool dv_pixel_table_load(const char *path, DvShape shape, const char *label_column, DvPixelTable *table,
@@ -324,7 +320,8 @@ bool dv_pixel_table_load(const char *path, DvShape shape, const char *label_colu
     g_autofree char *text = dv_table_load_text(path, error);
     if (!text)
         return false;
-    if (!dv_check_memory(estimate_memory(text), error))
+    /* Two characters can become a float, in an array that doubles as it grows. */
+    if (!dv_check_memory(5.0 * (double)strlen(text), error))
         return dv_error_name_file(error, path);
     g_auto(Layout) layout = {path, shape, .pixels = g_array_new(false, false, sizeof(int)), .label = -1};
     g_autoptr(GArray) values = g_array_new(false, false, sizeof(float));

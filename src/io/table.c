@@ -4,13 +4,33 @@
 #include "base/limits.h"
 #include "base/text.h"
 
-char *dv_table_load_text(const char *path, GError **error)
+/* A field that is held as a string costs about this many bytes, however short it is. */
+#define FIELD_BYTES 80.0
+#define ROWS_AT_ONCE 3
+
+/* Refuses a text whose fields would not fit the memory: all of them, or those of a few of its longest rows.
+ */
+static bool check_fields(const char *text, bool holds_all, const char *path, GError **error)
+{
+    gsize all = 0;
+    gsize in_row = 0;
+    gsize most = 0;
+    for (const char *c = text + strcspn(text, ",;|\t \n"); *c; c += 1 + strcspn(c + 1, ",;|\t \n")) {
+        all++;
+        in_row = *c == '\n' ? 0 : in_row + 1;
+        most = MAX(most, in_row);
+    }
+    return dv_check_memory(FIELD_BYTES * (double)(holds_all ? all : ROWS_AT_ONCE * most), error) ||
+           dv_error_name_file(error, path);
+}
+
+static char *load_text(const char *path, bool holds_all, GError **error)
 {
     g_autoptr(DvBlob) blob = dv_blob_open(path, DV_MAX_TEXT_BYTES, error);
     g_autoptr(GBytes) bytes = blob ? dv_blob_read(blob, 0, DV_MAX_TEXT_BYTES, error) : NULL;
     if (!bytes)
         return NULL;
-    char *text = dv_text_decode(bytes, DV_UNICODE_OR_WESTERN);
+    g_autofree char *text = dv_text_decode(bytes, DV_UNICODE_OR_WESTERN);
     if (!text)
         return dv_refuse_null(error, _("%s: This is not a text file. Save it as CSV or plain text."), path);
 
@@ -22,7 +42,12 @@ char *dv_table_load_text(const char *path, GError **error)
         c += no_break_space;
     }
     *kept = '\0';
-    return text;
+    return check_fields(text, holds_all, path, error) ? g_steal_pointer(&text) : NULL;
+}
+
+char *dv_table_load_text(const char *path, GError **error)
+{
+    return load_text(path, false, error);
 }
 
 GStrv dv_table_split(char *text, const char *separator)
@@ -37,7 +62,7 @@ GStrv dv_table_split(char *text, const char *separator)
 
 GStrv dv_table_load_lines(const char *path, GError **error)
 {
-    g_autofree char *text = dv_table_load_text(path, error);
+    g_autofree char *text = load_text(path, true, error);
     return text ? dv_table_split(text, "\n") : NULL;
 }
 
@@ -116,16 +141,23 @@ bool dv_table_next(DvTable *table, DvRow *row)
 
 GArray *dv_table_load(const char *path, GError **error)
 {
-    g_autofree char *text = dv_table_load_text(path, error);
+    g_autofree char *text = load_text(path, true, error);
     if (!text)
         return NULL;
     GArray *rows = g_array_new(false, false, sizeof(DvRow));
     g_array_set_clear_func(rows, (GDestroyNotify)dv_row_clear);
+    bool has_warned = false;
     DvTable table = dv_table_begin(text, find_delimiter(text));
     for (DvRow row = {0}; dv_table_next(&table, &row);) {
         if (!row.is_remark) {
             g_array_append_val(rows, row);
             row.fields = NULL;
+        } else if (!has_warned && row.fields[0][0] == '#' && g_ascii_isalnum(row.fields[0][1]) &&
+                   row.fields[1]) {
+            has_warned = true;
+            dv_warn(_("%s: Lines that begin with # are taken for remarks. If they are rows, put their first "
+                      "cell in quotes."),
+                    path);
         }
     }
     return rows;

@@ -78,6 +78,16 @@ static void test_refusals(void)
     assert_cases(cases, G_N_ELEMENTS(cases));
 }
 
+static void test_remarks(void)
+{
+    const char *path = dv_test_write_json("labels.csv", "# made today, by us\n#1.png,3\n'#2.png',4\n");
+    g_test_expect_message(G_LOG_DOMAIN, G_LOG_LEVEL_MESSAGE, "*taken for remarks*");
+    g_autoptr(GArray) rows = dv_table_load(path, NULL);
+    g_test_assert_expected_messages();
+    g_assert_cmpuint(rows->len, ==, 1);
+    g_assert_cmpstr(g_array_index(rows, DvRow, 0).fields[0], ==, "#2.png");
+}
+
 int main(int argc, char **argv)
 {
     dv_test_init(&argc, &argv);
@@ -85,5 +95,6 @@ int main(int argc, char **argv)
     g_test_add_func("/table/utf-16-is-read-in-both-orders-with-or-without-a-mark", test_utf16);
     g_test_add_func("/table/windows-1252-is-read-however-few-its-accents", test_western);
     g_test_add_func("/table/what-is-no-text-is-refused", test_refusals);
+    g_test_add_func("/table/a-row-that-is-taken-for-a-remark-gets-a-warning", test_remarks);
     return g_test_run();
 }

@@ -56,13 +56,13 @@ static void test_photos(void)
 /* The array and the zip both declare `declared` blocks. */
 static void assert_bomb_refused(int blocks, int declared, const char *part)
 {
-    const char *dictionary = dv_test_format("{'descr': '|u1', 'fortran_order': False, 'shape': (%d, 28, 28), }",
-                                            declared * IMAGES_IN_A_BLOCK);
+    const char *dictionary = dv_test_format(
+        "{'descr': '|u1', 'fortran_order': False, 'shape': (%d, 28, 28), }", declared * IMAGES_IN_A_BLOCK);
     char header[129] = "\x93NUMPY\1\0\x76";
     g_snprintf(header + 10, sizeof header - 10, "%-117s\n", dictionary);
     g_autoptr(GBytes) bytes = g_bytes_new(header, 128);
-    dv_test_write_zip("bomb.npz",
-                      (const DvTestMember[]){{"x.npy", bytes, 49 * blocks, 128 + (49U << 20) * declared}, {0}});
+    dv_test_write_zip(
+        "bomb.npz", (const DvTestMember[]){{"x.npy", bytes, 49 * blocks, 128 + (49U << 20) * declared}, {0}});
     const DvTestCall call = dv_test_shell(CAP(1048576) " && $CLI predict digits bomb.npz");
     g_assert_cmpint(call.status, ==, 2);
     dv_test_assert_contains(call.err, "bomb.npz");
@@ -79,12 +79,16 @@ static void test_bombs(void)
 }
 
 #ifndef __SANITIZE_ADDRESS__
-static void test_wide_row(void)
+static void test_many_fields(void)
 {
-    const DvTestCall call = dv_test_shell(
-        "yes 0 | head -n 20000000 | tr '\\n' , >wide.csv && " CAP(1048576) " && $CLI predict digits wide.csv");
-    g_assert_cmpint(call.status, ==, 2);
-    dv_test_assert_contains(call.err, "of memory");
+    dv_test_shell("yes 0 | head -n 20000000 | tee tall.csv | tr '\\n' , >wide.csv");
+    for (const char *const *line =
+             DV_NAMES("predict digits wide.csv", "predict pdf wide.csv", "coverage digits --labels tall.csv");
+         *line; line++) {
+        const DvTestCall call = dv_test_shell(CAP(1048576) " && $CLI %s", *line);
+        g_assert_cmpint(call.status, ==, 2);
+        dv_test_assert_contains(call.err, "of memory");
+    }
 }
 #endif
 
@@ -94,7 +98,7 @@ int main(int argc, char **argv)
     g_test_add_func("/memory/sixteen-huge-photos-on-sixteen-threads-fit-four-gigabytes", test_photos);
     g_test_add_func("/memory/an-npz-that-unpacks-past-the-limits-is-refused-in-one-gigabyte", test_bombs);
 #ifndef __SANITIZE_ADDRESS__
-    g_test_add_func("/memory/so-is-a-csv-with-twenty-million-columns", test_wide_row);
+    g_test_add_func("/memory/so-is-a-csv-with-twenty-million-columns-or-labels", test_many_fields);
 #endif
     return g_test_run();
 }

@@ -1,6 +1,7 @@
 #include "app/toasts.h"
 
 #include "app/shell.h"
+#include "app/widgets.h"
 
 /* The window holds its Toasts under this key. */
 #define TOASTS "dv-toasts"
@@ -9,6 +10,7 @@ typedef struct {
     AdwToastOverlay *overlay;
     AdwToast *notice;   /* The latest */
     GHashTable *warned; /* The sentences so far */
+    GtkLabel *diverted; /* Weak */
 } Toasts;
 
 /* A toast's own title is one line of markup. A message names a file and a mend, and must be read whole. */
@@ -38,11 +40,22 @@ static void on_opening(GObject *window, GParamSpec *property, DvViewModel *works
         g_hash_table_remove_all(toasts->warned);
 }
 
+static void add_line(GtkLabel *label, const char *text)
+{
+    const char *before = gtk_widget_get_visible(GTK_WIDGET(label)) ? gtk_label_get_text(label) : "";
+    g_autofree char *both = g_strconcat(before, *before ? "\n" : "", text, NULL);
+    if (!strstr(before, text))
+        dv_label_show(label, both);
+}
+
 static gboolean show_warning(gpointer text)
 {
     GtkWindow *window = gtk_application_get_active_window(GTK_APPLICATION(g_application_get_default()));
     const Toasts *toasts = window ? g_object_get_data(G_OBJECT(window), TOASTS) : NULL;
-    if (toasts && g_hash_table_add(toasts->warned, g_strdup(text)))
+    if (toasts && toasts->diverted &&
+        gtk_widget_get_visible(GTK_WIDGET(gtk_widget_get_root(GTK_WIDGET(toasts->diverted)))))
+        add_line(toasts->diverted, text);
+    else if (toasts && g_hash_table_add(toasts->warned, g_strdup(text)))
         adw_toast_overlay_add_toast(toasts->overlay, make_toast(text, ADW_TOAST_PRIORITY_NORMAL));
     return G_SOURCE_REMOVE;
 }
@@ -61,6 +74,7 @@ static void toasts_free(gpointer data)
 {
     g_autofree Toasts *toasts = data;
     g_clear_object(&toasts->notice);
+    g_clear_weak_pointer(&toasts->diverted);
     g_hash_table_unref(toasts->warned);
 }
 
@@ -71,4 +85,10 @@ void dv_toasts_attach(GtkWindow *window, AdwToastOverlay *overlay)
     g_object_set_data_full(G_OBJECT(window), TOASTS, DV_COPY(toasts), toasts_free);
     g_signal_connect_object(workspaces, "notice", G_CALLBACK(on_notice), window, G_CONNECT_SWAPPED);
     g_signal_connect_object(workspaces, "notify::busy", G_CALLBACK(on_opening), window, G_CONNECT_SWAPPED);
+}
+
+void dv_toasts_divert(GtkWindow *window, GtkLabel *label)
+{
+    Toasts *toasts = g_object_get_data(G_OBJECT(window), TOASTS);
+    g_set_weak_pointer(&toasts->diverted, label);
 }

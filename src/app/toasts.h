@@ -7,3 +7,5 @@
 /* From now on, what any thread gives to dv_warn() goes to the application's active window. */
 void dv_toasts_take_warnings(void);
 void dv_toasts_attach(GtkWindow *window, AdwToastOverlay *overlay);
+/* For a dialog that covers the window: while that is on screen, warnings are added to its label instead. */
+void dv_toasts_divert(GtkWindow *window, GtkLabel *label);

@@ -127,7 +127,9 @@ static void test_label_choices(void)
                 dv_test_format("drop(['%s'])", dv_test_copy(dv_test_format("%s/labels/in-order.npy", cases),
                                                             "labels.npy", G_MAXSIZE)));
     g_assert_false(gtk_widget_is_visible(find("label-column")));
+    dv_test_assert_contains(get_text("warnings"), "numeric");
     choose(on, "label-order", DV_LABEL_ORDER_NUMERIC);
+    g_assert_false(gtk_widget_is_visible(find("warnings")));
     dv_test_act(on, dv_test_format("save-suite-to('%s')", dv_test_path("suite.json")));
     g_assert_cmpint(dv_seeds_get_label(dv_test_setup(on)->seeds, 2), ==, 1); /* 10.png */
 

@@ -3,6 +3,7 @@
 #include "app/assistant/label-chooser.h"
 #include "app/assistant/model-card.h"
 #include "app/assistant/rules-table.h"
+#include "app/toasts.h"
 #include "base/text.h"
 #include "draw/answers.h"
 
@@ -21,7 +22,7 @@ struct _DvAssistant {
     GtkEntry *name, *size, *gap;
     AdwBin *rules, *label_choices;
     GtkWidget *fit_row, *gap_row;
-    GtkLabel *seeds, *labels, *classes, *hint, *status;
+    GtkLabel *seeds, *labels, *classes, *hint, *status, *warnings;
     GtkDropDown *rival, *fit, *task;
     GtkStack *stack;
     GtkDrawingArea *answers;
@@ -176,6 +177,8 @@ static void show_status(DvAssistant *self, const DvDrafting *drafting)
 static void on_changed(DvAssistant *self)
 {
     const DvDrafting *drafting = dv_assistant_model_get(self->model);
+    if (dv_view_model_is_busy(DV_VIEW_MODEL(self->model)))
+        dv_label_show(self->warnings, NULL);
     self->showing = true;
     show_draft(self, drafting->draft, drafting->probe);
     show_probe(self, drafting->probe);
@@ -188,6 +191,7 @@ GtkWindow *dv_assistant_new(GtkWindow *parent, DvAssistantModel *model)
     DvAssistant *self = g_object_new(dv_assistant_get_type(), "transient-for", parent, NULL);
     gtk_widget_insert_action_group(GTK_WIDGET(self), "win", G_ACTION_GROUP(parent));
     self->model = model;
+    dv_toasts_divert(parent, self->warnings);
     adw_bin_set_child(self->label_choices, dv_label_chooser_new(model));
     dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
     return GTK_WINDOW(self);
@@ -196,9 +200,9 @@ GtkWindow *dv_assistant_new(GtkWindow *parent, DvAssistantModel *model)
 static void dv_assistant_class_init(DvAssistantClass *class)
 {
     DV_BIND_TEMPLATE(DvAssistant, "assistant",
-                     (name, size, seeds, labels, classes, hint, status, rival, fit, stack, answers, cards,
-                      preview, results, save, save_twin, size_row, spinner, clear_labels, clear_classes, gap,
-                      gap_row, fit_row, task, rules, label_choices),
+                     (name, size, seeds, labels, classes, hint, status, warnings, rival, fit, stack, answers,
+                      cards, preview, results, save, save_twin, size_row, spinner, clear_labels,
+                      clear_classes, gap, gap_row, fit_row, task, rules, label_choices),
                      (on_task, on_save, on_name, on_rival, on_fit, on_clear), ());
     gtk_widget_class_add_binding_action(GTK_WIDGET_CLASS(class), GDK_KEY_Escape, 0, "window.close", NULL);
 }

@@ -130,6 +130,14 @@ static void test_names(void)
     dv_test_assert_contains(out, "shared#2 ");
 }
 
+static void test_search(void)
+{
+    dv_test_json("suite '%s' --seeds '%s' --preprocessing 0..1 --out suite.json", get_case("models/used-twice.h5"), get_case("seeds/images.npy"));
+    const double found = dv_test_number(dv_test_json("run suite.json --constraint free --max-findings 1 --out run"), "found");
+    g_assert_cmpfloat(found, >, 0);
+    g_assert_cmpfloat(dv_test_number(dv_test_json("verify run"), "confirmed"), ==, found);
+}
+
 /* ---- Refusals ---- */
 
 static DvWeights *decode(const char *path)
@@ -305,6 +313,7 @@ int main(int argc, char **argv)
     g_test_add_func("/keras/weights-in-no-known-order-or-left-over-are-refused", test_wrong_recipes);
     g_test_add_func("/keras/taking-a-file-for-theanos-gets-a-warning", test_theano_warning);
     g_test_add_func("/keras/each-call-of-a-layer-has-its-own-name", test_names);
+    g_test_add_func("/keras/a-model-with-shared-layers-differs-from-its-int8-twin", test_search);
     g_test_add_func("/keras/what-is-not-understood-is-refused-by-name", test_strict);
     g_test_add_func("/keras/all-that-is-missing-is-listed-with-the-way-on", test_all_at_once);
     g_test_add_func("/keras/what-depends-on-an-unknown-version-or-mode-is-refused", test_origin);

@@ -143,8 +143,10 @@ static const DvValue *import_batch_norm(DvKerasLayer *layer, const DvValue *x)
 /* Values for the entries along `axes`, shaped to broadcast against x. They may leave out the first of those axes. */
 static const DvValue *spread(const DvKerasLayer *layer, const DvValue *values, const DvValue *x, unsigned axes)
 {
+    if (!values)
+        return NULL;
     DvDims dims = x->dims;
-    int left = values ? values->dims.rank : 0;
+    int left = values->dims.rank;
     for (int axis = dims.rank - 1; axis >= 0; axis--) {
         while (left > __builtin_popcount(axes & ((2U << axis) - 1)) && values->dims.sizes[left - 1] == 1)
             left--;

@@ -119,7 +119,7 @@ static void check_call(const cJSON *call, unsigned traits, DvKerasOrigin origin,
     const cJSON *kwargs = dv_keras_get(call, "kwargs");
     if (kwargs && !cJSON_IsObject(kwargs))
         add_fault(faults, "kwargs", kwargs);
-    for (const cJSON *item = cJSON_IsObject(kwargs) ? kwargs->child : NULL; item; item = item->next)
+    for (const cJSON *item = cJSON_IsObject(kwargs) ? dv_keras_get_first(kwargs) : NULL; item; item = item->next)
         if (!is_understood(item, overrides ? "training=? mask=~" : "training=false|null|0 mask=~"))
             add_fault(faults, item->string, item);
 

@@ -57,7 +57,7 @@ static const char *describe_text(const char *data, gsize size)
     if (*text == '<' && (strstr(text, "<html") || strstr(text, "<!doctype html")))
         return PAGE;
     if (*text == '{' && g_ascii_isprint(text[1 + strspn(text + 1, "\r\n\t")]) && strchr(text, '"'))
-        return N_("This is JSON, which holds no weights. Name the file of weights, and give a recipe or Keras's JSON as its architecture.");
+        return N_("This is JSON, which holds no weights. Name an ONNX or Keras model, or a file of weights with a recipe or Keras's JSON as its architecture.");
     return NULL;
 }
 

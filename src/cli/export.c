@@ -19,6 +19,20 @@ static void report(const DvInvocation *call, const DvExport *export)
         g_print(_("Wrote %s. Findings selected: %u of %d.\n"), name, selection->hits->len, selection->total);
 }
 
+static void warn_of_idle_flags(const DvFlags *flags, int kind, int subject)
+{
+    const char *format = dv_export_format_names[kind];
+    const bool is_still = kind >= DV_EXPORT_PNG && kind != DV_EXPORT_GIF;
+    if (!is_still)
+        dv_flags_warn_if_given(flags, "figure", "format", format);
+    if (kind == DV_EXPORT_GIF || (is_still && subject < DV_SUBJECT_BY_MODEL))
+        return;
+
+    /* Nothing is replayed. */
+    for (const char *const *name = (const char *const[]){"suite", "seeds", NULL}; *name; name++)
+        dv_flags_warn_if_given(flags, *name, is_still ? "figure" : "format", is_still ? dv_subject_names[subject] : format);
+}
+
 static bool run(DvInvocation *call, GError **error)
 {
     char *path = NULL;
@@ -54,6 +68,7 @@ static bool run(DvInvocation *call, GError **error)
     if (other && kind != DV_EXPORT_HTML)
         return dv_refuse(error,
                          _("Only the HTML report can set two runs side by side. Leave out --compare."));
+    warn_of_idle_flags(call->flags, kind, subject);
 
     g_autoptr(DvCatalog) catalog = dv_catalog_open(call->arguments[0], cancellable, error);
     g_autoptr(DvCatalog) beside = catalog && other ? dv_catalog_open(other, cancellable, error) : NULL;

@@ -142,6 +142,15 @@ bool dv_flags_apply(const DvFlags *flags, GError **error)
     return true;
 }
 
+void dv_flags_warn_if_given(const DvFlags *flags, const char *name, const char *other, const char *value)
+{
+    for (guint i = 0; i < flags->slots->len; i++) {
+        const Slot *slot = flags->slots->pdata[i];
+        if (g_str_equal(slot->flag.name, name) && (slot->on || slot->text || slot->list))
+            dv_warn(_("“%s” has no effect while “%s” is %s."), name, other, value);
+    }
+}
+
 bool dv_parse_choice(const char *what, const char *text, const char *const *names, int *value, GError **error)
 {
     double index = 0;

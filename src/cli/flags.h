@@ -55,6 +55,9 @@ bool dv_flags_parse(DvFlags *flags, GStrv *words, const char *usage, const char 
 /* Sets the flags' variables from what was parsed, and refuses what is wrong or missing. */
 bool dv_flags_apply(const DvFlags *flags, GError **error);
 
+/* Warns that the flag called `name`, if it was given, has no effect while `other` is `value`. */
+void dv_flags_warn_if_given(const DvFlags *flags, const char *name, const char *other, const char *value);
+
 /* The index of `text` among `names`, for a word that is no flag's. */
 bool dv_parse_choice(const char *what, const char *text, const char *const *names, int *value,
                      GError **error);

@@ -93,6 +93,8 @@ static bool run(DvInvocation *call, GError **error)
     if (!dv_invocation_parse(call, NULL, error) ||
         (resumed && !check_unchanged(call, resumed, folder, error)))
         return false;
+    if (suite && call->arguments && !g_str_equal(suite, call->arguments[0]))
+        dv_flags_warn_if_given(call->flags, "suite", "SUITE", call->arguments[0]);
 
     context.device = call->device;
     context.threads = call->threads;

@@ -254,6 +254,12 @@ static bool run(DvInvocation *call, GError **error)
         return false;
     if (given.rules && !probe->features)
         return dv_refuse(error, _("--rule is for a table. Give a CSV file as --seeds."));
+    if (!probe->regress)
+        dv_flags_warn_if_given(call->flags, "gap", "task", dv_draft_task_names[DV_DRAFT_CLASSIFY]);
+    if (probe->features && given.fit != DV_FIT_STRETCH)
+        dv_warn(_("“%s” has no effect, since these inputs are not images."), "resize");
+    if (given.size && (draft->size.width != probe->input.width || draft->size.height != probe->input.height))
+        dv_warn(_("“%s” has no effect, since the models have a size of their own."), "size");
     if (probe->strays)
         dv_warn("%s", probe->strays);
     if (probe->count == 0)

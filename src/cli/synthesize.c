@@ -30,6 +30,10 @@ static bool run(DvInvocation *call, GError **error)
         !dv_parse_choice("KIND", call->arguments[0], dv_synthetic_names, &kind, error))
         return false;
     synthesis.kind = (DvSynthetic)kind;
+    if (kind != DV_SYNTHETIC_APPS)
+        dv_flags_warn_if_given(call->flags, "vocabulary", "KIND", dv_synthetic_names[kind]);
+    if (kind == DV_SYNTHETIC_ROADS)
+        dv_flags_warn_if_given(call->flags, "malware", "KIND", dv_synthetic_names[kind]);
     if (!dv_export_write_folder(folder, fill, &synthesis, error))
         return false;
 

@@ -83,7 +83,7 @@ static DvSeeds *open_seeds(const DvDescription *run, const DvSuite *suite, const
 }
 
 /* A regression test must not pass for want of findings. */
-static bool check_enough(const DvDescription *run, const DvVerification *result, GError **error)
+static bool check_mended(const DvDescription *run, const DvVerification *result, GError **error)
 {
     if (!run->complete)
         return dv_fail(error,
@@ -95,9 +95,13 @@ static bool check_enough(const DvDescription *run, const DvVerification *result,
             error,
             _("%s: Shards are missing, so it may lack findings that are not mended. Merge all of them."),
             run->folder);
-    return result->findings > 0 ||
-           dv_fail(error, _("%s: The run has no findings, so it cannot show that any are mended."),
-                   run->folder);
+    if (result->findings == 0)
+        return dv_fail(error, _("%s: The run has no findings, so it cannot show that any are mended."),
+                       run->folder);
+    return result->other_models
+               ? (int)result->mended->len == result->findings
+               : dv_fail(error, _("%s: These are the run's own models, so nothing is mended. Name the new "
+                                  "ones with --suite."), run->folder);
 }
 
 static bool run(DvInvocation *call, GError **error)
@@ -137,8 +141,8 @@ static bool run(DvInvocation *call, GError **error)
         return false;
 
     report(call, description, &result, with_seeds);
-    return (!expect_mended || check_enough(description, &result, error)) && result.problems->len == 0 &&
-           (expect_mended ? (int)result.mended->len : result.confirmed) == result.findings;
+    return (expect_mended ? check_mended(description, &result, error) : result.confirmed == result.findings) &&
+           result.problems->len == 0;
 }
 
 const DvCommand dv_verify_command = {

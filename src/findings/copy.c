@@ -148,6 +148,9 @@ static bool check_whole(const DvCatalog *catalog, GError **error)
         return dv_refuse(error,
                          _("%s: The run has not finished. Finish it with “run --resume”, and merge then."),
                          catalog->run->folder);
+    if (g_str_equal(dv_json_peek_string(catalog->run->json, "origin", ""), "selection"))
+        return dv_refuse(error, _("%s: It holds only some of a run's findings. Merge the whole runs, and export from the result."),
+                         catalog->run->folder);
     return !damage || dv_refuse(error, "%s", damage);
 }
 
@@ -240,7 +243,7 @@ static cJSON *summarize(const Merge *merge)
     cJSON_AddItemToObject(summary, "coverage", dv_coverage_file_count(merge->coverage, first));
     cJSON_AddItemToObject(summary, "rule",
                           cJSON_Duplicate(cJSON_GetObjectItemCaseSensitive(first->summary, "rule"), true));
-    cJSON_AddItemToObject(summary, DV_MISSING_SHARDS, dv_shards_list_missing(runs, count));
+    dv_shards_add_missing(summary, runs, count);
     return summary;
 }
 

@@ -61,7 +61,7 @@ static bool are_copies(const DvDescription *run)
     return true;
 }
 
-static void warn_of_hollow_pass(const DvCatalog *catalog)
+static void warn_of_hollow_models(const DvCatalog *catalog)
 {
     const DvDescription *run = catalog->run;
     Evidence evidence = {0};
@@ -85,6 +85,20 @@ static void warn_of_hollow_pass(const DvCatalog *catalog)
                       "top two are less than %g apart, which leaves no room for a clear finding. Check its "
                       "weights and its preprocessing."),
                     run->model_names[k], TINY_MARGIN);
+}
+
+static void warn_of_hollow_pass(DvGate gate, const DvCatalog *catalog)
+{
+    const DvSettings *settings = &catalog->run->choices.values;
+    if (dv_settings_use_oracle(settings))
+        warn_of_hollow_models(catalog);
+    else
+        dv_warn(_("The gate passed, but this “objective” seeks boundary cases and no wrong answers, so the "
+                  "pass says nothing about those."));
+    if (settings->max_l2 > 0 && settings->max_l2 < gate.distance && isfinite(gate.distance))
+        dv_warn(_("The gate may have passed only because “max-l2” kept the search within %g, while "
+                  "“within” is %g."),
+                settings->max_l2, gate.distance);
 }
 
 /* ---- The verdict ---- */
@@ -113,8 +127,8 @@ DvGateResult dv_gate_apply(DvGate gate, const DvCatalog *catalog)
     result.reasons[DV_GATE_INCOMPLETE] = damage || dv_description_is_cut_short(run);
     for (DvGateReason reason = 0; reason < DV_N_GATE_REASONS; reason++)
         result.passed &= !result.reasons[reason];
-    if (result.passed && dv_settings_use_oracle(&run->choices.values))
-        warn_of_hollow_pass(catalog);
+    if (result.passed)
+        warn_of_hollow_pass(gate, catalog);
     return result;
 }
 

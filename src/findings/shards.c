@@ -1,6 +1,7 @@
 #include "findings/shards.h"
 
 #define MOST_LISTED 1000
+#define SHARD_COUNT "shard_count"
 
 static const cJSON *get_missing(const DvDescription *run)
 {
@@ -30,20 +31,37 @@ static bool choose_alike(const DvDescription *run, const DvDescription *other)
            a->first == b->first && a->sample == b->sample;
 }
 
-/* Shard 0 of 2 holds shards 0 and 2 of 4. A merge's settings no longer say of how many its shards were. */
+/* Of how many shards its own or its missing ones are. The first release's merges do not say, and give 0. */
+static int count_shards(const DvDescription *run)
+{
+    const double recorded = dv_json_peek_number(run->summary, SHARD_COUNT, 0);
+    return !get_missing(run) ? run->choices.values.shard_count
+           : recorded >= 1 && recorded <= G_MAXINT ? (int)recorded : 0;
+}
+
+/* Shard 0 of 2 holds shards 0 and 2 of 4, and a merge that lacks it lacks both. */
 static bool holds(const DvDescription *run, int shard, int of)
 {
-    const DvSettings *settings = &run->choices.values;
-    if (get_missing(run))
-        return !lists(get_missing(run), shard);
-    return of % settings->shard_count == 0 && shard % settings->shard_count == settings->shard_index;
+    const cJSON *missing = get_missing(run);
+    const int own = count_shards(run);
+    if (own == 0)
+        return !lists(missing, shard);
+    return of % own == 0 && (missing ? !lists(missing, shard) && !lists(missing, shard % own)
+                                     : shard % own == run->choices.values.shard_index);
+}
+
+/* The largest count among the runs that share out the seeds of `run`. */
+static int find_finest(const DvDescription *const *runs, int count, const DvDescription *run)
+{
+    int of = 1;
+    for (int i = 0; i < count; i++)
+        of = choose_alike(run, runs[i]) ? MAX(of, count_shards(runs[i])) : of;
+    return of;
 }
 
 static void add_missing(cJSON *missing, const DvDescription *const *runs, int count, const DvDescription *run)
 {
-    int of = 1;
-    for (int i = 0; i < count; i++)
-        of = choose_alike(run, runs[i]) ? MAX(of, runs[i]->choices.values.shard_count) : of;
+    const int of = find_finest(runs, count, run);
     int end = of;
     for (const cJSON *number = get_missing(run) ? get_missing(run)->child : NULL; number;
          number = number->next)
@@ -58,11 +76,23 @@ static void add_missing(cJSON *missing, const DvDescription *const *runs, int co
     }
 }
 
-cJSON *dv_shards_list_missing(const DvDescription *const *runs, int count)
+static bool knows_counts(const DvDescription *const *runs, int count)
 {
-    cJSON *missing = cJSON_CreateArray();
+    for (int i = 0; i < count; i++)
+        if (count_shards(runs[i]) == 0)
+            return false;
+    return true;
+}
+
+void dv_shards_add_missing(cJSON *totals, const DvDescription *const *runs, int count)
+{
+    cJSON *missing = cJSON_AddArrayToObject(totals, DV_MISSING_SHARDS);
     for (int i = 0; i < count; i++)
         if (i == 0 || get_missing(runs[i]) || !choose_alike(runs[i], runs[i - 1]))
             add_missing(missing, runs, count, runs[i]);
-    return missing;
+    if (count > 1 && !knows_counts(runs, count))
+        dv_warn(_("A merge of the first release does not say of how many shards it lacks some, so all are taken to "
+                  "be shares of the same number. To be sure, merge the shards themselves."));
+    if (missing->child && knows_counts(runs, count))
+        cJSON_AddNumberToObject(totals, SHARD_COUNT, find_finest(runs, count, runs[0]));
 }

@@ -5,8 +5,9 @@
 
 #define DV_MISSING_SHARDS "missing_shards"
 
-/* Their numbers, for the totals of the runs' merge. The runs may be merges themselves. */
-cJSON *dv_shards_list_missing(const DvDescription *const *runs, int count);
+/* Adds their numbers to the totals of the runs' merge, and of how many shards they are. The runs may be merges
+ * themselves. */
+void dv_shards_add_missing(cJSON *totals, const DvDescription *const *runs, int count);
 
 /* Whether a run is a merge that lacks some. */
 bool dv_shards_are_missing(const DvDescription *run);

@@ -43,9 +43,9 @@ bool dv_seeds_list_folder(DvSeeds *seeds, const char *path, bool (*accepts)(cons
             return false;
         if (!enters && !hidden && g_file_test(inner, G_FILE_TEST_IS_REGULAR) && accepts(inner))
             g_ptr_array_add(seeds->files, g_steal_pointer(&inner));
-        else if (!enters)
+        else if (!enters) /* Labels are no strays, nor is the table that an export puts beside its files */
             seeds->passed_over +=
-                !g_str_equal(name, DV_LABELS_FILE) && g_strcmp0(inner, seeds->source.labels) != 0;
+                !g_str_equal(name, DV_LABELS_FILE) && !g_str_equal(name, "findings.csv") && g_strcmp0(inner, seeds->source.labels) != 0;
     }
     return true;
 }

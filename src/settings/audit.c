@@ -55,18 +55,40 @@ static DvSettings fit(const DvSuite *suite, DvSettings settings, int n_seeds)
     return settings;
 }
 
-/* Why the work goes by another value than the one that was given, or NULL if it does not. */
-static char *explain_change(const DvSetting *setting, const DvSettings *given, const DvSettings *used,
-                            const DvSettings *fitted)
+/* Takes the sentence, and keeps it unless it has it already. */
+static void remark(DvAudit *audit, const DvSetting *setting, char *sentence)
 {
-    if (dv_setting_get(setting, given) != dv_setting_get(setting, used))
-        return g_strdup_printf(_("“%s” has no effect, since this command sets it itself."), setting->name);
-    if (dv_setting_get(setting, given) == dv_setting_get(setting, fitted))
-        return NULL;
-    g_autofree char *from = format_in(setting, given);
+    GPtrArray **remarks = &audit->remarks[setting - dv_setting_table];
+    *remarks = *remarks ? *remarks : g_ptr_array_new_with_free_func(g_free);
+    if (g_ptr_array_find_with_equal_func(*remarks, sentence, g_str_equal, NULL))
+        g_free(sentence);
+    else
+        g_ptr_array_add(*remarks, sentence);
+}
+
+static void note_move(DvAudit *audit, const DvSetting *setting, const DvSettings *used, const DvSettings *fitted)
+{
+    if (dv_setting_get(setting, used) == dv_setting_get(setting, fitted))
+        return;
+    g_autofree char *from = format_in(setting, used);
     g_autofree char *to = format_in(setting, fitted);
-    return g_strdup_printf(_("“%s” is moved from %s to %s, to fit the suite and the other settings."),
-                           setting->name, from, to);
+    remark(audit, setting, g_strdup_printf(_("“%s” is moved from %s to %s, to fit the suite and the other settings."),
+                           setting->name, from, to));
+}
+
+/* An image changes by whole grey levels, and a list by whole features. */
+static void note_tiny_budgets(DvAudit *audit, const DvSuite *suite, const DvSettings *used)
+{
+    const double smallest = !suite->features ? 1.0 / 255 : suite->features->listed ? 1 : 0;
+    const DvSetting *budgets[] = {dv_setting_find("max-linf"),
+                                  used->valid_inputs || suite->features ? dv_setting_find("max-l2") : NULL, NULL};
+    for (const DvSetting **budget = budgets; *budget; budget++) {
+        const double value = dv_setting_get(*budget, used);
+        if (value > 0 && value < smallest - 1e-12)
+            remark(audit, *budget,
+                   g_strdup_printf(_("“%s” allows no change at all, so nothing can be found. The smallest change is %g."),
+                                   (*budget)->name, smallest));
+    }
 }
 
 void dv_audit_note(DvAudit *audit, const DvSuite *suite, const DvSettings *used, int n_seeds, DvWork work)
@@ -75,6 +97,8 @@ void dv_audit_note(DvAudit *audit, const DvSuite *suite, const DvSettings *used,
         return;
     const DvSettings fitted = fit(suite, *used, n_seeds);
     DvChoices of_suite = {0};
+    if (work & DV_WORK_ASCENT)
+        note_tiny_budgets(audit, suite, used);
     if (suite->settings)
         dv_choices_read_json(&of_suite, suite->settings, NULL);
     for (int i = 0; i < DV_N_SETTINGS; i++) {
@@ -84,11 +108,14 @@ void dv_audit_note(DvAudit *audit, const DvSuite *suite, const DvSettings *used,
         if (of_suite.given[i] && !audit->reasons[i] &&
             !dv_setting_is_in_scope(setting, &suite->task, suite->features))
             audit->reasons[i] = explain_scope(setting);
-        if (!audit->given.given[i] || audit->obeyed[i])
+        if (!audit->given.given[i])
             continue;
         g_autofree char *reason = explain_idleness(setting, suite, used, work);
-        reason = reason ? reason : explain_change(setting, &audit->given.values, used, &fitted);
-        audit->obeyed[i] = !reason;
+        if (!reason && dv_setting_get(setting, &audit->given.values) != dv_setting_get(setting, used))
+            reason = g_strdup_printf(_("“%s” has no effect, since this command sets it itself."), setting->name);
+        if (!reason)
+            note_move(audit, setting, used, &fitted);
+        audit->obeyed[i] |= !reason;
         if (!audit->reasons[i])
             audit->reasons[i] = g_steal_pointer(&reason);
     }
@@ -103,6 +130,8 @@ void dv_audit_obey(DvAudit *audit, const char *name)
 void dv_audit_report(const DvAudit *audit)
 {
     for (int i = 0; i < DV_N_SETTINGS; i++) {
+        for (guint j = 0; audit->remarks[i] && j < audit->remarks[i]->len; j++)
+            dv_warn("%s", (const char *)audit->remarks[i]->pdata[j]);
         if (audit->reasons[i] && !audit->obeyed[i])
             dv_warn("%s", audit->reasons[i]);
         else if (audit->given.given[i] && !audit->obeyed[i])
@@ -112,6 +141,8 @@ void dv_audit_report(const DvAudit *audit)
 
 void dv_audit_clear(DvAudit *audit)
 {
-    for (int i = 0; i < DV_N_SETTINGS; i++)
+    for (int i = 0; i < DV_N_SETTINGS; i++) {
         g_free(audit->reasons[i]);
+        g_clear_pointer(&audit->remarks[i], g_ptr_array_unref);
+    }
 }

@@ -64,6 +64,13 @@ static void test_shards(void)
     dv_test_json("run mine --shard 0/2 --out even");
     assert_missing("even s1", "mixed", "[3]");
     assert_missing("even s1 s3", "mixed-whole", "[]");
+    assert_missing("even", "lone", "[1]");
+    assert_missing("lone s1", "finer", "[3]");
+    assert_missing("finer s3", "finer-whole", "[]");
+    dv_test_json("run mine --shard 1/2 --out odd");
+    assert_missing("half odd", "coarser", "[]");
+    dv_test_shell("sed -i '/^\t\t\"shard_count\":.2$/s/shard_count/unknown/' lone/run.json");
+    dv_test_assert_contains(dv_test_cli("merge lone odd --out old").err, "A merge of the first release");
     dv_test_json("run mine --shard 1/2 --first 4 --out few");
     assert_missing("even few", "unlike", "[1,0]");
 }
@@ -76,8 +83,9 @@ static void test_cut_short(void)
     assert_gate("run mine --constraint free --max-findings 2 --first 2 --out both --fail-above 1", "[]");
     assert_gate("run mine --constraint free --max-findings 2 --out told --within 1", "[]");
     dv_test_json("export two --format run --id 000000-0 --out picked");
-    dv_test_shell("cp two/coverage.json picked");
-    assert_gate("merge picked --out from-picked --fail-above 1", "['incomplete']");
+    const DvTestCall call = dv_test_cli("merge picked --out from-picked --fail-above 1");
+    g_assert_cmpint(call.status, ==, 2);
+    dv_test_assert_contains(call.err, "only some of a run's findings");
 }
 
 static void assert_warns(const char *part)
@@ -116,6 +124,23 @@ static void test_sound(void)
     assert_warns(NULL);
 }
 
+static const char *get_first_warning(const char *command)
+{
+    const cJSON *first = dv_test_at(assert_gate(command, "[]"), "warnings")->child;
+    return first ? first->valuestring : "";
+}
+
+static void test_narrow_search(void)
+{
+    write_pair(1, 2);
+    dv_test_assert_contains(get_first_warning("run mine --constraint free --max-l2 0.05 --out short " GATE),
+        "“max-l2” kept the search within 0.05");
+    g_assert_cmpstr(get_first_warning("run mine --max-l2 0.1 --out far --fail-above 0.2 --within 0.1"), ==, "");
+    dv_test_assert_contains(
+        get_first_warning(dv_test_format("run '%s' --first 1 --objective one --max-steps 2 --out boundary --fail-above 1",
+            dv_test_write_trained("trained", "14", 9))), "seeks boundary cases");
+}
+
 static void assert_not_mended(const char *folder, const char *reason)
 {
     const DvTestCall call = dv_test_cli("verify %s --suite new --expect-mended", folder);
@@ -130,6 +155,10 @@ static void test_mended(void)
     dv_test_json("run mine --constraint free --target 1 --first 6 --shard 0/2 --out out");
     g_assert_cmpfloat(dv_test_number(dv_test_json("verify out --suite new --expect-mended"), "mended"), ==,
                       3);
+
+    const DvTestCall same = dv_test_cli("verify out --expect-mended");
+    g_assert_cmpint(same.status, ==, 1);
+    dv_test_assert_contains(same.err, "the run's own models");
 
     dv_test_json("merge out --out half");
     assert_not_mended("half", "Shards are missing");
@@ -154,6 +183,7 @@ int main(int argc, char **argv)
     g_test_add_func("/gate/it-says-that-copies-of-a-model-cannot-disagree", test_identical);
     g_test_add_func("/gate/it-says-so-of-other-files-with-the-same-answers", test_identical_answers);
     g_test_add_func("/gate/it-says-that-logits-are-tiny", test_tiny);
+    g_test_add_func("/gate/it-says-that-the-search-did-not-look-for-what-it-counts", test_narrow_search);
     g_test_add_func("/gate/a-sound-pass-has-no-warning", test_sound);
     g_test_add_func("/gate/a-regression-test-fails-on-an-empty-or-incomplete-run", test_mended);
     return g_test_run();

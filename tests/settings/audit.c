@@ -184,6 +184,50 @@ static void test_commands(void)
         assert_warns(*command, NONE);
 }
 
+static void test_moves_in_sweep(void)
+{
+    assert_warns("sweep digits --first 1 --max-steps 1 --vary rect-x=2,20,27 --vary step=1,2",
+                 DV_NAMES("“rect-x” is moved from 20 to 18", "“rect-x” is moved from 27 to 18"));
+}
+
+static void test_tiny_budgets(void)
+{
+    assert_warns("run digits --first 1 --out out --max-linf 0.0039", DV_NAMES("“max-linf” allows no change"));
+    assert_warns("run digits --first 1 --out out --max-linf 0.00392157", NONE);
+    assert_warns("run android --first 1 --out out --max-l2 0.9", DV_NAMES("“max-l2” allows no change"));
+    assert_warns("run android --first 1 --out out --max-l2 1 --max-linf 1", NONE);
+    assert_warns("run pdf --first 1 --out out --max-linf 0.001", NONE);
+}
+
+static void test_own_flags(void)
+{
+    assert_warns("run digits --suite fashion --first 1 --out found",
+                 DV_NAMES("“suite” has no effect while “SUITE” is digits."));
+    assert_warns("run --resume found --suite digits", NONE);
+    assert_warns("export found --format csv --figure matrix --suite digits --out out",
+                 DV_NAMES("“figure” has no effect while “format” is csv.", "“suite” has no effect"));
+    assert_warns("export found --figure matrix --suite digits --out matrix.svg",
+                 DV_NAMES("“suite” has no effect while “figure” is matrix."));
+    assert_warns("export found --figure heatmap --suite digits --out heatmap.svg", NONE);
+    assert_warns("synthesize roads --count 1 --vocabulary 9 --malware 0 --out out",
+                 DV_NAMES("“vocabulary” has no effect", "“malware” has no effect"));
+    assert_warns("synthesize apps --count 1 --vocabulary 90 --malware 0 --out out", NONE);
+
+    const DvTestCall call = dv_test_cli("suite '%s' --seeds '%s' --gap 2 --resize crop",
+        dv_test_source("models/pdf/pdf-2.onnx"), dv_test_source("data/pdf/synthetic.csv"));
+    dv_test_assert_contains(call.err, "“gap” has no effect while “task” is classify.");
+    dv_test_assert_contains(call.err, "“resize” has no effect");
+
+    const char *lenet = dv_test_source("models/digits/lenet1.onnx");
+    dv_test_assert_contains(dv_test_cli("suite '%s' --size 30x30", lenet).err, "“size” has no effect");
+    g_assert_null(strstr(dv_test_cli("suite '%s' --size 28x28x1", lenet).err, "no effect"));
+
+    assert_warns("export found --format images --out images", NONE);
+    assert_warns("run digits --seeds images --out out", NONE);
+    assert_warns("pollution digits --data images --generated 3",
+                 DV_NAMES("“generated” has no effect while “rank-by” is margin."));
+}
+
 int main(int argc, char **argv)
 {
     dv_test_init(&argc, &argv);
@@ -214,5 +258,8 @@ int main(int argc, char **argv)
     }
     g_test_add_func("/audit/a-run-names-each-idle-or-moved-setting-and-says-why", test_run);
     g_test_add_func("/audit/every-command-gives-its-warnings", test_commands);
+    g_test_add_func("/audit/a-sweep-names-each-moved-value-once", test_moves_in_sweep);
+    g_test_add_func("/audit/a-budget-that-allows-no-change-is-named", test_tiny_budgets);
+    g_test_add_func("/audit/a-command-names-its-own-idle-flags-and-no-others", test_own_flags);
     return g_test_run();
 }

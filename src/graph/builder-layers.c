@@ -62,9 +62,32 @@ const DvValue *dv_build_along(DvBuilder *b, const DvValue *x, unsigned axes, DvN
     return dv_build_view(b, dv_build_node(b, spec, lay_along(b, x, axes, order)), x, x->dims, order);
 }
 
+/* A cosine classifier divides its weights by their norms, which must stay constants. */
+static const DvValue *reduce_constant(DvBuilder *b, const DvValue *x, DvCombine how, DvDims kept)
+{
+    DvValue *y = dv_build_constant(b, kept, x->integer, NULL);
+    g_autofree int *places = y ? dv_build_locate(b, y, x->dims, dv_order_row_major(x->dims.rank)) : NULL;
+    if (!places)
+        return NULL;
+    const bool is_mean = how == DV_COMBINE_MEAN;
+    g_autofree double *totals = g_new0(double, y->size);
+    g_autofree int *counts = g_new0(int, y->size);
+    for (int i = 0; i < x->size; i++) {
+        const double value = dv_value_get(x, i);
+        double *total = &totals[places[i]];
+        *total = counts[places[i]]++ == 0 ? value
+                                          : dv_formula_combine(is_mean ? DV_COMBINE_ADD : how, *total, value);
+    }
+    for (int i = 0; i < y->size; i++) {
+        const double value = is_mean ? totals[i] / counts[i] : totals[i];
+        dv_value_set(y, i, x->integer ? trunc(value) : value);
+    }
+    y->name = x->name;
+    return y;
+}
+
 const DvValue *dv_build_reduce(DvBuilder *b, const DvValue *x, DvCombine how, unsigned axes, bool keep_axes)
 {
-    x = dv_build_settle(b, x);
     if (!x)
         return NULL;
     DvDims kept = x->dims;
@@ -75,6 +98,15 @@ const DvValue *dv_build_reduce(DvBuilder *b, const DvValue *x, DvCombine how, un
         else
             dropped.sizes[dropped.rank++] = kept.sizes[axis];
     }
+
+    if (dv_value_is_constant(x) && x->size > 0) {
+        const DvValue *y =
+            dv_build_check_numbers(b, x, DV_ONLY_FINITE) ? reduce_constant(b, x, how, kept) : NULL;
+        return keep_axes ? y : dv_build_reshape(b, y, dropped);
+    }
+    x = dv_build_settle(b, x);
+    if (!x)
+        return NULL;
 
     /* If only the node's channels remain, it is a global pooling. */
     const DvShape now = b->graph->nodes[x->node].shape;

@@ -96,6 +96,21 @@ static void test_branch_not_taken(void)
     assert_gives(graph, FLOATS(0, 9, 0), FLOATS(0.5F, 0, 0.5F), FLOATS(0.25F, 0, -0.25F));
 }
 
+static void test_reduced_weights(void)
+{
+    static const struct {
+        const char *op;
+        float first, second;
+    } cases[] = {{"ReduceL2", 5, 13}, {"ReduceSum", 7, 17}, {"ReduceMean", 3.5F, 8.5F}, {"ReduceMin", 3, 5}};
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const DvGraph *graph = sketch(dv_test_format(
+            "input x 1,2; output y; floats w 2,2 3,5,4,12; floats tiny - 1e-12; ints first 1 0; n = %s w %s;"
+            "safe = Clip n tiny; unit = Div w safe; y = MatMul x unit",
+            cases[i].op, g_str_equal(cases[i].op, "ReduceSum") ? "first" : "axes=[0]"));
+        assert_gives(graph, FLOATS(1, 2), FLOATS(11 / cases[i].first, 29 / cases[i].second), NULL);
+    }
+}
+
 static void test_comparisons(void)
 {
     static const struct {
@@ -234,6 +249,7 @@ int main(int argc, char **argv)
     g_test_add_data_func("/onnx-forms/functions-pass-on-attributes-and-defaults", "calls", test_sample);
     g_test_add_data_func("/onnx-forms/pytorchs-int8-export-gives-its-output", "int8", test_sample);
     g_test_add_func("/onnx-forms/the-branch-not-taken-may-be-infinite", test_branch_not_taken);
+    g_test_add_func("/onnx-forms/weights-may-be-divided-by-their-norms", test_reduced_weights);
     g_test_add_func("/onnx-forms/comparisons-give-one-or-zero", test_comparisons);
     g_test_add_func("/onnx-forms/a-choice-is-no-layer-and-softplus-is-one-node", test_layers);
     g_test_add_func("/onnx-forms/only-needed-nodes-are-read-and-a-sorted-file-keeps-its-order", test_order);

@@ -22,6 +22,7 @@ typedef struct {
     DvRow first; /* The heading, or else the first row of the body */
     bool has_heading;
     int width;
+    int packed;     /* The cell of the file's rows that holds a whole image, or -1 */
     GArray *pixels; /* The column of each value of an image */
     int label;      /* Its column, or -1 */
 } Layout;
@@ -104,14 +105,104 @@ static void find_first_row(Layout *layout, const char *text)
     }
 }
 
+/* ---- An image in one cell, as in FER-2013 ---- */
+
+static GStrv split_cell(const char *cell)
+{
+    g_autofree char *copy = g_strdup(cell);
+    return dv_table_split(copy, " ");
+}
+
+static int find_packed(const DvRow *row, int size)
+{
+    for (int column = 0; row->fields[column]; column++) {
+        g_auto(GStrv) parts = split_cell(row->fields[column]);
+        int numbers = 0;
+        while (parts[numbers] && !strchr(parts[numbers], ',') && !isnan(read_value(parts[numbers])))
+            numbers++;
+        if (numbers == size && !parts[numbers])
+            return column;
+    }
+    return -1;
+}
+
+/* Takes `cells`, and puts them in the place of one. */
+static void replace_cell(DvRow *row, int column, GStrv cells)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (int i = 0; row->fields[i]; i++)
+        if (i == column)
+            g_strv_builder_addv(builder, (const char **)cells);
+        else
+            g_strv_builder_add(builder, row->fields[i]);
+    g_strfreev(cells);
+    g_strfreev(row->fields);
+    row->fields = g_strv_builder_end(builder);
+}
+
+static void unpack(DvRow *row, int column)
+{
+    if (column >= 0 && column < (int)g_strv_length(row->fields))
+        replace_cell(row, column, split_cell(row->fields[column]));
+}
+
+static GStrv name_pixels(int size)
+{
+    GStrv names = g_new0(char *, size + 1);
+    for (int i = 0; i < size; i++)
+        names[i] = g_strdup_printf("pixel%d", i);
+    return names;
+}
+
+/* The first row with such a cell beside others. A row of as many cells above it is the heading. */
+static bool find_packed_row(Layout *layout, const char *text, char delimiter)
+{
+    const int size = dv_shape_size(layout->shape);
+    DvTable table = dv_table_begin(text, delimiter);
+    g_auto(DvRow) above = {0};
+    g_auto(DvRow) row = {0};
+    for (DvTable before = table; table.line < MOST_TITLE_ROWS && dv_table_next(&table, &row);
+         before = table) {
+        layout->packed = size > 2 && row.fields[1] ? find_packed(&row, size) : -1;
+        if (layout->packed >= 0) {
+            layout->has_heading = above.fields && count_filled(&above) >= count_filled(&row);
+            DvRow *first = layout->has_heading ? &above : &row;
+            replace_cell(first, layout->packed,
+                         layout->has_heading ? name_pixels(size) : split_cell(row.fields[layout->packed]));
+            dv_row_clear(&layout->first);
+            layout->first = *first;
+            layout->width = count_filled(first);
+            layout->body = before;
+            first->fields = NULL;
+            return true;
+        }
+        dv_row_clear(&above);
+        above = row;
+        row.fields = NULL;
+    }
+    return false;
+}
+
+static void find_layout(Layout *layout, const char *text)
+{
+    for (const char *d = DELIMITERS; *d != ' '; d++)
+        if (find_packed_row(layout, text, *d))
+            return;
+    find_first_row(layout, text);
+}
+
+/* ---- Columns ---- */
+
 /* The next row of data. Files that were joined repeat their heading. */
 static bool next_row(const Layout *layout, DvTable *table, DvRow *row)
 {
-    while (dv_table_next(table, row))
+    while (dv_table_next(table, row)) {
+        unpack(row, layout->packed);
         if (!(row->is_remark && count_filled(row) < layout->width) &&
             !(layout->has_heading &&
               g_strv_equal((const char *const *)row->fields, (const char *const *)layout->first.fields)))
             return true;
+    }
     return false;
 }
 
@@ -323,10 +414,11 @@ bool dv_pixel_table_load(const char *path, DvShape shape, const char *label_colu
     /* Two characters can become a float, in an array that doubles as it grows. */
     if (!dv_check_memory(5.0 * (double)strlen(text), error))
         return dv_error_name_file(error, path);
-    g_auto(Layout) layout = {path, shape, .pixels = g_array_new(false, false, sizeof(int)), .label = -1};
+    g_auto(Layout) layout = {path, shape, .pixels = g_array_new(false, false, sizeof(int)), .packed = -1,
+                             .label = -1};
     g_autoptr(GArray) values = g_array_new(false, false, sizeof(float));
     g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(row_free);
-    find_first_row(&layout, text);
+    find_layout(&layout, text);
     if (!find_columns(&layout, label_column, name, error) || !read_rows(&layout, values, rows, error))
         return false;
 

@@ -38,7 +38,8 @@ static const DvSeeds *open_as_released(const char *path, DvShape shape, int coun
 static void assert_refused(const char *path, DvShape shape, const char *place, const char *part)
 {
     GError *error = NULL;
-    g_assert_null(dv_seeds_open(&(DvSource){.path = (char *)path}, (DvSeedRules){shape, .n_classes = 3}, &error));
+    g_assert_null(
+        dv_seeds_open(&(DvSource){.path = (char *)path}, (DvSeedRules){shape, .n_classes = 3}, &error));
     dv_test_assert_refused(&error, place, part);
 }
 
@@ -78,7 +79,8 @@ static void assert_the_fourteen(const DvSeeds *seeds, bool with_labels)
     g_assert_cmpint(dv_seeds_count(seeds), ==, 14);
     for (int i = 0; i < 14; i++) {
         const float *values = read_seed(seeds, i);
-        const float *picture = read_seed(open_seeds(find_case(dv_test_format("seeds/numbered/%d.png", i)), square), 0);
+        const float *picture =
+            read_seed(open_seeds(find_case(dv_test_format("seeds/numbered/%d.png", i)), square), 0);
         g_assert_cmpmem(values, 64 * sizeof(float), picture, 64 * sizeof(float));
         if (with_labels)
             g_assert_cmpfloat(dv_seeds_get_label(seeds, i), ==,
@@ -97,8 +99,10 @@ static void test_cases(void)
 static void test_probe(void)
 {
     const float *png = read_seed(open_seeds(find_case("seeds/probe.png"), square), 0);
-    for (const char *const *ending = (const char *const[]){"webp", "tiff", "gif", "pgm", NULL}; *ending; ending++) {
-        const float *other = read_seed(open_seeds(find_case(dv_test_format("seeds/probe.%s", *ending)), square), 0);
+    for (const char *const *ending = (const char *const[]){"webp", "tiff", "gif", "pgm", NULL}; *ending;
+         ending++) {
+        const float *other =
+            read_seed(open_seeds(find_case(dv_test_format("seeds/probe.%s", *ending)), square), 0);
         g_assert_cmpmem(other, 64 * sizeof(float), png, 64 * sizeof(float));
     }
 }
@@ -106,11 +110,13 @@ static void test_probe(void)
 static void test_assistant(void)
 {
     for (const char *const *name = (const char *const[]){"pixels.csv", "arrays.npz", NULL}; *name; name++) {
-        const cJSON *json = dv_test_json("suite '%s' '%s' --preprocessing 0..1", find_case("models/plain.onnx"),
-                                         find_case(dv_test_format("seeds/%s", *name)));
+        const cJSON *json =
+            dv_test_json("suite '%s' '%s' --preprocessing 0..1", find_case("models/plain.onnx"),
+                         find_case(dv_test_format("seeds/%s", *name)));
         g_assert_cmpfloat(dv_test_number(json, "seeds"), ==, 14);
         g_assert_cmpstr(dv_test_at(json, "evidence")->valuestring, ==, "accuracy");
-        g_assert_cmpfloat(cJSON_GetObjectItem(dv_test_at(json, "models.0.scores"), "0..1")->valuedouble, ==, 1);
+        g_assert_cmpfloat(cJSON_GetObjectItem(dv_test_at(json, "models.0.scores"), "0..1")->valuedouble, ==,
+                          1);
     }
 }
 
@@ -183,10 +189,15 @@ static void test_blank(void)
 {
     GString *heard = dv_test_listen();
     for (int i = 0; i < 6; i++)
-        dv_test_write_png(dv_test_format("seeds/%d.png", i), tiny, (const float[]){200, 200, 200, i ? 200 : 0});
+        dv_test_write_png(dv_test_format("seeds/%d.png", i), tiny,
+                          (const float[]){200, 200, 200, i ? 200 : 0});
     const DvSeeds *seeds = open_seeds(dv_test_path("seeds"), tiny);
-    const char *const expected[] = {
-        NULL, "1.png, seed 1: The image comes out blank", "2.png, seed 2", "more like it are not listed", NULL, NULL};
+    const char *const expected[] = {NULL,
+                                    "1.png, seed 1: The image comes out blank",
+                                    "2.png, seed 2",
+                                    "more like it are not listed",
+                                    NULL,
+                                    NULL};
     for (int i = 0; i < 6; i++) {
         read_seed(seeds, i);
         read_seed(seeds, i);
@@ -210,10 +221,11 @@ static void assert_the_two(const DvSeeds *seeds, int first_label)
 static void test_npz(void)
 {
     GString *heard = dv_test_listen();
-    static const char *const cases[][2] = {{"npz/unnamed.npz", NULL},
-                                           {"npz/keras.npz", "x_train (2×2×4×3), x_test (2×2×4×3). “x_test” is used"},
-                                           {"npz/medmnist.npz", "“val_images” is used"},
-                                           {"npz/extras.npz", "“data” is used"}};
+    static const char *const cases[][2] = {
+        {"npz/unnamed.npz", NULL},
+        {"npz/keras.npz", "x_train (2×2×4×3), x_test (2×2×4×3). “x_test” is used"},
+        {"npz/medmnist.npz", "“val_images” is used"},
+        {"npz/extras.npz", "“data” is used"}};
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         assert_the_two(open_seeds(dv_test_sample(cases[i][0]), colour), 2);
         dv_test_assert_heard(heard, cases[i][1]);
@@ -228,7 +240,8 @@ static void test_npz(void)
 
 static void test_zipped_folder(void)
 {
-    const DvTestMember members[] = {{"probe.png", .data = dv_test_read_bytes(find_case("seeds/probe.png"))}, {0}};
+    const DvTestMember members[] = {{"probe.png", .data = dv_test_read_bytes(find_case("seeds/probe.png"))},
+                                    {0}};
     assert_refused(dv_test_write_zip("a.zip", members), square, "a.zip", "Unpack it");
 }
 
@@ -273,8 +286,8 @@ static void test_mixed_folder(void)
                                            {"probe.gif", "c"},       {"probe.tiff", "d.nef"},
                                            {"images.npy", "e.npy"},  {"probe.png", "f.gif"}};
     for (gsize i = 0; i < G_N_ELEMENTS(files); i++)
-        dv_test_copy(find_case(dv_test_format("seeds/%s", files[i][0])), dv_test_format("seeds/%s", files[i][1]),
-                     G_MAXSIZE);
+        dv_test_copy(find_case(dv_test_format("seeds/%s", files[i][0])),
+                     dv_test_format("seeds/%s", files[i][1]), G_MAXSIZE);
     assert_files(open_seeds(dv_test_path("seeds"), square), "a.WebP b.png c f.gif");
     assert_files(open_as_released(dv_test_path("seeds"), square, 2), "b.png f.gif");
 }
@@ -338,6 +351,8 @@ static void test_csv(void)
         {"# label p0 p1 p2 p3\n2 5.1e+01 51 204 204\n1 204 204 0 0\n", NULL},
         {"2,51,51,204,204\n1,204,204,0,0\n", "The first column"},
         {"51\t51\t204\t204\t2\n204\t204\t0\t0\t1\n", "The last column"},
+        {"label,pixels,Usage\n2,51 51 204 204,Training\n1,\"204 204 0 0\",Test\n", NULL},
+        {"2,51 51 204 204\n1,204 204 0 0\n", "The first column"},
         {"0,1,2,3,4\n2,51,51,204,204\n1,204,204,0,0\n", "The first column"},
     };
     GString *heard = dv_test_listen();
@@ -360,7 +375,8 @@ static void test_csv_labels(void)
     char *path = (char *)write_csv("digit,p0,p1,p2,p3\n2,51,51,204,204\n");
     g_assert_false(dv_seeds_have_labels(open_seeds(path, tiny)));
     dv_test_assert_heard(heard, "“digit” was left out");
-    g_assert_cmpint(dv_seeds_get_label(open_source((DvSource){path, .label_column = (char *)"digit"}, tiny), 0), ==, 2);
+    g_assert_cmpint(
+        dv_seeds_get_label(open_source((DvSource){path, .label_column = (char *)"digit"}, tiny), 0), ==, 2);
     path = (char *)write_csv("1,200,0,0,2\n");
     assert_tiny(open_source((DvSource){path, .label_column = (char *)"5"}, tiny), 0, 1, 200, 0, 0);
     dv_test_assert_heard(heard, NULL);
@@ -370,8 +386,9 @@ static void test_csv_colours(void)
 {
     GString *heard = dv_test_listen();
     const float expected[] = {200, 90, 10, 201, 91, 11, 202, 92, 12, 203, 93, 13};
-    static const char *const cases[][2] = {{"200,90,10,201,91,11,202,92,12,203,93,13", "read pixel by pixel"},
-                                           {"200,201,202,203,90,91,92,93,10,11,12,13", "read as all the reds"}};
+    static const char *const cases[][2] = {
+        {"200,90,10,201,91,11,202,92,12,203,93,13", "read pixel by pixel"},
+        {"200,201,202,203,90,91,92,93,10,11,12,13", "read as all the reds"}};
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         const float *values = read_seed(open_seeds(write_csv(cases[i][0]), (DvShape){2, 2, 3}), 0);
         g_assert_cmpmem(values, sizeof expected, expected, sizeof expected);
@@ -386,6 +403,7 @@ static void test_bad_csv(void)
     assert_refused(write_csv("label,p0,p1,p2,p3\n"), tiny, "a.csv", "No row");
     assert_refused(write_csv("9,2,3,4\n9,2,3\n"), tiny, "line 2", "3 cells");
     assert_refused(write_csv("9,2,3,4\n9,2,3,4,5\n"), tiny, "line 2", "5 cells");
+    assert_refused(write_csv("label,pixels\n1,9 2 3 4\n1,9 2 3\n"), tiny, "line 3", "4 cells");
     assert_refused(write_csv("9,2,3,4\n9,,3,4\n"), tiny, "line 2", "Column 2");
     assert_refused(write_csv("9,2,3,4\n9,2,NaN,4\n"), tiny, "line 2", "“NaN”");
     assert_refused(write_csv("9,2,3,4\n9,2,3,4095\n"), tiny, "line 2", "“4095”");

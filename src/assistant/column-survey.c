@@ -66,19 +66,22 @@ static int count_cells(DvSheet *sheet, GArray *tallies, GError **error)
 static DvColumn suggest(const char *name, const Tally *tally, bool is_label)
 {
     static const char *const ids[] = {"id", "index", "unnamed: 0", NULL};
+    static const char *const labels[] = {"label", "class", "target", NULL};
     g_autofree char *key = dv_text_fold(name);
+    const bool is_rival = !is_label && dv_text_index(labels, key) >= 0;
     const bool is_id = dv_text_index(ids, key) >= 0;
     const bool is_text = tally->numbers <= tally->others;
     const bool counts = tally->numbers >= FEWEST_TO_COUNT && !tally->skips && !tally->has_fraction;
-    const DvColumnHint hint = is_id     ? DV_HINT_ID
-                              : is_text ? DV_HINT_TEXT
-                              : counts  ? DV_HINT_COUNTER
-                                        : DV_HINT_NONE;
+    const DvColumnHint hint = is_id      ? DV_HINT_ID
+                              : is_text  ? DV_HINT_TEXT
+                              : counts   ? DV_HINT_COUNTER
+                              : is_rival ? DV_HINT_LABEL
+                                         : DV_HINT_NONE;
     return (DvColumn){
         .name = g_strdup(name),
-        .use = is_label               ? DV_USE_LABEL
-               : hint == DV_HINT_NONE ? DV_USE_FEATURE
-                                      : DV_USE_NONE,
+        .use = is_label                                        ? DV_USE_LABEL
+               : hint == DV_HINT_NONE || hint == DV_HINT_LABEL ? DV_USE_FEATURE
+                                                               : DV_USE_NONE,
         .type = tally->has_fraction ? DV_FEATURE_REAL
                 : is_binary(tally)  ? DV_FEATURE_BINARY
                                     : DV_FEATURE_INTEGER,

@@ -103,7 +103,8 @@ static char *name_column(const DvColumn *column)
 {
     if (column->use == DV_USE_FEATURE && column->group)
         return g_strdup_printf(_("%s (one-hot group “%s”)"), column->name, column->group);
-    if (column->use != DV_USE_NONE || column->is_chosen || column->hint == DV_HINT_NONE)
+    if (column->use != DV_USE_NONE || column->is_chosen || column->hint == DV_HINT_NONE ||
+        column->hint == DV_HINT_LABEL)
         return g_strdup(column->name);
     if (column->odd_cell)
         return g_strdup_printf(_("%s (“%s” is no number)"), column->name, column->odd_cell);
@@ -141,6 +142,9 @@ char *dv_column_describe_doubt(const DvColumn *column)
     if (!column->is_chosen && column->use == DV_USE_NONE && column->odd_cell)
         return g_strdup_printf(_("The column “%s” is left out, since “%s” is no number."), column->name,
                                column->odd_cell);
+    if (!column->is_chosen && column->use == DV_USE_FEATURE && column->hint == DV_HINT_LABEL)
+        return g_strdup_printf(_("The column “%s” is taken for a feature, though it could hold the labels."),
+                               column->name);
     if (column->is_chosen || column->use == DV_USE_LABEL || column->hint != DV_HINT_COUNTER)
         return NULL;
     return g_strdup_printf(

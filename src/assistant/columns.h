@@ -17,6 +17,7 @@ typedef enum {
     DV_HINT_ID,
     DV_HINT_TEXT,
     DV_HINT_COUNTER, /* It rises by 1 from row to row */
+    DV_HINT_LABEL,   /* It is called as labels are, but so is another */
 } DvColumnHint;
 
 typedef struct {

@@ -105,10 +105,12 @@ static bool check_fit(const DvPreprocessingProbe *probe, const DvProbedModel *mo
     const bool same_task = probe->n_classes == 0 || model->n_classes == probe->n_classes || probe->regress;
     if (probe->features && (!flat || dv_shape_size(own) != probe->features->count)) {
         g_autofree char *columns = dv_columns_describe(probe->columns, MOST_NAMED_COLUMNS);
-        return dv_refuse(error,
-                         _("%s takes %d values, and %d columns are in use as features. Choose the columns "
-                           "that it takes.\n%s"),
-                         model->name, dv_shape_size(own), probe->features->count, columns);
+        return dv_refuse(
+            error,
+            _("%s takes %d values, and %d columns are in use as features. Choose the columns "
+              "that it takes: --label-column NAME marks the labels, and --rule NAME:use=none leaves "
+              "a column out.\n%s"),
+            model->name, dv_shape_size(own), probe->features->count, columns);
     }
     if (flat && dv_shape_size(own) != dv_shape_size(input))
         return dv_refuse(error,
@@ -150,8 +152,13 @@ static void read_table(Bench *bench)
         dv_edits_add(edits, probe->seeds.label_column, "use", dv_use_names[DV_USE_LABEL], NULL);
     probe->columns = dv_columns_survey(probe->seeds.path, dv_shape_size(bench->files[0].input), &error);
     const char *stray = probe->columns ? dv_columns_edit(probe->columns, edits) : NULL;
-    probe->features = probe->columns ? dv_columns_to_features(probe->columns, &error) : NULL;
-    if (probe->features && stray)
+    const bool lacks_labels = stray && g_strcmp0(stray, probe->seeds.label_column) == 0;
+    if (probe->columns && !lacks_labels)
+        probe->features = dv_columns_to_features(probe->columns, &error);
+    if (lacks_labels)
+        dv_set_input_error(&error, _("%s: No column is called “%s”. Give --label-column a heading."),
+                           probe->seeds.path, stray);
+    else if (probe->features && stray)
         dv_set_input_error(&error, _("%s: No column is called “%s”. Correct that rule."), probe->seeds.path,
                            stray);
     keep_problem(&probe->problem, error);

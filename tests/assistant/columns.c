@@ -67,6 +67,19 @@ static void test_counters(void)
                        "Left out: row (it numbers the rows), rate (“5%” is no number).");
 }
 
+static void test_label_columns(void)
+{
+    dv_test_write_linear("model.onnx", 2, 2, (const float[]){1, 0, 0, -1, 0, 0});
+    dv_test_write_json("rows.csv", "age,mass,Outcome\n50,33.6,1\n31,26.6,0\n");
+    dv_test_assert_bad("suite model.onnx rows.csv", "--label-column NAME marks the labels");
+    dv_test_assert_bad("suite model.onnx rows.csv --label-column Outcom", "No column is called “Outcom”");
+    g_assert_cmpstr(list_columns(dv_test_json("suite model.onnx rows.csv --label-column outcome")), ==,
+                    "age=feature mass=feature Outcome=label");
+
+    dv_test_write_json("rows.csv", "age,class,target\n50,0,1\n31,1,0\n");
+    dv_test_assert_contains(dv_test_cli("suite model.onnx rows.csv").err, "“target” is taken for a feature");
+}
+
 static void test_proposals(void)
 {
     dv_test_write_linear("model.onnx", 8, 1, (const float[9]){1});
@@ -149,6 +162,7 @@ int main(int argc, char **argv)
     g_test_add_func("/columns/dollars-are-read-and-a-customer-s-number-is-left-out", test_dollars);
     g_test_add_func("/columns/a-currency-s-sign-may-stand-on-either-side", test_currencies);
     g_test_add_func("/columns/a-counter-never-stands-in-for-an-unread-column", test_counters);
+    g_test_add_func("/columns/a-label-among-the-features-is-told-with-its-flag", test_label_columns);
     g_test_add_func("/columns/only-columns-with-one-1-in-each-row-are-proposed-as-a-group", test_proposals);
     g_test_add_func("/columns/every-finding-has-exactly-one-colour", test_findings);
     g_test_add_func("/columns/verify-notices-a-broken-group", test_verify);

@@ -152,6 +152,29 @@ static void doubt_one_hot(const DvLabelTable *table, int first, const DvLabelRea
     }
 }
 
+/* "y" beside "x" is a coordinate, and "value" is less likely the label than a column of the classes' names.
+ */
+static void doubt_vague_heading(const DvLabelTable *table, int chosen, const DvLabelReading *reading)
+{
+    const DvLabelSheet *sheet = table->sheet;
+    const bool is_coordinate = chosen > 0 && dv_label_sheet_is_free(sheet, table->key, chosen - 1) &&
+                               g_ascii_strcasecmp(sheet->heading[chosen - 1], "x") == 0;
+    for (int column = 0; !reading->has_names && column < sheet->width; column++) {
+        if (sheet->roles[column] != DV_COLUMN_OTHER || column == table->key ||
+            (is_coordinate && column == chosen - 1))
+            continue;
+        g_auto(DvLabelReading) other = read_column(table, column);
+        if (other.n_known == 0 || other.n_unknown > 0 || !(other.has_names || is_coordinate) ||
+            say_the_same(table, reading, &other))
+            continue;
+        g_autofree char *rival = dv_label_sheet_name_column(sheet, column);
+        dv_warn(_("%s: The labels are taken from the column “%s”, though “%s” could hold them too. "
+                  "Choose with --label-column."),
+                sheet->path, sheet->heading[chosen], rival);
+        return;
+    }
+}
+
 static bool find_and_read(const DvLabelTable *table, int *column, DvLabelReading *reading, GError **error)
 {
     static const DvColumnRole others[] = {DV_COLUMN_MAYBE_LABEL, DV_COLUMN_OTHER, DV_COLUMN_ID};
@@ -166,6 +189,8 @@ static bool find_and_read(const DvLabelTable *table, int *column, DvLabelReading
     for (gsize i = 0; *column < 0 && i < G_N_ELEMENTS(others); i++)
         if (!choose(table, others[i], column, reading, error))
             return false;
+    if (*column >= 0 && table->sheet->roles[*column] == DV_COLUMN_MAYBE_LABEL)
+        doubt_vague_heading(table, *column, reading);
     return true;
 }
 

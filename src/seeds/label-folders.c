@@ -51,6 +51,29 @@ static void warn_of_unknown(const DvSeeds *seeds, const DvClasses *classes, cons
             seeds->source.path, count, why->message);
 }
 
+/* Words are taken for the classes only because there are as many, and so there may be one level down. */
+static void doubt_depth(const DvSeeds *seeds, const Level *level, int depth)
+{
+    g_auto(Level) inner = list_level(seeds, depth + 1);
+    if (inner.count != level->count || 2 * inner.splits > inner.count)
+        return;
+    g_autoptr(GHashTable) parents = g_hash_table_new(g_str_hash, g_str_equal);
+    for (int i = 0; i < seeds->count; i++) {
+        char *name = inner.names->pdata[i];
+        const char *parent = name ? g_hash_table_lookup(parents, name) : NULL;
+        if (parent && !g_str_equal(parent, level->names->pdata[i])) {
+            g_autofree char *outer = g_filename_display_name(parent);
+            g_autofree char *rival = g_filename_display_name(name);
+            dv_warn(_("%s: Sub-folders such as “%s” give the labels, though those inside them, such as “%s”, "
+                      "could too. To use those, name one sub-folder as the seeds."),
+                    seeds->source.path, outer, rival);
+            return;
+        }
+        if (name)
+            g_hash_table_insert(parents, name, level->names->pdata[i]);
+    }
+}
+
 /* Sub-folders of which none names a class are just folders. The seeds then have no labels. */
 static bool read_level(DvSeeds *seeds, const DvClasses *classes, int depth, GError **error)
 {
@@ -76,6 +99,8 @@ static bool read_level(DvSeeds *seeds, const DvClasses *classes, int depth, GErr
     if (unknown &&
         (reading.n_known > 0 || level.count == classes->rules->n_classes || dv_wordnet_parse(unknown) >= 0))
         warn_of_unknown(seeds, classes, unknown, reading.n_unknown);
+    if (reading.is_guess)
+        doubt_depth(seeds, &level, depth);
     if (reading.n_known > 0) {
         dv_seeds_begin_labels(seeds, &reading, seeds->source.path);
         memcpy(seeds->labels, reading.answers, seeds->count * sizeof(double));

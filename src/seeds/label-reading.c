@@ -79,6 +79,11 @@ static Code *get_code(const Survey *survey, int place)
     return survey->codes->pdata[place];
 }
 
+static bool has_code(const Survey *survey, const char *text)
+{
+    return g_hash_table_contains(survey->by_text, text);
+}
+
 /* ---- The readings. Each returns false if it does not apply. ---- */
 
 static int compare_texts(gconstpointer a, gconstpointer b)
@@ -130,12 +135,22 @@ static bool read_numbered_folders(const Survey *survey, DvLabelReading *reading)
     return true;
 }
 
+/* Such as -1, 0 and 1 for three classes. */
+static bool could_count_from_minus_one(const Survey *survey)
+{
+    for (int i = 0; i < (int)survey->codes->len; i++)
+        if (get_code(survey, i)->number == survey->n_classes - 1)
+            return false;
+    return (int)survey->codes->len == survey->n_classes && has_code(survey, "-1");
+}
+
 /* Classes may be called by numbers, and then a label could be either a name or an index. */
 static bool read_names_or_indices(const Survey *survey, DvLabelReading *reading)
 {
     const int count = (int)survey->codes->len;
     const bool in_array = survey->style.place == DV_LABELS_IN_ARRAY;
-    const bool by_name = survey->named == count && !(in_array && survey->fitting == count);
+    const bool by_name =
+        survey->named == count && !(in_array && survey->fitting == count && !has_code(survey, "-1"));
     if (!by_name && survey->fitting < count)
         return false;
     for (int i = 0; i < count; i++) {
@@ -147,12 +162,11 @@ static bool read_names_or_indices(const Survey *survey, DvLabelReading *reading)
                                   "names. So %s is the class “%s”. Names count first in a CSV file."),
                                 code->text, survey->classes->rules->classes[code->class]);
     }
+    if (!by_name && !reading->doubt && could_count_from_minus_one(survey))
+        reading->doubt =
+            g_strdup(_("The label -1 is read as no label, and no seed has the last class. If -1 is "
+                       "the first class, add 1 to every label."));
     return true;
-}
-
-static bool has_code(const Survey *survey, const char *text)
-{
-    return g_hash_table_contains(survey->by_text, text);
 }
 
 static bool read_signs(const Survey *survey, DvLabelReading *reading)

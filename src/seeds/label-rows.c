@@ -13,6 +13,7 @@ typedef enum {
     KEY_COMES_FIRST,      /* And its cells differ */
     KEY_LOOKS_LIKE_FILES, /* Or has such a heading, though it matches none */
     KEY_MATCHES_BY_ID,
+    KEY_MATCHES_BY_FILE_ID, /* Under a heading such as "image", beside which "id" may just count the rows */
     KEY_MATCHES_BY_NAME,
 } KeyRank;
 
@@ -47,6 +48,11 @@ static bool could_be_ids(const DvLabelSheet *sheet, int column, bool may_recur)
     return count == sheet->count || (may_recur && count > 2 && 2 * count > sheet->count);
 }
 
+static bool speaks_of_files(const char *heading)
+{
+    return g_regex_match_simple("file|image|img|path|name|frame", heading, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
 static KeyRating rate_key(const DvLabelSheet *sheet, int column, bool comes_first, const DvSeeds *seeds,
                           const DvNameIndex *files)
 {
@@ -70,6 +76,9 @@ static KeyRating rate_key(const DvLabelSheet *sheet, int column, bool comes_firs
     const int matches = (int)g_hash_table_size(named);
     if (2 * words > hits && (has_ending(top) || role == DV_COLUMN_ID || 2 * matches >= hits))
         return (KeyRating){KEY_MATCHES_BY_NAME, matches};
+    if (role == DV_COLUMN_ID && matches > 0 && speaks_of_files(sheet->heading[column]) &&
+        could_be_ids(sheet, column, true))
+        return (KeyRating){KEY_MATCHES_BY_FILE_ID, matches};
     if (role == DV_COLUMN_ID && (matches > 0 || (!seeds->files && is_number(top))))
         return (KeyRating){KEY_MATCHES_BY_ID, matches};
     if (role == DV_COLUMN_ID || has_ending(top))
@@ -186,6 +195,12 @@ static bool are_unsorted_numbers(const GPtrArray *ids)
     return falls;
 }
 
+/* pandas keeps such an index when it shuffles a table, from which both seeds and labels are then saved. */
+static bool is_unnamed_index(const DvLabelSheet *sheet, int key)
+{
+    return sheet->roles[key] == DV_COLUMN_INDEX && g_ascii_strcasecmp(sheet->heading[key], "index") != 0;
+}
+
 static int *pair_by_id(const DvLabelSheet *sheet, int key, const GPtrArray *ids, DvSeeds *seeds,
                        GError **error)
 {
@@ -201,6 +216,13 @@ static int *pair_by_id(const DvLabelSheet *sheet, int key, const GPtrArray *ids,
     if (places && (is_whole || sheet->roles[key] == DV_COLUMN_ID)) {
         const bool moves = !is_whole || !is_in_order(places, sheet->count);
         seeds->label_choices.has_orders |= moves && is_whole;
+        if (moves && is_open && is_unnamed_index(sheet, key)) {
+            dv_warn(
+                _("%s: The index in the column “%s” is shuffled. The seeds are taken to be shuffled alike, "
+                  "and are paired row by row. Choose with --label-order numeric or --label-order rows."),
+                sheet->path, name);
+            return dv_seeds_pair_with_list(seeds, sheet->path, sheet->count, DV_LABEL_ORDER_ROWS, error);
+        }
         if (!is_whole)
             dv_warn(_("%s: Only %d of the %d seeds have a row. The column “%s” is read as a seed's number, "
                       "counted from %d."),
@@ -229,6 +251,34 @@ int *dv_label_rows_pair(const DvLabelSheet *sheet, int key, DvSeeds *seeds, cons
     g_autoptr(GPtrArray) ids = dv_label_sheet_list(sheet, key);
     return seeds->files ? pair_with_files(sheet, key, ids, seeds, files, error)
                         : pair_by_id(sheet, key, ids, seeds, error);
+}
+
+void dv_label_rows_tell_of_rival(const DvLabelTable *table, int labels, const DvSeeds *seeds,
+                                 const DvNameIndex *files)
+{
+    const DvLabelSheet *sheet = table->sheet;
+    const int key = table->key;
+    if (key < 0 || !seeds->files || sheet->count < 3 || seeds->source.label_order == DV_LABEL_ORDER_ROWS ||
+        !is_number(dv_label_sheet_get(sheet, 0, key)))
+        return;
+    const bool is_sure = rate_key(sheet, key, true, seeds, files).rank == KEY_MATCHES_BY_FILE_ID;
+    for (int column = 0; column < sheet->width; column++) {
+        if (column == labels || !dv_label_sheet_is_free(sheet, key, column) ||
+            sheet->roles[column] >= DV_COLUMN_MAYBE_LABEL ||
+            (is_sure && !speaks_of_files(sheet->heading[column])) || !could_be_ids(sheet, column, false))
+            continue;
+        g_autoptr(GPtrArray) ids = dv_label_sheet_list(sheet, column);
+        g_autofree int *named = dv_file_index_find_all(files, seeds, ids);
+        if (count_paired(named, sheet->count) < count_paired(table->paired, sheet->count) ||
+            memcmp(named, table->paired, sheet->count * sizeof(int)) == 0)
+            continue;
+        g_autofree char *name = dv_label_sheet_name_column(sheet, key);
+        g_autofree char *rival = dv_label_sheet_name_column(sheet, column);
+        dv_warn(_("%s: The column “%s” is taken to name the files, though “%s” could name them too. Remove "
+                  "the one that does not."),
+                sheet->path, name, rival);
+        return;
+    }
 }
 
 void dv_label_rows_tell_of_strays(const DvLabelSheet *sheet, int key, int column, const int *paired,

@@ -15,3 +15,6 @@ int *dv_label_rows_pair(const DvLabelSheet *sheet, int key, DvSeeds *seeds, cons
 /* Warns of the rows that have no seed. Only those count whose cell in `column` is filled. */
 void dv_label_rows_tell_of_strays(const DvLabelSheet *sheet, int key, int column, const int *paired,
                                   const DvSeeds *seeds);
+/* Warns if the key holds numbers, and another column than `labels` would pair as many rows otherwise. */
+void dv_label_rows_tell_of_rival(const DvLabelTable *table, int labels, const DvSeeds *seeds,
+                                 const DvNameIndex *files);

@@ -100,8 +100,16 @@ static int find_usual_heading(const Looks *looks, int count)
     return best;
 }
 
+/* pandas heads a lone column "0", and two one-hot columns "0,1". Those could as well be data. */
+static bool is_short_count(const GArray *rows, const Looks *top)
+{
+    return top->counts_up && top->numbers == top->filled &&
+           (int)g_strv_length(get_row(rows, rows->len - 1)->fields) == top->numbers &&
+           (top->numbers == 1 || (top->numbers == 2 && recurs(rows, 0, 0)));
+}
+
 /* How many rows stand above the data. The last of them may be a heading. */
-static int count_top_rows(const GArray *rows, const DvHeadingClues *clues)
+static int count_top_rows(const GArray *rows, const DvHeadingClues *clues, const char *path)
 {
     Looks looks[MOST_TITLE_ROWS];
     const int count = (int)MIN(rows->len, MOST_TITLE_ROWS);
@@ -113,6 +121,13 @@ static int count_top_rows(const GArray *rows, const DvHeadingClues *clues)
         return usual + 1;
     if (spare == 1 && looks[0].counts_up && looks[0].numbers > 2)
         return 1;
+    if (spare == 1 && is_short_count(rows, &looks[0])) {
+        dv_warn(
+            _("%s: There is one more row than there are seeds, so the first is taken for the heading that "
+              "pandas writes. To be sure, give the columns names."),
+            path);
+        return 1;
+    }
     for (int i = 0; i < count; i++)
         if (looks[i].numbers > 0 || looks[i].files > 0 || looks[i].classes == 1)
             return spare == 0 && looks[i].files == 0 && looks[i].filled == 1 ? 0 : i;
@@ -190,6 +205,10 @@ bool dv_label_sheet_load(DvLabelSheet *sheet, const char *path, DvHeadingClues c
     g_autoptr(GArray) rows = dv_table_load(path, error);
     if (!rows)
         return false;
+    if (rows->len > 0 && strspn(get_row(rows, 0)->fields[0], "[{") > 0 &&
+        (g_str_has_suffix(path, ".json") || g_str_has_suffix(path, ".jsonl")))
+        return dv_refuse(
+            error, _("%s: Labels are not read from JSON. Save them as CSV, with a row for each seed."), path);
     for (guint i = 0; i < rows->len; i++) {
         if (get_row(rows, i)->is_unclosed)
             return dv_refuse(error, _("A quotation mark is never closed. Close or remove it.")) ||
@@ -197,14 +216,15 @@ bool dv_label_sheet_load(DvLabelSheet *sheet, const char *path, DvHeadingClues c
         join_name(get_row(rows, i), clues.classes);
     }
 
-    const int top = count_top_rows(rows, &clues);
+    const int top = count_top_rows(rows, &clues, path);
     char *const *heading = top > 0 ? get_row(rows, top - 1)->fields : NULL;
     *sheet = (DvLabelSheet){path, .rows = g_array_new(false, false, sizeof(DvRow))};
     g_array_set_clear_func(sheet->rows, (GDestroyNotify)dv_row_clear);
     for (guint i = top; i < rows->len; i++) {
         DvRow *row = get_row(rows, i);
-        /* Files that were joined repeat their heading. */
-        if (heading && g_strv_equal((const char *const *)heading, (const char *const *)row->fields))
+        /* Files that were joined repeat their heading. But "0" and "0,1" recur as labels. */
+        if (heading && !g_str_equal(heading[0], "0") &&
+            g_strv_equal((const char *const *)heading, (const char *const *)row->fields))
             continue;
         g_array_append_val(sheet->rows, *row);
         row->fields = NULL;

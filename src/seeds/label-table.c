@@ -22,6 +22,20 @@ static bool any_is_paired(const int *paired, int count)
     return false;
 }
 
+static bool refuse_names(const DvLabelSheet *sheet, int key, const DvSeeds *seeds, GError **error)
+{
+    const char *first = dv_label_sheet_get(sheet, 0, key);
+    if (!seeds->files)
+        return dv_refuse(error, _("%s: No row's id, such as “%s”, is in %s. Use files that belong together."),
+                         sheet->path, first, seeds->source.path);
+    g_autofree char *file = g_filename_display_name(dv_seeds_get_inner_path(seeds, 0));
+    return dv_refuse(
+        error,
+        _("%s: No row names an image in %s. The first row has “%s”, and the first image is “%s”. "
+          "Give a file's name and its label in each row."),
+        sheet->path, seeds->source.path, first, file);
+}
+
 static bool hand_out(const DvLabelTable *table, const double *answers, DvSeeds *seeds, GError **error)
 {
     const DvLabelSheet *sheet = table->sheet;
@@ -62,9 +76,7 @@ bool dv_seeds_read_label_table(DvSeeds *seeds, const DvClasses *classes, const c
     if (!paired)
         return false;
     if (!any_is_paired(paired, sheet.count))
-        return dv_refuse(error,
-                         _("%s: No row names an image in %s. Give a file's name and then its label in each."),
-                         path, seeds->source.path);
+        return refuse_names(&sheet, key, seeds, error);
 
     const DvLabelTable table = {&sheet, classes, &seeds->source, key, paired};
     g_auto(DvLabelReading) reading = {0};
@@ -73,6 +85,7 @@ bool dv_seeds_read_label_table(DvSeeds *seeds, const DvClasses *classes, const c
     dv_seeds_begin_labels(seeds, &reading, path);
     if (!hand_out(&table, reading.answers, seeds, error))
         return false;
+    dv_label_rows_tell_of_rival(&table, column, seeds, files);
     dv_label_rows_tell_of_strays(&sheet, key, column, paired, seeds);
     return true;
 }

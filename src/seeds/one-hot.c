@@ -153,6 +153,24 @@ static void name_by_headings(const DvLabelTable *table, int first, DvLabelReadin
                                          headings[0], classes->have_names ? classes->rules->classes[0] : "0");
 }
 
+/* get_dummies(drop_first=True) leaves one class without a column. Returns that class, or NAN. */
+static double find_dropped(const DvLabelTable *table, const Marks *marks)
+{
+    const int n_classes = table->classes->rules->n_classes;
+    if (marks->unmarked == 0 || marks->count != n_classes - 1)
+        return NAN;
+    g_autofree bool *has_column = g_new0(bool, n_classes);
+    for (int i = 0; i < marks->count; i++) {
+        if (has_column[(int)marks->classes[i]])
+            return NAN;
+        has_column[(int)marks->classes[i]] = true;
+    }
+    int dropped = 0;
+    while (has_column[dropped])
+        dropped++;
+    return dropped;
+}
+
 static bool refuse_row(const DvLabelSheet *sheet, const Marks *marks, GError **error)
 {
     g_autofree char *first = dv_label_sheet_name_column(sheet, marks->columns[0]);
@@ -182,7 +200,18 @@ bool dv_one_hot_read(const DvLabelTable *table, int *first, DvLabelReading *read
     *reading = (DvLabelReading){g_new(double, sheet->count), .n_known = marks.marked, .has_names = is_named};
     if (!is_named && sheet->heading && !number_by_headings(table->classes, sheet->heading + *first, &marks))
         name_by_headings(table, *first, reading);
+    const double dropped = find_dropped(table, &marks);
+    if (!isnan(dropped)) {
+        g_autofree char *name = table->classes->have_names
+                                    ? g_strdup(table->classes->rules->classes[(int)dropped])
+                                    : g_strdup_printf("%d", (int)dropped);
+        reading->doubt =
+            g_strdup_printf(_("The class “%s” has no one-hot column, so it is given to the rows that "
+                              "mark none. If those have no label, add a column of zeros for it."),
+                            name);
+        reading->n_known += marks.unmarked;
+    }
     for (int row = 0; row < sheet->count; row++)
-        reading->answers[row] = isnan(marks.places[row]) ? NAN : marks.classes[(int)marks.places[row]];
+        reading->answers[row] = isnan(marks.places[row]) ? dropped : marks.classes[(int)marks.places[row]];
     return true;
 }

@@ -128,6 +128,28 @@ static void test_keys(void)
             REFUSED("0.png,1\n\"1.png,2\n2.png,0\n", "line 2: A quotation")));
 }
 
+static void test_rival_keys(void)
+{
+    check_tables(write_pictures("seeds", NAMES("1", "2", "3")), get_animals(),
+                 FORMS(GIVES("id,image,label\n1,3,0\n2,1,1\n3,2,2\n", "1 2 0"),
+                       GIVES("id,image,label\n1,1,0\n2,1,1\n3,1,2\n", "0 1 2"),
+                       GIVES("id,scan,label\n1,1,0\n2,2,1\n3,3,2\n", "0 1 2"),
+                       WARNS("id,scan,label\n1,3,0\n2,1,1\n3,2,2\n", "0 1 2", "though “scan” could name"),
+                       WARNS("frame_id,image,label\n1,3,0\n2,1,1\n3,2,2\n", "0 1 2", "“image” could name"),
+                       REFUSED("1.jpg,0\n", "has “1.jpg”, and the first image is “1.png”")));
+    check((DvSource){(char *)dv_test_path("seeds"), .labels = (char *)write_text("a.json", "{\"1.png\": 0}")},
+          get_animals(), (Form)REFUSED(NULL, "not read from JSON"));
+}
+
+static void test_numbered_headings(void)
+{
+    check_tables(write_four_images(), (DvSeedRules){.n_classes = 2},
+                 FORMS(WARNS("0\n1\n0\n0\n1\n", "1 0 0 1", "the heading that pandas writes"),
+                       WARNS("0,1\n0,1\n1,0\n1,0\n0,1\n", "1 0 0 1", "the heading that pandas writes"),
+                       GIVES("0\n1\n0\n1\n", "0 1 0 1"), REFUSED("1\n1\n0\n0\n1\n", "labels is 5"),
+                       REFUSED("0,1\n1,0\n2,0\n3,1\n4,1\n", "labels is 5")));
+}
+
 static void test_strays(void)
 {
     check_tables(
@@ -155,6 +177,9 @@ static void test_columns(void)
                        REFUSED("file,fold,label\n0.png,0,\n1.png,1,\n", "No row has a label"),
                        WARNS("file,fold,diagnosis\n0.png,0,\n1.png,1,\n", "0 1 - -", "column “fold”"),
                        GIVES("file,x,y,label\n0.png,0,1,2\n1.png,1,2,0\n", "2 0 - -"),
+                       WARNS("file,x,y,grade\n0.png,0,1,2\n1.png,1,2,0\n", "1 2 - -", "“grade” could"),
+                       WARNS("file,value,kind\n0.png,0,dog\n1.png,1,cat\n", "0 1 - -", "“kind” could"),
+                       GIVES("file,y,fold\n0.png,0,1\n1.png,1,1\n", "0 1 - -"),
                        GIVES("file,width,kind\n0.png,640,dog\n1.png,480,cat\n", "1 0 - -"),
                        WARNS("file,width,grade\n0.png,640,1\n1.png,480,0\n", "1 0 - -", "column “grade”")));
     check((DvSource){(char *)dv_test_path("seeds"), (char *)write_text("labels.csv", two), .is_stored = true},
@@ -169,6 +194,8 @@ static void test_one_hot(void)
         FORMS(
             GIVES("file,sea lion,cat,dog\n0.png,1,0,0\n1.png,0,1,0\n2.png,0,0,0\n10.png,0,0,1\n", "2 0 1 -"),
             GIVES(",file,is_dog,is_cat,fold\n0,0.png,True,False,1\n1,1.png,False,True,1\n", "1 0 - -"),
+            WARNS("file,is_dog,is_sea_lion\n0.png,0,0\n1.png,0,1\n2.png,1,0\n", "0 2 - 1",
+                  "“cat” has no one-hot"),
             GIVES("file;0;1;2\n0.png;0,1;0,2;0,7\n1.png;0,5;0,25;0,25\n", "2 0 - -"),
             GIVES("file,label_3,label_1,label_2\n0.png,1,0,0\n1.png,0,1,0\n", "2 0 - -"),
             GIVES("0.png,0,0,1\n1.png,0,1,0\n", "2 1 - -"),
@@ -211,7 +238,9 @@ static void test_ids(void)
                  FORMS(GIVES("id,label\n2,0\n0,1\n3,2\n1,1\n", "1 1 0 2"),
                        GIVES("Label,ImageId\n0,3\n1,1\n2,4\n1,2\n", "1 1 0 2"),
                        WARNS("2,0\n0,1\n3,2\n1,1\n", "1 1 0 2", "--label-order rows"),
-                       WARNS(shuffled, "1 1 0 2", "--label-order rows"),
+                       WARNS(shuffled, "0 1 2 1", "--label-order numeric"),
+                       {shuffled, "1 1 0 2", .order = DV_LABEL_ORDER_NUMERIC},
+                       WARNS("index,label\n2,0\n0,1\n3,2\n1,1\n", "1 1 0 2", "--label-order rows"),
                        {shuffled, "0 1 2 1", .order = DV_LABEL_ORDER_ROWS},
                        GIVES(",label\n72,0\n5,1\n31,2\n1,1\n", "0 1 2 1"),
                        GIVES("file,label\nd.png,0\nc.png,1\nb.png,2\na.png,1\n", "0 1 2 1"),
@@ -272,6 +301,9 @@ static void test_arrays(void)
     check_array(2, 1, (const double[]){-1, 1, 1, -1},
                 (Form)WARNS(NULL, "0 1 1 0", "If -1 stands for no label"));
     check_array(2, 1, (const double[]){-1, 1, 0, NAN}, (Form)GIVES(NULL, "- 1 0 -"));
+    check_array(3, 1, (const double[]){-1, 1, 0, 0}, (Form)WARNS(NULL, "- 1 0 0", "add 1 to every label"));
+    check((DvSource){(char *)write_four_images(), .labels = (char *)dv_test_path("labels.npy")},
+          (DvSeedRules){.n_classes = 3, .classes = NAMES("-1", "0", "1")}, (Form)GIVES(NULL, "0 2 1 1"));
     check_array(2, 1, (const double[]){0.5, 1, 0, 0}, (Form)REFUSED(NULL, "Label 0 is 0.5"));
     check_array(2, 1, (const double[]){0, 1, 0, 0}, (Form){NULL, NULL, "in no table", .column = "y"});
     check_array(2, 2, (const double[]){0, 1, 0, 0, 1, 0, 0.3, 0.7}, (Form)GIVES(NULL, "1 - 0 1"));
@@ -301,6 +333,9 @@ static void test_folders(void)
     check_folders("f", NAMES("ann/0/1", "bob/1/1"), get_animals(), (Form)GIVES(NULL, "- -"));
     check_folders("g", NAMES("Hund/1", "Katze/1", "Robbe/1"), get_animals(),
                   (Form)WARNS(NULL, "- - -", "“Hund” is no class"));
+    check_folders("i", NAMES("fold1/cat/1", "fold1/dog/1", "fold2/cat/1"), two,
+                  (Form)WARNS(NULL, "0 0 1", "those inside them, such as “cat”"));
+    check_folders("j", NAMES("cat/test/1", "cat/train/1", "dog/test/1"), two, (Form)GIVES(NULL, "0 0 1"));
     check_folders("h", NAMES("10/1", "9/1"), two, (Form)WARNS(NULL, "0 1", "“10” is class 0"));
     check_folders("h", NAMES("9/1"), two, (Form){NULL, "1 0", .order = DV_LABEL_ORDER_NUMERIC});
 }
@@ -372,6 +407,8 @@ int main(int argc, char **argv)
 {
     dv_test_init(&argc, &argv);
     g_test_add_func("/label-forms/the-column-that-names-the-files-pairs-the-rows", test_keys);
+    g_test_add_func("/label-forms/a-counter-called-id-does-not-hide-the-files-numbers", test_rival_keys);
+    g_test_add_func("/label-forms/pandas-heading-of-numbers-is-no-label", test_numbered_headings);
     g_test_add_func("/label-forms/rows-that-match-no-file-are-counted", test_strays);
     g_test_add_func("/label-forms/two-columns-that-could-be-the-label-need-a-choice", test_columns);
     g_test_add_func("/label-forms/one-hot-columns-mark-the-class", test_one_hot);

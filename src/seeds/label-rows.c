@@ -269,7 +269,10 @@ void dv_label_rows_tell_of_rival(const DvLabelTable *table, int labels, const Dv
             continue;
         g_autoptr(GPtrArray) ids = dv_label_sheet_list(sheet, column);
         g_autofree int *named = dv_file_index_find_all(files, seeds, ids);
-        if (count_paired(named, sheet->count) < count_paired(table->paired, sheet->count) ||
+        /* A list of files stays a rival though it matches none, as when they were converted. */
+        const bool lists_files =
+            !is_sure && sheet->roles[column] == DV_COLUMN_ID && has_ending(ids->pdata[0]);
+        if ((!lists_files && count_paired(named, sheet->count) < count_paired(table->paired, sheet->count)) ||
             memcmp(named, table->paired, sheet->count * sizeof(int)) == 0)
             continue;
         g_autofree char *name = dv_label_sheet_name_column(sheet, key);

@@ -15,8 +15,8 @@ static char *spell_exactly(const char *name)
 static char *spell_as_number(const char *name)
 {
     double number = 0;
-    if (strstr(name, "e+") && dv_text_to_number(name, &number) && number == floor(number) &&
-        fabs(number) < 1e15)
+    if ((strstr(name, "e+") || strstr(name, "E+")) && dv_text_to_number(name, &number) &&
+        number == floor(number) && fabs(number) < 1e15)
         return g_strdup_printf("%.0f", number);
     const char *digits = name + (*name == '+' || *name == '-');
     const char *end = digits + strspn(digits, G_CSET_DIGITS);

@@ -130,13 +130,16 @@ static void test_keys(void)
 
 static void test_rival_keys(void)
 {
-    check_tables(write_pictures("seeds", NAMES("1", "2", "3")), get_animals(),
-                 FORMS(GIVES("id,image,label\n1,3,0\n2,1,1\n3,2,2\n", "1 2 0"),
-                       GIVES("id,image,label\n1,1,0\n2,1,1\n3,1,2\n", "0 1 2"),
-                       GIVES("id,scan,label\n1,1,0\n2,2,1\n3,3,2\n", "0 1 2"),
-                       WARNS("id,scan,label\n1,3,0\n2,1,1\n3,2,2\n", "0 1 2", "though “scan” could name"),
-                       WARNS("frame_id,image,label\n1,3,0\n2,1,1\n3,2,2\n", "0 1 2", "“image” could name"),
-                       REFUSED("1.jpg,0\n", "has “1.jpg”, and the first image is “1.png”")));
+    check_tables(
+        write_pictures("seeds", NAMES("1", "2", "3")), get_animals(),
+        FORMS(GIVES("id,image,label\n1,3,0\n2,1,1\n3,2,2\n", "1 2 0"),
+              GIVES("id,image,label\n1,3.0E+00,0\n2,1.0E+00,1\n3,2.0E+00,2\n", "1 2 0"),
+              GIVES("id,image,label\n1,1,0\n2,1,1\n3,1,2\n", "0 1 2"),
+              GIVES("id,scan,label\n1,1,0\n2,2,1\n3,3,2\n", "0 1 2"),
+              WARNS("id,scan,label\n1,3,0\n2,1,1\n3,2,2\n", "0 1 2", "though “scan” could name"),
+              WARNS("frame_id,image,label\n1,3,0\n2,1,1\n3,2,2\n", "0 1 2", "“image” could name"),
+              WARNS("id,file,label\n1,3.jpg,0\n2,1.jpg,1\n3,2.jpg,2\n", "0 1 2", "“file” could name"),
+              REFUSED("1.jpg,0\n", "has “1.jpg”, and the first image is “1.png”")));
     check((DvSource){(char *)dv_test_path("seeds"), .labels = (char *)write_text("a.json", "{\"1.png\": 0}")},
           get_animals(), (Form)REFUSED(NULL, "not read from JSON"));
 }

@@ -231,6 +231,28 @@ static bool looks_like_regression(const Bench *bench, const DvSeeds *seeds)
     return bench->has_lone_output && g_strv_length(texts) > 2 && dv_text_to_number(texts[0], &(double){0});
 }
 
+/* The same for labels outside a table of features, once they have failed as classes: the seeds with them as true values, or NULL. */
+static DvSeeds *reopen_with_values(const Bench *bench, DvSeedRules rules)
+{
+    if (bench->draft->task != DV_DRAFT_ANY_TASK || !bench->has_lone_output || rules.regress || bench->draft->classes)
+        return NULL;
+    rules.regress = true;
+    g_autoptr(DvSeeds) seeds = dv_seeds_open(&bench->probe->seeds, rules, NULL);
+    if (!seeds || !dv_seeds_read_labels(seeds, &rules, NULL))
+        return NULL;
+    double seen[2] = {NAN, NAN};
+    int count = 0;
+    for (int i = 0; i < dv_seeds_count(seeds); i++) {
+        const double truth = dv_seeds_get_truth(seeds, i);
+        if (isnan(truth) || truth == seen[0] || truth == seen[1])
+            continue;
+        if (count == 2)
+            return g_steal_pointer(&seeds);
+        seen[count++] = truth;
+    }
+    return NULL;
+}
+
 static void measure_features(DvPreprocessingProbe *probe, const DvSeeds *seeds)
 {
     g_autoptr(GPtrArray) vectors = g_ptr_array_new();
@@ -310,7 +332,13 @@ static void open_seeds(Bench *bench)
     rules.classes = (const char *const *)probe->classes;
     rules.regress = probe->regress;
     rules.class_ids = (const char *const *)probe->class_ids;
-    dv_seeds_read_labels(seeds, &rules, &error);
+    DvSeeds *valued = dv_seeds_read_labels(seeds, &rules, &error) ? NULL : reopen_with_values(bench, rules);
+    if (valued) {
+        g_clear_error(&error);
+        dv_seeds_unref(seeds);
+        seeds = valued;
+        probe->regress = true;
+    }
     keep_problem(&probe->problem, g_steal_pointer(&error));
     probe->classes = probe->classes ? probe->classes : dv_seeds_dup_class_names(seeds);
     probe->label_choices = *dv_seeds_get_label_choices(seeds);

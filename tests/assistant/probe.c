@@ -142,6 +142,15 @@ static void test_standardised_values(void)
     g_assert_cmpfloat(dv_test_number(dv_test_json("run made --out run"), "found"), ==, 5);
 }
 
+static void test_valued_images(void)
+{
+    const char *model = dv_test_source("models/driving/dave-dropout.onnx");
+    dv_test_json("synthesize roads --count 3 --out roads");
+    dv_test_json("suite '%s' --seeds roads --preprocessing 0..1 --out suite.json", model);
+    dv_test_shell("grep -q '\"task\":.\"regress\"' suite.json");
+    g_assert_cmpint(dv_test_cli("suite '%s' --seeds roads --task classify", model).status, ==, 2);
+}
+
 int main(int argc, char **argv)
 {
     dv_test_init(&argc, &argv);
@@ -152,5 +161,6 @@ int main(int argc, char **argv)
     g_test_add_func("/trial/files-that-do-not-belong-together-are-refused", test_refusals);
     g_test_add_func("/trial/a-csv-file-becomes-features-with-rules", test_table);
     g_test_add_func("/trial/true-values-reveal-a-regression-and-its-scaling", test_standardised_values);
+    g_test_add_func("/trial/true-values-of-images-reveal-a-regression-too", test_valued_images);
     return g_test_run();
 }

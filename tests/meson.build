@@ -99,6 +99,7 @@ names = [
   'search/objective',
   'search/stepper',
   'search/camera',
+  'search/confident',
   'search/own-constraints',
   'campaign/campaign',
   'campaign/sweep',

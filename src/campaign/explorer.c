@@ -212,12 +212,16 @@ DvFrame *dv_explorer_step(DvExplorer *explorer, DvFrame *from, const DvStepParam
 }
 
 bool dv_explorer_compute_gradient(DvExplorer *explorer, DvFrame *from, const DvStepParams *params,
-                                  const DvNeuronTarget *neuron_targets, DvStepArgs *step, GError **error)
+                                  const DvAscent *taken, DvStepArgs *step, GError **error)
 {
-    g_autoptr(DvAscent) ascent = depart(explorer, from, params, neuron_targets, error);
+    g_autoptr(DvAscent) ascent = depart(explorer, from, params, taken ? taken->neuron_targets : NULL, error);
+    if (ascent && taken) {
+        dv_block_clear(&ascent->blocks[DV_SLOT_NEURONS]);
+        ascent->blocks[DV_SLOT_NEURONS] = dv_block_copy(taken->blocks[DV_SLOT_NEURONS]);
+    }
     dv_stepper_want_whole_gradients(explorer->stepper, true);
     const bool computed = ascent && dv_step_compute_gradient(explorer->stepper, &ascent, 1, &params->settings,
-                                                             neuron_targets ? NULL : from->coverage, error);
+                                                             taken ? NULL : from->coverage, error);
     dv_stepper_want_whole_gradients(explorer->stepper, false);
     if (computed)
         *step = dv_stepper_get_args(explorer->stepper, 0, g_steal_pointer(&ascent), &params->settings, NULL);

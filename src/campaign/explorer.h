@@ -58,10 +58,10 @@ DvFrame *dv_explorer_follow(DvExplorer *explorer, DvFrame *from, const DvStepPar
                             const DvNeuronTarget *neuron_targets, GError **error);
 
 /* The first half of either. `step` gets a new ascent, which the caller frees, with its target, neurons and
- * objective chosen. Its whole gradient and its forward pass last until the next call. `neuron_targets` may be
- * NULL. */
+ * objective chosen. Its whole gradient and its forward pass last until the next call. It pushes the neurons
+ * of `taken`, which has taken this step, unless that is NULL. */
 bool dv_explorer_compute_gradient(DvExplorer *explorer, DvFrame *from, const DvStepParams *params,
-                                  const DvNeuronTarget *neuron_targets, DvStepArgs *step, GError **error);
+                                  const DvAscent *taken, DvStepArgs *step, GError **error);
 
 /* Step 0 of an input that is none of the seeds, against the coverage of the frame `like`. */
 DvFrame *dv_explorer_evaluate(DvExplorer *explorer, DvInput input, const DvFrame *like, GError **error);

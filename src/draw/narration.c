@@ -134,6 +134,10 @@ static char *describe_climb(const DvAscent *ascent, const DvAscent *before, cons
     if (ascent->oracle != DV_ORACLE_DISAGREEMENT)
         return g_strdup_printf(_("Pushing %s away from %s."), name_pushed(ascent, settings),
                                suite->classes[ascent->seed_class]);
+    if (ascent->is_finding && settings->margin > 0 &&
+        !dv_answers_are_clear(ascent->answers, suite->n_models, (float)settings->margin))
+        return g_strdup_printf(_("That is no finding yet: every model must be sure, with a lead of %g."),
+                               settings->margin);
     if (dv_answers_differ(ascent->answers, suite->n_models))
         return g_strdup(
             dv_answers_are_clear(ascent->answers, suite->n_models, 2 * DV_FINDING_MARGIN)
@@ -175,7 +179,8 @@ static char *describe_values(const DvAscent *ascent)
 static char *describe_way(const DvAscent *ascent, const DvAscent *before, const DvSettings *settings)
 {
     const DvSuite *suite = ascent->suite;
-    g_autofree char *gap = dv_task_format(&suite->task, dv_values_get_gap(ascent)->gap);
+    const double margin = ascent->state == DV_ASCENT_ALREADY_DISAGREED ? 0 : settings->margin;
+    g_autofree char *gap = dv_task_format(&suite->task, dv_values_get_gap(ascent)->gap * (1 + margin));
     if (ascent->state == DV_ASCENT_ALREADY_DISAGREED)
         return g_strdup_printf(_("That is more than %s already. Go on to the next seed, or widen the gap."),
                                gap);
@@ -319,7 +324,12 @@ DvNarration dv_narrate(const DvFrame *frame, const DvFrame *before)
                        : narrate_seed(ascent);
 
     g_auto(DvNarration) told = {0};
-    if (dead_ends[ascent->state].headline) {
+    if (ascent->fell_short &&
+        (ascent->state == DV_ASCENT_OUT_OF_STEPS || ascent->state == DV_ASCENT_BLOCKED)) {
+        told = (DvNarration){
+            g_strdup(_("The search passed a disagreement, but never reached the margin")),
+            g_strdup(_("Lower the margin or λ2, or allow more steps under Advanced, and play on."))};
+    } else if (dead_ends[ascent->state].headline) {
         told = (DvNarration){g_strdup(_(dead_ends[ascent->state].headline)),
                              g_strdup(_(dead_ends[ascent->state].detail))};
     } else {

@@ -7,6 +7,7 @@
 #include "findings/fingerprint.h"
 #include "findings/folder.h"
 #include "search/constraint/constraint.h"
+#include "search/strategy/soft-count.h"
 #include "search/strategy/strategy.h"
 
 cJSON *dv_record_describe(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *settings,
@@ -99,6 +100,8 @@ static void add_replay(cJSON *json, const DvAscent *ascent, const DvSettings *be
         cJSON_AddItemToArray(neurons,
                              cJSON_CreateIntArray(values, target.spot > 0 || target.cell > 0 ? 6 : 4));
     }
+
+    dv_soft_count_describe(ascent, replay);
 
     cJSON *changes = cJSON_AddArrayToObject(replay, "changes");
     for (guint i = 0; i < ascent->settings_log->len; i++) {
@@ -200,6 +203,8 @@ cJSON *dv_record_finding(const DvAscent *ascent, const DvSettings *settings, con
     cJSON *json = cJSON_CreateObject();
     cJSON_AddStringToObject(json, "id", id);
     add_outcome(json, ascent);
+    if (dv_task_get_piece(ascent->suite)->describe_finding)
+        dv_task_get_piece(ascent->suite)->describe_finding(ascent, json);
     cJSON_AddStringToObject(json, "file", file);
     cJSON_AddStringToObject(json, "seed_file", seed_file);
     cJSON_AddNumberToObject(json, "dissenter", ascent->dissenter);

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "search/strategy/soft-count.h"
+
 DvExplorer *dv_replay_open(const DvDescription *description, const char *suite, const char *seeds,
                            DvDevice device, GCancellable *cancellable, GError **error)
 {
@@ -84,6 +86,7 @@ GPtrArray *dv_replay(DvExplorer *explorer, const DvDescription *description, con
                      DvCoverage *coverage, GError **error)
 {
     const DvSuite *suite = dv_explorer_get_suite(explorer);
+    const cJSON *replay = cJSON_GetObjectItemCaseSensitive(record, "replay");
     const cJSON *neurons = NULL;
     int seed = 0;
     int attempt = 0;
@@ -97,8 +100,7 @@ GPtrArray *dv_replay(DvExplorer *explorer, const DvDescription *description, con
         !dv_json_get_int(record, "steps", DV_REQUIRED, 0, G_MAXINT, &steps, error) ||
         !read_label(explorer, description, record, seed, &label, error) ||
         !read_settings(suite, description, record, 1, &params.settings, error) ||
-        !dv_json_get_array(cJSON_GetObjectItemCaseSensitive(record, "replay"), "neurons", DV_REQUIRED,
-                           &neurons, error))
+        !dv_json_get_array(replay, "neurons", DV_REQUIRED, &neurons, error))
         return NULL;
 
     g_autoptr(GPtrArray) frames = g_ptr_array_new_with_free_func((GDestroyNotify)dv_frame_unref);
@@ -108,7 +110,8 @@ GPtrArray *dv_replay(DvExplorer *explorer, const DvDescription *description, con
         const int step = frame->ascent->step + 1;
         DvNeuronTarget neuron_targets[DV_MAX_MODELS];
         g_ptr_array_add(frames, frame);
-        if (!read_settings(suite, description, record, step, &params.settings, error) ||
+        if ((step == 1 && !dv_soft_count_restore(frame->ascent, replay, error)) ||
+            !read_settings(suite, description, record, step, &params.settings, error) ||
             !read_neuron_targets(&entry, step, suite, neuron_targets, &params, error))
             return NULL;
         if (step > steps || !dv_frame_can_step(frame, &params))

@@ -76,6 +76,7 @@ typedef struct {
     float seed_confidence[DV_MAX_MODELS];
     float margins[DV_MAX_MODELS]; /* How far each model is from giving up the seed's answer, in logits */
     bool is_finding; /* The answers are of the kind that the oracle looks for, however narrowly */
+    bool fell_short; /* At some step they were, but not by the margin */
     int dissenter;
     float *neurons;
     DvTally *hits; /* Under a rule other than the plain one, once they have been counted */

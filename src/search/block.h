@@ -8,8 +8,10 @@
 typedef enum {
     DV_SLOT_TASK,
     DV_SLOT_STRATEGY,
-    DV_SLOT_WALK, /* How far it has looked back along the last step */
-    DV_SLOT_GOAL, /* What the strategy aims at, if that is more than a model and its neurons */
+    DV_SLOT_WALK,    /* How far it has looked back along the last step */
+    DV_SLOT_GOAL,    /* What the strategy aims at, if that is more than a model and its neurons */
+    DV_SLOT_NEURONS, /* Which neurons its term counts */
+    DV_SLOT_MOMENTUM,
     DV_SLOT_BASELINE,
     DV_SLOT_CONSTRAINT,
     DV_SLOT_CHANGE, /* The unrounded change, which one constraint hands on to the next */

@@ -12,6 +12,7 @@ typedef struct {
 
     float *gradient; /* One for each of the input's `size` values. A move uses it up */
     int size;
+    const float *coverage_gradient; /* That of obj2, if the strategy has it apart from the rest. Or NULL */
     bool by_sign; /* Values that move each by itself are to follow the gradient's signs alone */
 
     double *scratch;       /* Room for the input, or for an image's positions with one more row and column */

@@ -111,12 +111,13 @@ static bool write_objective(DvStepper *stepper, const DvStrategy *strategy, cons
 
     ascent->objective = 0;
     for (int k = 0; k < ascent->suite->n_models; k++) {
-        DvTermList share = dv_stepper_open_terms(stepper, step->reader->item, k);
+        DvTermList obj1 = dv_stepper_open_terms(stepper, step->reader->item, k, false);
+        DvTermList obj2 = dv_stepper_open_terms(stepper, step->reader->item, k, strategy->parts_gradients);
         if (strategy->add_difference)
-            strategy->add_difference(step, &share);                                 /* Line 8 */
-        if (strategy->add_coverage && !strategy->add_coverage(step, &share, error)) /* Line 9, times λ2 */
+            strategy->add_difference(step, &obj1);                                 /* Line 8 */
+        if (strategy->add_coverage && !strategy->add_coverage(step, &obj2, error)) /* Line 9, times λ2 */
             return false;
-        ascent->objective += share.value; /* Line 10 */
+        ascent->objective += obj1.value + obj2.value; /* Line 10 */
     }
     return true;
 }

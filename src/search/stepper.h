@@ -22,8 +22,9 @@ DvRunner *dv_stepper_get_runner(const DvStepper *stepper);
 DvStepArgs dv_stepper_get_args(DvStepper *stepper, int item, DvAscent *ascent, const DvSettings *settings,
                                const DvCoverage *coverage);
 
-/* Where to write one model's share of an item's objective. */
-DvTermList dv_stepper_open_terms(DvStepper *stepper, int item, int model);
+/* Where to write one model's share of an item's objective. Terms that are written `apart` get a backward pass
+ * of their own, which gives the `coverage_gradient`. */
+DvTermList dv_stepper_open_terms(DvStepper *stepper, int item, int model, bool apart);
 
 /* Says that only this part of an item's gradient will be used; all of it if the window is empty. A stepper
  * that wants whole gradients takes no notice. */

@@ -19,8 +19,12 @@
     ROW(DV_OBJECTIVE_TOP_K, "top-k", N_("Top-k"), dv_top_k_strategy)                                         \
     ROW(DV_OBJECTIVE_MULTI_TOP_K, "multi-top-k", N_("Multi-Top-k"), dv_multi_top_k_strategy)
 
+#define DV_NEURON_TERMS(ROW)                                                                                 \
+    ROW(DV_NEURON_TERM_ONE, "one", N_("One neuron"), dv_no_wrapper)                                          \
+    ROW(DV_NEURON_TERM_SOFT_COUNT, "soft-count", N_("All neurons"), dv_soft_count_term)
+
 #define DV_BASELINES(ROW)                                                                                    \
-    ROW(DV_BASELINE_NONE, "none", N_("The gradient"), dv_no_baseline)                                        \
+    ROW(DV_BASELINE_NONE, "none", N_("The gradient"), dv_no_wrapper)                                         \
     ROW(DV_BASELINE_RANDOM, "random", N_("Chance"), dv_random_baseline)                                      \
     ROW(DV_BASELINE_FGSM, "fgsm", N_("FGSM"), dv_fgsm_baseline)                                              \
     ROW(DV_BASELINE_FUZZ, "fuzz", N_("Fuzzing"), dv_fuzz_baseline)
@@ -38,6 +42,10 @@ typedef enum {
 typedef enum {
     DV_OBJECTIVES(DV_ROW_CONSTANT)
 } DvObjective;
+
+typedef enum {
+    DV_NEURON_TERMS(DV_ROW_CONSTANT)
+} DvNeuronTerm;
 
 typedef enum {
     DV_BASELINES(DV_ROW_CONSTANT)

@@ -1,4 +1,4 @@
-/* The settings of a search. Each is declared once, in settings-table.c; the flags, the JSON, the window's
+/* The settings of a search. Each is declared once, in table.c; the flags, the JSON, the window's
  * actions and its sidebar all follow from that. A preset is only a column of defaults there. */
 #pragma once
 
@@ -15,6 +15,7 @@ typedef enum {
     DV_PRESET_GUIDED,
     DV_PRESET_PAPER,
     DV_PRESET_RELEASED,
+    DV_PRESET_CONFIDENT,
     DV_N_PRESETS
 } DvPreset;
 typedef enum {
@@ -64,7 +65,7 @@ typedef struct {
     GQuark layer;
     int channel, element, top_k;
     double lambda1, lambda2, step, threshold;
-    double gap;
+    double margin, gap;
     bool opposite_signs;
     int target, max_steps, additions;
 
@@ -81,6 +82,7 @@ typedef struct {
     DvScore score;
     double margin_cap;
     int to_class, patience;
+    DvNeuronTerm neuron_term;
     int neuron_draws, neuron_steps;
     bool hold_neurons, before_activation, balance_neurons;
     DvGradientRule gradient;
@@ -127,7 +129,8 @@ typedef struct {
 } DvPiece;
 
 /* The search defines these from the rows of pieces.h. Each ends with NULL. */
-extern const DvPiece *const dv_constraint_pieces[], *const dv_objective_pieces[], *const dv_baseline_pieces[];
+extern const DvPiece *const dv_constraint_pieces[],
+    *const dv_objective_pieces[], *const dv_neuron_term_pieces[], *const dv_baseline_pieces[];
 
 typedef enum {
     DV_KIND_NUMBER,
@@ -198,7 +201,7 @@ typedef struct {
 } DvSetting;
 
 enum {
-    DV_N_SETTINGS = 70,
+    DV_N_SETTINGS = 72,
 };
 extern const DvSetting dv_setting_table[DV_N_SETTINGS];
 

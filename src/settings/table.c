@@ -1,5 +1,5 @@
-/* The declaration of every setting. Defaults are in the order guided, paper, released. A piece of the search
- * can change them, and says which of the settings it reads. */
+/* The declaration of every setting. Defaults are in the order guided, paper, released, confident. A piece of
+ * the search can change them, and says which of the settings it reads. */
 #include "io/mask.h"
 #include "settings/settings.h"
 
@@ -30,11 +30,12 @@ const char *const dv_oracle_names[] = {"disagreement", "label", "seed", NULL};
 
 const DvSetting dv_setting_table[] = {
     {
-        CHOICE("preset", preset, "guided", "paper", "released"),
-        .choice_labels = DV_NAMES(N_("Guided"), N_("Paper"), N_("Released code")),
+        CHOICE("preset", preset, "guided", "paper", "released", "confident"),
+        .choice_labels = DV_NAMES(N_("Guided"), N_("Paper"), N_("Released code"), N_("Confident")),
         .label = N_("Preset"),
-        .help = N_("Whose defaults to use: Diverge's own, the paper's Algorithm 1, or the authors' code."),
-        .defaults = {DV_PRESET_GUIDED, DV_PRESET_PAPER, DV_PRESET_RELEASED},
+        .help = N_("Whose defaults to use: Diverge's own, the paper's Algorithm 1, the authors' code, or "
+                   "those for findings of which every model is sure."),
+        .defaults = {DV_PRESET_GUIDED, DV_PRESET_PAPER, DV_PRESET_RELEASED, DV_PRESET_CONFIDENT},
         .place = DV_SHOWN_FIRST,
     },
     {
@@ -42,7 +43,7 @@ const DvSetting dv_setting_table[] = {
         .label = N_("Constraint"),
         .help = N_("What may change: the brightness, one rectangle, small dark spots, anything, or the "
                    "camera. Features keep their rules."),
-        .defaults = {DV_CONSTRAINT_FREE, DV_CONSTRAINT_FREE, DV_CONSTRAINT_FREE},
+        .defaults = {DV_CONSTRAINT_FREE, DV_CONSTRAINT_FREE, DV_CONSTRAINT_FREE, DV_CONSTRAINT_FREE},
         .place = DV_SHOWN_FIRST,
     },
     {
@@ -68,7 +69,7 @@ const DvSetting dv_setting_table[] = {
         .unset = "each",
         .label = N_("Channel"),
         .help = N_("The feature map of that layer. With “each”, the next seed or cycle takes the next."),
-        .defaults = {DV_UNSET, DV_UNSET, DV_UNSET},
+        .defaults = {DV_UNSET, DV_UNSET, DV_UNSET, DV_UNSET},
         .place = DV_SHOWN_FIRST,
     },
     {
@@ -76,21 +77,21 @@ const DvSetting dv_setting_table[] = {
         .unset = "each",
         .label = N_("Element"),
         .help = N_("The position in that map, counted row by row. With “each”, they take turns."),
-        .defaults = {DV_UNSET, DV_UNSET, DV_UNSET},
+        .defaults = {DV_UNSET, DV_UNSET, DV_UNSET, DV_UNSET},
         .place = DV_SHOWN_FIRST,
     },
     {
         WHOLE("top-k", top_k, 1, DV_MAX_TOP_K),
         .label = N_("Largest elements"),
         .help = N_("How many of the map's largest elements to push. They are chosen on the seed."),
-        .defaults = {6, 6, 6},
+        .defaults = {6, 6, 6, 6},
         .place = DV_SHOWN_FIRST,
     },
     {
         NUMBER("lambda1", lambda1, 0, 1e6),
         .label = N_("λ1 Disagreement"),
         .help = N_("How hard to push one model away, against holding the others."),
-        .defaults = {1, 1, 1},
+        .defaults = {1, 1, 1, 1},
         .place = DV_SHOWN_FIRST,
         .slider = {0, 5, false},
     },
@@ -98,7 +99,7 @@ const DvSetting dv_setting_table[] = {
         NUMBER("lambda2", lambda2, 0, 1e6),
         .label = N_("λ2 Coverage"),
         .help = N_("How hard to steer toward neurons that nothing has covered."),
-        .defaults = {0.1, 0.1, 0.1},
+        .defaults = {0.1, 0.1, 0.1, 0.5},
         .place = DV_SHOWN_FIRST,
         .slider = {0.001, 100, true},
     },
@@ -109,7 +110,7 @@ const DvSetting dv_setting_table[] = {
         .help =
             N_("How far one step moves the input: in grey levels, or for features in standard deviations."),
         .scope = DV_FOR_DEGREES,
-        .defaults = {10, 10, 10},
+        .defaults = {10, 10, 10, 10},
         .place = DV_SHOWN_FIRST,
         .slider = {0.1, 255, true},
     },
@@ -119,15 +120,24 @@ const DvSetting dv_setting_table[] = {
         .work = DV_WORK_COVERAGE,
         .label = N_("Threshold"),
         .help = N_("The value that a neuron must exceed to count as covered."),
-        .defaults = {0.25, 0.25, 0.25},
+        .defaults = {0.25, 0.25, 0.25, 0.25},
         .place = DV_SHOWN_FIRST,
         .slider = {0, 1, false},
+    },
+    {
+        NUMBER("margin", margin, 0, 1e6),
+        .label = N_("Margin"),
+        .help = N_("How sure every model must be in a finding: the lead of its top logit, or for values a "
+                   "share of the gap to spare."),
+        .defaults = {0, 0, 0, 2},
+        .place = DV_SHOWN_FIRST,
+        .slider = {0, 5, false},
     },
     {
         NUMBER("gap", gap, 1e-9, 1e15),
         .label = N_("Gap"),
         .help = N_("How far apart two values must be to count as a disagreement."),
-        .defaults = {0.2, 0.2, 0.2},
+        .defaults = {0.2, 0.2, 0.2, 0.2},
         .place = DV_SHOWN_FIRST,
         .scope = DV_FOR_VALUES,
         .slider = {0.01, 2, true},
@@ -138,7 +148,7 @@ const DvSetting dv_setting_table[] = {
         .unset_label = N_("All"),
         .label = N_("Added per step"),
         .help = N_("How many of the features that promise a gain one step switches on, the best first."),
-        .defaults = {1, 1, DV_UNSET},
+        .defaults = {1, 1, DV_UNSET, 1},
         .place = DV_SHOWN_FIRST,
         .scope = DV_FOR_LISTS,
     },
@@ -149,7 +159,7 @@ const DvSetting dv_setting_table[] = {
         .unset_label = N_("Random"),
         .label = N_("Model to push"),
         .help = N_("The model to push away from the others."),
-        .defaults = {DV_UNSET, DV_UNSET, 0},
+        .defaults = {DV_UNSET, DV_UNSET, 0, DV_UNSET},
         .place = DV_SHOWN_FIRST,
     },
     {
@@ -211,7 +221,7 @@ const DvSetting dv_setting_table[] = {
         WHOLE("max-steps", max_steps, 1, 100000),
         .label = N_("Most steps"),
         .help = N_("After how many steps to give up on a seed."),
-        .defaults = {50, 50, 50},
+        .defaults = {50, 50, 50, 50},
     },
     {
         WHOLE("rect-width", rect_width, 1, DV_MAX_PIXELS),
@@ -232,7 +242,7 @@ const DvSetting dv_setting_table[] = {
         .unset_label = N_("Auto"),
         .label = N_("Rectangle left"),
         .help = N_("The rectangle's first column, in place of its placement."),
-        .defaults = {DV_UNSET, DV_UNSET, DV_UNSET},
+        .defaults = {DV_UNSET, DV_UNSET, DV_UNSET, DV_UNSET},
     },
     {
         WHOLE("rect-y", rect_y, 0, DV_MAX_PIXELS),
@@ -241,14 +251,14 @@ const DvSetting dv_setting_table[] = {
         .unset_label = N_("Auto"),
         .label = N_("Rectangle top"),
         .help = N_("The rectangle's first row, in place of its placement."),
-        .defaults = {DV_UNSET, DV_UNSET, DV_UNSET},
+        .defaults = {DV_UNSET, DV_UNSET, DV_UNSET, DV_UNSET},
     },
     {
         CHOICE("rect-placement", rect_placement, "gradient", "centre", "corner"),
         .choice_labels = DV_NAMES(N_("By gradient"), N_("Centre"), N_("Corner")),
         .label = N_("Placement"),
         .help = N_("Where the rectangle goes: where the gradient promises most, in the centre, or top left."),
-        .defaults = {DV_RECT_BY_GRADIENT, DV_RECT_CENTRE, DV_RECT_CORNER},
+        .defaults = {DV_RECT_BY_GRADIENT, DV_RECT_CENTRE, DV_RECT_CORNER, DV_RECT_BY_GRADIENT},
     },
     {
         WHOLE("dirt-size", dirt_size, 1, DV_MAX_PIXELS),
@@ -261,7 +271,7 @@ const DvSetting dv_setting_table[] = {
         .choice_labels = DV_NAMES(N_("By gradient"), N_("Random")),
         .label = N_("Placement"),
         .help = N_("Where each spot goes: where the gradient promises most, or anywhere."),
-        .defaults = {DV_DIRT_BY_GRADIENT, DV_DIRT_RANDOM, DV_DIRT_RANDOM},
+        .defaults = {DV_DIRT_BY_GRADIENT, DV_DIRT_RANDOM, DV_DIRT_RANDOM, DV_DIRT_BY_GRADIENT},
     },
     {
         CHOICE("light-rule", light_rule, "sweep", "sign", "mean"),
@@ -269,19 +279,19 @@ const DvSetting dv_setting_table[] = {
         .label = N_("Light moves"),
         .help =
             N_("Sweep to one limit and then the other, follow the mean gradient's sign, or its size too."),
-        .defaults = {DV_LIGHT_SWEEP, DV_LIGHT_SIGN, DV_LIGHT_MEAN},
+        .defaults = {DV_LIGHT_SWEEP, DV_LIGHT_SIGN, DV_LIGHT_MEAN, DV_LIGHT_SWEEP},
     },
     {
         WHOLE("light-limit", light_limit, 1, 255),
         .label = N_("Light limit"),
         .help = N_("The largest change of brightness, in grey levels."),
-        .defaults = {128, 128, 255},
+        .defaults = {128, 128, 255, 128},
     },
     {
         NUMBER("light-gain", light_gain, 0, 1e6),
         .label = N_("Light gain"),
         .help = N_("What the mean gradient is multiplied by, when light moves by it."),
-        .defaults = {1, 1, 1},
+        .defaults = {1, 1, 1, 1},
     },
     {
         NUMBER("max-linf", max_linf, 0, 1e6),
@@ -299,7 +309,7 @@ const DvSetting dv_setting_table[] = {
         SWITCH("opposite-signs", opposite_signs),
         .label = N_("Opposite signs"),
         .help = N_("Count a gap only if the values are not all of one sign, as the authors' code does."),
-        .defaults = {false, false, true},
+        .defaults = {false, false, true, false},
         .scope = DV_FOR_VALUES,
     },
     {
@@ -308,13 +318,13 @@ const DvSetting dv_setting_table[] = {
         .label = N_("Score"),
         .help = N_("How to measure a model's belief in the seed's class. For values, a margin is the gap to "
                    "the farthest model."),
-        .defaults = {DV_SCORE_MARGIN, DV_SCORE_PROBABILITY, DV_SCORE_LOGIT},
+        .defaults = {DV_SCORE_MARGIN, DV_SCORE_PROBABILITY, DV_SCORE_LOGIT, DV_SCORE_MARGIN},
     },
     {
         NUMBER("margin-cap", margin_cap, 0, 1e6),
         .label = N_("Margin cap"),
         .help = N_("The margin above which the other models need no holding."),
-        .defaults = {2, 2, 2},
+        .defaults = {2, 2, 2, 2},
         .scope = DV_FOR_CLASSES,
     },
     {
@@ -325,44 +335,51 @@ const DvSetting dv_setting_table[] = {
         .scope = DV_FOR_CLASSES,
         .label = N_("Push toward"),
         .help = N_("The class to push the target model toward."),
-        .defaults = {DV_UNSET, DV_UNSET, DV_UNSET},
+        .defaults = {DV_UNSET, DV_UNSET, DV_UNSET, DV_UNSET},
     },
     {
         WHOLE("patience", patience, 0, 100000),
         .label = N_("Patience"),
         .help =
             N_("After how many steps without progress a random target gives way to the next; 0 for never."),
-        .defaults = {5, 0, 0},
+        .defaults = {5, 0, 0, 5},
+    },
+    {
+        PIECES("neuron-term", neuron_term, DV_NEURON_TERMS, dv_neuron_term_pieces),
+        .label = N_("λ2 pushes"),
+        .help = N_("One uncovered neuron in each model, or a soft count of them all, with both terms scaled "
+                   "to the same length."),
+        .defaults = {DV_NEURON_TERM_ONE, DV_NEURON_TERM_ONE, DV_NEURON_TERM_ONE, DV_NEURON_TERM_SOFT_COUNT},
     },
     {
         WHOLE("neuron-draws", neuron_draws, 1, 1000),
         .label = N_("Draws per neuron"),
         .help = N_("How many uncovered neurons to draw at random; the most active of them is pushed."),
-        .defaults = {8, 1, 1},
+        .defaults = {8, 1, 1, 8},
     },
     {
         WHOLE("neuron-steps", neuron_steps, 0, 100000),
         .label = N_("Steps per neuron"),
         .help = N_("For how many steps to push one neuron; 0 for the whole ascent."),
-        .defaults = {10, 1, 0},
+        .defaults = {10, 1, 0, 10},
     },
     {
         SWITCH("hold-neurons", hold_neurons),
         .label = N_("Hold neurons"),
         .help = N_("Once a neuron is over the threshold, keep it there and push it no further."),
-        .defaults = {true, false, false},
+        .defaults = {true, false, false, true},
     },
     {
         SWITCH("before-activation", before_activation),
         .label = N_("Push before activation"),
         .help = N_("Push a neuron's value before its activation, where even a silent one has a gradient."),
-        .defaults = {true, false, false},
+        .defaults = {true, false, false, true},
     },
     {
         SWITCH("balance-neurons", balance_neurons),
         .label = N_("Balance neurons"),
         .help = N_("Scale a neuron's term to its layer, so that λ2 means about the same everywhere."),
-        .defaults = {true, false, false},
+        .defaults = {true, false, false, true},
     },
     {
         CHOICE("gradient", gradient, "movable", "raw", "whole"),
@@ -370,7 +387,7 @@ const DvSetting dv_setting_table[] = {
         .scope = DV_FOR_DEGREES,
         .label = N_("Gradient"),
         .help = N_("Scale the gradient over the values that may move, not at all, or over the whole input."),
-        .defaults = {DV_GRADIENT_MOVABLE, DV_GRADIENT_MOVABLE, DV_GRADIENT_WHOLE},
+        .defaults = {DV_GRADIENT_MOVABLE, DV_GRADIENT_MOVABLE, DV_GRADIENT_WHOLE, DV_GRADIENT_MOVABLE},
     },
     {
         CHOICE("stop", stop, "any", "target", "all"),
@@ -378,13 +395,13 @@ const DvSetting dv_setting_table[] = {
         .label = N_("Stop at"),
         .help = N_("Stop at any disagreement, or only when the target differs and the others agree. With "
                    "another oracle: once any model, the target or all have left."),
-        .defaults = {DV_STOP_ANY, DV_STOP_TARGET, DV_STOP_ANY},
+        .defaults = {DV_STOP_ANY, DV_STOP_TARGET, DV_STOP_ANY, DV_STOP_ANY},
     },
     {
         SWITCH("walk-back", walk_back),
         .label = N_("Walk back"),
         .help = N_("Go back along the last step to the smallest change that still splits the models."),
-        .defaults = {true, false, false},
+        .defaults = {true, false, false, true},
     },
     {
         SWITCH("valid-inputs", valid_inputs),
@@ -393,7 +410,7 @@ const DvSetting dv_setting_table[] = {
         .help = N_("Test only inputs that can be saved. If off, nothing is rounded, pixels are not clipped, "
                    "and steps are in the "
                    "model's units."),
-        .defaults = {true, true, false},
+        .defaults = {true, true, false, true},
     },
     {
         FIELD("criterion", criterion, DV_KIND_CHOICE),
@@ -419,7 +436,7 @@ const DvSetting dv_setting_table[] = {
         WHOLE("k", k, 1, 100000),
         .label = N_("k"),
         .help = N_("The number of sections, or of a layer's largest neurons."),
-        .defaults = {10, 10, 10},
+        .defaults = {10, 10, 10, 10},
         .needs = "criterion=kmnc|tknc",
         .work = DV_WORK_COVERAGE,
     },
@@ -436,7 +453,7 @@ const DvSetting dv_setting_table[] = {
         .work = DV_WORK_CAMPAIGN,
         .label = N_("Split seeds cover"),
         .help = N_("Let seeds on which the models already disagree count toward coverage."),
-        .defaults = {true, false, true},
+        .defaults = {true, false, true, true},
     },
     {
         NUMBER("coverage-goal", coverage_goal, 0, 1),
@@ -462,7 +479,7 @@ const DvSetting dv_setting_table[] = {
         .label = N_("Novelty"),
         .help =
             N_("How far its logits must lie from those of every kept input for fuzzing to keep one more."),
-        .defaults = {1, 1, 1},
+        .defaults = {1, 1, 1, 1},
     },
     {
         WHOLE("from-seed", from_seed, 0, G_MAXINT),
@@ -476,7 +493,7 @@ const DvSetting dv_setting_table[] = {
         .unset = "last",
         .label = N_("To seed"),
         .help = N_("The index of the last seed to use."),
-        .defaults = {DV_UNSET, DV_UNSET, DV_UNSET},
+        .defaults = {DV_UNSET, DV_UNSET, DV_UNSET, DV_UNSET},
         .place = DV_SHOWN_CAMPAIGN,
     },
     {
@@ -487,7 +504,7 @@ const DvSetting dv_setting_table[] = {
         .scope = DV_FOR_CLASSES,
         .label = N_("Of class"),
         .help = N_("Use only the seeds with this label."),
-        .defaults = {DV_UNSET, DV_UNSET, DV_UNSET},
+        .defaults = {DV_UNSET, DV_UNSET, DV_UNSET, DV_UNSET},
         .place = DV_SHOWN_CAMPAIGN,
     },
     {
@@ -497,7 +514,7 @@ const DvSetting dv_setting_table[] = {
         .unset = "all",
         .label = N_("Only the first"),
         .help = N_("Use only this many of the seeds, from the start."),
-        .defaults = {DV_UNSET, DV_UNSET, DV_UNSET},
+        .defaults = {DV_UNSET, DV_UNSET, DV_UNSET, DV_UNSET},
         .place = DV_SHOWN_CAMPAIGN,
     },
     {
@@ -506,7 +523,7 @@ const DvSetting dv_setting_table[] = {
         .unset = "all",
         .label = N_("Random sample"),
         .help = N_("Use only this many of the seeds, drawn at random."),
-        .defaults = {DV_UNSET, DV_UNSET, DV_UNSET},
+        .defaults = {DV_UNSET, DV_UNSET, DV_UNSET, DV_UNSET},
         .place = DV_SHOWN_CAMPAIGN,
     },
     {
@@ -515,7 +532,7 @@ const DvSetting dv_setting_table[] = {
         .label = N_("Cycles"),
         .help =
             N_("How often to go through the seeds. “endless” goes on until a goal or a limit is reached."),
-        .defaults = {1, 1, 1},
+        .defaults = {1, 1, 1, 1},
         .place = DV_SHOWN_CAMPAIGN,
     },
     {
@@ -523,7 +540,7 @@ const DvSetting dv_setting_table[] = {
         .unset = "none",
         .label = N_("Most findings"),
         .help = N_("Stop at this many findings."),
-        .defaults = {DV_UNSET, DV_UNSET, DV_UNSET},
+        .defaults = {DV_UNSET, DV_UNSET, DV_UNSET, DV_UNSET},
         .place = DV_SHOWN_CAMPAIGN,
     },
     {
@@ -536,7 +553,7 @@ const DvSetting dv_setting_table[] = {
         WHOLE("round-size", round_size, 1, DV_MAX_BATCH),
         .label = N_("Round size"),
         .help = N_("How many seeds see the same coverage before it is brought up to date."),
-        .defaults = {32, 32, 32},
+        .defaults = {32, 32, 32, 32},
         .place = DV_SHOWN_NOWHERE,
     },
     {
@@ -549,7 +566,7 @@ const DvSetting dv_setting_table[] = {
         WHOLE("shard-count", shard_count, 1, G_MAXINT),
         .label = N_("Shards"),
         .help = N_("The N of --shard I/N."),
-        .defaults = {1, 1, 1},
+        .defaults = {1, 1, 1, 1},
         .place = DV_SHOWN_NOWHERE,
     },
 };

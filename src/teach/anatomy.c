@@ -54,8 +54,7 @@ DvAnatomy *dv_anatomy_new(DvExplorer *explorer, DvFrame *from, DvFrame *to, cons
 
     /* A replayed step pushed the neurons of its record, which need not be those that would be drawn now. */
     DvStepArgs step;
-    if (!dv_explorer_compute_gradient(explorer, from, &anatomy->params,
-                                      to ? to->ascent->neuron_targets : NULL, &step, error))
+    if (!dv_explorer_compute_gradient(explorer, from, &anatomy->params, to ? to->ascent : NULL, &step, error))
         return NULL;
     anatomy->moved = step.ascent;
     if (anatomy->is_weighed && !weigh(anatomy, step, error))

@@ -148,7 +148,8 @@ static void test_verify(void)
     dv_test_json("suite table.onnx rows.csv --oracle seed --out made");
     for (const char *const *colours = DV_NAMES("4,0,0,0", "4,0,1,1"); *colours; colours++) {
         dv_test_shell("rm -rf run; $CLI run made --first 1 --out run && "
-                      "sed -i -E '2s/^[^,]*,[01],[01],[01]/%s/' run/images/000000-0.csv",
+                      "sed -i -E '2s/^[^,]*,[01],[01],[01]/%s/' run/images/000000-0.csv && "
+                      "sed -i -E 's/\"(margins|probabilities)\":[^]]*],//g' run/findings.jsonl",
                       *colours);
         const DvTestCall call = dv_test_cli("verify run");
         g_assert_cmpint(call.status, !=, 0);

@@ -108,6 +108,17 @@ static void test_elements(void)
     }
 }
 
+static void test_second_pass(void)
+{
+    const cJSON *totals = dv_test_json("run pdf --preset confident --first 3 --device cuda --out gpu");
+    g_assert_cmpfloat(dv_test_number(totals, "found"), >, 0);
+    g_assert_cmpint(dv_test_cli("verify gpu --device cpu").status, ==, 0);
+    dv_test_json("run pdf --preset confident --first 3 --device cpu --out cpu");
+    g_assert_cmpfloat_with_epsilon(dv_test_number(dv_test_read_lines("gpu/findings.jsonl"), "0.distances.l2"),
+                                   dv_test_number(dv_test_read_lines("cpu/findings.jsonl"), "0.distances.l2"),
+                                   0.01);
+}
+
 int main(int argc, char **argv)
 {
     dv_test_init(&argc, &argv);
@@ -120,5 +131,7 @@ int main(int argc, char **argv)
     }
     g_test_add_func("/cuda/findings-depend-on-neither-batch-nor-threads", test_repeats);
     g_test_add_func("/cuda/elements-can-be-profiled-and-pushed", test_elements);
+    g_test_add_func("/cuda/the-soft-count-s-second-backward-pass-leads-where-the-cpu-s-does",
+                    test_second_pass);
     return g_test_run();
 }

@@ -37,6 +37,8 @@ static const char *const pairs[][3] = {
     {"max-l2", "0", "0.1"},
     {"opposite-signs", "off", "on"},
     {"score", "margin", "logit"},
+    {"margin", "0", "90"},
+    {"neuron-term", "one", "soft-count"},
     {"margin-cap", "0", "90"},
     {"to-class", "0", "1"},
     {"patience", "0", "1"},
@@ -213,8 +215,9 @@ static void test_own_flags(void)
                  DV_NAMES("“vocabulary” has no effect", "“malware” has no effect"));
     assert_warns("synthesize apps --count 1 --vocabulary 90 --malware 0 --out out", NONE);
 
-    const DvTestCall call = dv_test_cli("suite '%s' --seeds '%s' --gap 2 --resize crop",
-        dv_test_source("models/pdf/pdf-2.onnx"), dv_test_source("data/pdf/synthetic.csv"));
+    const DvTestCall call =
+        dv_test_cli("suite '%s' --seeds '%s' --gap 2 --resize crop", dv_test_source("models/pdf/pdf-2.onnx"),
+                    dv_test_source("data/pdf/synthetic.csv"));
     dv_test_assert_contains(call.err, "“gap” has no effect while “task” is classify.");
     dv_test_assert_contains(call.err, "“resize” has no effect");
 
@@ -244,6 +247,7 @@ int main(int argc, char **argv)
         {"digits", "constraint=free baseline=random step=90 max-steps=6", "max-steps"},
         {"digits", "constraint=free baseline=fgsm step=20 max-steps=6", ""},
         {"digits", "constraint=occlusion baseline=fuzz step=90 max-steps=6", ""},
+        {"digits", "constraint=free step=25 max-steps=9 preset=confident", "stop"},
         {"trained", "objective=one max-steps=3", ""},
         {"trained", "objective=top-k max-steps=3", "before-activation"},
         {"trained", "objective=multi-top-k step=25 max-steps=6", "before-activation stop"},

@@ -106,6 +106,8 @@ static const Row rows[] = {
     {"oracle", "disagreement", "seed", all_left, "constraint=free"},
     {"score", "probability", "logit", objective_size, "max-steps=1 lambda2=0"},
     {"margin-cap", "1", "3", objective, "max-steps=1 lambda2=0"},
+    {"margin", "0", "3", l2, "constraint=free"},
+    {"neuron-term", "one", "soft-count", l2, "constraint=free lambda2=1"},
     {"to-class", "nearest", "8", says_eight, "constraint=free"},
     {"patience", "0", "1", neurons_tried, NULL},
     {"neuron-draws", "1", "50", aimed_value, "max-steps=1 step=0.001"},

@@ -7,6 +7,7 @@ void dv_baseline_wrap(DvStrategy *strategy)
     strategy->choose_neurons = dv_neuron_targets_keep_pinned;
     strategy->add_difference = NULL;
     strategy->add_coverage = NULL;
+    strategy->redirect = NULL;
     strategy->retargets = false;
     strategy->objective_sentence =
         N_("This baseline has no objective. It takes random numbers in place of a gradient.");

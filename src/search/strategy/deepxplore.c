@@ -107,8 +107,8 @@ void dv_deepxplore_fit(DvSettings *settings, const DvSuite *suite)
 const DvStrategy dv_deepxplore_strategy = {
     .piece = {.reads = DV_NAMES(
                   DV_DIFFERENCE_SETTINGS, "patience if baseline=none target=random oracle=disagreement",
-                  "patience if baseline=none target=random stop!=all", WITH_NEURONS("neuron-draws"),
-                  WITH_NEURONS("neuron-steps"), WITH_NEURONS("hold-neurons"),
+                  "patience if baseline=none target=random stop!=all", "neuron-term if baseline=none",
+                  WITH_NEURONS("neuron-draws"), WITH_NEURONS("neuron-steps"), WITH_NEURONS("hold-neurons"),
                   WITH_NEURONS("before-activation"), WITH_NEURONS("balance-neurons")),
               .fit = dv_deepxplore_fit},
     .read_answers = read_answers,

@@ -14,7 +14,9 @@ void dv_deepxplore_set_target(DvAscent *ascent, int target);
 
 /* The settings that any search for a disagreement reads. */
 #define DV_DIFFERENCE_SETTINGS                                                                               \
-    "oracle", "stop", "walk-back", "cover-disagreed", "gap", "opposite-signs if oracle=disagreement",        \
-        "lambda1 if baseline=none", "lambda2 if baseline=none", "score if baseline=none",                    \
-        "to-class if baseline=none", "margin-cap if baseline=none oracle=disagreement score=margin",         \
-        "margin-cap if baseline=none oracle!=disagreement stop=all"
+    "oracle", "margin", "stop", "walk-back", "cover-disagreed", "gap",                                       \
+        "opposite-signs if oracle=disagreement", "lambda1 if baseline=none", "lambda2 if baseline=none",     \
+        "score if baseline=none", "to-class if baseline=none",                                               \
+        "margin-cap if baseline=none oracle=disagreement score=margin margin=0",                             \
+        "margin-cap if baseline=none oracle!=disagreement stop=all margin=0",                                \
+        "margin-cap if baseline=none oracle!=disagreement stop=all score!=margin"

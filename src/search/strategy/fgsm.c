@@ -38,5 +38,5 @@ static void wrap(DvStrategy *strategy)
         N_("FGSM raises the pushed model's loss. It takes the gradient at its first step only.");
 }
 
-const DvBaselinePiece dv_fgsm_baseline = {.piece.ignores = DV_NAMES("gradient if constraint!=light"),
-                                          .wrap = wrap};
+const DvStrategyWrapper dv_fgsm_baseline = {.piece.ignores = DV_NAMES("gradient if constraint!=light"),
+                                            .wrap = wrap};

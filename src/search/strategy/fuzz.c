@@ -126,7 +126,7 @@ static void set_defaults(DvSettings *defaults, const DvSettings *chosen, const D
     defaults->light_rule = DV_LIGHT_SIGN;
 }
 
-const DvBaselinePiece dv_fuzz_baseline = {
+const DvStrategyWrapper dv_fuzz_baseline = {
     .piece = {.reads = DV_NAMES("fuzz-distance", "gap"), .set_defaults = set_defaults},
     .wrap = wrap,
 };

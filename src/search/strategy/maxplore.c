@@ -46,7 +46,7 @@ static void take_defaults(DvSettings *defaults, DvPreset preset, const DvSuite *
         defaults->criterion = DV_CRITERION_SNAC;
         defaults->unit = DV_UNIT_ELEMENT;
     }
-    if (preset == DV_PRESET_GUIDED || suite->features)
+    if (preset == DV_PRESET_GUIDED || preset == DV_PRESET_CONFIDENT || suite->features)
         return;
     defaults->gradient = DV_GRADIENT_RAW;
     defaults->score = DV_SCORE_LOGIT;

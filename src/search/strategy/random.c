@@ -13,4 +13,4 @@ static void wrap(DvStrategy *strategy)
     strategy->narrate = narrate;
 }
 
-const DvBaselinePiece dv_random_baseline = {.wrap = wrap};
+const DvStrategyWrapper dv_random_baseline = {.wrap = wrap};

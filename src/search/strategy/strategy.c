@@ -1,15 +1,22 @@
 #include "search/strategy/strategy.h"
 
-const DvBaselinePiece dv_no_baseline = {0};
+const DvStrategyWrapper dv_no_wrapper = {0};
 
 const DvPiece *const dv_objective_pieces[] = {DV_OBJECTIVES(DV_ROW_PIECE) NULL};
+const DvPiece *const dv_neuron_term_pieces[] = {DV_NEURON_TERMS(DV_ROW_PIECE) NULL};
 const DvPiece *const dv_baseline_pieces[] = {DV_BASELINES(DV_ROW_PIECE) NULL};
+
+static void wrap(DvStrategy *strategy, const DvPiece *piece)
+{
+    const DvStrategyWrapper *wrapper = (const DvStrategyWrapper *)piece;
+    if (wrapper->wrap)
+        wrapper->wrap(strategy);
+}
 
 DvStrategy dv_strategy_get(const DvSettings *settings)
 {
     DvStrategy strategy = *(const DvStrategy *)dv_objective_pieces[settings->objective];
-    const DvBaselinePiece *baseline = (const DvBaselinePiece *)dv_baseline_pieces[settings->baseline];
-    if (baseline->wrap)
-        baseline->wrap(&strategy);
+    wrap(&strategy, dv_neuron_term_pieces[settings->neuron_term]);
+    wrap(&strategy, dv_baseline_pieces[settings->baseline]);
     return strategy;
 }

@@ -26,7 +26,8 @@ struct DvStrategy {
 
     /* Optional: puts another direction in the gradient's place. */
     void (*redirect)(const DvStepArgs *step);
-    bool by_sign; /* See DvStepArgs */
+    bool parts_gradients; /* That gets the gradient of obj2 by itself, for a second backward pass */
+    bool by_sign;         /* See DvStepArgs */
 
     /* Hears how a move went, and returns false to give the seed up. */
     bool (*go_on)(const DvStrategy *strategy, const DvStepArgs *step, DvMove move);
@@ -44,15 +45,17 @@ struct DvStrategy {
     const char *objective_sentence;
 };
 
-/* A baseline wraps the objective's strategy: it replaces some of the members, and leaves the others. */
+/* A neuron term, and then a baseline, wraps the objective's strategy: it replaces some of the members, and
+ * leaves the others. */
 typedef struct {
     DvPiece piece;
     void (*wrap)(DvStrategy *strategy);
-} DvBaselinePiece;
+} DvStrategyWrapper;
 
 #define DV_DECLARE_STRATEGY(id, name, label, piece) extern const DvStrategy piece;
-#define DV_DECLARE_BASELINE(id, name, label, piece) extern const DvBaselinePiece piece;
+#define DV_DECLARE_WRAPPER(id, name, label, piece) extern const DvStrategyWrapper piece;
 DV_OBJECTIVES(DV_DECLARE_STRATEGY)
-DV_BASELINES(DV_DECLARE_BASELINE)
+DV_NEURON_TERMS(DV_DECLARE_WRAPPER)
+DV_BASELINES(DV_DECLARE_WRAPPER)
 
 DvStrategy dv_strategy_get(const DvSettings *settings);

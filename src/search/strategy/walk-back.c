@@ -40,16 +40,19 @@ static Walk *get_walk(DvAscent *ascent)
     return dv_blocks_get(ascent->blocks, &kind, sizeof(Walk));
 }
 
-static Point note(const DvAscent *ascent, float along)
+/* Its margins are 0 where a model has left the seed's answer by as much as the settings ask. */
+static Point note(const DvAscent *ascent, const DvSettings *settings, float along)
 {
+    const float asked = (float)settings->margin * dv_task_get_piece(ascent->suite)->margin_unit;
     Point point = {.along = along};
-    memcpy(point.margins, ascent->margins, sizeof point.margins);
+    for (int k = 0; k < ascent->suite->n_models; k++)
+        point.margins[k] = ascent->margins[k] + asked;
     return point;
 }
 
 void dv_walk_leave_from(DvAscent *ascent, const DvAscent *earlier)
 {
-    get_walk(ascent)->agrees = note(earlier, 0);
+    get_walk(ascent)->agrees = note(earlier, dv_ascent_get_settings(ascent), 0);
 }
 
 static bool can_divide(const DvAscent *ascent, float from, float to)
@@ -103,17 +106,17 @@ static DvAscentState accept_finding(const DvSettings *settings)
 static DvAscentState climb_on(Walk *walk, const DvAscent *ascent, const DvSettings *settings)
 {
     walk->parting = false;
-    walk->agrees = note(ascent, 0);
+    walk->agrees = note(ascent, settings, 0);
     return ascent->step >= settings->max_steps ? DV_ASCENT_OUT_OF_STEPS : DV_ASCENT_CLIMBING;
 }
 
 static DvAscentState judge_step(Walk *walk, const DvAscent *ascent, const DvSettings *settings, bool split)
 {
     walk->probes = 0;
-    walk->parting = !split && settings->walk_back && crossed_together(walk, ascent);
+    walk->parting = !split && settings->walk_back && settings->margin == 0 && crossed_together(walk, ascent);
     if (!split && !walk->parting)
         return climb_on(walk, ascent, settings);
-    walk->differs = note(ascent, 1);
+    walk->differs = note(ascent, settings, 1);
     return walk->parting || (settings->walk_back && !is_done(walk, ascent)) ? DV_ASCENT_WALKING_BACK
                                                                             : accept_finding(settings);
 }
@@ -124,14 +127,14 @@ static DvAscentState judge_probe(Walk *walk, const DvAscent *ascent, const DvSet
 {
     if (!split && walk->parting) {
         const bool is_short = find_middle_margin(ascent->margins, ascent->suite->n_models) > 0;
-        *(is_short ? &walk->agrees : &walk->differs) = note(ascent, walk->probe_at);
+        *(is_short ? &walk->agrees : &walk->differs) = note(ascent, settings, walk->probe_at);
         return walk->probe_at < 1 ? DV_ASCENT_WALKING_BACK : climb_on(walk, ascent, settings);
     }
     walk->parting = false;
     /* A split that the card saw may be none on the CPU, if the models have moved there since. */
     if (!split && walk->probe_at >= walk->differs.along)
         return DV_ASCENT_LOST_ON_SAVING;
-    *(split ? &walk->differs : &walk->agrees) = note(ascent, walk->probe_at);
+    *(split ? &walk->differs : &walk->agrees) = note(ascent, settings, walk->probe_at);
     return split && is_done(walk, ascent) ? accept_finding(settings) : DV_ASCENT_WALKING_BACK;
 }
 
@@ -139,10 +142,11 @@ DvAscentState dv_walk_judge(DvAscent *ascent, const DvSettings *settings)
 {
     Walk *walk = get_walk(ascent);
     if (ascent->state == DV_ASCENT_NEW) {
-        walk->agrees = note(ascent, 0);
+        walk->agrees = note(ascent, settings, 0);
         return ascent->is_finding ? DV_ASCENT_ALREADY_DISAGREED : DV_ASCENT_CLIMBING;
     }
     const bool split = dv_task_get_piece(ascent->suite)->is_clear_finding(ascent, settings);
+    ascent->fell_short |= ascent->is_finding && !split && settings->margin > 0;
     if (ascent->state == DV_ASCENT_SAVING)
         return split && !dv_ascent_is_blank(ascent) ? DV_ASCENT_FOUND : DV_ASCENT_LOST_ON_SAVING;
     return (ascent->state == DV_ASCENT_CLIMBING ? judge_step : judge_probe)(walk, ascent, settings, split);

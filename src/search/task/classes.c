@@ -52,7 +52,8 @@ static bool is_clear_finding(const DvAscent *ascent, const DvSettings *settings)
         differ = ascent->oracle == DV_ORACLE_DISAGREEMENT
                      ? dv_answers_isolate(ascent->answers, n_models, ascent->target)
                      : ascent->answers[ascent->target].class != ascent->seed_class;
-    return differ && dv_answers_are_clear(ascent->answers, n_models, DV_SEARCH_MARGIN);
+    return differ &&
+           dv_answers_are_clear(ascent->answers, n_models, (float)settings->margin + DV_SEARCH_MARGIN);
 }
 
 static int find_dissenter(const DvAscent *ascent, const DvAnswer *answers)
@@ -86,9 +87,43 @@ static float measure_margin(const DvStepArgs *step, int model)
     return logits[step->ascent->seed_class] - logits[find_rival(step, model)];
 }
 
+/* Under a margin, the lead that a model's score is to reach: one class over the best of the others. */
+typedef struct {
+    int class, second;
+    float lead, wanted;
+} Hinge;
+
+/* These are asked for beyond the margin, so that a model which has got there stays while the others follow.
+ */
+#define PUSHED_SPARE 0.5F
+#define HELD_SPARE 1
+
+/* A model that is pushed is to be sure of its rival class, and one that is held of the seed's. Against an
+ * oracle none is held, and the others need only be sure of whatever they say. */
+static Hinge get_hinge(const DvStepArgs *step, int model)
+{
+    const DvAscent *ascent = step->ascent;
+    const float *logits = dv_step_get_logits(step, model);
+    const bool is_pushed = model == ascent->target || dv_ascent_pushes_all(ascent, step->settings);
+    const int class = is_pushed                                  ? find_rival(step, model)
+                      : ascent->oracle == DV_ORACLE_DISAGREEMENT ? ascent->seed_class
+                                                                 : ascent->answers[model].class;
+    const int second = dv_logits_find_best(logits, ascent->suite->n_classes, class);
+    return (Hinge){class, second, logits[class] - logits[second],
+                   (float)step->settings->margin + (is_pushed ? PUSHED_SPARE : HELD_SPARE)};
+}
+
+/* Under a margin the others have to get there too, so their shortfalls count. */
 static float measure_target(const DvStepArgs *step)
 {
-    return measure_margin(step, step->ascent->target);
+    if (step->settings->margin == 0)
+        return measure_margin(step, step->ascent->target);
+    float shortfall = 0;
+    for (int k = 0; k < step->ascent->suite->n_models; k++) {
+        const Hinge hinge = get_hinge(step, k);
+        shortfall += MAX(hinge.wanted - hinge.lead, 0);
+    }
+    return shortfall;
 }
 
 static void add_slope(const DvStepArgs *step, DvTermList *list, int class, double slope)
@@ -124,18 +159,32 @@ static void add_probability(const DvStepArgs *step, DvTermList *list, int class,
     list->value += weight * probability;
 }
 
+static void add_hinge(const DvStepArgs *step, DvTermList *list, double weight)
+{
+    const Hinge hinge = get_hinge(step, list->model);
+    if (hinge.lead < hinge.wanted) {
+        add_slope(step, list, hinge.class, weight);
+        add_slope(step, list, hinge.second, -weight);
+    }
+    list->value += weight * MIN(hinge.lead, hinge.wanted);
+}
+
 /* The target's belief in the seed's class counts −λ1 times, and that of each other model once. */
 static void add_score(const DvStepArgs *step, DvTermList *list)
 {
     const DvAscent *ascent = step->ascent;
     const DvSettings *settings = step->settings;
+    const bool pushes_all = dv_ascent_pushes_all(ascent, settings);
+    const bool is_target = list->model == ascent->target || pushes_all;
+    if (settings->margin > 0 && settings->score == DV_SCORE_MARGIN) {
+        add_hinge(step, list, is_target ? settings->lambda1 : 1);
+        return;
+    }
 
     /* Against an oracle there is no need to hold the others. A model that is well past the class is let be.
      */
-    const bool pushes_all = dv_ascent_pushes_all(ascent, settings);
-    const bool is_target = list->model == ascent->target || pushes_all;
     if ((ascent->oracle != DV_ORACLE_DISAGREEMENT && !is_target) ||
-        (pushes_all && ascent->margins[list->model] < -MAX(settings->margin_cap, 1)))
+        (pushes_all && ascent->margins[list->model] < -MAX(settings->margin_cap, 1) - settings->margin))
         return;
 
     const double weight = is_target ? -settings->lambda1 : 1;
@@ -197,6 +246,16 @@ static void describe(const DvAscent *ascent, cJSON *record)
     }
 }
 
+static void describe_finding(const DvAscent *ascent, cJSON *record)
+{
+    cJSON *margins = cJSON_AddArrayToObject(record, "margins");
+    cJSON *probabilities = cJSON_AddArrayToObject(record, "probabilities");
+    for (int k = 0; k < ascent->suite->n_models; k++) {
+        dv_json_append_float(margins, ascent->answers[k].margin);
+        dv_json_append_float(probabilities, ascent->answers[k].confidence);
+    }
+}
+
 static bool compare(const DvAscent *ascent, const cJSON *record, const DvSettings *settings, int *model,
                     GError **error)
 {
@@ -206,6 +265,23 @@ static bool compare(const DvAscent *ascent, const cJSON *record, const DvSetting
                                                ascent->answers[*model].class == classes[*model];)
         --*model;
     return ok;
+}
+
+/* The first release recorded neither. */
+static bool check_sureness(const DvClaim *claim, GError **error)
+{
+    static const char *const keys[] = {"margins", "probabilities"};
+    for (gsize i = 0; i < G_N_ELEMENTS(keys); i++) {
+        const cJSON *recorded = cJSON_GetObjectItemCaseSensitive(claim->record, keys[i]);
+        for (int k = 0; recorded && k < claim->suite->n_models; k++) {
+            const double value = i == 0 ? claim->answers[k].margin : claim->answers[k].confidence;
+            const double said = cJSON_GetNumberValue(cJSON_GetArrayItem(recorded, k));
+            if (!(fabs(said - value) <= 0.01 * MAX(value, 1)))
+                return dv_refuse(error, _("Its “%s” has %g for %s, where %g is recorded."), keys[i], value,
+                                 claim->suite->models[k].name, said);
+        }
+    }
+    return true;
 }
 
 static bool check(const DvClaim *claim, GError **error)
@@ -243,6 +319,12 @@ static bool check(const DvClaim *claim, GError **error)
     if (oracle == DV_ORACLE_DISAGREEMENT &&
         dv_answers_find_dissenter(answers, suite->n_models, seed_class, dissenter) != dissenter)
         return dv_refuse(error, _("%s is not the model that dissents."), suite->models[dissenter].name);
+    for (int k = 0; claim->settings->margin > 0 && k < suite->n_models; k++)
+        if (answers[k].margin < (float)claim->settings->margin + DV_FINDING_MARGIN)
+            return dv_refuse(error, _("%s leads by %g, which is not over the margin of %g."),
+                             suite->models[k].name, answers[k].margin, claim->settings->margin);
+    if (!check_sureness(claim, error))
+        return false;
     return dv_answers_are_clear(answers, suite->n_models, DV_FINDING_MARGIN) ||
            dv_refuse(error,
                      _("A model's top two logits are too close for the answer to hold in other runtimes."));
@@ -265,6 +347,7 @@ const DvTaskPiece dv_classes_task = {
     .read_answers = read_answers,
     .is_clear_finding = is_clear_finding,
     .find_dissenter = find_dissenter,
+    .margin_unit = 1,
     .can_cross_together = true,
     .add_score = add_score,
     .add_loss = add_loss,
@@ -272,6 +355,7 @@ const DvTaskPiece dv_classes_task = {
     .measure_target = measure_target,
     .list_outputs = list_outputs,
     .describe = describe,
+    .describe_finding = describe_finding,
     .compare = compare,
     .check = check,
     .judge_again = judge_again,

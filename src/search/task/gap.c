@@ -61,7 +61,7 @@ bool dv_gap_is_exceeded(const DvGap *gap, const DvAnswer *answers, int model, do
         any_below |= answers[k].value < -spare;
         any_above |= answers[k].value > spare;
     }
-    return fabs(dv_gap_get_offset(gap, answers, model)) > gap->gap + spare &&
+    return fabs(dv_gap_get_offset(gap, answers, model)) > gap->gap * (1 + gap->margin) + spare &&
            (!gap->opposite_signs || gap->oracle != DV_ORACLE_DISAGREEMENT || (any_below && any_above));
 }
 

@@ -8,6 +8,7 @@
 typedef struct {
     int n_models;
     double gap;
+    double margin; /* A further share of the gap that an offset must exceed */
     bool opposite_signs;
     DvOracle oracle;
     double references[DV_MAX_MODELS]; /* Unless it is a disagreement: the true value, or each model's first */

@@ -24,6 +24,7 @@ typedef struct {
     bool (*is_clear_finding)(const DvAscent *ascent, const DvSettings *settings);
     /* Who dissents among other answers than the ascent's, or DV_UNSET if those agree. */
     int (*find_dissenter)(const DvAscent *ascent, const DvAnswer *answers);
+    float margin_unit;       /* What a `margin` of 1 is among the ascent's `margins` */
     bool can_cross_together; /* All the models can give up the seed's answer in one step, and still agree */
 
     /* One model's share of the paper's obj1, and the loss that FGSM raises in a model. */
@@ -37,6 +38,7 @@ typedef struct {
 
     /* Adds the answers to a record. */
     void (*describe)(const DvAscent *ascent, cJSON *record);
+    void (*describe_finding)(const DvAscent *ascent, cJSON *record); /* Optional: more, for a finding */
     /* Sets `model` to one whose answer is not the record's, or to DV_UNSET. */
     bool (*compare)(const DvAscent *ascent, const cJSON *record, const DvSettings *settings, int *model,
                     GError **error);

@@ -44,8 +44,9 @@ static void read_answers(const DvStepArgs *step)
 
 static bool is_clear_finding(const DvAscent *ascent, const DvSettings *settings)
 {
-    return dv_gap_is_split(dv_values_get_gap(ascent), ascent->answers, settings->stop, ascent->target,
-                           DV_SEARCH_MARGIN);
+    DvGap gap = *dv_values_get_gap(ascent);
+    gap.margin = settings->margin;
+    return dv_gap_is_split(&gap, ascent->answers, settings->stop, ascent->target, DV_SEARCH_MARGIN);
 }
 
 static int find_dissenter(const DvAscent *ascent, const DvAnswer *answers)
@@ -172,7 +173,7 @@ static DvGap make_gap(const DvClaim *claim, const DvSettings *settings)
 static bool check(const DvClaim *claim, GError **error)
 {
     const DvSuite *suite = claim->suite;
-    const DvGap gap = make_gap(claim, claim->settings);
+    DvGap gap = make_gap(claim, claim->settings);
     const DvGap first_gap = make_gap(claim, claim->first_settings);
     double values[DV_MAX_MODELS] = {0};
     double first[DV_MAX_MODELS] = {0};
@@ -183,11 +184,12 @@ static bool check(const DvClaim *claim, GError **error)
         !dv_json_get_int(claim->record, "dissenter", DV_REQUIRED, 0, suite->n_models - 1, &dissenter, error))
         return false;
 
+    gap.margin = claim->settings->margin;
     if (!dv_gap_is_split(&gap, claim->answers,
                          claim->settings->stop == DV_STOP_ALL ? DV_STOP_ALL : DV_STOP_ANY, dissenter,
                          DV_FINDING_MARGIN))
         return dv_refuse(error, _("The values are off by %g, which with a gap of %g is no finding."),
-                         dv_gap_measure(&gap, claim->answers), gap.gap);
+                         dv_gap_measure(&gap, claim->answers), gap.gap * (1 + gap.margin));
     if (dv_gap_is_split(&first_gap, claim->on_seed, DV_STOP_ANY, dissenter, DV_FINDING_MARGIN))
         return dv_refuse(error, _("The values for its seed are off by %g already."),
                          dv_gap_measure(&first_gap, claim->on_seed));
@@ -231,6 +233,7 @@ const DvTaskPiece dv_values_task = {
     .read_answers = read_answers,
     .is_clear_finding = is_clear_finding,
     .find_dissenter = find_dissenter,
+    .margin_unit = DV_GAP_MARGIN,
     .add_score = add_score,
     .add_loss = add_loss,
     .explain_score = explain_score,

@@ -29,7 +29,7 @@ typedef struct {
     double down, up;
 } Reach;
 
-static Reach get_reach(const DvFeature *feature, double seed, const DvSettings *settings)
+static inline Reach get_reach(const DvFeature *feature, double seed, const DvSettings *settings)
 {
     const double budget = settings->max_linf > 0 ? settings->max_linf * feature->deviation : INFINITY;
     const double most = feature->type == DV_FEATURE_REAL ? INSIDE * budget : floor(budget);
@@ -47,7 +47,7 @@ static void shrink(const DvFeatures *features, double *change, double max_l2)
         change[i] *= INSIDE * max_l2 / sqrt(squares);
 }
 
-static DvMove take_step(const DvStepArgs *step)
+__attribute__((flatten)) static DvMove take_step(const DvStepArgs *step)
 {
     const DvSettings *settings = step->settings;
     const DvFeatures *features = step->ascent->suite->features;

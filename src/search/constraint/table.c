@@ -31,10 +31,13 @@ typedef struct {
 
 static inline Reach get_reach(const DvFeature *feature, double seed, const DvSettings *settings)
 {
-    const double budget = settings->max_linf > 0 ? settings->max_linf * feature->deviation : INFINITY;
+    const Reach by_rule = {dv_feature_get_floor(feature, seed) - seed,
+                           dv_feature_get_ceiling(feature, seed) - seed};
+    if (settings->max_linf == 0)
+        return by_rule;
+    const double budget = settings->max_linf * feature->deviation;
     const double most = feature->type == DV_FEATURE_REAL ? INSIDE * budget : floor(budget);
-    return (Reach){MAX(dv_feature_get_floor(feature, seed) - seed, -most),
-                   MIN(dv_feature_get_ceiling(feature, seed) - seed, most)};
+    return (Reach){MAX(by_rule.down, -most), MIN(by_rule.up, most)};
 }
 
 /* Scales a change down into the L2 budget. */

@@ -190,8 +190,8 @@ static void on_open(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
     dv_chooser_show(window,
                     (DvChooser){_("Open a Suite or an Exploration"), _("_Open"), GTK_FILE_CHOOSER_ACTION_OPEN,
-                                .suffixes = (const char *const[]){"json", DV_EXPLORATION_SUFFIX, "onnx", "h5", "keras",
-                                                                  "safetensors", "lesson", NULL}},
+                                .suffixes = (const char *const[]){"json", DV_EXPLORATION_SUFFIX, "onnx", "h5",
+                                                                  "keras", "safetensors", "lesson", NULL}},
                     open_any);
 }
 

@@ -231,10 +231,12 @@ static bool looks_like_regression(const Bench *bench, const DvSeeds *seeds)
     return bench->has_lone_output && g_strv_length(texts) > 2 && dv_text_to_number(texts[0], &(double){0});
 }
 
-/* The same for labels outside a table of features, once they have failed as classes: the seeds with them as true values, or NULL. */
+/* The same for labels outside a table of features, once they have failed as classes: the seeds with them as
+ * true values, or NULL. */
 static DvSeeds *reopen_with_values(const Bench *bench, DvSeedRules rules)
 {
-    if (bench->draft->task != DV_DRAFT_ANY_TASK || !bench->has_lone_output || rules.regress || bench->draft->classes)
+    if (bench->draft->task != DV_DRAFT_ANY_TASK || !bench->has_lone_output || rules.regress ||
+        bench->draft->classes)
         return NULL;
     rules.regress = true;
     g_autoptr(DvSeeds) seeds = dv_seeds_open(&bench->probe->seeds, rules, NULL);

@@ -45,8 +45,7 @@ static bool unpack(DvBlob *blob, gzFile file, gsize limit, GError **error)
     g_autofree guint8 *chunk = g_malloc(CHUNK);
     blob->memory = g_byte_array_new();
     for (int got = gzread(file, chunk, CHUNK); got > 0; got = gzread(file, chunk, CHUNK))
-        if (!check_size(blob, blob->size + got, limit, error) ||
-            !append(blob, chunk, got, error))
+        if (!check_size(blob, blob->size + got, limit, error) || !append(blob, chunk, got, error))
             return false;
     int status = Z_OK;
     gzerror(file, &status);

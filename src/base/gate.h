@@ -14,8 +14,8 @@ typedef struct {
     gsize bytes;
 } DvGatePass;
 
-/* Waits until `bytes` fit. A thread that needs more than the whole budget goes through alone. With a NULL gate
- * nobody waits. */
+/* Waits until `bytes` fit. A thread that needs more than the whole budget goes through alone. With a NULL
+ * gate nobody waits. */
 DvGatePass dv_gate_enter(DvGate *gate, gsize bytes);
 void dv_gate_leave(DvGatePass *pass);
 

@@ -59,7 +59,8 @@ static DvQuota get_quota(void)
 
 double dv_machine_count_bytes(void)
 {
-    const double bytes = fmin((double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE), get_quota().bytes);
+    const double bytes =
+        fmin((double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE), get_quota().bytes);
     struct rlimit limit;
     return getrlimit(RLIMIT_AS, &limit) == 0 ? fmin(bytes, (double)limit.rlim_cur) : bytes;
 }

@@ -67,7 +67,8 @@ static void add_shared_flags(DvInvocation *call, Shared *given)
         DV_NO_MORE_FLAGS,
     };
     const DvFlag for_seeds[] = {
-        {"seeds", N_("An image, a CSV, IDX, npy, npz or CIFAR file, or a folder, in place of the suite's seeds."),
+        {"seeds",
+         N_("An image, a CSV, IDX, npy, npz or CIFAR file, or a folder, in place of the suite's seeds."),
          N_("PATH"), .path = &call->seeds.path},
         {"labels", N_("A CSV, IDX or npy file with a label for each seed."), N_("FILE"),
          .path = &call->seeds.labels},

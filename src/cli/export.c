@@ -30,7 +30,8 @@ static void warn_of_idle_flags(const DvFlags *flags, int kind, int subject)
 
     /* Nothing is replayed. */
     for (const char *const *name = (const char *const[]){"suite", "seeds", NULL}; *name; name++)
-        dv_flags_warn_if_given(flags, *name, is_still ? "figure" : "format", is_still ? dv_subject_names[subject] : format);
+        dv_flags_warn_if_given(flags, *name, is_still ? "figure" : "format",
+                               is_still ? dv_subject_names[subject] : format);
 }
 
 static bool run(DvInvocation *call, GError **error)

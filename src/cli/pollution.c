@@ -50,7 +50,8 @@ static DvPollution *inquire(const DvInvocation *call, const DvSource *source, co
     g_autoptr(DvSeeds) seeds = data && generates ? dv_open_inputs(suite, seeds_path, error) : NULL;
     if (!data || (generates && !seeds))
         return NULL;
-    for (const char *const *name = (const char *const[]){"seeds", "generated", NULL}; !generates && *name; name++)
+    for (const char *const *name = (const char *const[]){"seeds", "generated", NULL}; !generates && *name;
+         name++)
         dv_flags_warn_if_given(call->flags, *name, "rank-by", dv_suspicion_keys[DV_SUSPICION_MARGIN]);
     return dv_pollution_find(&(DvInquiry){suite, data, seeds, NULL, options, call->choices, call->device},
                              context, error);

@@ -100,8 +100,10 @@ static bool check_mended(const DvDescription *run, const DvVerification *result,
                        run->folder);
     return result->other_models
                ? (int)result->mended->len == result->findings
-               : dv_fail(error, _("%s: These are the run's own models, so nothing is mended. Name the new "
-                                  "ones with --suite."), run->folder);
+               : dv_fail(error,
+                         _("%s: These are the run's own models, so nothing is mended. Name the new "
+                           "ones with --suite."),
+                         run->folder);
 }
 
 static bool run(DvInvocation *call, GError **error)
@@ -141,7 +143,8 @@ static bool run(DvInvocation *call, GError **error)
         return false;
 
     report(call, description, &result, with_seeds);
-    return (expect_mended ? check_mended(description, &result, error) : result.confirmed == result.findings) &&
+    return (expect_mended ? check_mended(description, &result, error)
+                          : result.confirmed == result.findings) &&
            result.problems->len == 0;
 }
 

@@ -49,8 +49,9 @@ static void add_models(GChecksum *checksum, const DvRunner *runner, DvUnit unit)
 {
     const DvSuite *suite = runner->suite;
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "%s %s %d %d %dx%d", DV_VERSION "/" READING, dv_runner_get_place(runner).backend->kernels, unit,
-                    suite->fit, suite->input.width, suite->input.height);
+    g_string_printf(text, "%s %s %d %d %dx%d", DV_VERSION "/" READING,
+                    dv_runner_get_place(runner).backend->kernels, unit, suite->fit, suite->input.width,
+                    suite->input.height);
     for (int i = 0; suite->features && i < suite->features->count; i++)
         g_string_append_printf(text, "\n%s", suite->features->all[i].name);
     for (const DvModel *model = suite->models; model < suite->models + suite->n_models; model++) {

@@ -149,7 +149,9 @@ static bool check_whole(const DvCatalog *catalog, GError **error)
                          _("%s: The run has not finished. Finish it with “run --resume”, and merge then."),
                          catalog->run->folder);
     if (g_str_equal(dv_json_peek_string(catalog->run->json, "origin", ""), "selection"))
-        return dv_refuse(error, _("%s: It holds only some of a run's findings. Merge the whole runs, and export from the result."),
+        return dv_refuse(error,
+                         _("%s: It holds only some of a run's findings. Merge the whole runs, and export "
+                           "from the result."),
                          catalog->run->folder);
     return !damage || dv_refuse(error, "%s", damage);
 }

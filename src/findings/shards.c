@@ -35,8 +35,9 @@ static bool choose_alike(const DvDescription *run, const DvDescription *other)
 static int count_shards(const DvDescription *run)
 {
     const double recorded = dv_json_peek_number(run->summary, SHARD_COUNT, 0);
-    return !get_missing(run) ? run->choices.values.shard_count
-           : recorded >= 1 && recorded <= G_MAXINT ? (int)recorded : 0;
+    return !get_missing(run)                       ? run->choices.values.shard_count
+           : recorded >= 1 && recorded <= G_MAXINT ? (int)recorded
+                                                   : 0;
 }
 
 /* Shard 0 of 2 holds shards 0 and 2 of 4, and a merge that lacks it lacks both. */
@@ -91,8 +92,9 @@ void dv_shards_add_missing(cJSON *totals, const DvDescription *const *runs, int 
         if (i == 0 || get_missing(runs[i]) || !choose_alike(runs[i], runs[i - 1]))
             add_missing(missing, runs, count, runs[i]);
     if (count > 1 && !knows_counts(runs, count))
-        dv_warn(_("A merge of the first release does not say of how many shards it lacks some, so all are taken to "
-                  "be shares of the same number. To be sure, merge the shards themselves."));
+        dv_warn(_(
+            "A merge of the first release does not say of how many shards it lacks some, so all are taken to "
+            "be shares of the same number. To be sure, merge the shards themselves."));
     if (missing->child && knows_counts(runs, count))
         cJSON_AddNumberToObject(totals, SHARD_COUNT, find_finest(runs, count, runs[0]));
 }

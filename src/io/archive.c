@@ -14,8 +14,9 @@ bool dv_archive_is_zip(GBytes *bytes)
 
 GStrv dv_archive_list(GBytes *zip, GError **error)
 {
-    return dv_refuse_null(error, _("This copy of Diverge was built without libarchive. Install that and build "
-                                   "again, or unpack the zip file."));
+    return dv_refuse_null(error,
+                          _("This copy of Diverge was built without libarchive. Install that and build "
+                            "again, or unpack the zip file."));
 }
 
 GBytes *dv_archive_read(GBytes *zip, const char *name, gsize limit, GError **error)
@@ -71,8 +72,9 @@ static bool advance(Reader *reader, const char **name, gsize *size, GError **err
         return refuse_damaged(error);
     *size = (gsize)archive_entry_size(entry);
     *name = archive_entry_pathname(entry);
-    return *name || dv_refuse(error, _("A name in the zip file cannot be written in this locale's characters. "
-                                       "Use a locale with UTF-8."));
+    return *name ||
+           dv_refuse(error, _("A name in the zip file cannot be written in this locale's characters. "
+                              "Use a locale with UTF-8."));
 }
 
 GStrv dv_archive_list(GBytes *zip, GError **error)

@@ -1,5 +1,5 @@
-/* Files that people take for a model, and that Diverge does not read. Each function gives a message that names
- * the format and says the way on, or NULL if it knows no such format. */
+/* Files that people take for a model, and that Diverge does not read. Each function gives a message that
+ * names the format and says the way on, or NULL if it knows no such format. */
 #pragma once
 
 #include "base/error.h"

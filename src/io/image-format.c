@@ -25,7 +25,8 @@ static bool measure_with_stb(DvSpan file, DvImageHeader *header)
 static bool decode_with_stb(DvSpan file, DvRaster *raster)
 {
     DvShape got = {0};
-    guint8 *pixels = stbi_load_from_memory(file.data, (int)file.size, &got.width, &got.height, &got.channels, 4);
+    guint8 *pixels =
+        stbi_load_from_memory(file.data, (int)file.size, &got.width, &got.height, &got.channels, 4);
     if (pixels)
         raster->pixels = g_bytes_new_with_free_func(pixels, (gsize)4 * got.width * got.height, free, pixels);
     return pixels && got.width == raster->shape.width && got.height == raster->shape.height;
@@ -74,7 +75,8 @@ static bool read_jpeg(DvSpan file, DvImageHeader *header)
     file.big_endian = true;
     for (gsize at = 2; dv_span_holds(file, at, "\xff") && !dv_span_holds(file, at, "\xff\xda");
          at += 2 + dv_span_read(file, at + 2, 2))
-        if (dv_span_holds(file, at, "\xff\xe1") && dv_span_holds(file, at + 4, "Exif") && !header->orientation)
+        if (dv_span_holds(file, at, "\xff\xe1") && dv_span_holds(file, at + 4, "Exif") &&
+            !header->orientation)
             header->orientation = dv_exif_get_orientation(dv_span_from(file, at + 10));
     DvShape shape = {0};
     const bool read = dv_jpeg_read(file.data, file.size, &shape, NULL);
@@ -112,8 +114,8 @@ static bool read_webp(DvSpan file, DvImageHeader *header)
     }
     for (gsize at = 12; at + 8 <= file.size; at += 8 + (dv_span_read(file, at + 4, 4) + 1) / 2 * 2) {
         if (dv_span_holds(file, at, "EXIF"))
-            header->orientation =
-                dv_exif_get_orientation(dv_span_from(file, at + (dv_span_holds(file, at + 8, "Exif") ? 14 : 8)));
+            header->orientation = dv_exif_get_orientation(
+                dv_span_from(file, at + (dv_span_holds(file, at + 8, "Exif") ? 14 : 8)));
     }
     /* The loader does not fail cleanly on a damaged animation. */
     if (dv_span_holds(file, 12, "VP8X") && dv_span_read(file, 20, 1) & 2)
@@ -130,8 +132,9 @@ static bool is_tiff(DvSpan head)
     return (head.big_endian || dv_span_holds(head, 0, "II")) && (version == 42 || version == 43);
 }
 
-/* The loader would take signed numbers for unsigned ones, and drop the channels that it has no use for. Of grey
- * pictures with two bytes to a pixel, it shears those in tiles, and gets opacity right in only one layout. */
+/* The loader would take signed numbers for unsigned ones, and drop the channels that it has no use for. Of
+ * grey pictures with two bytes to a pixel, it shears those in tiles, and gets opacity right in only one
+ * layout. */
 static bool is_plain_tiff(DvSpan file, bool is_grey)
 {
     const gsize bits = dv_exif_get(file, DV_TAG_BITS, 1);
@@ -156,13 +159,16 @@ static bool read_tiff(DvSpan file, DvImageHeader *header)
     /* The loader has made any flip, and says which turn is left. Here it only has to swap the sides. */
     header->orientation = dv_exif_get_orientation(file) >= 5 ? 5 : 1;
     if (!is_plain_tiff(file, colours < 2))
-        header->obstacle = _("This TIFF holds floats, signed or 32-bit numbers, or channels or tiles that cannot "
-                             "be read exactly. Save it as a PNG, or as a .npy array.");
+        header->obstacle =
+            _("This TIFF holds floats, signed or 32-bit numbers, or channels or tiles that cannot "
+              "be read exactly. Save it as a PNG, or as a .npy array.");
     if (dv_exif_get(file, DV_TAG_SUBFILE, 0) & 1 || dv_span_holds(file, 8, "CR\2"))
-        header->obstacle = _("Its first image is only a preview, as in a camera's raw file. Export the picture "
-                             "as a JPEG or PNG.");
+        header->obstacle =
+            _("Its first image is only a preview, as in a camera's raw file. Export the picture "
+              "as a JPEG or PNG.");
     /* A tile is held whole, however little of it the picture uses. */
-    return (double)dv_exif_get(file, DV_TAG_TILE_WIDTH, 0) * (double)dv_exif_get(file, DV_TAG_TILE_HEIGHT, 0) <=
+    return (double)dv_exif_get(file, DV_TAG_TILE_WIDTH, 0) *
+               (double)dv_exif_get(file, DV_TAG_TILE_HEIGHT, 0) <=
            MAX(2.0 * (double)header->width * (double)header->height, 1 << 22);
 }
 
@@ -178,7 +184,8 @@ static gsize measure_palette(gsize flags)
     return flags & 0x80 ? 6U << (flags & 7) : 0;
 }
 
-/* The loader would fill in a frame that is cut short, and make room for one that is larger than the picture. */
+/* The loader would fill in a frame that is cut short, and make room for one that is larger than the picture.
+ */
 static bool read_gif(DvSpan file, DvImageHeader *header)
 {
     header->width = dv_span_read(file, 6, 2);
@@ -225,7 +232,8 @@ static gsize read_pnm_number(DvSpan file, gsize *at)
     return number;
 }
 
-/* P1 to P3 hold bits, greys and colours as text, and P4 to P6 as bytes. The loader would fill in what is missing. */
+/* P1 to P3 hold bits, greys and colours as text, and P4 to P6 as bytes. The loader would fill in what is
+ * missing. */
 static bool read_pnm(DvSpan file, DvImageHeader *header)
 {
     const int kind = file.data[1] - '0';
@@ -233,7 +241,8 @@ static bool read_pnm(DvSpan file, DvImageHeader *header)
     header->width = read_pnm_number(file, &at);
     header->height = read_pnm_number(file, &at);
     const gsize white = kind % 3 == 1 ? 1 : read_pnm_number(file, &at);
-    gsize values = header->height * (kind == 4 ? (header->width + 7) / 8 : header->width * (kind % 3 ? 1 : 3));
+    gsize values =
+        header->height * (kind == 4 ? (header->width + 7) / 8 : header->width * (kind % 3 ? 1 : 3));
     if (kind > 3) {
         const gsize end = at + 1 + values * (white > 255 ? 2 : 1);
         header->has_more_frames = is_pnm(dv_span_from(file, end));
@@ -267,7 +276,8 @@ static DvSpan find_box(DvSpan boxes, const char *type)
     return (DvSpan){0};
 }
 
-/* The properties belong to the picture, and to its tiles and previews, which are smaller. The loader turns it. */
+/* The properties belong to the picture, and to its tiles and previews, which are smaller. The loader turns
+ * it. */
 static bool read_heif(DvSpan file, DvImageHeader *header)
 {
     file.big_endian = true;

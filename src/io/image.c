@@ -32,14 +32,15 @@ static bool refuse_damaged(const char *path, GError **error)
 }
 
 /* Sets all of a raster but its pixels. */
-static const DvImageFormat *read_header(GBytes *bytes, const char *path, DvRaster *raster, const char **remark,
-                                        GError **error)
+static const DvImageFormat *read_header(GBytes *bytes, const char *path, DvRaster *raster,
+                                        const char **remark, GError **error)
 {
     const DvImageFormat *format = dv_image_format_recognise(bytes);
     DvImageHeader header = {0};
     if (!format)
         return dv_refuse_null(
-            error, _("%s: This is not a PNG, JPEG, BMP, WebP, TIFF, GIF, PNM, AVIF or HEIC image. Save it as one."),
+            error,
+            _("%s: This is not a PNG, JPEG, BMP, WebP, TIFF, GIF, PNM, AVIF or HEIC image. Save it as one."),
             path);
     if (!dv_image_format_check_loader(format, path, error))
         return NULL;
@@ -54,7 +55,10 @@ static const DvImageFormat *read_header(GBytes *bytes, const char *path, DvRaste
                               DV_MAX_PIXELS / 1000000);
     if (header.has_more_frames)
         *remark = _("The file holds several images, and only the first is used.");
-    *raster = (DvRaster){NULL, {(int)header.height, (int)header.width, 4}, 4 * header.width, header.orientation,
+    *raster = (DvRaster){NULL,
+                         {(int)header.height, (int)header.width, 4},
+                         4 * header.width,
+                         header.orientation,
                          header.is_premultiplied};
     return format;
 }
@@ -77,7 +81,8 @@ static bool is_dark(const guint8 *values, int count)
 }
 
 /* Fails only for lack of memory. */
-static bool fit_raster(const DvImageReader *reader, const DvRaster *raster, float *pixels, const char **remark)
+static bool fit_raster(const DvImageReader *reader, const DvRaster *raster, float *pixels,
+                       const char **remark)
 {
     const DvShape own = dv_raster_measure(raster, reader->shape.channels);
     g_autofree guint8 *upright = g_try_malloc0(dv_shape_size(own));
@@ -120,12 +125,17 @@ static bool decode(const DvImageReader *reader, GBytes *bytes, const char *path,
         fit_raster(reader, &raster, pixels, remark))
         return true;
     if (errno == ENOMEM)
-        return dv_refuse(error, _("%s: The memory ran out while the image was decoded. Use fewer threads, or scale it down."), path);
-    return format->decode ? refuse_damaged(path, error)
-                          : dv_refuse(error,
-                         _("%s: The system's loader for %s cannot read this image, which is damaged or of a rare "
-                           "kind. Save it again, or as a PNG."),
-                         path, format->name);
+        return dv_refuse(
+            error,
+            _("%s: The memory ran out while the image was decoded. Use fewer threads, or scale it down."),
+            path);
+    return format->decode
+               ? refuse_damaged(path, error)
+               : dv_refuse(
+                     error,
+                     _("%s: The system's loader for %s cannot read this image, which is damaged or of a rare "
+                       "kind. Save it again, or as a PNG."),
+                     path, format->name);
 }
 
 bool dv_image_decode(GBytes *bytes, const char *path, DvShape shape, DvFit fit, float *pixels, GError **error)

@@ -5,7 +5,8 @@
 
 #include "io/resize.h"
 
-/* Its size once it stands upright, with three channels. This decodes nothing, so for AVIF and HEIC it includes any padding. */
+/* Its size once it stands upright, with three channels. This decodes nothing, so for AVIF and HEIC it
+ * includes any padding. */
 bool dv_image_measure(GBytes *bytes, const char *path, DvShape *shape, GError **error);
 /* Stands it upright, converts it to grey or colour, lays transparency over black, and fits it to `shape`. */
 bool dv_image_decode(GBytes *bytes, const char *path, DvShape shape, DvFit fit, float *pixels,

@@ -20,9 +20,9 @@ static bool apply_recipe(DvModelFile *file, const DvWeights *weights, GError **e
     if (!file->graph)
         return false;
     file->input = file->graph->nodes[0].shape;
-    file->layout = dv_shape_positions(file->input) == 1 ? DV_LAYOUT_FLAT
+    file->layout = dv_shape_positions(file->input) == 1      ? DV_LAYOUT_FLAT
                    : weights->naming != DV_NAMED_AS_IN_TORCH ? DV_LAYOUT_NHWC
-                                                        : DV_LAYOUT_NCHW;
+                                                             : DV_LAYOUT_NCHW;
     if (!dv_weights_fill(weights, file->graph, error))
         g_clear_pointer(&file->graph, dv_graph_free);
     return file->graph != NULL;
@@ -33,8 +33,9 @@ static DvWeights *decode_zip(GBytes *zip, GError **error)
     g_auto(GStrv) names = dv_archive_list(zip, error);
     if (!names)
         return NULL;
-    return dv_keras_is_archive((const char *const *)names) ? dv_keras_decode_archive(zip, error)
-                                                           : dv_refuse_null(error, "%s", dv_foreign_describe_zip((const char *const *)names));
+    return dv_keras_is_archive((const char *const *)names)
+               ? dv_keras_decode_archive(zip, error)
+               : dv_refuse_null(error, "%s", dv_foreign_describe_zip((const char *const *)names));
 }
 
 bool dv_model_file_decode(DvModelFile *file, GBytes *taken, const char *folder, GError **error)
@@ -51,15 +52,17 @@ bool dv_model_file_decode(DvModelFile *file, GBytes *taken, const char *folder, 
                                                                                        : NULL;
     if (!decode) {
         const char *foreign = dv_foreign_describe(bytes);
-        return foreign ? dv_refuse(error, "%s", foreign) : dv_onnx_decode(file, g_steal_pointer(&bytes), folder, error);
+        return foreign ? dv_refuse(error, "%s", foreign)
+                       : dv_onnx_decode(file, g_steal_pointer(&bytes), folder, error);
     }
 
     g_autoptr(DvWeights) weights = decode(bytes, error);
     if (!weights)
         return false;
     g_clear_pointer(&bytes, g_bytes_unref);
-    const bool has_layers = file->architecture ? dv_keras_read_configuration(weights, file->architecture, file->checksum)
-                                               : weights->configuration != NULL;
+    const bool has_layers = file->architecture
+                                ? dv_keras_read_configuration(weights, file->architecture, file->checksum)
+                                : weights->configuration != NULL;
     return has_layers ? dv_keras_build(file, weights, error) : apply_recipe(file, weights, error);
 }
 
@@ -75,6 +78,8 @@ bool dv_model_file_load(DvModelFile *file, const char *path, GError **error)
 
 bool dv_model_has_known_name(const char *path)
 {
-    return dv_text_has_ending(
-        path, (const char *const[]){"onnx", "h5", "hdf5", "safetensors", "keras", "pt", "pth", "pt2", "pte", "ckpt", "pb", "tflite", "mlmodel", "mlpackage", "caffemodel", "gguf", "ort", NULL});
+    return dv_text_has_ending(path,
+                              (const char *const[]){"onnx", "h5", "hdf5", "safetensors", "keras", "pt", "pth",
+                                                    "pt2", "pte", "ckpt", "pb", "tflite", "mlmodel",
+                                                    "mlpackage", "caffemodel", "gguf", "ort", NULL});
 }

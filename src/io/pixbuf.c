@@ -35,8 +35,8 @@ bool dv_pixbuf_decode(DvSpan file, const char *type, DvRaster *raster)
     raster->shape = (DvShape){gdk_pixbuf_get_height(pixbuf), gdk_pixbuf_get_width(pixbuf),
                               gdk_pixbuf_get_n_channels(pixbuf)};
     raster->stride = gdk_pixbuf_get_rowstride(pixbuf);
-    raster->pixels = g_bytes_new_with_free_func(gdk_pixbuf_read_pixels(pixbuf),
-                                                gdk_pixbuf_get_byte_length(pixbuf), g_object_unref,
-                                                g_object_ref(pixbuf));
+    raster->pixels =
+        g_bytes_new_with_free_func(gdk_pixbuf_read_pixels(pixbuf), gdk_pixbuf_get_byte_length(pixbuf),
+                                   g_object_unref, g_object_ref(pixbuf));
     return true;
 }

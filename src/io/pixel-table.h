@@ -11,8 +11,8 @@ typedef struct {
     GPtrArray *rows; /* A DvFeatureRow without a vector for each. They borrow the path */
 } DvPixelTable;
 
-/* `label_column` is the heading or number of the labels, or NULL for a usual heading. Where the file does not say
- * which column that is, or in what order the colours come, a warning tells how it was read. The caller owns
- * what `table` gets. */
+/* `label_column` is the heading or number of the labels, or NULL for a usual heading. Where the file does not
+ * say which column that is, or in what order the colours come, a warning tells how it was read. The caller
+ * owns what `table` gets. */
 bool dv_pixel_table_load(const char *path, DvShape shape, const char *label_column, DvPixelTable *table,
                          GError **error);

@@ -16,8 +16,8 @@ static void weight_clear(gpointer data)
 DvWeights *dv_weights_new(GBytes *bytes, DvNaming naming)
 {
     DvWeights *weights = g_new(DvWeights, 1);
-    *weights = (DvWeights){g_bytes_ref(bytes), g_array_new(false, false, sizeof(DvWeight)),
-                           naming, .titles = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    *weights = (DvWeights){g_bytes_ref(bytes), g_array_new(false, false, sizeof(DvWeight)), naming,
+                           .titles = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     g_array_set_clear_func(weights->list, weight_clear);
     return weights;
 }
@@ -102,7 +102,10 @@ static char *find_prefix(const DvWeights *weights, const char *kind, GError **er
     for (guint i = 0; i < weights->list->len; i++) {
         const char *group = g_array_index(weights->list, DvWeight, i).layer;
         if (found && !g_str_equal(found, group) && g_str_has_suffix(group, ending))
-            return dv_refuse_null(error, _("The file does not say whether “%s” or “%s” comes first. Save the whole model as .keras, which needs no recipe."), found, group);
+            return dv_refuse_null(error,
+                                  _("The file does not say whether “%s” or “%s” comes first. Save the whole "
+                                    "model as .keras, which needs no recipe."),
+                                  found, group);
         found = g_str_has_suffix(group, ending) ? group : found;
     }
     found = found ? found : ending;
@@ -116,12 +119,14 @@ static char *name_tensor(const Supply *supply, const DvNode *node, int part)
     if (supply->weights->naming != DV_NAMED_BY_CLASS)
         return g_strconcat(node->name, ".", suffixes[part], NULL);
     g_autofree char *prefix = find_prefix(supply->weights, get_keras_kind(node->op), supply->error);
-    g_autofree char *group = prefix ? dv_weights_name_group(prefix, get_keras_kind(node->op), supply->counts[node->op]) : NULL;
+    g_autofree char *group =
+        prefix ? dv_weights_name_group(prefix, get_keras_kind(node->op), supply->counts[node->op]) : NULL;
     return group ? g_strdup_printf("%s/vars/%d", group, part) : NULL;
 }
 
 /* Sets `weight` to a node's next tensor. One that is optional may be NULL. */
-static bool take(Supply *supply, const DvNode *node, int part, DvDims dims, bool optional, const DvWeight **weight)
+static bool take(Supply *supply, const DvNode *node, int part, DvDims dims, bool optional,
+                 const DvWeight **weight)
 {
     const GArray *list = supply->weights->list;
     g_autofree char *name = name_tensor(supply, node, part);
@@ -148,8 +153,8 @@ static bool take(Supply *supply, const DvNode *node, int part, DvDims dims, bool
     /* timm keeps VGG's dense layers as convolutions over the whole map, whose weights lie in the same order.
      */
     const DvDims own = (*weight)->dims;
-    if (supply->weights->naming == DV_NAMED_AS_IN_TORCH && dims.rank == 2 && own.rank == 4 && own.sizes[0] == dims.sizes[0] &&
-        (double)own.sizes[1] * own.sizes[2] * own.sizes[3] == dims.sizes[1])
+    if (supply->weights->naming == DV_NAMED_AS_IN_TORCH && dims.rank == 2 && own.rank == 4 &&
+        own.sizes[0] == dims.sizes[0] && (double)own.sizes[1] * own.sizes[2] * own.sizes[3] == dims.sizes[1])
         return true;
     g_autofree char *got = format_dims((*weight)->dims);
     g_autofree char *wanted = format_dims(dims);
@@ -208,9 +213,11 @@ static bool fill_batch_norm(Supply *supply, DvGraph *graph, const DvNode *node)
         }
         node->weights[c] = values[0] / sqrtf(values[3] + node->norm.epsilon);
         node->bias[c] = values[1] - values[2] * node->weights[c];
-        dv_graph_note_norm(graph, (int)(node - graph->nodes), c, values[0], values[1], values[3], node->norm.epsilon);
+        dv_graph_note_norm(graph, (int)(node - graph->nodes), c, values[0], values[1], values[3],
+                           node->norm.epsilon);
     }
-    return dv_check_finite(node->weights, node->n_weights, parts[3]->name, supply->error); /* A variance below 0 */
+    return dv_check_finite(node->weights, node->n_weights, parts[3]->name,
+                           supply->error); /* A variance below 0 */
 }
 
 bool dv_weights_fill(const DvWeights *weights, DvGraph *graph, GError **error)

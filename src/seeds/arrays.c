@@ -53,7 +53,8 @@ bool dv_seeds_arrange(DvArray *array, DvShape shape)
 static bool check_shape(DvArray *array, DvShape want, const char *path, GError **error)
 {
     return dv_seeds_arrange(array, want) ||
-           dv_refuse(error, _("%s: The images are %d×%d×%d, and the models take %d×%d×%d. Use images of that size."),
+           dv_refuse(error,
+                     _("%s: The images are %d×%d×%d, and the models take %d×%d×%d. Use images of that size."),
                      path, array->sizes[2], array->sizes[1], array->sizes[3], want.width, want.height,
                      want.channels);
 }
@@ -68,9 +69,9 @@ typedef struct {
 
 static bool refuse_value(const char *path, double value, GError **error)
 {
-    return dv_refuse(error,
-                     _("%s: The array holds %g. Save the pixels before any preprocessing, in 0..255 or 0..1."),
-                     path, value);
+    return dv_refuse(
+        error, _("%s: The array holds %g. Save the pixels before any preprocessing, in 0..255 or 0..1."),
+        path, value);
 }
 
 static bool widen(Range *range, const DvArray *array, const DvBlob *blob, const char *path, GError **error)
@@ -79,8 +80,8 @@ static bool widen(Range *range, const DvArray *array, const DvBlob *blob, const 
     const bool is_float = type.kind == DV_NUMBER_FLOAT;
     const double slack = is_float ? 255 * OVERSHOOT : 0;
     const gsize chunk = 1 << 20;
-    for (gsize at = array->start; (type.size > 1 || type.kind != DV_NUMBER_UNSIGNED) && at < dv_blob_get_size(blob);
-         at += chunk) {
+    for (gsize at = array->start;
+         (type.size > 1 || type.kind != DV_NUMBER_UNSIGNED) && at < dv_blob_get_size(blob); at += chunk) {
         g_autoptr(GBytes) bytes = dv_blob_read(blob, at, chunk, error);
         if (!bytes)
             return false;
@@ -104,12 +105,13 @@ static bool widen(Range *range, const DvArray *array, const DvBlob *blob, const 
 static bool find_scale(DvSeeds *seeds, Range range, GError **error)
 {
     seeds->scale = range.highest <= (seeds->source.released_count ? 1 : LARGEST_SHARE) ? 255 : 1;
-    if (range.lowest < -OVERSHOOT * range.highest || (seeds->scale == 1 && range.highest < 128 && range.lowest < -1e-3))
+    if (range.lowest < -OVERSHOOT * range.highest ||
+        (seeds->scale == 1 && range.highest < 128 && range.lowest < -1e-3))
         return refuse_value(range.lowest_in, range.lowest, error);
     if (range.lowest * seeds->scale < -0.5 || range.highest * seeds->scale > 255.5) {
         g_autofree char *name = g_filename_display_name(seeds->source.path);
-        dv_warn(_("%s: The values run from %g to %g. They were cut off at 0 for black and %d for white."), name,
-                range.lowest, range.highest, seeds->scale == 1 ? 255 : 1);
+        dv_warn(_("%s: The values run from %g to %g. They were cut off at 0 for black and %d for white."),
+                name, range.lowest, range.highest, seeds->scale == 1 ? 255 : 1);
     }
     return true;
 }
@@ -120,7 +122,8 @@ static bool read_pixels(const DvSeeds *seeds, const DvArray *array, const DvBlob
     if (!dv_array_read(array, blob, index, values, error))
         return false;
     const bool is_truth = array->is_boolean && !seeds->source.released_count;
-    for (int i = 0; (is_truth || array->type.kind == DV_NUMBER_FLOAT) && i < dv_shape_size(seeds->shape); i++) {
+    for (int i = 0; (is_truth || array->type.kind == DV_NUMBER_FLOAT) && i < dv_shape_size(seeds->shape);
+         i++) {
         const float level = rintf(values[i] * (is_truth ? 255 : seeds->scale));
         values[i] = level > 0 ? MIN(level, 255) : 0;
     }
@@ -135,7 +138,8 @@ bool dv_seeds_take_array(DvSeeds *seeds, GError **error)
     if (!check_shape(&seeds->array, seeds->shape, seeds->source.path, error))
         return false;
     seeds->count = seeds->array.sizes[0];
-    return widen(&range, &seeds->array, seeds->blob, seeds->source.path, error) && find_scale(seeds, range, error);
+    return widen(&range, &seeds->array, seeds->blob, seeds->source.path, error) &&
+           find_scale(seeds, range, error);
 }
 
 bool dv_seeds_open_array(DvSeeds *seeds, GBytes *head, GError **error)
@@ -148,8 +152,8 @@ bool dv_seeds_open_array(DvSeeds *seeds, GBytes *head, GError **error)
         return dv_refuse(error, _("%s: This file holds labels. Name the file of images instead."), path);
     if (array->is_cifar) {
         seeds->own_labels = seeds->blob;
-        seeds->own_label_array =
-            (DvArray){array->type, 1, {array->sizes[0], 1, 1, 1}, array->start - 1, .strides = {array->strides[0]}};
+        seeds->own_label_array = (DvArray){
+            array->type, 1, {array->sizes[0], 1, 1, 1}, array->start - 1, .strides = {array->strides[0]}};
     }
     return dv_seeds_take_array(seeds, error);
 }
@@ -178,7 +182,8 @@ bool dv_seeds_read_array(const DvSeeds *seeds, int index, float *values, const c
 
 static bool is_array_file(const char *path)
 {
-    return dv_text_has_ending(path, (const char *const[]){"npy", NULL}) && !g_str_has_suffix(path, "/labels.npy");
+    return dv_text_has_ending(path, (const char *const[]){"npy", NULL}) &&
+           !g_str_has_suffix(path, "/labels.npy");
 }
 
 static DvBlob *open_image(const char *path, DvShape shape, DvArray *array, GError **error)
@@ -192,13 +197,15 @@ static DvBlob *open_image(const char *path, DvShape shape, DvArray *array, GErro
             error, _("%s: The .npy header is cut short or damaged. Save or copy the file again."), path);
     if (!dv_seeds_arrange(array, shape)) {
         g_autofree char *sizes = dv_array_describe(array);
-        return dv_refuse_null(error, _("%s: The array is %s, and the models take images of %d×%d×%d. Use those."),
+        return dv_refuse_null(error,
+                              _("%s: The array is %s, and the models take images of %d×%d×%d. Use those."),
                               path, sizes, shape.height, shape.width, shape.channels);
     }
     if (array->sizes[0] > 1)
-        return dv_refuse_null(
-            error, _("%s: The array holds several images, and a file in a folder must hold one. Name this file instead."),
-            path);
+        return dv_refuse_null(error,
+                              _("%s: The array holds several images, and a file in a folder must hold one. "
+                                "Name this file instead."),
+                              path);
     return g_steal_pointer(&blob);
 }
 

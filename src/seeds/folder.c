@@ -5,9 +5,8 @@
 #define DEEPEST_FOLDER 8
 
 /* What findings/folder.c writes. The first two mark a folder as a run's. */
-static const char *const run_parts[] = {"run.json",      "findings.jsonl", "other-seeds.jsonl",
-                                        "coverage.json", "marks.json",     "images",
-                                        NULL};
+static const char *const run_parts[] = {
+    "run.json", "findings.jsonl", "other-seeds.jsonl", "coverage.json", "marks.json", "images", NULL};
 
 bool dv_seeds_is_run(const char *folder)
 {
@@ -19,7 +18,8 @@ bool dv_seeds_is_run(const char *folder)
 bool dv_seeds_list_folder(DvSeeds *seeds, const char *path, bool (*accepts)(const char *path), int depth,
                           GError **error)
 {
-    /* A run may have been written straight into the folder of its seeds. There only its own parts are left out. */
+    /* A run may have been written straight into the folder of its seeds. There only its own parts are left
+     * out. */
     const bool is_run = !seeds->takes_runs && dv_seeds_is_run(path);
     if (is_run && depth > 0)
         return true;
@@ -44,8 +44,8 @@ bool dv_seeds_list_folder(DvSeeds *seeds, const char *path, bool (*accepts)(cons
         if (!enters && !hidden && g_file_test(inner, G_FILE_TEST_IS_REGULAR) && accepts(inner))
             g_ptr_array_add(seeds->files, g_steal_pointer(&inner));
         else if (!enters) /* Labels are no strays, nor is the table that an export puts beside its files */
-            seeds->passed_over +=
-                !g_str_equal(name, DV_LABELS_FILE) && !g_str_equal(name, "findings.csv") && g_strcmp0(inner, seeds->source.labels) != 0;
+            seeds->passed_over += !g_str_equal(name, DV_LABELS_FILE) && !g_str_equal(name, "findings.csv") &&
+                                  g_strcmp0(inner, seeds->source.labels) != 0;
     }
     return true;
 }

@@ -42,20 +42,22 @@ static bool find_kind(DvSeeds *seeds, GError **error)
         if (seeds->kind->place == place && seeds->kind->open(seeds, head, &cause))
             return true;
     if (dv_seeds_is_run(path) && !(seeds->files && seeds->files->len > 0) && !seeds->tables)
-        return dv_refuse(error,
-                         _("%s: This is a run's folder. To use its findings as seeds, export them as images or "
-                           "arrays, and name those."),
-                         path);
+        return dv_refuse(
+            error,
+            _("%s: This is a run's folder. To use its findings as seeds, export them as images or "
+              "arrays, and name those."),
+            path);
     if (cause) {
         g_propagate_error(error, g_steal_pointer(&cause));
         return false;
     }
-    return dv_refuse(error,
-                     head ? _("%s: This is not an image, nor an IDX, .npy, .npz, CIFAR or CSV file. Name one, or a "
-                              "folder of images.")
-                          : _("%s: The folder holds no images, such as PNG or JPEG files, and no .npy files. Name "
-                              "one that does, or an array's file."),
-                     path);
+    return dv_refuse(
+        error,
+        head ? _("%s: This is not an image, nor an IDX, .npy, .npz, CIFAR or CSV file. Name one, or a "
+                 "folder of images.")
+             : _("%s: The folder holds no images, such as PNG or JPEG files, and no .npy files. Name "
+                 "one that does, or an array's file."),
+        path);
 }
 
 static DvSeeds *open_inputs(const DvSource *source, const DvSeedRules *rules, bool takes_runs, GError **error)

@@ -61,9 +61,9 @@ static bool add_member(Npz *npz, const char *file, GError **error)
                     : matches("val(?!ue)", member->name) ? SPLIT_VALIDATION
                     : matches("train", member->name)     ? SPLIT_TRAIN
                                                          : SPLIT_NONE;
-    member->names_labels =
-        matches("^(?!.*names)(.*label|.*target|(test|val[a-z]*?|train)?_?(ys?|class)_?(test|val[a-z]*|train)?$)",
-                member->name);
+    member->names_labels = matches(
+        "^(?!.*names)(.*label|.*target|(test|val[a-z]*?|train)?_?(ys?|class)_?(test|val[a-z]*|train)?$)",
+        member->name);
     if (!dv_array_parse(head, size, file, &member->array, NULL))
         member->array.rank = 0;
     return true;
@@ -113,10 +113,12 @@ static const Member *choose_images(Npz *npz, const DvSeeds *seeds, const char *n
     }
     g_autofree char *list = describe(best ? fitting : all);
     if (!best)
-        return dv_refuse_null(error, _("The models take images of %d×%d×%d, and it holds %s. Use images of that size."),
-                              seeds->shape.height, seeds->shape.width, seeds->shape.channels, list);
+        return dv_refuse_null(
+            error, _("The models take images of %d×%d×%d, and it holds %s. Use images of that size."),
+            seeds->shape.height, seeds->shape.width, seeds->shape.channels, list);
     if (fitting->len > 1)
-        dv_warn(_("%s: Several arrays hold images: %s. “%s” is used. To use another, save it in a file of its own."),
+        dv_warn(_("%s: Several arrays hold images: %s. “%s” is used. To use another, save it in a file of "
+                  "its own."),
                 name, list, best->name);
     return best;
 }
@@ -129,7 +131,8 @@ static const Member *find_member(const Npz *npz, const char *name, GError **erro
     return dv_refuse_null(error, _("It holds no array called “%s”. Name one that it holds."), name);
 }
 
-/* One of the images' split that is named like labels. NumPy calls arrays without a name arr_0, arr_1 and so on. */
+/* One of the images' split that is named like labels. NumPy calls arrays without a name arr_0, arr_1 and so
+ * on. */
 static const Member *choose_labels(Npz *npz, const Member *images, int count, const char *name)
 {
     g_autoptr(GPtrArray) named = g_ptr_array_new();
@@ -150,8 +153,9 @@ static const Member *choose_labels(Npz *npz, const Member *images, int count, co
         (first->names_labels || g_str_has_prefix(first->name, "arr_")))
         return first;
     g_autofree char *list = describe(candidates);
-    dv_warn(_("%s: None of these was taken for the labels: %s. Name an array of numbers with --label-column."),
-            name, list);
+    dv_warn(
+        _("%s: None of these was taken for the labels: %s. Name an array of numbers with --label-column."),
+        name, list);
     return NULL;
 }
 

@@ -73,7 +73,8 @@ bool dv_seeds_open_picture(DvSeeds *seeds, GBytes *head, GError **error)
     return take_files(seeds);
 }
 
-bool dv_seeds_read_picture(const DvSeeds *seeds, int index, float *values, const char **remark, GError **error)
+bool dv_seeds_read_picture(const DvSeeds *seeds, int index, float *values, const char **remark,
+                           GError **error)
 {
     return dv_image_reader_read(seeds->pictures, seeds->files->pdata[index], values, remark, error);
 }

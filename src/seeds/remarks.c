@@ -22,9 +22,10 @@ const char *dv_remark_on_pixels(const float *pixels, DvShape shape)
         varies |= i >= shape.channels && pixels[i] != pixels[i - shape.channels];
         is_lit |= pixels[i] > NEARLY_BLACK;
     }
-    return !varies   ? _("The image comes out blank, in one colour all over. Check the file.")
-           : !is_lit ? _("The image comes out nearly black. If it should not be, save it so that white is 255.")
-                     : NULL;
+    return !varies ? _("The image comes out blank, in one colour all over. Check the file.")
+           : !is_lit
+               ? _("The image comes out nearly black. If it should not be, save it so that white is 255.")
+               : NULL;
 }
 
 DvRemarks *dv_remarks_new(void)
@@ -53,6 +54,7 @@ void dv_remarks_make(DvRemarks *remarks, const char *sentence, const char *file,
     }
     g_array_append_vals(remarks->made, &(Remark){sentence, seed}, 1);
     g_autofree char *name = g_filename_display_name(file);
-    dv_warn(told + 1 < MOST_TOLD ? _("%s, seed %d: %s") : _("%s, seed %d: %s Any more like it are not listed."),
+    dv_warn(told + 1 < MOST_TOLD ? _("%s, seed %d: %s")
+                                 : _("%s, seed %d: %s Any more like it are not listed."),
             name, seed, sentence);
 }

@@ -66,13 +66,15 @@ static void remark(DvAudit *audit, const DvSetting *setting, char *sentence)
         g_ptr_array_add(*remarks, sentence);
 }
 
-static void note_move(DvAudit *audit, const DvSetting *setting, const DvSettings *used, const DvSettings *fitted)
+static void note_move(DvAudit *audit, const DvSetting *setting, const DvSettings *used,
+                      const DvSettings *fitted)
 {
     if (dv_setting_get(setting, used) == dv_setting_get(setting, fitted))
         return;
     g_autofree char *from = format_in(setting, used);
     g_autofree char *to = format_in(setting, fitted);
-    remark(audit, setting, g_strdup_printf(_("“%s” is moved from %s to %s, to fit the suite and the other settings."),
+    remark(audit, setting,
+           g_strdup_printf(_("“%s” is moved from %s to %s, to fit the suite and the other settings."),
                            setting->name, from, to));
 }
 
@@ -81,13 +83,15 @@ static void note_tiny_budgets(DvAudit *audit, const DvSuite *suite, const DvSett
 {
     const double smallest = !suite->features ? 1.0 / 255 : suite->features->listed ? 1 : 0;
     const DvSetting *budgets[] = {dv_setting_find("max-linf"),
-                                  used->valid_inputs || suite->features ? dv_setting_find("max-l2") : NULL, NULL};
+                                  used->valid_inputs || suite->features ? dv_setting_find("max-l2") : NULL,
+                                  NULL};
     for (const DvSetting **budget = budgets; *budget; budget++) {
         const double value = dv_setting_get(*budget, used);
         if (value > 0 && value < smallest - 1e-12)
             remark(audit, *budget,
-                   g_strdup_printf(_("“%s” allows no change at all, so nothing can be found. The smallest change is %g."),
-                                   (*budget)->name, smallest));
+                   g_strdup_printf(
+                       _("“%s” allows no change at all, so nothing can be found. The smallest change is %g."),
+                       (*budget)->name, smallest));
     }
 }
 
@@ -112,7 +116,8 @@ void dv_audit_note(DvAudit *audit, const DvSuite *suite, const DvSettings *used,
             continue;
         g_autofree char *reason = explain_idleness(setting, suite, used, work);
         if (!reason && dv_setting_get(setting, &audit->given.values) != dv_setting_get(setting, used))
-            reason = g_strdup_printf(_("“%s” has no effect, since this command sets it itself."), setting->name);
+            reason =
+                g_strdup_printf(_("“%s” has no effect, since this command sets it itself."), setting->name);
         if (!reason)
             note_move(audit, setting, used, &fitted);
         audit->obeyed[i] |= !reason;

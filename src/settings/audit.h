@@ -8,7 +8,8 @@ typedef struct DvAudit {
     DvChoices given;
     bool obeyed[DV_N_SETTINGS];
     char *reasons[DV_N_SETTINGS]; /* Why it was not, the first time */
-    GPtrArray *remarks[DV_N_SETTINGS]; /* Sentences about single values, which hold even if others are obeyed */
+    GPtrArray
+        *remarks[DV_N_SETTINGS]; /* Sentences about single values, which hold even if others are obeyed */
 } DvAudit;
 
 /* Tells of some `work` that is done under `used`. `n_seeds` is 0 if it has none. `audit` may be NULL. */

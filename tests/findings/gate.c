@@ -134,11 +134,14 @@ static void test_narrow_search(void)
 {
     write_pair(1, 2);
     dv_test_assert_contains(get_first_warning("run mine --constraint free --max-l2 0.05 --out short " GATE),
-        "“max-l2” kept the search within 0.05");
-    g_assert_cmpstr(get_first_warning("run mine --max-l2 0.1 --out far --fail-above 0.2 --within 0.1"), ==, "");
+                            "“max-l2” kept the search within 0.05");
+    g_assert_cmpstr(get_first_warning("run mine --max-l2 0.1 --out far --fail-above 0.2 --within 0.1"), ==,
+                    "");
     dv_test_assert_contains(
-        get_first_warning(dv_test_format("run '%s' --first 1 --objective one --max-steps 2 --out boundary --fail-above 1",
-            dv_test_write_trained("trained", "14", 9))), "seeks boundary cases");
+        get_first_warning(
+            dv_test_format("run '%s' --first 1 --objective one --max-steps 2 --out boundary --fail-above 1",
+                           dv_test_write_trained("trained", "14", 9))),
+        "seeks boundary cases");
 }
 
 static void assert_not_mended(const char *folder, const char *reason)

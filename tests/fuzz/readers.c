@@ -61,7 +61,8 @@ static bool build_keras(GBytes *bytes, DvWeights **weights, const char *sample, 
         *weights = (dv_archive_is_zip(whole) ? dv_keras_decode_archive : dv_hdf5_decode)(whole, NULL);
     }
     g_free((*weights)->configuration);
-    (*weights)->configuration = g_strndup(g_bytes_get_size(bytes) ? g_bytes_get_data(bytes, NULL) : "", g_bytes_get_size(bytes));
+    (*weights)->configuration =
+        g_strndup(g_bytes_get_size(bytes) ? g_bytes_get_data(bytes, NULL) : "", g_bytes_get_size(bytes));
     return dv_keras_build(&file, *weights, error) && run_graph(file.graph, error);
 }
 
@@ -180,8 +181,7 @@ static bool read_rows(GBytes *bytes, const char *folder, GError **error)
 {
     g_auto(DvSource) source = {.path = write_probe(bytes, folder)};
     g_autoptr(DvFeatures) features = load_rules("rules.csv", "features", folder, NULL);
-    g_autoptr(GArray) columns G_GNUC_UNUSED =
-        dv_columns_survey(source.path, 3, NULL);
+    g_autoptr(GArray) columns G_GNUC_UNUSED = dv_columns_survey(source.path, 3, NULL);
     g_autoptr(DvSeeds) seeds = dv_seeds_open(
         &source,
         (DvSeedRules){dv_shape_flat(3), .n_classes = 2, .classes = (const char *const[]){"no", "yes", NULL},

@@ -6,7 +6,8 @@ static GBytes *write_one(int zero_mebibytes, guint32 declared)
 {
     g_autoptr(GBytes) text = g_bytes_new_static("some text", 9);
     return dv_test_read_bytes(dv_test_write_zip(
-        "one.zip", (DvTestMember[]){{"folder/", .data = text}, {"folder/a", text, zero_mebibytes, declared}, {0}}));
+        "one.zip",
+        (DvTestMember[]){{"folder/", .data = text}, {"folder/a", text, zero_mebibytes, declared}, {0}}));
 }
 
 static void test_python(void)
@@ -15,7 +16,8 @@ static void test_python(void)
     g_assert_true(dv_archive_is_zip(zip));
     g_assert_false(dv_archive_is_zip(dv_test_read_bytes(dv_test_sample("functional.h5"))));
     g_auto(GStrv) names = dv_archive_list(zip, NULL);
-    g_assert_cmpstrv(names, ((const char *const[]){"metadata.json", "config.json", "model.weights.h5", NULL}));
+    g_assert_cmpstrv(names,
+                     ((const char *const[]){"metadata.json", "config.json", "model.weights.h5", NULL}));
     g_autoptr(GBytes) metadata = dv_archive_read(zip, "metadata.json", 100, NULL);
     g_assert_cmpstr(g_bytes_get_data(metadata, NULL), ==,
                     "{\"keras_version\": \"3.16.0\", \"date_saved\": \"2026-12-29@05:31:29\"}");

@@ -21,15 +21,20 @@ static void test_files(void)
     assert_named(dv_test_sample("noise.png"), "image", "seed");
     assert_named(dv_test_sample("configuration.json"), "JSON", "architecture");
     assert_named(WRITE(""), "empty", "again");
-    assert_named(WRITE("version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n"), "Git LFS", "git lfs pull");
+    assert_named(WRITE("version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n"), "Git LFS",
+                 "git lfs pull");
     assert_named(WRITE("\n\n<!DOCTYPE html>\n<title>404</title>"), "HTML", "raw link");
     assert_named(WRITE("<?xml version=\"1.0\"?>\n<net name=\"m\" version=\"11\">"), "OpenVINO", "ONNX");
-    assert_named(WRITE("\x80\x02\x8a\x0al\xfc\x9c" "F\xf9 j\xa8P\x19."), "PyTorch", "torch.onnx.export");
+    assert_named(WRITE("\x80\x02\x8a\x0al\xfc\x9c"
+                       "F\xf9 j\xa8P\x19."),
+                 "PyTorch", "torch.onnx.export");
     assert_named(WRITE("\x80\x04\x95\x05\0\0\0\0\0\0\0]\x94K\1a."), "pickle", "ONNX");
     assert_named(WRITE("\x08\x01\x12\x11\n\x0f\x12\x0d\n\x0bPlaceholder"), "SavedModel", "tf2onnx");
     assert_named(WRITE("\n\x10\n\x01x\x12\x0bPlaceholder"), "frozen graph", "tf2onnx");
     assert_named(WRITE("\x08\x04\x12\x09\n\x07\n\x05image"), "Core ML", "ONNX");
-    assert_named(WRITE("\n\x05LeNet\xa2\x06\x10\n\x01x\x12\x0b" "Convolution"), "Caffe", "ONNX");
+    assert_named(WRITE("\n\x05LeNet\xa2\x06\x10\n\x01x\x12\x0b"
+                       "Convolution"),
+                 "Caffe", "ONNX");
 }
 
 static const char *write_zip(const char *member)

@@ -80,7 +80,10 @@ static void test_refused(void)
     for (const char *const *name = list_samples("refused", 7); *name; name++) {
         GError *error = NULL;
         g_assert_false(decode(dv_test_read_bytes(dv_test_sample(*name)), *name, pixels, &error));
-        dv_test_assert_refused(&error, *name, strstr(*name, "preview") ? "raw file" : strstr(*name, "webp") ? "is an animation" : "cannot be read exactly");
+        dv_test_assert_refused(&error, *name,
+                               strstr(*name, "preview") ? "raw file"
+                               : strstr(*name, "webp")  ? "is an animation"
+                                                        : "cannot be read exactly");
     }
 }
 

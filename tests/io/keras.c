@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "base/file.h"
-#include "io/archive.h"
 #include "io/architecture.h"
+#include "io/archive.h"
 #include "io/image.h"
 #include "io/keras/keras.h"
 #include "io/model.h"
@@ -46,17 +46,21 @@ static void test_cases(void)
 {
     const cJSON *outputs = dv_test_at(dv_test_parse(dv_test_read(get_case("expected.json"))), "outputs");
     float input[28 * 28];
-    g_assert_true(dv_image_decode(dv_test_read_bytes(get_case("seeds/probe.png")), "probe", (DvShape){8, 8, 1}, DV_FIT_CROP, input, NULL));
+    g_assert_true(dv_image_decode(dv_test_read_bytes(get_case("seeds/probe.png")), "probe",
+                                  (DvShape){8, 8, 1}, DV_FIT_CROP, input, NULL));
     for (int i = 0; i < 64; i++)
         input[i] /= 255;
-    const char *const names[] = {"times-constant.h5", "one-minus.h5", "maximum.h5", "used-twice.h5", "archive.keras"};
+    const char *const names[] = {"times-constant.h5", "one-minus.h5", "maximum.h5", "used-twice.h5",
+                                 "archive.keras"};
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
-        check_file(get_case(dv_test_format("models/%s", names[i])), NULL, input, cJSON_GetObjectItem(outputs, names[i]));
+        check_file(get_case(dv_test_format("models/%s", names[i])), NULL, input,
+                   cJSON_GetObjectItem(outputs, names[i]));
 
     for (gsize i = 0; i < G_N_ELEMENTS(input); i++)
         input[i] = 1;
     g_autofree char *recipe = dv_architecture_locate(NULL, "lenet1");
-    check_file(get_case("models/lenet1.weights.h5"), recipe, input, cJSON_GetObjectItem(outputs, "lenet1.weights.h5"));
+    check_file(get_case("models/lenet1.weights.h5"), recipe, input,
+               cJSON_GetObjectItem(outputs, "lenet1.weights.h5"));
 }
 
 /* ---- Files from each version ---- */
@@ -91,9 +95,11 @@ static void test_version(gconstpointer version)
 
 static const char *write_recipe(const char *layers)
 {
-    return dv_test_write_json("recipe.json",
-                              dv_test_format("{'format': 1, 'input': {'type': 'image', 'width': 4, 'height': 5, 'channels': 3}, "
-                                             "'layers': [%s, {'type': 'dense', 'units': 3}]}", layers));
+    return dv_test_write_json(
+        "recipe.json",
+        dv_test_format("{'format': 1, 'input': {'type': 'image', 'width': 4, 'height': 5, 'channels': 3}, "
+                       "'layers': [%s, {'type': 'dense', 'units': 3}]}",
+                       layers));
 }
 
 #define POINTWISE "{'type': 'conv', 'units': 2, 'size': 1}"
@@ -102,8 +108,10 @@ static void test_recipes(void)
 {
     const char *const versions[] = {"3.16-torch", "2.2-theano", "1.2-theano", "1.2-tensorflow"};
     for (gsize i = 0; i < G_N_ELEMENTS(versions); i++)
-        check_sample(versions[i], "plain.weights.h5", write_recipe("{'type': 'conv', 'units': 2, 'size': 3}"));
-    check_sample("3.16-torch", "normed.weights.h5", write_recipe(POINTWISE ", {'type': 'batch_norm', 'epsilon': 0.001}, " POINTWISE));
+        check_sample(versions[i], "plain.weights.h5",
+                     write_recipe("{'type': 'conv', 'units': 2, 'size': 3}"));
+    check_sample("3.16-torch", "normed.weights.h5",
+                 write_recipe(POINTWISE ", {'type': 'batch_norm', 'epsilon': 0.001}, " POINTWISE));
 }
 
 static void test_wrong_recipes(void)
@@ -112,9 +120,11 @@ static void test_wrong_recipes(void)
     unpack("3.16-torch", "nested.weights.h5");
     dv_test_assert_bad("inspect nested.weights.h5 --architecture recipe.json", "comes first");
     unpack("3.16-torch", "normed.weights.h5");
-    dv_test_assert_bad("inspect normed.weights.h5 --architecture recipe.json", "no layer for the tensor “layers/batch_normalization/vars/0”");
+    dv_test_assert_bad("inspect normed.weights.h5 --architecture recipe.json",
+                       "no layer for the tensor “layers/batch_normalization/vars/0”");
     unpack("3.16-torch", "plain.json");
-    dv_test_assert_bad("inspect nested.weights.h5 --architecture plain.json", "no layer for the tensor “layers/sequential/");
+    dv_test_assert_bad("inspect nested.weights.h5 --architecture plain.json",
+                       "no layer for the tensor “layers/sequential/");
 }
 
 static void test_theano_warning(void)
@@ -132,8 +142,10 @@ static void test_names(void)
 
 static void test_search(void)
 {
-    dv_test_json("suite '%s' --seeds '%s' --preprocessing 0..1 --out suite.json", get_case("models/used-twice.h5"), get_case("seeds/images.npy"));
-    const double found = dv_test_number(dv_test_json("run suite.json --constraint free --max-findings 1 --out run"), "found");
+    dv_test_json("suite '%s' --seeds '%s' --preprocessing 0..1 --out suite.json",
+                 get_case("models/used-twice.h5"), get_case("seeds/images.npy"));
+    const double found =
+        dv_test_number(dv_test_json("run suite.json --constraint free --max-findings 1 --out run"), "found");
     g_assert_cmpfloat(found, >, 0);
     g_assert_cmpfloat(dv_test_number(dv_test_json("verify run"), "confirmed"), ==, found);
 }
@@ -183,9 +195,11 @@ static void test_strict(void)
         {"activations.keras", "'hard_sigmoid'", "'glu'", "Dense(activation=glu)"},
         {"activations.keras", "'negative_slope'", "'slope'", "activation=LeakyReLU(slope=0.15)"},
         {"activations.keras", "'keras.ops'", "'mine'", "Activation(activation=mine.gelu)"},
-        {"activations.keras", "'keras.layers', 'class_name': 'Dense'", "'mine', 'class_name': 'Dense'", "Dense(module=mine)"},
+        {"activations.keras", "'keras.layers', 'class_name': 'Dense'", "'mine', 'class_name': 'Dense'",
+         "Dense(module=mine)"},
         {"activations.keras", "'Flatten'", "'Sigmoid'", "Sigmoid (node"},
-        {"activations.keras", "{'name': 'float32'}", "{'name': 'int8_from_float32'}", "dtype=int8_from_float32"},
+        {"activations.keras", "{'name': 'float32'}", "{'name': 'int8_from_float32'}",
+         "dtype=int8_from_float32"},
         {"activations.keras", "'filters': 2", "'filters': 5", "“filters”"},
         {"activations.keras", "'use_bias': true", "'use_bias': false", "more weights"},
         {"constants.keras", "'threshold': 0.0", "'threshold': 0.5", "ReLU(threshold=0.5)"},
@@ -210,7 +224,8 @@ static void test_all_at_once(void)
     edit(weights, "'math.reduce_mean'", "'math.reduce_std'");
     edit(weights, "'Flatten'", "'Lambda'");
     edit(weights, "'units'", "'a': 1, 'b': null, 'units'");
-    const char *const parts[] = {"tf.math.reduce_std (", "Lambda (", "Dense(a=1, b=null) (", "export it as ONNX"};
+    const char *const parts[] = {"tf.math.reduce_std (", "Lambda (", "Dense(a=1, b=null) (",
+                                 "export it as ONNX"};
     for (gsize i = 0; i < G_N_ELEMENTS(parts); i++)
         assert_refused(weights, parts[i]);
 }
@@ -234,7 +249,8 @@ static void test_not_finite(void)
     g_autoptr(DvWeights) weights = decode(get_case("models/lenet1.weights.h5"));
     const char *const paths[] = {get_case("models/lenet1.weights.h5"), dv_test_sample("functional.h5")};
     g_autoptr(DvWeights) whole = decode(paths[1]);
-    const DvWeight *const tensors[] = {&g_array_index(weights->list, DvWeight, 0), &g_array_index(whole->list, DvWeight, 2)};
+    const DvWeight *const tensors[] = {&g_array_index(weights->list, DvWeight, 0),
+                                       &g_array_index(whole->list, DvWeight, 2)};
     for (int i = 0; i < 2; i++) {
         gsize size = 0;
         const guint8 *original = g_bytes_get_data(dv_test_read_bytes(paths[i]), &size);
@@ -243,7 +259,8 @@ static void test_not_finite(void)
         g_assert_nonnull(place);
         memcpy(place, &(float){NAN}, sizeof(float));
         dv_test_write_bytes("model.h5", data, size);
-        dv_test_assert_bad(i ? "inspect model.h5" : "inspect model.h5 --architecture lenet1", i ? "“norm/gamma”" : "“layers/conv2d/vars/0”");
+        dv_test_assert_bad(i ? "inspect model.h5" : "inspect model.h5 --architecture lenet1",
+                           i ? "“norm/gamma”" : "“layers/conv2d/vars/0”");
     }
 }
 
@@ -256,9 +273,11 @@ static void test_huge(void)
         for (int call = 0; call < 7; call++)
             g_string_append_printf(calls, ", {'args': [['inner', %d, 0]]}", call);
         g_autofree char *inner = model;
-        model = g_strdup_printf("'class_name': 'Functional', 'config': {'layers': [{'class_name': 'InputLayer', 'name': 'in', "
-                                "'config': {'batch_shape': [null, 2]}}, {%s, 'name': 'inner', 'inbound_nodes': [%s]}], "
-                                "'input_layers': ['in', 0, 0], 'output_layers': ['inner', 7, 0]}", inner, calls->str);
+        model = g_strdup_printf(
+            "'class_name': 'Functional', 'config': {'layers': [{'class_name': 'InputLayer', 'name': 'in', "
+            "'config': {'batch_shape': [null, 2]}}, {%s, 'name': 'inner', 'inbound_nodes': [%s]}], "
+            "'input_layers': ['in', 0, 0], 'output_layers': ['inner', 7, 0]}",
+            inner, calls->str);
     }
     g_autoptr(DvWeights) weights = decode(dv_test_sample("functional.h5"));
     g_free(weights->configuration);
@@ -286,7 +305,8 @@ static void test_bombs(void)
     };
     GBytes *whole = dv_test_read_bytes(get_case("models/archive.keras"));
     for (gsize i = 0; i < G_N_ELEMENTS(bombs); i++) {
-        DvTestMember members[] = {{.name = "metadata.json"}, {.name = "config.json"}, {.name = "model.weights.h5"}, {0}};
+        DvTestMember members[] = {
+            {.name = "metadata.json"}, {.name = "config.json"}, {.name = "model.weights.h5"}, {0}};
         for (DvTestMember *member = members; member->name; member++) {
             member->data = dv_archive_read(whole, member->name, G_MAXINT, NULL);
             g_test_queue_destroy((GDestroyNotify)g_bytes_unref, member->data);
@@ -302,7 +322,8 @@ static void test_bombs(void)
 
 int main(int argc, char **argv)
 {
-    static const char *const versions[] = {"3.16-torch", "3.6-torch", "2.15-tensorflow", "2.2-theano", "1.2-theano", "1.2-tensorflow"};
+    static const char *const versions[] = {"3.16-torch", "3.6-torch",  "2.15-tensorflow",
+                                           "2.2-theano", "1.2-theano", "1.2-tensorflow"};
     dv_test_init(&argc, &argv);
     g_test_add_func("/keras/constants-second-calls-and-new-formats-give-keras-output", test_cases);
     for (gsize i = 0; i < G_N_ELEMENTS(versions); i++) {

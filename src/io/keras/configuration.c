@@ -27,7 +27,8 @@ static DvWeights *decode_weights(GBytes *zip, GError **error)
     if (!start || !dv_file_check_size(WEIGHTS, size, DV_MAX_FILE_BYTES, error))
         return NULL;
     if (!dv_hdf5_is_known(start))
-        return dv_refuse_null(error, _("“%s” in the archive is no HDF5 file. Save the model again."), WEIGHTS);
+        return dv_refuse_null(error, _("“%s” in the archive is no HDF5 file. Save the model again."),
+                              WEIGHTS);
     g_autoptr(GBytes) bytes = dv_archive_read(zip, WEIGHTS, DV_MAX_FILE_BYTES, error);
     return bytes ? dv_hdf5_decode(bytes, error) : NULL;
 }
@@ -35,7 +36,8 @@ static DvWeights *decode_weights(GBytes *zip, GError **error)
 DvWeights *dv_keras_decode_archive(GBytes *zip, GError **error)
 {
     g_autoptr(GBytes) configuration = dv_archive_read(zip, "config.json", DV_MAX_JSON_BYTES, error);
-    g_autoptr(GBytes) text = configuration ? dv_archive_read(zip, "metadata.json", DV_MAX_JSON_BYTES, error) : NULL;
+    g_autoptr(GBytes) text =
+        configuration ? dv_archive_read(zip, "metadata.json", DV_MAX_JSON_BYTES, error) : NULL;
     g_autoptr(cJSON) metadata = parse(text, error);
     if (text && !metadata)
         return dv_refuse_null_in(error, "metadata.json");
@@ -50,7 +52,8 @@ DvWeights *dv_keras_decode_archive(GBytes *zip, GError **error)
 
 bool dv_keras_read_configuration(DvWeights *weights, const char *path, GChecksum *checksum)
 {
-    g_autoptr(GBytes) bytes = weights->naming == DV_NAMED_AS_IN_TORCH ? NULL : dv_file_read(path, DV_MAX_JSON_BYTES, NULL);
+    g_autoptr(GBytes) bytes =
+        weights->naming == DV_NAMED_AS_IN_TORCH ? NULL : dv_file_read(path, DV_MAX_JSON_BYTES, NULL);
     g_autofree char *text = bytes ? dv_text_decode(bytes, DV_UNICODE) : NULL;
     g_autoptr(cJSON) json = text ? dv_json_parse(text, strlen(text), NULL) : NULL;
     if (!json || !cJSON_HasObjectItem(json, "class_name"))
@@ -60,6 +63,9 @@ bool dv_keras_read_configuration(DvWeights *weights, const char *path, GChecksum
     weights->configuration = g_steal_pointer(&text);
     g_hash_table_remove_all(weights->titles); /* Each building of a model numbers its layers anew */
     /* Only Keras 3 writes a "build_config" without its version. */
-    dv_weights_set_origin(weights, dv_json_peek_string(json, "keras_version", cJSON_HasObjectItem(json, "build_config") ? "3" : NULL), NULL);
+    dv_weights_set_origin(
+        weights,
+        dv_json_peek_string(json, "keras_version", cJSON_HasObjectItem(json, "build_config") ? "3" : NULL),
+        NULL);
     return true;
 }

@@ -21,7 +21,8 @@ bool dv_keras_is_model(const cJSON *layer)
 {
     return cJSON_IsArray(dv_keras_get_argument(layer, "layers")) &&
            (dv_keras_get_argument(layer, "output_layers") ||
-            dv_text_index((const char *const[]){"Sequential", "Pipeline", NULL}, dv_keras_get_class(layer)) >= 0);
+            dv_text_index((const char *const[]){"Sequential", "Pipeline", NULL}, dv_keras_get_class(layer)) >=
+                0);
 }
 
 bool dv_keras_is_reference(const cJSON *item)
@@ -97,9 +98,12 @@ static void rename_keys(cJSON *object, const Renaming *renaming)
 /* Python's values that JSON lacks are saved as objects that name their class. */
 static void unwrap(cJSON *item)
 {
-    static const Renaming contents[] = {
-        {"__keras_tensor__", "keras_history"}, {"__numpy__", "value"}, {"__tensor__", "value"},
-        {"__tuple__", "items"},                {"TensorShape", "items"}, {0}};
+    static const Renaming contents[] = {{"__keras_tensor__", "keras_history"},
+                                        {"__numpy__", "value"},
+                                        {"__tensor__", "value"},
+                                        {"__tuple__", "items"},
+                                        {"TensorShape", "items"},
+                                        {0}};
     for (cJSON *child = item->child; child; child = child->next)
         unwrap(child);
     const char *class_name = dv_keras_get_class(item);
@@ -148,8 +152,9 @@ static void upgrade_merge(cJSON *layer, cJSON *config)
     static const Renaming modes[] = {{"sum", "Add"},     {"mul", "Multiply"},       {"ave", "Average"},
                                      {"max", "Maximum"}, {"concat", "Concatenate"}, {0}};
     /* These are for the other modes, and for masks. */
-    static const char *const unused[] = {"mode",        "mode_type",        "concat_axis", "dot_axes", "output_shape",
-                                         "output_shape_type", "output_mask", "output_mask_type", "arguments", NULL};
+    static const char *const unused[] = {
+        "mode",        "mode_type",        "concat_axis", "dot_axes", "output_shape", "output_shape_type",
+        "output_mask", "output_mask_type", "arguments",   NULL};
     const char *class_name = look_up(modes, dv_json_peek_string(config, "mode", ""));
     if (!class_name || !g_str_equal(dv_json_peek_string(config, "mode_type", "raw"), "raw"))
         return;
@@ -162,11 +167,13 @@ static void upgrade_merge(cJSON *layer, cJSON *config)
 
 static void upgrade(cJSON *layer, cJSON *config, const char *ordering)
 {
-    static const Renaming keys[] = {{"nb_filter", "filters"},        {"subsample", "strides"}, {"border_mode", "padding"},
-                                    {"atrous_rate", "dilation_rate"}, {"bias", "use_bias"},     {0}};
+    static const Renaming keys[] = {{"nb_filter", "filters"},   {"subsample", "strides"},
+                                    {"border_mode", "padding"}, {"atrous_rate", "dilation_rate"},
+                                    {"bias", "use_bias"},       {0}};
     static const Renaming orderings[] = {{"th", "channels_first"}, {"tf", "channels_last"}, {0}};
     const char *class_name = dv_keras_get_class(layer);
-    if (dv_keras_get(config, "nb_row") || dv_keras_get(config, "dim_ordering") || dv_keras_get(config, "output_dim"))
+    if (dv_keras_get(config, "nb_row") || dv_keras_get(config, "dim_ordering") ||
+        dv_keras_get(config, "output_dim"))
         rename_keys(config, keys);
     if (g_str_equal(class_name, "Dense"))
         put(config, "units", detach(config, "output_dim"));
@@ -235,27 +242,61 @@ static void rewrite_old_call(cJSON *old)
         for (cJSON *other = NULL; cJSON_IsObject(others) && (other = detach_first(others));)
             put(kwargs, other->string, other);
         const bool is_constant = g_strcmp0(cJSON_GetStringValue(tensor->child), "_CONSTANT_VALUE") == 0;
-        cJSON_AddItemToArray(args, cJSON_Duplicate(is_constant ? cJSON_GetArrayItem(tensor, 2) : tensor, true));
+        cJSON_AddItemToArray(args,
+                             cJSON_Duplicate(is_constant ? cJSON_GetArrayItem(tensor, 2) : tensor, true));
     }
     become(old, call);
 }
 
-/* Keras 2 saves arithmetic on tensors as calls of TensorFlow's functions. Each becomes Keras 3's operation. */
+/* Keras 2 saves arithmetic on tensors as calls of TensorFlow's functions. Each becomes Keras 3's operation.
+ */
 static void rewrite_tensorflow(cJSON *layer, cJSON *config, cJSON *call)
 {
-    static const Renaming functions[] = {
-        {"__operators__.add", "Add"}, {"__operators__.getitem", "GetItem"}, {"cast", "Cast"}, {"clip_by_value", "Clip"},
-        {"compat.v1.squeeze", "Squeeze"}, {"compat.v1.transpose", "Transpose"}, {"concat", "Concatenate"},
-        {"expand_dims", "ExpandDims"}, {"identity", "Identity"}, {"math.abs", "Abs"}, {"math.add", "Add"},
-        {"math.atan", "Arctan"}, {"math.divide", "Divide"}, {"math.exp", "Exp"}, {"math.log", "Log"},
-        {"math.maximum", "Maximum"}, {"math.minimum", "Minimum"}, {"math.multiply", "Multiply"},
-        {"math.negative", "Negative"}, {"math.pow", "Power"}, {"math.reduce_max", "Max"}, {"math.reduce_mean", "Mean"},
-        {"math.reduce_min", "Min"}, {"math.reduce_sum", "Sum"}, {"math.sigmoid", "Sigmoid"}, {"math.sqrt", "Sqrt"},
-        {"math.square", "Square"}, {"math.subtract", "Subtract"}, {"math.tanh", "Tanh"}, {"math.truediv", "Divide"},
-        {"nn.bias_add", "Add"}, {"nn.relu", "Relu"}, {"nn.relu6", "Relu6"}, {"nn.silu", "Silu"}, {"nn.softmax", "Softmax"},
-        {"reshape", "Reshape"}, {"stack", "Stack"}, {0}};
-    static const Renaming keys[] = {{"bias", "y"},         {"shape", "newshape"},       {"perm", "axes"},
-                                    {"slice_spec", "key"}, {"clip_value_min", "x_min"}, {"clip_value_max", "x_max"}, {0}};
+    static const Renaming functions[] = {{"__operators__.add", "Add"},
+                                         {"__operators__.getitem", "GetItem"},
+                                         {"cast", "Cast"},
+                                         {"clip_by_value", "Clip"},
+                                         {"compat.v1.squeeze", "Squeeze"},
+                                         {"compat.v1.transpose", "Transpose"},
+                                         {"concat", "Concatenate"},
+                                         {"expand_dims", "ExpandDims"},
+                                         {"identity", "Identity"},
+                                         {"math.abs", "Abs"},
+                                         {"math.add", "Add"},
+                                         {"math.atan", "Arctan"},
+                                         {"math.divide", "Divide"},
+                                         {"math.exp", "Exp"},
+                                         {"math.log", "Log"},
+                                         {"math.maximum", "Maximum"},
+                                         {"math.minimum", "Minimum"},
+                                         {"math.multiply", "Multiply"},
+                                         {"math.negative", "Negative"},
+                                         {"math.pow", "Power"},
+                                         {"math.reduce_max", "Max"},
+                                         {"math.reduce_mean", "Mean"},
+                                         {"math.reduce_min", "Min"},
+                                         {"math.reduce_sum", "Sum"},
+                                         {"math.sigmoid", "Sigmoid"},
+                                         {"math.sqrt", "Sqrt"},
+                                         {"math.square", "Square"},
+                                         {"math.subtract", "Subtract"},
+                                         {"math.tanh", "Tanh"},
+                                         {"math.truediv", "Divide"},
+                                         {"nn.bias_add", "Add"},
+                                         {"nn.relu", "Relu"},
+                                         {"nn.relu6", "Relu6"},
+                                         {"nn.silu", "Silu"},
+                                         {"nn.softmax", "Softmax"},
+                                         {"reshape", "Reshape"},
+                                         {"stack", "Stack"},
+                                         {0}};
+    static const Renaming keys[] = {{"bias", "y"},
+                                    {"shape", "newshape"},
+                                    {"perm", "axes"},
+                                    {"slice_spec", "key"},
+                                    {"clip_value_min", "x_min"},
+                                    {"clip_value_max", "x_max"},
+                                    {0}};
     const char *function = dv_json_peek_string(config, "function", "");
     g_autofree char *unknown = g_strconcat("tf.", function, NULL);
     const char *class_name = look_up(functions, function);
@@ -372,8 +413,8 @@ static void rewrite_layer(cJSON *layer, const char *ordering)
         return;
     cJSON *policy = dv_keras_get(config, "dtype");
     if (cJSON_IsObject(policy))
-        become(policy, cJSON_CreateString(
-                           dv_json_peek_string(dv_keras_get(policy, "config"), "name", dv_keras_get_class(policy))));
+        become(policy, cJSON_CreateString(dv_json_peek_string(dv_keras_get(policy, "config"), "name",
+                                                              dv_keras_get_class(policy))));
     cJSON *activation = dv_keras_get(config, "activation");
     if (g_str_equal(dv_keras_get_class(activation), "function"))
         rewrite_function(activation);

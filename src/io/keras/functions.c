@@ -19,7 +19,8 @@ static const DvValue *import_curve(DvKerasLayer *layer, const DvValue *x)
 static const DvValue *import_sloped(DvKerasLayer *layer, const DvValue *x)
 {
     DvCurve curve = layer->row->curve;
-    curve.a = (float)dv_keras_get_number(layer, "negative_slope", dv_keras_get_number(layer, "alpha", curve.a));
+    curve.a =
+        (float)dv_keras_get_number(layer, "negative_slope", dv_keras_get_number(layer, "alpha", curve.a));
     if (curve.function == DV_FUNCTION_LEAKY_RELU && curve.a == 0)
         return dv_build_activation(layer->b, x, DV_OP_RELU);
     return dv_build_curve(layer->b, x, curve);
@@ -28,7 +29,8 @@ static const DvValue *import_sloped(DvKerasLayer *layer, const DvValue *x)
 static const DvValue *import_celu(DvKerasLayer *layer, const DvValue *x)
 {
     const float alpha = (float)dv_keras_get_number(layer, "alpha", 1);
-    return alpha > 0 ? dv_build_curve(layer->b, x, DV_CURVE(ELU, .a = alpha, .b = alpha)) : dv_build_refuse(layer->b, "alpha");
+    return alpha > 0 ? dv_build_curve(layer->b, x, DV_CURVE(ELU, .a = alpha, .b = alpha))
+                     : dv_build_refuse(layer->b, "alpha");
 }
 
 static const DvValue *import_relu(DvKerasLayer *layer, const DvValue *x)
@@ -48,21 +50,25 @@ static const DvValue *import_prelu(DvKerasLayer *layer, const DvValue *x)
 
 static const DvValue *import_gelu(DvKerasLayer *layer, const DvValue *x)
 {
-    return dv_build_curve(layer->b, x, dv_keras_is_on(layer, "approximate", false) ? DV_CURVE(GELU_TANH, ) : DV_CURVE(GELU, ));
+    return dv_build_curve(
+        layer->b, x, dv_keras_is_on(layer, "approximate", false) ? DV_CURVE(GELU_TANH, ) : DV_CURVE(GELU, ));
 }
 
 /* Keras 3 changed its slope. */
 static const DvValue *import_hard_sigmoid(DvKerasLayer *layer, const DvValue *x)
 {
     if (layer->origin.major == 0)
-        return dv_build_fail(layer->b, _("The slope of hard_sigmoid is 1/5 up to Keras 2 and 1/6 in Keras 3, and the file "
-                                         "names no version. Save the model again."));
-    return dv_build_curve(layer->b, x, DV_CURVE(HARD_SIGMOID, .a = layer->origin.major < 3 ? 0.2F : 1.0F / 6, .b = 0.5F));
+        return dv_build_fail(
+            layer->b, _("The slope of hard_sigmoid is 1/5 up to Keras 2 and 1/6 in Keras 3, and the file "
+                        "names no version. Save the model again."));
+    return dv_build_curve(layer->b, x,
+                          DV_CURVE(HARD_SIGMOID, .a = layer->origin.major < 3 ? 0.2F : 1.0F / 6, .b = 0.5F));
 }
 
 static const DvValue *import_log_sigmoid(DvKerasLayer *layer, const DvValue *x)
 {
-    return dv_build_curve(layer->b, dv_build_combine(layer->b, x, DV_COMBINE_MULTIPLY, dv_build_scalar(layer->b, -1)),
+    return dv_build_curve(layer->b,
+                          dv_build_combine(layer->b, x, DV_COMBINE_MULTIPLY, dv_build_scalar(layer->b, -1)),
                           (DvCurve){DV_FUNCTION_SOFTPLUS, .gain = -1});
 }
 
@@ -83,14 +89,16 @@ static const DvValue *import_clip(DvKerasLayer *layer, const DvValue *x)
 static const DvValue *import_softmax(DvKerasLayer *layer, const DvValue *x)
 {
     const unsigned axes = dv_keras_get_axes(layer, x->dims.rank);
-    return axes ? dv_build_along(layer->b, x, axes, (DvNode){.op = layer->row->op}) : dv_build_refuse(layer->b, "axis");
+    return axes ? dv_build_along(layer->b, x, axes, (DvNode){.op = layer->row->op})
+                : dv_build_refuse(layer->b, "axis");
 }
 
 /* Without an axis it would take in the whole batch. */
 static const DvValue *import_reduce(DvKerasLayer *layer, const DvValue *x)
 {
     const unsigned axes = dv_keras_get(layer->config, "axis") ? dv_keras_get_axes(layer, x->dims.rank) : 0;
-    return axes ? dv_build_reduce(layer->b, x, layer->row->combine, axes, dv_keras_is_on(layer, "keepdims", false))
+    return axes ? dv_build_reduce(layer->b, x, layer->row->combine, axes,
+                                  dv_keras_is_on(layer, "keepdims", false))
                 : dv_build_refuse(layer->b, "axis");
 }
 
@@ -110,15 +118,19 @@ static const DvValue *import_merge(DvKerasLayer *layer, const DvValue *x)
             return dv_build_refuse(layer->b, "inputs");
         x = i == 0 ? y : dv_build_combine(layer->b, x, how == DV_COMBINE_MEAN ? DV_COMBINE_ADD : how, y);
     }
-    return how == DV_COMBINE_MEAN ? dv_build_combine(layer->b, x, DV_COMBINE_DIVIDE, dv_build_scalar(layer->b, count)) : x;
+    return how == DV_COMBINE_MEAN
+               ? dv_build_combine(layer->b, x, DV_COMBINE_DIVIDE, dv_build_scalar(layer->b, count))
+               : x;
 }
 
 /* ---- The table ---- */
 
 #define OPERATION(name, function, ...) DV_KERAS_ROW(name, function, __VA_ARGS__, .traits = DV_KERAS_OPERATION)
 #define SHAPED(name, ...) .curve = {DV_FUNCTION_##name, .gain = 1, __VA_ARGS__}
-#define MERGE(name, how, more) DV_KERAS_ROW(name, merge, "", .combine = DV_COMBINE_##how, .traits = DV_KERAS_JOINS | (more))
-#define REDUCE(name, how) OPERATION(name, reduce, "axis=# keepdims=? initial=null", .combine = DV_COMBINE_##how)
+#define MERGE(name, how, more)                                                                               \
+    DV_KERAS_ROW(name, merge, "", .combine = DV_COMBINE_##how, .traits = DV_KERAS_JOINS | (more))
+#define REDUCE(name, how)                                                                                    \
+    OPERATION(name, reduce, "axis=# keepdims=? initial=null", .combine = DV_COMBINE_##how)
 
 const DvKerasRow dv_keras_functions[] = {
     DV_KERAS_ROW("ELU", sloped, "alpha=#", SHAPED(ELU, .a = 1, .b = 1)),

@@ -46,7 +46,8 @@ static bool send_text(FILE *out, DvHdf5Kind kind, hid_t owner, const char *layer
     if (H5Aexists(owner, name) == 0)
         return true;
     char **texts = read_strings(owner, name);
-    return texts && *texts && send_record(out, (DvHdf5Record){kind, .data_size = strlen(*texts)}, layer, name, *texts);
+    return texts && *texts &&
+           send_record(out, (DvHdf5Record){kind, .data_size = strlen(*texts)}, layer, name, *texts);
 }
 
 /* HDF5 has no bfloat16, so Keras saves that as two opaque bytes. */
@@ -60,7 +61,8 @@ static bool read_floats(hid_t set, char *data, size_t count)
         H5Dread(set, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data) < 0)
         return false;
     while (count-- > 0) {
-        const uint32_t bits = (uint32_t)(uint8_t)data[2 * count + 1] << 24 | (uint32_t)(uint8_t)data[2 * count] << 16;
+        const uint32_t bits =
+            (uint32_t)(uint8_t)data[2 * count + 1] << 24 | (uint32_t)(uint8_t)data[2 * count] << 16;
         memcpy(data + sizeof bits * count, &bits, sizeof bits);
     }
     return true;
@@ -88,8 +90,8 @@ static bool send_tensor(FILE *out, hid_t group, const char *layer, const char *n
         return false;
     record.data_size = sizeof(float) * (size_t)count;
     char *data = malloc(record.data_size + 1);
-    const bool sent = data && read_floats(set, data, (size_t)count) &&
-                      send_record(out, record, layer, name, data);
+    const bool sent =
+        data && read_floats(set, data, (size_t)count) && send_record(out, record, layer, name, data);
     free(data);
     return sent;
 }
@@ -153,7 +155,8 @@ DvHdf5Status dv_hdf5_send(const void *image, size_t size, int fd)
     const hid_t root = H5Gopen2(
         file, H5Lexists(file, "model_weights", H5P_DEFAULT) > 0 ? "model_weights" : "/", H5P_DEFAULT);
     const bool is_listed = H5Aexists(root, "layer_names") != 0 || H5Aexists(root, "layer_names0") != 0;
-    if (!is_listed && H5Lexists(root, "vars", H5P_DEFAULT) <= 0 && H5Lexists(root, "layers", H5P_DEFAULT) <= 0)
+    if (!is_listed && H5Lexists(root, "vars", H5P_DEFAULT) <= 0 &&
+        H5Lexists(root, "layers", H5P_DEFAULT) <= 0)
         return DV_HDF5_NOT_KERAS;
     const bool sent = send_text(out, DV_HDF5_ATTRIBUTE, file, "", "model_config") &&
                       send_text(out, DV_HDF5_ATTRIBUTE, file, "", "keras_version") &&

@@ -72,7 +72,8 @@ static char *copy_path(const DvWeights *weights, const char *data, gsize size)
     return g_string_free(path, FALSE);
 }
 
-static void keep_text(DvWeights *weights, DvHdf5Kind kind, const char *group, const char *name, const char *text)
+static void keep_text(DvWeights *weights, DvHdf5Kind kind, const char *group, const char *name,
+                      const char *text)
 {
     if (kind == DV_HDF5_BY_CLASS)
         weights->naming = DV_NAMED_BY_CLASS;
@@ -81,7 +82,8 @@ static void keep_text(DvWeights *weights, DvHdf5Kind kind, const char *group, co
     else if (g_str_equal(name, "model_config") && !weights->configuration)
         weights->configuration = g_strdup(text);
     else
-        dv_weights_set_origin(weights, g_str_equal(name, "keras_version") ? text : NULL, g_str_equal(name, "backend") ? text : NULL);
+        dv_weights_set_origin(weights, g_str_equal(name, "keras_version") ? text : NULL,
+                              g_str_equal(name, "backend") ? text : NULL);
 }
 
 /* Keras 1 does not save its back end. But TensorFlow calls a kernel "LAYER_W:0", and Theano "LAYER_W". */
@@ -91,8 +93,10 @@ static void detect_theano(DvWeights *weights)
         const DvWeight *weight = &g_array_index(weights->list, DvWeight, i);
         if (weight->dims.rank == 4 && g_str_has_suffix(weight->name, "_W")) {
             weights->origin.backend = DV_KERAS_ON_THEANO;
-            dv_warn(_("A Keras 1 file does not name its back end. By its tensors' names it was saved from Theano, so its "
-                      "kernels are turned by 180°, as Theano does. Check the model's accuracy on labelled seeds."));
+            dv_warn(_(
+                "A Keras 1 file does not name its back end. By its tensors' names it was saved from Theano, "
+                "so its "
+                "kernels are turned by 180°, as Theano does. Check the model's accuracy on labelled seeds."));
             return;
         }
     }
@@ -155,7 +159,8 @@ DvWeights *dv_hdf5_decode(GBytes *bytes, GError **error)
         continue;
 
     if (WIFEXITED(status) && WEXITSTATUS(status) == DV_HDF5_NOT_KERAS)
-        return dv_refuse_null(error, _("This HDF5 file is not laid out as Keras's model.save() or model.save_weights() writes it. Save it that way."));
+        return dv_refuse_null(error, _("This HDF5 file is not laid out as Keras's model.save() or "
+                                       "model.save_weights() writes it. Save it that way."));
     g_autoptr(DvWeights) weights = dv_weights_new(sent, DV_NAMED_BY_LAYER);
     return (status == 0 ? read_records(weights, error) : refuse_damaged(error)) ? g_steal_pointer(&weights)
                                                                                 : NULL;

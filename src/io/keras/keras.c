@@ -49,7 +49,8 @@ static const DvValue *apply(DvKerasLayer *layer, const cJSON *item, const DvValu
     if (layer->b->error || !y)
         return NULL;
     if (y->dims.rank == 0 || y->dims.sizes[0] != 1)
-        return dv_build_fail(layer->b, _("It moves values between the inputs of a batch, which Diverge cannot run."));
+        return dv_build_fail(layer->b,
+                             _("It moves values between the inputs of a batch, which Diverge cannot run."));
     return activation && !cJSON_IsNull(activation) ? apply(layer, activation, y) : y;
 }
 
@@ -57,14 +58,17 @@ static const DvValue *import_layer(Walk *walk, const cJSON *item, const GPtrArra
 {
     const int use = GPOINTER_TO_INT(g_hash_table_lookup(walk->uses, item)) + 1;
     g_hash_table_insert(walk->uses, (gpointer)item, GINT_TO_POINTER(use));
-    g_autofree char *name = use > 1 ? g_strdup_printf("%s#%d", dv_keras_get_name(item), use) : g_strdup(dv_keras_get_name(item));
+    g_autofree char *name =
+        use > 1 ? g_strdup_printf("%s#%d", dv_keras_get_name(item), use) : g_strdup(dv_keras_get_name(item));
     DvKerasLayer layer = {walk->b, walk->origin, .inputs = inputs, .listed = listed,
                           .weights = g_hash_table_lookup(walk->owners, item)};
     walk->b->name = name;
     const DvValue *y = apply(&layer, item, inputs->pdata[0]);
     walk->b->name = "";
     if (y && layer.weights && layer.taken < layer.weights->len)
-        y = dv_build_fail(walk->b, _("The file has more weights for it than its configuration uses. Save the model again."));
+        y = dv_build_fail(
+            walk->b,
+            _("The file has more weights for it than its configuration uses. Save the model again."));
     if (!y) {
         g_autofree char *valid = g_utf8_make_valid(name, -1);
         g_prefix_error(&walk->b->error, _("Layer “%s” (%s): "), valid, dv_keras_get_class(item));
@@ -79,7 +83,8 @@ static GPtrArray *import_call(Walk *walk, const cJSON *layer, const GPtrArray *i
 static GPtrArray *import_sequence(Walk *walk, const cJSON *model, const GPtrArray *inputs)
 {
     GPtrArray *values = g_ptr_array_copy((GPtrArray *)inputs, NULL, NULL);
-    for (const cJSON *layer = dv_keras_get_argument(model, "layers")->child; values && layer; layer = layer->next) {
+    for (const cJSON *layer = dv_keras_get_argument(model, "layers")->child; values && layer;
+         layer = layer->next) {
         g_autoptr(GPtrArray) before = values;
         if (before->len != 1 && !dv_keras_is_functional(layer))
             dv_build_refuse(walk->b, "inputs");
@@ -93,14 +98,16 @@ static void member_clear(gpointer data)
     g_ptr_array_unref(((Member *)data)->results);
 }
 
-/* NULL if it is not there yet. Early versions of Keras 3 also count a layer's calls in other models. That does
- * no harm if it has only one here. Else it shows in a number that is too high, or in a first call that nothing reads. */
+/* NULL if it is not there yet. Early versions of Keras 3 also count a layer's calls in other models. That
+ * does no harm if it has only one here. Else it shows in a number that is too high, or in a first call that
+ * nothing reads. */
 static const DvValue *look_up(GHashTable *members, const cJSON *reference)
 {
     Member *member = g_hash_table_lookup(members, reference->child->valuestring);
     const int call = member && member->is_called_once ? 0 : dv_keras_pick_int(reference, 1, -1);
     const int index = dv_keras_pick_int(reference, 2, -1);
-    const GPtrArray *values = member && (guint)call < member->results->len ? member->results->pdata[call] : NULL;
+    const GPtrArray *values =
+        member && (guint)call < member->results->len ? member->results->pdata[call] : NULL;
     if (values && call == 0)
         member->is_first_read = true;
     return values && (guint)index < values->len ? values->pdata[index] : NULL;
@@ -114,8 +121,9 @@ static GPtrArray *gather(Walk *walk, GHashTable *members, const cJSON *list)
             return NULL;
     GPtrArray *values = g_ptr_array_new();
     for (const cJSON *item = dv_keras_get_first(list); item; item = item->next)
-        g_ptr_array_add(values, (gpointer)(dv_keras_is_reference(item) ? look_up(members, item)
-                                                                       : dv_keras_make_constant(walk->b, item, "args")));
+        g_ptr_array_add(values, (gpointer)(dv_keras_is_reference(item)
+                                               ? look_up(members, item)
+                                               : dv_keras_make_constant(walk->b, item, "args")));
     return values;
 }
 
@@ -126,7 +134,8 @@ static bool advance(Walk *walk, GHashTable *members, Member *member)
     for (walk->lookups++; member->waiting && has_room(walk); member->waiting = member->waiting->next) {
         g_autoptr(GPtrArray) inputs = gather(walk, members, dv_keras_get(member->waiting, "args"));
         GPtrArray *results = inputs && inputs->len > 0
-                                 ? import_call(walk, member->layer, inputs, cJSON_IsTrue(dv_keras_get(member->waiting, "listed")))
+                                 ? import_call(walk, member->layer, inputs,
+                                               cJSON_IsTrue(dv_keras_get(member->waiting, "listed")))
                                  : NULL;
         if (!results)
             break;
@@ -146,7 +155,8 @@ static void feed(Walk *walk, const cJSON *model, GHashTable *members, const GPtr
     for (const cJSON *start = dv_keras_get_first(starts); start && !walk->b->error; start = start->next) {
         const Member *member = g_hash_table_lookup(members, start->child->valuestring);
         g_autoptr(GPtrArray) input = make_list(inputs->pdata[i++]);
-        if (!member || !g_str_equal(dv_keras_get_class(member->layer), "InputLayer") || dv_value_is_constant(input->pdata[0]))
+        if (!member || !g_str_equal(dv_keras_get_class(member->layer), "InputLayer") ||
+            dv_value_is_constant(input->pdata[0]))
             dv_build_refuse(walk->b, "input_layers");
         GPtrArray *results = member ? import_call(walk, member->layer, input, false) : NULL;
         if (results)
@@ -163,9 +173,11 @@ static GPtrArray *import_functional(Walk *walk, const cJSON *model, const GPtrAr
     g_array_set_clear_func(list, member_clear);
     for (const cJSON *layer = layers->child; layer; layer = layer->next, walk->lookups++) {
         const cJSON *call = dv_keras_get_first(dv_keras_get(layer, "inbound_nodes"));
-        const Member member = {layer, call, !call || !call->next, .results = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref)};
+        const Member member = {layer, call, !call || !call->next,
+                               .results = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref)};
         g_array_append_val(list, member);
-        if (!g_hash_table_insert(members, (char *)dv_keras_get_name(layer), &g_array_index(list, Member, list->len - 1)))
+        if (!g_hash_table_insert(members, (char *)dv_keras_get_name(layer),
+                                 &g_array_index(list, Member, list->len - 1)))
             dv_build_fail(walk->b, _("Two layers are called “%s”. Rename one."), dv_keras_get_name(layer));
     }
     feed(walk, model, members, inputs);
@@ -179,7 +191,9 @@ static GPtrArray *import_functional(Walk *walk, const cJSON *model, const GPtrAr
     for (guint i = 0; i < list->len && !walk->b->error; i++) {
         const Member *member = &g_array_index(list, Member, i);
         if (member->waiting || (!member->is_called_once && !member->is_first_read))
-            dv_build_fail(walk->b, _("The file does not say rightly how the layer “%s” is connected. Save the model again with a newer Keras."),
+            dv_build_fail(walk->b,
+                          _("The file does not say rightly how the layer “%s” is connected. Save the model "
+                            "again with a newer Keras."),
                           dv_keras_get_name(member->layer));
     }
     if (!outputs || outputs->len == 0)
@@ -206,7 +220,8 @@ static const cJSON *find_input_shape(const cJSON *layer)
     const cJSON *const places[] = {
         dv_keras_is_model(layer) ? find_input_shape(dv_keras_get_argument(layer, "layers")->child) : NULL,
         dv_keras_get_argument(layer, "batch_input_shape"), dv_keras_get_argument(layer, "batch_shape"),
-        dv_keras_get_argument(layer, "build_input_shape"), dv_keras_get(dv_keras_get(layer, "build_config"), "input_shape")};
+        dv_keras_get_argument(layer, "build_input_shape"),
+        dv_keras_get(dv_keras_get(layer, "build_config"), "input_shape")};
     for (gsize i = 0; i < G_N_ELEMENTS(places); i++)
         if (cJSON_IsArray(places[i]))
             return places[i];
@@ -217,7 +232,8 @@ static const DvValue *import_input(DvModelFile *file, DvBuilder *b, const cJSON 
 {
     const cJSON *shape = find_input_shape(model);
     if (!shape)
-        return dv_build_fail(b, _("The file does not give the input's shape. Begin the model with keras.Input, and save it again."));
+        return dv_build_fail(b, _("The file does not give the input's shape. Begin the model with "
+                                  "keras.Input, and save it again."));
     double sizes[3] = {0};
     const int count = cJSON_GetArraySize(shape) - 1;
     for (int i = 0; i < MIN(count, 3); i++)
@@ -228,13 +244,15 @@ static const DvValue *import_input(DvModelFile *file, DvBuilder *b, const cJSON 
 
 static const DvValue *import_model(Walk *walk, const cJSON *model, const DvValue *x)
 {
-    const int n_inputs = dv_keras_is_functional(model) ? cJSON_GetArraySize(dv_keras_get_argument(model, "input_layers")) : 1;
+    const int n_inputs =
+        dv_keras_is_functional(model) ? cJSON_GetArraySize(dv_keras_get_argument(model, "input_layers")) : 1;
     g_autoptr(GPtrArray) inputs = make_list(x);
     g_autoptr(GPtrArray) outputs = n_inputs == 1 ? import_call(walk, model, inputs, false) : NULL;
     if (outputs && outputs->len == 1)
         return outputs->pdata[0];
-    return dv_build_fail(walk->b, _("A model must have one input and one output, and this has %d and %d."), n_inputs,
-                         outputs ? (int)outputs->len : cJSON_GetArraySize(dv_keras_get_argument(model, "output_layers")));
+    return dv_build_fail(
+        walk->b, _("A model must have one input and one output, and this has %d and %d."), n_inputs,
+        outputs ? (int)outputs->len : cJSON_GetArraySize(dv_keras_get_argument(model, "output_layers")));
 }
 
 bool dv_keras_build(DvModelFile *file, const DvWeights *weights, GError **error)
@@ -246,14 +264,17 @@ bool dv_keras_build(DvModelFile *file, const DvWeights *weights, GError **error)
     g_autoptr(DvBuilder) b = dv_builder_new();
     const DvValue *x = import_input(file, b, model);
     dv_keras_survey(file, model, weights->origin);
-    if (!dv_model_file_check_parts(file,
-                                   _("Build the model without them, or export it as ONNX, which spells out custom layers: "
-                                     "model.export(\"model.onnx\", format=\"onnx\")."), error))
+    if (!dv_model_file_check_parts(
+            file,
+            _("Build the model without them, or export it as ONNX, which spells out custom layers: "
+              "model.export(\"model.onnx\", format=\"onnx\")."),
+            error))
         return false;
     g_autoptr(GHashTable) owners = dv_keras_find_owners(model, weights);
     const DvWeight *spare = file->architecture ? dv_keras_find_spare(owners, weights) : NULL;
     if (spare)
-        return dv_refuse(error, _("The architecture has no layer for the tensor “%s”. Use the model's own."), spare->name);
+        return dv_refuse(error, _("The architecture has no layer for the tensor “%s”. Use the model's own."),
+                         spare->name);
     g_autoptr(GHashTable) uses = g_hash_table_new(NULL, NULL);
     Walk walk = {b, weights->origin, owners, .uses = uses};
     return dv_model_file_end(file, b, x ? import_model(&walk, model, x) : NULL, error);

@@ -100,5 +100,6 @@ const DvValue *dv_keras_take_weight(DvKerasLayer *layer)
     DvValue *value = dv_build_constant(layer->b, weight->dims, false, NULL);
     for (int i = 0; value && i < value->size; i++)
         value->floats[i] = dv_weight_get(weight, i);
-    return value && dv_check_finite(value->floats, value->size, weight->name, &layer->b->error) ? value : NULL;
+    return value && dv_check_finite(value->floats, value->size, weight->name, &layer->b->error) ? value
+                                                                                                : NULL;
 }

@@ -31,7 +31,8 @@ struct DvKerasRow {
     const char *name;
     const DvValue *(*import)(DvKerasLayer *layer, const DvValue *x);
     /* Those that it understands, as "KEY=FORM|FORM KEY". A form is a value, or # for numbers, or ? for a
-     * truth, or @ for an activation, or ~ for nulls. A key without forms acts only in training, or its function checks it. */
+     * truth, or @ for an activation, or ~ for nulls. A key without forms acts only in training, or its
+     * function checks it. */
     const char *arguments;
     const char *functions; /* Its names as an activation, between spaces */
     unsigned traits;
@@ -40,7 +41,10 @@ struct DvKerasRow {
     DvCurve curve;
 };
 
-#define DV_KERAS_ROW(class_name, function, ...) {class_name, .import = import_##function, .arguments = __VA_ARGS__}
+#define DV_KERAS_ROW(class_name, function, ...)                                                              \
+    {                                                                                                        \
+        class_name, .import = import_##function, .arguments = __VA_ARGS__                                    \
+    }
 #define DV_KERAS_FORMAT " data_format=channels_last|channels_first"
 
 extern const DvKerasRow dv_keras_layers[], dv_keras_functions[], dv_keras_shapes[];

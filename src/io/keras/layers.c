@@ -5,7 +5,8 @@
 /* The next weight, unless the configuration turns it off. */
 static const DvValue *take_or(DvKerasLayer *layer, const char *key, double fallback)
 {
-    return dv_keras_is_on(layer, key, true) ? dv_keras_take_weight(layer) : dv_build_scalar(layer->b, fallback);
+    return dv_keras_is_on(layer, key, true) ? dv_keras_take_weight(layer)
+                                            : dv_build_scalar(layer->b, fallback);
 }
 
 /* Fails unless entry `i` of an argument, if the file has that, is the size that the weights have. */
@@ -17,7 +18,8 @@ static void check_size(const DvKerasLayer *layer, const char *key, int i, int si
 
 static const DvValue *add_bias(DvKerasLayer *layer, const DvValue *y, int axis)
 {
-    return dv_build_combine(layer->b, y, DV_COMBINE_ADD, dv_build_align(layer->b, take_or(layer, "use_bias", 0), y, axis));
+    return dv_build_combine(layer->b, y, DV_COMBINE_ADD,
+                            dv_build_align(layer->b, take_or(layer, "use_bias", 0), y, axis));
 }
 
 static const DvValue *import_dense(DvKerasLayer *layer, const DvValue *x)
@@ -40,7 +42,8 @@ static const DvValue *from_planes(const DvKerasLayer *layer, const DvValue *x)
     return dv_keras_has_channels_first(layer) ? x : dv_build_transpose(layer->b, x, DV_DIMS(0, 2, 3, 1));
 }
 
-/* Theano pads the start by an amount that depends on the window alone, and cuts off what is too much at the end. */
+/* Theano pads the start by an amount that depends on the window alone, and cuts off what is too much at the
+ * end. */
 static void pad_same(const DvKerasLayer *layer, DvSlide *slide, int length, bool pools)
 {
     dv_slide_pad_same(slide, length, false);
@@ -50,13 +53,16 @@ static void pad_same(const DvKerasLayer *layer, DvSlide *slide, int length, bool
         const gint64 before = !pools ? span / 2 : span > 2 && span % 2 == 1 ? span - 2 : span - 1;
         slide->pad_before = (int)CLAMP(before, 0, DV_MAX_ELEMENTS);
         slide->pad_after = MAX(total - slide->pad_before, 0);
-    } else if (layer->origin.backend == DV_KERAS_ON_OTHER && span > 1 && (slide->stride > 1 || span % 2 == 0)) {
-        dv_build_fail(layer->b, _("Diverge does not know where this file's back end of Keras puts padding. Load the "
-                                  "model with TensorFlow as the back end, and save it again."));
+    } else if (layer->origin.backend == DV_KERAS_ON_OTHER && span > 1 &&
+               (slide->stride > 1 || span % 2 == 0)) {
+        dv_build_fail(layer->b,
+                      _("Diverge does not know where this file's back end of Keras puts padding. Load the "
+                        "model with TensorFlow as the back end, and save it again."));
     }
 }
 
-static DvWindow get_window(const DvKerasLayer *layer, const DvValue *planes, int height, int width, bool pools)
+static DvWindow get_window(const DvKerasLayer *layer, const DvValue *planes, int height, int width,
+                           bool pools)
 {
     DvWindow window = {.y.size = height, .x.size = width};
     for (int i = 0; planes && planes->dims.rank == 4 && i < 2; i++) {
@@ -84,7 +90,8 @@ static const DvValue *take_kernel(DvKerasLayer *layer, bool depthwise)
     if (!(layer->row->traits & DV_KERAS_UNITS_FIRST && dv_keras_has_channels_first(layer)))
         kernel = dv_build_transpose(layer->b, kernel, DV_DIMS(3, 2, 0, 1));
     for (int axis = 2; kernel && layer->origin.backend == DV_KERAS_ON_THEANO && axis < 4; axis++)
-        kernel = dv_build_slice(layer->b, kernel, axis, kernel->dims.sizes[axis] - 1, -1, kernel->dims.sizes[axis]);
+        kernel = dv_build_slice(layer->b, kernel, axis, kernel->dims.sizes[axis] - 1, -1,
+                                kernel->dims.sizes[axis]);
     return kernel;
 }
 
@@ -105,7 +112,8 @@ static const DvValue *import_conv(DvKerasLayer *layer, const DvValue *x)
     if (!depthwise && spec.groups != dv_keras_get_number(layer, "groups", 1))
         dv_build_refuse(layer->b, "groups");
     if (layer->row->traits & DV_KERAS_POINTWISE)
-        y = dv_build_window(layer->b, y, (DvNode){.op = DV_OP_CONV, .groups = 1, .window = dv_window_square(1, 1, 0)},
+        y = dv_build_window(layer->b, y,
+                            (DvNode){.op = DV_OP_CONV, .groups = 1, .window = dv_window_square(1, 1, 0)},
                             take_kernel(layer, false));
     if (y)
         check_size(layer, "filters", 0, y->dims.sizes[1]);
@@ -117,7 +125,8 @@ static const DvValue *import_pool(DvKerasLayer *layer, const DvValue *x)
     const DvValue *planes = to_planes(layer, x);
     const cJSON *size = dv_keras_get(layer->config, "pool_size");
     const DvNode spec = {.op = layer->row->op,
-                         .window = get_window(layer, planes, dv_keras_pick_int(size, 0, 2), dv_keras_pick_int(size, 1, 2), true)};
+                         .window = get_window(layer, planes, dv_keras_pick_int(size, 0, 2),
+                                              dv_keras_pick_int(size, 1, 2), true)};
     return from_planes(layer, dv_build_window(layer->b, planes, spec, NULL));
 }
 
@@ -140,8 +149,10 @@ static const DvValue *import_batch_norm(DvKerasLayer *layer, const DvValue *x)
                                dv_keras_get_number(layer, "epsilon", 1e-3));
 }
 
-/* Values for the entries along `axes`, shaped to broadcast against x. They may leave out the first of those axes. */
-static const DvValue *spread(const DvKerasLayer *layer, const DvValue *values, const DvValue *x, unsigned axes)
+/* Values for the entries along `axes`, shaped to broadcast against x. They may leave out the first of those
+ * axes. */
+static const DvValue *spread(const DvKerasLayer *layer, const DvValue *values, const DvValue *x,
+                             unsigned axes)
 {
     if (!values)
         return NULL;
@@ -166,9 +177,11 @@ static const DvValue *import_layer_norm(DvKerasLayer *layer, const DvValue *x)
         if (dv_build_axis(layer->b, dv_keras_pick(list, i, -1), x->dims.rank) <
             dv_build_axis(layer->b, dv_keras_pick(list, i - 1, -1), x->dims.rank))
             return dv_build_refuse(layer->b, "axis");
-    const DvNode spec = {.op = DV_OP_LAYER_NORM, .norm.epsilon = (float)dv_keras_get_number(layer, "epsilon", 1e-3)};
+    const DvNode spec = {.op = DV_OP_LAYER_NORM,
+                         .norm.epsilon = (float)dv_keras_get_number(layer, "epsilon", 1e-3)};
     const DvValue *y = dv_build_along(layer->b, x, axes, spec);
-    y = dv_build_combine(layer->b, y, DV_COMBINE_MULTIPLY, spread(layer, take_or(layer, "scale", 1), x, axes));
+    y = dv_build_combine(layer->b, y, DV_COMBINE_MULTIPLY,
+                         spread(layer, take_or(layer, "scale", 1), x, axes));
     return dv_build_combine(layer->b, y, DV_COMBINE_ADD, spread(layer, take_or(layer, "center", 0), x, axes));
 }
 
@@ -177,14 +190,16 @@ static const DvValue *import_normalization(DvKerasLayer *layer, const DvValue *x
     DvBuilder *b = layer->b;
     const unsigned axes = dv_keras_get_axes(layer, x->dims.rank);
     const bool adapted = layer->weights && layer->weights->len > 0;
-    const DvValue *mean = spread(layer, adapted ? dv_keras_take_weight(layer) : dv_keras_get_constant(layer, "mean"), x, axes);
-    const DvValue *variance =
-        spread(layer, adapted ? dv_keras_take_weight(layer) : dv_keras_get_constant(layer, "variance"), x, axes);
+    const DvValue *mean =
+        spread(layer, adapted ? dv_keras_take_weight(layer) : dv_keras_get_constant(layer, "mean"), x, axes);
+    const DvValue *variance = spread(
+        layer, adapted ? dv_keras_take_weight(layer) : dv_keras_get_constant(layer, "variance"), x, axes);
     layer->taken += adapted && layer->weights->len == 3; /* The last is a count */
-    const DvValue *deviation = dv_build_combine(b, dv_build_curve(b, variance, DV_CURVE(POWER, .a = 0.5F)), DV_COMBINE_MAX,
-                                                dv_build_scalar(b, 1e-7));
+    const DvValue *deviation = dv_build_combine(b, dv_build_curve(b, variance, DV_CURVE(POWER, .a = 0.5F)),
+                                                DV_COMBINE_MAX, dv_build_scalar(b, 1e-7));
     if (dv_keras_is_on(layer, "invert", false))
-        return dv_build_combine(b, dv_build_combine(b, x, DV_COMBINE_MULTIPLY, deviation), DV_COMBINE_ADD, mean);
+        return dv_build_combine(b, dv_build_combine(b, x, DV_COMBINE_MULTIPLY, deviation), DV_COMBINE_ADD,
+                                mean);
     const DvValue *factor = dv_build_combine(b, dv_build_scalar(b, 1), DV_COMBINE_DIVIDE, deviation);
     return dv_build_combine(b, dv_build_combine(b, x, DV_COMBINE_MULTIPLY, factor), DV_COMBINE_SUBTRACT,
                             dv_build_combine(b, mean, DV_COMBINE_MULTIPLY, factor));
@@ -196,8 +211,8 @@ static const DvValue *import_rescaling(DvKerasLayer *layer, const DvValue *x)
     const DvValue *scale = dv_keras_get_constant(layer, "scale");
     if (scale && scale->dims.rank == 1 && x->dims.rank == 4 && scale->size != x->dims.sizes[3])
         scale = dv_build_align(layer->b, scale, x, 1);
-    return dv_build_combine(layer->b, dv_build_combine(layer->b, x, DV_COMBINE_MULTIPLY, scale), DV_COMBINE_ADD,
-                            dv_keras_get_constant(layer, "offset"));
+    return dv_build_combine(layer->b, dv_build_combine(layer->b, x, DV_COMBINE_MULTIPLY, scale),
+                            DV_COMBINE_ADD, dv_keras_get_constant(layer, "offset"));
 }
 
 /* From Keras's ConvNeXt. */
@@ -237,7 +252,8 @@ const DvKerasRow dv_keras_layers[] = {
     DV_KERAS_ROW("CustomScaleLayer", scaled_sum, "scale=#", .traits = DV_KERAS_JOINS),
     DV_KERAS_ROW("Dense", dense, "units=# input_dim" LINEAR),
     DV_KERAS_ROW("DepthwiseConv2D", conv, DEPTHWISE, .traits = DV_KERAS_DEPTHWISE),
-    DV_KERAS_ROW("GlobalAveragePooling2D", global_pool, "keepdims=?" DV_KERAS_FORMAT, .combine = DV_COMBINE_MEAN),
+    DV_KERAS_ROW("GlobalAveragePooling2D", global_pool, "keepdims=?" DV_KERAS_FORMAT,
+                 .combine = DV_COMBINE_MEAN),
     DV_KERAS_ROW("GlobalMaxPooling2D", global_pool, "keepdims=?" DV_KERAS_FORMAT, .combine = DV_COMBINE_MAX),
     DV_KERAS_ROW("LayerNormalization", layer_norm, "rms_scaling=false" NORM),
     DV_KERAS_ROW("LayerScale", layer_scale, "init_values projection_dim=#"),

@@ -40,9 +40,11 @@ static void add_names(const cJSON *model, GHashTable *by_name, GHashTable *owner
 static GPtrArray *find_by_name(GHashTable *by_name, const GRegex *old_ending, const char *tensor)
 {
     const char *end = strrchr(tensor, '/');
-    g_autofree char *path = end ? g_strndup(tensor, end - tensor) : g_regex_replace_literal(old_ending, tensor, -1, 0, "", 0, NULL);
+    g_autofree char *path = end ? g_strndup(tensor, end - tensor)
+                                : g_regex_replace_literal(old_ending, tensor, -1, 0, "", 0, NULL);
     GPtrArray *found = NULL;
-    for (gssize start = path ? (gssize)strlen(path) : -1, slashes = 0; start >= 0 && slashes < MOST_SLASHES; start--) {
+    for (gssize start = path ? (gssize)strlen(path) : -1, slashes = 0; start >= 0 && slashes < MOST_SLASHES;
+         start--) {
         if (start > 0 && path[start - 1] != '/')
             continue;
         slashes++;
@@ -55,7 +57,8 @@ static GPtrArray *find_by_name(GHashTable *by_name, const GRegex *old_ending, co
 static void assign_by_name(const cJSON *model, GHashTable *groups, GHashTable *owners)
 {
     g_autoptr(GRegex) old_ending = g_regex_new(
-        "_(W|b|gamma|beta|running_mean|running_std|alphas|(depth|point)wise_kernel)(_[0-9]+)?(:0)?$", G_REGEX_RAW, 0, NULL);
+        "_(W|b|gamma|beta|running_mean|running_std|alphas|(depth|point)wise_kernel)(_[0-9]+)?(:0)?$",
+        G_REGEX_RAW, 0, NULL);
     for (const cJSON *layer = get_first_layer(model); layer; layer = layer->next) {
         GPtrArray *group = g_hash_table_lookup(groups, dv_keras_get_name(layer));
         if (group && !dv_keras_is_model(layer)) {

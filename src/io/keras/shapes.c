@@ -34,10 +34,12 @@ static const DvValue *import_flatten(DvKerasLayer *layer, const DvValue *x)
     DvDims order = {x->dims.rank, {0}};
     for (int axis = 1; axis < order.rank; axis++)
         order.sizes[axis] = axis + 1 < order.rank ? axis + 1 : 1;
-    return dv_build_flatten(layer->b, dv_keras_has_channels_first(layer) ? dv_build_transpose(layer->b, x, order) : x, 1);
+    return dv_build_flatten(
+        layer->b, dv_keras_has_channels_first(layer) ? dv_build_transpose(layer->b, x, order) : x, 1);
 }
 
-/* A layer's list under `key` leaves out the batch, which gets `first`. An operation's is under `whole_key`. */
+/* A layer's list under `key` leaves out the batch, which gets `first`. An operation's is under `whole_key`.
+ */
 static DvDims get_dims(const DvKerasLayer *layer, const char *key, int first, const char *whole_key)
 {
     const bool is_whole = !dv_keras_get(layer->config, key);
@@ -93,8 +95,9 @@ static const DvValue *import_expand(DvKerasLayer *layer, const DvValue *x)
 
 static const DvValue *import_squeeze(DvKerasLayer *layer, const DvValue *x)
 {
-    return dv_keras_get(layer->config, "axis") ? drop_axes(layer->b, x, dv_keras_get_axes(layer, x->dims.rank))
-                                               : dv_build_refuse(layer->b, "axis");
+    return dv_keras_get(layer->config, "axis")
+               ? drop_axes(layer->b, x, dv_keras_get_axes(layer, x->dims.rank))
+               : dv_build_refuse(layer->b, "axis");
 }
 
 static const DvValue *import_border(DvKerasLayer *layer, const DvValue *x)
@@ -103,8 +106,9 @@ static const DvValue *import_border(DvKerasLayer *layer, const DvValue *x)
     const cJSON *both = dv_keras_get(layer->config, sign < 0 ? "cropping" : "padding");
     for (int i = 0; i < 2; i++) {
         const cJSON *ends = cJSON_IsArray(both) ? cJSON_GetArrayItem(both, i) : both;
-        x = dv_build_pad(layer->b, x, i + 1 + dv_keras_has_channels_first(layer), sign * dv_keras_pick_int(ends, 0, 0),
-                         sign * dv_keras_pick_int(ends, 1, 0), DV_PAD_CONSTANT, 0);
+        x = dv_build_pad(layer->b, x, i + 1 + dv_keras_has_channels_first(layer),
+                         sign * dv_keras_pick_int(ends, 0, 0), sign * dv_keras_pick_int(ends, 1, 0),
+                         DV_PAD_CONSTANT, 0);
     }
     return x;
 }
@@ -132,7 +136,8 @@ static int get_end(const cJSON *slice, const char *key, int length, int step, in
 {
     const cJSON *item = dv_keras_get(slice, key);
     const int end = dv_keras_pick_int(item, 0, 0);
-    return cJSON_IsNumber(item) ? CLAMP(end < 0 ? end + length : end, -(step < 0), length - (step < 0)) : fallback;
+    return cJSON_IsNumber(item) ? CLAMP(end < 0 ? end + length : end, -(step < 0), length - (step < 0))
+                                : fallback;
 }
 
 static const DvValue *cut(DvBuilder *b, const DvValue *x, int axis, const cJSON *slice)
@@ -183,8 +188,9 @@ static const DvValue *import_get_item(DvKerasLayer *layer, const DvValue *x)
 /* ---- The table ---- */
 
 #define NOISE(name, arguments) DV_KERAS_ROW(name, random, "seed " arguments)
-#define AUGMENTATION(name, arguments) \
-    DV_KERAS_ROW(name, random, "seed factor value_range data_format bounding_box_format " arguments, .traits = DV_KERAS_AUGMENTS)
+#define AUGMENTATION(name, arguments)                                                                        \
+    DV_KERAS_ROW(name, random, "seed factor value_range data_format bounding_box_format " arguments,         \
+                 .traits = DV_KERAS_AUGMENTS)
 #define WARP "fill_mode fill_value interpolation"
 
 const DvKerasRow dv_keras_shapes[] = {

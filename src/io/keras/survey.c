@@ -4,7 +4,8 @@
 #define MOST_FAULTS 16   /* that are named for one layer */
 
 /* Every layer may have these. Diverge computes in float32, whatever floats the model has. */
-#define COMMON "name trainable autocast batch_input_shape input_dtype " \
+#define COMMON                                                                                               \
+    "name trainable autocast batch_input_shape input_dtype "                                                 \
     "dtype=null|float32|float64|float16|bfloat16|mixed_float16|mixed_bfloat16"
 
 const DvKerasRow *dv_keras_find_row(const cJSON *layer)
@@ -14,8 +15,10 @@ const DvKerasRow *dv_keras_find_row(const cJSON *layer)
     g_autofree char *word = is_name ? g_strdup_printf(" %s ", layer->valuestring) : NULL;
     for (gsize i = 0; i < G_N_ELEMENTS(tables); i++)
         for (const DvKerasRow *row = tables[i]; row->name; row++)
-            if (word ? row->functions && strstr(row->functions, word) : g_str_equal(dv_keras_get_class(layer), row->name))
-                return row->traits & DV_KERAS_OPERATION && dv_keras_get_argument(layer, "trainable") ? NULL : row;
+            if (word ? row->functions && strstr(row->functions, word)
+                     : g_str_equal(dv_keras_get_class(layer), row->name))
+                return row->traits & DV_KERAS_OPERATION && dv_keras_get_argument(layer, "trainable") ? NULL
+                                                                                                     : row;
     return NULL;
 }
 
@@ -119,7 +122,8 @@ static void check_call(const cJSON *call, unsigned traits, DvKerasOrigin origin,
     const cJSON *kwargs = dv_keras_get(call, "kwargs");
     if (kwargs && !cJSON_IsObject(kwargs))
         add_fault(faults, "kwargs", kwargs);
-    for (const cJSON *item = cJSON_IsObject(kwargs) ? dv_keras_get_first(kwargs) : NULL; item; item = item->next)
+    for (const cJSON *item = cJSON_IsObject(kwargs) ? dv_keras_get_first(kwargs) : NULL; item;
+         item = item->next)
         if (!is_understood(item, overrides ? "training=? mask=~" : "training=false|null|0 mask=~"))
             add_fault(faults, item->string, item);
 
@@ -169,7 +173,8 @@ static char *describe(const cJSON *layer, DvKerasOrigin origin, bool *is_support
 
     g_autoptr(GPtrArray) faults = g_ptr_array_new_with_free_func(g_free);
     const cJSON *module = dv_keras_get(layer, "module");
-    if (module && !dv_keras_is_functional(layer) && !dv_keras_owns_module(dv_json_peek_string(layer, "module", "")))
+    if (module && !dv_keras_is_functional(layer) &&
+        !dv_keras_owns_module(dv_json_peek_string(layer, "module", "")))
         add_fault(faults, "module", module);
     if (row && row->traits & DV_KERAS_DEPTHWISE && origin.backend == DV_KERAS_ON_THEANO)
         g_ptr_array_add(faults, g_strdup("backend=theano"));
@@ -182,7 +187,8 @@ static char *describe(const cJSON *layer, DvKerasOrigin origin, bool *is_support
                             : dv_keras_is_functional(layer)       ? DV_KERAS_JOINS
                             : g_str_equal(class_name, "Pipeline") ? DV_KERAS_AUGMENTS
                                                                   : 0;
-    for (const cJSON *call = dv_keras_get_first(dv_keras_get(layer, "inbound_nodes")); call; call = call->next)
+    for (const cJSON *call = dv_keras_get_first(dv_keras_get(layer, "inbound_nodes")); call;
+         call = call->next)
         check_call(call, traits, origin, faults);
 
     *is_supported = faults->len == 0;
@@ -200,9 +206,12 @@ void dv_keras_survey(DvModelFile *file, const cJSON *model, DvKerasOrigin origin
     if (!dv_keras_is_model(model))
         return;
     const char *class_name = dv_keras_get_class(model);
-    if (dv_keras_is_functional(model) && !g_str_equal(class_name, "Functional") && !g_str_equal(class_name, "Model"))
-        dv_warn(_("The model's class “%s” is not Keras's own. Diverge runs the layers that the file lists, and cannot see "
-                  "whether that class has a call() that does something else."), class_name);
+    if (dv_keras_is_functional(model) && !g_str_equal(class_name, "Functional") &&
+        !g_str_equal(class_name, "Model"))
+        dv_warn(_("The model's class “%s” is not Keras's own. Diverge runs the layers that the file lists, "
+                  "and cannot see "
+                  "whether that class has a call() that does something else."),
+                class_name);
     for (const cJSON *layer = dv_keras_get_argument(model, "layers")->child; layer; layer = layer->next)
         dv_keras_survey(file, layer, origin);
 }

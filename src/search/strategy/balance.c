@@ -68,18 +68,29 @@ static double get_scale(const DvStepArgs *step, const float *gradient)
     return squares > 0 && isfinite(squares) ? 1 / sqrt(squares) : 0;
 }
 
+static void add_gradients(const DvStepArgs *step, double of_difference, double of_coverage)
+{
+    const float *coverage = step->coverage_gradient;
+    if (of_difference > 0) {
+        const double pull = of_difference * of_coverage * multiply(step, step->gradient, coverage);
+        of_difference *= 1 + REFUND * MAX(-pull, 0);
+    }
+    for (int i = 0; i < step->size; i++)
+        step->gradient[i] = (float)(of_difference * step->gradient[i] + of_coverage * coverage[i]);
+}
+
 void dv_balance_terms(const DvStepArgs *step)
 {
     DvAscent *ascent = step->ascent;
     const float *coverage = step->coverage_gradient;
-    double of_difference = get_scale(step, step->gradient);
+    const double of_difference = get_scale(step, step->gradient);
     const double of_coverage = coverage ? step->settings->lambda2 * get_scale(step, coverage) : 0;
-    if (of_coverage > 0 && of_difference > 0)
-        of_difference *=
-            1 + REFUND * MAX(-of_difference * of_coverage * multiply(step, step->gradient, coverage), 0);
-    for (int i = 0; i < step->size; i++)
-        step->gradient[i] =
-            (float)(of_difference * step->gradient[i] + (of_coverage > 0 ? of_coverage * coverage[i] : 0));
+    if (coverage && of_coverage > 0) {
+        add_gradients(step, of_difference, of_coverage);
+    } else {
+        for (int i = 0; i < step->size; i++)
+            step->gradient[i] = (float)(of_difference * step->gradient[i]);
+    }
 
     /* A list gains whole features, so its steps have no direction to keep. */
     if (ascent->suite->features && ascent->suite->features->listed)

@@ -154,9 +154,10 @@ static bool add_coverage(const DvStepArgs *step, DvTermList *list, GError **erro
     const DvAscent *ascent = step->ascent;
     const DvLayers *layers = ascent->suite->models[list->model].layers;
     const gsize count = counts(step->settings) ? count_entries(ascent, ascent->step + 1) : 0;
-    for (int i = 0; count > 0 && i < layers->n_layers; i++)
+    const Entry *uncovered = count > 0 ? peek_entry(ascent, count - 1, ascent->step + 1) : NULL;
+    for (int i = 0; uncovered && i < layers->n_layers; i++)
         if (layers->layers[i].op != DV_OP_SOFTMAX)
-            add_layer(step, list, &layers->layers[i], peek_entry(ascent, count - 1, ascent->step + 1)->bits);
+            add_layer(step, list, &layers->layers[i], uncovered->bits);
     return dv_neuron_targets_add_terms(step, list, error);
 }
 

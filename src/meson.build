@@ -68,7 +68,7 @@ hdf5_reader = hdf5.found() ? static_library('hdf5-reader', 'io/keras/hdf5-child.
 # The sources of each part, by folder and without `.c`.
 parts = {
   'engine': {
-    'base': 'blob error file gate install json limits machine manual numbers pool random text',
+    'base': 'blob error file install json limits machine manual memory-gate numbers pool random text',
     'graph': 'builder builder-layers builder-pairs builder-views cut fuse graph layers operators shape twin',
     'backend': 'devices gpu host host-network host-read self-check',
     'backend/plain': 'linear norms plain pool values',

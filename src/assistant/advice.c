@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "seeds/wordnet.h"
+
 /* Training leaves logits some units apart, or some tens. Inputs that are far too large leave hundreds. */
 #define HUGE_MARGIN 100
 #define FEWEST_TO_JUDGE 3
@@ -15,8 +17,6 @@
 
 /* Photos under the right preprocessing fit to about 0.8. */
 #define LOOSE_FIT 0.7
-
-#define IMAGENET_CLASSES 1000
 
 static bool was_tried(const DvProbedModel *model)
 {
@@ -160,7 +160,7 @@ static bool is_likelier(const DvPreprocessingProbe *probe, const DvProbedModel *
 {
     if (model->has_fits)
         return model->fits[which] > model->fits[earlier];
-    return which == DV_PREPROCESSING_IMAGENET && probe->n_classes == IMAGENET_CLASSES;
+    return which == DV_PREPROCESSING_IMAGENET && probe->n_classes == DV_IMAGENET_CLASSES;
 }
 
 /* Of those that do about as well as the best, the one that fits the batch norm best, or else the most usual.

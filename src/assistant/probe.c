@@ -52,7 +52,7 @@ bool dv_probe_get_label(const DvPreprocessingProbe *probe, int seed, DvAnswer *l
 
 bool dv_probe_agree(const DvPreprocessingProbe *probe, DvAnswer a, DvAnswer b)
 {
-    return !isnan(a.margin) && !isnan(b.margin) &&
+    return dv_answer_is_finite(a) && dv_answer_is_finite(b) &&
            (probe->regress ? fabsf(a.value - b.value) <= probe->gap : a.class == b.class);
 }
 

@@ -6,8 +6,8 @@
 #include <zlib.h>
 
 #include "base/file.h"
-#include "base/gate.h"
 #include "base/limits.h"
+#include "base/memory-gate.h"
 #include "io/image-format.h"
 #include "io/pixbuf.h"
 
@@ -23,7 +23,7 @@ struct DvImageReader {
     DvFit fit;
     bool shows_ink;
     /* A file must be read before the size of its picture is known, so a thread passes these in turn. */
-    DvGate *files, *decoders;
+    DvMemoryGate *files, *decoders;
 };
 
 static bool refuse_damaged(const char *path, GError **error)
@@ -117,7 +117,7 @@ static bool decode(const DvImageReader *reader, GBytes *bytes, const char *path,
     const gsize need = (gsize)16 * dv_shape_positions(own) + (gsize)20 * MAX(own.width, own.height);
     if (need > 1 << 24 && !dv_check_memory((double)need, error))
         return dv_error_name_file(error, path);
-    g_auto(DvGatePass) pass G_GNUC_UNUSED = dv_gate_enter(reader->decoders, need);
+    g_auto(DvMemoryPass) pass G_GNUC_UNUSED = dv_memory_gate_enter(reader->decoders, need);
     g_auto(DvRaster) raster = planned;
     const DvSpan file = dv_span_of(bytes);
     errno = 0;
@@ -158,15 +158,15 @@ bool dv_image_load(const char *path, DvShape shape, float *pixels, GError **erro
 DvImageReader *dv_image_reader_new(DvShape shape, DvFit fit, bool shows_ink)
 {
     DvImageReader *reader = g_new(DvImageReader, 1);
-    *reader = (DvImageReader){shape, fit, shows_ink, dv_gate_new((gsize)(dv_count_memory() / 8)),
-                              dv_gate_new((gsize)(dv_count_memory() / 2))};
+    *reader = (DvImageReader){shape, fit, shows_ink, dv_memory_gate_new((gsize)(dv_count_memory() / 8)),
+                              dv_memory_gate_new((gsize)(dv_count_memory() / 2))};
     return reader;
 }
 
 void dv_image_reader_free(DvImageReader *reader)
 {
-    dv_gate_free(reader->files);
-    dv_gate_free(reader->decoders);
+    dv_memory_gate_free(reader->files);
+    dv_memory_gate_free(reader->decoders);
     g_free(reader);
 }
 
@@ -174,8 +174,8 @@ bool dv_image_reader_read(DvImageReader *reader, const char *path, float *pixels
                           GError **error)
 {
     GStatBuf status;
-    g_auto(DvGatePass) pass G_GNUC_UNUSED =
-        dv_gate_enter(reader->files, g_stat(path, &status) == 0 ? status.st_size : 0);
+    g_auto(DvMemoryPass) pass G_GNUC_UNUSED =
+        dv_memory_gate_enter(reader->files, g_stat(path, &status) == 0 ? status.st_size : 0);
     g_autoptr(GBytes) bytes = dv_file_read(path, DV_MAX_FILE_BYTES, error);
     return bytes && decode(reader, bytes, path, pixels, remark, error);
 }

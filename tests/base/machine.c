@@ -1,8 +1,8 @@
 #include <math.h>
 #include <sched.h>
 
-#include "base/gate.h"
 #include "base/machine.h"
+#include "base/memory-gate.h"
 #include "base/pool.h"
 #include "support/support.h"
 
@@ -58,7 +58,7 @@ static void test_affinity(void)
 }
 
 typedef struct {
-    DvGate *gate;
+    DvMemoryGate *gate;
     int inside; /* Atomic */
 } Crowd;
 
@@ -68,7 +68,7 @@ static void go_through(int thread, void *data)
     Crowd *crowd = data;
     const int need = thread == 0 ? 150 : 40;
     for (int i = 0; i < 20; i++) {
-        g_auto(DvGatePass) pass G_GNUC_UNUSED = dv_gate_enter(crowd->gate, need);
+        g_auto(DvMemoryPass) pass G_GNUC_UNUSED = dv_memory_gate_enter(crowd->gate, need);
         const int others = g_atomic_int_add(&crowd->inside, need);
         g_assert_true(others == 0 || others + need <= 100);
         g_usleep(100);
@@ -78,10 +78,10 @@ static void go_through(int thread, void *data)
 
 static void test_gate(void)
 {
-    Crowd crowd = {dv_gate_new(100), 0};
+    Crowd crowd = {dv_memory_gate_new(100), 0};
     g_autoptr(DvPool) pool = dv_pool_new(6, NULL);
     dv_pool_run(pool, go_through, &crowd);
-    dv_gate_free(crowd.gate);
+    dv_memory_gate_free(crowd.gate);
 }
 
 int main(int argc, char **argv)

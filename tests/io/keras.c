@@ -7,6 +7,7 @@
 #include "io/image.h"
 #include "io/keras/keras.h"
 #include "io/model.h"
+#include "support/halves.h"
 #include "support/runs.h"
 #include "support/zip.h"
 
@@ -37,29 +38,24 @@ static void check_file(const char *path, const char *architecture, const float *
     assert_output(file.graph, input, expected);
 }
 
-static const char *get_case(const char *name)
-{
-    return dv_test_source(dv_test_format("tests/cases/%s", name));
-}
-
 static void test_cases(void)
 {
-    const cJSON *outputs = dv_test_at(dv_test_parse(dv_test_read(get_case("expected.json"))), "outputs");
+    const cJSON *outputs = dv_test_at(dv_test_parse(dv_test_read(dv_test_case("expected.json"))), "outputs");
     float input[28 * 28];
-    g_assert_true(dv_image_decode(dv_test_read_bytes(get_case("seeds/probe.png")), "probe",
+    g_assert_true(dv_image_decode(dv_test_read_bytes(dv_test_case("seeds/probe.png")), "probe",
                                   (DvShape){8, 8, 1}, DV_FIT_CROP, input, NULL));
     for (int i = 0; i < 64; i++)
         input[i] /= 255;
     const char *const names[] = {"times-constant.h5", "one-minus.h5", "maximum.h5", "used-twice.h5",
                                  "archive.keras"};
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
-        check_file(get_case(dv_test_format("models/%s", names[i])), NULL, input,
+        check_file(dv_test_case(dv_test_format("models/%s", names[i])), NULL, input,
                    cJSON_GetObjectItem(outputs, names[i]));
 
     for (gsize i = 0; i < G_N_ELEMENTS(input); i++)
         input[i] = 1;
     g_autofree char *recipe = dv_architecture_locate(NULL, "lenet1");
-    check_file(get_case("models/lenet1.weights.h5"), recipe, input,
+    check_file(dv_test_case("models/lenet1.weights.h5"), recipe, input,
                cJSON_GetObjectItem(outputs, "lenet1.weights.h5"));
 }
 
@@ -143,7 +139,7 @@ static void test_names(void)
 static void test_search(void)
 {
     dv_test_json("suite '%s' --seeds '%s' --preprocessing 0..1 --out suite.json",
-                 get_case("models/used-twice.h5"), get_case("seeds/images.npy"));
+                 dv_test_case("models/used-twice.h5"), dv_test_case("seeds/images.npy"));
     const double found =
         dv_test_number(dv_test_json("run suite.json --constraint free --max-findings 1 --out run"), "found");
     g_assert_cmpfloat(found, >, 0);
@@ -246,8 +242,8 @@ static void test_origin(void)
 
 static void test_not_finite(void)
 {
-    g_autoptr(DvWeights) weights = decode(get_case("models/lenet1.weights.h5"));
-    const char *const paths[] = {get_case("models/lenet1.weights.h5"), dv_test_sample("functional.h5")};
+    g_autoptr(DvWeights) weights = decode(dv_test_case("models/lenet1.weights.h5"));
+    const char *const paths[] = {dv_test_case("models/lenet1.weights.h5"), dv_test_sample("functional.h5")};
     g_autoptr(DvWeights) whole = decode(paths[1]);
     const DvWeight *const tensors[] = {&g_array_index(weights->list, DvWeight, 0),
                                        &g_array_index(whole->list, DvWeight, 2)};
@@ -303,7 +299,7 @@ static void test_bombs(void)
         {2, 1500, 0, "memory"},
 #endif
     };
-    GBytes *whole = dv_test_read_bytes(get_case("models/archive.keras"));
+    GBytes *whole = dv_test_read_bytes(dv_test_case("models/archive.keras"));
     for (gsize i = 0; i < G_N_ELEMENTS(bombs); i++) {
         DvTestMember members[] = {
             {.name = "metadata.json"}, {.name = "config.json"}, {.name = "model.weights.h5"}, {0}};

@@ -2,28 +2,24 @@
 #include <math.h>
 
 #include "io/model.h"
+#include "support/halves.h"
 #include "support/sketch.h"
-
-static const char *get_case(const char *name)
-{
-    return dv_test_source(dv_test_format("tests/cases/%s", name));
-}
 
 static const char *get_model(const char *name)
 {
-    return get_case(dv_test_format("models/%s.onnx", name));
+    return dv_test_case(dv_test_format("models/%s.onnx", name));
 }
 
 static const cJSON *get_expected(const char *key)
 {
-    return dv_test_at(dv_test_parse(dv_test_read(get_case("expected.json"))), key);
+    return dv_test_at(dv_test_parse(dv_test_read(dv_test_case("expected.json"))), key);
 }
 
 /* What the first model says about the probe. */
 static const cJSON *predict(const char *path)
 {
     dv_test_json("suite '%s' --preprocessing 0..1 --out suite.json --replace", path);
-    return dv_test_at(dv_test_json("predict suite.json '%s'", get_case("seeds/probe.png")),
+    return dv_test_at(dv_test_json("predict suite.json '%s'", dv_test_case("seeds/probe.png")),
                       "results.0.models.0");
 }
 
@@ -46,8 +42,8 @@ static void test_output(gconstpointer name)
 static void test_column(void)
 {
     dv_test_json("suite '%s' --seeds '%s' --preprocessing 0..1 --out suite.json", get_model("column-input"),
-                 get_case("seeds/images.npy"));
-    const cJSON *results = dv_test_json("predict suite.json '%s'", get_case("seeds/images.npy"));
+                 dv_test_case("seeds/images.npy"));
+    const cJSON *results = dv_test_json("predict suite.json '%s'", dv_test_case("seeds/images.npy"));
     for (int i = 0; i < 14; i++)
         g_assert_cmpfloat(dv_test_number(results, dv_test_format("results.%d.models.0.class", i)), ==,
                           cJSON_GetArrayItem(get_expected("labels"), i)->valuedouble);
@@ -58,8 +54,8 @@ static void test_table(void)
     const cJSON *results[2];
     for (int k = 0; k < 2; k++) {
         dv_test_json("suite '%s' --seeds '%s' --preprocessing none --out %d.json",
-                     get_model(k ? "table-spare-axes" : "table"), get_case("tables/colours.csv"), k);
-        results[k] = dv_test_json("predict %d.json '%s'", k, get_case("tables/colours.csv"));
+                     get_model(k ? "table-spare-axes" : "table"), dv_test_case("tables/colours.csv"), k);
+        results[k] = dv_test_json("predict %d.json '%s'", k, dv_test_case("tables/colours.csv"));
     }
     const int count = cJSON_GetArraySize(dv_test_at(results[0], "results"));
     g_assert_cmpint(count, >, 10);
@@ -92,7 +88,7 @@ static void test_voting(void)
     g_assert_cmpfloat_with_epsilon(dv_test_number(predict(get_model("voting")), "top.0.probability"),
                                    0.9994406, 1e-6);
     dv_test_json("suite '%s' '%s' --seeds '%s' --preprocessing 0..1 --out pair.json", get_model("voting"),
-                 get_model("cnn"), get_case("seeds/images.npy"));
+                 get_model("cnn"), dv_test_case("seeds/images.npy"));
     const double found = dv_test_number(dv_test_json("run pair.json --constraint free --out run"), "found");
     g_assert_cmpfloat(found, >, 0);
     g_assert_cmpfloat(dv_test_number(dv_test_json("verify run"), "confirmed"), ==, found);
@@ -120,7 +116,7 @@ static void test_map(void)
         {"ints at - 0; y = Gather p at axis=2", false},
     };
     g_assert_true(warns_of_map(dv_test_format("suite '%s' --out suite.json", get_model("flat-map"))));
-    g_assert_true(warns_of_map(dv_test_format("predict suite.json '%s'", get_case("seeds/probe.png"))));
+    g_assert_true(warns_of_map(dv_test_format("predict suite.json '%s'", dv_test_case("seeds/probe.png"))));
     g_assert_false(warns_of_map(dv_test_format("inspect '%s'", get_model("cnn"))));
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         dv_test_write_onnx("model.onnx", dv_test_format("input x 1,3,4,2; output y;"
@@ -238,9 +234,9 @@ static void test_many_calls(void)
 static void test_inspect(void)
 {
     const char *const paths[] = {
-        dv_test_sample("unsupported.onnx"),     dv_test_sample("cycle.onnx"),
-        dv_test_sample("residual.safetensors"), get_model("not-a-number"),
-        get_case("models/header-only.tflite"),  dv_test_copy(get_model("cnn"), "cut.onnx", 900)};
+        dv_test_sample("unsupported.onnx"),        dv_test_sample("cycle.onnx"),
+        dv_test_sample("residual.safetensors"),    get_model("not-a-number"),
+        dv_test_case("models/header-only.tflite"), dv_test_copy(get_model("cnn"), "cut.onnx", 900)};
     for (gsize i = 0; i < G_N_ELEMENTS(paths); i++) {
         const DvTestCall call = dv_test_cli("inspect '%s' --json", paths[i]);
         g_autoptr(cJSON) json = cJSON_Parse(call.out);

@@ -2,6 +2,7 @@
 #include <stb/stb_image_write.h>
 
 #include "io/npy.h"
+#include "support/halves.h"
 #include "support/heard.h"
 #include "support/runs.h"
 #include "support/zip.h"
@@ -9,11 +10,6 @@
 static const DvShape square = {8, 8, 1};
 static const DvShape tiny = {2, 2, 1};
 static const DvShape colour = {2, 4, 3};
-
-static const char *find_case(const char *name)
-{
-    return dv_test_source(dv_test_format("tests/cases/%s", name));
-}
 
 /* The source borrows its strings, and the seeds last until the test ends. */
 static const DvSeeds *open_source(DvSource source, DvShape shape)
@@ -75,12 +71,12 @@ static const char *write_floats(const char *name, double a, double b, double c, 
 
 static void assert_the_fourteen(const DvSeeds *seeds, bool with_labels)
 {
-    const cJSON *expected = dv_test_parse(dv_test_read(find_case("expected.json")));
+    const cJSON *expected = dv_test_parse(dv_test_read(dv_test_case("expected.json")));
     g_assert_cmpint(dv_seeds_count(seeds), ==, 14);
     for (int i = 0; i < 14; i++) {
         const float *values = read_seed(seeds, i);
         const float *picture =
-            read_seed(open_seeds(find_case(dv_test_format("seeds/numbered/%d.png", i)), square), 0);
+            read_seed(open_seeds(dv_test_case(dv_test_format("seeds/numbered/%d.png", i)), square), 0);
         g_assert_cmpmem(values, 64 * sizeof(float), picture, 64 * sizeof(float));
         if (with_labels)
             g_assert_cmpfloat(dv_seeds_get_label(seeds, i), ==,
@@ -91,18 +87,18 @@ static void assert_the_fourteen(const DvSeeds *seeds, bool with_labels)
 static void test_cases(void)
 {
     GString *heard = dv_test_listen();
-    assert_the_fourteen(open_seeds(find_case("seeds/arrays.npz"), square), true);
-    assert_the_fourteen(open_seeds(find_case("seeds/pixels.csv"), square), true);
+    assert_the_fourteen(open_seeds(dv_test_case("seeds/arrays.npz"), square), true);
+    assert_the_fourteen(open_seeds(dv_test_case("seeds/pixels.csv"), square), true);
     dv_test_assert_heard(heard, NULL);
 }
 
 static void test_probe(void)
 {
-    const float *png = read_seed(open_seeds(find_case("seeds/probe.png"), square), 0);
+    const float *png = read_seed(open_seeds(dv_test_case("seeds/probe.png"), square), 0);
     for (const char *const *ending = (const char *const[]){"webp", "tiff", "gif", "pgm", NULL}; *ending;
          ending++) {
         const float *other =
-            read_seed(open_seeds(find_case(dv_test_format("seeds/probe.%s", *ending)), square), 0);
+            read_seed(open_seeds(dv_test_case(dv_test_format("seeds/probe.%s", *ending)), square), 0);
         g_assert_cmpmem(other, 64 * sizeof(float), png, 64 * sizeof(float));
     }
 }
@@ -111,8 +107,8 @@ static void test_assistant(void)
 {
     for (const char *const *name = (const char *const[]){"pixels.csv", "arrays.npz", NULL}; *name; name++) {
         const cJSON *json =
-            dv_test_json("suite '%s' '%s' --preprocessing 0..1", find_case("models/plain.onnx"),
-                         find_case(dv_test_format("seeds/%s", *name)));
+            dv_test_json("suite '%s' '%s' --preprocessing 0..1", dv_test_case("models/plain.onnx"),
+                         dv_test_case(dv_test_format("seeds/%s", *name)));
         g_assert_cmpfloat(dv_test_number(json, "seeds"), ==, 14);
         g_assert_cmpstr(dv_test_at(json, "evidence")->valuestring, ==, "accuracy");
         g_assert_cmpfloat(cJSON_GetObjectItem(dv_test_at(json, "models.0.scores"), "0..1")->valuedouble, ==,
@@ -125,8 +121,8 @@ static void test_assistant(void)
 static void test_overshoot(void)
 {
     GString *heard = dv_test_listen();
-    const DvSeeds *seeds = open_seeds(find_case("seeds/overshoot.npy"), square);
-    const DvSeeds *bytes = open_seeds(find_case("seeds/images.npy"), square);
+    const DvSeeds *seeds = open_seeds(dv_test_case("seeds/overshoot.npy"), square);
+    const DvSeeds *bytes = open_seeds(dv_test_case("seeds/images.npy"), square);
     int changed = 0;
     for (int i = 0; i < 14; i++) {
         const float *values = read_seed(seeds, i);
@@ -171,7 +167,7 @@ static void test_truths(void)
 static void test_ink(void)
 {
     GString *heard = dv_test_listen();
-    const float *values = read_seed(open_seeds(find_case("seeds/ink-on-nothing.png"), square), 0);
+    const float *values = read_seed(open_seeds(dv_test_case("seeds/ink-on-nothing.png"), square), 0);
     g_assert_cmpfloat(MIN(values[0], values[7]), ==, 0);
     g_assert_cmpfloat(MAX(values[0], values[7]), ==, 255);
     dv_test_assert_heard(heard, "laid over white");
@@ -240,8 +236,8 @@ static void test_npz(void)
 
 static void test_zipped_folder(void)
 {
-    const DvTestMember members[] = {{"probe.png", .data = dv_test_read_bytes(find_case("seeds/probe.png"))},
-                                    {0}};
+    const DvTestMember members[] = {
+        {"probe.png", .data = dv_test_read_bytes(dv_test_case("seeds/probe.png"))}, {0}};
     assert_refused(dv_test_write_zip("a.zip", members), square, "a.zip", "Unpack it");
 }
 
@@ -268,7 +264,7 @@ static void test_array_folder(void)
     assert_tiny(seeds, 1, 1, 2, 3, 99);
 
     assert_refused(dv_test_path("shares"), square, "a.npy", "2×2");
-    dv_test_copy(find_case("seeds/images.npy"), "many/images.npy", G_MAXSIZE);
+    dv_test_copy(dv_test_case("seeds/images.npy"), "many/images.npy", G_MAXSIZE);
     assert_refused(dv_test_path("many"), square, "images.npy", "several images");
 }
 
@@ -286,7 +282,7 @@ static void test_mixed_folder(void)
                                            {"probe.gif", "c"},       {"probe.tiff", "d.nef"},
                                            {"images.npy", "e.npy"},  {"probe.png", "f.gif"}};
     for (gsize i = 0; i < G_N_ELEMENTS(files); i++)
-        dv_test_copy(find_case(dv_test_format("seeds/%s", files[i][0])),
+        dv_test_copy(dv_test_case(dv_test_format("seeds/%s", files[i][0])),
                      dv_test_format("seeds/%s", files[i][1]), G_MAXSIZE);
     assert_files(open_seeds(dv_test_path("seeds"), square), "a.WebP b.png c f.gif");
     assert_files(open_as_released(dv_test_path("seeds"), square, 2), "b.png f.gif");
@@ -294,13 +290,13 @@ static void test_mixed_folder(void)
 
 static void test_missing_loader(void)
 {
-    dv_test_copy(find_case("seeds/probe.webp"), "seeds/a.webp", G_MAXSIZE);
+    dv_test_copy(dv_test_case("seeds/probe.webp"), "seeds/a.webp", G_MAXSIZE);
     dv_test_write_json("loaders.cache", "# None\n");
     const char *command = "GDK_PIXBUF_MODULE_FILE=$PWD/loaders.cache $CLI predict digits seeds";
     DvTestCall call = dv_test_shell("%s", command);
     g_assert_cmpint(call.status, ==, 2);
     dv_test_assert_contains(call.err, "webp-pixbuf-loader");
-    dv_test_copy(find_case("seeds/probe.png"), "seeds/b.png", G_MAXSIZE);
+    dv_test_copy(dv_test_case("seeds/probe.png"), "seeds/b.png", G_MAXSIZE);
     call = dv_test_shell("%s", command);
     g_assert_cmpint(call.status, ==, 0);
     dv_test_assert_contains(call.err, "a.webp: This system has no loader for WebP");
@@ -308,8 +304,8 @@ static void test_missing_loader(void)
 
 static void test_runs(void)
 {
-    dv_test_copy(find_case("seeds/probe.png"), "seeds/a.png", G_MAXSIZE);
-    dv_test_copy(find_case("seeds/probe.png"), "seeds/z.png", G_MAXSIZE);
+    dv_test_copy(dv_test_case("seeds/probe.png"), "seeds/a.png", G_MAXSIZE);
+    dv_test_copy(dv_test_case("seeds/probe.png"), "seeds/z.png", G_MAXSIZE);
     dv_test_json("run digits --first 1 --out seeds/out");
     const char *folder = dv_test_path("seeds");
     assert_files(open_seeds(folder, square), "a.png z.png");
@@ -327,7 +323,7 @@ static void test_runs(void)
 static void test_released_values(void)
 {
     GString *heard = dv_test_listen();
-    const float *values = read_seed(open_as_released(find_case("seeds/ink-on-nothing.png"), square, 1), 0);
+    const float *values = read_seed(open_as_released(dv_test_case("seeds/ink-on-nothing.png"), square, 1), 0);
     g_assert_cmpfloat(MAX(values[0], values[7]), ==, 0);
     dv_test_assert_heard(heard, "blank");
     assert_tiny(open_as_released(write_floats("a.npy", 0, 0.2, 0.8, 1.0000002), tiny, 1), 0, 0, 0, 1, 1);

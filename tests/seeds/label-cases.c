@@ -3,21 +3,17 @@
 
 #include "base/file.h"
 #include "findings/replay.h"
+#include "support/halves.h"
 #include "support/runs.h"
 
 #define CONTRADICTED "The models contradict most of the labels"
-
-static const char *get_case(const char *name)
-{
-    return dv_test_source(dv_test_format("tests/cases/%s", name));
-}
 
 /* Writes suite.json, for a lone model that is right on every seed. */
 static const cJSON *make_suite(const char *seeds, const char *labels, const char *more)
 {
     return dv_test_json("suite '%s' --preprocessing 0..1 --oracle seed --seeds '%s' --labels '%s' %s "
                         "--replace --out suite.json",
-                        get_case("models/plain.onnx"), get_case(seeds), get_case(labels), more);
+                        dv_test_case("models/plain.onnx"), dv_test_case(seeds), dv_test_case(labels), more);
 }
 
 static const char *get_warnings(const cJSON *json)
@@ -32,7 +28,7 @@ static double get_true_label(const DvSeeds *seeds, int index)
 {
     g_autofree char *name = g_path_get_basename(dv_seeds_get_file(seeds, index));
     const int number = g_ascii_isdigit(*name) ? (int)g_ascii_strtoll(name, NULL, 10) : index;
-    return dv_test_number(dv_test_parse(dv_test_read(get_case("expected.json"))),
+    return dv_test_number(dv_test_parse(dv_test_read(dv_test_case("expected.json"))),
                           dv_test_format("labels.%d", number));
 }
 
@@ -68,7 +64,7 @@ static void test_doubts(void)
     dv_test_assert_contains(get_warnings(make_suite("seeds/numbered", "labels/mostly-unmatched.csv", "")),
                             "12 rows match no file");
     dv_test_assert_bad(
-        dv_test_format("coverage suite.json --labels '%s'", get_case("labels/two-candidates.csv")),
+        dv_test_format("coverage suite.json --labels '%s'", dv_test_case("labels/two-candidates.csv")),
         "“fold”, “diagnosis”. Choose one with --label-column");
 }
 
@@ -80,7 +76,7 @@ static void test_run_keeps_choices(void)
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         const cJSON *totals =
             dv_test_json("run suite.json --labels '%s' %s --oracle label --constraint free --out run%zu",
-                         get_case(cases[i][0]), cases[i][1], i);
+                         dv_test_case(cases[i][0]), cases[i][1], i);
         g_assert_cmpfloat(dv_test_number(totals, "already_disagreed"), ==, 0);
         g_assert_cmpstr(get_warnings(dv_test_json("run --resume run%zu", i)), ==, "");
         g_assert_cmpstr(get_warnings(dv_test_json("verify run%zu", i)), ==, "");
@@ -95,7 +91,7 @@ static void test_run_keeps_choices(void)
 static void test_minus_one(void)
 {
     const cJSON *made = dv_test_json("suite '%s' --seeds '%s' --oracle label --out suite.json",
-                                     get_case("models/table.onnx"), get_case("tables/minus-one.csv"));
+                                     dv_test_case("models/table.onnx"), dv_test_case("tables/minus-one.csv"));
     g_assert_cmpfloat(dv_test_number(made, "models.0.scores.none"), ==, 1);
     g_assert_true(cJSON_Compare(dv_test_at(dv_test_read_json("suite.json"), "classes"),
                                 dv_test_parse("{'c': ['-1', '1']}")->child, true));
@@ -105,10 +101,10 @@ static void test_minus_one(void)
 
 static void test_own_column(void)
 {
-    const char *rows = dv_test_copy(get_case("tables/colours.csv"), "rows.csv", G_MAXSIZE);
+    const char *rows = dv_test_copy(dv_test_case("tables/colours.csv"), "rows.csv", G_MAXSIZE);
     dv_test_edit(rows, "label", "sold");
     g_assert_cmpfloat(dv_test_number(dv_test_json("suite '%s' --seeds rows.csv --label-column sold",
-                                                  get_case("models/table.onnx")),
+                                                  dv_test_case("models/table.onnx")),
                                      "models.0.scores.none"),
                       ==, 1);
 }
@@ -116,9 +112,9 @@ static void test_own_column(void)
 static void test_json_classes(void)
 {
     dv_test_write_json("index.json", "{'0': ['n09999999', 'left'], '1': ['n01111111', 'right']}");
-    dv_test_copy(get_case("seeds/numbered/1.png"), "data/val/n09999999/1.png", G_MAXSIZE);
-    dv_test_copy(get_case("seeds/numbered/0.png"), "data/val/n01111111/0.png", G_MAXSIZE);
-    dv_test_json("suite '%s' index.json --seeds data --out suite.json", get_case("models/plain.onnx"));
+    dv_test_copy(dv_test_case("seeds/numbered/1.png"), "data/val/n09999999/1.png", G_MAXSIZE);
+    dv_test_copy(dv_test_case("seeds/numbered/0.png"), "data/val/n01111111/0.png", G_MAXSIZE);
+    dv_test_json("suite '%s' index.json --seeds data --out suite.json", dv_test_case("models/plain.onnx"));
     const DvTestSuite on = dv_test_open(dv_test_path("suite.json"));
     g_assert_cmpstr(on.suite->classes[1], ==, "right");
     g_assert_cmpint(count_right(on.seeds), ==, 2);

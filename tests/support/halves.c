@@ -3,9 +3,14 @@
 #include "base/file.h"
 #include "io/onnx/onnx.h"
 
+const char *dv_test_case(const char *name)
+{
+    return dv_test_source(dv_test_format("tests/cases/%s", name));
+}
+
 const char *dv_test_case_model(const char *name)
 {
-    return dv_test_source(dv_test_format("tests/cases/models/%s", name));
+    return dv_test_case(dv_test_format("models/%s", name));
 }
 
 const char *dv_test_write_halves_model(const char *name, float left, float right)

@@ -5,7 +5,8 @@
 
 #include "support/runs.h"
 
-/* A path in tests/cases/models. */
+/* A path in tests/cases, and one in tests/cases/models. */
+const char *dv_test_case(const char *name);
 const char *dv_test_case_model(const char *name);
 
 /* Writes a model whose two logits are `left` times the sum of the left half, and `right` times that of the

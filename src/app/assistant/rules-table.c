@@ -34,7 +34,7 @@ typedef struct {
     GtkLabel *name;
     GtkWidget *controls[N_FIELDS];
     double bounds[N_BOUNDS]; /* As the entries last showed them */
-    char group[64];          /* Likewise, as far as it fits */
+    const char *group;       /* Likewise, interned */
 } Row;
 
 struct _DvRulesTable {
@@ -79,10 +79,10 @@ static void show_row(Row *row, const DvColumn *column)
                                   isfinite(bound) ? dv_text_from_number(text, bound) : "");
         row->bounds[i] = bound;
     }
-    const char *group = column->group ? column->group : "";
-    if (is_other || strncmp(group, row->group, sizeof row->group - 1) != 0)
+    const char *group = g_intern_string(column->group ? column->group : "");
+    if (is_other || group != row->group)
         dv_entry_print(GTK_ENTRY(row->controls[GROUP]), "%s", group);
-    g_strlcpy(row->group, group, sizeof row->group);
+    row->group = group;
 }
 
 static void show(DvRulesTable *self)
@@ -155,7 +155,7 @@ static void on_group(Row *row)
     GtkEntry *entry = GTK_ENTRY(row->controls[GROUP]);
     g_autofree char *text = g_strstrip(g_strdup(gtk_editable_get_text(GTK_EDITABLE(entry))));
     dv_entry_print(entry, "%s", text);
-    g_strlcpy(row->group, text, sizeof row->group);
+    row->group = g_intern_string(text);
     edit(row, GROUP, text);
 }
 

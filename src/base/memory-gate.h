@@ -3,20 +3,20 @@
 
 #include <glib.h>
 
-typedef struct DvGate DvGate;
+typedef struct DvMemoryGate DvMemoryGate;
 
-DvGate *dv_gate_new(gsize bytes);
-void dv_gate_free(DvGate *gate);
+DvMemoryGate *dv_memory_gate_new(gsize bytes);
+void dv_memory_gate_free(DvMemoryGate *gate);
 
 /* A thread's share of the budget, which g_auto() gives back. */
 typedef struct {
-    DvGate *gate;
+    DvMemoryGate *gate;
     gsize bytes;
-} DvGatePass;
+} DvMemoryPass;
 
 /* Waits until `bytes` fit. A thread that needs more than the whole budget goes through alone. With a NULL
  * gate nobody waits. */
-DvGatePass dv_gate_enter(DvGate *gate, gsize bytes);
-void dv_gate_leave(DvGatePass *pass);
+DvMemoryPass dv_memory_gate_enter(DvMemoryGate *gate, gsize bytes);
+void dv_memory_gate_leave(DvMemoryPass *pass);
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DvGatePass, dv_gate_leave)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DvMemoryPass, dv_memory_gate_leave)

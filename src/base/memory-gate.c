@@ -1,40 +1,40 @@
-#include "base/gate.h"
+#include "base/memory-gate.h"
 
-struct DvGate {
+struct DvMemoryGate {
     GMutex lock;
     GCond freed;
     gsize budget, taken;
 };
 
-DvGate *dv_gate_new(gsize bytes)
+DvMemoryGate *dv_memory_gate_new(gsize bytes)
 {
-    DvGate *gate = g_new0(DvGate, 1);
+    DvMemoryGate *gate = g_new0(DvMemoryGate, 1);
     gate->budget = bytes;
     g_mutex_init(&gate->lock);
     g_cond_init(&gate->freed);
     return gate;
 }
 
-void dv_gate_free(DvGate *gate)
+void dv_memory_gate_free(DvMemoryGate *gate)
 {
     g_cond_clear(&gate->freed);
     g_mutex_clear(&gate->lock);
     g_free(gate);
 }
 
-DvGatePass dv_gate_enter(DvGate *gate, gsize bytes)
+DvMemoryPass dv_memory_gate_enter(DvMemoryGate *gate, gsize bytes)
 {
     if (!gate)
-        return (DvGatePass){0};
+        return (DvMemoryPass){0};
     g_mutex_lock(&gate->lock);
     while (gate->taken > 0 && gate->taken + bytes > gate->budget)
         g_cond_wait(&gate->freed, &gate->lock);
     gate->taken += bytes;
     g_mutex_unlock(&gate->lock);
-    return (DvGatePass){gate, bytes};
+    return (DvMemoryPass){gate, bytes};
 }
 
-void dv_gate_leave(DvGatePass *pass)
+void dv_memory_gate_leave(DvMemoryPass *pass)
 {
     if (!pass->gate)
         return;

@@ -81,12 +81,12 @@ parts = {
     'suite': 'answer constraints derive download-manifest recent suite task words',
     'runtime': 'label-check loaded-models runner scan',
     'assistant': 'advice column-survey columns draft norm-fit preprocessing probe probe-file probe-run',
-    'coverage': 'activation-reader census coverage profile rule tally',
+    'coverage': 'activation-reader census coverage mistakes profile rule tally',
     'settings': 'audit options relevance resolve saved settings table',
-    'search': 'ascent block feasible-set step stepper',
+    'search': 'ascent block feasible-set kept step stepper',
     'campaign': 'bench campaign estimate explorer pool rivals sweep sweep-axis',
     'findings': '''breakage catalog consistency copy coverage-file description exploration fingerprint folder gate lines marks outcomes
-      query record recorder replay run run-seeds shards verify''',
+      query record recorder replay run run-seeds shards survival verify''',
     'train': 'adam examples recipe sparse-layer train trainer',
     'train/synthetic': 'apps pdf roads synthetic',
     'improve': 'demonstration inquiry pollution resemblance retrain retrain-options retrain-split ssim standings',
@@ -94,7 +94,7 @@ parts = {
   },
   'draw': {
     'draw': '''algorithm anatomy-plot answers canvas changes chart coverage-plots heat-layout heatmap improve-plots map-plot
-      map-regions matrix narration narration-phases palette picture plate plots predictions sweep-plot tile toy-plot''',
+      map-regions matrix narration narration-phases narration-plans palette picture plate plots predictions search-plots sweep-plot tile toy-plot''',
     'export': 'animation dataset export figure html improved output report',
     'experiment': 'improving lab line-coverage maxplore neurons result similar yields',
   },

@@ -6,11 +6,18 @@
 #include "draw/coverage-plots.h"
 #include "draw/improve-plots.h"
 #include "draw/plots.h"
+#include "draw/search-plots.h"
 
 DvChart *dv_chart_of_confidence(DvViewModel *timeline)
 {
     const DvTimeline *shown = dv_timeline_model_get(DV_TIMELINE_MODEL(timeline));
-    return dv_plot_confidence(shown->frames, shown->position);
+    return dv_plot_progress(shown->frames, shown->position, &shown->setup->params.settings);
+}
+
+DvChart *dv_chart_of_gains(DvViewModel *timeline)
+{
+    const DvTimeline *shown = dv_timeline_model_get(DV_TIMELINE_MODEL(timeline));
+    return dv_plot_gains(shown->frames, shown->position, &shown->setup->params.settings);
 }
 
 DvChart *dv_chart_of_coverage(DvViewModel *timeline)

@@ -8,6 +8,7 @@
 typedef DvChart *(*DvChartFunc)(DvViewModel *model);
 
 DvChart *dv_chart_of_confidence(DvViewModel *timeline);
+DvChart *dv_chart_of_gains(DvViewModel *timeline);
 DvChart *dv_chart_of_coverage(DvViewModel *timeline);
 DvChart *dv_chart_of_neuron(DvViewModel *timeline);
 DvChart *dv_chart_by_threshold(DvViewModel *survey);

@@ -81,6 +81,7 @@ static const Figure figures[] = {
     {"step", "explore", N_("Seed, Input and Verdicts"), record_step, .moves = true},
     {"heatmap", "explore", N_("Heatmap"), .record = record_neurons},
     {"confidence", "explore", N_("Confidence Graph"), .chart = dv_chart_of_confidence, DV_PART(timeline)},
+    {"gains", "explore", N_("Graph of Neurons Gained"), .chart = dv_chart_of_gains, DV_PART(timeline)},
     {"coverage", "explore", N_("Coverage Graph"), .chart = dv_chart_of_coverage, DV_PART(timeline)},
     {"neuron", "explore", N_("The Chosen Neuron's Graph"), .chart = dv_chart_of_neuron, DV_PART(timeline)},
     {"sweep", "tune", N_("Sweep"), .record = record_sweep},

@@ -28,7 +28,7 @@ static GtkWidget *make_tune(const DvWorkspaceParts *parts)
 
 static GtkWidget *make_findings(const DvWorkspaceParts *parts)
 {
-    return dv_findings_page_new(parts->review, parts->campaign, parts->setup);
+    return dv_findings_page_new(parts->review, parts->survival, parts->campaign, parts->setup);
 }
 
 static GtkWidget *make_coverage(const DvWorkspaceParts *parts)

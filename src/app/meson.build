@@ -22,7 +22,7 @@ foreach folder, names : {
   'improve': 'improve-actions improve-page improve-words',
   'model': '''assistant-model campaign-model download-model explore-model explorer-queue export-model
     improve-model inspector-model live-preview opening options-model outcomes-model
-    playback-model review-model setup-model survey-model sweep-model timeline-model view-model
+    playback-model review-model setup-model survey-model survival-model sweep-model timeline-model view-model
     workspace-list workspace''',
   'model/lenses': 'map-lens sketch-lens slowly-lens toy-lens',
   'teach': 'facts map-view sketch-pad slow-view teach-actions tour-bar tour toy-view',

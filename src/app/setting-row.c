@@ -20,6 +20,7 @@ struct _DvSettingRow {
     double unit;     /* What the slider's range is multiplied by in this suite */
     double shown;    /* The value in the entry */
     bool syncing, sliding;
+    bool is_in_sidebar, is_first; /* There a setting may have a row in both parts, of which one is shown */
 };
 
 static double to_slider(const DvSetting *setting, double value)
@@ -155,9 +156,12 @@ static void on_changed(DvSettingRow *self)
 
     const bool resets = !(GTK_IS_DROP_DOWN(self->control) && setting->place == DV_SHOWN_FIRST);
     gtk_widget_set_visible(self->reset, resets && dv_setup_is_changed(setup, setting));
-    gtk_widget_set_visible(GTK_WIDGET(self),
-                           dv_setting_matters(setting, &setup->params.settings) &&
-                               dv_setting_is_in_scope(setting, &setup->suite->task, setup->suite->features));
+    gtk_widget_set_visible(
+        GTK_WIDGET(self),
+        dv_setting_matters(setting, &setup->params.settings) &&
+            (!self->is_in_sidebar ||
+             dv_setting_is_shown_first(setting, &setup->params.settings) == self->is_first) &&
+            dv_setting_is_in_scope(setting, &setup->suite->task, setup->suite->features));
 }
 
 static void add_drop_down(DvSettingRow *self)
@@ -231,6 +235,16 @@ GtkWidget *dv_setting_row_new(DvSetupModel *model, DvLivePreview *live, const Dv
     dv_widget_set_name_for_readers(self->control, _(setting->label));
     dv_widget_set_name_for_readers(GTK_WIDGET(self->slider), _(setting->label));
     dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
+    return GTK_WIDGET(self);
+}
+
+GtkWidget *dv_setting_row_new_for_sidebar(DvSetupModel *model, DvLivePreview *live, const DvSetting *setting,
+                                          bool is_first)
+{
+    DvSettingRow *self = DV_SETTING_ROW(dv_setting_row_new(model, live, setting));
+    self->is_in_sidebar = true;
+    self->is_first = is_first;
+    on_changed(self);
     return GTK_WIDGET(self);
 }
 

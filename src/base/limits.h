@@ -19,6 +19,7 @@
 #define DV_MAX_COLUMNS 100000               /* features in a table */
 #define DV_MAX_VOCABULARY 10000000          /* features that lists can name */
 #define DV_MAX_FILE_BYTES ((gsize)G_MAXINT) /* in any other file, once unpacked */
+#define DV_MAX_KEPT_BYTES (1u << 26)        /* in the findings that one seed's search keeps */
 #define DV_MAX_TIMELINE_BYTES (1u << 30)    /* in the window's steps of one ascent */
 #define DV_MAX_THREADS 1024
 #define DV_MAX_BATCH 65536

@@ -26,3 +26,10 @@ guint16 dv_number_to_half(float value);
 
 /* For sorting an array of doubles. */
 int dv_number_compare(gconstpointer a, gconstpointer b);
+
+/* For a value below 2²². Adding and taking away 1.5 · 2²³ leaves no bits for a fraction. Unlike rintf(), this
+ * vectorises everywhere. */
+static inline float dv_round_small(float value)
+{
+    return (value + 0x1.8p23F) - 0x1.8p23F;
+}

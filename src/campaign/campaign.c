@@ -1,5 +1,7 @@
 #include "campaign/campaign.h"
 
+#include "search/kept.h"
+#include "search/strategy/strategy.h"
 #include "settings/audit.h"
 
 /* An endless campaign gives up after a cycle without a finding, but not before this many attempts. */
@@ -21,17 +23,26 @@ static const struct {
     {FIELD(steps)},     {FIELD(back_steps)},        {FIELD(not_finite)},
 };
 
+static void add_half_passes(DvTotals *totals, gint64 count)
+{
+    totals->half_passes = totals->half_passes < 0 || count < 0 ? -1 : totals->half_passes + count;
+}
+
 void dv_totals_add(DvTotals *totals, const DvAscent *ascent)
 {
     const DvAscentState state = ascent->state;
-    totals->seeds++;
+    const DvAttemptPart part = ascent->part;
     totals->found += state == DV_ASCENT_FOUND;
+    if (part.index > 0)
+        return;
+    totals->seeds++;
     totals->already_disagreed += state == DV_ASCENT_ALREADY_DISAGREED;
     totals->not_found += state != DV_ASCENT_FOUND && state != DV_ASCENT_ALREADY_DISAGREED;
     totals->lost_on_saving += state == DV_ASCENT_LOST_ON_SAVING;
     totals->not_finite += state == DV_ASCENT_NOT_FINITE;
     totals->repeats += state == DV_ASCENT_REPEAT;
-    totals->steps += ascent->step;
+    totals->steps += part.count > 0 ? part.steps : ascent->step;
+    add_half_passes(totals, part.count > 0 ? part.half_passes : ascent->half_passes);
     totals->back_steps += ascent->back_steps;
 }
 
@@ -40,6 +51,8 @@ void dv_totals_add_to_json(const DvTotals *totals, cJSON *object)
     for (gsize i = 0; i < G_N_ELEMENTS(total_fields); i++)
         cJSON_AddNumberToObject(object, total_fields[i].key,
                                 (double)G_STRUCT_MEMBER(const gint64, totals, total_fields[i].offset));
+    if (totals->half_passes >= 0)
+        cJSON_AddNumberToObject(object, "passes", (double)totals->half_passes / 2);
 }
 
 void dv_totals_add_from_json(DvTotals *totals, const cJSON *object)
@@ -47,6 +60,7 @@ void dv_totals_add_from_json(DvTotals *totals, const cJSON *object)
     for (gsize i = 0; i < G_N_ELEMENTS(total_fields); i++)
         G_STRUCT_MEMBER(gint64, totals, total_fields[i].offset) +=
             (gint64)dv_json_peek_number(object, total_fields[i].key, 0);
+    add_half_passes(totals, (gint64)(2 * dv_json_peek_number(object, "passes", -1)));
 }
 
 static const char *const endings[][2] = {
@@ -160,8 +174,10 @@ DvLoad dv_campaign_get_load(const DvCampaign *campaign, int threads)
     const int wanted = campaign->settings.max_findings;
     const gint64 attempts =
         MAX(MIN(count_attempts(campaign), wanted == DV_UNSET ? G_MAXINT64 : 2L * wanted), 1);
-    return (DvLoad){(double)attempts * MIN(campaign->settings.max_steps, USUAL_STEPS),
-                    (int)MIN(campaign->settings.round_size, attempts), threads};
+    const int steps = dv_strategy_get(&campaign->settings).has_plan
+                          ? campaign->settings.passes / campaign->coverage->suite->n_models
+                          : MIN(campaign->settings.max_steps, USUAL_STEPS);
+    return (DvLoad){(double)attempts * steps, (int)MIN(campaign->settings.round_size, attempts), threads};
 }
 
 DvEnding dv_campaign_get_ending(const DvCampaign *campaign)
@@ -211,43 +227,82 @@ static bool is_repeat(DvCampaign *campaign, const DvAscent *ascent)
     return !g_hash_table_add(campaign->seen, g_memdup2(&digest.state, sizeof digest.state));
 }
 
-void dv_campaign_settle(DvCampaign *campaign, DvAscent *ascent)
+static void cover(DvCampaign *campaign, DvAscent *ascent)
 {
-    const DvSettings *settings = &campaign->settings;
-    if (ascent->state == DV_ASCENT_FOUND && is_repeat(campaign, ascent))
-        ascent->state = DV_ASCENT_REPEAT;
-    if (dv_ascent_covers(ascent, settings)) {
-        ascent->new_neurons = dv_coverage_count_new(
-            campaign->coverage, dv_settings_get_coverage_rule(settings), ascent->neurons, ascent->hits);
-        dv_coverage_add(campaign->coverage, ascent->neurons, ascent->hits, ascent->seed_index);
-    }
+    const DvCoverageRule rule = dv_settings_get_coverage_rule(&campaign->settings);
+    ascent->new_neurons = dv_coverage_count_new(campaign->coverage, rule, ascent->neurons, ascent->hits);
+    dv_ascent_cover(ascent, campaign->coverage);
+}
+
+static void count(DvCampaign *campaign, const DvAscent *ascent)
+{
     campaign->barren = ascent->state == DV_ASCENT_FOUND ? 0 : campaign->barren + 1;
     dv_totals_add(&campaign->totals, ascent);
-
-    if (campaign->totals.seeds % settings->round_size == 0) {
+    if (ascent->part.index + 1 >= ascent->part.count &&
+        campaign->totals.seeds % campaign->settings.round_size == 0) {
         dv_coverage_unref(campaign->round_coverage);
         campaign->round_coverage = dv_coverage_copy(campaign->coverage);
     }
+}
+
+void dv_campaign_settle(DvCampaign *campaign, DvAscent *ascent)
+{
+    if (ascent->state == DV_ASCENT_FOUND && ascent->part.count == 0 && is_repeat(campaign, ascent))
+        ascent->state = DV_ASCENT_REPEAT;
+    if (dv_ascent_covers(ascent, &campaign->settings))
+        cover(campaign, ascent);
+    count(campaign, ascent);
 }
 
 /* ---- Running ---- */
 
 /* Results that have been settled but not yet handed over. That happens during the next round. */
 typedef struct {
-    DvAscent *const *ascents;
-    int count;
+    GPtrArray *ascents;
+    GPtrArray *parts; /* Those of them that it owns */
     DvAscentFunc func;
     void *data;
     GError **error;
     bool failed;
 } Delivery;
 
+/* Of the findings that an attempt has kept, only those count that an earlier seed of its round has not made
+ * needless. An answer that is not finite outweighs them all. */
+static void settle_kept(DvCampaign *campaign, DvAscent *attempt, Delivery *delivery)
+{
+    const DvStrategy strategy = dv_strategy_get(&campaign->settings);
+    const guint first = delivery->parts->len;
+    const int kept = attempt->state == DV_ASCENT_NOT_FINITE ? 0 : dv_kept_count(attempt);
+    int parts = 0;
+    for (int i = 0; i < kept && campaign->totals.found + parts != campaign->settings.max_findings; i++) {
+        if (!strategy.is_news(dv_kept_get(attempt, i), campaign->coverage))
+            continue;
+        g_ptr_array_add(delivery->parts, dv_ascent_copy(dv_kept_get(attempt, i)));
+        cover(campaign, delivery->parts->pdata[first + parts++]);
+    }
+    dv_kept_clear(attempt);
+
+    for (int i = 0; i < parts; i++) {
+        DvAscent *part = delivery->parts->pdata[first + i];
+        part->part = (DvAttemptPart){i, parts, attempt->step, attempt->half_passes};
+        part->seconds = attempt->seconds / parts;
+        count(campaign, part);
+        g_ptr_array_add(delivery->ascents, part);
+    }
+    if (parts > 0)
+        return;
+    attempt->state = kept > 0 ? DV_ASCENT_REPEAT : attempt->state;
+    dv_campaign_settle(campaign, attempt);
+    g_ptr_array_add(delivery->ascents, attempt);
+}
+
 static void deliver(void *data)
 {
     Delivery *delivery = data;
-    for (int i = 0; i < delivery->count && !delivery->failed; i++)
-        delivery->failed = !delivery->func(delivery->ascents[i], delivery->data, delivery->error);
-    delivery->count = 0;
+    for (guint i = 0; i < delivery->ascents->len && !delivery->failed; i++)
+        delivery->failed = !delivery->func(delivery->ascents->pdata[i], delivery->data, delivery->error);
+    g_ptr_array_set_size(delivery->ascents, 0);
+    g_ptr_array_set_size(delivery->parts, 0);
 }
 
 bool dv_campaign_run(DvCampaign *campaign, DvCampaignPool *pool, gint64 most, DvAscentFunc func, void *data,
@@ -263,7 +318,9 @@ bool dv_campaign_run(DvCampaign *campaign, DvCampaignPool *pool, gint64 most, Dv
     const gint64 start = g_get_monotonic_time() - (gint64)(campaign->seconds * G_USEC_PER_SEC);
     const gint64 deadline =
         settings->time_limit > 0 ? start + (gint64)(settings->time_limit * G_USEC_PER_SEC) + 1 : G_MAXINT64;
-    Delivery delivery = {.func = func, .data = data, .error = error};
+    g_autoptr(GPtrArray) settled = g_ptr_array_new();
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func((GDestroyNotify)dv_ascent_free);
+    Delivery delivery = {settled, parts, .func = func, .data = data, .error = error};
     for (int half = 0; campaign->totals.seeds < end && dv_campaign_get_ending(campaign) == DV_ENDED_NOT &&
                        !dv_campaign_pool_is_cancelled(pool);
          half = !half) {
@@ -284,10 +341,10 @@ bool dv_campaign_run(DvCampaign *campaign, DvCampaignPool *pool, gint64 most, Dv
         if (trouble || delivery.failed)
             return false;
 
-        delivery.ascents = round.ascents;
-        while (delivery.count < round.count && dv_ascent_has_ended(round.ascents[delivery.count]) &&
-               dv_campaign_get_ending(campaign) == DV_ENDED_NOT)
-            dv_campaign_settle(campaign, round.ascents[delivery.count++]);
+        for (int i = 0; i < round.count && dv_ascent_has_ended(round.ascents[i]) &&
+                        dv_campaign_get_ending(campaign) == DV_ENDED_NOT;
+             i++)
+            settle_kept(campaign, round.ascents[i], &delivery);
         campaign->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     }
     deliver(&delivery);

@@ -8,10 +8,23 @@
 #include "campaign/pool.h"
 
 typedef struct {
-    gint64 seeds, already_disagreed, found, not_found;
+    gint64 seeds, already_disagreed, not_found;
+    gint64 found;                               /* Findings. One seed may give several */
     gint64 lost_on_saving, repeats, not_finite; /* Counted in `not_found` too */
     gint64 steps, back_steps;
+    gint64 half_passes; /* Negative if some of the attempts are on record without them */
 } DvTotals;
+
+/* How many seeds have given no finding, and how many have. */
+static inline gint64 dv_totals_count_others(const DvTotals *totals)
+{
+    return totals->not_found + totals->already_disagreed;
+}
+
+static inline gint64 dv_totals_count_fruitful(const DvTotals *totals)
+{
+    return totals->seeds - dv_totals_count_others(totals);
+}
 
 void dv_totals_add(DvTotals *totals, const DvAscent *ascent);
 void dv_totals_add_to_json(const DvTotals *totals, cJSON *object);
@@ -32,8 +45,8 @@ typedef enum {
 const char *dv_ending_get_name(DvEnding ending);
 const char *dv_ending_describe(DvEnding ending);
 
-/* Takes each ascent once it has ended, in order and on the calling thread. False stops the campaign for good.
- */
+/* Takes each ascent once it has ended, or in its place each finding that it has kept, in order and on the
+ * calling thread. False stops the campaign for good. */
 typedef bool (*DvAscentFunc)(const DvAscent *ascent, void *data, GError **error);
 
 typedef struct {
@@ -69,7 +82,7 @@ bool dv_campaign_finish(DvCampaign *campaign, const DvRunner *runner, const DvRu
 /* Sets an ascent's `seed_index` and `attempt` to those of the attempt at `place`. */
 void dv_campaign_assign(const DvCampaign *campaign, gint64 place, DvAscent *ascent);
 
-/* Counts the next attempt, which has ended. Running does this; resuming does it for the attempts on record.
+/* Counts the next attempt, which has ended, or its next part. Resuming does this for the attempts on record.
  */
 void dv_campaign_settle(DvCampaign *campaign, DvAscent *ascent);
 

@@ -5,7 +5,9 @@
 #include "base/machine.h"
 #include "base/shared.h"
 #include "runtime/label-check.h"
+#include "search/kept.h"
 #include "search/step.h"
+#include "search/strategy/strategy.h"
 
 /* A person goes on for long, one input at a time. */
 #define EXPECTED_STEPS 1e4
@@ -16,7 +18,8 @@ struct DvExplorer {
     DvRunner *runner;
     DvStepper *stepper;
     GCancellable *cancellable;
-    DvFrame *evaluated; /* The frame whose forward pass the stepper holds, or NULL */
+    DvFrame *evaluated;    /* The frame whose forward pass the stepper holds, or NULL */
+    DvStepParams in_force; /* For the last gradient that was asked for by itself */
 };
 
 DvExplorer *dv_explorer_open(const char *where, const DvSource *seeds, DvDevice device,
@@ -50,6 +53,7 @@ bool dv_explorer_move(DvExplorer *explorer, DvDevice device, GError **error)
     DvStepper *stepper = runner ? dv_stepper_new(runner, 1, threads, explorer->cancellable, error) : NULL;
     if (!stepper)
         return false;
+    dv_stepper_ask_all(stepper);
     dv_explorer_unload(explorer);
     explorer->runner = g_steal_pointer(&runner);
     explorer->stepper = stepper;
@@ -161,6 +165,34 @@ DvFrame *dv_explorer_begin_as(DvExplorer *explorer, int seed, int attempt, doubl
     return make_frame(explorer, g_steal_pointer(&ascent), params, coverage, 0, error);
 }
 
+/* The step parameters with the next whole margin that a finding lacks. */
+static DvStepParams raise_margin(const DvFrame *finding, DvStepParams params)
+{
+    const double sureness = dv_task_get_piece(finding->suite)->measure_sureness(finding->ascent);
+    params.settings.margin = MIN(floor(sureness + 0.25) + 1, dv_setting_find("margin")->high);
+    return params;
+}
+
+bool dv_frame_can_go_further(const DvFrame *frame, const DvStepParams *params)
+{
+    if (frame->ascent->state != DV_ASCENT_FOUND)
+        return false;
+    const DvStepParams raised = raise_margin(frame, *params);
+    return dv_frame_can_step(frame, &raised);
+}
+
+/* A margin that has been raised holds until the person sets another. The record has it as a change of
+ * settings, so a replay needs none of this. */
+static DvStepParams get_params_in_force(const DvFrame *from, const DvStepParams *params)
+{
+    DvStepParams in_force = *params;
+    if (from->ascent->state == DV_ASCENT_FOUND && !dv_frame_can_step(from, params))
+        return raise_margin(from, in_force);
+    if (from->further > 0 && params->settings.margin == from->params.settings.margin)
+        in_force.settings.margin = from->further;
+    return in_force;
+}
+
 /* A copy of the frame's ascent that is ready to move, with the stepper at its input. `neuron_targets` is NULL
  * unless the step follows a record. */
 static DvAscent *depart(DvExplorer *explorer, DvFrame *from, const DvStepParams *params,
@@ -175,7 +207,7 @@ static DvAscent *depart(DvExplorer *explorer, DvFrame *from, const DvStepParams 
     if (!(reseeds ? evaluate(explorer, ascent, settings, error) : revisit(explorer, from, error)))
         return NULL;
 
-    dv_ascent_resume(ascent, settings);
+    dv_step_resume(ascent, settings);
     for (int k = 0; k < explorer->suite->n_models; k++)
         if (params->pins[k] !=
             (ascent->neuron_targets[k].pinned ? ascent->neuron_targets[k].neuron : DV_NO_NEURON))
@@ -193,8 +225,9 @@ DvFrame *dv_explorer_follow(DvExplorer *explorer, DvFrame *from, const DvStepPar
         return dv_refuse_null(
             error, _("The timeline is full. Restart with larger steps, or use “diverge-cli run”."));
 
-    const DvSettings *settings = &params->settings;
-    g_autoptr(DvAscent) ascent = depart(explorer, from, params, neuron_targets, error);
+    const DvStepParams in_force = get_params_in_force(from, params);
+    const DvSettings *settings = &in_force.settings;
+    g_autoptr(DvAscent) ascent = depart(explorer, from, &in_force, neuron_targets, error);
     if (!ascent)
         return NULL;
     do {
@@ -202,8 +235,17 @@ DvFrame *dv_explorer_follow(DvExplorer *explorer, DvFrame *from, const DvStepPar
                           error) ||
             !evaluate(explorer, ascent, settings, error))
             return NULL;
-    } while (ascent->state == DV_ASCENT_WALKING_BACK || ascent->state == DV_ASCENT_SAVING);
-    return make_frame(explorer, g_steal_pointer(&ascent), params, from->coverage, from->path_bytes, error);
+    } while (ascent->state == DV_ASCENT_WALKING_BACK || ascent->state == DV_ASCENT_SAVING ||
+             (ascent->state == DV_ASCENT_CLIMBING && ascent->is_mid_step));
+    g_autoptr(DvCoverage) coverage =
+        from->ascent->is_kept ? dv_coverage_copy(from->coverage) : dv_coverage_ref(from->coverage);
+    if (from->ascent->is_kept)
+        dv_kept_cover(from->ascent, coverage);
+    DvFrame *frame =
+        make_frame(explorer, g_steal_pointer(&ascent), params, coverage, from->path_bytes, error);
+    if (frame && settings->margin != params->settings.margin)
+        frame->further = settings->margin;
+    return frame;
 }
 
 DvFrame *dv_explorer_step(DvExplorer *explorer, DvFrame *from, const DvStepParams *params, GError **error)
@@ -214,10 +256,12 @@ DvFrame *dv_explorer_step(DvExplorer *explorer, DvFrame *from, const DvStepParam
 bool dv_explorer_compute_gradient(DvExplorer *explorer, DvFrame *from, const DvStepParams *params,
                                   const DvAscent *taken, DvStepArgs *step, GError **error)
 {
+    explorer->in_force = get_params_in_force(from, params);
+    params = &explorer->in_force;
     g_autoptr(DvAscent) ascent = depart(explorer, from, params, taken ? taken->neuron_targets : NULL, error);
     if (ascent && taken) {
-        dv_block_clear(&ascent->blocks[DV_SLOT_NEURONS]);
-        ascent->blocks[DV_SLOT_NEURONS] = dv_block_copy(taken->blocks[DV_SLOT_NEURONS]);
+        dv_block_clear(&ascent->blocks[DV_SLOT_OPEN_GOALS]);
+        ascent->blocks[DV_SLOT_OPEN_GOALS] = dv_block_copy(taken->blocks[DV_SLOT_OPEN_GOALS]);
     }
     dv_stepper_want_whole_gradients(explorer->stepper, true);
     const bool computed = ascent && dv_step_compute_gradient(explorer->stepper, &ascent, 1, &params->settings,
@@ -231,6 +275,7 @@ bool dv_explorer_compute_gradient(DvExplorer *explorer, DvFrame *from, const DvS
 DvFrame *dv_explorer_evaluate(DvExplorer *explorer, DvInput input, const DvFrame *like, GError **error)
 {
     DvStepParams params = like->params;
+    params.settings.strategy = DV_STRATEGY_ASCENT;
     params.settings.objective = DV_OBJECTIVE_DEEPXPLORE;
     params.settings.oracle = DV_ORACLE_DISAGREEMENT;
     g_autoptr(DvAscent) ascent = dv_ascent_new(explorer->suite);
@@ -263,6 +308,7 @@ DvFrame *dv_explorer_recount(DvExplorer *explorer, DvFrame *frame, DvCoverageRul
                         : NULL;
     if (made) {
         made->params = frame->params;
+        made->further = frame->further;
         made->path_bytes = frame->path_bytes;
     }
     return made;
@@ -296,7 +342,33 @@ bool dv_frame_can_step(const DvFrame *frame, const DvStepParams *params)
 {
     DvAscent probe = *frame->ascent; /* Resuming touches none of the arrays */
     return !dv_ascent_has_ended(&probe) ||
-           (!dv_step_params_equal(params, &frame->params) && dv_ascent_resume(&probe, &params->settings));
+           (!dv_step_params_equal(params, &frame->params) && dv_step_resume(&probe, &params->settings));
+}
+
+DvFrame *dv_frame_dup_outcome(DvFrame *frame, const DvCoverage *coverage)
+{
+    const DvAscent *ascent = frame->ascent;
+    const int kept = dv_kept_count(ascent);
+    if (!ascent->is_kept) {
+        const bool has_own_end =
+            kept == 0 || ascent->state == DV_ASCENT_FOUND || ascent->state == DV_ASCENT_NOT_FINITE;
+        return dv_ascent_has_ended(ascent) && has_own_end ? dv_frame_ref(frame) : NULL;
+    }
+
+    /* The frame may have been counted under another rule since. */
+    g_autoptr(DvAscent) finding = dv_ascent_copy(dv_kept_get(ascent, kept - 1));
+    g_free(finding->hits);
+    finding->hits = dv_tally_copy(ascent->hits);
+    const DvSettings *settings = dv_ascent_get_settings(finding);
+    if (!dv_strategy_get(settings).is_news(finding, coverage))
+        return NULL;
+    finding->new_neurons = dv_coverage_count_new(coverage, dv_settings_get_coverage_rule(settings),
+                                                 finding->neurons, finding->hits);
+    DvFrame *outcome = g_atomic_rc_box_dup(sizeof *frame, frame);
+    outcome->ascent = g_steal_pointer(&finding);
+    dv_suite_ref(outcome->suite);
+    dv_coverage_ref(outcome->coverage);
+    return outcome;
 }
 
 bool dv_step_params_equal(const DvStepParams *a, const DvStepParams *b)

@@ -19,7 +19,8 @@ typedef struct {
     DvDistances distances;
     DvRank ranks[DV_MAX_MODELS][DV_N_RANKS]; /* Each model's likeliest classes */
     const char *seed_mark;                   /* As dv_suite_mark_seeds() */
-    gsize path_bytes;                        /* The memory of this frame and of those that lead to it */
+    double further;   /* The margin that it seeks if it has been stepped on from a finding, and else 0 */
+    gsize path_bytes; /* The memory of this frame and of those that lead to it */
 } DvFrame;
 
 typedef struct DvExplorer DvExplorer;
@@ -50,7 +51,7 @@ DvFrame *dv_explorer_begin(DvExplorer *explorer, int seed, int attempt, const Dv
 DvFrame *dv_explorer_begin_as(DvExplorer *explorer, int seed, int attempt, double label,
                               const DvStepParams *params, DvCoverage *coverage, GError **error);
 
-/* The frame after `from`, for which dv_frame_can_step() must hold. */
+/* The frame after `from`, for which dv_frame_can_step() or dv_frame_can_go_further() must hold. */
 DvFrame *dv_explorer_step(DvExplorer *explorer, DvFrame *from, const DvStepParams *params, GError **error);
 
 /* The same, for a replay: a model turns to its neuron in `neuron_targets` if there is one, and draws none. */
@@ -86,6 +87,13 @@ static inline const DvAscent *dv_frames_get_ascent(const GPtrArray *frames, guin
 
 /* Whether there is a next step. An ascent that gave up goes on once the step parameters are different. */
 bool dv_frame_can_step(const DvFrame *frame, const DvStepParams *params);
+
+/* Whether it is a finding from which a step would set out for a surer one, by raising the margin. */
+bool dv_frame_can_go_further(const DvFrame *frame, const DvStepParams *params);
+
+/* What a frame adds to a person's outcomes, as a frame that has ended: itself, or the finding that it has
+ * kept if `coverage` lacks what that shows. NULL if it adds nothing. */
+DvFrame *dv_frame_dup_outcome(DvFrame *frame, const DvCoverage *coverage);
 
 bool dv_step_params_equal(const DvStepParams *a, const DvStepParams *b);
 void dv_step_params_unpin(DvStepParams *params);

@@ -1,16 +1,22 @@
 #include "campaign/rivals.h"
 
+#include <math.h>
+
 #include "campaign/campaign.h"
 
 /* A search gets this many seeds for each input that it is to find. */
 #define SEEDS_PER_INPUT 5
 
-const char *const dv_rival_keys[] = {"generated", "fgsm", "random", NULL};
-const char *const dv_rival_labels[] = {N_("Generated"), N_("FGSM"), N_("Random"), NULL};
+/* `cover` gets many findings from each. */
+#define INPUTS_PER_SEED 5
+
+const char *const dv_rival_keys[] = {"generated", "fgsm", "random", "cover", NULL};
+const char *const dv_rival_labels[] = {N_("Generated"), N_("FGSM"), N_("Random"), N_("Cover"), NULL};
 
 bool dv_settings_for_fgsm(const DvSuite *suite, int target, DvSettings *settings, GError **error)
 {
     DvChoices choices = {0};
+    dv_choices_set(&choices, dv_setting_find("strategy"), DV_STRATEGY_ASCENT);
     dv_choices_set(&choices, dv_setting_find("objective"), DV_OBJECTIVE_DEEPXPLORE);
     dv_choices_set(&choices, dv_setting_find("baseline"), DV_BASELINE_FGSM);
     dv_choices_set(&choices, dv_setting_find("constraint"),
@@ -19,6 +25,17 @@ bool dv_settings_for_fgsm(const DvSuite *suite, int target, DvSettings *settings
     dv_choices_set(&choices, dv_setting_find("stop"), DV_STOP_TARGET);
     dv_choices_set(&choices, dv_setting_find("target"), target);
     return dv_settings_resolve(suite, &choices, settings, error);
+}
+
+bool dv_settings_for_cover(const DvSuite *suite, const DvSettings *like, DvSettings *settings, GError **error)
+{
+    DvChoices choices = dv_settings_to_choices(suite, like);
+    dv_choices_switch_strategy(&choices, DV_STRATEGY_COVER);
+    if (like->strategy != DV_STRATEGY_COVER)
+        dv_choices_unset(&choices, dv_setting_find("passes"));
+    const bool ok = dv_settings_resolve(suite, &choices, settings, error);
+    dv_settings_set_coverage_rule(settings, dv_settings_get_coverage_rule(like));
+    return ok;
 }
 
 static void add(DvSample *sample, const DvAscent *ascent)
@@ -110,6 +127,62 @@ DvRivals *dv_rivals_gather(const DvRunner *runner, const DvSeeds *seeds, const D
     return draw(rivals, runner, seeds, &fgsm, count, context, error) ? g_steal_pointer(&rivals) : NULL;
 }
 
+static bool collect(const DvAscent *ascent, void *findings, GError **error)
+{
+    if (ascent->state == DV_ASCENT_FOUND)
+        g_ptr_array_add(findings, dv_ascent_copy(ascent));
+    return true;
+}
+
+/* What a finding adds can only fall, so it is counted again only while it might still be the best. */
+static void take_best(DvSample *sample, const GPtrArray *findings, int count)
+{
+    g_autofree int *gains = g_new(int, findings->len + 1);
+    for (guint i = 0; i < findings->len; i++)
+        gains[i] = G_MAXINT;
+    for (int most = 1; most > 0 && (int)sample->neurons->len < count;) {
+        const DvAscent *best = NULL;
+        most = 0;
+        for (guint i = 0; i < findings->len; i++) {
+            const DvAscent *finding = findings->pdata[i];
+            if (gains[i] > most)
+                gains[i] =
+                    dv_coverage_count_new(sample->coverage, sample->rule, finding->neurons, finding->hits);
+            best = gains[i] > most ? finding : best;
+            most = MAX(most, gains[i]);
+        }
+        if (best)
+            add(sample, best);
+    }
+}
+
+bool dv_rivals_add_cover(DvRivals *rivals, const DvRunner *runner, const DvSeeds *seeds,
+                         const DvSettings *settings, int count, const DvRunContext *context, GError **error)
+{
+    DvSettings own;
+    if (runner->suite->n_neurons == 0)
+        return true;
+    count = MIN(count, dv_seeds_count(seeds));
+    const int sample = (count + INPUTS_PER_SEED - 1) / INPUTS_PER_SEED;
+    g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func((GDestroyNotify)dv_ascent_free);
+    g_autoptr(DvCampaign) campaign = dv_settings_for_cover(runner->suite, settings, &own, error)
+                                         ? plan(runner->suite, seeds, own, count, sample, error)
+                                         : NULL;
+    if (!campaign)
+        return false;
+    campaign->settings.max_findings =
+        (int)MAX(DV_MAX_TIMELINE_BYTES / 4 / dv_ascent_count_bytes(runner->suite), (gsize)count);
+
+    /* Its own settings are no matter for a warning about the person's. */
+    DvRunContext unaudited = *context;
+    unaudited.audit = NULL;
+    if (!dv_campaign_finish(campaign, runner, &unaudited, _("Seeking the most coverage"), collect, findings,
+                            error))
+        return false;
+    take_best(&rivals->samples[DV_RIVAL_COVER], findings, count);
+    return true;
+}
+
 void dv_rivals_free(DvRivals *rivals)
 {
     for (DvSample *sample = rivals->samples; sample < rivals->samples + DV_N_RIVALS; sample++) {
@@ -123,9 +196,15 @@ void dv_rivals_free(DvRivals *rivals)
 int dv_rivals_count_common(const DvRivals *rivals)
 {
     guint common = rivals->samples[DV_RIVAL_RANDOM].neurons->len;
-    for (const DvSample *sample = rivals->samples; sample < rivals->samples + DV_N_RIVALS; sample++)
+    for (const DvSample *sample = rivals->samples; sample < rivals->samples + DV_RIVAL_COVER; sample++)
         common = sample->neurons->len > 0 ? MIN(common, sample->neurons->len) : common;
     return (int)common;
+}
+
+double dv_rivals_get_share(const DvRivals *rivals, DvRival rival, int count)
+{
+    const GArray *shares = rivals->samples[rival].shares;
+    return shares->len > 0 ? g_array_index(shares, double, MIN(count, (int)shares->len) - 1) : NAN;
 }
 
 DvCoverage *dv_rivals_cover(const DvRivals *rivals, DvRival rival, int count)

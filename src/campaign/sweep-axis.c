@@ -65,10 +65,14 @@ void dv_sweep_axis_suggest(DvSweepAxis *axis, const DvSetting *setting, const Dv
     double low = MAX(setting->low, 0);
     double high = MIN(most, low + 4);
     int count = 5;
+
+    /* Under the soft count, λ2 goes from no effect to no findings within a factor of ten. */
+    const bool is_touchy =
+        setting == dv_setting_find("lambda2") && settings->neuron_term != DV_NEURON_TERM_ONE && value > 0;
     if (setting->counts == DV_COUNTS_MODELS || setting->counts == DV_COUNTS_CLASSES) {
         count = (int)MIN(most + 1, DV_MAX_SWEEP_VALUES);
         high = count - 1;
-    } else if (setting->slider.high > 0 && setting->low <= 0) {
+    } else if (setting->slider.high > 0 && setting->low <= 0 && !is_touchy) {
         high = setting->slider.high / (setting->slider.logarithmic ? 10 : 1);
     } else if (value > 0) {
         low = MAX(low, setting->kind == DV_KIND_WHOLE ? floor(value / 4) : value / 4);

@@ -5,15 +5,11 @@
 /* A cell's first helping of seeds. Each later one doubles what it has had, up to a round. */
 #define FIRST_HELPING 4
 
-const char *const dv_measure_keys[] = {"found_share", "distance",     "steps", "diversity",
-                                       "coverage",    "milliseconds", NULL};
-const char *const dv_measure_labels[] = {N_("Seeds found"),
-                                         N_("Median L2"),
-                                         N_("Mean steps"),
-                                         N_("Diversity (L1)"),
-                                         N_("Coverage"),
-                                         N_("ms per seed"),
-                                         NULL};
+const char *const dv_measure_keys[] = {"found_share",  "distance", "steps", "diversity", "coverage",
+                                       "milliseconds", "sureness", "kinds", "active",    NULL};
+const char *const dv_measure_labels[] = {
+    N_("Seeds found"), N_("Median L2"), N_("Mean steps"), N_("Diversity (L1)"), N_("Coverage"),
+    N_("ms per seed"), N_("Sureness"),  N_("Kinds"),      N_("Neurons lit"),    NULL};
 
 enum {
     NOBODY = 0,
@@ -101,17 +97,26 @@ static bool take(const DvAscent *ascent, void *data, GError **error)
 {
     Tally *tally = data;
     const DvSettings *settings = &tally->campaign->settings;
-    tally->attempts++;
-    sample(tally, DV_MEASURE_TIME, 1000 * ascent->seconds);
+    if (ascent->part.index == 0) {
+        tally->attempts++;
+        sample(tally, DV_MEASURE_TIME, 1000 * ascent->seconds * MAX(ascent->part.count, 1));
+    }
     if (ascent->state == DV_ASCENT_FOUND) {
         const DvDistances distances = dv_ascent_get_distances(ascent);
         sample(tally, DV_MEASURE_DISTANCE, distances.l2);
         sample(tally, DV_MEASURE_DIVERSITY, distances.l1);
         sample(tally, DV_MEASURE_STEPS, ascent->step);
+        sample(
+            tally, DV_MEASURE_ACTIVE,
+            dv_neurons_count_active(ascent->suite, ascent->neurons, dv_settings_get_coverage_rule(settings)));
+        if (!ascent->suite->task.regress)
+            sample(tally, DV_MEASURE_SURENESS, ascent->answers[ascent->dissenter].confidence);
     }
     for (int n = 0; dv_ascent_covers(ascent, settings) && n < ascent->suite->n_neurons; n++)
         if (dv_neuron_exceeds(ascent->suite, ascent->neurons, dv_settings_get_coverage_rule(settings), n))
-            tally->coverers[n] = tally->coverers[n] == NOBODY ? tally->attempts : SEVERAL;
+            tally->coverers[n] = tally->coverers[n] == NOBODY || tally->coverers[n] == tally->attempts
+                                     ? tally->attempts
+                                     : SEVERAL;
     return true;
 }
 
@@ -141,9 +146,11 @@ static void update_cell(DvCell *cell, Tally *tally)
     cell->found = (int)totals->found;
     for (DvMeasure measure = 0; measure < DV_N_MEASURES; measure++)
         cell->measures[measure] = dv_estimate_mean(tally->samples[measure]);
-    cell->measures[DV_MEASURE_FOUND] =
-        dv_estimate_share(cell->found, (int)(totals->seeds - totals->already_disagreed));
+    cell->measures[DV_MEASURE_FOUND] = dv_estimate_share((int)dv_totals_count_fruitful(totals),
+                                                         (int)(totals->seeds - totals->already_disagreed));
     cell->measures[DV_MEASURE_DISTANCE] = dv_estimate_median(tally->samples[DV_MEASURE_DISTANCE]);
+    cell->measures[DV_MEASURE_SURENESS] = dv_estimate_median(tally->samples[DV_MEASURE_SURENESS]);
+    cell->measures[DV_MEASURE_KINDS] = (DvEstimate){tally->campaign->coverage->mistakes->len, NAN, NAN};
     cell->measures[DV_MEASURE_COVERAGE] = estimate_coverage(tally);
 }
 
@@ -201,17 +208,19 @@ const DvSweepResult *dv_sweep_get_result(const DvSweep *sweep)
     return &sweep->result;
 }
 
-static bool is_share(DvMeasure measure)
+bool dv_measure_is_share(DvMeasure measure)
 {
-    return measure == DV_MEASURE_FOUND || measure == DV_MEASURE_COVERAGE;
+    return measure == DV_MEASURE_FOUND || measure == DV_MEASURE_COVERAGE || measure == DV_MEASURE_SURENESS;
 }
 
 char *dv_measure_format(DvMeasure measure, double value)
 {
     if (isnan(value))
         return g_strdup("–");
-    if (is_share(measure))
+    if (dv_measure_is_share(measure))
         return g_strdup_printf("%.*f%%", value > 0.99 && value < 1, 100 * value);
+    if (measure == DV_MEASURE_KINDS)
+        return g_strdup_printf("%.0f", value);
     return g_strdup_printf("%.*f", value < 10 && measure != DV_MEASURE_STEPS ? 2 : value < 100, value);
 }
 
@@ -221,5 +230,5 @@ char *dv_measure_format_interval(DvMeasure measure, DvEstimate estimate)
         return g_strdup("");
     g_autofree char *low = dv_measure_format(measure, estimate.low);
     g_autofree char *high = dv_measure_format(measure, estimate.high);
-    return g_strdup_printf("%.*s–%s", (int)strlen(low) - is_share(measure), low, high);
+    return g_strdup_printf("%.*s–%s", (int)strlen(low) - dv_measure_is_share(measure), low, high);
 }

@@ -30,6 +30,9 @@ typedef enum {
     DV_MEASURE_DIVERSITY, /* Their mean L1, which is the paper's measure */
     DV_MEASURE_COVERAGE,  /* The share of all the models' neurons */
     DV_MEASURE_TIME,      /* One thread's milliseconds for a seed */
+    DV_MEASURE_SURENESS,  /* The dissenter's median probability. Values have none */
+    DV_MEASURE_KINDS,     /* How many kinds of mistake there are among the findings */
+    DV_MEASURE_ACTIVE,    /* How many neurons a finding has over the threshold, on average */
     DV_N_MEASURES,
 } DvMeasure;
 
@@ -68,6 +71,8 @@ bool dv_sweep_prepare(const DvSweep *sweep, const DvRunner *runner, const DvRunC
 bool dv_sweep_advance(DvSweep *sweep, DvCampaignPool *pool, GError **error);
 DvLoad dv_sweep_get_load(const DvSweep *sweep, int threads);
 const DvSweepResult *dv_sweep_get_result(const DvSweep *sweep);
+
+bool dv_measure_is_share(DvMeasure measure);
 
 /* "94%" or "1.52", and "90–97%" or "1.40–1.61". Free the results. */
 char *dv_measure_format(DvMeasure measure, double value);

@@ -48,7 +48,10 @@ static bool run(DvInvocation *call, GError **error)
     g_autoptr(DvSuite) suite = dv_open_suite(call->arguments[0], NULL, error);
     if (suite && !suite->features && !dv_choices_have(&call->choices, "constraint"))
         dv_choices_set(&call->choices, dv_setting_find("constraint"), DV_CONSTRAINT_FREE);
-    if (!suite || !dv_settings_resolve(suite, &call->choices, &settings, error))
+    DvChoices choices = call->choices; /* It times the step of an ascent, and no other */
+    dv_choices_set(&choices, dv_setting_find("strategy"), DV_STRATEGY_ASCENT);
+    dv_choices_set(&choices, dv_setting_find("passes"), DV_UNSET);
+    if (!suite || !dv_settings_resolve(suite, &choices, &settings, error))
         return false;
 
     /* A step that starts a walk back leaves out the neuron values, which belong to the step that is timed. */

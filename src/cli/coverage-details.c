@@ -91,7 +91,7 @@ void dv_details_add_rivals(const DvDetails *details, const DvRivals *rivals)
             cJSON_AddItemToArray(curve, cJSON_CreateNumber(g_array_index(shares, double, i)));
         if (shares->len > 0)
             g_string_append_printf(details->text, "  %s: %.2f%%\n", _(dv_rival_labels[rival]),
-                                   100 * g_array_index(shares, double, count - 1));
+                                   100 * dv_rivals_get_share(rivals, rival, count));
         else
             g_string_append_printf(details->text, _("  %s: none was found\n"), _(dv_rival_labels[rival]));
     }

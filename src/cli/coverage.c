@@ -22,13 +22,15 @@ static bool add_details(const DvDetails *details, const Wishes *wishes, const Dv
         (wishes->shared && !dv_details_add_shared(details, wishes->shared, false, error)) ||
         (wishes->shared_classes && !dv_details_add_shared(details, wishes->shared_classes, true, error)))
         return false;
+    if (!wishes->compared)
+        return true;
     g_autoptr(DvRivals) rivals =
-        wishes->compared
-            ? dv_rivals_gather(details->runner, details->seeds, settings, wishes->compared, context, error)
-            : NULL;
-    if (rivals)
-        dv_details_add_rivals(details, rivals);
-    return rivals || !wishes->compared;
+        dv_rivals_gather(details->runner, details->seeds, settings, wishes->compared, context, error);
+    if (!rivals || !dv_rivals_add_cover(rivals, details->runner, details->seeds, settings, wishes->compared,
+                                        context, error))
+        return false;
+    dv_details_add_rivals(details, rivals);
+    return true;
 }
 
 static bool measure(DvInvocation *call, const Wishes *wishes, const DvSuite *suite, const DvSeeds *seeds,
@@ -76,7 +78,8 @@ static bool run(DvInvocation *call, GError **error)
          N_("MODEL:LAYER:CHANNEL"), .text = &wishes.neuron},
         {"shared", N_("Count the neurons that two inputs share."), "A,B", .text = &wishes.shared},
         {"shared-classes", N_("The same for two classes."), "A,B", .text = &wishes.shared_classes},
-        {"compare", N_("Set this many generated, FGSM and random inputs side by side."),
+        {"compare",
+         N_("Set this many generated, FGSM and random inputs side by side, with those of “cover”."),
          .whole = &wishes.compared, .low = 1, .high = G_MAXINT},
         DV_NO_MORE_FLAGS,
     };

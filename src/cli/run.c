@@ -3,6 +3,7 @@
 #include "cli/progress.h"
 #include "cli/summary.h"
 #include "findings/recorder.h"
+#include "search/strategy/plan.h"
 #include "suite/words.h"
 
 static void show_headway(const DvHeadway *headway, void *progress)
@@ -50,6 +51,10 @@ static bool carry_out(const DvInvocation *call, DvRecorder *recorder, const DvGa
     if (recorder->other_kernels)
         dv_warn("%s", _("The run began on other kernels. Its findings will verify, but may differ from "
                         "an unbroken run's."));
+    const DvSettings *settings = &recorder->campaign->settings;
+    g_autofree char *budget = dv_strategy_get(settings).has_plan ? dv_plan_describe_budget(settings) : NULL;
+    if (budget)
+        g_printerr("%s\n", budget);
     g_auto(DvProgress) progress = dv_progress_start();
     g_autoptr(GError) trouble = NULL;
     const bool ran = dv_recorder_run(recorder, show_headway, &progress, &trouble);

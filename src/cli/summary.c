@@ -32,6 +32,11 @@ static void print_totals(const cJSON *summary, const char *folder)
         g_print(_("Of those not found, made a model give NaN or infinity: %.0f. Their inputs are among the "
                   "images.\n"),
                 (double)totals.not_finite);
+    if (totals.found > dv_totals_count_fruitful(&totals))
+        g_print(_("Seeds that gave those findings: %.0f.\n"), (double)dv_totals_count_fruitful(&totals));
+    if (totals.half_passes >= 0)
+        g_print(_("Kinds of mistake: %.0f. Passes: %.0f.\n"), dv_json_peek_number(summary, "kinds", 0),
+                (double)totals.half_passes / 2);
     g_print(_("Steps: %.0f, in %.2f s.\n\n"), (double)totals.steps,
             dv_json_peek_number(summary, "seconds", 0));
 

@@ -43,6 +43,7 @@ DvCoverage *dv_coverage_new(const DvSuite *suite)
     DvCoverage *coverage = g_atomic_rc_box_new0(DvCoverage);
     coverage->suite = suite;
     coverage->highest = dv_neurons_new(suite);
+    coverage->mistakes = dv_mistakes_new();
     coverage->sources = g_new(int, count_values(suite) + 1);
     for (gsize i = 0; i < count_values(suite); i++) {
         coverage->highest[i] = -INFINITY;
@@ -57,6 +58,7 @@ DvCoverage *dv_coverage_copy(const DvCoverage *coverage)
     memcpy(copy->highest, coverage->highest, sizeof(float) * count_values(coverage->suite));
     memcpy(copy->sources, coverage->sources, sizeof(int) * count_values(coverage->suite));
     copy->tally = dv_tally_copy(coverage->tally);
+    g_array_append_vals(copy->mistakes, coverage->mistakes->data, coverage->mistakes->len);
     return copy;
 }
 
@@ -65,6 +67,7 @@ static void coverage_clear(DvCoverage *coverage)
     g_free(coverage->highest);
     g_free(coverage->sources);
     g_free(coverage->tally);
+    g_array_unref(coverage->mistakes);
 }
 
 DV_DEFINE_SHARED(DvCoverage, coverage, coverage_clear)
@@ -135,19 +138,30 @@ float *dv_coverage_dup_shares(const DvCoverage *coverage, DvCoverageRule rule, i
     return shares;
 }
 
-int dv_coverage_count_new(const DvCoverage *coverage, DvCoverageRule rule, const float *neurons,
-                          const DvTally *hits)
+int dv_coverage_count_new_in(const DvCoverage *coverage, DvCoverageRule rule, const float *neurons,
+                             const DvTally *hits, int model)
 {
     if (!dv_rule_is_plain(rule)) {
-        const gint64 cells =
-            dv_tally_under(hits, rule) ? dv_tally_count_new(hits, dv_tally_under(coverage->tally, rule)) : 0;
+        const gint64 cells = dv_tally_under(hits, rule)
+                                 ? dv_tally_count_new(hits, dv_tally_under(coverage->tally, rule), model)
+                                 : 0;
         return (int)MIN(cells, G_MAXINT);
     }
+    const DvModel *own = &coverage->suite->models[model];
     int count = 0;
-    for (int n = 0; n < coverage->suite->n_neurons; n++)
+    for (int n = own->first_neuron; n < own->first_neuron + own->layers->n_neurons; n++)
         count +=
             dv_neuron_exceeds(coverage->suite, neurons, rule, n) && !dv_coverage_covers(coverage, rule, n);
     return count;
+}
+
+int dv_coverage_count_new(const DvCoverage *coverage, DvCoverageRule rule, const float *neurons,
+                          const DvTally *hits)
+{
+    gint64 count = 0;
+    for (int k = 0; k < coverage->suite->n_models; k++)
+        count += dv_coverage_count_new_in(coverage, rule, neurons, hits, k);
+    return (int)MIN(count, G_MAXINT);
 }
 
 bool dv_coverage_reaches(const DvCoverage *coverage, DvCoverageRule rule, double goal)

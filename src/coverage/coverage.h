@@ -3,6 +3,7 @@
  * suite. */
 #pragma once
 
+#include "coverage/mistakes.h"
 #include "coverage/tally.h"
 
 /* One input's neurons are DV_N_SCALES × n_neurons floats. This is the row of one scale. */
@@ -19,9 +20,10 @@ void dv_neurons_measure(const DvRunner *runner, int item, float *neurons);
 
 typedef struct {
     const DvSuite *suite;
-    float *highest; /* Laid out like one input's neurons; -inf before any input */
-    int *sources;   /* For each of those, the seed whose input gave it, or -1 */
-    DvTally *tally; /* Under the rule of the last input that came with one, or NULL */
+    float *highest;   /* Laid out like one input's neurons; -inf before any input */
+    int *sources;     /* For each of those, the seed whose input gave it, or -1 */
+    DvTally *tally;   /* Under the rule of the last input that came with one, or NULL */
+    GArray *mistakes; /* The kinds that the findings among its inputs have shown */
 } DvCoverage;
 
 /* The suite must outlive the coverage. Share a reference only with those who will not see it change. */
@@ -33,11 +35,19 @@ void dv_coverage_unref(DvCoverage *coverage);
 /* `hits` are the input's cells, or NULL under the plain rule. With a new rule the tally starts afresh. */
 void dv_coverage_add(DvCoverage *coverage, const float *neurons, const DvTally *hits, int seed);
 
-/* These two go by the plain rule. */
+/* These three go by the plain rule. */
 static inline bool dv_neuron_exceeds(const DvSuite *suite, const float *neurons, DvCoverageRule rule,
                                      int neuron)
 {
     return dv_neurons_at(suite, neurons, rule.scale)[neuron] > rule.threshold;
+}
+
+static inline int dv_neurons_count_active(const DvSuite *suite, const float *neurons, DvCoverageRule rule)
+{
+    int active = 0;
+    for (int n = 0; n < suite->n_neurons; n++)
+        active += dv_neuron_exceeds(suite, neurons, rule, n);
+    return active;
 }
 
 static inline bool dv_coverage_covers(const DvCoverage *coverage, DvCoverageRule rule, int neuron)
@@ -58,7 +68,9 @@ double dv_coverage_get_share(const DvCoverage *coverage, DvCoverageRule rule, in
 float *dv_coverage_dup_shares(const DvCoverage *coverage, DvCoverageRule rule, int model,
                               const DvLayer *layer);
 
-/* How many cells one input would newly cover. */
+/* How many cells one input would newly cover, in one model or in all. */
+int dv_coverage_count_new_in(const DvCoverage *coverage, DvCoverageRule rule, const float *neurons,
+                             const DvTally *hits, int model);
 int dv_coverage_count_new(const DvCoverage *coverage, DvCoverageRule rule, const float *neurons,
                           const DvTally *hits);
 

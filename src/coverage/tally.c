@@ -146,10 +146,10 @@ void dv_tally_join(DvTally *tally, const DvTally *other)
         tally->words[i] |= other->words[i];
 }
 
-gint64 dv_tally_count_new(const DvTally *tally, const DvTally *known)
+gint64 dv_tally_count_new(const DvTally *tally, const DvTally *known, int model)
 {
     gint64 count = 0;
-    for (gsize i = 0; i < count_words(tally); i++)
+    for (gsize i = tally->starts[model]; i < tally->starts[model + 1]; i++)
         count += __builtin_popcountll(tally->words[i] & ~(known ? known->words[i] : 0));
     return count;
 }

@@ -25,7 +25,7 @@ bool dv_tally_measure(DvTally **tally, DvCoverageRule rule, DvActivationReader *
 
 /* These two take tallies of one rule. `known` may be NULL. */
 void dv_tally_join(DvTally *tally, const DvTally *other);
-gint64 dv_tally_count_new(const DvTally *tally, const DvTally *known);
+gint64 dv_tally_count_new(const DvTally *tally, const DvTally *known, int model);
 
 gint64 dv_tally_count_in_layer(const DvTally *tally, int model, const DvLayer *layer);
 

@@ -47,7 +47,7 @@ void dv_chart_free(DvChart *chart)
 DvSeries *dv_chart_add_series(DvChart *chart, const char *name, int color)
 {
     DvSeries *series = g_new(DvSeries, 1);
-    *series = (DvSeries){g_strdup(name), color, g_array_new(false, false, sizeof(DvPoint))};
+    *series = (DvSeries){g_strdup(name), color, .points = g_array_new(false, false, sizeof(DvPoint))};
     g_ptr_array_add(chart->series, series);
     return series;
 }
@@ -68,6 +68,11 @@ double dv_chart_round_up(double value)
     const double power = pow(10, floor(log10(value)));
     const double lead = value / power - 1e-9;
     return power * (lead <= 1 ? 1 : lead <= 2 ? 2 : lead <= 5 ? 5 : 10);
+}
+
+DvAxis dv_axis_count_up_to(const char *label, int count, int least)
+{
+    return (DvAxis){.label = label, .high = dv_chart_round_up(MAX(count, least)), .whole = true};
 }
 
 void dv_chart_fit(DvChart *chart, bool from_zero)
@@ -162,29 +167,41 @@ static void draw_ticks(const Plot *plot, bool upright)
     }
 }
 
-/* Returns whether the legend has had to go under the plot. */
+static double measure_legend(const DvCanvas *canvas, const GPtrArray *all, guint from, guint to)
+{
+    double width = 0;
+    for (guint i = from; i < to; i++)
+        width += dv_canvas_measure(canvas, (DvTextStyle){0}, ((const DvSeries *)all->pdata[i])->name) +
+                 2 * canvas->em;
+    return width;
+}
+
+/* The legend stands beside the title, under the plot, or else partly in each. Returns whether any is under.
+ */
 static bool draw_heading(const Plot *plot, DvBox box)
 {
     const DvCanvas *canvas = plot->canvas;
-    const GPtrArray *all = plot->chart->series;
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    for (guint i = 0; plot->chart->series->len > 1 && i < plot->chart->series->len; i++)
+        if (!((const DvSeries *)plot->chart->series->pdata[i])->is_faint)
+            g_ptr_array_add(all, plot->chart->series->pdata[i]);
     const double em = canvas->em;
-    double y = box.y + 0.75 * em;
-    const double taken = dv_canvas_title(canvas, box, 0.75 * em, plot->chart->title);
+    const double beside_title = box.width - dv_canvas_title(canvas, box, 0.75 * em, plot->chart->title);
+    const double beside_label = box.width - dv_canvas_measure(canvas, quiet, plot->chart->x.label);
+    guint above = measure_legend(canvas, all, 0, all->len) <= beside_title ? all->len : 0;
+    while (above < all->len && measure_legend(canvas, all, above, all->len) > beside_label)
+        above++;
+    const bool fits = measure_legend(canvas, all, 0, above) <= beside_title;
+    above = fits ? above : all->len;
 
     /* With no room for names the markers still match those beside the models' names elsewhere. */
-    const double room = (box.width - taken - em) / MAX(all->len, 1) - 2 * em;
-    double needed = 0;
-    for (guint i = 0; all->len > 1 && i < all->len; i++)
-        needed +=
-            dv_canvas_measure(canvas, (DvTextStyle){0}, ((const DvSeries *)all->pdata[i])->name) + 2 * em;
-    const double beside_label = box.width - dv_canvas_measure(canvas, quiet, plot->chart->x.label);
-    const bool goes_under = needed > box.width - taken && needed <= beside_label;
-    const bool fits = needed <= box.width - taken || goes_under;
-    y = goes_under ? plot->area.y + plot->area.height + 2 * em : y;
+    const double room = (beside_title - em) / MAX(all->len, 1) - 2 * em;
     const bool named = fits || room > 3.6 * em;
     double x = box.x + box.width;
-    for (guint i = all->len; all->len > 1 && (fits || room > -0.8 * em) && i-- > 0;) {
+    for (guint i = all->len; (fits || room > -0.8 * em) && i-- > 0;) {
         const DvSeries *series = all->pdata[i];
+        const double y = i < above ? box.y + 0.75 * em : plot->area.y + plot->area.height + 2 * em;
+        x = i + 1 == above ? box.x + box.width : x;
         if (named)
             x -= dv_canvas_text(canvas, x, y,
                                 (DvTextStyle){.align = 1, .strength = 0.65, .room = fits ? 0 : room},
@@ -192,7 +209,7 @@ static bool draw_heading(const Plot *plot, DvBox box)
         dv_canvas_marker(canvas, x - 0.7 * em, y, 0.32 * em, series->color);
         x -= named ? 2 * em : 1.2 * em;
     }
-    return goes_under;
+    return above < all->len;
 }
 
 /* Strokes the points from `from` to `to`, leaving out those that fall on the same pixel column. */
@@ -211,7 +228,8 @@ static void draw_line(const Plot *plot, const DvSeries *series, double from, dou
     const DvColor color = dv_palette_model(plot->canvas->dark, series->color);
     cairo_set_line_join(cr, CAIRO_LINE_JOIN_ROUND);
     cairo_set_dash(cr, (const double[]){6, 3}, series->color >= DV_N_MODEL_COLORS ? 2 : 0, 0);
-    dv_canvas_stroke(plot->canvas, plot->canvas->em / 5.5, dv_color_fade(color, alpha));
+    dv_canvas_stroke(plot->canvas, plot->canvas->em / (series->is_faint ? 10 : 5.5),
+                     dv_color_fade(color, series->is_faint ? 0.7 * alpha : alpha));
     cairo_set_dash(cr, NULL, 0, 0);
 }
 
@@ -283,9 +301,9 @@ static const DvPoint *find_nearest(const DvSeries *series, double x)
 static void mark_nearest(const Plot *plot, const DvSeries *series, double x, double radius)
 {
     const DvPoint *point = find_nearest(series, x);
-    if (point)
-        dv_canvas_marker(plot->canvas, to_x(plot, point->x), to_y(plot, point->y), radius * plot->canvas->em,
-                         series->color);
+    if (point && (!series->is_faint || point->x <= x))
+        dv_canvas_marker(plot->canvas, to_x(plot, point->x), to_y(plot, point->y),
+                         (series->is_faint ? 0.6 : 1) * radius * plot->canvas->em, series->color);
 }
 
 static void draw_markers(const Plot *plot, double x)
@@ -346,6 +364,7 @@ static void draw_read_out(const Plot *plot, DvBox box, double x)
     for (guint i = 0; i <= chart->series->len; i++) {
         const DvSeries *series = i > 0 ? chart->series->pdata[i - 1] : NULL;
         const DvPoint *point = series ? find_nearest(series, x) : NULL;
+        point = point && series->is_faint && point->x != x ? NULL : point;
         g_autofree char *value = point    ? format_value(&chart->y, point->y)
                                  : series ? g_strdup("–")
                                           : format_value(&chart->x, x);
@@ -358,6 +377,14 @@ static void draw_read_out(const Plot *plot, DvBox box, double x)
                        (DvTextStyle){.bold = !series, .room = width - used - 2.6 * em},
                        series ? series->name : chart->x.label);
     }
+}
+
+static const DvSeries *find_first_bold(const DvChart *chart)
+{
+    guint i = 0;
+    while (i + 1 < chart->series->len && ((const DvSeries *)chart->series->pdata[i])->is_faint)
+        i++;
+    return chart->series->pdata[i];
 }
 
 void dv_chart_draw(const DvChart *chart, const DvCanvas *canvas, DvBox box, double pointer)
@@ -398,7 +425,7 @@ void dv_chart_draw(const DvChart *chart, const DvCanvas *canvas, DvBox box, doub
 
     const DvPoint *nearest =
         !isnan(pointer) && chart->series->len > 0
-            ? find_nearest(chart->series->pdata[0], dv_chart_locate(chart, box, canvas->em, pointer))
+            ? find_nearest(find_first_bold(chart), dv_chart_locate(chart, box, canvas->em, pointer))
             : NULL;
     if (nearest)
         draw_read_out(&plot, box, nearest->x);

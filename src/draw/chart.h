@@ -21,6 +21,7 @@ typedef struct {
     char *name;
     int color;      /* A model's index, which also gives the marker */
     GArray *points; /* DvPoint, by rising x */
+    bool is_faint;  /* It is one of many: a thin line that only the read-out names */
 } DvSeries;
 
 /* Strings other than the title are borrowed. A position that is NAN is not drawn. */
@@ -63,6 +64,9 @@ double dv_chart_locate(const DvChart *chart, DvBox box, double em, double pixel)
 
 /* Where a point lies, in pixels. */
 DvPoint dv_chart_place(const DvChart *chart, DvBox box, double em, double x, double y);
+
+/* An axis of whole numbers from 0. It grows in leaps, so that it mostly holds still during play. */
+DvAxis dv_axis_count_up_to(const char *label, int count, int least);
 
 /* The next of 1, 2, 5, 10, 20 and so on that is at least `value`. */
 double dv_chart_round_up(double value);

@@ -81,8 +81,11 @@ DvChart *dv_plot_by_threshold(const DvRivals *rivals, DvCoverageRule rule)
     chart->unfaded = true;
     for (DvRival rival = 0; rival < DV_N_RIVALS; rival++) {
         g_autoptr(DvCoverage) coverage = dv_rivals_cover(rivals, rival, count);
-        DvSeries *series = dv_chart_add_series(chart, _(dv_rival_labels[rival]), DV_RIVAL_COLOR(rival));
-        for (int i = 0; rivals->samples[rival].neurons->len > 0 && i <= THRESHOLDS; i++) {
+        const int own = (int)rivals->samples[rival].neurons->len;
+        g_autofree char *name =
+            g_strdup_printf(own < count ? "%s (%d)" : "%s", _(dv_rival_labels[rival]), own);
+        DvSeries *series = dv_chart_add_series(chart, name, DV_RIVAL_COLOR(rival));
+        for (int i = 0; own > 0 && i <= THRESHOLDS; i++) {
             const double even = reach * i / THRESHOLDS;
             const double t = i == round(chart->cursor / reach * THRESHOLDS) ? chart->cursor : even;
             dv_series_add(

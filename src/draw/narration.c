@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "draw/narration-plans.h"
 #include "search/strategy/maxplore-target.h"
 #include "search/strategy/strategy.h"
 #include "search/task/values.h"
@@ -292,6 +293,35 @@ static char *describe_finding(const DvFrame *frame)
                            ascent->suite->classes[ascent->label]);
 }
 
+static char *invite_further(const DvFrame *frame)
+{
+    g_autofree char *finding = describe_finding(frame);
+    return g_strjoin(" ", finding,
+                     dv_frame_can_go_further(frame, &frame->params) ? _("Step on for a surer one.") : NULL,
+                     NULL);
+}
+
+static char *describe_answers(const DvAscent *ascent)
+{
+    return ascent->suite->task.regress                                   ? describe_values(ascent)
+           : dv_answers_differ(ascent->answers, ascent->suite->n_models) ? describe_split(ascent)
+                                                                         : describe_departure(ascent);
+}
+
+static DvNarration narrate_start(const DvAscent *ascent, const DvSettings *settings)
+{
+    DvNarration told = ascent->suite->task.regress
+                           ? (DvNarration){describe_values(ascent), describe_way(ascent, NULL, settings)}
+                           : narrate_seed(ascent);
+    const bool can_begin = !dv_ascent_has_ended(ascent) &&
+                           (ascent->suite->n_models > 1 || ascent->oracle != DV_ORACLE_DISAGREEMENT);
+    if (can_begin && dv_strategy_get(settings).invitation) {
+        g_free(told.detail);
+        told.detail = dv_narrate_invitation(settings);
+    }
+    return told;
+}
+
 DvNarration dv_narrate(const DvFrame *frame, const DvFrame *before)
 {
     static const struct {
@@ -300,6 +330,10 @@ DvNarration dv_narrate(const DvFrame *frame, const DvFrame *before)
         [DV_ASCENT_OUT_OF_STEPS] = {N_("The steps ran out"),
                                     N_("Allow more under Advanced and play on, or restart with larger steps "
                                        "or another constraint.")},
+        [DV_ASCENT_OUT_OF_PASSES] = {N_("The passes ran out with nothing new"),
+                                     N_("Allow more passes or a larger change, or go to the next seed.")},
+        [DV_ASCENT_NOTHING_LEFT] = {N_("Nothing new is left to seek from this seed"),
+                                    N_("Earlier findings show all that it can reach. Go to the next seed.")},
         [DV_ASCENT_ZERO_GRADIENT] =
             {N_("The gradient is zero"),
              N_("No direction leads uphill from here. Raise λ1 or λ2, or push another model, and play on.")},
@@ -314,31 +348,32 @@ DvNarration dv_narrate(const DvFrame *frame, const DvFrame *before)
                                      "its “mean” and “std”.")},
     };
     const DvAscent *ascent = frame->ascent;
-    const DvSettings *settings = &frame->params.settings;
+    const DvSettings *settings = before ? dv_ascent_get_settings(ascent) : &frame->params.settings;
     const bool regress = frame->suite->task.regress;
     if (!dv_settings_use_oracle(settings) && ascent->state != DV_ASCENT_NOT_FINITE &&
         ascent->state != DV_ASCENT_LOST_ON_SAVING)
         return narrate_boundary(frame);
     if (!before && ascent->state != DV_ASCENT_NOT_FINITE)
-        return regress ? (DvNarration){describe_values(ascent), describe_way(ascent, NULL, settings)}
-                       : narrate_seed(ascent);
+        return narrate_start(ascent, settings);
 
-    g_auto(DvNarration) told = {0};
-    if (ascent->fell_short &&
-        (ascent->state == DV_ASCENT_OUT_OF_STEPS || ascent->state == DV_ASCENT_BLOCKED)) {
+    g_autofree char *answers = describe_answers(ascent);
+    g_auto(DvNarration) told =
+        before && dv_strategy_get(settings).has_plan ? dv_narrate_plan(frame, answers) : (DvNarration){0};
+    if (told.headline) {
+        /* The plan has said it. */
+    } else if (ascent->fell_short &&
+               (ascent->state == DV_ASCENT_OUT_OF_STEPS || ascent->state == DV_ASCENT_BLOCKED ||
+                (ascent->state == DV_ASCENT_OUT_OF_PASSES && !dv_strategy_get(settings).is_news))) {
         told = (DvNarration){
             g_strdup(_("The search passed a disagreement, but never reached the margin")),
-            g_strdup(_("Lower the margin or λ2, or allow more steps under Advanced, and play on."))};
+            g_strdup(_("Lower the margin, or give the search more steps or less λ2, and play on."))};
     } else if (dead_ends[ascent->state].headline) {
         told = (DvNarration){g_strdup(_(dead_ends[ascent->state].headline)),
                              g_strdup(_(dead_ends[ascent->state].detail))};
     } else {
-        told.headline = regress ? describe_values(ascent)
-                        : dv_answers_differ(ascent->answers, ascent->suite->n_models)
-                            ? describe_split(ascent)
-                            : describe_departure(ascent);
+        told.headline = g_steal_pointer(&answers);
         told.detail = ascent->state == DV_ASCENT_FOUND
-                          ? describe_finding(frame)
+                          ? invite_further(frame)
                           : (regress ? describe_way : describe_climb)(ascent, before->ascent, settings);
     }
     return (DvNarration){g_strdup_printf(_("Step %d: %s"), ascent->step, told.headline),

@@ -1,30 +1,18 @@
 #include "draw/plots.h"
 
 #include "draw/coverage-plots.h"
+#include "draw/search-plots.h"
 #include "search/strategy/maxplore-target.h"
 #include "search/task/values.h"
 
 static const DvAxis shares = {.high = 1, .percent = true};
-
-/* The axis grows in leaps, so that it mostly holds still during play. */
-static DvAxis count_up_to(const char *label, int count, int least)
-{
-    return (DvAxis){.label = label, .high = dv_chart_round_up(MAX(count, least)), .whole = true};
-}
-
-static DvChart *plot_by_step(const char *title, const GPtrArray *frames, int position, DvAxis y)
-{
-    DvChart *chart = dv_chart_new(title, count_up_to(_("Step"), (int)frames->len - 1, 10), y);
-    chart->cursor = position;
-    return chart;
-}
 
 /* The sum of the pushed elements against its training range. */
 static DvChart *plot_maxplore(const GPtrArray *frames, int position)
 {
     const DvMaxploreTarget *shown = dv_maxplore_target_peek(dv_frames_get_ascent(frames, position));
     const char *title = shown->count == 1 ? _("The element's value") : _("The elements' sum");
-    DvChart *chart = plot_by_step(title, frames, position, (DvAxis){.high = 1});
+    DvChart *chart = dv_plot_by_step(title, frames, position, (DvAxis){.high = 1});
     chart->level = shown->range.high;
     chart->floor = shown->range.low;
     chart->level_label = _("highest in training");
@@ -66,7 +54,7 @@ static DvChart *plot_values(const GPtrArray *frames, int position)
     const DvTask *task = &first->suite->task;
     g_autofree char *title =
         g_strdup_printf(*task->unit ? "%s (%s)" : "%s%s", dv_task_get_name(task), task->unit);
-    DvChart *chart = plot_by_step(title, frames, position, (DvAxis){.high = 1});
+    DvChart *chart = dv_plot_by_step(title, frames, position, (DvAxis){.high = 1});
     chart->level = first->truth;
     chart->level_label = _("true");
     double low = fmin(first->answers[0].value - dv_values_get_gap(first)->gap, first->truth);
@@ -96,13 +84,24 @@ DvChart *dv_plot_confidence(const GPtrArray *frames, int position)
         return plot_values(frames, position);
     g_autofree char *title =
         g_strdup_printf(_("Confidence in %s"), suite->classes[dv_frames_get_ascent(frames, 0)->seed_class]);
-    DvChart *chart = plot_by_step(title, frames, position, shares);
+    DvChart *chart = dv_plot_by_step(title, frames, position, shares);
     for (int k = 0; k < suite->n_models; k++) {
         DvSeries *series = dv_chart_add_series(chart, suite->models[k].name, k);
         for (int step = 0; step < (int)frames->len; step++)
             dv_series_add(series, step, dv_frames_get_ascent(frames, step)->seed_confidence[k]);
     }
     return chart;
+}
+
+DvChart *dv_plot_progress(const GPtrArray *frames, int position, const DvSettings *settings)
+{
+    static DvChart *(*const plots[])(const GPtrArray *frames, int position) = {
+        [DV_STRATEGY_ASCENT] = dv_plot_confidence,
+        [DV_STRATEGY_NEAREST] = dv_plot_race,
+        [DV_STRATEGY_COVER] = dv_plot_confidence,
+        [DV_STRATEGY_VARIETY] = dv_plot_kinds,
+    };
+    return plots[settings->strategy](frames, position);
 }
 
 DvChart *dv_plot_coverage(const DvOutcomes *outcomes, const DvFrame *shown, const DvSettings *settings)
@@ -118,7 +117,7 @@ DvChart *dv_plot_coverage(const DvOutcomes *outcomes, const DvFrame *shown, cons
             : g_strdup_printf(settings->scale == DV_SCALE_LAYER ? _("Neurons covered at t = %g")
                                                                 : _("Neurons covered at t = %g, unscaled"),
                               settings->threshold);
-    DvChart *chart = dv_chart_new(title, count_up_to(_("Findings"), found, 5), shares);
+    DvChart *chart = dv_chart_new(title, dv_axis_count_up_to(_("Findings"), found, 5), shares);
     chart->cursor = found;
     chart->note = found == 0 ? _("Each finding adds the neurons that it excites") : NULL;
     chart->level = settings->coverage_goal > 0 ? settings->coverage_goal : NAN;
@@ -141,7 +140,7 @@ DvChart *dv_plot_neuron(const GPtrArray *frames, int position, DvNeuronId chosen
     const DvSuite *suite = dv_frames_get_ascent(frames, 0)->suite;
     const int neuron = suite->models[chosen.model].first_neuron + chosen.neuron;
     const DvAxis y = {.low = MIN(settings->threshold, 0), .high = MAX(settings->threshold, 1)};
-    DvChart *chart = plot_by_step(_("Value by step"), frames, position, y);
+    DvChart *chart = dv_plot_by_step(_("Value by step"), frames, position, y);
     chart->level = dv_rule_is_plain(dv_settings_get_coverage_rule(settings)) ? settings->threshold : NAN;
     chart->level_label = "t";
 

@@ -10,6 +10,9 @@
  * elements'. */
 DvChart *dv_plot_confidence(const GPtrArray *frames, int position);
 
+/* That, or a chart that says more of the settings' strategy. */
+DvChart *dv_plot_progress(const GPtrArray *frames, int position, const DvSettings *settings);
+
 /* Each model's coverage, by finding. Under MaXplore's objectives and rule, Layer-SNACov. */
 DvChart *dv_plot_coverage(const DvOutcomes *outcomes, const DvFrame *shown, const DvSettings *settings);
 

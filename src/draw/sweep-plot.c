@@ -28,7 +28,7 @@ char *dv_sweep_plot_name_cell(const DvSweepPlot *plot, int cell)
 /* An axis from 0 that holds every cell's value, and most of its interval. */
 static DvAxis span_measure(const DvSweepResult *result, DvMeasure measure)
 {
-    if (measure == DV_MEASURE_FOUND || measure == DV_MEASURE_COVERAGE)
+    if (dv_measure_is_share(measure))
         return (DvAxis){.high = 1, .percent = true};
     double high = 1e-3;
     for (int i = 0; i < result->n_cells; i++) {

@@ -25,8 +25,15 @@ static char *describe_offset(const DvFinding *finding, const DvTask *task)
     return task->steering ? g_strdup(offset > 0 ? _("left") : _("right")) : g_strdup_printf("%+.2g", offset);
 }
 
+static char *format_sureness(const DvFinding *finding)
+{
+    return isnan(finding->sureness) ? g_strdup("–")
+           : finding->values        ? g_strdup_printf("%.2g", finding->sureness)
+                                    : g_strdup_printf("%.0f%%", floor(100 * finding->sureness));
+}
+
 void dv_tile_draw(const DvCanvas *canvas, double x, const DvDescription *run, DvHit hit, DvMark mark,
-                  bool grouped, cairo_surface_t *thumbnail)
+                  const DvQuery *query, cairo_surface_t *thumbnail)
 {
     const DvFinding *finding = hit.finding;
     const double right = x + DV_TILE_SIDE;
@@ -38,7 +45,10 @@ void dv_tile_draw(const DvCanvas *canvas, double x, const DvDescription *run, Dv
     cairo_fill(canvas->cr);
 
     const double y = DV_TILE_SIDE + 13;
-    g_autofree char *distance = g_strdup_printf("%.2f", finding->distances.l2);
+    const bool grouped = query->grouped && query->group == DV_UNSET;
+    g_autofree char *distance = query->sort == DV_SORT_SURENESS
+                                    ? format_sureness(finding)
+                                    : g_strdup_printf("%.2f", finding->distances.l2);
     g_autofree char *pair = dv_finding_is_boundary_case(finding) ? g_strdup(finding->pushed.layer)
                             : finding->values                    ? describe_offset(finding, &run->task)
                                               : g_strdup_printf("%s→%s", run->classes[finding->others_say],
@@ -134,6 +144,11 @@ void dv_card_draw(const DvCanvas *canvas, double width, const DvDescription *run
         draw_pictures(canvas, side, run, finding, seed, input);
     else if (seed)
         dv_changes_draw(canvas, (DvBox){0, 0, width, top}, &(DvChangeTable){*seed, .input = *input});
+    g_autofree char *sureness = format_sureness(finding);
+    g_autofree char *role = dv_finding_is_boundary_case(finding) ? g_strdup(_("was pushed"))
+                            : finding->values || isnan(finding->sureness)
+                                ? g_strdup(_("dissents"))
+                                : g_strdup_printf(_("%s sure"), sureness);
     for (int k = 0; k < run->n_models; k++) {
         const double y = top + em * (1.3 + 1.9 * k);
         g_autofree char *value = finding->values ? dv_task_format(&run->task, finding->values[k]) : NULL;
@@ -146,8 +161,7 @@ void dv_card_draw(const DvCanvas *canvas, double width, const DvDescription *run
                        (DvTextStyle){.align = 0.5, .size = 1.15, .bold = style.bold, .room = side}, answer);
         if (k == finding->dissenter)
             dv_canvas_text(canvas, 2.5 * side + 2 * CARD_GAP, y,
-                           (DvTextStyle){.align = 0.5, .strength = 0.65, .room = side},
-                           dv_finding_is_boundary_case(finding) ? _("was pushed") : _("dissents"));
+                           (DvTextStyle){.align = 0.5, .strength = 0.65, .room = side}, role);
     }
 }
 

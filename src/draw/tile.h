@@ -7,10 +7,10 @@
 #define DV_TILE_SIDE 84
 #define DV_TILE_HEIGHT (DV_TILE_SIDE + 22)
 
-/* `thumbnail` is DV_TILE_SIDE wide and high, or NULL. With `grouped`, the tile says how many it stands for.
- */
+/* `thumbnail` is DV_TILE_SIDE wide and high, or NULL. If the `query` groups, the tile says how many it stands
+ * for. Its figure is the distance, or the sureness if the `query` sorts by that. */
 void dv_tile_draw(const DvCanvas *canvas, double x, const DvDescription *run, DvHit hit, DvMark mark,
-                  bool grouped, cairo_surface_t *thumbnail);
+                  const DvQuery *query, cairo_surface_t *thumbnail);
 /* Reads a finding's image, on any thread. One that cannot be read is crossed out. */
 cairo_surface_t *dv_tile_load_thumbnail(const DvDescription *run, const DvFinding *finding, int scale);
 

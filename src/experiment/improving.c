@@ -6,9 +6,15 @@
 #include "improve/pollution.h"
 #include "improve/retrain.h"
 
-static bool record(const DvAscent *ascent, void *run, GError **error)
+typedef struct {
+    DvRun *run;
+    const DvSeeds *seeds;
+} Recording;
+
+static bool record(const DvAscent *ascent, void *data, GError **error)
 {
-    return dv_run_add(run, ascent, ascent->attempt, error);
+    const Recording *recording = data;
+    return dv_run_add(recording->run, recording->seeds, ascent, ascent->attempt, error);
 }
 
 static DvRetrained *search_and_retrain(const DvLab *lab, const DvSeeds *training, const DvSettings *settings,
@@ -18,7 +24,8 @@ static DvRetrained *search_and_retrain(const DvLab *lab, const DvSeeds *training
     g_autoptr(DvCampaign) campaign = folder ? dv_campaign_new(lab->suite, lab->seeds, settings, error) : NULL;
     g_autoptr(DvRun) run =
         campaign ? dv_run_create(folder, lab->runner, lab->seeds, settings, "campaign", error) : NULL;
-    if (!run || !dv_campaign_finish(campaign, lab->runner, &lab->context, _("Searching"), record, run, error))
+    if (!run || !dv_campaign_finish(campaign, lab->runner, &lab->context, _("Searching"), record,
+                                    &(Recording){run, lab->seeds}, error))
         return NULL;
     g_autoptr(DvCatalog) catalog = dv_catalog_open(folder, NULL, error);
     g_autoptr(DvMarks) marks = dv_marks_new();

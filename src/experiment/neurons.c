@@ -128,17 +128,20 @@ bool dv_run_overlap(DvLab *lab, GError **error)
 
 /* ---- Rivals ---- */
 
-typedef struct {
-    double shares[N_THRESHOLDS]
-                 [DV_COLUMN_GUIDED + 3]; /* The presets' columns, FGSM's, and the random inputs' */
-    int count;
-    DvSettings settings;
-} Comparison;
-
+/* After the presets' columns. */
 enum {
     COLUMN_FGSM = DV_COLUMN_GUIDED + 1,
     COLUMN_RANDOM,
+    COLUMN_COVER,
+    N_COLUMNS,
 };
+
+typedef struct {
+    bool with_cover;
+    double shares[N_THRESHOLDS][N_COLUMNS];
+    int count;
+    DvSettings settings;
+} Comparison;
 
 static bool compare_at(const DvLab *lab, int t, Comparison *comparison, GError **error)
 {
@@ -152,17 +155,16 @@ static bool compare_at(const DvLab *lab, int t, Comparison *comparison, GError *
         paper && dv_lab_resolve(lab, DV_COLUMN_GUIDED, settings, error, "threshold", thresholds[t], NULL)
             ? dv_rivals_gather(lab->runner, lab->seeds, settings, wanted, &lab->context, error)
             : NULL;
-    if (!guided)
+    if (!guided || (comparison->with_cover && !dv_rivals_add_cover(guided, lab->runner, lab->seeds, settings,
+                                                                   wanted, &lab->context, error)))
         return false;
     const int count = MIN(dv_rivals_count_common(paper), dv_rivals_count_common(guided));
-    const DvSample *samples[] = {[DV_COLUMN_PAPER] = &paper->samples[DV_RIVAL_GENERATED],
-                                 &guided->samples[DV_RIVAL_GENERATED],
-                                 &paper->samples[DV_RIVAL_FGSM],
-                                 &paper->samples[DV_RIVAL_RANDOM]};
-    for (int column = DV_COLUMN_PAPER; column <= COLUMN_RANDOM; column++)
-        comparison->shares[t][column] = samples[column]->shares->len > 0
-                                            ? g_array_index(samples[column]->shares, double, count - 1)
-                                            : NAN;
+    double *shares = comparison->shares[t];
+    shares[DV_COLUMN_PAPER] = dv_rivals_get_share(paper, DV_RIVAL_GENERATED, count);
+    shares[DV_COLUMN_GUIDED] = dv_rivals_get_share(guided, DV_RIVAL_GENERATED, count);
+    shares[COLUMN_FGSM] = dv_rivals_get_share(paper, DV_RIVAL_FGSM, count);
+    shares[COLUMN_RANDOM] = dv_rivals_get_share(paper, DV_RIVAL_RANDOM, count);
+    shares[COLUMN_COVER] = dv_rivals_get_share(guided, DV_RIVAL_COVER, count);
     comparison->count = t == 0 ? count : MIN(comparison->count, count);
     return true;
 }
@@ -204,10 +206,11 @@ bool dv_run_rivals(DvLab *lab, GError **error)
 
 bool dv_run_claims(DvLab *lab, GError **error)
 {
-    Comparison comparison = {0};
+    Comparison comparison = {.with_cover = true};
     if (!compare(lab, &comparison, error))
         return false;
     dv_lab_add_presets(lab);
+    const int cover = dv_result_add_column(lab->result, "cover", "cover");
     DvRow *time =
         dv_lab_add_row(lab, DV_FIGURE_SECONDS, g_strdup("seconds"), g_strdup(_("Time for a finding")), NULL);
     DvRow *gains[2];
@@ -216,16 +219,19 @@ bool dv_run_claims(DvLab *lab, GError **error)
         gains[i] = dv_lab_add_row(lab, DV_FIGURE_SHARE, g_strdup(i == 0 ? "over_fgsm" : "over_random"),
                                   g_strdup(label), label);
     }
-    for (DvColumn column = DV_COLUMN_PAPER; column <= DV_COLUMN_GUIDED; column++) {
-        DvSettings settings;
-        if (!dv_lab_resolve(lab, column, &settings, error, "threshold", 0.0, NULL) ||
-            !dv_lab_time_first(lab, settings, &time->values[column], error))
+    for (int column = DV_COLUMN_PAPER; column <= cover; column++) {
+        const int own = column == cover ? COLUMN_COVER : column;
+        DvSettings preset;
+        DvSettings covering;
+        if (!dv_lab_resolve(lab, MIN(column, DV_COLUMN_GUIDED), &preset, error, "threshold", 0.0, NULL) ||
+            (column == cover && !dv_settings_for_cover(lab->suite, &preset, &covering, error)) ||
+            !dv_lab_time_first(lab, column == cover ? covering : preset, &time->values[column], error))
             return false;
         for (int i = 0; i < 2; i++) {
             gains[i]->values[column] = -1;
             for (int t = 0; t < N_THRESHOLDS; t++)
                 gains[i]->values[column] +=
-                    comparison.shares[t][column] / comparison.shares[t][COLUMN_FGSM + i] / N_THRESHOLDS;
+                    comparison.shares[t][own] / comparison.shares[t][COLUMN_FGSM + i] / N_THRESHOLDS;
         }
     }
     dv_result_remark(lab->result, "%s",

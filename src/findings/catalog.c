@@ -94,6 +94,8 @@ static bool read_classes(DvFinding *finding, const cJSON *line, const DvDescript
     finding->others_say = finding->oracle == DV_ORACLE_DISAGREEMENT
                               ? find_others_answer(finding, run->n_models)
                               : finding->seed_class;
+    finding->sureness = cJSON_GetNumberValue(
+        cJSON_GetArrayItem(cJSON_GetObjectItemCaseSensitive(line, "probabilities"), finding->dissenter));
     return ok;
 }
 
@@ -117,6 +119,7 @@ static bool read_values(DvFinding *finding, const cJSON *line, const DvDescripti
         finding->classes[k] = finding->values[k] > middle ? DV_SIDE_HIGHER : DV_SIDE_LOWER;
     finding->dissenter_says = finding->classes[finding->dissenter];
     finding->others_say = !finding->dissenter_says;
+    finding->sureness = fabs(finding->values[finding->dissenter] - finding->others_value);
     return true;
 }
 
@@ -140,6 +143,7 @@ static bool read_finding(DvFinding *finding, const cJSON *line, const DvDescript
         dv_json_get_number(distances, "linf", DV_REQUIRED, 0, G_MAXINT, &finding->distances.linf, NULL);
     finding->oracle = dv_record_get_oracle(line);
     finding->kind = dv_record_get_kind(line);
+    finding->seed_name = dv_json_peek_string(line, "seed_name", NULL);
     const cJSON *focus = cJSON_GetObjectItemCaseSensitive(line, "focus");
     finding->pushed.layer = dv_json_peek_string(focus, "layer", "");
     finding->pushed.value = dv_json_peek_number(focus, "value", NAN);
@@ -155,13 +159,26 @@ static void finding_free(DvFinding *finding)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvFinding, finding_free)
 
-static bool add_finding(DvCatalog *catalog, const cJSON *line, goffset offset)
+static DvFinding *finding_new(const DvDescription *run)
 {
-    const DvDescription *run = catalog->run;
-    g_autoptr(DvFinding) finding = g_malloc0(sizeof *finding + sizeof(int) * run->n_models);
+    DvFinding *finding = g_malloc0(sizeof *finding + sizeof(int) * run->n_models);
     finding->label = DV_NO_LABEL;
     finding->truth = NAN;
-    if (!read_finding(finding, line, run) || dv_catalog_find(catalog, finding->id))
+    return finding;
+}
+
+bool dv_finding_read_mistake(const cJSON *line, const DvDescription *run, DvMistake *mistake)
+{
+    g_autoptr(DvFinding) finding = finding_new(run);
+    const bool ok = read_finding(finding, line, run);
+    *mistake = dv_finding_get_mistake(finding);
+    return ok;
+}
+
+static bool add_finding(DvCatalog *catalog, const cJSON *line, goffset offset)
+{
+    g_autoptr(DvFinding) finding = finding_new(catalog->run);
+    if (!read_finding(finding, line, catalog->run) || dv_catalog_find(catalog, finding->id))
         return false;
 
     char *id = g_string_chunk_insert(catalog->texts, finding->id);
@@ -169,6 +186,8 @@ static bool add_finding(DvCatalog *catalog, const cJSON *line, goffset offset)
     finding->file = g_string_chunk_insert(catalog->texts, finding->file);
     finding->seed_file = g_string_chunk_insert(catalog->texts, finding->seed_file);
     finding->kind = g_string_chunk_insert_const(catalog->texts, finding->kind);
+    finding->seed_name =
+        finding->seed_name ? g_string_chunk_insert_const(catalog->texts, finding->seed_name) : NULL;
     finding->pushed.layer = g_string_chunk_insert_const(catalog->texts, finding->pushed.layer);
     finding->offset = offset;
     finding->index = (int)catalog->findings->len;
@@ -264,8 +283,9 @@ DV_DEFINE_SHARED(DvCatalog, catalog, catalog_clear)
 
 char *dv_catalog_describe_damage(const DvCatalog *catalog)
 {
-    const gint64 lacking =
-        MAX(catalog->run->totals.seeds - catalog->findings->len - catalog->misses->len, catalog->damaged);
+    const gint64 lacking = MAX(catalog->run->totals.found + dv_totals_count_others(&catalog->run->totals) -
+                                   catalog->findings->len - catalog->misses->len,
+                               catalog->damaged);
     if (lacking <= 0)
         return NULL;
     return g_strdup_printf(

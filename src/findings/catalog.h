@@ -10,7 +10,10 @@ typedef struct {
     goffset offset; /* Of its line */
     int index;      /* Among the catalog's */
     int seed, attempt, label, seed_class;
+    const char *seed_name; /* Of its file, or NULL */
     int steps, new_neurons;
+    double
+        sureness; /* The dissenter's probability, or how far off its value is. NAN if that is not on record */
     DvDistances distances;
     const char *kind; /* The oracle's name, or that of what a strategy seeks in its place */
     DvOracle oracle;  /* Unless it is a disagreement, "the others" are the label or the first answer */
@@ -31,6 +34,14 @@ static inline bool dv_finding_is_boundary_case(const DvFinding *finding)
 {
     return !g_str_equal(finding->kind, dv_oracle_names[finding->oracle]);
 }
+
+static inline DvMistake dv_finding_get_mistake(const DvFinding *finding)
+{
+    return (DvMistake){finding->dissenter, finding->seed_class, finding->dissenter_says};
+}
+
+/* The same from its line. False if that is damaged. */
+bool dv_finding_read_mistake(const cJSON *line, const DvDescription *run, DvMistake *mistake);
 
 /* An attempt that gave no finding. */
 typedef struct {

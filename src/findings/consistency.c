@@ -1,17 +1,21 @@
 #include "findings/consistency.h"
 
+#include "findings/catalog.h"
 #include "findings/coverage-file.h"
 #include "findings/fingerprint.h"
 #include "findings/marks.h"
+#include "search/strategy/strategy.h"
 
 DvConsistency dv_consistency_begin(const DvDescription *run)
 {
-    return (DvConsistency){run, .attempts = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL)};
+    return (DvConsistency){run, .attempts = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+                           .mistakes = dv_mistakes_new()};
 }
 
 void dv_consistency_clear(DvConsistency *consistency)
 {
     g_clear_pointer(&consistency->attempts, g_hash_table_unref);
+    g_clear_pointer(&consistency->mistakes, g_array_unref);
 }
 
 static gint64 name_attempt(int seed, gint64 attempt)
@@ -25,11 +29,17 @@ static bool check_id(const DvDescription *run, const cJSON *line, const DvAscent
 {
     const char *id = dv_json_peek_string(line, "id", "");
     g_autofree char *start = g_strdup_printf("%06d-", read->seed_index);
-    guint64 number = 0;
-    return (g_str_has_prefix(id, start) &&
-            g_ascii_string_to_unsigned(id + strlen(start), 10, 0, G_MAXINT, &number, NULL) &&
-            (!run->is_campaign || number == (guint64)read->attempt)) ||
+    g_autofree char *own = dv_record_make_id(read, read->attempt);
+    return (run->is_campaign ? g_str_equal(id, own)
+                             : g_str_has_prefix(id, start) &&
+                                   g_regex_match_simple("^\\d+(-\\d+)?$", id + strlen(start), 0, 0)) ||
            dv_refuse(error, _("Its id is not that of its seed and cycle."));
+}
+
+/* A step takes at least half a pass. */
+static int count_most_steps(const DvSettings *settings)
+{
+    return dv_strategy_get(settings).has_plan ? 2 * settings->passes : settings->max_steps;
 }
 
 /* Only a person changes the settings during an ascent. One who lowers the most steps still gets the next. */
@@ -51,7 +61,8 @@ static bool check_steps(const DvDescription *run, const cJSON *line, int steps, 
                 step);
         last = step;
     }
-    const int most = MAX(choices.values.max_steps, last);
+    const int most =
+        MAX(count_most_steps(&choices.values), last) + (dv_strategy_get(&choices.values).has_plan ? last : 0);
     return (steps >= 1 && steps <= most) ||
            dv_refuse(error, _("“%s” must be a whole number from %d to %d."), "steps", 1, most);
 }
@@ -95,13 +106,36 @@ static bool check_other(const DvDescription *run, const cJSON *line, const DvAsc
     if (read->state <= DV_ASCENT_FOUND)
         return dv_refuse(error, _("Its “outcome” is not one that a seed without a finding can have."));
     const int most = read->state == DV_ASCENT_ALREADY_DISAGREED ? 0
-                     : run->is_campaign                         ? run->choices.values.max_steps
+                     : run->is_campaign                         ? count_most_steps(&run->choices.values)
                                                                 : G_MAXINT;
     const int least = read->state == DV_ASCENT_OUT_OF_STEPS && run->is_campaign ? most : 0;
     const bool lacks_class = run->task.regress || read->state == DV_ASCENT_NOT_FINITE;
     return dv_json_get_int(line, "steps", DV_REQUIRED, least, most, &(int){0}, error) &&
            dv_json_get_int(line, "seed_class", lacks_class ? DV_OPTIONAL : DV_REQUIRED, 0, run->n_classes - 1,
                            &(int){0}, error);
+}
+
+/* The findings of one attempt follow each other, and say the same of it. */
+static bool check_part(DvConsistency *consistency, const DvAscent *read, GError **error)
+{
+    const DvAttemptPart part = read->part;
+    const DvAttemptPart before = consistency->part;
+    const gint64 attempt = name_attempt(read->seed_index, read->attempt);
+    const bool follows = part.index == before.index + 1 && attempt == consistency->attempt &&
+                         part.count == before.count && part.steps == before.steps &&
+                         part.half_passes == before.half_passes;
+    consistency->part = part;
+    consistency->attempt = attempt;
+    if (part.index > 0)
+        return follows || dv_refuse(error, _("It does not follow the finding before it from seed %d."),
+                                    read->seed_index);
+    if (consistency->run->is_campaign &&
+        !g_hash_table_add(consistency->attempts, g_memdup2(&attempt, sizeof attempt)))
+        return dv_refuse(error, _("Seed %d has another line for the same cycle."), read->seed_index);
+    const int budget = consistency->run->choices.values.passes;
+    return !consistency->run->is_campaign || budget == DV_UNSET ||
+           MAX(part.half_passes, read->half_passes) <= MAX(2 * budget, consistency->run->n_models) ||
+           dv_refuse(error, _("It took more passes than the budget of %d."), budget);
 }
 
 bool dv_consistency_take(DvConsistency *consistency, DvList list, const cJSON *line, GError **error)
@@ -111,32 +145,31 @@ bool dv_consistency_take(DvConsistency *consistency, DvList list, const cJSON *l
     DvAscent read = {.state = list == DV_LIST_FINDINGS
                                   ? DV_ASCENT_FOUND
                                   : dv_ascent_state_from_name(dv_json_peek_string(line, "outcome", ""))};
-    const bool ok = dv_json_get_int(line, "steps", DV_REQUIRED, 0, G_MAXINT, &read.step, error) &&
-                    dv_json_get_int(line, "back_steps", DV_REQUIRED, 0, G_MAXINT, &read.back_steps, error) &&
+    const bool ok = dv_record_read_effort(line, &read, error) &&
                     dv_json_get_int(line, "seed", DV_REQUIRED, 0, last_seed, &read.seed_index, error) &&
                     dv_json_get_int(line, "attempt", DV_REQUIRED, 0, G_MAXINT, &read.attempt, error) &&
                     dv_json_get_int(line, "label", DV_OPTIONAL, 0, run->n_classes - 1, &read.label, error);
     dv_totals_add(&consistency->counted, &read);
-    if (!ok)
-        return false;
-    const gint64 attempt = name_attempt(read.seed_index, read.attempt);
-    if (run->is_campaign && !g_hash_table_add(consistency->attempts, g_memdup2(&attempt, sizeof attempt)))
-        return dv_refuse(error, _("Seed %d has another line for the same cycle."), read.seed_index);
-    return (list == DV_LIST_FINDINGS ? check_finding : check_other)(run, line, &read, error);
+    DvMistake mistake;
+    if (list == DV_LIST_FINDINGS && dv_finding_read_mistake(line, run, &mistake))
+        dv_mistakes_add(consistency->mistakes, mistake);
+    return ok && check_part(consistency, &read, error) &&
+           (list == DV_LIST_FINDINGS ? check_finding : check_other)(run, line, &read, error);
 }
 
 /* ---- The whole folder ---- */
 
-/* The totals of a run that has not finished may lag behind its lines. A selection has no "back_steps", and
- * the oldest runs have no "not_finite". */
+/* The totals of a run that has not finished may lag behind its lines. A selection has no "back_steps", the
+ * oldest runs have no "not_finite", and those of the first release no "passes" or "kinds". */
 static bool check_totals(const DvConsistency *consistency, GError **error)
 {
     const DvDescription *run = consistency->run;
     g_autoptr(cJSON) counted = cJSON_CreateObject();
     dv_totals_add_to_json(&consistency->counted, counted);
+    cJSON_AddNumberToObject(counted, "kinds", consistency->mistakes->len);
     for (const cJSON *total = counted->child; run->summary && total; total = total->next) {
-        const bool may_lack =
-            g_str_equal(total->string, "back_steps") && !cJSON_HasObjectItem(run->summary, total->string);
+        const bool may_lack = g_strv_contains(DV_NAMES("back_steps", "passes", "kinds"), total->string) &&
+                              !cJSON_HasObjectItem(run->summary, total->string);
         const double recorded =
             dv_json_peek_number(run->summary, total->string, may_lack ? total->valuedouble : 0);
         if (run->complete ? recorded != total->valuedouble : recorded > total->valuedouble)

@@ -8,6 +8,9 @@ typedef struct {
     const DvDescription *run;
     DvTotals counted;
     GHashTable *attempts; /* Of a campaign: each seed and cycle that has had a line */
+    GArray *mistakes;
+    gint64 attempt; /* These two are of the line before */
+    DvAttemptPart part;
 } DvConsistency;
 
 DvConsistency dv_consistency_begin(const DvDescription *run);

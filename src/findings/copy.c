@@ -12,6 +12,7 @@ typedef struct {
     const DvFinding *finding; /* NULL for one of the other seeds */
     goffset offset;
     int seed, attempt;
+    bool stands_alone; /* The other findings of its attempt may be left out */
 } Piece;
 
 static bool copy_image(DvFolder *folder, const Piece *piece, cJSON *line, const char *key, const char *name,
@@ -42,6 +43,8 @@ static bool copy_piece(DvFolder *folder, const Piece *piece, DvMarks *marks, GEr
     g_autofree char *seed_name = g_strdup_printf("%06d-seed.%s", finding->seed, ending);
     dv_marks_set(marks, finding->id, dv_marks_get(piece->marks, finding->id));
     line = dv_finding_load_record(finding, piece->run, error);
+    if (piece->stands_alone)
+        cJSON_DeleteItemFromObjectCaseSensitive(line, DV_PART_KEY);
     return line && copy_image(folder, piece, line, "seed_file", seed_name, error) &&
            copy_image(folder, piece, line, "file", name, error) &&
            dv_folder_append(folder, DV_LIST_FINDINGS, line, error);
@@ -70,7 +73,8 @@ static bool write_run(const char *path, const cJSON *description, const GArray *
 static void add_finding(GArray *pieces, const DvCatalog *catalog, const DvMarks *marks,
                         const DvFinding *finding)
 {
-    const Piece piece = {catalog->run, marks, finding, finding->offset, finding->seed, finding->attempt};
+    const Piece piece = {catalog->run,    marks,         finding,
+                         finding->offset, finding->seed, .attempt = finding->attempt};
     g_array_append_val(pieces, piece);
 }
 
@@ -80,9 +84,18 @@ static void add_everything(GArray *pieces, const DvCatalog *catalog, const DvMar
         add_finding(pieces, catalog, marks, catalog->findings->pdata[i]);
     for (guint i = 0; i < catalog->misses->len; i++) {
         const DvMiss *miss = &g_array_index(catalog->misses, DvMiss, i);
-        const Piece piece = {catalog->run, NULL, NULL, miss->offset, miss->seed, miss->attempt};
+        const Piece piece = {catalog->run, NULL, NULL, miss->offset, miss->seed, .attempt = miss->attempt};
         g_array_append_val(pieces, piece);
     }
+}
+
+static void add_kinds(cJSON *summary, const GArray *pieces)
+{
+    g_autoptr(GArray) mistakes = dv_mistakes_new();
+    for (guint i = 0; i < pieces->len; i++)
+        if (g_array_index(pieces, Piece, i).finding)
+            dv_mistakes_add(mistakes, dv_finding_get_mistake(g_array_index(pieces, Piece, i).finding));
+    cJSON_AddNumberToObject(summary, "kinds", mistakes->len);
 }
 
 bool dv_copy_selection(const DvSelection *selection, const char *folder, GCancellable *cancellable,
@@ -100,13 +113,15 @@ bool dv_copy_selection(const DvSelection *selection, const char *folder, GCancel
         return write_run(folder, description, pieces, coverage, cancellable, error);
     }
 
-    DvTotals totals = {.seeds = selection->hits->len, .found = selection->hits->len};
+    DvTotals totals = {.seeds = selection->hits->len, .found = selection->hits->len, .half_passes = -1};
     for (guint i = 0; i < selection->hits->len; i++) {
         add_finding(pieces, catalog, selection->marks, dv_selection_get(selection, i));
+        g_array_index(pieces, Piece, i).stands_alone = true;
         totals.steps += dv_selection_get(selection, i)->steps;
     }
     cJSON *summary = cJSON_CreateObject();
     dv_totals_add_to_json(&totals, summary);
+    add_kinds(summary, pieces);
     cJSON_DeleteItemFromObjectCaseSensitive(summary, "back_steps");
     dv_json_set(description, "origin", cJSON_CreateString("selection"));
     dv_json_set(description, "complete", cJSON_CreateTrue());
@@ -240,6 +255,7 @@ static cJSON *summarize(const Merge *merge)
 
     cJSON *summary = cJSON_CreateObject();
     dv_totals_add_to_json(&merge->totals, summary);
+    add_kinds(summary, merge->pieces);
     cJSON_AddNumberToObject(summary, "seconds", merge->seconds);
     cJSON_AddBoolToObject(summary, DV_CUT_SHORT, cut_short);
     cJSON_AddItemToObject(summary, "coverage", dv_coverage_file_count(merge->coverage, first));

@@ -35,7 +35,7 @@ static void drop_unkept(const DvDescription *description, DvChoices *choices)
 {
     const DvConstraint constraint = dv_settings_get_constraint(&choices->values);
     if (cJSON_HasObjectItem(description->json, DV_KEEPS_FEASIBLE_SET) || constraint == DV_CONSTRAINT_FREE ||
-        constraint == DV_CONSTRAINT_CAMERA)
+        constraint == DV_CONSTRAINT_CAMERA || constraint >= DV_FIRST_LATER_CONSTRAINT)
         return;
     for (const char *const *name = DV_NAMES("mask", "bounds", "max-linf", "max-l2"); *name; name++) {
         const DvSetting *setting = dv_setting_find(*name);

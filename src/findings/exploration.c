@@ -23,7 +23,7 @@ bool dv_exploration_save(const DvExploration *exploration, const DvExplorer *exp
 }
 
 /* `base` is the coverage as it stood when `*seed` was chosen, and both move on with a new seed. */
-static GPtrArray *replay(DvExploration *exploration, DvExplorer *explorer, const DvDescription *file,
+static GPtrArray *replay(DvExplorer *explorer, const DvExploration *exploration, const DvDescription *file,
                          const cJSON *record, double *seed, DvCoverage **base, GError **error)
 {
     if (!*base || dv_json_peek_number(record, "seed", -1) != *seed) {
@@ -31,12 +31,27 @@ static GPtrArray *replay(DvExploration *exploration, DvExplorer *explorer, const
         *base = dv_coverage_ref(exploration->outcomes->coverage);
         *seed = dv_json_peek_number(record, "seed", -1);
     }
-    GPtrArray *frames = dv_replay(explorer, file, record, *base, error);
-    if (!frames)
-        return NULL;
-    g_autofree char *checksum = dv_record_checksum(dv_frames_get_ascent(frames, frames->len - 1)->input);
+    return dv_replay(explorer, file, record, *base, error);
+}
+
+/* Whether one record is a later step of the other's ascent, as are the findings that it has kept. One replay
+ * then serves for both. */
+static bool goes_on_from(const cJSON *later, const cJSON *earlier)
+{
+    bool same = dv_json_peek_number(later, "steps", 0) > dv_json_peek_number(earlier, "steps", G_MAXINT);
+    for (const char *const *key = DV_NAMES("seed", "attempt", "replay"); *key; key++)
+        same &= cJSON_Compare(cJSON_GetObjectItemCaseSensitive(later, *key),
+                              cJSON_GetObjectItemCaseSensitive(earlier, *key), true) != 0;
+    return same;
+}
+
+/* The frame at which a record ends. It counts as a stray unless it is the recorded input. */
+static DvFrame *find_frame(DvExploration *exploration, const GPtrArray *frames, const cJSON *record)
+{
+    DvFrame *frame = frames->pdata[(guint)CLAMP(dv_json_peek_number(record, "steps", 0), 0, frames->len - 1)];
+    g_autofree char *checksum = dv_record_checksum(frame->ascent->input);
     exploration->strays += !g_str_equal(checksum, dv_json_peek_string(record, "input_sha256", ""));
-    return frames;
+    return frame;
 }
 
 static bool read_ascents(DvExploration *exploration, DvExplorer *explorer, const DvDescription *file,
@@ -50,15 +65,19 @@ static bool read_ascents(DvExploration *exploration, DvExplorer *explorer, const
 
     g_autoptr(DvCoverage) base = NULL;
     double seed = -1;
-    for (const cJSON *record = outcomes->child; record; record = record->next) {
-        g_autoptr(GPtrArray) frames = replay(exploration, explorer, file, record, &seed, &base, error);
+    for (const cJSON *record = outcomes->child; record;) {
+        const cJSON *last = record;
+        while (last->next && goes_on_from(last->next, last))
+            last = last->next;
+        g_autoptr(GPtrArray) frames = replay(explorer, exploration, file, last, &seed, &base, error);
         if (!frames)
             return false;
-        DvFrame *last = frames->pdata[frames->len - 1];
-        if (dv_ascent_has_ended(last->ascent))
-            dv_outcomes_add(exploration->outcomes, last);
+        for (; record != last->next; record = record->next)
+            dv_outcomes_add(exploration->outcomes, find_frame(exploration, frames, record));
     }
-    exploration->frames = replay(exploration, explorer, file, timeline, &seed, &base, error);
+    exploration->frames = replay(explorer, exploration, file, timeline, &seed, &base, error);
+    if (exploration->frames)
+        find_frame(exploration, exploration->frames, timeline);
     return exploration->frames != NULL;
 }
 

@@ -32,8 +32,11 @@ static bool end_alike(const DvAscent *a, const DvAscent *b)
     return a->seed_index == b->seed_index && a->state == b->state && dv_inputs_equal(a->input, b->input);
 }
 
-bool dv_outcomes_add(DvOutcomes *outcomes, DvFrame *frame)
+bool dv_outcomes_add(DvOutcomes *outcomes, DvFrame *step)
 {
+    g_autoptr(DvFrame) frame = dv_frame_dup_outcome(step, outcomes->coverage);
+    if (!frame)
+        return false;
     const DvAscent *ascent = frame->ascent;
     for (guint i = 0; i < outcomes->frames->len; i++)
         if (end_alike(dv_frames_get_ascent(outcomes->frames, i), ascent))
@@ -44,7 +47,7 @@ bool dv_outcomes_add(DvOutcomes *outcomes, DvFrame *frame)
     if (dv_ascent_covers(ascent, &frame->params.settings)) {
         g_autoptr(DvCoverage) before = outcomes->coverage;
         outcomes->coverage = dv_coverage_copy(before);
-        dv_coverage_add(outcomes->coverage, ascent->neurons, ascent->hits, ascent->seed_index);
+        dv_ascent_cover(ascent, outcomes->coverage);
     }
     return true;
 }
@@ -88,7 +91,8 @@ double *dv_outcomes_dup_curve(const DvOutcomes *outcomes, DvCoverageRule rule, i
     return curve;
 }
 
-bool dv_outcomes_write(const DvOutcomes *outcomes, DvRun *run, double seconds, GError **error)
+bool dv_outcomes_write(const DvOutcomes *outcomes, DvRun *run, const DvSeeds *seeds, double seconds,
+                       GError **error)
 {
     for (guint i = (guint)run->totals.seeds; i < outcomes->frames->len; i++) {
         const DvAscent *ascent = dv_frames_get_ascent(outcomes->frames, i);
@@ -97,7 +101,7 @@ bool dv_outcomes_write(const DvOutcomes *outcomes, DvRun *run, double seconds, G
             const DvAscent *earlier = dv_frames_get_ascent(outcomes->frames, before);
             number += earlier->seed_index == ascent->seed_index && earlier->state == DV_ASCENT_FOUND;
         }
-        if (!dv_run_add(run, ascent, number, error))
+        if (!dv_run_add(run, seeds, ascent, number, error))
             return false;
     }
     return dv_run_save(run, outcomes->coverage, seconds, DV_ENDED_SEEDS, error);

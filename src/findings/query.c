@@ -1,10 +1,12 @@
 #include "findings/query.h"
 
+#include <math.h>
+
 #include "base/shared.h"
 
 const char *const dv_judged_names[] = {"any", "none", "dissenter-wrong", "dissenter-right", "not-fair", NULL};
 const char *const dv_sort_names[] = {"order", "distance", "steps",      "new-neurons", "dissenter",
-                                     "pair",  "verdict",  "group-size", NULL};
+                                     "pair",  "verdict",  "group-size", "sureness",    NULL};
 
 bool dv_query_filters(const DvQuery *query)
 {
@@ -106,7 +108,8 @@ typedef struct {
     const DvSelection *selection;
 } Order;
 
-/* What matters most comes first: the nearest, the quickest, the most new neurons, the largest group. */
+/* What matters most comes first: the nearest, the quickest, the most new neurons, the largest group, the
+ * surest. */
 static double get_key(const DvHit *hit, const Order *order)
 {
     const DvFinding *finding = hit->finding;
@@ -126,6 +129,8 @@ static double get_key(const DvHit *hit, const Order *order)
         return -(double)judge(finding, order->selection->marks);
     case DV_SORT_GROUP_SIZE:
         return finding->group / (order->selection->total + 1.0) - hit->alike;
+    case DV_SORT_SURENESS:
+        return isnan(finding->sureness) ? 0 : -finding->sureness;
     default:
         return finding->index;
     }

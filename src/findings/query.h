@@ -20,6 +20,7 @@ typedef enum {
     DV_SORT_PAIR,
     DV_SORT_VERDICT,
     DV_SORT_GROUP_SIZE,
+    DV_SORT_SURENESS,
 } DvSort;
 
 /* The names of both, for flags and actions. */

@@ -7,7 +7,7 @@
 #include "findings/fingerprint.h"
 #include "findings/folder.h"
 #include "search/constraint/constraint.h"
-#include "search/strategy/soft-count.h"
+#include "search/strategy/open-goals.h"
 #include "search/strategy/strategy.h"
 
 cJSON *dv_record_describe(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *settings,
@@ -60,6 +60,39 @@ static void add_outcome(cJSON *json, const DvAscent *ascent)
     dv_task_get_piece(ascent->suite)->describe(ascent, json);
     cJSON_AddNumberToObject(json, "steps", ascent->step);
     cJSON_AddNumberToObject(json, "back_steps", ascent->back_steps);
+    cJSON_AddNumberToObject(json, "passes", ascent->half_passes / 2.0);
+    cJSON *part = ascent->part.count > 0 ? cJSON_AddObjectToObject(json, DV_PART_KEY) : NULL;
+    if (part) {
+        cJSON_AddNumberToObject(part, "index", ascent->part.index);
+        cJSON_AddNumberToObject(part, "count", ascent->part.count);
+        cJSON_AddNumberToObject(part, "steps", ascent->part.steps);
+        cJSON_AddNumberToObject(part, "passes", ascent->part.half_passes / 2.0);
+    }
+}
+
+static bool read_half_passes(const cJSON *json, bool required, int *half_passes, GError **error)
+{
+    double passes = -1;
+    const bool ok = dv_json_get_number(json, "passes", required ? DV_REQUIRED : DV_OPTIONAL, 0,
+                                       G_MAXINT / 2.0 - 1, &passes, error);
+    *half_passes = (int)(2 * passes);
+    return ok;
+}
+
+bool dv_record_read_effort(const cJSON *record, DvAscent *ascent, GError **error)
+{
+    const cJSON *json = NULL;
+    DvAttemptPart *part = &ascent->part;
+    *part = (DvAttemptPart){0};
+    return dv_json_get_int(record, "steps", DV_REQUIRED, 0, G_MAXINT, &ascent->step, error) &&
+           dv_json_get_int(record, "back_steps", DV_REQUIRED, 0, G_MAXINT, &ascent->back_steps, error) &&
+           read_half_passes(record, false, &ascent->half_passes, error) &&
+           dv_json_get_object(record, DV_PART_KEY, DV_OPTIONAL, &json, error) &&
+           (!json ||
+            (dv_json_get_int(json, "count", DV_REQUIRED, 1, G_MAXINT, &part->count, error) &&
+             dv_json_get_int(json, "index", DV_REQUIRED, 0, part->count - 1, &part->index, error) &&
+             dv_json_get_int(json, "steps", DV_REQUIRED, ascent->step, G_MAXINT, &part->steps, error) &&
+             read_half_passes(json, true, &part->half_passes, error)));
 }
 
 static void add_distances(cJSON *json, const DvAscent *ascent)
@@ -101,7 +134,7 @@ static void add_replay(cJSON *json, const DvAscent *ascent, const DvSettings *be
                              cJSON_CreateIntArray(values, target.spot > 0 || target.cell > 0 ? 6 : 4));
     }
 
-    dv_soft_count_describe(ascent, replay);
+    dv_open_goals_describe(ascent, replay);
 
     cJSON *changes = cJSON_AddArrayToObject(replay, "changes");
     for (guint i = 0; i < ascent->settings_log->len; i++) {
@@ -192,6 +225,13 @@ void dv_record_add_summary(cJSON *json, DvInput seed, DvInput input)
     add_signature(json, seed, input);
     if (input.vector)
         add_largest_changes(json, seed, input);
+}
+
+char *dv_record_make_id(const DvAscent *ascent, int number)
+{
+    return ascent->part.count > 0
+               ? g_strdup_printf("%06d-%d-%d", ascent->seed_index, number, ascent->part.index)
+               : g_strdup_printf("%06d-%d", ascent->seed_index, number);
 }
 
 cJSON *dv_record_finding(const DvAscent *ascent, const DvSettings *settings, const char *id)

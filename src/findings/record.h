@@ -11,6 +11,9 @@
 
 #define DV_RECORDED_CHANGES 3
 
+/* The key under which a finding says which of its attempt's several it is. */
+#define DV_PART_KEY "part"
+
 /* The format, the program's version, the suite with its models and classes, the seeds and the settings. */
 cJSON *dv_record_describe(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *settings,
                           int format);
@@ -21,8 +24,16 @@ cJSON *dv_record_other(const DvAscent *ascent);
 /* The same at any step, with all that a replay needs. `settings` are those that the description holds. */
 cJSON *dv_record_path(const DvAscent *ascent, const DvSettings *settings);
 
+/* A finding's seed, `number`, and its part if it is one. Free the result. */
+char *dv_record_make_id(const DvAscent *ascent, int number);
+
 /* A finding, whose files are those of `id` in the images folder. */
 cJSON *dv_record_finding(const DvAscent *ascent, const DvSettings *settings, const char *id);
+
+/* Reads an ascent's steps, passes and part back. The first release recorded no passes, which makes them
+ * negative.
+ */
+bool dv_record_read_effort(const cJSON *record, DvAscent *ascent, GError **error);
 
 /* Adds what a finding's line says of its change in short: the signature, and the largest changes of features.
  */

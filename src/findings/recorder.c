@@ -75,8 +75,7 @@ static bool is_for(const cJSON *line, const DvAscent *ascent)
 /* False if the record is damaged. */
 static bool read_attempt(const DvDescription *run, bool found, const cJSON *line, DvAscent *ascent)
 {
-    if (!dv_json_get_int(line, "steps", DV_REQUIRED, 0, G_MAXINT, &ascent->step, NULL) ||
-        !dv_json_get_int(line, "back_steps", DV_REQUIRED, 0, G_MAXINT, &ascent->back_steps, NULL))
+    if (!dv_record_read_effort(line, ascent, NULL))
         return false;
     if (!found) {
         ascent->state = dv_ascent_state_from_name(dv_json_peek_string(line, "outcome", ""));
@@ -85,11 +84,34 @@ static bool read_attempt(const DvDescription *run, bool found, const cJSON *line
     ascent->state = DV_ASCENT_FOUND;
     g_auto(DvInput) seed = dv_input_make(ascent->suite->input, ascent->suite->features);
     g_auto(DvInput) input = dv_input_make(seed.shape, seed.features);
-    if (!dv_finding_load_input(dv_json_peek_string(line, "seed_file", ""), run, &seed, NULL) ||
+    DvMistake mistake;
+    if (!dv_finding_read_mistake(line, run, &mistake) ||
+        !dv_finding_load_input(dv_json_peek_string(line, "seed_file", ""), run, &seed, NULL) ||
         !dv_finding_load_input(dv_json_peek_string(line, "file", ""), run, &input, NULL))
         return false;
     dv_ascent_put(ascent, seed, input);
+    ascent->dissenter = mistake.model;
+    ascent->seed_class = mistake.from;
+    ascent->dissenter_says = mistake.to;
     return true;
+}
+
+/* Whether the rest of an attempt's findings follow its first, which the cursor is at. A kill can part them.
+ */
+static bool has_all_parts(const DvDescription *run, const Cursor *cursor, const DvAscent *first)
+{
+    if (first->part.count <= 1)
+        return true;
+    g_auto(Cursor) ahead = {.lines =
+                                dv_lines_open(run->folder, DV_LIST_FINDINGS, cursor->lines->offset, NULL)};
+    g_autoptr(DvAscent) part = dv_ascent_new(first->suite);
+    bool whole = ahead.lines != NULL;
+    for (int index = 1; whole && index < first->part.count; index++) {
+        advance(&ahead);
+        whole = is_for(ahead.next, first) && read_attempt(run, true, ahead.next, part) &&
+                part->part.index == index && part->part.count == first->part.count;
+    }
+    return whole;
 }
 
 static bool check_answers(const DvAscent *ascent, const cJSON *line, const DvSettings *settings,
@@ -142,10 +164,12 @@ static bool restore(DvCampaign *campaign, DvRunner *runner, const DvDescription 
     advance(&findings);
     advance(&others);
 
-    while (dv_campaign_get_ending(campaign) == DV_ENDED_NOT) {
-        dv_campaign_assign(campaign, campaign->totals.seeds, ascent);
+    for (int part = 0; part > 0 || dv_campaign_get_ending(campaign) == DV_ENDED_NOT;
+         part = part + 1 < ascent->part.count ? part + 1 : 0) {
+        dv_campaign_assign(campaign, campaign->totals.seeds - (part > 0), ascent);
         Cursor *cursor = is_for(findings.next, ascent) ? &findings : &others;
-        if (!is_for(cursor->next, ascent) || !read_attempt(run, cursor == &findings, cursor->next, ascent))
+        if (!is_for(cursor->next, ascent) || !read_attempt(run, cursor == &findings, cursor->next, ascent) ||
+            ascent->part.index != part || (part == 0 && !has_all_parts(run, cursor, ascent)))
             break;
         if (g_cancellable_set_error_if_cancelled(cancellable, error) ||
             (dv_ascent_covers(ascent, &campaign->settings) &&
@@ -279,9 +303,10 @@ static bool record(const DvAscent *ascent, void *data, GError **error)
 {
     Sitting *sitting = data;
     const DvRecorder *recorder = sitting->recorder;
-    if (!dv_run_add(recorder->run, ascent, ascent->attempt, error))
+    if (!dv_run_add(recorder->run, recorder->seeds, ascent, ascent->attempt, error))
         return false;
-    if (recorder->run->totals.seeds < recorder->campaign->totals.seeds)
+    if (recorder->run->totals.seeds < recorder->campaign->totals.seeds ||
+        recorder->run->totals.found < recorder->campaign->totals.found)
         return true;
 
     /* The folder has caught up with the campaign. */

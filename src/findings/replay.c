@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "search/strategy/soft-count.h"
+#include "search/strategy/open-goals.h"
 
 DvExplorer *dv_replay_open(const DvDescription *description, const char *suite, const char *seeds,
                            DvDevice device, GCancellable *cancellable, GError **error)
@@ -110,7 +110,7 @@ GPtrArray *dv_replay(DvExplorer *explorer, const DvDescription *description, con
         const int step = frame->ascent->step + 1;
         DvNeuronTarget neuron_targets[DV_MAX_MODELS];
         g_ptr_array_add(frames, frame);
-        if ((step == 1 && !dv_soft_count_restore(frame->ascent, replay, error)) ||
+        if ((step == 1 && !dv_open_goals_restore(frame->ascent, replay, error)) ||
             !read_settings(suite, description, record, step, &params.settings, error) ||
             !read_neuron_targets(&entry, step, suite, neuron_targets, &params, error))
             return NULL;

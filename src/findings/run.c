@@ -66,14 +66,17 @@ static bool put_input(DvRun *run, const cJSON *line, const char *key, DvInput in
         run->folder, dv_json_peek_string(line, key, NULL) + strlen(DV_IMAGES_FOLDER "/"), bytes, error);
 }
 
-bool dv_run_add(DvRun *run, const DvAscent *ascent, int number, GError **error)
+bool dv_run_add(DvRun *run, const DvSeeds *seeds, const DvAscent *ascent, int number, GError **error)
 {
     g_assert(dv_ascent_has_ended(ascent));
     const bool found = ascent->state == DV_ASCENT_FOUND;
 
-    g_autofree char *id = g_strdup_printf("%06d-%d", ascent->seed_index, number);
+    g_autofree char *id = dv_record_make_id(ascent, number);
     g_autoptr(cJSON) line = found ? dv_record_finding(ascent, &run->settings, id) : dv_record_other(ascent);
-    if (found && (!put_input(run, line, "seed_file", ascent->seed, error) ||
+    g_autofree char *name = found ? dv_seeds_dup_name(seeds, ascent->seed_index) : NULL;
+    if (name)
+        cJSON_AddStringToObject(line, "seed_name", name);
+    if (found && ((ascent->part.index == 0 && !put_input(run, line, "seed_file", ascent->seed, error)) ||
                   !put_input(run, line, "file", ascent->input, error)))
         return false;
     if (ascent->state == DV_ASCENT_NOT_FINITE) {
@@ -94,6 +97,13 @@ bool dv_run_save(DvRun *run, const DvCoverage *coverage, double seconds, DvEndin
 {
     cJSON *summary = cJSON_CreateObject();
     dv_totals_add_to_json(&run->totals, summary);
+    cJSON_AddNumberToObject(summary, "kinds", coverage->mistakes->len);
+    cJSON *budget = run->settings.passes != DV_UNSET ? cJSON_AddObjectToObject(summary, "budget") : NULL;
+    if (budget) {
+        cJSON_AddNumberToObject(budget, "passes", run->settings.passes);
+        cJSON_AddNumberToObject(budget, "max_l2", run->settings.max_l2);
+        cJSON_AddNumberToObject(budget, "max_linf", run->settings.max_linf);
+    }
     cJSON_AddNumberToObject(summary, "seconds", seconds);
     cJSON_AddStringToObject(summary, "ended", dv_ending_get_name(ending));
     cJSON_AddBoolToObject(summary, DV_CUT_SHORT, run->totals.seeds < run->chosen);

@@ -20,9 +20,9 @@ DvRun *dv_run_continue(DvFolder *folder, const DvRunner *runner, const DvSeeds *
                        const DvSettings *settings, const DvDescription *began, DvTotals totals);
 void dv_run_free(DvRun *run);
 
-/* Records an ascent that has ended. A finding's id is its seed and `number`. Its images are in place before
+/* Records an ascent that has ended. `number` goes into a finding's id. Its images are in place before
  * its line. */
-bool dv_run_add(DvRun *run, const DvAscent *ascent, int number, GError **error);
+bool dv_run_add(DvRun *run, const DvSeeds *seeds, const DvAscent *ascent, int number, GError **error);
 
 /* Brings the totals in run.json up to date. With DV_ENDED_NOT the run stays incomplete. */
 bool dv_run_save(DvRun *run, const DvCoverage *coverage, double seconds, DvEnding ending, GError **error);

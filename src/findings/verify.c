@@ -145,6 +145,7 @@ static bool check_finding(const Checker *checker, const cJSON *finding, const ch
         !dv_runner_forward(checker->runner, N_ITEMS, NULL, error))
         return false;
 
+    last.values.constraint = dv_constraint_prefer_own(checker->runner->suite, last.values.constraint);
     g_auto(DvActivationReader) reader = {checker->runner, .item = FINDING};
     DvClaim claim = {finding,
                      &last.values,
@@ -224,7 +225,7 @@ static bool check_list(const Checker *checker, DvList list, GError **error)
 
     const DvTotals *totals = &checker->run->totals;
     const int recorded =
-        (int)CLAMP(list == DV_LIST_FINDINGS ? totals->found : totals->seeds - totals->found, 0, G_MAXINT);
+        (int)CLAMP(list == DV_LIST_FINDINGS ? totals->found : dv_totals_count_others(totals), 0, G_MAXINT);
     if (checker->run->complete && count < recorded) {
         g_ptr_array_add(result->problems, g_strdup_printf(_("Lines are missing from %s: it has %d of %d."),
                                                           dv_list_get_file(list), count, recorded));

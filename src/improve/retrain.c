@@ -178,6 +178,9 @@ static bool search(const School *school, const DvSuite *suite, DvFreshSearch *fr
     asked->oracle =
         suite->n_models == 1 && asked->oracle == DV_ORACLE_DISAGREEMENT ? DV_ORACLE_SEED : asked->oracle;
     DvSettings settings;
+    dv_choices_set(&choices, dv_setting_find("strategy"),
+                   choices.values.strategy == DV_STRATEGY_NEAREST ? DV_STRATEGY_NEAREST
+                                                                  : DV_STRATEGY_ASCENT); /* It counts seeds */
     g_autoptr(DvCampaign) campaign = dv_settings_resolve(suite, &choices, &settings, error)
                                          ? dv_campaign_new(suite, school->job->test, &settings, error)
                                          : NULL;

@@ -81,3 +81,29 @@ bool dv_jpeg_read(const guint8 *data, gsize size, DvShape *shape, guint8 *pixels
     jpeg_destroy_decompress(&decoder->info);
     return done;
 }
+
+GBytes *dv_jpeg_encode(DvShape shape, const guint8 *pixels, int quality)
+{
+    if (MAX(shape.width, shape.height) > JPEG_MAX_DIMENSION)
+        return NULL;
+    struct jpeg_error_mgr errors;
+    struct jpeg_compress_struct info = {.err = jpeg_std_error(&errors)};
+    unsigned char *data = NULL;
+    unsigned long size = 0;
+    jpeg_create_compress(&info);
+    jpeg_mem_dest(&info, &data, &size);
+    info.image_width = shape.width;
+    info.image_height = shape.height;
+    info.input_components = shape.channels;
+    info.in_color_space = shape.channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
+    jpeg_set_defaults(&info);
+    jpeg_set_quality(&info, quality, TRUE);
+    jpeg_start_compress(&info, TRUE);
+    while (info.next_scanline < info.image_height) {
+        JSAMPROW row = (JSAMPROW)pixels + (gsize)shape.width * shape.channels * info.next_scanline;
+        jpeg_write_scanlines(&info, &row, 1);
+    }
+    jpeg_finish_compress(&info);
+    jpeg_destroy_compress(&info);
+    return g_bytes_new_with_free_func(data, size, free, data);
+}

@@ -126,7 +126,8 @@ static void read_logits(DvRunner *runner, int item, int k)
 static bool finish(DvRunner *runner, GError **trouble)
 {
     for (int k = 0; k < runner->suite->n_models; k++)
-        dv_pass_finish(runner->passes[k], *trouble ? NULL : trouble);
+        if (runner->asked >> k & 1)
+            dv_pass_finish(runner->passes[k], *trouble ? NULL : trouble);
     return !*trouble;
 }
 
@@ -134,25 +135,42 @@ static bool finish(DvRunner *runner, GError **trouble)
 static bool recover(DvRunner *runner, GError *trouble, GCancellable *cancellable, GError **error)
 {
     if (dv_loaded_models_fall_back(runner->loaded, runner->backend, &trouble))
-        return dv_runner_forward(runner, runner->count, cancellable, error);
+        return dv_runner_forward_some(runner, runner->count, runner->asked, cancellable, error);
     g_propagate_error(error, trouble);
     return false;
 }
 
 bool dv_runner_forward(DvRunner *runner, int count, GCancellable *cancellable, GError **error)
 {
-    if (!follow_loaded(runner, error))
-        return false;
+    return dv_runner_forward_some(runner, count, dv_model_set_of_all(runner->suite), cancellable, error);
+}
+
+static bool ask(DvRunner *runner, DvModelSet models, GCancellable *cancellable, GError **error)
+{
     GError *trouble = NULL;
-    runner->count = count;
+    runner->asked |= models;
     for (int k = 0; !trouble && k < runner->suite->n_models; k++)
-        runner->backend->forward(runner->passes[k], runner->inputs, count, cancellable, &trouble);
+        if (models >> k & 1)
+            runner->backend->forward(runner->passes[k], runner->inputs, runner->count, cancellable, &trouble);
     if (!finish(runner, &trouble))
         return recover(runner, trouble, cancellable, error);
     for (int k = 0; k < runner->suite->n_models; k++)
-        for (int item = 0; item < count; item++)
+        for (int item = 0; models >> k & 1 && item < runner->count; item++)
             read_logits(runner, item, k);
     return true;
+}
+
+bool dv_runner_forward_some(DvRunner *runner, int count, DvModelSet models, GCancellable *cancellable,
+                            GError **error)
+{
+    runner->count = count;
+    runner->asked = 0;
+    return follow_loaded(runner, error) && ask(runner, models, cancellable, error);
+}
+
+bool dv_runner_forward_rest(DvRunner *runner, GCancellable *cancellable, GError **error)
+{
+    return ask(runner, dv_model_set_of_all(runner->suite) & ~runner->asked, cancellable, error);
 }
 
 bool dv_runner_backward(DvRunner *runner, const DvTerms *terms, DvGradients gradients,
@@ -162,8 +180,9 @@ bool dv_runner_backward(DvRunner *runner, const DvTerms *terms, DvGradients grad
     memset(gradients.inputs, 0, sizeof(float) * dv_shape_size(runner->suite->input) * runner->count);
     /* From the last model, whose weights are still in the cache. */
     for (int k = runner->suite->n_models - 1; !trouble && k >= 0; k--)
-        runner->backend->backward(runner->passes[k], terms[k].terms, terms[k].count, gradients, cancellable,
-                                  &trouble);
+        if (runner->asked >> k & 1)
+            runner->backend->backward(runner->passes[k], terms[k].terms, terms[k].count, gradients,
+                                      cancellable, &trouble);
     return finish(runner, &trouble) || (recover(runner, trouble, cancellable, error) &&
                                         dv_runner_backward(runner, terms, gradients, cancellable, error));
 }

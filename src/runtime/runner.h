@@ -5,12 +5,21 @@
 #include "runtime/loaded-models.h"
 #include "suite/answer.h"
 
+/* Some of a suite's models, as a bit each. */
+typedef guint32 DvModelSet;
+
+static inline DvModelSet dv_model_set_of_all(const DvSuite *suite)
+{
+    return (1U << suite->n_models) - 1;
+}
+
 typedef struct {
     const DvSuite *suite;
     DvLoadedModels *loaded;
     bool is_fork;             /* Then it borrows that */
     const DvBackend *backend; /* Of its passes, or NULL while it has none */
     int capacity, count;
+    DvModelSet asked; /* In the last forward pass */
     DvPass *passes[DV_MAX_MODELS];
     DvPool *pool; /* Or NULL */
     float *inputs, *logits, *outputs;
@@ -30,6 +39,11 @@ bool dv_runner_set_threads(DvRunner *runner, int threads, GError **error);
 float *dv_runner_get_input(DvRunner *runner, int item);
 
 bool dv_runner_forward(DvRunner *runner, int count, GCancellable *cancellable, GError **error);
+/* The same for some of the models. What it holds of the others is stale, and they may have no terms. */
+bool dv_runner_forward_some(DvRunner *runner, int count, DvModelSet models, GCancellable *cancellable,
+                            GError **error);
+/* Has the others see the same inputs. */
+bool dv_runner_forward_rest(DvRunner *runner, GCancellable *cancellable, GError **error);
 
 /* One model's share of the objectives of a batch. */
 typedef struct {

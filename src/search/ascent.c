@@ -61,14 +61,14 @@ gsize dv_ascent_count_bytes(const DvSuite *suite)
 
 gsize dv_ascent_measure_bytes(const DvAscent *ascent)
 {
-    gsize bytes = dv_ascent_count_bytes(ascent->suite) + dv_tally_count_bytes(ascent->hits) +
+    gsize bytes = (1 + ascent->is_kept) * dv_ascent_count_bytes(ascent->suite) +
+                  dv_tally_count_bytes(ascent->hits) +
                   (ascent->input.vector ? ascent->input.vector->count * sizeof(DvEntry) : 0) +
                   ascent->neuron_log->len * sizeof(DvNeuronTargetEntry) +
                   ascent->settings_log->len * sizeof(DvSettingsEntry);
     for (DvSlot slot = 0; slot < DV_N_SLOTS; slot++) {
         const DvBlock *block = &ascent->blocks[slot];
-        /* A block that holds references may have gained one, to a whole ascent, in the last step. */
-        bytes += block->kind && block->kind->retain ? dv_ascent_count_bytes(ascent->suite) : 0;
+        bytes += block->kind && block->kind->measure ? block->kind->measure(block->state) : 0;
         bytes += slot == DV_SLOT_CHANGE ? 0 : block->size;
     }
     return bytes;
@@ -101,6 +101,7 @@ void dv_ascent_begin(DvAscent *ascent, int label, int rng_seed, int seed_index, 
         .state = DV_ASCENT_NEW,
         .random = dv_random_stream(rng_seed, stream),
         .neuron_random = dv_random_stream(rng_seed, stream + 1),
+        .asked = dv_model_set_of_all(ascent->suite),
         .target = DV_UNSET,
         .neurons = ascent->neurons,
         .neuron_log = g_array_set_size(ascent->neuron_log, 0),
@@ -151,16 +152,10 @@ void dv_ascent_pin(DvAscent *ascent, int model, int neuron)
         ascent->neuron_targets[model] = (DvNeuronTarget){.neuron = neuron, .pinned = neuron != DV_NO_NEURON};
 }
 
-bool dv_ascent_resume(DvAscent *ascent, const DvSettings *settings)
+int dv_ascent_count_left(const DvAscent *ascent, const DvSettings *settings)
 {
-    const DvAscentState state = ascent->state;
-    const bool gave_up =
-        state == DV_ASCENT_OUT_OF_STEPS || state == DV_ASCENT_ZERO_GRADIENT || state == DV_ASCENT_BLOCKED;
-    if (gave_up && ascent->step < settings->max_steps) {
-        ascent->state = DV_ASCENT_CLIMBING;
-        ascent->stuck_moves = 0;
-    }
-    return !dv_ascent_has_ended(ascent);
+    return settings->passes == DV_UNSET ? G_MAXINT
+                                        : 2 * settings->passes - (ascent->half_passes - ascent->budget_start);
 }
 
 const DvSettings *dv_ascent_get_settings(const DvAscent *ascent)
@@ -173,6 +168,13 @@ bool dv_ascent_covers(const DvAscent *ascent, const DvSettings *settings)
 {
     return ascent->state == DV_ASCENT_FOUND ||
            (ascent->state == DV_ASCENT_ALREADY_DISAGREED && settings->cover_disagreed);
+}
+
+void dv_ascent_cover(const DvAscent *ascent, DvCoverage *coverage)
+{
+    dv_coverage_add(coverage, ascent->neurons, ascent->hits, ascent->seed_index);
+    if (ascent->state == DV_ASCENT_FOUND)
+        dv_mistakes_add(coverage->mistakes, dv_ascent_get_mistake(ascent));
 }
 
 bool dv_ascent_pushes_all(const DvAscent *ascent, const DvSettings *settings)
@@ -210,6 +212,8 @@ const char *dv_ascent_state_get_name(DvAscentState state)
         [DV_ASCENT_LOST_ON_SAVING] = "lost_on_saving",
         [DV_ASCENT_NOT_FINITE] = "not_finite",
         [DV_ASCENT_REPEAT] = "repeat",
+        [DV_ASCENT_OUT_OF_PASSES] = "out_of_passes",
+        [DV_ASCENT_NOTHING_LEFT] = "nothing_left",
     };
     return names[state];
 }

@@ -20,7 +20,9 @@ typedef enum {
     DV_ASCENT_BLOCKED,
     DV_ASCENT_LOST_ON_SAVING,
     DV_ASCENT_NOT_FINITE,
-    DV_ASCENT_REPEAT, /* A campaign has had this very finding in an earlier cycle */
+    DV_ASCENT_REPEAT, /* A campaign has had this very finding, or all that its findings show, before */
+    DV_ASCENT_OUT_OF_PASSES,
+    DV_ASCENT_NOTHING_LEFT, /* Its strategy has no goal left to try */
     DV_N_ASCENT_STATES,
 } DvAscentState;
 
@@ -48,6 +50,12 @@ typedef struct {
     DvSettings settings;
 } DvSettingsEntry;
 
+/* A campaign hands over each of an attempt's several findings as an ascent of its own. */
+typedef struct {
+    int index, count;       /* The count is 0 in any other ascent */
+    int steps, half_passes; /* Of the whole attempt */
+} DvAttemptPart;
+
 typedef struct {
     const DvSuite *suite;
     int rng_seed, seed_index, attempt, label;
@@ -59,6 +67,16 @@ typedef struct {
     int step, back_steps;
     int stuck_moves; /* Since the input last moved */
     DvRandom random, neuron_random;
+    int half_passes;  /* One for each model's forward pass, and one for its backward pass */
+    int budget_start; /* How many of those came before the strategy last began anew */
+
+    /* Set by a strategy that does more than climb. */
+    int phase;        /* It changes where the timeline is to show a mark */
+    DvModelSet asked; /* The models that have to see `input`. What it holds of the others may be stale */
+    bool is_mid_step; /* The step has more inputs to move */
+    bool returns;     /* The next step only goes back to the seed */
+    double smallest;  /* The size of the smallest finding so far, for one that seeks that. Else 0 */
+    bool is_kept;     /* `input` is a finding, and the search goes on. See kept.h */
 
     /* Settled when the models first see the seed. */
     const char *kind; /* Of the finding that it seeks, as records name it */
@@ -77,13 +95,14 @@ typedef struct {
     float margins[DV_MAX_MODELS]; /* How far each model is from giving up the seed's answer, in logits */
     bool is_finding; /* The answers are of the kind that the oracle looks for, however narrowly */
     bool fell_short; /* At some step they were, but not by the margin */
-    int dissenter;
+    int dissenter, dissenter_says;
     float *neurons;
     DvTally *hits; /* Under a rule other than the plain one, once they have been counted */
 
     /* Set by whoever takes the ascent once it has ended. */
     int new_neurons; /* That it is the first to cover */
     double seconds;
+    DvAttemptPart part;
 
     GArray *neuron_log;   /* DvNeuronTargetEntry */
     GArray *settings_log; /* DvSettingsEntry */
@@ -117,17 +136,24 @@ bool dv_ascent_count_hits(DvAscent *ascent, DvCoverageRule rule, DvActivationRea
 /* Keeps a model on one neuron, or with DV_NO_NEURON leaves the choice to the search again. */
 void dv_ascent_pin(DvAscent *ascent, int model, int neuron);
 
-/* Lets an ascent that ran out of steps, or could not move, go on. Returns whether it can now take a step. */
-bool dv_ascent_resume(DvAscent *ascent, const DvSettings *settings);
+/* How many half passes the budget still allows. */
+int dv_ascent_count_left(const DvAscent *ascent, const DvSettings *settings);
 
 /* The settings of the last step, or NULL before the first. */
 const DvSettings *dv_ascent_get_settings(const DvAscent *ascent);
 
 /* Whether an ascent that has ended counts toward coverage. */
 bool dv_ascent_covers(const DvAscent *ascent, const DvSettings *settings);
+/* Adds its neurons, and its kind of mistake if it is a finding. */
+void dv_ascent_cover(const DvAscent *ascent, DvCoverage *coverage);
 
 /* Whether only all the models together make a finding, so that all are pushed. */
 bool dv_ascent_pushes_all(const DvAscent *ascent, const DvSettings *settings);
+
+static inline bool dv_ascent_pushes(const DvAscent *ascent, const DvSettings *settings, int model)
+{
+    return model == ascent->target || dv_ascent_pushes_all(ascent, settings);
+}
 
 /* Whether the input is an image of one shade, which is no finding whatever the models say. */
 bool dv_ascent_is_blank(const DvAscent *ascent);
@@ -140,6 +166,11 @@ const char *dv_ascent_state_get_name(DvAscentState state);
 static inline const float *dv_ascent_get_neurons(const DvAscent *ascent, DvScale scale, int model)
 {
     return dv_neurons_at(ascent->suite, ascent->neurons, scale) + ascent->suite->models[model].first_neuron;
+}
+
+static inline DvMistake dv_ascent_get_mistake(const DvAscent *ascent)
+{
+    return (DvMistake){ascent->dissenter, ascent->seed_class, ascent->dissenter_says};
 }
 
 static inline bool dv_ascent_has_ended(const DvAscent *ascent)

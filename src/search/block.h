@@ -8,9 +8,10 @@
 typedef enum {
     DV_SLOT_TASK,
     DV_SLOT_STRATEGY,
-    DV_SLOT_WALK,    /* How far it has looked back along the last step */
-    DV_SLOT_GOAL,    /* What the strategy aims at, if that is more than a model and its neurons */
-    DV_SLOT_NEURONS, /* Which neurons its term counts */
+    DV_SLOT_WALK, /* How far it has looked back along the last step */
+    DV_SLOT_GOAL, /* What the strategy aims at, if that is more than a model and its neurons */
+    DV_SLOT_OPEN_GOALS,
+    DV_SLOT_KEPT,
     DV_SLOT_MOMENTUM,
     DV_SLOT_BASELINE,
     DV_SLOT_CONSTRAINT,
@@ -24,6 +25,8 @@ typedef struct {
     /* Only for a block that holds references: takes them again for a copy, and drops them. */
     void (*retain)(void *state);
     void (*release)(void *state);
+    /* Optional: the memory behind them that the copy of one step earlier does not share. */
+    gsize (*measure)(const void *state);
 } DvBlockKind;
 
 typedef struct {

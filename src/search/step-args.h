@@ -14,6 +14,8 @@ typedef struct {
     int size;
     const float *coverage_gradient; /* That of obj2, if the strategy has it apart from the rest. Or NULL */
     bool by_sign; /* Values that move each by itself are to follow the gradient's signs alone */
+    bool stays;   /* Somebody looks at this one move, so the ascent is to stay with the input that it moves */
+    double length; /* Unless it is 0, such values are to move by this L2 distance, whatever the step size */
 
     double *scratch;       /* Room for the input, or for an image's positions with one more row and column */
     float *neuron_scratch; /* Room for the suite's neurons, like the next */

@@ -18,6 +18,13 @@ bool dv_step_evaluate(DvStepper *stepper, DvAscent *const *ascents, int count, c
 bool dv_step_move(DvStepper *stepper, DvAscent *const *ascents, int count, const DvSettings *settings,
                   const DvCoverage *coverage, GError **error);
 
+/* Lets an ascent that has ended go on under other settings: one that gave up, or a finding that they ask more
+ * of. Returns whether it can now take a step. */
+bool dv_step_resume(DvAscent *ascent, const DvSettings *settings);
+
+/* The second half of a move. */
+void dv_step_apply(DvStepArgs step);
+
 /* The first half of a move: chooses targets and neurons, and takes the gradient of the objective. */
 bool dv_step_compute_gradient(DvStepper *stepper, DvAscent *const *ascents, int count,
                               const DvSettings *settings, const DvCoverage *coverage, GError **error);

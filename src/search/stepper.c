@@ -10,7 +10,7 @@ struct DvStepper {
     float *gradients_apart; /* Made when it is first needed */
     bool has_apart;         /* The last backward pass set it */
     DvRect *windows;
-    bool whole_gradients;
+    bool whole_gradients, asks_all;
     float *gradients, *neuron_scratch;
     double *scratch;
     int *candidates;
@@ -78,10 +78,18 @@ static void forget_terms(const DvStepper *stepper)
 
 bool dv_stepper_forward(DvStepper *stepper, DvAscent *const *ascents, int count, GError **error)
 {
-    for (int i = 0; i < count; i++)
+    DvModelSet asked = stepper->asks_all ? dv_model_set_of_all(stepper->runner->suite) : 0;
+    for (int i = 0; i < count; i++) {
         dv_input_expand(ascents[i]->input, dv_runner_get_input(stepper->runner, i));
+        asked |= ascents[i]->asked;
+    }
     forget_terms(stepper); /* A step that failed may have left some */
-    return dv_runner_forward(stepper->runner, count, stepper->reader.cancellable, error);
+    return dv_runner_forward_some(stepper->runner, count, asked, stepper->reader.cancellable, error);
+}
+
+void dv_stepper_ask_all(DvStepper *stepper)
+{
+    stepper->asks_all = true;
 }
 
 DvRunner *dv_stepper_get_runner(const DvStepper *stepper)

@@ -14,8 +14,10 @@ void dv_stepper_free(DvStepper *stepper);
 /* Makes the profiles that the settings need, if the suite lacks them. */
 bool dv_stepper_prepare(DvStepper *stepper, const DvSettings *settings, GError **error);
 
-/* Runs every model on each ascent's input. The runner holds the result. */
+/* Runs the models that any of the ascents asks for on each one's input. The runner holds the result. */
 bool dv_stepper_forward(DvStepper *stepper, DvAscent *const *ascents, int count, GError **error);
+/* From now on it runs them all, for somebody who looks on. That changes no search. */
+void dv_stepper_ask_all(DvStepper *stepper);
 DvRunner *dv_stepper_get_runner(const DvStepper *stepper);
 
 /* For the ascent that is `item` of the last forward pass. It lasts until the next call. */

@@ -77,3 +77,14 @@ const char *dv_seeds_get_file(const DvSeeds *seeds, int index)
            : seeds->rows ? ((const DvFeatureRow *)seeds->rows->pdata[index])->path
                          : seeds->source.path;
 }
+
+char *dv_seeds_dup_name(const DvSeeds *seeds, int index)
+{
+    const char *file = dv_seeds_get_file(seeds, index);
+    if (!seeds->files && g_str_equal(file, seeds->source.path))
+        return NULL;
+    g_autoptr(GFile) folder = g_file_new_for_path(seeds->source.path);
+    g_autoptr(GFile) own = g_file_new_for_path(file);
+    g_autofree char *inside = g_file_get_relative_path(folder, own);
+    return inside ? g_filename_display_name(inside) : g_filename_display_basename(file);
+}

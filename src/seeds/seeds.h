@@ -66,6 +66,8 @@ DvVector *dv_seeds_get_vector(const DvSeeds *seeds, int index);
 
 /* The file that holds an input. */
 const char *dv_seeds_get_file(const DvSeeds *seeds, int index);
+/* The same for people, from the seeds' folder on. NULL unless each input has a file of its own. Free it. */
+char *dv_seeds_dup_name(const DvSeeds *seeds, int index);
 
 /* Sets `values` to an input, with pixels in 0..255. Pictures are decoded here, so this is where a bad one
  * fails. */

@@ -11,7 +11,17 @@
     ROW(DV_CONSTRAINT_DIRT, "dirt", N_("Dirt"), dv_dirt_constraint)                                          \
     ROW(DV_CONSTRAINT_FREE, "free", N_("Free"), dv_free_constraint)                                          \
     ROW(DV_CONSTRAINT_CAMERA, "camera", N_("Camera"), dv_camera_constraint)                                  \
-    ROW(DV_CONSTRAINT_RULES, "rules", N_("Rules"), dv_rules_constraint)
+    ROW(DV_CONSTRAINT_RULES, "rules", N_("Rules"), dv_rules_constraint)                                      \
+    ROW(DV_CONSTRAINT_WARP, "warp", N_("Warp"), dv_warp_constraint)
+
+/* The first release had none from here on, so a suite's own constraint may have such a name, and keeps it. */
+#define DV_FIRST_LATER_CONSTRAINT DV_CONSTRAINT_WARP
+
+#define DV_STRATEGIES(ROW)                                                                                   \
+    ROW(DV_STRATEGY_ASCENT, "ascent", N_("First disagreement"), dv_no_wrapper)                               \
+    ROW(DV_STRATEGY_NEAREST, "nearest", N_("Smallest change"), dv_nearest_strategy)                          \
+    ROW(DV_STRATEGY_COVER, "cover", N_("Most coverage"), dv_cover_strategy)                                  \
+    ROW(DV_STRATEGY_VARIETY, "variety", N_("Every kind of mistake"), dv_variety_strategy)
 
 #define DV_OBJECTIVES(ROW)                                                                                   \
     ROW(DV_OBJECTIVE_DEEPXPLORE, "deepxplore", N_("DeepXplore"), dv_deepxplore_strategy)                     \
@@ -38,6 +48,10 @@
 typedef enum {
     DV_CONSTRAINTS(DV_ROW_CONSTANT) DV_N_CONSTRAINTS
 } DvConstraint;
+
+typedef enum {
+    DV_STRATEGIES(DV_ROW_CONSTANT)
+} DvStrategyName;
 
 typedef enum {
     DV_OBJECTIVES(DV_ROW_CONSTANT)

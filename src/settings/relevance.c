@@ -68,6 +68,12 @@ const DvSetting *dv_setting_find_obstacle(const DvSetting *setting, const DvSett
     return owner && !is_read ? unmet ? unmet : owner : find_unmet(setting->needs, settings);
 }
 
+bool dv_setting_is_shown_first(const DvSetting *setting, const DvSettings *settings)
+{
+    return setting->place == DV_SHOWN_FIRST ||
+           (setting->first_if && !find_unmet(setting->first_if, settings));
+}
+
 bool dv_setting_is_in_scope(const DvSetting *setting, const DvTask *task, const DvFeatures *features)
 {
     const bool listed = features && features->listed;

@@ -14,3 +14,6 @@ static inline bool dv_setting_matters(const DvSetting *setting, const DvSettings
 
 /* Whether it can have any in such a suite. `features` is NULL for images. */
 bool dv_setting_is_in_scope(const DvSetting *setting, const DvTask *task, const DvFeatures *features);
+
+/* Whether the sidebar shows it above the advanced ones. */
+bool dv_setting_is_shown_first(const DvSetting *setting, const DvSettings *settings);

@@ -35,7 +35,7 @@ static DvSettings make_defaults(const DvSettings *chosen, const DvSuite *suite)
     if (chosen->oracle != DV_ORACLE_DISAGREEMENT)
         settings.stop = DV_STOP_ALL;
 
-    /* From the end, so that the constraint has the last word on the step. */
+    /* From the end, so that the constraint overrules the objective, and the strategy both. */
     for (int i = DV_N_SETTINGS - 1; i >= 0; i--)
         let_pieces_set_defaults(&dv_setting_table[i], &settings, chosen, suite);
     return settings;
@@ -101,11 +101,12 @@ static bool check_fit(const DvSuite *suite, const DvSettings *settings, GError *
                      settings->shard_count, settings->shard_count - 1);
 }
 
-/* The defaults depend on the preset, the constraint and a few more choices: hence the two passes. */
+/* The defaults depend on the preset, the constraint and a few more choices, and some on such defaults in
+ * turn. */
 static DvSettings lay_over_defaults(const DvSuite *suite, const DvChoices *first, const DvChoices *second)
 {
     DvSettings settings = {.preset = DV_PRESET_GUIDED, .constraint = DV_CONSTRAINT_FREE};
-    for (int pass = 0; pass < 2; pass++) {
+    for (int pass = 0; pass < 3; pass++) {
         DvChoices named = {0};
         if (find_own(suite, settings.constraint))
             dv_choices_read_json(&named, find_own(suite, settings.constraint), NULL);
@@ -113,6 +114,7 @@ static DvSettings lay_over_defaults(const DvSuite *suite, const DvChoices *first
         apply(&settings, first);
         apply(&settings, &named);
         apply(&settings, second);
+        settings.constraint = dv_constraint_prefer_own(suite, settings.constraint);
     }
     return settings;
 }
@@ -128,7 +130,8 @@ static bool read_suite_choices(const DvSuite *suite, DvChoices *choices, GError 
 static bool check_own_constraints(const DvSuite *suite, GError **error)
 {
     for (const cJSON *own = suite->constraints->child; own; own = own->next) {
-        const bool taken = dv_text_index(dv_setting_find("constraint")->choices, own->string) >= 0;
+        const int built_in = dv_text_index(dv_setting_find("constraint")->choices, own->string);
+        const bool taken = built_in >= 0 && built_in < DV_FIRST_LATER_CONSTRAINT;
         if (taken ? dv_refuse(error, _("That name is one of Diverge's own. Choose another."))
                   : dv_choices_read_json(&(DvChoices){0}, own, error))
             continue;

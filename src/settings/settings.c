@@ -145,7 +145,8 @@ GArray *dv_setting_list_choices(const DvSetting *setting, const DvSuite *suite)
 {
     GArray *values = g_array_new(false, false, sizeof(double));
     for (int i = 0; setting->choices[i]; i++)
-        if (!is_constraint(setting) || (i == DV_CONSTRAINT_RULES) == (suite->features != NULL))
+        if (!is_constraint(setting) || ((i == DV_CONSTRAINT_RULES) == (suite->features != NULL) &&
+                                        (int)dv_constraint_prefer_own(suite, i) == i))
             g_array_append_val(values, (double){i});
     for (const cJSON *own = is_constraint(setting) ? suite->constraints->child : NULL; own; own = own->next)
         g_array_append_val(values, (double){DV_N_CONSTRAINTS + g_quark_from_string(own->string)});
@@ -193,6 +194,16 @@ DvConstraint dv_settings_get_constraint(const DvSettings *settings)
                                                    : DV_CONSTRAINT_FREE;
 }
 
+DvConstraint dv_constraint_prefer_own(const DvSuite *suite, DvConstraint constraint)
+{
+    if (constraint < DV_FIRST_LATER_CONSTRAINT || constraint >= DV_N_CONSTRAINTS)
+        return constraint;
+    const char *name = dv_setting_find("constraint")->choices[constraint];
+    return cJSON_GetObjectItemCaseSensitive(suite->constraints, name)
+               ? DV_N_CONSTRAINTS + g_quark_from_string(name)
+               : constraint;
+}
+
 const DvPiece *dv_setting_get_piece(const DvSetting *setting, const DvSettings *settings)
 {
     return setting->pieces[is_constraint(setting) ? (int)dv_settings_get_constraint(settings)
@@ -221,6 +232,18 @@ void dv_choices_set(DvChoices *choices, const DvSetting *setting, double value)
 {
     dv_setting_set(setting, &choices->values, value);
     choices->given[setting - dv_setting_table] = true;
+}
+
+void dv_choices_switch_strategy(DvChoices *choices, DvStrategyName strategy)
+{
+    dv_choices_set(choices, dv_setting_find("strategy"), strategy);
+    if (strategy == DV_STRATEGY_ASCENT)
+        return;
+    dv_choices_set(choices, dv_setting_find("objective"), DV_OBJECTIVE_DEEPXPLORE);
+    dv_choices_set(choices, dv_setting_find("baseline"), DV_BASELINE_NONE);
+    dv_choices_unset(choices, dv_setting_find("valid-inputs"));
+    if (choices->values.passes == DV_UNSET)
+        dv_choices_unset(choices, dv_setting_find("passes"));
 }
 
 void dv_choices_take_campaign(DvChoices *choices, const DvChoices *from)

@@ -47,6 +47,11 @@ typedef enum {
     DV_STOP_TARGET,
     DV_STOP_ALL
 } DvStop;
+typedef enum {
+    DV_NORM_L2,
+    DV_NORM_LINF,
+    DV_NORM_L0
+} DvDistanceNorm;
 
 /* What makes an input a finding. */
 typedef enum {
@@ -58,6 +63,8 @@ typedef enum {
 extern const char *const dv_oracle_names[];
 
 typedef struct {
+    DvStrategyName strategy;
+    DvDistanceNorm norm;
     DvPreset preset;
     DvConstraint constraint;
     DvOracle oracle;
@@ -67,7 +74,7 @@ typedef struct {
     double lambda1, lambda2, step, threshold;
     double margin, gap;
     bool opposite_signs;
-    int target, max_steps, additions;
+    int target, max_steps, passes, additions;
 
     int rect_width, rect_height, rect_x, rect_y;
     DvRectPlacement rect_placement;
@@ -78,6 +85,8 @@ typedef struct {
     double light_gain, max_linf, max_l2;
     GQuark mask, bounds;
     double camera_contrast, camera_colour, camera_blur, camera_shift, camera_rotation, camera_zoom;
+    double warp_shift;
+    int warp_grid;
 
     DvScore score;
     double margin_cap;
@@ -130,7 +139,8 @@ typedef struct {
 
 /* The search defines these from the rows of pieces.h. Each ends with NULL. */
 extern const DvPiece *const dv_constraint_pieces[],
-    *const dv_objective_pieces[], *const dv_neuron_term_pieces[], *const dv_baseline_pieces[];
+    *const dv_strategy_pieces[], *const dv_objective_pieces[], *const dv_neuron_term_pieces[],
+                                                                   *const dv_baseline_pieces[];
 
 typedef enum {
     DV_KIND_NUMBER,
@@ -189,6 +199,7 @@ typedef struct {
     const char *unset, *unset_label; /* The word for DV_UNSET, where that is allowed */
     DvSettingCounts counts;
     DvSettingPlace place;
+    const char *first_if; /* Conditions under which it is shown first, whatever its place */
     DvSettingScope scope;
     const char *needs;            /* Conditions without which it has no effect, as a DvPiece writes them */
     DvWork work;                  /* If not what its place suggests: a campaign, or else an ascent */
@@ -201,7 +212,7 @@ typedef struct {
 } DvSetting;
 
 enum {
-    DV_N_SETTINGS = 72,
+    DV_N_SETTINGS = 77,
 };
 extern const DvSetting dv_setting_table[DV_N_SETTINGS];
 
@@ -236,6 +247,8 @@ char *dv_setting_format(const DvSetting *setting, double value);
 void dv_choices_set(DvChoices *choices, const DvSetting *setting, double value);
 bool dv_choices_have(const DvChoices *choices, const char *name);
 void dv_choices_unset(DvChoices *choices, const DvSetting *setting);
+/* Chooses a strategy, and takes back the choices that it would refuse. */
+void dv_choices_switch_strategy(DvChoices *choices, DvStrategyName strategy);
 /* Makes the choices that concern campaigns those of `from`. */
 void dv_choices_take_campaign(DvChoices *choices, const DvChoices *from);
 void dv_choices_lay_over(DvChoices *choices, const DvChoices *over);
@@ -255,6 +268,8 @@ cJSON *dv_choices_to_json(const DvChoices *choices);
 
 /* One of the built-in ones. A suite's own is `camera` if it moves the camera, and else `free`. */
 DvConstraint dv_settings_get_constraint(const DvSettings *settings);
+/* The suite's own constraint if it has one by that name, and else the same. */
+DvConstraint dv_constraint_prefer_own(const DvSuite *suite, DvConstraint constraint);
 /* The piece that a setting with `pieces` has chosen. */
 const DvPiece *dv_setting_get_piece(const DvSetting *setting, const DvSettings *settings);
 

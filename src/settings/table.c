@@ -30,6 +30,21 @@ const char *const dv_oracle_names[] = {"disagreement", "label", "seed", NULL};
 
 const DvSetting dv_setting_table[] = {
     {
+        PIECES("strategy", strategy, DV_STRATEGIES, dv_strategy_pieces),
+        .label = N_("Look for"),
+        .help = N_("The first disagreement on the way up, the smallest change that makes one, the findings "
+                   "that cover most, or one finding of every kind."),
+        .place = DV_SHOWN_FIRST,
+    },
+    {
+        CHOICE("norm", norm, "l2", "linf", "l0"),
+        .choice_labels = DV_NAMES(N_("Length (L2)"), N_("Largest edit (L∞)"), N_("Number of edits (L0)")),
+        .scope = DV_FOR_DEGREES,
+        .label = N_("Smallest in"),
+        .help = N_("What to make small: the change's length, its largest value, or how many values change."),
+        .place = DV_SHOWN_FIRST,
+    },
+    {
         CHOICE("preset", preset, "guided", "paper", "released", "confident"),
         .choice_labels = DV_NAMES(N_("Guided"), N_("Paper"), N_("Released code"), N_("Confident")),
         .label = N_("Preset"),
@@ -41,8 +56,8 @@ const DvSetting dv_setting_table[] = {
     {
         PIECES("constraint", constraint, DV_CONSTRAINTS, dv_constraint_pieces),
         .label = N_("Constraint"),
-        .help = N_("What may change: the brightness, one rectangle, small dark spots, anything, or the "
-                   "camera. Features keep their rules."),
+        .help = N_("What may change: the brightness, one rectangle, small dark spots, anything, the "
+                   "camera, or the shape. Features keep their rules."),
         .defaults = {DV_CONSTRAINT_FREE, DV_CONSTRAINT_FREE, DV_CONSTRAINT_FREE, DV_CONSTRAINT_FREE},
         .place = DV_SHOWN_FIRST,
     },
@@ -126,9 +141,9 @@ const DvSetting dv_setting_table[] = {
     },
     {
         NUMBER("margin", margin, 0, 1e6),
-        .label = N_("Margin"),
-        .help = N_("How sure every model must be in a finding: the lead of its top logit, or for values a "
-                   "share of the gap to spare."),
+        .label = N_("How sure (margin)"),
+        .help =
+            N_("The lead that each model's top logit needs in a finding; for values, a share of the gap."),
         .defaults = {0, 0, 0, 2},
         .place = DV_SHOWN_FIRST,
         .slider = {0, 5, false},
@@ -218,6 +233,27 @@ const DvSetting dv_setting_table[] = {
         .help = N_("The share by which the image may grow or shrink."),
     },
     {
+        NUMBER("warp-shift", warp_shift, 0, 1),
+        .label = N_("Most warp"),
+        .help = N_("How far each point of the grid may move, as a share of the image's shorter side."),
+    },
+    {
+        WHOLE("warp-grid", warp_grid, 2, 64),
+        .label = N_("Grid points"),
+        .help = N_("How many points the grid has along each side. Fewer give a smoother warp."),
+        .defaults = {7, 7, 7, 7},
+    },
+    {
+        WHOLE("passes", passes, 1, 1000000),
+        .unset = "any",
+        .unset_label = N_("Any"),
+        .label = N_("Passes"),
+        .help = N_("The budget for each seed. One model's forward pass counts a half, and so does its "
+                   "backward pass."),
+        .defaults = {DV_UNSET, DV_UNSET, DV_UNSET, DV_UNSET},
+        .first_if = "strategy!=ascent",
+    },
+    {
         WHOLE("max-steps", max_steps, 1, 100000),
         .label = N_("Most steps"),
         .help = N_("After how many steps to give up on a seed."),
@@ -301,6 +337,7 @@ const DvSetting dv_setting_table[] = {
     },
     {
         NUMBER("max-l2", max_l2, 0, 1e6),
+        .first_if = "strategy=cover|variety",
         .label = N_("L2 budget"),
         .help = N_("The greatest L2 distance from the seed, with pixels in 0..1 and features in standard "
                    "deviations; 0 for no limit."),
@@ -415,6 +452,7 @@ const DvSetting dv_setting_table[] = {
     {
         FIELD("criterion", criterion, DV_KIND_CHOICE),
         .choices = dv_criterion_names,
+        .first_if = "strategy=cover",
         .work = DV_WORK_COVERAGE,
         .choice_labels = DV_NAMES(N_("Threshold (NC)"), N_("Sections (KMNC)"), N_("Both corners (NBC)"),
                                   N_("Upper corner (SNAC)"), N_("Largest (TKNC)")),
@@ -438,6 +476,7 @@ const DvSetting dv_setting_table[] = {
         .help = N_("The number of sections, or of a layer's largest neurons."),
         .defaults = {10, 10, 10, 10},
         .needs = "criterion=kmnc|tknc",
+        .first_if = "strategy=cover",
         .work = DV_WORK_COVERAGE,
     },
     {

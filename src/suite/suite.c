@@ -119,6 +119,7 @@ static bool load_model(DvModel *model, const cJSON *json, const char *base, cons
     if (!dv_model_file_load(&file, model->path, error))
         return false;
     dv_twin_apply(twin, file.graph);
+    model->is_twin = kind != NULL;
     if (kind)
         g_checksum_update(file.checksum, (const guchar *)kind, -1);
     model->sha256 = g_strdup(g_checksum_get_string(file.checksum));

@@ -20,6 +20,7 @@ typedef struct {
     int first_neuron; /* Among the suite's, which run through the models in order */
     gint64 first_element;
     float unit; /* The grey levels that make 1 in the model's own input */
+    bool is_twin;
 } DvModel;
 
 /* What is worked out when it is first wanted: see coverage/profile.h. */

@@ -1,6 +1,7 @@
 #include "teach/anatomy.h"
 
 #include "search/constraint/constraint.h"
+#include "search/step.h"
 #include "search/strategy/strategy.h"
 #include "settings/relevance.h"
 
@@ -21,7 +22,7 @@ static bool weigh(DvAnatomy *anatomy, DvStepArgs step, GError **error)
         strategy.add_difference(&step, &score);
         if (!strategy.add_coverage(&step, &neuron, error))
             return false;
-        const bool pushed = k == step.ascent->target || dv_ascent_pushes_all(step.ascent, &settings);
+        const bool pushed = dv_ascent_pushes(step.ascent, &settings, k);
         anatomy->shares[k] = (DvShare){score.value, neuron.value, pushed};
         anatomy->scores += anatomy->shares[k].score * (pushed ? anatomy->params.settings.lambda1 : 1);
         anatomy->neurons += neuron.value;
@@ -37,9 +38,8 @@ static void move(DvAnatomy *anatomy, DvStepArgs step)
         step.gradient[i] = isfinite(step.gradient[i]) ? step.gradient[i] : 0;
         anatomy->gradient[i] = step.gradient[i] * (features ? (float)features->all[i].deviation : 1);
     }
-    step.by_sign = dv_strategy_get(step.settings).by_sign;
-    constraint->move(&step);
-    constraint->make_input(step.ascent, step.settings, 1, step.settings->valid_inputs);
+    step.stays = true;
+    dv_step_apply(step);
     constraint->measure_step(step.ascent, anatomy->stride);
 }
 

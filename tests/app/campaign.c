@@ -26,6 +26,7 @@ static void test_whole_way(void)
 {
     const DvTestWindow on = dv_test_window_open("digits");
     const DvReview *review = dv_test_review(on);
+    dv_test_send(on, "preset('guided')");
     dv_test_send(on, "sweep-seeds(8)");
     dv_test_send(on, "sweep('step=5,20 lambda2=0,2')");
     dv_test_act(on, "page('tune')");
@@ -92,7 +93,7 @@ static void test_pause(void)
     g_assert_cmpint(campaign->phase, ==, DV_CAMPAIGN_NONE);
     g_assert_true(dv_review_can_resume(dv_test_review(on)));
     dv_test_act(on, "resume-campaign");
-    dv_test_json("run digits --first 150 --out line");
+    dv_test_json("run digits --preset confident --first 150 --out line");
     dv_test_assert_same_run("window", "line");
     g_assert_false(dv_review_can_resume(dv_test_review(on)));
 
@@ -215,7 +216,7 @@ static void test_tune(void)
     g_assert_true(gdk_content_provider_get_value(
         gdk_clipboard_get_content(gtk_widget_get_clipboard(GTK_WIDGET(on.window))), &text, NULL));
     g_assert_cmpstr(g_value_get_string(&text), ==,
-                    "diverge-cli run digits --lambda1 3 --max-steps 2 --out findings");
+                    "diverge-cli run digits --preset confident --lambda1 3 --max-steps 2 --out findings");
     dv_test_act(on, "delete-settings('<b>mine')");
     g_auto(GStrv) saved = dv_saved_settings_list();
     g_assert_null(saved[0]);

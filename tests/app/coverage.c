@@ -119,7 +119,8 @@ static void test_recount(void)
     dv_test_act(on, "survey-set('explored')");
     g_assert_cmpfloat(
         count_shown(on), ==,
-        dv_test_number(dv_test_json("run small " SEEDS " --first 3 --lambda2 0 --criterion kmnc --out line"),
+        dv_test_number(dv_test_json("run small " SEEDS
+                                    " --first 3 --preset confident --lambda2 0 --criterion kmnc --out line"),
                        "coverage.1.covered"));
     g_assert_cmpfloat(dv_test_shown(on)->ascent->new_neurons, ==,
                       dv_test_number(dv_test_read_lines("line/findings.jsonl"), "2.new_neurons"));

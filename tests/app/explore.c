@@ -59,13 +59,16 @@ static void test_same_as_command_line(void)
 {
     const DvTestWindow on = dv_test_window_open("digits");
     dv_test_set_speed(on, 0);
-    dv_test_send(on, "lambda2(3.0)");
+    dv_test_send(on, "lambda2(0.75)");
     for (int seed = 0; seed < 4; seed++) {
         dv_test_send(on, dv_test_format("seed(%d)", seed));
         dv_test_act(on, "play");
     }
     g_assert_cmpfloat(export_and_verify(on, "window"), ==, 4);
-    g_assert_cmpint(dv_test_cli("run digits --first 4 --round-size 1 --lambda2 3 --out line").status, ==, 0);
+    g_assert_cmpint(
+        dv_test_cli("run digits --first 4 --round-size 1 --preset confident --lambda2 0.75 --out line")
+            .status,
+        ==, 0);
     g_assert_cmpstr(dv_test_read(dv_test_path("window/findings.jsonl")), ==,
                     dv_test_read(dv_test_path("line/findings.jsonl")));
 

@@ -54,7 +54,7 @@ static void test_explore(void)
     dv_timeline_model_begin(parts->timeline, 0);
     dv_timeline_model_play(parts->timeline);
     settle(list);
-    dv_test_json("run digits --first 1 --out line");
+    dv_test_json("run digits --preset confident --first 1 --out line");
     g_assert_cmpfloat(timeline->position, ==,
                       dv_test_number(dv_test_read_lines("line/findings.jsonl"), "0.steps"));
     g_assert_cmpuint(dv_review_count(dv_review_model_get(parts->review)), ==, 1);

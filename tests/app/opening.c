@@ -66,6 +66,7 @@ static void test_counts_of_models(void)
         if (asks)
             dv_test_answer("unsaved-dialog", "_Discard");
         dv_test_settle(on);
+        dv_test_send(on, "preset('guided')");
         dv_test_act(on, "play");
         g_assert_cmpint(dv_test_setup(on)->suite->n_models, ==, *count);
         g_assert_cmpint(dv_test_outcomes(on)->found, ==, *count > 1);

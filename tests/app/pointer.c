@@ -81,14 +81,14 @@ static void test_typing(void)
     dv_test_xdotool(on, "key n space Return");
     g_assert_cmpint(dv_test_timeline(on)->seed, ==, seed);
     dv_test_assert_contains(dv_test_get_notice(on), "Give a number");
-    g_assert_cmpstr(gtk_editable_get_text(GTK_EDITABLE(entry)), ==, "0.1");
+    g_assert_cmpstr(gtk_editable_get_text(GTK_EDITABLE(entry)), ==, "0.5");
 
     gtk_widget_grab_focus(entry);
     dv_test_xdotool(on, "key 7 comma 5 Return");
     g_assert_cmpstr(dv_test_get(on, "lambda2"), ==, "7.5");
     dv_test_point(on, dv_test_find(row, "GtkButton"), 10, 10);
     dv_test_xdotool(on, "click 1");
-    g_assert_cmpfloat(dv_test_setup(on)->params.settings.lambda2, ==, 0.1);
+    g_assert_cmpfloat(dv_test_setup(on)->params.settings.lambda2, ==, 0.5);
 
     drag(on, dv_test_find(row, "GtkScale"), 60, 2, -70, 0);
     g_assert_cmpstr(dv_test_get(on, "lambda2"), ==, "0.0");

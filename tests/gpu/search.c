@@ -119,6 +119,18 @@ static void test_second_pass(void)
                                    0.01);
 }
 
+static void test_strategy(gconstpointer flags)
+{
+    const cJSON *gpu = dv_test_json("run %s --device cuda --out gpu", (const char *)flags);
+    const cJSON *cpu = dv_test_json("run %s --device cpu --out cpu", (const char *)flags);
+    g_assert_cmpfloat(dv_test_number(gpu, "found"), >, 0);
+    g_assert_cmpfloat_with_epsilon(dv_test_number(gpu, "found"), dv_test_number(cpu, "found"), 1.5);
+    g_assert_cmpint(dv_test_cli("verify gpu --device cpu").status, ==, 0);
+    g_assert_cmpfloat_with_epsilon(dv_test_number(dv_test_read_lines("gpu/findings.jsonl"), "0.distances.l2"),
+                                   dv_test_number(dv_test_read_lines("cpu/findings.jsonl"), "0.distances.l2"),
+                                   0.05);
+}
+
 int main(int argc, char **argv)
 {
     dv_test_init(&argc, &argv);
@@ -133,5 +145,11 @@ int main(int argc, char **argv)
     g_test_add_func("/cuda/elements-can-be-profiled-and-pushed", test_elements);
     g_test_add_func("/cuda/the-soft-count-s-second-backward-pass-leads-where-the-cpu-s-does",
                     test_second_pass);
+    g_test_add_data_func("/cuda/so-does-nearest", "pdf --strategy nearest --passes 30 --first 2",
+                         test_strategy);
+    g_test_add_data_func("/cuda/so-does-cover",
+                         "digits --strategy cover --constraint free --passes 20 --first 1", test_strategy);
+    g_test_add_data_func("/cuda/so-does-variety", "pdf --strategy variety --passes 45 --first 2",
+                         test_strategy);
     return g_test_run();
 }

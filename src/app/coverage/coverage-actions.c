@@ -1,8 +1,12 @@
 /* The window's actions for the Coverage page. */
 #include "app/actions.h"
 
-/* At the default λ2 a pursued neuron would hardly move. */
-#define LEAST_LAMBDA2 3
+/* At the default λ2 a pursued neuron would hardly move. Under the soft count, 1 already gives it half of each
+ * step. */
+static double get_least_lambda2(const DvSettings *settings)
+{
+    return settings->neuron_term == DV_NEURON_TERM_ONE ? 3 : 1;
+}
 
 /* Turns to Explore, with the chosen neuron as its target. */
 static void on_pursue(GSimpleAction *action, GVariant *parameter, gpointer window)
@@ -15,7 +19,8 @@ static void on_pursue(GSimpleAction *action, GVariant *parameter, gpointer windo
     DvChoices choices = setup->choices;
     if (!dv_settings_use_oracle(&setup->params.settings))
         dv_choices_set(&choices, dv_setting_find("objective"), DV_OBJECTIVE_DEEPXPLORE);
-    dv_choices_set(&choices, dv_setting_find("lambda2"), MAX(setup->params.settings.lambda2, LEAST_LAMBDA2));
+    dv_choices_set(&choices, dv_setting_find("lambda2"),
+                   MAX(setup->params.settings.lambda2, get_least_lambda2(&setup->params.settings)));
     dv_setup_model_set_choices(parts->setup, &choices);
     dv_setup_model_pin(parts->setup, setup->chosen.model, setup->chosen.neuron);
     dv_timeline_model_begin(parts->timeline, dv_timeline_model_get(parts->timeline)->seed);

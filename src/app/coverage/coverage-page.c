@@ -80,6 +80,18 @@ static gboolean on_key(DvCoveragePage *self, guint key)
     return dv_heat_layout_choose_by_key(self->setup, get_layout(self), key);
 }
 
+static bool has_idle_maps(const DvCoverage *coverage, DvCoverageRule rule)
+{
+    bool idle = false;
+    for (int k = 0; dv_rule_is_plain(rule) && k < coverage->suite->n_models; k++) {
+        const DvLayers *layers = coverage->suite->models[k].layers;
+        for (const DvLayer *layer = layers->layers; layer < layers->layers + layers->n_layers; layer++)
+            idle |= dv_shape_positions(layer->shape) > 1 &&
+                    dv_coverage_count_in_layer(coverage, rule, k, layer) == 0;
+    }
+    return idle;
+}
+
 static void show_words(DvCoveragePage *self)
 {
     const DvSurvey *survey = self->survey;
@@ -100,7 +112,13 @@ static void show_words(DvCoveragePage *self)
                        dv_view_model_is_busy(self->model) ? _("Measuring…") : _("Nothing has been measured"));
     }
     const char *failure = dv_view_model_get_failure(self->model);
-    dv_label_print(self->detail, "%s", failure ? failure : sentence);
+    g_autofree char *detail = g_strjoin(" ", sentence,
+                                        coverage && has_idle_maps(coverage, rule)
+                                            ? _("A feature map is mostly low, so its mean seldom reaches t. "
+                                                "That is why convolutions can read 0%.")
+                                            : NULL,
+                                        NULL);
+    dv_label_print(self->detail, "%s", failure ? failure : detail);
 }
 
 static void on_changed(DvCoveragePage *self)

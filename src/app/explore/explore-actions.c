@@ -12,7 +12,8 @@ static void reset_settings(DvSetupModel *setup)
 {
     for (int k = 0; k < DV_MAX_MODELS; k++)
         dv_setup_model_pin(setup, k, DV_NO_NEURON);
-    dv_setup_model_set_choices(setup, &(DvChoices){0});
+    const DvChoices choices = dv_choices_to_start_on(dv_setup_model_get(setup)->suite);
+    dv_setup_model_set_choices(setup, &choices);
 }
 
 static void on_live_preview(GSimpleAction *action, GVariant *wanted, gpointer window)

@@ -16,20 +16,33 @@ struct _DvExplorePage {
     const DvExplore *explore;
 };
 
-static void add_rows(DvExplorePage *self, GtkBox *box, DvSettingPlace place)
+static void add_row(DvExplorePage *self, const DvSetting *setting, bool is_first)
 {
-    for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++)
-        if (setting->place == place)
-            gtk_box_append(box,
-                           dv_setting_row_new(dv_timeline_model_get(self->explore->timeline)->setup_model,
-                                              self->explore->live, setting));
+    DvSetupModel *setup = dv_timeline_model_get(self->explore->timeline)->setup_model;
+    gtk_box_append(is_first ? self->first : self->advanced,
+                   dv_setting_row_new_for_sidebar(setup, self->explore->live, setting, is_first));
+}
+
+/* The rows that a strategy calls for follow the constraint. */
+static void add_rows(DvExplorePage *self, DvSettingPlace place)
+{
+    const DvSetting *end = dv_setting_table + DV_N_SETTINGS;
+    for (const DvSetting *setting = dv_setting_table; setting < end; setting++) {
+        if (setting->place != place)
+            continue;
+        add_row(self, setting, place == DV_SHOWN_FIRST);
+        for (const DvSetting *other = dv_setting_table;
+             setting->pieces == dv_constraint_pieces && other < end; other++)
+            if (other->first_if)
+                add_row(self, other, true);
+    }
 }
 
 /* The advanced rows are made when they are first wanted, which keeps them out of the start. */
 static void on_expanded(DvExplorePage *self)
 {
     if (!gtk_widget_get_first_child(GTK_WIDGET(self->advanced)))
-        add_rows(self, self->advanced, DV_SHOWN_ADVANCED);
+        add_rows(self, DV_SHOWN_ADVANCED);
 }
 
 /* The timeline has no part in a drawing, or in the toy. */
@@ -45,7 +58,7 @@ GtkWidget *dv_explore_page_new(DvExploreModel *model)
 {
     DvExplorePage *self = g_object_new(dv_explore_page_get_type(), NULL);
     self->explore = dv_explore_model_get(model);
-    add_rows(self, self->first, DV_SHOWN_FIRST);
+    add_rows(self, DV_SHOWN_FIRST);
     dv_seed_picker_bind(self->seeds, self->explore->timeline);
     dv_stage_bind(self->stage, model);
     dv_transport_bind(self->transport, self->explore->timeline, self->explore->playback);

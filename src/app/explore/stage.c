@@ -10,12 +10,14 @@
 #include "app/teach/slow-view.h"
 #include "app/teach/toy-view.h"
 #include "draw/predictions.h"
+#include "search/strategy/strategy.h"
 
 enum {
     GAP = 10,
     LEAST_WIDTH = 700,
     LEAST_HEIGHT = 420,
     HEIGHT_FOR_CHARTS = 470,
+    WIDTH_FOR_THREE_CHARTS = 900,
     INSPECTOR_WIDTH = 290,
     WIDTH_FOR_INSPECTOR = 1380,
     HEIGHT_FOR_INSPECTOR = 740,
@@ -24,19 +26,20 @@ enum {
 
 struct _DvStage {
     GtkWidget parent;
-    GtkWidget *words, *pictures, *changes_card, *verdicts_card, *heatmaps, *confidence_card, *coverage_card,
-        *inspector, *slowly, *map_card, *pad, *toy, *draw;
+    GtkWidget *words, *pictures, *changes_card, *verdicts_card, *heatmaps, *confidence_card, *gains_card,
+        *coverage_card, *inspector, *slowly, *map_card, *pad, *toy, *draw;
     DvMapView *map;
     GtkLabel *headline, *detail;
     DvPictureView *seed, *now, *change;
     DvChangesView *changes;
     GtkWidget *verdicts;
-    DvChartView *confidence, *coverage;
+    DvChartView *confidence, *gains, *coverage;
     DvExploreModel *model;
     const DvTimeline *timeline;
     GHashTable *lenses;     /* A DvLensKind → the child that fills the stage under it, if there is one */
     const DvLensKind *lens; /* These two are what it is laid out for */
     bool presenting;
+    bool seeks_neurons; /* Whether the search does, so that their chart is worth its room */
     bool roomy;
     guint restyle;
 };
@@ -103,12 +106,17 @@ static void lay_out_overview(DvStage *self, GArray *places, Place room)
     room.height -= has_charts ? 2 * GAP : GAP;
     const int first = lay_out_inputs(self, places, room, has_charts ? 0.37 : 0.56);
     const int third = has_charts ? (room.height - first) * 2 / 5 : 0;
-    const int half = (room.width - GAP) / 2;
     put(places, (Place){self->heatmaps, 0, room.y + first + GAP, room.width, room.height - first - third});
-    if (has_charts) {
-        put(places, (Place){self->confidence_card, 0, bottom - third, half, third});
-        put(places, (Place){self->coverage_card, half + GAP, bottom - third, room.width - half - GAP, third});
-    }
+    const int columns = room.width >= WIDTH_FOR_THREE_CHARTS ? 3 : 2;
+    const int width = (room.width + GAP) / columns - GAP;
+    const int top = bottom - third;
+    if (has_charts && self->seeks_neurons)
+        put(places, (Place){self->gains_card, width + GAP, top, width, third});
+    if (has_charts && (columns == 3 || !self->seeks_neurons))
+        put(places, (Place){self->coverage_card, room.width - width, top, width, third});
+    if (has_charts)
+        put(places, (Place){self->confidence_card, 0, top,
+                            self->seeks_neurons ? width : room.width - width - GAP, third});
 }
 
 static void lay_out_drawing(DvStage *self, GArray *places, Place room)
@@ -166,8 +174,12 @@ static void draw_verdicts(DvExploreModel *model, const DvCanvas *canvas, DvBox b
 static void on_changed(DvStage *self)
 {
     const DvLensKind *lens = dv_explore_model_get(self->model)->lens;
-    if (lens != self->lens || self->timeline->playback->presenting != self->presenting)
+    const DvStrategy strategy = dv_strategy_get(&self->timeline->setup->params.settings);
+    const bool seeks_neurons = strategy.add_coverage != NULL;
+    if (lens != self->lens || self->timeline->playback->presenting != self->presenting ||
+        seeks_neurons != self->seeks_neurons)
         gtk_widget_queue_allocate(GTK_WIDGET(self));
+    self->seeks_neurons = seeks_neurons;
     self->lens = lens;
     self->presenting = self->timeline->playback->presenting;
     g_auto(DvNarration) narration = dv_explore_model_narrate(self->model);
@@ -196,6 +208,7 @@ void dv_stage_bind(DvStage *self, DvExploreModel *model)
     dv_heatmap_view_bind(DV_HEATMAP_VIEW(self->heatmaps), model, self->inspector);
     dv_inspector_bind(DV_INSPECTOR(self->inspector), explore->inspector, timeline, true);
     dv_chart_view_bind(self->confidence, DV_VIEW_MODEL(timeline), dv_chart_of_confidence, timeline);
+    dv_chart_view_bind(self->gains, DV_VIEW_MODEL(timeline), dv_chart_of_gains, timeline);
     dv_chart_view_bind(self->coverage, DV_VIEW_MODEL(timeline), dv_chart_of_coverage, NULL);
     dv_widget_draw_model(self->verdicts, G_CALLBACK(draw_verdicts), model, DV_VIEW_MODEL(model));
 
@@ -225,8 +238,8 @@ static void dv_stage_class_init(DvStageClass *class)
     widget_class->size_allocate = dv_stage_size_allocate;
     DV_BIND_TEMPLATE(DvStage, "stage",
                      (words, headline, detail, pictures, seed, now, change, changes_card, changes,
-                      verdicts_card, verdicts, heatmaps, confidence_card, confidence, coverage_card, coverage,
-                      inspector, slowly, map_card, map, pad, toy, draw),
+                      verdicts_card, verdicts, heatmaps, confidence_card, confidence, gains_card, gains,
+                      coverage_card, coverage, inspector, slowly, map_card, map, pad, toy, draw),
                      (),
                      (dv_changes_view, dv_chart_view, dv_heatmap_view, dv_inspector, dv_picture_view,
                       dv_map_view, dv_sketch_pad, dv_slow_view, dv_toy_view));

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "search/strategy/plan.h"
+
 /* In step with the list in transport.ui. */
 static const double speeds[] = {2, 5, 10, 30, 0};
 
@@ -20,7 +22,9 @@ struct _DvTransport {
 
 static int count_steps(const DvTimeline *timeline)
 {
-    return MAX(timeline->setup->params.settings.max_steps, dv_timeline_get_last(timeline));
+    const DvSetup *setup = timeline->setup;
+    return MAX(setup->suite ? dv_plan_guess_steps(&setup->params.settings, setup->suite) : 1,
+               dv_timeline_get_last(timeline));
 }
 
 /* The x of a step among the marks, which lie over the timeline. */
@@ -45,6 +49,22 @@ static bool changes_after(const DvTimeline *timeline, int step)
                                  &dv_timeline_get_frame(timeline, step + 1)->params);
 }
 
+static bool begins_phase(const DvTimeline *timeline, int step)
+{
+    const DvAscent *ascent = dv_timeline_get_frame(timeline, step)->ascent;
+    return step > 1 && dv_strategy_get(dv_ascent_get_settings(ascent)).has_plan &&
+           ascent->phase != dv_timeline_get_frame(timeline, step - 1)->ascent->phase;
+}
+
+/* One that counts, or under `nearest` the smallest so far. */
+static bool brings_finding(const DvTimeline *timeline, int step)
+{
+    const DvAscent *ascent = dv_timeline_get_frame(timeline, step)->ascent;
+    const double before = step > 0 ? dv_timeline_get_frame(timeline, step - 1)->ascent->smallest : 0;
+    return ascent->is_kept || ascent->state == DV_ASCENT_FOUND ||
+           (ascent->smallest > 0 && ascent->smallest != before);
+}
+
 static void draw_marks(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
     DvTransport *self = data;
@@ -62,11 +82,19 @@ static void draw_marks(GtkDrawingArea *area, cairo_t *cr, int width, int height,
             cairo_rel_line_to(cr, -9, 0);
             cairo_fill(cr);
         }
-        if (!split && ascent->is_finding) {
-            split = true;
-            dv_canvas_star(&canvas, locate(self, step), 7, 7,
-                           dv_color_fade(dv_palette_model(canvas.dark, ascent->dissenter), alpha));
+        if (begins_phase(timeline, step)) {
+            const double x = round((locate(self, step - 1) + locate(self, step)) / 2) + 0.5;
+            dv_canvas_line(&canvas, x, height - 10, x, height - 2, dv_palette_ink(canvas.dark, 0.55 * alpha));
         }
+        const DvColor color = dv_color_fade(dv_palette_model(canvas.dark, ascent->dissenter), alpha);
+        if (brings_finding(timeline, step)) {
+            dv_canvas_star(&canvas, locate(self, step), 7, ascent->state == DV_ASCENT_FOUND ? 7 : 4.5, color);
+        } else if (!split && ascent->is_finding) {
+            cairo_new_sub_path(cr);
+            cairo_arc(cr, locate(self, step), 7, 3, 0, 2 * G_PI);
+            dv_canvas_stroke(&canvas, 1.5, color);
+        }
+        split |= ascent->is_finding;
     }
 }
 
@@ -82,22 +110,38 @@ static void append_changes(GString *text, const DvStepParams *before, const DvSt
         g_string_append_printf(text, "\n%s", _("Another neuron was targeted"));
 }
 
+/* What the marks at a step stand for, a line each. Free the result. */
+static char *describe_marks(const DvTimeline *timeline, int step)
+{
+    const DvFrame *frame = dv_timeline_get_frame(timeline, step);
+    GString *text = g_string_new(NULL);
+    if (brings_finding(timeline, step) || frame->ascent->is_finding)
+        g_string_append_printf(
+            text, brings_finding(timeline, step) ? _("Step %d: a finding") : _("Step %d: the answers part"),
+            step);
+    g_autofree char *phase = begins_phase(timeline, step) ? dv_plan_announce(frame->ascent) : NULL;
+    if (phase)
+        g_string_append_printf(text, "\n%s", phase);
+    if (changes_after(timeline, step)) {
+        g_string_append_c(text, '\n');
+        g_string_append_printf(text, _("Changed after step %d"), step);
+        append_changes(text, &frame->params, &dv_timeline_get_frame(timeline, step + 1)->params);
+    }
+    return g_strchug(g_string_free(text, FALSE));
+}
+
 static gboolean on_tooltip(DvTransport *self, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
 {
-    const DvTimeline *timeline = self->shown;
-    for (int step = 0; step <= dv_timeline_get_last(timeline); step++) {
-        const DvFrame *frame = dv_timeline_get_frame(timeline, step);
-        const bool split = frame->ascent->is_finding;
-        if ((!split && !changes_after(timeline, step)) || fabs(locate(self, step) - x) > 7)
-            continue;
-        g_autoptr(GString) text = g_string_new(NULL);
-        g_string_printf(text, split ? _("Step %d: the answers part") : _("Changed after step %d"), step);
-        if (changes_after(timeline, step))
-            append_changes(text, &frame->params, &dv_timeline_get_frame(timeline, step + 1)->params);
-        gtk_tooltip_set_text(tooltip, text->str);
-        return TRUE;
+    double nearest = 7;
+    for (int step = 0; step <= dv_timeline_get_last(self->shown); step++) {
+        g_autofree char *text =
+            fabs(locate(self, step) - x) < nearest ? describe_marks(self->shown, step) : NULL;
+        if (text && *text) {
+            nearest = fabs(locate(self, step) - x);
+            gtk_tooltip_set_text(tooltip, text);
+        }
     }
-    return FALSE;
+    return nearest < 7;
 }
 
 static void on_scrubbed(DvTransport *self)

@@ -19,7 +19,8 @@ static void on_shown(DvCampaignBar *self)
 {
     if (gtk_widget_get_first_child(GTK_WIDGET(self->rows)))
         return;
-    gtk_box_append(self->rows, dv_setting_row_new(self->setup, NULL, dv_setting_find("constraint")));
+    for (const char *const *name = DV_NAMES("strategy", "constraint"); *name; name++)
+        gtk_box_append(self->rows, dv_setting_row_new(self->setup, NULL, dv_setting_find(*name)));
     for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++)
         if (setting->place == DV_SHOWN_CAMPAIGN)
             gtk_box_append(self->rows, dv_setting_row_new(self->setup, NULL, setting));

@@ -2,6 +2,8 @@
 
 #include "draw/changes.h"
 #include "draw/tile.h"
+#include "findings/survival.h"
+#include "settings/relevance.h"
 #include "suite/words.h"
 #include <math.h>
 
@@ -10,17 +12,19 @@
 
 struct _DvFindingView {
     GtkBox parent;
-    GtkLabel *headline, *facts;
+    GtkLabel *headline, *facts, *survives;
     GtkDrawingArea *card;
     GtkButton *star, *alike;
     GtkDropDown *verdict;
     GtkEditable *note;
 
     DvReviewModel *model;
+    DvSurvivalModel *survival;
     const DvReview *review;
     guint source;
     int index;           /* Of the finding that the next two are for, or -1 */
     DvInput seed, input; /* Unless there is a failure */
+    char *settings;      /* That it was found with */
     char *failure;
     GCancellable *loading; /* NULL unless they are being read */
     bool syncing, typing;
@@ -32,18 +36,46 @@ typedef struct {
     const DvFinding *finding;
     guint source;
     DvInput seed, input;
+    char *settings;
 } Job;
+
+/* Those of the sidebar's first rows that say most, as they were at its last step. */
+static char *describe_settings(const DvSettings *settings, const DvDescription *run)
+{
+    static const char *const names[] = {"strategy", "norm",      "preset",  "constraint",
+                                        "baseline", "objective", "lambda1", "lambda2",
+                                        "step",     "margin",    "max-l2",  "max-linf"};
+    GString *text = g_string_new(NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
+        const DvSetting *setting = dv_setting_find(names[i]);
+        const double value = dv_setting_get(setting, settings);
+        const bool goes_without_saying = value == 0 && (i >= 4 && !g_str_has_prefix(names[i], "lambda"));
+        if (goes_without_saying || !dv_setting_matters(setting, settings) ||
+            !dv_setting_is_in_scope(setting, &run->task, run->features))
+            continue;
+        g_autofree char *shown = dv_setting_describe(setting, value);
+        g_string_append(text, text->len > 0 ? " · " : "");
+        g_string_append_printf(text, setting->choices ? "%.0s%s" : "%s %s", _(setting->label), shown);
+    }
+    return g_string_free(text, FALSE);
+}
 
 static bool work(gpointer data, const DvRunContext *context, GError **error)
 {
     Job *job = data;
-    return dv_finding_load_pair(job->finding, job->catalog->run, &job->seed, &job->input, error);
+    const DvDescription *run = job->catalog->run;
+    DvChoices choices;
+    g_autoptr(cJSON) record = dv_finding_load_record(job->finding, run, NULL);
+    if (record && dv_description_get_choices(run, record, G_MAXINT, &choices, NULL))
+        job->settings = describe_settings(&choices.values, run);
+    return dv_finding_load_pair(job->finding, run, &job->seed, &job->input, error);
 }
 
 static void forget_inputs(DvFindingView *self)
 {
     dv_input_clear(&self->seed);
     dv_input_clear(&self->input);
+    g_clear_pointer(&self->settings, g_free);
     g_clear_pointer(&self->failure, g_free);
 }
 
@@ -60,6 +92,7 @@ static void finish(gpointer data, const GError *error)
         self->seed = job->seed;
         self->input = job->input;
         job->seed = job->input = (DvInput){0};
+        self->settings = g_steal_pointer(&job->settings);
         self->failure = error ? g_utf8_make_valid(error->message, -1) : NULL;
     }
     show(self);
@@ -71,6 +104,7 @@ static void job_free(gpointer data)
     dv_catalog_unref(job->catalog);
     dv_input_clear(&job->seed);
     dv_input_clear(&job->input);
+    g_free(job->settings);
 }
 
 static void load_inputs(DvFindingView *self, const DvFinding *finding)
@@ -93,6 +127,8 @@ static void show_facts(DvFindingView *self, const DvFinding *finding, const DvDe
 {
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, _("Finding %s, from seed %d"), finding->id, finding->seed);
+    if (finding->seed_name)
+        g_string_append_printf(text, " (%s)", finding->seed_name);
     g_autofree char *truth = dv_task_format(&run->task, finding->truth);
     if (dv_json_peek_string(run->json, "seeds_are", NULL))
         g_string_append_printf(text, ", %s",
@@ -106,6 +142,8 @@ static void show_facts(DvFindingView *self, const DvFinding *finding, const DvDe
                            finding->new_neurons);
     g_string_append_printf(text, "\nL2 %.2f · L1 %.1f · L∞ %.2f · L0 %d", finding->distances.l2,
                            finding->distances.l1, finding->distances.linf, finding->distances.l0);
+    if (self->settings)
+        g_string_append_printf(text, "\n%s", self->settings);
     if (run->features)
         g_string_append_printf(text, "\n%s",
                                dv_changes_get_caveat(dv_json_peek_string(run->json, "note", NULL)));
@@ -162,6 +200,16 @@ static void on_changed(DvFindingView *self)
     show(self);
 }
 
+/* It keeps its three lines while a test is under way, so that nothing below it jumps. */
+static void on_survival(DvFindingView *self)
+{
+    const DvFinding *finding = dv_review_get_current(self->review);
+    const char *text = dv_survival_model_get_text(self->survival);
+    gtk_widget_set_visible(GTK_WIDGET(self->survives),
+                           finding && dv_survival_applies(dv_review_get_run(self->review), finding));
+    dv_label_print(self->survives, text ? "%s" : "%s\n\n", text ? text : _("Testing whether it survives…"));
+}
+
 static void on_verdict(DvFindingView *self)
 {
     const int place = (int)gtk_drop_down_get_selected(self->verdict);
@@ -198,13 +246,16 @@ void dv_finding_view_list_verdicts(DvFindingView *self)
     gtk_widget_activate(GTK_WIDGET(self->verdict));
 }
 
-void dv_finding_view_bind(DvFindingView *self, DvReviewModel *model)
+void dv_finding_view_bind(DvFindingView *self, DvReviewModel *model, DvSurvivalModel *survival)
 {
     self->model = model;
     self->review = dv_review_model_get(model);
     dv_widget_set_drawing(self->card, G_CALLBACK(draw), self);
     dv_drop_down_shorten(self->verdict);
     dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
+    self->survival = survival;
+    dv_widget_activate_model(GTK_WIDGET(self), DV_VIEW_MODEL(survival));
+    dv_view_model_watch(DV_VIEW_MODEL(survival), G_CALLBACK(on_survival), self);
 }
 
 static void clear(DvFindingView *self)
@@ -214,4 +265,5 @@ static void clear(DvFindingView *self)
 }
 
 DV_DEFINE_VIEW(DvFindingView, dv_finding_view, GTK_TYPE_BOX, "finding-view", clear,
-               (headline, facts, card, star, alike, verdict, note), (on_alike, on_note, on_verdict), ())
+               (headline, facts, survives, card, star, alike, verdict, note), (on_alike, on_note, on_verdict),
+               ())

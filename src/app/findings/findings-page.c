@@ -162,14 +162,15 @@ static void on_unmap(DvFindingsPage *self)
     gtk_widget_remove_controller(gtk_event_controller_get_widget(self->keys), self->keys);
 }
 
-GtkWidget *dv_findings_page_new(DvReviewModel *model, DvCampaignModel *campaign, DvSetupModel *setup)
+GtkWidget *dv_findings_page_new(DvReviewModel *model, DvSurvivalModel *survival, DvCampaignModel *campaign,
+                                DvSetupModel *setup)
 {
     DvFindingsPage *self = g_object_new(dv_findings_page_get_type(), NULL);
     self->model = model;
     self->review = dv_review_model_get(model);
     dv_filter_view_bind(self->filters, model);
     dv_gallery_bind(self->gallery, model);
-    dv_finding_view_bind(self->finding, model);
+    dv_finding_view_bind(self->finding, model, survival);
     g_signal_connect_object(dv_finding_view_get_note(self->finding), "activate", G_CALLBACK(dv_gallery_focus),
                             self->gallery, G_CONNECT_SWAPPED);
     dv_campaign_bar_bind(self->campaign, model, campaign, setup);

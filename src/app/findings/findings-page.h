@@ -2,10 +2,11 @@
 #pragma once
 
 #include "app/model/campaign-model.h"
-#include "app/model/review-model.h"
+#include "app/model/survival-model.h"
 #include "app/widgets.h"
 
 G_DECLARE_FINAL_TYPE(DvFindingsPage, dv_findings_page, DV, FINDINGS_PAGE, GtkBox)
 
 /* Its single keys work anywhere in the window while the page is on screen. */
-GtkWidget *dv_findings_page_new(DvReviewModel *model, DvCampaignModel *campaign, DvSetupModel *setup);
+GtkWidget *dv_findings_page_new(DvReviewModel *model, DvSurvivalModel *survival, DvCampaignModel *campaign,
+                                DvSetupModel *setup);

@@ -65,8 +65,7 @@ static void draw_tile(GtkDrawingArea *area, cairo_t *cr, int width, int height, 
         return;
     g_auto(DvCanvas) canvas = dv_widget_begin_canvas(GTK_WIDGET(area), cr);
     dv_tile_draw(&canvas, (width - DV_TILE_SIDE) >> 1, dv_review_get_run(review), hit,
-                 dv_marks_get(review->marks, hit.finding->id),
-                 review->query.grouped && review->query.group == DV_UNSET,
+                 dv_marks_get(review->marks, hit.finding->id), &review->query,
                  get_thumbnail(tile->gallery, hit.finding));
 }
 

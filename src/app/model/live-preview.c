@@ -45,7 +45,7 @@ static void come_to_rest(gpointer data)
     DvLivePreview *self = data;
     self->timer = 0;
     if (self->serial == self->timeline->serial)
-        dv_timeline_model_count_last(self->model);
+        dv_timeline_model_count_from(self->model, 0);
     dv_view_model_set_busy(&self->parent, false);
 }
 

@@ -1,5 +1,6 @@
 #include "app/model/opening.h"
 
+#include "app/model/setup-model.h"
 #include "findings/replay.h"
 #include "teach/drawings.h"
 
@@ -20,7 +21,8 @@ static bool begin(DvExplorer *explorer, DvExploration *made, GError **error)
     const DvSuite *suite = dv_explorer_get_suite(explorer);
     const int seed = choose_first(suite, dv_explorer_get_seeds(explorer));
     dv_step_params_unpin(&made->params);
-    if (!dv_settings_resolve(suite, NULL, &made->params.settings, error))
+    const DvChoices choices = dv_choices_to_start_on(suite);
+    if (!dv_settings_resolve(suite, &choices, &made->params.settings, error))
         return false;
     DvFrame *first = dv_explorer_begin(explorer, seed, 0, &made->params, made->outcomes->coverage, error);
     made->frames = g_ptr_array_new_with_free_func((GDestroyNotify)dv_frame_unref);

@@ -76,7 +76,8 @@ static bool publish(gpointer data, DvExplorer *explorer, GError **error)
         self->folder = g_dir_make_tmp("diverge-XXXXXX", error);
     if (self->folder && !self->run)
         self->run = create_run(job, explorer, self->folder, error);
-    return self->run && dv_outcomes_write(job->exploration.outcomes, self->run, job->seconds, error);
+    return self->run && dv_outcomes_write(job->exploration.outcomes, self->run,
+                                          dv_explorer_get_seeds(explorer), job->seconds, error);
 }
 
 static void finish_publishing(gpointer data, const GError *error)
@@ -107,14 +108,18 @@ void dv_outcomes_model_adopt(DvOutcomesModel *self, DvOutcomes *outcomes, DvMark
     announce(self);
 }
 
-void dv_outcomes_model_add(DvOutcomesModel *self, DvFrame *frame)
+void dv_outcomes_model_add(DvOutcomesModel *self, DvFrame *const *frames, int count)
 {
     const DvSettings *settings = &self->setup->params.settings;
     DvOutcomes *outcomes = self->explored.outcomes;
     const bool had_reached = dv_settings_goal_is_reached(settings, outcomes->coverage);
-    if (!dv_ascent_has_ended(frame->ascent) || !dv_outcomes_add(outcomes, frame))
+    const int found = outcomes->found;
+    bool added = false;
+    for (int i = 0; i < count; i++)
+        added |= dv_outcomes_add(outcomes, frames[i]);
+    if (!added)
         return;
-    self->edits += frame->ascent->state == DV_ASCENT_FOUND;
+    self->edits += outcomes->found - found;
     if (!had_reached && dv_settings_goal_is_reached(settings, outcomes->coverage))
         dv_view_model_notify(&self->parent, _("Every model has reached the coverage goal"));
     announce(self);
@@ -145,7 +150,9 @@ static bool write_down(gpointer data, DvExplorer *explorer, GError **error)
     if (job->exploration.frames)
         return dv_exploration_save(&job->exploration, explorer, job->path, error);
     g_autoptr(DvRun) run = create_run(job, explorer, job->path, error);
-    return run && dv_outcomes_write(job->exploration.outcomes, run, job->seconds, error) &&
+    return run &&
+           dv_outcomes_write(job->exploration.outcomes, run, dv_explorer_get_seeds(explorer), job->seconds,
+                             error) &&
            (dv_marks_count(marks) == 0 || dv_marks_save(marks, job->path, error));
 }
 

@@ -19,8 +19,8 @@ const DvExplored *dv_outcomes_model_get(DvOutcomesModel *self);
 
 /* Takes outcomes that have been opened or counted again, and so need no saving. `marks` may be NULL. */
 void dv_outcomes_model_adopt(DvOutcomesModel *self, DvOutcomes *outcomes, DvMarks *marks);
-/* Counts a frame, if it ends its ascent. */
-void dv_outcomes_model_add(DvOutcomesModel *self, DvFrame *frame);
+/* Counts those of the frames that end their ascent, or at which it kept a finding. */
+void dv_outcomes_model_add(DvOutcomesModel *self, DvFrame *const *frames, int count);
 /* The time that a step has taken, for the run's record. */
 void dv_outcomes_model_add_seconds(DvOutcomesModel *self, double seconds);
 void dv_outcomes_model_set_marks(DvOutcomesModel *self, DvMarks *marks);

@@ -19,6 +19,17 @@ static bool resolve(const DvSetup *setup, const DvChoices *choices, DvSettings *
     return true;
 }
 
+DvChoices dv_choices_to_start_on(const DvSuite *suite)
+{
+    DvChoices choices = {0};
+    bool has_twin = false;
+    for (int k = 0; suite && k < suite->n_models; k++)
+        has_twin |= suite->models[k].is_twin;
+    if (suite && !has_twin && !cJSON_HasObjectItem(suite->settings, "preset"))
+        dv_choices_set(&choices, dv_setting_find("preset"), DV_PRESET_CONFIDENT);
+    return choices;
+}
+
 DvSetupModel *dv_setup_model_new(DvDevice device)
 {
     DvSetupModel *self = g_object_new(dv_setup_model_get_type(), NULL);
@@ -40,8 +51,10 @@ void dv_setup_model_set_suite(DvSetupModel *self, DvSuite *suite, DvSeeds *seeds
     setup->suite = dv_suite_ref(suite);
     setup->seeds = dv_seeds_ref(seeds);
     setup->chosen = suite->models[0].layers->n_neurons > 0 ? (DvNeuronId){0, 0} : DV_NO_NEURON_ID;
-    dv_setup_model_set_choices(self, &(DvChoices){0});
-    dv_setup_model_set_choices(self, &wanted);
+    DvChoices choices = dv_choices_to_start_on(suite);
+    dv_setup_model_set_choices(self, &choices);
+    dv_choices_lay_over(&choices, &wanted);
+    dv_setup_model_set_choices(self, &choices);
 }
 
 void dv_setup_model_set_seeds(DvSetupModel *self, DvSeeds *seeds)
@@ -71,6 +84,10 @@ void dv_setup_model_choose(DvSetupModel *self, DvNeuronId neuron)
 
 void dv_setup_model_pin(DvSetupModel *self, int model, int neuron)
 {
+    DvChoices choices = self->setup.choices;
+    dv_choices_switch_strategy(&choices, DV_STRATEGY_ASCENT);
+    if (neuron != DV_NO_NEURON && self->setup.params.settings.strategy != DV_STRATEGY_ASCENT)
+        dv_setup_model_set_choices(self, &choices);
     self->setup.params.pins[model] = neuron;
     dv_view_model_changed(&self->parent);
 }
@@ -121,6 +138,16 @@ static void let_go_of_target(const DvSetup *setup, DvChoices *choices, const DvS
         dv_choices_unset(choices, dv_setting_find(names[i]));
 }
 
+/* Of a strategy and a setting that only an ascent can have, the later choice wins. */
+static void settle_strategy(DvChoices *choices, const DvSetting *changed)
+{
+    const bool needs_ascent = changed->pieces == dv_objective_pieces || changed->pieces == dv_baseline_pieces;
+    if (changed->pieces == dv_strategy_pieces)
+        dv_choices_switch_strategy(choices, choices->values.strategy);
+    else if (needs_ascent && dv_setting_get(changed, &choices->values) != 0)
+        dv_choices_switch_strategy(choices, DV_STRATEGY_ASCENT);
+}
+
 void dv_setup_model_set_text(DvSetupModel *self, const DvSetting *setting, const char *text)
 {
     g_autoptr(GError) error = NULL;
@@ -131,6 +158,7 @@ void dv_setup_model_set_text(DvSetupModel *self, const DvSetting *setting, const
         if (setting == dv_setting_find("preset"))
             yield_to_preset(&self->setup, &choices, setting);
         let_go_of_target(&self->setup, &choices, setting);
+        settle_strategy(&choices, setting);
     }
     dv_view_model_check(&self->parent, error);
     dv_setup_model_set_choices(self, &choices);

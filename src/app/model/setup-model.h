@@ -18,6 +18,10 @@ typedef struct {
 
 G_DECLARE_FINAL_TYPE(DvSetupModel, dv_setup_model, DV, SETUP_MODEL, DvViewModel)
 
+/* The window starts on `confident`, unless the suite names a preset or has a twin, which is too like its
+ * model for such findings. `suite` may be NULL. */
+DvChoices dv_choices_to_start_on(const DvSuite *suite);
+
 DvSetupModel *dv_setup_model_new(DvDevice device);
 const DvSetup *dv_setup_model_get(DvSetupModel *self);
 
@@ -28,6 +32,7 @@ void dv_setup_model_set_seeds(DvSetupModel *self, DvSeeds *seeds);
 void dv_setup_model_set_device(DvSetupModel *self, DvDevice device);
 void dv_setup_model_set_painting(DvSetupModel *self, bool painting);
 void dv_setup_model_choose(DvSetupModel *self, DvNeuronId neuron);
+/* Only an ascent pushes one neuron, so this turns to that strategy. */
 void dv_setup_model_pin(DvSetupModel *self, int model, int neuron);
 
 /* A value that does not fit gives a notice and changes nothing. */

@@ -7,9 +7,9 @@ static const DvSetting table[DV_N_SURVEY_OPTIONS] = {
         {
             "set",
             .kind = DV_KIND_CHOICE,
-            .choices = DV_NAMES("seeds", "generated", "fgsm", "random", "explored"),
-            .choice_labels =
-                DV_NAMES(N_("All seeds"), N_("Generated"), N_("FGSM"), N_("Random"), N_("Explore's")),
+            .choices = DV_NAMES("seeds", "generated", "fgsm", "random", "cover", "explored"),
+            .choice_labels = DV_NAMES(N_("All seeds"), N_("Generated"), N_("FGSM"), N_("Random"), N_("Cover"),
+                                      N_("Explore's")),
             .label = N_("Coverage of"),
             .help = N_("The inputs whose layers and neurons are shown."),
         },
@@ -21,8 +21,8 @@ static const DvSetting table[DV_N_SURVEY_OPTIONS] = {
             .high = 100000,
             .defaults = {100},
             .label = N_("Inputs of each kind"),
-            .help = N_("How many inputs to generate with Explore's settings, to make by FGSM, and to draw at "
-                       "random."),
+            .help = N_("How many inputs to generate with Explore's settings, to make by FGSM, to draw at "
+                       "random, and to take from the search for the most coverage."),
         },
     [DV_SURVEY_SHOW] =
         {
@@ -182,7 +182,8 @@ static bool measure(gpointer data, const DvRunContext *context, GError **error)
         dv_job_post(context->data, take_census, NULL, 0);
     }
     job->rivals = dv_rivals_gather(runner, job->seeds, &job->settings, job->count, context, error);
-    if (!job->rivals)
+    if (!job->rivals ||
+        !dv_rivals_add_cover(job->rivals, runner, job->seeds, &job->settings, job->count, context, error))
         return false;
     dv_job_post(context->data, take_rivals, NULL, 0);
 

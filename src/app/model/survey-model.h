@@ -18,7 +18,7 @@ typedef enum {
     DV_N_SURVEY_OPTIONS,
 } DvSurveyOption;
 
-/* The three rivals come between these. */
+/* The rivals come between these. */
 #define DV_SET_SEEDS 0
 #define DV_SET_EXPLORED (1 + DV_N_RIVALS)
 

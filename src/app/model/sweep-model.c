@@ -1,5 +1,7 @@
 #include "app/model/sweep-model.h"
 
+#include "settings/relevance.h"
+
 #include "app/model/explorer-queue.h"
 #include "settings/relevance.h"
 
@@ -10,6 +12,7 @@ struct _DvSweepModel {
     DvViewModel parent;
     DvSetupModel *setup;
     DvTuning tuning;
+    DvStrategyName strategy; /* At the last update */
     DvSweepResult *result;
     DvChoices base; /* The other settings, as they were at the start */
     char *swept;    /* All that the last sweep depends on, in words; NULL if there is none that counts */
@@ -177,23 +180,41 @@ int dv_tuning_get_shown(const DvTuning *tuning)
                                : MAX(dv_tuning_find_best(tuning), 0);
 }
 
-static void suggest_axes(DvTuning *tuning)
+static bool has_effect(const DvSetting *setting, const DvSetup *setup)
 {
-    const DvSuite *suite = tuning->setup->suite;
-    const DvSettings *settings = &tuning->setup->params.settings;
-    const bool has_steps = dv_setting_is_in_scope(dv_setting_find("step"), &suite->task, suite->features);
-    dv_sweep_axis_suggest(&tuning->axes[0], dv_setting_find(has_steps ? "step" : "additions"), suite,
-                          settings);
-    dv_sweep_axis_suggest(&tuning->axes[1], dv_setting_find("lambda2"), suite, settings);
-    tuning->plot.suite = suite;
+    return dv_setting_matters(setting, &setup->params.settings) &&
+           dv_setting_is_in_scope(setting, &setup->suite->task, setup->suite->features);
+}
+
+static void suggest_axes(DvSweepModel *self)
+{
+    const DvSetup *setup = self->tuning.setup;
+    int count = 0;
+    for (const char *const *name = DV_NAMES("step", "additions", "lambda2", "margin", "passes", "rng-seed");
+         *name && count < 2; name++)
+        if (has_effect(dv_setting_find(*name), setup))
+            dv_sweep_axis_suggest(&self->tuning.axes[count++], dv_setting_find(*name), setup->suite,
+                                  &setup->params.settings);
+    self->tuning.plot.suite = setup->suite;
+}
+
+/* Under another strategy an axis may have no effect, and all its cells would be the same. */
+static bool needs_other_axes(const DvSweepModel *self)
+{
+    const DvTuning *tuning = &self->tuning;
+    bool is_idle = false;
+    for (int i = 0; i < 2 && tuning->axes[i].setting; i++)
+        is_idle |= !has_effect(tuning->axes[i].setting, tuning->setup);
+    return !tuning->plot.suite || (is_idle && self->strategy != tuning->setup->params.settings.strategy);
 }
 
 static void update(DvSweepModel *self)
 {
     if (!self->tuning.setup->suite)
         return;
-    if (!self->tuning.plot.suite)
-        suggest_axes(&self->tuning);
+    if (needs_other_axes(self))
+        suggest_axes(self);
+    self->strategy = self->tuning.setup->params.settings.strategy;
     if (dv_view_model_is_hidden(&self->parent) && dv_view_model_is_busy(&self->parent)) {
         g_clear_pointer(&self->swept, g_free);
         dv_view_model_stop(&self->parent);

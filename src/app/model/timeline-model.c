@@ -129,12 +129,12 @@ static void drop_jobs(DvTimelineModel *self)
     self->timeline.beginning = self->stepping = self->previewing = self->counting = false;
 }
 
-void dv_timeline_model_count_last(DvTimelineModel *self)
+void dv_timeline_model_count_from(DvTimelineModel *self, int step)
 {
     const DvTimeline *timeline = &self->timeline;
     if (!timeline->playback->demonstrating || timeline->explored->outcomes->frames->len < MOST_DEMONSTRATED)
-        dv_outcomes_model_add(self->outcomes,
-                              dv_timeline_get_frame(timeline, dv_timeline_get_last(timeline)));
+        dv_outcomes_model_add(self->outcomes, (DvFrame *const *)timeline->frames->pdata + step,
+                              (int)timeline->frames->len - step);
 }
 
 static bool begin(gpointer data, DvExplorer *explorer, GError **error)
@@ -174,7 +174,7 @@ static void finish_step(gpointer data, const GError *error)
             index > 0 ? MIN(timeline->step_seconds, job->seconds) : timeline->step_seconds;
         self->replaying = false;
         dv_outcomes_model_add_seconds(self->outcomes, job->seconds);
-        dv_timeline_model_count_last(self);
+        dv_timeline_model_count_from(self, index);
     } else if (!was_interrupted(error)) {
         drop_jobs(self);
         stop_playing(self);
@@ -279,7 +279,9 @@ static void move_on(DvTimelineModel *self)
     timeline->position = races ? known : MIN(self->goal, known);
     self->goal = races ? known + 1 : self->goal;
 
-    if (!dv_timeline_can_step(timeline)) {
+    const bool goes_further = !timeline->playing && self->goal > timeline->position &&
+                              dv_frame_can_go_further(dv_timeline_get_shown(timeline), params);
+    if (!dv_timeline_can_step(timeline) && !goes_further) {
         self->goal = timeline->position;
         timeline->playing = false;
     } else if (self->goal > timeline->position && !self->stepping && is_counted) {
@@ -407,6 +409,7 @@ void dv_timeline_model_maximise(DvTimelineModel *self, int element)
     const DvLayer *layer =
         dv_layers_locate(setup->suite->models[setup->chosen.model].layers, setup->chosen.neuron);
     DvChoices choices = setup->choices;
+    dv_choices_switch_strategy(&choices, DV_STRATEGY_ASCENT);
     dv_choices_set(&choices, dv_setting_find("objective"), DV_OBJECTIVE_ONE);
     dv_choices_set(&choices, dv_setting_find("target"), setup->chosen.model);
     dv_choices_set(&choices, dv_setting_find("layer"), g_quark_from_string(layer->name));
@@ -442,7 +445,8 @@ void dv_timeline_model_adopt(DvTimelineModel *self, GPtrArray *frames, int posit
 
 /* ---- The object ---- */
 
-/* The oracle decides whether a seed can be used at all. So do the gap and MaXplore's target, at step 0. */
+/* Another strategy is another search. The oracle decides whether a seed can be used at all. So do the gap and
+ * MaXplore's target, at step 0. */
 static bool begins_anew(const DvTimeline *timeline, const DvSettings *before)
 {
     const DvSettings *now = &timeline->setup->params.settings;
@@ -453,7 +457,8 @@ static bool begins_anew(const DvTimeline *timeline, const DvSettings *before)
         (now->objective != DV_OBJECTIVE_DEEPXPLORE &&
          (now->target != before->target || now->layer != before->layer || now->channel != before->channel ||
           now->element != before->element || now->top_k != before->top_k));
-    return dv_settings_use_oracle(now) != dv_settings_use_oracle(before) ||
+    return now->strategy != before->strategy ||
+           dv_settings_use_oracle(now) != dv_settings_use_oracle(before) ||
            (dv_settings_use_oracle(now) && now->oracle != before->oracle) ||
            (timeline->position == 0 && (moves_gap || moves_target));
 }

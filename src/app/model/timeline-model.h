@@ -29,12 +29,13 @@ const DvTimeline *dv_timeline_model_get(DvTimelineModel *self);
 
 /* Takes frames that were made elsewhere. A restart goes back along a `replay`, and does not search afresh. */
 void dv_timeline_model_adopt(DvTimelineModel *self, GPtrArray *frames, int position, bool replay);
-/* Counts the last frame among the outcomes, if it ends the ascent. */
-void dv_timeline_model_count_last(DvTimelineModel *self);
+/* Counts among the outcomes what the frames from that step on have found, or how they end. */
+void dv_timeline_model_count_from(DvTimelineModel *self, int step);
 
 void dv_timeline_model_play(DvTimelineModel *self);
 void dv_timeline_model_pause(DvTimelineModel *self);
-/* One step on or back. Steps that are asked for faster than they come are all taken. */
+/* One step on or back. At a finding, it sets out for a surer one. Steps that are asked for faster than they
+ * come are all taken. */
 void dv_timeline_model_step(DvTimelineModel *self, int direction);
 /* Goes to a step that has been taken, or the nearest. */
 void dv_timeline_model_seek(DvTimelineModel *self, int position);

@@ -64,7 +64,7 @@ void dv_workspace_adopt(DvWorkspace *self, DvOpening *opening)
     const bool ends_at_once = made->frames->len == 1;
     dv_timeline_model_adopt(parts->timeline, g_steal_pointer(&made->frames), made->position, replays);
     if (ends_at_once)
-        dv_timeline_model_count_last(parts->timeline);
+        dv_timeline_model_count_from(parts->timeline, 0);
     if (replays && dv_explore_model_get(parts->explore)->lens->leaves_timeline)
         dv_explore_model_set_lens(parts->explore, &dv_overview_lens_kind);
     dv_view_model_flush(DV_VIEW_MODEL(parts->sweep));
@@ -151,6 +151,8 @@ DvWorkspace *dv_workspace_new(DvPlaybackModel *playback, DvDevice device)
     parts->sweep = dv_view_model_add_part(owner, dv_sweep_model_new(setup));
     parts->campaign = dv_view_model_add_part(owner, dv_campaign_model_new(setup));
     parts->review = dv_view_model_add_part(owner, dv_review_model_new(parts->outcomes));
+    parts->survival =
+        dv_view_model_add_part(owner, dv_survival_model_new(setup, parts->queue, parts->review));
     parts->survey = dv_view_model_add_part(owner, dv_survey_model_new(setup, parts->outcomes));
     parts->improve = dv_view_model_add_part(owner, dv_improve_model_new(setup));
     parts->exports = dv_view_model_add_part(

@@ -9,6 +9,7 @@
 #include "app/model/improve-model.h"
 #include "app/model/opening.h"
 #include "app/model/survey-model.h"
+#include "app/model/survival-model.h"
 #include "app/model/sweep-model.h"
 
 typedef struct {
@@ -21,6 +22,7 @@ typedef struct {
     DvSweepModel *sweep;
     DvCampaignModel *campaign;
     DvReviewModel *review;
+    DvSurvivalModel *survival; /* Of the finding under review */
     DvSurveyModel *survey;
     DvImproveModel *improve;
     DvExportModel *exports;

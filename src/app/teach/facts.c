@@ -12,7 +12,7 @@ static const char *const own_facts[] = {
     "steps",          "ended",     "found",       "seed",       "seed_class", "seed_label", "dissenter",
     "dissenter_says", "pushed",    "held",        "l2",         "changed",    "neurons",    "active",
     "new_neurons",    "maximised", "lens",        "phase",      "map_share",  "drawn",      "drawing_says",
-    "drawing_splits", "toy_lines", "toy_neurons", "toy_active", NULL};
+    "drawing_splits", "toy_lines", "toy_neurons", "toy_active", "gained",     "sure",       NULL};
 static const char *const own_controls[] = {"play",         "timeline", "seeds",      "now",
                                            "verdicts",     "cells",    "lenses",     "next-phase",
                                            "decision-map", "paper",    "toy-inputs", NULL};
@@ -23,6 +23,18 @@ static const char *const own_actions[] = {"play",       "pause",          "step"
                                           "forget-toy", "stroke",         "clear-drawing",  "reset-drawing",
                                           NULL};
 
+/* The neurons over the threshold that were not so for the seed. */
+static int count_gained(const DvTimeline *timeline)
+{
+    const DvSuite *suite = timeline->setup->suite;
+    const DvCoverageRule rule = dv_setup_get_rule(timeline->setup);
+    int gained = 0;
+    for (int n = 0; n < suite->n_neurons; n++)
+        gained += dv_neuron_exceeds(suite, dv_timeline_get_shown(timeline)->ascent->neurons, rule, n) &&
+                  !dv_neuron_exceeds(suite, dv_timeline_get_frame(timeline, 0)->ascent->neurons, rule, n);
+    return gained;
+}
+
 static void add_ascent(cJSON *facts, DvExploreModel *explore, const DvTimeline *timeline)
 {
     const DvSuite *suite = timeline->setup->suite;
@@ -30,10 +42,8 @@ static void add_ascent(cJSON *facts, DvExploreModel *explore, const DvTimeline *
     const DvAscent *ascent = frame->ascent;
     const bool ended = dv_view_model_is_settled(DV_VIEW_MODEL(explore)) && dv_ascent_has_ended(ascent) &&
                        !dv_timeline_will_branch(timeline);
-    int active = 0;
-    for (int n = 0; n < suite->n_neurons; n++)
-        active += dv_neuron_exceeds(suite, dv_explore_model_get_watched(explore)->ascent->neurons,
-                                    dv_setup_get_rule(timeline->setup), n);
+    const int active = dv_neurons_count_active(suite, dv_explore_model_get_watched(explore)->ascent->neurons,
+                                               dv_setup_get_rule(timeline->setup));
     cJSON_AddNumberToObject(facts, "steps", ascent->step);
     cJSON_AddNumberToObject(facts, "ended", ended);
     cJSON_AddNumberToObject(facts, "found", ended && ascent->state == DV_ASCENT_FOUND);
@@ -46,6 +56,7 @@ static void add_ascent(cJSON *facts, DvExploreModel *explore, const DvTimeline *
     cJSON_AddNumberToObject(facts, "neurons", suite->n_neurons);
     cJSON_AddNumberToObject(facts, "active", active);
     cJSON_AddNumberToObject(facts, "new_neurons", ascent->new_neurons);
+    cJSON_AddNumberToObject(facts, "gained", count_gained(timeline));
     if (dv_maxplore_target_peek(ascent))
         cJSON_AddNumberToObject(facts, "maximised", dv_maxplore_target_peek(ascent)->pushed);
 
@@ -57,6 +68,7 @@ static void add_ascent(cJSON *facts, DvExploreModel *explore, const DvTimeline *
         cJSON_AddStringToObject(facts, "pushed", suite->models[ascent->target].name);
     if (ascent->is_finding) {
         const int dissenter = ascent->dissenter;
+        cJSON_AddNumberToObject(facts, "sure", floor(100 * ascent->answers[dissenter].confidence));
         cJSON_AddStringToObject(facts, "dissenter", suite->models[dissenter].name);
         cJSON_AddStringToObject(facts, "dissenter_says", suite->classes[ascent->answers[dissenter].class]);
     }

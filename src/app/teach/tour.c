@@ -127,7 +127,8 @@ static void give_back(DvTourModel *self)
         dv_setup_model_set_choices(setup, &self->choices);
 }
 
-/* Every scene starts from the suite's own settings, so none depends on what was done in another. */
+/* Every scene starts from the suite's own settings and preset, so none depends on what was done in another,
+ * or on what the window starts on. */
 static void set_up(DvTourModel *self)
 {
     const DvWorkspaceParts *parts = dv_shell_get_parts(self->window);
@@ -140,6 +141,10 @@ static void set_up(DvTourModel *self)
     g_queue_push_tail(&self->actions, g_strdup("page::explore"));
     g_queue_push_tail(&self->actions, g_strdup("lens::overview"));
     g_queue_push_tail(&self->actions, g_strdup("reset-settings"));
+    DvSettings own;
+    if (dv_settings_resolve(dv_setup_model_get(parts->setup)->suite, NULL, &own, NULL))
+        g_queue_push_tail(&self->actions,
+                          g_strconcat("preset::", dv_setting_find("preset")->choices[own.preset], NULL));
     queue(self, dv_tour_get_scene(&self->tour)->setup, SETUP_MILLISECONDS);
     dv_timeline_model_pause(parts->timeline);
 }

@@ -13,7 +13,7 @@ struct _DvTunePage {
     DvSweepView *plot, *trade_off;
     GtkEntry *seeds;
     GtkLabel *headline, *detail, *cell_name, *status;
-    GtkBox *measures;
+    GtkDropDown *measures;
     GtkGrid *numbers;
     GtkWidget *start, *stop;
     GtkProgressBar *progress;
@@ -73,6 +73,7 @@ static void on_changed(DvTunePage *self)
     if (self->shown_seeds != self->tuning->seeds)
         dv_entry_print(self->seeds, "%d", self->tuning->seeds);
     self->shown_seeds = self->tuning->seeds;
+    gtk_drop_down_set_selected(self->measures, self->tuning->plot.measure);
     show_words(self);
     show_cell(self);
 }
@@ -89,13 +90,17 @@ static void on_seeds(DvTunePage *self)
     dv_entry_print(self->seeds, "%d", self->tuning->seeds);
 }
 
-static void add_measure(DvTunePage *self, DvMeasure measure)
+static void on_measure(DvTunePage *self)
+{
+    const guint chosen = gtk_drop_down_get_selected(self->measures);
+    if (chosen < DV_N_MEASURES && chosen != self->tuning->plot.measure)
+        dv_sweep_model_set_measure(self->model, (DvMeasure)chosen);
+}
+
+static void add_measure(DvTunePage *self, GtkStringList *names, DvMeasure measure)
 {
     const char *label = _(dv_measure_labels[measure]);
-    GtkWidget *button = g_object_new(GTK_TYPE_TOGGLE_BUTTON, "label", label, "has-frame", FALSE, NULL);
-    gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "s", dv_measure_keys[measure]);
-    gtk_actionable_set_action_name(GTK_ACTIONABLE(button), "win.measure");
-    gtk_box_append(self->measures, button);
+    gtk_string_list_append(names, label);
     for (int column = 0; column < 3; column++) {
         GtkWidget *cell = g_object_new(GTK_TYPE_LABEL, "label", label, "xalign", column ? 1.0F : 0.0F,
                                        "hexpand", column == 0, "width-chars", column == 2 ? 9 : -1, NULL);
@@ -112,8 +117,12 @@ GtkWidget *dv_tune_page_new(DvSweepModel *model, DvSetupModel *setup)
     DvTunePage *self = g_object_new(dv_tune_page_get_type(), NULL);
     self->model = model;
     self->tuning = dv_sweep_model_get(model);
+    g_autoptr(GtkStringList) names = gtk_string_list_new(NULL);
     for (DvMeasure measure = 0; measure < DV_N_MEASURES; measure++)
-        add_measure(self, measure);
+        add_measure(self, names, measure);
+    gtk_drop_down_set_model(self->measures, G_LIST_MODEL(names));
+    g_signal_connect_object(self->measures, "notify::selected", G_CALLBACK(on_measure), self,
+                            G_CONNECT_SWAPPED);
     dv_axis_row_bind(self->across, model, 0);
     dv_axis_row_bind(self->upward, model, 1);
     dv_saved_view_bind(self->saved, setup);

@@ -1,26 +1,6 @@
 #include "search/constraint/camera-model.h"
 
-#include <math.h>
-
-/* Catmull and Rom's cubic, and its slope. Unlike a straight line it has no kink at a pixel, where every
- * ascent starts. */
-typedef struct {
-    int places[4];
-    double weights[4], slopes[4];
-} Taps;
-
-static Taps find_taps(double at, int length)
-{
-    const double base = floor(CLAMP(at, -2, length + 1));
-    const double t = CLAMP(at - base, 0, 1);
-    Taps taps = {.weights = {t * ((2 - t) * t - 1) / 2, (t * t * (3 * t - 5) + 2) / 2,
-                             t * ((4 - 3 * t) * t + 1) / 2, t * t * (t - 1) / 2},
-                 .slopes = {((4 - 3 * t) * t - 1) / 2, t * (9 * t - 10) / 2, ((8 - 9 * t) * t + 1) / 2,
-                            t * (3 * t - 2) / 2}};
-    for (int k = 0; k < 4; k++)
-        taps.places[k] = CLAMP((int)base - 1 + k, 0, length - 1);
-    return taps;
-}
+#include "search/constraint/sampling.h"
 
 /* Sets `picture` or, if that is NULL, adds to the slopes of the first four parameters. */
 static void warp(const DvCamera *camera, DvShape shape, const float *seed, float *picture,
@@ -37,21 +17,13 @@ static void warp(const DvCamera *camera, DvShape shape, const float *seed, float
         const double y = place.quot - middle_y - camera->values[DV_CAMERA_SHIFT_Y];
         const double u = cosine * x + sine * y;
         const double v = cosine * y - sine * x;
-        const Taps across = find_taps(middle_x + u, shape.width);
-        const Taps down = find_taps(middle_y + v, shape.height);
+        const DvSampler sampler = dv_sampler_aim(shape, middle_x + u, middle_y + v);
         for (int c = 0; c < shape.channels; c++) {
-            double value = 0;
-            double by_u = 0;
-            double by_v = 0;
-            for (int k = 0; k < 16; k++) {
-                const float pixel =
-                    seed[(down.places[k / 4] * shape.width + across.places[k % 4]) * shape.channels + c];
-                value += down.weights[k / 4] * across.weights[k % 4] * pixel;
-                by_u += down.weights[k / 4] * across.slopes[k % 4] * pixel;
-                by_v += down.slopes[k / 4] * across.weights[k % 4] * pixel;
-            }
+            const DvReading reading = dv_sampler_read(&sampler, shape, seed, c);
+            const double by_u = reading.by_x;
+            const double by_v = reading.by_y;
             if (picture) {
-                picture[p * shape.channels + c] = (float)value;
+                picture[p * shape.channels + c] = (float)reading.value;
                 continue;
             }
             const double g = gradient[p * shape.channels + c];

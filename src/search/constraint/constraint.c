@@ -4,10 +4,14 @@
 
 const DvPiece *const dv_constraint_pieces[] = {DV_CONSTRAINTS(DV_ROW_PIECE) NULL};
 
+const DvConstraintPiece *dv_constraint_get_chosen(const DvSettings *settings)
+{
+    return (const DvConstraintPiece *)dv_constraint_pieces[dv_settings_get_constraint(settings)];
+}
+
 const DvConstraintPiece *dv_constraint_get(const DvSuite *suite, const DvSettings *settings)
 {
-    const DvConstraintPiece *piece =
-        (const DvConstraintPiece *)dv_constraint_pieces[dv_settings_get_constraint(settings)];
+    const DvConstraintPiece *piece = dv_constraint_get_chosen(settings);
     return piece->for_lists && suite->features->listed ? piece->for_lists : piece;
 }
 

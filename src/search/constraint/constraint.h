@@ -2,9 +2,11 @@
  * Each is a file here and a row in settings/pieces.h. */
 #pragma once
 
+#include "search/constraint/projection.h"
 #include "search/step-args.h"
 
 typedef struct DvConstraintPiece DvConstraintPiece;
+typedef struct DvImageModel DvImageModel; /* See parametric.h */
 
 struct DvConstraintPiece {
     DvPiece piece;
@@ -20,7 +22,18 @@ struct DvConstraintPiece {
     /* Whether other inputs lie between two points along the last step. */
     bool (*can_divide)(const DvAscent *ascent, float from, float to);
     /* How far the last step took each value, in grey levels or deviations. */
-    void (*measure_step)(const DvAscent *ascent, float *step); /* The rest is optional. */
+    void (*measure_step)(const DvAscent *ascent, float *step);
+
+    /* For `nearest`, it has either of these. The first moves as projection.h says, and returns the rating.
+     * The second is for changes that all lie on one line: it moves to the whole notch nearest to the one
+     * asked for, and returns that. The seed is at 0. */
+    double (*project)(const DvStepArgs *step, DvProjection projection);
+    int (*slide)(const DvStepArgs *step, int notch);
+
+    /* The rest is optional. */
+    const DvImageModel *image_model;
+    bool is_rough;          /* The gradient says little about where a step of it will arrive */
+    bool is_unbounded;      /* Only a budget keeps its change small */
     bool starts_from_seed;  /* It cannot take over the change that another constraint has made */
     bool retries_from_seed; /* When the search turns to another model */
     /* Refuses a finding that breaks its rule. The feasible set has been checked already. */
@@ -36,6 +49,8 @@ struct DvConstraintPiece {
 #define DV_DECLARE_CONSTRAINT(id, name, label, piece) extern const DvConstraintPiece piece;
 DV_CONSTRAINTS(DV_DECLARE_CONSTRAINT)
 
+/* The second is the one that stands in for it in a suite, if any does. */
+const DvConstraintPiece *dv_constraint_get_chosen(const DvSettings *settings);
 const DvConstraintPiece *dv_constraint_get(const DvSuite *suite, const DvSettings *settings);
 
 /* Forgets the change, and whatever the constraint has settled on. */

@@ -1,18 +1,5 @@
 /* `dirt`: each step darkens one small square, if that raises the objective. */
-#include "search/constraint/pixels.h"
-
-/* The dirt that makes up the change. */
-typedef struct {
-    int count;
-    DvRect all[];
-} Spots;
-
-static const DvBlockKind kind = {.slot = DV_SLOT_CONSTRAINT};
-
-static DvRect spot_for(const DvSettings *settings, DvShape shape)
-{
-    return (DvRect){DV_UNSET, DV_UNSET, settings->dirt_size, MIN(settings->dirt_size, shape.height)};
-}
+#include "search/constraint/spots.h"
 
 /* How much darker one step makes a value. */
 static inline float darkening(const DvPixelMove *move, int i)
@@ -22,20 +9,12 @@ static inline float darkening(const DvPixelMove *move, int i)
     return CLAMP(room, 0, move->step);
 }
 
-static void add_spot(DvAscent *ascent, DvRect spot)
-{
-    const Spots *before = dv_blocks_peek(ascent->blocks, &kind);
-    const int count = before ? before->count : 0;
-    Spots *spots = dv_blocks_get(ascent->blocks, &kind, sizeof *spots + sizeof spot * (count + 1));
-    spots->all[spots->count++] = spot;
-}
-
 static DvMove take_step(const DvStepArgs *step)
 {
     g_auto(DvPixelMove) move = dv_pixel_move_begin(step);
     const DvShape shape = move.shape;
     const bool at_random = step->settings->dirt_placement == DV_DIRT_RANDOM;
-    DvRect spot = spot_for(step->settings, shape);
+    DvRect spot = dv_spot_make(step->settings, shape);
     if (at_random) {
         spot.x = dv_random_below(&step->ascent->random, shape.width - spot.width + 1);
         spot.y = dv_random_below(&step->ascent->random, shape.height - spot.height + 1);
@@ -59,7 +38,7 @@ static DvMove take_step(const DvStepArgs *step)
             move.change[i] -= darkening(&move, i);
     }
     dv_feasible_set_shrink(&move.set, move.change, move.size);
-    add_spot(step->ascent, spot);
+    dv_spots_add(step->ascent, spot);
     return DV_MOVE_MADE;
 }
 
@@ -71,7 +50,7 @@ static void adapt(DvAscent *ascent, const DvSettings *before, const DvSettings *
 
 static void describe(const DvAscent *ascent, cJSON *record)
 {
-    const Spots *spots = dv_blocks_peek(ascent->blocks, &kind);
+    const DvSpots *spots = dv_spots_peek(ascent);
     cJSON *list = cJSON_AddArrayToObject(record, "spots");
     for (int i = 0; spots && i < spots->count; i++)
         cJSON_AddItemToArray(list, dv_rect_to_json(spots->all[i]));
@@ -80,18 +59,20 @@ static void describe(const DvAscent *ascent, cJSON *record)
 static bool check(const DvClaim *claim, GError **error)
 {
     const DvShape shape = claim->seed.shape;
-    const DvRect allowed = spot_for(claim->settings, shape);
+    const DvRect allowed = dv_spot_make(claim->settings, shape);
     const cJSON *spots = NULL;
     int steps = 0;
     if (!dv_json_get_array(claim->record, "spots", DV_REQUIRED, &spots, error) ||
         !dv_json_get_int(claim->record, "steps", DV_REQUIRED, 0, G_MAXINT, &steps, error))
         return false;
 
+    /* A step adds one spot. `nearest` places many at once, up to as many as an ascent could. */
+    int most = claim->settings->strategy == DV_STRATEGY_NEAREST ? claim->settings->max_steps : steps;
     g_autofree bool *dirty = g_new0(bool, dv_shape_positions(shape));
     for (const cJSON *item = spots->child; item; item = item->next) {
         DvRect spot;
         if (!dv_rect_from_json(item, &spot) || spot.width != allowed.width || spot.height != allowed.height ||
-            spot.x > shape.width - spot.width || spot.y > shape.height - spot.height || steps-- == 0)
+            spot.x > shape.width - spot.width || spot.y > shape.height - spot.height || most-- == 0)
             return dv_refuse(error, _("Its spots are not ones that the settings allow."));
         for (int y = spot.y; y < spot.y + spot.height; y++)
             memset(dirty + y * shape.width + spot.x, true, spot.width);
@@ -128,6 +109,8 @@ const DvConstraintPiece dv_dirt_constraint = {
               .set_defaults = set_defaults},
     .sentence = N_("Dirt may only darken one small square."),
     .move = take_step,
+    .project = dv_spots_project,
+    .is_rough = true,
     DV_STRAIGHT_PIXEL_CONSTRAINT,
     .starts_from_seed = true,
     .retries_from_seed = true,

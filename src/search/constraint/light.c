@@ -62,6 +62,14 @@ static bool sweep(Light *light, double mean, DvInterval limits)
     return true;
 }
 
+static void set_change(const DvPixelMove *move, float from, float to)
+{
+    for (int i = 0; i < move->size; i++) {
+        move->previous[i] = from;
+        move->change[i] = to;
+    }
+}
+
 static DvMove take_step(const DvStepArgs *step)
 {
     g_auto(DvPixelMove) move = dv_pixel_move_begin(step);
@@ -82,11 +90,19 @@ static DvMove take_step(const DvStepArgs *step)
 
     const float from = light->offset;
     light->offset = (float)CLAMP(from + steps * move.step, limits.down, limits.up);
-    for (int i = 0; i < move.size; i++) {
-        move.previous[i] = from;
-        move.change[i] = light->offset;
-    }
+    set_change(&move, from, light->offset);
     return result == DV_MOVE_MADE && light->offset == from ? DV_MOVE_STUCK : result;
+}
+
+static int slide(const DvStepArgs *step, int notch)
+{
+    g_auto(DvPixelMove) move = dv_pixel_move_hold(step);
+    Light *light = dv_blocks_get(step->ascent->blocks, &kind, sizeof *light);
+    const float limit = find_limit(&move, notch < 0 ? -1 : 1);
+    const float from = light->offset;
+    light->offset = fabsf(limit) < fabsf((float)notch) ? limit : (float)notch;
+    set_change(&move, from, light->offset);
+    return (int)light->offset;
 }
 
 /* Records the smallest offset that can have made the input: the largest difference, since clipping only
@@ -118,6 +134,7 @@ const DvConstraintPiece dv_light_constraint = {
               .ignores = DV_NAMES("gradient if light-rule!=mean")},
     .sentence = N_("Lighting moves every pixel by the same amount, so only a direction is left."),
     .move = take_step,
+    .slide = slide,
     DV_STRAIGHT_PIXEL_CONSTRAINT,
     .starts_from_seed = true,
     .check = check,

@@ -70,6 +70,58 @@ static DvMove take_step(const DvStepArgs *step)
     return count > before ? DV_MOVE_MADE : DV_MOVE_STUCK;
 }
 
+/* Every feature is as large as any other, so in every norm the fewest are the smallest. */
+/* Adds the best feature if the objective has to rise or the change may not shrink, and else takes out the
+ * worst. */
+static double switch_one(DvCoordinates *switches, DvProjection projection)
+{
+    const bool adds = projection.shortfall > 0 || projection.shrink == 0;
+    int best = DV_UNSET;
+    int count = 0;
+    for (int i = 0; i < switches->count; i++) {
+        const float slope = switches->slopes[i];
+        count += switches->values[i] > 0;
+        if (switches->up[i] > 0 && (switches->values[i] == 0) == adds &&
+            (best == DV_UNSET || (adds ? slope > switches->slopes[best] : slope < switches->slopes[best])))
+            best = i;
+    }
+    if (best == DV_UNSET || (adds && switches->slopes[best] <= 0))
+        return adds ? INFINITY : 0;
+    switches->values[best] = adds;
+    return count + projection.shortfall / MAX(fabsf(switches->slopes[best]), 1e-6);
+}
+
+static double project(const DvStepArgs *step, DvProjection projection)
+{
+    const DvFeatures *features = step->ascent->suite->features;
+    const DvVector *seed = step->ascent->seed.vector;
+    const Added *so_far = dv_blocks_peek(step->ascent->blocks, &kind);
+    g_auto(DvCoordinates) switches = dv_coordinates_make(features->count, DV_FEATURES_REACH);
+    memcpy(switches.slopes, step->gradient, sizeof(float) * features->count);
+    for (int i = 0; i < features->count; i++) {
+        switches.up[i] = features->all[i].may != DV_MAY_STAY;
+        switches.costs[i] = switches.whole[i] = 1;
+    }
+    for (int i = 0; i < seed->count; i++)
+        switches.up[seed->entries[i].index] = 0;
+    for (int i = 0; so_far && i < so_far->count; i++)
+        switches.values[so_far->features[i]] = switches.seen[so_far->features[i]] = 1;
+    projection.norm = DV_NORM_L0;
+    const double rating = (projection.is_contested ? switch_one : dv_project)(&switches, projection);
+
+    g_autoptr(GArray) chosen = g_array_new(false, false, sizeof(int));
+    for (int i = 0; i < features->count; i++)
+        if (switches.values[i] > 0.5F)
+            g_array_append_val(chosen, i);
+    g_array_sort_with_data(chosen, compare_gains, step->gradient);
+    const int count = MIN((int)chosen->len, count_allowed(step->settings, step->size));
+    Added *added = dv_blocks_get(step->ascent->blocks, &kind, sizeof *added + sizeof(int) * count);
+    *added = (Added){.count = count};
+    for (int i = 0; i < count; i++)
+        added->features[i] = g_array_index(chosen, int, i);
+    return rating;
+}
+
 static int count_added(const Added *added, double along)
 {
     return added->before + (int)floor(along * (added->count - added->before));
@@ -77,7 +129,7 @@ static int count_added(const Added *added, double along)
 
 static void make_input(DvAscent *ascent, const DvSettings *settings, float along, bool valid)
 {
-    const Added *added = dv_blocks_peek(ascent->blocks, &kind);
+    const Added *added = dv_blocks_get(ascent->blocks, &kind, sizeof *added);
     g_autoptr(GArray) entries = dv_vector_begin(ascent->seed.vector);
     for (int i = 0; i < count_added(added, along); i++) {
         const DvEntry entry = {added->features[i], 1};
@@ -103,6 +155,7 @@ static void measure_step(const DvAscent *ascent, float *step)
 const DvConstraintPiece dv_list_constraint = {
     .sentence = DV_RULES_SENTENCE,
     .move = take_step,
+    .project = project,
     .make_input = make_input,
     .can_divide = can_divide,
     .measure_step = measure_step,

@@ -2,6 +2,9 @@
 
 #include "search/constraint/pixels.h"
 
+/* While `nearest` shrinks its change by this share or more, the rectangle may go elsewhere. */
+#define ROAMING_SHRINK 0.25
+
 /* The DvRect of the last step. */
 static const DvBlockKind kind = {.slot = DV_SLOT_CONSTRAINT};
 
@@ -59,6 +62,29 @@ static DvMove take_step(const DvStepArgs *step)
     return dv_pixel_move_follow(&move, rect);
 }
 
+static double project(const DvStepArgs *step, DvProjection projection)
+{
+    g_auto(DvPixelMove) move = dv_pixel_move_hold(step);
+    g_auto(DvCoordinates) pixels = dv_pixel_move_get_coordinates(&move);
+    if (projection.shrink >= ROAMING_SHRINK)
+        dv_block_clear(&step->ascent->blocks[kind.slot]);
+    DvRect rect;
+    if (!dv_occlusion_get_rect(step->ascent, step->settings, &rect)) {
+        dv_projection_weigh(&pixels, projection, move.previous);
+        dv_pixel_move_place(&move, move.previous, &rect);
+    }
+    *(DvRect *)dv_blocks_get(step->ascent->blocks, &kind, sizeof rect) = rect;
+
+    const DvShape shape = move.shape;
+    for (int y = 0, i = 0; y < shape.height; y++)
+        for (int x = 0; x < shape.width; x++, i += shape.channels)
+            for (int c = 0; c < shape.channels && !dv_rect_contains(rect, x, y); c++)
+                pixels.values[i + c] = pixels.down[i + c] = pixels.up[i + c] = 0;
+    const double rating = dv_project(&pixels, projection);
+    dv_pixel_move_take(&move, &pixels);
+    return rating;
+}
+
 static void adapt(DvAscent *ascent, const DvSettings *before, const DvSettings *now)
 {
     const bool released = (now->rect_x == DV_UNSET && before->rect_x != DV_UNSET) ||
@@ -111,6 +137,8 @@ const DvConstraintPiece dv_occlusion_constraint = {
               .fit = fit},
     .sentence = N_("Occlusion keeps only what lies inside the rectangle, and can still move."),
     .move = take_step,
+    .project = project,
+    .is_unbounded = true,
     DV_STRAIGHT_PIXEL_CONSTRAINT,
     .retries_from_seed = true,
     .check = check,

@@ -40,6 +40,42 @@ DvShift dv_one_hot_choose_shift(const DvStepArgs *step, const DvFeatureGroup *gr
     return shift;
 }
 
+DvShift dv_one_hot_open(const DvStepArgs *step, const DvFeatureGroup *group, const double *change,
+                        DvProjection projection, DvCoordinates *values)
+{
+    const DvFeature *all = step->ascent->suite->features->all;
+    DvShift shift = {-1, -1, 0, 1};
+    double best = -INFINITY;
+    for (guint k = 0; k < group->members->len; k++) {
+        const int i = g_array_index(group->members, int, k);
+        const double seed = dv_vector_get(step->ascent->seed.vector, i);
+        const bool may = may_flip(&all[i], seed, step->settings);
+        if (seed != 0 && !may)
+            return (DvShift){-1, -1, 0, 0};
+        shift.from = seed != 0 ? i : shift.from;
+
+        /* A step that forgets nothing stays with the switch that it has made. */
+        const double promise = change[i] > 0 && projection.shrink == 0 ? INFINITY : step->gradient[i];
+        if (seed == 0 && may && promise > best) {
+            best = promise;
+            shift.to = i;
+        }
+    }
+    if (shift.to < 0)
+        return shift;
+
+    /* The slopes are held against that of the seed's feature, which any switch turns off. */
+    for (guint k = 0; shift.from >= 0 && k < group->members->len; k++)
+        values->slopes[g_array_index(group->members, int, k)] -= step->gradient[shift.from];
+    values->values[shift.to] = (float)change[shift.to];
+    values->up[shift.to] = 1;
+    if (shift.from >= 0)
+        values->costs[shift.to] = projection.norm == DV_NORM_LINF
+                                      ? MAX(values->costs[shift.to], values->costs[shift.from])
+                                      : hypotf(values->costs[shift.to], values->costs[shift.from]);
+    return shift;
+}
+
 void dv_one_hot_round(const DvFeatureGroup *group, const DvVector *seed, GArray *entries,
                       double (*to_whole)(double))
 {

@@ -2,6 +2,7 @@
  * and the feature that has got half of it takes it all. */
 #pragma once
 
+#include "search/constraint/projection.h"
 #include "search/step-args.h"
 
 /* The move within a group that the gradient favours most. */
@@ -13,6 +14,11 @@ typedef struct {
 
 /* `change` has a value for each feature. */
 DvShift dv_one_hot_choose_shift(const DvStepArgs *step, const DvFeatureGroup *group, const double *change);
+
+/* For a projection, in whose `values` the whole group is held at 0: lets the feature that it may best switch
+ * to stand for that switch. `to` is -1 if there is none. */
+DvShift dv_one_hot_open(const DvStepArgs *step, const DvFeatureGroup *group, const double *change,
+                        DvProjection projection, DvCoordinates *values);
 
 /* `entries` has every feature's value, of which a group's are still unrounded. `to_whole` decides whether the
  * largest gain is enough. */

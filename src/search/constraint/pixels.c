@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/numbers.h"
+
 /* The change of each value, and then each one's before the last step. */
 static const DvBlockKind changes = {.slot = DV_SLOT_CHANGE};
 
@@ -26,7 +28,6 @@ static double sum_squares(const float *values, int count)
 DvPixelMove dv_pixel_move_begin(const DvStepArgs *step)
 {
     const DvSettings *settings = step->settings;
-    const DvShape shape = step->ascent->suite->input;
     const float unit = step->ascent->suite->models[0].unit;
 
     /* Both papers take the gradient with respect to the model's own input. */
@@ -36,6 +37,14 @@ DvPixelMove dv_pixel_move_begin(const DvStepArgs *step)
         for (int i = 0; i < step->size; i++)
             step->gradient[i] *= factor;
     }
+    return dv_pixel_move_hold(step);
+}
+
+DvPixelMove dv_pixel_move_hold(const DvStepArgs *step)
+{
+    const DvSettings *settings = step->settings;
+    const DvShape shape = step->ascent->suite->input;
+    const float unit = step->ascent->suite->models[0].unit;
     float *change = get_changes(step->ascent);
     return (DvPixelMove){step,
                          settings,
@@ -122,7 +131,9 @@ __attribute__((flatten)) DvMove dv_pixel_move_follow(const DvPixelMove *move, Dv
     memcpy(change, previous, sizeof(float) * move->size);
 
     const bool rescales = move->settings->gradient == DV_GRADIENT_MOVABLE && !by_sign;
-    const double factor = move->step * (rescales ? sqrt(open / squares) : 1);
+    const double distance = 255 * move->args->length;
+    const double factor =
+        distance > 0 ? distance / sqrt(squares) : move->step * (rescales ? sqrt(open / squares) : 1);
     for (int run = 0, i = runs.first; squares > 0 && run < runs.count; run++, i += runs.stride) {
         if (is_even)
             go_ahead(move, i, i + runs.length, factor, true);
@@ -134,22 +145,56 @@ __attribute__((flatten)) DvMove dv_pixel_move_follow(const DvPixelMove *move, Dv
     return squares > 0 ? DV_MOVE_MADE : DV_MOVE_STUCK;
 }
 
-double dv_pixel_move_place(const DvPixelMove *move, const float *gains, DvRect *rect)
+DvCoordinates dv_pixel_move_get_coordinates(const DvPixelMove *move)
 {
-    /* table[y][x] is the gain of everything above and to the left. */
-    const DvShape shape = move->shape;
+    const DvCoordinates pixels = dv_coordinates_make(move->size, dv_projection_get_reach(move->shape));
+    const float *input = move->args->ascent->input.pixels;
+    const bool is_even = !move->settings->mask && !move->settings->bounds;
+    memcpy(pixels.values, move->change, sizeof(float) * move->size);
+    memcpy(pixels.slopes, move->gradient, sizeof(float) * move->size);
+    for (int i = 0; i < move->size; i++) {
+        const DvInterval allowed = is_even ? dv_feasible_set_get_in_channel(&move->set, 0, move->seed[i])
+                                           : dv_feasible_set_get(&move->set, i, move->seed[i]);
+        pixels.seen[i] = input[i] - move->seed[i];
+        pixels.down[i] = allowed.down;
+        pixels.up[i] = allowed.up;
+        pixels.costs[i] = 1.0F / 255;
+        pixels.whole[i] = 1;
+    }
+    return pixels;
+}
+
+void dv_pixel_move_take(const DvPixelMove *move, const DvCoordinates *coordinates)
+{
+    memcpy(move->previous, move->change, sizeof(float) * move->size);
+    memcpy(move->change, coordinates->values, sizeof(float) * move->size);
+
+    /* The budget is for the change as it will be rounded, which may be much smaller. */
+    for (int i = 0; move->set.max_l2 > 0 && i < move->size; i++)
+        move->gradient[i] = dv_round_small(move->change[i]);
+    if (move->set.max_l2 > 0 && sqrt(sum_squares(move->gradient, move->size)) / 255 > move->set.max_l2)
+        dv_feasible_set_shrink(&move->set, move->change, move->size);
+}
+
+void dv_pixels_tabulate(DvShape shape, const float *values, double *table)
+{
     const int row = shape.width + 1;
-    double *table = move->args->scratch;
     memset(table, 0, sizeof(double) * row);
     for (int y = 1; y <= shape.height; y++) {
         double so_far = table[y * row] = 0;
         for (int x = 1; x <= shape.width; x++) {
             for (int c = 0; c < shape.channels; c++)
-                so_far += *gains++;
+                so_far += *values++;
             table[y * row + x] = table[(y - 1) * row + x] + so_far;
         }
     }
+}
 
+double dv_pixel_move_place(const DvPixelMove *move, const float *gains, DvRect *rect)
+{
+    const DvShape shape = move->shape;
+    double *table = move->args->scratch;
+    dv_pixels_tabulate(shape, gains, table);
     const DvRect asked = *rect;
     const int last_x = asked.x == DV_UNSET ? shape.width - asked.width : asked.x;
     const int last_y = asked.y == DV_UNSET ? shape.height - asked.height : asked.y;
@@ -157,9 +202,7 @@ double dv_pixel_move_place(const DvPixelMove *move, const float *gains, DvRect *
     *rect = (DvRect){last_x, last_y, asked.width, asked.height};
     for (int y = MAX(asked.y, 0); y <= last_y; y++) {
         for (int x = MAX(asked.x, 0); x <= last_x; x++) {
-            const double *top = table + y * row + x;
-            const double *bottom = top + asked.height * row;
-            const double sum = (bottom[asked.width] - bottom[0]) - (top[asked.width] - top[0]);
+            const double sum = dv_pixels_sum(shape, table, (DvRect){x, y, asked.width, asked.height});
             if (sum > best) {
                 best = sum;
                 *rect = (DvRect){x, y, asked.width, asked.height};
@@ -167,13 +210,6 @@ double dv_pixel_move_place(const DvPixelMove *move, const float *gains, DvRect *
         }
     }
     return best;
-}
-
-/* Adding and taking away 1.5 · 2²³ leaves no bits for a fraction. Unlike rintf(), this vectorises everywhere.
- */
-static inline float round_small(float value)
-{
-    return (value + 0x1.8p23F) - 0x1.8p23F;
 }
 
 /* For a change that the constraint itself has not kept inside, as that of `light` is not. */
@@ -198,7 +234,7 @@ void dv_pixels_set_input(DvAscent *ascent, const DvSettings *settings, const flo
     /* It is the change that is rounded, so that values which moved alike stay alike. */
     for (int i = 0; i < size; i++) {
         const float moved = (1 - along) * from[i] + along * to[i];
-        const float stored = seed[i] + round_small(MIN(MAX(moved, -256), 256));
+        const float stored = seed[i] + dv_round_small(MIN(MAX(moved, -256), 256));
         input[i] = valid ? MIN(MAX(stored, 0), 255) : seed[i] + moved;
     }
     clip(&set, ascent);

@@ -19,11 +19,27 @@ typedef struct {
 } DvPixelMove;
 
 DvPixelMove dv_pixel_move_begin(const DvStepArgs *step);
+/* The same, but it leaves the gradient as it is. */
+DvPixelMove dv_pixel_move_hold(const DvStepArgs *step);
 void dv_pixel_move_clear(DvPixelMove *move);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DvPixelMove, dv_pixel_move_clear)
 
 /* Moves the values in `region` along the gradient, within the feasible set. The rest is the seed's. */
 DvMove dv_pixel_move_follow(const DvPixelMove *move, DvRect region);
+
+/* The change as coordinates for a projection, and back again. */
+DvCoordinates dv_pixel_move_get_coordinates(const DvPixelMove *move);
+void dv_pixel_move_take(const DvPixelMove *move, const DvCoordinates *coordinates);
+
+/* A table with one more row and column, whose cells hold the sum of the values above and to the left. */
+void dv_pixels_tabulate(DvShape shape, const float *values, double *table);
+
+static inline double dv_pixels_sum(DvShape shape, const double *table, DvRect rect)
+{
+    const double *top = table + rect.y * (shape.width + 1) + rect.x;
+    const double *bottom = top + rect.height * (shape.width + 1);
+    return (bottom[rect.width] - bottom[0]) - (top[rect.width] - top[0]);
+}
 
 /* Sums `gains`, one for each value, over every placing of `rect`, and moves `rect` to the best. A coordinate
  * that is not DV_UNSET stays. Returns the gain there. */

@@ -79,7 +79,8 @@ __attribute__((flatten)) static DvMove take_step(const DvStepArgs *step)
     if (squares == 0)
         return DV_MOVE_STUCK;
 
-    const double scale = step->by_sign || settings->gradient == DV_GRADIENT_RAW ? 1
+    const double scale = step->length > 0 ? step->length / (settings->step * sqrt(squares))
+                         : step->by_sign || settings->gradient == DV_GRADIENT_RAW ? 1
                          : settings->gradient == DV_GRADIENT_MOVABLE
                              ? sqrt(open / squares)
                              : 1 / (sqrt(all_squares / features->count) + 1e-5);
@@ -103,6 +104,43 @@ __attribute__((flatten)) static DvMove take_step(const DvStepArgs *step)
     }
     shrink(features, change, settings->max_l2);
     return DV_MOVE_MADE;
+}
+
+static double project(const DvStepArgs *step, DvProjection projection)
+{
+    const DvAscent *ascent = step->ascent;
+    const DvFeatures *features = ascent->suite->features;
+    const DvFeatureGroup *groups = (const DvFeatureGroup *)features->groups->data;
+    double *change = dv_blocks_get(step->ascent->blocks, &changes, 2 * sizeof(double) * features->count);
+    g_auto(DvCoordinates) values = dv_coordinates_make(features->count, DV_FEATURES_REACH);
+    for (int i = 0, in_seed = 0, in_input = 0; i < features->count; i++) {
+        const DvFeature *feature = &features->all[i];
+        const double seed = read_on(ascent->seed.vector, &in_seed, i);
+        const Reach reach = feature->group ? (Reach){0, 0} : get_reach(feature, seed, step->settings);
+        change[features->count + i] = change[i];
+        values.values[i] = feature->group ? 0 : (float)change[i];
+        values.seen[i] = (float)(read_on(ascent->input.vector, &in_input, i) - seed);
+        values.slopes[i] = step->gradient[i];
+        values.down[i] = (float)MAX(reach.down, -G_MAXFLOAT);
+        values.up[i] = (float)MIN(reach.up, G_MAXFLOAT);
+        values.costs[i] = (float)(1 / feature->deviation);
+        values.whole[i] = feature->type != DV_FEATURE_REAL;
+    }
+    g_autofree DvShift *shifts = g_new(DvShift, features->groups->len + 1);
+    for (guint g = 0; g < features->groups->len; g++)
+        shifts[g] = dv_one_hot_open(step, &groups[g], change, projection, &values);
+
+    const double rating = dv_project(&values, projection);
+    for (int i = 0, place = 0; i < features->count; i++) {
+        const Reach reach =
+            get_reach(&features->all[i], read_on(ascent->seed.vector, &place, i), step->settings);
+        change[i] = CLAMP(values.values[i], reach.down, reach.up);
+    }
+    for (guint g = 0; g < features->groups->len; g++)
+        if (shifts[g].from >= 0 && shifts[g].to >= 0)
+            change[shifts[g].from] = -change[shifts[g].to];
+    shrink(features, change, step->settings->max_l2);
+    return rating;
 }
 
 /* Takes `share` of the change, and lets `to_whole`, unless it is NULL, round that of each whole feature. */
@@ -176,6 +214,8 @@ const DvConstraintPiece dv_rules_constraint = {
     .sentence = DV_RULES_SENTENCE,
     .for_lists = &dv_list_constraint,
     .move = take_step,
+    .project = project,
+    .is_unbounded = true,
     .make_input = make_input,
     .can_divide = can_divide,
     .measure_step = measure_step,

@@ -4,6 +4,7 @@
 
 #include "search/constraint/constraint.h"
 #include "search/feasible-set.h"
+#include "search/strategy/strategy.h"
 
 #define MOMENTUM 0.5F
 
@@ -96,7 +97,8 @@ void dv_balance_terms(const DvStepArgs *step)
     if (ascent->suite->features && ascent->suite->features->listed)
         return;
     Momentum *last = dv_blocks_get(ascent->blocks, &kind, sizeof *last + sizeof(float) * step->size);
-    const bool goes_on = last->target == ascent->target && of_difference + of_coverage > 0;
+    const bool goes_on = (last->target == ascent->target || dv_strategy_get(step->settings).has_plan) &&
+                         of_difference + of_coverage > 0;
     for (int i = 0; i < step->size; i++)
         step->gradient[i] = last->direction[i] =
             step->gradient[i] + (goes_on ? MOMENTUM * last->direction[i] : 0);

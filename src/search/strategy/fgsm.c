@@ -7,8 +7,7 @@ static const DvBlockKind kind = {.slot = DV_SLOT_BASELINE};
 static void add_loss(const DvStepArgs *step, DvTermList *list)
 {
     const DvAscent *ascent = step->ascent;
-    if (!dv_blocks_peek(ascent->blocks, &kind) &&
-        (list->model == ascent->target || dv_ascent_pushes_all(ascent, step->settings)))
+    if (!dv_blocks_peek(ascent->blocks, &kind) && dv_ascent_pushes(ascent, step->settings, list->model))
         dv_task_get_piece(ascent->suite)->add_loss(step, list);
 }
 
@@ -27,7 +26,7 @@ static char *narrate(const DvAscent *ascent)
     return g_strdup(_("FGSM: further along the signs of one gradient."));
 }
 
-static void wrap(DvStrategy *strategy)
+static void wrap(DvStrategy *strategy, const DvSettings *settings)
 {
     dv_baseline_wrap(strategy);
     strategy->add_difference = add_loss;

@@ -44,7 +44,13 @@ static void release(void *state)
         g_atomic_rc_box_release_full(corpus->all[i], kept_clear);
 }
 
-static const DvBlockKind kind = {DV_SLOT_BASELINE, retain, release};
+static gsize measure(const void *state)
+{
+    const Corpus *corpus = state;
+    return corpus->count > 0 ? dv_ascent_count_bytes(corpus->all[0]->ascent->suite) : 0;
+}
+
+static const DvBlockKind kind = {DV_SLOT_BASELINE, retain, release, measure};
 
 /* What is forgotten decides what is found. So this reckoning of an input's memory must stay as it is,
  * whatever becomes of the structs. */
@@ -113,7 +119,7 @@ static char *narrate(const DvAscent *ascent)
                            kept);
 }
 
-static void wrap(DvStrategy *strategy)
+static void wrap(DvStrategy *strategy, const DvSettings *settings)
 {
     dv_baseline_wrap(strategy);
     strategy->redirect = mutate;

@@ -75,8 +75,10 @@ static bool read_answers(const DvStepArgs *step, GError **error)
 }
 
 /* They take all their steps, and only then look at where those have led. */
-static DvAscentState judge(DvAscent *ascent, const DvSettings *settings)
+static DvAscentState judge(const DvStepArgs *step)
 {
+    const DvAscent *ascent = step->ascent;
+    const DvSettings *settings = step->settings;
     const DvMaxploreTarget *target = dv_maxplore_target_peek(ascent);
     const bool is_past = target->past > 0 && target->value > target->first;
     if (ascent->state == DV_ASCENT_SAVING)

@@ -6,7 +6,7 @@ static char *narrate(const DvAscent *ascent)
     return g_strdup(_("A random step, without any gradient."));
 }
 
-static void wrap(DvStrategy *strategy)
+static void wrap(DvStrategy *strategy, const DvSettings *settings)
 {
     dv_baseline_wrap(strategy);
     strategy->redirect = dv_baseline_roll_dice;

@@ -1,9 +1,9 @@
-#include "search/strategy/soft-count.h"
-
+/* `--neuron-term soft-count`: λ2 pushes every uncovered neuron at once, those near the threshold hardest. */
 #include <math.h>
 
 #include "search/strategy/balance.h"
 #include "search/strategy/neuron-target.h"
+#include "search/strategy/open-goals.h"
 #include "search/strategy/strategy.h"
 
 /* A neuron counts as sigmoid((value − threshold) / SOFTNESS). */
@@ -13,104 +13,15 @@
  * that are out of reach drown the others. */
 #define SILENT_VALUE (-0.3F)
 
-#define KEY "uncovered"
-
-/* ---- The uncovered neurons. They change only if a person changes how neurons are counted. ---- */
-
-/* The block is a row of these. A step of 0 ends it. */
-typedef struct {
-    int step; /* The first that it applied to */
-    guint8 bits[];
-} Entry;
-
-static const DvBlockKind kind = {.slot = DV_SLOT_NEURONS};
-
-static gsize count_bytes(const DvSuite *suite)
-{
-    return ((gsize)suite->n_neurons + 7) / 8;
-}
-
-static gsize get_stride(const DvSuite *suite)
-{
-    return sizeof(Entry) + (count_bytes(suite) + sizeof(int) - 1) / sizeof(int) * sizeof(int);
-}
-
-/* NULL unless there is one that applies by `step`. */
-static const Entry *peek_entry(const DvAscent *ascent, gsize index, int step)
-{
-    const guint8 *row = dv_blocks_peek(ascent->blocks, &kind);
-    const Entry *entry = row ? (const Entry *)(row + index * get_stride(ascent->suite)) : NULL;
-    return entry && entry->step > 0 && entry->step <= step ? entry : NULL;
-}
-
-static gsize count_entries(const DvAscent *ascent, int step)
-{
-    gsize count = 0;
-    while (peek_entry(ascent, count, step))
-        count++;
-    return count;
-}
-
-/* Drops those from `index` on. Then, unless `step` is 0, it puts another in that place. */
-static void put_entry(DvAscent *ascent, gsize index, int step, const guint8 *bits)
-{
-    const gsize stride = get_stride(ascent->suite);
-    guint8 *row = dv_blocks_get(ascent->blocks, &kind, (index + 1) * stride + sizeof(Entry));
-    Entry *entry = (Entry *)(row + index * stride);
-    entry->step = step;
-    memcpy(entry->bits, bits, count_bytes(ascent->suite));
-    ((Entry *)(row + (index + 1) * stride))->step = 0;
-}
-
 static void note_uncovered(const DvStepArgs *step)
 {
-    DvAscent *ascent = step->ascent;
     const DvCoverageRule rule = dv_settings_get_coverage_rule(step->settings);
-    const gsize size = count_bytes(ascent->suite);
-    g_autofree guint8 *bits = g_malloc0(size + 1);
-    for (int n = 0; n < ascent->suite->n_neurons; n++)
-        bits[n / 8] |= !dv_coverage_covers(step->coverage, rule, n) << n % 8;
-    const gsize count = count_entries(ascent, ascent->step);
-    const Entry *last = count > 0 ? peek_entry(ascent, count - 1, ascent->step) : NULL;
-    put_entry(ascent, count, last && memcmp(last->bits, bits, size) == 0 ? 0 : ascent->step + 1, bits);
+    const int count = step->ascent->suite->n_neurons;
+    g_autofree guint8 *bits = g_malloc0(dv_bits_count_bytes(count));
+    for (int n = 0; n < count; n++)
+        dv_bits_set(bits, n, !dv_coverage_covers(step->coverage, rule, n));
+    dv_open_goals_note(step->ascent, bits, count);
 }
-
-void dv_soft_count_describe(const DvAscent *ascent, cJSON *replay)
-{
-    const gsize count = count_entries(ascent, ascent->step);
-    cJSON *list = count > 0 ? cJSON_AddArrayToObject(replay, KEY) : NULL;
-    for (gsize i = 0; i < count; i++) {
-        const Entry *entry = peek_entry(ascent, i, ascent->step);
-        g_autofree char *text = g_base64_encode(entry->bits, count_bytes(ascent->suite));
-        cJSON *json = dv_json_append_object(list);
-        cJSON_AddNumberToObject(json, "step", entry->step);
-        cJSON_AddStringToObject(json, "bits", text);
-    }
-}
-
-bool dv_soft_count_restore(DvAscent *ascent, const cJSON *replay, GError **error)
-{
-    const cJSON *list = NULL;
-    int step = 0;
-    gsize count = 0;
-    if (!dv_json_get_array(replay, KEY, DV_OPTIONAL, &list, error))
-        return false;
-    for (const cJSON *json = list ? list->child : NULL; json; json = json->next) {
-        const char *text = NULL;
-        gsize size = 0;
-        if (!dv_json_get_int(json, "step", DV_REQUIRED, step + 1, G_MAXINT - 1, &step, error) ||
-            !dv_json_get_string(json, "bits", DV_REQUIRED, &text, error))
-            return false;
-        g_autofree guint8 *bits = g_base64_decode(text, &size);
-        if (size != count_bytes(ascent->suite))
-            return dv_refuse(error, _("The record names a neuron that the suite does not have. Use the suite "
-                                      "that it was made with."));
-        put_entry(ascent, count++, step, bits);
-    }
-    return true;
-}
-
-/* ---- The term ---- */
 
 /* Other criteria have no one threshold to count at. Under them one cell is pushed at a time, as usual. */
 static bool counts(const DvSettings *settings)
@@ -140,7 +51,7 @@ static void add_layer(const DvStepArgs *step, DvTermList *list, const DvLayer *l
         settings->scale == DV_SCALE_LAYER && range.high > range.low ? range.high - range.low : 1;
     for (int c = 0; c < layer->shape.channels; c++) {
         const int neuron = first + layer->first_neuron + c;
-        if (!(uncovered[neuron / 8] >> neuron % 8 & 1))
+        if (!dv_bits_get(uncovered, neuron))
             continue;
         const float value = values[neuron - first] == 0 ? SILENT_VALUE : values[neuron - first];
         const double count = 1 / (1 + exp((settings->threshold - value) / SOFTNESS));
@@ -149,20 +60,31 @@ static void add_layer(const DvStepArgs *step, DvTermList *list, const DvLayer *l
     }
 }
 
+/* A neuron that a person has pinned would drown among all the others, so they wait. */
+static bool has_pin(const DvAscent *ascent)
+{
+    bool found = false;
+    for (int k = 0; k < ascent->suite->n_models; k++)
+        found |= ascent->neuron_targets[k].pinned;
+    return found;
+}
+
 static bool add_coverage(const DvStepArgs *step, DvTermList *list, GError **error)
 {
     const DvAscent *ascent = step->ascent;
     const DvLayers *layers = ascent->suite->models[list->model].layers;
-    const gsize count = counts(step->settings) ? count_entries(ascent, ascent->step + 1) : 0;
-    const Entry *uncovered = count > 0 ? peek_entry(ascent, count - 1, ascent->step + 1) : NULL;
+    const bool has_term = counts(step->settings) && dv_open_goals_are_noted(ascent) && !has_pin(ascent);
+    const guint8 *uncovered = has_term ? dv_open_goals_get(ascent, ascent->suite->n_neurons, error) : NULL;
+    if (has_term && !uncovered)
+        return false;
     for (int i = 0; uncovered && i < layers->n_layers; i++)
         if (layers->layers[i].op != DV_OP_SOFTMAX)
-            add_layer(step, list, &layers->layers[i], uncovered->bits);
+            add_layer(step, list, &layers->layers[i], uncovered);
     return dv_neuron_targets_add_terms(step, list, error);
 }
 
 /* MaXplore's objectives push elements of their own choosing. */
-static void wrap(DvStrategy *strategy)
+static void wrap(DvStrategy *strategy, const DvSettings *settings)
 {
     if (strategy->add_coverage != dv_neuron_targets_add_terms)
         return;

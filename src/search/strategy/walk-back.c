@@ -60,6 +60,14 @@ static bool can_divide(const DvAscent *ascent, float from, float to)
     return dv_constraint_get(ascent->suite, dv_ascent_get_settings(ascent))->can_divide(ascent, from, to);
 }
 
+/* A probe may fail, and then the models have to see the end of the stretch again, and perhaps as it is saved.
+ */
+static bool can_afford_probe(const DvAscent *ascent)
+{
+    const DvSettings *settings = dv_ascent_get_settings(ascent);
+    return dv_ascent_count_left(ascent, settings) >= (2 + !settings->valid_inputs) * ascent->suite->n_models;
+}
+
 /* Whether the nearest known split is as near as is worth having. */
 static bool is_done(const Walk *walk, const DvAscent *ascent)
 {
@@ -70,7 +78,7 @@ static bool is_done(const Walk *walk, const DvAscent *ascent)
         past += walk->differs.margins[k] < -NEAR_ENOUGH;
     const bool far = all ? past == ascent->suite->n_models : past > 0;
 
-    return !far || walk->differs.along - walk->agrees.along <= FINEST_STRETCH ||
+    return !far || !can_afford_probe(ascent) || walk->differs.along - walk->agrees.along <= FINEST_STRETCH ||
            !can_divide(ascent, walk->agrees.along, walk->differs.along);
 }
 
@@ -81,7 +89,7 @@ static bool crossed_together(const Walk *walk, const DvAscent *ascent)
                     dv_task_get_piece(ascent->suite)->can_cross_together;
     for (int k = 0; k < ascent->suite->n_models; k++)
         together &= walk->agrees.margins[k] > 0 && ascent->margins[k] < 0;
-    return together && (!ascent->suite->features || can_divide(ascent, 0, 1));
+    return together && can_afford_probe(ascent) && (!ascent->suite->features || can_divide(ascent, 0, 1));
 }
 
 /* It is 0 where the first model to cross is as far past as the last is short. */
@@ -138,8 +146,10 @@ static DvAscentState judge_probe(Walk *walk, const DvAscent *ascent, const DvSet
     return split && is_done(walk, ascent) ? accept_finding(settings) : DV_ASCENT_WALKING_BACK;
 }
 
-DvAscentState dv_walk_judge(DvAscent *ascent, const DvSettings *settings)
+DvAscentState dv_walk_judge(const DvStepArgs *step)
 {
+    DvAscent *ascent = step->ascent;
+    const DvSettings *settings = step->settings;
     Walk *walk = get_walk(ascent);
     if (ascent->state == DV_ASCENT_NEW) {
         walk->agrees = note(ascent, settings, 0);
@@ -154,13 +164,15 @@ DvAscentState dv_walk_judge(DvAscent *ascent, const DvSettings *settings)
 
 /* ---- Probing ---- */
 
-static float choose_parting_probe(const Walk *walk, int n_models)
+static float choose_parting_probe(const Walk *walk, const DvAscent *ascent)
 {
+    const int n_models = ascent->suite->n_models;
     const float stretch = walk->differs.along - walk->agrees.along;
     const float from = find_middle_margin(walk->agrees.margins, n_models);
     const float to = find_middle_margin(walk->differs.margins, n_models);
     const float share = from / (from - to);
-    if (walk->probes >= PARTING_PROBES || stretch < FINEST_STRETCH / 16 || !isfinite(share))
+    if (walk->probes >= PARTING_PROBES || stretch < FINEST_STRETCH / 16 || !isfinite(share) ||
+        !can_afford_probe(ascent))
         return 1;
     return walk->agrees.along + CLAMP(share, 0.1F, 0.9F) * stretch;
 }
@@ -168,7 +180,7 @@ static float choose_parting_probe(const Walk *walk, int n_models)
 static float choose_probe(const Walk *walk, const DvAscent *ascent)
 {
     if (walk->parting)
-        return choose_parting_probe(walk, ascent->suite->n_models);
+        return choose_parting_probe(walk, ascent);
     if (is_done(walk, ascent))
         return walk->differs.along;
 

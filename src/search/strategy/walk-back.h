@@ -6,10 +6,10 @@
  * of it, so the walk looks between those. If it finds no split, it returns to the step's end. */
 #pragma once
 
-#include "search/ascent.h"
+#include "search/step-args.h"
 
 /* A strategy's members of these names. */
-DvAscentState dv_walk_judge(DvAscent *ascent, const DvSettings *settings);
+DvAscentState dv_walk_judge(const DvStepArgs *step);
 float dv_walk_choose_point(DvAscent *ascent);
 
 /* Says that the next step leaves from an earlier moment of the ascent. */

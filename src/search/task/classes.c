@@ -39,6 +39,7 @@ static void read_answers(const DvStepArgs *step)
         dv_answers_differ(ascent->answers, ascent->suite->n_models) ||
         (ascent->oracle != DV_ORACLE_DISAGREEMENT && ascent->answers[0].class != ascent->seed_class);
     ascent->dissenter = blame(ascent);
+    ascent->dissenter_says = ascent->answers[ascent->dissenter].class;
 }
 
 static bool is_clear_finding(const DvAscent *ascent, const DvSettings *settings)
@@ -104,7 +105,7 @@ static Hinge get_hinge(const DvStepArgs *step, int model)
 {
     const DvAscent *ascent = step->ascent;
     const float *logits = dv_step_get_logits(step, model);
-    const bool is_pushed = model == ascent->target || dv_ascent_pushes_all(ascent, step->settings);
+    const bool is_pushed = dv_ascent_pushes(ascent, step->settings, model);
     const int class = is_pushed                                  ? find_rival(step, model)
                       : ascent->oracle == DV_ORACLE_DISAGREEMENT ? ascent->seed_class
                                                                  : ascent->answers[model].class;
@@ -175,7 +176,7 @@ static void add_score(const DvStepArgs *step, DvTermList *list)
     const DvAscent *ascent = step->ascent;
     const DvSettings *settings = step->settings;
     const bool pushes_all = dv_ascent_pushes_all(ascent, settings);
-    const bool is_target = list->model == ascent->target || pushes_all;
+    const bool is_target = dv_ascent_pushes(ascent, settings, list->model);
     if (settings->margin > 0 && settings->score == DV_SCORE_MARGIN) {
         add_hinge(step, list, is_target ? settings->lambda1 : 1);
         return;
@@ -227,6 +228,46 @@ static const char *explain_score(const DvSettings *settings)
 static void list_outputs(const DvStepArgs *step, int model, GArray *outputs)
 {
     g_array_append_vals(outputs, dv_step_get_logits(step, model), step->ascent->suite->n_classes);
+}
+
+/* ---- Aims ---- */
+
+static DvCondition ask_for_lead(const DvStepArgs *step, int model, int class, int second, float wanted)
+{
+    const float *logits = dv_step_get_logits(step, model);
+    return (DvCondition){wanted - (logits[class] - logits[second]), {{model, class, 1}, {model, second, -1}}};
+}
+
+/* Against an oracle no model is held, so the others need only be sure of whatever they say. */
+static int list_conditions(const DvStepArgs *step, DvAim aim, DvCondition *conditions)
+{
+    const DvAscent *ascent = step->ascent;
+    const float wanted = (float)step->settings->margin + aim.spare;
+    if (!aim.isolates) {
+        *conditions = ask_for_lead(step, aim.model, aim.answer, ascent->seed_class, wanted);
+        return 1;
+    }
+    for (int k = 0; k < ascent->suite->n_models; k++) {
+        const int class = k == aim.model || dv_ascent_pushes_all(ascent, step->settings) ? aim.answer
+                          : ascent->oracle == DV_ORACLE_DISAGREEMENT                     ? ascent->seed_class
+                                                                     : ascent->answers[k].class;
+        const int second = dv_logits_find_best(dv_step_get_logits(step, k), ascent->suite->n_classes, class);
+        conditions[k] = ask_for_lead(step, k, class, second, wanted);
+    }
+    return ascent->suite->n_models;
+}
+
+static int get_right_answer(const DvAscent *ascent)
+{
+    return ascent->seed_class;
+}
+
+static double measure_sureness(const DvAscent *ascent)
+{
+    float least = INFINITY;
+    for (int k = 0; k < ascent->suite->n_models; k++)
+        least = MIN(least, ascent->answers[k].margin);
+    return least;
 }
 
 /* ---- Records ---- */
@@ -354,6 +395,11 @@ const DvTaskPiece dv_classes_task = {
     .explain_score = explain_score,
     .measure_target = measure_target,
     .list_outputs = list_outputs,
+    .list_conditions = list_conditions,
+    .add_output = add_slope,
+    .get_right_answer = get_right_answer,
+    .measure_sureness = measure_sureness,
+    .judges_one_model = true,
     .describe = describe,
     .describe_finding = describe_finding,
     .compare = compare,

@@ -44,7 +44,7 @@ double dv_gap_measure(const DvGap *gap, const DvAnswer *answers)
     return largest;
 }
 
-static double get_spare(const DvGap *gap, const DvAnswer *answers, double margin)
+double dv_gap_get_spare(const DvGap *gap, const DvAnswer *answers, double margin)
 {
     double largest = LARGE_VALUE;
     for (int k = 0; k < gap->n_models; k++)
@@ -54,7 +54,7 @@ static double get_spare(const DvGap *gap, const DvAnswer *answers, double margin
 
 bool dv_gap_is_exceeded(const DvGap *gap, const DvAnswer *answers, int model, double margin)
 {
-    const double spare = get_spare(gap, answers, margin);
+    const double spare = dv_gap_get_spare(gap, answers, margin);
     bool any_below = false;
     bool any_above = false;
     for (int k = 0; k < gap->n_models; k++) {
@@ -118,8 +118,19 @@ int dv_gap_find_dissenter(const DvGap *gap, const DvAnswer *answers, int target)
     return dissenter;
 }
 
+DvSide dv_gap_get_side(const DvGap *gap, const DvAnswer *answers, int model)
+{
+    double values[DV_MAX_MODELS] = {0};
+    for (int k = 0; k < gap->n_models; k++)
+        values[k] = answers[k].value;
+    const double against = gap->oracle == DV_ORACLE_DISAGREEMENT
+                               ? dv_values_get_median(values, gap->n_models, model)
+                               : gap->references[model];
+    return values[model] > against ? DV_SIDE_HIGHER : DV_SIDE_LOWER;
+}
+
 float dv_gap_get_margin(const DvGap *gap, const DvAnswer *answers, int model, double margin)
 {
-    const double needed = gap->gap + get_spare(gap, answers, margin);
+    const double needed = gap->gap + dv_gap_get_spare(gap, answers, margin);
     return (float)(DV_GAP_MARGIN * (1 - fabs(dv_gap_get_offset(gap, answers, model)) / needed));
 }

@@ -26,8 +26,10 @@ int dv_gap_find_farthest(const DvGap *gap, const DvAnswer *answers, int model);
 /* The largest offset, without its sign. */
 double dv_gap_measure(const DvGap *gap, const DvAnswer *answers);
 
-/* Whether a model is off by more than the gap. `margin` is the least to spare, and grows with large values.
- */
+/* What an offset must have to spare: `margin`, or more if the values are large. */
+double dv_gap_get_spare(const DvGap *gap, const DvAnswer *answers, double margin);
+
+/* Whether a model is off by more than the gap, with that to spare. */
 bool dv_gap_is_exceeded(const DvGap *gap, const DvAnswer *answers, int model, double margin);
 
 /* Whether the answers make a finding under `stop`. */
@@ -35,6 +37,9 @@ bool dv_gap_is_split(const DvGap *gap, const DvAnswer *answers, DvStop stop, int
 
 /* The model farthest from the median, or from its reference. Among equals, `target`. */
 int dv_gap_find_dissenter(const DvGap *gap, const DvAnswer *answers, int target);
+
+/* On which side a model lies of its reference, or of the others' median. */
+DvSide dv_gap_get_side(const DvGap *gap, const DvAnswer *answers, int model);
 
 /* How far a model is from making a finding, on the scale of a classifier's margins: about DV_GAP_MARGIN while
  * it is not off at all, and negative once it is. */

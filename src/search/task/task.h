@@ -1,8 +1,8 @@
 /* Tasks: what the models' answers mean. A suite's models give classes, or they give values. */
 #pragma once
 
+#include "search/task/aim.h"
 #include "search/task/answers.h"
-#include "search/terms.h"
 
 /* What other models make of a finding. */
 typedef enum {
@@ -18,7 +18,7 @@ typedef struct {
     /* At the seed, once the oracle is set: settles what later answers are held against. `speaker` is the
      * model whose answer counts, or DV_UNSET for that of the most. */
     void (*begin)(DvAscent *ascent, int speaker);
-    /* Sets the ascent's `margins`, `is_finding` and `dissenter` from its answers. */
+    /* Sets the ascent's `margins`, `is_finding`, `dissenter` and `dissenter_says` from its answers. */
     void (*read_answers)(const DvStepArgs *step);
     /* Whether they make a finding under the settings' `stop`, with enough to spare for other runtimes. */
     bool (*is_clear_finding)(const DvAscent *ascent, const DvSettings *settings);
@@ -35,6 +35,14 @@ typedef struct {
     float (*measure_target)(const DvStepArgs *step);
     /* Appends one model's outputs to an array of floats, on the scale of logits. */
     void (*list_outputs)(const DvStepArgs *step, int model, GArray *outputs);
+
+    /* For aims. The first sets the conditions, and returns how many there are. */
+    int (*list_conditions)(const DvStepArgs *step, DvAim aim, DvCondition *conditions);
+    void (*add_output)(const DvStepArgs *step, DvTermList *list, int output, double weight);
+    int (*get_right_answer)(const DvAscent *ascent); /* That is no mistake, or DV_UNSET */
+    /* The least `margin` that its answers, which make a finding, would not meet. */
+    double (*measure_sureness)(const DvAscent *ascent);
+    bool judges_one_model; /* An aim that does not isolate needs the answer of no other */
 
     /* Adds the answers to a record. */
     void (*describe)(const DvAscent *ascent, cJSON *record);

@@ -40,6 +40,7 @@ static void read_answers(const DvStepArgs *step)
         ascent->margins[k] = dv_gap_get_margin(&state->gap, ascent->answers, k, DV_SEARCH_MARGIN);
     ascent->is_finding = dv_gap_is_split(&state->gap, ascent->answers, DV_STOP_ANY, DV_UNSET, 0);
     ascent->dissenter = dv_gap_find_dissenter(&state->gap, ascent->answers, ascent->target);
+    ascent->dissenter_says = dv_gap_get_side(&state->gap, ascent->answers, ascent->dissenter);
 }
 
 static bool is_clear_finding(const DvAscent *ascent, const DvSettings *settings)
@@ -86,7 +87,7 @@ static void add_score(const DvStepArgs *step, DvTermList *list)
     const DvAscent *ascent = step->ascent;
     const bool by_margin = step->settings->score == DV_SCORE_MARGIN;
     const double scale = by_margin ? DV_GAP_MARGIN / step->settings->gap : 1;
-    if (list->model == ascent->target || dv_ascent_pushes_all(ascent, step->settings))
+    if (dv_ascent_pushes(ascent, step->settings, list->model))
         add_value(step, list, step->settings->lambda1 * scale);
     else if (ascent->oracle == DV_ORACLE_DISAGREEMENT &&
              (!by_margin || list->model == dv_gap_find_farthest(dv_values_get_gap(ascent), ascent->answers,
@@ -113,6 +114,84 @@ static void list_outputs(const DvStepArgs *step, int model, GArray *outputs)
 {
     const float output = (float)(step->ascent->answers[model].value * DV_GAP_MARGIN / step->settings->gap);
     g_array_append_val(outputs, output);
+}
+
+/* ---- Aims ---- */
+
+/* Asks for a sum of up to three models' values to reach `wanted`. */
+static DvCondition ask_for(const DvStepArgs *step, double wanted, const int models[3], const float weights[3])
+{
+    const double scale = DV_GAP_MARGIN / step->settings->gap;
+    DvCondition condition = {0};
+    for (int p = 0; p < 3; p++) {
+        condition.parts[p].model = models[p];
+        condition.parts[p].weight = (float)(scale * weights[p]);
+        wanted -= weights[p] * step->ascent->answers[models[p]].value;
+    }
+    condition.shortfall = (float)(scale * wanted);
+    return condition;
+}
+
+/* The other model whose value lies farthest in a direction. */
+static int find_extreme(const DvAscent *ascent, int except, float direction)
+{
+    int best = (except + 1) % ascent->suite->n_models;
+    for (int k = 0; k < ascent->suite->n_models; k++)
+        if (k != except && direction * (ascent->answers[k].value - ascent->answers[best].value) > 0)
+            best = k;
+    return best;
+}
+
+static int list_conditions(const DvStepArgs *step, DvAim aim, DvCondition *conditions)
+{
+    const DvAscent *ascent = step->ascent;
+    const DvSettings *settings = step->settings;
+    const DvGap *gap = dv_values_get_gap(ascent);
+    const float sign = aim.answer == DV_SIDE_HIGHER ? 1 : -1;
+    const double spare =
+        aim.spare * settings->gap / DV_GAP_MARGIN + dv_gap_get_spare(gap, ascent->answers, DV_SEARCH_MARGIN);
+    const double wanted = settings->gap * (1 + settings->margin) + spare;
+    int count = 0;
+    for (int k = 0; ascent->oracle != DV_ORACLE_DISAGREEMENT && k < ascent->suite->n_models; k++)
+        if (k == aim.model || (aim.isolates && dv_ascent_pushes_all(ascent, settings)))
+            conditions[count++] =
+                ask_for(step, wanted + sign * gap->references[k], (const int[3]){k}, (const float[3]){sign});
+    if (count > 0)
+        return count;
+
+    const int models[3] = {aim.model, find_extreme(ascent, aim.model, -sign),
+                           find_extreme(ascent, aim.model, sign)};
+    conditions[count++] = ask_for(step, wanted, models, (const float[3]){sign, -sign});
+    if (settings->opposite_signs) {
+        conditions[count++] = ask_for(step, spare, models, (const float[3]){sign});
+        conditions[count++] = ask_for(step, spare, models, (const float[3]){0, -sign});
+    }
+    /* To be the one that dissents, it must lie farther from the nearest model than the farthest does. */
+    if (aim.isolates && models[1] != models[2])
+        conditions[count++] = ask_for(step, spare, models, (const float[3]){sign, sign, -2 * sign});
+    if (aim.isolates && models[1] != models[2] && settings->stop == DV_STOP_TARGET)
+        conditions[count++] = ask_for(step, spare - settings->gap, models, (const float[3]){0, sign, -sign});
+    return count;
+}
+
+/* This is the value itself, and not the score before its last function, since a step is sized by its slope.
+ */
+static void add_output(const DvStepArgs *step, DvTermList *list, int output, double weight)
+{
+    const DvGraph *graph = step->ascent->suite->models[list->model].graph;
+    const div_t place = div(step->ascent->suite->task.index, graph->nodes[graph->output].shape.channels);
+    dv_terms_add(list, graph->output, place.rem, place.quot, weight);
+}
+
+static int get_right_answer(const DvAscent *ascent)
+{
+    return DV_UNSET;
+}
+
+static double measure_sureness(const DvAscent *ascent)
+{
+    const DvGap *gap = dv_values_get_gap(ascent);
+    return dv_gap_measure(gap, ascent->answers) / gap->gap - 1;
 }
 
 /* ---- Records ---- */
@@ -239,6 +318,10 @@ const DvTaskPiece dv_values_task = {
     .explain_score = explain_score,
     .measure_target = measure_target,
     .list_outputs = list_outputs,
+    .list_conditions = list_conditions,
+    .add_output = add_output,
+    .get_right_answer = get_right_answer,
+    .measure_sureness = measure_sureness,
     .describe = describe,
     .compare = compare,
     .check = check,

@@ -366,7 +366,9 @@ DvNarration dv_narrate(const DvFrame *frame, const DvFrame *before)
                 (ascent->state == DV_ASCENT_OUT_OF_PASSES && !dv_strategy_get(settings).is_news))) {
         told = (DvNarration){
             g_strdup(_("The search passed a disagreement, but never reached the margin")),
-            g_strdup(_("Lower the margin, or give the search more steps or less λ2, and play on."))};
+            g_strdup(dv_strategy_get(settings).has_plan
+                         ? _("Lower the margin or allow more passes, and play on.")
+                         : _("Lower the margin, or give the search more steps or less λ2, and play on."))};
     } else if (dead_ends[ascent->state].headline) {
         told = (DvNarration){g_strdup(_(dead_ends[ascent->state].headline)),
                              g_strdup(_(dead_ends[ascent->state].detail))};

@@ -148,6 +148,7 @@ DvChart *dv_plot_race(const GPtrArray *frames, int position)
     const double top = fmax(FARTHEST_LANE * least, 1.1 * chart->level);
     if (has_lanes && top > chart->y.low)
         chart->y.high = fmin(chart->y.high, top);
+    chart->x.high = 5 * ceil(MAX(frames->len - 1, 10) / 5.0);
     chart->y.whole = norm == DV_NORM_L0;
     return chart;
 }

@@ -232,6 +232,7 @@ bool dv_run_claims(DvLab *lab, GError **error)
             for (int t = 0; t < N_THRESHOLDS; t++)
                 gains[i]->values[column] +=
                     comparison.shares[t][own] / comparison.shares[t][COLUMN_FGSM + i] / N_THRESHOLDS;
+            gains[i]->values[column] = isfinite(gains[i]->values[column]) ? gains[i]->values[column] : NAN;
         }
     }
     dv_result_remark(lab->result, "%s",

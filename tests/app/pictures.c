@@ -89,6 +89,16 @@ static void render_teaching(void)
                 dv_test_format("save-figure-to(('step', '%s'))", dv_test_source("docs/pictures/ascent.gif")));
 }
 
+static void render_nearest(void)
+{
+    const DvTestWindow on = open_sized(1366, 768, ADW_COLOR_SCHEME_FORCE_LIGHT);
+    for (const char *const *action = DV_NAMES("constraint('free')", "strategy('nearest')", "margin(0.0)",
+                                              "seed(51)", "play", "position(10)");
+         *action; action++)
+        dv_test_act(on, *action);
+    save(on, "nearest");
+}
+
 static void render_coverage(void)
 {
     const DvTestWindow on = open_sized(1366, 768, ADW_COLOR_SCHEME_FORCE_LIGHT);
@@ -134,6 +144,7 @@ int main(int argc, char **argv)
     g_test_add_data_func("/pictures/pdf", "pdf", render_domain);
     g_test_add_func("/pictures/pages", render);
     g_test_add_func("/pictures/teaching", render_teaching);
+    g_test_add_func("/pictures/nearest", render_nearest);
     g_test_add_func("/pictures/coverage", render_coverage);
     g_test_add_func("/pictures/maxplore", render_maxplore);
     g_test_add_func("/pictures/improve", render_improve);

@@ -59,7 +59,7 @@ static const struct {
     {"claims",
      "",
      {"-0.05 < over_fgsm.guided", "over_fgsm.guided < 0.1", "0.1 < over_random.guided",
-      "over_fgsm.paper < over_fgsm.guided"}},
+      "over_fgsm.paper < over_fgsm.guided", "over_fgsm.guided < over_fgsm.cover"}},
     {"one",
      "--size 100",
      {"2 * all/0.seeds < all/0.paper", "2 * all/2.seeds < all/2.guided", "all/2.guided < all/0.guided",

@@ -22,31 +22,29 @@ static void append_standing(GString *text, const DvAscent *ascent, const DvSetti
                            settings->passes);
 }
 
-static DvNarration narrate_harvest(const DvAscent *ascent)
+static const char *explain_end(const DvAscent *ascent)
 {
-    const int kept = dv_kept_count(ascent);
-    return (DvNarration){
-        g_strdup_printf(ngettext("%d finding from one seed", "%d findings from one seed", kept), kept),
-        g_strdup(dv_kept_are_full(ascent)
-                     ? _("That is as many as one seed may keep. The Findings page has them.")
-                 : ascent->state == DV_ASCENT_OUT_OF_PASSES
-                     ? _("The budget is spent. The Findings page has them, and the next seed seeks what is "
-                         "still missing.")
-                     : _("Nothing is left to try from here. The Findings page has them, and the next seed "
-                         "seeks what is still missing."))};
+    return dv_kept_are_full(ascent) ? _("That is as many as one seed may keep. The Findings page has them.")
+           : ascent->state == DV_ASCENT_OUT_OF_PASSES
+               ? _("The budget is spent. The Findings page has them, and the next seed seeks what is still "
+                   "missing.")
+               : _("Nothing is left to try from here. The Findings page has them, and the next seed seeks "
+                   "what is still missing.");
 }
 
-DvNarration dv_narrate_plan(const DvFrame *frame, const char *answers)
+char *dv_narrate_plan(const DvFrame *frame, const char *answers, char **detail)
 {
     const DvAscent *ascent = frame->ascent;
-    const DvSettings *settings = dv_ascent_get_settings(ascent);
-    if (dv_ascent_has_ended(ascent))
-        return dv_kept_count(ascent) > 0 && ascent->state != DV_ASCENT_NOT_FINITE &&
-                       ascent->state != DV_ASCENT_FOUND
-                   ? narrate_harvest(ascent)
-                   : (DvNarration){0};
-    GString *detail = g_string_new(NULL);
-    g_string_printf(detail, ascent->is_kept ? _("Kept: %s.") : _("%s."), answers);
-    append_standing(detail, ascent, settings);
-    return (DvNarration){dv_plan_announce(ascent), g_string_free(detail, FALSE)};
+    const int kept = dv_kept_count(ascent);
+    if (dv_ascent_has_ended(ascent)) {
+        if (kept == 0 || ascent->state == DV_ASCENT_NOT_FINITE || ascent->state == DV_ASCENT_FOUND)
+            return NULL;
+        *detail = g_strdup(explain_end(ascent));
+        return g_strdup_printf(ngettext("%d finding from one seed", "%d findings from one seed", kept), kept);
+    }
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, ascent->is_kept ? _("Kept: %s.") : _("%s."), answers);
+    append_standing(text, ascent, dv_ascent_get_settings(ascent));
+    *detail = g_string_free(text, FALSE);
+    return dv_plan_announce(ascent);
 }

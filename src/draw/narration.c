@@ -357,8 +357,9 @@ DvNarration dv_narrate(const DvFrame *frame, const DvFrame *before)
         return narrate_start(ascent, settings);
 
     g_autofree char *answers = describe_answers(ascent);
-    g_auto(DvNarration) told =
-        before && dv_strategy_get(settings).has_plan ? dv_narrate_plan(frame, answers) : (DvNarration){0};
+    g_auto(DvNarration) told = {0};
+    if (before && dv_strategy_get(settings).has_plan)
+        told.headline = dv_narrate_plan(frame, answers, &told.detail);
     if (told.headline) {
         /* The plan has said it. */
     } else if (ascent->fell_short &&

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "search/task/task.h"
+#include "search/task/aim.h"
 
 typedef struct DvStrategy DvStrategy;
 

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "search/task/task.h"
-
 DvConditions dv_aim_list_conditions(const DvStepArgs *step, DvAim aim)
 {
     DvConditions conditions;

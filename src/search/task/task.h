@@ -1,8 +1,8 @@
 /* Tasks: what the models' answers mean. A suite's models give classes, or they give values. */
 #pragma once
 
-#include "search/task/aim.h"
 #include "search/task/answers.h"
+#include "search/task/conditions.h"
 
 /* What other models make of a finding. */
 typedef enum {

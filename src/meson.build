@@ -49,7 +49,7 @@ if host_machine.cpu_family() == 'x86_64'
   }
 endif
 kernel_sources = []
-foreach name : ['conv', 'cpu', 'dense', 'depthwise', 'grouped', 'pool', 'product', 'reduce', 'scatter', 'values', 'winograd']
+foreach name : ['conv', 'cpu', 'dense', 'depthwise', 'grouped', 'matmul', 'moves', 'pairs', 'pool', 'product', 'reduce', 'rows', 'scatter', 'values', 'winograd']
   kernel_sources += files('backend/cpu' / name + '.c')
 endforeach
 kernel_args = ['-ffp-contract=fast']
@@ -69,13 +69,14 @@ hdf5_reader = hdf5.found() ? static_library('hdf5-reader', 'io/keras/hdf5-child.
 parts = {
   'engine': {
     'base': 'blob error file install json limits machine manual memory-gate numbers pool random text',
-    'graph': 'builder builder-layers builder-pairs builder-views cut fuse graph layers operators shape twin',
+    'graph': 'builder builder-einsum builder-layers builder-pairs builder-products builder-resize builder-views cut fuse graph layers operators shape twin',
     'backend': 'devices gpu host host-network host-read self-check',
     'backend/plain': 'linear norms plain pool values',
     'io': '''architecture archive array cell class-list csv downloads exif feature-list feature-table features features-file fetch fetch-failure foreign
-      image image-format input jpeg mask model model-file model-output npy pixbuf pixel-table raster resize safetensors sheet stb table vector weights''',
-    'io/keras': 'configuration dialect functions hdf5 keras layer layers owners shapes survey',
-    'io/onnx': 'functions node ops-constants ops-layers ops-logic ops-math ops-shapes order read support tensors write write-ops',
+      image image-format input jpeg mask model model-file model-kind model-output npy pixbuf pixel-table raster resize safetensors sheet stb table vector weights''',
+    'io/keras': 'attention configuration dialect functions hdf5 keras layer layers owners shapes survey',
+    'io/onnx': '''branches functions node ops-classical ops-constants ops-layers ops-logic ops-math ops-products ops-resize ops-shapes
+      order read support tensors write write-ops''',
     'seeds': '''arrays classes file-index folder kinds label-array label-columns label-folders label-reading label-rows
       label-sheet label-table labels name-index npz one-hot pictures remarks seeds source vectors wordnet''',
     'suite': 'answer constraints derive download-manifest recent suite task words',

@@ -156,6 +156,7 @@ endforeach
 operator_tests = {
   'backend/operators': executable('backend_operators', 'backend/cases.c', 'backend/operators.c', dependencies: support),
   'io/onnx-operators': executable('io_onnx_operators', 'io/onnx-operators.c', dependencies: support),
+  'io/transformers': executable('io_transformers', 'io/transformers.c', dependencies: support),
   'io/onnx-forms': executable('io_onnx_forms', 'io/onnx-forms.c', dependencies: support),
 }
 foreach name, program : operator_tests
@@ -171,6 +172,7 @@ if can_emulate
     gpu_tests += [['gpu/operators ' + order, operator_tests['backend/operators'], order], ['gpu/search ' + order, gpu_search, order]]
   endforeach
   gpu_tests += [['gpu/onnx-operators', operator_tests['io/onnx-operators'], ''], ['gpu/onnx-forms', operator_tests['io/onnx-forms'], '']]
+  gpu_tests += [['gpu/transformers', operator_tests['io/transformers'], '']]
   foreach entry : gpu_tests
     env = emulated_env + {'DIVERGE_EMULATE': entry[2]}
     test(entry[0].strip(), entry[1], suite: 'gpu', protocol: 'tap', env: env, depends: [cli, emulated], timeout: 600)

@@ -44,10 +44,13 @@ void dv_host_network_reload(DvNetwork *network)
     bool after_layer = false;
     self->edition++;
     for (int i = 1; i < network->graph->n_nodes; i++) {
-        DvSlot *slot = &self->slots[i];
+        DvNodePlan *slot = &self->slots[i];
         prepared_clear(&slot->prepared);
         slot->prepared.x_is_full =
             after_layer && !self->slots[network->graph->nodes[i].inputs[0]].is_rectified;
+        for (int k = 0; k < slot->n_inputs; k++)
+            slot->prepared.is_constant[k] =
+                network->graph->nodes[network->graph->nodes[i].inputs[k]].op == DV_OP_CONSTANT;
         after_layer |= dv_op_is_trainable(network->graph->nodes[i].op);
         if (slot->op->prepare)
             slot->op->prepare(&network->graph->nodes[i], &slot->prepared);
@@ -83,8 +86,8 @@ static bool keeps_zeros(DvOp op)
 static void plan_node(DvHostNetwork *self, int index, const int *readers)
 {
     const DvNode *node = &self->network.graph->nodes[index];
-    DvSlot *slot = &self->slots[index];
-    DvSlot *input = &self->slots[node->inputs[0]];
+    DvNodePlan *slot = &self->slots[index];
+    DvNodePlan *input = &self->slots[node->inputs[0]];
     const int size = dv_shape_size(node->shape);
     slot->op = self->host->ops[node->op] ? self->host->ops[node->op] : dv_plain_backend.ops[node->op];
     if (slot->op->choose)
@@ -93,8 +96,7 @@ static void plan_node(DvHostNetwork *self, int index, const int *readers)
     slot->n_inputs = dv_op_count_inputs(node->op);
     slot->is_rectified = node->op == DV_OP_RELU || (keeps_zeros(node->op) && input->is_rectified);
     slot->is_heavy =
-        slot->op->divides && (size >= 2 * DV_LARGE_NODE ||
-                              (double)node->n_weights * dv_shape_positions(node->shape) >= HEAVY_NODE);
+        slot->op->divides && (size >= 2 * DV_LARGE_NODE || dv_node_count_multiplications(node) >= HEAVY_NODE);
 
     const bool fuses = node->op == DV_OP_RELU && node->inputs[0] > 0 && input->op->can_rectify &&
                        readers[node->inputs[0]] == 1 && size >= DV_LARGE_NODE;
@@ -167,7 +169,7 @@ DvNetwork *dv_host_network_new(const DvBackend *backend, const DvGraph *graph, G
     DvHostNetwork *self = g_new(DvHostNetwork, 1);
     *self = (DvHostNetwork){{backend, graph},
                             host,
-                            g_new0(DvSlot, graph->n_nodes),
+                            g_new0(DvNodePlan, graph->n_nodes),
                             count_room(graph->nodes),
                             .tracks_areas = host->is_tuned && graph->work >= HEAVY_GRAPH &&
                                             graph->nodes[0].shape.height > 1};

@@ -20,12 +20,12 @@ typedef struct {
     bool is_heavy;          /* Threads share it */
     int slice_rows, n_slices, first_slice;
     gsize means_offset;
-} DvSlot;
+} DvNodePlan;
 
 typedef struct {
     DvNetwork network;
     const DvHostBackend *host;
-    DvSlot *slots;
+    DvNodePlan *slots;
     gsize item_size, gradients_size, n_scratch, n_indices;
     gsize n_slices, n_means; /* For one item */
     gsize largest_unkept;

@@ -12,7 +12,7 @@ bool dv_host_read(DvPass *pass, int item, int node, float *values, GError **erro
 
 typedef struct {
     const DvHostBackend *host;
-    const DvSlot *slot;
+    const DvNodePlan *slot;
     DvShape shape;
     const float *values;
     DvSlice *slices;
@@ -59,7 +59,7 @@ DvRange dv_host_reduce(const DvPass *pass, int item, int node, float *above_low)
 {
     const DvHostPass *self = (const DvHostPass *)pass;
     const DvHostNetwork *network = self->network;
-    const DvSlot *slot = &network->slots[node];
+    const DvNodePlan *slot = &network->slots[node];
     const DvShape shape = dv_host_get_node(self, node)->shape;
     const float *values = dv_host_recall_values(self, item, node);
     if (slot->n_slices == 0)

@@ -89,7 +89,7 @@ static void leave_float_mode(unsigned previous)
 
 static void begin_call(const DvHostPass *self, int item, int index, DvRect area, DvCall *call)
 {
-    const DvSlot *slot = &self->network->slots[index];
+    const DvNodePlan *slot = &self->network->slots[index];
     const DvNode *node = dv_host_get_node(self, index);
     *call = slot->call;
     call->noise = self->pass.noise;
@@ -120,7 +120,7 @@ static void run_part(int thread, void *data)
     leave_float_mode(mode);
 }
 
-static void run(const DvHostPass *self, const DvSlot *slot, const DvCall *call)
+static void run(const DvHostPass *self, const DvNodePlan *slot, const DvCall *call)
 {
     void (*func)(const DvCall *call) = call->dy ? slot->op->backward : slot->op->forward;
     if (slot->is_heavy && self->pass.pool)
@@ -180,7 +180,7 @@ static DvRect find_change(DvShape shape, const float *before, const float *now)
 
 static void forward_node(DvHostPass *self, int item, int index)
 {
-    const DvSlot *slot = &self->network->slots[index];
+    const DvNodePlan *slot = &self->network->slots[index];
     const DvRect area = self->visits[index].area;
     if (area.width == 0)
         return;
@@ -267,7 +267,7 @@ static void add_term(DvHostPass *self, const DvTerm *term)
 
 static void backward_node(DvHostPass *self, int item, int index, DvGradients gradients)
 {
-    const DvSlot *slot = &self->network->slots[index];
+    const DvNodePlan *slot = &self->network->slots[index];
     const DvNode *node = dv_host_get_node(self, index);
     const int input = node->inputs[0];
     const int n_inputs = slot->n_inputs;

@@ -20,6 +20,7 @@ typedef struct DvPrepared {
     struct DvPrepared *parts; /* For an operator that is made of others */
     int n_parts;
     bool x_is_full; /* Given: it comes from other layers, and no ReLU has put zeros in it */
+    bool is_constant[DV_MAX_NODE_INPUTS]; /* Given: nothing reads that input's gradient */
 } DvPrepared;
 
 /* The arguments of one operator for one item. */

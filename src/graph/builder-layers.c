@@ -12,6 +12,14 @@ const DvValue *dv_build_settle(DvBuilder *b, const DvValue *x)
     return dv_build_view(b, dv_build_lay(b, x, order, dv_dims_get_shape(x->dims, order)), x, x->dims, order);
 }
 
+const DvValue *dv_build_with_last(DvBuilder *b, const DvValue *x, int axis)
+{
+    if (!x)
+        return NULL;
+    const DvDims order = dv_order_with_last(x, 1U << axis);
+    return dv_build_view(b, dv_build_lay(b, x, order, dv_dims_get_shape(x->dims, order)), x, x->dims, order);
+}
+
 const DvValue *dv_build_apply(DvBuilder *b, const DvValue *x, DvNode spec)
 {
     x = dv_build_settle(b, x);
@@ -20,7 +28,18 @@ const DvValue *dv_build_apply(DvBuilder *b, const DvValue *x, DvNode spec)
 
 const DvValue *dv_build_activation(DvBuilder *b, const DvValue *x, DvOp op)
 {
-    return dv_build_apply(b, x, (DvNode){.op = op});
+    if (!x || !dv_value_is_constant(x))
+        return dv_build_apply(b, x, (DvNode){.op = op});
+    DvValue *y =
+        dv_build_check_numbers(b, x, DV_ONLY_FINITE) ? dv_build_constant(b, x->dims, x->integer, NULL) : NULL;
+    for (int i = 0; y && i < y->size; i++) {
+        const double value = dv_value_get(x, i);
+        dv_value_set(y, i,
+                     op == DV_OP_RELU   ? MAX(value, 0)
+                     : op == DV_OP_TANH ? tanh(value)
+                                        : dv_sigmoid((float)value));
+    }
+    return y;
 }
 
 const DvValue *dv_build_curve(DvBuilder *b, const DvValue *x, DvCurve curve)
@@ -156,6 +175,32 @@ const DvValue *dv_build_batch_norm(DvBuilder *b, const DvValue *x, int axis, con
     return y;
 }
 
+const DvValue *dv_build_rms_norm(DvBuilder *b, const DvValue *x, unsigned axes, double epsilon)
+{
+    x = dv_build_settle(b, x);
+    const DvValue *mean =
+        dv_build_reduce(b, dv_build_curve(b, x, DV_CURVE(POWER, .a = 2)), DV_COMBINE_MEAN, axes, true);
+    const DvValue *raised = dv_build_combine(b, mean, DV_COMBINE_ADD, dv_build_scalar(b, epsilon));
+    return dv_build_combine(b, x, DV_COMBINE_MULTIPLY,
+                            dv_build_curve(b, raised, DV_CURVE(POWER, .a = -0.5F)));
+}
+
+const DvValue *dv_build_group_norm(DvBuilder *b, const DvValue *x, int axis, int groups, float epsilon)
+{
+    axis = x ? dv_build_axis(b, axis, x->dims.rank) : -1;
+    if (axis < 1 || groups < 1 || x->dims.sizes[axis] % groups != 0)
+        return dv_build_refuse(b, "groups");
+    DvDims swap = dv_order_row_major(x->dims.rank);
+    swap.sizes[1] = axis;
+    swap.sizes[axis] = 1;
+    const DvValue *planes = dv_build_transpose(b, x, swap);
+    const DvValue *rows =
+        dv_build_along(b, dv_build_reshape(b, planes, DV_DIMS(x->dims.sizes[0], groups, -1)), 1U << 2,
+                       (DvNode){.op = DV_OP_LAYER_NORM, .norm.epsilon = epsilon});
+    const DvValue *y = rows ? dv_build_transpose(b, dv_build_reshape(b, rows, planes->dims), swap) : NULL;
+    return dv_build_with_last(b, y, axis);
+}
+
 /* ---- Layers with weights ---- */
 
 static bool fill_weights(DvBuilder *b, int node, const DvValue *weights, DvDims order)
@@ -174,8 +219,7 @@ static const DvValue *refuse_weights(DvBuilder *b, const DvValue *weights)
     return dv_build_fail(b, "%s",
                          dv_value_is_constant(weights)
                              ? _("The weights do not fit the layer's input. Export the model again.")
-                             : _("The weights depend on the input, as in attention, which Diverge cannot "
-                                 "run. Use a convolutional or dense network."));
+                             : _("A convolution's weights depend on the input, which Diverge cannot run."));
 }
 
 const DvValue *dv_build_window(DvBuilder *b, const DvValue *x, DvNode spec, const DvValue *weights)
@@ -207,6 +251,9 @@ const DvValue *dv_build_product(DvBuilder *b, const DvValue *x, const DvValue *m
     if (!x || !matrix)
         return NULL;
     const int last = x->dims.rank - 1;
+    if (matrix->dims.rank == 2 && last > 0 && (dv_value_is_constant(x) || !dv_value_is_constant(matrix)))
+        return dv_build_multiply_matrices(b, x,
+                                          by_unit ? dv_build_transpose(b, matrix, DV_DIMS(1, 0)) : matrix);
     if (!dv_value_is_constant(matrix) || matrix->dims.rank != 2 || last < 0 ||
         matrix->dims.sizes[by_unit] != x->dims.sizes[last])
         return refuse_weights(b, matrix);
@@ -220,6 +267,8 @@ const DvValue *dv_build_product(DvBuilder *b, const DvValue *x, const DvValue *m
     const int node = dv_build_node(b, spec, dv_build_lay(b, x, order, shape));
     DvDims dims = x->dims;
     dims.sizes[last] = spec.units;
-    return fill_weights(b, node, matrix, DV_DIMS(!by_unit, by_unit)) ? dv_build_view(b, node, x, dims, order)
-                                                                     : NULL;
+    return fill_weights(b, node, matrix, DV_DIMS(!by_unit, by_unit))
+               ? dv_build_view(b, node, &(DvValue){.channels_first = x->channels_first && dims.rank == 4},
+                               dims, order)
+               : NULL;
 }

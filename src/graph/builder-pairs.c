@@ -81,6 +81,13 @@ static const DvValue *scale(DvBuilder *b, const Pairing *pairing, DvCombine how,
     return y;
 }
 
+/* Whether it may be what attention adds to its scores, which has a value for each pair of tokens. */
+static bool may_be_mask(const DvValue *x)
+{
+    return dv_value_is_constant(x) && x->dims.rank >= 2 && x->dims.sizes[x->dims.rank - 2] > 1 &&
+           x->dims.sizes[x->dims.rank - 1] > 1;
+}
+
 const DvValue *dv_build_combine(DvBuilder *b, const DvValue *x, DvCombine how, const DvValue *y)
 {
     DvDims dims;
@@ -89,9 +96,20 @@ const DvValue *dv_build_combine(DvBuilder *b, const DvValue *x, DvCombine how, c
     if (dv_value_is_constant(x) && dv_value_is_constant(y))
         return fold(b, x, how, y, dims);
 
+    if (how == DV_COMBINE_ADD && may_be_mask(y))
+        y = dv_build_combine(b, y, DV_COMBINE_MAX, dv_build_scalar(b, DV_MASKED));
     const DvFiniteness allowed =
         how >= DV_COMBINE_MAX && how != DV_COMBINE_POWER ? DV_MAY_BE_INFINITE : DV_ONLY_FINITE;
-    if (!dv_build_check_numbers(b, x, allowed) || !dv_build_check_numbers(b, y, allowed))
+    if (!y || !dv_build_check_numbers(b, x, allowed) || !dv_build_check_numbers(b, y, allowed))
+        return NULL;
+
+    /* Attention scales its keys once they are transposed. They stay as they lie, and the product takes in the
+     * factor. */
+    const int inner = dv_value_find_inner_axis(x);
+    if (x->index && dims.rank > 2 && inner >= 0 && dv_value_is_constant(y) && y->size == 1 &&
+        (how == DV_COMBINE_MULTIPLY || how == DV_COMBINE_DIVIDE))
+        x = dv_build_with_last(b, x, inner);
+    if (!x)
         return NULL;
 
     const bool swapped = dv_value_is_constant(x) || (!dv_value_is_constant(y) && y->size > x->size);

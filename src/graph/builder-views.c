@@ -207,6 +207,17 @@ static const DvValue *join_constants(DvBuilder *b, const DvValue *x, const DvVal
     return z;
 }
 
+/* One row of values after the other, so that the tokens stay the positions. */
+static const DvValue *join_tokens(DvBuilder *b, const DvValue *x, const DvValue *y, DvDims dims)
+{
+    const DvDims rows = dv_order_row_major(dims.rank);
+    const int left = dv_build_lay(b, x, rows, dv_shape_flat(x->size));
+    const int right = left < 0 ? -1 : dv_build_lay(b, y, rows, dv_shape_flat(y->size));
+    const int both = dv_build_node(b, (DvNode){.op = DV_OP_CONCAT, .inputs[1] = right}, left);
+    const DvNode tokens = {.op = DV_OP_RESHAPE, .shape = dv_dims_get_shape(dims, rows)};
+    return dv_build_view(b, dv_build_node(b, tokens, both), &(DvValue){0}, dims, rows);
+}
+
 const DvValue *dv_build_concat(DvBuilder *b, const DvValue *x, const DvValue *y, int axis)
 {
     axis = x && y ? dv_build_axis(b, axis, x->dims.rank) : -1;
@@ -225,6 +236,9 @@ const DvValue *dv_build_concat(DvBuilder *b, const DvValue *x, const DvValue *y,
     const DvValue *leader = dv_value_is_constant(x) ? y : x;
     if (!dv_build_check_numbers(b, leader == x ? y : x, DV_ONLY_FINITE))
         return NULL;
+    if (dims.rank == 3 && dims.sizes[0] == 1 && axis == 1 &&
+        dv_value_find_inner_axis(x->size > y->size ? x : y) == 2)
+        return join_tokens(b, x, y, dims);
     const DvDims order = dv_order_with_last(leader, 1U << axis);
     const int left = dv_build_lay(b, x, order, dv_dims_get_shape(x->dims, order));
     const int right = left < 0 ? -1 : dv_build_lay(b, y, order, dv_dims_get_shape(y->dims, order));

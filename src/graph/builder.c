@@ -50,6 +50,11 @@ static bool spend(DvBuilder *b, double count, double bytes)
     return !b->error && (bytes < 65536 || dv_check_memory(2 * (b->held + bytes), &b->error));
 }
 
+bool dv_build_spend(DvBuilder *b, double count)
+{
+    return spend(b, count, 0);
+}
+
 gpointer dv_build_hold(DvBuilder *b, double count, gsize size)
 {
     if (!spend(b, count, count * (double)size))
@@ -206,6 +211,24 @@ static bool check_folded(const DvGraph *graph, GError **error)
     return true;
 }
 
+/* A transformer's block has two sums, which an exporter calls alike. Other models keep their names, by which
+ * stored suites leave layers out. */
+static void number_namesakes(DvGraph *graph)
+{
+    bool has_attention = false;
+    for (int n = 0; n < graph->n_nodes; n++)
+        has_attention |= graph->nodes[n].op == DV_OP_MATMUL;
+    g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (DvNode *node = graph->nodes; has_attention && node < graph->nodes + graph->n_nodes; node++) {
+        if (dv_node_get_role(node) != DV_ROLE_LAYER && dv_node_get_role(node) != DV_ROLE_POOL)
+            continue;
+        char *name = node->name;
+        const int count = GPOINTER_TO_INT(g_hash_table_lookup(counts, name)) + 1;
+        node->name = count > 1 ? g_strdup_printf("%s#%d", name, count) : g_strdup(name);
+        g_hash_table_insert(counts, name, GINT_TO_POINTER(count));
+    }
+}
+
 DvGraph *dv_builder_finish(DvBuilder *b, const DvValue *output, GError **error)
 {
     if (output && dv_value_is_constant(output))
@@ -220,6 +243,7 @@ DvGraph *dv_builder_finish(DvBuilder *b, const DvValue *output, GError **error)
     }
     b->graph->output = node;
     dv_graph_fuse(b->graph);
+    number_namesakes(b->graph);
     return check_folded(b->graph, error) ? g_steal_pointer(&b->graph) : NULL;
 }
 
@@ -237,6 +261,15 @@ DvDims dv_order_with_last(const DvValue *x, unsigned axes)
         if (axes >> axis & 1)
             order.sizes[order.rank++] = axis;
     return order;
+}
+
+int dv_value_find_inner_axis(const DvValue *x)
+{
+    for (int i = x->dims.rank - 1, stride = 1; i >= 0 && x->size > 0;
+         stride *= x->dims.sizes[x->order.sizes[i--]])
+        if (x->dims.sizes[x->order.sizes[i]] > 1 && (!x->index || x->index[stride] == x->index[0] + 1))
+            return x->order.sizes[i];
+    return -1;
 }
 
 bool dv_orders_walk_alike(DvDims dims, DvDims one, DvDims other)

@@ -132,3 +132,71 @@ const DvValue *dv_build_batch_norm(DvBuilder *b, const DvValue *x, int axis, con
 const DvValue *dv_build_window(DvBuilder *b, const DvValue *x, DvNode spec, const DvValue *weights);
 /* x's last axis times a constant matrix. */
 const DvValue *dv_build_product(DvBuilder *b, const DvValue *x, const DvValue *matrix, bool by_unit);
+/* x over the root of its mean square along `axes`. */
+const DvValue *dv_build_rms_norm(DvBuilder *b, const DvValue *x, unsigned axes, double epsilon);
+/* A layer norm of each of `groups` runs of the channels, which are along `axis`, with all their positions. */
+const DvValue *dv_build_group_norm(DvBuilder *b, const DvValue *x, int axis, int groups, float epsilon);
+
+/* ---- builder-products.c and builder-einsum.c ---- */
+
+/* As NumPy's. A product with one constant matrix is a layer. */
+const DvValue *dv_build_matmul(DvBuilder *b, const DvValue *x, const DvValue *y);
+/* As NumPy's, but no operand may have a letter twice. */
+const DvValue *dv_build_einsum(DvBuilder *b, const char *equation, const DvValue *const *values, int count);
+
+typedef struct {
+    const DvValue *queries, *keys, *values; /* Batch × heads × tokens × channels */
+    const DvValue *bias;                    /* Added to the scores, or NULL */
+    double scale;                           /* Of the scores. 0 is for one over the root of the channels */
+    double cap;                             /* Unless it is 0, tanh squashes the scores to within this */
+    bool is_causal;
+} DvAttention;
+
+const DvValue *dv_build_attention(DvBuilder *b, DvAttention attention);
+/* The bias that lets attention see only where `allowed` is not 0. */
+const DvValue *dv_build_mask(DvBuilder *b, const DvValue *allowed);
+/* From batch × tokens × channels, and back. */
+const DvValue *dv_build_split_heads(DvBuilder *b, const DvValue *x, int heads);
+const DvValue *dv_build_join_heads(DvBuilder *b, const DvValue *x);
+
+/* ---- builder-resize.c ---- */
+
+typedef enum {
+    DV_KERNEL_NEAREST,
+    DV_KERNEL_LINEAR,
+    DV_KERNEL_CUBIC,
+} DvKernel;
+
+/* What of the source and the result is made to coincide. */
+typedef enum {
+    DV_ALIGN_CENTRES,           /* The outer edges, with each value at its cell's centre */
+    DV_ALIGN_CENTRES_OR_START,  /* The same, but a result of one cell is the first */
+    DV_ALIGN_MIDDLES,           /* The same about the middle, which differs if the length has been rounded */
+    DV_ALIGN_CORNERS,           /* The first values, and the last */
+    DV_ALIGN_STARTS,            /* The first values */
+    DV_ALIGN_CENTRES_TO_STARTS, /* The outer edges, with the source's values at their cells' starts */
+} DvAlignment;
+
+typedef enum {
+    DV_ROUND_HALF_DOWN,
+    DV_ROUND_HALF_UP,
+    DV_ROUND_DOWN,
+    DV_ROUND_UP,
+} DvRounding;
+
+typedef struct {
+    int length;   /* Of the result */
+    double scale; /* About that over the source's */
+    DvKernel kernel;
+    DvAlignment alignment;
+    DvRounding rounding;   /* For the nearest */
+    double sharpness;      /* The cubic's a, such as −0.5 */
+    bool antialiases;      /* The kernel widens as the axis shrinks */
+    bool excludes_outside; /* Else the ends repeat */
+} DvResize;
+
+const DvValue *dv_build_resize(DvBuilder *b, const DvValue *x, int axis, DvResize resize);
+/* The weights have the axes channels, a group's units, H, W. The window's padding is cut off the result, and
+ * may be negative. */
+const DvValue *dv_build_transposed_conv(DvBuilder *b, const DvValue *x, DvWindow window, int groups,
+                                        const DvValue *weights);

@@ -101,11 +101,17 @@ static bool is_identity(const DvNode *node)
            node->bias[0] == 0;
 }
 
+static bool is_factor(const DvNode *node)
+{
+    return node->op == DV_OP_AFFINE && is_uniform(node) && node->bias[0] == 0;
+}
+
 static bool fold_into(DvNode *before, const DvNode *affine)
 {
-    if (before->op == DV_OP_CURVE && is_uniform(affine) && affine->bias[0] == 0 &&
-        before->curve.function != DV_FUNCTION_QUANTIZE) {
-        before->curve.gain *= affine->weights[0];
+    if (is_factor(affine) &&
+        (before->op == DV_OP_MATMUL ||
+         (before->op == DV_OP_CURVE && before->curve.function != DV_FUNCTION_QUANTIZE))) {
+        *(before->op == DV_OP_MATMUL ? &before->gain : &before->curve.gain) *= affine->weights[0];
         return true;
     }
     if (!dv_op_is_trainable(before->op) && before->op != DV_OP_AFFINE)
@@ -136,6 +142,13 @@ static void fold_scalings(DvGraph *graph)
         stand_ins[n] = n;
         for (int k = 0; k < dv_op_count_inputs(node->op); k++)
             node->inputs[k] = stand_ins[node->inputs[k]];
+        for (int k = 0; node->op == DV_OP_MATMUL && k < 2; k++) {
+            const DvNode *factor = &graph->nodes[node->inputs[k]];
+            if (is_factor(factor) && readers[node->inputs[k]] == 1) {
+                node->gain *= factor->weights[0];
+                node->inputs[k] = factor->inputs[0];
+            }
+        }
         const int before = node->inputs[0];
         if (node->op == DV_OP_AFFINE &&
             (is_identity(node) || (readers[before] == 1 && fold_into(&graph->nodes[before], node)))) {

@@ -92,8 +92,8 @@ static bool infer_pool(DvNode *node, GError **error)
     return true;
 }
 
-/* Most operators keep their input's shape. The builder has made sure that the two sides of a combination or a
- * concatenation fit. */
+/* Most operators keep their input's shape. The builder has made sure that the two sides of a combination, a
+ * product or a concatenation fit. */
 static bool infer(DvNode *node, GError **error)
 {
     const DvShape in = node->input_shape;
@@ -136,6 +136,9 @@ static bool infer(DvNode *node, GError **error)
     case DV_OP_COMBINE:
         node->shape = (DvShape){MAX(in.height, other.height), MAX(in.width, other.width),
                                 MAX(in.channels, other.channels)};
+        return true;
+    case DV_OP_MATMUL:
+        node->shape.channels = node->reversed ? other.width : other.channels;
         return true;
     case DV_OP_CONCAT:
         node->shape.channels += other.channels;
@@ -180,6 +183,7 @@ static const struct {
     [DV_OP_CONCAT] = {"concat", DV_ROLE_PLUMBING, 2},
     [DV_OP_GLOBAL_POOL] = {"global_pool", DV_ROLE_POOL, 1},
     [DV_OP_REDUCE] = {"reduce", DV_ROLE_PLUMBING, 1},
+    [DV_OP_MATMUL] = {"matmul", DV_ROLE_PLUMBING, 2},
     [DV_OP_DROPOUT] = {"dropout", DV_ROLE_PLUMBING, 1},
 };
 
@@ -196,13 +200,20 @@ bool dv_node_infer(DvNode *node, GError **error)
     return infer(node, error) && check_shape(node->shape, error);
 }
 
+double dv_node_count_multiplications(const DvNode *node)
+{
+    return node->op == DV_OP_MATMUL ? (double)dv_shape_size(node->shape) * node->input_shape.channels
+                                    : (double)node->n_weights * dv_shape_positions(node->shape);
+}
+
 double dv_node_count_work(const DvNode *node)
 {
     const double taps =
         dv_op_has_window(node->op) ? node->window.y.size * node->window.x.size : MAX(node->norm.size, 1);
     const double slow = 40.0 * dv_shape_size(node->shape); /* What is not vectorised */
-    return dv_op_is_trainable(node->op) ? slow + (double)node->n_weights * dv_shape_positions(node->shape)
-                                        : slow * taps;
+    return dv_op_is_trainable(node->op) || node->op == DV_OP_MATMUL
+               ? slow + dv_node_count_multiplications(node)
+               : slow * taps;
 }
 
 void dv_node_copy_weights(DvNode *to, const DvNode *from)

@@ -33,6 +33,8 @@ typedef enum {
     DV_OP_GLOBAL_POOL, /* Combines all positions of each channel */
     DV_OP_REDUCE,      /* Combines all channels of each position */
     DV_OP_DROPOUT,     /* Changes nothing, except in training */
+    DV_OP_MATMUL, /* Each row of the two maps is a matrix, of width × channels. y = gain · x · other, or if
+                     `reversed`, gain · x · otherᵀ */
     DV_N_OPS,
 } DvOp;
 
@@ -64,7 +66,7 @@ typedef struct {
     DvCurve curve;
     DvCombine combine;
     DvNorm norm;
-    float fill;
+    float fill, gain;
     float dropped, start_deviation; /* For training: a dropout's share, and the first weights' σ or 0 */
     int n_indices;
     int *indices; /* dv_graph_add() copies them */
@@ -77,6 +79,8 @@ typedef struct {
 
 /* Checks a node against the shapes of its inputs, and fills in its own and the sizes of its weights. */
 bool dv_node_infer(DvNode *node, GError **error);
+/* By weights, or of two inputs. */
+double dv_node_count_multiplications(const DvNode *node);
 /* About how many multiplications a forward pass would take the time of. */
 double dv_node_count_work(const DvNode *node);
 

@@ -116,6 +116,8 @@ static char *find_prefix(const DvWeights *weights, const char *kind, GError **er
 static char *name_tensor(const Supply *supply, const DvNode *node, int part)
 {
     static const char *const suffixes[] = {"weight", "bias", "running_mean", "running_var"};
+    if (node->op == DV_OP_CONSTANT)
+        return g_strdup(node->name);
     if (supply->weights->naming != DV_NAMED_BY_CLASS)
         return g_strconcat(node->name, ".", suffixes[part], NULL);
     g_autofree char *prefix = find_prefix(supply->weights, get_keras_kind(node->op), supply->error);
@@ -155,6 +157,10 @@ static bool take(Supply *supply, const DvNode *node, int part, DvDims dims, bool
     const DvDims own = (*weight)->dims;
     if (supply->weights->naming == DV_NAMED_AS_IN_TORCH && dims.rank == 2 && own.rank == 4 &&
         own.sizes[0] == dims.sizes[0] && (double)own.sizes[1] * own.sizes[2] * own.sizes[3] == dims.sizes[1])
+        return true;
+    /* A transformer's layers on each token are convolutions of 1 × 1 here. */
+    if (supply->weights->naming == DV_NAMED_AS_IN_TORCH && own.rank == 2 && dims.rank == 4 &&
+        dims.sizes[2] * dims.sizes[3] == 1 && memcmp(own.sizes, dims.sizes, 2 * sizeof(int)) == 0)
         return true;
     g_autofree char *got = format_dims((*weight)->dims);
     g_autofree char *wanted = format_dims(dims);
@@ -220,6 +226,33 @@ static bool fill_batch_norm(Supply *supply, DvGraph *graph, const DvNode *node)
                            supply->error); /* A variance below 0 */
 }
 
+static bool fill_values(Supply *supply, const DvNode *node, int part, DvDims dims, float *values, int count)
+{
+    const DvWeight *weight = NULL;
+    if (!take(supply, node, part, dims, false, &weight))
+        return false;
+    for (int i = 0; i < count; i++)
+        values[i] = dv_weight_get(weight, i);
+    return dv_check_finite(values, count, weight->name, supply->error);
+}
+
+/* A scaling is a batch norm, the rest of the layer norm whose name it shares, or the factor of attention. */
+static bool fill_node(Supply *supply, DvGraph *graph, const DvNode *node)
+{
+    const DvNode *before = &graph->nodes[node->inputs[0]];
+    const bool continues = g_str_equal(before->name, node->name);
+    const DvShape shape = node->shape;
+    if (node->op == DV_OP_CONSTANT)
+        return fill_values(supply, node, 0, DV_DIMS(shape.height, shape.width, shape.channels), node->weights,
+                           node->n_weights);
+    if (node->op == DV_OP_AFFINE && continues && before->op == DV_OP_LAYER_NORM)
+        return fill_values(supply, node, 0, DV_DIMS(shape.channels), node->weights, shape.channels) &&
+               fill_values(supply, node, 1, DV_DIMS(shape.channels), node->bias, shape.channels);
+    if (node->op == DV_OP_AFFINE)
+        return (continues && before->op == DV_OP_MATMUL) || fill_batch_norm(supply, graph, node);
+    return !dv_op_is_trainable(node->op) || fill_layer(supply, graph, node);
+}
+
 bool dv_weights_fill(const DvWeights *weights, DvGraph *graph, GError **error)
 {
     g_autoptr(GHashTable) unused = g_hash_table_new(g_str_hash, g_str_equal);
@@ -230,8 +263,7 @@ bool dv_weights_fill(const DvWeights *weights, DvGraph *graph, GError **error)
             g_hash_table_insert(unused, weight->name, weight);
     }
     for (const DvNode *node = graph->nodes; node < graph->nodes + graph->n_nodes; supply.counts[node++->op]++)
-        if (node->op == DV_OP_AFFINE ? !fill_batch_norm(&supply, graph, node)
-                                     : dv_op_is_trainable(node->op) && !fill_layer(&supply, graph, node))
+        if (!fill_node(&supply, graph, node))
             return false;
 
     for (guint i = supply.next; i < weights->list->len; i++) {

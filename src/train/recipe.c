@@ -73,11 +73,11 @@ static bool check_graph(const DvRecipe *recipe, GError **error)
 {
     const DvGraph *graph = recipe->graph;
     for (int i = 0; i < graph->n_nodes; i++)
-        if (graph->nodes[i].op == DV_OP_AFFINE)
-            return dv_refuse(
-                error,
-                _("A batch norm can take weights from a file, but cannot be trained here. Leave out “%s”."),
-                graph->nodes[i].name);
+        if (graph->nodes[i].op == DV_OP_AFFINE || graph->nodes[i].op == DV_OP_CONSTANT)
+            return dv_refuse(error,
+                             _("A norm or a transformer's layer can take weights from a file, but cannot be "
+                               "trained here. Leave out “%s”."),
+                             graph->nodes[i].name);
 
     g_autofree int *readers = dv_graph_count_readers(graph);
     if (recipe->features && recipe->features->listed &&

@@ -57,12 +57,23 @@ static Problem pose(DvGraph *graph)
     return problem;
 }
 
+/* If the case gives the shape of a second input, that is made of the first one's values. */
 static Problem pose_case(const Case *of)
 {
     DvGraph *graph = dv_graph_new(of->input, NULL);
     g_test_queue_destroy((GDestroyNotify)dv_graph_free, graph);
-    g_assert_cmpint(dv_graph_add(graph, of->name, &of->spec, NULL), ==, 1);
-    const DvNode *node = &graph->nodes[1];
+    DvNode spec = of->spec;
+    const int count = dv_shape_size(spec.other_shape);
+    g_autofree int *indices = g_new(int, count + 1);
+    for (int i = 0; i < count; i++)
+        indices[i] = (7 * i + 3) % dv_shape_size(of->input);
+    if (count > 0)
+        spec.inputs[1] = dv_graph_add(
+            graph, "other",
+            &(DvNode){.op = DV_OP_GATHER, .shape = spec.other_shape, .n_indices = count, .indices = indices},
+            NULL);
+    g_assert_cmpint(dv_graph_add(graph, of->name, &spec, NULL), >, 0);
+    const DvNode *node = &graph->nodes[graph->output];
     const float *values =
         dv_test_random_floats(node->n_weights + node->n_bias, node->op == DV_OP_NORMALIZE ? 0.5F : -1, 1, 2);
     for (int i = 0; i < node->n_weights + node->n_bias; i++)

@@ -1,10 +1,10 @@
 """Checks imported models against their own libraries: python models.py BUILD [WORD...]
 
-Each of torchvision's families is exported by both of PyTorch's exporters, and compared with PyTorch in its output and
+Each of torchvision's families, and some transformers of timm's and Hugging Face's, are exported by both of PyTorch's exporters, and compared with PyTorch in its output and
 its gradient. So are a quantised model and those in DIVERGE_TEST_DATA/foreign with ONNX Runtime, and, if it is installed,
 Keras's with Keras. Each is also saved again by Diverge, and that file run in ONNX Runtime. Words choose among the names.
 
-Needs torch, torchvision, onnx, onnxscript and onnxruntime. Ends with status 1 if anything differs.
+Needs torch, torchvision, timm, transformers, onnx, onnxscript and onnxruntime. Ends with status 1 if anything differs.
 """
 import contextlib
 import io
@@ -18,14 +18,20 @@ import warnings
 
 import numpy as np
 import onnxruntime
+import timm
 import torch
 import torchvision
+import transformers
 from onnxruntime import quantization
 
 BUILD = pathlib.Path(sys.argv[1])
 DATA = pathlib.Path(os.environ.get("DIVERGE_TEST_DATA", pathlib.Path(__file__).resolve().parents[3] / "shared/data"))
 FAMILIES = """alexnet vgg11_bn resnet18 resnext50_32x4d densenet121 googlenet inception_v3 mobilenet_v2 mobilenet_v3_small
 mnasnet0_5 efficientnet_b0 efficientnet_v2_s shufflenet_v2_x0_5 regnet_y_400mf squeezenet1_0 convnext_tiny""".split()
+TRANSFORMERS = """vit_tiny_patch16_224 deit_tiny_distilled_patch16_224 swin_tiny_patch4_window7_224 maxvit_pico_rw_256
+mobilevit_xxs efficientformer_l1 pit_ti_224 xcit_nano_12_p16_224 pvt_v2_b0 levit_128s cait_xxs24_224 eva02_tiny_patch14_224
+swinv2_tiny_window8_256 mobilevitv2_050""".split()
+HUB_FAMILIES = "ViT Swin".split()
 
 
 def is_chosen(name):
@@ -115,6 +121,40 @@ def check_family(name):
         yield compare(f"{name} ({label})", WORK / "model.onnx", cases)
 
 
+def make_transformer(name):
+    """Fresh weights give every token the same attention, and have tables of zeros. These do not."""
+    torch.manual_seed(0)
+    if name in HUB_FAMILIES:
+        sizes = {"num_hidden_layers": 3, "hidden_size": 192, "num_attention_heads": 3} if name == "ViT" else {"depths": [2, 2, 2, 2]}
+        model = getattr(transformers, f"{name}ForImageClassification")(getattr(transformers, f"{name}Config")(num_labels=10, **sizes))
+        model.register_forward_hook(lambda module, inputs, output: output[0])
+        shape = (224, 224, 3)
+    else:
+        model = timm.create_model(name)
+        shape = (*model.pretrained_cfg["input_size"][1:], 3)
+    for key, parameter in model.named_parameters():
+        if parameter.std() == 0 or parameter.abs().max() < 1e-3:
+            parameter.data.normal_(0.5 if parameter.ndim == 1 and "bias" not in key else 0, 0.1)
+        elif parameter.ndim == 2 and any(word in key for word in ("qkv", "query", "key", ".q.", ".kv.")):
+            parameter.data.normal_(0, 2 / parameter.shape[1] ** 0.5)
+    for module in model.modules():
+        if isinstance(module, torch.nn.modules.batchnorm._BatchNorm):
+            module.momentum = 1
+    with torch.no_grad():
+        model(torch.randn(4, 3, *shape[:2]))
+    return model.eval().requires_grad_(False), shape
+
+
+def check_transformer(name):
+    model, shape = make_transformer(name)
+    cases = list(differentiate(lambda x: model(x.permute(0, 3, 1, 2).contiguous()), shape))
+    forms = [("TorchScript exporter", {"dynamo": False, "opset_version": 17}), ("current exporter", {"dynamo": True, "verbose": False})]
+    for label, options in forms + [("opset 23", {"dynamo": True, "verbose": False, "opset_version": 23})] * name.startswith(("vit", "swin_")):
+        with contextlib.redirect_stdout(io.StringIO()), torch.no_grad():
+            torch.onnx.export(model, (torch.randn(1, 3, *shape[:2]),), WORK / "model.onnx", **options)
+        yield compare(f"{name} ({label})", WORK / "model.onnx", cases)
+
+
 def check_quantised():
     images = iter([{"modelInput": make_image(32, 32).transpose(2, 0, 1)[None] * scale} for scale in (1, -1)])
     reader = type("Reader", (quantization.CalibrationDataReader,), {"get_next": lambda self: next(images, None)})()
@@ -161,6 +201,8 @@ def check_all():
         yield check_quantised()
     for name in filter(is_chosen, FAMILIES):
         yield from check_family(name)
+    for name in filter(is_chosen, TRANSFORMERS + HUB_FAMILIES):
+        yield from check_transformer(name)
     try:
         yield from check_keras() if is_chosen("keras") else []
     except ImportError:

@@ -69,7 +69,7 @@ static void assert_refused(const char *path, const char *part)
 
 static void test_unsupported(void)
 {
-    assert_refused(dv_test_sample("unsupported.onnx"), "Cos (node “to_b” and 1 more), Hardmax (node “to_y”)");
+    assert_refused(dv_test_sample("unsupported.onnx"), "Tan (node “to_b” and 1 more), Hardmax (node “to_y”)");
 }
 
 static void test_refusals(void)

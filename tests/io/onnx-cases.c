@@ -188,13 +188,13 @@ static const Refusal malformed[] = {
 };
 
 static const Refusal missing[] = {
-    {"a = Cos x; b = com.example/Relu a; c = Tanh b fast=1; y = local/F c; function F p q; q = Sin p",
-     "Cos (node “a”), com.example.Relu (node “b”), Tanh with the attribute “fast” (node “c”), Sin (node "
+    {"a = Tan x; b = com.example/Relu a; c = Tanh b fast=1; y = local/F c; function F p q; q = Sinh p",
+     "Tan (node “a”), com.example.Relu (node “b”), Tanh with the attribute “fast” (node “c”), Sinh (node "
      "“y/q”)",
      "manual"},
     {"y = com.microsoft/FusedConv x", "com.microsoft.FusedConv", "as it was exported"},
     {"y = ai.onnx.ml/TreeEnsembleRegressor x", "ai.onnx.ml.TreeEnsembleRegressor", "neural network"},
-    {"c = Cos x; y = ArgMax c", "scores as its output", "manual"},
+    {"c = Tan x; y = ArgMax c", "scores as its output", "manual"},
     {0},
 };
 

@@ -152,7 +152,7 @@ static void test_layers(void)
 static void test_order(void)
 {
     g_autofree DvLayers *layers =
-        dv_layers_new(sketch("input x 1,1; output y; floats w 1,2 1,2; a = MatMul x w; unused = Cos a;"
+        dv_layers_new(sketch("input x 1,1; output y; floats w 1,2 1,2; a = MatMul x w; unused = Tan a;"
                              "b = MatMul x w; y = Concat b a axis=1"),
                       NULL);
     g_assert_cmpint(layers->n_layers, ==, 2);

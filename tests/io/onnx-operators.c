@@ -8,18 +8,28 @@
 #include "io/onnx/import.h"
 #include "support/support.h"
 
-#define CASES "/usr/share/libonnx-testdata/data/node"
+/* DIVERGE_ONNX_CASES may name those of a newer ONNX. */
+static const char *locate_cases(void)
+{
+    const char *other = g_getenv("DIVERGE_ONNX_CASES");
+    return other ? other : "/usr/share/libonnx-testdata/data/node";
+}
 
 /* The forms that docs/models.md says are left out. They must be refused, and no others. */
 static const char *const left_out =
-    "^test_((average|max)pool_3d|matmul_[34]d|batchnorm_.*training_mode|training_dropout(_default)?(_mask)?$|"
+    "^test_((average|max)pool_3d|einsum_(batch_diagonal|scalar)|convtranspose_.*image_3|resize_(tf_crop|.*_"
+    "not_(larger|smaller)|downsample_"
+    "scales_.*align_corners)|convtranspose_3d|scatternd_(add|m)|gathernd_.*batch_dim|attention_.*(past|"
+    "padded)|"
+    "batchnorm_.*training_mode|training_dropout(_default)?(_mask)?$|"
     "cast(like)?_.*STRING|"
     "mod_|range_|reduce_prod_|identity_(opt|sequence)|reshape_allowzero|slice_start_out_of_bounds|split_zero_"
     "size)";
 
 static Pb__Tensor *read_tensor(const char *name, const char *side, gsize index)
 {
-    const char *path = dv_test_format(CASES "/%s/test_data_set_0/%s_%d.pb", name, side, (int)index);
+    const char *path =
+        dv_test_format("%s/%s/test_data_set_0/%s_%d.pb", locate_cases(), name, side, (int)index);
     gsize size = 0;
     const guint8 *data = g_bytes_get_data(dv_test_read_bytes(path), &size);
     return pb__tensor__unpack(NULL, size, data);
@@ -41,7 +51,7 @@ static const DvValue *load(DvOnnxImport *im, const char *name, const char *side,
 
 static Pb__Model *read_model(const char *name)
 {
-    g_autofree char *path = g_strdup_printf(CASES "/%s/model.onnx", name);
+    g_autofree char *path = g_strdup_printf("%s/%s/model.onnx", locate_cases(), name);
     g_autofree char *data = NULL;
     gsize size = 0;
     return g_file_get_contents(path, &data, &size, NULL) ? pb__model__unpack(NULL, size, (const guint8 *)data)
@@ -82,7 +92,8 @@ static bool check_output(const char *name, const Pb__Model *model, gsize index)
 {
     const Pb__Graph *graph = model->graph;
     g_auto(DvOnnxImport) im = dv_onnx_import_begin(model);
-    const bool folds = g_regex_match_simple("^(Ceil|Constant.*|Floor)$", graph->node[0]->op_type, 0, 0);
+    const bool folds =
+        g_regex_match_simple("^(Ceil|Constant.*|Cos|CumSum|Floor|If|Sin)$", graph->node[0]->op_type, 0, 0);
     const DvValue *input = graph->n_input > 0 ? load(&im, name, "input", 0) : NULL;
     const DvValue *expected = load(&im, name, "output", index);
     for (gsize i = 0; input && i < graph->n_input; i++) {
@@ -128,7 +139,7 @@ static void test_operator(gconstpointer names)
         for (gsize i = 0; imported && i < (splits ? model->graph->n_output : 1); i++)
             imported = check_output(*name, model, i);
         if (imported == g_regex_match_simple(left_out, *name, 0, 0))
-            g_error("%s is %s", *name, imported ? "listed as left out" : "refused");
+            g_test_fail_printf("%s is %s", *name, imported ? "listed as left out" : "refused");
         passed += imported;
         pb__model__free_unpacked(model, NULL);
     }
@@ -159,7 +170,7 @@ int main(int argc, char **argv)
     dv_test_init(&argc, &argv);
     g_autoptr(GHashTable) cases =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GDir) folder = g_dir_open(CASES, 0, NULL);
+    g_autoptr(GDir) folder = g_dir_open(locate_cases(), 0, NULL);
     for (const char *name = folder ? g_dir_read_name(folder) : NULL; name; name = g_dir_read_name(folder)) {
         Pb__Model *model = read_model(name);
         const char *op = model && is_case(model) ? model->graph->node[0]->op_type : NULL;

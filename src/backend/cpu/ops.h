@@ -6,7 +6,9 @@
 extern const DvHostOp DV_ISA(dv_cpu_conv), DV_ISA(dv_cpu_winograd), DV_ISA(dv_cpu_depthwise),
     DV_ISA(dv_cpu_grouped), DV_ISA(dv_cpu_dense), DV_ISA(dv_cpu_max_pool), DV_ISA(dv_cpu_global_pool),
     DV_ISA(dv_cpu_normalize), DV_ISA(dv_cpu_affine), DV_ISA(dv_cpu_reshape), DV_ISA(dv_cpu_relu),
-    DV_ISA(dv_cpu_add), DV_ISA(dv_cpu_curve), DV_ISA(dv_cpu_combine);
+    DV_ISA(dv_cpu_add), DV_ISA(dv_cpu_curve), DV_ISA(dv_cpu_combine), DV_ISA(dv_cpu_sigmoid),
+    DV_ISA(dv_cpu_matmul), DV_ISA(dv_cpu_rows), DV_ISA(dv_cpu_gather), DV_ISA(dv_cpu_concat),
+    DV_ISA(dv_cpu_average_pool);
 
 bool DV_ISA(dv_winograd_suits)(const DvNode *node);
 
@@ -65,6 +67,11 @@ INLINE Span find_readers(DvSlide slide, Span in, int outputs)
     return (Span){
         MAX(divide_down(in.first + slide.pad_before - reach_of(slide) + slide.stride - 1, slide.stride), 0),
         MIN(divide_down(in.end - 1 + slide.pad_before, slide.stride) + 1, outputs)};
+}
+
+static inline DvRect spread_not(const DvNode *node, DvRect area)
+{
+    return area;
 }
 
 static inline DvRect spread_by_window(const DvNode *node, DvRect area)

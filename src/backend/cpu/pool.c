@@ -173,3 +173,29 @@ static const DvHostOp *choose_global(const DvNode *node)
 }
 
 const DvHostOp DV_ISA(dv_cpu_global_pool) = {.choose = choose_global};
+
+/* ---- Average pooling ---- */
+
+static void average(const DvCall *call)
+{
+    const DvNode *node = call->node;
+    const DvWindow *window = &node->window;
+    const int channels = node->shape.channels;
+    for (int out = 0; out < dv_shape_positions(node->shape); out++) {
+        const float share = dv_plain_find_share(node, out);
+        if (!call->dy)
+            memset(call->y + out * channels, 0, sizeof(float) * channels);
+        for (int tap = 0; tap < window->y.size * window->x.size; tap++) {
+            const int in = dv_plain_tap(node, out, tap / window->x.size, tap % window->x.size);
+            if (in < 0)
+                continue;
+            const float *from = call->dy ? call->dy + out * channels : call->x[0] + in * channels;
+            float *to = call->dy ? call->dx[0] + in * channels : call->y + out * channels;
+            for (int c = 0; c < channels; c += LANES) {
+                store_part(to + c, load(to + c) + share * load(from + c), channels - c);
+            }
+        }
+    }
+}
+
+const DvHostOp DV_ISA(dv_cpu_average_pool) = {NULL, average, .backward = average};

@@ -1,4 +1,5 @@
-/* The operators that work value by value. They are plain loops, which the compiler vectorises. */
+/* The operators that work value by value. Most are plain loops, which the compiler vectorises. */
+#include "backend/cpu/curves.h"
 #include "backend/cpu/ops.h"
 #include "backend/plain/plain.h"
 #include "graph/formulas.h"
@@ -9,11 +10,6 @@
 #else
 #define INDEPENDENT _Pragma("GCC ivdep")
 #endif
-
-static DvRect spread_not(const DvNode *node, DvRect area)
-{
-    return area;
-}
 
 #define VALUE_BY_VALUE .spread = spread_not, .divides = true, .passes_gradient = true
 
@@ -113,11 +109,82 @@ INLINE void run_function(const DvCall *call, DvFunction function)
         SET_Y(own, dv_formula_value(&curve, x[i]));
 }
 
-/* Those that are made of straight pieces get loops of their own. */
+typedef struct {
+    Vec value, slope;
+} Bend;
+
+/* x times a share that rises with it. */
+INLINE Bend scale_by_share(Vec x, Vec share, Vec rise)
+{
+    return (Bend){x * share, share + x * rise};
+}
+
+INLINE Bend bend_sigmoid(Vec x)
+{
+    const Vec y = sigmoid(x);
+    return (Bend){y, y * (1 - y)};
+}
+
+INLINE Bend bend_swish(Vec x)
+{
+    const Bend share = bend_sigmoid(x);
+    return scale_by_share(x, share.value, share.slope);
+}
+
+INLINE Bend bend_gelu(Vec x)
+{
+    const Vec bell = exponential(-0.5F * x * x);
+    return scale_by_share(x, normal_below(x, bell), 0.5F * DV_GELU_SCALE * bell);
+}
+
+/* (1 + tanh u) / 2 is the sigmoid of 2u. */
+INLINE Bend bend_gelu_tanh(Vec x)
+{
+    const Bend share = bend_sigmoid(2 * DV_GELU_SCALE * (x + DV_GELU_CUBIC * x * x * x));
+    return scale_by_share(x, share.value,
+                          share.slope * (2 * DV_GELU_SCALE) * (1 + 3 * DV_GELU_CUBIC * x * x));
+}
+
+INLINE Bend bend_square(Vec x)
+{
+    return (Bend){x * x, 2 * x};
+}
+
+INLINE void run_bend(const DvCall *call, Bend (*bend)(Vec x), float gain)
+{
+    const Span own = take_values(call);
+    for (int i = own.first; !call->dy && i < own.end; i += LANES)
+        store_part(call->y + i, gain * bend(load_part(call->x[0] + i, own.end - i)).value, own.end - i);
+    for (int i = own.first; call->dy && i < own.end; i += LANES) {
+        const Vec dy = load_part(call->dy + i, own.end - i);
+        Vec passed = pick(dy != 0, dy * gain * bend(load_part(call->x[0] + i, own.end - i)).slope, (Vec){0});
+        if (!call->is_fresh[0])
+            passed += load_part(call->dx[0] + i, own.end - i);
+        store_part(call->dx[0] + i, passed, own.end - i);
+    }
+}
+
+static void run_sigmoid(const DvCall *call)
+{
+    run_bend(call, bend_sigmoid, 1);
+}
+
+const DvHostOp DV_ISA(dv_cpu_sigmoid) = {NULL, run_sigmoid, run_sigmoid, VALUE_BY_VALUE};
+
+/* Those that are made of straight pieces or of an exponential get loops of their own. */
 __attribute__((flatten)) static void run_curve(const DvCall *call)
 {
     const DvFunction function = call->node->curve.function;
-    if (function == DV_FUNCTION_LEAKY_RELU)
+    const float gain = call->node->curve.gain;
+    if (function == DV_FUNCTION_GELU)
+        run_bend(call, bend_gelu, gain);
+    else if (function == DV_FUNCTION_GELU_TANH)
+        run_bend(call, bend_gelu_tanh, gain);
+    else if (function == DV_FUNCTION_SWISH)
+        run_bend(call, bend_swish, gain);
+    else if (function == DV_FUNCTION_POWER && call->node->curve.a == 2)
+        run_bend(call, bend_square, gain);
+    else if (function == DV_FUNCTION_LEAKY_RELU)
         run_function(call, DV_FUNCTION_LEAKY_RELU);
     else if (function == DV_FUNCTION_CLIP)
         run_function(call, DV_FUNCTION_CLIP);
@@ -183,58 +250,3 @@ static const DvHostOp *choose_normalize(const DvNode *node)
 }
 
 const DvHostOp DV_ISA(dv_cpu_normalize) = {.choose = choose_normalize};
-
-/* ---- A map times one value for each channel, as in squeeze-and-excitation ---- */
-
-static int find_gate(const DvNode *node)
-{
-    return dv_shape_equal(node->input_shape, node->shape) ? 1 : 0;
-}
-
-static void gate_forward(const DvCall *call)
-{
-    const DvShape shape = call->node->shape;
-    const Span own = take_positions(call, shape);
-    const float *gate = call->x[find_gate(call->node)];
-    const float *map = call->x[!find_gate(call->node)];
-    for (int at = own.first * shape.channels; at < own.end * shape.channels; at += shape.channels)
-        for (int c = 0; c < shape.channels; c += LANES)
-            store_part(call->y + at + c, load(map + at + c) * load(gate + c), shape.channels - c);
-}
-
-static void gate_backward(const DvCall *call)
-{
-    const DvShape shape = call->node->shape;
-    const int side = find_gate(call->node);
-    const Span own = take_share(call, (Span){0, shape.channels}, LANES);
-    const bool sets = call->is_fresh[!side];
-    const float *gate = call->x[side];
-    const float *map = call->x[!side];
-    const float *dy = call->dy;
-    float *dgate = call->dx[side];
-    float *dmap = call->dx[!side];
-    if (call->is_fresh[side])
-        memset(dgate + own.first, 0, sizeof(float) * (own.end - own.first));
-    for (int at = 0; at < dv_shape_size(shape); at += shape.channels) {
-        for (int c = own.first; c < own.end; c += LANES) {
-            const Vec gradient = load(dy + at + c);
-            store(dgate + c, accumulate(load(dgate + c), gradient, load(map + at + c)));
-            store_part(dmap + at + c,
-                       accumulate(sets ? (Vec){0} : load(dmap + at + c), gradient, load(gate + c)),
-                       shape.channels - c);
-        }
-    }
-}
-
-static const DvHostOp *choose_combine(const DvNode *node)
-{
-    static const DvHostOp gating = {NULL, gate_forward, gate_backward, .divides = true};
-    const DvShape map = find_gate(node) ? node->input_shape : node->other_shape;
-    const DvShape gate = find_gate(node) ? node->other_shape : node->input_shape;
-    return node->combine == DV_COMBINE_MULTIPLY && dv_shape_positions(map) > 1 &&
-                   dv_shape_equal(map, node->shape) && dv_shape_equal(gate, dv_shape_flat(map.channels))
-               ? &gating
-               : &dv_plain_combine;
-}
-
-const DvHostOp DV_ISA(dv_cpu_combine) = {.choose = choose_combine};

@@ -127,6 +127,7 @@ G_BEGIN_DECLS
 
 /* Forward if `dy` is NULL. Backward they add to `dx` and `dother`. */
 void dv_cuda_run_values(DvQueue *queue, const DvCudaCall *call);
+void dv_cuda_run_matmul(DvQueue *queue, const DvCudaCall *call);
 void dv_cuda_run_moves(DvQueue *queue, const DvCudaCall *call);
 void dv_cuda_run_pool(DvQueue *queue, const DvCudaCall *call);
 void dv_cuda_run_rows(DvQueue *queue, const DvCudaCall *call);

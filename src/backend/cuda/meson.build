@@ -1,6 +1,6 @@
 # The plug-in. Meson's own CUDA language misses changes to headers and names architectures that nvcc has dropped.
 cuda_host_sources = files('conv-plan.c', 'gpu.c', 'network.c', 'owner.c', 'pass.c', 'program.c', 'watch.c')
-cuda_kernel_names = ['conv-direct', 'conv-tiled', 'moves', 'pool', 'rows', 'summary', 'sums', 'terms', 'values']
+cuda_kernel_names = ['conv-direct', 'conv-tiled', 'matmul', 'moves', 'pool', 'rows', 'summary', 'sums', 'terms', 'values']
 cuda_link_args = ['-Wl,--exclude-libs,ALL']
 cuda_found = false
 

@@ -13,7 +13,7 @@ static void (*const runners[DV_N_OPS])(DvQueue *queue, const DvCudaCall *call) =
     [DV_OP_CURVE] = dv_cuda_run_values,      [DV_OP_COMBINE] = dv_cuda_run_values,
     [DV_OP_GATHER] = dv_cuda_run_moves,      [DV_OP_CONCAT] = dv_cuda_run_moves,
     [DV_OP_GLOBAL_POOL] = dv_cuda_run_rows,  [DV_OP_REDUCE] = dv_cuda_run_rows,
-    [DV_OP_DROPOUT] = dv_cuda_run_moves,
+    [DV_OP_DROPOUT] = dv_cuda_run_moves,     [DV_OP_MATMUL] = dv_cuda_run_matmul,
 };
 
 static DvEpilogue make_epilogue(const DvCudaPass *self, const DvCudaStep *step, const DvCudaCall *call)
@@ -74,7 +74,9 @@ static void run_dense(DvCudaPass *self, const DvCudaStep *step, const DvCudaCall
 /* To gather the gradient of a broadcast constant would take long, and lead nowhere. */
 static float *find_gradient(const DvCudaPass *self, const DvNode *reader, int node)
 {
-    return reader->op == DV_OP_COMBINE && !self->network->steps[node].varies ? NULL : self->gradients[node];
+    return (reader->op == DV_OP_COMBINE || reader->op == DV_OP_MATMUL) && !self->network->steps[node].varies
+               ? NULL
+               : self->gradients[node];
 }
 
 static void run_step(DvCudaPass *self, int index, int count, bool backward)

@@ -136,3 +136,30 @@ static void dense_learn(const DvCall *call)
 }
 
 const DvHostOp dv_plain_dense = {.forward = dense_forward, .backward = dense_backward, .learn = dense_learn};
+
+/* ---- The product of two inputs ---- */
+
+static void matmul(const DvCall *call)
+{
+    const DvNode *node = call->node;
+    const int depth = node->input_shape.channels;
+    const int columns = node->shape.channels;
+    for (int i = 0; i < dv_call_size(call); i++) {
+        const int row = i / columns;
+        const int matrix = row / node->shape.width * depth * columns;
+        double sum = 0;
+        for (int k = 0; k < depth; k++) {
+            const int a = row * depth + k;
+            const int b = matrix + (node->reversed ? i % columns * depth + k : k * columns + i % columns);
+            sum += (double)call->x[0][a] * call->x[1][b];
+            if (call->dy) {
+                call->dx[0][a] += node->gain * call->dy[i] * call->x[1][b];
+                call->dx[1][b] += node->gain * call->dy[i] * call->x[0][a];
+            }
+        }
+        if (!call->dy)
+            call->y[i] = (float)(node->gain * sum);
+    }
+}
+
+const DvHostOp dv_plain_matmul = {.forward = matmul, .backward = matmul};

@@ -153,6 +153,7 @@ const DvHostBackend dv_plain_backend = {
             [DV_OP_CONCAT] = &dv_plain_concat,
             [DV_OP_GLOBAL_POOL] = &dv_plain_reduce,
             [DV_OP_REDUCE] = &dv_plain_reduce,
+            [DV_OP_MATMUL] = &dv_plain_matmul,
             [DV_OP_DROPOUT] = &dv_plain_dropout,
         },
 };

@@ -37,6 +37,15 @@ static void max_backward(const DvCall *call)
 
 const DvHostOp dv_plain_max_pool = {.forward = max_forward, .backward = max_backward};
 
+float dv_plain_find_share(const DvNode *node, int out)
+{
+    const DvWindow *window = &node->window;
+    return 1 / (float)(dv_slide_count_averaged(window->y, out / node->shape.width, node->input_shape.height,
+                                               window->count_padding) *
+                       dv_slide_count_averaged(window->x, out % node->shape.width, node->input_shape.width,
+                                               window->count_padding));
+}
+
 static void average(const DvCall *call)
 {
     const DvNode *node = call->node;
@@ -45,11 +54,7 @@ static void average(const DvCall *call)
     if (!call->dy)
         memset(call->y, 0, sizeof(float) * dv_shape_size(node->shape));
     for (int out = 0; out < dv_shape_positions(node->shape); out++) {
-        const float share =
-            1 / (float)(dv_slide_count_averaged(window->y, out / node->shape.width, node->input_shape.height,
-                                                window->count_padding) *
-                        dv_slide_count_averaged(window->x, out % node->shape.width, node->input_shape.width,
-                                                window->count_padding));
+        const float share = dv_plain_find_share(node, out);
         for (int tap = 0; tap < window->y.size * window->x.size; tap++) {
             const int in = dv_plain_tap(node, out, tap / window->x.size, tap % window->x.size);
             for (int c = 0; in >= 0 && call->dy && c < channels; c++)

@@ -59,18 +59,12 @@ static void curve_backward(const DvCall *call)
             call->dx[0][i] += call->dy[i] * dv_formula_slope(&call->node->curve, call->x[0][i]);
 }
 
-/* Where the channels of an output position start, in an input that may be broadcast. */
-static int find_start(DvShape input, DvShape output, int position)
-{
-    return (position / output.width % input.height * input.width + position % input.width) * input.channels;
-}
-
 static void combine(const DvCall *call, bool backward)
 {
     const DvNode *node = call->node;
     for (int p = 0, i = 0; p < dv_shape_positions(node->shape); p++) {
-        int a = find_start(node->input_shape, node->shape, p);
-        int b = find_start(node->other_shape, node->shape, p);
+        int a = dv_plain_find_broadcast(node->input_shape, node->shape, p);
+        int b = dv_plain_find_broadcast(node->other_shape, node->shape, p);
         for (int c = 0; c<node->shape.channels; c++, i++, a += node->input_shape.channels> 1,
                  b += node->other_shape.channels > 1) {
             if (!backward) {

@@ -318,12 +318,32 @@ static void rewrite_tensorflow(cJSON *layer, cJSON *config, cJSON *call)
     }
 }
 
+/* Its tensors may be given by name. Of its other arguments, only those that ask for something stay. */
+static void rewrite_attention(cJSON *config, cJSON *call, bool is_only_call)
+{
+    static const char *const names[] = {"query", "value", "key"};
+    cJSON *args = dv_keras_get(call, "args");
+    cJSON *kwargs = dv_keras_get(call, "kwargs");
+    for (cJSON *item = dv_keras_get_first(kwargs), *next = NULL; item; item = next) {
+        next = item->next;
+        if (cJSON_IsNull(item) || cJSON_IsFalse(item))
+            cJSON_Delete(cJSON_DetachItemViaPointer(kwargs, item));
+    }
+    for (int i = 0; i < (int)G_N_ELEMENTS(names); i++)
+        if (cJSON_GetArraySize(args) == i && dv_keras_get(kwargs, names[i]))
+            cJSON_AddItemToArray(args, detach(kwargs, names[i]));
+    if (is_only_call && dv_keras_get(kwargs, "use_causal_mask"))
+        put(config, "use_causal_mask", detach(kwargs, "use_causal_mask"));
+}
+
 static void rewrite_calls(cJSON *layer, cJSON *config)
 {
     cJSON *first = dv_keras_get_first(dv_keras_get(layer, "inbound_nodes"));
     for (cJSON *call = first; call; call = call->next)
         (dv_keras_get(call, "args") ? rewrite_call : rewrite_old_call)(call);
     const char *class_name = dv_keras_get_class(layer);
+    for (cJSON *call = first; call && g_str_equal(class_name, "MultiHeadAttention"); call = call->next)
+        rewrite_attention(config, call, !first->next);
     if (!first || first->next)
         return;
     if (g_str_equal(class_name, "GetItem"))

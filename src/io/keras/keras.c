@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "io/keras/owners.h"
 #include "io/keras/survey.h"
+#include "io/model-kind.h"
 
 typedef struct {
     DvBuilder *b;
@@ -268,8 +269,10 @@ bool dv_keras_build(DvModelFile *file, const DvWeights *weights, GError **error)
             file,
             _("Build the model without them, or export it as ONNX, which spells out custom layers: "
               "model.export(\"model.onnx\", format=\"onnx\")."),
-            error))
+            error)) {
+        dv_model_kind_check(dv_model_kind_of_parts(file->parts), error);
         return false;
+    }
     g_autoptr(GHashTable) owners = dv_keras_find_owners(model, weights);
     const DvWeight *spare = file->architecture ? dv_keras_find_spare(owners, weights) : NULL;
     if (spare)
@@ -277,5 +280,5 @@ bool dv_keras_build(DvModelFile *file, const DvWeights *weights, GError **error)
                          spare->name);
     g_autoptr(GHashTable) uses = g_hash_table_new(NULL, NULL);
     Walk walk = {b, weights->origin, owners, .uses = uses};
-    return dv_model_file_end(file, b, x ? import_model(&walk, model, x) : NULL, error);
+    return dv_model_kind_end_file(file, b, x ? import_model(&walk, model, x) : NULL, error);
 }

@@ -24,6 +24,7 @@ typedef enum {
     DV_KERAS_DEPTHWISE = 8,
     DV_KERAS_POINTWISE = 16,   /* A convolution of 1 × 1 follows */
     DV_KERAS_UNITS_FIRST = 32, /* With the channels first, its kernel has the axes units, channels, H, W */
+    DV_KERAS_LINE = 64,        /* It works along one axis, where its namesake works along two */
 } DvKerasTrait;
 
 /* A kind of layer. Tables of them end with {0}. */
@@ -47,7 +48,10 @@ struct DvKerasRow {
     }
 #define DV_KERAS_FORMAT " data_format=channels_last|channels_first"
 
-extern const DvKerasRow dv_keras_layers[], dv_keras_functions[], dv_keras_shapes[];
+extern const DvKerasRow dv_keras_layers[], dv_keras_functions[], dv_keras_shapes[], dv_keras_products[];
+
+/* The layers inside a MultiHeadAttention, in the order of their weights. */
+#define DV_KERAS_ATTENTION_PARTS ((const char *const[]){"query", "key", "value", "output", NULL})
 
 /* Entry `i` of a list, or a lone number that stands for all. */
 double dv_keras_pick(const cJSON *item, int i, double fallback);

@@ -32,14 +32,37 @@ static const DvValue *import_dense(DvKerasLayer *layer, const DvValue *x)
 
 /* ---- Windows ---- */
 
+static bool is_line(const DvKerasLayer *layer)
+{
+    return layer->row->traits & DV_KERAS_LINE;
+}
+
+/* A line is a map of one row. */
 static const DvValue *to_planes(const DvKerasLayer *layer, const DvValue *x)
 {
-    return dv_keras_has_channels_first(layer) ? x : dv_build_transpose(layer->b, x, DV_DIMS(0, 3, 1, 2));
+    if (x->dims.rank != 4 - is_line(layer))
+        return dv_build_refuse(layer->b, "inputs");
+    const int *sizes = x->dims.sizes;
+    const bool is_planar = dv_keras_has_channels_first(layer);
+    if (is_line(layer))
+        x = dv_build_reshape(
+            layer->b, x, is_planar ? DV_DIMS(1, sizes[1], 1, sizes[2]) : DV_DIMS(1, 1, sizes[1], sizes[2]));
+    return is_planar ? x : dv_build_transpose(layer->b, x, DV_DIMS(0, 3, 1, 2));
 }
 
 static const DvValue *from_planes(const DvKerasLayer *layer, const DvValue *x)
 {
-    return dv_keras_has_channels_first(layer) ? x : dv_build_transpose(layer->b, x, DV_DIMS(0, 2, 3, 1));
+    const bool is_planar = dv_keras_has_channels_first(layer);
+    const DvValue *y = is_planar ? x : dv_build_transpose(layer->b, x, DV_DIMS(0, 2, 3, 1));
+    return y && is_line(layer) ? dv_build_reshape(layer->b, y, DV_DIMS(1, -1, y->dims.sizes[3])) : y;
+}
+
+/* An argument's value for the rows (0) or the columns (1). */
+static int get_along(const DvKerasLayer *layer, const char *key, int i, int fallback)
+{
+    return is_line(layer) && i == 0
+               ? 1
+               : dv_keras_pick_int(dv_keras_get(layer->config, key), i - is_line(layer), fallback);
 }
 
 /* Theano pads the start by an amount that depends on the window alone, and cuts off what is too much at the
@@ -67,8 +90,10 @@ static DvWindow get_window(const DvKerasLayer *layer, const DvValue *planes, int
     DvWindow window = {.y.size = height, .x.size = width};
     for (int i = 0; planes && planes->dims.rank == 4 && i < 2; i++) {
         DvSlide *slide = i ? &window.x : &window.y;
-        slide->stride = dv_keras_pick_int(dv_keras_get(layer->config, "strides"), i, pools ? slide->size : 1);
-        slide->dilation = dv_keras_pick_int(dv_keras_get(layer->config, "dilation_rate"), i, 1);
+        slide->stride = get_along(layer, "strides", i, pools ? slide->size : 1);
+        slide->dilation = get_along(layer, "dilation_rate", i, 1);
+        if (dv_keras_has_value(layer, "padding", "causal"))
+            slide->pad_before = (int)CLAMP((slide->size - 1.0) * slide->dilation, 0, DV_MAX_ELEMENTS);
         if (dv_keras_has_value(layer, "padding", "same"))
             pad_same(layer, slide, planes->dims.sizes[2 + i], pools);
     }
@@ -80,6 +105,10 @@ static DvWindow get_window(const DvKerasLayer *layer, const DvValue *planes, int
 static const DvValue *take_kernel(DvKerasLayer *layer, bool depthwise)
 {
     const DvValue *kernel = dv_keras_take_weight(layer);
+    if (kernel && is_line(layer) && kernel->dims.rank == 3)
+        kernel =
+            dv_build_reshape(layer->b, kernel,
+                             DV_DIMS(1, kernel->dims.sizes[0], kernel->dims.sizes[1], kernel->dims.sizes[2]));
     if (!kernel || kernel->dims.rank != 4 || kernel->size == 0)
         return dv_build_refuse(layer->b, "kernel_size");
     const int *sizes = kernel->dims.sizes;
@@ -95,6 +124,12 @@ static const DvValue *take_kernel(DvKerasLayer *layer, bool depthwise)
     return kernel;
 }
 
+static void check_kernel(const DvKerasLayer *layer, const DvValue *kernel)
+{
+    for (int i = is_line(layer); i < 2; i++)
+        check_size(layer, "kernel_size", i - is_line(layer), kernel->dims.sizes[2 + i]);
+}
+
 static const DvValue *import_conv(DvKerasLayer *layer, const DvValue *x)
 {
     const bool depthwise = layer->row->traits & DV_KERAS_DEPTHWISE;
@@ -107,8 +142,7 @@ static const DvValue *import_conv(DvKerasLayer *layer, const DvValue *x)
                          .groups = planes->dims.sizes[1] / sizes[1],
                          .window = get_window(layer, planes, sizes[2], sizes[3], false)};
     const DvValue *y = dv_build_window(layer->b, planes, spec, kernel);
-    check_size(layer, "kernel_size", 0, sizes[2]);
-    check_size(layer, "kernel_size", 1, sizes[3]);
+    check_kernel(layer, kernel);
     if (!depthwise && spec.groups != dv_keras_get_number(layer, "groups", 1))
         dv_build_refuse(layer->b, "groups");
     if (layer->row->traits & DV_KERAS_POINTWISE)
@@ -120,21 +154,61 @@ static const DvValue *import_conv(DvKerasLayer *layer, const DvValue *x)
     return from_planes(layer, add_bias(layer, y, 1));
 }
 
+/* The result is the stride times as long, and under "valid" as much longer as the kernel reaches. */
+static const DvValue *import_transposed(DvKerasLayer *layer, const DvValue *x)
+{
+    const DvValue *planes = to_planes(layer, x);
+    const DvValue *kernel = take_kernel(layer, false);
+    if (!planes || !kernel || layer->origin.backend != DV_KERAS_ON_USUAL)
+        return dv_build_refuse(layer->b, "backend");
+    check_kernel(layer, kernel);
+    check_size(layer, "filters", 0, kernel->dims.sizes[1]);
+    DvWindow window = get_window(layer, planes, kernel->dims.sizes[2], kernel->dims.sizes[3], false);
+    for (int i = 0; i < 2; i++) {
+        DvSlide *slide = i ? &window.x : &window.y;
+        const int excess = (int)CLAMP((slide->size - 1.0) * slide->dilation + 1 - slide->stride,
+                                      -DV_MAX_ELEMENTS, DV_MAX_ELEMENTS);
+        const int cut = dv_keras_has_value(layer, "padding", "same") ? excess : MIN(excess, 0);
+        slide->pad_before = MAX(cut, 0) / 2;
+        slide->pad_after = cut - slide->pad_before;
+    }
+    return from_planes(layer,
+                       add_bias(layer, dv_build_transposed_conv(layer->b, planes, window, 1, kernel), 1));
+}
+
 static const DvValue *import_pool(DvKerasLayer *layer, const DvValue *x)
 {
     const DvValue *planes = to_planes(layer, x);
-    const cJSON *size = dv_keras_get(layer->config, "pool_size");
     const DvNode spec = {.op = layer->row->op,
-                         .window = get_window(layer, planes, dv_keras_pick_int(size, 0, 2),
-                                              dv_keras_pick_int(size, 1, 2), true)};
+                         .window = get_window(layer, planes, get_along(layer, "pool_size", 0, 2),
+                                              get_along(layer, "pool_size", 1, 2), true)};
     return from_planes(layer, dv_build_window(layer->b, planes, spec, NULL));
+}
+
+/* By a factor, or to a size. Before version 2.4, Keras aligned the two maps otherwise. */
+static const DvValue *import_resize(DvKerasLayer *layer, const DvValue *x)
+{
+    const bool is_linear = dv_keras_has_value(layer, "interpolation", "bilinear");
+    if (is_linear && layer->origin.major < 3 && !(layer->origin.major == 2 && layer->origin.minor >= 4))
+        return dv_build_refuse(layer->b, "interpolation");
+    const DvValue *planes = to_planes(layer, x);
+    for (int i = 0; planes && i < 2; i++) {
+        const double from = planes->dims.sizes[2 + i];
+        const double length =
+            dv_keras_get_number(layer, i ? "width" : "height", from * get_along(layer, "size", i, 2));
+        planes = dv_build_resize(layer->b, planes, 2 + i,
+                                 (DvResize){(int)CLAMP(length, 0, DV_MAX_ELEMENTS), length / from,
+                                            .kernel = is_linear ? DV_KERNEL_LINEAR : DV_KERNEL_NEAREST});
+    }
+    return from_planes(layer, planes);
 }
 
 static const DvValue *import_global_pool(DvKerasLayer *layer, const DvValue *x)
 {
-    if (x->dims.rank != 4)
+    if (x->dims.rank != 4 - is_line(layer))
         return dv_build_refuse(layer->b, "inputs");
-    return dv_build_reduce(layer->b, x, layer->row->combine, dv_keras_has_channels_first(layer) ? 12 : 6,
+    return dv_build_reduce(layer->b, x, layer->row->combine,
+                           (is_line(layer) ? 2U : 6U) << dv_keras_has_channels_first(layer),
                            dv_keras_is_on(layer, "keepdims", false));
 }
 
@@ -205,6 +279,26 @@ static const DvValue *import_normalization(DvKerasLayer *layer, const DvValue *x
                             dv_build_combine(b, mean, DV_COMBINE_MULTIPLY, factor));
 }
 
+static const DvValue *import_rms_norm(DvKerasLayer *layer, const DvValue *x)
+{
+    const unsigned axes = dv_keras_get_axes(layer, x->dims.rank);
+    return dv_build_combine(layer->b,
+                            dv_build_rms_norm(layer->b, x, axes, dv_keras_get_number(layer, "epsilon", 1e-6)),
+                            DV_COMBINE_MULTIPLY, spread(layer, dv_keras_take_weight(layer), x, axes));
+}
+
+static const DvValue *import_group_norm(DvKerasLayer *layer, const DvValue *x)
+{
+    const int axis = dv_keras_get_axis(layer, x->dims.rank);
+    const int groups = dv_keras_pick_int(dv_keras_get(layer->config, "groups"), 0, 32);
+    const DvValue *y = dv_build_group_norm(layer->b, x, axis, groups == -1 ? x->dims.sizes[axis] : groups,
+                                           (float)dv_keras_get_number(layer, "epsilon", 1e-3));
+    for (int i = 0; i < 2; i++)
+        y = dv_build_combine(layer->b, y, i ? DV_COMBINE_ADD : DV_COMBINE_MULTIPLY,
+                             dv_build_align(layer->b, take_or(layer, i ? "center" : "scale", !i), x, axis));
+    return y;
+}
+
 /* A list of scales is for the channels, and the file does not say where those are. */
 static const DvValue *import_rescaling(DvKerasLayer *layer, const DvValue *x)
 {
@@ -241,13 +335,27 @@ static const DvValue *import_scaled_sum(DvKerasLayer *layer, const DvValue *x)
 #define CONV "filters=#|null kernel_size=# dilation_rate=#" WINDOW LINEAR
 #define DEPTHWISE CONV " groups=1 depth_multiplier=#"
 #define NORM " epsilon=# center=? scale=? axis=#"
+#define TRANSPOSED CONV " groups=1 output_padding=null"
+#define LINE(name, function, ...) DV_KERAS_ROW(name, function, __VA_ARGS__, .traits = DV_KERAS_LINE)
 
 const DvKerasRow dv_keras_layers[] = {
+    LINE("AveragePooling1D", pool, "pool_size=#" WINDOW, .op = DV_OP_AVERAGE_POOL),
+    LINE("Conv1D", conv, "padding=valid|same|causal " CONV " groups=# rank=1"),
+    LINE("Conv1DTranspose", transposed, TRANSPOSED),
+    DV_KERAS_ROW("DepthwiseConv1D", conv, DEPTHWISE, .traits = DV_KERAS_LINE | DV_KERAS_DEPTHWISE),
+    LINE("GlobalAveragePooling1D", global_pool, "keepdims=?" DV_KERAS_FORMAT, .combine = DV_COMBINE_MEAN),
+    LINE("GlobalMaxPooling1D", global_pool, "keepdims=?" DV_KERAS_FORMAT, .combine = DV_COMBINE_MAX),
+    LINE("MaxPooling1D", pool, "pool_size=#" WINDOW, .op = DV_OP_MAX_POOL),
+    DV_KERAS_ROW("SeparableConv1D", conv, DEPTHWISE,
+                 .traits = DV_KERAS_LINE | DV_KERAS_DEPTHWISE | DV_KERAS_POINTWISE),
+    LINE("UpSampling1D", resize, "size=#"),
+
     DV_KERAS_ROW("AtrousConvolution2D", conv, CONV, .traits = DV_KERAS_UNITS_FIRST),
     DV_KERAS_ROW("AveragePooling2D", pool, "pool_size=#" WINDOW, .op = DV_OP_AVERAGE_POOL),
     DV_KERAS_ROW("BatchNormalization", batch_norm,
                  "momentum synchronized fused mode=0 renorm=false renorm_clipping renorm_momentum" NORM),
     DV_KERAS_ROW("Conv2D", conv, CONV " groups=# rank=2"),
+    DV_KERAS_ROW("Conv2DTranspose", transposed, TRANSPOSED),
     DV_KERAS_ROW("Convolution2D", conv, CONV, .traits = DV_KERAS_UNITS_FIRST),
     DV_KERAS_ROW("CustomScaleLayer", scaled_sum, "scale=#", .traits = DV_KERAS_JOINS),
     DV_KERAS_ROW("Dense", dense, "units=# input_dim" LINEAR),
@@ -255,13 +363,19 @@ const DvKerasRow dv_keras_layers[] = {
     DV_KERAS_ROW("GlobalAveragePooling2D", global_pool, "keepdims=?" DV_KERAS_FORMAT,
                  .combine = DV_COMBINE_MEAN),
     DV_KERAS_ROW("GlobalMaxPooling2D", global_pool, "keepdims=?" DV_KERAS_FORMAT, .combine = DV_COMBINE_MAX),
+    DV_KERAS_ROW("GroupNormalization", group_norm, "groups=#" NORM),
     DV_KERAS_ROW("LayerNormalization", layer_norm, "rms_scaling=false" NORM),
     DV_KERAS_ROW("LayerScale", layer_scale, "init_values projection_dim=#"),
     DV_KERAS_ROW("MaxPooling2D", pool, "pool_size=#" WINDOW, .op = DV_OP_MAX_POOL),
     DV_KERAS_ROW("Normalization", normalization, "axis=#|null invert=? mean=#|null variance=#|null"),
     DV_KERAS_ROW("Rescaling", rescaling, "scale=# offset=#"),
+    DV_KERAS_ROW("Resizing", resize,
+                 "height=# width=# interpolation=bilinear crop_to_aspect_ratio=false "
+                 "pad_to_aspect_ratio=false fill_mode fill_value antialias=false" DV_KERAS_FORMAT),
+    DV_KERAS_ROW("RMSNormalization", rms_norm, "axis=# epsilon=#"),
     DV_KERAS_ROW("SeparableConv2D", conv, DEPTHWISE, .traits = DV_KERAS_DEPTHWISE | DV_KERAS_POINTWISE),
     DV_KERAS_ROW("SeparableConvolution2D", conv, "data_format=channels_last " DEPTHWISE,
                  .traits = DV_KERAS_DEPTHWISE | DV_KERAS_POINTWISE),
+    DV_KERAS_ROW("UpSampling2D", resize, "size=# interpolation=nearest|bilinear" DV_KERAS_FORMAT),
     {0},
 };

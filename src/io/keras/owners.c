@@ -1,5 +1,7 @@
 #include "io/keras/owners.h"
 
+#include "io/keras/layer.h"
+
 #define MOST_SLASHES 8 /* that are looked for in a layer's name */
 
 static GHashTable *new_lists(GHashFunc hash, GEqualFunc equal)
@@ -36,7 +38,8 @@ static void add_names(const cJSON *model, GHashTable *by_name, GHashTable *owner
     }
 }
 
-/* A tensor is called "SCOPES/LAYER/kernel", or in Keras 1 "LAYER_W". The longest name that fits counts. */
+/* A tensor is called "SCOPES/LAYER/kernel", in attention "SCOPES/LAYER/PART/kernel", or in Keras 1 "LAYER_W".
+ * The longest name that fits counts. */
 static GPtrArray *find_by_name(GHashTable *by_name, const GRegex *old_ending, const char *tensor)
 {
     const char *end = strrchr(tensor, '/');
@@ -51,7 +54,9 @@ static GPtrArray *find_by_name(GHashTable *by_name, const GRegex *old_ending, co
         if (g_hash_table_contains(by_name, path + start))
             found = g_hash_table_lookup(by_name, path + start);
     }
-    return found;
+    const bool is_part =
+        end && g_regex_match_simple("/(query|key|value|attention_output)$", path, G_REGEX_RAW, 0);
+    return !found && is_part ? find_by_name(by_name, old_ending, path) : found;
 }
 
 static void assign_by_name(const cJSON *model, GHashTable *groups, GHashTable *owners)
@@ -107,6 +112,14 @@ static void add_group(const Paths *paths, const cJSON *layer, const char *path, 
         group = namesakes->pdata[0];
     if (group && (!title || g_str_equal(title, dv_keras_get_name(layer))))
         g_ptr_array_extend(list, group, NULL, NULL);
+
+    /* Keras 2 puts an underscore in front of these. */
+    for (const char *const *part = DV_KERAS_ATTENTION_PARTS; *part; part++) {
+        g_autofree char *own =
+            g_strdup_printf("%s/%s%s_dense", path, paths->weights->origin.major == 2 ? "_" : "", *part);
+        if (g_hash_table_contains(paths->groups, own))
+            g_ptr_array_extend(list, g_hash_table_lookup(paths->groups, own), NULL, NULL);
+    }
 
     const cJSON *activation = dv_keras_get_argument(layer, "activation");
     g_autofree char *inner = g_strconcat(path, "/activation", NULL);

@@ -104,8 +104,9 @@ static const DvValue *import_border(DvKerasLayer *layer, const DvValue *x)
 {
     const int sign = layer->row->combine == DV_COMBINE_SUBTRACT ? -1 : 1;
     const cJSON *both = dv_keras_get(layer->config, sign < 0 ? "cropping" : "padding");
-    for (int i = 0; i < 2; i++) {
-        const cJSON *ends = cJSON_IsArray(both) ? cJSON_GetArrayItem(both, i) : both;
+    const bool is_line = layer->row->traits & DV_KERAS_LINE;
+    for (int i = 0; i < 2 - is_line; i++) {
+        const cJSON *ends = cJSON_IsArray(both) && !is_line ? cJSON_GetArrayItem(both, i) : both;
         x = dv_build_pad(layer->b, x, i + 1 + dv_keras_has_channels_first(layer),
                          sign * dv_keras_pick_int(ends, 0, 0), sign * dv_keras_pick_int(ends, 1, 0),
                          DV_PAD_CONSTANT, 0);
@@ -197,6 +198,7 @@ const DvKerasRow dv_keras_shapes[] = {
     DV_KERAS_ROW("Activation", nothing, "activation=@", " linear "),
     DV_KERAS_ROW("Cast", nothing, "", .traits = DV_KERAS_OPERATION),
     DV_KERAS_ROW("Concatenate", concatenate, "axis=#", .traits = DV_KERAS_JOINS),
+    DV_KERAS_ROW("Cropping1D", border, "cropping=#", .combine = DV_COMBINE_SUBTRACT, .traits = DV_KERAS_LINE),
     DV_KERAS_ROW("Cropping2D", border, "cropping=#" DV_KERAS_FORMAT, .combine = DV_COMBINE_SUBTRACT),
     DV_KERAS_ROW("ExpandDims", expand, "axis=#", .traits = DV_KERAS_OPERATION),
     DV_KERAS_ROW("Flatten", flatten, DV_KERAS_FORMAT),
@@ -208,6 +210,7 @@ const DvKerasRow dv_keras_shapes[] = {
     DV_KERAS_ROW("Squeeze", squeeze, "axis=#", .traits = DV_KERAS_OPERATION),
     DV_KERAS_ROW("Stack", stack, "axis=#", .traits = DV_KERAS_OPERATION | DV_KERAS_JOINS),
     DV_KERAS_ROW("Transpose", transpose, "axes=# conjugate=false", .traits = DV_KERAS_OPERATION),
+    DV_KERAS_ROW("ZeroPadding1D", border, "padding=#" DV_KERAS_FORMAT, .traits = DV_KERAS_LINE),
     DV_KERAS_ROW("ZeroPadding2D", border, "padding=#" DV_KERAS_FORMAT),
 
     DV_KERAS_ROW("ActivityRegularization", nothing, "l1 l2"),

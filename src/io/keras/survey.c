@@ -10,7 +10,8 @@
 
 const DvKerasRow *dv_keras_find_row(const cJSON *layer)
 {
-    static const DvKerasRow *const tables[] = {dv_keras_layers, dv_keras_functions, dv_keras_shapes};
+    static const DvKerasRow *const tables[] = {dv_keras_layers, dv_keras_functions, dv_keras_shapes,
+                                               dv_keras_products};
     const bool is_name = cJSON_IsString(layer) && *layer->valuestring && !strchr(layer->valuestring, ' ');
     g_autofree char *word = is_name ? g_strdup_printf(" %s ", layer->valuestring) : NULL;
     for (gsize i = 0; i < G_N_ELEMENTS(tables); i++)

@@ -23,12 +23,14 @@ typedef struct {
     GHashTable *stored;  /* name → Pb__Tensor, decoded when it is first read */
     GHashTable *values;  /* name → DvValue */
     GHashTable *types;   /* name → DvOnnxType */
+    GPtrArray *branches; /* Pb__Graph, that have been unpacked */
     GArray *steps;       /* DvOnnxStep */
 
     /* The step in hand. Its output has the type of its first input, unless the operator sets another. */
     const Pb__Node *node;
     gint64 opset;
     DvOnnxType type;
+    bool withholds; /* Its first output has no gradient, and is left undefined */
 } DvOnnxImport;
 
 static inline const char *dv_onnx_text(const char *optional)
@@ -42,6 +44,8 @@ static inline const char *dv_onnx_text(const char *optional)
 DvOnnxImport dv_onnx_import_begin(const Pb__Model *model);
 void dv_onnx_import_clear(DvOnnxImport *im);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DvOnnxImport, dv_onnx_import_clear)
+/* Imports one node, unless it is not supported. */
+void dv_onnx_import_step(DvOnnxImport *im, DvOnnxStep step);
 /* Once the steps are planned and the input is defined: imports every step, and returns the named value. */
 const DvValue *dv_onnx_import_steps(DvOnnxImport *im, const char *output);
 
@@ -113,11 +117,13 @@ struct DvOnnxRow {
     const DvValue *(*import)(DvOnnxImport *im, const DvValue *x, const DvOnnxRow *row);
     gsize most_inputs;
     /* All that the function reads, or that cannot change the result. Each has a letter for its type: "i"
-     * for an integer, "f" for a float, "s" for a string, "t" for a tensor, and a capital for a list. */
+     * for an integer, "f" for a float, "s" for a string, "t" for a tensor, "g" for a graph, and a capital for
+     * a list. */
     const char *attributes;
     DvOp op; /* These are for functions that serve several rows */
     DvCombine combine;
     DvCurve curve;
+    double (*function)(double x);
     bool swaps;
 };
 
@@ -129,7 +135,35 @@ struct DvOnnxRow {
 
 /* Each ends with a row that has no name. */
 extern const DvOnnxRow dv_onnx_constant_rows[], dv_onnx_layer_rows[], dv_onnx_logic_rows[],
-    dv_onnx_math_rows[], dv_onnx_shape_rows[];
+    dv_onnx_math_rows[], dv_onnx_shape_rows[], dv_onnx_product_rows[], dv_onnx_resize_rows[],
+    dv_onnx_classical_rows[];
+
+/* ---- ops-layers.c: what others share with it. `n` is how many axes a window slides along. ---- */
+
+#define DV_ONNX_WINDOW "auto_pad:s dilations:I kernel_shape:I pads:I strides:I "
+
+typedef enum {
+    DV_ONNX_AS_LISTED,
+    DV_ONNX_VALID,
+    DV_ONNX_SAME_UPPER,
+    DV_ONNX_SAME_LOWER,
+} DvOnnxPadding;
+
+/* With one axis beside the channels, it is a map of one row. */
+const DvValue *dv_onnx_to_map(DvOnnxImport *im, const DvValue *x);
+DvOnnxPadding dv_onnx_get_padding(const DvOnnxImport *im);
+/* With only the padding that is listed. `weights` are a map, or NULL. */
+DvWindow dv_onnx_read_window(DvOnnxImport *im, int n, const DvValue *weights);
+/* Adds the bias, and undoes dv_onnx_to_map(). */
+const DvValue *dv_onnx_finish_window(DvOnnxImport *im, const DvValue *y, int n);
+/* x over its L1 or L2 length along an axis. */
+const DvValue *dv_onnx_normalise(DvOnnxImport *im, const DvValue *x, int axis, int power);
+
+/* ---- branches.c ---- */
+
+/* Gives each If among the steps, as further inputs, all that its branches read. */
+bool dv_onnx_note_branches(DvOnnxImport *im);
+const DvValue *dv_onnx_import_choice(DvOnnxImport *im, const DvValue *x, const DvOnnxRow *row);
 
 /* ---- support.c ---- */
 
@@ -139,5 +173,7 @@ bool dv_onnx_is_standard(const char *domain);
 gint64 dv_onnx_find_opset(Pb__Opset *const *opsets, gsize count, gint64 fallback);
 /* NULL if the operator is not supported. */
 const DvOnnxRow *dv_onnx_find_row(const Pb__Node *node);
+/* The first attribute that is unknown, has another type or comes twice; or NULL. */
+const char *dv_onnx_find_stray_attribute(const DvOnnxRow *row, const Pb__Node *node);
 /* Adds each step to the file's parts, and refuses all operators and attributes that are not understood. */
 bool dv_onnx_check_support(const DvOnnxImport *im, DvModelFile *file, GError **error);

@@ -1,5 +1,6 @@
 /* Walks an ONNX file: its output, the nodes that this needs, and its input. */
 #include "base/text.h"
+#include "io/model-kind.h"
 #include "io/onnx/import.h"
 
 static void model_free(Pb__Model *model)
@@ -9,6 +10,11 @@ static void model_free(Pb__Model *model)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pb__Model, model_free)
 
+static void graph_free(gpointer graph)
+{
+    pb__graph__free_unpacked(graph, NULL);
+}
+
 DvOnnxImport dv_onnx_import_begin(const Pb__Model *model)
 {
     DvOnnxImport im = {dv_builder_new(),
@@ -16,6 +22,7 @@ DvOnnxImport dv_onnx_import_begin(const Pb__Model *model)
                        .stored = g_hash_table_new(g_str_hash, g_str_equal),
                        .values = g_hash_table_new(g_str_hash, g_str_equal),
                        .types = g_hash_table_new(g_str_hash, g_str_equal),
+                       .branches = g_ptr_array_new_with_free_func(graph_free),
                        .steps = g_array_new(false, false, sizeof(DvOnnxStep))};
     for (gsize i = 0; i < model->graph->n_initializer; i++)
         if (model->graph->initializer[i]->name)
@@ -29,6 +36,7 @@ void dv_onnx_import_clear(DvOnnxImport *im)
     g_hash_table_unref(im->stored);
     g_hash_table_unref(im->values);
     g_hash_table_unref(im->types);
+    g_ptr_array_unref(im->branches);
     g_array_unref(im->steps);
 }
 
@@ -47,22 +55,35 @@ static void import_node(DvOnnxImport *im, const DvOnnxRow *row)
     im->type = x ? dv_onnx_type_of(im, node->input[0]) : DV_ONNX_FLOAT;
     const DvValue *y = row->import(im, x, row);
     g_assert(y || im->b->error);
-    dv_onnx_define(im, node->output[0], y, im->type);
+    if (!im->withholds)
+        dv_onnx_define(im, node->output[0], y, im->type);
+    im->withholds = false;
+}
+
+/* Only the nodes of a branch have not been checked before. */
+void dv_onnx_import_step(DvOnnxImport *im, DvOnnxStep step)
+{
+    const DvOnnxRow *row = dv_onnx_find_row(step.node);
+    const char *stray = !row                       ? "op_type"
+                        : step.node->n_output == 0 ? "outputs"
+                                                   : dv_onnx_find_stray_attribute(row, step.node);
+    g_autofree char *name = dv_onnx_name_layer(step.node);
+    im->node = step.node;
+    im->opset = step.opset;
+    im->b->name = name;
+    if (stray)
+        dv_build_refuse(im->b, stray);
+    else
+        import_node(im, row);
+    im->b->name = "";
+    if (im->b->error)
+        dv_onnx_blame(im, step.node);
 }
 
 const DvValue *dv_onnx_import_steps(DvOnnxImport *im, const char *output)
 {
-    for (guint i = 0; !im->b->error && i < im->steps->len; i++) {
-        const DvOnnxStep *step = &g_array_index(im->steps, DvOnnxStep, i);
-        g_autofree char *name = dv_onnx_name_layer(step->node);
-        im->node = step->node;
-        im->opset = step->opset;
-        im->b->name = name;
-        import_node(im, dv_onnx_find_row(step->node));
-        im->b->name = "";
-        if (im->b->error)
-            dv_onnx_blame(im, step->node);
-    }
+    for (guint i = 0; !im->b->error && i < im->steps->len; i++)
+        dv_onnx_import_step(im, g_array_index(im->steps, DvOnnxStep, i));
     return im->b->error ? NULL : dv_onnx_look_up(im, output);
 }
 
@@ -81,13 +102,61 @@ static bool is_label(DvOnnxType type)
     return type == DV_ONNX_BOOL || number.size == 0 || (dv_onnx_is_whole(type) && number.size > 2);
 }
 
-/* Of a label and its scores, the scores. */
+/* Those that are open are 0. */
+static DvDims get_declared_dims(const Pb__Value *value)
+{
+    const Pb__Shape *shape = value->type && value->type->tensor_type ? value->type->tensor_type->shape : NULL;
+    DvDims dims = {0};
+    for (; shape && dims.rank < (int)MIN(shape->n_dim, DV_MAX_RANK); dims.rank++)
+        dims.sizes[dims.rank] = (int)CLAMP(shape->dim[dims.rank]->dim_value, 0, G_MAXINT);
+    return dims;
+}
+
+static bool is_map(const Pb__Value *value)
+{
+    const DvDims dims = get_declared_dims(value);
+    int long_axes = 0;
+    for (int axis = 1; axis < dims.rank; axis++)
+        long_axes += dims.sizes[axis] != 1;
+    return long_axes > 1;
+}
+
+/* Tokens come as whole numbers in a row. */
+static bool takes_tokens(const Pb__Graph *graph)
+{
+    for (gsize i = 0; i < graph->n_input; i++)
+        if (g_strcmp0(graph->input[i]->name, "input_ids") == 0 ||
+            (graph->n_input == 1 && get_declared_type(graph->input[i]) == DV_ONNX_STRING))
+            return true;
+    return false;
+}
+
+/* A detector has scores too, so its boxes decide. Other kinds do only if no output is left that can be
+ * scores. */
+static DvModelKind list_scores(const Pb__Graph *graph, GPtrArray *scores)
+{
+    DvModelKind kind = DV_MODEL_USUAL;
+    for (gsize i = 0; i < graph->n_output; i++) {
+        const Pb__Value *output = graph->output[i];
+        const char *name = dv_onnx_text(output->name);
+        const DvModelKind named = dv_model_kind_of_output(name, (DvDims){0});
+        const bool is_alone = graph->n_output == 1;
+        if (named == DV_MODEL_DETECTOR && (!is_alone || is_map(output)))
+            return named;
+        if (named != DV_MODEL_EMBEDDING &&
+            (is_alone || (!is_label(get_declared_type(output)) && !is_map(output))))
+            g_ptr_array_add(scores, (char *)name);
+        kind = kind == DV_MODEL_USUAL ? dv_model_kind_of_output(name, get_declared_dims(output)) : kind;
+    }
+    return takes_tokens(graph) ? DV_MODEL_TEXT : scores->len == 0 ? kind : DV_MODEL_USUAL;
+}
+
+/* Beside its scores, a model may give labels, maps or embeddings. */
 static const char *choose_output(const Pb__Graph *graph, GError **error)
 {
     g_autoptr(GPtrArray) scores = g_ptr_array_new_null_terminated(1, NULL, true);
-    for (gsize i = 0; i < graph->n_output; i++)
-        if (graph->n_output == 1 || !is_label(get_declared_type(graph->output[i])))
-            g_ptr_array_add(scores, (char *)dv_onnx_text(graph->output[i]->name));
+    if (!dv_model_kind_check(list_scores(graph, scores), error))
+        return NULL;
     if (scores->len == 1)
         return scores->pdata[0];
     if (scores->len == 0)
@@ -187,7 +256,8 @@ bool dv_onnx_decode(DvModelFile *file, GBytes *bytes, const char *folder, GError
     g_auto(DvOnnxImport) im = dv_onnx_import_begin(model);
     im.folder = folder;
     im.checksum = file->checksum;
-    const bool is_planned = dv_onnx_expand_functions(&im) && dv_onnx_order_steps(&im, output);
+    const bool is_planned =
+        dv_onnx_expand_functions(&im) && dv_onnx_note_branches(&im) && dv_onnx_order_steps(&im, output);
     const Pb__Value *input = is_planned ? choose_input(&im, output) : NULL;
     if (input)
         import_input(&im, input, file);
@@ -197,5 +267,5 @@ bool dv_onnx_decode(DvModelFile *file, GBytes *bytes, const char *folder, GError
     if (scores && is_label(dv_onnx_type_of(&im, output)))
         dv_build_fail(im.b,
                       _("The model gives no scores. Export it with a score for each class as its output."));
-    return dv_model_file_end(file, im.b, scores, error);
+    return dv_model_kind_end_file(file, im.b, scores, error);
 }

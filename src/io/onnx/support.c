@@ -1,4 +1,5 @@
 /* Which operators and attributes are understood, and what to do about the others. */
+#include "io/model-kind.h"
 #include "io/onnx/import.h"
 
 bool dv_onnx_is_standard(const char *domain)
@@ -16,14 +17,17 @@ gint64 dv_onnx_find_opset(Pb__Opset *const *opsets, gsize count, gint64 fallback
 
 const DvOnnxRow *dv_onnx_find_row(const Pb__Node *node)
 {
-    const DvOnnxRow *const tables[] = {dv_onnx_layer_rows, dv_onnx_math_rows, dv_onnx_shape_rows,
-                                       dv_onnx_constant_rows, dv_onnx_logic_rows};
+    const DvOnnxRow *const tables[] = {dv_onnx_layer_rows,    dv_onnx_math_rows,     dv_onnx_shape_rows,
+                                       dv_onnx_constant_rows, dv_onnx_logic_rows,    dv_onnx_product_rows,
+                                       dv_onnx_resize_rows,   dv_onnx_classical_rows};
     /* ONNX Runtime's quantiser writes some operators under its own domain. */
     const bool known =
         dv_onnx_is_standard(node->domain) ||
         (g_str_equal(node->domain, "com.microsoft") && strstr(dv_onnx_text(node->op_type), "uantizeLinear"));
-    for (gsize i = 0; known && i < G_N_ELEMENTS(tables); i++)
-        for (const DvOnnxRow *row = tables[i]; row->name; row++)
+    const bool is_classical = g_strcmp0(node->domain, "ai.onnx.ml") == 0;
+    for (gsize i = 0; i < G_N_ELEMENTS(tables); i++)
+        for (const DvOnnxRow *row = tables[i];
+             row->name && (tables[i] == dv_onnx_classical_rows ? is_classical : known); row++)
             if (g_strcmp0(node->op_type, row->name) == 0)
                 return row;
     return NULL;
@@ -32,7 +36,7 @@ const DvOnnxRow *dv_onnx_find_row(const Pb__Node *node)
 /* Where the row's list has an attribute of this name and type, or NULL. */
 static const char *find_attribute(const DvOnnxRow *row, const Pb__Attribute *attribute)
 {
-    static const char letters[] = "?fist?FI"; /* By ONNX's numbers of the types */
+    static const char letters[] = "?fistgFIS"; /* By ONNX's numbers of the types */
     const char *name = dv_onnx_text(attribute->name);
     const gsize length = strlen(name);
     if (attribute->ref_attr_name || attribute->type < 0 || attribute->type >= (int)strlen(letters))
@@ -46,8 +50,7 @@ static const char *find_attribute(const DvOnnxRow *row, const Pb__Attribute *att
     return NULL;
 }
 
-/* The first attribute that is unknown, has another type or comes twice; or NULL. */
-static const char *find_stray_attribute(const DvOnnxRow *row, const Pb__Node *node)
+const char *dv_onnx_find_stray_attribute(const DvOnnxRow *row, const Pb__Node *node)
 {
     for (gsize i = 0; i < node->n_attribute; i++) {
         const char *place = find_attribute(row, node->attribute[i]);
@@ -67,10 +70,9 @@ static const struct {
      N_("Arithmetic in integers has no gradient, so use the float model, or quantise it in the QDQ format.")},
     {"^com\\.microsoft\\.",
      N_("If ONNX Runtime's optimiser has rewritten the model, use it as it was exported.")},
-    {"^ai\\.onnx\\.ml\\.ZipMap$", N_("Export the model with the option “zipmap” turned off.")},
     {"^ai\\.onnx\\.ml\\.",
-     N_("Export a neural network by itself, with no classical model or preprocessing.")},
-    {"^(LSTM|GRU|RNN|Loop|Scan|Attention)$", N_("Use a convolutional or dense network.")},
+     N_("Export a neural network or a linear model, with no other preprocessing than a scaler.")},
+    {"^(LSTM|GRU|RNN|Loop|Scan)$", N_("Use a convolutional or dense network, or a transformer.")},
     {"^(ArgMax|ArgMin|TopK|Hardmax|NonMaxSuppression)$",
      N_("A choice among scores has no gradient, so export the model with the scores as its output.")},
     {"", N_("Build the model from the operators that the manual lists under “Model files”, and export it "
@@ -102,7 +104,7 @@ bool dv_onnx_check_support(const DvOnnxImport *im, DvModelFile *file, GError **e
     for (guint i = 0; i < im->steps->len; i++) {
         const Pb__Node *node = g_array_index(im->steps, DvOnnxStep, i).node;
         const DvOnnxRow *row = dv_onnx_find_row(node);
-        const char *stray = row ? find_stray_attribute(row, node) : NULL;
+        const char *stray = row ? dv_onnx_find_stray_attribute(row, node) : NULL;
         g_autofree char *op = dv_onnx_is_standard(node->domain)
                                   ? g_strdup(dv_onnx_text(node->op_type))
                                   : g_strconcat(node->domain, ".", node->op_type, NULL);
@@ -111,5 +113,8 @@ bool dv_onnx_check_support(const DvOnnxImport *im, DvModelFile *file, GError **e
         all &= row && !stray;
     }
     g_autofree char *way_on = all ? NULL : list_ways_on(file->parts);
-    return all || dv_model_file_check_parts(file, way_on, error);
+    if (all || dv_model_file_check_parts(file, way_on, error))
+        return true;
+    dv_model_kind_check(dv_model_kind_of_parts(file->parts), error);
+    return false;
 }

@@ -357,6 +357,17 @@ static char *write_layer_norm(DvWriter *w, const DvNode *node, char *x)
     return is_map(node->shape) ? transpose(w, out->name, false) : out->name;
 }
 
+static char *write_matmul(DvWriter *w, const DvNode *node)
+{
+    char *left = transpose(w, to_map(w, w->outputs[node->inputs[0]], node->input_shape), true);
+    Pb__Node *right = dv_writer_add_node(w, "Transpose", ".part",
+                                         to_map(w, w->outputs[node->inputs[1]], node->other_shape));
+    dv_writer_set_ints(w, right, "perm", node->reversed ? DV_DIMS(0, 2, 1, 3) : DV_DIMS(0, 2, 3, 1));
+    char *y = binary(w, "MatMul", "", left, right->name);
+    return from_map(w, transpose(w, node->gain == 1 ? y : with_number(w, "Mul", y, node->gain), false),
+                    node->shape);
+}
+
 static char *write_along_channels(DvWriter *w, const DvNode *node, char *x)
 {
     Pb__Node *out = dv_writer_add_node(w, op_names[node->op], "", x);
@@ -414,6 +425,8 @@ char *dv_writer_write_node(DvWriter *w, const DvNode *node)
         return write_along_channels(w, node, x);
     case DV_OP_LAYER_NORM:
         return write_layer_norm(w, node, x);
+    case DV_OP_MATMUL:
+        return write_matmul(w, node);
     case DV_OP_LRN:
         return write_lrn(w, node, x);
     case DV_OP_CONSTANT:

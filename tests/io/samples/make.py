@@ -134,7 +134,7 @@ def save_graph(name, nodes, constants={}, shape=(1, 3, 6, 6)):
 
 
 def make_bad_models():
-    save_graph("unsupported", [("Relu", "x", "a"), ("Cos", "a", "b"), ("Cos", "b", "c"), ("Hardmax", "c", "y")])
+    save_graph("unsupported", [("Relu", "x", "a"), ("Tan", "a", "b"), ("Tan", "b", "c"), ("Hardmax", "c", "y")])
     save_graph("cycle", [("Add", "x y", "a"), ("Relu", "a", "y")])
     save_graph("absurd-input", [("Flatten", "x", "y")], shape=(1, 3, 2**31, 2**31))
     save_graph("absurd-expansion", [("Expand", "x shape", "a"), ("Flatten", "a", "y")], {"shape": np.array([2**20, 2**20, 3, 6, 6])})

@@ -51,6 +51,28 @@ def reused(x):
     return layers.Subtract()([inner(conv(layers.Add()([conv(x), x]))), inner(x)])
 
 
+def attention(x):
+    x = layers.Reshape((20, 3))(layers.MultiHeadAttention(2, 2)(x, x))
+    inner = layers.Input((20, 3))
+    x = Model(inner, layers.MultiHeadAttention(2, 3, 2, use_bias=False)(query=inner, value=inner * 2, key=inner + 1, use_causal_mask=True))(x)
+    x = layers.EinsumDense("abc,cd->abd", (20, 4), "gelu", bias_axes="d")(layers.RMSNormalization()(x))
+    x = layers.Attention(use_scale=True)([x, x * x]) + x
+    return keras.ops.einsum("bij,bkj->bik", keras.ops.matmul(x, layers.Dot((1, 1))([x, x])), x[:, :2]) / 100
+
+
+def grown(x):
+    x = layers.Conv2DTranspose(4, 3, 2, "same")(layers.UpSampling2D((1, 2), interpolation="bilinear")(x))
+    x = layers.Conv2DTranspose(2, (2, 1), 2)(layers.Resizing(3, 4)(layers.GroupNormalization(2)(x)))
+    return layers.UpSampling2D((2, 1))(x)
+
+
+def signal(x):
+    x = layers.Conv1D(4, 3, padding="causal", dilation_rate=2)(layers.Reshape((20, 3))(x))
+    x = layers.SeparableConv1D(3, 2, 2, "same")(layers.ZeroPadding1D((2, 1))(layers.MaxPooling1D(3, 1)(x)))
+    x = layers.Cropping1D((1, 0))(layers.Conv1DTranspose(2, 3, 2)(layers.AveragePooling1D(2)(layers.UpSampling1D(3)(x))))
+    return layers.Concatenate()([layers.GlobalMaxPooling1D()(x), layers.Flatten()(layers.Conv1D(2, 2, data_format="channels_first")(x))])
+
+
 def old(x, axis):
     shared = layers.Convolution2D(2, 3, 3, border_mode="same", activation="hard_sigmoid")
     x = layers.ZeroPadding2D((1, 0, 0, 2) if MAJOR == 1 else ((1, 0), (0, 2)))(x)
@@ -94,6 +116,9 @@ with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive, tempfile.Tempo
         for body in constants, activations, reused, operations if MAJOR == 3 else tensorflow_operations:
             add(body.__name__, body, ["h5"] if body is tensorflow_operations else ["keras"] if (MAJOR, MINOR) == (3, 6) else ["keras", "h5"])
     if (MAJOR, MINOR) >= (3, 16):
+        add("attention", attention, ["keras", "h5"])
+        add("grown", grown)
+        add("signal", signal)
         add("plain", lambda x: layers.Conv2D(2, 3)(x), ["weights.h5"])
         add("normed", lambda x: layers.Conv2D(2, 1)(layers.BatchNormalization()(layers.Conv2D(2, 1, use_bias=False)(x))), ["weights.h5"])
         add("nested", lambda x: Sequential([layers.Conv2D(2, 1)])(layers.Conv2D(2, 1)(x)), ["weights.h5"])

@@ -3,6 +3,7 @@ import json
 import pathlib
 
 import onnx
+import timm
 import torch
 import torchvision
 from onnx.numpy_helper import to_array
@@ -50,7 +51,7 @@ def write_suite(folder, name, models, shape, suite, scaling):
 def make_photo_model(name):
     """With random weights, and norms that are fitted to some inputs so that about half of the neurons fire."""
     torch.manual_seed(0)
-    model = torchvision.models.get_model(name)
+    model = timm.create_model(name) if "patch" in name else torchvision.models.get_model(name)
     norms = [module for module in model.modules() if isinstance(module, nn.BatchNorm2d)]
     for norm in norms:
         norm.momentum = 1.0
@@ -77,7 +78,7 @@ def open_android(folder):
 
 PHOTO = (1, 3, 224, 224)
 
-# Each has its input, the ratio that is required, and how to open it in a folder.
+# Each has its input, the ratio that is required or else 0, and how to open it in a folder.
 CASES = {
     "LeNet trio, batch 1": ((1, 1, 28, 28), 9, lambda folder: open_bundled("digits")),
     "LeNet trio, batch 256": ((256, 1, 28, 28), 3, lambda folder: open_bundled("digits")),
@@ -88,4 +89,7 @@ CASES = {
     "ResNet-50 with ResNet-18": (PHOTO, 1.4, lambda folder: open_photos(folder, "resnet50", "resnet18")),
     "Android trio, full size": ((1, DREBIN), 3, open_android),
     "MobileNetV3": (PHOTO, 1.5, lambda folder: open_photos(folder, "mobilenet_v3_large")),
+    "ViT-tiny": (PHOTO, 1.5, lambda folder: open_photos(folder, "vit_tiny_patch16_224")),
+    "Swin-T": (PHOTO, 0, lambda folder: open_photos(folder, "swin_tiny_patch4_window7_224")),
+    "ViT-B": (PHOTO, 0, lambda folder: open_photos(folder, "vit_base_patch16_224")),
 }

@@ -1,10 +1,9 @@
-"""Checks the photo recipes against torchvision: python photos.py BUILD
+"""Checks the photo recipes against torchvision and timm: python photos.py BUILD
 
-The ResNets run on their downloaded weights and the bundled photos. The VGGs get random weights, saved under timm's names
-and shapes. Outputs and gradients to the pixels are compared. Needs torch, torchvision and safetensors, and with timm it
-also checks those names. Ends with status 1 if anything differs.
+The ResNets and ViT-tiny run on their downloaded weights and the bundled photos. The VGGs get random weights, saved under timm's names
+and shapes. Outputs and gradients to the pixels are compared. Needs torch, torchvision, timm and
+safetensors. Ends with status 1 if anything differs.
 """
-import importlib.util
 import json
 import pathlib
 import subprocess
@@ -12,6 +11,7 @@ import sys
 import tempfile
 
 import numpy as np
+import timm
 import torch
 import torchvision
 from PIL import Image
@@ -33,18 +33,18 @@ def load_photo(path):
     return np.float32(image.resize((224, 224), Image.BILINEAR, (left, top, left + side, top + side)))
 
 
-def compare(name, model, weights, photos):
+def compare(name, model, weights, photos, mean=MEAN, std=STD):
     """Both sides get the same pixels. Decoders and scalers differ a little, so on the files only the class must match."""
     suite = json.loads((ROOT / "models/photos/suite.json").read_text())
     del suite["classes"], suite["seeds"]
-    suite["models"] = [{**suite["models"][0], "file": str(weights), "architecture": name}]
+    suite["models"] = [{**suite["models"][0], "file": str(weights), "architecture": name, "mean": mean.tolist(), "std": std.tolist()}]
     (WORK / "suite.json").write_text(json.dumps(suite))
     recipe = next(ROOT.glob(f"models/*/{name}.recipe.json"))
     outputs, gradients, from_files, same_class = [], [], [], True
     for path in photos:
         Image.fromarray(np.uint8(load_photo(path))).save(WORK / "photo.png")
         ours, from_file = [result["models"][0] for result in call("predict", WORK, WORK / "photo.png", path)["results"]]
-        image = (load_photo(path) - MEAN) / STD
+        image = (load_photo(path) - mean) / std
         x = torch.from_numpy(image).requires_grad_()
         logits = model.eval()(x.permute(2, 0, 1)[None])[0]
         logits.max().backward()
@@ -61,8 +61,8 @@ def compare(name, model, weights, photos):
     return passed
 
 
-def print_pattern(model):
-    pattern = (np.float32(np.arange(224 * 224 * 3) * 7 % 251).reshape(224, 224, 3) - MEAN) / STD
+def print_pattern(model, mean=MEAN, std=STD):
+    pattern = (np.float32(np.arange(224 * 224 * 3) * 7 % 251).reshape(224, 224, 3) - mean) / std
     print("  First logits for the pattern of tests/suite/photos.c:", model(torch.from_numpy(pattern).permute(2, 0, 1)[None])[0, :3].tolist())
 
 
@@ -74,9 +74,7 @@ def save_as_timm(name, model):
         layer, part = key.rsplit(".", 1)
         key = f"{names.get(layer, layer)}.{part}"
         tensors[key] = tensor.reshape(shapes.get(key, tensor.shape))
-    if importlib.util.find_spec("timm"):
-        importlib.import_module("timm").create_model(name).load_state_dict(tensors)
-        print(f"{name}: timm takes these names and shapes")
+    timm.create_model(name).load_state_dict(tensors)
     save_file(tensors, WORK / "weights.safetensors")
     return WORK / "weights.safetensors"
 
@@ -90,6 +88,11 @@ with tempfile.TemporaryDirectory() as folder:
         model.load_state_dict(load_file(file["path"]))
         results.append(compare(name, model, file["path"], photos))
         print_pattern(model)
+    weights, half = call("download", "photos-vit")["downloads"][0]["files"][1]["path"], np.float32([127.5] * 3)
+    model = timm.create_model("vit_tiny_patch16_224")
+    model.load_state_dict(load_file(weights))
+    results.append(compare("vit-tiny", model, weights, photos, half, half))
+    print_pattern(model, half, half)
     for name in ["vgg16", "vgg19"]:
         torch.manual_seed(0)
         model = getattr(torchvision.models, name)()

@@ -32,7 +32,7 @@ static void assert_pool_is_portable(const Pb__Node *node, gint64 opset)
     }
 }
 
-/* These are the rules that ONNX's checker and ONNX Runtime hold a twin to in tests/bench/pytorch.py. */
+/* These are the rules that ONNX's checker and ONNX Runtime hold a twin to in tests/bench/pytorch_models.py. */
 static const DvGraph *make_twin(const DvGraph *graph)
 {
     g_autoptr(GBytes) bytes = dv_onnx_encode(graph, "twin", NULL, false);

@@ -1,4 +1,4 @@
-"""Checks the ONNX reader and writer on random PyTorch models: python pytorch.py DIVERGE-CLI [COUNT [FOLDER]]
+"""Checks the ONNX reader and writer on random PyTorch models: python pytorch_models.py DIVERGE-CLI [COUNT [FOLDER]]
 
 Each model must give PyTorch's output, or be refused with a message that names a node. The twins of each that is read must pass ONNX's
 checker, and answer in ONNX Runtime as they do in Diverge. Ends with status 1 otherwise. The models are kept in FOLDER, and used again.

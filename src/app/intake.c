@@ -4,12 +4,13 @@
 #include "app/documents.h"
 #include "assistant/draft.h"
 #include "export/export.h"
+#include "io/model.h"
 
 static void take_paths(GtkWindow *window, const char *const *paths)
 {
     bool for_assistant = dv_assistant_is_open(window);
     for (int i = 0; paths[i]; i++)
-        for_assistant |= dv_draft_part_guess(paths[i]) == DV_DRAFT_PART_MODEL;
+        for_assistant |= dv_model_has_known_name(paths[i]);
     /* Models first, since a recipe belongs to one. */
     for (int round = 0; for_assistant && round < 2; round++)
         for (int i = 0; paths[i]; i++)

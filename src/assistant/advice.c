@@ -20,7 +20,8 @@
 
 static bool was_tried(const DvProbedModel *model)
 {
-    return model->answers[DV_PREPROCESSING_UNIT] || model->answers[DV_PREPROCESSING_NONE];
+    return model->answers[DV_PREPROCESSING_UNIT] || model->answers[DV_PREPROCESSING_NONE] ||
+           model->answers[DV_PREPROCESSING_CONFIG];
 }
 
 DvEvidence dv_advice_get_common_evidence(const DvPreprocessingProbe *probe)
@@ -63,7 +64,8 @@ char *dv_advice_describe_evidence(const DvPreprocessingProbe *probe, const DvPro
             ngettext("Agreement with the others on %d seed", "Agreement with the others on %d seeds", count),
             count);
     default:
-        return g_strdup(_("Without labels, nothing shows which is right"));
+        return g_strdup(model->has_config ? _("Its config files state the preprocessing")
+                                          : _("Without labels, nothing shows which is right"));
     }
 }
 
@@ -201,6 +203,8 @@ void dv_advice_choose(DvPreprocessingProbe *probe, const DvDraft *draft)
             model->is_given = draft->models[k].is_chosen;
             if (model->is_given)
                 model->chosen = draft->models[k].preprocessing;
+            else if (model->has_config)
+                model->chosen = DV_PREPROCESSING_CONFIG;
             else if (was_tried(model))
                 model->chosen = find_best(probe, model,
                                           round == 0 ? get_own_evidence(probe, model)
@@ -249,6 +253,8 @@ bool dv_advice_is_as_good(const DvPreprocessingProbe *probe, const DvProbedModel
 
 char *dv_advice_describe_doubt(const DvPreprocessingProbe *probe, const DvProbedModel *model)
 {
+    if (model->has_config)
+        return NULL;
     g_autoptr(GString) others = g_string_new(NULL);
     for (DvPreprocessing which = 0; !model->is_given && which < DV_PREPROCESSING_CUSTOM; which++)
         if (dv_advice_is_as_good(probe, model, which))
@@ -281,14 +287,27 @@ char *dv_advice_describe_model(const DvPreprocessingProbe *probe, const DvProbed
                          : probe->input.channels == 1      ? _("flat")
                          : model->planar                   ? _("flat, as CHW")
                                                            : _("flat, as HWC");
-    g_autofree char *input = probe->features
-                                 ? g_strdup_printf(_("%d features"), probe->features->count)
-                                 : g_strdup_printf("%d×%d×%d, %s", probe->input.width, probe->input.height,
-                                                   probe->input.channels, layout);
-    g_autofree char *output =
-        probe->regress ? g_strdup(_("a value")) : g_strdup_printf(_("%d classes"), model->n_classes);
+    const DvAdaptation *adaptation = &model->adaptation;
+    const DvShape size = adaptation->resizes ? model->size : probe->input;
+    g_autofree char *input =
+        probe->features ? g_strdup_printf(_("%d features"), probe->features->count)
+                        : g_strdup_printf("%d×%d×%d, %s", size.width, size.height, size.channels, layout);
+    g_autofree char *output = probe->regress ? g_strdup(_("a value"))
+                              : adaptation->has_background
+                                  ? g_strdup_printf(_("%d classes without its background (class %d)"),
+                                                    model->n_classes, adaptation->background)
+                                  : g_strdup_printf(_("%d classes"), model->n_classes);
     g_autofree char *facts =
         g_strdup_printf(_("%s, %s, %'.0f weights"), input, output, (double)model->n_parameters);
     g_autofree char *recipe = model->architecture ? g_filename_display_basename(model->architecture) : NULL;
-    return recipe ? g_strdup_printf(_("%s, by the recipe %s"), facts, recipe) : g_steal_pointer(&facts);
+    g_autofree char *whole =
+        recipe ? g_strdup_printf(_("%s, by the recipe %s"), facts, recipe) : g_steal_pointer(&facts);
+    if (!adaptation->resizes)
+        return g_steal_pointer(&whole);
+    if (adaptation->share == 1)
+        return g_strdup_printf(_("%s. Its input is scaled from the suite's %d×%d pixels"), whole,
+                               probe->input.width, probe->input.height);
+    return g_strdup_printf(_("%s. It is shown the middle %.0f×%.0f of the suite's %d×%d pixels"), whole,
+                           adaptation->share * probe->input.width, adaptation->share * probe->input.height,
+                           probe->input.width, probe->input.height);
 }

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "graph/twin.h"
 #include "io/class-list.h"
+#include "io/hub/folder.h"
 #include "io/model.h"
 
 const char *const dv_draft_task_names[] = {"auto", "classify", "regress", NULL};
@@ -49,7 +50,7 @@ DvDraftPart dv_draft_part_guess(const char *path)
     g_autofree char *base = g_path_get_basename(path);
     g_autofree char *name = g_ascii_strdown(base, -1);
     const bool is_array = g_str_has_suffix(name, ".npy") || strstr(name, "ubyte");
-    if (dv_model_has_known_name(name))
+    if (dv_model_has_known_name(name) || dv_hub_is_folder(path))
         return DV_DRAFT_PART_MODEL;
     if (g_str_has_suffix(name, ".json"))
         return dv_class_list_is_json(path) ? DV_DRAFT_PART_CLASSES : DV_DRAFT_PART_RECIPE;
@@ -143,11 +144,16 @@ const char *dv_draft_get_twin(const DvDraft *draft)
     return draft->n_models > 0 ? draft->twin : NULL;
 }
 
+/* Hugging Face's cache keeps a model in models--OWNER--NAME/snapshots/COMMIT. */
 static char *dup_stem(const char *path)
 {
+    g_autofree char *shown = g_filename_display_name(path);
+    g_auto(GStrv) cached = g_regex_split_simple("/models--[^/]+--([^/]+)/snapshots/[^/]+$", shown, 0, 0);
+    if (g_strv_length(cached) > 1)
+        return g_strdup(cached[1]);
     char *name = g_filename_display_basename(path);
     char *dot = strrchr(name, '.');
-    if (dot && dot > name)
+    if (dot && dot > name && !dv_hub_is_folder(path))
         *dot = '\0';
     return name;
 }

@@ -30,6 +30,7 @@ typedef struct {
     DvSource seeds;
     char *classes; /* A file of their names */
     DvShape size;  /* For models that leave it open, or zeros */
+    bool has_fit;  /* Else it is left to the models' config files */
     DvFit fit;
     char *twin;   /* Of the first model, as dv_twin_parse() reads it */
     char *oracle; /* "label" or "seed" */
@@ -51,7 +52,7 @@ typedef enum {
     DV_DRAFT_PART_CLASSES,
 } DvDraftPart;
 
-/* What a file is to a suite, by its name. Only a JSON file is looked into. */
+/* What a file is to a suite, by its name. Only a JSON file or a folder is looked into. */
 DvDraftPart dv_draft_part_guess(const char *path);
 /* A NULL path takes away the seeds, labels or classes. */
 bool dv_draft_add(DvDraft *draft, DvDraftPart piece, const char *path, GError **error);

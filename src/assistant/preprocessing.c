@@ -16,6 +16,7 @@ static const struct {
     {"none", N_("As they are"), -1, {{0, 0, 0}, {1, 1, 1}, false}},
     {"standard", N_("Standardised"), -1, {{0, 0, 0}, {1, 1, 1}, false}},
     {"range", N_("Range to 0..1"), -1, {{0, 0, 0}, {1, 1, 1}, false}},
+    {"config", N_("Its config"), -1, {{0, 0, 0}, {255, 255, 255}, false}},
     {"custom", N_("Custom"), -1, {{0, 0, 0}, {255, 255, 255}, false}},
 };
 

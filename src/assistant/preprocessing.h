@@ -15,6 +15,7 @@ typedef enum {
     DV_PREPROCESSING_NONE, /* This and the next two are for tables, and go by the seeds' own figures */
     DV_PREPROCESSING_STANDARD,
     DV_PREPROCESSING_RANGE,
+    DV_PREPROCESSING_CONFIG, /* What the model's config files state */
     DV_PREPROCESSING_CUSTOM,
     DV_N_PREPROCESSINGS,
 } DvPreprocessing;

@@ -45,14 +45,13 @@ static void add_model(cJSON *json, const DvPreprocessingProbe *probe, const DvDr
 {
     const DvProbedModel *model = &probe->models[k];
     const DvDraftModel *given = &draft->models[k % draft->n_models];
-    const DvScaling scaling = model->chosen == DV_PREPROCESSING_CUSTOM
-                                  ? given->custom
-                                  : dv_preprocessing_get_scaling(model->chosen);
+    const DvScaling scaling = dv_probed_model_get_scaling(model, given, model->chosen);
     cJSON_AddStringToObject(json, "name", model->name);
     add_path(json, "file", given->path, folder);
     add_path(json, "architecture", model->architecture, folder);
     if (k == draft->n_models)
         cJSON_AddStringToObject(json, "twin", dv_draft_get_twin(draft));
+    dv_adaptation_add_to_json(&model->adaptation, json);
     if (probe->features) {
         add_table_scaling(json, probe, model->chosen);
         return;
@@ -73,7 +72,7 @@ GBytes *dv_probe_encode(const DvPreprocessingProbe *probe, const DvDraft *draft,
     dv_task_add_to_json(&(DvTask){.regress = probe->regress}, json);
     cJSON_AddItemToObject(json, "input", dv_input_describe_kind(probe->input, probe->features));
     if (!probe->features)
-        cJSON_AddStringToObject(json, "resize", dv_fit_names[draft->fit]);
+        dv_framing_add_to_json(probe->framing, json);
     cJSON *models = cJSON_AddArrayToObject(json, "models");
     for (int k = 0; k < probe->n_models; k++)
         add_model(dv_json_append_object(models), probe, draft, k, folder);

@@ -3,22 +3,18 @@
 #include <math.h>
 
 #include "assistant/advice.h"
-#include "assistant/column-survey.h"
 #include "assistant/norm-fit.h"
+#include "assistant/probe-models.h"
 #include "base/pool.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "graph/twin.h"
-#include "io/architecture.h"
 #include "io/class-list.h"
-#include "io/model-output.h"
 #include "runtime/label-check.h"
 
 /* Multiplications for one pass of all models over the sample, and its values: a probe takes seconds. */
 #define WORK_BUDGET 2e10
 #define VALUE_BUDGET 3e7
-
-#define MOST_NAMED_COLUMNS 12
 
 /* A probe in the making. */
 typedef struct {
@@ -27,185 +23,9 @@ typedef struct {
     const DvBackend *backend;
     GCancellable *cancellable;
     DvModelFile files[DV_MAX_MODELS];
-    bool has_lone_output;
     float *values; /* Of the sample */
     DvLabelTally tally;
 } Bench;
-
-/* Takes an error or NULL, and keeps its message unless there is a problem already. */
-static void keep_problem(char **problem, GError *taken)
-{
-    if (taken && !*problem)
-        *problem = g_utf8_make_valid(taken->message, -1);
-    g_clear_error(&taken);
-}
-
-/* ---- Models ---- */
-
-static void load(Bench *bench, int k, DvShape wanted)
-{
-    const DvDraftModel *given = &bench->draft->models[k];
-    DvProbedModel *model = &bench->probe->models[k];
-    g_autofree char *recipe = model->architecture ? dv_architecture_locate(NULL, model->architecture) : NULL;
-    DvModelFile *file = &bench->files[k];
-    GError *error = NULL;
-    dv_model_file_clear(file);
-    g_clear_pointer(&model->problem, g_free);
-    *file = (DvModelFile){.wanted = wanted, .architecture = recipe};
-    if (!g_cancellable_set_error_if_cancelled(bench->cancellable, &error) &&
-        dv_model_file_load(file, given->path, &error)) {
-        model->n_classes = MAX(2, dv_shape_size(file->graph->nodes[dv_graph_get_logits(file->graph)].shape));
-        model->n_parameters = dv_graph_count_parameters(file->graph);
-        if (bench->draft->task != DV_DRAFT_REGRESS)
-            dv_output_warn_of_map(file->graph, given->path);
-    }
-    keep_problem(&model->problem, error);
-    file->architecture = NULL;
-    model->layout = file->layout;
-    model->lacks_architecture = file->lacks_architecture;
-    model->has_open_size = file->has_open_size;
-}
-
-static void find_recipe(Bench *bench, int k)
-{
-    DvProbedModel *model = &bench->probe->models[k];
-    g_auto(GStrv) names = dv_architecture_list_bundled();
-    for (char **name = names; *name; name++) {
-        model->architecture = g_strdup(*name);
-        load(bench, k, bench->draft->size);
-        if (!model->problem)
-            return;
-        g_clear_pointer(&model->architecture, g_free);
-    }
-    g_free(model->problem);
-    model->problem = g_strdup_printf(
-        _("%s holds weights alone, and no bundled recipe fits them. Add a recipe for its layers."),
-        model->name);
-    model->lacks_architecture = true;
-}
-
-/* A size that a file fixes comes before the given one, and that before a guess. */
-static DvShape choose_input(const Bench *bench)
-{
-    DvShape guess = bench->draft->size;
-    for (const DvModelFile *file = bench->files; file < bench->files + bench->draft->n_models; file++) {
-        if (file->graph && file->layout != DV_LAYOUT_FLAT && !file->has_open_size)
-            return file->input;
-        if (file->graph && guess.channels == 0)
-            guess = dv_model_file_guess_image(file);
-    }
-    return guess;
-}
-
-static bool check_fit(const DvPreprocessingProbe *probe, const DvProbedModel *model, DvShape own,
-                      GError **error)
-{
-    const DvShape input = probe->input;
-    const bool flat = model->layout == DV_LAYOUT_FLAT;
-    const bool same_task = probe->n_classes == 0 || model->n_classes == probe->n_classes || probe->regress;
-    if (probe->features && (!flat || dv_shape_size(own) != probe->features->count)) {
-        g_autofree char *columns = dv_columns_describe(probe->columns, MOST_NAMED_COLUMNS);
-        return dv_refuse(
-            error,
-            _("%s takes %d values, and %d columns are in use as features. Choose the columns "
-              "that it takes: --label-column NAME marks the labels, and --rule NAME:use=none leaves "
-              "a column out.\n%s"),
-            model->name, dv_shape_size(own), probe->features->count, columns);
-    }
-    if (flat && dv_shape_size(own) != dv_shape_size(input))
-        return dv_refuse(error,
-                         _("%s takes a vector of %d values. Give the size of the images that have as many."),
-                         model->name, dv_shape_size(own));
-    if (!flat && !dv_shape_equal(own, input))
-        return dv_refuse(
-            error, _("%s takes %d×%d×%d, and another model %d×%d×%d. Use models with the same input."),
-            model->name, own.width, own.height, own.channels, input.width, input.height, input.channels);
-    if (!probe->features && input.channels != 1 && input.channels != 3)
-        return dv_refuse(error, _("%s takes %d channels. Use a model for grey or colour images."),
-                         model->name, input.channels);
-    return same_task ||
-           dv_refuse(error, _("%s has %d classes, and another model %d. Use models that do the same task."),
-                     model->name, model->n_classes, probe->n_classes);
-}
-
-/* A CSV file with no other seeds is the seeds. Returns whether they are a table, and not rows of pixels. */
-static bool choose_seeds(Bench *bench)
-{
-    const DvSource *given = &bench->draft->seeds;
-    g_autofree char *name = given->labels ? g_path_get_basename(given->labels) : NULL;
-    const bool is_seeds = !given->path && name && dv_seeds_is_table(name) &&
-                          !g_str_has_prefix(name, "label") && bench->files[0].graph;
-    const bool takes_images = bench->files[0].graph && bench->files[0].layout != DV_LAYOUT_FLAT;
-    bench->probe->seeds = dv_source_copy(given);
-    if (is_seeds)
-        bench->probe->seeds.path = g_steal_pointer(&bench->probe->seeds.labels);
-    return !takes_images && bench->probe->seeds.path && dv_seeds_is_table(bench->probe->seeds.path);
-}
-
-/* Sets the probe's columns and features, or its problem. */
-static void read_table(Bench *bench)
-{
-    DvPreprocessingProbe *probe = bench->probe;
-    GError *error = NULL;
-    g_autoptr(cJSON) edits = cJSON_Duplicate(bench->draft->edits, true);
-    if (probe->seeds.label_column && !probe->seeds.labels)
-        dv_edits_add(edits, probe->seeds.label_column, "use", dv_use_names[DV_USE_LABEL], NULL);
-    probe->columns = dv_columns_survey(probe->seeds.path, dv_shape_size(bench->files[0].input), &error);
-    const char *stray = probe->columns ? dv_columns_edit(probe->columns, edits) : NULL;
-    const bool lacks_labels = stray && g_strcmp0(stray, probe->seeds.label_column) == 0;
-    if (probe->columns && !lacks_labels)
-        probe->features = dv_columns_to_features(probe->columns, &error);
-    if (lacks_labels)
-        dv_set_input_error(&error, _("%s: No column is called “%s”. Give --label-column a heading."),
-                           probe->seeds.path, stray);
-    else if (probe->features && stray)
-        dv_set_input_error(&error, _("%s: No column is called “%s”. Correct that rule."), probe->seeds.path,
-                           stray);
-    keep_problem(&probe->problem, error);
-}
-
-static void load_models(Bench *bench)
-{
-    DvPreprocessingProbe *probe = bench->probe;
-    const DvDraft *draft = bench->draft;
-    probe->n_originals = probe->n_models = draft->n_models;
-    for (int k = 0; k < draft->n_models; k++) {
-        probe->models[k].name = dv_draft_dup_model_name(draft, k);
-        probe->models[k].architecture = g_strdup(draft->models[k].architecture);
-        load(bench, k, draft->size);
-        if (probe->models[k].lacks_architecture)
-            find_recipe(bench, k);
-    }
-    if (choose_seeds(bench)) {
-        read_table(bench);
-        if (!probe->features)
-            return;
-    }
-    probe->input = probe->features ? dv_shape_flat(probe->features->count) : choose_input(bench);
-    for (int k = 0; k < draft->n_models; k++) {
-        DvProbedModel *model = &probe->models[k];
-        GError *error = NULL;
-        if (model->has_open_size && probe->input.channels > 0 &&
-            !dv_shape_equal(bench->files[k].input, probe->input))
-            load(bench, k, probe->input);
-        const DvGraph *graph = bench->files[k].graph;
-        if (graph && !model->problem && check_fit(probe, model, bench->files[k].input, &error)) {
-            probe->n_classes = model->n_classes;
-            bench->has_lone_output = dv_shape_size(graph->nodes[graph->output].shape) == 1;
-        }
-        if (!error && probe->features && draft->models[k].is_chosen &&
-            !dv_probe_offers(probe, draft->models[k].preprocessing))
-            dv_set_input_error(
-                &error, _("That preprocessing is for images. For a table choose none, standard or range."));
-        keep_problem(&model->problem, error);
-    }
-    if (dv_draft_get_twin(draft) && !probe->models[0].problem) {
-        DvProbedModel *twin = &probe->models[probe->n_models++];
-        *twin = probe->models[0];
-        twin->architecture = g_strdup(twin->architecture);
-        twin->name = g_strdup_printf(_("%s twin"), dv_draft_get_twin(draft));
-    }
-}
 
 /* ---- Classes and values ---- */
 
@@ -224,18 +44,29 @@ static bool read_classes(DvPreprocessingProbe *probe, const char *path, GError *
     return true;
 }
 
+static bool has_lone_output(const Bench *bench)
+{
+    bool is_lone = false;
+    for (int k = 0; k < bench->draft->n_models; k++) {
+        const DvGraph *graph = bench->files[k].graph;
+        if (graph && !bench->probe->models[k].problem)
+            is_lone = dv_shape_size(graph->nodes[graph->output].shape) == 1;
+    }
+    return is_lone;
+}
+
 /* A lone output is a logit, unless the labels are more than two different numbers. */
 static bool looks_like_regression(const Bench *bench, const DvSeeds *seeds)
 {
     g_auto(GStrv) texts = dv_seeds_list_label_texts(seeds);
-    return bench->has_lone_output && g_strv_length(texts) > 2 && dv_text_to_number(texts[0], &(double){0});
+    return has_lone_output(bench) && g_strv_length(texts) > 2 && dv_text_to_number(texts[0], &(double){0});
 }
 
 /* The same for labels outside a table of features, once they have failed as classes: the seeds with them as
  * true values, or NULL. */
 static DvSeeds *reopen_with_values(const Bench *bench, DvSeedRules rules)
 {
-    if (bench->draft->task != DV_DRAFT_ANY_TASK || !bench->has_lone_output || rules.regress ||
+    if (bench->draft->task != DV_DRAFT_ANY_TASK || !has_lone_output(bench) || rules.regress ||
         bench->draft->classes)
         return NULL;
     rules.regress = true;
@@ -318,12 +149,12 @@ static void open_seeds(Bench *bench)
 {
     DvPreprocessingProbe *probe = bench->probe;
     const DvDraft *draft = bench->draft;
-    DvSeedRules rules = {probe->input, draft->fit, .features = probe->features};
+    DvSeedRules rules = {probe->input, probe->framing, .features = probe->features};
     GError *error = NULL;
     if (draft->classes && !probe->regress && !read_classes(probe, draft->classes, &error))
-        keep_problem(&probe->problem, g_steal_pointer(&error));
+        dv_probe_keep_problem(&probe->problem, g_steal_pointer(&error));
     g_autoptr(DvSeeds) seeds = probe->seeds.path ? dv_seeds_open(&probe->seeds, rules, &error) : NULL;
-    keep_problem(&probe->problem, g_steal_pointer(&error));
+    dv_probe_keep_problem(&probe->problem, g_steal_pointer(&error));
     if (!seeds)
         return;
 
@@ -341,7 +172,7 @@ static void open_seeds(Bench *bench)
         seeds = valued;
         probe->regress = true;
     }
-    keep_problem(&probe->problem, g_steal_pointer(&error));
+    dv_probe_keep_problem(&probe->problem, g_steal_pointer(&error));
     probe->classes = probe->classes ? probe->classes : dv_seeds_dup_class_names(seeds);
     probe->label_choices = *dv_seeds_get_label_choices(seeds);
     probe->label_choices.columns = g_strdupv(probe->label_choices.columns);
@@ -349,7 +180,7 @@ static void open_seeds(Bench *bench)
     probe->n_seeds = dv_seeds_count(seeds);
     probe->strays = dv_seeds_describe_strays(seeds);
     if (!read_sample(bench, seeds, &error))
-        keep_problem(&probe->problem, error);
+        dv_probe_keep_problem(&probe->problem, error);
 }
 
 /* ---- Answers ---- */
@@ -385,8 +216,9 @@ static void answer(Questions *asked, int which)
     GError **error = &asked->errors[which];
     GCancellable *cancellable = asked->bench->cancellable;
     g_autoptr(DvPass) pass = answers ? dv_pass_new(asked->network, 1, error) : NULL;
-    g_autoptr(DvNormFit) fit =
-        pass && graph->first_norm.node > 0 ? dv_norm_fit_new(asked->bench->backend, graph, error) : NULL;
+    g_autoptr(DvNormFit) fit = pass && graph->first_norm.node > 0 && !asked->model->has_config
+                                   ? dv_norm_fit_new(asked->bench->backend, graph, error)
+                                   : NULL;
     g_autofree float *input = g_new(float, size);
     g_autofree float *logits = g_new0(float, count + 1);
     for (int i = 0; pass && !*error && i < probe->count; i++) {
@@ -414,20 +246,21 @@ static void ask(const Bench *bench, DvPool *pool, int original, DvProbedModel *m
     GError *error = NULL;
     g_autoptr(DvNetwork) network = dv_network_new(bench->backend, bench->files[original].graph, &error);
     Questions asked = {bench, network, .model = model};
-    keep_problem(&model->problem, error);
+    dv_probe_keep_problem(&model->problem, error);
     if (!network)
         return;
     for (DvPreprocessing which = 0; which < DV_N_PREPROCESSINGS; which++) {
         const bool is_custom = which == DV_PREPROCESSING_CUSTOM;
+        const bool is_usual =
+            model->has_config ? which == DV_PREPROCESSING_CONFIG : dv_probe_offers(bench->probe, which);
         const bool wanted = is_custom ? given->has_custom && !bench->probe->features
-                                      : dv_probe_offers(bench->probe, which) ||
-                                            (given->is_chosen && given->preprocessing == which);
-        asked.scalings[which] = is_custom ? given->custom : dv_preprocessing_get_scaling(which);
+                                      : is_usual || (given->is_chosen && given->preprocessing == which);
+        asked.scalings[which] = dv_probed_model_get_scaling(model, given, which);
         model->answers[which] = wanted ? g_new0(DvAnswer, bench->probe->count) : NULL;
     }
     dv_pool_run(pool, answer_all, &asked);
     for (int which = 0; which < DV_N_PREPROCESSINGS; which++) {
-        keep_problem(&model->problem, asked.errors[which]);
+        dv_probe_keep_problem(&model->problem, asked.errors[which]);
         model->has_fits |= !isnan(model->fits[which]);
     }
     if (model->problem)
@@ -510,7 +343,7 @@ DvPreprocessingProbe *dv_probe_run(const DvDraft *draft, const DvBackend *backen
     g_autoptr(DvPreprocessingProbe) probe = g_new0(DvPreprocessingProbe, 1);
     Bench bench = {probe, draft, backend, .cancellable = cancellable};
     probe->regress = draft->task == DV_DRAFT_REGRESS;
-    load_models(&bench);
+    dv_probe_load_models(probe, draft, bench.files, cancellable);
     if (probe->n_classes > 0)
         open_seeds(&bench);
     if (probe->count > 0)

@@ -8,6 +8,21 @@ void dv_probe_forget_answers(DvProbedModel *model)
         g_clear_pointer(&model->answers[which], g_free);
 }
 
+void dv_probe_keep_problem(char **problem, GError *taken)
+{
+    if (taken && !*problem)
+        *problem = g_utf8_make_valid(taken->message, -1);
+    g_clear_error(&taken);
+}
+
+DvScaling dv_probed_model_get_scaling(const DvProbedModel *model, const DvDraftModel *given,
+                                      DvPreprocessing which)
+{
+    return which == DV_PREPROCESSING_CUSTOM   ? given->custom
+           : which == DV_PREPROCESSING_CONFIG ? model->configured
+                                              : dv_preprocessing_get_scaling(which);
+}
+
 void dv_probe_free(DvPreprocessingProbe *probe)
 {
     for (DvProbedModel *model = probe->models; model < probe->models + probe->n_models; model++) {

@@ -15,8 +15,12 @@ typedef struct {
     char *problem;      /* Why it cannot be used, or NULL */
     bool lacks_architecture, has_open_size;
     DvLayout layout;
-    bool planar; /* A flat model in colour does better with CHW than with HWC */
-    int n_classes;
+    bool planar;   /* A flat model in colour does better with CHW than with HWC */
+    DvShape size;  /* Of its own input */
+    int n_classes; /* Without a background that is left out */
+    DvAdaptation adaptation;
+    bool has_config; /* Its config files state a preprocessing, so no other is tried unless it is chosen */
+    DvScaling configured;
     gsize n_parameters;
     DvAnswer *answers[DV_N_PREPROCESSINGS]; /* One for each seed of the sample; NULL where it was not tried */
     bool has_fits;                          /* It has a batch norm, and there are seeds enough */
@@ -26,7 +30,8 @@ typedef struct {
 } DvProbedModel;
 
 typedef struct {
-    DvShape input;   /* Zeros while no model has loaded */
+    DvShape input; /* Zeros while no model has loaded */
+    DvFraming framing;
     DvSource seeds;  /* The draft's, except that a CSV file alone is a table and no labels */
     GArray *columns; /* DvColumn, for a table */
     DvFeatures *features;
@@ -35,6 +40,7 @@ typedef struct {
     double gap;
     int n_classes;
     GStrv classes;             /* NULL if they have no names */
+    bool has_config_classes;   /* They come from a model's config.json */
     GStrv class_ids;           /* As a suite has them */
     int n_originals, n_models; /* A twin comes last, and is preprocessed like the first */
     DvProbedModel models[DV_MAX_MODELS + 1];
@@ -53,6 +59,11 @@ typedef struct {
 void dv_probe_free(DvPreprocessingProbe *probe);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvPreprocessingProbe, dv_probe_free)
 void dv_probe_forget_answers(DvProbedModel *model);
+/* Takes an error or NULL, and keeps its message unless there is a problem already. */
+void dv_probe_keep_problem(char **problem, GError *taken);
+/* What one of the preprocessings for images does to a model's input. */
+DvScaling dv_probed_model_get_scaling(const DvProbedModel *model, const DvDraftModel *given,
+                                      DvPreprocessing which);
 
 /* Refuses a draft that cannot become a suite, with the first reason. */
 bool dv_probe_check(const DvPreprocessingProbe *probe, const DvDraft *draft, GError **error);

@@ -1,7 +1,9 @@
 #include "base/file.h"
 #include "cli/command.h"
+#include "cli/model-options.h"
 #include "cli/progress.h"
-#include "suite/download-manifest.h"
+#include "io/hub/folder.h"
+#include "suite/hub-download.h"
 #include "suite/words.h"
 
 #include <stdio.h>
@@ -53,6 +55,17 @@ DvSuite *dv_open_suite(const char *where, GCancellable *cancellable, GError **er
 {
     g_autoptr(DvDownloadManifest) needed = dv_download_manifest_find_needed(where);
     return !needed || fetch(needed, true, cancellable, error) ? dv_suite_load(where, error) : NULL;
+}
+
+char *dv_locate_model(const char *name, GError **error)
+{
+    if (!dv_hub_is_name_and_no_path(name))
+        return g_strdup(name);
+    g_autofree char *folder = dv_hub_dup_folder(name);
+    if (dv_hub_is_folder(folder))
+        return g_steal_pointer(&folder);
+    g_autoptr(DvDownloadManifest) manifest = dv_hub_look_up(name, NULL, error);
+    return manifest && fetch(manifest, true, NULL, error) ? g_steal_pointer(&folder) : NULL;
 }
 
 static void add_manifest(cJSON *list, const DvDownloadManifest *manifest)
@@ -120,11 +133,15 @@ static bool run(DvInvocation *call, GError **error)
     for (char **name = call->arguments ? call->arguments : bundled; *name; name++) {
         if (!call->arguments && !dv_download_manifest_exists(*name))
             continue;
-        g_autoptr(DvDownloadManifest) manifest = dv_download_manifest_load(*name, error);
+        const bool is_model = dv_hub_is_name_and_no_path(*name);
+        g_autoptr(DvDownloadManifest) manifest =
+            is_model ? dv_hub_look_up(*name, NULL, error) : dv_download_manifest_load(*name, error);
         if (!manifest || (fetches && !fetch(manifest, !yes, NULL, error)))
             return false;
         add_manifest(list, manifest);
-        if (!call->json && fetches)
+        if (!call->json && fetches && is_model)
+            g_print(_("Ready. Try: diverge-cli suite %s --seeds PATH --out suite.json\n"), *name);
+        else if (!call->json && fetches)
             print_use(manifest);
         else if (!call->json)
             print_manifest(manifest, lists);
@@ -136,7 +153,7 @@ static bool run(DvInvocation *call, GError **error)
 
 const DvCommand dv_download_command = {
     .name = "download",
-    .arguments = N_("[SUITE…]"),
+    .arguments = N_("[SUITE | OWNER/MODEL]…"),
     .summary = N_("Fetch a suite's real data or pretrained weights, or list what there is."),
     .most_arguments = G_MAXINT,
     .run = run,

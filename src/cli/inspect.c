@@ -165,7 +165,8 @@ static bool run(DvInvocation *call, GError **error)
         return false;
 
     g_autoptr(GError) trouble = NULL;
-    if (!load(&file, call->arguments[0], &trouble)) {
+    g_autofree char *model = dv_locate_model(call->arguments[0], &trouble);
+    if (!model || !load(&file, model, &trouble)) {
         if (call->json)
             print_trouble_json(call, &file, trouble->message);
         else

@@ -49,12 +49,15 @@ static bool add_rule(DvDraft *draft, const char *text, GError **error)
 static bool fill(DvDraft *draft, GStrv files, const Options *given, GError **error)
 {
     for (char **file = files; *file; file++) {
+        g_autofree char *path = dv_locate_model(*file, error);
+        if (!path)
+            return false;
         /* With the seeds named, a file with no telling name is a model. */
-        const DvDraftPart piece = dv_draft_part_guess(*file);
+        const DvDraftPart piece = dv_draft_part_guess(path);
         const bool is_model = piece == DV_DRAFT_PART_SEEDS &&
                               (given->seeds || draft->seeds.path || file == files) &&
-                              !g_file_test(*file, G_FILE_TEST_IS_DIR);
-        if (!dv_draft_add(draft, is_model ? DV_DRAFT_PART_MODEL : piece, *file, error))
+                              !g_file_test(path, G_FILE_TEST_IS_DIR);
+        if (!dv_draft_add(draft, is_model ? DV_DRAFT_PART_MODEL : piece, path, error))
             return false;
     }
     if ((given->seeds && !dv_draft_add(draft, DV_DRAFT_PART_SEEDS, given->seeds, error)) ||
@@ -70,7 +73,8 @@ static bool fill(DvDraft *draft, GStrv files, const Options *given, GError **err
     draft->seeds.label_order = given->choices.label_order;
     draft->task = (DvDraftTask)given->task;
     draft->gap = given->gap;
-    draft->fit = (DvFit)given->fit;
+    draft->has_fit = given->fit != DV_UNSET;
+    draft->fit = draft->has_fit ? (DvFit)given->fit : DV_FIT_STRETCH;
     draft->name = g_strdup(given->name);
     if (!draft->oracle && given->oracle != DV_UNSET)
         draft->oracle = g_strdup(oracles[given->oracle]);
@@ -107,7 +111,9 @@ static void add_model(cJSON *json, const DvPreprocessingProbe *probe, const DvPr
     cJSON_AddStringToObject(json, "preprocessing", dv_preprocessing_get_name(model->chosen));
     cJSON_AddItemToObject(json, "warning", warning ? cJSON_CreateString(warning) : cJSON_CreateNull());
     cJSON_AddStringToObject(json, "chosen_by",
-                            original->is_given ? "user" : grounds[dv_advice_get_evidence(probe, original)]);
+                            original->is_given     ? "user"
+                            : original->has_config ? "config"
+                                                   : grounds[dv_advice_get_evidence(probe, original)]);
     add_scores(cJSON_AddObjectToObject(json, "scores"), probe, model, dv_advice_get_common_evidence(probe));
     if (model->has_fits)
         add_scores(cJSON_AddObjectToObject(json, "fits"), probe, model, DV_EVIDENCE_NORM);
@@ -212,9 +218,17 @@ static void print_probe(const DvPreprocessingProbe *probe, const char *file)
         g_print("%s", _("\nNothing was saved. Add --out suite.json to keep it.\n"));
 }
 
+static bool are_all_configured(const DvPreprocessingProbe *probe)
+{
+    bool all = true;
+    for (int k = 0; k < probe->n_models; k++)
+        all &= probe->models[k].has_config;
+    return all;
+}
+
 static bool run(DvInvocation *call, GError **error)
 {
-    Options given = {.fit = DV_FIT_STRETCH, .oracle = DV_UNSET, .task = DV_DRAFT_ANY_TASK};
+    Options given = {.fit = DV_UNSET, .oracle = DV_UNSET, .task = DV_DRAFT_ANY_TASK};
     const DvFlag flags[] = {
         {"out", N_("The suite's file to write, or a folder for suite.json."), N_("PATH"), .path = &given.out},
         DV_REPLACE_FLAG(given.replace),
@@ -227,7 +241,7 @@ static bool run(DvInvocation *call, GError **error)
         {"classes", N_("A text file with a class's name on each line, or a JSON list of them."), N_("FILE"),
          .path = &given.classes},
         {"preprocessing", N_("Once for all models, or once for each. By default, the one that does best."),
-         "auto|0..1|-1..1|0..255|imagenet|caffe|mnist|MEAN/STD[/bgr]|none|standard|range",
+         "auto|config|0..1|-1..1|0..255|imagenet|caffe|mnist|MEAN/STD[/bgr]|none|standard|range",
          .list = &given.preprocessing},
         dv_size_flag(&given.size),
         {"resize", N_("How images of other proportions are fitted."), .whole = &given.fit,
@@ -256,13 +270,13 @@ static bool run(DvInvocation *call, GError **error)
         return dv_refuse(error, _("--rule is for a table. Give a CSV file as --seeds."));
     if (!probe->regress)
         dv_flags_warn_if_given(call->flags, "gap", "task", dv_draft_task_names[DV_DRAFT_CLASSIFY]);
-    if (probe->features && given.fit != DV_FIT_STRETCH)
+    if (probe->features && draft->fit != DV_FIT_STRETCH)
         dv_warn(_("“%s” has no effect, since these inputs are not images."), "resize");
     if (given.size && (draft->size.width != probe->input.width || draft->size.height != probe->input.height))
         dv_warn(_("“%s” has no effect, since the models have a size of their own."), "size");
     if (probe->strays)
         dv_warn("%s", probe->strays);
-    if (probe->count == 0)
+    if (probe->count == 0 && !are_all_configured(probe))
         dv_warn("%s",
                 _("With no seeds, the preprocessing cannot be checked. Unless it is given, it is 0..1."));
 

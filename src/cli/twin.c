@@ -27,7 +27,8 @@ static bool run(DvInvocation *call, GError **error)
     if (!dv_invocation_parse(call, flags, error) || !dv_model_options_apply(&given, &file, &recipe, error) ||
         (g_strcmp0(kind, "none") != 0 && !dv_twin_parse(kind ? kind : "int8", &twin, error)))
         return false;
-    if (!dv_model_file_load(&file, call->arguments[0], error))
+    g_autofree char *model = dv_locate_model(call->arguments[0], error);
+    if (!model || !dv_model_file_load(&file, model, error))
         return false;
     dv_twin_apply(twin, file.graph);
     g_autoptr(GBytes) bytes = dv_onnx_encode(file.graph, "twin", NULL, false);

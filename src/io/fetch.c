@@ -117,24 +117,29 @@ static int on_progress(void *own, curl_off_t down_total, curl_off_t down, curl_o
     return g_cancellable_is_cancelled(transfer->options.cancellable);
 }
 
+/* curl keeps the token from any other server that the hub redirects to. */
+static void set_address(CURL *curl, const char *url, bool on_hub)
+{
+    const char *given = on_hub ? g_getenv("HF_TOKEN") : NULL;
+    g_autofree char *token = g_strstrip(g_strdup(given ? given : ""));
+    curl_easy_setopt(curl, CURLOPT_URL, url);
+    curl_easy_setopt(curl, CURLOPT_HTTPAUTH, *token ? CURLAUTH_BEARER : CURLAUTH_BASIC);
+    curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, *token ? token : NULL);
+}
+
 /* Only the server can tell whether a partial file of unknown size is whole. It would refuse an empty range,
- * so the last byte is asked for again. curl keeps the token from any other server that the hub redirects to.
- */
+ * so the last byte is asked for again. */
 static CURLcode request(Transfer *transfer)
 {
     CURL *curl = transfer->curl;
-    const char *given = transfer->file->on_hub ? g_getenv("HF_TOKEN") : NULL;
-    g_autofree char *token = g_strstrip(g_strdup(given ? given : ""));
     transfer->from = MAX(transfer->length - !transfer->file->sha256, 0);
     g_autofree char *range =
         transfer->from > 0 ? g_strdup_printf("%" G_GOFFSET_FORMAT "-", transfer->from) : NULL;
     transfer->responses = 0;
     transfer->has_body = transfer->is_wrong = false;
     transfer->resumed = range != NULL;
-    curl_easy_setopt(curl, CURLOPT_URL, transfer->file->url);
+    set_address(curl, transfer->file->url, transfer->file->on_hub);
     curl_easy_setopt(curl, CURLOPT_RANGE, range);
-    curl_easy_setopt(curl, CURLOPT_HTTPAUTH, *token ? CURLAUTH_BEARER : CURLAUTH_BASIC);
-    curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, *token ? token : NULL);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->details);
     curl_easy_setopt(curl, CURLOPT_HEADERDATA, transfer);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
@@ -303,23 +308,89 @@ static CURL *make_handle(void)
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)STALL_TIMEOUT);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header);
-    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body);
-    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
     return curl;
 }
 
 bool dv_fetch(const DvRemoteFile *files, guint count, DvFetchOptions options, GError **error)
 {
     CURL *curl = make_handle();
+    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body);
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
     goffset earlier = 0;
     bool ok = true;
     for (guint i = 0; ok && i < count; i++) {
         const goffset missing = dv_remote_file_is_there(&files[i]) ? 0 : files[i].bytes;
-        ok = !g_cancellable_set_error_if_cancelled(options.cancellable, error) &&
-             fetch_one((Transfer){curl, options, earlier, &files[i], .fd = -1}, error);
+        g_autoptr(GError) trouble = NULL;
+        ok = (!g_cancellable_set_error_if_cancelled(options.cancellable, &trouble) &&
+              fetch_one((Transfer){curl, options, earlier, &files[i], .fd = -1}, &trouble)) ||
+             (files[i].is_optional && !g_cancellable_is_cancelled(options.cancellable));
+        if (!ok)
+            g_propagate_error(error, g_steal_pointer(&trouble));
+        else if (trouble)
+            dv_warn("%s", trouble->message);
         earlier += missing;
     }
     curl_easy_cleanup(curl);
     return ok;
+}
+
+/* ---- Questions to the hub ---- */
+
+typedef struct {
+    GString *body; /* NULL to ask for the size alone */
+    gsize most_bytes;
+    GCancellable *cancellable;
+    curl_off_t size;
+} Question;
+
+static size_t on_answer(char *data, size_t size, size_t count, void *own)
+{
+    const Question *question = own;
+    g_string_append_len(question->body, data, (gssize)(size * count));
+    return question->body->len > question->most_bytes ? 0 : size * count;
+}
+
+static int on_waiting(void *own, curl_off_t down_total, curl_off_t down, curl_off_t up_total, curl_off_t up)
+{
+    return g_cancellable_is_cancelled(((const Question *)own)->cancellable);
+}
+
+static bool ask_hub(const char *url, Question *question, GError **error)
+{
+    CURL *curl = make_handle();
+    char details[CURL_ERROR_SIZE] = "";
+    long status = 0;
+    set_address(curl, url, true);
+    curl_easy_setopt(curl, CURLOPT_NOBODY, question->body ? 0L : 1L);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, details);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_answer);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, question);
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_waiting);
+    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, question);
+    const CURLcode code = curl_easy_perform(curl);
+    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+    curl_easy_getinfo(curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &question->size);
+    g_autofree char *cause =
+        code == CURLE_OK && status == 200 ? NULL : dv_fetch_failure_explain(curl, code, details, true).cause;
+    curl_easy_cleanup(curl);
+    return !g_cancellable_set_error_if_cancelled(question->cancellable, error) &&
+           (!cause || dv_fail(error, "%s", cause));
+}
+
+GBytes *dv_fetch_from_hub(const char *url, gsize most_bytes, GCancellable *cancellable, GError **error)
+{
+    g_autoptr(GString) body = g_string_new(NULL);
+    return ask_hub(url, &(Question){body, most_bytes, .cancellable = cancellable}, error)
+               ? g_string_free_to_bytes(g_steal_pointer(&body))
+               : NULL;
+}
+
+bool dv_fetch_size_from_hub(const char *url, goffset *bytes, GCancellable *cancellable, GError **error)
+{
+    Question question = {.cancellable = cancellable};
+    if (!ask_hub(url, &question, error))
+        return false;
+    *bytes = question.size;
+    return *bytes > 0 || dv_fail(error, _("The server does not tell the size of a file."));
 }

@@ -7,9 +7,10 @@
 
 typedef struct {
     char *url, *path;
-    char *sha256;  /* NULL to go by the one that the model hub announces */
-    goffset bytes; /* Without a checksum it is only an estimate */
-    bool on_hub;   /* Only then is HF_TOKEN sent */
+    char *sha256;     /* NULL to go by the one that the model hub announces */
+    goffset bytes;    /* Without a checksum it is only an estimate */
+    bool on_hub;      /* Only then is HF_TOKEN sent */
+    bool is_optional; /* A failure to fetch it is only warned of */
 } DvRemoteFile;
 
 /* Going by its size alone, which must be within a tenth where it is not known exactly. */
@@ -29,3 +30,7 @@ typedef struct {
 
 /* A good file that is there already is left alone. */
 bool dv_fetch(const DvRemoteFile *files, guint count, DvFetchOptions options, GError **error);
+
+/* These two ask the hub once, and keep no file. The first gives a small answer with a NUL after it. */
+GBytes *dv_fetch_from_hub(const char *url, gsize most_bytes, GCancellable *cancellable, GError **error);
+bool dv_fetch_size_from_hub(const char *url, goffset *bytes, GCancellable *cancellable, GError **error);

@@ -20,7 +20,7 @@
 
 struct DvImageReader {
     DvShape shape;
-    DvFit fit;
+    DvFraming framing;
     bool shows_ink;
     /* A file must be read before the size of its picture is known, so a thread passes these in turn. */
     DvMemoryGate *files, *decoders;
@@ -95,7 +95,7 @@ static bool fit_raster(const DvImageReader *reader, const DvRaster *raster, floa
                     "expect light ink on black, save it that way.");
     }
     if (!dv_shape_equal(own, reader->shape))
-        dv_resize(upright, own, reader->fit, pixels, reader->shape);
+        dv_resize(upright, own, reader->framing, pixels, reader->shape);
     for (int i = 0; dv_shape_equal(own, reader->shape) && i < dv_shape_size(own); i++)
         pixels[i] = upright[i];
     return true;
@@ -109,7 +109,7 @@ static bool decode(const DvImageReader *reader, GBytes *bytes, const char *path,
     if (!format)
         return false;
     const DvShape own = dv_raster_measure(&planned, reader->shape.channels);
-    if (reader->fit == DV_FIT_EXACT && !dv_shape_equal(own, reader->shape))
+    if (reader->framing.fit == DV_FIT_EXACT && !dv_shape_equal(own, reader->shape))
         return dv_refuse(error, _("%s: The image is %d×%d, and the models take %d×%d. Resize it."), path,
                          own.width, own.height, reader->shape.width, reader->shape.height);
 
@@ -141,7 +141,7 @@ static bool decode(const DvImageReader *reader, GBytes *bytes, const char *path,
 bool dv_image_decode(GBytes *bytes, const char *path, DvShape shape, DvFit fit, float *pixels, GError **error)
 {
     const char *remark = NULL;
-    if (!decode(&(DvImageReader){shape, .fit = fit}, bytes, path, pixels, &remark, error))
+    if (!decode(&(DvImageReader){shape, .framing.fit = fit}, bytes, path, pixels, &remark, error))
         return false;
     g_autofree char *name = remark ? g_filename_display_name(path) : NULL;
     if (remark)
@@ -155,10 +155,10 @@ bool dv_image_load(const char *path, DvShape shape, float *pixels, GError **erro
     return bytes && dv_image_decode(bytes, path, shape, DV_FIT_EXACT, pixels, error);
 }
 
-DvImageReader *dv_image_reader_new(DvShape shape, DvFit fit, bool shows_ink)
+DvImageReader *dv_image_reader_new(DvShape shape, DvFraming framing, bool shows_ink)
 {
     DvImageReader *reader = g_new(DvImageReader, 1);
-    *reader = (DvImageReader){shape, fit, shows_ink, dv_memory_gate_new((gsize)(dv_count_memory() / 8)),
+    *reader = (DvImageReader){shape, framing, shows_ink, dv_memory_gate_new((gsize)(dv_count_memory() / 8)),
                               dv_memory_gate_new((gsize)(dv_count_memory() / 2))};
     return reader;
 }

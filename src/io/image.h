@@ -18,7 +18,7 @@ bool dv_image_load(const char *path, DvShape shape, float *pixels, GError **erro
 typedef struct DvImageReader DvImageReader;
 
 /* With `shows_ink`, a picture that would be dark on black lies over white instead. */
-DvImageReader *dv_image_reader_new(DvShape shape, DvFit fit, bool shows_ink);
+DvImageReader *dv_image_reader_new(DvShape shape, DvFraming framing, bool shows_ink);
 void dv_image_reader_free(DvImageReader *reader);
 /* Sets `remark` to a sentence that the user should hear, if there is one. It need not be freed. */
 bool dv_image_reader_read(DvImageReader *reader, const char *path, float *pixels, const char **remark,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "graph/builder.h"
+#include "io/hub/config.h"
 
 /* How a file orders the axes of its input. */
 typedef enum {
@@ -29,6 +30,7 @@ typedef struct {
     DvLayout layout;
     bool has_open_size;
     bool lacks_architecture;
+    DvHubConfig *config; /* Of a folder from Hugging Face, whose size comes before `wanted`; or NULL */
     GArray *parts;       /* DvPart */
     GChecksum *checksum; /* SHA-256 of the file and of those that it needs */
 } DvModelFile;

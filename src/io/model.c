@@ -6,17 +6,21 @@
 #include "io/architecture.h"
 #include "io/archive.h"
 #include "io/foreign.h"
+#include "io/hub/folder.h"
+#include "io/hub/recipes.h"
 #include "io/keras/keras.h"
 #include "io/onnx/onnx.h"
 #include "io/safetensors.h"
 
-static bool apply_recipe(DvModelFile *file, const DvWeights *weights, GError **error)
+static bool apply_recipe(DvModelFile *file, DvWeights *weights, GError **error)
 {
-    file->lacks_architecture = !file->architecture;
-    if (!file->architecture)
+    const DvHubRecipe *known = file->config && !file->architecture ? dv_hub_recipe_find(file->config) : NULL;
+    file->lacks_architecture = !file->architecture && !known;
+    if (file->lacks_architecture)
         return dv_refuse(error, _("The file holds weights alone. Name a recipe for its layers, as "
                                   "“architecture” in the suite or with --architecture."));
-    file->graph = dv_architecture_load(file->architecture, file->checksum, error);
+    file->graph = known ? dv_hub_recipe_build(known, file->config, weights, file->checksum, error)
+                        : dv_architecture_load(file->architecture, file->checksum, error);
     if (!file->graph)
         return false;
     file->input = file->graph->nodes[0].shape;
@@ -66,18 +70,64 @@ bool dv_model_file_decode(DvModelFile *file, GBytes *taken, const char *folder, 
     return has_layers ? dv_keras_build(file, weights, error) : apply_recipe(file, weights, error);
 }
 
-bool dv_model_file_load(DvModelFile *file, const char *path, GError **error)
+static bool load_file(DvModelFile *file, const char *path, GError **error)
 {
-    const char *foreign = dv_foreign_describe_folder(path);
-    if (foreign)
-        return dv_refuse(error, "%s: %s", path, foreign);
     GBytes *bytes = dv_file_read(path, DV_MAX_FILE_BYTES, error);
     g_autofree char *folder = g_path_get_dirname(path);
     return bytes && (dv_model_file_decode(file, bytes, folder, error) || dv_error_name_file(error, path));
 }
 
+static bool load_hub_folder(DvModelFile *file, const char *folder, GError **error)
+{
+    const DvHubConfig *config = file->config = dv_hub_config_load(folder, error);
+    g_autofree char *path =
+        config ? dv_hub_find_model_file(folder, config, file->architecture != NULL, error) : NULL;
+    if (!path)
+        return false;
+    const bool has_size = config->size.channels > 0;
+    file->wanted = has_size ? config->size : file->wanted;
+    if (!load_file(file, path, error))
+        return false;
+
+    const DvShape own = file->input;
+    const int scores = dv_shape_size(file->graph->nodes[file->graph->output].shape);
+    if (config->has_preprocessing && !dv_shape_equal(own, config->size))
+        return dv_refuse(error,
+                         _("%s: The model takes %d×%d×%d, and its config files say %d×%d×%d. Correct them, "
+                           "or name the model's own file in place of its folder."),
+                         path, own.width, own.height, own.channels, config->size.width, config->size.height,
+                         config->size.channels);
+    if (config->classes && scores != config->n_classes)
+        return dv_refuse(error,
+                         _("%s: The model gives %d scores, and its config.json has %d classes. Correct that, "
+                           "or name the model's own file in place of its folder."),
+                         path, scores, config->n_classes);
+
+    /* The config has chosen the size, so that is part of the model. */
+    g_autofree char *size = g_strdup_printf("%dx%d", own.width, own.height);
+    if (has_size)
+        g_checksum_update(file->checksum, (const guchar *)size, -1);
+    file->has_open_size &= !has_size;
+    return true;
+}
+
+bool dv_model_file_load(DvModelFile *file, const char *path, GError **error)
+{
+    if (dv_hub_is_folder(path)) {
+        const bool loaded = load_hub_folder(file, path, error);
+        if (!loaded)
+            g_clear_pointer(&file->graph, dv_graph_free);
+        return loaded;
+    }
+    const char *foreign = dv_foreign_describe_folder(path);
+    return foreign ? dv_refuse(error, "%s: %s", path, foreign) : load_file(file, path, error);
+}
+
 bool dv_model_has_known_name(const char *path)
 {
+    g_autofree char *suite = g_build_filename(path, "suite.json", NULL);
+    if (dv_hub_is_folder(path))
+        return !g_file_test(suite, G_FILE_TEST_EXISTS);
     return dv_text_has_ending(path,
                               (const char *const[]){"onnx", "h5", "hdf5", "safetensors", "keras", "pt", "pth",
                                                     "pt2", "pte", "ckpt", "pb", "tflite", "mlmodel",

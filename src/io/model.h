@@ -3,9 +3,9 @@
 
 #include "io/model-file.h"
 
-/* Messages name the file. */
+/* `path` may be a folder from Hugging Face. Messages name the file. */
 bool dv_model_file_load(DvModelFile *file, const char *path, GError **error);
 /* `folder` holds any external data, and may be NULL. Takes the bytes, so that they can go early. */
 bool dv_model_file_decode(DvModelFile *file, GBytes *bytes, const char *folder, GError **error);
-/* Whether its ending is that of a model's file. */
+/* Whether its ending is that of a model's file, or it is a model's folder that holds no suite. */
 bool dv_model_has_known_name(const char *path);

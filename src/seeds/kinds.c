@@ -65,7 +65,7 @@ static DvSeeds *open_inputs(const DvSource *source, const DvSeedRules *rules, bo
     g_autoptr(DvSeeds) seeds = g_atomic_rc_box_new0(DvSeeds);
     seeds->source = dv_source_copy(source);
     seeds->shape = rules->shape;
-    seeds->fit = rules->fit;
+    seeds->framing = rules->framing;
     seeds->features = rules->features ? dv_features_ref(rules->features) : NULL;
     seeds->takes_runs = takes_runs;
     seeds->remarks = dv_remarks_new();

@@ -47,7 +47,7 @@ static GError *drop_unreadable(DvSeeds *seeds)
 static bool take_files(DvSeeds *seeds)
 {
     seeds->count = (int)seeds->files->len;
-    seeds->pictures = dv_image_reader_new(seeds->shape, seeds->fit, !seeds->source.released_count);
+    seeds->pictures = dv_image_reader_new(seeds->shape, seeds->framing, !seeds->source.released_count);
     return true;
 }
 

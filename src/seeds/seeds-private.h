@@ -12,7 +12,7 @@ typedef struct DvSeedKind DvSeedKind;
 struct DvSeeds {
     DvSource source;
     DvShape shape;
-    DvFit fit;
+    DvFraming framing;
     int count, passed_over;
     double *labels; /* Classes or values, with NAN for none. NULL if there are none at all */
     bool regress, labels_are_as_released;

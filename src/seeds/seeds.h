@@ -13,7 +13,7 @@ typedef struct DvSeeds DvSeeds;
 
 typedef struct {
     DvShape shape;
-    DvFit fit;
+    DvFraming framing;
     int n_classes;                /* With 0, labels are not read */
     const char *const *classes;   /* Their names, or NULL */
     DvFeatures *features;         /* NULL for images */

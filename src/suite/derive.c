@@ -25,6 +25,7 @@ cJSON *dv_suite_dup_json(const DvSuite *suite, GError **error)
     const cJSON *models = cJSON_GetObjectItemCaseSensitive(json, "models");
     if (!json)
         return NULL;
+    dv_suite_json_drop_missing(json, false);
     if (!cJSON_IsArray(models) || cJSON_GetArraySize(models) != suite->n_models)
         return dv_refuse_null(error, _("%s: It has changed since it was opened. Open it again."),
                               suite->path);

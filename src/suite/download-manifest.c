@@ -15,6 +15,12 @@ static void file_clear(gpointer data)
     g_free(file->sha256);
 }
 
+char *dv_download_locate_on_hub(const char *path)
+{
+    const char *hub = g_getenv("HF_ENDPOINT");
+    return g_build_path("/", hub && *hub ? hub : HUB, path, NULL);
+}
+
 static bool stays_inside(const char *name)
 {
     g_auto(GStrv) parts = g_strsplit(name, "/", -1);
@@ -25,14 +31,17 @@ static bool stays_inside(const char *name)
 
 static bool add_file(DvDownloadManifest *manifest, const cJSON *json, GError **error)
 {
-    static const char *const keys[] = {"path", "url", "hub", "bytes", "about_bytes", "sha256", NULL};
+    static const char *const keys[] = {"path",        "url",    "hub",      "bytes",
+                                       "about_bytes", "sha256", "optional", NULL};
     const char *name = NULL;
     const char *url = NULL;
     const char *on_hub = NULL;
     const char *sha256 = NULL;
     double bytes = 0;
+    bool is_optional = false;
     if (!dv_json_check_keys(json, keys, error) ||
         !dv_json_get_string(json, "path", DV_REQUIRED, &name, error) ||
+        !dv_json_get_bool(json, "optional", DV_OPTIONAL, &is_optional, error) ||
         !dv_json_get_string(json, "hub", DV_OPTIONAL, &on_hub, error) ||
         !dv_json_get_string(json, "url", on_hub ? DV_OPTIONAL : DV_REQUIRED, &url, error) ||
         !dv_json_get_string(json, "sha256", on_hub ? DV_OPTIONAL : DV_REQUIRED, &sha256, error) ||
@@ -46,11 +55,13 @@ static bool add_file(DvDownloadManifest *manifest, const cJSON *json, GError **e
     g_autofree char *path = g_build_filename(manifest->folder, name, NULL);
     g_autofree char *stand_in =
         g_file_test(path, G_FILE_TEST_EXISTS) ? NULL : dv_downloads_find_stand_in(name);
-    const char *hub = g_getenv("HF_ENDPOINT");
     if (!stand_in) {
-        const DvRemoteFile file = {on_hub ? g_build_path("/", hub && *hub ? hub : HUB, on_hub, NULL)
-                                          : g_strdup(url),
-                                   g_steal_pointer(&path), g_strdup(sha256), (goffset)bytes, on_hub != NULL};
+        const DvRemoteFile file = {on_hub ? dv_download_locate_on_hub(on_hub) : g_strdup(url),
+                                   g_steal_pointer(&path),
+                                   g_strdup(sha256),
+                                   (goffset)bytes,
+                                   on_hub != NULL,
+                                   is_optional};
         g_array_append_val(manifest->files, file);
     }
     return true;
@@ -92,6 +103,15 @@ bool dv_download_manifest_exists(const char *suite)
     return path != NULL;
 }
 
+DvDownloadManifest *dv_download_manifest_new(const char *suite, cJSON *taken, GError **error)
+{
+    g_autoptr(DvDownloadManifest) manifest = g_atomic_rc_box_new(DvDownloadManifest);
+    *manifest = (DvDownloadManifest){g_strdup(suite), taken, .folder = dv_downloads_dup_folder(),
+                                     .files = g_array_new(false, false, sizeof(DvRemoteFile))};
+    g_array_set_clear_func(manifest->files, file_clear);
+    return read_manifest(manifest, taken, error) ? g_steal_pointer(&manifest) : NULL;
+}
+
 DvDownloadManifest *dv_download_manifest_load(const char *suite, GError **error)
 {
     bool bundled = false;
@@ -99,14 +119,11 @@ DvDownloadManifest *dv_download_manifest_load(const char *suite, GError **error)
     cJSON *json = path ? dv_json_load(path, DV_DOWNLOAD_MANIFEST_FORMAT, error) : NULL;
     if (!json)
         return NULL;
-    g_autoptr(DvDownloadManifest) manifest = g_atomic_rc_box_new(DvDownloadManifest);
-    *manifest =
-        (DvDownloadManifest){g_strdup(suite), json, .folder = dv_downloads_dup_folder(),
-                             .files = g_array_new(false, false, sizeof(DvRemoteFile)), .bundled = bundled};
-    g_array_set_clear_func(manifest->files, file_clear);
-    if (!read_manifest(manifest, json, error))
+    DvDownloadManifest *manifest = dv_download_manifest_new(suite, json, error);
+    if (!manifest)
         return dv_refuse_null_in(error, path);
-    return g_steal_pointer(&manifest);
+    manifest->bundled = bundled;
+    return manifest;
 }
 
 static void manifest_clear(DvDownloadManifest *manifest)
@@ -123,10 +140,13 @@ DV_DEFINE_SHARED(DvDownloadManifest, download_manifest, manifest_clear)
 DvDownloadManifest *dv_download_manifest_find_needed(const char *suite)
 {
     g_autoptr(DvDownloadManifest) manifest = dv_download_manifest_load(suite, NULL);
-    return manifest && manifest->bundled && !manifest->seeds.path &&
-                   dv_download_manifest_count_missing(manifest) > 0
-               ? g_steal_pointer(&manifest)
-               : NULL;
+    for (guint i = 0; manifest && manifest->bundled && !manifest->seeds.path && i < manifest->files->len;
+         i++) {
+        const DvRemoteFile *file = &g_array_index(manifest->files, DvRemoteFile, i);
+        if (!file->is_optional && !dv_remote_file_is_there(file))
+            return g_steal_pointer(&manifest);
+    }
+    return NULL;
 }
 
 goffset dv_download_manifest_count_missing(const DvDownloadManifest *manifest)

@@ -8,7 +8,7 @@
 #define DV_DOWNLOAD_MANIFEST_FORMAT 1
 
 typedef struct {
-    char *suite; /* As it was named */
+    char *suite; /* As it was named. For a model from the hub, the folder that it gets */
     cJSON *json; /* The file, which holds the next two */
     const char *title, *licence;
     char *folder;
@@ -20,6 +20,8 @@ typedef struct {
 /* `suite` is as for dv_suite_load(). */
 bool dv_download_manifest_exists(const char *suite);
 DvDownloadManifest *dv_download_manifest_load(const char *suite, GError **error);
+/* From what such a file would hold. */
+DvDownloadManifest *dv_download_manifest_new(const char *suite, cJSON *taken, GError **error);
 DvDownloadManifest *dv_download_manifest_ref(DvDownloadManifest *download_manifest);
 void dv_download_manifest_unref(DvDownloadManifest *download_manifest);
 
@@ -34,6 +36,9 @@ char *dv_download_manifest_describe(const DvDownloadManifest *manifest);
 
 /* Checks the files that are there, and fetches the others. */
 bool dv_download_manifest_fetch(const DvDownloadManifest *manifest, DvFetchOptions options, GError **error);
+
+/* The address of a path on Hugging Face, or on its mirror. Free the result. */
+char *dv_download_locate_on_hub(const char *path);
 
 /* "12.0 MB of 46.8 MB". Free the result. */
 char *dv_download_manifest_describe_progress(goffset bytes, goffset total);

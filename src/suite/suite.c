@@ -38,12 +38,17 @@ static DvGraph *fit_to_input(DvModelFile *file, DvShape input, const cJSON *json
     static const char *const flat_orders[] = {"hwc", "chw", NULL};
     const DvShape wanted = file->input;
     const bool flat = file->layout == DV_LAYOUT_FLAT;
-    if (flat ? dv_shape_size(wanted) != dv_shape_size(input) : !dv_shape_equal(wanted, input))
-        return dv_refuse_null(error,
-                              _("%s takes %d×%d×%d, and the suite's “input” is %d×%d×%d. Correct “input”, or "
-                                "use another model."),
-                              model->path, wanted.width, wanted.height, wanted.channels, input.width,
-                              input.height, input.channels);
+    const bool can_resize = !flat && wanted.channels == input.channels;
+    if (!(can_resize && model->adaptation.resizes) &&
+        (flat ? dv_shape_size(wanted) != dv_shape_size(input) : !dv_shape_equal(wanted, input)))
+        return dv_refuse_null(
+            error,
+            can_resize ? _("%s takes %d×%d×%d, and the suite's “input” is %d×%d×%d. Correct “input”, or "
+                           "give the model an “interpolation”, such as “bilinear”, to scale it.")
+                       : _("%s takes %d×%d×%d, and the suite's “input” is %d×%d×%d. Correct “input”, or "
+                           "use another model."),
+            model->path, wanted.width, wanted.height, wanted.channels, input.width, input.height,
+            input.channels);
 
     /* Nothing in a flat model says how it wants colours laid out, and a guess would be silently wrong. */
     const DvNeed order_need = flat && input.channels > 1 ? DV_REQUIRED : DV_OPTIONAL;
@@ -56,8 +61,8 @@ static DvGraph *fit_to_input(DvModelFile *file, DvShape input, const cJSON *json
         !dv_json_get_choice(json, "flat_order", order_need, flat_orders, &planar, error))
         return NULL;
     model->unit = std[0];
-    return dv_graph_with_preprocessing(g_steal_pointer(&file->graph), input, mean, std, reversed, planar,
-                                       error);
+    DvGraph *graph = dv_adaptation_apply(&model->adaptation, g_steal_pointer(&file->graph), input, error);
+    return graph ? dv_graph_with_preprocessing(graph, input, mean, std, reversed, planar, error) : NULL;
 }
 
 /* The same for features. Those whose deviation the suite does not give take the first model's "std". */
@@ -84,8 +89,9 @@ static DvGraph *fit_to_features(DvModelFile *file, DvFeatures *features, const c
         features->all[i].deviation = features->all[i].deviation > 0 ? features->all[i].deviation : std[i];
     }
     model->unit = 1;
-    DvGraph *graph = g_steal_pointer(&file->graph);
-    return scales ? dv_graph_with_preprocessing(graph, input, mean, std, false, false, error) : graph;
+    DvGraph *graph = dv_adaptation_apply(&model->adaptation, g_steal_pointer(&file->graph), input, error);
+    return graph && scales ? dv_graph_with_preprocessing(graph, input, mean, std, false, false, error)
+                           : graph;
 }
 
 static bool count_neurons(DvModel *model, const cJSON *json, GError **error)
@@ -112,18 +118,25 @@ static bool load_model(DvModel *model, const cJSON *json, const char *base, cons
     DvTwin twin = {0};
     if (!dv_json_get_string(json, "architecture", DV_OPTIONAL, &recipe, error) ||
         !dv_json_get_string(json, "twin", DV_OPTIONAL, &kind, error) ||
-        (kind && !dv_twin_parse(kind, &twin, error)))
+        (kind && !dv_twin_parse(kind, &twin, error)) || !dv_adaptation_read(json, &model->adaptation, error))
         return false;
+    if (suite->task.regress && model->adaptation.has_background)
+        return dv_refuse(error, _("Models that give a value have no “background_class”. Remove it."));
     g_autofree char *recipe_path = recipe ? dv_architecture_locate(base, recipe) : NULL;
     g_auto(DvModelFile) file = {.wanted = suite->input, .architecture = recipe_path};
     if (!dv_model_file_load(&file, model->path, error))
         return false;
+    if (model->adaptation.resizes && (suite->features || file.layout == DV_LAYOUT_FLAT))
+        return dv_refuse(
+            error,
+            _("%s takes a vector, which cannot be scaled. Remove its “interpolation” and “crop_share”."),
+            model->path);
     dv_twin_apply(twin, file.graph);
     model->is_twin = kind != NULL;
     if (kind)
         g_checksum_update(file.checksum, (const guchar *)kind, -1);
     model->sha256 = g_strdup(g_checksum_get_string(file.checksum));
-    const int own_nodes = file.graph->n_nodes;
+    const int own_nodes = file.graph->n_nodes + model->adaptation.has_background;
     model->graph = suite->features ? fit_to_features(&file, suite->features, json, model, error)
                                    : fit_to_input(&file, suite->input, json, model, error);
     model->own_input = model->graph ? model->graph->n_nodes - own_nodes : 0;
@@ -133,14 +146,16 @@ static bool load_model(DvModel *model, const cJSON *json, const char *base, cons
 static bool read_model(DvModel *model, const cJSON *json, const char *base, const DvSuite *suite,
                        GError **error)
 {
-    static const char *const keys[] = {"name",       "file",      "mean",         "std",  "channel_order",
-                                       "flat_order", "leave_out", "architecture", "twin", NULL};
+    static const char *const keys[] = {
+        "name",         "file", "mean",          "std",        "channel_order",    "flat_order", "leave_out",
+        "architecture", "twin", "interpolation", "crop_share", "background_class", "optional",   NULL};
     const char *file = NULL;
     if (!dv_json_check_keys(json, keys, error) ||
         !dv_json_get_string(json, "file", DV_REQUIRED, &file, error))
         return false;
     const char *name = file;
-    if (!dv_json_get_string(json, "name", DV_OPTIONAL, &name, error))
+    if (!dv_json_get_string(json, "name", DV_OPTIONAL, &name, error) ||
+        !dv_json_get_bool(json, "optional", DV_OPTIONAL, &(bool){false}, error))
         return false;
     model->name = g_utf8_make_valid(name, -1);
     model->path = dv_downloads_resolve(base, file);
@@ -224,19 +239,19 @@ static bool read_suite(DvSuite *suite, const cJSON *json, GError **error)
 {
     static const char *const keys[] = {"format",      "name",   "task",      "input",     "classes",
                                        "models",      "seeds",  "training",  "settings",  "first_seed",
-                                       "constraints", "resize", "seeds_are", "class_ids", NULL};
+                                       "constraints", "resize", "seeds_are", "class_ids", "interpolation",
+                                       "crop_share",  NULL};
     g_autofree char *base = g_path_get_dirname(suite->path);
     g_autofree char *folder_name = g_path_get_basename(base);
     const char *name = folder_name;
     const cJSON *constraints = NULL;
-    int fit = DV_FIT_STRETCH;
 
     if (!dv_json_check_keys(json, keys, error) ||
         !dv_json_get_string(json, "name", DV_OPTIONAL, &name, error) ||
         !dv_task_read(json, &suite->task, error) ||
         !dv_input_read_kind(json, base, &suite->input, &suite->features, error) ||
         !dv_json_get_string(json, "seeds_are", DV_OPTIONAL, &suite->seeds_are, error) ||
-        !dv_json_get_choice(json, "resize", DV_OPTIONAL, dv_fit_names, &fit, error) ||
+        !dv_framing_read(json, &suite->framing, error) ||
         !dv_json_get_object(json, "constraints", DV_OPTIONAL, &constraints, error) ||
         !dv_json_get_object(json, "settings", DV_OPTIONAL, &suite->settings, error) ||
         !dv_json_get_int(json, "first_seed", DV_OPTIONAL, 0, G_MAXINT, &suite->first_seed, error) ||
@@ -249,7 +264,6 @@ static bool read_suite(DvSuite *suite, const cJSON *json, GError **error)
         return dv_refuse(error, _("“constraints” are for images. Give each feature its rule under “input”."));
     suite->note = dv_json_peek_string(json, "note", NULL);
     suite->name = g_utf8_make_valid(name, -1);
-    suite->fit = (DvFit)fit;
     suite->constraints = dv_constraints_read(constraints, base, error);
     return suite->constraints && read_models(suite, json, base, error) &&
            read_classes(suite, json, base, error);
@@ -293,6 +307,25 @@ char *dv_suite_locate(const char *where, bool *bundled, GError **error)
                                                   : dv_path_resolve(NULL, where);
 }
 
+void dv_suite_json_drop_missing(cJSON *json, bool warns)
+{
+    cJSON *models = cJSON_GetObjectItemCaseSensitive(json, "models");
+    cJSON *next = NULL;
+    for (cJSON *model = cJSON_IsArray(models) ? models->child : NULL; model; model = next) {
+        const char *file = dv_json_peek_string(model, "file", "");
+        g_autofree char *path =
+            g_str_has_prefix(file, DV_DOWNLOADS_PREFIX) ? dv_downloads_resolve(NULL, file) : NULL;
+        next = model->next;
+        if (!path || g_file_test(path, G_FILE_TEST_EXISTS) ||
+            !cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(model, "optional")))
+            continue;
+        if (warns)
+            dv_warn(_("%s has not been downloaded, so the suite opens without it."),
+                    dv_json_peek_string(model, "name", file));
+        cJSON_Delete(cJSON_DetachItemViaPointer(models, model));
+    }
+}
+
 DvSuite *dv_suite_load(const char *where, GError **error)
 {
     g_autoptr(DvSuite) suite = g_atomic_rc_box_new0(DvSuite);
@@ -304,6 +337,7 @@ DvSuite *dv_suite_load(const char *where, GError **error)
     suite->json = suite->path ? dv_json_load(suite->path, DV_SUITE_FORMAT, error) : NULL;
     if (!suite->json)
         return NULL;
+    dv_suite_json_drop_missing(suite->json, true);
     if (!read_suite(suite, suite->json, error))
         return dv_refuse_null_in(error, suite->path);
     return g_steal_pointer(&suite);
@@ -345,7 +379,7 @@ static DvSeeds *open_seeds(const DvSuite *suite, const DvSource *own, const DvSo
         return dv_refuse_null(error, _("%s: The suite names no seeds. Add “seeds” to it, or give --seeds."),
                               suite->path);
     return dv_seeds_open(&source,
-                         (DvSeedRules){suite->input, suite->fit, n_classes,
+                         (DvSeedRules){suite->input, suite->framing, n_classes,
                                        (const char *const *)suite->classes, suite->features,
                                        suite->task.regress, (const char *const *)suite->class_ids},
                          error);

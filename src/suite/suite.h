@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "graph/layers.h"
 #include "seeds/seeds.h"
+#include "suite/adaptation.h"
 #include "suite/task.h"
 
 #define DV_SUITE_FORMAT 1
@@ -20,6 +21,7 @@ typedef struct {
     int first_neuron; /* Among the suite's, which run through the models in order */
     gint64 first_element;
     float unit; /* The grey levels that make 1 in the model's own input */
+    DvAdaptation adaptation;
     bool is_twin;
 } DvModel;
 
@@ -36,7 +38,7 @@ typedef struct {
     DvTask task;
     DvShape input;
     DvFeatures *features; /* NULL for images */
-    DvFit fit;            /* For pictures of another size */
+    DvFraming framing;    /* For pictures of another size */
     int n_classes;        /* For regression these are its two sides */
     GStrv classes;
     GStrv class_ids; /* Such as their WordNet ids, or NULL */
@@ -59,6 +61,9 @@ void dv_suite_unref(DvSuite *suite);
 
 /* The file that `where` stands for. `bundled` may be NULL. Free the result. */
 char *dv_suite_locate(const char *where, bool *bundled, GError **error);
+
+/* Takes the optional models that have not been downloaded out of a suite's JSON. With `warns`, it says so. */
+void dv_suite_json_drop_missing(cJSON *json, bool warns);
 
 /* The names of the bundled suites, in order. */
 GStrv dv_suite_list_bundled(void);

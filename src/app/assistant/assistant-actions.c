@@ -2,6 +2,7 @@
 
 #include "app/assistant/assistant.h"
 #include "app/chooser.h"
+#include "app/download-dialog.h"
 #include "base/text.h"
 
 /* The main window holds the open assistant under this key, and its model and `accept_drops` under the next.
@@ -63,28 +64,46 @@ static void on_add(GSimpleAction *action, GVariant *path, gpointer window)
     dv_assistant_take(window, g_variant_get_string(path, NULL));
 }
 
-/* In the order of DvDraftPart. The last is a folder of seeds. */
-static const char *const pieces[] = {"model", "recipe", "seeds", "labels", "classes", "folder", NULL};
+static void offer(gpointer window, DvDownloadManifest *manifest)
+{
+    dv_download_model_offer(dv_download_get_model(window), manifest);
+}
+
+static void on_add_from_hub(GSimpleAction *action, GVariant *name, gpointer window)
+{
+    show(window);
+    dv_assistant_model_add_from_hub(dv_assistant_get_model(window), g_variant_get_string(name, NULL), offer);
+}
+
+/* In the order of DvDraftPart. The last two are folders, of seeds and of a model. */
+static const char *const pieces[] = {"model",   "recipe", "seeds",        "labels",
+                                     "classes", "folder", "model-folder", NULL};
 
 static void take_piece(GtkWindow *assistant, const char *path, const char *piece)
 {
-    dv_assistant_model_add(
-        dv_assistant_get_model(gtk_window_get_transient_for(assistant)),
-        g_str_equal(piece, "folder") ? DV_DRAFT_PART_SEEDS : (DvDraftPart)dv_text_index(pieces, piece), path);
+    dv_assistant_model_add(dv_assistant_get_model(gtk_window_get_transient_for(assistant)),
+                           g_str_equal(piece, "folder")         ? DV_DRAFT_PART_SEEDS
+                           : g_str_equal(piece, "model-folder") ? DV_DRAFT_PART_MODEL
+                                                                : (DvDraftPart)dv_text_index(pieces, piece),
+                           path);
 }
 
 static void on_choose(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    static const char *const titles[] = {
-        N_("Add a Model"),       N_("Choose a Recipe"),           N_("Choose a File of Seeds"),
-        N_("Choose the Labels"), N_("Choose the Classes' Names"), N_("Choose a Folder of Seeds")};
+    static const char *const titles[] = {N_("Add a Model"),
+                                         N_("Choose a Recipe"),
+                                         N_("Choose a File of Seeds"),
+                                         N_("Choose the Labels"),
+                                         N_("Choose the Classes' Names"),
+                                         N_("Choose a Folder of Seeds"),
+                                         N_("Choose a Model's Folder")};
     const char *piece = g_variant_get_string(parameter, NULL);
     const int index = dv_text_index(pieces, piece);
     if (index >= 0)
         dv_chooser_show(show(window),
                         (DvChooser){_(titles[index]), _("_Choose"),
-                                    g_str_equal(piece, "folder") ? GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER
-                                                                 : GTK_FILE_CHOOSER_ACTION_OPEN,
+                                    g_str_has_suffix(piece, "folder") ? GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER
+                                                                      : GTK_FILE_CHOOSER_ACTION_OPEN,
                                     .detail = piece},
                         take_piece);
 }
@@ -147,6 +166,7 @@ void dv_assistant_actions_add(GtkWindow *window, DvSavedFunc open, DvDropsFunc a
     static const GActionEntry entries[] = {
         {.name = "new-suite", .activate = on_new},
         {.name = "add-to-suite", .activate = on_add, .parameter_type = "s"},
+        {.name = "add-from-hub", .activate = on_add_from_hub, .parameter_type = "s"},
         {.name = "choose-for-suite", .activate = on_choose, .parameter_type = "s"},
         {.name = "preprocessing", .activate = on_preprocessing, .parameter_type = "(is)"},
         {.name = "feature-rule", .activate = on_rule, .parameter_type = "(sss)"},

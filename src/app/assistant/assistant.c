@@ -19,7 +19,7 @@ static const char *const fit_labels[] = {N_("Stretch to fit"), N_("Crop the midd
 
 struct _DvAssistant {
     AdwWindow parent;
-    GtkEntry *name, *size, *gap;
+    GtkEntry *name, *hub, *size, *gap;
     AdwBin *rules, *label_choices;
     GtkWidget *fit_row, *gap_row;
     GtkLabel *seeds, *labels, *classes, *hint, *status, *warnings;
@@ -39,6 +39,12 @@ G_DEFINE_FINAL_TYPE(DvAssistant, dv_assistant, ADW_TYPE_WINDOW)
 static void on_name(DvAssistant *self)
 {
     dv_assistant_model_set_name(self->model, gtk_editable_get_text(GTK_EDITABLE(self->name)));
+}
+
+static void on_hub(DvAssistant *self)
+{
+    g_autofree char *name = g_strdup(gtk_editable_get_text(GTK_EDITABLE(self->hub)));
+    gtk_widget_activate_action(GTK_WIDGET(self), "win.add-from-hub", "s", g_strstrip(name));
 }
 
 static void on_size(DvAssistant *self)
@@ -111,14 +117,16 @@ static void show_draft(DvAssistant *self, const DvDraft *draft, const DvPreproce
     show_path(self->labels, seeds->labels,
               probe && probe->n_labelled > 0 ? _("Found with the seeds") : _("None"));
     show_path(self->classes, draft->classes,
-              !probe || !probe->classes ? _("Their numbers") : _("From the labels"));
+              !probe || !probe->classes   ? _("Their numbers")
+              : probe->has_config_classes ? _("From a model's config")
+                                          : _("From the labels"));
     gtk_widget_set_visible(self->clear_labels, seeds->labels != NULL);
     gtk_widget_set_visible(self->clear_classes, draft->classes != NULL);
     gtk_widget_set_visible(self->save_twin, twin != NULL);
     gtk_drop_down_set_selected(self->rival, MAX(0, dv_text_index(rivals, draft->oracle ? draft->oracle
                                                                          : twin        ? twin
                                                                                        : "auto")));
-    gtk_drop_down_set_selected(self->fit, draft->fit);
+    gtk_drop_down_set_selected(self->fit, draft->has_fit || !probe ? draft->fit : probe->framing.fit);
     gtk_stack_set_visible_child_name(self->stack, draft->n_models > 0 ? "models" : "empty");
     for (; self->n_cards < draft->n_models; self->n_cards++)
         gtk_box_append(GTK_BOX(self->cards), dv_model_card_new(self->model, self->n_cards));
@@ -200,10 +208,10 @@ GtkWindow *dv_assistant_new(GtkWindow *parent, DvAssistantModel *model)
 static void dv_assistant_class_init(DvAssistantClass *class)
 {
     DV_BIND_TEMPLATE(DvAssistant, "assistant",
-                     (name, size, seeds, labels, classes, hint, status, warnings, rival, fit, stack, answers,
-                      cards, preview, results, save, save_twin, size_row, spinner, clear_labels,
+                     (name, hub, size, seeds, labels, classes, hint, status, warnings, rival, fit, stack,
+                      answers, cards, preview, results, save, save_twin, size_row, spinner, clear_labels,
                       clear_classes, gap, gap_row, fit_row, task, rules, label_choices),
-                     (on_task, on_save, on_name, on_rival, on_fit, on_clear), ());
+                     (on_task, on_save, on_name, on_hub, on_rival, on_fit, on_clear), ());
     gtk_widget_class_add_binding_action(GTK_WIDGET_CLASS(class), GDK_KEY_Escape, 0, "window.close", NULL);
 }
 

@@ -57,9 +57,10 @@ static void show_choices(DvModelCard *self, const DvPreprocessingProbe *probe, c
     const DvProbedModel *model = &probe->models[self->index];
     const DvEvidence evidence = dv_advice_get_evidence(probe, model);
     for (DvPreprocessing which = 0; which < DV_N_PREPROCESSINGS; which++) {
-        gtk_widget_set_visible(self->buttons[which], (which == DV_PREPROCESSING_CUSTOM && !probe->features) ||
-                                                         model->answers[which] ||
-                                                         dv_probe_offers(probe, which));
+        gtk_widget_set_visible(
+            self->buttons[which],
+            (which == DV_PREPROCESSING_CUSTOM && !probe->features) || model->answers[which] ||
+                (which == DV_PREPROCESSING_CONFIG && model->has_config) || dv_probe_offers(probe, which));
         gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(self->buttons[which]), which == model->chosen);
         if (model->answers[which] && evidence != DV_EVIDENCE_NORM &&
             dv_advice_is_constant(probe, model, which))
@@ -71,7 +72,8 @@ static void show_choices(DvModelCard *self, const DvPreprocessingProbe *probe, c
                            100 * dv_advice_score(probe, model, which, evidence));
     }
     /* One's own starts from the one that is chosen. */
-    const DvScaling scaling = given->has_custom ? given->custom : dv_preprocessing_get_scaling(model->chosen);
+    const DvScaling scaling = dv_probed_model_get_scaling(
+        model, given, given->has_custom ? DV_PREPROCESSING_CUSTOM : model->chosen);
     print_channels(self->mean, scaling.mean);
     print_channels(self->std, scaling.std);
     gtk_check_button_set_active(self->bgr, scaling.bgr);

@@ -6,13 +6,16 @@
 #include "export/export.h"
 #include "graph/twin.h"
 #include "io/architecture.h"
+#include "io/hub/folder.h"
 #include "io/onnx/onnx.h"
+#include "suite/hub-download.h"
 
 struct _DvAssistantModel {
     DvViewModel parent;
     DvDrafting state;
     DvSavedFunc saved;
     gpointer data;
+    GCancellable *looking_up; /* Of the latest look-up on the hub, or NULL */
 };
 
 DvAssistantModel *dv_assistant_model_new(DvSavedFunc saved, gpointer data)
@@ -31,6 +34,7 @@ const DvDrafting *dv_assistant_model_get(DvAssistantModel *self)
 
 static void clear(DvAssistantModel *self)
 {
+    dv_cancellable_clear(&self->looking_up);
     g_clear_pointer(&self->state.draft, dv_draft_free);
     g_clear_pointer(&self->state.probe, dv_probe_free);
     g_clear_pointer(&self->state.message, g_free);
@@ -59,6 +63,8 @@ typedef struct {
     DvShape input;
     GBytes *bytes;
     bool replace;
+    DvDownloadManifest *manifest;
+    DvOfferFunc offer;
 } Job;
 
 static void job_free(gpointer data)
@@ -67,6 +73,7 @@ static void job_free(gpointer data)
     dv_draft_free(job->draft);
     g_clear_pointer(&job->probe, dv_probe_free);
     g_clear_pointer(&job->bytes, g_bytes_unref);
+    g_clear_pointer(&job->manifest, dv_download_manifest_unref);
     g_free(job->path);
     g_free(job->architecture);
 }
@@ -113,6 +120,33 @@ void dv_assistant_model_add(DvAssistantModel *self, DvDraftPart piece, const cha
     retry(self, error);
 }
 
+static bool look_up(gpointer data, const DvRunContext *context, GError **error)
+{
+    Job *job = data;
+    job->manifest = dv_hub_look_up(job->path, context->cancellable, error);
+    return job->manifest != NULL;
+}
+
+static void finish_looking_up(gpointer data, const GError *error)
+{
+    const Job *job = data;
+    report(job->model, error ? error->message : NULL, true);
+    if (!error)
+        job->offer(job->model->data, job->manifest);
+}
+
+void dv_assistant_model_add_from_hub(DvAssistantModel *self, const char *name, DvOfferFunc offer)
+{
+    g_autofree char *folder = dv_hub_is_name(name) ? dv_hub_dup_folder(name) : NULL;
+    if (folder && dv_hub_is_folder(folder)) {
+        dv_assistant_model_add(self, DV_DRAFT_PART_MODEL, folder);
+        return;
+    }
+    report(self, _("Asking Hugging Face…"), false);
+    dv_view_model_run(&self->parent, dv_cancellable_renew(&self->looking_up), look_up, finish_looking_up,
+                      job_new(self, (Job){.path = g_strdup(name), .offer = offer}), job_free);
+}
+
 void dv_assistant_model_remove_model(DvAssistantModel *self, int model)
 {
     dv_draft_remove_model(self->state.draft, model);
@@ -155,6 +189,7 @@ void dv_assistant_model_set_size(DvAssistantModel *self, const char *text)
 
 void dv_assistant_model_set_fit(DvAssistantModel *self, DvFit fit)
 {
+    self->state.draft->has_fit = true;
     self->state.draft->fit = fit;
     retry(self, NULL);
 }

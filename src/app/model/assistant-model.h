@@ -3,6 +3,7 @@
 
 #include "app/model/view-model.h"
 #include "assistant/probe.h"
+#include "suite/download-manifest.h"
 
 typedef struct {
     DvDraft *draft;
@@ -20,6 +21,10 @@ void dv_assistant_model_reset(DvAssistantModel *self);
 
 /* Each of these is as the draft's own. What is refused sets the message. */
 void dv_assistant_model_add(DvAssistantModel *self, DvDraftPart piece, const char *path);
+/* Adds a model by its name on Hugging Face if it has been downloaded. Otherwise it is looked up, and `offer`
+ * gets what there is to download, with the data of `saved`. */
+typedef void (*DvOfferFunc)(gpointer data, DvDownloadManifest *manifest);
+void dv_assistant_model_add_from_hub(DvAssistantModel *self, const char *name, DvOfferFunc offer);
 void dv_assistant_model_remove_model(DvAssistantModel *self, int model);
 void dv_assistant_model_set_preprocessing(DvAssistantModel *self, int model, const char *text);
 void dv_assistant_model_set_rival(DvAssistantModel *self, const char *text);

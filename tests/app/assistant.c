@@ -1,25 +1,9 @@
 /* From one's own files to an exported finding. */
 #include "app/assistant/assistant-actions.h"
+#include "app/download-dialog.h"
 #include "app/harness.h"
 #include "support/heard.h"
-#include "support/runs.h"
-
-/* Thirty test digits at twice their size, in a sub-folder for each class. */
-static const char *write_folder(void)
-{
-    const DvTestSuite digits = dv_test_open("digits");
-    for (int seed = 0; seed < 30; seed++) {
-        float small[784];
-        float large[56 * 56];
-        g_assert_true(dv_seeds_read(digits.seeds, seed, small, NULL));
-        for (int i = 0; i < 56 * 56; i++)
-            large[i] = small[i / 112 * 28 + i % 56 / 2];
-        dv_test_write_png(dv_test_format("pictures/%d/%d.png", dv_seeds_get_label(digits.seeds, seed), seed),
-                          (DvShape){56, 56, 1}, large);
-    }
-    dv_test_write_json("pictures/.DS_Store", "");
-    return dv_test_path("pictures");
-}
+#include "support/hub.h"
 
 static const char *get_lenet(int number)
 {
@@ -52,7 +36,8 @@ static void click(DvTestWindow on, const char *name)
 static void test_walk_through(void)
 {
     const DvTestWindow on = dv_test_window_open("digits");
-    dv_test_act(on, dv_test_format("drop(['%s', '%s', '%s'])", write_folder(), get_lenet(1), get_lenet(5)));
+    dv_test_act(on, dv_test_format("drop(['%s', '%s', '%s'])", dv_test_write_digit_folder(), get_lenet(1),
+                                   get_lenet(5)));
     g_assert_cmpstr(get_text("evidence"), ==, "Accuracy on 30 seeds");
     dv_test_assert_contains(get_text("status"), "Ready, with 30 seeds. pictures: 1 file");
     g_assert_true(gtk_toggle_button_get_active(GTK_TOGGLE_BUTTON(find("0..1"))));
@@ -75,12 +60,57 @@ static void test_walk_through(void)
                     dv_test_setup(on)->suite->path);
 }
 
+static void test_hub_folders(void)
+{
+    const DvTestWindow on = dv_test_window_open("digits");
+    dv_test_act(on, dv_test_format("drop(['%s', '%s', '%s'])", dv_test_write_timm_folder("small"),
+                                   dv_test_write_digit_folder(), dv_test_write_optimum_folder("large")));
+    g_assert_true(gtk_toggle_button_get_active(GTK_TOGGLE_BUTTON(find("config"))));
+    dv_test_assert_contains(get_text("facts"), "scaled from the suite's 56×56 pixels");
+    g_assert_false(gtk_widget_is_visible(find("warning")));
+    dv_test_act(on, dv_test_format("save-suite-to('%s')", dv_test_path("suite.json")));
+    g_assert_cmpstr(dv_test_setup(on)->suite->classes[3], ==, "three");
+
+    dv_test_set_speed(on, 0);
+    dv_test_act(on, "constraint('free')");
+    dv_test_act(on, "play");
+    dv_test_act(on, dv_test_format("export-to('%s')", dv_test_path("found")));
+    g_assert_cmpfloat(dv_test_number(dv_test_json("verify found"), "confirmed"), ==, 1);
+}
+
+static void type_hub_name(DvTestWindow on, const char *name)
+{
+    gtk_editable_set_text(GTK_EDITABLE(find("hub")), name);
+    g_signal_emit_by_name(find("hub"), "activate");
+    dv_test_settle(on);
+}
+
+static void test_hub_name(void)
+{
+    const char *folder = dv_test_serve_hub();
+    const DvTestWindow on = dv_test_window_open("digits");
+    dv_test_act(on, "new-suite");
+    type_hub_name(on, "<b>acme");
+    dv_test_assert_contains(get_text("status"), "has a name such as");
+    type_hub_name(on, " acme/digits.v1 ");
+    dv_test_assert_contains(dv_download_model_get(dv_download_get_model(on.window))->terms,
+                            "Licence: apache-2.0");
+    g_assert_false(dv_test_exists("cache/hub"));
+
+    dv_test_act(on, "start-download");
+    g_assert_cmpstr(dv_assistant_model_get(dv_assistant_get_model(on.window))->draft->models[0].path, ==,
+                    folder);
+    dv_test_edit(dv_test_format("%s/config.json", folder), "[1]", "[-1]");
+    type_hub_name(on, "acme/digits.v1");
+    dv_test_assert_contains(get_text("status"), "config.json: “std” must be above 0");
+}
+
 static void test_one_model(void)
 {
     const DvTestWindow on = dv_test_window_open("digits");
     dv_test_act(on, dv_test_format("open-path('%s')", get_lenet(4)));
     dv_test_assert_contains(get_text("status"), "Add some seeds");
-    dv_test_act(on, dv_test_format("drop(['%s'])", write_folder()));
+    dv_test_act(on, dv_test_format("drop(['%s'])", dv_test_write_digit_folder()));
     g_assert_cmpstr(dv_assistant_model_get(dv_assistant_get_model(on.window))->probe->models[1].name, ==,
                     "int8 twin");
     dv_test_act(on, dv_test_format("save-twin-to('%s')", dv_test_path("twin.onnx")));
@@ -145,7 +175,7 @@ static void test_trouble(void)
     const DvTestWindow on = dv_test_window_open("digits");
     const char *taken = dv_test_write_json("suite.json", "mine");
     dv_test_act(on, dv_test_format("drop(['%s', '%s', '%s'])", dv_test_sample("unsupported.onnx"),
-                                   get_lenet(1), write_folder()));
+                                   get_lenet(1), dv_test_write_digit_folder()));
     dv_test_assert_contains(get_text("warning"), "Hardmax");
     dv_test_act(on, dv_test_format("save-suite-to('%s')", dv_test_path("new.json")));
     g_assert_false(dv_test_exists("new.json"));
@@ -167,7 +197,7 @@ static void test_trouble(void)
 static void test_image_as_seed(void)
 {
     const DvTestWindow on = dv_test_window_open("digits");
-    const char *folder = write_folder();
+    const char *folder = dv_test_write_digit_folder();
     GdkClipboard *clipboard = gtk_widget_get_clipboard(GTK_WIDGET(on.window));
     dv_test_act(on, "lambda2(3.0)");
     dv_test_act(on, dv_test_format("drop(['%s/7/0.png'])", folder));
@@ -203,6 +233,9 @@ int main(int argc, char **argv)
 {
     dv_test_init_window(&argc, &argv);
     g_test_add_func("/assistant/two-models-and-a-folder-lead-to-an-exported-finding", test_walk_through);
+    g_test_add_func("/assistant/two-hub-folders-lead-to-an-exported-finding-with-no-choice",
+                    test_hub_folders);
+    g_test_add_func("/assistant/a-hub-name-is-fetched-after-its-terms", test_hub_name);
     g_test_add_func("/assistant/one-model-gets-a-twin-or-an-oracle", test_one_model);
     g_test_add_func("/assistant/trouble-is-shown-and-nothing-is-lost", test_trouble);
     g_test_add_func("/assistant/a-dropped-or-pasted-image-becomes-the-seed", test_image_as_seed);

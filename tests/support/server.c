@@ -68,6 +68,24 @@ static void respond(DvTestServer *server, GOutputStream *out, const char *way, g
     send_all(out, text, strlen(text));
 }
 
+/* `request` is such as "GET /folder/a/b HTTP/1.1". */
+static void send_from_folder(DvTestServer *server, GOutputStream *out, const char *request)
+{
+    g_auto(GStrv) words = g_strsplit(request, " ", -1);
+    g_autofree char *path = g_build_filename(server->folder, words[1] + strlen("/folder"), NULL);
+    g_autofree char *data = NULL;
+    gsize size = 0;
+    if (!g_file_get_contents(path, &data, &size, NULL)) {
+        respond(server, out, "404", 0);
+        return;
+    }
+    g_autofree char *sum = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)data, size);
+    g_autofree char *head = g_strdup_printf(
+        "HTTP/1.1 200 OK\r\nETag: \"%s\"\r\nContent-Length: %zu\r\nConnection: close\r\n\r\n", sum, size);
+    send_all(out, head, strlen(head));
+    send_all(out, data, g_str_equal(words[0], "HEAD") ? 0 : size);
+}
+
 static void serve(DvTestServer *server, GSocket *socket)
 {
     g_autoptr(GSocketConnection) connection = g_socket_connection_factory_create_connection(socket);
@@ -88,6 +106,8 @@ static void serve(DvTestServer *server, GSocket *socket)
     GOutputStream *out = g_io_stream_get_output_stream(G_IO_STREAM(connection));
     if (first && g_str_has_prefix(first, "CONNECT"))
         respond(server, out, "407", 0);
+    else if (first && strstr(first, " /folder/"))
+        send_from_folder(server, out, first);
     else if (g_strv_length(parts) > 3)
         respond(server, out, parts[g_str_equal(parts[0], "GET http:") ? 3 : 1], from);
 }

@@ -21,6 +21,7 @@
  *   away        with a redirect to `good` on the server `elsewhere`
  *   limited     with 429 and a RateLimit header until a second has passed, and then as `good`
  *   spent       with 429 and a RateLimit header that asks for an hour
+ *   folder      with the file at the rest of the path in `folder`, and its SHA-256 as the ETag; or with 404
  *   NUMBER      with that status
  *
  * As a proxy, it answers CONNECT with 407. */
@@ -29,7 +30,7 @@ typedef struct {
     const char *dead;    /* The same for a port of its own on which nothing listens */
     GBytes *file;
     const char *sha256;
-    const char *git_sha1, *elsewhere; /* The test sets these two */
+    const char *git_sha1, *elsewhere, *folder; /* The test sets these */
     int requests, ranges, tokens,
         sent; /* Atomic: how many came, had a range or a token; and bytes of the file */
     gint64 first_request;

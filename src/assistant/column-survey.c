@@ -1,6 +1,7 @@
 #include "assistant/column-survey.h"
 
 #include "base/text.h"
+#include "io/array-rows.h"
 #include "io/sheet.h"
 
 enum {
@@ -197,5 +198,16 @@ GArray *dv_columns_survey(const char *path, int wanted, GError **error)
     }
     use_counters(columns, wanted);
     propose_groups(columns, tallies, rows);
+    return columns;
+}
+
+GArray *dv_columns_of_array(DvShape entry)
+{
+    GArray *columns = dv_columns_new();
+    for (int i = 0; i < dv_shape_size(entry); i++) {
+        const DvColumn column = {
+            .name = dv_array_rows_name_feature(entry, i), .low = -INFINITY, .high = INFINITY};
+        g_array_append_val(columns, column);
+    }
     return columns;
 }

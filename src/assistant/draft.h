@@ -32,8 +32,9 @@ typedef struct {
     DvShape size;  /* For models that leave it open, or zeros */
     bool has_fit;  /* Else it is left to the models' config files */
     DvFit fit;
-    char *twin;   /* Of the first model, as dv_twin_parse() reads it */
-    char *oracle; /* "label" or "seed" */
+    char *twin;       /* Of the first model, as dv_twin_parse() reads it */
+    char *oracle;     /* "label" or "seed" */
+    bool has_signals; /* The seeds are numbers, even if they could be pixels */
     DvDraftTask task;
     double gap;   /* 0 leaves it to the probe */
     cJSON *edits; /* Of a table's columns, as dv_edits_add() keeps them */

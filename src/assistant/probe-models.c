@@ -3,6 +3,7 @@
 #include "assistant/column-survey.h"
 #include "assistant/harmony.h"
 #include "io/architecture.h"
+#include "io/array-rows.h"
 #include "io/model-output.h"
 
 #define MOST_NAMED_COLUMNS 12
@@ -13,6 +14,7 @@ typedef struct {
     DvModelFile *files;
     GCancellable *cancellable;
     DvMember members[DV_MAX_MODELS];
+    DvShape signal; /* The axes that a signal must have, or zeros */
 } Loading;
 
 static void load(Loading *loading, int k, DvShape wanted)
@@ -106,13 +108,15 @@ static DvShape choose_input(const Loading *loading)
     return input;
 }
 
-static bool check_fit(const DvPreprocessingProbe *probe, const DvProbedModel *model, DvShape own,
+static bool check_fit(const DvPreprocessingProbe *probe, const DvProbedModel *model, const DvModelFile *file,
                       GError **error)
 {
+    const DvShape own = file->input;
     const DvShape input = probe->input;
     const bool flat = model->layout == DV_LAYOUT_FLAT;
     const bool same_task = probe->n_classes == 0 || model->n_classes == probe->n_classes || probe->regress;
-    if (probe->features && (!flat || dv_shape_size(own) != probe->features->count)) {
+    if (probe->features &&
+        (!dv_model_file_takes_features(file) || dv_shape_size(own) != probe->features->count)) {
         g_autofree char *columns = dv_columns_describe(probe->columns, MOST_NAMED_COLUMNS);
         return dv_refuse(
             error,
@@ -125,7 +129,7 @@ static bool check_fit(const DvPreprocessingProbe *probe, const DvProbedModel *mo
         return dv_refuse(error,
                          _("%s takes a vector of %d values. Give the size of the images that have as many."),
                          model->name, dv_shape_size(own));
-    if (!flat && !model->adaptation.resizes && !dv_shape_equal(own, input))
+    if (!flat && !probe->features && !model->adaptation.resizes && !dv_shape_equal(own, input))
         return dv_refuse(
             error, _("%s takes %d×%d×%d, and another model %d×%d×%d. Use models with the same input."),
             model->name, own.width, own.height, own.channels, input.width, input.height, input.channels);
@@ -137,7 +141,32 @@ static bool check_fit(const DvPreprocessingProbe *probe, const DvProbedModel *mo
                      model->name, model->n_classes, probe->n_classes);
 }
 
-/* A CSV file with no other seeds is the seeds. Returns whether they are a table, and not rows of pixels. */
+/* What can be read as pixels is, unless the draft says otherwise. */
+static bool holds_signals(const Loading *loading)
+{
+    const DvModelFile *first = loading->files;
+    const DvSource *source = &loading->probe->seeds;
+    if (!first->graph || !dv_model_file_takes_features(first) ||
+        !(dv_seeds_is_table(source->path) ||
+          (dv_array_rows_has_name(source->path) &&
+           dv_shape_size(dv_array_rows_measure(source->path)) == dv_shape_size(first->input))))
+        return false;
+    if (loading->draft->has_signals)
+        return true;
+    const bool has_size = loading->draft->size.channels > 0;
+    const DvShape image = dv_model_file_guess_image(first);
+    g_autoptr(DvSeeds) pixels =
+        !has_size && image.channels > 0 ? dv_seeds_open(source, (DvSeedRules){.shape = image}, NULL) : NULL;
+    if (has_size || pixels)
+        return false;
+    g_autofree char *name = g_filename_display_basename(source->path);
+    dv_warn(_("%s does not hold pixels, so each of its values is taken for a feature, as of a signal. If it "
+              "holds images, save them before any preprocessing, and give their size."),
+            name);
+    return true;
+}
+
+/* A CSV file with no other seeds is the seeds. Returns whether they are features, and not pixels. */
 static bool choose_seeds(Loading *loading)
 {
     const DvSource *given = &loading->draft->seeds;
@@ -148,7 +177,8 @@ static bool choose_seeds(Loading *loading)
     loading->probe->seeds = dv_source_copy(given);
     if (is_seeds)
         loading->probe->seeds.path = g_steal_pointer(&loading->probe->seeds.labels);
-    return !takes_images && loading->probe->seeds.path && dv_seeds_is_table(loading->probe->seeds.path);
+    const char *path = loading->probe->seeds.path;
+    return path && ((!takes_images && dv_seeds_is_table(path)) || holds_signals(loading));
 }
 
 /* Sets the probe's columns and features, or its problem. */
@@ -159,7 +189,12 @@ static void read_table(Loading *loading)
     g_autoptr(cJSON) edits = cJSON_Duplicate(loading->draft->edits, true);
     if (probe->seeds.label_column && !probe->seeds.labels)
         dv_edits_add(edits, probe->seeds.label_column, "use", dv_use_names[DV_USE_LABEL], NULL);
-    probe->columns = dv_columns_survey(probe->seeds.path, dv_shape_size(loading->files[0].input), &error);
+    if (dv_array_rows_has_name(probe->seeds.path))
+        loading->signal = dv_array_rows_measure(probe->seeds.path);
+    probe->columns =
+        loading->signal.channels > 0
+            ? dv_columns_of_array(loading->signal)
+            : dv_columns_survey(probe->seeds.path, dv_shape_size(loading->files[0].input), &error);
     const char *stray = probe->columns ? dv_columns_edit(probe->columns, edits) : NULL;
     const bool lacks_labels = stray && g_strcmp0(stray, probe->seeds.label_column) == 0;
     if (probe->columns && !lacks_labels)
@@ -196,7 +231,11 @@ static void fit_model(Loading *loading, int k)
     }
     model->size = file->input;
     model->n_classes -= model->adaptation.has_background;
-    if (file->graph && check_fit(probe, model, file->input, &error))
+    if (probe->features && file->layout != DV_LAYOUT_FLAT && loading->signal.height <= 1)
+        loading->signal = file->input;
+    if (file->graph && check_fit(probe, model, file, &error) &&
+        (loading->signal.height <= 1 ||
+         dv_suite_check_axes(model->name, file->input, loading->signal, &error)))
         file->graph = dv_adaptation_apply(&model->adaptation, file->graph, probe->input, &error);
     if (file->graph && !error)
         probe->n_classes = model->n_classes;

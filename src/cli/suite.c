@@ -14,7 +14,7 @@ typedef struct {
     int fit, oracle, task;
     double gap;
     GStrv preprocessing, rules;
-    bool replace;
+    bool replace, signals;
 } Options;
 
 static const char *const oracles[] = {"label", "seed", NULL};
@@ -73,6 +73,7 @@ static bool fill(DvDraft *draft, GStrv files, const Options *given, GError **err
     draft->seeds.label_order = given->choices.label_order;
     draft->task = (DvDraftTask)given->task;
     draft->gap = given->gap;
+    draft->has_signals = given->signals;
     draft->has_fit = given->fit != DV_UNSET;
     draft->fit = draft->has_fit ? (DvFit)given->fit : DV_FIT_STRETCH;
     draft->name = g_strdup(given->name);
@@ -201,7 +202,10 @@ static void give_warnings(const DvPreprocessingProbe *probe)
 
 static void print_probe(const DvPreprocessingProbe *probe, const char *file)
 {
-    g_autofree char *columns = probe->columns ? dv_columns_describe(probe->columns, G_MAXINT) : NULL;
+    g_autofree char *columns =
+        probe->columns ? dv_columns_describe(probe->columns,
+                                             dv_seeds_is_table(probe->seeds.path) ? G_MAXINT : SHOWN_ANSWERS)
+                       : NULL;
     if (columns)
         g_print("%s\n\n", columns);
     if (probe->count > 0)
@@ -244,6 +248,8 @@ static bool run(DvInvocation *call, GError **error)
          "auto|config|0..1|-1..1|0..255|imagenet|caffe|mnist|MEAN/STD[/bgr]|none|standard|range",
          .list = &given.preprocessing},
         dv_size_flag(&given.size),
+        {"signals", N_("Read a CSV or npy file as signals, even if it could hold pixels."),
+         .on = &given.signals},
         {"resize", N_("How images of other proportions are fitted."), .whole = &given.fit,
          .choices = dv_fit_names},
         {"twin", N_("Add a twin of the first model. A lone model gets an int8 one by default."),
@@ -268,6 +274,9 @@ static bool run(DvInvocation *call, GError **error)
         return false;
     if (given.rules && !probe->features)
         return dv_refuse(error, _("--rule is for a table. Give a CSV file as --seeds."));
+    if (given.signals && !probe->features)
+        return dv_refuse(error, _("--signals is for models that take a vector or a signal, and a CSV or npy "
+                                  "file with as many values for each seed."));
     if (!probe->regress)
         dv_flags_warn_if_given(call->flags, "gap", "task", dv_draft_task_names[DV_DRAFT_CLASSIFY]);
     if (probe->features && draft->fit != DV_FIT_STRETCH)

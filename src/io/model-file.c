@@ -70,6 +70,7 @@ const DvValue *dv_model_file_begin(DvModelFile *file, DvBuilder *b, const double
         dv_build_input(b, count == 2 ? DV_DIMS(1, dims.sizes[1], dims.sizes[2], 1) : dims, planes);
     if (x)
         file->input = b->graph->nodes[0].shape;
+    file->has_two_axes = count == 2;
     const DvShape input = file->input;
     const bool is_vector = count == 1 || (x && !file->has_open_size &&
                                           MAX(MAX(input.height, input.width), input.channels) == x->size);

@@ -28,6 +28,7 @@ typedef struct {
     DvGraph *graph;
     DvShape input;
     DvLayout layout;
+    bool has_two_axes; /* Beside the batch: a grey image, or a signal of several channels */
     bool has_open_size;
     bool lacks_architecture;
     DvHubConfig *config; /* Of a folder from Hugging Face, whose size comes before `wanted`; or NULL */
@@ -39,6 +40,12 @@ void dv_model_file_clear(DvModelFile *file);
 
 /* The image that the model most likely takes, or zeros. */
 DvShape dv_model_file_guess_image(const DvModelFile *file);
+
+/* Whether it can take features, which then fill its input in row-major order. */
+static inline bool dv_model_file_takes_features(const DvModelFile *file)
+{
+    return file->layout == DV_LAYOUT_FLAT || file->has_two_axes;
+}
 
 /* ---- For the readers ---- */
 

@@ -1,5 +1,6 @@
-/* Seeds of features: the rows of CSV files, or a file with a list for each. */
+/* Seeds of features: the rows of CSV files or of an array, or a file with a list for each. */
 #include "base/text.h"
+#include "io/array-rows.h"
 #include "io/feature-list.h"
 #include "io/sheet.h"
 #include "seeds/seeds-private.h"
@@ -93,7 +94,10 @@ bool dv_seeds_open_vectors(DvSeeds *seeds, GError **error)
 {
     const bool listed = seeds->features->listed;
     seeds->vectors = g_ptr_array_new_with_free_func((GDestroyNotify)dv_vector_unref);
-    if (!list_files(seeds, listed, error) || !(listed ? read_lists(seeds, error) : read_tables(seeds, error)))
+    if (!listed && dv_array_rows_has_name(seeds->source.path)
+            ? !dv_array_rows_load(seeds->source.path, seeds->features, seeds->vectors, error)
+            : !list_files(seeds, listed, error) ||
+                  !(listed ? read_lists(seeds, error) : read_tables(seeds, error)))
         return false;
     seeds->count = (int)seeds->vectors->len;
     return true;

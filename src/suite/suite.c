@@ -74,7 +74,7 @@ static DvGraph *fit_to_features(DvModelFile *file, DvFeatures *features, const c
     g_autofree float *mean = NULL;
     g_autofree float *std = NULL;
     if (dv_shape_size(wanted) != features->count ||
-        MAX(MAX(wanted.width, wanted.height), wanted.channels) != features->count)
+        (!file->has_two_axes && MAX(MAX(wanted.width, wanted.height), wanted.channels) != features->count))
         return dv_refuse_null(
             error,
             _("%s takes %d×%d×%d values, and the suite has %d features. Correct “input”, or "
@@ -183,6 +183,16 @@ static int count_classes(const DvModel *model)
     return model->first_class + dv_shape_size(model->graph->nodes[model->logits].shape);
 }
 
+bool dv_suite_check_axes(const char *name, DvShape own, DvShape other, GError **error)
+{
+    return MIN(own.height, own.width) == 1 || MIN(other.height, other.width) == 1 ||
+           dv_shape_equal(own, other) ||
+           dv_refuse(error,
+                     _("%s takes signals as %d×%d, and the seeds or another model have them as %d×%d. Bring "
+                       "their axes into one order."),
+                     name, own.height, own.width, other.height, other.width);
+}
+
 static bool read_models(DvSuite *suite, const cJSON *json, const char *base, GError **error)
 {
     const cJSON *array = NULL;
@@ -199,6 +209,10 @@ static bool read_models(DvSuite *suite, const cJSON *json, const char *base, GEr
             return dv_refuse(error, _("%s has %d classes, and %s has %d. Use models that do the same task."),
                              model->path, count_classes(model), suite->models[0].path,
                              count_classes(&suite->models[0]));
+        for (const DvModel *other = suite->models; suite->features && other < model; other++)
+            if (!dv_suite_check_axes(model->name, model->graph->nodes[model->own_input].shape,
+                                     other->graph->nodes[other->own_input].shape, error))
+                return false;
         model->first_neuron = suite->n_neurons;
         model->first_element = suite->n_elements;
         suite->n_neurons += model->layers->n_neurons;

@@ -83,6 +83,10 @@ DvSeeds *dv_suite_open_labelled(const DvSuite *suite, const DvSource *other, GEr
  * failure. */
 bool dv_suite_read_scaling(const cJSON *json, DvShape shape, float **mean, float **std, GError **error);
 
+/* Refuses signals that both have two axes, and not the same two. `name` is that of the model which takes
+ * `own`. */
+bool dv_suite_check_axes(const char *name, DvShape own, DvShape other, GError **error);
+
 /* "drawn", "synthetic" or the like, if these are the suite's own seeds and it marks them; else NULL. */
 const char *dv_suite_mark_seeds(const DvSuite *suite, const DvSeeds *seeds);
 

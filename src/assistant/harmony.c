@@ -61,10 +61,11 @@ DvShape dv_harmony_fit_inputs(const DvMember *members, int count, DvFraming *fra
     const DvShape input = {widen(finest->size.height, finest_share, widest),
                            widen(finest->size.width, finest_share, widest), finest->size.channels};
     const double share = MIN(finest_share * input.width / finest->size.width, 1);
-    if (stated)
-        *framing =
-            (DvFraming){stated->fit, (get_framing(finest) ? get_framing(finest) : stated)->interpolation,
-                        dv_round_to_digits(share, "%.6g")};
+    if (stated) {
+        *framing = *(get_framing(finest) ? get_framing(finest) : stated);
+        framing->fit = stated->fit;
+        framing->share = dv_round_to_digits(share, "%.6g");
+    }
     for (const DvMember *member = members; member < members + count; member++) {
         const DvFraming *own = get_framing(member);
         const double seen = get_share(member, share) / share;

@@ -20,9 +20,11 @@ typedef struct {
     DvFit fit;
     DvInterpolation interpolation;
     double share; /* Unless it is 0, the picture is scaled to the size over this, and its middle is cut out */
+    bool rounds_down; /* Half of an odd margin, as in transformers. torchvision rounds it to even */
 } DvFraming;
 
-/* From the keys "resize", "interpolation" and "crop_share". Those that are left out leave it as it is. */
+/* From the keys "resize", "interpolation", "crop_share" and "crop_rounds_down". Those that are left out leave
+ * it as it is. */
 bool dv_framing_read(const cJSON *json, DvFraming *framing, GError **error);
 void dv_framing_add_to_json(DvFraming framing, cJSON *json);
 /* A number that differs between framings. It is the fit alone if the rest are the defaults. */

@@ -251,10 +251,10 @@ static bool read_classes(DvSuite *suite, const cJSON *json, const char *base, GE
 
 static bool read_suite(DvSuite *suite, const cJSON *json, GError **error)
 {
-    static const char *const keys[] = {"format",      "name",   "task",      "input",     "classes",
-                                       "models",      "seeds",  "training",  "settings",  "first_seed",
-                                       "constraints", "resize", "seeds_are", "class_ids", "interpolation",
-                                       "crop_share",  NULL};
+    static const char *const keys[] = {
+        "format",    "name",      "task",          "input",      "classes",          "models",
+        "seeds",     "training",  "settings",      "first_seed", "constraints",      "resize",
+        "seeds_are", "class_ids", "interpolation", "crop_share", "crop_rounds_down", NULL};
     g_autofree char *base = g_path_get_dirname(suite->path);
     g_autofree char *folder_name = g_path_get_basename(base);
     const char *name = folder_name;

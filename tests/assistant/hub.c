@@ -162,6 +162,7 @@ static void test_damage(void)
         {"t/config.json", "\"zero\"", "{}", "Entry 1 is no class"},
         {"o/config.json", "ViTForImageClassification", "DetrForObjectDetection",
          "DetrForObjectDetection is no image classifier"},
+        {"o/config.json", "ViTForImageClassification", "A\\u001b[2J\\u009bB", "This A [2J  B is no"},
         {"o/config.json", "\"10\"", "\"999999\"", "No class has the number 10"},
         {"o/config.json", "\"10\": \"nine\", ", "", "gives 11 scores"},
         {"o/preprocessor_config.json", "56", "64", "say 64×64×1"},

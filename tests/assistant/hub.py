@@ -29,8 +29,9 @@ def call(*words):
     return json.loads(subprocess.run([CLI, *map(str, words), "--json"], check=True, stdout=subprocess.PIPE).stdout)
 
 
-def predict(suite, picture):
-    return [np.array(model["output"]) for model in call("predict", suite, picture)["results"][0]["models"]]
+def predict(suite, *pictures):
+    """The outputs, by picture and model."""
+    return np.array([[model["output"] for model in result["models"]] for result in call("predict", suite, *pictures)["results"]])
 
 
 def write_identity(path, height="height", width="width"):
@@ -51,7 +52,7 @@ def make_suite(work, *folders):
 
 
 def check_pixels(work, name, files, transform):
-    """The mean difference in grey levels, on a picture that is wide and one that is tall."""
+    """The mean difference in grey levels, on wide and tall pictures, whose margins round in different ways."""
     folder = work / name.replace(" ", "")
     folder.mkdir(exist_ok=True)
     write_identity(folder / "model.onnx")
@@ -60,13 +61,13 @@ def check_pixels(work, name, files, transform):
     suite = make_suite(work, folder)
     std = np.mean(json.loads(suite.read_text())["models"][0]["std"])
     worst = 0
-    for size in (640, 480), (400, 600):
+    for size in (640, 480), (400, 600), (512, 342):
         picture = Image.open(PHOTOS[0]).resize(size)
         picture.save(work / "picture.png")
-        ours = predict(suite, work / "picture.png")[0]
+        ours = predict(suite, work / "picture.png")[0, 0]
         worst = max(worst, std * np.abs(ours - np.asarray(transform(picture)).ravel()[::43]).mean())
-    print(f"{name}: {worst:.2f} grey levels")
-    return worst < 0.5
+    print(f"{name}: {worst:.4f} grey levels")
+    return worst < 0.1
 
 
 def check_resize(work, side, own, interpolation):
@@ -78,7 +79,7 @@ def check_resize(work, side, own, interpolation):
     (work / "resize.json").write_text(json.dumps({"format": 1, "input": shape, "models": [model]}))
     x = torch.tensor(pixels).permute(2, 0, 1)[None].double()
     expected = torch.nn.functional.interpolate(x, (own, own), mode=interpolation, antialias=True)
-    worst = np.abs(predict(work / "resize.json", work / "noise.png")[0] - expected.numpy().ravel()[::43]).max()
+    worst = np.abs(predict(work / "resize.json", work / "noise.png")[0, 0] - expected.numpy().ravel()[::43]).max()
     print(f"{interpolation} from {side} to {own}: {worst:.1e} grey levels")
     return worst < 1e-3
 
@@ -95,15 +96,15 @@ def load_real(folder):
 
 def report_real(work, folders):
     suite = make_suite(work, *folders)
-    ours = [predict(suite, photo) for photo in PHOTOS]
+    ours = predict(suite, *PHOTOS)
     for k, folder in enumerate(folders):
         model = load_real(folder)
         with torch.no_grad():
             theirs = torch.stack([model(Image.open(photo).convert("RGB")) for photo in PHOTOS]).softmax(1)
-        own = torch.tensor(np.array([outputs[k] for outputs in ours])).softmax(1)
+        own = torch.tensor(ours[:, k]).softmax(1)
         same = (own.argmax(1) == theirs.argmax(1)).sum()
         print(f"{folder.name}, one of {len(folders)}: {same} of {len(PHOTOS)} answers alike, "
-              f"probabilities within {(own - theirs).abs().max():.3f}")
+              f"probabilities within {(own - theirs).abs().max():.4f}")
 
 
 def main(work):

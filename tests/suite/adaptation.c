@@ -66,16 +66,20 @@ static void test_gradient(void)
     dv_test_assert_close(gradient, expected, 30, 1e-6F);
 }
 
-/* As torchvision's Resize(4, BICUBIC) and CenterCrop(3), on floats. */
+/* As torchvision's Resize(6, BICUBIC), and then its own central crop or that of transformers. */
 static void test_crop_share(void)
 {
+    static const float expected[2][9] = {{109, 76, 66, 106, 61, 52, 96, 64, 3},
+                                         {74, 100, 67, 109, 76, 66, 106, 61, 52}};
     guint8 bytes[30];
     float pixels[9];
     for (int i = 0; i < 30; i++)
         bytes[i] = (guint8)picture[i];
-    dv_resize(bytes, PICTURE, (DvFraming){DV_FIT_CROP, DV_INTERPOLATION_BICUBIC, 0.7}, pixels,
-              (DvShape){3, 3, 1});
-    dv_test_assert_close(pixels, (const float[]){104, 103, 126, 105, 80, 77, 71, 80, 44}, 9, 0);
+    for (int down = 0; down < 2; down++) {
+        dv_resize(bytes, PICTURE, (DvFraming){DV_FIT_CROP, DV_INTERPOLATION_BICUBIC, 0.47, down}, pixels,
+                  (DvShape){3, 3, 1});
+        dv_test_assert_close(pixels, expected[down], 9, 0);
+    }
 }
 
 static const char *write_suite(const char *keys, const char *model_keys)

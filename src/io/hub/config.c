@@ -8,14 +8,27 @@
 
 #define IMAGENET_CLASSES 1000
 
-/* Python would take the last of two keys, and cJSON takes the first. */
-static bool check_twice(const cJSON *json, GError **error)
+/* A stranger's text gets printed, and must not steer a terminal. C1's controls have two bytes in UTF-8. */
+static void blank_controls(char *text)
+{
+    for (char *c = text; c && *c; c++) {
+        if (*c == '\xc2' && (guchar)c[1] < 0xa0 && c[1])
+            c[0] = c[1] = ' ';
+        *c = g_ascii_iscntrl(*c) ? ' ' : *c;
+    }
+}
+
+/* Makes all text plain. Refuses a key that is given twice, since Python takes the last and cJSON the first.
+ */
+static bool vet(const cJSON *json, GError **error)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (const cJSON *item = json->child; item; item = item->next) {
+        blank_controls(item->string);
+        blank_controls(item->valuestring);
         if (item->string && !g_hash_table_add(seen, item->string))
             return dv_refuse(error, _("The key “%s” is given twice. Remove one."), item->string);
-        if (item->child && !check_twice(item, error))
+        if (item->child && !vet(item, error))
             return false;
     }
     return true;
@@ -26,7 +39,7 @@ static cJSON *parse(GBytes *bytes, GError **error)
     gsize size = 0;
     const char *text = g_bytes_get_data(bytes, &size);
     g_autoptr(cJSON) json = dv_json_parse(text ? text : "", size, error);
-    return json && check_twice(json, error) ? g_steal_pointer(&json) : NULL;
+    return json && vet(json, error) ? g_steal_pointer(&json) : NULL;
 }
 
 static bool refuse_task(const DvHubConfig *config, GError **error)
@@ -104,7 +117,9 @@ static bool read_classes(DvHubConfig *config, const char *path, GError **error)
         config->classes = dv_class_list_load(path, &ids, error);
         if (!config->classes)
             return false;
-        const int count = (int)g_strv_length(config->classes);
+        int count = 0;
+        for (; config->classes[count]; count++)
+            blank_controls(config->classes[count]);
         if (config->n_classes > 0 && count != config->n_classes)
             return dv_refuse(error, _("%s: It has %d classes, and names %d. Give one name for each."), path,
                              config->n_classes, count);

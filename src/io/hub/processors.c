@@ -63,7 +63,7 @@ bool dv_hub_read_pretrained_cfg(DvHubConfig *config, const cJSON *json, GError *
         (const char *const[]){[DV_FIT_STRETCH] = "squash", [DV_FIT_CROP] = "center", NULL}, mode);
     if (filter < 0 || fit < 0 || share > 1)
         return doubt(config, filter < 0 ? "interpolation" : fit < 0 ? "crop_mode" : "crop_pct");
-    config->preprocessing.framing = (DvFraming){(DvFit)fit, (DvInterpolation)filter, share};
+    config->preprocessing.framing = (DvFraming){(DvFit)fit, (DvInterpolation)filter, .share = share};
     return read_scaling(config, json, "mean", "std", 1.0 / 255, error);
 }
 
@@ -233,7 +233,7 @@ static bool read_processor(DvHubConfig *config, const Processor *processor, cons
         return doubt(config, "resample");
     config->preprocessing.framing =
         (DvFraming){steps.keeps_proportions ? DV_FIT_CROP : DV_FIT_STRETCH, filters[filter],
-                    (double)steps.crop.width / steps.scaled.width};
+                    (double)steps.crop.width / steps.scaled.width, .rounds_down = true};
     normalises &= cJSON_HasObjectItem(json, "image_mean");
     return read_scaling(config, json, normalises ? "image_mean" : NULL, "image_std", rescales ? factor : 1,
                         error);

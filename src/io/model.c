@@ -7,6 +7,7 @@
 #include "io/archive.h"
 #include "io/foreign.h"
 #include "io/hub/folder.h"
+#include "io/hub/read.h"
 #include "io/hub/recipes.h"
 #include "io/keras/keras.h"
 #include "io/onnx/onnx.h"
@@ -88,6 +89,7 @@ static bool load_hub_folder(DvModelFile *file, const char *folder, GError **erro
     file->wanted = has_size ? config->size : file->wanted;
     if (!load_file(file, path, error))
         return false;
+    g_assert(file->graph);
 
     const DvShape own = file->input;
     const int scores = dv_shape_size(file->graph->nodes[file->graph->output].shape);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "io/downloads.h"
 #include "io/hub/folder.h"
+#include "io/hub/read.h"
 #include "io/hub/recipes.h"
 #include "io/model.h"
 

@@ -2,7 +2,7 @@
 #include "support/hub.h"
 
 #include "base/file.h"
-#include "io/hub/config.h"
+#include "io/hub/read.h"
 #include "support/sketch.h"
 
 static const char *get_text(const cJSON *json, const char *path)

@@ -32,10 +32,10 @@ typedef struct {
     char *doubt; /* A sentence on why it has no preprocessing, or NULL */
 } DvHubConfig;
 
-/* Messages name the file. */
-DvHubConfig *dv_hub_config_load(const char *folder, GError **error);
-/* From the contents of config.json alone. It has no classes, and perhaps no preprocessing. */
-DvHubConfig *dv_hub_config_peek(GBytes *bytes, GError **error);
+#define DV_HUB_LONGEST_SIDE 8192
+
+/* Sets a size that has been read, and refuses one that is too large. */
+bool dv_hub_set_size(DvHubConfig *config, DvShape size, GError **error);
 void dv_hub_config_free(DvHubConfig *config);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvHubConfig, dv_hub_config_free)

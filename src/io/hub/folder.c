@@ -31,7 +31,7 @@ bool dv_hub_is_folder(const char *path)
     g_autofree char *onnx = config ? find_onnx(path) : NULL;
     g_autofree char *weights =
         config ? find_file(path,
-                           (const char *const[]){DV_HUB_WEIGHTS, DV_HUB_WEIGHTS ".index.json",
+                           (const char *const[]){DV_HUB_WEIGHTS, "model.safetensors.index.json",
                                                  "pytorch_model.bin", "pytorch_model.bin.index.json", NULL})
                : NULL;
     return onnx || weights;

@@ -6,8 +6,3 @@
 /* Each sets the config's size and preprocessing, or else its doubt. They fail only for damaged JSON. */
 bool dv_hub_read_pretrained_cfg(DvHubConfig *config, const cJSON *json, GError **error);
 bool dv_hub_read_processor(DvHubConfig *config, const cJSON *json, GError **error);
-
-/* Sets a size that has been read, and refuses one that is too large. */
-bool dv_hub_set_size(DvHubConfig *config, DvShape size, GError **error);
-
-#define DV_HUB_LONGEST_SIDE 8192

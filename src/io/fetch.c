@@ -39,6 +39,26 @@ typedef struct {
 
 /* ---- One request ---- */
 
+static CURL *make_handle(void)
+{
+    CURL *curl = curl_easy_init();
+    const char *certificates =
+        g_getenv("CURL_CA_BUNDLE") ? g_getenv("CURL_CA_BUNDLE") : g_getenv("SSL_CERT_FILE");
+    if (certificates && *certificates)
+        curl_easy_setopt(curl, CURLOPT_CAINFO, certificates);
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "Diverge/" DV_VERSION);
+    curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+    curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
+    curl_easy_setopt(curl, CURLOPT_MAXREDIRS, (long)MOST_REDIRECTS);
+    curl_easy_setopt(curl, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_TIMEOUT);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)STALL_TIMEOUT);
+    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    return curl;
+}
+
 static void note_digest(Transfer *transfer, const char *line, size_t length)
 {
     const char *value = strchr(line, ':') + 1;
@@ -127,6 +147,21 @@ static void set_address(CURL *curl, const char *url, bool on_hub)
     curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, *token ? token : NULL);
 }
 
+/* The hub's own client takes the checksum from a HEAD request, so some mirrors give it only there. */
+static void ask_for_digest(Transfer *transfer)
+{
+    CURL *curl = make_handle();
+    transfer->responses = 0;
+    set_address(curl, transfer->file->url, transfer->file->on_hub);
+    curl_easy_setopt(curl, CURLOPT_NOBODY, 1L);
+    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header);
+    curl_easy_setopt(curl, CURLOPT_HEADERDATA, transfer);
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
+    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, transfer);
+    curl_easy_perform(curl);
+    curl_easy_cleanup(curl);
+}
+
 /* Only the server can tell whether a partial file of unknown size is whole. It would refuse an empty range,
  * so the last byte is asked for again. */
 static CURLcode request(Transfer *transfer)
@@ -146,6 +181,8 @@ static CURLcode request(Transfer *transfer)
     curl_easy_setopt(curl, CURLOPT_XFERINFODATA, transfer);
     const CURLcode code = curl_easy_perform(curl);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, NULL);
+    if (code == CURLE_OK && transfer->has_body && !transfer->file->sha256 && !*transfer->announced)
+        ask_for_digest(transfer);
     return code;
 }
 
@@ -289,26 +326,6 @@ static bool fetch_one(Transfer transfer, GError **error)
     if (transfer.fd >= 0)
         close(transfer.fd);
     return ok;
-}
-
-static CURL *make_handle(void)
-{
-    CURL *curl = curl_easy_init();
-    const char *certificates =
-        g_getenv("CURL_CA_BUNDLE") ? g_getenv("CURL_CA_BUNDLE") : g_getenv("SSL_CERT_FILE");
-    if (certificates && *certificates)
-        curl_easy_setopt(curl, CURLOPT_CAINFO, certificates);
-    curl_easy_setopt(curl, CURLOPT_USERAGENT, "Diverge/" DV_VERSION);
-    curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
-    curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
-    curl_easy_setopt(curl, CURLOPT_MAXREDIRS, (long)MOST_REDIRECTS);
-    curl_easy_setopt(curl, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
-    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_TIMEOUT);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)STALL_TIMEOUT);
-    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-    return curl;
 }
 
 bool dv_fetch(const DvRemoteFile *files, guint count, DvFetchOptions options, GError **error)

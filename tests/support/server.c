@@ -79,11 +79,13 @@ static void send_from_folder(DvTestServer *server, GOutputStream *out, const cha
         respond(server, out, "404", 0);
         return;
     }
+    const bool is_head = g_str_equal(words[0], "HEAD");
     g_autofree char *sum = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)data, size);
-    g_autofree char *head = g_strdup_printf(
-        "HTTP/1.1 200 OK\r\nETag: \"%s\"\r\nContent-Length: %zu\r\nConnection: close\r\n\r\n", sum, size);
+    g_autofree char *head =
+        g_strdup_printf("HTTP/1.1 200 OK\r\nETag: \"%s\"\r\nContent-Length: %zu\r\nConnection: close\r\n\r\n",
+                        is_head ? sum : "", size);
     send_all(out, head, strlen(head));
-    send_all(out, data, g_str_equal(words[0], "HEAD") ? 0 : size);
+    send_all(out, data, is_head ? 0 : size);
 }
 
 static void serve(DvTestServer *server, GSocket *socket)

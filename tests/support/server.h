@@ -21,7 +21,7 @@
  *   away        with a redirect to `good` on the server `elsewhere`
  *   limited     with 429 and a RateLimit header until a second has passed, and then as `good`
  *   spent       with 429 and a RateLimit header that asks for an hour
- *   folder      with the file at the rest of the path in `folder`, and its SHA-256 as the ETag; or with 404
+ *   folder      with the file at the rest of the path in `folder`, or with 404. Only HEAD gives its SHA-256
  *   NUMBER      with that status
  *
  * As a proxy, it answers CONNECT with 407. */

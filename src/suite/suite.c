@@ -74,7 +74,7 @@ static DvGraph *fit_to_features(DvModelFile *file, DvFeatures *features, const c
     g_autofree float *mean = NULL;
     g_autofree float *std = NULL;
     if (dv_shape_size(wanted) != features->count ||
-        (!file->has_two_axes && MAX(MAX(wanted.width, wanted.height), wanted.channels) != features->count))
+        (wanted.channels > 1 && MAX(MAX(wanted.width, wanted.height), wanted.channels) != features->count))
         return dv_refuse_null(
             error,
             _("%s takes %d×%d×%d values, and the suite has %d features. Correct “input”, or "

@@ -69,19 +69,20 @@ hdf5_reader = hdf5.found() ? static_library('hdf5-reader', 'io/keras/hdf5-child.
 parts = {
   'engine': {
     'base': 'blob error file install json limits machine manual memory-gate numbers pool random text',
-    'graph': 'builder builder-einsum builder-layers builder-pairs builder-products builder-resize builder-views cut fuse graph layers operators shape twin',
+    'graph': 'adapt builder builder-einsum builder-layers builder-pairs builder-products builder-resize builder-views cut fuse graph interpolation layers operators shape twin',
     'backend': 'devices gpu host host-network host-read self-check',
     'backend/plain': 'linear norms plain pool values',
-    'io': '''architecture archive array cell class-list csv downloads exif feature-list feature-table features features-file fetch fetch-failure foreign
+    'io': '''architecture archive array array-rows cell class-list csv downloads exif feature-list feature-table features features-file fetch fetch-failure foreign
       image image-format input jpeg mask model model-file model-kind model-output npy pixbuf pixel-table raster resize safetensors sheet stb table vector weights''',
+    'io/hub': 'config folder processors read recipes',
     'io/keras': 'attention configuration dialect functions hdf5 keras layer layers owners shapes survey',
     'io/onnx': '''branches functions node ops-classical ops-constants ops-layers ops-logic ops-math ops-products ops-resize ops-shapes
       order read support tensors write write-ops''',
     'seeds': '''arrays classes file-index folder kinds label-array label-columns label-folders label-reading label-rows
       label-sheet label-table labels name-index npz one-hot pictures remarks seeds source vectors wordnet''',
-    'suite': 'answer constraints derive download-manifest recent suite task words',
+    'suite': 'adaptation answer constraints derive download-manifest hub-download recent suite task words',
     'runtime': 'label-check loaded-models runner scan',
-    'assistant': 'advice column-survey columns draft norm-fit preprocessing probe probe-file probe-run',
+    'assistant': 'advice column-survey columns draft harmony norm-fit preprocessing probe probe-file probe-models probe-run',
     'coverage': 'activation-reader census coverage mistakes profile rule tally',
     'settings': 'audit options relevance resolve saved settings table',
     'search': 'ascent block feasible-set kept step stepper',

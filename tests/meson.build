@@ -6,7 +6,7 @@ configure_file(
 startup = declare_dependency(link_whole: static_library('startup', 'support/startup.c'))
 support_library = static_library(
   'support',
-  files('support/emulated.c', 'support/halves.c', 'support/heard.c', 'support/runs.c', 'support/server.c', 'support/sketch.c', 'support/support.c', 'support/tables.c', 'support/zip.c'),
+  files('support/emulated.c', 'support/halves.c', 'support/heard.c', 'support/hub.c', 'support/runs.c', 'support/server.c', 'support/sketch.c', 'support/support.c', 'support/tables.c', 'support/zip.c'),
   dependencies: engine,
 )
 support = declare_dependency(link_with: support_library, include_directories: include_directories('.'), dependencies: [engine, startup])
@@ -82,13 +82,16 @@ names = [
   'io/onnx-cases',
   'seeds/seeds',
   'seeds/formats',
+  'seeds/signals',
   'seeds/memory',
   'seeds/labels',
   'seeds/label-cases',
   'seeds/label-forms',
   'suite/suite',
+  'suite/adaptation',
   'assistant/columns',
   'assistant/evidence',
+  'assistant/hub',
   'assistant/probe',
   'coverage/coverage',
   'coverage/criteria',

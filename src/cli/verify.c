@@ -70,8 +70,8 @@ static DvSeeds *open_seeds(const DvDescription *run, const DvSuite *suite, const
     g_autoptr(GError) trouble = NULL;
     DvSeeds *seeds = dv_open_seeds(suite, source, &trouble);
     if (!seeds)
-        seeds = dv_seeds_open(source, (DvSeedRules){suite->input, suite->fit, .features = suite->features},
-                              error);
+        seeds = dv_seeds_open(
+            source, (DvSeedRules){suite->input, suite->framing, .features = suite->features}, error);
     const bool had_labels = g_strcmp0(run->labels_checksum, DV_NO_LABELS_CHECKSUM) != 0;
     *with_labels =
         seeds && !trouble &&

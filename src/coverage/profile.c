@@ -49,15 +49,17 @@ static void add_models(GChecksum *checksum, const DvRunner *runner, DvUnit unit)
 {
     const DvSuite *suite = runner->suite;
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "%s %s %d %d %dx%d", DV_VERSION "/" READING,
-                    dv_runner_get_place(runner).backend->kernels, unit, suite->fit, suite->input.width,
-                    suite->input.height);
+    g_string_printf(text, "%s %s %d %" G_GUINT64_FORMAT " %dx%d", DV_VERSION "/" READING,
+                    dv_runner_get_place(runner).backend->kernels, unit, dv_framing_digest(suite->framing),
+                    suite->input.width, suite->input.height);
     for (int i = 0; suite->features && i < suite->features->count; i++)
         g_string_append_printf(text, "\n%s", suite->features->all[i].name);
     for (const DvModel *model = suite->models; model < suite->models + suite->n_models; model++) {
         const DvNode *first = &model->graph->nodes[MIN(1, model->graph->n_nodes - 1)];
         g_string_append_printf(text, "\n%s %d %d", model->sha256, first->reversed,
                                model->graph->nodes[MIN(2, model->graph->n_nodes - 1)].op);
+        if (model->adaptation.resizes)
+            g_string_append_printf(text, " %d %a", model->adaptation.interpolation, model->adaptation.share);
         for (int i = 0; i < model->layers->n_layers; i++)
             g_string_append_printf(text, " %d", model->layers->layers[i].node);
         if (first->op == DV_OP_NORMALIZE) {

@@ -33,6 +33,7 @@ cJSON *dv_fingerprint_preprocessing(const DvSuite *suite, int model)
         cJSON_AddStringToObject(json, "channel_order", dv_json_peek_string(entry, "channel_order", "rgb"));
         cJSON_AddStringToObject(json, "flat_order", dv_json_peek_string(entry, "flat_order", "hwc"));
     }
+    dv_adaptation_add_to_json(&suite->models[model].adaptation, json);
     return json;
 }
 
@@ -66,7 +67,7 @@ char *dv_fingerprint_seeds(const DvSuite *suite, const DvSeeds *seeds)
     const bool is_folder = g_file_test(dv_seeds_get_source(seeds)->path, G_FILE_TEST_IS_DIR);
     const gsize share = is_folder ? FOLDER_BYTES / CLAMP(count, 1, MOST_OPENED) : G_MAXSIZE;
     const int stride = (count + MOST_OPENED - 1) / MOST_OPENED;
-    uLong crc = add_number(0, suite->fit);
+    uLong crc = add_number(0, dv_framing_digest(suite->framing));
     for (int i = 0; i < count; i++) {
         const char *file = dv_seeds_get_file(seeds, i);
         if (suite->features)

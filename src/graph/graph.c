@@ -86,8 +86,7 @@ void dv_graph_note_norm(DvGraph *graph, int node, int channel, double scale, dou
     norm->deviations[channel] = (float)(fabs(scale) * sqrt(variance / (variance + epsilon)));
 }
 
-/* Moves all but the input of `from` to the end of `graph`, whose last node takes that input's place. */
-static void move_nodes(DvGraph *graph, DvGraph *from)
+void dv_graph_move_nodes(DvGraph *graph, DvGraph *from)
 {
     const int offset = graph->n_nodes - 1;
     graph->capacity = from->n_nodes + offset;
@@ -124,7 +123,7 @@ DvGraph *dv_graph_with_preprocessing(DvGraph *taken, DvShape input, const float 
     if (!dv_shape_equal(wanted, whole->nodes[whole->output].shape) &&
         dv_graph_add(whole, "flatten", &reshape, error) < 0)
         return NULL;
-    move_nodes(whole, graph);
+    dv_graph_move_nodes(whole, graph);
     return g_steal_pointer(&whole);
 }
 

@@ -31,6 +31,9 @@ int dv_graph_add(DvGraph *graph, const char *name, const DvNode *spec, GError **
 void dv_graph_note_norm(DvGraph *graph, int node, int channel, double scale, double shift, double variance,
                         double epsilon);
 
+/* Moves all but the input of `from` to the end of `graph`, whose last node takes that input's place. */
+void dv_graph_move_nodes(DvGraph *graph, DvGraph *from);
+
 /* Takes the graph, and gives one that takes raw values of `input`'s shape and first makes them (value - mean)
  * / std. If `planar`, the model wants the image as a flat vector in CHW order. The sizes of the two inputs
  * must be equal. */

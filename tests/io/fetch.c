@@ -9,8 +9,8 @@ static GError *fetch_from(const DvTestServer *server, const char *address, const
     g_autofree char *path = g_strdup(dv_test_path("file"));
     g_autofree char *sha256 = g_strdup(knows_checksum ? server->sha256 : NULL);
     GError *error = NULL;
-    const bool ok =
-        dv_fetch(&(DvRemoteFile){url, path, sha256, DV_TEST_FILE_SIZE, !knows_checksum}, 1, options, &error);
+    const bool ok = dv_fetch(&(DvRemoteFile){url, path, sha256, DV_TEST_FILE_SIZE, .on_hub = !knows_checksum},
+                             1, options, &error);
     g_assert_true(ok == !error);
     return error;
 }
@@ -154,8 +154,8 @@ static void test_token(void)
     g_autofree char *first = g_strdup(dv_test_path("file"));
     g_autofree char *second = g_strdup(dv_test_path("second"));
     g_autofree char *sha256 = g_strdup(other->sha256);
-    const DvRemoteFile files[] = {{on_hub, first, NULL, DV_TEST_FILE_SIZE, true},
-                                  {plain, second, sha256, DV_TEST_FILE_SIZE, false}};
+    const DvRemoteFile files[] = {{on_hub, first, NULL, DV_TEST_FILE_SIZE, .on_hub = true},
+                                  {plain, second, sha256, DV_TEST_FILE_SIZE, .on_hub = false}};
     g_assert_true(dv_fetch(files, 2, (DvFetchOptions){0}, NULL));
     g_assert_cmpint(hub->tokens, ==, 1);
     g_assert_cmpint(other->requests, ==, 2);

@@ -298,6 +298,11 @@ bool dv_explorer_ask(DvExplorer *explorer, DvInput input, DvAnswer *answers, GEr
     return true;
 }
 
+const float *dv_explorer_get_logits(const DvExplorer *explorer, int model)
+{
+    return dv_runner_get_logits(dv_stepper_get_runner(explorer->stepper), 0, model);
+}
+
 DvFrame *dv_explorer_recount(DvExplorer *explorer, DvFrame *frame, DvCoverageRule rule, DvCoverage *coverage,
                              GError **error)
 {

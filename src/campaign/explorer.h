@@ -69,6 +69,8 @@ DvFrame *dv_explorer_evaluate(DvExplorer *explorer, DvInput input, const DvFrame
 
 /* Only what each model says about an input. */
 bool dv_explorer_ask(DvExplorer *explorer, DvInput input, DvAnswer *answers, GError **error);
+/* One model's logits for that input. They last until the explorer is next used. */
+const float *dv_explorer_get_logits(const DvExplorer *explorer, int model);
 
 /* A frame like this one, whose hits are counted under `rule` and against `coverage`. */
 DvFrame *dv_explorer_recount(DvExplorer *explorer, DvFrame *frame, DvCoverageRule rule, DvCoverage *coverage,

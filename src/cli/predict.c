@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "search/task/answers.h"
 #include "search/task/gap.h"
+#include "search/task/tag-set.h"
 
 static void add_classes(cJSON *model, const DvSuite *suite, const float *logits, bool finite)
 {
@@ -23,6 +24,22 @@ static void add_classes(cJSON *model, const DvSuite *suite, const float *logits,
     }
 }
 
+static void add_tags(cJSON *model, const DvSuite *suite, const float *logits, bool finite)
+{
+    cJSON_AddNullToObject(model, "class");
+    cJSON *tags = finite ? cJSON_AddArrayToObject(model, "tags") : cJSON_AddNullToObject(model, "tags");
+    cJSON *all = cJSON_AddArrayToObject(model, "logits");
+    for (int tag = 0; tag < dv_tags_count(suite->n_classes); tag++) {
+        dv_json_append_float(all, logits[tag]);
+        if (!finite || logits[tag] <= 0)
+            continue;
+        cJSON *given = dv_json_append_object(tags);
+        cJSON_AddNumberToObject(given, "tag", tag);
+        cJSON_AddStringToObject(given, "tag_name", suite->classes[dv_tag_get_answer(tag, true)]);
+        cJSON_AddNumberToObject(given, "probability", dv_logit_get_probability(logits[tag]));
+    }
+}
+
 static void add_models(cJSON *models, const DvRunner *runner, const DvAnswer *answers)
 {
     const DvSuite *suite = runner->suite;
@@ -36,13 +53,38 @@ static void add_models(cJSON *models, const DvRunner *runner, const DvAnswer *an
             cJSON_AddNullToObject(model, "class");
             cJSON_AddNumberToObject(model, "value", answers[k].value);
         } else {
-            add_classes(model, suite, dv_runner_get_logits(runner, 0, k), dv_answer_is_finite(answers[k]));
+            (suite->task.tags ? add_tags : add_classes)(model, suite, dv_runner_get_logits(runner, 0, k),
+                                                        dv_answer_is_finite(answers[k]));
         }
         dv_pass_read(runner->passes[k], 0, graph->output, values, NULL);
         cJSON *output = cJSON_AddArrayToObject(model, "output");
         for (int i = 0; i < size; i++)
             dv_json_append_float(output, values[i]);
     }
+}
+
+/* Those that it gives, and those that only another model does. */
+static void print_tags(const DvRunner *runner, int k)
+{
+    g_autofree DvTagSets *sets = dv_tag_sets_measure(runner, 0);
+    const float *logits = dv_runner_get_logits(runner, 0, k);
+    int count = 0;
+    for (int tag = 0; tag < sets->n_tags; tag++)
+        if (logits[tag] > 0 || dv_tag_sets_differ(sets, tag)) {
+            const DvAnswer answer = dv_logit_get_answer(logits[tag], tag);
+            g_print("%s%s (%.3f)", count++ > 0 ? ", " : "", runner->suite->classes[answer.class],
+                    answer.confidence);
+        }
+    g_print("%s\n", count > 0 ? "" : _("no tag"));
+}
+
+static bool differ_in_tags(const DvRunner *runner)
+{
+    g_autofree DvTagSets *sets = dv_tag_sets_measure(runner, 0);
+    for (int tag = 0; tag < sets->n_tags; tag++)
+        if (dv_tag_sets_differ(sets, tag))
+            return true;
+    return false;
 }
 
 static void print_model(const DvRunner *runner, int k, DvAnswer answer)
@@ -55,6 +97,10 @@ static void print_model(const DvRunner *runner, int k, DvAnswer answer)
     dv_print_padded(suite->models[k].name, dv_measure_model_names(suite) + 2);
     if (!dv_answer_is_finite(answer)) {
         g_print("%s\n", dv_answer_get_name(answer, suite));
+        return;
+    }
+    if (suite->task.tags) {
+        print_tags(runner, k);
         return;
     }
     for (int i = 0; !suite->task.regress && i < (suite->n_classes > DV_FEW_CLASSES ? DV_N_RANKS : 1); i++)
@@ -71,6 +117,7 @@ static void report(const DvRunner *runner, const DvSettings *settings, const DvS
     dv_runner_get_answers(runner, 0, answers);
     dv_gap_take_settings(&gap, settings);
     const bool differ = suite->task.regress ? dv_gap_is_split(&gap, answers, DV_STOP_ANY, 0, 0)
+                        : suite->task.tags  ? differ_in_tags(runner)
                                             : dv_answers_differ(answers, suite->n_models);
     const int broken = dv_answers_find_not_finite(answers, suite->n_models);
     if (broken != DV_UNSET)

@@ -76,6 +76,8 @@ bool dv_run_overlap(DvLab *lab, GError **error)
 {
     if (lab->suite->task.regress)
         return dv_refuse(error, _("These models give values, and no classes."));
+    if (lab->suite->task.tags)
+        return dv_refuse(error, _("These models give tags, so a seed has no one class."));
     const int model = lab->suite->n_models - 1;
     const int wanted = dv_lab_get_size(lab, 10, 100);
     g_autoptr(DvRunner) runner = dv_runner_fork(lab->runner, 1, error);

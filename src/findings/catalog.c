@@ -99,6 +99,16 @@ static bool read_classes(DvFinding *finding, const cJSON *line, const DvDescript
     return ok;
 }
 
+static bool read_tags(DvFinding *finding, const cJSON *line, const DvDescription *run)
+{
+    finding->tags = dv_tag_sets_read(line, run->n_models, dv_tags_count(run->n_classes), NULL);
+    bool ok = finding->tags && read_classes(finding, line, run);
+    const int tag = dv_answer_get_tag(finding->seed_class);
+    for (int k = 0; ok && k < run->n_models; k++)
+        ok = finding->classes[k] == dv_tag_get_answer(tag, dv_tag_sets_have(finding->tags, k, tag));
+    return ok;
+}
+
 static bool read_values(DvFinding *finding, const cJSON *line, const DvDescription *run)
 {
     const int count = run->n_models;
@@ -148,12 +158,15 @@ static bool read_finding(DvFinding *finding, const cJSON *line, const DvDescript
     finding->pushed.layer = dv_json_peek_string(focus, "layer", "");
     finding->pushed.value = dv_json_peek_number(focus, "value", NAN);
     finding->pushed.high = dv_json_peek_number(focus, "training_high", NAN);
-    return ok && (run->task.regress ? read_values : read_classes)(finding, line, run);
+    return ok && (run->task.regress ? read_values
+                  : run->task.tags  ? read_tags
+                                    : read_classes)(finding, line, run);
 }
 
 static void finding_free(DvFinding *finding)
 {
     g_free(finding->values);
+    g_free(finding->tags);
     g_free(finding);
 }
 

@@ -4,6 +4,7 @@
 
 #include "findings/marks.h"
 #include "findings/record.h"
+#include "search/task/tag-set.h"
 
 typedef struct {
     const char *id, *file, *seed_file;
@@ -25,14 +26,22 @@ typedef struct {
     struct {
         const char *layer;
         double value, high;
-    } pushed;       /* Of a boundary case, whose dissenter is the model that was pushed */
-    double *values; /* One for each model, or NULL. With them, the classes are their sides */
+    } pushed;        /* Of a boundary case, whose dissenter is the model that was pushed */
+    double *values;  /* One for each model, or NULL. With them, the classes are their sides */
+    DvTagSets *tags; /* Or NULL. With them, the classes are the answers to the one tag that it is about */
     int classes[];
 } DvFinding;
 
 static inline bool dv_finding_is_boundary_case(const DvFinding *finding)
 {
     return !g_str_equal(finding->kind, dv_oracle_names[finding->oracle]);
+}
+
+/* Whether a verdict can be given on it. With tags, that must be an answer to its own tag. */
+static inline bool dv_finding_takes_verdict(const DvFinding *finding, int verdict)
+{
+    return verdict < 0 || !finding->tags ||
+           dv_answer_get_tag(verdict) == dv_answer_get_tag(finding->seed_class);
 }
 
 static inline DvMistake dv_finding_get_mistake(const DvFinding *finding)

@@ -27,6 +27,13 @@ static bool read_models(DvDescription *description, GError **error)
             return dv_refuse(error, _("Each entry of “%s” must be text in quotation marks."), "class_names");
         description->classes[description->n_classes++] = name->valuestring;
     }
+    if (description->task.tags) {
+        description->tag_answers = dv_tags_name_answers(description->classes);
+        description->n_classes = (int)g_strv_length(description->tag_answers);
+        g_free(description->classes);
+        description->classes =
+            g_memdup2(description->tag_answers, sizeof(char *) * (description->n_classes + 1));
+    }
     return true;
 }
 
@@ -128,6 +135,7 @@ void dv_description_free(DvDescription *description)
     g_free(description->path);
     g_free(description->suite);
     g_free(description->classes);
+    g_strfreev(description->tag_answers);
     g_clear_pointer(&description->features, dv_features_unref);
     dv_source_clear(&description->seeds);
     cJSON_Delete(description->json);
@@ -146,8 +154,8 @@ DvSuite *dv_description_load_suite(const DvDescription *description, const char 
 bool dv_description_fits(const DvDescription *description, const DvSuite *suite)
 {
     const DvFeatures *own = description->features;
-    if (description->n_classes != suite->n_classes || description->task.regress != suite->task.regress ||
-        description->task.index != suite->task.index || !own != !suite->features)
+    if (description->n_classes != suite->n_classes || !dv_tasks_match(&description->task, &suite->task) ||
+        !own != !suite->features)
         return false;
     if (!own)
         return dv_shape_equal(description->input, suite->input);
@@ -200,11 +208,11 @@ bool dv_description_check_models(const DvDescription *description, const DvSuite
 
 bool dv_description_check_alike(const DvDescription *description, const DvDescription *other, GError **error)
 {
-    const bool fits =
-        description->n_models == other->n_models && description->n_classes == other->n_classes &&
-        dv_shape_equal(description->input, other->input) &&
-        description->task.regress == other->task.regress && description->task.index == other->task.index &&
-        has_input(description, cJSON_GetObjectItemCaseSensitive(other->json, "input"));
+    const bool fits = description->n_models == other->n_models &&
+                      description->n_classes == other->n_classes &&
+                      dv_shape_equal(description->input, other->input) &&
+                      dv_tasks_match(&description->task, &other->task) &&
+                      has_input(description, cJSON_GetObjectItemCaseSensitive(other->json, "input"));
     for (int k = 0; k < other->n_models; k++) {
         if (!fits || !g_str_equal(description->checksums[k], other->checksums[k]))
             return dv_refuse(

@@ -20,6 +20,7 @@ typedef struct {
     const cJSON *preprocessing[DV_MAX_MODELS]; /* NULL if it is not recorded */
     bool is_released;                          /* The first release made it, and so none is */
     const char **classes;
+    GStrv tag_answers;  /* Its own. With tags, the classes are these */
     DvChoices recorded; /* Those that a later version added are there too, with their defaults */
     DvChoices choices;  /* The same, without those that the version which made it did not keep to */
 

@@ -47,14 +47,22 @@ static bool passes_but_for_pair(const DvQuery *query, const DvFinding *finding, 
            (!query->starred || dv_marks_get(marks, finding->id).star);
 }
 
-static DvMatrix count_pairs(const GArray *hits, int n_classes)
+/* What stands at the head of a row or a column. */
+static int get_heading(const DvFinding *finding, int answer)
 {
+    return finding->tags ? dv_answer_get_tag(answer) : answer;
+}
+
+static DvMatrix count_pairs(const GArray *hits, const DvDescription *run)
+{
+    const int n_classes = run->task.tags ? dv_tags_count(run->n_classes) : run->n_classes;
     g_autofree int *uses = g_new0(int, n_classes + 1);
     g_autofree int *places = g_new0(int, n_classes + 1); /* In the matrix, from 1 */
-    DvMatrix matrix = {0};
+    DvMatrix matrix = {.of_tags = run->task.tags};
     for (guint i = 0; i < hits->len; i++) {
-        uses[g_array_index(hits, DvHit, i).finding->others_say]++;
-        uses[g_array_index(hits, DvHit, i).finding->dissenter_says]++;
+        const DvFinding *finding = g_array_index(hits, DvHit, i).finding;
+        uses[get_heading(finding, finding->others_say)]++;
+        uses[get_heading(finding, finding->dissenter_says)]++;
     }
     for (int n = 0; n < MIN(n_classes, DV_MATRIX_SIDE); n++) {
         int best = 0;
@@ -70,8 +78,10 @@ static DvMatrix count_pairs(const GArray *hits, int n_classes)
     }
 
     for (guint i = 0; i < hits->len; i++) {
-        const int row = places[g_array_index(hits, DvHit, i).finding->others_say] - 1;
-        const int column = places[g_array_index(hits, DvHit, i).finding->dissenter_says] - 1;
+        const DvFinding *finding = g_array_index(hits, DvHit, i).finding;
+        const int row = places[get_heading(finding, finding->others_say)] - 1;
+        const int column = finding->tags ? dv_answer_gives_tag(finding->dissenter_says)
+                                         : places[finding->dissenter_says] - 1;
         if (row >= 0 && column >= 0 && ++matrix.counts[row][column] > matrix.most)
             matrix.most++;
     }
@@ -159,7 +169,7 @@ DvSelection *dv_query_run(const DvQuery *query, DvCatalog *catalog, DvMarks *mar
         if (passes_but_for_pair(query, hit.finding, marks))
             g_array_append_val(selection->hits, hit);
     }
-    selection->matrix = count_pairs(selection->hits, catalog->run->n_classes);
+    selection->matrix = count_pairs(selection->hits, catalog->run);
     narrow(selection, query);
     g_array_sort_with_data(selection->hits, compare, &(Order){query, selection});
     return selection;
@@ -172,8 +182,7 @@ DvSelection *dv_selection_pick(const DvSelection *selection, const guint *places
         g_array_append_val(picked->hits, g_array_index(selection->hits, DvHit, places[i]));
     const bool whole = count == selection->hits->len;
     picked->passed = whole ? selection->passed : (int)count;
-    picked->matrix =
-        whole ? selection->matrix : count_pairs(picked->hits, selection->catalog->run->n_classes);
+    picked->matrix = whole ? selection->matrix : count_pairs(picked->hits, selection->catalog->run);
     return picked;
 }
 

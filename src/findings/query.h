@@ -55,11 +55,17 @@ typedef struct {
 #define DV_MATRIX_SIDE 12
 
 typedef struct {
-    int side; /* With many classes, only those that occur most */
+    bool of_tags; /* Then a row is a tag, and the two columns are the dissenter's answers to it */
+    int side;     /* With many classes or tags, only those that occur most */
     int classes[DV_MATRIX_SIDE];
     int counts[DV_MATRIX_SIDE][DV_MATRIX_SIDE]; /* [the others'][the dissenter's] */
     int most;
 } DvMatrix;
+
+static inline int dv_matrix_count_columns(const DvMatrix *matrix)
+{
+    return matrix->of_tags ? 2 : matrix->side;
+}
 
 /* It never changes, so threads may share it. */
 typedef struct {

@@ -32,8 +32,10 @@ cJSON *dv_record_describe(const DvRunner *runner, const DvSeeds *seeds, const Dv
         cJSON_AddStringToObject(json, "note", suite->note);
     dv_task_add_to_json(&suite->task, json);
     cJSON_AddItemToObject(json, "input", dv_input_describe_kind(suite->input, suite->features));
-    cJSON_AddItemToObject(json, "class_names",
-                          cJSON_CreateStringArray((const char *const *)suite->classes, suite->n_classes));
+    cJSON *names = cJSON_AddArrayToObject(json, "class_names");
+    for (int class = 0; class < suite->n_classes; class ++)
+        if (!suite->task.tags || dv_answer_gives_tag(class))
+            cJSON_AddItemToArray(names, cJSON_CreateString(suite->classes[class]));
 
     cJSON *models = cJSON_AddArrayToObject(json, "models");
     for (int k = 0; k < suite->n_models; k++) {

@@ -114,12 +114,14 @@ static bool has_all_parts(const DvDescription *run, const Cursor *cursor, const 
     return whole;
 }
 
-static bool check_answers(const DvAscent *ascent, const cJSON *line, const DvSettings *settings,
+static bool check_answers(DvActivationReader *reader, const cJSON *line, const DvSettings *settings,
                           GError **error)
 {
-    const DvSuite *suite = ascent->suite;
+    const DvSuite *suite = reader->runner->suite;
+    DvClaim claim = {line, settings, .suite = suite, .reader = reader};
+    dv_runner_get_answers(reader->runner, reader->item, claim.answers);
     int model = DV_UNSET;
-    return dv_task_get_piece(suite)->compare(ascent, line, settings, &model, error) &&
+    return dv_task_get_piece(suite)->compare(&claim, &model, error) &&
            (model == DV_UNSET ||
             dv_refuse(error,
                       _("%s no longer answers finding %s as recorded. Put back its file, or the "
@@ -144,10 +146,9 @@ static bool evaluate_again(const DvCampaign *campaign, DvRunner *runner, const c
     if (!dv_runner_forward(runner, 1, NULL, error))
         return false;
     dv_neurons_measure(runner, 0, ascent->neurons);
-    dv_runner_get_answers(runner, 0, ascent->answers);
     g_auto(DvActivationReader) reader = {.runner = runner};
     return dv_ascent_count_hits(ascent, dv_settings_get_coverage_rule(&campaign->settings), &reader, error) &&
-           (!found || check_answers(ascent, line, &campaign->settings, error));
+           (!found || check_answers(&reader, line, &campaign->settings, error));
 }
 
 /* Brings a new campaign up to the first attempt whose line or images are missing or damaged, and cuts the

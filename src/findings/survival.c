@@ -15,8 +15,10 @@ static bool compress(DvInput finding, int try, float *pixels)
     g_autoptr(GBytes) file = dv_jpeg_encode(finding.shape, levels, DV_ORDEAL_QUALITY);
     if (!file || !dv_jpeg_read(g_bytes_get_data(file, NULL), g_bytes_get_size(file), &(DvShape){0}, levels))
         return false;
-    for (int i = 0; i < size; i++)
-        pixels[i] = levels[i / channels * 4 + i % channels];
+    for (int i = 0; i < size; i++) {
+        const gsize place = i / channels * 4 + i % channels;
+        pixels[i] = levels[place];
+    }
     return true;
 }
 
@@ -81,7 +83,9 @@ bool dv_survival_test(const DvRunner *parent, const DvDescription *run, const Dv
                                      : NULL;
     if (!runner)
         return false;
-    DvClaim claim = {record, &choices.values, &choices.values, finding->oracle, seed, input, .suite = suite};
+    g_auto(DvActivationReader) reader = {.runner = runner};
+    DvClaim claim = {record, &choices.values, &choices.values, finding->oracle,
+                     seed,   input,           .suite = suite,  .reader = &reader};
     dv_input_expand(seed, dv_runner_get_input(runner, 0));
     if (!ask(runner, cancellable, claim.on_seed, error))
         return false;

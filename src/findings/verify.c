@@ -154,7 +154,8 @@ static bool check_finding(const Checker *checker, const cJSON *finding, const ch
                      checker->inputs[SEED],
                      checker->inputs[FINDING],
                      checker->runner->suite,
-                     .reader = &reader};
+                     .reader = &reader,
+                     .seed_item = SEED};
     dv_runner_get_answers(checker->runner, SEED, claim.on_seed);
     dv_runner_get_answers(checker->runner, FINDING, claim.answers);
     if (!check_finite(&claim, error) || !check_unique(checker, finding, id, error))

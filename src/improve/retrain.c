@@ -286,6 +286,8 @@ static cJSON *describe_suite(const DvSuite *suite, int model, GError **error)
 
 DvRetrained *dv_retrain(const DvRetraining *job, const DvRunContext *context, GError **error)
 {
+    if (job->suite->task.tags)
+        return dv_refuse_null(error, _("Diverge tests models of tags, but cannot train them."));
     if (!dv_options_check_fit(&job->options, job->suite, error))
         return NULL;
     if (!dv_description_fits(job->catalog->run, job->suite))

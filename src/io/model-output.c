@@ -13,6 +13,8 @@
 #define N_TRIALS 24
 #define MOST_WORK 1e9 /* No tail that makes a distribution comes near it */
 #define LEAST_PROBABILITY 1e-30F
+#define ROUNDING 1e-6F
+#define FAR 16 /* A probability by itself must stay in 0..1 however far it is driven */
 
 /* A layer with no negative weight can keep a distribution, as when it merges classes. */
 static bool starts_tail(const DvNode *node)
@@ -65,32 +67,47 @@ static void randomise(DvGraph *tail, const GArray *starts, float reach, DvRandom
     }
 }
 
-/* The least and the greatest sum of the output's values in the trials so far. */
+/* What the trials so far have shown of the output. */
 typedef struct {
-    double least, greatest;
+    double least, greatest; /* Of the sum of its values */
     int count;
-} Sums;
+    bool is_no_distribution;
+    float lowest, highest; /* Of its values */
+} Trials;
 
-/* False once the output cannot be probabilities. Those of several classes may be scaled alike, as votes or
- * percentages are, and a clipping may have moved their sum a little from 1. */
-static bool take_trial(Sums *sums, const float *values, int size)
+/* False if the output cannot be a distribution. The probabilities of several classes may be scaled alike, as
+ * votes or percentages are, and a clipping may have moved their sum a little from 1. */
+static bool take_trial(Trials *trials, const float *values, int size)
 {
     double sum = 0;
     for (int i = 0; i < size; i++) {
-        if (values[i] < -1e-6F)
-            return false;
+        trials->lowest = fminf(trials->lowest, values[i]);
+        trials->highest = fmaxf(trials->highest, values[i]);
         sum += values[i];
     }
+    if (trials->lowest < -ROUNDING)
+        return false;
     if (!isfinite(sum) || (size > 1 && sum == 0))
         return true; /* An exponential has run out of range */
-    *sums = (Sums){MIN(sums->least, sum), MAX(sums->greatest, sum), sums->count + 1};
-    return size == 1
-               ? sum <= 1 + 1e-6
-               : sums->greatest <= 1.0001 * sums->least || (sums->least > 0.98 && sums->greatest < 1.02);
+    trials->least = MIN(trials->least, sum);
+    trials->greatest = MAX(trials->greatest, sum);
+    trials->count++;
+    return size == 1 ? sum <= 1 + 1e-6
+                     : trials->greatest <= 1.0001 * trials->least ||
+                           (trials->least > 0.98 && trials->greatest < 1.02);
 }
 
-static bool try_tail(DvGraph *tail, const GArray *starts, bool *is_distribution, GError **error)
+/* The random values reach up to the fifth power of `growth`. A tail that is too large gets no trials. */
+static bool try_tail(const DvGraph *graph, float growth, Trials *trials, GError **error)
 {
+    *trials = (Trials){.least = INFINITY, .lowest = INFINITY, .highest = -INFINITY};
+    if (starts_tail(&graph->nodes[graph->output]))
+        return true;
+    g_autoptr(GArray) starts = g_array_new(false, false, sizeof(int));
+    g_autoptr(DvGraph) tail = copy_tail(graph, starts, error);
+    if (!tail || tail->work > MOST_WORK)
+        return tail != NULL;
+
     const DvBackend *backends[DV_MAX_BACKENDS];
     dv_backends_list(backends);
     const int size = dv_shape_size(tail->nodes[tail->output].shape);
@@ -98,20 +115,20 @@ static bool try_tail(DvGraph *tail, const GArray *starts, bool *is_distribution,
     g_autoptr(DvPass) pass = network ? dv_pass_new(network, 1, error) : NULL;
     g_autofree float *values = g_new0(float, size);
     DvRandom random = dv_random_stream(1, 0);
-    Sums sums = {.least = INFINITY};
-    bool may_be = true;
-    for (int trial = 0; pass && may_be && trial < N_TRIALS; trial++) {
-        /* One value must stay in 0..1 however far it is driven. */
-        randomise(tail, starts, powf(size == 1 ? 16 : 1.5F, (float)(trial % 6)), &random);
+    for (int trial = 0; pass && trials->lowest >= -ROUNDING && trial < N_TRIALS; trial++) {
+        randomise(tail, starts, powf(growth, (float)(trial % 6)), &random);
         dv_network_reload(network);
         if (!dv_pass_forward(pass, values, 1, NULL, error))
             return false;
         dv_pass_read(pass, 0, tail->output, values, NULL);
-        may_be = take_trial(&sums, values, size);
+        trials->is_no_distribution |= !take_trial(trials, values, size);
     }
-    *is_distribution =
-        may_be && sums.count >= N_TRIALS / 2 && (size > 1 || (sums.least < 0.5 && sums.greatest > 0.5));
     return pass != NULL;
+}
+
+static int count_outputs(const DvGraph *graph)
+{
+    return dv_shape_size(graph->nodes[graph->output].shape);
 }
 
 /* These give the new node, or −1 if they are handed that. */
@@ -128,16 +145,14 @@ static int add_logarithm(DvGraph *graph, int input, GError **error)
                     add_node(graph, raise, input, error), error);
 }
 
-/* log p for each class, or log p − log (1 − p) for a lone probability. */
-static bool add_logits(DvGraph *graph, int output, GError **error)
+/* log p − log (1 − p) for each of the output's values. */
+static bool add_log_odds(DvGraph *graph, int output, GError **error)
 {
     const int logarithm = add_logarithm(graph, output, error);
-    if (logarithm < 0 || dv_shape_size(graph->nodes[output].shape) > 1)
-        return logarithm >= 0;
-    const int rest = add_node(graph, (DvNode){.op = DV_OP_AFFINE}, output, error);
-    if (rest >= 0) {
-        graph->nodes[rest].weights[0] = -1;
-        graph->nodes[rest].bias[0] = 1;
+    const int rest = logarithm < 0 ? -1 : add_node(graph, (DvNode){.op = DV_OP_AFFINE}, output, error);
+    for (int c = 0; rest >= 0 && c < graph->nodes[rest].n_weights; c++) {
+        graph->nodes[rest].weights[c] = -1;
+        graph->nodes[rest].bias[c] = 1;
     }
     const int other = add_logarithm(graph, rest, error);
     const DvNode odds = {.op = DV_OP_COMBINE, .combine = DV_COMBINE_SUBTRACT, .inputs[1] = other};
@@ -147,13 +162,16 @@ static bool add_logits(DvGraph *graph, int output, GError **error)
 bool dv_output_add_logits(DvGraph *graph, GError **error)
 {
     const int output = graph->output;
-    if (dv_graph_get_logits(graph) != output || starts_tail(&graph->nodes[output]))
+    const bool is_lone = count_outputs(graph) == 1;
+    Trials trials;
+    if (dv_graph_get_logits(graph) != output)
         return true;
-    g_autoptr(GArray) starts = g_array_new(false, false, sizeof(int));
-    g_autoptr(DvGraph) tail = copy_tail(graph, starts, error);
-    bool is_distribution = false;
-    const bool done = tail && (tail->work > MOST_WORK || try_tail(tail, starts, &is_distribution, error)) &&
-                      (!is_distribution || add_logits(graph, output, error));
+    if (!try_tail(graph, is_lone ? FAR : 1.5F, &trials, error))
+        return false;
+    if (trials.is_no_distribution || trials.count < N_TRIALS / 2 ||
+        (is_lone && !(trials.least < 0.5 && trials.greatest > 0.5)))
+        return true;
+    const bool done = is_lone ? add_log_odds(graph, output, error) : add_logarithm(graph, output, error) >= 0;
     graph->output = output;
     return done;
 }
@@ -192,4 +210,82 @@ void dv_output_warn_of_map(const DvGraph *graph, const char *path)
               "Its %d values are taken for classes, so findings may mean nothing. Use a model that gives "
               "one score for each class."),
             name, map->shape.width, map->shape.height, dv_shape_size(graph->nodes[graph->output].shape));
+}
+
+/* ---- Tags ---- */
+
+/* What a last sigmoid reads, or −1. */
+static int find_before_sigmoid(const DvGraph *graph)
+{
+    const DvNode *node = &graph->nodes[graph->output];
+    while (node->op == DV_OP_RESHAPE ||
+           (node->op == DV_OP_CURVE && node->curve.function == DV_FUNCTION_QUANTIZE))
+        node = &graph->nodes[node->inputs[0]];
+    return node->op == DV_OP_SIGMOID ? node->inputs[0] : -1;
+}
+
+static bool is_one_choice(const DvGraph *graph)
+{
+    return count_outputs(graph) > 1 && dv_graph_get_logits(graph) != graph->output;
+}
+
+static bool are_probabilities(const Trials *trials)
+{
+    return trials->lowest >= -ROUNDING && trials->lowest < 0.5F && trials->highest > 0.5F &&
+           trials->highest <= 1 + ROUNDING;
+}
+
+DvOutputKind dv_output_get_kind(const DvGraph *graph)
+{
+    Trials trials;
+    if (is_one_choice(graph))
+        return DV_OUTPUT_DISTRIBUTION;
+    if (count_outputs(graph) == 1 || find_map(graph))
+        return DV_OUTPUT_OTHER;
+    return find_before_sigmoid(graph) >= 0 ||
+                   (try_tail(graph, FAR, &trials, NULL) && are_probabilities(&trials))
+               ? DV_OUTPUT_TAGS
+               : DV_OUTPUT_OTHER;
+}
+
+void dv_output_warn_of_tags(const DvGraph *graph, const char *path)
+{
+    g_autofree char *name = g_filename_display_basename(path);
+    if (dv_output_get_kind(graph) == DV_OUTPUT_TAGS)
+        dv_warn(
+            _("%s ends in %d sigmoids, as a model of tags does. It is read as one choice among classes, so "
+              "a finding may change no tag. To compare tags, set the suite's “task” to “tags”."),
+            name, count_outputs(graph));
+}
+
+int dv_output_find_tags(DvGraph *graph, const char *path, GError **error)
+{
+    const int output = graph->output;
+    Trials trials;
+    if (is_one_choice(graph)) {
+        dv_set_input_error(error,
+                           _("%s gives one choice among %d classes, and no tags. Use a model that ends in "
+                             "sigmoids or in their logits, or the task “classify”."),
+                           path, count_outputs(graph));
+        return -1;
+    }
+    if (find_before_sigmoid(graph) >= 0)
+        return find_before_sigmoid(graph);
+    if (dv_graph_get_logits(graph) != output)
+        return dv_graph_get_logits(graph);
+    if (!try_tail(graph, FAR, &trials, error))
+        return -1;
+    if (are_probabilities(&trials)) {
+        const bool done = add_log_odds(graph, output, error);
+        graph->output = output;
+        return done ? graph->n_nodes - 1 : -1;
+    }
+    if (trials.count == 0 || trials.lowest < -ROUNDING)
+        return output;
+    dv_set_input_error(
+        error,
+        _("The outputs of %s are never negative, and yet are no probabilities, so nothing says "
+          "when it gives a tag. Export it with its sigmoids last, or with their logits."),
+        path);
+    return -1;
 }

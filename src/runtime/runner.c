@@ -206,9 +206,12 @@ void dv_runner_get_answers(const DvRunner *runner, int item, DvAnswer *answers)
     double values[DV_MAX_MODELS] = {0};
     for (int k = 0; k < suite->n_models; k++)
         values[k] = dv_runner_get_logits(runner, item, k)[1];
-    for (int k = 0; k < suite->n_models; k++)
+    for (int k = 0; k < suite->n_models; k++) {
+        const float *logits = dv_runner_get_logits(runner, item, k);
         answers[k] = suite->task.regress
                          ? (DvAnswer){(int)dv_values_get_side(values, suite->n_models, k),
-                                      isfinite(values[k]) ? G_MAXFLOAT : NAN, 1, (float)values[k]}
-                         : dv_logits_get_answer(dv_runner_get_logits(runner, item, k), suite->n_classes);
+                                      isfinite(values[k]) ? G_MAXFLOAT : NAN, 1, .value = (float)values[k]}
+                     : suite->task.tags ? dv_tags_sum_up(logits, dv_tags_count(suite->n_classes))
+                                        : dv_logits_get_answer(logits, suite->n_classes);
+    }
 }

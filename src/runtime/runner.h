@@ -65,10 +65,10 @@ static inline DvPlace dv_runner_get_place(const DvRunner *runner)
 }
 
 /* One logit per class. A model with a lone output z gives (0, z). In regression they are the score, and
- * then the value. */
+ * then the value. With tags there is one for each tag. */
 const float *dv_runner_get_logits(const DvRunner *runner, int item, int model);
 
-/* Sets one answer per model. */
+/* Sets one answer per model. That of a model of tags sums them up. */
 void dv_runner_get_answers(const DvRunner *runner, int item, DvAnswer *answers);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvRunner, dv_runner_free)

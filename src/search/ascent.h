@@ -76,12 +76,13 @@ typedef struct {
     bool is_mid_step; /* The step has more inputs to move */
     bool returns;     /* The next step only goes back to the seed */
     double smallest;  /* The size of the smallest finding so far, for one that seeks that. Else 0 */
+    int sought;       /* The answer that it wants a finding to be about, if there is a choice. Or DV_UNSET */
     bool is_kept;     /* `input` is a finding, and the search goes on. See kept.h */
 
     /* Settled when the models first see the seed. */
     const char *kind; /* Of the finding that it seeks, as records name it */
     DvOracle oracle;  /* What the answers are held against */
-    int seed_class;   /* The paper's c. In regression it is 0 */
+    int seed_class;   /* The paper's c. In regression it is 0. With tags it changes: see task/tags.h */
     DvAnswer seed_answers[DV_MAX_MODELS];
 
     /* Of the last step. */

@@ -42,4 +42,5 @@ typedef struct {
     const DvSuite *suite;
     DvAnswer on_seed[DV_MAX_MODELS], answers[DV_MAX_MODELS];
     DvActivationReader *reader; /* Holds the forward pass of `input` */
+    int seed_item;              /* Where its runner holds that of `seed`, if the claim is to be checked */
 } DvClaim;

@@ -4,7 +4,7 @@
 
 static char *explain_scope(const DvSetting *setting)
 {
-    return g_strdup_printf(setting->scope == DV_FOR_CLASSES
+    return g_strdup_printf(setting->scope == DV_FOR_CLASSES || setting->scope == DV_FOR_ONE_CLASS
                                ? _("“%s” has no effect, since these models give values and no classes.")
                            : setting->scope == DV_FOR_VALUES
                                ? _("“%s” has no effect, since these models give classes and no values.")

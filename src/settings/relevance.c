@@ -77,8 +77,12 @@ bool dv_setting_is_shown_first(const DvSetting *setting, const DvSettings *setti
 bool dv_setting_is_in_scope(const DvSetting *setting, const DvTask *task, const DvFeatures *features)
 {
     const bool listed = features && features->listed;
-    const bool holds[] = {
-        [DV_FOR_ANY] = true,         [DV_FOR_CLASSES] = !task->regress, [DV_FOR_VALUES] = task->regress,
-        [DV_FOR_IMAGES] = !features, [DV_FOR_LISTS] = listed,           [DV_FOR_DEGREES] = !listed};
+    const bool holds[] = {[DV_FOR_ANY] = true,
+                          [DV_FOR_CLASSES] = !task->regress,
+                          [DV_FOR_VALUES] = task->regress,
+                          [DV_FOR_ONE_CLASS] = !task->regress && !task->tags,
+                          [DV_FOR_IMAGES] = !features,
+                          [DV_FOR_LISTS] = listed,
+                          [DV_FOR_DEGREES] = !listed};
     return holds[setting->scope];
 }

@@ -93,6 +93,12 @@ static bool check_fit(const DvSuite *suite, const DvSettings *settings, GError *
     if (suite->task.regress && (settings->to_class != DV_UNSET || settings->from_class != DV_UNSET))
         return dv_refuse(
             error, _("These models give values, and no classes. Leave out “to-class” and “from-class”."));
+    if (suite->task.tags && settings->oracle == DV_ORACLE_LABEL)
+        return dv_refuse(error,
+                         _("Labels are not read for models of tags. Hold them to their first answer, with "
+                           "the oracle “seed”."));
+    if (suite->task.tags && settings->from_class != DV_UNSET)
+        return dv_refuse(error, _("Labels are not read for models of tags. Leave out “from-class”."));
     if (settings->to_seed != DV_UNSET && settings->to_seed < settings->from_seed)
         return dv_refuse(error, _("The last seed, %d, comes before the first, %d. Change one of them."),
                          settings->to_seed, settings->from_seed);

@@ -172,7 +172,8 @@ typedef enum {
 /* The suites to which a setting matters. */
 typedef enum {
     DV_FOR_ANY,
-    DV_FOR_CLASSES,
+    DV_FOR_CLASSES, /* Tags too, which have two each */
+    DV_FOR_ONE_CLASS,
     DV_FOR_VALUES,
     DV_FOR_IMAGES,
     DV_FOR_LISTS,

@@ -142,8 +142,8 @@ const DvSetting dv_setting_table[] = {
     {
         NUMBER("margin", margin, 0, 1e6),
         .label = N_("How sure (margin)"),
-        .help =
-            N_("The lead that each model's top logit needs in a finding; for values, a share of the gap."),
+        .help = N_("The lead that each model's top logit needs in a finding; for values, a share of the gap; "
+                   "for tags, the distance of a tag's logit from 0."),
         .defaults = {0, 0, 0, 2},
         .place = DV_SHOWN_FIRST,
         .slider = {0, 5, false},
@@ -540,7 +540,7 @@ const DvSetting dv_setting_table[] = {
         .counts = DV_COUNTS_CLASSES,
         .unset_label = N_("Any"),
         .unset = "any",
-        .scope = DV_FOR_CLASSES,
+        .scope = DV_FOR_ONE_CLASS,
         .label = N_("Of class"),
         .help = N_("Use only the seeds with this label."),
         .defaults = {DV_UNSET, DV_UNSET, DV_UNSET, DV_UNSET},

@@ -30,6 +30,40 @@ DvAnswer dv_logits_get_answer(const float *logits, int count)
                       .confidence = (float)exp(logits[best] - dv_logits_log_total(logits, count))};
 }
 
+DvAnswer dv_logit_get_answer(float logit, int tag)
+{
+    return (DvAnswer){dv_tag_get_answer(tag, logit > 0), isfinite(logit) ? fabsf(logit) : NAN,
+                      .confidence = (float)dv_logit_get_probability(fabsf(logit))};
+}
+
+DvAnswer dv_tags_sum_up(const float *logits, int count)
+{
+    DvAnswer summary = {.margin = INFINITY};
+    guint32 digest = 0;
+    for (int tag = count - 1; tag >= 0; tag--) {
+        if (!isfinite(logits[tag]))
+            return (DvAnswer){.margin = NAN};
+        summary.margin = MIN(summary.margin, fabsf(logits[tag]));
+        if (logits[tag] > 0) {
+            summary.class = dv_tag_get_answer(tag, true);
+            summary.n_tags++;
+            digest = (digest ^ (guint32)(tag + 1)) * 2654435761U;
+        }
+    }
+    summary.confidence = (float)dv_logit_get_probability(summary.margin);
+    summary.value = (float)(digest >> 8); /* As many bits as a float holds */
+    return summary;
+}
+
+char *dv_tags_name_summary(DvAnswer summary, const char *const *names)
+{
+    const int tag = dv_answer_get_tag(summary.class);
+    if (summary.n_tags == 0)
+        return g_strdup(_("no tag"));
+    g_autofree char *name = names ? g_utf8_make_valid(names[tag], -1) : g_strdup_printf("%d", tag);
+    return summary.n_tags > 1 ? g_strdup_printf("%s +%d", name, summary.n_tags - 1) : g_steal_pointer(&name);
+}
+
 DvSide dv_values_get_side(const double *values, int count, int model)
 {
     double low = values[0];

@@ -4,7 +4,13 @@
 
 #include <math.h>
 
-static const char *const tasks[] = {"classify", "regress", NULL};
+enum {
+    CLASSIFY,
+    REGRESS,
+    TAGS,
+};
+
+static const char *const tasks[] = {"classify", "regress", "tags", NULL};
 
 static void keep_text(char *to, gsize size, const char *text)
 {
@@ -20,10 +26,10 @@ bool dv_task_read(const cJSON *json, DvTask *task, GError **error)
     const cJSON *output = NULL;
     const char *name = "";
     const char *unit = NULL;
-    int regress = 0;
+    int kind = CLASSIFY;
     *task = (DvTask){0};
-    if (!dv_json_get_choice(json, "task", DV_OPTIONAL, tasks, &regress, error) ||
-        (regress && !dv_json_get_object(json, "output", DV_OPTIONAL, &output, error)))
+    if (!dv_json_get_choice(json, "task", DV_OPTIONAL, tasks, &kind, error) ||
+        (kind == REGRESS && !dv_json_get_object(json, "output", DV_OPTIONAL, &output, error)))
         return false;
     if (output && (!dv_json_check_keys(output, keys, error) ||
                    !dv_json_get_int(output, "index", DV_OPTIONAL, 0, DV_MAX_CLASSES, &task->index, error) ||
@@ -31,7 +37,8 @@ bool dv_task_read(const cJSON *json, DvTask *task, GError **error)
                    !dv_json_get_string(output, "name", DV_OPTIONAL, &name, error) ||
                    !dv_json_get_string(output, "unit", DV_OPTIONAL, &unit, error)))
         return dv_refuse_at(error, "output: ");
-    task->regress = regress;
+    task->regress = kind == REGRESS;
+    task->tags = kind == TAGS;
     keep_text(task->name, sizeof task->name, name);
     keep_text(task->unit, sizeof task->unit, unit ? unit : task->steering ? "rad" : "");
     return true;
@@ -39,7 +46,7 @@ bool dv_task_read(const cJSON *json, DvTask *task, GError **error)
 
 void dv_task_add_to_json(const DvTask *task, cJSON *json)
 {
-    cJSON_AddStringToObject(json, "task", tasks[task->regress]);
+    cJSON_AddStringToObject(json, "task", tasks[task->regress ? REGRESS : task->tags ? TAGS : CLASSIFY]);
     if (!task->regress)
         return;
     cJSON *output = cJSON_AddObjectToObject(json, "output");
@@ -49,6 +56,22 @@ void dv_task_add_to_json(const DvTask *task, cJSON *json)
     if (*task->unit)
         cJSON_AddStringToObject(output, "unit", task->unit);
     cJSON_AddBoolToObject(output, "steering", task->steering);
+}
+
+GStrv dv_tags_name_answers(const char *const *tags)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (const char *const *tag = tags; *tag; tag++) {
+        /* TRANSLATORS: a model does not give this tag, as in "no cat". */
+        g_autofree char *denial = g_strdup_printf(_("no %s"), *tag);
+        g_strv_builder_add_many(names, denial, *tag, NULL);
+    }
+    return g_strv_builder_end(names);
+}
+
+bool dv_tasks_match(const DvTask *task, const DvTask *other)
+{
+    return task->regress == other->regress && task->tags == other->tags && task->index == other->index;
 }
 
 const char *dv_task_get_name(const DvTask *task)

@@ -1,4 +1,4 @@
-/* What a suite's models answer with: a class, or a value. */
+/* What a suite's models answer with: a class, a value, or any number of tags. */
 #pragma once
 
 #include "base/json.h"
@@ -16,7 +16,35 @@ typedef struct {
     int index;     /* Of the value that counts, in an output of several */
     bool steering; /* It is an angle in radians, positive to the left */
     char name[80], unit[24];
+    bool tags; /* Never with `regress` */
 } DvTask;
+
+/* Each tag is a question with two answers, and those stand in place of classes: "no cat", and then "cat". */
+static inline int dv_tag_get_answer(int tag, bool is_given)
+{
+    return 2 * tag + is_given;
+}
+
+static inline int dv_answer_get_tag(int answer)
+{
+    return answer / 2;
+}
+
+static inline bool dv_answer_gives_tag(int answer)
+{
+    return answer % 2 == 1;
+}
+
+static inline int dv_tags_count(int n_answers)
+{
+    return n_answers / 2;
+}
+
+/* The names of the answers, from those of the tags. Free the result. */
+GStrv dv_tags_name_answers(const char *const *tags);
+
+/* Whether the answers to the one can be held against those to the other. */
+bool dv_tasks_match(const DvTask *task, const DvTask *other);
 
 /* From the keys "task" and "output". */
 bool dv_task_read(const cJSON *json, DvTask *task, GError **error);

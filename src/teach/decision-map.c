@@ -1,6 +1,7 @@
 #include "teach/decision-map.h"
 
 #include "base/shared.h"
+#include "search/task/tags.h"
 #include "search/task/task.h"
 
 enum {
@@ -53,6 +54,17 @@ DvPlanePoint dv_map_cell_get_point(DvMapCell cell)
                           (double)(DV_MAP_SEED_ROW - cell.row) / DV_MAP_UNIT};
 }
 
+/* Of all tags, it maps the one that is in question at the end. */
+static float get_said(const DvDecisionMap *map, const DvExplorer *explorer, int model, DvAnswer answer)
+{
+    if (!dv_answer_is_finite(answer))
+        return NAN;
+    if (!map->suite->task.tags)
+        return map->suite->task.regress ? answer.value : (float)answer.class;
+    const int tag = dv_tags_get_in_question(dv_decision_map_get_end(map)->ascent);
+    return (float)dv_logit_get_answer(dv_explorer_get_logits(explorer, model)[tag], tag).class;
+}
+
 GArray *dv_decision_map_ask(const DvDecisionMap *map, DvExplorer *explorer, int first, double seconds,
                             GError **error)
 {
@@ -64,9 +76,7 @@ GArray *dv_decision_map_ask(const DvDecisionMap *map, DvExplorer *explorer, int 
         if (!dv_explorer_ask(explorer, input, answers, error))
             return NULL;
         for (int k = 0; k < map->suite->n_models; k++) {
-            const float said = !dv_answer_is_finite(answers[k]) ? NAN
-                               : map->suite->task.regress       ? answers[k].value
-                                                                : (float)answers[k].class;
+            const float said = get_said(map, explorer, k, answers[k]);
             g_array_append_val(says, said);
         }
     }

@@ -44,9 +44,8 @@ static void note_unseen(const DvStepArgs *step)
     g_autofree guint8 *bits = g_malloc0(dv_bits_count_bytes(count));
     for (int goal = 0; goal < count; goal++) {
         const div_t aim = div(goal, ascent->suite->n_classes);
-        dv_bits_set(
-            bits, goal,
-            !dv_mistakes_have(coverage->mistakes, (DvMistake){aim.quot, ascent->seed_class, aim.rem}));
+        const int from = MAX(dv_task_get_piece(ascent->suite)->get_right_answer(ascent, aim.rem), 0);
+        dv_bits_set(bits, goal, !dv_mistakes_have(coverage->mistakes, (DvMistake){aim.quot, from, aim.rem}));
     }
     dv_open_goals_note(ascent, bits, count);
 }
@@ -99,6 +98,7 @@ static bool choose_model(const DvStepArgs *step, GError **error)
         const div_t aim = div(goal, step->ascent->suite->n_classes);
         hunt->aim = (DvAim){aim.quot, aim.rem, true, SPARE};
         hunt->tries[goal]++;
+        step->ascent->sought = aim.rem;
     }
     step->ascent->target = hunt && hunt->aim.isolates ? hunt->aim.model : MAX(step->settings->target, 0);
     return hunt != NULL;

@@ -47,9 +47,11 @@ void dv_aim_add_unmet(const DvStepArgs *step, DvAim aim, double weight, DvTermLi
 bool dv_aim_is_allowed(const DvStepArgs *step, int model, int answer)
 {
     const DvSettings *settings = step->settings;
-    const int right = dv_task_get_piece(step->ascent->suite)->get_right_answer(step->ascent);
-    return answer != right && (settings->target == DV_UNSET || model == settings->target) &&
-           (settings->to_class == DV_UNSET || settings->to_class == right || answer == settings->to_class);
+    const DvTaskPiece *task = dv_task_get_piece(step->ascent->suite);
+    const int chosen = settings->to_class;
+    return answer != task->get_right_answer(step->ascent, answer) &&
+           (settings->target == DV_UNSET || model == settings->target) &&
+           (chosen == DV_UNSET || chosen == task->get_right_answer(step->ascent, chosen) || answer == chosen);
 }
 
 int dv_aims_list_nearest(const DvStepArgs *step, int model, int most, DvAim *aims)

@@ -25,6 +25,15 @@ static int blame(const DvAscent *ascent)
     return dv_answers_find_dissenter(ascent->answers, n_models, ascent->seed_class, ascent->target);
 }
 
+void dv_classes_judge(DvAscent *ascent)
+{
+    ascent->is_finding =
+        dv_answers_differ(ascent->answers, ascent->suite->n_models) ||
+        (ascent->oracle != DV_ORACLE_DISAGREEMENT && ascent->answers[0].class != ascent->seed_class);
+    ascent->dissenter = blame(ascent);
+    ascent->dissenter_says = ascent->answers[ascent->dissenter].class;
+}
+
 static void read_answers(const DvStepArgs *step)
 {
     DvAscent *ascent = step->ascent;
@@ -35,11 +44,7 @@ static void read_answers(const DvStepArgs *step)
         ascent->seed_confidence[k] = dv_answer_is_finite(*answer) ? answer->confidence * expf(behind) : 0;
         ascent->margins[k] = answer->class == ascent->seed_class ? answer->margin : behind;
     }
-    ascent->is_finding =
-        dv_answers_differ(ascent->answers, ascent->suite->n_models) ||
-        (ascent->oracle != DV_ORACLE_DISAGREEMENT && ascent->answers[0].class != ascent->seed_class);
-    ascent->dissenter = blame(ascent);
-    ascent->dissenter_says = ascent->answers[ascent->dissenter].class;
+    dv_classes_judge(ascent);
 }
 
 static bool is_clear_finding(const DvAscent *ascent, const DvSettings *settings)
@@ -257,7 +262,7 @@ static int list_conditions(const DvStepArgs *step, DvAim aim, DvCondition *condi
     return ascent->suite->n_models;
 }
 
-static int get_right_answer(const DvAscent *ascent)
+static int get_right_answer(const DvAscent *ascent, int answer)
 {
     return ascent->seed_class;
 }
@@ -297,13 +302,12 @@ static void describe_finding(const DvAscent *ascent, cJSON *record)
     }
 }
 
-static bool compare(const DvAscent *ascent, const cJSON *record, const DvSettings *settings, int *model,
-                    GError **error)
+static bool compare(const DvClaim *claim, int *model, GError **error)
 {
     int classes[DV_MAX_MODELS] = {0};
-    const bool ok = dv_json_get_ints(record, "classes", ascent->suite->n_models, classes, error);
-    for (*model = ascent->suite->n_models - 1; *model >= 0 && dv_answer_is_finite(ascent->answers[*model]) &&
-                                               ascent->answers[*model].class == classes[*model];)
+    const bool ok = dv_json_get_ints(claim->record, "classes", claim->suite->n_models, classes, error);
+    for (*model = claim->suite->n_models - 1; *model >= 0 && dv_answer_is_finite(claim->answers[*model]) &&
+                                              claim->answers[*model].class == classes[*model];)
         --*model;
     return ok;
 }

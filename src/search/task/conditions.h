@@ -6,7 +6,7 @@
 
 typedef struct {
     int model;
-    int answer;    /* A class, or the side to which a value goes */
+    int answer;    /* A class, the side to which a value goes, or a tag given or denied */
     bool isolates; /* The other models' answers are part of it. Else it asks only that this one gives way */
     float spare;   /* What it asks for beyond the settings' margin, in logits */
 } DvAim;

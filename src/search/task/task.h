@@ -1,4 +1,4 @@
-/* Tasks: what the models' answers mean. A suite's models give classes, or they give values. */
+/* Tasks: what the models' answers mean. A suite's models give classes, values or tags. */
 #pragma once
 
 #include "search/task/answers.h"
@@ -39,7 +39,8 @@ typedef struct {
     /* For aims. The first sets the conditions, and returns how many there are. */
     int (*list_conditions)(const DvStepArgs *step, DvAim aim, DvCondition *conditions);
     void (*add_output)(const DvStepArgs *step, DvTermList *list, int output, double weight);
-    int (*get_right_answer)(const DvAscent *ascent); /* That is no mistake, or DV_UNSET */
+    /* The answer that would be no mistake in the place of `answer`, or DV_UNSET. */
+    int (*get_right_answer)(const DvAscent *ascent, int answer);
     /* The least `margin` that its answers, which make a finding, would not meet. */
     double (*measure_sureness)(const DvAscent *ascent);
     bool judges_one_model; /* An aim that does not isolate needs the answer of no other */
@@ -47,9 +48,8 @@ typedef struct {
     /* Adds the answers to a record. */
     void (*describe)(const DvAscent *ascent, cJSON *record);
     void (*describe_finding)(const DvAscent *ascent, cJSON *record); /* Optional: more, for a finding */
-    /* Sets `model` to one whose answer is not the record's, or to DV_UNSET. */
-    bool (*compare)(const DvAscent *ascent, const cJSON *record, const DvSettings *settings, int *model,
-                    GError **error);
+    /* Sets `model` to one whose answer is not the record's, or to DV_UNSET. It does not look at the seed. */
+    bool (*compare)(const DvClaim *claim, int *model, GError **error);
     /* Refuses a finding that the run's own models do not bear out. */
     bool (*check)(const DvClaim *claim, GError **error);
     /* For any models whose answers are finite. `verdict` is the class that a person has given the finding,
@@ -58,9 +58,12 @@ typedef struct {
     DvFate (*judge_again)(const DvClaim *claim, int verdict);
 } DvTaskPiece;
 
-extern const DvTaskPiece dv_classes_task, dv_values_task;
+extern const DvTaskPiece dv_classes_task, dv_values_task, dv_tags_task;
+
+/* Sets the ascent's `is_finding`, `dissenter` and `dissenter_says` from the classes of its answers. */
+void dv_classes_judge(DvAscent *ascent);
 
 static inline const DvTaskPiece *dv_task_get_piece(const DvSuite *suite)
 {
-    return suite->task.regress ? &dv_values_task : &dv_classes_task;
+    return suite->task.regress ? &dv_values_task : suite->task.tags ? &dv_tags_task : &dv_classes_task;
 }

@@ -183,7 +183,7 @@ static void add_output(const DvStepArgs *step, DvTermList *list, int output, dou
     dv_terms_add(list, graph->output, place.rem, place.quot, weight);
 }
 
-static int get_right_answer(const DvAscent *ascent)
+static int get_right_answer(const DvAscent *ascent, int answer)
 {
     return DV_UNSET;
 }
@@ -226,13 +226,12 @@ static bool is_as_recorded(double recorded, double value, double gap)
            fabs(recorded - value) <= MAX(MIN(DV_FINDING_MARGIN, gap / 100), 1e-5 * fabs(value));
 }
 
-static bool compare(const DvAscent *ascent, const cJSON *record, const DvSettings *settings, int *model,
-                    GError **error)
+static bool compare(const DvClaim *claim, int *model, GError **error)
 {
     double values[DV_MAX_MODELS] = {0};
-    const bool ok = dv_values_read(record, "values", ascent->suite->n_models, values, error);
-    for (*model = ascent->suite->n_models - 1;
-         *model >= 0 && is_as_recorded(values[*model], ascent->answers[*model].value, settings->gap);)
+    const bool ok = dv_values_read(claim->record, "values", claim->suite->n_models, values, error);
+    for (*model = claim->suite->n_models - 1;
+         *model >= 0 && is_as_recorded(values[*model], claim->answers[*model].value, claim->settings->gap);)
         --*model;
     return ok;
 }

@@ -13,6 +13,7 @@ void dv_filters_add_flags(DvFilters *filters, DvFlags *flags)
          .whole = &query->others_say, .high = G_MAXINT},
         {"dissenter-says", N_("Only those that the dissenter puts in this class."),
          .whole = &query->dissenter_says, .high = G_MAXINT},
+        {"tag", N_("Only those that are about this tag."), N_("NAME"), .text = &filters->tag},
         {"within", N_("Only those within this L2 distance."), .number = &query->most_distance, .high = 1e9},
         {"most-steps", N_("Only those that took at most this many steps."), .whole = &query->most_steps,
          .high = G_MAXINT},
@@ -35,6 +36,25 @@ static bool check_index(const char *flag, int index, int count, GError **error)
     return index < count || dv_refuse(error, _("“%s” can be at most %d in this suite."), flag, count - 1);
 }
 
+static bool is_called(const DvDescription *run, int tag, const char *name)
+{
+    return g_str_equal(run->classes[dv_tag_get_answer(tag, true)], name);
+}
+
+static bool check_tag(const char *name, const DvDescription *run, GError **error)
+{
+    bool known = !name;
+    for (int tag = 0; !known && run->task.tags && tag < dv_tags_count(run->n_classes); tag++)
+        known = is_called(run, tag, name);
+    return known || dv_refuse(error, _("%s: Its models have no tag “%s”."), run->folder, name);
+}
+
+static bool is_named(const DvFilters *filters, const DvFinding *finding, const DvDescription *run)
+{
+    return (!filters->ids || g_strv_contains((const char *const *)filters->ids, finding->id)) &&
+           (!filters->tag || is_called(run, dv_answer_get_tag(finding->seed_class), filters->tag));
+}
+
 DvSelection *dv_filters_apply(const DvFilters *filters, DvCatalog *catalog, DvSort sort, GError **error)
 {
     const DvDescription *run = catalog->run;
@@ -45,7 +65,8 @@ DvSelection *dv_filters_apply(const DvFilters *filters, DvCatalog *catalog, DvSo
     DvQuery query = filters->query;
     query.judged = (DvJudged)filters->judged;
     query.sort = filters->sort == DV_UNSET ? sort : (DvSort)filters->sort;
-    const bool fits = check_index("--dissenter", query.dissenter, run->n_models, error) &&
+    const bool fits = check_tag(filters->tag, run, error) &&
+                      check_index("--dissenter", query.dissenter, run->n_models, error) &&
                       check_index("--others-say", query.others_say, run->n_classes, error) &&
                       check_index("--dissenter-says", query.dissenter_says, run->n_classes, error);
     g_autoptr(DvMarks) marks = fits ? dv_marks_load(run, error) : NULL;
@@ -56,7 +77,7 @@ DvSelection *dv_filters_apply(const DvFilters *filters, DvCatalog *catalog, DvSo
     g_autofree guint *places = g_new(guint, all->hits->len + 1);
     int count = 0;
     for (guint i = 0; i < all->hits->len && count != filters->limit; i++)
-        if (!filters->ids || g_strv_contains((const char *const *)filters->ids, dv_selection_get(all, i)->id))
+        if (is_named(filters, dv_selection_get(all, i), run))
             places[count++] = i;
     return dv_selection_pick(all, places, count);
 }

@@ -8,6 +8,7 @@ typedef struct {
     DvQuery query;
     int judged, sort, limit;
     GStrv ids;
+    char *tag;
 } DvFilters;
 
 void dv_filters_add_flags(DvFilters *filters, DvFlags *flags);

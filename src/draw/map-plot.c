@@ -178,7 +178,9 @@ static void draw_key(const DvMapPlot *plot, const DvCanvas *canvas, DvBox box)
         g_strjoin(" ",
                   plot->map->suite->task.regress
                       ? _("In the small maps, orange is a higher value than on the seed, and blue a lower.")
-                      : _("A line is where its model changes its answer."),
+                  : plot->map->suite->task.tags ? _("The map shows only the tag of the last step. A line is "
+                                                    "where its model changes its answer to that.")
+                                                : _("A line is where its model changes its answer."),
                   _("The path is a shadow: its steps lie off the plane, and most points of the plane break "
                     "the constraint."),
                   NULL);

@@ -18,7 +18,7 @@ static DvColor color_by(bool dark, const DvDecisionMap *map, DvMapCell cell, int
     if (isnan(said))
         return dv_palette_paper(dark);
     if (!map->suite->task.regress)
-        return dv_palette_class(dark, (int)said, seed->seed_class);
+        return dv_palette_class(dark, (int)said, dv_decision_map_get_end(map)->ascent->seed_class);
     return model == DV_ALL_MODELS
                ? dv_palette_class(dark, 0, 0)
                : dv_palette_ramp(dark, DV_RAMP_CHANGE,

@@ -5,6 +5,7 @@
 #include "draw/narration-plans.h"
 #include "search/strategy/maxplore-target.h"
 #include "search/strategy/strategy.h"
+#include "search/task/tags.h"
 #include "search/task/values.h"
 
 void dv_narration_clear(DvNarration *narration)
@@ -38,6 +39,27 @@ const char *dv_narrate_reference(DvOracle oracle)
                                       : _("the others");
 }
 
+char *dv_narrate_tag(const char *const *answers, const int *classes, int n_models, const char *name,
+                     int dissenter, DvOracle oracle)
+{
+    const bool gives = dv_answer_gives_tag(classes[dissenter]);
+    const char *tag = answers[dv_tag_get_answer(dv_answer_get_tag(classes[dissenter]), true)];
+    int alike = 0;
+    for (int k = 0; k < n_models; k++)
+        alike += classes[k] == classes[dissenter];
+    if (oracle != DV_ORACLE_DISAGREEMENT)
+        return g_strdup_printf(gives ? _("%s has added the tag %s") : _("%s has dropped the tag %s"),
+                               alike == n_models && n_models > 1 ? _("Every model") : name, tag);
+    if (alike > 1)
+        return g_strdup_printf(_("%d of the %d models give the tag %s"), gives ? alike : n_models - alike,
+                               n_models, tag);
+    return g_strdup_printf(gives ? ngettext("%s gives the tag %s; the other does not",
+                                            "%s gives the tag %s; the others do not", n_models - 1)
+                                 : ngettext("%s denies the tag %s; the other gives it",
+                                            "%s denies the tag %s; the others give it", n_models - 1),
+                           name, tag);
+}
+
 static const char *name_pushed(const DvAscent *ascent, const DvSettings *settings)
 {
     const DvSuite *suite = ascent->suite;
@@ -45,7 +67,9 @@ static const char *name_pushed(const DvAscent *ascent, const DvSettings *setting
                                                                          : suite->models[ascent->target].name;
 }
 
-/* ---- Classes ---- */
+/* ---- Classes, and the tag in question ---- */
+
+#define MOST_TAGS 4
 
 static const char *get_answer(const DvAscent *ascent, int model)
 {
@@ -61,6 +85,16 @@ static char *list_answers(const DvAscent *ascent)
         g_string_append_printf(text, _("%s says %s"), ascent->suite->models[k].name, get_answer(ascent, k));
     }
     return g_string_free(text, FALSE);
+}
+
+static char *describe_tag(const DvAscent *ascent)
+{
+    const DvSuite *suite = ascent->suite;
+    int classes[DV_MAX_MODELS] = {0};
+    for (int k = 0; k < suite->n_models; k++)
+        classes[k] = ascent->answers[k].class;
+    return dv_narrate_tag((const char *const *)suite->classes, classes, suite->n_models,
+                          suite->models[ascent->dissenter].name, ascent->dissenter, ascent->oracle);
 }
 
 static char *describe_split(const DvAscent *ascent)
@@ -80,12 +114,21 @@ static char *describe_split(const DvAscent *ascent)
                            name, get_answer(ascent, dissenter), get_answer(ascent, other));
 }
 
+/* Models that agree on tags do so on all of them. */
+static char *name_common_answer(const DvAscent *ascent)
+{
+    if (!ascent->suite->task.tags)
+        return g_strdup(get_answer(ascent, 0));
+    g_autofree DvTagSets *sets = dv_tags_dup_sets(ascent);
+    return dv_tag_sets_describe(sets, 0, (const char *const *)ascent->suite->classes, MOST_TAGS);
+}
+
 static char *describe_agreement(const DvAscent *ascent)
 {
     const DvSuite *suite = ascent->suite;
-    const char *answer = get_answer(ascent, 0);
+    g_autofree char *answer = name_common_answer(ascent);
     if (suite->n_models == 1)
-        return list_answers(ascent);
+        return g_strdup_printf(_("%s says %s"), suite->models[0].name, answer);
     if (suite->n_models == 2)
         return g_strdup_printf(_("Both models say %s"), answer);
     return g_strdup_printf(suite->n_models == 3 ? _("All three models say %s") : _("All the models say %s"),
@@ -125,6 +168,20 @@ static DvNarration narrate_seed(const DvAscent *ascent)
                      : _("Press Play to change this seed, step by step, until they no longer agree."))};
 }
 
+static char *describe_push(const DvAscent *ascent, const DvSettings *settings)
+{
+    const DvSuite *suite = ascent->suite;
+    const char *pushed = name_pushed(ascent, settings);
+    const bool holds = ascent->oracle == DV_ORACLE_DISAGREEMENT;
+    if (!suite->task.tags)
+        return g_strdup_printf(holds ? _("Pushing %s away from %s, while holding the others there.")
+                                     : _("Pushing %s away from %s."),
+                               pushed, suite->classes[ascent->seed_class]);
+    return g_strdup_printf(dv_answer_gives_tag(ascent->seed_class) ? _("Pushing %s to drop the tag %s.")
+                                                                   : _("Pushing %s to add the tag %s."),
+                           pushed, suite->classes[dv_tag_get_answer(dv_tags_get_in_question(ascent), true)]);
+}
+
 static char *describe_climb(const DvAscent *ascent, const DvAscent *before, const DvSettings *settings)
 {
     const DvSuite *suite = ascent->suite;
@@ -133,8 +190,7 @@ static char *describe_climb(const DvAscent *ascent, const DvAscent *before, cons
     if (strategy.narrate)
         return strategy.narrate(ascent);
     if (ascent->oracle != DV_ORACLE_DISAGREEMENT)
-        return g_strdup_printf(_("Pushing %s away from %s."), name_pushed(ascent, settings),
-                               suite->classes[ascent->seed_class]);
+        return describe_push(ascent, settings);
     if (ascent->is_finding && settings->margin > 0 &&
         !dv_answers_are_clear(ascent->answers, suite->n_models, (float)settings->margin))
         return g_strdup_printf(_("That is no finding yet: every model must be sure, with a lead of %g."),
@@ -150,8 +206,7 @@ static char *describe_climb(const DvAscent *ascent, const DvAscent *before, cons
     if (ascent->answers[0].class != ascent->seed_class && suite->n_models > 1)
         return g_strdup(
             _("They changed their minds together, which is no disagreement. Smaller steps may part them."));
-    return g_strdup_printf(_("Pushing %s away from %s, while holding the others there."), target,
-                           suite->classes[ascent->seed_class]);
+    return describe_push(ascent, settings);
 }
 
 /* ---- Values ---- */
@@ -284,7 +339,7 @@ static char *describe_finding(const DvFrame *frame)
         return isnan(ascent->truth)
                    ? g_strdup_printf(_("A finding: %s."), size)
                    : g_strdup_printf(_("A finding: %s. The seed's true value is %s."), size, truth);
-    if (ascent->oracle == DV_ORACLE_SEED)
+    if (ascent->oracle == DV_ORACLE_SEED && !ascent->suite->task.tags)
         return g_strdup_printf(_("A finding against the first answer, %s: %s."),
                                ascent->suite->classes[ascent->seed_class], size);
     if (ascent->label == DV_NO_LABEL)
@@ -303,6 +358,8 @@ static char *invite_further(const DvFrame *frame)
 
 static char *describe_answers(const DvAscent *ascent)
 {
+    if (ascent->suite->task.tags)
+        return ascent->is_finding ? describe_tag(ascent) : describe_agreement(ascent);
     return ascent->suite->task.regress                                   ? describe_values(ascent)
            : dv_answers_differ(ascent->answers, ascent->suite->n_models) ? describe_split(ascent)
                                                                          : describe_departure(ascent);

@@ -20,6 +20,11 @@ char *dv_narrate_neuron(const DvSuite *suite, int model, int neuron);
 /* "DAVE-orig steers 0.21 rad to the left of the others". Free the result. */
 char *dv_narrate_offset(const DvTask *task, const char *model, double offset, const char *other);
 
+/* "ViT denies the tag cat; the others give it". `classes` are the models' answers to that tag, and `answers`
+ * the names of all such. Free the result. */
+char *dv_narrate_tag(const char *const *answers, const int *classes, int n_models, const char *name,
+                     int dissenter, DvOracle oracle);
+
 /* What a value is held against: "the others", for one. */
 const char *dv_narrate_reference(DvOracle oracle);
 

@@ -3,6 +3,7 @@
 #include "draw/coverage-plots.h"
 #include "draw/search-plots.h"
 #include "search/strategy/maxplore-target.h"
+#include "search/task/tags.h"
 #include "search/task/values.h"
 
 static const DvAxis shares = {.high = 1, .percent = true};
@@ -75,6 +76,27 @@ static DvChart *plot_values(const GPtrArray *frames, int position)
     return chart;
 }
 
+/* The tag that is in question at the position, through all steps. */
+static DvChart *plot_tag(const GPtrArray *frames, int position)
+{
+    const DvAscent *shown = dv_frames_get_ascent(frames, position);
+    const DvSuite *suite = shown->suite;
+    const int tag = dv_tags_get_in_question(shown);
+    g_autofree char *title =
+        g_strdup_printf(_("Confidence in %s"), suite->classes[dv_tag_get_answer(tag, true)]);
+    DvChart *chart = dv_plot_by_step(title, frames, position, shares);
+    chart->level = 0.5;
+    chart->level_label = _("given above");
+    for (int k = 0; k < suite->n_models; k++) {
+        DvSeries *series = dv_chart_add_series(chart, suite->models[k].name, k);
+        for (int step = 0; step < (int)frames->len; step++)
+            dv_series_add(
+                series, step,
+                dv_logit_get_probability(dv_tags_get_logits(dv_frames_get_ascent(frames, step), k)[tag]));
+    }
+    return chart;
+}
+
 DvChart *dv_plot_confidence(const GPtrArray *frames, int position)
 {
     const DvSuite *suite = dv_frames_get_ascent(frames, 0)->suite;
@@ -82,6 +104,8 @@ DvChart *dv_plot_confidence(const GPtrArray *frames, int position)
         return plot_maxplore(frames, position);
     if (suite->task.regress)
         return plot_values(frames, position);
+    if (suite->task.tags)
+        return plot_tag(frames, position);
     g_autofree char *title =
         g_strdup_printf(_("Confidence in %s"), suite->classes[dv_frames_get_ascent(frames, 0)->seed_class]);
     DvChart *chart = dv_plot_by_step(title, frames, position, shares);
@@ -213,8 +237,31 @@ DvChart *dv_plot_breakage_by_model(const DvDescription *run, const GArray *break
     return chart;
 }
 
+/* Any seed can break in any tag, so each curve is a share of all seeds, as those of the dissenters are. */
+static DvChart *plot_breakage_by_tag(const DvDescription *run, const GArray *breaks, double reach)
+{
+    const int n_tags = dv_tags_count(run->n_classes);
+    g_autofree float *counts = g_new0(float, n_tags + 1);
+    g_autoptr(GArray) blamed = g_array_sized_new(false, false, sizeof(DvBreak), breaks->len);
+    for (guint i = 0; i < breaks->len; i++) {
+        DvBreak seen = g_array_index(breaks, DvBreak, i);
+        seen.dissenter = dv_answer_get_tag(seen.seed_class);
+        counts[seen.dissenter] += isfinite(seen.distance) ? 1 : 0;
+        g_array_append_val(blamed, seen);
+    }
+    int tags[MOST_CLASSES];
+    const int count = dv_find_largest(counts, n_tags, 1, MOST_CLASSES, tags);
+    DvChart *chart = dv_plot_breakage(run, _("Seeds broken, by tag"), reach);
+    for (int n = 0; n < count && counts[tags[n]] > 0; n++)
+        dv_plot_add_breakage(chart, run->classes[dv_tag_get_answer(tags[n], true)], n, blamed, DV_UNSET,
+                             tags[n]);
+    return chart;
+}
+
 DvChart *dv_plot_breakage_by_class(const DvDescription *run, const GArray *breaks, double reach)
 {
+    if (run->task.tags)
+        return plot_breakage_by_tag(run, breaks, reach);
     g_autofree int *counts = g_new0(int, run->n_classes + 1);
     for (guint i = 0; i < breaks->len; i++)
         counts[g_array_index(breaks, DvBreak, i).seed_class]++;

@@ -1,6 +1,7 @@
 #include "draw/predictions.h"
 
 #include "search/task/answers.h"
+#include "search/task/tags.h"
 #include "search/task/values.h"
 
 static bool stands_apart(const DvAscent *ascent, int model)
@@ -274,11 +275,113 @@ static void draw_row(const DvCanvas *canvas, DvBox row, Columns columns, const D
     }
 }
 
+/* ---- Tags: a row for each, and a column for each model ---- */
+
+/* Which tags get a row if not all can: the one in question, those that differ, those that have changed, and
+ * then the likeliest. */
+static float rate_tag(const DvAscent *ascent, const DvTagSets *sets, int tag)
+{
+    float highest = -INFINITY;
+    for (int k = 0; k < sets->n_models; k++)
+        highest = fmaxf(highest, dv_tags_get_logits(ascent, k)[tag]);
+    const int rank = tag == dv_tags_get_in_question(ascent) ? 3
+                     : dv_tag_sets_differ(sets, tag)
+                         ? 2
+                         : dv_tag_sets_have(sets, 0, tag) != dv_tag_sets_have(sets, DV_SEED_TAGS, tag);
+    return (float)(2 * rank + dv_logit_get_probability(highest));
+}
+
+/* A model's probability. The bar is strong once it is past the tick, and so gives the tag. */
+static void draw_tag_cell(const DvCanvas *canvas, DvBox cell, const DvAscent *ascent, int model, int tag)
+{
+    const double em = canvas->em;
+    const double y = round(cell.y + cell.height / 2);
+    const float logit = dv_tags_get_logits(ascent, model)[tag];
+    const double probability = dv_logit_get_probability(logit);
+    g_autofree char *number = isfinite(logit) ? g_strdup_printf("%.2f", probability) : g_strdup("–");
+    dv_canvas_text(
+        canvas, cell.x + cell.width, y,
+        (DvTextStyle){.align = 1, .bold = logit > 0, .strength = logit > 0 ? 1 : 0.65, .room = cell.width},
+        number);
+    DvBox bar = {cell.x, y - 3, cell.width - 2.8 * em, 6};
+    if (bar.width < em || !isfinite(logit))
+        return;
+    const double middle = round(bar.x + bar.width / 2);
+    dv_canvas_fill_box(canvas, bar, 3, dv_palette_ink(canvas->dark, 0.1));
+    bar.width *= probability;
+    dv_canvas_fill_box(canvas, bar, 3,
+                       dv_color_fade(dv_palette_model(canvas->dark, model), logit > 0 ? 1 : 0.45));
+    dv_canvas_line(canvas, middle, y - 5, middle, y + 5, dv_palette_ink(canvas->dark, 0.5));
+}
+
+static void draw_tag_heading(const DvCanvas *canvas, DvBox column, double height, const DvAscent *ascent,
+                             int model, bool pushed)
+{
+    const double em = canvas->em;
+    const double y = column.y + height / 2;
+    const char *status = mark_model(canvas, column, ascent, model, pushed);
+    const double used = column.width < 9 * em ? 0
+                                              : draw_status(canvas, column.x + column.width - 0.6 * em, y, 1,
+                                                            stands_apart(ascent, model), status);
+    dv_canvas_marker(canvas, column.x + em, y, 0.4 * em, model);
+    dv_canvas_text(canvas, column.x + 1.8 * em, y,
+                   (DvTextStyle){.size = 1.1, .bold = true, .room = MAX(column.width - used - 2.7 * em, 1)},
+                   ascent->suite->models[model].name);
+}
+
+static void draw_tags(const DvCanvas *canvas, DvBox box, const DvAscent *ascent, int pushed)
+{
+    const double em = canvas->em;
+    g_autofree DvTagSets *sets = dv_tags_dup_sets(ascent);
+    g_autofree float *ratings = g_new(float, sets->n_tags);
+    g_autofree int *tags = g_new(int, sets->n_tags);
+    for (int tag = 0; tag < sets->n_tags; tag++)
+        ratings[tag] = rate_tag(ascent, sets, tag);
+    const double top = round(2 * em);
+    const double room = box.height - top - 0.3 * em;
+    const int count =
+        dv_find_largest(ratings, sets->n_tags, 1, CLAMP((int)(room / (1.25 * em)), 1, sets->n_tags), tags);
+    const bool shows_all = count == sets->n_tags;
+    const double height = floor(MIN(room / MAX(count, 1), 2.6 * em));
+    const double names = floor(MIN(12 * em, 0.24 * box.width));
+    const double width = floor((box.width - names) / sets->n_models);
+
+    g_autofree char *share = shows_all ? NULL : g_strdup_printf(_("%d of %d tags"), count, sets->n_tags);
+    if (share)
+        dv_canvas_text(canvas, box.x + 0.6 * em, box.y + top / 2,
+                       (DvTextStyle){.strength = 0.65, .room = names - em}, share);
+    for (int k = 0; k < sets->n_models; k++)
+        draw_tag_heading(canvas,
+                         (DvBox){box.x + names + k * width, box.y, width, top + count * height + 0.3 * em},
+                         top, ascent, k, k == pushed);
+    for (int i = 0; i < count; i++) {
+        const int tag = shows_all ? i : tags[i];
+        const DvBox row = {box.x, box.y + top + i * height, box.width, height};
+        const bool in_question = tag == dv_tags_get_in_question(ascent);
+        if (dv_tag_sets_differ(sets, tag) || (in_question && ascent->step > 0))
+            dv_canvas_fill_box(canvas, row, 4, dv_palette_ink(canvas->dark, in_question ? 0.1 : 0.05));
+        dv_canvas_text(canvas, row.x + 0.6 * em, round(row.y + height / 2),
+                       (DvTextStyle){.bold = dv_tag_sets_have(sets, DV_SEED_TAGS, tag),
+                                     .room = names - em,
+                                     .keeps_end = true},
+                       ascent->suite->classes[dv_tag_get_answer(tag, true)]);
+        for (int k = 0; k < sets->n_models; k++)
+            draw_tag_cell(
+                canvas,
+                (DvBox){row.x + names + k * width + 0.6 * em, row.y, MAX(width - 1.2 * em, 1), height},
+                ascent, k, tag);
+    }
+}
+
 void dv_predictions_draw(const DvCanvas *canvas, DvBox box, const DvFrame *frame, int pushed)
 {
     const int count = frame->suite->n_models;
     if (frame->suite->task.regress) {
         draw_values(canvas, box, frame, pushed);
+        return;
+    }
+    if (frame->suite->task.tags) {
+        draw_tags(canvas, box, frame->ascent, pushed);
         return;
     }
     if (frame->suite->n_classes > DV_FEW_CLASSES && box.width >= 10 * canvas->em * count &&
@@ -295,14 +398,17 @@ void dv_predictions_draw(const DvCanvas *canvas, DvBox box, const DvFrame *frame
 
 char *dv_predictions_describe(const DvFrame *frame)
 {
+    g_autofree DvTagSets *tags = frame->suite->task.tags ? dv_tags_dup_sets(frame->ascent) : NULL;
     GString *text = g_string_new(NULL);
     for (int k = 0; k < frame->suite->n_models; k++) {
         const DvAnswer answer = frame->ascent->answers[k];
         g_string_append(text, k > 0 ? " " : "");
-        g_autofree char *value = dv_task_format(&frame->suite->task, answer.value);
+        g_autofree char *value =
+            tags ? dv_tag_sets_describe(tags, k, (const char *const *)frame->suite->classes, DV_FEW_CLASSES)
+                 : dv_task_format(&frame->suite->task, answer.value);
         if (!dv_answer_is_finite(answer))
             g_string_append_printf(text, _("%s gives NaN or infinity."), frame->suite->models[k].name);
-        else if (frame->suite->task.regress)
+        else if (frame->suite->task.regress || tags)
             g_string_append_printf(text, _("%s says %s."), frame->suite->models[k].name, value);
         else
             g_string_append_printf(text, _("%s says %s, with a confidence of %.2f."),

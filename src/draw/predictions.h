@@ -1,4 +1,5 @@
-/* What each model says about one input: its class and confidence, its likeliest five of many, or its value.
+/* What each model says about one input: its class and confidence, its likeliest five of many, its value, or
+ * its tags.
  */
 #pragma once
 

@@ -25,6 +25,19 @@ static char *describe_offset(const DvFinding *finding, const DvTask *task)
     return task->steering ? g_strdup(offset > 0 ? _("left") : _("right")) : g_strdup_printf("%+.2g", offset);
 }
 
+/* What a tile has room for, such as "4→9" or "+cat". */
+static char *describe_briefly(const DvFinding *finding, const DvDescription *run)
+{
+    const int says = finding->dissenter_says;
+    if (dv_finding_is_boundary_case(finding))
+        return g_strdup(finding->pushed.layer);
+    if (finding->tags)
+        return g_strconcat(dv_answer_gives_tag(says) ? "+" : "−",
+                           run->classes[dv_tag_get_answer(dv_answer_get_tag(says), true)], NULL);
+    return finding->values ? describe_offset(finding, &run->task)
+                           : g_strdup_printf("%s→%s", run->classes[finding->others_say], run->classes[says]);
+}
+
 static char *format_sureness(const DvFinding *finding)
 {
     return isnan(finding->sureness) ? g_strdup("–")
@@ -49,10 +62,7 @@ void dv_tile_draw(const DvCanvas *canvas, double x, const DvDescription *run, Dv
     g_autofree char *distance = query->sort == DV_SORT_SURENESS
                                     ? format_sureness(finding)
                                     : g_strdup_printf("%.2f", finding->distances.l2);
-    g_autofree char *pair = dv_finding_is_boundary_case(finding) ? g_strdup(finding->pushed.layer)
-                            : finding->values                    ? describe_offset(finding, &run->task)
-                                              : g_strdup_printf("%s→%s", run->classes[finding->others_say],
-                                                                run->classes[finding->dissenter_says]);
+    g_autofree char *pair = describe_briefly(finding, run);
     const double used =
         dv_canvas_text(canvas, right, y, (DvTextStyle){.align = 1, .strength = 0.65}, distance);
     dv_canvas_marker(canvas, x + 5, y, 4, finding->dissenter);
@@ -64,7 +74,8 @@ void dv_tile_draw(const DvCanvas *canvas, double x, const DvDescription *run, Dv
     }
     g_autofree char *count = grouped && hit.alike > 1 ? g_strdup_printf("×%d", hit.alike) : NULL;
     g_autofree char *verdict =
-        mark.verdict >= 0 ? g_strdup_printf(_("is %s"), run->classes[mark.verdict]) : NULL;
+        mark.verdict >= 0 ? g_strdup_printf(finding->tags ? "%s" : _("is %s"), run->classes[mark.verdict])
+                          : NULL;
     if (count)
         draw_badge(canvas, x + 3, 3, 0, count);
     if (mark.verdict != DV_NO_VERDICT)
@@ -185,6 +196,9 @@ char *dv_finding_narrate(const DvDescription *run, const DvFinding *finding)
                                  own - (by_oracle ? finding->others_value : finding->values[far]),
                                  by_oracle ? dv_narrate_reference(finding->oracle) : run->model_names[far]);
     }
+    if (finding->tags)
+        return dv_narrate_tag(run->classes, finding->classes, run->n_models,
+                              run->model_names[finding->dissenter], finding->dissenter, finding->oracle);
     int others = 0;
     for (int k = 0; k < run->n_models; k++)
         others += finding->classes[k] == finding->others_say;

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "config.h"
 #include "draw/changes.h"
+#include "draw/matrix.h"
 #include "draw/picture.h"
 #include "draw/plots.h"
 #include "draw/tile.h"
@@ -18,6 +19,7 @@
 #define MOST_BYTES (40u << 20)
 
 #define MOST_CHANGES 6
+#define MOST_TAGS 12
 
 /* One of the one or two runs. */
 typedef struct {
@@ -124,16 +126,19 @@ static void add_matrix(GString *page, const DvSelection *selection)
     const DvMatrix *matrix = &selection->matrix;
     const char *const *names = selection->catalog->run->classes;
     dv_html_add(page, "<h2>%s</h2><table class=\"matrix\"><caption>%s</caption><tr><td></td>",
-                _("Who says what"), _("Rows: the others say. Columns: the dissenter says."));
-    for (int column = 0; column < matrix->side; column++)
-        dv_html_add(page, "<th>%s</th>", names[matrix->classes[column]]);
+                _("Who says what"),
+                matrix->of_tags ? _("Rows: the tag. Columns: whether the dissenter gives it.")
+                                : _("Rows: the others say. Columns: the dissenter says."));
+    for (int column = 0; column < dv_matrix_count_columns(matrix); column++)
+        dv_html_add(page, "<th>%s</th>", dv_matrix_name_column(matrix, names, column));
     for (int row = 0; row < matrix->side; row++) {
-        dv_html_add(page, "</tr>\n<tr><th>%s</th>", names[matrix->classes[row]]);
-        for (int column = 0; column < matrix->side; column++) {
+        dv_html_add(page, "</tr>\n<tr><th>%s</th>", dv_matrix_name_row(matrix, names, row));
+        for (int column = 0; column < dv_matrix_count_columns(matrix); column++) {
             const int count = matrix->counts[row][column];
-            const DvColor fill = row == column ? dv_palette_paper(false)
-                                               : dv_palette_ramp(false, DV_RAMP_VALUE,
-                                                                 sqrt((double)count / MAX(matrix->most, 1)));
+            const DvColor fill =
+                !matrix->of_tags && row == column
+                    ? dv_palette_paper(false)
+                    : dv_palette_ramp(false, DV_RAMP_VALUE, sqrt((double)count / MAX(matrix->most, 1)));
             dv_html_add(page, "<td style=\"background:#%06x;color:#%06x\">%.0d</td>",
                         dv_color_pack(fill) & 0xffffff, dv_color_pack(dv_color_contrast(fill)) & 0xffffff,
                         count);
@@ -202,6 +207,10 @@ static void add_case(GString *page, const DvSelection *selection, DvHit hit)
         add_pictures(page, finding, run->input, seed.pixels, input.pixels);
     dv_html_add(page, "<figcaption><b>%s%s</b><span class=\"quiet\">%s</span>", mark.star ? "★ " : "", says,
                 facts);
+    for (int k = 0; finding->tags && k < run->n_models; k++) {
+        g_autofree char *tags = dv_tag_sets_describe(finding->tags, k, run->classes, MOST_TAGS);
+        dv_html_add(page, "<span class=\"quiet\">%s: %s</span>", run->model_names[k], tags);
+    }
     if (hit.alike > 1)
         dv_html_add(page, "<span class=\"quiet\">%s</span>", alike);
     if (mark.verdict != DV_NO_VERDICT)

@@ -53,7 +53,10 @@ static void draw_cells(DvCoveragePage *self, const DvCanvas *canvas, DvBox box)
              (failure || dv_options_get(self->survey->options, DV_SURVEY_SHOW) == DV_SHOW_CLASSES))
         dv_canvas_text(canvas, box.width / 2, box.height / 2,
                        (DvTextStyle){.align = 0.5, .strength = 0.65, .room = box.width},
-                       failure ? failure : _("The seeds do not have both of these classes"));
+                       failure ? failure
+                       : self->survey->setup->suite->task.tags
+                           ? _("These models give tags, so a seed has no one class.")
+                           : _("The seeds do not have both of these classes"));
     if (gtk_widget_has_focus(self->cells) && has_cells && heatmap.chosen.model >= 0)
         dv_canvas_summarise(canvas, dv_narrate_neuron(self->survey->setup->suite, heatmap.chosen.model,
                                                       heatmap.chosen.neuron));

@@ -78,16 +78,6 @@ static void on_matrix_clicked(DvFilterView *self, int presses, double x, double 
     set_pair(self, again ? (DvPair){DV_UNSET, DV_UNSET} : pair);
 }
 
-/* Before the first class stands "any". */
-static int step_class(const DvMatrix *matrix, int class, int by)
-{
-    int place = matrix->side - 1;
-    while (place >= 0 && matrix->classes[place] != class)
-        place--;
-    place = MIN(place + by, matrix->side - 1);
-    return place < 0 ? DV_UNSET : matrix->classes[place];
-}
-
 static gboolean on_matrix_key(DvFilterView *self, guint key)
 {
     int right = 0;
@@ -95,8 +85,7 @@ static gboolean on_matrix_key(DvFilterView *self, guint key)
     if (!self->review->selection || !dv_key_get_arrow(key, &right, &down))
         return GDK_EVENT_PROPAGATE;
     const DvMatrix *matrix = &self->review->selection->matrix;
-    set_pair(self, (DvPair){step_class(matrix, get_pair(self).others_say, down),
-                            step_class(matrix, get_pair(self).dissenter_says, right)});
+    set_pair(self, dv_matrix_step(matrix, get_pair(self), down, right));
     g_autofree char *text = describe_pair(self, get_pair(self));
     gtk_accessible_update_property(GTK_ACCESSIBLE(self->matrix), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, text,
                                    -1);

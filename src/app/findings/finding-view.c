@@ -10,9 +10,11 @@
 /* The list of verdicts has "none" and "not fair" before the classes. */
 #define FIRST_CLASS 2
 
+#define MOST_TAGS 8
+
 struct _DvFindingView {
     GtkBox parent;
-    GtkLabel *headline, *facts, *survives;
+    GtkLabel *headline, *facts, *survives, *keys;
     GtkDrawingArea *card;
     GtkButton *star, *alike;
     GtkDropDown *verdict;
@@ -22,6 +24,7 @@ struct _DvFindingView {
     DvSurvivalModel *survival;
     const DvReview *review;
     guint source;
+    int first_verdict;   /* The class that the list of verdicts begins with, or -1 until it is filled */
     int index;           /* Of the finding that the next two are for, or -1 */
     DvInput seed, input; /* Unless there is a failure */
     char *settings;      /* That it was found with */
@@ -137,6 +140,10 @@ static void show_facts(DvFindingView *self, const DvFinding *finding, const DvDe
         g_string_append_printf(text, _(", truly %s"), truth);
     if (finding->label != DV_NO_LABEL)
         g_string_append_printf(text, _(", labelled %s"), run->classes[finding->label]);
+    for (int k = DV_SEED_TAGS; finding->tags && k < run->n_models; k++) {
+        g_autofree char *tags = dv_tag_sets_describe(finding->tags, k, run->classes, MOST_TAGS);
+        g_string_append_printf(text, "\n%s: %s", k == DV_SEED_TAGS ? _("Seed") : run->model_names[k], tags);
+    }
     g_string_append_c(text, '\n');
     g_string_append_printf(text, _("Steps: %d. Newly covered neurons: %d"), finding->steps,
                            finding->new_neurons);
@@ -150,6 +157,25 @@ static void show_facts(DvFindingView *self, const DvFinding *finding, const DvDe
     if (self->failure && self->index == finding->index)
         g_string_append_printf(text, "\n%s", self->failure);
     dv_label_print(self->facts, "%s", text->str);
+}
+
+/* With tags, the list has only the two answers to the finding's own. */
+static void show_verdict(DvFindingView *self, const DvFinding *finding, const DvDescription *run, int verdict)
+{
+    const int first = finding->tags ? dv_tag_get_answer(dv_answer_get_tag(finding->seed_class), false) : 0;
+    if (first != self->first_verdict)
+        dv_drop_down_set_names(self->verdict,
+                               (const char *const[]){_("No verdict"), _("Not a fair input"), NULL},
+                               run->classes + first, finding->tags ? 2 : run->n_classes);
+    self->first_verdict = first;
+    dv_label_print(self->keys, "%s",
+                   finding->tags
+                       ? _("Keys: O says that the others are right about this tag, and D that the dissenter "
+                           "is. X is “not a fair input”, and Backspace takes a verdict back. Enter replays.")
+                       : _("Keys: 0 to 9 give the right class, O the others' and D the dissenter's. X is "
+                           "“not a fair input”, and Backspace takes a verdict back. Enter replays."));
+    gtk_drop_down_set_selected(self->verdict,
+                               verdict >= 0 ? FIRST_CLASS + verdict - first : verdict == DV_NOT_FAIR);
 }
 
 static void show(DvFindingView *self)
@@ -178,8 +204,7 @@ static void show(DvFindingView *self)
     gtk_widget_set_visible(GTK_WIDGET(self->alike), alike > 1 || review->query.group != DV_UNSET);
 
     self->syncing = true;
-    gtk_drop_down_set_selected(self->verdict,
-                               mark.verdict >= 0 ? FIRST_CLASS + mark.verdict : mark.verdict == DV_NOT_FAIR);
+    show_verdict(self, finding, run, mark.verdict);
     if (!self->typing && !g_str_equal(gtk_editable_get_text(self->note), mark.note))
         gtk_editable_set_text(self->note, mark.note);
     self->syncing = false;
@@ -190,12 +215,7 @@ static void on_changed(DvFindingView *self)
     const DvDescription *run = dv_review_get_run(self->review);
     if (run && self->source != self->review->source) {
         self->source = self->review->source;
-        self->index = -1;
-        self->syncing = true;
-        dv_drop_down_set_names(self->verdict,
-                               (const char *const[]){_("No verdict"), _("Not a fair input"), NULL},
-                               run->classes, run->n_classes);
-        self->syncing = false;
+        self->index = self->first_verdict = -1;
     }
     show(self);
 }
@@ -214,9 +234,10 @@ static void on_verdict(DvFindingView *self)
 {
     const int place = (int)gtk_drop_down_get_selected(self->verdict);
     if (!self->syncing && place >= 0)
-        dv_review_model_set_verdict(self->model, place >= FIRST_CLASS ? place - FIRST_CLASS
-                                                 : place              ? DV_NOT_FAIR
-                                                                      : DV_NO_VERDICT);
+        dv_review_model_set_verdict(self->model, place >= FIRST_CLASS
+                                                     ? self->first_verdict + place - FIRST_CLASS
+                                                 : place ? DV_NOT_FAIR
+                                                         : DV_NO_VERDICT);
 }
 
 /* Each key is stored at once, so there is nothing to lose. */
@@ -265,5 +286,5 @@ static void clear(DvFindingView *self)
 }
 
 DV_DEFINE_VIEW(DvFindingView, dv_finding_view, GTK_TYPE_BOX, "finding-view", clear,
-               (headline, facts, survives, card, star, alike, verdict, note), (on_alike, on_note, on_verdict),
-               ())
+               (headline, facts, survives, keys, card, star, alike, verdict, note),
+               (on_alike, on_note, on_verdict), ())

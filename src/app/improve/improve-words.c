@@ -8,6 +8,9 @@ static DvNarration narrate_retraining(const DvImproving *improving)
 {
     const DvStandings *standings = improving->standings;
     const int found = improving->findings ? improving->findings->total : 0;
+    if (improving->setup->suite->task.tags)
+        return (DvNarration){g_strdup(_("That cannot be done yet")),
+                             g_strdup(_("Diverge tests models of tags, but cannot train them."))};
     if (!standings && dv_view_model_is_busy(improving->jobs[DV_IMPROVE_RETRAIN]))
         return (DvNarration){g_strdup(_("Gathering the examples…")), g_strdup("")};
     if (!standings)

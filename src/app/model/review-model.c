@@ -341,10 +341,10 @@ static bool mark_picked(DvReviewModel *self, const bool *star, const int *verdic
         const DvFinding *finding = dv_selection_get(review->selection, i);
         DvMark mark = dv_marks_get(review->marks, finding->id);
         mark.star = star ? *star : mark.star;
-        mark.verdict = !verdict                            ? mark.verdict
-                       : *verdict == DV_OTHERS_ARE_RIGHT   ? finding->others_say
-                       : *verdict == DV_DISSENTER_IS_RIGHT ? finding->dissenter_says
-                                                           : *verdict;
+        mark.verdict = !verdict || !dv_finding_takes_verdict(finding, *verdict) ? mark.verdict
+                       : *verdict == DV_OTHERS_ARE_RIGHT                        ? finding->others_say
+                       : *verdict == DV_DISSENTER_IS_RIGHT                      ? finding->dissenter_says
+                                                                                : *verdict;
         dv_marks_set(marks, finding->id, mark);
     }
     if (marks)
@@ -360,6 +360,11 @@ void dv_review_model_set_star(DvReviewModel *self, bool star)
 bool dv_review_model_set_verdict(DvReviewModel *self, int verdict)
 {
     const DvDescription *run = dv_review_get_run(&self->review);
+    const DvFinding *shown = dv_review_get_current(&self->review);
+    if (shown && !dv_finding_takes_verdict(shown, verdict)) {
+        dv_view_model_notify(&self->parent, _("A verdict is about the finding's own tag."));
+        return false;
+    }
     if (!run || (verdict >= DV_DISSENTER_IS_RIGHT && verdict < run->n_classes))
         return mark_picked(self, NULL, &verdict);
     dv_view_model_notify(&self->parent, _("There is no class %d."), verdict);

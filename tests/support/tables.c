@@ -1,7 +1,7 @@
 #include "support/tables.h"
 
 #include "io/onnx/onnx.h"
-#include "support/support.h"
+#include "support/sketch.h"
 
 const char *dv_test_write_linear(const char *name, int inputs, int units, const float *weights)
 {
@@ -45,4 +45,34 @@ const char *dv_test_write_values(void)
         "{'format': 1, 'task': 'regress', 'input': {'type': 'features', 'features': ['x', 'y']}, 'seeds': "
         "'rows.csv',"
         " 'models': [{'file': 'a.onnx'}, {'file': 'b.onnx'}, {'file': 'c.onnx'}], 'settings': {'gap': 0.5}}");
+}
+
+void dv_test_write_pet_model(const char *name, double cat, double dog, const char *tail)
+{
+    dv_test_write_onnx(dv_test_format("pets/%s.onnx", name),
+                       dv_test_format("input x 1,2; output y; floats w 2,3 1,0,0,0,1,0; floats b 3 %g,%g,20; "
+                                      "z = Gemm x w b; %s",
+                                      -cat, -dog, tail));
+}
+
+/* The gradients are all alike, so the pushed model must outweigh the two that are held. */
+void dv_test_write_pet_suite(const char *task)
+{
+    dv_test_write_json(
+        "pets/suite.json",
+        dv_test_format(
+            "{'format': 1, 'task': '%s', 'classes': ['cat', '=<dog>', 'sky'], 'seeds': 'rows.csv', "
+            "'input': {'type': 'features', 'features': ['x0', 'x1']}, 'settings': {'lambda1': 3}, 'models': "
+            "[{'name': 'a', 'file': "
+            "'a.onnx'}, {'name': 'b', 'file': 'b.onnx'}, {'name': 'c', 'file': 'c.onnx'}]}",
+            task));
+}
+
+void dv_test_write_pets(void)
+{
+    dv_test_write_pet_model("a", 1, 4, DV_TEST_SIGMOIDS);
+    dv_test_write_pet_model("b", 3, 8, "y = Identity z");
+    dv_test_write_pet_model("c", 3, 8, "floats two - 2; p = Sigmoid z; s = Add p p; y = Div s two");
+    dv_test_write_json("pets/rows.csv", "x0,x1\n0,0\n-5,9\n2,0\n");
+    dv_test_write_pet_suite("tags");
 }

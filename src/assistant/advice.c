@@ -292,11 +292,12 @@ char *dv_advice_describe_model(const DvPreprocessingProbe *probe, const DvProbed
     g_autofree char *input =
         probe->features ? g_strdup_printf(_("%d features"), probe->features->count)
                         : g_strdup_printf("%d×%d×%d, %s", size.width, size.height, size.channels, layout);
-    g_autofree char *output = probe->regress ? g_strdup(_("a value"))
-                              : adaptation->has_background
-                                  ? g_strdup_printf(_("%d classes without its background (class %d)"),
-                                                    model->n_classes, adaptation->background)
-                                  : g_strdup_printf(_("%d classes"), model->n_classes);
+    g_autofree char *output =
+        probe->regress ? g_strdup(_("a value"))
+        : probe->tags  ? g_strdup_printf(ngettext("%d tag", "%d tags", model->n_classes), model->n_classes)
+        : adaptation->has_background ? g_strdup_printf(_("%d classes without its background (class %d)"),
+                                                       model->n_classes, adaptation->background)
+                                     : g_strdup_printf(_("%d classes"), model->n_classes);
     g_autofree char *facts =
         g_strdup_printf(_("%s, %s, %'.0f weights"), input, output, (double)model->n_parameters);
     g_autofree char *recipe = model->architecture ? g_filename_display_basename(model->architecture) : NULL;

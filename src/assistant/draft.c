@@ -7,7 +7,7 @@
 #include "io/hub/folder.h"
 #include "io/model.h"
 
-const char *const dv_draft_task_names[] = {"auto", "classify", "regress", NULL};
+const char *const dv_draft_task_names[] = {"auto", "classify", "regress", "tags", NULL};
 
 DvDraft *dv_draft_new(void)
 {

@@ -18,6 +18,7 @@ typedef enum {
     DV_DRAFT_ANY_TASK, /* It is left to the probe */
     DV_DRAFT_CLASSIFY,
     DV_DRAFT_REGRESS,
+    DV_DRAFT_TAGS,
 } DvDraftTask;
 
 extern const char *const dv_draft_task_names[];

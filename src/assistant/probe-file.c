@@ -69,7 +69,7 @@ GBytes *dv_probe_encode(const DvPreprocessingProbe *probe, const DvDraft *draft,
     g_autoptr(cJSON) json = cJSON_CreateObject();
     cJSON_AddNumberToObject(json, "format", DV_SUITE_FORMAT);
     cJSON_AddStringToObject(json, "name", name);
-    dv_task_add_to_json(&(DvTask){.regress = probe->regress}, json);
+    dv_task_add_to_json(&(DvTask){.regress = probe->regress, .tags = probe->tags}, json);
     cJSON_AddItemToObject(json, "input", dv_input_describe_kind(probe->input, probe->features));
     if (!probe->features)
         dv_framing_add_to_json(probe->framing, json);

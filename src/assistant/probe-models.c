@@ -67,12 +67,9 @@ static void take_config(DvPreprocessingProbe *probe, const DvDraft *draft, int k
     memcpy(model->configured.mean, config->preprocessing.mean, sizeof model->configured.mean);
     memcpy(model->configured.std, config->preprocessing.std, sizeof model->configured.std);
     probe->regress |= draft->task == DV_DRAFT_ANY_TASK && config->problem == DV_HUB_VALUES;
+    probe->tags |= draft->task == DV_DRAFT_ANY_TASK && config->problem == DV_HUB_SEVERAL_LABELS;
     if (config->doubt && !draft->models[k].is_chosen)
         dv_warn(_("%s: %s So its preprocessing is found by trial."), model->name, config->doubt);
-    if (draft->task == DV_DRAFT_ANY_TASK && config->problem == DV_HUB_SEVERAL_LABELS)
-        dv_warn(_("%s: Its config.json says that an input can have several labels, but only the top one is "
-                  "compared."),
-                model->name);
 }
 
 static void list_members(Loading *loading)

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "graph/twin.h"
 #include "io/class-list.h"
+#include "io/model-output.h"
 #include "runtime/label-check.h"
 
 /* Multiplications for one pass of all models over the sample, and its values: a probe takes seconds. */
@@ -23,11 +24,51 @@ typedef struct {
     const DvBackend *backend;
     GCancellable *cancellable;
     DvModelFile files[DV_MAX_MODELS];
+    int tag_logits[DV_MAX_MODELS];
     float *values; /* Of the sample */
     DvLabelTally tally;
 } Bench;
 
-/* ---- Classes and values ---- */
+/* ---- Classes, values and tags ---- */
+
+static bool has_lone_output(const Bench *bench)
+{
+    bool is_lone = false;
+    for (int k = 0; k < bench->draft->n_models; k++) {
+        const DvGraph *graph = bench->files[k].graph;
+        if (graph && !bench->probe->models[k].problem)
+            is_lone = dv_shape_size(graph->nodes[graph->output].shape) == 1;
+    }
+    return is_lone;
+}
+
+/* Left to itself, it takes tags if a hub folder says so, or if a model ends in several sigmoids and none in
+ * one choice among classes. */
+static void choose_tags(Bench *bench)
+{
+    DvPreprocessingProbe *probe = bench->probe;
+    const DvDraft *draft = bench->draft;
+    guint kinds = 0;
+    for (int k = 0; k < draft->n_models; k++)
+        kinds |= bench->files[k].graph ? 1U << dv_output_get_kind(bench->files[k].graph) : 0;
+    probe->tags |=
+        draft->task == DV_DRAFT_TAGS || (draft->task == DV_DRAFT_ANY_TASK && kinds >> DV_OUTPUT_TAGS & 1 &&
+                                         !(kinds >> DV_OUTPUT_DISTRIBUTION & 1));
+    for (int k = 0; k < draft->n_models; k++) {
+        DvGraph *graph = bench->files[k].graph;
+        GError *error = NULL;
+        if (graph && probe->tags) {
+            bench->tag_logits[k] = dv_output_find_tags(graph, draft->models[k].path, &error);
+            probe->models[k].n_classes = dv_shape_size(graph->nodes[graph->output].shape);
+        } else if (graph && !probe->regress) {
+            dv_output_warn_of_tags(graph, draft->models[k].path);
+        }
+        dv_probe_keep_problem(&probe->models[k].problem, error);
+    }
+    probe->n_classes = probe->tags && has_lone_output(bench) ? 1 : probe->n_classes;
+    if (probe->tags && dv_source_mentions_labels(&probe->seeds))
+        dv_warn(_("The labels are not read, since these models give tags."));
+}
 
 static bool read_classes(DvPreprocessingProbe *probe, const char *path, GError **error)
 {
@@ -42,17 +83,6 @@ static bool read_classes(DvPreprocessingProbe *probe, const char *path, GError *
     }
     probe->classes = g_steal_pointer(&names);
     return true;
-}
-
-static bool has_lone_output(const Bench *bench)
-{
-    bool is_lone = false;
-    for (int k = 0; k < bench->draft->n_models; k++) {
-        const DvGraph *graph = bench->files[k].graph;
-        if (graph && !bench->probe->models[k].problem)
-            is_lone = dv_shape_size(graph->nodes[graph->output].shape) == 1;
-    }
-    return is_lone;
 }
 
 /* A lone output is a logit, unless the labels are more than two different numbers. */
@@ -165,7 +195,8 @@ static void open_seeds(Bench *bench)
     rules.classes = (const char *const *)probe->classes;
     rules.regress = probe->regress;
     rules.class_ids = (const char *const *)probe->class_ids;
-    DvSeeds *valued = dv_seeds_read_labels(seeds, &rules, &error) ? NULL : reopen_with_values(bench, rules);
+    DvSeeds *valued =
+        probe->tags || dv_seeds_read_labels(seeds, &rules, &error) ? NULL : reopen_with_values(bench, rules);
     if (valued) {
         g_clear_error(&error);
         dv_seeds_unref(seeds);
@@ -191,6 +222,7 @@ typedef struct {
     DvScaling scalings[DV_N_PREPROCESSINGS];
     DvProbedModel *model;
     GError *errors[DV_N_PREPROCESSINGS];
+    int tag_logits;
     int next; /* Atomic */
 } Questions;
 
@@ -210,7 +242,9 @@ static void answer(Questions *asked, int which)
     const DvPreprocessingProbe *probe = asked->bench->probe;
     const DvGraph *graph = asked->network->graph;
     const gsize size = dv_shape_size(probe->input);
-    const int node = probe->regress ? graph->output : dv_graph_get_logits(graph);
+    const int node = probe->regress ? graph->output
+                     : probe->tags  ? asked->tag_logits
+                                    : dv_graph_get_logits(graph);
     const int count = dv_shape_size(graph->nodes[node].shape);
     DvAnswer *answers = asked->model->answers[which];
     GError **error = &asked->errors[which];
@@ -228,6 +262,7 @@ static void answer(Questions *asked, int which)
             return;
         dv_pass_read(pass, 0, node, logits + (count == 1), NULL);
         answers[i] = probe->regress ? (DvAnswer){.value = logits[count == 1]}
+                     : probe->tags  ? dv_tags_sum_up(logits + (count == 1), count)
                                     : dv_logits_get_answer(logits, probe->n_classes);
     }
     asked->model->fits[which] = fit ? dv_norm_fit_get(fit) : NAN;
@@ -245,7 +280,7 @@ static void ask(const Bench *bench, DvPool *pool, int original, DvProbedModel *m
     const DvDraftModel *given = &bench->draft->models[original];
     GError *error = NULL;
     g_autoptr(DvNetwork) network = dv_network_new(bench->backend, bench->files[original].graph, &error);
-    Questions asked = {bench, network, .model = model};
+    Questions asked = {bench, network, .model = model, .tag_logits = bench->tag_logits[original]};
     dv_probe_keep_problem(&model->problem, error);
     if (!network)
         return;
@@ -344,6 +379,7 @@ DvPreprocessingProbe *dv_probe_run(const DvDraft *draft, const DvBackend *backen
     Bench bench = {probe, draft, backend, .cancellable = cancellable};
     probe->regress = draft->task == DV_DRAFT_REGRESS;
     dv_probe_load_models(probe, draft, bench.files, cancellable);
+    choose_tags(&bench);
     if (probe->n_classes > 0)
         open_seeds(&bench);
     if (probe->count > 0)

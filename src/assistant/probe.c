@@ -68,13 +68,16 @@ bool dv_probe_get_label(const DvPreprocessingProbe *probe, int seed, DvAnswer *l
 bool dv_probe_agree(const DvPreprocessingProbe *probe, DvAnswer a, DvAnswer b)
 {
     return dv_answer_is_finite(a) && dv_answer_is_finite(b) &&
-           (probe->regress ? fabsf(a.value - b.value) <= probe->gap : a.class == b.class);
+           (probe->regress ? fabsf(a.value - b.value) <= probe->gap
+                           : a.class == b.class && (!probe->tags || a.value == b.value));
 }
 
 char *dv_probe_name_answer(const DvPreprocessingProbe *probe, DvAnswer answer)
 {
     if (probe->regress)
         return dv_task_format_bare(&(DvTask){0}, answer.value);
+    if (probe->tags)
+        return dv_tags_name_summary(answer, (const char *const *)probe->classes);
     return probe->classes ? g_utf8_make_valid(probe->classes[answer.class], -1)
                           : g_strdup_printf("%d", answer.class);
 }

@@ -36,7 +36,7 @@ typedef struct {
     GArray *columns; /* DvColumn, for a table */
     DvFeatures *features;
     DvSpread *spreads; /* Of each feature */
-    bool regress;
+    bool regress, tags;
     double gap;
     int n_classes;
     GStrv classes;             /* NULL if they have no names */

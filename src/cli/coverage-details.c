@@ -156,6 +156,8 @@ bool dv_details_add_neuron(const DvDetails *details, const char *name, const DvR
 static float *dup_neurons(const DvDetails *details, const char *name, bool of_class, GError **error)
 {
     const DvSuite *suite = details->runner->suite;
+    if (of_class && suite->task.tags)
+        return dv_refuse_null(error, _("These models give tags, so a seed has no one class."));
     gint64 index = of_class ? dv_text_index((const char *const *)suite->classes, name) : -1;
     if (index < 0 &&
         !g_ascii_string_to_signed(name, 10, 0, of_class ? suite->n_classes - 1 : G_MAXINT, &index, NULL)) {

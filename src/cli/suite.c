@@ -122,8 +122,8 @@ static void add_model(cJSON *json, const DvPreprocessingProbe *probe, const DvPr
     for (DvPreprocessing which = 0; which < DV_N_PREPROCESSINGS; which++)
         if (dv_advice_is_as_good(probe, model, which))
             cJSON_AddItemToArray(as_good, cJSON_CreateString(dv_preprocessing_get_name(which)));
-    cJSON *classes = cJSON_AddArrayToObject(json, probe->regress ? "values" : "classes");
-    for (int i = 0; i < MIN(probe->count, DV_PROBE_SHOWN_SEEDS); i++)
+    cJSON *classes = probe->tags ? NULL : cJSON_AddArrayToObject(json, probe->regress ? "values" : "classes");
+    for (int i = 0; classes && i < MIN(probe->count, DV_PROBE_SHOWN_SEEDS); i++)
         cJSON_AddItemToArray(
             classes, cJSON_CreateNumber(probe->regress ? model->answers[model->chosen][i].value
                                                        : (double)model->answers[model->chosen][i].class));
@@ -212,6 +212,8 @@ static void print_probe(const DvPreprocessingProbe *probe, const char *file)
         g_print("%s", _("A star marks the chosen preprocessing.\n"));
     if (probe->regress)
         g_print(_("The models give values. A gap of over %g counts as a disagreement.\n"), probe->gap);
+    if (probe->tags)
+        g_print("%s", _("The models give tags. To differ in any one of them counts as a disagreement.\n"));
     if (probe->n_labelled > 0)
         print_answers(probe, NULL);
     for (int k = 0; k < probe->n_models; k++)
@@ -256,7 +258,7 @@ static bool run(DvInvocation *call, GError **error)
          "int8|float16|pruned:SHARE", .text = &given.twin},
         {"oracle", N_("Hold the answers against the label or the first answer."), .whole = &given.oracle,
          .choices = oracles},
-        {"task", N_("Whether the models answer with a class or a value."), .whole = &given.task,
+        {"task", N_("Whether the models answer with a class, a value or tags."), .whole = &given.task,
          .choices = dv_draft_task_names},
         {"gap", N_("How far apart values must be to disagree."), .number = &given.gap,
          .like = dv_setting_find("gap")},

@@ -37,7 +37,7 @@ static void count_in(Counting *counting, const float *neurons, int input, int cl
     dv_coverage_add(census->coverage, neurons, NULL, input);
     for (int n = 0; n < suite->n_neurons; n++)
         rank(census->exciters[n], (DvExciter){input, dv_neurons_at(suite, neurons, DV_SCALE_NONE)[n]});
-    if (suite->task.regress || class == DV_NO_LABEL)
+    if (suite->task.regress || suite->task.tags || class == DV_NO_LABEL)
         return;
     if (counting->members[class]++ == 0)
         census->classes[class] = g_new0(float, DV_N_SCALES *(gsize)suite->n_neurons + 1);

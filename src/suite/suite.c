@@ -120,8 +120,8 @@ static bool load_model(DvModel *model, const cJSON *json, const char *base, cons
         !dv_json_get_string(json, "twin", DV_OPTIONAL, &kind, error) ||
         (kind && !dv_twin_parse(kind, &twin, error)) || !dv_adaptation_read(json, &model->adaptation, error))
         return false;
-    if (suite->task.regress && model->adaptation.has_background)
-        return dv_refuse(error, _("Models that give a value have no “background_class”. Remove it."));
+    if ((suite->task.regress || suite->task.tags) && model->adaptation.has_background)
+        return dv_refuse(error, _("Models that give a value or tags have no “background_class”. Remove it."));
     g_autofree char *recipe_path = recipe ? dv_architecture_locate(base, recipe) : NULL;
     g_auto(DvModelFile) file = {.wanted = suite->input, .architecture = recipe_path};
     if (!dv_model_file_load(&file, model->path, error))
@@ -170,7 +170,13 @@ static bool read_model(DvModel *model, const cJSON *json, const char *base, cons
             return dv_refuse(error, _("The last value of %s has the index %d. Correct “output”."),
                              model->path, size - 1);
         model->logits = dv_graph_get_score(model->graph, suite->task.index, &model->score_sign);
+    } else if (suite->task.tags) {
+        dv_output_warn_of_map(model->graph, model->path);
+        model->logits = dv_output_find_tags(model->graph, model->path, error);
+        if (model->logits < 0)
+            return false;
     } else {
+        dv_output_warn_of_tags(model->graph, model->path);
         dv_output_warn_of_map(model->graph, model->path);
         model->logits = dv_graph_get_logits(model->graph);
         model->first_class = dv_shape_size(model->graph->nodes[model->logits].shape) == 1;
@@ -249,6 +255,16 @@ static bool read_classes(DvSuite *suite, const cJSON *json, const char *base, GE
                      suite->n_classes, count);
 }
 
+/* From here on, the classes are the two answers to each tag. */
+static bool answer_tags(DvSuite *suite)
+{
+    g_auto(GStrv) tags = suite->classes;
+    suite->classes = dv_tags_name_answers((const char *const *)tags);
+    suite->n_classes = (int)g_strv_length(suite->classes);
+    g_clear_pointer(&suite->class_ids, g_strfreev);
+    return true;
+}
+
 static bool read_suite(DvSuite *suite, const cJSON *json, GError **error)
 {
     static const char *const keys[] = {
@@ -280,7 +296,7 @@ static bool read_suite(DvSuite *suite, const cJSON *json, GError **error)
     suite->name = g_utf8_make_valid(name, -1);
     suite->constraints = dv_constraints_read(constraints, base, error);
     return suite->constraints && read_models(suite, json, base, error) &&
-           read_classes(suite, json, base, error);
+           read_classes(suite, json, base, error) && (!suite->task.tags || answer_tags(suite));
 }
 
 static char *dup_bundled_path(const char *name)
@@ -292,8 +308,8 @@ static char *dup_bundled_path(const char *name)
 
 GStrv dv_suite_list_bundled(void)
 {
-    static const char *const known[] = {"digits",  "fashion", "photos", "photos-paper",
-                                        "driving", "pdf",     "android"};
+    static const char *const known[] = {"digits",       "fashion", "photos", "photos-vit",
+                                        "photos-paper", "driving", "pdf",    "android"};
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     for (gsize i = 0; i < G_N_ELEMENTS(known); i++) {
         g_autofree char *path = dup_bundled_path(known[i]);
@@ -392,8 +408,10 @@ static DvSeeds *open_seeds(const DvSuite *suite, const DvSource *own, const DvSo
     if (!source.path)
         return dv_refuse_null(error, _("%s: The suite names no seeds. Add “seeds” to it, or give --seeds."),
                               suite->path);
+    if (suite->task.tags && n_classes > 0 && dv_source_mentions_labels(&source))
+        dv_warn(_("The labels are not read, since these models give tags."));
     return dv_seeds_open(&source,
-                         (DvSeedRules){suite->input, suite->framing, n_classes,
+                         (DvSeedRules){suite->input, suite->framing, suite->task.tags ? 0 : n_classes,
                                        (const char *const *)suite->classes, suite->features,
                                        suite->task.regress, (const char *const *)suite->class_ids},
                          error);
@@ -433,6 +451,9 @@ DvSeeds *dv_suite_open_training(const DvSuite *suite, bool with_labels, GError *
 
 DvSeeds *dv_suite_open_labelled(const DvSuite *suite, const DvSource *other, GError **error)
 {
+    if (suite->task.tags)
+        return dv_refuse_null(error, _("These models give tags, whose labels are not read. So they cannot be "
+                                       "retrained, nor their data searched for wrong labels."));
     return other->path || check_training(suite, error)
                ? open_seeds(suite, &suite->training, other, suite->n_classes, error)
                : NULL;

@@ -84,6 +84,8 @@ static bool check_graph(const DvRecipe *recipe, GError **error)
         (graph->n_nodes < 3 || graph->nodes[1].op != DV_OP_DENSE || readers[0] != 1))
         return dv_refuse(error, _("For lists of features, “layers” must begin with a hidden dense layer that "
                                   "alone reads the input."));
+    if (recipe->task.tags)
+        return dv_refuse(error, _("Diverge tests models of tags, but cannot train them."));
     if (recipe->task.regress)
         return (dv_shape_size(graph->nodes[graph->output].shape) == 1 &&
                 dv_graph_count_parameters(graph) > 0) ||

@@ -63,6 +63,21 @@ static void test_plain_files(void)
     dv_test_assert_bad("suite other.onnx new.onnx", "the same task");
 }
 
+/* Such a model ends in logits, so only its config tells that they are tags. */
+static void test_several_labels(void)
+{
+    write_scores("m/model.onnx", 8, 3);
+    dv_test_write_json("m/config.json",
+                       "{'architectures': ['ViTForImageClassification'], 'problem_type': "
+                       "'multi_label_classification', 'id2label': {'0': 'sky', '1': 'sea', '2': 'sand'}}");
+    dv_test_json("suite m --out s.json");
+    const cJSON *suite = dv_test_read_json("s.json");
+    g_assert_cmpstr(get_text(suite, "task"), ==, "tags");
+    g_assert_cmpstr(get_text(suite, "classes.2"), ==, "sand");
+    dv_test_edit(dv_test_path("s.json"), "\"file\"", "\"background_class\": 0, \"file\"");
+    dv_test_assert_bad("coverage s.json", "background_class");
+}
+
 static void write_cropping(const char *name, double share, const char *labels)
 {
     write_scores(dv_test_format("%s/model.onnx", name), 224, 3);
@@ -319,6 +334,7 @@ int main(int argc, char **argv)
     dv_test_init(&argc, &argv);
     g_test_add_func("/hub/two-folders-make-a-suite-with-nothing-guessed", test_two_folders);
     g_test_add_func("/hub/plain-files-may-differ-in-size-and-by-a-background", test_plain_files);
+    g_test_add_func("/hub/a-config-with-several-labels-makes-tags", test_several_labels);
     g_test_add_func("/hub/each-model-sees-its-own-crop-share", test_crop_shares);
     g_test_add_func("/hub/a-processor-is-read-with-its-own-defaults", test_processors);
     g_test_add_func("/hub/an-unknown-processor-is-warned-of", test_unknown_processor);

@@ -16,6 +16,7 @@ static void test_neurons(void)
                   {"android/android-200-200.onnx", 402},
                   {"android/android-50-50.onnx", 102},
                   {"android/android-200-10.onnx", 212},
+                  {"photos-vit/vit-tiny.recipe.json", 26536},
                   {"photos-paper/vgg16.recipe.json", 14888},
                   {"photos-paper/vgg19.recipe.json", 16168}};
     for (gsize i = 0; i < G_N_ELEMENTS(counts); i++)

@@ -69,8 +69,7 @@ static void on_fit(DvAssistant *self)
 static void on_task(DvAssistant *self)
 {
     if (self->model && !self->showing)
-        dv_assistant_model_set_task(self->model, gtk_drop_down_get_selected(self->task) ? DV_DRAFT_REGRESS
-                                                                                        : DV_DRAFT_CLASSIFY);
+        dv_assistant_model_set_task(self->model, DV_DRAFT_CLASSIFY + gtk_drop_down_get_selected(self->task));
 }
 
 static void on_gap(DvAssistant *self)
@@ -155,7 +154,7 @@ static void show_probe(DvAssistant *self, const DvPreprocessingProbe *probe)
     g_autofree char *gap = g_strdup_printf("%g", probe->gap);
     gtk_entry_set_placeholder_text(self->gap, gap);
     if (!dv_view_model_is_busy(DV_VIEW_MODEL(self->model)))
-        gtk_drop_down_set_selected(self->task, probe->regress);
+        gtk_drop_down_set_selected(self->task, probe->tags ? 2 : probe->regress);
     gtk_entry_set_placeholder_text(self->size, probe->input.channels > 0 ? size : "192x48x3");
     dv_label_print(self->hint, "%s", probe->count > 0 ? "" : _("Add seeds to see which is right"));
     gtk_drawing_area_set_content_height(
@@ -219,7 +218,7 @@ static void dv_assistant_init(DvAssistant *self)
 {
     g_autoptr(GListModel) rival_list = dv_list_translate(rival_labels);
     g_autoptr(GListModel) task_list =
-        dv_list_translate((const char *const[]){N_("A class"), N_("A value"), NULL});
+        dv_list_translate((const char *const[]){N_("A class"), N_("A value"), N_("Tags"), NULL});
     g_autoptr(GListModel) fit_list = dv_list_translate(fit_labels);
     gtk_widget_init_template(GTK_WIDGET(self));
     gtk_drop_down_set_model(self->rival, rival_list);

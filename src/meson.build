@@ -95,8 +95,8 @@ parts = {
     'teach': 'anatomy brush decision-map drawings lesson lesson-read plane toy',
   },
   'draw': {
-    'draw': '''algorithm anatomy-plot answers canvas changes chart coverage-plots heat-layout heatmap improve-plots map-plot
-      map-regions matrix narration narration-phases narration-plans palette picture plate plots predictions search-plots sweep-plot tile toy-plot''',
+    'draw': '''algorithm anatomy-plot answers canvas changes chart coverage-plots heat-layout heatmap improve-plots map-grid map-plot
+      map-regions matrix narration narration-phases narration-plans palette picture plate plots predictions search-plots signal sweep-plot tile toy-plot''',
     'export': 'animation dataset export figure html improved output report',
     'experiment': 'improving lab line-coverage maxplore neurons result similar yields',
   },

@@ -128,6 +128,7 @@ names = [
   'teach/toy',
   'cli/manual',
   'draw/heatmap',
+  'draw/maps',
   'cli/commands',
   'cli/streams-and-paths',
   'cli/bad-input',

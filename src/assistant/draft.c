@@ -22,6 +22,7 @@ DvDraft *dv_draft_copy(const DvDraft *draft)
     for (int k = 0; k < draft->n_models; k++) {
         copy->models[k].path = g_strdup(draft->models[k].path);
         copy->models[k].architecture = g_strdup(draft->models[k].architecture);
+        copy->models[k].output = g_strdup(draft->models[k].output);
     }
     copy->name = g_strdup(draft->name);
     copy->seeds = dv_source_copy(&draft->seeds);
@@ -103,6 +104,7 @@ void dv_draft_remove_model(DvDraft *draft, int model)
 {
     g_free(draft->models[model].path);
     g_free(draft->models[model].architecture);
+    g_free(draft->models[model].output);
     draft->n_models--;
     memmove(&draft->models[model], &draft->models[model + 1],
             (draft->n_models - model) * sizeof(DvDraftModel));
@@ -122,6 +124,12 @@ bool dv_draft_set_preprocessing(DvDraft *draft, int model, const char *text, GEr
     }
     draft->models[model] = changed;
     return true;
+}
+
+void dv_draft_set_output(DvDraft *draft, int model, const char *name)
+{
+    g_free(draft->models[model].output);
+    draft->models[model].output = g_str_equal(name, "auto") ? NULL : g_strdup(name);
 }
 
 bool dv_draft_set_rival(DvDraft *draft, const char *text, GError **error)

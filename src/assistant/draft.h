@@ -8,6 +8,7 @@
 
 typedef struct {
     char *path, *architecture;
+    char *output;   /* The name of the one that holds the scores */
     bool is_chosen; /* Else the preprocessing is left to the probe */
     DvPreprocessing preprocessing;
     bool has_custom;
@@ -61,6 +62,8 @@ bool dv_draft_add(DvDraft *draft, DvDraftPart piece, const char *path, GError **
 void dv_draft_remove_model(DvDraft *draft, int model);
 /* "auto", or what dv_preprocessing_parse() reads. */
 bool dv_draft_set_preprocessing(DvDraft *draft, int model, const char *text, GError **error);
+/* "auto" takes the only one that can be scores. */
+void dv_draft_set_output(DvDraft *draft, int model, const char *name);
 /* What the models are held against: "auto", an oracle or a kind of twin. */
 bool dv_draft_set_rival(DvDraft *draft, const char *text, GError **error);
 

@@ -49,6 +49,8 @@ static void add_model(cJSON *json, const DvPreprocessingProbe *probe, const DvDr
     cJSON_AddStringToObject(json, "name", model->name);
     add_path(json, "file", given->path, folder);
     add_path(json, "architecture", model->architecture, folder);
+    if (given->output)
+        cJSON_AddStringToObject(json, "output_name", given->output);
     if (k == draft->n_models)
         cJSON_AddStringToObject(json, "twin", dv_draft_get_twin(draft));
     dv_adaptation_add_to_json(&model->adaptation, json);

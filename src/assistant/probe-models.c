@@ -26,7 +26,7 @@ static void load(Loading *loading, int k, DvShape wanted)
     GError *error = NULL;
     dv_model_file_clear(file);
     g_clear_pointer(&model->problem, g_free);
-    *file = (DvModelFile){.wanted = wanted, .architecture = recipe};
+    *file = (DvModelFile){.wanted = wanted, .architecture = recipe, .output = given->output};
     if (!g_cancellable_set_error_if_cancelled(loading->cancellable, &error) &&
         dv_model_file_load(file, given->path, &error)) {
         model->n_classes = MAX(2, dv_shape_size(file->graph->nodes[dv_graph_get_logits(file->graph)].shape));
@@ -36,6 +36,8 @@ static void load(Loading *loading, int k, DvShape wanted)
     }
     dv_probe_keep_problem(&model->problem, error);
     file->architecture = NULL;
+    g_strfreev(model->outputs);
+    model->outputs = g_steal_pointer(&file->outputs);
     model->layout = file->layout;
     model->lacks_architecture = file->lacks_architecture;
     model->has_open_size = file->has_open_size;
@@ -205,6 +207,21 @@ static void read_table(Loading *loading)
     dv_probe_keep_problem(&probe->problem, error);
 }
 
+/* A table is a signal if the user says so, if it has two axes, or if the first model slides along it. */
+static void mark_signal(const Loading *loading)
+{
+    const DvModelFile *first = loading->files;
+    DvFeatures *features = loading->probe->features;
+    const bool has_channels = first->has_two_axes && MIN(first->input.height, first->input.width) > 1;
+    bool is_signal = loading->draft->has_signals || has_channels;
+    for (int i = 0; first->graph && i < first->graph->n_nodes; i++)
+        is_signal |= first->graph->nodes[i].op == DV_OP_CONV;
+    if (is_signal && dv_shape_size(first->input) == features->count) {
+        features->signal[0] = has_channels ? first->input.height : 1;
+        features->signal[1] = features->count / features->signal[0];
+    }
+}
+
 static bool check_choice(const DvPreprocessingProbe *probe, const DvProbedModel *model,
                          const DvDraftModel *given, GError **error)
 {
@@ -259,6 +276,7 @@ void dv_probe_load_models(DvPreprocessingProbe *probe, const DvDraft *draft, DvM
         read_table(&loading);
         if (!probe->features)
             return;
+        mark_signal(&loading);
     }
     list_members(&loading);
     probe->input = probe->features ? dv_shape_flat(probe->features->count) : choose_input(&loading);
@@ -278,6 +296,7 @@ void dv_probe_load_models(DvPreprocessingProbe *probe, const DvDraft *draft, DvM
     if (dv_draft_get_twin(draft) && !probe->models[0].problem) {
         DvProbedModel *twin = &probe->models[probe->n_models++];
         *twin = probe->models[0];
+        twin->outputs = NULL;
         twin->architecture = g_strdup(twin->architecture);
         twin->name = g_strdup_printf(_("%s twin"), dv_draft_get_twin(draft));
     }

@@ -29,6 +29,7 @@ void dv_probe_free(DvPreprocessingProbe *probe)
         dv_probe_forget_answers(model);
         g_free(model->name);
         g_free(model->architecture);
+        g_strfreev(model->outputs);
         g_free(model->problem);
     }
     dv_source_clear(&probe->seeds);

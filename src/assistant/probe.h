@@ -13,6 +13,7 @@ typedef struct {
     char *name;
     char *architecture; /* The draft's recipe, or the name of a bundled one that fits; or NULL */
     char *problem;      /* Why it cannot be used, or NULL */
+    GStrv outputs;      /* Those that could be the scores, or NULL */
     bool lacks_architecture, has_open_size;
     DvLayout layout;
     bool planar;   /* A flat model in colour does better with CHW than with HWC */

@@ -159,7 +159,7 @@ static bool run(DvInvocation *call, GError **error)
     DvModelOptions given = {0};
     g_autofree char *recipe = NULL;
     const DvFlag flags[] = {dv_size_flag(&given.size), dv_architecture_flag(&given.architecture),
-                            DV_NO_MORE_FLAGS};
+                            dv_output_name_flag(&given.output), DV_NO_MORE_FLAGS};
     g_auto(DvModelFile) file = {0};
     if (!dv_invocation_parse(call, flags, error) || !dv_model_options_apply(&given, &file, &recipe, error))
         return false;

@@ -5,11 +5,12 @@
 #include "io/model.h"
 
 typedef struct {
-    char *size, *architecture;
+    char *size, *architecture, *output;
 } DvModelOptions;
 
 DvFlag dv_size_flag(char **size);
 DvFlag dv_architecture_flag(char **architecture);
+DvFlag dv_output_name_flag(char **output);
 
 /* The path of a model that is given on the command line. One with a name from Hugging Face is downloaded
  * first, if need be. Free the result. It is in download.c. */

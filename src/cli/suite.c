@@ -13,7 +13,7 @@ typedef struct {
     DvSource choices; /* For the labels */
     int fit, oracle, task;
     double gap;
-    GStrv preprocessing, rules;
+    GStrv preprocessing, outputs, rules;
     bool replace, signals;
 } Options;
 
@@ -27,6 +27,16 @@ static bool set_preprocessing(DvDraft *draft, GStrv texts, GError **error)
     for (int k = 0; count > 0 && k < draft->n_models; k++)
         if (!dv_draft_set_preprocessing(draft, k, texts[k % count], error))
             return false;
+    return true;
+}
+
+static bool set_outputs(DvDraft *draft, GStrv names, GError **error)
+{
+    const int count = names ? (int)g_strv_length(names) : 0;
+    if (count > 1 && count != draft->n_models)
+        return dv_refuse(error, _("Give --output-name once for all models, or once for each."));
+    for (int k = 0; count > 0 && k < draft->n_models; k++)
+        dv_draft_set_output(draft, k, names[k % count]);
     return true;
 }
 
@@ -79,7 +89,7 @@ static bool fill(DvDraft *draft, GStrv files, const Options *given, GError **err
     draft->name = g_strdup(given->name);
     if (!draft->oracle && given->oracle != DV_UNSET)
         draft->oracle = g_strdup(oracles[given->oracle]);
-    return set_preprocessing(draft, given->preprocessing, error);
+    return set_preprocessing(draft, given->preprocessing, error) && set_outputs(draft, given->outputs, error);
 }
 
 static void add_scores(cJSON *scores, const DvPreprocessingProbe *probe, const DvProbedModel *model,
@@ -249,6 +259,8 @@ static bool run(DvInvocation *call, GError **error)
         {"preprocessing", N_("Once for all models, or once for each. By default, the one that does best."),
          "auto|config|0..1|-1..1|0..255|imagenet|caffe|mnist|MEAN/STD[/bgr]|none|standard|range",
          .list = &given.preprocessing},
+        {"output-name", N_("The output that holds the scores, if several could."), N_("NAME"),
+         .list = &given.outputs},
         dv_size_flag(&given.size),
         {"signals", N_("Read a CSV or npy file as signals, even if it could hold pixels."),
          .on = &given.signals},

@@ -20,6 +20,7 @@ static bool run(DvInvocation *call, GError **error)
         DV_REPLACE_FLAG(replace),
         dv_size_flag(&given.size),
         dv_architecture_flag(&given.architecture),
+        dv_output_name_flag(&given.output),
         DV_NO_MORE_FLAGS,
     };
     g_auto(DvModelFile) file = {0};

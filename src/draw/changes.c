@@ -1,5 +1,6 @@
 #include "draw/changes.h"
 
+#include "draw/signal.h"
 #include "suite/words.h"
 
 /* In ems. */
@@ -7,6 +8,8 @@
 #define NUMBER 7.2
 
 #define BRIEF_ROWS 3
+/* The share of the height that a signal's curves take. */
+#define CURVES 0.62
 
 char *dv_feature_format(const DvFeatures *features, double value)
 {
@@ -101,6 +104,11 @@ static char *describe_count(int first, int shown, int count, bool changed)
 int dv_changes_draw(const DvCanvas *canvas, DvBox box, const DvChangeTable *table)
 {
     const DvFeatures *features = table->seed.features;
+    if (features->signal[0] > 0) {
+        const double taken = round(CURVES * box.height);
+        dv_signal_draw(canvas, (DvBox){box.x, box.y, box.width, taken}, table->seed, table->input);
+        box = (DvBox){box.x, box.y + taken, box.width, box.height - taken};
+    }
     bool changed = false;
     g_autoptr(GArray) rows = list_rows(table->seed, table->input, &changed);
     const double height = round(ROW * canvas->em);
@@ -141,6 +149,10 @@ static char *describe_change(const DvFeatures *features, const DvChange *change)
 
 void dv_changes_draw_brief(const DvCanvas *canvas, DvBox box, DvInput seed, DvInput input)
 {
+    if (seed.features->signal[0] > 0) {
+        dv_signal_draw(canvas, box, seed, input);
+        return;
+    }
     g_autoptr(GArray) changes = dv_vector_list_changes(seed.features, seed.vector, input.vector);
     const double height = box.height / BRIEF_ROWS;
     for (guint i = 0; i < MIN(changes->len, BRIEF_ROWS); i++) {

@@ -1,4 +1,5 @@
-/* The features that have changed, before and after, the largest change first. */
+/* The features that have changed, before and after, the largest change first. A signal has its curves above
+ * them. */
 #pragma once
 
 #include "draw/canvas.h"
@@ -15,7 +16,7 @@ typedef struct {
  */
 int dv_changes_draw(const DvCanvas *canvas, DvBox box, const DvChangeTable *table);
 
-/* The largest few, for a small box. */
+/* The largest few, or a signal's curves, for a small box. */
 void dv_changes_draw_brief(const DvCanvas *canvas, DvBox box, DvInput seed, DvInput input);
 
 /* The same as a sentence. Free the result. */

@@ -98,6 +98,16 @@ static bool add_columns(DvFeatures *features, const cJSON *input, const char *ba
     return features->count > 0 || dv_refuse(error, _("“features” must list at least one feature."));
 }
 
+static bool read_signal(DvFeatures *features, const cJSON *input, GError **error)
+{
+    int *axes = features->signal;
+    return !cJSON_HasObjectItem(input, "signal") ||
+           (dv_json_get_ints(input, "signal", 2, axes, error) &&
+            ((axes[0] > 0 && (gint64)axes[0] * axes[1] == features->count) ||
+             dv_refuse(error, _("The two sizes of “signal” must multiply to %d, the number of features."),
+                       features->count)));
+}
+
 static bool add_words(DvFeatures *features, const char *path, const cJSON *input, GError **error)
 {
     g_auto(GStrv) prefixes = NULL;
@@ -117,8 +127,8 @@ static bool add_words(DvFeatures *features, const char *path, const cJSON *input
 
 DvFeatures *dv_features_from_json(const cJSON *input, const char *base, GError **error)
 {
-    static const char *const keys[] = {"type",    "features", "label",  "vocabulary",
-                                       "may_add", "listed",   "sha256", NULL};
+    static const char *const keys[] = {"type",   "features", "label",  "vocabulary", "may_add",
+                                       "listed", "sha256",   "signal", NULL};
     const char *vocabulary = NULL;
     bool listed = false;
     if (!dv_json_check_keys(input, keys, error) ||
@@ -128,7 +138,8 @@ DvFeatures *dv_features_from_json(const cJSON *input, const char *base, GError *
     g_autoptr(DvFeatures) features = dv_features_new(listed || vocabulary);
     g_autofree char *path = vocabulary ? dv_path_resolve(base, vocabulary) : NULL;
     return (path ? add_words(features, path, input, error)
-                 : listed || add_columns(features, input, base, error))
+                 : listed ||
+                       (add_columns(features, input, base, error) && read_signal(features, input, error)))
                ? g_steal_pointer(&features)
                : NULL;
 }
@@ -154,6 +165,8 @@ cJSON *dv_features_to_json(const DvFeatures *features)
     }
     if (features->label)
         cJSON_AddStringToObject(json, "label", features->label);
+    if (features->signal[0] > 0)
+        cJSON_AddItemToObject(json, "signal", cJSON_CreateIntArray(features->signal, 2));
     cJSON *list = cJSON_AddArrayToObject(json, "features");
     for (const DvFeature *feature = features->all; feature < features->all + features->count; feature++) {
         cJSON *item = dv_json_append_object(list);

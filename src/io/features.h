@@ -43,6 +43,8 @@ typedef struct {
     int count;
     DvFeature *all;
     char *label;    /* A table's column of labels, "" for none, or NULL for one of the usual names */
+    int signal[2];  /* For a signal, its two axes in row-major order, of which the longer is time; else zeros
+                     */
     GArray *groups; /* DvFeatureGroup */
     int capacity;
     GStringChunk *names;

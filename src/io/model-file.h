@@ -23,6 +23,7 @@ typedef struct {
     /* Set these first, or leave them 0. */
     DvShape wanted;           /* For sizes that the file leaves open; else DV_USUAL_SIDE, and 3 channels */
     const char *architecture; /* The path of a recipe, for a file of weights alone */
+    const char *output;       /* The name of the ONNX output that holds the scores */
 
     /* A load that fails still sets what it has come to know. */
     DvGraph *graph;
@@ -31,6 +32,7 @@ typedef struct {
     bool has_two_axes; /* Beside the batch: a grey image, or a signal of several channels */
     bool has_open_size;
     bool lacks_architecture;
+    GStrv outputs;       /* Those that could be the scores */
     DvHubConfig *config; /* Of a folder from Hugging Face, whose size comes before `wanted`; or NULL */
     GArray *parts;       /* DvPart */
     GChecksum *checksum; /* SHA-256 of the file and of those that it needs */

@@ -61,6 +61,9 @@ bool dv_model_file_decode(DvModelFile *file, GBytes *taken, const char *folder, 
                        : dv_onnx_decode(file, g_steal_pointer(&bytes), folder, error);
     }
 
+    if (file->output)
+        return dv_refuse(
+            error, _("Only the outputs of an ONNX file can be chosen by name. Export the model as ONNX."));
     g_autoptr(DvWeights) weights = decode(bytes, error);
     if (!weights)
         return false;

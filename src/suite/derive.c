@@ -53,6 +53,7 @@ void dv_suite_json_replace(cJSON *json, int model, const char *name, const char 
     dv_json_set(entry, "file", cJSON_CreateString(file));
     cJSON_DeleteItemFromObjectCaseSensitive(entry, "architecture");
     cJSON_DeleteItemFromObjectCaseSensitive(entry, "twin");
+    cJSON_DeleteItemFromObjectCaseSensitive(entry, "output_name");
 }
 
 void dv_suite_json_pair(cJSON *json, int model)

@@ -115,15 +115,17 @@ static bool load_model(DvModel *model, const cJSON *json, const char *base, cons
 {
     const char *recipe = NULL;
     const char *kind = NULL;
+    const char *output = NULL;
     DvTwin twin = {0};
-    if (!dv_json_get_string(json, "architecture", DV_OPTIONAL, &recipe, error) ||
+    if (!dv_json_get_string(json, "output_name", DV_OPTIONAL, &output, error) ||
+        !dv_json_get_string(json, "architecture", DV_OPTIONAL, &recipe, error) ||
         !dv_json_get_string(json, "twin", DV_OPTIONAL, &kind, error) ||
         (kind && !dv_twin_parse(kind, &twin, error)) || !dv_adaptation_read(json, &model->adaptation, error))
         return false;
     if ((suite->task.regress || suite->task.tags) && model->adaptation.has_background)
         return dv_refuse(error, _("Models that give a value or tags have no “background_class”. Remove it."));
     g_autofree char *recipe_path = recipe ? dv_architecture_locate(base, recipe) : NULL;
-    g_auto(DvModelFile) file = {.wanted = suite->input, .architecture = recipe_path};
+    g_auto(DvModelFile) file = {.wanted = suite->input, .architecture = recipe_path, .output = output};
     if (!dv_model_file_load(&file, model->path, error))
         return false;
     if (model->adaptation.resizes && (suite->features || file.layout == DV_LAYOUT_FLAT))
@@ -146,9 +148,10 @@ static bool load_model(DvModel *model, const cJSON *json, const char *base, cons
 static bool read_model(DvModel *model, const cJSON *json, const char *base, const DvSuite *suite,
                        GError **error)
 {
-    static const char *const keys[] = {
-        "name",         "file", "mean",          "std",        "channel_order",    "flat_order", "leave_out",
-        "architecture", "twin", "interpolation", "crop_share", "background_class", "optional",   NULL};
+    static const char *const keys[] = {"name",          "file",          "mean",       "std",
+                                       "channel_order", "flat_order",    "leave_out",  "architecture",
+                                       "twin",          "interpolation", "crop_share", "background_class",
+                                       "optional",      "output_name",   NULL};
     const char *file = NULL;
     if (!dv_json_check_keys(json, keys, error) ||
         !dv_json_get_string(json, "file", DV_REQUIRED, &file, error))

@@ -4,6 +4,7 @@
 #include "app/harness.h"
 #include "support/heard.h"
 #include "support/hub.h"
+#include "support/sketch.h"
 
 static const char *get_lenet(int number)
 {
@@ -132,6 +133,20 @@ static void test_one_model(void)
     g_assert_cmpint(dv_test_outcomes(on)->found, ==, 1);
 }
 
+static void test_output_choice(void)
+{
+    const DvTestWindow on = dv_test_window_open("digits");
+    dv_test_write_onnx("two.onnx", "input x 1,2; output y; output z; y = Identity x; z = Neg x");
+    dv_test_act(on, dv_test_format("drop(['%s'])", dv_test_path("two.onnx")));
+    dv_test_assert_contains(get_text("warning"), "could be the scores");
+    g_assert_true(gtk_widget_is_visible(find("output")));
+    g_assert_cmpint(g_menu_model_get_n_items(gtk_menu_button_get_menu_model(GTK_MENU_BUTTON(find("output")))),
+                    ==, 2);
+    dv_test_act(on, "output-name((0, 'z'))");
+    g_assert_cmpstr(gtk_menu_button_get_label(GTK_MENU_BUTTON(find("output"))), ==, "z");
+    g_assert_null(dv_assistant_model_get(dv_assistant_get_model(on.window))->probe->models[0].problem);
+}
+
 static void choose(DvTestWindow on, const char *name, guint place)
 {
     g_assert_true(gtk_widget_is_visible(find(name)));
@@ -237,6 +252,7 @@ int main(int argc, char **argv)
                     test_hub_folders);
     g_test_add_func("/assistant/a-hub-name-is-fetched-after-its-terms", test_hub_name);
     g_test_add_func("/assistant/one-model-gets-a-twin-or-an-oracle", test_one_model);
+    g_test_add_func("/assistant/one-of-several-outputs-can-be-chosen", test_output_choice);
     g_test_add_func("/assistant/trouble-is-shown-and-nothing-is-lost", test_trouble);
     g_test_add_func("/assistant/a-dropped-or-pasted-image-becomes-the-seed", test_image_as_seed);
     g_test_add_func("/assistant/a-suites-own-constraint-can-be-chosen", test_own_constraint);

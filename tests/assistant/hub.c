@@ -63,6 +63,19 @@ static void test_plain_files(void)
     dv_test_assert_bad("suite other.onnx new.onnx", "the same task");
 }
 
+static void test_chosen_output(void)
+{
+    dv_test_write_onnx("two.onnx", "input x 1,2; output y; output z; y = Identity x; z = Neg x");
+    dv_test_write_json("x.csv", "a,b\n1.5,2\n4,-3\n");
+    dv_test_assert_bad("suite two.onnx x.csv", "--output-name");
+    dv_test_assert_bad("inspect two.onnx --output-name w", "could be the scores");
+    dv_test_json(
+        "suite two.onnx two.onnx x.csv --output-name y --output-name z --preprocessing none --out s.json");
+    const cJSON *json = dv_test_json("predict s.json x.csv");
+    g_assert_cmpfloat(dv_test_number(json, "results.0.models.0.output.0"), ==, 1.5);
+    g_assert_cmpfloat(dv_test_number(json, "results.0.models.1.output.0"), ==, -1.5);
+}
+
 /* Such a model ends in logits, so only its config tells that they are tags. */
 static void test_several_labels(void)
 {
@@ -335,6 +348,7 @@ int main(int argc, char **argv)
     g_test_add_func("/hub/two-folders-make-a-suite-with-nothing-guessed", test_two_folders);
     g_test_add_func("/hub/plain-files-may-differ-in-size-and-by-a-background", test_plain_files);
     g_test_add_func("/hub/a-config-with-several-labels-makes-tags", test_several_labels);
+    g_test_add_func("/hub/one-of-several-outputs-is-chosen-by-name", test_chosen_output);
     g_test_add_func("/hub/each-model-sees-its-own-crop-share", test_crop_shares);
     g_test_add_func("/hub/a-processor-is-read-with-its-own-defaults", test_processors);
     g_test_add_func("/hub/an-unknown-processor-is-warned-of", test_unknown_processor);

@@ -178,7 +178,7 @@ static const Refusal malformed[] = {
     {"a = Relu y; y = Add a x", "cycle", "Node “y”"},
     {"y = Relu x; y = Tanh x", "“y” is defined twice", ""},
     {"input z 1,2; y = Add x z", "several: x, z", "Export"},
-    {"output z; y = Relu x; z = Tanh x", "could be the scores: y, z", "Export"},
+    {"output z; y = Relu x; z = Tanh x", "could be the scores: y, z", "--output-name"},
     {"y = Greater x one", "no scores", "Export"},
     {"y = local/F x; function F a b; b = local/F a", "call itself", ""},
     {"y = local/F x gain=2; function F a b; b = Relu a", "no attribute “gain”", ""},

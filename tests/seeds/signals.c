@@ -34,6 +34,7 @@ static void test_array(void)
     dv_test_assert_contains(dv_test_at(advice, "warnings.0")->valuestring, "as of a signal");
     g_assert_cmpstr(dv_test_at(advice, "columns.5.name")->valuestring, ==, "x1_2");
     g_assert_cmpfloat(dv_test_number(advice, "models.0.scores.none"), ==, 1);
+    g_assert_cmpfloat(dv_test_number(dv_test_read_json("s.json"), "input.signal.0"), ==, 2);
     assert_sums("x.npy");
     assert_sums("flat.npy");
     g_assert_cmpfloat(dv_test_number(dv_test_json("run s.json --out found"), "found"), ==, 2);
@@ -73,6 +74,8 @@ static void test_refusals(void)
     dv_test_assert_bad("predict s.json holed.npy", "holed.npy[1]: The feature “x1_1” cannot be nan");
     dv_test_edit(dv_test_path("s.json"), "sums.onnx", "last.onnx");
     dv_test_assert_bad("predict s.json x.npy", "one order");
+    dv_test_edit(dv_test_path("s.json"), "[2, 3]", "[2, 4]");
+    dv_test_assert_bad("predict s.json x.npy", "must multiply to 6");
 }
 
 int main(int argc, char **argv)

@@ -116,6 +116,14 @@ static void on_preprocessing(GSimpleAction *action, GVariant *parameter, gpointe
     dv_assistant_model_set_preprocessing(dv_assistant_get_model(window), model, text);
 }
 
+static void on_output(GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+    int model = 0;
+    const char *name = NULL;
+    g_variant_get(parameter, "(i&s)", &model, &name);
+    dv_assistant_model_set_output(dv_assistant_get_model(window), model, name);
+}
+
 static void on_rule(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
     const char *words[3] = {NULL};
@@ -169,6 +177,7 @@ void dv_assistant_actions_add(GtkWindow *window, DvSavedFunc open, DvDropsFunc a
         {.name = "add-from-hub", .activate = on_add_from_hub, .parameter_type = "s"},
         {.name = "choose-for-suite", .activate = on_choose, .parameter_type = "s"},
         {.name = "preprocessing", .activate = on_preprocessing, .parameter_type = "(is)"},
+        {.name = "output-name", .activate = on_output, .parameter_type = "(is)"},
         {.name = "feature-rule", .activate = on_rule, .parameter_type = "(sss)"},
         {.name = "compare-with", .activate = on_rival, .parameter_type = "s"},
         {.name = "label-column", .activate = on_label_column, .parameter_type = "s"},

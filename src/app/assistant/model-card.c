@@ -6,6 +6,7 @@ struct _DvModelCard {
     GtkBox parent;
     GtkLabel *name, *facts, *evidence, *warning, *doubt;
     GtkWidget *choices, *custom, *recipe, *alert;
+    GtkMenuButton *output;
     GtkEntry *mean, *std;
     GtkCheckButton *bgr;
     GtkWidget *buttons[DV_N_PREPROCESSINGS];
@@ -80,6 +81,21 @@ static void show_choices(DvModelCard *self, const DvPreprocessingProbe *probe, c
     gtk_widget_set_visible(GTK_WIDGET(self->bgr), probe->input.channels > 1);
 }
 
+static void show_outputs(DvModelCard *self, GStrv names, const char *chosen)
+{
+    g_autoptr(GMenu) menu = g_menu_new();
+    for (int i = 0; names && names[i] && g_utf8_validate(names[i], -1, NULL); i++) {
+        g_autoptr(GString) label = g_string_new(names[i]);
+        g_string_replace(label, "_", "__", 0);
+        g_autoptr(GMenuItem) item = g_menu_item_new(label->str, NULL);
+        g_menu_item_set_action_and_target(item, "win.output-name", "(is)", self->index, names[i]);
+        g_menu_append_item(menu, item);
+    }
+    gtk_menu_button_set_menu_model(self->output, G_MENU_MODEL(menu));
+    gtk_menu_button_set_label(self->output, chosen ? chosen : _("Choose the Output"));
+    gtk_widget_set_visible(GTK_WIDGET(self->output), names && names[1]);
+}
+
 static void show_probe(DvModelCard *self, const DvDrafting *drafting)
 {
     const DvProbedModel *model = &drafting->probe->models[self->index];
@@ -101,6 +117,7 @@ static void show_probe(DvModelCard *self, const DvDrafting *drafting)
                            model->lacks_architecture || (model->problem && model->architecture));
     gtk_widget_set_visible(self->choices, !model->problem);
     gtk_widget_set_visible(self->custom, !model->problem && model->chosen == DV_PREPROCESSING_CUSTOM);
+    show_outputs(self, model->outputs, drafting->draft->models[self->index].output);
     show_choices(self, drafting->probe, &drafting->draft->models[self->index]);
 }
 
@@ -144,5 +161,6 @@ GtkWidget *dv_model_card_new(DvAssistantModel *model, int index)
 }
 
 DV_DEFINE_VIEW(DvModelCard, dv_model_card, GTK_TYPE_BOX, "model-card", NULL,
-               (name, facts, evidence, warning, doubt, choices, custom, recipe, alert, mean, std, bgr),
+               (name, facts, evidence, warning, doubt, choices, custom, recipe, output, alert, mean, std,
+                bgr),
                (on_remove, on_custom), ())

@@ -4,6 +4,7 @@
 
 #include "app/explore/chart-view.h"
 #include "coverage/profile.h"
+#include "draw/map-grid.h"
 #include "draw/narration.h"
 #include "draw/picture.h"
 #include "search/strategy/maxplore-target.h"
@@ -26,6 +27,29 @@ static const DvLayer *get_layer(const DvInspection *shown)
     return dv_layers_locate(shown->suite->models[shown->neuron.model].layers, shown->neuron.neuron);
 }
 
+static DvMapGrid get_grid(const DvInspection *shown)
+{
+    const DvModel *model = &shown->suite->models[shown->neuron.model];
+    return dv_map_grid_make(get_layer(shown)->shape, model->graph->nodes[model->own_input].shape);
+}
+
+static DvBox place_element(const DvInspection *shown, DvBox picture, int element)
+{
+    const DvMapGrid grid = get_grid(shown);
+    return dv_picture_place(grid.shape, picture, dv_map_grid_get_cell(grid, element));
+}
+
+/* Returns the picture's box. */
+static DvBox draw_values(const DvCanvas *canvas, DvBox room, const DvInspection *shown, const float *values,
+                         DvRamp ramp, double reach)
+{
+    const DvMapGrid grid = get_grid(shown);
+    const DvBox picture = dv_picture_fit(grid.shape, room);
+    g_autofree float *cells = dv_map_grid_spread(grid, values);
+    dv_picture_draw_map(canvas, picture, grid.shape, cells, ramp, reach);
+    return picture;
+}
+
 static DvRange measure_map(const DvInspection *shown)
 {
     DvRange range = {shown->map[0], shown->map[0]};
@@ -43,7 +67,7 @@ static void mark_elements(const DvCanvas *canvas, DvBox box, const DvInspection 
     const DvAscent *ascent = dv_timeline_get_shown(shown->timeline)->ascent;
     const DvTally *hits = dv_tally_under(ascent->hits, DV_RULE_SNAC_BY_ELEMENT);
     for (int p = 0; hits && p < dv_shape_positions(shape); p++) {
-        const DvBox cell = dv_picture_place(shape, box, (DvRect){p % shape.width, p / shape.width, 1, 1});
+        const DvBox cell = place_element(shown, box, p);
         if (!dv_tally_has(hits, shown->neuron.model,
                           layer->first_element + (gint64)p * shape.channels + channel))
             continue;
@@ -58,11 +82,9 @@ static void mark_elements(const DvCanvas *canvas, DvBox box, const DvInspection 
     cairo_stroke(canvas->cr);
 
     const DvMaxploreTarget *target = dv_maxplore_target_peek(ascent);
-    for (int i = 0; target && target->layer == layer && target->channel == channel && i < target->count;
-         i++) {
-        const DvRect element = {target->positions[i] % shape.width, target->positions[i] / shape.width, 1, 1};
-        dv_picture_draw_outline(canvas, dv_box_inset(dv_picture_place(shape, box, element), -1), false);
-    }
+    for (int i = 0; target && target->layer == layer && target->channel == channel && i < target->count; i++)
+        dv_picture_draw_outline(canvas, dv_box_inset(place_element(shown, box, target->positions[i]), -1),
+                                false);
 }
 
 static char *describe_element(const DvInspection *shown, int element)
@@ -88,18 +110,15 @@ static void draw_map(DvInspector *self, const DvCanvas *canvas, DvBox box)
         return;
     const DvShape shape = get_layer(shown)->shape;
     const DvRange range = measure_map(shown);
-    const DvBox picture = dv_picture_fit(shape, box);
-    dv_picture_draw_map(canvas, picture, shape, shown->map, range.low < 0 ? DV_RAMP_CHANGE : DV_RAMP_VALUE,
-                        fmaxf(-range.low, range.high));
+    const DvBox picture =
+        draw_values(canvas, box, shown, shown->map, range.low < 0 ? DV_RAMP_CHANGE : DV_RAMP_VALUE,
+                    fmaxf(-range.low, range.high));
     mark_elements(canvas, picture, shown);
 
     const int element = self->element % dv_shape_positions(shape);
     const bool has_focus = gtk_widget_has_visible_focus(GTK_WIDGET(self->map));
     if (has_focus)
-        dv_picture_draw_outline(
-            canvas,
-            dv_picture_place(shape, picture, (DvRect){element % shape.width, element / shape.width, 1, 1}),
-            true);
+        dv_picture_draw_outline(canvas, place_element(shown, picture, element), true);
     dv_canvas_summarise(canvas, has_focus ? describe_element(shown, element)
                                           : g_strdup(gtk_label_get_text(self->caption)));
 }
@@ -110,11 +129,10 @@ static int find_element(DvInspector *self, double x, double y)
     const DvInspection *shown = self->shown;
     if (!shown->map)
         return -1;
-    const DvShape shape = get_layer(shown)->shape;
-    const DvBox box = dv_picture_fit(shape, dv_widget_get_box(GTK_WIDGET(self->map)));
-    return dv_box_contains(box, x, y) ? (int)((y - box.y) / box.height * shape.height) * shape.width +
-                                            (int)((x - box.x) / box.width * shape.width)
-                                      : -1;
+    const DvMapGrid grid = get_grid(shown);
+    const DvBox box = dv_picture_fit(grid.shape, dv_widget_get_box(GTK_WIDGET(self->map)));
+    return dv_map_grid_find(grid, (int)floor((x - box.x) / box.width * grid.shape.width),
+                            (int)floor((y - box.y) / box.height * grid.shape.height));
 }
 
 static void on_map_clicked(DvInspector *self, int presses, double x, double y)
@@ -138,10 +156,11 @@ static gboolean on_map_key(DvInspector *self, guint key)
     int dy = 0;
     if (!shown->map || !(dv_key_get_arrow(key, &dx, &dy) || key == GDK_KEY_Return))
         return GDK_EVENT_PROPAGATE;
-    const DvShape shape = get_layer(shown)->shape;
-    const div_t at = div(self->element % dv_shape_positions(shape), shape.width);
-    self->element =
-        CLAMP(at.quot + dy, 0, shape.height - 1) * shape.width + CLAMP(at.rem + dx, 0, shape.width - 1);
+    const DvMapGrid grid = get_grid(shown);
+    self->element %= grid.positions;
+    const DvRect at = dv_map_grid_get_cell(grid, self->element);
+    const int next = dv_map_grid_find(grid, at.x + dx, at.y + dy);
+    self->element = next >= 0 ? next : self->element;
     gtk_widget_queue_draw(GTK_WIDGET(self->map));
     if (key == GDK_KEY_Return)
         dv_timeline_model_maximise(self->model, self->element);
@@ -165,8 +184,7 @@ static void draw_change(DvInspector *self, const DvCanvas *canvas, DvBox box)
     g_autofree float *change = g_new(float, dv_shape_positions(shape));
     for (int p = 0; p < dv_shape_positions(shape); p++)
         change[p] = shown->map[p] - shown->seed_map[p];
-    dv_picture_draw_map(canvas, dv_picture_fit(shape, box), shape, change, DV_RAMP_CHANGE,
-                        measure_change(shown));
+    draw_values(canvas, box, shown, change, DV_RAMP_CHANGE, measure_change(shown));
     dv_canvas_summarise(canvas, g_strdup(gtk_label_get_text(self->change_caption)));
 }
 
@@ -223,9 +241,12 @@ static void on_changed(DvInspector *self)
     if (shown->map)
         dv_label_print(self->change_caption, _("Its change since the seed, up to ±%.2f"),
                        measure_change(shown));
-    if (shown->map && dv_shape_positions(shape) > 1)
-        dv_label_print(self->caption, _("Feature map, %d×%d, from %.2f to %.2f"), shape.width, shape.height,
-                       measure_map(shown).low, measure_map(shown).high);
+    if (shown->map && get_grid(shown).n_leading > 0)
+        dv_label_print(self->caption, _("%d tokens, from %.2f to %.2f. The top row has the class token."),
+                       dv_shape_positions(shape), measure_map(shown).low, measure_map(shown).high);
+    else if (shown->map && dv_shape_positions(shape) > 1)
+        dv_label_print(self->caption, _("Feature map, %d×%d, from %.2f to %.2f"), get_grid(shown).shape.width,
+                       get_grid(shown).shape.height, measure_map(shown).low, measure_map(shown).high);
     else if (shown->map)
         dv_label_print(self->caption, _("A single unit, whose output is %.3f"), shown->map[0]);
 }

@@ -194,6 +194,16 @@ void dv_assistant_model_set_fit(DvAssistantModel *self, DvFit fit)
     retry(self, NULL);
 }
 
+void dv_assistant_model_set_output(DvAssistantModel *self, int model, const char *name)
+{
+    g_autoptr(GError) error = NULL;
+    if (model < 0 || model >= self->state.draft->n_models)
+        dv_set_input_error(&error, _("There is no model %d."), model);
+    else
+        dv_draft_set_output(self->state.draft, model, name);
+    retry(self, error);
+}
+
 void dv_assistant_model_set_task(DvAssistantModel *self, DvDraftTask task)
 {
     self->state.draft->task = task;
@@ -289,7 +299,8 @@ static bool save_twin(gpointer data, const DvRunContext *context, GError **error
     Job *job = data;
     const char *kind = dv_draft_get_twin(job->draft);
     g_autofree char *recipe = job->architecture ? dv_architecture_locate(NULL, job->architecture) : NULL;
-    g_auto(DvModelFile) file = {.wanted = job->input, .architecture = recipe};
+    g_auto(DvModelFile) file = {
+        .wanted = job->input, .architecture = recipe, .output = job->draft->models[0].output};
     DvTwin twin = {0};
     if (!dv_twin_parse(kind, &twin, error) || !dv_model_file_load(&file, job->draft->models[0].path, error))
         return false;

@@ -27,6 +27,7 @@ typedef void (*DvOfferFunc)(gpointer data, DvDownloadManifest *manifest);
 void dv_assistant_model_add_from_hub(DvAssistantModel *self, const char *name, DvOfferFunc offer);
 void dv_assistant_model_remove_model(DvAssistantModel *self, int model);
 void dv_assistant_model_set_preprocessing(DvAssistantModel *self, int model, const char *text);
+void dv_assistant_model_set_output(DvAssistantModel *self, int model, const char *name);
 void dv_assistant_model_set_rival(DvAssistantModel *self, const char *text);
 /* "" leaves it to the models. */
 void dv_assistant_model_set_size(DvAssistantModel *self, const char *text);

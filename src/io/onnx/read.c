@@ -152,20 +152,27 @@ static DvModelKind list_scores(const Pb__Graph *graph, GPtrArray *scores)
 }
 
 /* Beside its scores, a model may give labels, maps or embeddings. */
-static const char *choose_output(const Pb__Graph *graph, GError **error)
+static const char *choose_output(DvModelFile *file, const Pb__Graph *graph, GError **error)
 {
     g_autoptr(GPtrArray) scores = g_ptr_array_new_null_terminated(1, NULL, true);
     if (!dv_model_kind_check(list_scores(graph, scores), error))
         return NULL;
-    if (scores->len == 1)
-        return scores->pdata[0];
     if (scores->len == 0)
         return dv_refuse_null(error, _("The model gives no scores. Export it with a score for each class as "
                                        "its output."));
+    file->outputs = g_strdupv((char **)scores->pdata);
+    const int chosen = file->output       ? dv_text_index((const char *const *)file->outputs, file->output)
+                       : scores->len == 1 ? 0
+                                          : -1;
+    if (file->output)
+        g_checksum_update(file->checksum, (const guchar *)file->output, -1);
+    if (chosen >= 0)
+        return scores->pdata[chosen];
     g_autofree char *names = dv_text_join((const char *const *)scores->pdata);
-    return dv_refuse_null(
-        error, _("Any of these outputs could be the scores: %s. Export the model with only one of them."),
-        names);
+    return dv_refuse_null(error,
+                          _("These outputs could be the scores: %s. Choose one, with --output-name or as "
+                            "“output_name” in the suite."),
+                          names);
 }
 
 /* ---- The input ---- */
@@ -249,7 +256,7 @@ bool dv_onnx_decode(DvModelFile *file, GBytes *bytes, const char *folder, GError
                                   "Export or copy it again."));
     if (dv_onnx_find_opset(model->opset_import, model->n_opset_import, 0) < DV_ONNX_OLDEST_OPSET)
         return dv_refuse(error, _("The model is cut short, or has an opset below 7. Export it again."));
-    const char *output = choose_output(model->graph, error);
+    const char *output = choose_output(file, model->graph, error);
     if (!output)
         return false;
 

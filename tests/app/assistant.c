@@ -144,7 +144,8 @@ static void test_output_choice(void)
                     ==, 2);
     dv_test_act(on, "output-name((0, 'z'))");
     g_assert_cmpstr(gtk_menu_button_get_label(GTK_MENU_BUTTON(find("output"))), ==, "z");
-    g_assert_null(dv_assistant_model_get(dv_assistant_get_model(on.window))->probe->models[0].problem);
+    g_assert_cmpint(dv_assistant_model_get(dv_assistant_get_model(on.window))->probe->models[0].n_classes, ==,
+                    2);
 }
 
 static void choose(DvTestWindow on, const char *name, guint place)

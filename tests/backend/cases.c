@@ -147,6 +147,8 @@ const Case dv_large_cases[] = {
     {"conv-strided-in-tiles", {11, 10, 20}, CONV(24, SQUARE(3, 2, 1))},
     {"conv-striding-past-its-kernel", {9, 9, 12}, CONV(12, SQUARE(1, 2, 0))},
     {"conv-with-a-large-stride", {17, 15, 3}, CONV(20, SQUARE(7, 4, 2))},
+    {"conv-of-patches", {18, 25, 3}, CONV(24, SQUARE(8, 8, 0))},
+    {"conv-of-padded-patches-with-gaps", {13, 14, 5}, CONV(21, SQUARE(4, 5, 1))},
     {"conv-depthwise-over-blocks", {9, 9, 37}, GROUPED(37, 37, SQUARE(5, 1, 2))},
     {"conv-of-few-units-together", {5, 12, 2}, CONV(3, {{2, 1, 1, 0, 0}, {3, 2, 1, 1, 0}, false})},
     {"dense-sparse-in-shares", {1, 1, 2 * 1024 + 1}, {.op = DV_OP_DENSE, .units = 257}},

@@ -243,6 +243,27 @@ static int list_places(const Way *way, int phase, Span rows, Span columns, int f
     return count;
 }
 
+/* Leaves out the rows whose terms, which lie side by side, are all 0. A transformer's last block has a
+ * gradient for the class token alone. */
+static void drop_idle_rows(Product *product, int *restrict starts, int *restrict places)
+{
+    const Span own = {product->blocks.first * BLOCK, MIN(product->blocks.end * BLOCK, product->columns)};
+    int kept = 0;
+    for (int row = 0; row < product->rows; row++) {
+        const float *terms = product->source + starts[row] + product->offsets[0];
+        int k = 0;
+        while (k < product->depth && terms[k] == 0)
+            k++;
+        if (k < product->depth) {
+            starts[kept] = starts[row];
+            places[kept++] = places[row];
+        } else if (!product->adds && own.first < own.end) {
+            memset(product->out + places[row] + own.first, 0, sizeof(float) * (own.end - own.first));
+        }
+    }
+    product->rows = kept;
+}
+
 static void gather(const DvCall *call)
 {
     const bool backward = call->dy != NULL;
@@ -279,6 +300,8 @@ static void gather(const DvCall *call)
             product.offsets = packed->offsets;
             product.weights = packed->values;
             product.bias = backward ? NULL : packed->values + count_packed(product.depth, product.columns);
+            if (backward && product.depth == way.from.channels && !product.masks)
+                drop_idle_rows(&product, call->indices, places);
             DV_ISA(dv_product_run)(&product);
         }
     }

@@ -1,7 +1,7 @@
 /* Convolution's gradients with vectors along the image row, for each value of dy that is not zero. After a
  * ReLU and a pooling most are. A unit's weights fall into runs that lie side by side in the input too: kernel
  * rows, or single taps if there are gaps between them. Each run is padded to whole vectors. */
-#include "backend/cpu/ops.h"
+#include "backend/cpu/product.h"
 
 enum {
     MANY_UNITS = 20, /* From here on a position's sums are gathered in registers first */
@@ -48,6 +48,31 @@ static int count_stride(const DvNode *node, Layout layout)
     return (layout.vectors + 2 * goes_by_value(node)) * LANES;
 }
 
+/* Where windows do not overlap, as a transformer's patches, each row of the kernel is one matrix product. */
+static bool goes_by_patch(const DvNode *node)
+{
+    const DvSlide y = node->window.y;
+    const DvSlide x = node->window.x;
+    return node->units >= MANY_UNITS && x.dilation == 1 && x.size * node->input_shape.channels >= 8 &&
+           x.stride >= x.size && y.stride > reach_of(y);
+}
+
+/* values: for each run, as a product takes them. offsets: [unit]. */
+static DvPacked pack_patches(const DvNode *node, Layout layout)
+{
+    const gsize count = count_packed(node->units, layout.length);
+    const DvPacked packed = {dv_host_floats_new(count * layout.runs), g_new(int, node->units)};
+    for (int unit = 0; unit < node->units; unit++) {
+        packed.offsets[unit] = unit;
+        for (int run = 0; run < layout.runs; run++)
+            for (int first = 0; first < layout.length; first += BLOCK)
+                memcpy(packed.values + run * count + find_packed(node->units, layout.length, unit, first),
+                       node->weights + (unit * layout.runs + run) * layout.length + first,
+                       sizeof(float) * MIN(BLOCK, layout.length - first));
+    }
+    return packed;
+}
+
 /* values: [unit][run][stride]. offsets: [run][vectors]. Room that only training uses is never
  * touched otherwise. */
 void DV_ISA(dv_scatter_prepare)(const DvNode *node, DvPrepared *prepared, bool for_input)
@@ -59,6 +84,11 @@ void DV_ISA(dv_scatter_prepare)(const DvNode *node, DvPrepared *prepared, bool f
         MAX(prepared->n_scratch, count_padded(node, layout) + stride * node->units * layout.runs);
     if (!for_input)
         return;
+    if (goes_by_patch(node)) {
+        prepared->n_indices = MAX(prepared->n_indices, 2 * (gsize)dv_shape_positions(node->shape));
+        prepared->backward = pack_patches(node, layout);
+        return;
+    }
 
     prepared->backward = (DvPacked){dv_host_floats_new(stride * node->units * layout.runs),
                                     g_new(int, layout.runs *layout.vectors)};
@@ -138,21 +168,10 @@ static void scatter_positions(const Row *row, int *restrict indices)
     }
 }
 
-void DV_ISA(dv_scatter_backward)(const DvCall *call)
+static void scatter_rows(const DvCall *call, Layout layout, Span ys, Span xs)
 {
     const DvNode *node = call->node;
     const DvWindow *window = &node->window;
-    const Layout layout = lay_out(node);
-    const Span rows = take_share(call, rows_of(call->area), 1);
-    const Span ys = find_readers(window->y, rows, node->shape.height);
-    const Span xs = find_readers(window->x, columns_of(call->area), node->shape.width);
-    if (rows.first >= rows.end)
-        return;
-
-    const int top = MIN(ys.first * window->y.stride, rows.first + window->y.pad_before);
-    const int bottom =
-        MAX((ys.end - 1) * window->y.stride + reach_of(window->y) + 1, rows.end + window->y.pad_before);
-    memset(call->scratch + top * layout.row, 0, sizeof(float) * ((gsize)(bottom - top) * layout.row + LANES));
     Row row = {NULL,
                call->prepared->backward.values,
                call->prepared->backward.offsets,
@@ -177,6 +196,50 @@ void DV_ISA(dv_scatter_backward)(const DvCall *call)
         else
             scatter_values(&row, call->indices, layout.vectors + 1, false);
     }
+}
+
+static void multiply_patches(const DvCall *call, Layout layout, Span ys, Span xs)
+{
+    const DvNode *node = call->node;
+    int *places = call->indices + dv_shape_positions(node->shape);
+    Product product = {call->dy,
+                       call->indices,
+                       call->prepared->backward.offsets,
+                       .places = places,
+                       .depth = node->units,
+                       .columns = layout.length,
+                       .blocks = {0, count_blocks(layout.length, BLOCK)},
+                       .run = node->units};
+    for (int y = ys.first; y < ys.end; y++) {
+        for (int x = xs.first; x < xs.end; x++, product.rows++) {
+            call->indices[product.rows] = (y * node->shape.width + x) * node->units;
+            places[product.rows] =
+                y * node->window.y.stride * layout.row + x * node->window.x.stride * layout.channels;
+        }
+    }
+    for (int run = 0; run < layout.runs; run++) {
+        product.weights = call->prepared->backward.values + run * count_packed(node->units, layout.length);
+        product.out = call->scratch + find_run(node, layout, run);
+        DV_ISA(dv_product_run)(&product);
+    }
+}
+
+void DV_ISA(dv_scatter_backward)(const DvCall *call)
+{
+    const DvNode *node = call->node;
+    const DvWindow *window = &node->window;
+    const Layout layout = lay_out(node);
+    const Span rows = take_share(call, rows_of(call->area), 1);
+    const Span ys = find_readers(window->y, rows, node->shape.height);
+    const Span xs = find_readers(window->x, columns_of(call->area), node->shape.width);
+    if (rows.first >= rows.end)
+        return;
+
+    const int top = MIN(ys.first * window->y.stride, rows.first + window->y.pad_before);
+    const int bottom =
+        MAX((ys.end - 1) * window->y.stride + reach_of(window->y) + 1, rows.end + window->y.pad_before);
+    memset(call->scratch + top * layout.row, 0, sizeof(float) * ((gsize)(bottom - top) * layout.row + LANES));
+    (goes_by_patch(node) ? multiply_patches : scatter_rows)(call, layout, ys, xs);
 
     for (int y = rows.first; y < rows.end; y++)
         put_floats(call->dx[0] + (y * node->input_shape.width + call->area.x) * layout.channels,

@@ -94,9 +94,8 @@ ran = [compare("LeNet trio", "digits", make_lenets(), (1, 1, 28, 28)),
        compare("LeNet trio", "digits", make_lenets(), (4096, 1, 28, 28)),
        compare("Photo trio", PHOTO_SUITE, trio, PHOTO)]
 
-# Diverge refuses attention, so for now this row has PyTorch's figures alone.
 with tempfile.TemporaryDirectory() as scratch:
     vit = torchvision.models.VisionTransformer(224, 16, num_layers=12, num_heads=3, hidden_dim=192, mlp_dim=768)
     torch.nn.init.normal_(vit.heads.head.weight, std=0.02)
-    compare("ViT-tiny", write_suite(pathlib.Path(scratch), vit), [vit], PHOTO)
+    ran.append(compare("ViT-tiny", write_suite(pathlib.Path(scratch), vit), [vit], PHOTO))
 sys.exit(not all(ran))

@@ -150,6 +150,7 @@ def check_transformer(name):
     # In a batch of one, PyTorch's gradient for EfficientFormer and XCiT does not match its own finite differences.
     cases = list(differentiate(lambda x: model(torch.cat([x, x.detach()]).permute(0, 3, 1, 2).contiguous()), shape))
     forms = [("TorchScript exporter", {"dynamo": False, "opset_version": 17}), ("current exporter", {"dynamo": True, "verbose": False})]
+    forms = forms[name.startswith("eva"):]  # The TorchScript exporter fails on EVA.
     for label, options in forms + [("opset 23", {"dynamo": True, "verbose": False, "opset_version": 23})] * name.startswith(("vit", "swin_")):
         with contextlib.redirect_stdout(io.StringIO()), torch.no_grad():
             torch.onnx.export(model, (torch.randn(1, 3, *shape[:2]),), WORK / "model.onnx", **options)

@@ -130,7 +130,7 @@ def make_transformer(name):
         model.register_forward_hook(lambda module, inputs, output: output[0])
         shape = (224, 224, 3)
     else:
-        model = timm.create_model(name)
+        model = timm.create_model(name, num_classes=1000)
         shape = (*model.pretrained_cfg["input_size"][1:], 3)
     for key, parameter in model.named_parameters():
         if parameter.std() == 0 or parameter.abs().max() < 1e-3:
@@ -139,7 +139,8 @@ def make_transformer(name):
             parameter.data.normal_(0, 2 / parameter.shape[1] ** 0.5)
     for module in model.modules():
         if isinstance(module, torch.nn.modules.batchnorm._BatchNorm):
-            module.momentum = 1
+            # Fitted to noise, LeViT's norms amplify rounding until PyTorch's float32 and float64 disagree.
+            module.momentum = 0 if name.startswith("levit") else 1
     with torch.no_grad():
         model(torch.randn(4, 3, *shape[:2]))
     return model.eval().requires_grad_(False), shape
@@ -150,7 +151,8 @@ def check_transformer(name):
     # In a batch of one, PyTorch's gradient for EfficientFormer and XCiT does not match its own finite differences.
     cases = list(differentiate(lambda x: model(torch.cat([x, x.detach()]).permute(0, 3, 1, 2).contiguous()), shape))
     forms = [("TorchScript exporter", {"dynamo": False, "opset_version": 17}), ("current exporter", {"dynamo": True, "verbose": False})]
-    forms = forms[name.startswith("eva"):]  # The TorchScript exporter fails on EVA.
+    # PyTorch cannot export EVA with the first, nor Hugging Face's Swin with the second.
+    forms = forms[1:] if name.startswith("eva") else forms[:1] if name == "Swin" else forms
     for label, options in forms + [("opset 23", {"dynamo": True, "verbose": False, "opset_version": 23})] * name.startswith(("vit", "swin_")):
         with contextlib.redirect_stdout(io.StringIO()), torch.no_grad():
             torch.onnx.export(model, (torch.randn(1, 3, *shape[:2]),), WORK / "model.onnx", **options)

@@ -242,8 +242,8 @@ static void on_changed(DvInspector *self)
         dv_label_print(self->change_caption, _("Its change since the seed, up to ±%.2f"),
                        measure_change(shown));
     if (shown->map && get_grid(shown).n_leading > 0)
-        dv_label_print(self->caption, _("%d tokens, from %.2f to %.2f. The top row has the class token."),
-                       dv_shape_positions(shape), measure_map(shown).low, measure_map(shown).high);
+        dv_label_print(self->caption, _("%d tokens, from %.2f to %.2f"), dv_shape_positions(shape),
+                       measure_map(shown).low, measure_map(shown).high);
     else if (shown->map && dv_shape_positions(shape) > 1)
         dv_label_print(self->caption, _("Feature map, %d×%d, from %.2f to %.2f"), get_grid(shown).shape.width,
                        get_grid(shown).shape.height, measure_map(shown).low, measure_map(shown).high);

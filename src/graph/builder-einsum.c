@@ -125,10 +125,10 @@ static Operand multiply(DvBuilder *b, Operand x, Operand y, const char *kept)
 static char *make_result(const char *operands)
 {
     GString *result = g_string_new("...");
-    for (char letter = 'A'; letter <= 'z'; letter++)
+    for (int letter = 'A'; letter <= 'z'; letter++)
         if (g_ascii_isalpha(letter) && strchr(operands, letter) &&
             strchr(operands, letter) == strrchr(operands, letter))
-            g_string_append_c(result, letter);
+            g_string_append_c(result, (char)letter);
     return g_string_free(result, FALSE);
 }
 
@@ -138,7 +138,7 @@ const DvValue *dv_build_einsum(DvBuilder *b, const char *equation, const DvValue
     g_autofree char *packed = g_strjoinv("", words);
     g_auto(GStrv) sides = g_strsplit(packed, "->", 2);
     g_auto(GStrv) texts = g_strsplit(sides[0] ? sides[0] : "", ",", -1);
-    if (b->error || count < 1 || count > DV_MAX_RANK || (int)g_strv_length(texts) != count)
+    if (b->error || !sides[0] || count < 1 || count > DV_MAX_RANK || (int)g_strv_length(texts) != count)
         return dv_build_refuse(b, "equation");
 
     Operand operands[DV_MAX_RANK];

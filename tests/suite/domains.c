@@ -73,7 +73,7 @@ static void test_offers(void)
         g_assert_true(!manifest == !dv_download_manifest_exists(*name));
         offers += manifest != NULL;
     }
-    g_assert_cmpint(offers, ==, 5);
+    g_assert_cmpint(offers, ==, 6);
 }
 
 int main(int argc, char **argv)

@@ -1,7 +1,5 @@
 #include "app/model/sweep-model.h"
 
-#include "settings/relevance.h"
-
 #include "app/model/explorer-queue.h"
 #include "settings/relevance.h"
 

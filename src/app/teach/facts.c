@@ -68,7 +68,7 @@ static void add_ascent(cJSON *facts, DvExploreModel *explore, const DvTimeline *
         cJSON_AddStringToObject(facts, "pushed", suite->models[ascent->target].name);
     if (ascent->is_finding) {
         const int dissenter = ascent->dissenter;
-        cJSON_AddNumberToObject(facts, "sure", floor(100 * ascent->answers[dissenter].confidence));
+        cJSON_AddNumberToObject(facts, "sure", floorf(100 * ascent->answers[dissenter].confidence));
         cJSON_AddStringToObject(facts, "dissenter", suite->models[dissenter].name);
         cJSON_AddStringToObject(facts, "dissenter_says", suite->classes[ascent->answers[dissenter].class]);
     }

@@ -61,8 +61,9 @@ static void multiply(const DvCall *call, Matrix left, Matrix right, float *out, 
         block.values += first * right.across;
         block.columns = MIN(BLOCK, right.columns - first);
         pack(block, call->node->gain, call->scratch);
+        float *const columns = out + first;
         const Product product = {left.values,      starts,       offsets,
-                                 call->scratch,    out + first,  places,
+                                 call->scratch,    columns,      places,
                                  left.rows,        left.columns, block.columns,
                                  .blocks = {0, 1}, .adds = adds, .run = left.across == 1 ? left.columns : 1};
         DV_ISA(dv_product_run)(&product);

@@ -22,7 +22,7 @@ static void warp(const DvCamera *camera, DvShape shape, const float *seed, float
             const DvReading reading = dv_sampler_read(&sampler, shape, seed, c);
             const double by_u = reading.by_x;
             const double by_v = reading.by_y;
-            if (picture) {
+            if (!gradient) {
                 picture[p * shape.channels + c] = (float)reading.value;
                 continue;
             }

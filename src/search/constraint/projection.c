@@ -64,13 +64,15 @@ static float search_line(const DvCoordinates *c, double needed, double guess, do
     most = MIN(most, 1e30);
     float low = 0;
     float high = (float)CLAMP(guess, most / 65536, most);
-    for (double gain = measure_gain(c, high); gain < needed; gain = measure_gain(c, high)) {
+    double gain = measure_gain(c, high);
+    while (gain < needed) {
         if (high >= (float)most) {
             *unmet = needed - gain;
             return high;
         }
         low = high;
         high = (float)MIN(2.0 * high, most);
+        gain = measure_gain(c, high);
     }
     for (int i = 0; i < BISECTIONS; i++) {
         const float middle = (low + high) / 2;

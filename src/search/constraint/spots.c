@@ -175,7 +175,7 @@ static double project_black(const DvStepArgs *step, DvCoordinates *pixels, DvPro
         lacking -= (double)pixels->slopes[i] * pixels->values[i];
     ((DvSpots *)dv_blocks_get(step->ascent->blocks, &kind, sizeof *before))->count = stay;
 
-    DvRect spot;
+    DvRect spot = {0};
     double gain = 0;
     double cost = 0;
     double added = 0;

@@ -231,6 +231,24 @@ static void test_case(gconstpointer data)
 }
 
 /* On a card, that is more than one of cuBLAS's products takes. */
+/* As in a transformer's last block, where only the class token matters. */
+static void test_idle_rows(void)
+{
+    int count = 0;
+    for (const Case *of = dv_large_cases; of->name; of++) {
+        for (int live = 1; of->spec.op == DV_OP_MATMUL && live <= 3; live += 2, count++) {
+            const Problem problem = pose_case(of);
+            const int width = problem.graph->nodes[problem.graph->output].shape.width;
+            for (guint i = 0; i < problem.terms->len; i++) {
+                DvTerm *term = &g_array_index(problem.terms, DvTerm, i);
+                term->weight *= (float)(term->position != DV_WHOLE_MAP && term->position % width < live);
+            }
+            check_back_ends(&problem);
+        }
+    }
+    g_assert_cmpint(count, >, 0);
+}
+
 static void test_large_batch(void)
 {
     const Problem problem = pose(dv_test_build_graph(
@@ -348,6 +366,8 @@ int main(int argc, char **argv)
     add_cases(dv_large_cases, test_large_case);
     if (!dv_test_has_gpu())
         add_cases(dv_cpu_cases, test_large_case);
+    g_test_add_func("/operators/a-product-has-the-right-gradients-where-its-last-rows-have-none",
+                    test_idle_rows);
     g_test_add_func("/operators/a-large-batch-changes-no-result", test_large_batch);
     g_test_add_func("/operators/layers-and-their-activations-work-together", test_fused);
     g_test_add_func("/operators/gradients-add-up-where-branches-meet", test_branches);

@@ -29,12 +29,33 @@ INLINE Vec sigmoid(Vec x)
     return pick(x < -87, (Vec){0}, 1 / (1 + exponential(-x)));
 }
 
-/* The normal distribution's share below x, by formula 7.1.26 of Abramowitz and Stegun. `bell` is exp(−x² /
- * 2). */
-INLINE Vec normal_below(Vec x, Vec bell)
+INLINE Vec quintic(const float factors[6], Vec x)
 {
-    const Vec t = 1 / horner(splat(0.231641888F), larger(x, -x), 1);
-    const Vec high = horner(horner(splat(1.061405429F), t, -1.453152027F), t, 1.421413741F);
-    const Vec tail = bell * (0.5F * t * horner(horner(high, t, -0.284496736F), t, 0.254829592F));
-    return pick(x < 0, tail, 1 - tail);
+    Vec sum = splat(factors[5]);
+    UNROLLED
+    for (int power = 4; power >= 0; power--)
+        sum = horner(sum, x, factors[power]);
+    return sum;
 }
+
+/* A curve that goes from 0 to 1 between ±reach, as 1/2 + x · above(x²) / below(x²). */
+typedef struct {
+    float reach, above[6], below[6];
+} Rise;
+
+INLINE Vec rise(const Rise *curve, Vec x)
+{
+    const Vec held = smaller(splat(curve->reach), larger(splat(-curve->reach), x));
+    const Vec ratio = quintic(curve->above, held * held) / quintic(curve->below, held * held);
+    return pick(x < -curve->reach, (Vec){0}, horner(held, ratio, 0.5F));
+}
+
+/* These two are minimax fits, within 3e-7. The first is the normal distribution's share below x. */
+static const Rise normal_below = {
+    5.5F,
+    {0.398942235F, 0.033852778F, 0.00467726901F, 0.000168827046F, 6.35213029e-06F, 2.27493227e-08F},
+    {1, 0.251522249F, 0.0286459476F, 0.00188445258F, 7.36479579e-05F, 1.1975036e-06F}};
+static const Rise gelu_slope = {
+    6,
+    {0.797884532F, -0.0307434366F, 0.014209173F, 2.41843905e-05F, 3.58505711e-05F, 1.90884993e-07F},
+    {1, 0.294805699F, 0.0410647026F, 0.00352876264F, 0.000193519954F, 8.88747492e-06F}};

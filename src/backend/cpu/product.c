@@ -3,6 +3,7 @@
 enum {
     MOST_ROWS = 8,
     CACHE_LINE = 64,
+    FETCHED_LINES = BLOCK * sizeof(float) / CACHE_LINE + (LANES == 4), /* In each turn of a tile's loop */
     STRETCH = 6144 /
               LANES, /* Vectors of weights that serve all rows before the next do. They fit the first cache */
 };
@@ -14,7 +15,7 @@ typedef struct {
     const int *offsets;
     int depth, column;
     bool is_first, is_last;
-    const char *ahead; /* The weights that come next are fetched bit by bit meanwhile */
+    const char *ahead; /* What comes next is fetched bit by bit meanwhile */
     int pace;
 } Stretch;
 
@@ -31,11 +32,14 @@ INLINE Vec accumulate_scalar(Vec sum, const float *value, Vec weights)
 
 #define EACH_SUM UNROLLED for (int r = 0; r < rows; r++) UNROLLED for (int v = 0; v < vectors; v++)
 
-/* `rows`, `vectors` and `run` are constants, so the tile unrolls. Past the end it repeats the last row. */
-INLINE void run_tile(Stretch *stretch, int first, const int rows, const int vectors, const int run)
+/* The last four arguments are constants, so the tile unrolls. Unless it `is_inside`, it may hang over the
+ * last column, and past the last row it repeats that row. */
+INLINE void run_tile(Stretch *stretch, int first, const int rows, const int vectors, const int run,
+                     const bool is_inside)
 {
     const Product *p = stretch->product;
-    const int last = MIN(rows, p->rows - first) - 1;
+    const int last = is_inside ? rows - 1 : MIN(rows, p->rows - first) - 1;
+    const int tail = is_inside ? LANES : p->columns - stretch->column - (vectors - 1) * LANES;
     const float *sources[MOST_ROWS];
     Vec sums[MOST_ROWS][BLOCK_VECTORS];
 #define AT(base) ((base) + p->places[first + MIN(r, last)] + stretch->column + v * LANES)
@@ -45,8 +49,7 @@ INLINE void run_tile(Stretch *stretch, int first, const int rows, const int vect
         sources[r] = p->source + p->starts[first + MIN(r, last)];
     if (p->adds || !stretch->is_first) {
         /* What lies past the last column may be another thread's to write. */
-        const int left = p->columns - stretch->column - (vectors - 1) * LANES;
-        EACH_SUM sums[r][v] = load_part(AT(p->out), v == vectors - 1 ? left : LANES);
+        EACH_SUM sums[r][v] = load_part(AT(p->out), v == vectors - 1 ? tail : LANES);
     } else if (p->bias) {
         EACH_SUM sums[r][v] = load(p->bias + stretch->column + v * LANES);
     } else {
@@ -76,11 +79,11 @@ INLINE void run_tile(Stretch *stretch, int first, const int rows, const int vect
             UNROLLED
             for (int v = 0; v < vectors; v++)
                 row[v] = load(weights + v * LANES);
-            if (vectors == BLOCK_VECTORS && run > 1)
-                __builtin_prefetch(ahead + k * CACHE_LINE, 0, 2);
             EACH_SUM sums[r][v] = accumulate(sums[r][v], splat(sources[r][at + k]), row[v]);
         }
-        ahead += vectors == BLOCK_VECTORS && run > 1 ? pace : 0;
+        for (int line = 0; vectors == BLOCK_VECTORS && line < FETCHED_LINES; line++)
+            __builtin_prefetch(ahead + line * CACHE_LINE, 0, 2);
+        ahead += vectors == BLOCK_VECTORS ? pace : 0;
     }
     stretch->ahead = ahead;
 
@@ -89,17 +92,24 @@ INLINE void run_tile(Stretch *stretch, int first, const int rows, const int vect
     } else if (stretch->is_last && p->rectifies) {
         EACH_SUM sums[r][v] = rectify(sums[r][v]);
     }
-    const int tail = p->columns - stretch->column - (vectors - 1) * LANES;
     float *const out = p->out + stretch->column;
     const int *const places = p->places + first;
-    EACH_SUM store_part(out + places[MIN(r, last)] + v * LANES, sums[r][v], v == vectors - 1 ? tail : LANES);
+    UNROLLED
+    for (int r = 0; r < rows; r++) {
+        float *const to = out + places[MIN(r, last)];
+        if (vectors == BLOCK_VECTORS) /* The next block goes there */
+            __builtin_prefetch(to + 2 * BLOCK - 1, 1, 2);
+        UNROLLED
+        for (int v = 0; v < vectors; v++)
+            store_part(to + v * LANES, sums[r][v], v == vectors - 1 ? tail : LANES);
+    }
 }
 
 /* Each is a function of its own, or GCC runs out of registers for the rows. */
 #define DEFINE_RUN(name, rows, vectors, run)                                                                 \
     __attribute__((noinline)) static void name##_##run(Stretch *stretch, int first)                          \
     {                                                                                                        \
-        run_tile(stretch, first, rows, vectors, run);                                                        \
+        run_tile(stretch, first, rows, vectors, run, false);                                                 \
     }
 
 #define DEFINE_TILE(name, rows, vectors)                                                                     \
@@ -126,15 +136,30 @@ static const Tile *const tiles[] = {&one_wide, &two_wide, &three_wide, &full};
 static const Tile *const tiles[] = {&one_wide, &full};
 #endif
 
+/* Runs the full tiles that lie wholly inside, short of the last 8 rows, and returns the next row. */
+__attribute__((noinline)) static int run_inside(Stretch *stretch, bool by_fours)
+{
+    const int end = stretch->product->rows - MOST_ROWS;
+    int first = 0;
+    for (; by_fours && first < end; first += 6)
+        run_tile(stretch, first, 6, BLOCK_VECTORS, 4, true);
+    for (; first < end; first += 6)
+        run_tile(stretch, first, 6, BLOCK_VECTORS, 1, true);
+    return first;
+}
+
 static void run_stretch(Stretch *stretch, int vectors)
 {
     const Product *p = stretch->product;
     const Tile *tile = tiles[vectors - 1];
     const int kind = p->run % 4 == 0 ? 1 : p->run % 6 == 0 ? 2 : 0;
-    const int bytes = (int)sizeof(Vec) * vectors;
-    stretch->ahead = (const char *)stretch->weights + (gsize)bytes * stretch->depth;
-    stretch->pace = 4 * MIN(count_blocks(bytes, count_blocks(p->rows, tile->rows)), CACHE_LINE);
-    for (int first = 0; first < p->rows; first += tile->rows) {
+    const int floats = vectors * LANES * stretch->depth;
+    const int turns = count_blocks(p->rows, tile->rows) * MAX(stretch->depth / (kind == 1 ? 4 : 1), 1);
+    stretch->ahead = (const char *)(p->next ? p->next : stretch->weights + floats);
+    stretch->pace = MIN(count_blocks((int)sizeof(float) * (p->next ? p->n_next : floats), turns),
+                        FETCHED_LINES * CACHE_LINE);
+    for (int first = stretch->column + BLOCK <= p->columns ? run_inside(stretch, kind == 1) : 0;
+         first < p->rows; first += tile->rows) {
         /* A remainder of a row or two goes into two low tiles. */
         const int left = p->rows - first;
         tile = tile == &full && (left <= 4 || left == 7 || left == 8) ? &low : tile;

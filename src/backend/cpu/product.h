@@ -23,6 +23,8 @@ typedef struct {
     int run;           /* So many terms at a time lie side by side in the source */
     bool rectifies;
     const float *masks; /* Laid out like `out`, or NULL */
+    const float *next;  /* What to fetch meanwhile, if not the weights that follow */
+    int n_next;
 } Product;
 
 void DV_ISA(dv_product_run)(const Product *product);

@@ -23,6 +23,7 @@ static DvRange find_range(const float *values, int size)
     for (int i = 0; i < size; i += CHAINS * LANES) {
         UNROLLED
         for (int k = 0; k < CHAINS; k++) {
+            __builtin_prefetch(values + i + k * LANES + AHEAD);
             const Vec value = load(values + MIN(i + k * LANES, size - LANES));
             lows[k] = smaller(value, lows[k]);
             highs[k] = larger(value, highs[k]);

@@ -14,7 +14,17 @@ typedef struct {
     bool is_fresh;
 } Row;
 
-#define EACH_VECTOR for (int i = 0; i < row.count; i += LANES)
+/* Runs a statement for the `left` values from `i` on. All but the last time that is a constant. */
+#define EACH_VECTOR(...)                                                                                     \
+    do {                                                                                                     \
+        int i = 0;                                                                                           \
+        for (const int left = LANES; i + LANES <= row.count; i += LANES) {                                   \
+            __VA_ARGS__;                                                                                     \
+        }                                                                                                    \
+        for (const int left = row.count - i; i < row.count; i += LANES) {                                    \
+            __VA_ARGS__;                                                                                     \
+        }                                                                                                    \
+    } while (0)
 
 INLINE void for_each_row(const DvCall *call, void (*visit)(Row row))
 {
@@ -27,61 +37,59 @@ INLINE void for_each_row(const DvCall *call, void (*visit)(Row row))
 }
 
 /* The lanes past the row's end are `fill`. */
-INLINE Vec trim(Row row, int i, Vec value, float fill)
+INLINE Vec trim(int left, Vec value, float fill)
 {
     static const int lanes[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    return pick(*(const Ints *)lanes < row.count - i, value, splat(fill));
+    return left >= LANES ? value : pick(*(const Ints *)lanes < left, value, splat(fill));
 }
 
-INLINE void pass_back(Row row, int i, Vec gradient)
+INLINE void pass_back(Row row, int i, int left, Vec gradient)
 {
     if (!row.is_fresh)
-        gradient += load_part(row.dx + i, row.count - i);
-    store_part(row.dx + i, gradient, row.count - i);
-}
-
-INLINE Vec take(Row row, const float *values, int i)
-{
-    return load_part(values + i, row.count - i);
+        gradient += load_part(row.dx + i, left);
+    store_part(row.dx + i, gradient, left);
 }
 
 INLINE float add_up(Row row, const float *values)
 {
     Vec sum = {0};
-    EACH_VECTOR sum += take(row, values, i);
+    EACH_VECTOR(sum += load_part(values + i, left));
     return sum_lanes(sum);
 }
 
 INLINE float add_products(Row row)
 {
     Vec sum = {0};
-    EACH_VECTOR sum += take(row, row.y, i) * take(row, row.dy, i);
+    EACH_VECTOR({
+        __builtin_prefetch(row.y + i + AHEAD);
+        sum += load_part(row.y + i, left) * load_part(row.dy + i, left);
+    });
     return sum_lanes(sum);
 }
 
 INLINE void softmax(Row row)
 {
     Vec tops = splat(-INFINITY);
-    EACH_VECTOR tops = larger(tops, trim(row, i, take(row, row.x, i), -INFINITY));
+    EACH_VECTOR(tops = larger(tops, trim(left, load_part(row.x + i, left), -INFINITY)));
     float top = tops[0];
     UNROLLED
     for (int lane = 1; lane < LANES; lane++)
         top = MAX(top, tops[lane]);
     Vec sum = {0};
-    EACH_VECTOR
-    {
-        const Vec power = trim(row, i, exponential(take(row, row.x, i) - top), 0);
-        store_part(row.y + i, power, row.count - i);
+    EACH_VECTOR({
+        __builtin_prefetch(row.y + i + AHEAD, 1);
+        const Vec power = trim(left, exponential(load_part(row.x + i, left) - top), 0);
+        store_part(row.y + i, power, left);
         sum += power;
-    }
+    });
     const float share = 1 / sum_lanes(sum);
-    EACH_VECTOR store_part(row.y + i, take(row, row.y, i) * share, row.count - i);
+    EACH_VECTOR(store_part(row.y + i, load_part(row.y + i, left) * share, left));
 }
 
 INLINE void softmax_back(Row row)
 {
     const float sum = add_products(row);
-    EACH_VECTOR pass_back(row, i, take(row, row.y, i) * (take(row, row.dy, i) - sum));
+    EACH_VECTOR(pass_back(row, i, left, load_part(row.y + i, left) * (load_part(row.dy + i, left) - sum)));
 }
 
 /* Returns one over the spread. */
@@ -89,11 +97,11 @@ INLINE float measure(Row row, float *mean)
 {
     Vec squares = {0};
     *mean = add_up(row, row.x) / (float)row.count;
-    EACH_VECTOR
-    {
-        const Vec offset = trim(row, i, take(row, row.x, i) - *mean, 0);
+    EACH_VECTOR({
+        __builtin_prefetch(row.x + i + AHEAD);
+        const Vec offset = trim(left, load_part(row.x + i, left) - *mean, 0);
         squares += offset * offset;
-    }
+    });
     return 1 / sqrtf(sum_lanes(squares) / (float)row.count + row.node->norm.epsilon);
 }
 
@@ -101,7 +109,7 @@ INLINE void layer_norm(Row row)
 {
     float mean = 0;
     const float scale = measure(row, &mean);
-    EACH_VECTOR store_part(row.y + i, (take(row, row.x, i) - mean) * scale, row.count - i);
+    EACH_VECTOR(store_part(row.y + i, (load_part(row.x + i, left) - mean) * scale, left));
 }
 
 INLINE void layer_norm_back(Row row)
@@ -110,7 +118,8 @@ INLINE void layer_norm_back(Row row)
     const float scale = measure(row, &mean);
     const float sum = add_up(row, row.dy) / (float)row.count;
     const float product = add_products(row) / (float)row.count;
-    EACH_VECTOR pass_back(row, i, (take(row, row.dy, i) - sum - take(row, row.y, i) * product) * scale);
+    EACH_VECTOR(pass_back(
+        row, i, left, (load_part(row.dy + i, left) - sum - load_part(row.y + i, left) * product) * scale));
 }
 
 INLINE float get_parts(Row row)
@@ -125,7 +134,7 @@ INLINE void reduce(Row row)
 
 INLINE void reduce_back(Row row)
 {
-    EACH_VECTOR pass_back(row, i, splat(*row.dy / get_parts(row)));
+    EACH_VECTOR(pass_back(row, i, left, splat(*row.dy / get_parts(row))));
 }
 
 #define BY_ROW(name)                                                                                         \

@@ -133,8 +133,7 @@ INLINE Bend bend_swish(Vec x)
 
 INLINE Bend bend_gelu(Vec x)
 {
-    const Vec bell = exponential(-0.5F * x * x);
-    return scale_by_share(x, normal_below(x, bell), 0.5F * DV_GELU_SCALE * bell);
+    return (Bend){x * rise(&normal_below, x), rise(&gelu_slope, x)};
 }
 
 /* (1 + tanh u) / 2 is the sigmoid of 2u. */
@@ -153,14 +152,21 @@ INLINE Bend bend_square(Vec x)
 INLINE void run_bend(const DvCall *call, Bend (*bend)(Vec x), float gain)
 {
     const Span own = take_values(call);
-    for (int i = own.first; !call->dy && i < own.end; i += LANES)
-        store_part(call->y + i, gain * bend(load_part(call->x[0] + i, own.end - i)).value, own.end - i);
-    for (int i = own.first; call->dy && i < own.end; i += LANES) {
-        const Vec dy = load_part(call->dy + i, own.end - i);
-        Vec passed = pick(dy != 0, dy * gain * bend(load_part(call->x[0] + i, own.end - i)).slope, (Vec){0});
-        if (!call->is_fresh[0])
-            passed += load_part(call->dx[0] + i, own.end - i);
-        store_part(call->dx[0] + i, passed, own.end - i);
+    const float *x = call->x[0];
+    const float *dy = call->dy;
+    const bool is_fresh = call->is_fresh[0];
+    float *out = dy ? call->dx[0] : call->y;
+    for (int i = own.first; !dy && i < own.end; i += LANES) {
+        __builtin_prefetch(out + i + AHEAD, 1);
+        store_part(out + i, gain * bend(load_part(x + i, own.end - i)).value, own.end - i);
+    }
+    for (int i = own.first; dy && i < own.end; i += LANES) {
+        __builtin_prefetch(x + i + AHEAD);
+        const Vec from = load_part(dy + i, own.end - i);
+        Vec passed = pick(from != 0, from * gain * bend(load_part(x + i, own.end - i)).slope, (Vec){0});
+        if (!is_fresh)
+            passed += load_part(out + i, own.end - i);
+        store_part(out + i, passed, own.end - i);
     }
 }
 

@@ -28,6 +28,9 @@
 #include <arm_neon.h>
 #endif
 
+/* How many floats ahead to fetch values that have left the caches since the last pass. */
+#define AHEAD 1024
+
 #define UNROLLED _Pragma("GCC unroll 16")
 #define INLINE static inline __attribute__((always_inline))
 

@@ -69,7 +69,7 @@ hdf5_reader = hdf5.found() ? static_library('hdf5-reader', 'io/keras/hdf5-child.
 parts = {
   'engine': {
     'base': 'blob error file install json limits machine manual memory-gate numbers pool random text',
-    'graph': 'adapt builder builder-einsum builder-layers builder-pairs builder-products builder-resize builder-views cut fuse graph interpolation layers operators shape twin',
+    'graph': 'adapt builder builder-einsum builder-layers builder-pairs builder-products builder-resize builder-views cut fuse graph interpolation layers operators places shape twin',
     'backend': 'devices gpu host host-network host-read self-check',
     'backend/plain': 'linear norms plain pool values',
     'io': '''architecture archive array array-rows cell class-list csv downloads exif feature-list feature-table features features-file fetch fetch-failure foreign

@@ -398,6 +398,8 @@ static void suite_clear(DvSuite *suite)
     cJSON_Delete(suite->constraints);
     for (int unit = 0; unit < DV_N_UNITS; unit++)
         g_bytes_unref(suite->memo->profiles[unit]);
+    for (int k = 0; k < DV_MAX_MODELS; k++)
+        g_clear_pointer(&suite->memo->places[k], dv_places_free);
     g_mutex_clear(&suite->memo->lock);
     g_free(suite->memo);
 }
@@ -460,6 +462,14 @@ DvSeeds *dv_suite_open_labelled(const DvSuite *suite, const DvSource *other, GEr
     return other->path || check_training(suite, error)
                ? open_seeds(suite, &suite->training, other, suite->n_classes, error)
                : NULL;
+}
+
+const DvPlaces *dv_suite_get_places(const DvSuite *suite, int model)
+{
+    DvPlaces **places = &suite->memo->places[model];
+    if (g_once_init_enter(places))
+        g_once_init_leave(places, dv_places_new(suite->models[model].graph));
+    return *places;
 }
 
 const char *dv_suite_mark_seeds(const DvSuite *suite, const DvSeeds *seeds)

@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "graph/layers.h"
+#include "graph/places.h"
 #include "seeds/seeds.h"
 #include "suite/adaptation.h"
 #include "suite/task.h"
@@ -25,10 +26,11 @@ typedef struct {
     bool is_twin;
 } DvModel;
 
-/* What is worked out when it is first wanted: see coverage/profile.h. */
+/* What is worked out when it is first wanted. For the profiles, see coverage/profile.h. */
 typedef struct {
     GMutex lock;
     GBytes *profiles[DV_N_UNITS];
+    DvPlaces *places[DV_MAX_MODELS]; /* Each is set once, without the lock */
 } DvSuiteMemo;
 
 typedef struct {
@@ -89,6 +91,14 @@ bool dv_suite_check_axes(const char *name, DvShape own, DvShape other, GError **
 
 /* "drawn", "synthetic" or the like, if these are the suite's own seeds and it marks them; else NULL. */
 const char *dv_suite_mark_seeds(const DvSuite *suite, const DvSeeds *seeds);
+
+/* Any thread may ask. The suite owns the result. */
+const DvPlaces *dv_suite_get_places(const DvSuite *suite, int model);
+
+static inline const DvGrid *dv_suite_get_grid(const DvSuite *suite, int model, const DvLayer *layer)
+{
+    return dv_places_get_grid(dv_suite_get_places(suite, model), layer->node);
+}
 
 /* What to hand to dv_suite_load() to have it again. */
 static inline const char *dv_suite_get_address(const DvSuite *suite)

@@ -4,6 +4,7 @@
 
 #include "backend/host-private.h"
 #include "graph/layers.h"
+#include "graph/places.h"
 #include "io/model.h"
 #include "io/onnx/onnx.h"
 #include "support/sketch.h"
@@ -84,6 +85,48 @@ static void test_neurons(void)
     g_assert_cmpstr(list_layers(file.graph), ==, layers);
     g_assert_cmpstr(list_layers(load("vit")), ==, layers);
     g_assert_cmpstr(list_layers(load("attention")), ==, layers);
+}
+
+/* The cell of a grid over the input that has most to do with a value. */
+static int find_strongest_cell(DvPass *pass, const DvGrid *grid, int node, int position)
+{
+    const DvShape shape = pass->network->graph->nodes[0].shape;
+    float gradient[INPUTS] = {0};
+    int best = 0;
+    g_assert_true(dv_pass_backward(pass, &(DvTerm){0, node, 0, position, 1}, 1,
+                                   (DvGradients){.inputs = gradient}, NULL, NULL));
+    for (int i = 0; i < INPUTS; i++)
+        best = fabsf(gradient[i]) > fabsf(gradient[best]) ? i : best;
+    const int pixel = best / shape.channels;
+    return pixel / shape.width * grid->rows / shape.height * grid->columns +
+           pixel % shape.width * grid->columns / shape.width;
+}
+
+/* Before the first attention, a token depends on its own patch alone. */
+static void test_places(void)
+{
+    static const struct {
+        const char *name;
+        int side;
+    } samples[] = {{"vit", 2}, {"attention", 2}, {"swin", 8}};
+    for (gsize s = 0; s < G_N_ELEMENTS(samples); s++) {
+        const DvGraph *graph = load(samples[s].name);
+        g_autoptr(DvPlaces) places = dv_places_new(graph);
+        g_autofree DvLayers *layers = dv_layers_new(graph, NULL);
+        g_autoptr(DvNetwork) network = dv_network_new(&dv_plain_backend.backend, graph, NULL);
+        g_autoptr(DvPass) pass = dv_pass_new(network, 1, NULL);
+        g_assert_true(dv_pass_forward(pass, dv_test_random_floats(INPUTS, -1, 1, 1), 1, NULL, NULL));
+        for (int i = 0; i < layers->n_layers; i++) {
+            const DvLayer *layer = &layers->layers[i];
+            const DvGrid *grid = dv_places_get_grid(places, layer->node);
+            const int side = dv_shape_positions(layer->shape) > 1 ? samples[s].side : 0;
+            g_assert_cmpint(grid->rows, ==, side);
+            g_assert_cmpint(grid->columns, ==, side);
+            for (int cell = 0; i < 2 && cell < dv_grid_count(grid); cell++)
+                g_assert_cmpint(find_strongest_cell(pass, grid, layer->node, grid->positions[cell]), ==,
+                                cell);
+        }
+    }
 }
 
 static void test_fast_path(void)
@@ -196,6 +239,7 @@ int main(int argc, char **argv)
         g_test_add_data_func(path, names[i], test_sample);
     }
     g_test_add_func("/transformers/a-recipe-and-both-exporters-give-the-same-neurons", test_neurons);
+    g_test_add_func("/transformers/tokens-are-put-back-on-the-picture", test_places);
     g_test_add_func("/transformers/no-operator-runs-in-plain", test_fast_path);
     g_test_add_func("/transformers/can-be-searched-and-their-tokens-pushed", test_search);
     g_test_add_func("/transformers/einsum-sums-what-its-equation-says", test_einsum);

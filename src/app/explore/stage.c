@@ -134,7 +134,7 @@ static void lay_out_drawing(DvStage *self, GArray *places, Place room)
 static void dv_stage_size_allocate(GtkWidget *widget, int width, int height, int baseline)
 {
     DvStage *self = DV_STAGE(widget);
-    const int top = dv_widget_measure_least(self->words, GTK_ORIENTATION_VERTICAL) + GAP;
+    const int top = dv_widget_measure_least(self->words, GTK_ORIENTATION_VERTICAL) + GAP / 2;
     const Place room = {g_hash_table_lookup(self->lenses, self->lens), 0, top, width, height - top};
     self->roomy = width >= WIDTH_FOR_INSPECTOR && height >= HEIGHT_FOR_INSPECTOR;
     if (self->roomy != gtk_widget_has_css_class(widget, "roomy") && !self->restyle)

@@ -33,6 +33,8 @@
     <file>ui/transport.ui</file>
     <file>ui/tune-page.ui</file>
     <file>ui/unsaved-dialog.ui</file>
+    <file>ui/why-dialog.ui</file>
+    <file>ui/why-view.ui</file>
     <file alias="icons/scalable/actions/coverage-symbolic.svg">icons/coverage-symbolic.svg</file>
     <file alias="icons/scalable/actions/improve-symbolic.svg">icons/improve-symbolic.svg</file>
     <file alias="icons/scalable/actions/explore-symbolic.svg">icons/explore-symbolic.svg</file>

@@ -89,6 +89,7 @@ parts = {
     'campaign': 'bench campaign estimate explorer pool rivals sweep sweep-axis',
     'findings': '''breakage catalog consistency copy coverage-file description exploration fingerprint folder gate lines marks outcomes
       query record recorder replay run run-seeds shards survival verify''',
+    'explain': 'cause explainer explanation finding integral margin measures sites',
     'train': 'adam examples recipe sparse-layer train trainer',
     'train/synthetic': 'apps pdf roads synthetic',
     'improve': 'demonstration inquiry pollution resemblance retrain retrain-options retrain-split ssim standings',
@@ -96,12 +97,13 @@ parts = {
   },
   'draw': {
     'draw': '''algorithm anatomy-plot answers canvas changes chart coverage-plots heat-layout heatmap improve-plots map-grid map-plot
-      map-regions matrix narration narration-phases narration-plans palette picture plate plots predictions search-plots signal sweep-plot tile toy-plot''',
-    'export': 'animation dataset export figure html improved output report',
+      map-regions matrix narration narration-phases narration-plans palette picture plate plots predictions search-plots signal sweep-plot tile toy-plot
+      why why-layout why-plot why-words''',
+    'export': 'animation dataset explanation export figure html improved output report',
     'experiment': 'improving lab line-coverage maxplore neurons result similar yields',
   },
   'cli': {
-    'cli': '''bench command coverage coverage-details download experiment export filters flags inspect interrupt main manual merge
+    'cli': '''bench command coverage coverage-details download experiment explain export filters flags inspect interrupt main manual merge
       model-options pollution predict progress retrain run suite summary sweep synthesize train twin verify''',
   },
 }

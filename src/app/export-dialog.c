@@ -7,21 +7,32 @@
 typedef struct {
     const char *label, *help;
     DvExportFormat format;
-    bool compares;
+    bool compares, explains;
 } Form;
 
+/* The word for a report that explains its first few cases, and how many those are. */
+#define EXPLAINING "html-why"
+#define EXPLAINED 6
+
 static const Form forms[] = {
-    {N_("A run's folder"), N_("Diverge can open, verify and replay it."), DV_EXPORT_RUN, false},
-    {N_("A report"), N_("One HTML file with the settings, totals, graphs and cases."), DV_EXPORT_HTML, false},
-    {N_("A report beside another run"), N_("You choose the other run's folder first."), DV_EXPORT_HTML, true},
-    {N_("Labelled files, to train on"), N_("By your verdict, or else the seed's label."), DV_EXPORT_IMAGES,
+    {N_("A run's folder"), N_("Diverge can open, verify and replay it."), DV_EXPORT_RUN, false, false},
+    {N_("A report"), N_("One HTML file with the settings, totals, graphs and cases."), DV_EXPORT_HTML, false,
      false},
-    {N_("NumPy arrays"), N_("The inputs, their seeds and their labels."), DV_EXPORT_NPY, false},
-    {N_("A table"), N_("CSV, with a row for each finding."), DV_EXPORT_CSV, false},
-    {N_("Figures as PNG"), N_("Seed, finding, difference and verdicts, for each."), DV_EXPORT_PNG, false},
-    {N_("Figures as SVG"), N_("Seed, finding, difference and verdicts, for each."), DV_EXPORT_SVG, false},
-    {N_("Figures as PDF"), N_("Seed, finding, difference and verdicts, for each."), DV_EXPORT_PDF, false},
-    {N_("Animations"), N_("A GIF of each ascent."), DV_EXPORT_GIF, false},
+    {N_("A report beside another run"), N_("You choose the other run's folder first."), DV_EXPORT_HTML, true,
+     false},
+    {N_("A report that says why"), N_("It also explains six cases, those with a star or a note first."),
+     DV_EXPORT_HTML, false, true},
+    {N_("Labelled files, to train on"), N_("By your verdict, or else the seed's label."), DV_EXPORT_IMAGES,
+     false, false},
+    {N_("NumPy arrays"), N_("The inputs, their seeds and their labels."), DV_EXPORT_NPY, false, false},
+    {N_("A table"), N_("CSV, with a row for each finding."), DV_EXPORT_CSV, false, false},
+    {N_("Figures as PNG"), N_("Seed, finding, difference and verdicts, for each."), DV_EXPORT_PNG, false,
+     false},
+    {N_("Figures as SVG"), N_("Seed, finding, difference and verdicts, for each."), DV_EXPORT_SVG, false,
+     false},
+    {N_("Figures as PDF"), N_("Seed, finding, difference and verdicts, for each."), DV_EXPORT_PDF, false,
+     false},
+    {N_("Animations"), N_("A GIF of each ascent."), DV_EXPORT_GIF, false, false},
 };
 
 static bool is_reviewing(GtkWindow *window)
@@ -30,15 +41,23 @@ static bool is_reviewing(GtkWindow *window)
     return g_str_equal(g_variant_get_string(page, NULL), "findings");
 }
 
+static int read_format(const char *word)
+{
+    return g_str_equal(word, EXPLAINING) ? DV_EXPORT_HTML : dv_text_index(dv_export_format_names, word);
+}
+
 /* A request is "SCOPE FORMAT", and for a comparison " FOLDER" after that. */
 static void carry_out(GtkWindow *window, const char *path, const char *request)
 {
     g_auto(GStrv) words = g_strsplit(request, " ", 3);
     const int scope = dv_text_index(dv_scope_names, words[0]);
-    const int format = dv_text_index(dv_export_format_names, words[1]);
+    const int format = read_format(words[1]);
     if (scope >= 0 && format >= 0)
         dv_export_model_write(dv_shell_get_parts(window)->exports, (DvScope)scope,
-                              (DvExport){.format = (DvExportFormat)format, .path = path}, words[2]);
+                              (DvExport){.format = (DvExportFormat)format,
+                                         .path = path,
+                                         .explained = g_str_equal(words[1], EXPLAINING) ? EXPLAINED : 0},
+                              words[2]);
     else
         dv_shell_notify(window, _("There is no export “%s”."), request);
 }
@@ -46,14 +65,14 @@ static void carry_out(GtkWindow *window, const char *path, const char *request)
 static void ask_for_path(GtkWindow *window, const char *request)
 {
     g_auto(GStrv) words = g_strsplit(request, " ", 3);
-    const int format = dv_text_index(dv_export_format_names, words[1]);
+    const int format = read_format(words[1]);
     const bool is_file = format == DV_EXPORT_CSV || format == DV_EXPORT_HTML ||
                          (format >= DV_EXPORT_PNG &&
                           dv_export_model_count(dv_shell_get_parts(window)->exports,
                                                 (DvScope)dv_text_index(dv_scope_names, words[0])) == 1);
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *stem = g_date_time_format(now, _("findings-%Y-%m-%d-%H%M%S"));
-    g_autofree char *name = g_strconcat(stem, is_file ? "." : NULL, words[1], NULL);
+    g_autofree char *name = g_strconcat(stem, is_file ? "." : NULL, dv_export_format_names[format], NULL);
     dv_chooser_show(window,
                     (DvChooser){is_file ? _("Export the Findings") : _("Export the Findings to a New Folder"),
                                 _("_Export"), GTK_FILE_CHOOSER_ACTION_SAVE, name, .detail = request},
@@ -83,7 +102,7 @@ static void on_accepted(const Dialog *dialog)
     const Form *form = &forms[gtk_drop_down_get_selected(dialog->format)];
     g_autofree char *request =
         g_strconcat(dv_scope_names[dialog->scopes[gtk_drop_down_get_selected(dialog->scope)]], " ",
-                    dv_export_format_names[form->format], NULL);
+                    form->explains ? EXPLAINING : dv_export_format_names[form->format], NULL);
     if (form->compares)
         dv_chooser_show(dialog->window,
                         (DvChooser){_("Choose the Run to Compare With"), _("_Choose"),

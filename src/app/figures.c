@@ -3,8 +3,10 @@
 #include "app/actions.h"
 #include "app/charts.h"
 #include "app/chooser.h"
+#include "app/model/lenses/why-lens.h"
 #include "app/widgets.h"
 #include "draw/coverage-plots.h"
+#include "export/explanation.h"
 
 #define PREFIX "figure-"
 
@@ -20,6 +22,14 @@ static DvFigure *record_neurons(const DvWorkspaceParts *parts)
     return dv_figure_of_neurons(timeline->frames, timeline->position,
                                 (DvHeatmap){.rule = dv_setup_get_rule(dv_setup_model_get(parts->setup)),
                                             .mode = dv_explore_model_get(parts->explore)->heat_mode});
+}
+
+static DvFigure *record_why(const DvWorkspaceParts *parts)
+{
+    const DvWhy *why =
+        dv_why_model_get(dv_why_lens_get_model(dv_explore_model_get_lens(parts->explore, &dv_why_lens_kind)))
+            ->why;
+    return why ? dv_figure_of_why(why) : NULL;
 }
 
 static DvFigure *record_tuning(const DvWorkspaceParts *parts, bool trade_off)
@@ -84,9 +94,11 @@ static const Figure figures[] = {
     {"gains", "explore", N_("Graph of Neurons Gained"), .chart = dv_chart_of_gains, DV_PART(timeline)},
     {"coverage", "explore", N_("Coverage Graph"), .chart = dv_chart_of_coverage, DV_PART(timeline)},
     {"neuron", "explore", N_("The Chosen Neuron's Graph"), .chart = dv_chart_of_neuron, DV_PART(timeline)},
+    {"why", "explore", N_("Why"), .record = record_why},
     {"sweep", "tune", N_("Sweep"), .record = record_sweep},
     {"trade-off", "tune", N_("Seeds Found Against Distance"), .record = record_trade_off},
     {"finding", "findings", N_("This Finding"), .subject = DV_SUBJECT_FINDING, .moves = true},
+    {"finding-why", "findings", N_("Why, for This Finding"), .subject = DV_SUBJECT_WHY},
     {"matrix", "findings", N_("Matrix"), .subject = DV_SUBJECT_MATRIX},
     {"by-model", "findings", N_("Seeds Broken, by Model"), .subject = DV_SUBJECT_BY_MODEL},
     {"by-class", "findings", N_("Seeds Broken, by Class"), .subject = DV_SUBJECT_BY_CLASS},
@@ -128,7 +140,7 @@ static void put(GtkWindow *window, const char *path, const char *name)
         dv_shell_notify(window, _("%s: End the name with .png, .svg or .pdf."), path);
     } else if (!figure->record && !figure->chart) {
         dv_export_model_write(
-            parts->exports, figure->subject == DV_SUBJECT_FINDING ? DV_SCOPE_CURRENT : DV_SCOPE_SHOWN,
+            parts->exports, figure->subject < DV_SUBJECT_BY_MODEL ? DV_SCOPE_CURRENT : DV_SCOPE_SHOWN,
             (DvExport){.format = (DvExportFormat)format, .path = path, .subject = figure->subject}, NULL);
     } else if (format == DV_EXPORT_GIF && dv_shell_get_setup(window)->suite) {
         dv_export_model_write_animation(parts->exports,

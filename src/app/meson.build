@@ -17,14 +17,14 @@ foreach folder, names : {
   'assistant': 'assistant-actions assistant label-chooser model-card rules-table',
   'coverage': 'coverage-actions coverage-page neuron-card',
   'explore': '''changes-view chart-view explore-actions explore-page heatmap-view inspector keys
-    picture-view seed-picker stage transport''',
-  'findings': 'campaign-bar filter-view finding-list finding-view findings-actions findings-page gallery',
+    picture-view seed-picker stage transport why-view''',
+  'findings': 'campaign-bar filter-view finding-list finding-view findings-actions findings-page gallery why-dialog',
   'improve': 'improve-actions improve-page improve-words',
   'model': '''assistant-model campaign-model download-model explore-model explorer-queue export-model
     improve-model inspector-model live-preview opening options-model outcomes-model
     playback-model review-model setup-model survey-model survival-model sweep-model timeline-model view-model
-    workspace-list workspace''',
-  'model/lenses': 'map-lens sketch-lens slowly-lens toy-lens',
+    why-model workspace-list workspace''',
+  'model/lenses': 'map-lens sketch-lens slowly-lens toy-lens why-lens',
   'teach': 'facts map-view sketch-pad slow-view teach-actions tour-bar tour toy-view',
   'tune': 'axis-row saved-view sweep-view tune-actions tune-page',
 }

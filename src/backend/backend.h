@@ -35,13 +35,20 @@ typedef struct {
     float low, high;
 } DvRange;
 
-/* Where a backward pass leaves its results. Either may be NULL. */
+/* Where to put the gradient to one node's values. */
+typedef struct {
+    int node; /* Not before the first that can be trained */
+    float *gradient;
+} DvTap;
+
+/* Where a backward pass leaves its results. Each may be NULL. */
 typedef struct {
     float *inputs;     /* [item][input size]. Added to, so that several models can share it */
     float *parameters; /* Each trainable node's weights and then its bias, in graph order. Added to. Not on a
                           card */
     const DvRect
-        *windows; /* For each item, the only part of its gradient that is needed, if that is not empty */
+        *windows;     /* For each item, the only part of its gradient that is needed, if that is not empty */
+    const DvTap *tap; /* For one item, and not on a card. Only what has to do with the window is set */
 } DvGradients;
 
 /* What will be asked of a node after every forward pass. */

@@ -287,8 +287,10 @@ static void backward_node(DvHostPass *self, int item, int index, DvGradients gra
         return;
     for (int k = 0; k < n_inputs; k++)
         call.dx[k] = reach(self, node->inputs[k], slot->op->divides ? &call.is_fresh[k] : NULL);
-    call.x_is_rectified = self->network->slots[input].is_rectified;
-    call.rectifies = slot->op->can_mask && dv_host_get_node(self, input)->op == DV_OP_RELU;
+    /* A tap also wants the gradient to the zeros that a ReLU has made. */
+    const bool is_exact = gradients.tap && index > gradients.tap->node;
+    call.x_is_rectified = !is_exact && self->network->slots[input].is_rectified;
+    call.rectifies = !is_exact && slot->op->can_mask && dv_host_get_node(self, input)->op == DV_OP_RELU;
     if (!self->visits[index].masked || call.dx[0] != call.dy)
         run(self, slot, &call);
     self->visits[input].masked = call.rectifies;
@@ -321,6 +323,12 @@ static void backward_item(DvHostPass *self, const DvTerm *terms, int n_terms, Dv
         for (int t = 0; self->visits[i].has_terms && t < n_terms; t++)
             if (terms[t].node == i)
                 add_term(self, &terms[t]);
+        if (gradients.tap && gradients.tap->node == i) {
+            memcpy(gradients.tap->gradient, reach(self, i, NULL),
+                   sizeof(float) * dv_shape_size(graph->nodes[i].shape));
+            if (!gradients.inputs && !gradients.parameters)
+                return;
+        }
         if (i > 0 && self->visits[i].reached && self->visits[i].area.width > 0)
             backward_node(self, item, i, gradients);
     }

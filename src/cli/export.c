@@ -1,6 +1,7 @@
 #include "export/export.h"
 #include "cli/filters.h"
 #include "cli/interrupt.h"
+#include "export/report.h"
 
 static void report(const DvInvocation *call, const DvExport *export)
 {
@@ -19,13 +20,16 @@ static void report(const DvInvocation *call, const DvExport *export)
         g_print(_("Wrote %s. Findings selected: %u of %d.\n"), name, selection->hits->len, selection->total);
 }
 
-static void warn_of_idle_flags(const DvFlags *flags, int kind, int subject)
+static void warn_of_idle_flags(const DvFlags *flags, int kind, int subject, bool explains)
 {
     const char *format = dv_export_format_names[kind];
     const bool is_still = kind >= DV_EXPORT_PNG && kind != DV_EXPORT_GIF;
     if (!is_still)
         dv_flags_warn_if_given(flags, "figure", "format", format);
-    if (kind == DV_EXPORT_GIF || (is_still && subject < DV_SUBJECT_BY_MODEL))
+    if (kind != DV_EXPORT_HTML)
+        dv_flags_warn_if_given(flags, "explain", "format", format);
+    if (kind == DV_EXPORT_GIF || (kind == DV_EXPORT_HTML && explains) ||
+        (is_still && subject < DV_SUBJECT_BY_MODEL))
         return;
 
     /* Nothing is replayed. */
@@ -42,6 +46,7 @@ static bool run(DvInvocation *call, GError **error)
     bool replace = false;
     int kind = DV_UNSET;
     int subject = DV_SUBJECT_FINDING;
+    int explained = 0;
     DvFilters filters = {0};
     const DvFlag flags[] = {
         {"out", N_("The file or new folder to write."), N_("PATH"), .path = &path,
@@ -51,6 +56,8 @@ static bool run(DvInvocation *call, GError **error)
         {"figure", N_("What a PNG, SVG or PDF shows."), .whole = &subject, .choices = dv_subject_names},
         {"compare", N_("Another run, to set beside this one in the HTML report."), N_("FOLDER"),
          .path = &other},
+        {"explain", N_("Say why, for this many of the HTML report's first cases."), .whole = &explained,
+         .high = DV_MOST_EXPLAINED},
         DV_REPLACE_FLAG(replace),
         {"suite", N_("Where the run's suite is, if it has moved."), N_("SUITE"), .path = &suite},
         {"seeds", N_("Where the run's seeds are, if they have moved."), N_("PATH"),
@@ -69,7 +76,7 @@ static bool run(DvInvocation *call, GError **error)
     if (other && kind != DV_EXPORT_HTML)
         return dv_refuse(error,
                          _("Only the HTML report can set two runs side by side. Leave out --compare."));
-    warn_of_idle_flags(call->flags, kind, subject);
+    warn_of_idle_flags(call->flags, kind, subject, explained > 0);
 
     g_autoptr(DvCatalog) catalog = dv_catalog_open(call->arguments[0], cancellable, error);
     g_autoptr(DvCatalog) beside = catalog && other ? dv_catalog_open(other, cancellable, error) : NULL;
@@ -79,7 +86,8 @@ static bool run(DvInvocation *call, GError **error)
     if (!selection)
         return false;
     const DvExport export = {selection,   (DvExportFormat)kind, path,  replace,          beside,
-                             cancellable, (DvSubject)subject,   suite, call->seeds.path, call->device};
+                             cancellable, (DvSubject)subject,   suite, call->seeds.path, call->device,
+                             explained};
     if (!dv_export(&export, error))
         return false;
     report(call, &export);

@@ -1,19 +1,22 @@
 #include "export/export.h"
 
 #include "base/file.h"
+#include "base/machine.h"
 #include "base/text.h"
 #include "draw/matrix.h"
 #include "draw/plots.h"
+#include "explain/finding.h"
 #include "export/animation.h"
 #include "export/dataset.h"
+#include "export/explanation.h"
 #include "export/report.h"
 #include "findings/copy.h"
 #include "findings/replay.h"
 
 const char *const dv_export_format_names[] = {"run", "images", "npy", "csv", "html",
                                               "png", "svg",    "pdf", "gif", NULL};
-const char *const dv_subject_names[] = {"finding",  "heatmap", "confidence", "by-model",
-                                        "by-class", "matrix",  NULL};
+const char *const dv_subject_names[] = {"finding",  "heatmap",  "confidence", "why",
+                                        "by-model", "by-class", "matrix",     NULL};
 
 int dv_export_guess_format(const char *path)
 {
@@ -23,17 +26,45 @@ int dv_export_guess_format(const char *path)
     return format >= DV_EXPORT_CSV ? format : -1;
 }
 
-/* ---- Figures and animations, for which the findings are replayed ---- */
+/* ---- Figures and animations, for which the findings are replayed or explained ---- */
 
+/* It has an explorer to replay with, or the other two to explain with. */
 typedef struct {
     const DvExport *export;
     DvExplorer *explorer;
+    DvSuite *suite;
+    DvRunner *runner;
 } Request;
 
-static DvExplorer *open_explorer(const DvExport *export, GError **error)
+static void request_clear(Request *request)
 {
-    return dv_replay_open(export->selection->catalog->run, export->suite, export->seeds, export->device,
-                          export->cancellable, error);
+    g_clear_pointer(&request->explorer, dv_explorer_free);
+    g_clear_pointer(&request->runner, dv_runner_free);
+    g_clear_pointer(&request->suite, dv_suite_unref);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
+
+static bool open_models(Request *request, bool explains, GError **error)
+{
+    const DvExport *export = request->export;
+    const DvDescription *run = export->selection->catalog->run;
+    if (explains)
+        request->suite = dv_explain_load_suite(run, export->suite, error);
+    else
+        request->explorer =
+            dv_replay_open(run, export->suite, export->seeds, export->device, export->cancellable, error);
+    if (request->suite)
+        request->runner = dv_explainer_make_runner(request->suite, NULL, dv_machine_count_cores(), error);
+    return request->explorer || request->runner;
+}
+
+static DvWhy *explain(const Request *request, const DvFinding *finding, GError **error)
+{
+    const DvRunContext context = {.cancellable = request->export->cancellable};
+    DvExplanation *explanation = dv_explain_finding(
+        request->suite, request->runner, request->export->selection->catalog->run, finding, &context, error);
+    return explanation ? dv_why_new(explanation) : NULL;
 }
 
 static GPtrArray *replay(const Request *request, guint place, GError **error)
@@ -52,8 +83,16 @@ static GPtrArray *replay(const Request *request, guint place, GError **error)
     return NULL;
 }
 
-static DvFigure *draw_finding(const DvExport *export, const GPtrArray *frames)
+static DvFigure *draw_finding(const Request *request, guint place, GError **error)
 {
+    const DvExport *export = request->export;
+    if (export->subject == DV_SUBJECT_WHY) {
+        g_autoptr(DvWhy) why = explain(request, dv_selection_get(export->selection, place), error);
+        return why ? dv_figure_of_why(why) : NULL;
+    }
+    g_autoptr(GPtrArray) frames = replay(request, place, error);
+    if (!frames)
+        return NULL;
     const int last = (int)frames->len - 1;
     const DvSettings *settings = &((const DvFrame *)frames->pdata[last])->params.settings;
     if (export->subject == DV_SUBJECT_FINDING)
@@ -86,9 +125,9 @@ DvFigure *dv_export_draw(const DvExport *export, GError **error)
 {
     if (export->subject >= DV_SUBJECT_BY_MODEL)
         return draw_run(export);
-    g_autoptr(DvExplorer) explorer = open_explorer(export, error);
-    g_autoptr(GPtrArray) frames = explorer ? replay(&(Request){export, explorer}, 0, error) : NULL;
-    return frames ? draw_finding(export, frames) : NULL;
+    g_auto(Request) request = {.export = export};
+    return open_models(&request, export->subject == DV_SUBJECT_WHY, error) ? draw_finding(&request, 0, error)
+                                                                           : NULL;
 }
 
 static bool write_figure(const DvExport *export, DvFigure *taken, const char *path, GError **error)
@@ -101,12 +140,12 @@ static bool write_figure(const DvExport *export, DvFigure *taken, const char *pa
 static bool write_finding(const Request *request, guint place, const char *path, GError **error)
 {
     const DvExport *export = request->export;
+    if (export->format != DV_EXPORT_GIF) {
+        DvFigure *figure = draw_finding(request, place, error);
+        return figure && write_figure(export, figure, path, error);
+    }
     g_autoptr(GPtrArray) frames = replay(request, place, error);
-    if (!frames)
-        return false;
-    if (export->format != DV_EXPORT_GIF)
-        return write_figure(export, draw_finding(export, frames), path, error);
-    g_autoptr(GBytes) bytes = dv_animation_encode(frames, export->cancellable, error);
+    g_autoptr(GBytes) bytes = frames ? dv_animation_encode(frames, export->cancellable, error) : NULL;
     return bytes && dv_export_write_file(path, bytes, export->replace, error);
 }
 
@@ -135,10 +174,11 @@ static bool write_figures(const DvExport *export, GError **error)
             error,
             _("%s: One file holds one finding, and %u are selected. Choose one with --id, or name a folder."),
             export->path, export->selection->hits->len);
-    g_autoptr(DvExplorer) explorer = open_explorer(export, error);
-    const Request request = {export, explorer};
-    return explorer && (one_file ? write_finding(&request, 0, export->path, error)
-                                 : dv_export_write_folder(export->path, fill_with_figures, &request, error));
+    g_auto(Request) request = {.export = export};
+    return open_models(&request, export->format != DV_EXPORT_GIF && export->subject == DV_SUBJECT_WHY,
+                       error) &&
+           (one_file ? write_finding(&request, 0, export->path, error)
+                     : dv_export_write_folder(export->path, fill_with_figures, &request, error));
 }
 
 /* ---- Every format ---- */
@@ -153,14 +193,28 @@ static bool fill_with_data(const char *folder, const void *data, GError **error)
            dv_file_write_in(folder, "findings.csv", dv_dataset_encode_csv(export->selection), error);
 }
 
+static GBytes *encode_report(const DvExport *export, GError **error)
+{
+    g_auto(Request) request = {.export = export};
+    g_autoptr(GPtrArray) cases = dv_report_list_cases(export->selection);
+    g_autoptr(GPtrArray) whys = g_ptr_array_new_with_free_func((GDestroyNotify)dv_why_unref);
+    for (guint i = 0; i < MIN(cases->len, (guint) export->explained); i++) {
+        const DvFinding *finding = ((const DvHit *)cases->pdata[i])->finding;
+        DvWhy *why = i > 0 || open_models(&request, true, error) ? explain(&request, finding, error) : NULL;
+        if (!why)
+            return NULL;
+        g_ptr_array_add(whys, why);
+    }
+    return dv_report_encode(export->selection, export->beside, whys);
+}
+
 bool dv_export(const DvExport *export, GError **error)
 {
     if (export->format >= DV_EXPORT_PNG)
         return write_figures(export, error);
     if (export->format <= DV_EXPORT_NPY)
         return dv_export_write_folder(export->path, fill_with_data, export, error);
-    g_autoptr(GBytes) bytes = export->format == DV_EXPORT_CSV
-                                  ? dv_dataset_encode_csv(export->selection)
-                                  : dv_report_encode(export->selection, export->beside);
-    return dv_export_write_file(export->path, bytes, export->replace, error);
+    g_autoptr(GBytes) bytes = export->format == DV_EXPORT_CSV ? dv_dataset_encode_csv(export->selection)
+                                                              : encode_report(export, error);
+    return bytes && dv_export_write_file(export->path, bytes, export->replace, error);
 }

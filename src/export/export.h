@@ -23,6 +23,7 @@ typedef enum {
     DV_SUBJECT_FINDING,
     DV_SUBJECT_HEATMAP,
     DV_SUBJECT_CONFIDENCE,
+    DV_SUBJECT_WHY,
     DV_SUBJECT_BY_MODEL, /* From here on there is one figure for all the findings */
     DV_SUBJECT_BY_CLASS,
     DV_SUBJECT_MATRIX,
@@ -44,6 +45,8 @@ typedef struct {
     DvSubject subject;
     const char *suite, *seeds; /* Where they are, if they have moved */
     DvDevice device;
+
+    int explained; /* For HTML: how many of its first cases to explain. That needs the suite too */
 } DvExport;
 
 /* Leaves the whole of it or nothing. */

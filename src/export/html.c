@@ -16,6 +16,8 @@ static const char style[] =
     ".charts{display:grid;grid-template-columns:1fr 1fr;gap:.5em 1em}"
     ".charts img{width:100%;break-inside:avoid}"
     ".matrix td,.matrix th{text-align:center;min-width:2.6em;padding:.3em .2em;border:2px solid #fff}"
+    ".why{margin-bottom:1em;padding:.6em;border:1px solid #e4e3e8;border-radius:10px;break-inside:avoid}"
+    ".why img{display:block;width:100%}"
     ".matrix caption{padding:.3em}"
     ".cases{display:grid;grid-template-columns:repeat(auto-fill,minmax(205px,1fr));gap:.8em}"
     "figure{margin:0;padding:.6em;border:1px solid #e4e3e8;border-radius:10px;break-inside:avoid;"

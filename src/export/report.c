@@ -9,6 +9,8 @@
 #include "draw/picture.h"
 #include "draw/plots.h"
 #include "draw/tile.h"
+#include "draw/why-words.h"
+#include "export/explanation.h"
 #include "export/html.h"
 #include "io/image.h"
 #include "settings/relevance.h"
@@ -226,18 +228,39 @@ static bool is_marked(const DvSelection *selection, guint place)
     return mark.star || *mark.note;
 }
 
+GPtrArray *dv_report_list_cases(const DvSelection *selection)
+{
+    GPtrArray *cases = g_ptr_array_new();
+    for (int marked = 1; marked >= 0; marked--)
+        for (guint i = 0; i < selection->hits->len && cases->len < MOST_CASES; i++)
+            if (is_marked(selection, i) == marked)
+                g_ptr_array_add(cases, &g_array_index(selection->hits, DvHit, i));
+    return cases;
+}
+
+static void add_whys(GString *page, const DvSelection *selection, const GPtrArray *whys)
+{
+    g_autoptr(GPtrArray) hits = dv_report_list_cases(selection);
+    if (whys->len > 0)
+        dv_html_add(page, "<h2>%s</h2>", _("Why"));
+    for (guint i = 0; i < whys->len; i++) {
+        g_autoptr(DvFigure) figure = dv_figure_of_why(whys->pdata[i]);
+        g_auto(DvNarration) narration = dv_why_narrate(whys->pdata[i]);
+        g_autofree char *name =
+            g_strdup_printf(_("Finding %s"), ((const DvHit *)hits->pdata[i])->finding->id);
+        dv_html_add(page, "<div class=\"why\"><span class=\"quiet\">%s</span>", name);
+        dv_html_add_image(page, "image/png", dv_figure_encode(figure, DV_FIGURE_PNG), narration.headline);
+        dv_html_add(page, "</div>\n");
+    }
+}
+
 static void add_cases(GString *page, const DvSelection *selection)
 {
+    g_autoptr(GPtrArray) hits = dv_report_list_cases(selection);
     g_autoptr(GString) cases = g_string_new(NULL);
     int shown = 0;
-    for (int marked = 1; marked >= 0; marked--) {
-        for (guint i = 0; i < selection->hits->len && shown < MOST_CASES && cases->len < MOST_BYTES; i++) {
-            if (is_marked(selection, i) == marked) {
-                add_case(cases, selection, g_array_index(selection->hits, DvHit, i));
-                shown++;
-            }
-        }
-    }
+    for (; shown < (int)hits->len && cases->len < MOST_BYTES; shown++)
+        add_case(cases, selection, *(const DvHit *)hits->pdata[shown]);
     g_autofree char *count = g_strdup_printf(
         _("Shown here: %d of the run's %d, those with a star or a note first."), shown, selection->total);
     const DvDescription *run = selection->catalog->run;
@@ -302,7 +325,7 @@ static void add_warnings(GString *page, const Side *side)
         dv_html_add(page, "<p><b>%s</b></p>", damage);
 }
 
-GBytes *dv_report_encode(const DvSelection *selection, const DvCatalog *beside)
+GBytes *dv_report_encode(const DvSelection *selection, const DvCatalog *beside, const GPtrArray *whys)
 {
     const DvDescription *run = selection->catalog->run;
     const bool of_boundaries = !dv_settings_use_oracle(&run->choices.values);
@@ -333,6 +356,7 @@ GBytes *dv_report_encode(const DvSelection *selection, const DvCatalog *beside)
         add_breakage(&report);
         add_matrix(report.page, selection);
     }
+    add_whys(report.page, selection, whys);
     add_settings(&report);
     add_cases(report.page, selection);
     add_sources(&report);

@@ -12,6 +12,14 @@ enum {
     ALIGNMENT = 64,
 };
 
+static const struct {
+    const char *name;
+    int bytes;
+} types[] = {[DV_NPY_UINT8] = {"|u1", 1},
+             [DV_NPY_INT64] = {"<i8", 8},
+             [DV_NPY_FLOAT32] = {"<f4", 4},
+             [DV_NPY_FLOAT64] = {"<f8", 8}};
+
 struct DvNpy {
     char *path;
     FILE *file;
@@ -27,10 +35,7 @@ DvNpy *dv_npy_create(const char *path, DvNpyType type, const int *shape, int ran
     }
 
     g_autoptr(GString) header = g_string_new(NULL);
-    g_string_printf(header, "{'descr': '%s', 'fortran_order': False, 'shape': (",
-                    type == DV_NPY_UINT8   ? "|u1"
-                    : type == DV_NPY_INT64 ? "<i8"
-                                           : "<f8");
+    g_string_printf(header, "{'descr': '%s', 'fortran_order': False, 'shape': (", types[type].name);
     for (int i = 0; i < rank; i++)
         g_string_append_printf(header, "%d, ", shape[i]);
     g_string_append(header, "), }");
@@ -58,8 +63,14 @@ void dv_npy_put(DvNpy *npy, double value)
         double value;
         guint64 bits;
     } number = {value};
-    const guint64 bits = npy->type == DV_NPY_FLOAT64 ? number.bits : (guint64)(gint64)value;
-    for (int i = 0; i < (npy->type == DV_NPY_UINT8 ? 1 : 8); i++)
+    const union {
+        float value;
+        guint32 bits;
+    } single = {(float)value};
+    const guint64 bits = npy->type == DV_NPY_FLOAT64   ? number.bits
+                         : npy->type == DV_NPY_FLOAT32 ? single.bits
+                                                       : (guint64)(gint64)value;
+    for (int i = 0; i < types[npy->type].bytes; i++)
         putc_unlocked((int)(bits >> 8 * i & 255), npy->file);
 }
 

@@ -6,6 +6,7 @@
 typedef enum {
     DV_NPY_UINT8,
     DV_NPY_INT64,
+    DV_NPY_FLOAT32,
     DV_NPY_FLOAT64,
 } DvNpyType;
 

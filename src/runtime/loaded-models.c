@@ -104,7 +104,7 @@ static void give_reason(DvLoadedModels *self, const GError *error)
 
 DvLoadedModels *dv_loaded_models_new(const DvSuite *suite, DvDevice device, DvLoad load, GError **error)
 {
-    g_autoptr(DvLoadedModels) self = g_new(DvLoadedModels, 1);
+    g_autoptr(DvLoadedModels) self = g_atomic_rc_box_new(DvLoadedModels);
     g_autoptr(GError) trouble = NULL;
     *self = (DvLoadedModels){suite, device, .cpu.place.backend = dv_backend_get_cpu(error)};
     g_mutex_init(&self->moving);
@@ -121,12 +121,22 @@ DvLoadedModels *dv_loaded_models_new(const DvSuite *suite, DvDevice device, DvLo
     return move_in(self, &self->cpu, error) ? g_steal_pointer(&self) : NULL;
 }
 
-void dv_loaded_models_free(DvLoadedModels *self)
+static void clear(gpointer data)
 {
+    DvLoadedModels *self = data;
     clear_home(&self->cpu);
     clear_home(&self->gpu);
     g_mutex_clear(&self->moving);
-    g_free(self);
+}
+
+DvLoadedModels *dv_loaded_models_ref(DvLoadedModels *self)
+{
+    return g_atomic_rc_box_acquire(self);
+}
+
+void dv_loaded_models_unref(DvLoadedModels *self)
+{
+    g_atomic_rc_box_release_full(self, clear);
 }
 
 static const Home *get_home(const DvLoadedModels *self)

@@ -27,7 +27,8 @@ int dv_suite_count_sharers(const DvSuite *suite, int threads);
 typedef struct DvLoadedModels DvLoadedModels;
 
 DvLoadedModels *dv_loaded_models_new(const DvSuite *suite, DvDevice device, DvLoad load, GError **error);
-void dv_loaded_models_free(DvLoadedModels *self);
+DvLoadedModels *dv_loaded_models_ref(DvLoadedModels *self);
+void dv_loaded_models_unref(DvLoadedModels *self);
 
 DvPlace dv_loaded_models_get_place(const DvLoadedModels *self);
 
@@ -40,4 +41,4 @@ bool dv_loaded_models_fall_back(DvLoadedModels *self, const DvBackend *backend, 
 /* How many inputs fit at once: on the card, and on the CPU in case it comes to that. */
 DvRoomLeft dv_loaded_models_measure_room(const DvLoadedModels *self);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvLoadedModels, dv_loaded_models_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvLoadedModels, dv_loaded_models_unref)

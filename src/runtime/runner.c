@@ -71,7 +71,7 @@ DvRunner *dv_runner_new(const DvSuite *suite, DvDevice device, DvLoad load, int 
 DvRunner *dv_runner_fork(const DvRunner *parent, int capacity, GError **error)
 {
     DvRunner *runner = g_new(DvRunner, 1);
-    *runner = (DvRunner){parent->suite, parent->loaded, true, .capacity = capacity};
+    *runner = (DvRunner){parent->suite, dv_loaded_models_ref(parent->loaded), .capacity = capacity};
     return equip(runner, error);
 }
 
@@ -79,8 +79,7 @@ void dv_runner_free(DvRunner *runner)
 {
     drop_passes(runner);
     g_clear_pointer(&runner->pool, dv_pool_free);
-    if (!runner->is_fork)
-        g_clear_pointer(&runner->loaded, dv_loaded_models_free);
+    g_clear_pointer(&runner->loaded, dv_loaded_models_unref);
     g_free(runner->inputs);
     g_free(runner->logits);
     g_free(runner->outputs);

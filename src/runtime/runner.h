@@ -16,7 +16,6 @@ static inline DvModelSet dv_model_set_of_all(const DvSuite *suite)
 typedef struct {
     const DvSuite *suite;
     DvLoadedModels *loaded;
-    bool is_fork;             /* Then it borrows that */
     const DvBackend *backend; /* Of its passes, or NULL while it has none */
     int capacity, count;
     DvModelSet asked; /* In the last forward pass */
@@ -28,7 +27,7 @@ typedef struct {
 /* The suite must outlive the runner. */
 DvRunner *dv_runner_new(const DvSuite *suite, DvDevice device, DvLoad load, int capacity, GError **error);
 
-/* A runner for another thread or batch that shares the prepared weights. `parent` must outlive it. */
+/* A runner for another thread or batch that shares the prepared weights. */
 DvRunner *dv_runner_fork(const DvRunner *parent, int capacity, GError **error);
 void dv_runner_free(DvRunner *runner);
 

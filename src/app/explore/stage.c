@@ -5,6 +5,8 @@
 #include "app/explore/heatmap-view.h"
 #include "app/explore/inspector.h"
 #include "app/explore/picture-view.h"
+#include "app/explore/why-view.h"
+#include "app/model/lenses/why-lens.h"
 #include "app/teach/map-view.h"
 #include "app/teach/sketch-pad.h"
 #include "app/teach/slow-view.h"
@@ -29,6 +31,7 @@ struct _DvStage {
     GtkWidget *words, *pictures, *changes_card, *verdicts_card, *heatmaps, *confidence_card, *gains_card,
         *coverage_card, *inspector, *slowly, *map_card, *pad, *toy, *draw;
     DvMapView *map;
+    DvWhyView *why;
     GtkLabel *headline, *detail;
     DvPictureView *seed, *now, *change;
     DvChangesView *changes;
@@ -212,6 +215,8 @@ void dv_stage_bind(DvStage *self, DvExploreModel *model)
     dv_chart_view_bind(self->coverage, DV_VIEW_MODEL(timeline), dv_chart_of_coverage, NULL);
     dv_widget_draw_model(self->verdicts, G_CALLBACK(draw_verdicts), model, DV_VIEW_MODEL(model));
 
+    dv_why_view_bind(self->why,
+                     dv_why_lens_get_model(add_lens(self, &dv_why_lens_kind, GTK_WIDGET(self->why))), true);
     dv_slow_view_bind(DV_SLOW_VIEW(self->slowly), add_lens(self, &dv_slowly_lens_kind, self->slowly));
     dv_map_view_bind(self->map, add_lens(self, &dv_map_lens_kind, self->map_card));
     dv_sketch_pad_bind(DV_SKETCH_PAD(self->pad), add_lens(self, &dv_sketch_lens_kind, self->pad));
@@ -239,10 +244,10 @@ static void dv_stage_class_init(DvStageClass *class)
     DV_BIND_TEMPLATE(DvStage, "stage",
                      (words, headline, detail, pictures, seed, now, change, changes_card, changes,
                       verdicts_card, verdicts, heatmaps, confidence_card, confidence, gains_card, gains,
-                      coverage_card, coverage, inspector, slowly, map_card, map, pad, toy, draw),
+                      coverage_card, coverage, inspector, slowly, map_card, map, pad, toy, draw, why),
                      (),
                      (dv_changes_view, dv_chart_view, dv_heatmap_view, dv_inspector, dv_picture_view,
-                      dv_map_view, dv_sketch_pad, dv_slow_view, dv_toy_view));
+                      dv_map_view, dv_sketch_pad, dv_slow_view, dv_toy_view, dv_why_view));
 }
 
 static void dv_stage_init(DvStage *self)

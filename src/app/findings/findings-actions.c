@@ -1,5 +1,6 @@
 /* The window's actions for campaigns and for sorting through findings. */
 #include "app/actions.h"
+#include "app/findings/why-dialog.h"
 #include "base/text.h"
 
 /* Each field of a query is an action with state. */
@@ -96,6 +97,11 @@ static void on_resume(GSimpleAction *action, GVariant *parameter, gpointer windo
                              dv_review_can_resume(review) ? dv_review_get_run(review) : NULL);
 }
 
+static void on_explain(GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+    dv_why_dialog_show(window);
+}
+
 static void on_changed(GtkWindow *window, DvViewModel *model)
 {
     const DvReview *review = get_review(window);
@@ -125,6 +131,7 @@ void dv_findings_actions_add(GtkWindow *window)
         {.name = "start-campaign", .activate = on_start},
         {.name = "start-campaign-in", .activate = on_start, .parameter_type = "s"},
         {.name = "resume-campaign", .activate = on_resume},
+        {.name = "explain", .activate = on_explain},
     };
     dv_shell_add_model_actions(window, calls, G_N_ELEMENTS(calls));
     dv_shell_add_actions(window, entries);

@@ -136,8 +136,8 @@ static gboolean on_key(DvFindingsPage *self, guint pressed, guint code, GdkModif
             dv_review_model_go_to(self->model, review->place + 1);
     } else if (key == GDK_KEY_BackSpace || key == GDK_KEY_Delete) {
         dv_review_model_set_verdict(self->model, DV_NO_VERDICT);
-    } else if (key == GDK_KEY_s) {
-        gtk_widget_activate_action(GTK_WIDGET(self), "win.star", NULL);
+    } else if (key == GDK_KEY_s || key == GDK_KEY_w) {
+        gtk_widget_activate_action(GTK_WIDGET(self), key == GDK_KEY_s ? "win.star" : "win.explain", NULL);
     } else if (key == GDK_KEY_n) {
         gtk_entry_grab_focus_without_selecting(dv_finding_view_get_note(self->finding));
         gtk_editable_set_position(GTK_EDITABLE(dv_finding_view_get_note(self->finding)), -1);

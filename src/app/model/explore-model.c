@@ -4,6 +4,7 @@
 #include "app/model/lenses/sketch-lens.h"
 #include "app/model/lenses/slowly-lens.h"
 #include "app/model/lenses/toy-lens.h"
+#include "app/model/lenses/why-lens.h"
 
 /* A demonstration shows a new seed for this share of the time that it shows a finding. */
 #define SEED_SHARE 0.4
@@ -11,8 +12,13 @@
 const DvLensKind dv_overview_lens_kind = {.name = "overview"};
 
 const DvLensKind *const dv_lens_kinds[] = {
-    &dv_overview_lens_kind, &dv_slowly_lens_kind, &dv_map_lens_kind,
-    &dv_sketch_lens_kind,   &dv_toy_lens_kind,    NULL,
+    &dv_overview_lens_kind,
+    &dv_slowly_lens_kind,
+    &dv_map_lens_kind,
+    &dv_sketch_lens_kind,
+    &dv_toy_lens_kind,
+    &dv_why_lens_kind,
+    NULL,
 };
 
 struct _DvExploreModel {

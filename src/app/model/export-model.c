@@ -82,9 +82,17 @@ static bool put_findings(Job *job, GError **error)
     g_autoptr(DvSelection) selection = job->selection
                                            ? dv_selection_move(job->selection, catalog, job->marks, error)
                                            : dv_query_run(&all, catalog, job->marks);
-    const DvExport export = {selection,  job->export.format, job->path,           true,
-                             beside,     job->cancellable,   job->export.subject, job->suite,
-                             job->seeds, job->export.device};
+    const DvExport export = {selection,
+                             job->export.format,
+                             job->path,
+                             true,
+                             beside,
+                             job->cancellable,
+                             job->export.subject,
+                             job->suite,
+                             job->seeds,
+                             job->export.device,
+                             job->export.explained};
     if (!selection)
         return false;
     job->count = export.subject < DV_SUBJECT_BY_MODEL ? selection->hits->len : 0;

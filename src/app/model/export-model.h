@@ -24,8 +24,8 @@ DvExportModel *dv_export_model_new(DvSetupModel *setup, DvExplorerQueue *queue, 
 void dv_export_model_cancel(DvExportModel *self);
 
 guint dv_export_model_count(DvExportModel *self, DvScope scope);
-/* Of `export`, this takes the format, the subject and the path. With no path, the figure goes to the
- * clipboard. `beside` is the folder of a run for a report to compare with, or NULL. */
+/* Of `export`, this takes the format, the subject, the path and how many to explain. With no path, the figure
+ * goes to the clipboard. `beside` is the folder of a run for a report to compare with, or NULL. */
 void dv_export_model_write(DvExportModel *self, DvScope scope, DvExport export, const char *beside);
 /* Takes the figure. The path's ending gives the format; with no path it goes to the clipboard. */
 void dv_export_model_write_figure(DvExportModel *self, DvFigure *figure, const char *path);

@@ -153,6 +153,7 @@ DvWorkspace *dv_workspace_new(DvPlaybackModel *playback, DvDevice device)
     parts->review = dv_view_model_add_part(owner, dv_review_model_new(parts->outcomes));
     parts->survival =
         dv_view_model_add_part(owner, dv_survival_model_new(setup, parts->queue, parts->review));
+    parts->why = dv_view_model_add_part(owner, dv_why_model_new(setup, parts->queue));
     parts->survey = dv_view_model_add_part(owner, dv_survey_model_new(setup, parts->outcomes));
     parts->improve = dv_view_model_add_part(owner, dv_improve_model_new(setup));
     parts->exports = dv_view_model_add_part(

@@ -11,6 +11,7 @@
 #include "app/model/survey-model.h"
 #include "app/model/survival-model.h"
 #include "app/model/sweep-model.h"
+#include "app/model/why-model.h"
 
 typedef struct {
     DvSetupModel *setup; /* The pages share these three */
@@ -22,7 +23,8 @@ typedef struct {
     DvSweepModel *sweep;
     DvCampaignModel *campaign;
     DvReviewModel *review;
-    DvSurvivalModel *survival; /* Of the finding under review */
+    DvSurvivalModel *survival; /* These two are of the finding under review */
+    DvWhyModel *why;
     DvSurveyModel *survey;
     DvImproveModel *improve;
     DvExportModel *exports;

@@ -4,18 +4,20 @@
 #include "app/model/lenses/sketch-lens.h"
 #include "app/model/lenses/slowly-lens.h"
 #include "app/model/lenses/toy-lens.h"
+#include "app/model/lenses/why-lens.h"
 #include "app/shell.h"
 #include "search/strategy/maxplore-target.h"
 #include "search/task/answers.h"
 
 static const char *const own_facts[] = {
-    "steps",          "ended",     "found",       "seed",       "seed_class", "seed_label", "dissenter",
-    "dissenter_says", "pushed",    "held",        "l2",         "changed",    "neurons",    "active",
-    "new_neurons",    "maximised", "lens",        "phase",      "map_share",  "drawn",      "drawing_says",
-    "drawing_splits", "toy_lines", "toy_neurons", "toy_active", "gained",     "sure",       NULL};
-static const char *const own_controls[] = {"play",         "timeline", "seeds",      "now",
-                                           "verdicts",     "cells",    "lenses",     "next-phase",
-                                           "decision-map", "paper",    "toy-inputs", NULL};
+    "steps",          "ended",       "found",       "seed",       "seed_class", "seed_label", "dissenter",
+    "dissenter_says", "pushed",      "held",        "l2",         "changed",    "neurons",    "active",
+    "new_neurons",    "maximised",   "lens",        "phase",      "map_share",  "drawn",      "drawing_says",
+    "drawing_splits", "toy_lines",   "toy_neurons", "toy_active", "gained",     "sure",       "why_share",
+    "why_layer",      "why_neurons", "why_carried", NULL};
+static const char *const own_controls[] = {"play",       "timeline", "seeds",      "now",          "verdicts",
+                                           "cells",      "lenses",   "next-phase", "decision-map", "paper",
+                                           "toy-inputs", "why",      NULL};
 static const char *const own_actions[] = {"play",       "pause",          "step",           "step-back",
                                           "restart",    "next-seed",      "previous-seed",  "seed",
                                           "position",   "reset-settings", "maximise",       "lens",
@@ -74,6 +76,22 @@ static void add_ascent(cJSON *facts, DvExploreModel *explore, const DvTimeline *
     }
 }
 
+static void add_why(cJSON *facts, DvWhyModel *model)
+{
+    const DvWhy *why = dv_why_model_get(model)->why;
+    const DvReasons *own = why ? &why->explanation->models[why->explanation->subject] : NULL;
+    if (!own || own->n_carriers == 0 || !dv_view_model_is_settled(DV_VIEW_MODEL(model)))
+        return;
+    double carried = 0;
+    for (int i = 0; i < own->n_carriers; i++)
+        carried += own->carriers[i].share;
+    cJSON_AddNumberToObject(facts, "why_share",
+                            round(100 * why->rows[why->explanation->subject].cause.share));
+    cJSON_AddStringToObject(facts, "why_layer", own->sites.carrier->name);
+    cJSON_AddNumberToObject(facts, "why_neurons", own->sites.carrier->shape.channels);
+    cJSON_AddNumberToObject(facts, "why_carried", round(100 * carried));
+}
+
 static void add_lenses(cJSON *facts, DvExploreModel *explore, const DvTimeline *timeline)
 {
     const DvToy *toy = dv_toy_lens_get(dv_explore_model_get_lens(explore, &dv_toy_lens_kind));
@@ -85,6 +103,7 @@ static void add_lenses(cJSON *facts, DvExploreModel *explore, const DvTimeline *
     cJSON_AddNumberToObject(facts, "toy_lines", __builtin_popcount(toy->lines_covered));
     cJSON_AddNumberToObject(facts, "toy_neurons", __builtin_popcount(toy->neurons_covered));
     cJSON_AddNumberToObject(facts, "toy_active", __builtin_popcount(toy->active));
+    add_why(facts, dv_why_lens_get_model(dv_explore_model_get_lens(explore, &dv_why_lens_kind)));
     if (slowly->anatomy)
         cJSON_AddStringToObject(facts, "phase", dv_phase_names[slowly->phase]);
     if (map)

@@ -96,14 +96,19 @@ DvChart *dv_why_make_chart(const DvWhy *why)
     chart->dotted = true;
     for (int k = 0; k < explanation->suite->n_models; k++) {
         const DvModel *model = &explanation->suite->models[k];
+        const double *changes = explanation->models[k].changes;
         DvSeries *series = dv_chart_add_series(chart, model->name, k);
-        chart->dotted &= model->layers->n_layers <= 16;
-        for (int i = -1; explanation->models[k].changes && i < model->layers->n_layers; i++)
-            dv_series_add(series, i < 0 ? 0 : get_depth(why, k, i),
-                          i < 0 ? explanation->input_change : explanation->models[k].changes[i]);
+        dv_series_add(series, 0, changes ? explanation->input_change : NAN);
+        for (int i = 0; changes && i < model->layers->n_layers; i++) {
+            chart->level = fmax(chart->level, changes[i] / 1.15);
+            if (why->rows[k].necks[model->layers->layers[i].node])
+                dv_series_add(series, get_depth(why, k, i), changes[i]);
+        }
+        chart->dotted &= series->points->len <= 16;
     }
     if (explanation->input_change != 0)
         dv_chart_fit(chart, true);
+    chart->level = NAN; /* It only served to make room for the layers in branches */
     return chart;
 }
 

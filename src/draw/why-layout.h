@@ -39,7 +39,7 @@ DvBox dv_why_layout_get_carrier(const DvWhyLayout *layout, const DvSuite *suite,
 DvPoint dv_why_layout_get_layer(const DvWhyLayout *layout, const DvWhy *why, const DvChart *chart, int model,
                                 int layer);
 
-/* How far each layer has moved from the seed. */
+/* How far each layer has moved from the seed. Its curves leave out the layers inside a branch. */
 DvChart *dv_why_make_chart(const DvWhy *why);
 
 DvWhyPick dv_why_pick_at(const DvWhy *why, const DvWhyLayout *layout, double x, double y);

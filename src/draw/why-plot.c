@@ -196,7 +196,7 @@ static void draw_keys(const Plot *plot, DvBox line, bool has_plane)
     g_autofree char *warm = task->regress
                                 ? g_strdup(task->steering ? _("to the left") : _("higher"))
                                 : g_strdup_printf(_("toward %s"), plot->suite->classes[margin.rival]);
-    const double split = has_plane ? MIN(15 * plot->em, 0.42 * line.width) : 0;
+    const double split = has_plane ? MIN(18 * plot->em, 0.5 * line.width) : 0;
     if (has_plane)
         draw_key(plot, (DvBox){line.x, line.y, split, line.height}, DV_RAMP_VALUE, _("ignored"),
                  _("looked at"));
@@ -349,6 +349,18 @@ char *dv_why_describe_pick(const DvWhy *why, DvWhyPick pick)
                            name, share);
 }
 
+static void draw_branch_layers(const Plot *plot, const DvChart *chart, int k)
+{
+    const DvLayers *layers = plot->suite->models[k].layers;
+    for (int i = 0; plot->explanation->models[k].changes && i < layers->n_layers; i++) {
+        if (plot->why->rows[k].necks[layers->layers[i].node])
+            continue;
+        const DvPoint point = dv_why_layout_get_layer(&plot->layout, plot->why, chart, k, i);
+        cairo_rectangle(plot->canvas->cr, round(point.x) - 1, round(point.y) - 1, 3, 3);
+    }
+    dv_canvas_fill(plot->canvas, dv_color_fade(dv_palette_model(plot->canvas->dark, k), 0.4));
+}
+
 static void draw_layer_label(const Plot *plot, const DvChart *chart, DvWhyPick pick)
 {
     const DvCanvas *canvas = plot->canvas;
@@ -383,6 +395,8 @@ void dv_why_draw(const DvWhy *why, const DvCanvas *canvas, DvBox box, DvWhyPick 
         draw_carriers(&plot, k, pick);
 
     g_autoptr(DvChart) chart = dv_why_make_chart(why);
+    for (int k = 0; k < suite->n_models; k++)
+        draw_branch_layers(&plot, chart, k);
     dv_chart_draw(chart, canvas, plot.layout.chart, NAN);
     if (pick.kind == DV_PICK_LAYER && dv_why_has_pick(why, pick))
         draw_layer_label(&plot, chart, pick);

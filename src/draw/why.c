@@ -1,5 +1,6 @@
 #include "draw/why.h"
 
+#include "graph/cut.h"
 #include "settings/settings.h"
 
 /* Grad-CAM's grid is enlarged to about this many cells a side, which Cairo then stretches smoothly. */
@@ -194,6 +195,7 @@ static void prepare_row(const DvExplanation *explanation, int k, DvWhyRow *row)
     const DvSuite *suite = explanation->suite;
     const DvReasons *own = &explanation->models[k];
     const bool has_plane = dv_plane_of(suite).width > 0;
+    row->necks = dv_graph_find_necks(suite->models[k].graph, suite->models[k].graph->n_nodes - 1);
     row->cause = dv_cause_find(explanation, k);
     for (DvEnd end = 0; has_plane && end < DV_N_ENDS; end++)
         if (own->looks[end])
@@ -237,6 +239,7 @@ static void clear(gpointer data)
         cairo_surface_destroy(row->looks[DV_AT_SEED]);
         cairo_surface_destroy(row->looks[DV_AT_INPUT]);
         cairo_surface_destroy(row->attribution);
+        g_free(row->necks);
         for (int i = 0; i < DV_N_CARRIERS; i++)
             cairo_surface_destroy(row->carriers[i]);
     }

@@ -9,6 +9,7 @@ typedef struct {
     DvCause cause;
     cairo_surface_t *looks[DV_N_ENDS], *attribution;
     cairo_surface_t *carriers[DV_N_CARRIERS];
+    bool *necks;               /* As dv_graph_find_necks(), for all its nodes */
     int movers[DV_N_CARRIERS]; /* As dv_cause_find_mover() */
 } DvWhyRow;
 

@@ -282,10 +282,10 @@ static bool refine(DvExplainer *self, int k, GError **error)
 }
 
 /* Where the dissenter's value has stayed put, it is the others that have moved away. */
-static void follow_mover(DvExplanation *made)
+static void follow_mover(DvExplanation *made, int dissenter)
 {
     const double own = fabs(dv_reasons_get_change(&made->models[made->subject]));
-    double most = 2 * own;
+    double most = dissenter == DV_UNSET ? own : 2 * own;
     for (int k = 0; k < made->suite->n_models; k++) {
         const double moved = fabs(dv_reasons_get_change(&made->models[k]));
         made->subject = moved > most ? k : made->subject;
@@ -303,7 +303,7 @@ static bool take_next_bit(DvExplainer *self, GError **error)
             if (!join_ends(self, k, error))
                 return false;
         if (made->suite->task.regress)
-            follow_mover(made);
+            follow_mover(made, self->dissenter);
     } else if (!refine(self, choose_next(self), error)) {
         return false;
     }

@@ -1,22 +1,9 @@
 #include "explain/sites.h"
 
-/* For each node up to `end`: whether no later one reads past it, constants aside. Free the result. */
-static bool *find_necks(const DvGraph *graph, int end)
-{
-    g_autofree bool *varies = g_new0(bool, end + 1);
-    bool *necks = g_new0(bool, end + 1);
-    varies[0] = true;
-    for (int i = 1; i <= end; i++)
-        for (int k = 0; k < dv_op_count_inputs(graph->nodes[i].op); k++)
-            varies[i] |= varies[graph->nodes[i].inputs[k]];
-    for (int i = end, earliest = end; i >= 0; i--) {
-        necks[i] = varies[i] && earliest == i;
-        for (int k = 0; k < dv_op_count_inputs(graph->nodes[i].op); k++)
-            if (varies[graph->nodes[i].inputs[k]])
-                earliest = MIN(earliest, graph->nodes[i].inputs[k]);
-    }
-    return necks;
-}
+#include "graph/cut.h"
+
+/* A map with fewer cells shows little, so an earlier layer is taken if there is one. */
+#define LEAST_CELLS 25
 
 static bool mixes_positions(DvOp op)
 {
@@ -51,15 +38,29 @@ static bool makes_values(const DvNode *node)
            node->op != DV_OP_DROPOUT;
 }
 
+/* A few tokens of a transformer's residual stream are far larger than the rest, whatever they show. So there
+ * it is the norm that the next attention reads. */
+static int follow_to_norm(const DvGraph *graph, int node)
+{
+    for (int i = node + 1; i < graph->n_nodes; i++)
+        if (graph->nodes[i].op == DV_OP_LAYER_NORM && graph->nodes[i].inputs[0] == node)
+            return i;
+    return node;
+}
+
 static int choose_looking(const DvSuite *suite, int model, const bool *necks)
 {
     const DvGraph *graph = suite->models[model].graph;
-    for (int i = suite->models[model].logits; i > 0; i--)
-        if (necks[i] && makes_values(&graph->nodes[i]) &&
-            dv_grid_count(dv_places_get_grid(dv_suite_get_places(suite, model), i)) > 0 &&
-            !is_left_behind(suite, model, i))
-            return has_weights_among(graph, 1, i) ? i : 0;
-    return 0;
+    int best = 0;
+    for (int i = suite->models[model].logits, most = 0; i > 0 && most < LEAST_CELLS; i--) {
+        const int cells = dv_grid_count(dv_places_get_grid(dv_suite_get_places(suite, model), i));
+        if (cells > most && necks[i] && makes_values(&graph->nodes[i]) && has_weights_among(graph, 1, i) &&
+            !is_left_behind(suite, model, i)) {
+            best = cells < dv_shape_positions(graph->nodes[i].shape) ? follow_to_norm(graph, i) : i;
+            most = cells;
+        }
+    }
+    return best;
 }
 
 static const DvLayer *choose_carrier(const DvSuite *suite, int model, const bool *necks)
@@ -84,6 +85,6 @@ static const DvLayer *choose_carrier(const DvSuite *suite, int model, const bool
 
 DvSites dv_sites_choose(const DvSuite *suite, int model)
 {
-    g_autofree bool *necks = find_necks(suite->models[model].graph, suite->models[model].logits);
+    g_autofree bool *necks = dv_graph_find_necks(suite->models[model].graph, suite->models[model].logits);
     return (DvSites){choose_looking(suite, model, necks), choose_carrier(suite, model, necks)};
 }

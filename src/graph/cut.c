@@ -22,6 +22,23 @@ void dv_graph_paste(DvGraph *graph, int from, const DvGraph *part)
         dv_node_copy_weights(&graph->nodes[from + i], &part->nodes[i]);
 }
 
+bool *dv_graph_find_necks(const DvGraph *graph, int end)
+{
+    g_autofree bool *varies = g_new0(bool, end + 1);
+    bool *necks = g_new0(bool, end + 1);
+    varies[0] = true;
+    for (int i = 1; i <= end; i++)
+        for (int k = 0; k < dv_op_count_inputs(graph->nodes[i].op); k++)
+            varies[i] |= varies[graph->nodes[i].inputs[k]];
+    for (int i = end, earliest = end; i >= 0; i--) {
+        necks[i] = varies[i] && earliest == i;
+        for (int k = 0; k < dv_op_count_inputs(graph->nodes[i].op); k++)
+            if (varies[graph->nodes[i].inputs[k]])
+                earliest = MIN(earliest, graph->nodes[i].inputs[k]);
+    }
+    return necks;
+}
+
 int dv_graph_find_head(const DvGraph *graph, int end, gsize most)
 {
     int head = -1;

@@ -265,6 +265,12 @@ DvLesson *dv_lesson_load(const char *path, const DvVocabulary *vocabulary, GErro
     return dv_refuse_null(error, _("%s, line %d: %s"), path, MAX(line - (column == 1), 1), trouble->message);
 }
 
+/* Lesson 10 comes after lesson 9. */
+static int compare_paths(gconstpointer a, gconstpointer b)
+{
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 GStrv dv_lessons_list(void)
 {
     g_autofree char *data = dv_install_dup_data_dir();
@@ -277,7 +283,7 @@ GStrv dv_lessons_list(void)
         for (const char *name = folder ? g_dir_read_name(folder) : NULL; name; name = g_dir_read_name(folder))
             if (g_str_has_suffix(name, DV_LESSON_SUFFIX) && *name != '.')
                 g_ptr_array_add(files, g_build_filename(*path, name, NULL));
-        g_ptr_array_sort(files, dv_text_compare);
+        g_ptr_array_sort(files, compare_paths);
         g_ptr_array_extend_and_steal(all, files);
     }
     g_ptr_array_add(all, NULL);

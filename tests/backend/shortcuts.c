@@ -118,6 +118,29 @@ static void test_network(void)
     check_against_plain(graph, dv_test_random_floats(count_inputs(graph), -1, 1, 1), 4);
 }
 
+/* A ReLU's zeros have gradients too, which `cpu` otherwise leaves out. */
+static void test_taps(void)
+{
+    const DvBackend *backends[DV_MAX_BACKENDS];
+    const int count = dv_backends_list(backends);
+    const DvGraph *graph = build_network();
+    const float *input = dv_test_random_floats(count_inputs(graph), -1, 1, 1);
+    const Run runs[] = {start(backends[0], graph, 1), start(backends[count - 1], graph, 1)};
+    for (int r = 0; r < 2; r++)
+        g_assert_true(dv_pass_forward(runs[r].pass, input, 1, NULL, NULL));
+    for (int node = 8; node < graph->output; node++) {
+        const int size = dv_shape_size(graph->nodes[node].shape);
+        float *tapped[2];
+        for (int r = 0; graph->nodes[node].op == DV_OP_RELU && r < 2; r++) {
+            tapped[r] = dv_test_random_floats(size, 0, 1, r);
+            g_assert_true(dv_pass_backward(runs[r].pass, &(DvTerm){0, graph->output, 1, 0, 1}, 1,
+                                           (DvGradients){.tap = &(DvTap){node, tapped[r]}}, NULL, NULL));
+        }
+        if (graph->nodes[node].op == DV_OP_RELU)
+            dv_test_assert_close(tapped[1], tapped[0], size, 1e-5F);
+    }
+}
+
 static void test_large_dense(void)
 {
     const DvGraph *graph =
@@ -173,5 +196,6 @@ int main(int argc, char **argv)
     g_test_add_func("/shortcuts/a-fused-network-gives-what-plain-gives", test_network);
     g_test_add_func("/shortcuts/so-does-a-dense-layer-that-is-read-in-place", test_large_dense);
     g_test_add_func("/shortcuts/areas-windows-and-threads-change-no-bit", test_areas);
+    g_test_add_func("/shortcuts/a-tap-gets-the-whole-gradient-of-a-relu", test_taps);
     return g_test_run();
 }

@@ -4,7 +4,7 @@
 #include "io/onnx/types.h"
 #include "onnx.pb-c.h"
 
-#define MOST 256 /* Of anything that is repeated */
+#define MOST 1024 /* Of anything that is repeated */
 
 #define NEW(Type, kind, ...)                                                                                 \
     ((Pb__##Type *)keep(                                                                                     \

@@ -3,8 +3,10 @@
   <gresource prefix="/org/diverge/Diverge">
     <file>style.css</file>
     <file>ui/assistant.ui</file>
+    <file>ui/attempts-strip.ui</file>
     <file>ui/axis-row.ui</file>
     <file>ui/campaign-bar.ui</file>
+    <file>ui/comparison-card.ui</file>
     <file>ui/coverage-page.ui</file>
     <file>ui/download-dialog.ui</file>
     <file>ui/explore-page.ui</file>
@@ -12,13 +14,17 @@
     <file>ui/filter-view.ui</file>
     <file>ui/finding-view.ui</file>
     <file>ui/findings-page.ui</file>
+    <file>ui/heat-bar.ui</file>
     <file>ui/heatmap-view.ui</file>
     <file>ui/improve-page.ui</file>
     <file>ui/inspector.ui</file>
     <file>ui/label-chooser.ui</file>
+    <file>ui/layer-view.ui</file>
     <file>ui/main-window.ui</file>
     <file>ui/model-card.ui</file>
+    <file>ui/network-view.ui</file>
     <file>ui/neuron-card.ui</file>
+    <file>ui/pictures-card.ui</file>
     <file>ui/preferences.ui</file>
     <file>ui/rules-table.ui</file>
     <file>ui/saved-view.ui</file>
@@ -41,5 +47,6 @@
     <file alias="icons/scalable/actions/findings-symbolic.svg">icons/findings-symbolic.svg</file>
     <file alias="icons/scalable/apps/org.diverge.Diverge.svg">icons/org.diverge.Diverge.svg</file>
     <file alias="icons/scalable/actions/tune-symbolic.svg">icons/tune-symbolic.svg</file>
+    <file alias="icons/scalable/actions/wipe-symbolic.svg">icons/wipe-symbolic.svg</file>
   </gresource>
 </gresources>

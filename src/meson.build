@@ -69,7 +69,7 @@ hdf5_reader = hdf5.found() ? static_library('hdf5-reader', 'io/keras/hdf5-child.
 parts = {
   'engine': {
     'base': 'blob error file install json limits machine manual memory-gate numbers pool random text',
-    'graph': 'adapt builder builder-einsum builder-layers builder-pairs builder-products builder-resize builder-views cut fuse graph interpolation layers operators places shape twin',
+    'graph': 'adapt blocks builder builder-einsum builder-layers builder-pairs builder-products builder-resize builder-views cut fuse graph heads interpolation layers operators places shape twin vertices',
     'backend': 'devices gpu host host-network host-read self-check',
     'backend/plain': 'linear norms plain pool values',
     'io': '''architecture archive array array-rows cell class-list csv downloads exif feature-list feature-table features features-file fetch fetch-failure foreign
@@ -89,16 +89,18 @@ parts = {
     'campaign': 'bench campaign estimate explorer pool rivals sweep sweep-axis',
     'findings': '''breakage catalog consistency copy coverage-file description exploration fingerprint folder gate lines marks outcomes
       query record recorder replay run run-seeds shards survival verify''',
-    'explain': 'cause explainer explanation finding integral margin measures sites',
+    'explain': '''cause explainer explanation finding integral margin measures sites
+      exciters neuron-reader pattern receptive-field synthesis synthesis-features synthesis-picture''',
     'train': 'adam examples recipe sparse-layer train trainer',
     'train/synthetic': 'apps pdf roads synthetic',
     'improve': 'demonstration inquiry pollution resemblance retrain retrain-options retrain-split ssim standings',
-    'teach': 'anatomy brush decision-map drawings lesson lesson-read plane toy',
+    'teach': 'anatomy brush decision-map drawings folds layer-maps lesson lesson-read plane toy',
   },
   'draw': {
-    'draw': '''algorithm anatomy-plot answers canvas changes chart coverage-plots heat-layout heatmap improve-plots map-grid map-plot
-      map-regions matrix narration narration-phases narration-plans palette picture plate plots predictions search-plots signal sweep-plot tile toy-plot
-      why why-layout why-plot why-words''',
+    'draw': '''algorithm anatomy-plot answers canvas changes chart coverage-plots heat-cells heat-layout heat-strip heatmap
+      improve-plots map-grid map-plot map-sheet network-grid network-layout network-plot
+      map-regions matrix narration narration-phases narration-plans palette picture plate plots portrait predictions search-plots signal sweep-plot tile toy-plot
+      comparison viewing viewport why why-layout why-plot why-words''',
     'export': 'animation dataset explanation export figure html improved output report',
     'experiment': 'improving lab line-coverage maxplore neurons result similar yields',
   },

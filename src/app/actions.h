@@ -5,8 +5,12 @@
 #include "app/shell.h"
 
 void dv_explore_actions_add(GtkWindow *window);
+void dv_picture_actions_add(GtkWindow *window);
 void dv_lens_actions_add(GtkWindow *window);
+void dv_history_actions_add(GtkWindow *window);
+void dv_inspector_actions_add(GtkWindow *window);
 void dv_tune_actions_add(GtkWindow *window);
+void dv_network_actions_add(GtkWindow *window);
 void dv_findings_actions_add(GtkWindow *window);
 void dv_coverage_actions_add(GtkWindow *window);
 void dv_improve_actions_add(GtkWindow *window);

@@ -8,16 +8,60 @@
 #include "draw/plots.h"
 #include "draw/search-plots.h"
 
+/* A ghost that measures something else is left out, and the key says so. */
+static void leave_ghost_out(DvChart *chart)
+{
+    dv_chart_set_ghost(chart, dv_chart_new("", chart->x, chart->y), _("Pinned: not alike"));
+}
+
+/* Any ascent has a distance for each step, but the other charts follow from its own strategy. */
+static void add_pinned_progress(DvChart *chart, const GPtrArray *pinned, const DvSettings *settings)
+{
+    const DvSettings *own = &dv_frames_get_last(pinned)->params.settings;
+    DvChart *ghost = dv_plot_progress(pinned, (int)pinned->len - 1,
+                                      settings->strategy == DV_STRATEGY_NEAREST ? settings : own);
+    if (g_str_equal(ghost->title, chart->title)) {
+        dv_chart_set_ghost(chart, ghost, _("Pinned"));
+    } else if (ghost->y.percent && chart->y.percent) {
+        dv_chart_set_ghost(chart, ghost, _("Pinned, other class"));
+    } else {
+        dv_chart_free(ghost);
+        leave_ghost_out(chart);
+    }
+}
+
 DvChart *dv_chart_of_confidence(DvViewModel *timeline)
 {
     const DvTimeline *shown = dv_timeline_model_get(DV_TIMELINE_MODEL(timeline));
-    return dv_plot_progress(shown->frames, shown->position, &shown->setup->params.settings);
+    DvChart *chart = dv_plot_progress(shown->frames, shown->position, &shown->setup->params.settings);
+    if (shown->pinned)
+        add_pinned_progress(chart, shown->pinned, &shown->setup->params.settings);
+    return chart;
+}
+
+/* Frames hold what the plain rule counts at any threshold, but of other rules only their own. */
+static void add_pinned_gains(DvChart *chart, const GPtrArray *pinned, const DvSettings *settings)
+{
+    const DvCoverageRule rule = dv_settings_get_coverage_rule(settings);
+    const int last = (int)pinned->len - 1;
+    bool is_counted = true;
+    for (int step = 0; step <= last && !dv_rule_is_plain(rule); step++)
+        is_counted &= dv_tally_under(dv_frames_get_ascent(pinned, step)->hits, rule) != NULL;
+    if (!is_counted) {
+        leave_ghost_out(chart);
+        return;
+    }
+    g_autofree char *key = g_strdup_printf(_("Pinned: %d"), dv_count_gains(pinned, last, settings));
+    dv_chart_set_ghost(chart, dv_plot_gains(pinned, last, settings), key);
 }
 
 DvChart *dv_chart_of_gains(DvViewModel *timeline)
 {
     const DvTimeline *shown = dv_timeline_model_get(DV_TIMELINE_MODEL(timeline));
-    return dv_plot_gains(shown->frames, shown->position, &shown->setup->params.settings);
+    DvChart *chart = dv_plot_gains(shown->frames, shown->position, &shown->setup->params.settings);
+    if (shown->pinned)
+        add_pinned_gains(chart, shown->pinned, &shown->setup->params.settings);
+    return chart;
 }
 
 DvChart *dv_chart_of_coverage(DvViewModel *timeline)
@@ -30,8 +74,12 @@ DvChart *dv_chart_of_coverage(DvViewModel *timeline)
 DvChart *dv_chart_of_neuron(DvViewModel *timeline)
 {
     const DvTimeline *shown = dv_timeline_model_get(DV_TIMELINE_MODEL(timeline));
-    return dv_plot_neuron(shown->frames, shown->position, shown->setup->chosen,
-                          &shown->setup->params.settings);
+    const DvSettings *settings = &shown->setup->params.settings;
+    DvChart *chart = dv_plot_neuron(shown->frames, shown->position, shown->setup->chosen, settings);
+    if (chart && shown->pinned)
+        dv_chart_set_ghost(chart, dv_plot_neuron(shown->pinned, 0, shown->setup->chosen, settings),
+                           _("Pinned"));
+    return chart;
 }
 
 static DvChart *plot_rivals(DvViewModel *model, DvChart *(*plot)(const DvRivals *rivals, DvCoverageRule rule))

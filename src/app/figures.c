@@ -3,6 +3,7 @@
 #include "app/actions.h"
 #include "app/charts.h"
 #include "app/chooser.h"
+#include "app/model/lenses/network-lens.h"
 #include "app/model/lenses/why-lens.h"
 #include "app/widgets.h"
 #include "draw/coverage-plots.h"
@@ -30,6 +31,17 @@ static DvFigure *record_why(const DvWorkspaceParts *parts)
         dv_why_model_get(dv_why_lens_get_model(dv_explore_model_get_lens(parts->explore, &dv_why_lens_kind)))
             ->why;
     return why ? dv_figure_of_why(why) : NULL;
+}
+
+/* As it is folded, whether or not it has been on screen. */
+static DvFigure *record_network(const DvWorkspaceParts *parts)
+{
+    const DvNetworkState *state =
+        dv_network_lens_get(dv_explore_model_get_lens(parts->explore, &dv_network_lens_kind));
+    g_autoptr(DvFolds) own = state->folds ? NULL : dv_folds_new(state->timeline->setup->suite);
+    const DvHeatmap heatmap = dv_explore_model_get_heatmap(parts->explore);
+    return dv_figure_of_network(own ? own : state->folds, dv_explore_model_get_watched(parts->explore),
+                                &heatmap);
 }
 
 static DvFigure *record_tuning(const DvWorkspaceParts *parts, bool trade_off)
@@ -90,6 +102,7 @@ typedef struct {
 static const Figure figures[] = {
     {"step", "explore", N_("Seed, Input and Verdicts"), record_step, .moves = true},
     {"heatmap", "explore", N_("Heatmap"), .record = record_neurons},
+    {"network", "explore", N_("The Models’ Graphs"), .record = record_network},
     {"confidence", "explore", N_("Confidence Graph"), .chart = dv_chart_of_confidence, DV_PART(timeline)},
     {"gains", "explore", N_("Graph of Neurons Gained"), .chart = dv_chart_of_gains, DV_PART(timeline)},
     {"coverage", "explore", N_("Coverage Graph"), .chart = dv_chart_of_coverage, DV_PART(timeline)},

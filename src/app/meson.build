@@ -12,19 +12,24 @@ resources = import('gnome').compile_resources(
 
 app_files = []
 foreach folder, names : {
-  '.': '''about application charts chooser documents download-dialog export-dialog figures intake
+  '.': '''about application best-seeds-view charts chooser documents download-dialog export-dialog figures intake
     main-window option-row preferences setting-row shell toasts widgets''',
   'assistant': 'assistant-actions assistant label-chooser model-card rules-table',
   'coverage': 'coverage-actions coverage-page neuron-card',
-  'explore': '''changes-view chart-view explore-actions explore-page heatmap-view inspector keys
+  'explore': '''changes-view chart-view explore-actions explore-page heat-bar heatmap-view inspector keys
+    attempts-strip comparison-card picture-actions picture-gestures pictures-card
+    feature-map-view history-actions inspector-actions
     picture-view seed-picker stage transport why-view''',
+  'explore/network': 'graph-view layer-view network-actions network-view',
   'findings': 'campaign-bar filter-view finding-list finding-view findings-actions findings-page gallery why-dialog',
   'improve': 'improve-actions improve-page improve-words',
   'model': '''assistant-model campaign-model download-model explore-model explorer-queue export-model
     improve-model inspector-model live-preview opening options-model outcomes-model
     playback-model review-model setup-model survey-model survival-model sweep-model timeline-model view-model
+    attempts-model viewer-model
+    exciters-model history-model portrait-model
     why-model workspace-list workspace''',
-  'model/lenses': 'map-lens sketch-lens slowly-lens toy-lens why-lens',
+  'model/lenses': 'map-lens network-lens sketch-lens slowly-lens toy-lens why-lens',
   'teach': 'facts map-view sketch-pad slow-view teach-actions tour-bar tour toy-view',
   'tune': 'axis-row saved-view sweep-view tune-actions tune-page',
 }

@@ -213,6 +213,17 @@ static void add_control(DvSettingRow *self)
     gtk_box_append(GTK_BOX(self->line), self->control);
 }
 
+/* The wheel is left to the list that holds the row. */
+static void ignore_wheel(GtkWidget *slider)
+{
+    g_autoptr(GListModel) controllers = gtk_widget_observe_controllers(slider);
+    for (guint i = 0; i < g_list_model_get_n_items(controllers); i++) {
+        g_autoptr(GtkEventController) controller = g_list_model_get_item(controllers, i);
+        if (GTK_IS_EVENT_CONTROLLER_SCROLL(controller))
+            gtk_event_controller_set_propagation_phase(controller, GTK_PHASE_NONE);
+    }
+}
+
 GtkWidget *dv_setting_row_new(DvSetupModel *model, DvLivePreview *live, const DvSetting *setting)
 {
     DvSettingRow *self = g_object_new(dv_setting_row_get_type(), "name", setting->name, NULL);
@@ -224,6 +235,7 @@ GtkWidget *dv_setting_row_new(DvSetupModel *model, DvLivePreview *live, const Dv
     self->shown = NAN;
     self->unit = dv_setting_get_unit(setting, dv_setup_model_get(model)->suite);
     add_control(self);
+    ignore_wheel(GTK_WIDGET(self->slider));
 
     gtk_label_set_text(self->title, _(setting->label));
     gtk_label_set_text(self->help, _(setting->help));

@@ -19,6 +19,7 @@ typedef struct {
     const DvNetwork *network;
     int capacity;
     guint64 noise; /* Training sets it for each example, to decide what dropouts drop. With 0 they keep all */
+    int last;      /* Its owner may set it before the first pass. On the CPU passes then end at this node */
     DvPool *pool;  /* Its owner may set it. These threads then share the large layers */
 } DvPass;
 

@@ -200,6 +200,7 @@ bool dv_host_forward(DvPass *pass, const float *inputs, int count, GCancellable 
     DvHostPass *self = (DvHostPass *)pass;
     const DvGraph *graph = pass->network->graph;
     const gsize size = dv_shape_size(graph->nodes[0].shape);
+    const int end = pass->last > 0 ? pass->last + 1 : graph->n_nodes;
     g_assert(count <= pass->capacity);
     provide_benches(self);
 
@@ -212,9 +213,9 @@ bool dv_host_forward(DvPass *pass, const float *inputs, int count, GCancellable 
         spread_area(self, goes_on ? &changed : NULL);
         memcpy(held, inputs, sizeof(float) * size);
         int i = 1;
-        for (; i < graph->n_nodes && !is_cancelled(cancellable); i++)
+        for (; i < end && !is_cancelled(cancellable); i++)
             forward_node(self, item, i);
-        self->editions[item] = i == graph->n_nodes && !pass->noise ? self->network->edition : 0;
+        self->editions[item] = i == end && !pass->noise ? self->network->edition : 0;
     }
     leave_float_mode(mode);
     return !g_cancellable_set_error_if_cancelled(cancellable, error);

@@ -319,14 +319,21 @@ DvFrame *dv_explorer_recount(DvExplorer *explorer, DvFrame *frame, DvCoverageRul
     return made;
 }
 
+float *dv_explorer_dup_node(DvExplorer *explorer, DvFrame *frame, int model, int node, GError **error)
+{
+    const DvShape shape = explorer->suite->models[model].graph->nodes[node].shape;
+    g_autofree float *values = g_new(float, dv_shape_size(shape));
+    return revisit(explorer, frame, error) &&
+                   dv_runner_read(dv_stepper_get_runner(explorer->stepper), 0, model, node, values, error)
+               ? g_steal_pointer(&values)
+               : NULL;
+}
+
 float *dv_explorer_dup_map(DvExplorer *explorer, DvFrame *frame, int model, int neuron, GError **error)
 {
-    if (!revisit(explorer, frame, error))
-        return NULL;
-
     const DvLayer *layer = dv_layers_locate(explorer->suite->models[model].layers, neuron);
-    g_autofree float *values = g_new(float, dv_shape_size(layer->shape));
-    if (!dv_runner_read(dv_stepper_get_runner(explorer->stepper), 0, model, layer->node, values, error))
+    g_autofree float *values = dv_explorer_dup_node(explorer, frame, model, layer->node, error);
+    if (!values)
         return NULL;
     float *map = g_new(float, dv_shape_positions(layer->shape));
     for (int p = 0; p < dv_shape_positions(layer->shape); p++)

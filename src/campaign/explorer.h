@@ -76,6 +76,9 @@ const float *dv_explorer_get_logits(const DvExplorer *explorer, int model);
 DvFrame *dv_explorer_recount(DvExplorer *explorer, DvFrame *frame, DvCoverageRule rule, DvCoverage *coverage,
                              GError **error);
 
+/* All values of one of a model's nodes at a frame. Free the result. */
+float *dv_explorer_dup_node(DvExplorer *explorer, DvFrame *frame, int model, int node, GError **error);
+
 /* One neuron's feature map at a frame, row by row. Free the result. */
 float *dv_explorer_dup_map(DvExplorer *explorer, DvFrame *frame, int model, int neuron, GError **error);
 
@@ -85,6 +88,11 @@ void dv_frame_unref(DvFrame *frame);
 static inline const DvAscent *dv_frames_get_ascent(const GPtrArray *frames, guint place)
 {
     return ((const DvFrame *)frames->pdata[place])->ascent;
+}
+
+static inline DvFrame *dv_frames_get_last(const GPtrArray *frames)
+{
+    return frames->pdata[frames->len - 1];
 }
 
 /* Whether there is a next step. An ascent that gave up goes on once the step parameters are different. */

@@ -2,8 +2,15 @@
 
 #include <math.h>
 
+#include "base/shared.h"
+
 /* A cell's first helping of seeds. Each later one doubles what it has had, up to a round. */
 #define FIRST_HELPING 4
+
+/* A cell keeps its first few findings to choose an example from, as far as all cells' fit in so many values.
+ */
+#define MOST_EXAMPLES 8
+#define ROOM_FOR_EXAMPLES 4e6
 
 const char *const dv_measure_keys[] = {"found_share",  "distance", "steps", "diversity", "coverage",
                                        "milliseconds", "sureness", "kinds", "active",    NULL};
@@ -22,12 +29,22 @@ typedef struct {
     GArray *samples[DV_N_MEASURES]; /* double */
     int *coverers;                  /* For each neuron, the one attempt that covers it, from 1 */
     int attempts;
+    DvExample *examples[MOST_EXAMPLES];
+    int n_examples, most_examples;
 } Tally;
 
 struct DvSweep {
     DvSweepResult result;
     Tally *tallies;
 };
+
+static void example_clear(DvExample *example)
+{
+    dv_input_clear(&example->seed);
+    dv_input_clear(&example->input);
+}
+
+DV_DEFINE_SHARED(DvExample, example, example_clear)
 
 static bool add_cell(DvSweep *sweep, const DvSuite *suite, const DvSeeds *seeds, DvChoices choices,
                      GError **error)
@@ -70,9 +87,12 @@ DvSweep *dv_sweep_new(const DvSuite *suite, const DvSeeds *seeds, const DvChoice
     const int count = axes[0].count * (axes[1].setting ? axes[1].count : 1);
     memcpy(sweep->result.axes, axes, sizeof sweep->result.axes);
     sweep->tallies = g_new0(Tally, count);
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
+        sweep->tallies[i].most_examples =
+            (int)CLAMP(ROOM_FOR_EXAMPLES / count / dv_shape_size(suite->input), 1, MOST_EXAMPLES);
         if (!add_cell(sweep, suite, seeds, *choices, error))
             return NULL;
+    }
     return g_steal_pointer(&sweep);
 }
 
@@ -82,6 +102,8 @@ void dv_sweep_free(DvSweep *sweep)
         g_clear_pointer(&tally->campaign, dv_campaign_free);
         for (DvMeasure measure = 0; measure < DV_N_MEASURES; measure++)
             g_array_unref(tally->samples[measure]);
+        for (int i = 0; i < tally->n_examples; i++)
+            dv_example_unref(tally->examples[i]);
         g_free(tally->coverers);
     }
     g_free(sweep->tallies);
@@ -91,6 +113,40 @@ void dv_sweep_free(DvSweep *sweep)
 static void sample(Tally *tally, DvMeasure measure, double value)
 {
     g_array_append_val(tally->samples[measure], value);
+}
+
+static DvExample *find_example(const Tally *tally, int seed)
+{
+    for (int i = 0; i < tally->n_examples; i++)
+        if (tally->examples[i]->seed_index == seed)
+            return tally->examples[i];
+    return NULL;
+}
+
+static void keep_example(Tally *tally, const DvAscent *ascent)
+{
+    if (tally->n_examples == tally->most_examples || find_example(tally, ascent->seed_index))
+        return;
+    DvExample *example = tally->examples[tally->n_examples++] = g_atomic_rc_box_new(DvExample);
+    *example = (DvExample){ascent->seed_index, dv_input_copy(ascent->seed), dv_input_copy(ascent->input)};
+}
+
+/* Cells are best compared on one seed, so each takes the one that it shares with the most others. */
+static void choose_examples(DvSweep *sweep)
+{
+    const int n_cells = sweep->result.n_cells;
+    for (int cell = 0; cell < n_cells; cell++) {
+        const Tally *tally = &sweep->tallies[cell];
+        int most = 0;
+        for (int i = 0; i < tally->n_examples; i++) {
+            int sharers = 0;
+            for (int other = 0; other < n_cells; other++)
+                sharers += find_example(&sweep->tallies[other], tally->examples[i]->seed_index) != NULL;
+            if (sharers > most)
+                sweep->result.cells[cell].example = tally->examples[i];
+            most = MAX(most, sharers);
+        }
+    }
 }
 
 static bool take(const DvAscent *ascent, void *data, GError **error)
@@ -103,6 +159,7 @@ static bool take(const DvAscent *ascent, void *data, GError **error)
     }
     if (ascent->state == DV_ASCENT_FOUND) {
         const DvDistances distances = dv_ascent_get_distances(ascent);
+        keep_example(tally, ascent);
         sample(tally, DV_MEASURE_DISTANCE, distances.l2);
         sample(tally, DV_MEASURE_DIVERSITY, distances.l1);
         sample(tally, DV_MEASURE_STEPS, ascent->step);
@@ -169,11 +226,14 @@ bool dv_sweep_advance(DvSweep *sweep, DvCampaignPool *pool, GError **error)
         next = result->cells[i].seeds < result->cells[next].seeds ? i : next;
 
     Tally *tally = &sweep->tallies[next];
+    const int n_examples = tally->n_examples;
     const int had = result->cells[next].seeds;
     const int helping = CLAMP(had, FIRST_HELPING, MAX(FIRST_HELPING, tally->campaign->settings.round_size));
     if (!dv_campaign_run(tally->campaign, pool, (gint64)had + helping, take, tally, error))
         return false;
     update_cell(&result->cells[next], tally);
+    if (tally->n_examples > n_examples)
+        choose_examples(sweep);
 
     double tried = 0;
     for (DvCell *cell = result->cells; cell < result->cells + result->n_cells; cell++) {

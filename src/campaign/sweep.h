@@ -39,14 +39,26 @@ typedef enum {
 /* For JSON, and untranslated for people. */
 extern const char *const dv_measure_keys[], *const dv_measure_labels[];
 
+/* One of a cell's findings. Threads may share it. */
+typedef struct {
+    int seed_index;
+    DvInput seed, input;
+} DvExample;
+
+DvExample *dv_example_ref(DvExample *example);
+void dv_example_unref(DvExample *example);
+
 typedef struct {
     DvSettings settings;
     int seeds, found;
     DvEstimate measures[DV_N_MEASURES];
     bool unbeaten; /* No other cell is as good on both yield and distance, and better on one */
+    DvExample
+        *example; /* Of the seed that the most cells have found, if this one has. NULL before a finding */
 } DvCell;
 
-/* How a sweep stands. It is a plain value, so a copy can go to another thread. */
+/* How a sweep stands. It is a plain value, so a copy can go to another thread. Its examples last as long as
+ * the sweep. */
 typedef struct {
     DvSweepAxis axes[2];
     int n_cells; /* The first axis changes fastest */

@@ -19,7 +19,13 @@ static bool excites_more(DvExciter a, DvExciter b)
     return a.value > b.value || (a.value == b.value && a.input < b.input);
 }
 
-static void rank(DvExciter *exciters, DvExciter next)
+void dv_exciters_clear(DvExciter *exciters)
+{
+    for (int i = 0; i < DV_N_EXCITERS; i++)
+        exciters[i] = (DvExciter){-1, -INFINITY};
+}
+
+void dv_exciters_rank(DvExciter *exciters, DvExciter next)
 {
     int at = DV_N_EXCITERS;
     for (; at > 0 && excites_more(next, exciters[at - 1]); at--)
@@ -36,7 +42,8 @@ static void count_in(Counting *counting, const float *neurons, int input, int cl
     const DvSuite *suite = census->coverage->suite;
     dv_coverage_add(census->coverage, neurons, NULL, input);
     for (int n = 0; n < suite->n_neurons; n++)
-        rank(census->exciters[n], (DvExciter){input, dv_neurons_at(suite, neurons, DV_SCALE_NONE)[n]});
+        dv_exciters_rank(census->exciters[n],
+                         (DvExciter){input, dv_neurons_at(suite, neurons, DV_SCALE_NONE)[n]});
     if (suite->task.regress || suite->task.tags || class == DV_NO_LABEL)
         return;
     if (counting->members[class]++ == 0)
@@ -75,8 +82,7 @@ static DvCensus *census_new(const DvSuite *suite, int count)
         (DvCensus){count, dv_coverage_new(suite), g_malloc_n(suite->n_neurons + 1, sizeof *census->exciters),
                    g_new0(float *, suite->n_classes)};
     for (int n = 0; n < suite->n_neurons; n++)
-        for (int i = 0; i < DV_N_EXCITERS; i++)
-            census->exciters[n][i] = (DvExciter){-1, -INFINITY};
+        dv_exciters_clear(census->exciters[n]);
     return census;
 }
 

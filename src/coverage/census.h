@@ -11,6 +11,10 @@ typedef struct {
     float value;
 } DvExciter;
 
+/* Both take DV_N_EXCITERS of them. The second gives `next` its place among those, if it earns one. */
+void dv_exciters_clear(DvExciter *exciters);
+void dv_exciters_rank(DvExciter *exciters, DvExciter next);
+
 typedef struct {
     int count;
     DvCoverage *coverage;

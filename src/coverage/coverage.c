@@ -80,12 +80,17 @@ void dv_coverage_add(DvCoverage *coverage, const float *neurons, const DvTally *
         g_free(coverage->tally);
         coverage->tally = dv_tally_copy(hits);
     }
-    for (gsize i = 0; i < count_values(coverage->suite); i++) {
-        if (neurons[i] > coverage->highest[i]) {
-            coverage->highest[i] = neurons[i];
-            coverage->sources[i] = seed;
-        }
+
+    /* With no branch, so that it runs on vectors. */
+    const gsize count = count_values(coverage->suite);
+    float *highest = coverage->highest;
+    int *sources = coverage->sources;
+    for (gsize i = 0; i < count; i++) {
+        const int rises = -(neurons[i] > highest[i]);
+        sources[i] = (seed & rises) | (sources[i] & ~rises);
     }
+    for (gsize i = 0; i < count; i++)
+        highest[i] = neurons[i] > highest[i] ? neurons[i] : highest[i];
 }
 
 gint64 dv_coverage_count_in_layer(const DvCoverage *coverage, DvCoverageRule rule, int model,
@@ -148,10 +153,12 @@ int dv_coverage_count_new_in(const DvCoverage *coverage, DvCoverageRule rule, co
         return (int)MIN(cells, G_MAXINT);
     }
     const DvModel *own = &coverage->suite->models[model];
+    const float *values = dv_neurons_at(coverage->suite, neurons, rule.scale) + own->first_neuron;
+    const float *highest = dv_neurons_at(coverage->suite, coverage->highest, rule.scale) + own->first_neuron;
+    const float threshold = dv_rule_get_float_threshold(rule);
     int count = 0;
-    for (int n = own->first_neuron; n < own->first_neuron + own->layers->n_neurons; n++)
-        count +=
-            dv_neuron_exceeds(coverage->suite, neurons, rule, n) && !dv_coverage_covers(coverage, rule, n);
+    for (int n = 0; n < own->layers->n_neurons; n++) /* With no branch, so that it runs on vectors */
+        count += (values[n] > threshold) & !(highest[n] > threshold);
     return count;
 }
 

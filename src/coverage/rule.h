@@ -1,6 +1,8 @@
 /* What counts as covered. Every criterion gives each neuron some *cells*, of which an input hits a few. */
 #pragma once
 
+#include <math.h>
+
 #include "suite/suite.h"
 
 typedef enum {
@@ -34,6 +36,13 @@ typedef struct {
 static inline bool dv_rule_is_plain(DvCoverageRule rule)
 {
     return rule.criterion == DV_CRITERION_NC && rule.unit == DV_UNIT_CHANNEL;
+}
+
+/* A float exceeds this just when it exceeds the threshold. Loops over many neurons run faster with it. */
+static inline float dv_rule_get_float_threshold(DvCoverageRule rule)
+{
+    const float nearest = (float)rule.threshold;
+    return nearest > rule.threshold ? nextafterf(nearest, -INFINITY) : nearest;
 }
 
 static inline bool dv_rule_needs_profile(DvCoverageRule rule)

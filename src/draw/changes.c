@@ -106,7 +106,10 @@ int dv_changes_draw(const DvCanvas *canvas, DvBox box, const DvChangeTable *tabl
     const DvFeatures *features = table->seed.features;
     if (features->signal[0] > 0) {
         const double taken = round(CURVES * box.height);
-        dv_signal_draw(canvas, (DvBox){box.x, box.y, box.width, taken}, table->seed, table->input);
+        const double key = round(1.3 * canvas->em);
+        dv_signal_draw_key(canvas, (DvBox){box.x, box.y, box.width - 0.4 * canvas->em, key});
+        dv_signal_draw(canvas, (DvBox){box.x, box.y + key, box.width, taken - key}, table->seed,
+                       table->input);
         box = (DvBox){box.x, box.y + taken, box.width, box.height - taken};
     }
     bool changed = false;

@@ -40,6 +40,7 @@ void dv_chart_free(DvChart *chart)
 {
     g_free(chart->title);
     g_strfreev(chart->names);
+    g_clear_pointer(&chart->ghost, dv_chart_free);
     g_ptr_array_unref(chart->series);
     g_free(chart);
 }
@@ -61,6 +62,20 @@ void dv_series_add_point(DvSeries *series, DvPoint point)
 void dv_series_add(DvSeries *series, double x, double y)
 {
     dv_series_add_point(series, (DvPoint){x, y, NAN, .high = NAN});
+}
+
+void dv_chart_set_ghost(DvChart *chart, DvChart *ghost, const char *key)
+{
+    g_autofree char *title = ghost->title;
+    ghost->title = g_strdup(key);
+    for (guint i = ghost->series->len; i-- > 0;)
+        if (((const DvSeries *)ghost->series->pdata[i])->is_faint)
+            g_ptr_array_remove_index(ghost->series, i);
+    chart->ghost = ghost;
+    chart->x.high = fmax(chart->x.high, ghost->x.high);
+    chart->y.low = fmin(chart->y.low, ghost->y.low);
+    chart->y.high = fmax(chart->y.high, ghost->y.high);
+    chart->note = NULL;
 }
 
 double dv_chart_round_up(double value)
@@ -212,8 +227,8 @@ static bool draw_heading(const Plot *plot, DvBox box)
     return above < all->len;
 }
 
-/* Strokes the points from `from` to `to`, leaving out those that fall on the same pixel column. */
-static void draw_line(const Plot *plot, const DvSeries *series, double from, double to, double alpha)
+/* Adds the points from `from` to `to` to the path, leaving out those that fall on the same pixel column. */
+static void trace(const Plot *plot, const DvSeries *series, double from, double to)
 {
     cairo_t *cr = plot->canvas->cr;
     double last_x = -INFINITY;
@@ -225,12 +240,55 @@ static void draw_line(const Plot *plot, const DvSeries *series, double from, dou
         last_x = to_x(plot, point.x);
         cairo_line_to(cr, last_x, to_y(plot, point.y));
     }
-    const DvColor color = dv_palette_model(plot->canvas->dark, series->color);
     cairo_set_line_join(cr, CAIRO_LINE_JOIN_ROUND);
+}
+
+static void draw_line(const Plot *plot, const DvSeries *series, double from, double to, double alpha)
+{
+    cairo_t *cr = plot->canvas->cr;
+    const DvColor color = dv_palette_model(plot->canvas->dark, series->color);
+    trace(plot, series, from, to);
     cairo_set_dash(cr, (const double[]){6, 3}, series->color >= DV_N_MODEL_COLORS ? 2 : 0, 0);
     dv_canvas_stroke(plot->canvas, plot->canvas->em / (series->is_faint ? 10 : 5.5),
                      dv_color_fade(color, series->is_faint ? 0.7 * alpha : alpha));
     cairo_set_dash(cr, NULL, 0, 0);
+}
+
+static void stroke_ghost(const DvCanvas *canvas, DvColor color)
+{
+    cairo_set_dash(canvas->cr, (const double[]){0.3 * canvas->em, 0.2 * canvas->em}, 2, 0);
+    dv_canvas_stroke(canvas, canvas->em / 7, dv_color_fade(color, canvas->high_contrast ? 1 : 0.8));
+    cairo_set_dash(canvas->cr, NULL, 0, 0);
+}
+
+/* Each line ends in its model's marker, made hollow. The key stands under the plot, or else at its top. */
+static void draw_ghost(const Plot *plot, bool has_room_below)
+{
+    const DvCanvas *canvas = plot->canvas;
+    const DvChart *ghost = plot->chart->ghost;
+    const double em = canvas->em;
+    for (guint i = 0; i < ghost->series->len; i++) {
+        const DvSeries *series = ghost->series->pdata[i];
+        if (series->points->len == 0)
+            continue;
+        const DvPoint end = g_array_index(series->points, DvPoint, series->points->len - 1);
+        trace(plot, series, -INFINITY, INFINITY);
+        stroke_ghost(canvas, dv_palette_model(canvas->dark, series->color));
+        dv_canvas_marker(canvas, to_x(plot, end.x), to_y(plot, end.y), 0.38 * em, series->color);
+        cairo_arc(canvas->cr, to_x(plot, end.x), to_y(plot, end.y), 0.16 * em, 0, 2 * G_PI);
+        dv_canvas_fill(canvas, dv_palette_paper(canvas->dark));
+    }
+
+    const DvBox area = plot->area;
+    const double right = area.x + area.width + 0.9 * em;
+    const double y = round(has_room_below ? area.y + area.height + 2 * em : area.y - 0.55 * em);
+    DvTextStyle style = quiet;
+    style.align = 1;
+    style.room = has_room_below ? area.width / 2 - 3 * em : area.width;
+    const double left = right - dv_canvas_text(canvas, right, y, style, ghost->title) - 0.4 * em;
+    cairo_move_to(canvas->cr, left, y + 0.5);
+    cairo_rel_line_to(canvas->cr, ghost->series->len > 0 ? -1.4 * em : 0, 0);
+    stroke_ghost(canvas, dv_palette_ink(canvas->dark, 0.9));
 }
 
 /* Intervals, as bars, and markers. */
@@ -342,13 +400,31 @@ static void draw_level(const Plot *plot)
                    (DvTextStyle){.align = 1, .strength = 0.65}, plot->chart->level_label);
 }
 
+/* A series' value, with that of its ghost in brackets. Free the result. */
+static char *read_series(const DvChart *chart, const DvSeries *series, double x)
+{
+    const DvPoint *point = find_nearest(series, x);
+    char *own =
+        point && (!series->is_faint || point->x == x) ? format_value(&chart->y, point->y) : g_strdup("–");
+    for (guint i = 0; chart->ghost && i < chart->ghost->series->len; i++) {
+        const DvSeries *ghost = chart->ghost->series->pdata[i];
+        point = g_str_equal(ghost->name, series->name) ? find_nearest(ghost, x) : NULL;
+        if (point && point->x == x) {
+            g_autofree char *now = own;
+            g_autofree char *then = format_value(&chart->y, point->y);
+            return g_strdup_printf("%s (%s)", now, then);
+        }
+    }
+    return own;
+}
+
 static void draw_read_out(const Plot *plot, DvBox box, double x)
 {
     const DvCanvas *canvas = plot->canvas;
     const DvChart *chart = plot->chart;
     const double em = canvas->em;
     const double row = MIN(1.4 * em, box.height / (chart->series->len + 1.6));
-    const double width = 11 * em;
+    const double width = (chart->ghost ? 14 : 11) * em;
     const double height = (chart->series->len + 1.6) * row;
     const double left = to_x(plot, x) + (to_x(plot, x) + width + em > box.x + box.width ? -width - em : em);
     const DvBox card = {round(MAX(left, box.x)) + 0.5,
@@ -363,11 +439,7 @@ static void draw_read_out(const Plot *plot, DvBox box, double x)
 
     for (guint i = 0; i <= chart->series->len; i++) {
         const DvSeries *series = i > 0 ? chart->series->pdata[i - 1] : NULL;
-        const DvPoint *point = series ? find_nearest(series, x) : NULL;
-        point = point && series->is_faint && point->x != x ? NULL : point;
-        g_autofree char *value = point    ? format_value(&chart->y, point->y)
-                                 : series ? g_strdup("–")
-                                          : format_value(&chart->x, x);
+        g_autofree char *value = series ? read_series(chart, series, x) : format_value(&chart->x, x);
         const double y = card.y + (i + 0.8) * row;
         const double used = dv_canvas_text(canvas, card.x + width - 0.6 * em, y,
                                            (DvTextStyle){.align = 1, .bold = !series}, value);
@@ -404,6 +476,8 @@ void dv_chart_draw(const DvChart *chart, const DvCanvas *canvas, DvBox box, doub
                        chart->note);
     if (!isnan(chart->level))
         draw_level(&plot);
+    if (chart->ghost)
+        draw_ghost(&plot, !shares_row);
 
     const double cursor = isnan(chart->cursor) || chart->unfaded ? INFINITY : chart->cursor;
     for (guint i = 0; i < chart->series->len; i++) {
@@ -431,9 +505,9 @@ void dv_chart_draw(const DvChart *chart, const DvCanvas *canvas, DvBox box, doub
         draw_read_out(&plot, box, nearest->x);
 }
 
-char *dv_chart_describe(const DvChart *chart)
+static void describe(GString *text, const DvChart *chart)
 {
-    GString *text = g_string_new(chart->title);
+    g_string_append_printf(text, "%s%s", text->len > 0 ? "\n" : "", chart->title);
     for (guint i = 0; i < chart->series->len; i++) {
         const DvSeries *series = chart->series->pdata[i];
         g_string_append_printf(text, "\n%s", series->name);
@@ -446,5 +520,13 @@ char *dv_chart_describe(const DvChart *chart)
             g_string_append_printf(text, "; %s %s: %s", chart->x.label, x, y);
         }
     }
+}
+
+char *dv_chart_describe(const DvChart *chart)
+{
+    GString *text = g_string_new(NULL);
+    describe(text, chart);
+    if (chart->ghost)
+        describe(text, chart->ghost);
     return g_string_free(text, FALSE);
 }

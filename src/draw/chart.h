@@ -25,7 +25,7 @@ typedef struct {
 } DvSeries;
 
 /* Strings other than the title are borrowed. A position that is NAN is not drawn. */
-typedef struct {
+typedef struct DvChart {
     char *title;
     DvAxis x, y;
     GPtrArray *series;
@@ -33,11 +33,12 @@ typedef struct {
     double level;  /* A y to compare with */
     double floor;  /* With the level, it bounds a shaded band */
     const char *level_label;
-    bool unfaded;     /* Beyond the cursor */
-    bool banded;      /* Intervals make a band along the line */
-    GStrv names;      /* If x has categories. The series then stand side by side, as bars or boxes */
-    bool dotted;      /* Every point gets its marker */
-    const char *note; /* Stands in the middle, to say why there is little to see; or NULL */
+    bool unfaded;          /* Beyond the cursor */
+    bool banded;           /* Intervals make a band along the line */
+    GStrv names;           /* If x has categories. The series then stand side by side, as bars or boxes */
+    bool dotted;           /* Every point gets its marker */
+    const char *note;      /* Stands in the middle, to say why there is little to see; or NULL */
+    struct DvChart *ghost; /* A pinned ascent's, whose series lie dashed behind these; or NULL */
 } DvChart;
 
 DvChart *dv_chart_new(const char *title, DvAxis x, DvAxis y);
@@ -49,6 +50,9 @@ void dv_chart_free(DvChart *chart);
 DvSeries *dv_chart_add_series(DvChart *chart, const char *name, int color);
 void dv_series_add(DvSeries *series, double x, double y);
 void dv_series_add_point(DvSeries *series, DvPoint point);
+
+/* Takes a chart of the same measure, and widens the axes to hold it. Its title becomes the ghost's key. */
+void dv_chart_set_ghost(DvChart *chart, DvChart *ghost, const char *key);
 
 /* Gives y round ends that hold all its points and its level. */
 void dv_chart_fit(DvChart *chart, bool from_zero);

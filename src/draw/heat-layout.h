@@ -1,7 +1,8 @@
-/* Where a heatmap's panels, bands and cells lie in a box of one size. */
+/* Where a heatmap's panels, bands and cells lie in a box of one size. A band is a layer, or a block of layers
+ * where a model has too many to label. */
 #pragma once
 
-#include "draw/canvas.h"
+#include "draw/heat-strip.h"
 #include "suite/suite.h"
 
 /* A neuron of a suite. `model` is -1 for none. */
@@ -13,9 +14,8 @@ typedef struct {
 
 typedef struct {
     DvBox title, labels, cells;
-    double cell; /* A cell's side, its gap included. Below 1 for a model with more neurons than pixels */
-    int columns;
-    double *tops; /* Of each layer's band */
+    GArray *bands;       /* DvBand */
+    DvHeatStrip *strips; /* Of each band */
 } DvHeatPanel;
 
 typedef struct {
@@ -27,14 +27,11 @@ typedef struct {
 DvHeatLayout *dv_heat_layout_new(const DvSuite *suite, DvBox box, double em);
 void dv_heat_layout_free(DvHeatLayout *layout);
 DvNeuronId dv_heat_layout_find(const DvHeatLayout *layout, double x, double y);
+/* A neuron's cell, or its slice of one that it shares. */
 DvBox dv_heat_layout_get_cell(const DvHeatLayout *layout, DvNeuronId id);
+const DvHeatStrip *dv_heat_layout_get_strip(const DvHeatLayout *layout, DvNeuronId id);
 
 /* The neuron in the row above (-1) or below (+1), or `id` if there is none. */
 DvNeuronId dv_heat_layout_step_row(const DvHeatLayout *layout, DvNeuronId id, int direction);
-
-static inline int dv_heat_count_rows(const DvLayer *layer, int columns)
-{
-    return (layer->shape.channels + columns - 1) / columns;
-}
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvHeatLayout, dv_heat_layout_free)

@@ -1,28 +1,14 @@
-/* A suite's neurons: a panel for each model, a band for each layer, a cell for each neuron. */
+/* A suite's neurons: a panel for each model, with a band of cells for each layer or block. */
 #pragma once
 
-#include "coverage/coverage.h"
-#include "draw/heat-layout.h"
-
-typedef enum {
-    DV_HEAT_ACTIVATION, /* The fill is a neuron's value */
-    DV_HEAT_CHANGE,     /* Its value minus that on the seed */
-    DV_HEAT_COVERAGE,   /* Its highest value so far, or the share of its cells */
-    DV_HEAT_UNCOVERED,  /* It stands out if nothing has covered it */
-    DV_HEAT_SHARED,     /* Which of two inputs excite it: `neurons` and `seed_neurons` */
-} DvHeatMode;
-
-typedef struct {
-    const DvCoverage *coverage; /* Before this input */
-    const float *neurons, *seed_neurons;
-    DvCoverageRule rule;
-    DvHeatMode mode;
-    int pushed[DV_MAX_MODELS]; /* One neuron of each model, or -1 */
-    DvNeuronId chosen, hovered;
-    const DvTally *hits; /* Of this input, or NULL */
-} DvHeatmap;
+#include "draw/heat-cells.h"
 
 void dv_heatmap_draw(const DvHeatmap *heatmap, const DvHeatLayout *layout, const DvCanvas *canvas);
 
-/* The ramp and the signs, against the right edge of `box`. */
-void dv_heatmap_draw_legend(const DvHeatmap *heatmap, const DvCanvas *canvas, DvBox box);
+/* The neuron that the cell at a point shows. */
+DvNeuronId dv_heatmap_find(const DvHeatmap *heatmap, const DvHeatLayout *layout, double x, double y);
+
+/* A model's sign and name, and how many of its neurons are covered. `more` follows if it fits, and may be
+ * NULL. */
+void dv_heatmap_draw_title(const DvHeatmap *heatmap, const DvCanvas *canvas, DvBox box, int model,
+                           const char *more);

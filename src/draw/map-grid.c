@@ -1,50 +1,42 @@
 #include "draw/map-grid.h"
 
-#include <math.h>
-
-/* A class token and four registers. */
-#define MOST_LEADING 5
-
-DvMapGrid dv_map_grid_make(DvShape map, DvShape input)
+DvMapGrid *dv_map_grid_new(const DvGrid *grid, DvShape map)
 {
-    const int positions = dv_shape_positions(map);
-    const int side = (int)sqrt(positions);
-    const int leading = positions - side * side;
-    const bool holds_patches = MIN(map.width, map.height) == 1 && input.width == input.height && side > 1 &&
-                               input.width % side == 0 && leading <= MIN(side, MOST_LEADING) &&
-                               positions != input.width;
-    if (!holds_patches)
-        return (DvMapGrid){.shape = map, .positions = positions};
-    return (DvMapGrid){
-        {.height = side + (leading > 0), .width = side, .channels = map.channels}, positions, leading};
-}
-
-static int count_empty(DvMapGrid grid)
-{
-    return dv_shape_positions(grid.shape) - grid.positions;
-}
-
-DvRect dv_map_grid_get_cell(DvMapGrid grid, int position)
-{
-    const int cell = position < grid.n_leading ? position : position + count_empty(grid);
-    return (DvRect){cell % grid.shape.width, cell / grid.shape.width, 1, 1};
-}
-
-int dv_map_grid_find(DvMapGrid grid, int column, int row)
-{
-    if (column < 0 || column >= grid.shape.width || row < 0 || row >= grid.shape.height)
-        return -1;
-    const int cell = row * grid.shape.width + column;
-    const int position = cell - count_empty(grid);
-    return cell < grid.n_leading ? cell : position < grid.n_leading ? -1 : position;
-}
-
-float *dv_map_grid_spread(DvMapGrid grid, const float *values)
-{
-    float *cells = g_new0(float, dv_shape_positions(grid.shape));
-    for (int p = 0; p < grid.positions; p++) {
-        const DvRect cell = dv_map_grid_get_cell(grid, p);
-        cells[cell.y * grid.shape.width + cell.x] = values[p];
+    const int count = dv_shape_positions(map);
+    const int placed = dv_grid_count(grid);
+    const int columns = placed > 0 ? grid->columns : map.width > 1 ? map.width : count;
+    const int above = (count - placed + columns - 1) / columns;
+    const DvShape shape = {above + grid->rows, columns, 1};
+    DvMapGrid *self = g_malloc(sizeof *self + sizeof(int) * (count + dv_shape_positions(shape)));
+    *self = (DvMapGrid){shape, count, placed > 0 ? count - placed : 0};
+    memset(self->indices, -1, sizeof(int) * (count + dv_shape_positions(shape)));
+    for (int cell = 0; cell < placed; cell++)
+        self->indices[grid->positions[cell]] = above * columns + cell;
+    for (int p = 0, next = 0; p < count; p++) {
+        if (self->indices[p] < 0)
+            self->indices[p] = next++;
+        self->indices[count + self->indices[p]] = p;
     }
+    return self;
+}
+
+DvRect dv_map_grid_get_cell(const DvMapGrid *grid, int position)
+{
+    const div_t cell = div(grid->indices[position], grid->shape.width);
+    return (DvRect){cell.rem, cell.quot, 1, 1};
+}
+
+int dv_map_grid_find(const DvMapGrid *grid, int column, int row)
+{
+    return dv_rect_contains(dv_shape_area(grid->shape), column, row)
+               ? grid->indices[grid->n_positions + row * grid->shape.width + column]
+               : -1;
+}
+
+float *dv_map_grid_spread(const DvMapGrid *grid, const float *values)
+{
+    float *cells = g_new0(float, dv_shape_positions(grid->shape));
+    for (int p = 0; p < grid->n_positions; p++)
+        cells[grid->indices[p]] = values[p];
     return cells;
 }

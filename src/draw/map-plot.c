@@ -48,6 +48,35 @@ static void draw_tag(const DvCanvas *canvas, DvBox at, const char *text)
     dv_canvas_text(canvas, at.x, at.y + 1.9 * canvas->em, style, text);
 }
 
+/* Dotted, with a ring at its end. */
+static void draw_ghost(const DvMapPlot *plot, const DvCanvas *canvas, DvBox box, bool is_large)
+{
+    cairo_t *cr = canvas->cr;
+    const DvColor ink = dv_palette_ink(canvas->dark, 0.7);
+    DvBox end = {0};
+    for (guint step = 0; step < plot->pinned->len; step++) {
+        end = place(box, plot->ghost[step]);
+        cairo_line_to(cr, end.x, end.y);
+    }
+    cairo_save(cr);
+    cairo_set_line_cap(cr, CAIRO_LINE_CAP_ROUND);
+    cairo_set_dash(cr, (const double[]){0, is_large ? 5.5 : 3}, 2, 0);
+    dv_canvas_stroke(canvas, is_large ? 3 : 1.5, ink);
+    cairo_restore(cr);
+    draw_dot(canvas, end, is_large ? 6.5 : 2.5, ink);
+    draw_dot(canvas, end, is_large ? 2.5 : 0, dv_palette_paper(canvas->dark));
+}
+
+/* Above its end. It stays on the map even if the end does not. */
+static void tag_ghost(const DvMapPlot *plot, const DvCanvas *canvas, DvBox box)
+{
+    const DvBox end = place(box, plot->ghost[plot->pinned->len - 1]);
+    const double em = canvas->em;
+    const DvBox tag = {CLAMP(end.x, box.x + 4.5 * em, box.x + box.width - 4.5 * em),
+                       .y = CLAMP(end.y - 3.6 * em, box.y - 0.8 * em, box.y + box.height - 3 * em)};
+    draw_tag(canvas, tag, dv_box_contains(box, end.x, end.y) ? _("Pinned") : _("Pinned, beyond"));
+}
+
 /* The steps that are still to come are dashed. */
 static void draw_path(const DvMapPlot *plot, const DvCanvas *canvas, DvBox box, bool is_large)
 {
@@ -57,6 +86,8 @@ static void draw_path(const DvMapPlot *plot, const DvCanvas *canvas, DvBox box, 
     const DvColor ink = dv_palette_ink(canvas->dark, 1);
     dv_canvas_clip(canvas, box, 6);
     cairo_set_line_join(canvas->cr, CAIRO_LINE_JOIN_ROUND);
+    if (plot->ghost)
+        draw_ghost(plot, canvas, box, is_large);
     for (int ahead = 1; ahead >= 0; ahead--) {
         for (int step = ahead ? position : 0; step <= (ahead ? last : position); step++)
             cairo_line_to(canvas->cr, place(box, plane->steps[step]).x, place(box, plane->steps[step]).y);
@@ -75,6 +106,8 @@ static void draw_path(const DvMapPlot *plot, const DvCanvas *canvas, DvBox box, 
     if (!is_large || !found || position < last)
         draw_dot(canvas, place(box, plane->steps[position]), is_large ? 6 : 2.5,
                  dv_palette_accent(canvas->dark));
+    if (is_large && plot->ghost)
+        tag_ghost(plot, canvas, box);
     if (is_large) {
         draw_tag(canvas, place(box, plane->steps[0]), _("Seed"));
         draw_tag(canvas, end, found ? _("Finding") : _("Last step"));
@@ -162,6 +195,14 @@ static double draw_models(const DvMapPlot *plot, const DvCanvas *canvas, DvBox b
     return rows * (size.height + 2 * em);
 }
 
+static const char *remark_on_pinned(const DvMapPlot *plot)
+{
+    return dv_frames_get_ascent(plot->pinned, 0)->seed_index == get_step(plot)->seed_index
+               ? _("The pinned ascent is dotted. Its end lies off the plane, so the colour there is not its "
+                   "result.")
+               : _("The pinned ascent began at another seed, so it is not on this map.");
+}
+
 static void draw_key(const DvMapPlot *plot, const DvCanvas *canvas, DvBox box)
 {
     const double em = canvas->em;
@@ -175,7 +216,7 @@ static void draw_key(const DvMapPlot *plot, const DvCanvas *canvas, DvBox box)
         canvas, (DvBox){box.x + 2.6 * em, box.y, box.width - 2.6 * em, 3 * em}, (DvTextStyle){0},
         _("They disagree. The colour is that of the model that stands apart."));
     g_autofree char *notes =
-        g_strjoin(" ",
+        g_strjoin(" ", plot->pinned ? remark_on_pinned(plot) : "",
                   plot->map->suite->task.regress
                       ? _("In the small maps, orange is a higher value than on the seed, and blue a lower.")
                   : plot->map->suite->task.tags ? _("The map shows only the tag of the last step. A line is "
@@ -187,7 +228,7 @@ static void draw_key(const DvMapPlot *plot, const DvCanvas *canvas, DvBox box)
     if (box.height - used > 2 * em)
         dv_canvas_paragraph(canvas,
                             (DvBox){box.x, box.y + used + 0.5 * em, box.width, box.height - used - 0.5 * em},
-                            (DvTextStyle){.strength = 0.65}, notes);
+                            (DvTextStyle){.strength = 0.65}, g_strchug(notes));
 }
 
 void dv_map_plot_draw(const DvMapPlot *plot, const DvCanvas *canvas, DvBox box)
@@ -236,5 +277,7 @@ char *dv_map_plot_describe(const DvMapPlot *plot)
         g_string_append_c(text, ' ');
         g_string_append_printf(text, _("%s says %s."), plot->map->suite->models[k].name, answer);
     }
+    if (plot->pinned && !plot->chosen)
+        g_string_append_printf(text, " %s", remark_on_pinned(plot));
     return g_string_free(text, FALSE);
 }

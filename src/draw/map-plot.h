@@ -5,9 +5,11 @@
 #include "teach/decision-map.h"
 
 typedef struct {
-    const DvDecisionMap *map; /* It must be one that can be shown */
-    int position;             /* The step that the path has reached */
-    const DvMapCell *chosen;  /* Whose input to show; or NULL for that step's */
+    const DvDecisionMap *map;  /* It must be one that can be shown */
+    int position;              /* The step that the path has reached */
+    const DvMapCell *chosen;   /* Whose input to show; or NULL for that step's */
+    const GPtrArray *pinned;   /* The frames of an ascent to compare with, or NULL */
+    const DvPlanePoint *ghost; /* Its steps on the plane, or NULL if they are not to be shown */
 } DvMapPlot;
 
 void dv_map_plot_draw(const DvMapPlot *plot, const DvCanvas *canvas, DvBox box);

@@ -13,6 +13,13 @@ DvBox dv_picture_place(DvShape shape, DvBox box, DvRect rect);
 /* An input. Values outside 0..255 are clipped. */
 void dv_picture_draw(const DvCanvas *canvas, DvBox box, DvShape shape, const float *values);
 
+/* The same as packed pixels. Free them. */
+uint32_t *dv_picture_dup_pixels(DvShape shape, const float *values);
+
+/* What `frame` shows of packed pixels that fill `whole`. */
+void dv_picture_draw_part(const DvCanvas *canvas, DvBox frame, DvBox whole, const uint32_t *pixels,
+                          DvShape shape);
+
 /* input − seed, of each pixel's most changed channel, with `reach` grey levels at either end of the ramp. The
  * seed shows faintly where nothing has changed. */
 void dv_picture_draw_change(const DvCanvas *canvas, DvBox box, DvShape shape, const float *seed,

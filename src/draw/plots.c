@@ -164,7 +164,9 @@ DvChart *dv_plot_neuron(const GPtrArray *frames, int position, DvNeuronId chosen
     const DvSuite *suite = dv_frames_get_ascent(frames, 0)->suite;
     const int neuron = suite->models[chosen.model].first_neuron + chosen.neuron;
     const DvAxis y = {.low = MIN(settings->threshold, 0), .high = MAX(settings->threshold, 1)};
-    DvChart *chart = dv_plot_by_step(_("Value by step"), frames, position, y);
+    DvChart *chart = dv_plot_by_step(settings->scale == DV_SCALE_LAYER ? _("Scaled value by step")
+                                                                       : _("Raw value by step"),
+                                     frames, position, y);
     chart->level = dv_rule_is_plain(dv_settings_get_coverage_rule(settings)) ? settings->threshold : NAN;
     chart->level_label = "t";
 

@@ -161,15 +161,19 @@ static void draw_rank(const DvCanvas *canvas, DvBox row, const char *name, DvRan
 
 static void draw_ranks(const DvCanvas *canvas, DvBox box, const DvFrame *frame, int pushed)
 {
+    /* Where columns would cut the names, the models stand one above another, with as many classes as fit. */
     const DvSuite *suite = frame->suite;
     const double em = canvas->em;
-    const double width = floor(box.width / suite->n_models);
-    const double height = floor((box.height - em) / (DV_N_RANKS + 1));
+    const bool stacks = box.width / suite->n_models < 15 * em && box.height / suite->n_models >= 6.5 * em;
+    const double width = stacks ? box.width : floor(box.width / suite->n_models);
+    const double tall = stacks ? floor(box.height / suite->n_models) : box.height;
+    const int ranks = CLAMP((int)((tall - em) / (1.8 * em)) - 1, 1, DV_N_RANKS);
+    const double height = floor((tall - em) / (ranks + 1));
     for (int k = 0; k < suite->n_models; k++) {
-        const DvBox column = {box.x + k * width, box.y, width, box.height};
+        const DvBox column = {box.x + (stacks ? 0 : k * width), box.y + (stacks ? k * tall : 0), width, tall};
         const char *status = mark_model(canvas, column, frame->ascent, k, k == pushed);
         const bool differs = stands_apart(frame->ascent, k);
-        DvBox row = {column.x + 0.8 * em, box.y + 0.3 * em, width - 1.6 * em, height};
+        DvBox row = {column.x + 0.8 * em, column.y + 0.3 * em, width - 1.6 * em, height};
         const double y = row.y + height / 2;
         const double used = draw_status(canvas, row.x + row.width, y, 1, differs, status);
         dv_canvas_marker(canvas, row.x + 0.4 * em, y, 0.4 * em, k);
@@ -180,7 +184,7 @@ static void draw_ranks(const DvCanvas *canvas, DvBox box, const DvFrame *frame, 
         if (!dv_answer_is_finite(answer))
             dv_canvas_text(canvas, row.x, y + height, (DvTextStyle){.bold = true, .room = row.width},
                            dv_answer_get_name(answer, suite));
-        for (int i = 0; dv_answer_is_finite(answer) && i < DV_N_RANKS; i++) {
+        for (int i = 0; dv_answer_is_finite(answer) && i < ranks; i++) {
             row.y += height;
             draw_rank(canvas, row, suite->classes[frame->ranks[k][i].class], frame->ranks[k][i], k, i == 0);
         }

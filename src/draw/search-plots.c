@@ -40,35 +40,50 @@ static void cover(DvCoverage *coverage, const DvAscent *ascent, DvCoverageRule r
     dv_coverage_add(coverage, ascent->neurons, dv_tally_under(ascent->hits, rule), ascent->seed_index);
 }
 
-DvChart *dv_plot_gains(const GPtrArray *frames, int position, const DvSettings *settings)
+/* Returns the models' sum at `position`. Every step goes into `chart`, unless that is NULL. */
+static int follow_gains(const GPtrArray *frames, int position, DvCoverageRule rule, DvChart *chart)
 {
     const DvSuite *suite = get_frame(frames, 0)->suite;
-    const DvCoverageRule rule = dv_settings_get_coverage_rule(settings);
-    const bool adds_up =
-        dv_strategy_get(&get_frame(frames, (int)frames->len - 1)->params.settings).is_news != NULL;
+    const bool adds_up = dv_strategy_get(&dv_frames_get_last(frames)->params.settings).is_news != NULL;
     g_autoptr(DvCoverage) known = dv_coverage_copy(get_frame(frames, 0)->coverage);
     cover(known, dv_frames_get_ascent(frames, 0), rule);
 
-    DvChart *chart = dv_plot_by_step("", frames, position, (DvAxis){.high = 1});
-    add_series_for_models(chart, suite);
     int counts[DV_MAX_MODELS] = {0};
     int most = 0;
     int shown = 0;
-    for (int step = 0; step < (int)frames->len; step++) {
+    for (int step = chart || adds_up ? 0 : position; step < (chart ? (int)frames->len : position + 1);
+         step++) {
         const DvAscent *ascent = dv_frames_get_ascent(frames, step);
         for (int k = 0; k < suite->n_models && (!adds_up || ascent->is_kept); k++)
             counts[k] = (adds_up ? counts[k] : 0) +
                         dv_coverage_count_new_in(known, rule, ascent->neurons, ascent->hits, k);
         if (adds_up && ascent->is_kept)
             cover(known, ascent, rule);
-        most = MAX(most, add_counts(chart, step, counts));
+        if (chart) {
+            const int largest = add_counts(chart, step, counts);
+            most = MAX(most, largest);
+            chart->y = dv_axis_count_up_to(NULL, most, 20);
+        }
         for (int k = 0; step == position && k < suite->n_models; k++)
             shown += counts[k];
     }
+    return shown;
+}
+
+int dv_count_gains(const GPtrArray *frames, int position, const DvSettings *settings)
+{
+    return follow_gains(frames, position, dv_settings_get_coverage_rule(settings), NULL);
+}
+
+DvChart *dv_plot_gains(const GPtrArray *frames, int position, const DvSettings *settings)
+{
+    const DvCoverageRule rule = dv_settings_get_coverage_rule(settings);
+    DvChart *chart = dv_plot_by_step("", frames, position, (DvAxis){.high = 1});
+    add_series_for_models(chart, get_frame(frames, 0)->suite);
+    const int shown = follow_gains(frames, position, rule, chart);
     g_free(chart->title);
     chart->title = g_strdup_printf(
         dv_rule_count_cells(rule) == 1 ? _("Neurons gained: %d") : _("Cells gained: %d"), shown);
-    chart->y = dv_axis_count_up_to(NULL, most, 20);
     chart->note = frames->len == 1 ? _("Those that the seed does not excite") : NULL;
     return chart;
 }

@@ -1,6 +1,14 @@
 #include "draw/sweep-plot.h"
 
+#include "draw/changes.h"
 #include "draw/chart.h"
+#include "draw/picture.h"
+
+/* In ems: the least side of an example that is worth showing, and the room that a cell's numbers need. */
+#define LEAST_EXAMPLE 2.4
+#define NUMBERS_WIDTH 5.4
+#define NUMBERS_HEIGHT 3.1
+#define STRIP_OF_EXAMPLES 9 /* Under a curve */
 
 static char *name_value(const DvSweepPlot *plot, int axis, int index)
 {
@@ -63,7 +71,32 @@ static void draw_attention(const DvSweepPlot *plot, const DvCanvas *canvas, int 
                                           : dv_palette_ink(canvas->dark, 0.4));
 }
 
+static void draw_example(const DvCanvas *canvas, DvBox room, const DvExample *example)
+{
+    if (!example || MIN(room.width, room.height) < LEAST_EXAMPLE * canvas->em)
+        return;
+    const DvInput input = example->input;
+    if (!input.features) {
+        dv_picture_draw(canvas, dv_picture_fit(input.shape, room), input.shape, input.pixels);
+    } else if (room.height >= 6 * canvas->em || input.features->signal[0] > 0) {
+        dv_canvas_fill_box(canvas, room, 4, dv_palette_paper(canvas->dark));
+        dv_changes_draw_brief(canvas, dv_box_inset(room, 3), example->seed, input);
+    } else {
+        const int changed = dv_inputs_measure(example->seed, input).l0;
+        g_autofree char *count = g_strdup_printf(ngettext("%d changed", "%d changed", changed), changed);
+        dv_canvas_fill_box(canvas, room, 4, dv_palette_paper(canvas->dark));
+        dv_canvas_paragraph(canvas, dv_box_inset(room, 3), (DvTextStyle){.size = 0.85}, count);
+    }
+}
+
 /* ---- One setting ---- */
+
+/* The rest of the box, below it, is for the examples. */
+static DvBox place_curve(DvBox box, double em)
+{
+    box.height -= round(MIN(STRIP_OF_EXAMPLES * em, box.height / 4));
+    return box;
+}
 
 static DvChart *make_curve(const DvSweepPlot *plot)
 {
@@ -80,8 +113,9 @@ static DvChart *make_curve(const DvSweepPlot *plot)
     return chart;
 }
 
-static void draw_curve(const DvSweepPlot *plot, const DvCanvas *canvas, DvBox box)
+static void draw_curve(const DvSweepPlot *plot, const DvCanvas *canvas, DvBox whole)
 {
+    const DvBox box = place_curve(whole, canvas->em);
     const DvSweepResult *result = plot->result;
     g_auto(GStrv) names = g_new0(char *, result->n_cells + 1);
     g_autoptr(DvChart) chart = make_curve(plot);
@@ -92,6 +126,12 @@ static void draw_curve(const DvSweepPlot *plot, const DvCanvas *canvas, DvBox bo
 
     for (int i = 0; i < result->n_cells; i++) {
         const double value = result->cells[i].measures[plot->measure].value;
+        const double x = dv_chart_place(chart, box, canvas->em, i, 0).x;
+        const double side = floor(
+            MIN(whole.height - box.height, 0.8 * (dv_chart_place(chart, box, canvas->em, i + 1, 0).x - x)) -
+            4);
+        draw_example(canvas, (DvBox){round(x - side / 2), box.y + box.height + 4, side, side},
+                     result->cells[i].example);
         if (isnan(value))
             continue;
         const DvPoint at = dv_chart_place(chart, box, canvas->em, i, value);
@@ -121,6 +161,26 @@ static DvBox place_cell(const DvSweepResult *result, DvBox box, double em, int c
                    box.y + round(2 * em) + (result->axes[1].count - 1 - place.quot) * height, width, height};
 }
 
+/* Draws an example beside the place for the numbers or over it, whichever lets it be larger. Returns that
+ * place.
+ */
+static DvBox share_cell(const DvCanvas *canvas, DvBox face, const DvExample *example)
+{
+    const DvBox inner = dv_box_inset(face, 4);
+    const double beside = floor(MIN(inner.height, inner.width - NUMBERS_WIDTH * canvas->em));
+    const double over = floor(MIN(inner.width, inner.height - NUMBERS_HEIGHT * canvas->em));
+    const double side = MAX(beside, over);
+    if (!example || side < LEAST_EXAMPLE * canvas->em)
+        return face;
+    if (beside >= over) {
+        draw_example(canvas, (DvBox){inner.x, inner.y + floor((inner.height - side) / 2), side, side},
+                     example);
+        return (DvBox){inner.x + side, face.y, face.width - side - 4, face.height};
+    }
+    draw_example(canvas, (DvBox){inner.x + floor((inner.width - side) / 2), inner.y, side, side}, example);
+    return (DvBox){face.x, inner.y + side, face.width, face.height - side - 4};
+}
+
 static void draw_grid_cell(const DvSweepPlot *plot, const DvCanvas *canvas, DvBox face, int index,
                            double share)
 {
@@ -132,9 +192,10 @@ static void draw_grid_cell(const DvSweepPlot *plot, const DvCanvas *canvas, DvBo
 
     DvCanvas on_fill = *canvas;
     on_fill.dark = dv_color_contrast(fill).red > 0.5;
-    const bool tall = face.height > 3.2 * em && face.width > 5 * em;
-    const double x = face.x + face.width / 2;
-    const double y = face.y + face.height / 2;
+    const DvBox numbers = share_cell(canvas, face, cell->example);
+    const bool tall = numbers.height > 3.2 * em && numbers.width > 5 * em;
+    const double x = numbers.x + numbers.width / 2;
+    const double y = numbers.y + numbers.height / 2;
     g_autofree char *value =
         cell->seeds > 0 ? dv_measure_format(plot->measure, estimate.value) : g_strdup("");
     g_autofree char *interval = dv_measure_format_interval(plot->measure, estimate);
@@ -199,7 +260,7 @@ int dv_sweep_plot_find(const DvSweepPlot *plot, DvBox box, double em, double x, 
 {
     if (!plot->result->axes[1].setting) {
         g_autoptr(DvChart) chart = make_curve(plot);
-        return (int)lround(dv_chart_locate(chart, box, em, x));
+        return (int)lround(dv_chart_locate(chart, place_curve(box, em), em, x));
     }
     for (int i = 0; i < plot->result->n_cells; i++)
         if (dv_box_contains(place_cell(plot->result, box, em, i), x, y))

@@ -317,11 +317,10 @@ static void draw_carriers(const Plot *plot, int k, DvWhyPick pick)
         draw_blank(plot, all,
                    layer ? explain_lack(plot, own)
                          : _("It has no hidden layer that the whole change goes through."));
-    g_autofree char *text =
-        own->n_carriers > 0 ? g_strdup_printf(sum > 1.05 ? _("%s: %d of %d carry %.0f%%, against the rest")
-                                                         : _("%s: %d of %d carry %.0f%%"),
-                                              layer->name, own->n_carriers, layer->shape.channels, 100 * sum)
-                            : g_strdup(layer ? layer->name : "");
+    g_autofree char *text = own->n_carriers > 0
+                                ? g_strdup_printf(_("%s: %d of %d carry %.0f%%"), layer->name,
+                                                  own->n_carriers, layer->shape.channels, 100 * sum)
+                                : g_strdup(layer ? layer->name : "");
     draw_caption(plot,
                  (DvBox){all.x, all.y - DV_WHY_CAPTION * plot->em, all.width, DV_WHY_CAPTION * plot->em}, k,
                  text, false);

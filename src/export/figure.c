@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "draw/narration.h"
+#include "draw/network-plot.h"
 #include "draw/picture.h"
 #include "draw/plate.h"
 #include "draw/predictions.h"
@@ -110,6 +111,22 @@ DvFigure *dv_figure_of_heatmap(const DvHeatmap *heatmap, const char *title)
     dv_canvas_text(&canvas, box.x, box.y + 10, (DvTextStyle){.size = 1.3, .bold = true}, title);
     dv_heatmap_draw_legend(heatmap, &canvas, (DvBox){box.x, box.y, box.width, 20});
     dv_heatmap_draw(heatmap, layout, &canvas);
+    return dv_figure_end(&canvas);
+}
+
+DvFigure *dv_figure_of_network(const DvFolds *folds, const DvFrame *frame, const DvHeatmap *heatmap)
+{
+    /* A model of thousands of layers is drawn smaller, so that it stays an image that can be made. */
+    g_autoptr(DvNetworkLayout) layout =
+        dv_network_layout_new(folds, (DvNetworkFit){.width = 90, .box_height = 6.2});
+    const double scale = MIN(DV_FIGURE_EM, 6000 / layout->height);
+    DvBox box;
+    DvCanvas canvas = dv_figure_begin(90 * DV_FIGURE_EM + 2 * DV_FIGURE_MARGIN,
+                                      (int)(layout->height * scale) + 24 + 2 * DV_FIGURE_MARGIN, &box);
+    const DvNetworkPlot plot = {layout,     frame,          *heatmap,       scale,         box.x,
+                                box.y + 24, DV_NO_BLOCK_ID, DV_NO_BLOCK_ID, DV_NO_BLOCK_ID};
+    dv_heatmap_draw_legend(heatmap, &canvas, (DvBox){box.x, box.y, box.width, 20});
+    dv_network_plot_draw(&plot, &canvas, box);
     return dv_figure_end(&canvas);
 }
 

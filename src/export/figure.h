@@ -4,6 +4,7 @@
 #include "campaign/explorer.h"
 #include "draw/chart.h"
 #include "draw/heatmap.h"
+#include "teach/folds.h"
 
 /* In pixels. */
 #define DV_FIGURE_MARGIN 18
@@ -30,6 +31,8 @@ DvFigure *dv_figure_of_step(const GPtrArray *frames, int position);
 /* Its neurons. Only the mode and the rule of `style` count. */
 DvFigure *dv_figure_of_neurons(const GPtrArray *frames, int position, DvHeatmap style);
 DvFigure *dv_figure_of_heatmap(const DvHeatmap *heatmap, const char *title);
+/* The models' graphs, with the neurons of that frame. */
+DvFigure *dv_figure_of_network(const DvFolds *folds, const DvFrame *frame, const DvHeatmap *heatmap);
 DvFigure *dv_figure_of_chart(const DvChart *chart);
 
 /* As an opaque image, `scale` times as large. */

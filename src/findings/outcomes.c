@@ -74,9 +74,28 @@ DvOutcomes *dv_outcomes_recount(const DvOutcomes *outcomes, DvExplorer *explorer
     return g_steal_pointer(&anew);
 }
 
+/* Under the plain rule, with no branch and for one model alone, since a chart asks for it at every frame.
+ * Returns how many are covered now. */
+static int mark_covered(guint8 *covered, const DvAscent *ascent, DvCoverageRule rule, int model)
+{
+    const float *values = dv_ascent_get_neurons(ascent, rule.scale, model);
+    const int n_neurons = ascent->suite->models[model].layers->n_neurons;
+    const float threshold = dv_rule_get_float_threshold(rule);
+    int count = 0;
+    for (int n = 0; n < n_neurons; n++) {
+        covered[n] |= values[n] > threshold;
+        count += covered[n];
+    }
+    return count;
+}
+
 double *dv_outcomes_dup_curve(const DvOutcomes *outcomes, DvCoverageRule rule, int model)
 {
-    g_autoptr(DvCoverage) coverage = dv_coverage_new(outcomes->coverage->suite);
+    const DvSuite *suite = outcomes->coverage->suite;
+    const int n_neurons =
+        dv_rule_is_plain(rule) && model != DV_ALL_MODELS ? suite->models[model].layers->n_neurons : 0;
+    g_autofree guint8 *covered = g_malloc0(n_neurons);
+    g_autoptr(DvCoverage) coverage = covered ? NULL : dv_coverage_new(suite);
     double *curve = g_new0(double, outcomes->found + 1);
     int found = 0;
     for (guint i = 0; i < outcomes->frames->len; i++) {
@@ -84,8 +103,12 @@ double *dv_outcomes_dup_curve(const DvOutcomes *outcomes, DvCoverageRule rule, i
         const DvAscent *ascent = frame->ascent;
         if (!dv_ascent_covers(ascent, &frame->params.settings))
             continue;
-        dv_coverage_add(coverage, ascent->neurons, dv_tally_under(ascent->hits, rule), ascent->seed_index);
         found += ascent->state == DV_ASCENT_FOUND;
+        if (covered) {
+            curve[found] = (double)mark_covered(covered, ascent, rule, model) / n_neurons;
+            continue;
+        }
+        dv_coverage_add(coverage, ascent->neurons, dv_tally_under(ascent->hits, rule), ascent->seed_index);
         curve[found] = dv_coverage_get_share(coverage, rule, model);
     }
     return curve;

@@ -55,6 +55,16 @@ static inline DvRect dv_shape_area(DvShape shape)
     return (DvRect){0, 0, shape.width, shape.height};
 }
 
+/* The part of a picture around a rectangle that is so many times its size, and at least `least` pixels. */
+static inline DvRect dv_rect_surround(DvRect rect, int times, int least, DvShape picture)
+{
+    const int side = MAX(times * MAX(rect.width, rect.height), least);
+    const int width = MIN(side, picture.width);
+    const int height = MIN(side, picture.height);
+    return (DvRect){CLAMP(rect.x + (rect.width - width) / 2, 0, picture.width - width),
+                    CLAMP(rect.y + (rect.height - height) / 2, 0, picture.height - height), width, height};
+}
+
 /* The smallest that holds both. One with no width is empty. */
 static inline DvRect dv_rect_join(DvRect a, DvRect b)
 {

@@ -398,8 +398,10 @@ static void suite_clear(DvSuite *suite)
     cJSON_Delete(suite->constraints);
     for (int unit = 0; unit < DV_N_UNITS; unit++)
         g_bytes_unref(suite->memo->profiles[unit]);
-    for (int k = 0; k < DV_MAX_MODELS; k++)
+    for (int k = 0; k < DV_MAX_MODELS; k++) {
         g_clear_pointer(&suite->memo->places[k], dv_places_free);
+        g_clear_pointer(&suite->memo->blocks[k], dv_block_tree_free);
+    }
     g_mutex_clear(&suite->memo->lock);
     g_free(suite->memo);
 }
@@ -470,6 +472,14 @@ const DvPlaces *dv_suite_get_places(const DvSuite *suite, int model)
     if (g_once_init_enter(places))
         g_once_init_leave(places, dv_places_new(suite->models[model].graph));
     return *places;
+}
+
+const DvBlockTree *dv_suite_get_blocks(const DvSuite *suite, int model)
+{
+    DvBlockTree **tree = &suite->memo->blocks[model];
+    if (g_once_init_enter(tree))
+        g_once_init_leave(tree, dv_block_tree_new(suite->models[model].graph, suite->models[model].layers));
+    return *tree;
 }
 
 const char *dv_suite_mark_seeds(const DvSuite *suite, const DvSeeds *seeds)

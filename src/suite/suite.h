@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/limits.h"
-#include "graph/layers.h"
+#include "graph/blocks.h"
 #include "graph/places.h"
 #include "seeds/seeds.h"
 #include "suite/adaptation.h"
@@ -30,7 +30,8 @@ typedef struct {
 typedef struct {
     GMutex lock;
     GBytes *profiles[DV_N_UNITS];
-    DvPlaces *places[DV_MAX_MODELS]; /* Each is set once, without the lock */
+    DvPlaces *places[DV_MAX_MODELS]; /* Each of these and the next is set once, without the lock */
+    DvBlockTree *blocks[DV_MAX_MODELS];
 } DvSuiteMemo;
 
 typedef struct {
@@ -92,8 +93,9 @@ bool dv_suite_check_axes(const char *name, DvShape own, DvShape other, GError **
 /* "drawn", "synthetic" or the like, if these are the suite's own seeds and it marks them; else NULL. */
 const char *dv_suite_mark_seeds(const DvSuite *suite, const DvSeeds *seeds);
 
-/* Any thread may ask. The suite owns the result. */
+/* Any thread may ask. The suite owns the results. */
 const DvPlaces *dv_suite_get_places(const DvSuite *suite, int model);
+const DvBlockTree *dv_suite_get_blocks(const DvSuite *suite, int model);
 
 static inline const DvGrid *dv_suite_get_grid(const DvSuite *suite, int model, const DvLayer *layer)
 {

@@ -61,6 +61,19 @@ static void choose_across(DvPlane *plane, const GPtrArray *frames, double *offse
         plane->across[i] = bend > 1e-6 ? plane->across[i] / bend : 0;
 }
 
+DvPlanePoint *dv_plane_project(const DvPlane *plane, const GPtrArray *frames)
+{
+    const double square = multiply(plane, plane->along, plane->along);
+    g_autofree double *offset = g_new(double, plane->size);
+    DvPlanePoint *points = g_new(DvPlanePoint, frames->len);
+    for (guint step = 0; step < frames->len; step++) {
+        subtract(plane, dv_frames_get_ascent(frames, step)->input, offset);
+        points[step] = (DvPlanePoint){multiply(plane, offset, plane->along) / square,
+                                      multiply(plane, offset, plane->across) / square};
+    }
+    return points;
+}
+
 DvPlane *dv_plane_new(const GPtrArray *frames)
 {
     const DvFrame *end = frames->pdata[frames->len - 1];
@@ -69,25 +82,15 @@ DvPlane *dv_plane_new(const GPtrArray *frames)
     const int size = dv_shape_size(end->suite->input);
     g_autofree double *offset = g_new(double, size);
     DvPlane *plane = g_new(DvPlane, 1);
-    *plane = (DvPlane){end->suite,
-                       size,
-                       g_new0(double, size),
-                       g_new(double, size),
-                       g_new(double, size),
-                       .n_steps = (int)frames->len,
-                       .steps = g_new(DvPlanePoint, frames->len)};
+    *plane = (DvPlane){end->suite,           size,
+                       g_new0(double, size), g_new(double, size),
+                       g_new(double, size),  .n_steps = (int)frames->len};
     subtract(plane, end->ascent->seed, offset);
     memcpy(plane->origin, offset, sizeof(double) * size);
     subtract(plane, end->ascent->input, plane->along);
-    const double square = multiply(plane, plane->along, plane->along);
-    plane->length = sqrt(square);
+    plane->length = sqrt(multiply(plane, plane->along, plane->along));
     choose_across(plane, frames, offset);
-
-    for (guint step = 0; step < frames->len; step++) {
-        subtract(plane, dv_frames_get_ascent(frames, step)->input, offset);
-        plane->steps[step] = (DvPlanePoint){multiply(plane, offset, plane->along) / square,
-                                            multiply(plane, offset, plane->across) / square};
-    }
+    plane->steps = dv_plane_project(plane, frames);
     return plane;
 }
 

@@ -28,5 +28,8 @@ typedef struct {
 DvPlane *dv_plane_new(const GPtrArray *frames);
 void dv_plane_free(DvPlane *plane);
 
+/* The nearest point to each frame of any ascent. Free the result. */
+DvPlanePoint *dv_plane_project(const DvPlane *plane, const GPtrArray *frames);
+
 /* The input at a point as a file would hold it: rounded, and within its range. Clear the result. */
 DvInput dv_plane_make_input(const DvPlane *plane, DvPlanePoint point);

@@ -1,4 +1,5 @@
 /* The Coverage page, and MaXplore in Explore. */
+#include "app/explore/feature-map-view.h"
 #include "app/harness.h"
 #include "coverage/profile.h"
 #include "search/strategy/maxplore-target.h"
@@ -133,12 +134,11 @@ static void test_maxplore(void)
     GtkWidget *cells = dv_test_find(GTK_WIDGET(on.window), "cells");
     gtk_widget_grab_focus(cells);
     dv_test_xdotool(on, "key Right Return");
-    GtkWidget *map = dv_test_find(gtk_widget_get_parent(cells), "feature-map");
-    g_autoptr(GListModel) controllers = gtk_widget_observe_controllers(map);
-    g_autoptr(GObject) click = g_list_model_get_item(controllers, 1);
-    DV_TEST_UNTIL(gtk_widget_get_width(map) > 0);
-    g_signal_emit_by_name(click, "released", 1, gtk_widget_get_width(map) / 2.0 + 1,
-                          gtk_widget_get_height(map) / 2.0 + 1);
+    dv_test_settle(on);
+    GtkWidget *map = dv_test_find(dv_test_find(GTK_WIDGET(on.window), "side-inspector"), "feature-map");
+    const DvBox element = dv_feature_map_view_place(DV_FEATURE_MAP_VIEW(map), 14 * 28 + 14);
+    dv_test_point(on, map, element.x + element.width / 2, element.y + element.height / 2);
+    dv_test_xdotool(on, "click 1");
     dv_test_settle(on);
 
     dv_test_xdotool(on, "key Escape");

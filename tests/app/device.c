@@ -34,8 +34,7 @@ static void test_explore(void)
     g_assert_cmpint(card->graph_launches, >, graphs + last);
 
     dv_test_act(on, "position(1)");
-    dv_setup_model_choose(dv_test_parts(on)->setup, (DvNeuronId){2, 3});
-    dv_test_settle(on);
+    dv_test_act(on, "inspect((2, 3))");
     const int size = dv_shape_positions(dv_test_setup(on)->suite->models[2].layers->layers[0].shape);
     g_autofree float *map =
         g_memdup2(dv_inspector_model_get(dv_explore_model_get(dv_test_parts(on)->explore)->inspector)->map,
@@ -45,8 +44,7 @@ static void test_explore(void)
     g_assert_cmpstr(get_shown(on), ==, "CPU");
     g_assert_cmpint(card->bytes_in_use, ==, 0);
     g_assert_cmpint(dv_timeline_get_last(dv_test_timeline(on)), ==, last);
-    dv_setup_model_choose(dv_test_parts(on)->setup, (DvNeuronId){2, 3});
-    dv_test_settle(on);
+    dv_test_act(on, "inspect((2, 3))");
     float sum = 0;
     for (int i = 0; i < size; i++) {
         g_assert_cmpfloat_with_epsilon(

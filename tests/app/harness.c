@@ -222,6 +222,22 @@ void dv_test_point(DvTestWindow on, GtkWidget *widget, double x, double y)
     dv_test_xdotool(on, dv_test_format("mousemove %.0f %.0f", left + point.x, top + point.y));
 }
 
+void dv_test_drag(DvTestWindow on, GtkWidget *widget, double x, double y, double dx, double dy)
+{
+    dv_test_point(on, widget, x, y);
+    dv_test_xdotool(on, "mousedown 1");
+    dv_test_point(on, widget, x + dx / 2, y + dy / 2);
+    dv_test_point(on, widget, x + dx, y + dy);
+    dv_test_xdotool(on, "mouseup 1");
+}
+
+DvTestWindow dv_test_window_focus_digits(void)
+{
+    const DvTestWindow on = dv_test_window_open("digits");
+    dv_test_xdotool(on, "search --onlyvisible --name Digits windowfocus --sync");
+    return on;
+}
+
 const DvWorkspaceParts *dv_test_parts(DvTestWindow on)
 {
     return dv_workspace_get_parts(dv_workspace_list_get_shown(on.list));

@@ -71,3 +71,8 @@ void dv_test_xdotool(DvTestWindow on, const char *arguments);
 
 /* Moves the pointer to a point of a widget. */
 void dv_test_point(DvTestWindow on, GtkWidget *widget, double x, double y);
+/* Drags with the primary button from such a point. */
+void dv_test_drag(DvTestWindow on, GtkWidget *widget, double x, double y, double dx, double dy);
+
+/* Opens `digits` in a window that gets the keys. */
+DvTestWindow dv_test_window_focus_digits(void);

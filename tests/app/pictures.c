@@ -128,6 +128,17 @@ static void render_improve(void)
     save(on, "pollution");
 }
 
+static void render_why(void)
+{
+    const DvTestWindow on = open_sized(1366, 768, ADW_COLOR_SCHEME_FORCE_LIGHT);
+    for (const char *const *action = DV_NAMES("open-path('photos')", "play", "lens('why')"); *action;
+         action++)
+        dv_test_act(on, *action);
+    save(on, "why");
+    dv_test_act(on, "open-layer((0, 2))");
+    save(on, "network");
+}
+
 static void render_domain(gconstpointer name)
 {
     const DvTestWindow on = open_sized(1366, 768, ADW_COLOR_SCHEME_FORCE_LIGHT);
@@ -144,6 +155,7 @@ int main(int argc, char **argv)
     g_test_add_data_func("/pictures/pdf", "pdf", render_domain);
     g_test_add_func("/pictures/pages", render);
     g_test_add_func("/pictures/teaching", render_teaching);
+    g_test_add_func("/pictures/why", render_why);
     g_test_add_func("/pictures/nearest", render_nearest);
     g_test_add_func("/pictures/coverage", render_coverage);
     g_test_add_func("/pictures/maxplore", render_maxplore);

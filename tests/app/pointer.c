@@ -3,35 +3,19 @@
 #include "app/harness.h"
 #include "search/constraint/constraint.h"
 
-static DvTestWindow open_focused(void)
-{
-    const DvTestWindow on = dv_test_window_open("digits");
-    dv_test_xdotool(on, "search --onlyvisible --name Digits windowfocus --sync");
-    return on;
-}
-
-static void drag(DvTestWindow on, GtkWidget *widget, double x, double y, double dx, double dy)
-{
-    dv_test_point(on, widget, x, y);
-    dv_test_xdotool(on, "mousedown 1");
-    dv_test_point(on, widget, x + dx / 2, y + dy / 2);
-    dv_test_point(on, widget, x + dx, y + dy);
-    dv_test_xdotool(on, "mouseup 1");
-}
-
 static void test_rectangle(void)
 {
-    const DvTestWindow on = open_focused();
+    const DvTestWindow on = dv_test_window_focus_digits();
     GtkWidget *now = dv_test_find(GTK_WIDGET(on.window), "now");
     DvBox box;
     g_assert_true(dv_picture_view_get_outline(DV_PICTURE_VIEW(now), &box));
     const double pixel = box.width / 10;
-    drag(on, now, box.x + box.width / 2, box.y + box.height / 2, -28 * pixel, 28 * pixel);
+    dv_test_drag(on, now, box.x + box.width / 2, box.y + box.height / 2, -28 * pixel, 28 * pixel);
     g_assert_cmpstr(dv_test_get(on, "rect-x"), ==, "0");
     g_assert_cmpstr(dv_test_get(on, "rect-y"), ==, "18");
 
     g_assert_true(dv_picture_view_get_outline(DV_PICTURE_VIEW(now), &box));
-    drag(on, now, box.x + box.width, box.y, 4 * pixel, -2 * pixel);
+    dv_test_drag(on, now, box.x + box.width, box.y, 4 * pixel, -2 * pixel);
     dv_test_act(on, "step");
     const DvAscent *ascent = dv_test_shown(on)->ascent;
     g_autoptr(cJSON) record = cJSON_CreateObject();
@@ -43,12 +27,12 @@ static void test_rectangle(void)
 
 static void test_mask(void)
 {
-    const DvTestWindow on = open_focused();
+    const DvTestWindow on = dv_test_window_focus_digits();
     GtkWidget *seed = dv_test_find(GTK_WIDGET(on.window), "DvPictureView");
     const double width = gtk_widget_get_width(seed);
     dv_test_act(on, "constraint('free')");
     dv_test_act(on, "paint-mask");
-    drag(on, seed, 0.65 * width, 0.3 * width, 0, 0.4 * width);
+    dv_test_drag(on, seed, 0.65 * width, 0.3 * width, 0, 0.4 * width);
     dv_test_act(on, "step");
     const DvAscent *ascent = dv_test_shown(on)->ascent;
     g_assert_cmpint(dv_test_shown(on)->distances.l0, >, 20);
@@ -59,7 +43,7 @@ static void test_mask(void)
 
 static void test_keys(void)
 {
-    const DvTestWindow on = open_focused();
+    const DvTestWindow on = dv_test_window_focus_digits();
     const int seed = dv_test_timeline(on)->seed;
     dv_test_xdotool(on, "key Right Right Right Left");
     g_assert_cmpint(dv_test_timeline(on)->position, ==, 2);
@@ -73,7 +57,7 @@ static void test_keys(void)
 
 static void test_typing(void)
 {
-    const DvTestWindow on = open_focused();
+    const DvTestWindow on = dv_test_window_focus_digits();
     const int seed = dv_test_timeline(on)->seed;
     GtkWidget *row = dv_test_find(GTK_WIDGET(on.window), "lambda2");
     GtkWidget *entry = dv_test_find(row, "GtkEntry");
@@ -90,17 +74,18 @@ static void test_typing(void)
     dv_test_xdotool(on, "click 1");
     g_assert_cmpfloat(dv_test_setup(on)->params.settings.lambda2, ==, 0.5);
 
-    drag(on, dv_test_find(row, "GtkScale"), 60, 2, -70, 0);
+    dv_test_drag(on, dv_test_find(row, "GtkScale"), 60, 2, -70, 0);
     g_assert_cmpstr(dv_test_get(on, "lambda2"), ==, "0.0");
 }
 
 static void test_inspector(void)
 {
-    const DvTestWindow on = open_focused();
+    const DvTestWindow on = dv_test_window_focus_digits();
     GtkWidget *cells = dv_test_find(GTK_WIDGET(on.window), "cells");
-    GtkWidget *inspector = dv_test_find(gtk_widget_get_parent(cells), "DvInspector");
+    GtkWidget *inspector = dv_test_find(GTK_WIDGET(on.window), "side-inspector");
     gtk_widget_grab_focus(cells);
     dv_test_xdotool(on, "key Right Down Down Return");
+    dv_test_settle(on);
     g_assert_cmpint(dv_test_setup(on)->chosen.neuron, ==, 9); /* conv2, channel 1 */
     g_assert_cmpint(dv_test_timeline(on)->position, ==, 0);
     g_assert_true(gtk_widget_get_mapped(inspector));
@@ -113,20 +98,18 @@ static void test_inspector(void)
         mean, dv_neurons_at(dv_test_setup(on)->suite, dv_test_shown(on)->ascent->neurons, DV_SCALE_NONE)[9],
         1e-5);
 
-    g_signal_emit_by_name(dv_test_find(inspector, "GtkToggleButton"), "clicked");
+    g_signal_emit_by_name(dv_test_find(inspector, "target-neuron"), "clicked");
     dv_test_act(on, "step");
     g_assert_cmpint(dv_test_shown(on)->ascent->neuron_targets[0].neuron, ==, 9);
     g_assert_true(dv_test_shown(on)->ascent->neuron_targets[0].pinned);
 
-    /* GTK 4.8 would otherwise keep a tooltip's timer for the popover, past the end of the window. */
     dv_test_xdotool(on, "key Escape");
     g_assert_false(gtk_widget_get_mapped(inspector));
-    dv_test_point(on, cells, 1, 1);
 }
 
 static void test_seed_picker(void)
 {
-    const DvTestWindow on = open_focused();
+    const DvTestWindow on = dv_test_window_focus_digits();
     GtkWidget *grid = dv_test_find(dv_test_find(GTK_WIDGET(on.window), "seeds"), "GtkGrid");
     dv_test_point(on, gtk_grid_get_child_at(GTK_GRID(grid), 1, 1), 10, 10);
     dv_test_xdotool(on, "click 1");

@@ -15,6 +15,15 @@ static DvTestWindow open_quick(const char *suite)
     return on;
 }
 
+/* The ascent that the reply calls "before" is the pinned one. */
+static void assert_shows_both(DvTestWindow on)
+{
+    const cJSON *facts = get_tour(on)->facts;
+    g_assert_true(gtk_widget_get_mapped(dv_test_find(GTK_WIDGET(on.window), "pinned")));
+    g_assert_cmpfloat(dv_frames_get_last(dv_test_timeline(on)->pinned)->distances.l2, ==,
+                      dv_test_at(dv_test_at(facts, "before"), "l2")->valuedouble);
+}
+
 static void play_scene(DvTestWindow on, GString *replies)
 {
     const DvTour *tour = get_tour(on);
@@ -30,6 +39,12 @@ static void play_scene(DvTestWindow on, GString *replies)
     g_assert_cmpint(tour->status, ==, DV_TOUR_DONE);
     g_assert_cmpstr(dv_test_get_text(on, "prompt"), ==, tour->reply);
     g_assert_null(strstr(tour->reply, "–")); /* It stands for a fact that is missing */
+    for (const char *const *then =
+             (const char *const[]){"{before.steps}", "{before.gained}", "{before.l2}", NULL};
+         *then; then++)
+        for (guint i = 0; i < scene->replies->len; i++)
+            if (strstr(((const DvReply *)scene->replies->pdata[i])->text, *then))
+                assert_shows_both(on);
     g_test_message("%s", tour->reply);
     g_string_append_printf(replies, "%s\n", tour->reply);
 }
@@ -52,6 +67,7 @@ static void test_every_lesson(void)
         }
     }
     g_assert_cmpint(tour->status, ==, DV_TOUR_OFF);
+    g_assert_null(dv_test_timeline(on)->pinned);
     g_assert_cmpstr(dv_test_get_notice(on), ==, "");
 
     /* The bundled models bear out what each lesson sets out to show. */

@@ -5,6 +5,13 @@ double dv_bench_count_ms(gint64 since)
     return (double)(g_get_monotonic_time() - since) / 1000;
 }
 
+double dv_bench_get_thread_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return 1e3 * (double)now.tv_sec + 1e-6 * (double)now.tv_nsec;
+}
+
 static int compare(gconstpointer a, gconstpointer b)
 {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);

@@ -38,6 +38,12 @@ static void test_breadth_first(void)
     const DvEstimate sharp = result->cells[1].measures[DV_MEASURE_FOUND];
     g_assert_cmpfloat(sharp.high - sharp.low, <, rough.high - rough.low);
 
+    /* The cells show the same seed, so that their pictures can be compared. */
+    const DvExample *first = result->cells[2].example;
+    const DvExample *other = result->cells[5].example;
+    g_assert_true(dv_inputs_equal(first->seed, other->seed));
+    g_assert_false(dv_inputs_equal(first->input, other->input));
+
     /* Walking back finds the same seeds at less distance, so no cell without it stands unbeaten. */
     g_assert_true(result->cells[2].unbeaten);
     for (int i = 3; i < 6; i++)

@@ -66,11 +66,20 @@ static void test_sources(void)
         g_assert_cmpint(sources[((const int[]){7, 2, 1, 0})[seed]], ==, seed);
 }
 
+/* The float nearest to 0.1 lies above it, and that nearest to 0.7 below. */
+static void test_float_threshold(void)
+{
+    g_assert_true(0.1F > dv_rule_get_float_threshold((DvCoverageRule){.threshold = 0.1}));
+    g_assert_false(nextafterf(0.1F, 0) > dv_rule_get_float_threshold((DvCoverageRule){.threshold = 0.1}));
+    g_assert_cmpfloat(dv_rule_get_float_threshold((DvCoverageRule){.threshold = 0.7}), ==, 0.7F);
+}
+
 int main(int argc, char **argv)
 {
     dv_test_init(&argc, &argv);
     g_test_add_func("/coverage/layers-and-counts-are-pytorchs", test_counts);
     g_test_add_func("/coverage/an-unscaled-neuron-is-its-channels-mean", test_raw);
     g_test_add_func("/coverage/each-neuron-remembers-its-best-input", test_sources);
+    g_test_add_func("/coverage/a-threshold-as-a-float-counts-the-same-neurons", test_float_threshold);
     return g_test_run();
 }

@@ -1,15 +1,19 @@
-/* Tokens drawn as their patches, and signals as curves. */
+/* Tokens drawn as their patches, signals as curves, and photos as thumbnails. */
 #include "draw/changes.h"
 #include "draw/map-grid.h"
+#include "draw/picture.h"
 #include "support/support.h"
 
 static const DvShape photo = {224, 224, 3};
 
 static void test_tokens(void)
 {
-    const DvMapGrid grid = dv_map_grid_make((DvShape){.height = 1, .width = 197, .channels = 192}, photo);
-    g_assert_cmpint(grid.shape.width, ==, 14);
-    g_assert_cmpint(grid.shape.height, ==, 15);
+    int positions[196];
+    for (int cell = 0; cell < 196; cell++)
+        positions[cell] = cell + 1;
+    g_autofree DvMapGrid *grid = dv_map_grid_new(&(DvGrid){14, 14, positions}, (DvShape){1, 197, 192});
+    g_assert_cmpint(grid->shape.width, ==, 14);
+    g_assert_cmpint(grid->shape.height, ==, 15);
     g_assert_cmpint(dv_map_grid_find(grid, 0, 0), ==, 0);
     g_assert_cmpint(dv_map_grid_find(grid, 1, 0), ==, -1);
     g_assert_cmpint(dv_map_grid_find(grid, 0, 1), ==, 1);
@@ -22,9 +26,11 @@ static void test_tokens(void)
 
 static void test_other_maps(void)
 {
-    static const DvShape maps[] = {{7, 7, 8}, {1, 224, 8}, {1, 1, 8}, {64, 49, 8}, {1, 100, 8}};
-    for (gsize i = 0; i < G_N_ELEMENTS(maps); i++)
-        g_assert_true(dv_shape_equal(dv_map_grid_make(maps[i], photo).shape, maps[i]));
+    static const DvShape maps[] = {{7, 7, 1}, {1, 224, 1}, {1, 1, 1}, {64, 49, 1}, {1, 100, 1}};
+    for (gsize i = 0; i < G_N_ELEMENTS(maps); i++) {
+        g_autofree DvMapGrid *grid = dv_map_grid_new(&(DvGrid){0}, maps[i]);
+        g_assert_true(dv_shape_equal(grid->shape, maps[i]));
+    }
 }
 
 /* The second of two channels rises at its end, so only the lower right may differ from a flat signal. */
@@ -58,6 +64,25 @@ static void test_signal(gconstpointer axes)
     cairo_surface_destroy(image);
 }
 
+/* The red has stripes one pixel wide, which picking pixels would turn to all or nothing. */
+static void test_thumbnail(void)
+{
+    g_autofree float *values = g_new(float, dv_shape_size(photo));
+    for (int p = 0; p < dv_shape_positions(photo); p++)
+        memcpy(values + 3 * p, (float[]){p % 2 ? 200 : 0, p % 224 < 112 ? 40 : 90, p / 224 < 112 ? 10 : 250},
+               3 * sizeof(float));
+    cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_RGB24, 32, 32);
+    cairo_t *cr = cairo_create(image);
+    g_auto(DvCanvas) canvas = dv_canvas_begin(cr, "Sans", 12, false);
+    dv_picture_draw(&canvas, (DvBox){0, 0, 32, 32}, photo, values);
+    cairo_surface_flush(image);
+    const uint32_t *pixels = (const uint32_t *)cairo_image_surface_get_data(image);
+    g_assert_cmphex(pixels[8 * 32 + 8] & 0xffffff, ==, 100 << 16 | 40 << 8 | 10);
+    g_assert_cmphex(pixels[24 * 32 + 24] & 0xffffff, ==, 100 << 16 | 90 << 8 | 250);
+    cairo_destroy(cr);
+    cairo_surface_destroy(image);
+}
+
 int main(int argc, char **argv)
 {
     dv_test_init(&argc, &argv);
@@ -65,5 +90,6 @@ int main(int argc, char **argv)
     g_test_add_func("/maps/other-maps-keep-their-shape", test_other_maps);
     g_test_add_data_func("/maps/a-signal-is-drawn-as-curves", "[2, 4]", test_signal);
     g_test_add_data_func("/maps/also-with-its-channels-last", "[4, 2]", test_signal);
+    g_test_add_func("/maps/a-thumbnail-has-the-means-of-its-pixels", test_thumbnail);
     return g_test_run();
 }

@@ -62,16 +62,23 @@ static void draw_cells(DvCoveragePage *self, const DvCanvas *canvas, DvBox box)
                                                       heatmap.chosen.neuron));
 }
 
+static DvNeuronId find(DvCoveragePage *self, double x, double y)
+{
+    DvHeatmap heatmap;
+    return dv_survey_get_heatmap(self->survey, &heatmap) ? dv_heatmap_find(&heatmap, get_layout(self), x, y)
+                                                         : dv_heat_layout_find(get_layout(self), x, y);
+}
+
 static void on_released(DvCoveragePage *self, int presses, double x, double y)
 {
-    const DvNeuronId id = dv_heat_layout_find(get_layout(self), x, y);
+    const DvNeuronId id = find(self, x, y);
     if (id.model >= 0)
         dv_setup_model_choose(self->setup, id);
 }
 
 static gboolean on_tooltip(DvCoveragePage *self, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
 {
-    const DvNeuronId id = dv_heat_layout_find(get_layout(self), x, y);
+    const DvNeuronId id = find(self, x, y);
     g_autofree char *name =
         id.model >= 0 ? dv_narrate_neuron(self->survey->setup->suite, id.model, id.neuron) : NULL;
     gtk_tooltip_set_text(tooltip, name);

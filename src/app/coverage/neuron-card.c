@@ -2,63 +2,17 @@
 
 #include <math.h>
 
+#include "app/best-seeds-view.h"
 #include "coverage/profile.h"
-#include "draw/improve-plots.h"
 #include "draw/narration.h"
-
-enum {
-    COLUMNS = 4,
-    GAP = 5,
-    CAPTION = 16,
-};
 
 struct _DvNeuronCard {
     GtkBox parent;
     GtkLabel *title, *status, *range;
-    GtkWidget *exciters;
+    DvBestSeedsView *exciters;
+    GtkActionable *inspect;
     const DvSurvey *survey;
 };
-
-static DvBox get_tile(DvNeuronCard *self, int place)
-{
-    const DvBox box = dv_widget_get_box(self->exciters);
-    const double side = floor(MIN((box.width + GAP) / COLUMNS - GAP, box.height / 2 - CAPTION));
-    const div_t cell = div(place, COLUMNS);
-    return (DvBox){cell.rem * floor((box.width + GAP) / COLUMNS), cell.quot * (side + CAPTION), side, side};
-}
-
-/* NULL where there is none. */
-static const DvExciter *get_exciter(DvNeuronCard *self, int place)
-{
-    const DvSetup *setup = self->survey->setup;
-    const DvNeuronId id = self->survey->details.neuron;
-    const DvExciter *exciter =
-        id.model < 0
-            ? NULL
-            : &self->survey->census->exciters[setup->suite->models[id.model].first_neuron + id.neuron][place];
-    return exciter && exciter->input >= 0 ? exciter : NULL;
-}
-
-static void draw(DvNeuronCard *self, const DvCanvas *canvas, DvBox box)
-{
-    for (int i = 0; i < DV_N_EXCITERS && get_exciter(self, i); i++) {
-        const DvBox tile = get_tile(self, i);
-        g_autofree char *value = g_strdup_printf("%.3g", get_exciter(self, i)->value);
-        dv_thumbnail_draw(canvas, tile, self->survey->details.exciters[i], get_exciter(self, i)->input);
-        dv_canvas_text(canvas, tile.x + tile.width / 2, tile.y + tile.height + CAPTION / 2.0,
-                       (DvTextStyle){.align = 0.5, .strength = 0.65, .size = 0.92}, value);
-    }
-}
-
-static void on_released(DvNeuronCard *self, int presses, double x, double y)
-{
-    for (int i = 0; i < DV_N_EXCITERS && get_exciter(self, i); i++) {
-        if (!dv_box_contains(get_tile(self, i), x, y))
-            continue;
-        gtk_widget_activate_action(GTK_WIDGET(self), "win.seed", "i", get_exciter(self, i)->input);
-        gtk_widget_activate_action(GTK_WIDGET(self), "win.page", "s", "explore");
-    }
-}
 
 static void show_status(DvNeuronCard *self, const DvSetup *setup)
 {
@@ -69,13 +23,13 @@ static void show_status(DvNeuronCard *self, const DvSetup *setup)
     g_autofree float *shares =
         coverage ? dv_coverage_dup_shares(coverage, rule, setup->chosen.model, layer) : NULL;
     const double share = shares ? shares[setup->chosen.neuron - layer->first_neuron] : 0;
-    const double highest = coverage ? dv_neurons_at(setup->suite, coverage->highest,
-                                                    rule.scale)[model->first_neuron + setup->chosen.neuron]
-                                    : NAN;
-    if (dv_rule_is_plain(rule) && isfinite(highest))
-        dv_label_print(
-            self->status,
-            share > 0 ? _("Covered: it has reached %.3f.") : _("Not covered: it has reached %.3f."), highest);
+    const int neuron = model->first_neuron + setup->chosen.neuron;
+    const double raw = coverage ? dv_neurons_at(setup->suite, coverage->highest, DV_SCALE_NONE)[neuron] : NAN;
+    if (dv_rule_is_plain(rule) && isfinite(raw))
+        dv_label_print(self->status,
+                       share > 0 ? _("Covered. Highest: raw %.3g, scaled %.3f.")
+                                 : _("Not covered. Highest: raw %.3g, scaled %.3f."),
+                       raw, dv_neurons_at(setup->suite, coverage->highest, DV_SCALE_LAYER)[neuron]);
     else
         dv_label_print(self->status,
                        share == 1  ? _("Covered.")
@@ -86,9 +40,8 @@ static void show_status(DvNeuronCard *self, const DvSetup *setup)
     const DvRange *profile = dv_profile_peek(setup->suite, DV_UNIT_CHANNEL);
     const char *lack = self->survey->no_profile;
     if (profile)
-        dv_label_print(self->range, _("Raw, in training: %.3g to %.3g."),
-                       profile[model->first_neuron + setup->chosen.neuron].low,
-                       profile[model->first_neuron + setup->chosen.neuron].high);
+        dv_label_print(self->range, _("Raw, in training: %.3g to %.3g."), profile[neuron].low,
+                       profile[neuron].high);
     else
         dv_label_print(self->range, "%s",
                        !lack                         ? _("Its training range is still to come.")
@@ -106,16 +59,16 @@ static void on_changed(DvNeuronCard *self)
     g_autofree char *name = dv_narrate_neuron(setup->suite, setup->chosen.model, setup->chosen.neuron);
     dv_label_print(self->title, "%s", name);
     show_status(self, setup);
-    gtk_widget_queue_draw(self->exciters);
+    gtk_actionable_set_action_target(self->inspect, "(ii)", setup->chosen.model, setup->chosen.neuron);
 }
 
 void dv_neuron_card_bind(DvNeuronCard *self, DvSurveyModel *model)
 {
     self->survey = dv_survey_model_get(model);
-    dv_widget_set_drawing(self->exciters, G_CALLBACK(draw), self);
+    dv_best_seeds_view_bind(self->exciters, DV_VIEW_MODEL(model), &self->survey->details.best);
     dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
     g_signal_connect_after(self, "map", G_CALLBACK(on_changed), NULL);
 }
 
 DV_DEFINE_VIEW(DvNeuronCard, dv_neuron_card, GTK_TYPE_BOX, "neuron-card", NULL,
-               (title, status, range, exciters), (on_released), ())
+               (title, status, range, exciters, inspect), (), (dv_best_seeds_view))

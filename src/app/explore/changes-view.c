@@ -11,13 +11,24 @@ struct _DvChangesView {
     const DvTimeline *timeline;
     double first;
     int last, seed;
+    bool shows_pinned;
 };
+
+/* NULL if there is no table to show. */
+static const DvFrame *get_frame(const DvChangesView *self)
+{
+    const DvTimeline *timeline = self->timeline;
+    if (!timeline->setup->suite->features || (self->shows_pinned && !timeline->pinned))
+        return NULL;
+    return self->shows_pinned ? dv_frames_get_last(timeline->pinned) : dv_timeline_get_shown(timeline);
+}
 
 static void draw(DvChangesView *self, const DvCanvas *canvas, DvBox box)
 {
-    const DvFrame *frame = dv_timeline_get_shown(self->timeline);
-    if (frame->suite->features)
-        self->last = dv_plate_draw_features(canvas, box, frame, (int)self->first);
+    const DvFrame *frame = get_frame(self);
+    if (frame)
+        self->last = (self->shows_pinned ? dv_plate_draw_pinned_features
+                                         : dv_plate_draw_features)(canvas, box, frame, (int)self->first);
 }
 
 static gboolean on_scroll(DvChangesView *self, double across, double down)
@@ -37,8 +48,8 @@ static gboolean on_key(DvChangesView *self, guint key)
 
 static void on_changed(DvChangesView *self)
 {
-    const DvFrame *frame = dv_timeline_get_shown(self->timeline);
-    if (!frame->suite->features)
+    const DvFrame *frame = get_frame(self);
+    if (!frame)
         return;
     if (frame->ascent->seed_index != self->seed)
         self->first = 0;
@@ -48,8 +59,9 @@ static void on_changed(DvChangesView *self)
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
-void dv_changes_view_bind(DvChangesView *self, DvTimelineModel *model)
+void dv_changes_view_bind(DvChangesView *self, DvTimelineModel *model, bool shows_pinned)
 {
+    self->shows_pinned = shows_pinned;
     dv_widget_listen(GTK_WIDGET(self), gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_VERTICAL),
                      "scroll", G_CALLBACK(on_scroll), NULL);
     dv_widget_listen(GTK_WIDGET(self), gtk_event_controller_key_new(), "key-pressed", G_CALLBACK(on_key),

@@ -6,4 +6,4 @@
 
 G_DECLARE_FINAL_TYPE(DvChangesView, dv_changes_view, DV, CHANGES_VIEW, GtkDrawingArea)
 
-void dv_changes_view_bind(DvChangesView *self, DvTimelineModel *model);
+void dv_changes_view_bind(DvChangesView *self, DvTimelineModel *model, bool shows_pinned);

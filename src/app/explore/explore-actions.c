@@ -166,6 +166,10 @@ void dv_explore_actions_add(GtkWindow *window)
         g_signal_connect(action, "change-state", G_CALLBACK(on_setting), window);
         g_action_map_add_action(G_ACTION_MAP(window), G_ACTION(action));
     }
+    dv_network_actions_add(window);
     dv_shell_watch(window, G_CALLBACK(on_changed));
+    dv_picture_actions_add(window);
     dv_lens_actions_add(window);
+    dv_history_actions_add(window);
+    dv_inspector_actions_add(window);
 }

@@ -1,5 +1,6 @@
 #include "app/explore/explore-page.h"
 
+#include "app/explore/inspector.h"
 #include "app/explore/seed-picker.h"
 #include "app/explore/stage.h"
 #include "app/explore/transport.h"
@@ -8,7 +9,8 @@
 
 struct _DvExplorePage {
     GtkBox parent;
-    GtkWidget *side;
+    GtkWidget *side, *settings, *neuron_tab;
+    DvInspector *inspector;
     GtkBox *first, *advanced;
     DvSeedPicker *seeds;
     DvStage *stage;
@@ -49,8 +51,14 @@ static void on_expanded(DvExplorePage *self)
 static void on_changed(DvExplorePage *self)
 {
     const DvLensKind *lens = self->explore->lens;
-    gtk_widget_set_visible(self->side, !dv_playback_model_get(self->explore->playback)->presenting &&
-                                           lens != &dv_toy_lens_kind);
+    const DvInspection *inspection = dv_inspector_model_get(self->explore->inspector);
+    const bool inspects = dv_inspection_is_in_sidebar(inspection);
+    gtk_widget_set_visible(self->side,
+                           inspects || (!dv_playback_model_get(self->explore->playback)->presenting &&
+                                        lens != &dv_toy_lens_kind && !self->explore->enlarged));
+    gtk_widget_set_visible(self->settings, !inspects);
+    gtk_widget_set_visible(GTK_WIDGET(self->inspector), inspects);
+    gtk_widget_set_visible(self->neuron_tab, !inspection->is_docked);
     gtk_widget_set_visible(GTK_WIDGET(self->transport), !lens->leaves_timeline);
 }
 
@@ -61,11 +69,13 @@ GtkWidget *dv_explore_page_new(DvExploreModel *model)
     add_rows(self, DV_SHOWN_FIRST);
     dv_seed_picker_bind(self->seeds, self->explore->timeline);
     dv_stage_bind(self->stage, model);
-    dv_transport_bind(self->transport, self->explore->timeline, self->explore->playback);
+    dv_transport_bind(self->transport, self->explore);
+    dv_inspector_bind(self->inspector, self->explore->inspector, self->explore->timeline, false);
+    dv_view_model_watch(DV_VIEW_MODEL(self->explore->inspector), G_CALLBACK(on_changed), self);
     dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
     return GTK_WIDGET(self);
 }
 
 DV_DEFINE_VIEW(DvExplorePage, dv_explore_page, GTK_TYPE_BOX, "explore-page", NULL,
-               (side, first, advanced, seeds, stage, transport), (on_expanded),
-               (dv_seed_picker, dv_stage, dv_transport))
+               (side, settings, neuron_tab, inspector, first, advanced, seeds, stage, transport),
+               (on_expanded), (dv_inspector, dv_seed_picker, dv_stage, dv_transport))

@@ -6,5 +6,5 @@
 
 G_DECLARE_FINAL_TYPE(DvHeatmapView, dv_heatmap_view, DV, HEATMAP_VIEW, GtkBox)
 
-/* While `inspector` is not on screen, a click opens one in a popover. It must outlive the view's use. */
+/* The chosen neuron is marked while `inspector` is on screen. It must outlive the view's use. */
 void dv_heatmap_view_bind(DvHeatmapView *self, DvExploreModel *model, GtkWidget *inspector);

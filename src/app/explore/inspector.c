@@ -1,215 +1,113 @@
 #include "app/explore/inspector.h"
 
-#include <math.h>
-
+#include "app/best-seeds-view.h"
 #include "app/explore/chart-view.h"
-#include "coverage/profile.h"
-#include "draw/map-grid.h"
+#include "app/explore/feature-map-view.h"
 #include "draw/narration.h"
-#include "draw/picture.h"
-#include "search/strategy/maxplore-target.h"
+
+#define TWO_ROWS_OF_SEEDS 188
 
 struct _DvInspector {
     GtkBox parent;
-    GtkLabel *title, *status, *caption, *change_caption, *hint;
-    GtkDrawingArea *map, *change;
+    GtkLabel *title, *values, *status, *best_title;
+    GtkWidget *portrait, *no_map, *stop;
+    GtkProgressBar *progress;
+    DvBestSeedsView *best;
+    DvFeatureMapView *map;
     DvChartView *chart;
     GtkToggleButton *push;
-    GtkWidget *maximise;
-    DvTimelineModel *model;
+    DvInspectorModel *model;
     const DvInspection *shown;
-    int element; /* That the keys have chosen */
-    bool tall;
+    const DvPortrait *detects;
+    guint edition; /* Of the portrait, as it was last drawn */
+    bool docked;
 };
 
-static const DvLayer *get_layer(const DvInspection *shown)
+/* ---- What it detects ---- */
+
+static void draw_portrait(DvInspector *self, const DvCanvas *canvas, DvBox box)
 {
-    return dv_layers_locate(shown->suite->models[shown->neuron.model].layers, shown->neuron.neuron);
+    if (self->detects->plot.suite)
+        dv_portrait_draw(&self->detects->plot, canvas, box);
 }
 
-static DvMapGrid get_grid(const DvInspection *shown)
+static gboolean on_portrait_tooltip(DvInspector *self, int x, int y, gboolean by_keyboard,
+                                    GtkTooltip *tooltip)
 {
-    const DvModel *model = &shown->suite->models[shown->neuron.model];
-    return dv_map_grid_make(get_layer(shown)->shape, model->graph->nodes[model->own_input].shape);
-}
-
-static DvBox place_element(const DvInspection *shown, DvBox picture, int element)
-{
-    const DvMapGrid grid = get_grid(shown);
-    return dv_picture_place(grid.shape, picture, dv_map_grid_get_cell(grid, element));
-}
-
-/* Returns the picture's box. */
-static DvBox draw_values(const DvCanvas *canvas, DvBox room, const DvInspection *shown, const float *values,
-                         DvRamp ramp, double reach)
-{
-    const DvMapGrid grid = get_grid(shown);
-    const DvBox picture = dv_picture_fit(grid.shape, room);
-    g_autofree float *cells = dv_map_grid_spread(grid, values);
-    dv_picture_draw_map(canvas, picture, grid.shape, cells, ramp, reach);
-    return picture;
-}
-
-static DvRange measure_map(const DvInspection *shown)
-{
-    DvRange range = {shown->map[0], shown->map[0]};
-    for (int p = 0; p < dv_shape_positions(get_layer(shown)->shape); p++)
-        range = (DvRange){fminf(range.low, shown->map[p]), fmaxf(range.high, shown->map[p])};
-    return range;
-}
-
-/* Rings the elements that are above their training range, and frames those that are being pushed. */
-static void mark_elements(const DvCanvas *canvas, DvBox box, const DvInspection *shown)
-{
-    const DvLayer *layer = get_layer(shown);
-    const DvShape shape = layer->shape;
-    const int channel = shown->neuron.neuron - layer->first_neuron;
-    const DvAscent *ascent = dv_timeline_get_shown(shown->timeline)->ascent;
-    const DvTally *hits = dv_tally_under(ascent->hits, DV_RULE_SNAC_BY_ELEMENT);
-    for (int p = 0; hits && p < dv_shape_positions(shape); p++) {
-        const DvBox cell = place_element(shown, box, p);
-        if (!dv_tally_has(hits, shown->neuron.model,
-                          layer->first_element + (gint64)p * shape.channels + channel))
-            continue;
-        cairo_new_sub_path(canvas->cr);
-        cairo_arc(canvas->cr, cell.x + cell.width / 2, cell.y + cell.height / 2, MAX(cell.width / 4, 1.2), 0,
-                  2 * G_PI);
-    }
-    dv_canvas_set_color(canvas, (DvColor){1, 1, 1, 1});
-    cairo_fill_preserve(canvas->cr);
-    dv_canvas_set_color(canvas, (DvColor){0, 0, 0, 1});
-    cairo_set_line_width(canvas->cr, 0.8);
-    cairo_stroke(canvas->cr);
-
-    const DvMaxploreTarget *target = dv_maxplore_target_peek(ascent);
-    for (int i = 0; target && target->layer == layer && target->channel == channel && i < target->count; i++)
-        dv_picture_draw_outline(canvas, dv_box_inset(place_element(shown, box, target->positions[i]), -1),
-                                false);
-}
-
-static char *describe_element(const DvInspection *shown, int element)
-{
-    const DvLayer *layer = get_layer(shown);
-    const DvRange *profile = dv_profile_peek(shown->suite, DV_UNIT_ELEMENT);
-    GString *text = g_string_new(NULL);
-    g_string_printf(text, _("Element %d: %.3g. Click to maximise it."), element, shown->map[element]);
-    if (profile) {
-        const DvRange range = dv_profile_at(
-            profile, &shown->suite->models[shown->neuron.model], layer,
-            DV_UNIT_ELEMENT)[element * layer->shape.channels + shown->neuron.neuron - layer->first_neuron];
-        g_string_append_printf(text, _("\nIn training: %.3g to %.3g. A dot marks what is above its own."),
-                               range.low, range.high);
-    }
-    return g_string_free(text, FALSE);
-}
-
-static void draw_map(DvInspector *self, const DvCanvas *canvas, DvBox box)
-{
-    const DvInspection *shown = self->shown;
-    if (!shown->map)
-        return;
-    const DvShape shape = get_layer(shown)->shape;
-    const DvRange range = measure_map(shown);
-    const DvBox picture =
-        draw_values(canvas, box, shown, shown->map, range.low < 0 ? DV_RAMP_CHANGE : DV_RAMP_VALUE,
-                    fmaxf(-range.low, range.high));
-    mark_elements(canvas, picture, shown);
-
-    const int element = self->element % dv_shape_positions(shape);
-    const bool has_focus = gtk_widget_has_visible_focus(GTK_WIDGET(self->map));
-    if (has_focus)
-        dv_picture_draw_outline(canvas, place_element(shown, picture, element), true);
-    dv_canvas_summarise(canvas, has_focus ? describe_element(shown, element)
-                                          : g_strdup(gtk_label_get_text(self->caption)));
-}
-
-/* -1 beside the map. */
-static int find_element(DvInspector *self, double x, double y)
-{
-    const DvInspection *shown = self->shown;
-    if (!shown->map)
-        return -1;
-    const DvMapGrid grid = get_grid(shown);
-    const DvBox box = dv_picture_fit(grid.shape, dv_widget_get_box(GTK_WIDGET(self->map)));
-    return dv_map_grid_find(grid, (int)floor((x - box.x) / box.width * grid.shape.width),
-                            (int)floor((y - box.y) / box.height * grid.shape.height));
-}
-
-static void on_map_clicked(DvInspector *self, int presses, double x, double y)
-{
-    if (find_element(self, x, y) >= 0)
-        dv_timeline_model_maximise(self->model, find_element(self, x, y));
-}
-
-static gboolean on_map_tooltip(DvInspector *self, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
-{
-    const int element = find_element(self, x, y);
-    g_autofree char *text = element >= 0 ? describe_element(self->shown, element) : NULL;
+    const char *text = self->detects->plot.suite
+                           ? dv_portrait_explain(&self->detects->plot, dv_widget_get_box(self->portrait),
+                                                 dv_widget_get_em(self->portrait), x, y)
+                           : NULL;
     gtk_tooltip_set_text(tooltip, text);
     return text != NULL;
 }
 
-static gboolean on_map_key(DvInspector *self, guint key)
+static void show_best_title(DvInspector *self)
 {
-    const DvInspection *shown = self->shown;
-    int dx = 0;
-    int dy = 0;
-    if (!shown->map || !(dv_key_get_arrow(key, &dx, &dy) || key == GDK_KEY_Return))
-        return GDK_EVENT_PROPAGATE;
-    const DvMapGrid grid = get_grid(shown);
-    self->element %= grid.positions;
-    const DvRect at = dv_map_grid_get_cell(grid, self->element);
-    const int next = dv_map_grid_find(grid, at.x + dx, at.y + dy);
-    self->element = next >= 0 ? next : self->element;
-    gtk_widget_queue_draw(GTK_WIDGET(self->map));
-    if (key == GDK_KEY_Return)
-        dv_timeline_model_maximise(self->model, self->element);
-    return GDK_EVENT_STOP;
+    const int ranked = dv_exciters_model_get(self->detects->exciters)->n_ranked;
+    const int all = dv_seeds_count(self->shown->timeline->setup->seeds);
+    const char *failure = dv_view_model_get_failure(DV_VIEW_MODEL(self->detects->exciters));
+    if (failure)
+        dv_label_print(self->best_title, "%s", failure);
+    else if (ranked < all)
+        dv_label_print(self->best_title, _("Best of the first %d of %d seeds, by raw value"), ranked, all);
+    else
+        dv_label_print(self->best_title, "%s", _("Seeds that excite it most, by raw value"));
 }
 
-static float measure_change(const DvInspection *shown)
+static void on_work_changed(DvInspector *self)
 {
-    float reach = 0;
-    for (int p = 0; p < dv_shape_positions(get_layer(shown)->shape); p++)
-        reach = fmaxf(reach, fabsf(shown->map[p] - shown->seed_map[p]));
-    return reach;
+    DvViewModel *portrait = DV_VIEW_MODEL(self->shown->portrait);
+    const bool works =
+        dv_view_model_is_busy(portrait) || dv_view_model_is_busy(DV_VIEW_MODEL(self->detects->exciters));
+    if (self->edition != self->detects->edition)
+        gtk_widget_queue_draw(self->portrait);
+    self->edition = self->detects->edition;
+    gtk_widget_set_visible(self->stop, works || self->detects->is_stopped);
+    gtk_widget_set_opacity(GTK_WIDGET(self->progress), dv_view_model_is_busy(portrait));
+    gtk_progress_bar_set_fraction(self->progress, dv_view_model_get_progress(portrait));
+    show_best_title(self);
 }
 
-static void draw_change(DvInspector *self, const DvCanvas *canvas, DvBox box)
-{
-    const DvInspection *shown = self->shown;
-    if (!shown->map)
-        return;
-    const DvShape shape = get_layer(shown)->shape;
-    g_autofree float *change = g_new(float, dv_shape_positions(shape));
-    for (int p = 0; p < dv_shape_positions(shape); p++)
-        change[p] = shown->map[p] - shown->seed_map[p];
-    draw_values(canvas, box, shown, change, DV_RAMP_CHANGE, measure_change(shown));
-    dv_canvas_summarise(canvas, g_strdup(gtk_label_get_text(self->change_caption)));
-}
+/* ---- What it does on this input ---- */
 
-static void show_status(DvInspector *self, const DvInspection *shown)
+static void show_values(DvInspector *self, const DvInspection *shown)
 {
     const DvFrame *frame = dv_timeline_get_shown(shown->timeline);
     const DvCoverageRule rule = dv_setup_get_rule(shown->timeline->setup);
     const int neuron = shown->suite->models[shown->neuron.model].first_neuron + shown->neuron.neuron;
-    const double value = dv_neurons_at(shown->suite, frame->ascent->neurons, rule.scale)[neuron];
+    const float *neurons = frame->ascent->neurons;
+    dv_label_print(self->values, _("Raw value %.3f · scaled %.3f"),
+                   dv_neurons_at(shown->suite, neurons, DV_SCALE_NONE)[neuron],
+                   dv_neurons_at(shown->suite, neurons, DV_SCALE_LAYER)[neuron]);
     if (!dv_rule_is_plain(rule)) {
-        const DvLayer *layer = get_layer(shown);
+        const DvLayer *layer = shown->layer;
         g_autofree float *hits = g_new0(float, layer->shape.channels);
         if (dv_tally_under(frame->ascent->hits, rule))
             dv_tally_count_channels(frame->ascent->hits, NULL, shown->neuron.model, layer, hits);
-        const float hit = hits[shown->neuron.neuron - layer->first_neuron];
-        dv_label_print(self->status, _("Value %.3f. Covers %.0f of %.0f."), value, hit,
+        dv_label_print(self->status, _("Covers %.0f of %.0f"),
+                       hits[shown->neuron.neuron - layer->first_neuron],
                        (double)dv_rule_count_in_layer(rule, layer) / layer->shape.channels);
     } else if (dv_coverage_covers(frame->coverage, rule, neuron))
-        dv_label_print(self->status, _("Value %.3f. Covered by seed %d."), value,
+        dv_label_print(self->status, _("Covered by seed %d"),
                        frame->coverage->sources[rule.scale * shown->suite->n_neurons + neuron]);
     else
-        dv_label_print(self->status,
-                       value > rule.threshold ? _("Value %.3f. Newly covered.")
-                                              : _("Value %.3f. Not covered yet."),
-                       value);
+        dv_label_print(self->status, "%s",
+                       dv_neuron_exceeds(shown->suite, neurons, rule, neuron) ? _("Newly covered")
+                                                                              : _("Not covered"));
+}
+
+static void show_push(DvInspector *self, const DvInspection *shown)
+{
+    const DvStepParams *params = &shown->timeline->setup->params;
+    const bool is_boundary = !dv_settings_use_oracle(&params->settings);
+    gtk_toggle_button_set_active(self->push, params->pins[shown->neuron.model] == shown->neuron.neuron);
+    gtk_widget_set_sensitive(GTK_WIDGET(self->push), !is_boundary);
+    gtk_button_set_label(GTK_BUTTON(self->push), is_boundary || params->settings.lambda2 > 0
+                                                     ? _("Target This Neuron")
+                                                     : _("Target This Neuron (Needs λ2 Above 0)"));
+    gtk_widget_set_tooltip_text(GTK_WIDGET(self->push), is_boundary ? _("A click on an element maximises it.")
+                                                                    : _("λ2 sets how hard it is pushed."));
 }
 
 static void on_changed(DvInspector *self)
@@ -221,34 +119,11 @@ static void on_changed(DvInspector *self)
 
     g_autofree char *name = dv_narrate_neuron(shown->suite, shown->neuron.model, shown->neuron.neuron);
     dv_label_print(self->title, "%s", name);
-    show_status(self, shown);
-    gtk_toggle_button_set_active(self->push, shown->timeline->setup->params.pins[shown->neuron.model] ==
-                                                 shown->neuron.neuron);
-    const bool is_boundary = !dv_settings_use_oracle(&shown->timeline->setup->params.settings);
-    gtk_widget_set_sensitive(GTK_WIDGET(self->push), !is_boundary);
-    dv_label_print(self->hint, "%s",
-                   is_boundary ? _("A click on an element maximises it.")
-                   : shown->timeline->setup->params.settings.lambda2 > 0
-                       ? _("λ2 sets how hard it is pushed.")
-                       : _("Nothing is pushed while λ2 is 0."));
-
-    const DvShape shape = get_layer(shown)->shape;
-    gtk_widget_set_visible(GTK_WIDGET(self->map), dv_shape_positions(shape) > 1);
-    gtk_widget_set_visible(self->maximise, dv_shape_positions(shape) == 1);
-    gtk_widget_set_visible(GTK_WIDGET(self->change), self->tall && dv_shape_positions(shape) > 1);
-    gtk_widget_queue_draw(GTK_WIDGET(self->map));
-    gtk_widget_queue_draw(GTK_WIDGET(self->change));
-    if (shown->map)
-        dv_label_print(self->change_caption, _("Its change since the seed, up to ±%.2f"),
-                       measure_change(shown));
-    if (shown->map && get_grid(shown).n_leading > 0)
-        dv_label_print(self->caption, _("%d tokens, from %.2f to %.2f"), dv_shape_positions(shape),
-                       measure_map(shown).low, measure_map(shown).high);
-    else if (shown->map && dv_shape_positions(shape) > 1)
-        dv_label_print(self->caption, _("Feature map, %d×%d, from %.2f to %.2f"), get_grid(shown).shape.width,
-                       get_grid(shown).shape.height, measure_map(shown).low, measure_map(shown).high);
-    else if (shown->map)
-        dv_label_print(self->caption, _("A single unit, whose output is %.3f"), shown->map[0]);
+    gtk_widget_set_tooltip_text(GTK_WIDGET(self->title), name);
+    show_values(self, shown);
+    show_push(self, shown);
+    gtk_widget_set_visible(GTK_WIDGET(self->map), dv_shape_positions(shown->layer->shape) > 1);
+    gtk_widget_set_visible(self->no_map, dv_shape_positions(shown->layer->shape) == 1);
 }
 
 static void on_pushed(DvInspector *self)
@@ -258,18 +133,37 @@ static void on_pushed(DvInspector *self)
                        gtk_toggle_button_get_active(self->push) ? chosen.neuron : DV_NO_NEURON);
 }
 
-void dv_inspector_bind(DvInspector *self, DvInspectorModel *model, DvTimelineModel *timeline, bool tall)
+static void on_mapping(DvInspector *self)
 {
-    self->model = timeline;
+    dv_inspector_model_set_mapped(self->model, self->docked, gtk_widget_get_mapped(GTK_WIDGET(self)));
+}
+
+void dv_inspector_bind(DvInspector *self, DvInspectorModel *model, DvTimelineModel *timeline, bool docked)
+{
+    const DvSuite *suite = dv_timeline_model_get(timeline)->setup->suite;
+    self->model = model;
     self->shown = dv_inspector_model_get(model);
-    self->tall = tall;
-    dv_widget_set_drawing(self->change, G_CALLBACK(draw_change), self);
-    dv_widget_set_drawing(self->map, G_CALLBACK(draw_map), self);
+    self->detects = dv_portrait_model_get(self->shown->portrait);
+    self->docked = docked;
+    gtk_drawing_area_set_content_height(
+        GTK_DRAWING_AREA(self->portrait),
+        (int)dv_portrait_get_height(suite, DV_INSPECTOR_CONTENT_WIDTH, dv_widget_get_em(self->portrait)));
+    gtk_widget_set_vexpand(self->portrait, suite->features != NULL);
+    gtk_widget_set_size_request(self->portrait, DV_INSPECTOR_CONTENT_WIDTH, -1);
+    gtk_widget_set_size_request(GTK_WIDGET(self->best), -1,
+                                docked && !suite->features ? TWO_ROWS_OF_SEEDS : -1);
+    dv_widget_set_drawing(self->portrait, G_CALLBACK(draw_portrait), self);
+    dv_best_seeds_view_bind(self->best, DV_VIEW_MODEL(self->detects->exciters),
+                            dv_exciters_model_get(self->detects->exciters));
+    dv_feature_map_view_bind(self->map, model, timeline);
     dv_chart_view_bind(self->chart, DV_VIEW_MODEL(timeline), dv_chart_of_neuron, timeline);
+    dv_view_model_watch(DV_VIEW_MODEL(self->shown->portrait), G_CALLBACK(on_work_changed), self);
+    dv_view_model_watch(DV_VIEW_MODEL(self->detects->exciters), G_CALLBACK(on_work_changed), self);
     dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
-    g_signal_connect_after(self, "map", G_CALLBACK(on_changed), NULL);
+    g_signal_connect_after(self, "map", G_CALLBACK(on_mapping), NULL);
+    g_signal_connect_after(self, "unmap", G_CALLBACK(on_mapping), NULL);
 }
 
 DV_DEFINE_VIEW(DvInspector, dv_inspector, GTK_TYPE_BOX, "inspector", NULL,
-               (title, status, map, caption, change, change_caption, chart, push, hint, maximise),
-               (on_map_clicked, on_map_key, on_map_tooltip, on_pushed), (dv_chart_view))
+               (title, values, status, stop, progress, portrait, best_title, best, map, no_map, chart, push),
+               (on_portrait_tooltip, on_pushed), (dv_best_seeds_view, dv_chart_view, dv_feature_map_view))

@@ -1,4 +1,4 @@
-/* One neuron in depth: its feature map, its value by step, and a button to push it. */
+/* One neuron in depth: what it detects, what it does on this input, and a button to push it. */
 #pragma once
 
 #include "app/model/inspector-model.h"
@@ -6,5 +6,8 @@
 
 G_DECLARE_FINAL_TYPE(DvInspector, dv_inspector, DV, INSPECTOR, GtkBox)
 
-/* A tall inspector fills a column, and shows the map's change too. */
-void dv_inspector_bind(DvInspector *self, DvInspectorModel *model, DvTimelineModel *timeline, bool tall);
+/* Without its padding. */
+#define DV_INSPECTOR_CONTENT_WIDTH 328
+
+/* One that is `docked` stands on the stage, and the other in the sidebar. */
+void dv_inspector_bind(DvInspector *self, DvInspectorModel *model, DvTimelineModel *timeline, bool docked);

@@ -32,11 +32,14 @@ static gboolean on_key_last(GtkEventController *controller, guint key, guint cod
     static const struct {
         guint key;
         const char *action, *target;
-        bool slowly, presenting; /* It holds only then */
+        bool slowly, presenting, overview, enlarged; /* It holds only then */
     } keys[] = {
         {GDK_KEY_Right, "next-phase", .slowly = true},
         {GDK_KEY_Left, "previous-phase", .slowly = true},
+        {GDK_KEY_Escape, "enlarge", .enlarged = true},
         {GDK_KEY_Escape, "present", .presenting = true},
+        {GDK_KEY_Escape, "sidebar", .target = "settings"},
+        {GDK_KEY_i, "sidebar", .target = "neuron"},
         {GDK_KEY_space, .action = "toggle-play"},
         {GDK_KEY_Right, .action = "step"},
         {GDK_KEY_Left, .action = "step-back"},
@@ -44,6 +47,18 @@ static gboolean on_key_last(GtkEventController *controller, guint key, guint cod
         {GDK_KEY_p, .action = "previous-seed"},
         {GDK_KEY_r, .action = "restart"},
         {GDK_KEY_a, .action = "demonstrate"},
+        {GDK_KEY_k, .action = "pin"},
+        {GDK_KEY_u, .action = "unpin"},
+        {GDK_KEY_f, .action = "enlarge"},
+        {GDK_KEY_plus, "zoom-in", .overview = true},
+        {GDK_KEY_equal, "zoom-in", .overview = true},
+        {GDK_KEY_KP_Add, "zoom-in", .overview = true},
+        {GDK_KEY_minus, "zoom-out", .overview = true},
+        {GDK_KEY_KP_Subtract, "zoom-out", .overview = true},
+        {GDK_KEY_0, "zoom-reset", .overview = true},
+        {GDK_KEY_w, "wipe", .overview = true},
+        {GDK_KEY_b, "blink", .overview = true},
+        {GDK_KEY_x, "amplify-more", .overview = true},
         {GDK_KEY_Page_Down, .action = "tour-next"},
         {GDK_KEY_Page_Up, .action = "tour-back"},
         {GDK_KEY_1, "lens", .target = "overview"},
@@ -51,12 +66,15 @@ static gboolean on_key_last(GtkEventController *controller, guint key, guint cod
         {GDK_KEY_3, "lens", .target = "map"},
         {GDK_KEY_4, "lens", .target = "draw"},
         {GDK_KEY_5, "lens", .target = "why"},
+        {GDK_KEY_6, "lens", .target = "network"},
     };
     GtkWindow *window = GTK_WINDOW(gtk_event_controller_get_widget(controller));
     const DvExplore *explore = dv_explore_model_get(dv_shell_get_parts(window)->explore);
     for (gsize i = 0; applies(controller, page, modifiers) && i < G_N_ELEMENTS(keys); i++) {
         if (keys[i].key == gdk_keyval_to_lower(key) &&
             (!keys[i].slowly || explore->lens == &dv_slowly_lens_kind) &&
+            (!keys[i].overview || explore->lens == &dv_overview_lens_kind) &&
+            (!keys[i].enlarged || explore->enlarged) &&
             (!keys[i].presenting || dv_playback_model_get(explore->playback)->presenting)) {
             g_action_group_activate_action(G_ACTION_GROUP(window), keys[i].action,
                                            keys[i].target ? g_variant_new_string(keys[i].target) : NULL);

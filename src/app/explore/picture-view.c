@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "app/explore/picture-gestures.h"
 #include "draw/picture.h"
 #include "io/mask.h"
 #include "search/constraint/occlusion.h"
@@ -21,27 +22,47 @@ typedef enum {
     EDGE_ALL = 15,
 } Edges;
 
+typedef struct Drag Drag;
+
 struct _DvPictureView {
     GtkDrawingArea parent;
-    DvTimelineModel *model;
     const DvTimeline *timeline;
     const DvSetup *setup;
+    DvViewerModel *viewer;
+    const DvViewing *viewing;
     DvPictureKind kind;
+
+    const Drag *drag; /* That is under way, or NULL */
+    guint button;
+    double start_x, start_y, x, y; /* Where it began and last was, in the widget */
     Edges held;
     DvRect held_rect; /* As it was when the drag began */
     guint8 *stroke;   /* The mask during a drag */
-    double x, y;      /* Where the brush last was, in the picture's pixels */
 };
 
-static DvBox get_picture(DvPictureView *self)
+/* One thing that a drag can do. Only `move` is needed. */
+struct Drag {
+    void (*begin)(DvPictureView *self);
+    void (*move)(DvPictureView *self, double x, double y);
+    void (*end)(DvPictureView *self);
+};
+
+static DvBox get_frame(DvPictureView *self)
 {
     return dv_plate_fit(self->setup->suite->input, dv_widget_get_box(GTK_WIDGET(self)),
                         dv_widget_get_em(GTK_WIDGET(self)));
 }
 
+/* The whole of it, which under a zoom reaches beyond the frame. */
+static DvBox get_picture(DvPictureView *self)
+{
+    return dv_viewport_place(self->viewing->viewport, get_frame(self));
+}
+
 static bool get_rect(DvPictureView *self, DvRect *rect)
 {
-    if (self->kind == DV_PICTURE_SEED)
+    const bool compares = self->kind == DV_PICTURE_NOW && self->viewing->comparing != DV_COMPARE_NOT;
+    if (self->kind == DV_PICTURE_SEED || self->kind == DV_PICTURE_PINNED || compares)
         return false;
 
     /* The difference shows the rectangle that made it, and the input the one that the next step will use. */
@@ -71,16 +92,29 @@ static guint8 *dup_mask(const DvSetup *setup)
 
 static void draw(DvPictureView *self, const DvCanvas *canvas, DvBox box)
 {
-    if (self->setup->suite->features)
+    const bool is_pinned = self->kind == DV_PICTURE_PINNED;
+    const GPtrArray *frames = is_pinned ? self->timeline->pinned : self->timeline->frames;
+    if (self->setup->suite->features || !frames)
         return;
-    DvBox outline;
-    dv_plate_draw(canvas, get_picture(self), self->kind, self->timeline->frames, self->timeline->position);
+    const DvPlate plate = {self->kind, frames, is_pinned ? (int)frames->len - 1 : self->timeline->position,
+                           *self->viewing, get_frame(self)};
+    dv_plate_draw_picture(&plate, canvas);
+
     g_autofree guint8 *mask = self->kind == DV_PICTURE_SEED ? dup_mask(self->setup) : NULL;
-    if (self->stroke || mask)
+    if (self->stroke || mask) {
+        dv_canvas_clip(canvas, plate.frame, 0);
         dv_picture_draw_mask(canvas, get_picture(self), self->setup->suite->input,
                              self->stroke ? self->stroke : mask);
-    if (dv_picture_view_get_outline(self, &outline))
+        cairo_restore(canvas->cr);
+    }
+    DvBox outline;
+    if (dv_picture_view_get_outline(self, &outline)) {
+        /* While the whole shows, the handles may stand in the margin. */
+        dv_canvas_clip(canvas, self->viewing->viewport.zoom > 1 ? dv_box_inset(plate.frame, -2) : box, 0);
         dv_picture_draw_outline(canvas, outline, self->kind == DV_PICTURE_NOW);
+        cairo_restore(canvas->cr);
+    }
+    dv_plate_draw_words(&plate, canvas);
 }
 
 /* ---- Dragging the rectangle ---- */
@@ -88,7 +122,9 @@ static void draw(DvPictureView *self, const DvCanvas *canvas, DvBox box)
 static Edges find_edges(DvPictureView *self, double x, double y)
 {
     DvBox box;
-    if (!dv_picture_view_get_outline(self, &box) || !dv_box_contains(dv_box_inset(box, -GRIP), x, y))
+    if (self->kind != DV_PICTURE_NOW || !dv_picture_view_get_outline(self, &box) ||
+        !dv_box_contains(dv_box_inset(box, -GRIP), x, y) ||
+        !dv_box_contains(dv_box_inset(get_frame(self), -GRIP), x, y))
         return 0;
 
     /* The middle of even the smallest rectangle moves it. */
@@ -98,26 +134,9 @@ static Edges find_edges(DvPictureView *self, double x, double y)
     return edges ? edges : EDGE_ALL;
 }
 
-static void on_motion(DvPictureView *self, double x, double y)
+static void hold_rect(DvPictureView *self)
 {
-    static const char *const cursors[EDGE_ALL + 1] = {
-        [EDGE_LEFT] = "ew-resize",
-        [EDGE_RIGHT] = "ew-resize",
-        [EDGE_TOP] = "ns-resize",
-        [EDGE_BOTTOM] = "ns-resize",
-        [EDGE_LEFT | EDGE_TOP] = "nwse-resize",
-        [EDGE_RIGHT | EDGE_BOTTOM] = "nwse-resize",
-        [EDGE_LEFT | EDGE_BOTTOM] = "nesw-resize",
-        [EDGE_RIGHT | EDGE_TOP] = "nesw-resize",
-        [EDGE_ALL] = "move",
-    };
-    gtk_widget_set_cursor_from_name(GTK_WIDGET(self),
-                                    cursors[self->held ? self->held : find_edges(self, x, y)]);
-}
-
-static void on_drag_begin(DvPictureView *self, double x, double y)
-{
-    self->held = get_rect(self, &self->held_rect) ? find_edges(self, x, y) : 0;
+    self->held = get_rect(self, &self->held_rect) ? find_edges(self, self->x, self->y) : 0;
 }
 
 static void drag_along(int *start, int *length, int room, int by, bool holds_start, bool holds_end)
@@ -129,10 +148,10 @@ static void drag_along(int *start, int *length, int room, int by, bool holds_sta
         *length = (holds_end ? CLAMP(end + by, *start + 1, room) : end) - *start;
 }
 
-static void on_drag_update(DvPictureView *self, double dx, double dy)
+static void move_rect(DvPictureView *self, double x, double y)
 {
-    if (!self->held)
-        return;
+    const double dx = x - self->start_x;
+    const double dy = y - self->start_y;
     const DvShape shape = self->setup->suite->input;
     const double zoom = MAX(get_picture(self).width, 1) / shape.width;
     DvRect rect = self->held_rect;
@@ -151,83 +170,152 @@ static void on_drag_update(DvPictureView *self, double dx, double dy)
     dv_setup_model_set_choices(self->timeline->setup_model, &choices);
 }
 
-static void on_drag_end(DvPictureView *self)
-{
-    self->held = 0;
-}
-
 /* ---- Painting the mask. The secondary button paints where nothing may change. ---- */
 
-static bool opens(GtkGestureDrag *drag)
-{
-    return gtk_gesture_single_get_current_button(GTK_GESTURE_SINGLE(drag)) != GDK_BUTTON_SECONDARY;
-}
-
-static void dab(DvPictureView *self, double at_x, double at_y, bool open)
+/* The brush keeps its size on the screen, so a zoom makes it finer. */
+static void dab(DvPictureView *self, double at_x, double at_y)
 {
     const DvShape shape = self->setup->suite->input;
-    const double radius = MAX(BRUSH * MAX(shape.width, shape.height), 0.75);
+    const double radius = MAX(BRUSH * MAX(shape.width, shape.height) / self->viewing->viewport.zoom, 0.75);
     for (int y = MAX(0, (int)(at_y - radius)); y < shape.height && y <= at_y + radius; y++)
         for (int x = MAX(0, (int)(at_x - radius)); x < shape.width && x <= at_x + radius; x++)
             if (hypot(x + 0.5 - at_x, y + 0.5 - at_y) <= radius)
-                self->stroke[y * shape.width + x] = open;
+                self->stroke[y * shape.width + x] = self->button != GDK_BUTTON_SECONDARY;
 }
 
-static void on_paint(DvPictureView *self, double dx, double dy, GtkGestureDrag *drag)
+/* Nothing is painted where the zoom hides it. */
+static void paint(DvPictureView *self, double x, double y)
 {
     const DvBox picture = get_picture(self);
-    double x = 0;
-    double y = 0;
-    gtk_gesture_drag_get_start_point(drag, &x, &y);
-    x = (x + dx - picture.x) * self->setup->suite->input.width / MAX(picture.width, 1);
-    y = (y + dy - picture.y) * self->setup->suite->input.height / MAX(picture.height, 1);
-    const int dabs = 1 + (int)hypot(x - self->x, y - self->y);
-    for (int i = 0; self->stroke && i < dabs; i++)
-        dab(self, x + (self->x - x) * i / dabs, y + (self->y - y) * i / dabs, opens(drag));
-    self->x = x;
-    self->y = y;
+    const DvBox reach =
+        self->viewing->viewport.zoom > 1 ? get_frame(self) : dv_box_inset(picture, -picture.width);
+    const double scale = self->setup->suite->input.width / MAX(picture.width, 1);
+    const int dabs = 1 + (int)(scale * hypot(x - self->x, y - self->y));
+    for (int i = 0; i < dabs; i++) {
+        const double at_x = x + (self->x - x) * i / dabs;
+        const double at_y = y + (self->y - y) * i / dabs;
+        if (dv_box_contains(reach, at_x, at_y))
+            dab(self, scale * (at_x - picture.x), scale * (at_y - picture.y));
+    }
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
 /* The first stroke says where change may be, or with the other button where it may not. */
-static void on_paint_begin(DvPictureView *self, double x, double y, GtkGestureDrag *drag)
+static void begin_painting(DvPictureView *self)
 {
     const gsize size = dv_shape_positions(self->setup->suite->input);
-    g_clear_pointer(&self->stroke, g_free);
-    if (!self->setup->painting)
-        return;
-    on_paint(self, 0, 0, drag); /* With no stroke yet, this only takes the brush there */
     self->stroke = dup_mask(self->setup);
     if (!self->stroke)
-        self->stroke = memset(g_malloc(size), !opens(drag), size);
-    on_paint(self, 0, 0, drag);
+        self->stroke = memset(g_malloc(size), self->button == GDK_BUTTON_SECONDARY, size);
+    paint(self, self->x, self->y);
 }
 
-static void on_paint_end(DvPictureView *self)
+static void end_painting(DvPictureView *self)
 {
     g_autofree guint8 *stroke = g_steal_pointer(&self->stroke);
-    g_autofree char *text = stroke ? dv_mask_encode(stroke, self->setup->suite->input) : NULL;
-    if (text)
-        dv_setup_model_set_text(self->timeline->setup_model, dv_setting_find("mask"), text);
+    g_autofree char *text = dv_mask_encode(stroke, self->setup->suite->input);
+    dv_setup_model_set_text(self->timeline->setup_model, dv_setting_find("mask"), text);
 }
 
-void dv_picture_view_bind(DvPictureView *self, DvTimelineModel *model, DvPictureKind kind)
+/* ---- What a drag does ---- */
+
+static void move_wipe(DvPictureView *self, double x, double y)
 {
-    self->model = model;
+    const DvBox frame = get_frame(self);
+    dv_viewer_model_set_wipe(self->viewer, (x - frame.x) / MAX(frame.width, 1));
+}
+
+static void pan(DvPictureView *self, double x, double y)
+{
+    const DvBox frame = get_frame(self);
+    dv_viewer_model_pan(self->viewer, (x - self->x) / MAX(frame.width, 1),
+                        (y - self->y) / MAX(frame.height, 1));
+}
+
+static const Drag painting = {begin_painting, paint, end_painting};
+static const Drag moving_rect = {hold_rect, .move = move_rect};
+static const Drag wiping = {.move = move_wipe};
+static const Drag panning = {.move = pan};
+
+/* The middle button always pans. While there is nothing to pan, the wipe can be taken anywhere. */
+static const Drag *choose_drag(DvPictureView *self, guint button, double x, double y)
+{
+    const bool is_zoomed = self->viewing->viewport.zoom > 1;
+    if (button == GDK_BUTTON_MIDDLE)
+        return &panning;
+    if (self->kind == DV_PICTURE_SEED && self->setup->painting)
+        return &painting;
+    if (button != GDK_BUTTON_PRIMARY)
+        return NULL;
+    if (self->kind == DV_PICTURE_NOW && self->viewing->comparing == DV_COMPARE_BY_WIPE &&
+        (!is_zoomed || fabs(x - dv_viewing_place_wipe(self->viewing, get_frame(self))) <= 2 * GRIP))
+        return &wiping;
+    return find_edges(self, x, y) ? &moving_rect : is_zoomed ? &panning : NULL;
+}
+
+static void on_motion(DvPictureView *self, double x, double y)
+{
+    static const char *const by_edges[EDGE_ALL + 1] = {
+        [EDGE_LEFT] = "ew-resize",
+        [EDGE_RIGHT] = "ew-resize",
+        [EDGE_TOP] = "ns-resize",
+        [EDGE_BOTTOM] = "ns-resize",
+        [EDGE_LEFT | EDGE_TOP] = "nwse-resize",
+        [EDGE_RIGHT | EDGE_BOTTOM] = "nwse-resize",
+        [EDGE_LEFT | EDGE_BOTTOM] = "nesw-resize",
+        [EDGE_RIGHT | EDGE_TOP] = "nesw-resize",
+        [EDGE_ALL] = "move",
+    };
+    const Drag *drag = self->drag ? self->drag : choose_drag(self, GDK_BUTTON_PRIMARY, x, y);
+    const char *cursor = drag == &moving_rect ? by_edges[self->drag ? self->held : find_edges(self, x, y)]
+                         : drag == &wiping    ? "col-resize"
+                         : drag == &panning   ? "grab"
+                                              : NULL;
+    gtk_widget_set_cursor_from_name(GTK_WIDGET(self), cursor);
+}
+
+static void on_drag_end(DvPictureView *self)
+{
+    const Drag *drag = g_steal_pointer(&self->drag);
+    if (drag && drag->end)
+        drag->end(self);
+}
+
+static void on_drag_begin(DvPictureView *self, double x, double y, GtkGestureSingle *gesture)
+{
+    on_drag_end(self);
+    self->button = gtk_gesture_single_get_current_button(gesture);
+    self->start_x = self->x = x;
+    self->start_y = self->y = y;
+    self->drag = choose_drag(self, self->button, x, y);
+    if (self->drag && self->drag->begin)
+        self->drag->begin(self);
+}
+
+static void on_drag_update(DvPictureView *self, double dx, double dy)
+{
+    if (self->drag)
+        self->drag->move(self, self->start_x + dx, self->start_y + dy);
+    self->x = self->start_x + dx;
+    self->y = self->start_y + dy;
+}
+
+void dv_picture_view_bind(DvPictureView *self, DvTimelineModel *model, DvViewerModel *viewer,
+                          DvPictureKind kind)
+{
+    GtkWidget *widget = GTK_WIDGET(self);
     self->timeline = dv_timeline_model_get(model);
     self->setup = self->timeline->setup;
+    self->viewer = viewer;
+    self->viewing = dv_viewer_model_get(viewer);
     self->kind = kind;
     dv_widget_draw_model(self, G_CALLBACK(draw), self, DV_VIEW_MODEL(model));
-    if (kind == DV_PICTURE_SEED)
-        dv_widget_listen(GTK_WIDGET(self), g_object_new(GTK_TYPE_GESTURE_DRAG, "button", 0, NULL),
-                         "drag-begin", G_CALLBACK(on_paint_begin), "drag-update", G_CALLBACK(on_paint),
-                         "drag-end", G_CALLBACK(on_paint_end), NULL);
-    if (kind != DV_PICTURE_NOW)
-        return;
-    dv_widget_listen(GTK_WIDGET(self), gtk_gesture_drag_new(), "drag-begin", G_CALLBACK(on_drag_begin),
-                     "drag-update", G_CALLBACK(on_drag_update), "drag-end", G_CALLBACK(on_drag_end), NULL);
-    dv_widget_listen(GTK_WIDGET(self), gtk_event_controller_motion_new(), "motion", G_CALLBACK(on_motion),
-                     NULL);
+    dv_view_model_watch(DV_VIEW_MODEL(viewer), G_CALLBACK(gtk_widget_queue_draw), self);
+    dv_picture_gestures_add(widget, viewer, self->setup->suite->input);
+    dv_widget_listen(widget, g_object_new(GTK_TYPE_GESTURE_DRAG, "button", 0, NULL), "drag-begin",
+                     G_CALLBACK(on_drag_begin), "drag-update", G_CALLBACK(on_drag_update), "drag-end",
+                     G_CALLBACK(on_drag_end), NULL);
+    dv_widget_listen(widget, gtk_event_controller_motion_new(), "motion", G_CALLBACK(on_motion), NULL);
 }
 
 static void clear(DvPictureView *self)

@@ -1,11 +1,13 @@
 #include "app/explore/stage.h"
 
-#include "app/explore/changes-view.h"
 #include "app/explore/chart-view.h"
+#include "app/explore/comparison-card.h"
 #include "app/explore/heatmap-view.h"
 #include "app/explore/inspector.h"
-#include "app/explore/picture-view.h"
+#include "app/explore/network/network-view.h"
+#include "app/explore/pictures-card.h"
 #include "app/explore/why-view.h"
+#include "app/model/lenses/network-lens.h"
 #include "app/model/lenses/why-lens.h"
 #include "app/teach/map-view.h"
 #include "app/teach/sketch-pad.h"
@@ -20,28 +22,30 @@ enum {
     LEAST_HEIGHT = 420,
     HEIGHT_FOR_CHARTS = 470,
     WIDTH_FOR_THREE_CHARTS = 900,
-    INSPECTOR_WIDTH = 290,
+    INSPECTOR_WIDTH = DV_INSPECTOR_CONTENT_WIDTH + 24,
     WIDTH_FOR_INSPECTOR = 1380,
     HEIGHT_FOR_INSPECTOR = 740,
-    PICTURE_PADDING = 6, /* Of the card, as in the style sheet */
+    WIDTH_FOR_VERDICTS = 270,
+    WIDTH_FOR_HEATMAPS = 520,
+    HEIGHT_FOR_ROW = 100,
+    HEIGHT_FOR_TWO_ROWS = 250,
 };
 
 struct _DvStage {
     GtkWidget parent;
-    GtkWidget *words, *pictures, *changes_card, *verdicts_card, *heatmaps, *confidence_card, *gains_card,
+    GtkWidget *words, *pictures, *comparison, *verdicts_card, *heatmaps, *confidence_card, *gains_card,
         *coverage_card, *inspector, *slowly, *map_card, *pad, *toy, *draw;
     DvMapView *map;
+    DvNetworkView *network;
     DvWhyView *why;
     GtkLabel *headline, *detail;
-    DvPictureView *seed, *now, *change;
-    DvChangesView *changes;
     GtkWidget *verdicts;
     DvChartView *confidence, *gains, *coverage;
     DvExploreModel *model;
     const DvTimeline *timeline;
     GHashTable *lenses;     /* A DvLensKind → the child that fills the stage under it, if there is one */
-    const DvLensKind *lens; /* These two are what it is laid out for */
-    bool presenting;
+    const DvLensKind *lens; /* These are what it is laid out for */
+    bool presenting, enlarged, compares;
     bool seeks_neurons; /* Whether the search does, so that their chart is worth its room */
     bool roomy;
     guint restyle;
@@ -75,51 +79,102 @@ static void put(GArray *places, Place place)
     g_array_append_val(places, place);
 }
 
-/* The pictures or the table, beside the verdicts, in about `share` of the room's height. Returns their own.
- */
-static int lay_out_inputs(DvStage *self, GArray *places, Place room, double share)
+/* Cuts a child's place off the right or the top of a room. */
+static Place cut_column(Place *room, GtkWidget *child, int width)
 {
-    /* A whole number of screen pixels for each of the picture's keeps them all the same size. */
-    const DvSuite *suite = self->timeline->setup->suite;
-    const DvShape shape = suite->input;
-    const int frame =
-        2 * (DV_PICTURE_MARGIN + PICTURE_PADDING) + DV_CAPTION_HEIGHT(dv_widget_get_em(GTK_WIDGET(self)));
-    const double most = MIN((share * room.height - frame) / shape.height, 0.21 * room.width / shape.width);
-    const double zoom = most >= 4 ? (int)(most + 0.15) : most;
-    const bool has_table = suite->features != NULL;
-    const int width = has_table
-                          ? room.width * 11 / 20
-                          : 3 * ((int)(zoom * shape.width) + 2 * DV_PICTURE_MARGIN) + 2 * PICTURE_PADDING;
-    const int height = has_table ? (int)((share + 0.03) * room.height)
-                                 : MAX((int)(zoom * shape.height) + frame, room.height / 4);
-    put(places, (Place){has_table ? self->changes_card : self->pictures, 0, room.y, width, height});
-    put(places, (Place){self->verdicts_card, width + GAP, room.y, room.width - width - GAP, height});
-    return height;
+    room->width -= width + GAP;
+    return (Place){child, room->x + room->width + GAP, room->y, width, room->height};
 }
 
+static Place cut_row(Place *room, GtkWidget *child, int height)
+{
+    const Place row = {child, room->x, room->y, room->width, height};
+    room->y += height + GAP;
+    room->height -= height + GAP;
+    return row;
+}
+
+/* The size of the pictures or the table, in about `share` of the room's height. */
+static GtkRequisition size_inputs(DvStage *self, Place room, double share)
+{
+    DvPicturesCard *card = DV_PICTURES_CARD(self->pictures);
+    if (self->timeline->setup->suite->features)
+        return (GtkRequisition){self->compares ? room.width : room.width * 3 / 5,
+                                (int)((share + 0.03) * room.height)};
+
+    /* A whole number of screen pixels for each of the picture's keeps them all the same size. A picture gets
+     * its own size as long as that leaves a row for the rest. */
+    const double usual = dv_pictures_card_find_zoom(card, 0.68 * room.width, share * room.height);
+    const double most = dv_pictures_card_find_zoom(card, room.width, room.height - HEIGHT_FOR_ROW - GAP);
+    return dv_pictures_card_get_size(card, usual >= 4 ? (int)(usual + 0.15) : MAX(usual, MIN(most, 1)));
+}
+
+static void lay_out_charts(DvStage *self, GArray *places, Place row)
+{
+    const int columns = row.width >= WIDTH_FOR_THREE_CHARTS ? 3 : 2;
+    const int width = (row.width + GAP) / columns - GAP;
+    if (columns == 3 || !self->seeks_neurons)
+        put(places, cut_column(&row, self->coverage_card, width));
+    if (self->seeks_neurons)
+        put(places, cut_column(&row, self->gains_card, width));
+    row.child = self->confidence_card;
+    put(places, row);
+}
+
+static void lay_out_comparison(DvStage *self, GArray *places, Place *room)
+{
+    if (self->compares)
+        put(places, cut_column(room, self->comparison,
+                               dv_widget_measure_least(self->comparison, GTK_ORIENTATION_HORIZONTAL)));
+}
+
+/* The verdicts stand beside the pictures, or else in the row of the heatmaps, which give way if they must. */
 static void lay_out_overview(DvStage *self, GArray *places, Place room)
 {
-    const bool presenting = self->presenting;
-    const bool has_charts = !presenting && room.y + room.height >= HEIGHT_FOR_CHARTS;
-    if (self->roomy && !presenting) {
-        room.width -= INSPECTOR_WIDTH + GAP;
-        put(places, (Place){self->inspector, room.width + GAP, room.y, INSPECTOR_WIDTH, room.height});
-    }
-    const int bottom = room.y + room.height;
-    room.height -= has_charts ? 2 * GAP : GAP;
-    const int first = lay_out_inputs(self, places, room, has_charts ? 0.37 : 0.56);
-    const int third = has_charts ? (room.height - first) * 2 / 5 : 0;
-    put(places, (Place){self->heatmaps, 0, room.y + first + GAP, room.width, room.height - first - third});
-    const int columns = room.width >= WIDTH_FOR_THREE_CHARTS ? 3 : 2;
-    const int width = (room.width + GAP) / columns - GAP;
-    const int top = bottom - third;
-    if (has_charts && self->seeks_neurons)
-        put(places, (Place){self->gains_card, width + GAP, top, width, third});
-    if (has_charts && (columns == 3 || !self->seeks_neurons))
-        put(places, (Place){self->coverage_card, room.width - width, top, width, third});
-    if (has_charts)
-        put(places, (Place){self->confidence_card, 0, top,
-                            self->seeks_neurons ? width : room.width - width - GAP, third});
+    const bool wants_charts = !self->presenting && room.y + room.height >= HEIGHT_FOR_CHARTS;
+    if (self->roomy && !self->presenting)
+        put(places, cut_column(&room, self->inspector, INSPECTOR_WIDTH));
+    Place shared = room;
+    shared.height -= wants_charts ? 2 * GAP : GAP;
+    const GtkRequisition size = size_inputs(self, shared, !wants_charts ? 0.56 : self->compares ? 0.4 : 0.37);
+    Place first = cut_row(&room, self->pictures, MAX(size.height, shared.height / 4));
+    const bool verdicts_fit = first.width - size.width - GAP >= WIDTH_FOR_VERDICTS;
+    if (verdicts_fit)
+        put(places, cut_column(&first, self->verdicts_card, first.width - size.width - GAP));
+    put(places, first);
+    lay_out_comparison(self, places, &room);
+
+    const bool has_two_rows = wants_charts && room.height >= HEIGHT_FOR_TWO_ROWS;
+    const int third = (room.height - GAP) * (self->compares ? 5 : 4) / 10;
+    Place second = cut_row(&room, self->heatmaps, has_two_rows ? room.height - GAP - third : room.height);
+    if (has_two_rows)
+        lay_out_charts(self, places, room);
+    if (!verdicts_fit && second.width * 3 / 5 >= WIDTH_FOR_HEATMAPS)
+        put(places, cut_column(&second, self->verdicts_card, second.width * 2 / 5));
+    else if (!verdicts_fit)
+        second.child = self->verdicts_card;
+    else if (self->compares && !has_two_rows)
+        second.child = self->confidence_card;
+    put(places, second);
+}
+
+/* Whatever height the pictures cannot use goes to the verdicts and the first chart. */
+static void lay_out_enlarged(DvStage *self, GArray *places, Place room)
+{
+    DvPicturesCard *card = DV_PICTURES_CARD(self->pictures);
+    const int height =
+        self->timeline->setup->suite->features
+            ? room.height * 3 / 4
+            : dv_pictures_card_get_size(card, dv_pictures_card_find_zoom(card, room.width, room.height))
+                  .height;
+    const bool has_row = room.height - height - GAP >= HEIGHT_FOR_ROW;
+    put(places, cut_row(&room, self->pictures, has_row ? height : room.height));
+    if (!has_row)
+        return;
+    lay_out_comparison(self, places, &room);
+    put(places, cut_column(&room, self->confidence_card, room.width * 2 / 5));
+    room.child = self->verdicts_card;
+    put(places, room);
 }
 
 static void lay_out_drawing(DvStage *self, GArray *places, Place room)
@@ -145,7 +200,9 @@ static void dv_stage_size_allocate(GtkWidget *widget, int width, int height, int
 
     g_autoptr(GArray) places = g_array_new(false, false, sizeof(Place));
     put(places, (Place){self->words, 0, 0, width, 0});
-    if (self->lens == &dv_overview_lens_kind)
+    if (self->enlarged)
+        lay_out_enlarged(self, places, room);
+    else if (self->lens == &dv_overview_lens_kind)
         lay_out_overview(self, places, room);
     else if (self->lens == &dv_sketch_lens_kind)
         lay_out_drawing(self, places, room);
@@ -179,11 +236,15 @@ static void on_changed(DvStage *self)
     const DvLensKind *lens = dv_explore_model_get(self->model)->lens;
     const DvStrategy strategy = dv_strategy_get(&self->timeline->setup->params.settings);
     const bool seeks_neurons = strategy.add_coverage != NULL;
-    if (lens != self->lens || self->timeline->playback->presenting != self->presenting ||
-        seeks_neurons != self->seeks_neurons)
+    const bool enlarged = dv_explore_model_get(self->model)->enlarged;
+    const bool compares = self->timeline->pinned != NULL;
+    if (lens != self->lens || enlarged != self->enlarged || compares != self->compares ||
+        self->timeline->playback->presenting != self->presenting || seeks_neurons != self->seeks_neurons)
         gtk_widget_queue_allocate(GTK_WIDGET(self));
     self->seeks_neurons = seeks_neurons;
     self->lens = lens;
+    self->enlarged = enlarged;
+    self->compares = compares;
     self->presenting = self->timeline->playback->presenting;
     g_auto(DvNarration) narration = dv_explore_model_narrate(self->model);
     dv_label_print(self->headline, "%s", narration.headline);
@@ -204,10 +265,8 @@ void dv_stage_bind(DvStage *self, DvExploreModel *model)
     self->model = model;
     self->timeline = dv_timeline_model_get(timeline);
     self->lenses = g_hash_table_new(NULL, NULL);
-    dv_picture_view_bind(self->seed, timeline, DV_PICTURE_SEED);
-    dv_picture_view_bind(self->now, timeline, DV_PICTURE_NOW);
-    dv_picture_view_bind(self->change, timeline, DV_PICTURE_CHANGE);
-    dv_changes_view_bind(self->changes, timeline);
+    dv_pictures_card_bind(DV_PICTURES_CARD(self->pictures), explore);
+    dv_comparison_card_bind(DV_COMPARISON_CARD(self->comparison), timeline);
     dv_heatmap_view_bind(DV_HEATMAP_VIEW(self->heatmaps), model, self->inspector);
     dv_inspector_bind(DV_INSPECTOR(self->inspector), explore->inspector, timeline, true);
     dv_chart_view_bind(self->confidence, DV_VIEW_MODEL(timeline), dv_chart_of_confidence, timeline);
@@ -221,6 +280,8 @@ void dv_stage_bind(DvStage *self, DvExploreModel *model)
     dv_map_view_bind(self->map, add_lens(self, &dv_map_lens_kind, self->map_card));
     dv_sketch_pad_bind(DV_SKETCH_PAD(self->pad), add_lens(self, &dv_sketch_lens_kind, self->pad));
     dv_toy_view_bind(DV_TOY_VIEW(self->toy), add_lens(self, &dv_toy_lens_kind, self->toy));
+    add_lens(self, &dv_network_lens_kind, GTK_WIDGET(self->network));
+    dv_network_view_bind(self->network, model);
     gtk_widget_set_visible(self->draw, !self->timeline->setup->suite->features);
     g_signal_connect_object(self->timeline->queue, "notify::progress", G_CALLBACK(on_changed), self,
                             G_CONNECT_SWAPPED);
@@ -242,12 +303,12 @@ static void dv_stage_class_init(DvStageClass *class)
     widget_class->measure = dv_stage_measure;
     widget_class->size_allocate = dv_stage_size_allocate;
     DV_BIND_TEMPLATE(DvStage, "stage",
-                     (words, headline, detail, pictures, seed, now, change, changes_card, changes,
-                      verdicts_card, verdicts, heatmaps, confidence_card, confidence, gains_card, gains,
-                      coverage_card, coverage, inspector, slowly, map_card, map, pad, toy, draw, why),
+                     (words, headline, detail, pictures, comparison, verdicts_card, verdicts, heatmaps,
+                      confidence_card, confidence, gains_card, gains, coverage_card, coverage, inspector,
+                      slowly, map_card, map, pad, toy, draw, why, network),
                      (),
-                     (dv_changes_view, dv_chart_view, dv_heatmap_view, dv_inspector, dv_picture_view,
-                      dv_map_view, dv_sketch_pad, dv_slow_view, dv_toy_view, dv_why_view));
+                     (dv_chart_view, dv_comparison_card, dv_heatmap_view, dv_inspector, dv_pictures_card,
+                      dv_map_view, dv_sketch_pad, dv_slow_view, dv_toy_view, dv_why_view, dv_network_view));
 }
 
 static void dv_stage_init(DvStage *self)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "app/explore/attempts-strip.h"
 #include "search/strategy/plan.h"
 
 /* In step with the list in transport.ui. */
@@ -14,6 +15,7 @@ struct _DvTransport {
     GtkWidget *marks, *demonstrate, *leave;
     GtkLabel *count;
     GtkDropDown *speed;
+    DvAttemptsStrip *attempts;
     DvTimelineModel *model;
     DvPlaybackModel *playback;
     const DvTimeline *shown;
@@ -184,12 +186,14 @@ static void on_map(DvTransport *self)
     gtk_widget_grab_focus(GTK_WIDGET(self->play));
 }
 
-void dv_transport_bind(DvTransport *self, DvTimelineModel *model, DvPlaybackModel *playback)
+void dv_transport_bind(DvTransport *self, const DvExplore *explore)
 {
+    DvTimelineModel *model = explore->timeline;
     gtk_widget_set_direction(GTK_WIDGET(self->count), GTK_TEXT_DIR_LTR); /* Or 11 / 50 would read 50 / 11 */
     self->model = model;
-    self->playback = playback;
+    self->playback = explore->playback;
     self->shown = dv_timeline_model_get(model);
+    dv_attempts_strip_bind(self->attempts, explore->attempts, self->shown);
     for (guint i = 0; i < G_N_ELEMENTS(speeds); i++)
         if (speeds[i] == self->shown->playback->speed)
             gtk_drop_down_set_selected(self->speed, i);
@@ -200,4 +204,5 @@ void dv_transport_bind(DvTransport *self, DvTimelineModel *model, DvPlaybackMode
 }
 
 DV_DEFINE_VIEW(DvTransport, dv_transport, GTK_TYPE_BOX, "transport", NULL,
-               (play, timeline, marks, demonstrate, leave, count, speed), (on_scrubbed, on_tooltip), ())
+               (play, timeline, marks, demonstrate, leave, count, attempts, speed), (on_scrubbed, on_tooltip),
+               (dv_attempts_strip))

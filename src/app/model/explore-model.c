@@ -1,10 +1,12 @@
 #include "app/model/explore-model.h"
 
 #include "app/model/lenses/map-lens.h"
+#include "app/model/lenses/network-lens.h"
 #include "app/model/lenses/sketch-lens.h"
 #include "app/model/lenses/slowly-lens.h"
 #include "app/model/lenses/toy-lens.h"
 #include "app/model/lenses/why-lens.h"
+#include "search/strategy/maxplore-target.h"
 
 /* A demonstration shows a new seed for this share of the time that it shows a finding. */
 #define SEED_SHARE 0.4
@@ -12,13 +14,8 @@
 const DvLensKind dv_overview_lens_kind = {.name = "overview"};
 
 const DvLensKind *const dv_lens_kinds[] = {
-    &dv_overview_lens_kind,
-    &dv_slowly_lens_kind,
-    &dv_map_lens_kind,
-    &dv_sketch_lens_kind,
-    &dv_toy_lens_kind,
-    &dv_why_lens_kind,
-    NULL,
+    &dv_overview_lens_kind, &dv_slowly_lens_kind, &dv_map_lens_kind,     &dv_sketch_lens_kind,
+    &dv_toy_lens_kind,      &dv_why_lens_kind,    &dv_network_lens_kind, NULL,
 };
 
 struct _DvExploreModel {
@@ -69,6 +66,7 @@ void dv_explore_model_set_lens(DvExploreModel *self, const DvLensKind *kind)
     if (kind->leaves_timeline)
         dv_timeline_model_pause(self->explore.timeline);
     self->explore.lens = kind;
+    self->explore.enlarged &= kind == &dv_overview_lens_kind;
     activate_lens(self);
     dv_view_model_changed(&self->parent);
 }
@@ -79,10 +77,43 @@ void dv_explore_model_set_heat_mode(DvExploreModel *self, DvHeatMode mode)
     dv_view_model_changed(&self->parent);
 }
 
+void dv_explore_model_enlarge(DvExploreModel *self, bool enlarged)
+{
+    self->explore.enlarged = enlarged;
+    dv_explore_model_set_lens(self, enlarged ? &dv_overview_lens_kind : self->explore.lens);
+}
+
 const DvFrame *dv_explore_model_get_watched(DvExploreModel *self)
 {
     const DvFrame *drawn = dv_sketch_lens_get(dv_explore_model_get_lens(self, &dv_sketch_lens_kind))->frame;
     return drawn ? drawn : dv_timeline_get_shown(self->timeline);
+}
+
+DvHeatmap dv_explore_model_get_heatmap(DvExploreModel *self)
+{
+    const DvSetup *setup = self->timeline->setup;
+    const DvFrame *frame = dv_explore_model_get_watched(self);
+    DvHeatmap heatmap = {
+        .coverage = frame->coverage,
+        .neurons = frame->ascent->neurons,
+        .seed_neurons = dv_timeline_get_frame(self->timeline, 0)->ascent->neurons,
+        .rule = dv_setup_get_rule(setup),
+        .mode = self->explore.heat_mode,
+        .chosen = DV_NO_NEURON_ID,
+        .hovered = DV_NO_NEURON_ID,
+        .hits = frame->ascent->hits,
+    };
+    const bool is_drawn = frame != dv_timeline_get_shown(self->timeline);
+    const bool looks_ahead = !is_drawn && dv_timeline_will_branch(self->timeline);
+    const DvAscent *ahead = (is_drawn ? frame : dv_timeline_get_targeted(self->timeline))->ascent;
+    const DvNeuronTarget *neuron_targets = ahead->neuron_targets;
+    for (int k = 0; k < DV_MAX_MODELS; k++)
+        heatmap.pushed[k] = looks_ahead && setup->params.pins[k] != DV_NO_NEURON ? setup->params.pins[k]
+                                                                                 : neuron_targets[k].neuron;
+    const DvMaxploreTarget *target = dv_maxplore_target_peek(ahead);
+    if (target)
+        heatmap.pushed[target->model] = target->layer->first_neuron + target->channel;
+    return heatmap;
 }
 
 DvNarration dv_explore_model_narrate(DvExploreModel *self)
@@ -142,9 +173,13 @@ DvExploreModel *dv_explore_model_new(DvSetupModel *setup, DvPlaybackModel *playb
     DvTimelineModel *timeline =
         dv_view_model_add_part(owner, dv_timeline_model_new(setup, playback, queue, outcomes));
     self->timeline = dv_timeline_model_get(timeline);
-    self->explore = (DvExplore){
-        timeline, playback, dv_view_model_add_part(owner, dv_inspector_model_new(timeline)),
-        dv_view_model_add_part(owner, dv_live_preview_new(timeline)), .lens = &dv_overview_lens_kind};
+    self->explore =
+        (DvExplore){timeline, playback, dv_view_model_add_part(owner, dv_inspector_model_new(timeline)),
+                    dv_view_model_add_part(owner, dv_live_preview_new(timeline, outcomes)),
+                    .lens = &dv_overview_lens_kind};
+    self->explore.viewer = dv_view_model_add_part(owner, dv_viewer_model_new(self->timeline->setup));
+    self->explore.attempts =
+        dv_view_model_add_part(owner, dv_attempts_model_new(timeline, self->explore.live));
     for (int i = 0; dv_lens_kinds[i]; i++) {
         if (!dv_lens_kinds[i]->make)
             continue;

@@ -2,9 +2,10 @@
  * demonstration going. It changes whenever the timeline, the lens or the explorer's queue does. */
 #pragma once
 
+#include "app/model/attempts-model.h"
 #include "app/model/inspector-model.h"
 #include "app/model/lenses/lens.h"
-#include "app/model/live-preview.h"
+#include "app/model/viewer-model.h"
 
 typedef struct {
     DvTimelineModel *timeline;
@@ -13,6 +14,9 @@ typedef struct {
     DvLivePreview *live;
     const DvLensKind *lens; /* The one that is looked through */
     DvHeatMode heat_mode;
+    DvViewerModel *viewer;
+    DvAttemptsModel *attempts;
+    bool enlarged; /* The pictures have most of the window. Only Overview can be so */
 } DvExplore;
 
 G_DECLARE_FINAL_TYPE(DvExploreModel, dv_explore_model, DV, EXPLORE_MODEL, DvViewModel)
@@ -30,8 +34,12 @@ const DvExplore *dv_explore_model_get(DvExploreModel *self);
 gpointer dv_explore_model_get_lens(DvExploreModel *self, const DvLensKind *kind);
 void dv_explore_model_set_lens(DvExploreModel *self, const DvLensKind *kind);
 void dv_explore_model_set_heat_mode(DvExploreModel *self, DvHeatMode mode);
+/* To enlarge the pictures is to want Overview. */
+void dv_explore_model_enlarge(DvExploreModel *self, bool enlarged);
 
 /* The frame whose verdicts and neurons to show: the drawing's, or else the one at the position. */
 const DvFrame *dv_explore_model_get_watched(DvExploreModel *self);
+/* That frame's neurons, with none chosen or hovered. */
+DvHeatmap dv_explore_model_get_heatmap(DvExploreModel *self);
 /* The headline: what is happening, or why nothing is. */
 DvNarration dv_explore_model_narrate(DvExploreModel *self);

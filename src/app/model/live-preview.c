@@ -10,6 +10,7 @@ struct _DvLivePreview {
     DvViewModel parent;
     DvTimelineModel *model;
     const DvTimeline *timeline;
+    DvOutcomesModel *outcomes;
     bool asking;  /* One ascent is under way at a time, under the latest step parameters */
     guint serial; /* The timeline's, when it was last given an ascent */
     int last;     /* The step which that one got to */
@@ -45,7 +46,7 @@ static void come_to_rest(gpointer data)
     DvLivePreview *self = data;
     self->timer = 0;
     if (self->serial == self->timeline->serial)
-        dv_timeline_model_count_from(self->model, 0);
+        dv_outcomes_model_add_trial(self->outcomes, self->timeline->frames);
     dv_view_model_set_busy(&self->parent, false);
 }
 
@@ -98,28 +99,46 @@ static void push(DvLivePreview *self)
     dv_view_model_set_busy(&self->parent, true);
 }
 
+static bool can_preview(DvLivePreview *self)
+{
+    const DvTimeline *timeline = self->timeline;
+    dv_view_model_flush(DV_VIEW_MODEL(self->model));
+    return !timeline->playing && !self->asking &&
+           dv_settings_are_prepared(&timeline->setup->params.settings, timeline->setup->suite) &&
+           dv_timeline_get_shown(timeline)->ascent->seed_index == timeline->seed &&
+           timeline->step_seconds * LEAST_STEPS < timeline->playback->live_seconds;
+}
+
+static bool is_on_screen(const DvLivePreview *self)
+{
+    return self->serial == self->timeline->serial && self->timeline->position == self->last;
+}
+
 void dv_live_preview_slide(DvLivePreview *self, const DvSetting *setting, double value)
 {
     const DvTimeline *timeline = self->timeline;
     const DvStepParams before = timeline->setup->params;
     dv_setup_model_set(timeline->setup_model, setting, value);
-    dv_view_model_flush(DV_VIEW_MODEL(self->model));
-    if (timeline->playing || self->asking || dv_step_params_equal(&before, &timeline->setup->params) ||
-        !dv_settings_are_prepared(&timeline->setup->params.settings, timeline->setup->suite) ||
-        dv_timeline_get_shown(timeline)->ascent->seed_index != timeline->seed ||
-        timeline->step_seconds * LEAST_STEPS >= timeline->playback->live_seconds)
+    if (!can_preview(self) || dv_step_params_equal(&before, &timeline->setup->params))
         return;
 
     /* Someone who has stopped on the way means to go on from there. */
     if (timeline->position == 0 || dv_ascent_has_ended(dv_timeline_get_shown(timeline)->ascent) ||
-        (self->serial == timeline->serial && timeline->position == self->last))
+        is_on_screen(self))
         push(self);
 }
 
-DvLivePreview *dv_live_preview_new(DvTimelineModel *timeline)
+void dv_live_preview_follow(DvLivePreview *self)
+{
+    if (can_preview(self) && is_on_screen(self) && dv_timeline_will_branch(self->timeline))
+        push(self);
+}
+
+DvLivePreview *dv_live_preview_new(DvTimelineModel *timeline, DvOutcomesModel *outcomes)
 {
     DvLivePreview *self = g_object_new(dv_live_preview_get_type(), NULL);
     self->model = timeline;
+    self->outcomes = outcomes;
     self->timeline = dv_timeline_model_get(timeline);
     dv_view_model_hold(DV_VIEW_MODEL(timeline), self);
     return self;

@@ -9,7 +9,13 @@ struct _DvOutcomesModel {
     DvExplored explored;
     guint edits, saved_edits;
     double seconds; /* Spent on steps */
-    char *folder;   /* Only the queue's jobs write these two */
+
+    DvOutcomes *before_trial; /* NULL unless the last thing counted is a trial that may be taken back */
+    int trial_seed;
+    bool is_rewound; /* Outcomes have been taken back since they were last published */
+
+    /* Only the queue's jobs write these two. The run is in the last folder, and others may still be read. */
+    GPtrArray *folders;
     DvRun *run;
 };
 
@@ -19,6 +25,7 @@ DvOutcomesModel *dv_outcomes_model_new(DvSetupModel *setup, DvExplorerQueue *que
     self->setup = dv_setup_model_get(setup);
     self->queue = queue;
     self->explored.marks = dv_marks_new();
+    self->folders = g_ptr_array_new_with_free_func(g_free);
     dv_view_model_hold(DV_VIEW_MODEL(queue), self);
     return self;
 }
@@ -36,6 +43,8 @@ typedef struct {
     DvOutcomesModel *model; /* Held, so that the temporary folder is */
     double seconds;
     guint edits;
+    bool afresh;        /* To publish in a new folder */
+    const char *folder; /* That it has published in */
 } Job;
 
 static void job_free(gpointer data)
@@ -68,37 +77,53 @@ static DvRun *create_run(const Job *job, const DvExplorer *explorer, const char 
                          &job->exploration.params.settings, "window", error);
 }
 
+/* A run's folder can only grow, so outcomes that have been taken back need a new one. */
 static bool publish(gpointer data, DvExplorer *explorer, GError **error)
 {
-    const Job *job = data;
+    Job *job = data;
     DvOutcomesModel *self = job->model;
-    if (!self->folder)
-        self->folder = g_dir_make_tmp("diverge-XXXXXX", error);
-    if (self->folder && !self->run)
-        self->run = create_run(job, explorer, self->folder, error);
+    if (job->afresh)
+        g_clear_pointer(&self->run, dv_run_free);
+    if (job->exploration.outcomes->found == 0)
+        return true;
+    char *fresh = self->run ? NULL : g_dir_make_tmp("diverge-XXXXXX", error);
+    if (fresh) {
+        g_ptr_array_add(self->folders, fresh);
+        self->run = create_run(job, explorer, fresh, error);
+    }
+    job->folder = self->run ? self->folders->pdata[self->folders->len - 1] : NULL;
     return self->run && dv_outcomes_write(job->exploration.outcomes, self->run,
                                           dv_explorer_get_seeds(explorer), job->seconds, error);
 }
 
 static void finish_publishing(gpointer data, const GError *error)
 {
-    DvOutcomesModel *self = ((const Job *)data)->model;
+    const Job *job = data;
+    DvOutcomesModel *self = job->model;
     if (!dv_view_model_check(&self->parent, error))
         return;
-    self->explored.folder = self->folder;
+    self->explored.folder = job->folder;
     self->explored.edition++;
     dv_view_model_changed(&self->parent);
 }
 
 static void announce(DvOutcomesModel *self)
 {
-    if (self->explored.outcomes->found > 0)
-        push(self, publish, finish_publishing, (Job){0});
+    if (self->explored.outcomes->found > 0 || self->is_rewound)
+        push(self, publish, finish_publishing, (Job){.afresh = self->is_rewound});
+    self->is_rewound = false;
     dv_view_model_changed(&self->parent);
+}
+
+/* The last trial stays for good. */
+static void keep_trial(DvOutcomesModel *self)
+{
+    g_clear_pointer(&self->before_trial, dv_outcomes_free);
 }
 
 void dv_outcomes_model_adopt(DvOutcomesModel *self, DvOutcomes *outcomes, DvMarks *marks)
 {
+    keep_trial(self);
     g_clear_pointer(&self->explored.outcomes, dv_outcomes_free);
     self->explored.outcomes = outcomes;
     if (marks) {
@@ -115,14 +140,31 @@ void dv_outcomes_model_add(DvOutcomesModel *self, DvFrame *const *frames, int co
     const bool had_reached = dv_settings_goal_is_reached(settings, outcomes->coverage);
     const int found = outcomes->found;
     bool added = false;
+    keep_trial(self);
     for (int i = 0; i < count; i++)
         added |= dv_outcomes_add(outcomes, frames[i]);
-    if (!added)
+    if (!added && !self->is_rewound)
         return;
     self->edits += outcomes->found - found;
     if (!had_reached && dv_settings_goal_is_reached(settings, outcomes->coverage))
         dv_view_model_notify(&self->parent, _("Every model has reached the coverage goal"));
     announce(self);
+}
+
+void dv_outcomes_model_add_trial(DvOutcomesModel *self, const GPtrArray *frames)
+{
+    DvExplored *explored = &self->explored;
+    const int seed = dv_frames_get_ascent(frames, 0)->seed_index;
+    if (self->before_trial && seed == self->trial_seed) {
+        self->is_rewound = explored->outcomes->frames->len > self->before_trial->frames->len;
+        self->edits -= explored->outcomes->found - self->before_trial->found;
+        dv_outcomes_free(explored->outcomes);
+        explored->outcomes = g_steal_pointer(&self->before_trial);
+    }
+    DvOutcomes *before = dv_outcomes_copy(explored->outcomes);
+    dv_outcomes_model_add(self, (DvFrame *const *)frames->pdata, (int)frames->len);
+    self->before_trial = before;
+    self->trial_seed = seed;
 }
 
 void dv_outcomes_model_add_seconds(DvOutcomesModel *self, double seconds)
@@ -135,6 +177,7 @@ void dv_outcomes_model_set_marks(DvOutcomesModel *self, DvMarks *marks)
     dv_marks_unref(self->explored.marks);
     self->explored.marks = dv_marks_ref(marks);
     self->edits++;
+    keep_trial(self);
 }
 
 bool dv_outcomes_model_has_unsaved(DvOutcomesModel *self)
@@ -177,12 +220,14 @@ static void finish_writing(gpointer data, const GError *error)
 
 void dv_outcomes_model_export(DvOutcomesModel *self, const char *folder)
 {
+    keep_trial(self);
     push(self, write_down, finish_writing, (Job){.path = g_strdup(folder)});
 }
 
 void dv_outcomes_model_save(DvOutcomesModel *self, GPtrArray *frames, int position, const char *path,
                             DvSavedFunc saved, gpointer data)
 {
+    keep_trial(self);
     push(self, write_down, finish_writing,
          (Job){g_strdup(path), saved, data, .exploration = {.frames = frames, .position = position}});
 }
@@ -190,9 +235,10 @@ void dv_outcomes_model_save(DvOutcomesModel *self, GPtrArray *frames, int positi
 static void clear(DvOutcomesModel *self)
 {
     g_clear_pointer(&self->run, dv_run_free);
-    if (self->folder)
-        dv_file_remove_tree(self->folder);
-    g_free(self->folder);
+    for (guint i = 0; i < self->folders->len; i++)
+        dv_file_remove_tree(self->folders->pdata[i]);
+    g_ptr_array_unref(self->folders);
+    keep_trial(self);
     g_clear_pointer(&self->explored.outcomes, dv_outcomes_free);
     dv_marks_unref(self->explored.marks);
 }

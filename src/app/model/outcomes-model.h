@@ -8,7 +8,7 @@
 typedef struct {
     DvOutcomes *outcomes; /* NULL while the workspace is empty */
     DvMarks *marks;
-    const char *folder; /* The temporary one, or NULL before the first finding */
+    const char *folder; /* The temporary one, or NULL while there is no finding. It may give way to another */
     guint edition;      /* Rises whenever that has been written */
 } DvExplored;
 
@@ -21,6 +21,9 @@ const DvExplored *dv_outcomes_model_get(DvOutcomesModel *self);
 void dv_outcomes_model_adopt(DvOutcomesModel *self, DvOutcomes *outcomes, DvMarks *marks);
 /* Counts those of the frames that end their ascent, or at which it kept a finding. */
 void dv_outcomes_model_add(DvOutcomesModel *self, DvFrame *const *frames, int count);
+/* The same for an ascent that a slider has made. It takes the place of the last such one if that is of the
+ * same seed, and nothing has been counted, marked or written since. */
+void dv_outcomes_model_add_trial(DvOutcomesModel *self, const GPtrArray *frames);
 /* The time that a step has taken, for the run's record. */
 void dv_outcomes_model_add_seconds(DvOutcomesModel *self, double seconds);
 void dv_outcomes_model_set_marks(DvOutcomesModel *self, DvMarks *marks);

@@ -177,12 +177,17 @@ void dv_setup_model_reset(DvSetupModel *self, const DvSetting *setting)
     dv_setup_model_set_choices(self, &choices);
 }
 
+void dv_setup_model_restore(DvSetupModel *self, const DvChoices *choices, const DvStepParams *params)
+{
+    self->setup.params = *params;
+    dv_setup_model_set_choices(self, choices);
+}
+
 void dv_setup_model_take_params(DvSetupModel *self, const DvStepParams *params)
 {
     DvChoices choices = dv_settings_to_choices(self->setup.suite, &params->settings);
     dv_choices_take_campaign(&choices, &self->setup.choices);
-    self->setup.params = *params;
-    dv_setup_model_set_choices(self, &choices);
+    dv_setup_model_restore(self, &choices, params);
 }
 
 bool dv_setup_is_changed(const DvSetup *setup, const DvSetting *setting)

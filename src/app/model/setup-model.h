@@ -40,6 +40,8 @@ bool dv_setup_model_set_choices(DvSetupModel *self, const DvChoices *choices);
 void dv_setup_model_set(DvSetupModel *self, const DvSetting *setting, double value);
 void dv_setup_model_set_text(DvSetupModel *self, const DvSetting *setting, const char *text);
 void dv_setup_model_reset(DvSetupModel *self, const DvSetting *setting);
+/* Goes back to choices that have held before, with the step parameters that went with them. */
+void dv_setup_model_restore(DvSetupModel *self, const DvChoices *choices, const DvStepParams *params);
 /* Takes up an ascent's step parameters, and keeps the choices that concern campaigns. */
 void dv_setup_model_take_params(DvSetupModel *self, const DvStepParams *params);
 

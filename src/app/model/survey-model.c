@@ -107,18 +107,17 @@ typedef struct {
     DvRivals *rivals;
     char *no_profile;
 
-    int inputs[2], exciting[DV_N_EXCITERS];
+    int inputs[2];
     DvSurveyDetails details;
 } Job;
 
 static void clear_details(DvSurveyDetails *details)
 {
-    for (int i = 0; i < DV_N_EXCITERS; i++)
-        dv_input_clear(&details->exciters[i]);
+    dv_best_seeds_clear(&details->best);
     g_free(details->pair[0]);
     g_free(details->pair[1]);
     g_free(details->failure);
-    *details = (DvSurveyDetails){.neuron = DV_NO_NEURON_ID};
+    *details = (DvSurveyDetails){0};
 }
 
 static Job *job_new(DvSurveyModel *self)
@@ -229,13 +228,8 @@ static bool read_details(gpointer data, const DvRunContext *context, GError **er
 {
     Job *job = data;
     DvSurveyDetails *details = &job->details;
-    for (int i = 0; i < DV_N_EXCITERS && job->exciting[i] >= 0; i++) {
-        details->exciters[i] = dv_input_make(job->suite->input, job->suite->features);
-        if (!dv_seeds_read_input(job->seeds, job->exciting[i], &details->exciters[i], error)) {
-            details->neuron = DV_NO_NEURON_ID;
-            return false;
-        }
-    }
+    if (!dv_best_seeds_read(&details->best, job->suite, job->seeds, error))
+        return false;
     if (job->inputs[0] < 0)
         return true;
     g_autoptr(DvRunner) runner = dv_runner_new(job->suite, job->device, (DvLoad){2, 1, 1}, 1, error);
@@ -268,14 +262,12 @@ static void ask_for_details(DvSurveyModel *self)
     self->question = question;
 
     Job *job = job_new(self);
-    job->details.neuron = chosen;
     memcpy(job->inputs, question.inputs, sizeof job->inputs);
-    for (int i = 0; i < DV_N_EXCITERS; i++)
-        job->exciting[i] =
-            chosen.model < 0
-                ? -1
-                : survey->census->exciters[job->suite->models[chosen.model].first_neuron + chosen.neuron][i]
-                      .input;
+    dv_exciters_clear(job->details.best.exciters);
+    if (chosen.model >= 0)
+        memcpy(job->details.best.exciters,
+               survey->census->exciters[job->suite->models[chosen.model].first_neuron + chosen.neuron],
+               sizeof job->details.best.exciters);
     dv_view_model_run(&self->parent, dv_cancellable_renew(&self->asking), read_details, take_details, job,
                       job_free);
 }
@@ -383,7 +375,7 @@ DvSurveyModel *dv_survey_model_new(DvSetupModel *setup, DvOutcomesModel *outcome
     self->options = dv_view_model_add_part(
         &self->parent, dv_options_model_new(setup, dv_options_make(table, DV_N_SURVEY_OPTIONS)));
     self->survey = (DvSurvey){dv_setup_model_get(setup), dv_outcomes_model_get(outcomes),
-                              dv_options_model_get(self->options), .details.neuron = DV_NO_NEURON_ID};
+                              .options = dv_options_model_get(self->options)};
     dv_view_model_follow(&self->parent, DV_VIEW_MODEL(setup));
     dv_view_model_follow(&self->parent, DV_VIEW_MODEL(outcomes));
     dv_view_model_follow(&self->parent, DV_VIEW_MODEL(self->options));

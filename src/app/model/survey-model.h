@@ -2,6 +2,7 @@
  * own options. It loads the models for each job, and keeps only the results. */
 #pragma once
 
+#include "app/model/exciters-model.h"
 #include "app/model/options-model.h"
 #include "app/model/outcomes-model.h"
 #include "campaign/rivals.h"
@@ -30,8 +31,7 @@ typedef enum {
 
 /* What is read for the chosen neuron and the two inputs. */
 typedef struct {
-    DvNeuronId neuron;
-    DvInput exciters[DV_N_EXCITERS];
+    DvBestSeeds best;
     float *pair[2]; /* The neurons of the two inputs, or NULL */
     char *failure;
 } DvSurveyDetails;

@@ -24,27 +24,39 @@ typedef struct {
     DvSweepAxis axes[2];
     DvDevice device;
     DvPlace place;
+    DvSweep *sweep; /* It outlasts its reports, which point to its examples */
 } Job;
 
 static void job_free(gpointer data)
 {
     g_autofree Job *job = data;
+    g_clear_pointer(&job->sweep, dv_sweep_free);
     dv_seeds_unref(job->seeds);
     dv_suite_unref(job->suite);
+}
+
+static void drop_result(DvSweepModel *self)
+{
+    for (int i = 0; self->result && i < self->result->n_cells; i++)
+        g_clear_pointer(&self->result->cells[i].example, dv_example_unref);
+    g_clear_pointer(&self->result, g_free);
 }
 
 static void take_report(gpointer data, gconstpointer news)
 {
     DvSweepModel *self = ((const Job *)data)->model;
-    g_free(self->result);
+    drop_result(self);
     self->tuning.plot.result = self->result = g_memdup2(news, sizeof *self->result);
+    for (int i = 0; i < self->result->n_cells; i++)
+        if (self->result->cells[i].example)
+            dv_example_ref(self->result->cells[i].example);
     dv_view_model_set_progress(&self->parent, NULL, self->result->done);
 }
 
 static bool work(gpointer data, const DvRunContext *context, GError **error)
 {
     Job *job = data;
-    g_autoptr(DvSweep) sweep = dv_sweep_new(job->suite, job->seeds, &job->choices, job->axes, error);
+    DvSweep *sweep = job->sweep = dv_sweep_new(job->suite, job->seeds, &job->choices, job->axes, error);
     if (!sweep)
         return false;
     const DvRunContext quiet = {context->threads, context->cancellable, .device = job->device};
@@ -239,7 +251,7 @@ const DvTuning *dv_sweep_model_get(DvSweepModel *self)
 
 static void clear(DvSweepModel *self)
 {
-    g_free(self->result);
+    drop_result(self);
     g_free(self->swept);
 }
 

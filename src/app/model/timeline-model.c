@@ -5,9 +5,6 @@
 /* A demonstration may run all day, so it keeps no more outcomes than this. */
 #define MOST_DEMONSTRATED 200
 
-/* A hidden workspace keeps only step 0 of a timeline that is larger than this. */
-#define MOST_HIDDEN_BYTES (32 << 20)
-
 struct _DvTimelineModel {
     DvViewModel parent;
     DvPlaybackModel *playback;
@@ -54,12 +51,33 @@ GPtrArray *dv_frames_new(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)dv_frame_unref);
 }
 
+GPtrArray *dv_frames_copy(const GPtrArray *frames)
+{
+    GPtrArray *copy = dv_frames_new();
+    for (guint step = 0; step < frames->len; step++)
+        g_ptr_array_add(copy, dv_frame_ref(frames->pdata[step]));
+    return copy;
+}
+
+bool dv_frames_begin_with(const GPtrArray *frames, const GPtrArray *start)
+{
+    if (frames->len < start->len)
+        return false;
+    const DvFrame *own = frames->pdata[start->len - 1];
+    const DvFrame *end = dv_frames_get_last(start);
+    return own == end || (own->ascent->seed_index == end->ascent->seed_index &&
+                          dv_step_params_equal(&own->params, &end->params) &&
+                          dv_inputs_equal(own->ascent->input, end->ascent->input));
+}
+
 GPtrArray *dv_timeline_dup_frames(const DvTimeline *timeline)
 {
-    GPtrArray *frames = dv_frames_new();
-    for (int step = 0; step <= dv_timeline_get_last(timeline); step++)
-        g_ptr_array_add(frames, dv_frame_ref(dv_timeline_get_frame(timeline, step)));
-    return frames;
+    return dv_frames_copy(timeline->frames);
+}
+
+const DvStepParams *dv_timeline_get_shown_params(const DvTimeline *timeline)
+{
+    return timeline->position > 0 ? &dv_timeline_get_shown(timeline)->params : &timeline->setup->params;
 }
 
 /* ---- Jobs ---- */
@@ -421,6 +439,14 @@ void dv_timeline_model_maximise(DvTimelineModel *self, int element)
     dv_timeline_model_play(self);
 }
 
+void dv_timeline_model_pin(DvTimelineModel *self, GPtrArray *frames)
+{
+    GPtrArray *before = self->timeline.pinned;
+    self->timeline.pinned = frames ? g_ptr_array_ref(frames) : NULL;
+    g_clear_pointer(&before, g_ptr_array_unref);
+    dv_view_model_changed(&self->parent);
+}
+
 /* What was asked for before the first frames had come still holds. */
 void dv_timeline_model_adopt(DvTimelineModel *self, GPtrArray *frames, int position, bool replay)
 {
@@ -468,7 +494,7 @@ static void put_away(DvTimelineModel *self)
     DvTimeline *timeline = &self->timeline;
     drop_jobs(self);
     g_clear_pointer(&timeline->preview, dv_frame_unref);
-    if (dv_timeline_get_frame(timeline, dv_timeline_get_last(timeline))->path_bytes > MOST_HIDDEN_BYTES) {
+    if (dv_timeline_get_frame(timeline, dv_timeline_get_last(timeline))->path_bytes > DV_MOST_HIDDEN_BYTES) {
         g_ptr_array_set_size(timeline->frames, 1);
         timeline->position = 0;
     }
@@ -531,6 +557,7 @@ static void clear(DvTimelineModel *self)
     g_clear_object(&self->ascent);
     g_clear_pointer(&self->coverage, dv_coverage_unref);
     g_clear_pointer(&self->timeline.preview, dv_frame_unref);
+    g_clear_pointer(&self->timeline.pinned, g_ptr_array_unref);
     g_ptr_array_unref(self->timeline.frames);
 }
 

@@ -5,6 +5,9 @@
 #include "app/model/outcomes-model.h"
 #include "app/model/playback-model.h"
 
+/* A hidden workspace keeps only step 0 of a timeline that is larger than this. */
+#define DV_MOST_HIDDEN_BYTES (32 << 20)
+
 typedef struct {
     const DvSetup *setup;
     const DvPlayback *playback;
@@ -19,6 +22,7 @@ typedef struct {
     guint serial;        /* Rises with each new beginning */
     DvFrame *preview;    /* Step 1 under the present step parameters, while there is only step 0 */
     double step_seconds; /* Of the quickest step so far */
+    GPtrArray *pinned;   /* The frames of an ascent to compare with, which never change; or NULL */
 } DvTimeline;
 
 G_DECLARE_FINAL_TYPE(DvTimelineModel, dv_timeline_model, DV, TIMELINE_MODEL, DvViewModel)
@@ -31,6 +35,9 @@ const DvTimeline *dv_timeline_model_get(DvTimelineModel *self);
 void dv_timeline_model_adopt(DvTimelineModel *self, GPtrArray *frames, int position, bool replay);
 /* Counts among the outcomes what the frames from that step on have found, or how they end. */
 void dv_timeline_model_count_from(DvTimelineModel *self, int step);
+
+/* Keeps a reference to `frames`, which may be NULL. */
+void dv_timeline_model_pin(DvTimelineModel *self, GPtrArray *frames);
 
 void dv_timeline_model_play(DvTimelineModel *self);
 void dv_timeline_model_pause(DvTimelineModel *self);
@@ -57,9 +64,20 @@ bool dv_timeline_will_branch(const DvTimeline *timeline);
 bool dv_timeline_can_step(const DvTimeline *timeline);
 /* The frame whose rectangle and neurons to show: the one at the position, or at step 0 the one to come. */
 const DvFrame *dv_timeline_get_targeted(const DvTimeline *timeline);
+/* Those that the frame at the position was made under, or at step 0 those to come. */
+const DvStepParams *dv_timeline_get_shown_params(const DvTimeline *timeline);
 /* A copy of the frames that another thread may hold. */
 GPtrArray *dv_timeline_dup_frames(const DvTimeline *timeline);
 GPtrArray *dv_frames_new(void);
+GPtrArray *dv_frames_copy(const GPtrArray *frames);
+/* Whether an ascent gets to where `start` ends: the same input of the same seed, at the same step and under
+ * the same step parameters. */
+bool dv_frames_begin_with(const GPtrArray *frames, const GPtrArray *start);
+
+static inline bool dv_frames_are_alike(const GPtrArray *a, const GPtrArray *b)
+{
+    return a->len == b->len && dv_frames_begin_with(a, b);
+}
 
 static inline DvFrame *dv_timeline_get_frame(const DvTimeline *timeline, int step)
 {

@@ -148,6 +148,8 @@ DvWorkspace *dv_workspace_new(DvPlaybackModel *playback, DvDevice device)
     parts->explore =
         dv_view_model_add_part(owner, dv_explore_model_new(setup, playback, parts->queue, parts->outcomes));
     parts->timeline = dv_explore_model_get(parts->explore)->timeline;
+    parts->viewer = dv_explore_model_get(parts->explore)->viewer;
+    parts->attempts = dv_explore_model_get(parts->explore)->attempts;
     parts->sweep = dv_view_model_add_part(owner, dv_sweep_model_new(setup));
     parts->campaign = dv_view_model_add_part(owner, dv_campaign_model_new(setup));
     parts->review = dv_view_model_add_part(owner, dv_review_model_new(parts->outcomes));
@@ -158,6 +160,8 @@ DvWorkspace *dv_workspace_new(DvPlaybackModel *playback, DvDevice device)
     parts->improve = dv_view_model_add_part(owner, dv_improve_model_new(setup));
     parts->exports = dv_view_model_add_part(
         owner, dv_export_model_new(setup, parts->queue, parts->outcomes, parts->review));
+    parts->history = dv_view_model_add_part(
+        owner, dv_history_model_new(setup, dv_explore_model_get(parts->explore)->live));
     dv_view_model_follow(owner, DV_VIEW_MODEL(parts->campaign));
     dv_view_model_follow(owner, DV_VIEW_MODEL(parts->review));
     return self;

@@ -6,6 +6,7 @@
 #include "app/model/campaign-model.h"
 #include "app/model/explore-model.h"
 #include "app/model/export-model.h"
+#include "app/model/history-model.h"
 #include "app/model/improve-model.h"
 #include "app/model/opening.h"
 #include "app/model/survey-model.h"
@@ -19,7 +20,9 @@ typedef struct {
     DvOutcomesModel *outcomes;
 
     DvExploreModel *explore;
-    DvTimelineModel *timeline; /* Explore's */
+    DvTimelineModel *timeline; /* These three are Explore's */
+    DvViewerModel *viewer;
+    DvAttemptsModel *attempts;
     DvSweepModel *sweep;
     DvCampaignModel *campaign;
     DvReviewModel *review;
@@ -28,6 +31,7 @@ typedef struct {
     DvSurveyModel *survey;
     DvImproveModel *improve;
     DvExportModel *exports;
+    DvHistoryModel *history; /* Of the setup */
 } DvWorkspaceParts;
 
 G_DECLARE_FINAL_TYPE(DvWorkspace, dv_workspace, DV, WORKSPACE, DvViewModel)

@@ -18,12 +18,12 @@ static const char *const own_facts[] = {
 static const char *const own_controls[] = {"play",       "timeline", "seeds",      "now",          "verdicts",
                                            "cells",      "lenses",   "next-phase", "decision-map", "paper",
                                            "toy-inputs", "why",      NULL};
-static const char *const own_actions[] = {"play",       "pause",          "step",           "step-back",
-                                          "restart",    "next-seed",      "previous-seed",  "seed",
-                                          "position",   "reset-settings", "maximise",       "lens",
-                                          "phase",      "next-phase",     "previous-phase", "toy",
-                                          "forget-toy", "stroke",         "clear-drawing",  "reset-drawing",
-                                          NULL};
+static const char *const own_actions[] = {
+    "play",      "pause",         "step",   "step-back",     "restart",
+    "next-seed", "previous-seed", "seed",   "position",      "reset-settings",
+    "maximise",  "lens",          "phase",  "next-phase",    "previous-phase",
+    "toy",       "forget-toy",    "stroke", "clear-drawing", "reset-drawing",
+    "pin",       "unpin",         NULL};
 
 /* The neurons over the threshold that were not so for the seed. */
 static int count_gained(const DvTimeline *timeline)

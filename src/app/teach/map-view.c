@@ -26,8 +26,10 @@ static void draw(DvMapView *self, const DvCanvas *canvas, DvBox box)
 
     /* The input that is shown is one that the models have seen. */
     const DvMapCell cell = dv_decision_map_find_known(self->shown->map, self->chosen);
-    const DvMapPlot plot = {self->shown->map, self->shown->timeline->position,
-                            self->has_chosen ? &cell : NULL};
+    const DvTimeline *timeline = self->shown->timeline;
+    const DvMapPlot plot = {self->shown->map, timeline->position, self->has_chosen ? &cell : NULL,
+                            timeline->pinned,
+                            timeline->pinned == self->shown->pinned ? self->shown->ghost : NULL};
     dv_map_plot_draw(&plot, canvas, box);
     dv_canvas_summarise(canvas, dv_map_plot_describe(&plot));
 }

@@ -57,6 +57,8 @@ static void judge(DvTourModel *self)
     self->tour.facts = dv_facts_gather(dv_shell_get_parts(self->window)->explore);
     if (self->before)
         cJSON_AddItemReferenceToObject(self->tour.facts, "before", self->before);
+    else /* The scene is still being set */
+        cJSON_AddItemToObject(self->tour.facts, "before", cJSON_Duplicate(self->tour.facts, true));
     if (self->tour.status >= DV_TOUR_ASKING && dv_condition_holds(scene->until, self->tour.facts)) {
         self->tour.status = DV_TOUR_DONE;
         g_free(self->tour.reply);
@@ -140,6 +142,7 @@ static void set_up(DvTourModel *self)
     set_status(self, DV_TOUR_SETTING_UP);
     g_queue_push_tail(&self->actions, g_strdup("page::explore"));
     g_queue_push_tail(&self->actions, g_strdup("lens::overview"));
+    g_queue_push_tail(&self->actions, g_strdup("unpin"));
     g_queue_push_tail(&self->actions, g_strdup("reset-settings"));
     DvSettings own;
     if (dv_settings_resolve(dv_setup_model_get(parts->setup)->suite, NULL, &own, NULL))
@@ -147,6 +150,7 @@ static void set_up(DvTourModel *self)
                           g_strconcat("preset::", dv_setting_find("preset")->choices[own.preset], NULL));
     queue(self, dv_tour_get_scene(&self->tour)->setup, SETUP_MILLISECONDS);
     dv_timeline_model_pause(parts->timeline);
+    dv_explore_model_enlarge(parts->explore, false);
 }
 
 static void update(DvTourModel *self)
@@ -182,8 +186,11 @@ static void go_to(DvTourModel *self, int lesson, int scene)
 static void end(DvTourModel *self)
 {
     set_status(self, DV_TOUR_OFF);
+    const DvWorkspaceParts *parts = dv_shell_get_parts(self->window);
     if (self->borrowed)
-        dv_explore_model_set_lens(dv_shell_get_parts(self->window)->explore, &dv_overview_lens_kind);
+        dv_explore_model_set_lens(parts->explore, &dv_overview_lens_kind);
+    if (self->borrowed == parts->setup)
+        dv_timeline_model_pin(parts->timeline, NULL);
     give_back(self);
 }
 

@@ -16,7 +16,8 @@ struct _DvMapLens {
     bool has_ended;
     DvStepParams params;
     DvDecisionMap *map;
-    double seconds; /* Spent on that */
+    double seconds;        /* Spent on that */
+    GCancellable *placing; /* Of the ghost */
 };
 
 /* It adds steps to the one in `frames`, or asks the map from its `first` cell on. */
@@ -30,11 +31,6 @@ typedef struct {
     double seconds;
 } Job;
 
-static DvFrame *get_last(const GPtrArray *frames)
-{
-    return frames->pdata[frames->len - 1];
-}
-
 static bool work(gpointer data, DvExplorer *explorer, GError **error)
 {
     Job *job = data;
@@ -44,9 +40,9 @@ static bool work(gpointer data, DvExplorer *explorer, GError **error)
         job->seconds = g_timer_elapsed(timer, NULL);
         return job->says != NULL;
     }
-    while (dv_frame_can_step(get_last(job->frames), &job->params) &&
+    while (dv_frame_can_step(dv_frames_get_last(job->frames), &job->params) &&
            g_timer_elapsed(timer, NULL) < JOB_SECONDS) {
-        DvFrame *frame = dv_explorer_step(explorer, get_last(job->frames), &job->params, error);
+        DvFrame *frame = dv_explorer_step(explorer, dv_frames_get_last(job->frames), &job->params, error);
         if (!frame)
             return false;
         g_ptr_array_add(job->frames, frame);
@@ -54,8 +50,64 @@ static bool work(gpointer data, DvExplorer *explorer, GError **error)
     return true;
 }
 
+/* ---- The pinned ascent's ghost, which needs no model and so no turn on the explorer ---- */
+
+typedef struct {
+    DvMapLens *lens;
+    DvDecisionMap *map;
+    GPtrArray *frames;
+    DvPlanePoint *points;
+} GhostJob;
+
+static bool place_ghost(gpointer data, const DvRunContext *context, GError **error)
+{
+    GhostJob *job = data;
+    job->points = dv_plane_project(job->map->plane, job->frames);
+    return true;
+}
+
+static void take_ghost(gpointer data, const GError *error)
+{
+    GhostJob *job = data;
+    job->lens->shown.ghost = g_steal_pointer(&job->points);
+    dv_view_model_changed(&job->lens->parent);
+}
+
+static void ghost_job_free(gpointer data)
+{
+    g_autofree GhostJob *job = data;
+    dv_decision_map_unref(job->map);
+    g_ptr_array_unref(job->frames);
+    g_free(job->points);
+}
+
+static void forget_ghost(DvMapLens *self)
+{
+    dv_cancellable_clear(&self->placing);
+    g_clear_pointer(&self->shown.pinned, g_ptr_array_unref);
+    g_clear_pointer(&self->shown.ghost, g_free);
+}
+
+static void update_ghost(DvMapLens *self)
+{
+    GPtrArray *pinned = self->shown.timeline->pinned;
+    if (pinned != self->shown.pinned)
+        forget_ghost(self);
+    if (!pinned || self->shown.pinned || !self->shown.map ||
+        dv_frames_get_ascent(pinned, 0)->seed_index != self->shown.timeline->seed)
+        return;
+    self->shown.pinned = g_ptr_array_ref(pinned);
+    const GhostJob job = {self, dv_decision_map_ref(self->shown.map), .frames = g_ptr_array_ref(pinned)};
+    dv_view_model_run(&self->parent, dv_cancellable_renew(&self->placing), place_ghost, take_ghost,
+                      DV_COPY(job), ghost_job_free);
+}
+
+/* ---- The map ---- */
+
 static void show(DvMapLens *self, DvDecisionMap *map)
 {
+    if (map != self->shown.map)
+        forget_ghost(self);
     g_clear_pointer(&self->shown.map, dv_decision_map_unref);
     self->shown.map = map ? dv_decision_map_ref(map) : NULL;
 }
@@ -79,7 +131,7 @@ static void finish(gpointer data, const GError *error)
     }
     for (guint i = 1; i < job->frames->len; i++)
         g_ptr_array_add(self->path, dv_frame_ref(job->frames->pdata[i]));
-    if (!error && dv_frame_can_step(get_last(job->frames), &job->params))
+    if (!error && dv_frame_can_step(dv_frames_get_last(job->frames), &job->params))
         return;
     self->has_ended = true;
     self->map = dv_decision_map_new(self->path);
@@ -104,7 +156,7 @@ static void push(DvMapLens *self)
         job.first = self->map->n_known;
     } else {
         job.frames = dv_frames_new();
-        g_ptr_array_add(job.frames, dv_frame_ref(get_last(self->path)));
+        g_ptr_array_add(job.frames, dv_frame_ref(dv_frames_get_last(self->path)));
     }
     dv_explorer_queue_push(self->shown.timeline->queue, dv_cancellable_renew(&self->asking), NULL, work,
                            finish, DV_COPY(job), job_free);
@@ -147,6 +199,7 @@ static void update(DvMapLens *self)
     if (!is_active ||
         (self->shown.map && dv_decision_map_get_end(self->shown.map)->ascent->seed_index != timeline->seed))
         let_go(self);
+    update_ghost(self);
     if (!is_active || self->asking || !dv_timeline_model_is_ready(self->timeline))
         return;
 

@@ -66,7 +66,7 @@ void dv_series_add(DvSeries *series, double x, double y)
 
 void dv_chart_set_ghost(DvChart *chart, DvChart *ghost, const char *key)
 {
-    g_autofree char *title = ghost->title;
+    g_free(ghost->title);
     ghost->title = g_strdup(key);
     for (guint i = ghost->series->len; i-- > 0;)
         if (((const DvSeries *)ghost->series->pdata[i])->is_faint)

@@ -265,9 +265,10 @@ void dv_map_sheet_draw(const DvMapSheet *sheet, const DvCanvas *canvas, DvBox bo
     Painting self = {sheet, canvas, .heat_reach = dv_heatmap_find_reach(&sheet->heatmap),
                      .columns = (int)MIN(tiling.width, gazes ? LARGEST_GAZE : maps->columns),
                      .rows = (int)MIN(tiling.height, gazes ? LARGEST_GAZE : maps->rows)};
-    g_autofree uint32_t *pixels = self.pixels = g_new0(uint32_t, (gsize)self.columns * self.rows);
-    g_autofree guint8 *greys = self.greys =
-        gazes ? dup_greys(sheet->frame->ascent->input, self.columns, self.rows) : NULL;
+    g_autofree uint32_t *pixels = g_new0(uint32_t, (gsize)self.columns * self.rows);
+    g_autofree guint8 *greys = gazes ? dup_greys(sheet->frame->ascent->input, self.columns, self.rows) : NULL;
+    self.pixels = pixels;
+    self.greys = greys;
     for (int i = 0; i < N_SHADES; i++) {
         const double along = (double)i / (N_SHADES - 2);
         self.shades[i] = dv_color_pack(

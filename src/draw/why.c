@@ -108,7 +108,7 @@ static float find_largest(Field field)
 static Field blur_and_turn(Field taken, int radius)
 {
     g_autofree float *from = taken.values;
-    const Field turned = {g_new(float, (gsize)taken.rows *taken.columns), taken.columns, taken.rows};
+    const Field turned = {g_new0(float, (gsize)taken.rows *taken.columns), taken.columns, taken.rows};
     for (int y = 0; y < taken.rows; y++) {
         const float *row = from + (gsize)y * taken.columns;
         double sum = 0;
@@ -149,14 +149,16 @@ static Field view_grid(const DvSuite *suite, const DvGrid *grid, float *values)
 static cairo_surface_t *paint_looks(const DvSuite *suite, Field grid)
 {
     const int zoom = MAX(SMOOTH_SIDE / MAX(grid.rows, grid.columns), 1);
-    Field large = {g_new(float, (gsize)grid.rows *grid.columns *zoom *zoom), grid.rows * zoom,
+    Field large = {g_new0(float, (gsize)grid.rows *grid.columns *zoom *zoom), grid.rows * zoom,
                    grid.columns * zoom};
     for (int y = 0; y < large.rows; y++)
         for (int x = 0; x < large.columns; x++)
             large.values[y * large.columns + x] = grid.values[y / zoom * grid.columns + x / zoom];
     large = blur(large, (zoom + 1) / 3);
-    g_autofree float *values = large.values;
-    return paint(large, find_largest(large), suite->features ? shade_looks_lightly : shade_looks);
+    cairo_surface_t *image =
+        paint(large, find_largest(large), suite->features ? shade_looks_lightly : shade_looks);
+    g_free(large.values);
+    return image;
 }
 
 /* All models share one scale, so that one which was hardly moved looks so. A root brings out the faint parts.
@@ -186,7 +188,7 @@ static void paint_attributions(DvWhy *self)
 static cairo_surface_t *paint_carrier(const DvSuite *suite, const DvGrid *grid, float *picture)
 {
     const Field field = dv_grid_count(grid) > 0 ? view_grid(suite, grid, picture) : flatten(suite, picture);
-    g_autofree float *own = field.values != picture ? field.values : NULL;
+    G_GNUC_UNUSED g_autofree float *own = field.values != picture ? field.values : NULL;
     return paint(field, 0.85 * find_largest(field), shade_change);
 }
 

@@ -304,8 +304,10 @@ static bool take_next_bit(DvExplainer *self, GError **error)
                 return false;
         if (made->suite->task.regress)
             follow_mover(made, self->dissenter);
-    } else if (!refine(self, choose_next(self), error)) {
-        return false;
+    } else {
+        const int next = choose_next(self);
+        if (next != DV_UNSET && !refine(self, next, error))
+            return false;
     }
     made->sharpness = choose_next(self) == DV_UNSET ? DV_EXPLAINED_SHARPLY : DV_EXPLAINED_COARSELY;
     return true;

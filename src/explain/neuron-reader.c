@@ -43,7 +43,7 @@ static const DvNetwork *load(DvSharedModel *self, GError **error)
 {
     if (self->borrowed)
         return dv_loaded_models_get_networks(self->borrowed)[self->model];
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->loading);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->loading);
     const DvBackend *backend = self->network ? NULL : dv_backend_get_cpu(error);
     if (backend)
         self->network = dv_network_new(backend, self->suite->models[self->model].graph, error);

@@ -53,7 +53,7 @@ static void add_looks(const DvExplanation *explanation, int k, cJSON *json)
 static void add_cause(const DvSuite *suite, const DvCause *cause, cJSON *json)
 {
     cJSON *features = suite->features ? cJSON_AddArrayToObject(json, "features") : NULL;
-    for (int i = 0; i < cause->n_features; i++) {
+    for (int i = 0; suite->features && i < cause->n_features; i++) {
         cJSON *feature = add_entry(features);
         cJSON_AddStringToObject(feature, "name", suite->features->all[cause->features[i].index].name);
         cJSON_AddNumberToObject(feature, "share", cause->features[i].share);

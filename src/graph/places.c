@@ -182,7 +182,7 @@ static Place settle(Trace trace, DvShape shape)
 {
     if (!trace.spots || dv_shape_positions(shape) == 1)
         return (Place){0};
-    DvSpot *spots = g_new(DvSpot, dv_shape_positions(shape));
+    DvSpot *spots = g_new0(DvSpot, dv_shape_positions(shape));
     for (int p = 0; p < dv_shape_positions(shape); p++)
         spots[p] = find_middle(trace, p * shape.channels, shape.channels);
     return (Place){spots, arrange(spots, shape)};

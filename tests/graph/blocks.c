@@ -107,8 +107,10 @@ static void test_heads(void)
     g_autoptr(DvHeads) heads = dv_heads_new(graph, places, vertex->attention);
     float weights[2][5][5];
     g_assert_cmpint(dv_shape_size(heads->shape), ==, 50);
-    for (int i = 0; i < 50; i++)
-        weights[i / 25][i / 5 % 5][i % 5] = (float)(100 * (i / 25) + 10 * (i / 5 % 5) + i % 5);
+    for (int head = 0; head < 2; head++)
+        for (int query = 0; query < 5; query++)
+            for (int key = 0; key < 5; key++)
+                weights[head][query][key] = (float)(100 * head + 10 * query + key);
     g_autofree float *usual = dv_heads_dup_gazes(heads, **weights, DV_USUAL_QUERY);
     g_autofree float *third = dv_heads_dup_gazes(heads, **weights, 2);
     dv_test_assert_close(usual, (const float[]){1, 2, 3, 4, 101, 102, 103, 104}, 8, 1e-6F);

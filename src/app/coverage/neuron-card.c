@@ -25,7 +25,7 @@ static void show_status(DvNeuronCard *self, const DvSetup *setup)
     const double share = shares ? shares[setup->chosen.neuron - layer->first_neuron] : 0;
     const int neuron = model->first_neuron + setup->chosen.neuron;
     const double raw = coverage ? dv_neurons_at(setup->suite, coverage->highest, DV_SCALE_NONE)[neuron] : NAN;
-    if (dv_rule_is_plain(rule) && isfinite(raw))
+    if (coverage && dv_rule_is_plain(rule) && isfinite(raw))
         dv_label_print(self->status,
                        share > 0 ? _("Covered. Highest: raw %.3g, scaled %.3f.")
                                  : _("Not covered. Highest: raw %.3g, scaled %.3f."),

@@ -17,6 +17,9 @@
     <file>ui/heat-bar.ui</file>
     <file>ui/heatmap-view.ui</file>
     <file>ui/improve-page.ui</file>
+    <file>ui/compare-page.ui</file>
+    <file>ui/comparison-view.ui</file>
+    <file>ui/split-seeds-view.ui</file>
     <file>ui/inspector.ui</file>
     <file>ui/label-chooser.ui</file>
     <file>ui/layer-view.ui</file>
@@ -43,6 +46,7 @@
     <file>ui/why-view.ui</file>
     <file alias="icons/scalable/actions/coverage-symbolic.svg">icons/coverage-symbolic.svg</file>
     <file alias="icons/scalable/actions/improve-symbolic.svg">icons/improve-symbolic.svg</file>
+    <file alias="icons/scalable/actions/compare-symbolic.svg">icons/compare-symbolic.svg</file>
     <file alias="icons/scalable/actions/explore-symbolic.svg">icons/explore-symbolic.svg</file>
     <file alias="icons/scalable/actions/findings-symbolic.svg">icons/findings-symbolic.svg</file>
     <file alias="icons/scalable/apps/org.diverge.Diverge.svg">icons/org.diverge.Diverge.svg</file>

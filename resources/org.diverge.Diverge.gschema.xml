@@ -41,6 +41,19 @@
       <default>3</default>
       <summary>How long the automatic demonstration stays on each finding</summary>
     </key>
+    <key name="runtime" type="s">
+      <choices>
+        <choice value="diverge"/>
+        <choice value="onnxruntime"/>
+        <choice value="command"/>
+      </choices>
+      <default>'diverge'</default>
+      <summary>What gives the candidate's answers in a comparison</summary>
+    </key>
+    <key name="runtime-command" type="s">
+      <default>''</default>
+      <summary>The program that does so under the choice "command", with its arguments</summary>
+    </key>
     <key name="tour-offered" type="b">
       <default>false</default>
       <summary>Whether the tour has been offered</summary>

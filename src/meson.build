@@ -80,8 +80,8 @@ parts = {
       order read support tensors write write-ops''',
     'seeds': '''arrays classes file-index folder kinds label-array label-columns label-folders label-reading label-rows
       label-sheet label-table labels name-index npz one-hot pictures remarks seeds source vectors wordnet''',
-    'suite': 'adaptation answer constraints derive download-manifest hub-download recent suite task words',
-    'runtime': 'label-check loaded-models runner scan',
+    'suite': 'adaptation answer constraints derive download-manifest hub-download recent stand-in suite task words',
+    'runtime': 'dialogue label-check loaded-models outside runner scan',
     'assistant': 'advice column-survey columns draft harmony norm-fit preprocessing probe probe-file probe-models probe-run',
     'coverage': 'activation-reader census coverage mistakes profile rule tally',
     'settings': 'audit options relevance resolve saved settings table',
@@ -91,22 +91,23 @@ parts = {
       query record recorder replay run run-seeds shards survival verify''',
     'explain': '''cause explainer explanation finding integral margin measures sites
       exciters neuron-reader pattern receptive-field synthesis synthesis-features synthesis-picture''',
+    'compare': 'comparison evidence layer-match pairing verdict',
     'train': 'adam examples recipe sparse-layer train trainer',
     'train/synthetic': 'apps pdf roads synthetic',
     'improve': 'demonstration inquiry pollution resemblance retrain retrain-options retrain-split ssim standings',
     'teach': 'anatomy brush decision-map drawings folds layer-maps lesson lesson-read plane toy',
   },
   'draw': {
-    'draw': '''algorithm anatomy-plot answers canvas changes chart coverage-plots heat-cells heat-layout heat-strip heatmap
+    'draw': '''algorithm anatomy-plot answers canvas changes chart compare-plots coverage-plots heat-cells heat-layout heat-strip heatmap
       improve-plots map-grid map-plot map-sheet network-grid network-layout network-plot
       map-regions matrix narration narration-phases narration-plans palette picture plate plots portrait predictions search-plots signal sweep-plot tile toy-plot
       comparison viewing viewport why why-layout why-plot why-words''',
-    'export': 'animation dataset explanation export figure html improved output report',
+    'export': 'animation comparison-report dataset explanation export figure html improved output report report-parts',
     'experiment': 'improving lab line-coverage maxplore neurons result similar yields',
   },
   'cli': {
-    'cli': '''bench command coverage coverage-details download experiment explain export filters flags inspect interrupt main manual merge
-      model-options pollution predict progress retrain run suite summary sweep synthesize train twin verify''',
+    'cli': '''bench command compare coverage coverage-details download draft-options experiment explain export filters flags inspect interrupt main manual merge
+      model-options pollution predict progress recording retrain run suite summary sweep synthesize train twin verify''',
   },
 }
 sources = {}

@@ -6,7 +6,7 @@ configure_file(
 startup = declare_dependency(link_whole: static_library('startup', 'support/startup.c'))
 support_library = static_library(
   'support',
-  files('support/emulated.c', 'support/halves.c', 'support/heard.c', 'support/hub.c', 'support/runs.c', 'support/server.c', 'support/sketch.c', 'support/support.c', 'support/tables.c', 'support/zip.c'),
+  files('support/copies.c', 'support/emulated.c', 'support/halves.c', 'support/heard.c', 'support/hub.c', 'support/runs.c', 'support/server.c', 'support/sketch.c', 'support/support.c', 'support/tables.c', 'support/zip.c'),
   dependencies: engine,
 )
 support = declare_dependency(link_with: support_library, include_directories: include_directories('.'), dependencies: [engine, startup])
@@ -24,6 +24,8 @@ test_env = {
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1:exitcode=99',
   'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'support/leaks.supp',
 }
+
+runtime_mock = executable('runtime_mock', 'runtime/mock.c', dependencies: engine)
 
 has_tsan = get_option('b_sanitize') == 'thread'
 glib_order = shared_library(
@@ -49,7 +51,7 @@ statistics = ['search/yield', 'suite/accuracy', 'suite/quality', 'experiment/exp
 
 # CI also runs these and app/model under ThreadSanitizer, and builds only the target `threads` for it.
 threaded = ['base/machine', 'base/pool', 'backend/shortcuts', 'campaign/campaign', 'campaign/sweep']
-threaded_programs = [cli, glib_order, planted]
+threaded_programs = [cli, glib_order, planted, runtime_mock]
 
 names = [
   'cli/examples',
@@ -122,6 +124,8 @@ names = [
   'findings/origins',
   'explain/explain',
   'explain/neurons',
+  'compare/compare',
+  'runtime/outside',
   'export/export',
   'export/labels',
   'train/train',
@@ -157,7 +161,7 @@ foreach name : names
   program = executable(name.underscorify(), objects: objects, link_with: tested, dependencies: [engine_deps, drawing_deps, startup])
   suites = [name.split('/')[0]] + (name in statistics ? ['statistics'] : []) + (name in threaded ? ['threads'] : [])
   threaded_programs += name in threaded ? [program] : []
-  test(name, program, suite: suites, protocol: 'tap', env: test_env, depends: [cli, probe], timeout: 600)
+  test(name, program, suite: suites, protocol: 'tap', env: test_env, depends: [cli, probe, runtime_mock], timeout: 600)
 endforeach
 
 # Each runs on the CPU's back ends, and again on the emulation of CUDA.
@@ -212,6 +216,7 @@ if adwaita.found()
     'app/tour',
     'app/lenses',
     'app/why',
+    'app/compare',
     'app/network',
     'app/inspector',
     'app/undo',
@@ -253,7 +258,7 @@ if adwaita.found()
       suite: 'app',
       protocol: 'tap',
       env: test_env,
-      depends: [cli, window],
+      depends: [cli, window, runtime_mock],
       timeout: 600,
     )
   endforeach

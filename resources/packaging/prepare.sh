@@ -50,6 +50,7 @@ tests   command:parallel         parallel             parallel
 tests   command:mandoc           mandoc               mandoc
 tests   command:zsh              zsh                  zsh
 tests   command:fish             fish                 fish
+peers   python:ensurepip         python3-venv         python3
 deb     command:dpkg-shlibdeps   dpkg-dev             dpkg-dev
 lint    command:appstreamcli     appstream            appstream
 lint    command:desktop-file-validate desktop-file-utils desktop-file-utils
@@ -73,6 +74,7 @@ is_present() {
     command:*) command -v "$name" ;;
     static:*) command -v "$name" && ! ldd "$(command -v "$name")" ;;
     module:*) pkg-config --exists "$name" ;;
+    python:*) python3 -c "import $name" ;;
     header:*) echo "#include <$name>" | cc -E - ;;
     data:*) test -e "/usr/share/$name" ;;
     font:*) fc-list | grep "$name" ;;

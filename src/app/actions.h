@@ -14,6 +14,7 @@ void dv_network_actions_add(GtkWindow *window);
 void dv_findings_actions_add(GtkWindow *window);
 void dv_coverage_actions_add(GtkWindow *window);
 void dv_improve_actions_add(GtkWindow *window);
+void dv_compare_actions_add(GtkWindow *window);
 void dv_export_actions_add(GtkWindow *window);
 
 /* The single keys that drive the timeline while `page` is on screen. */

@@ -78,6 +78,7 @@ static void on_startup(GtkApplication *application)
         {"win.page::findings", "<Alt>3"},
         {"win.page::coverage", "<Alt>4"},
         {"win.page::improve", "<Alt>5"},
+        {"win.page::compare", "<Alt>6"},
         {"app.quit", "<Control>q"},
         {"window.close", "<Control>w"},
         {"win.present", "F11"},

@@ -9,6 +9,11 @@
 static void take_paths(GtkWindow *window, const char *const *paths)
 {
     bool for_assistant = dv_assistant_is_open(window);
+    g_autoptr(GVariant) page = g_action_group_get_action_state(G_ACTION_GROUP(window), "page");
+    if (!for_assistant && g_str_equal(g_variant_get_string(page, NULL), "compare")) {
+        dv_compare_model_take(dv_workspace_list_get(dv_shell_get_workspaces(window))->compare, paths);
+        return;
+    }
     for (int i = 0; paths[i]; i++)
         for_assistant |= dv_model_has_known_name(paths[i]);
     /* Models first, since a recipe belongs to one. */

@@ -2,6 +2,7 @@
 
 #include "app/actions.h"
 #include "app/assistant/assistant-actions.h"
+#include "app/compare/compare-page.h"
 #include "app/coverage/coverage-page.h"
 #include "app/documents.h"
 #include "app/download-dialog.h"
@@ -16,34 +17,39 @@
 
 /* ---- The pages. Each is made when it is first wanted, and again for each workspace that is shown. ---- */
 
-static GtkWidget *make_explore(const DvWorkspaceParts *parts)
+static GtkWidget *make_explore(const DvWorkspaceParts *parts, DvWorkspaceList *list)
 {
     return dv_explore_page_new(parts->explore);
 }
 
-static GtkWidget *make_tune(const DvWorkspaceParts *parts)
+static GtkWidget *make_tune(const DvWorkspaceParts *parts, DvWorkspaceList *list)
 {
     return dv_tune_page_new(parts->sweep, parts->setup);
 }
 
-static GtkWidget *make_findings(const DvWorkspaceParts *parts)
+static GtkWidget *make_findings(const DvWorkspaceParts *parts, DvWorkspaceList *list)
 {
     return dv_findings_page_new(parts->review, parts->survival, parts->campaign, parts->setup);
 }
 
-static GtkWidget *make_coverage(const DvWorkspaceParts *parts)
+static GtkWidget *make_coverage(const DvWorkspaceParts *parts, DvWorkspaceList *list)
 {
     return dv_coverage_page_new(parts->survey, parts->setup);
 }
 
-static GtkWidget *make_improve(const DvWorkspaceParts *parts)
+static GtkWidget *make_improve(const DvWorkspaceParts *parts, DvWorkspaceList *list)
 {
     return dv_improve_page_new(parts->improve);
 }
 
+static GtkWidget *make_compare(const DvWorkspaceParts *parts, DvWorkspaceList *list)
+{
+    return dv_compare_page_new(dv_workspace_list_get(list)->compare, parts->setup);
+}
+
 static const struct {
     const char *name, *title; /* Its icon is NAME-symbolic */
-    GtkWidget *(*make)(const DvWorkspaceParts *parts);
+    GtkWidget *(*make)(const DvWorkspaceParts *parts, DvWorkspaceList *list);
     void (*add_actions)(GtkWindow *window);
     bool needs_suite;
 } pages[] = {
@@ -52,6 +58,7 @@ static const struct {
     {"findings", N_("Findings"), make_findings, dv_findings_actions_add, false},
     {"coverage", N_("Coverage"), make_coverage, dv_coverage_actions_add, true},
     {"improve", N_("Improve"), make_improve, dv_improve_actions_add, true},
+    {"compare", N_("Compare"), make_compare, dv_compare_actions_add, false},
 };
 
 struct _DvMainWindow {
@@ -92,7 +99,8 @@ static void show_page(DvMainWindow *self)
         page++;
     const bool can_show = self->suite || !pages[page].needs_suite;
     if (can_show && !adw_bin_get_child(self->bins[page]))
-        adw_bin_set_child(self->bins[page], pages[page].make(self->parts));
+        adw_bin_set_child(self->bins[page],
+                          pages[page].make(self->parts, dv_shell_get_workspaces(GTK_WINDOW(self))));
     gtk_stack_set_visible_child_name(self->stack, can_show ? "pages" : is_opening ? "loading" : "empty");
 }
 

@@ -21,9 +21,10 @@ foreach folder, names : {
     feature-map-view history-actions inspector-actions
     picture-view seed-picker stage transport why-view''',
   'explore/network': 'graph-view layer-view network-actions network-view',
-  'findings': 'campaign-bar filter-view finding-list finding-view findings-actions findings-page gallery why-dialog',
+  'findings': 'campaign-bar filter-view finding-list finding-view findings-actions findings-page gallery split-seeds-view why-dialog',
+  'compare': 'case-card compare-actions compare-page comparison-view',
   'improve': 'improve-actions improve-page improve-words',
-  'model': '''assistant-model campaign-model download-model explore-model explorer-queue export-model
+  'model': '''assistant-model campaign-model compare-model download-model explore-model explorer-queue export-model
     improve-model inspector-model live-preview opening options-model outcomes-model
     playback-model review-model setup-model survey-model survival-model sweep-model timeline-model view-model
     attempts-model viewer-model

@@ -61,6 +61,28 @@ static void on_preference(GtkWindow *window, const char *key, GSettings *prefere
     dv_playback_model_set(dv_shell_get_playback(window), playback);
 }
 
+static void on_runtime(GtkWindow *window, const char *key, GSettings *preferences)
+{
+    static const char *const kinds[] = {[DV_RUNTIME_OWN] = "diverge",
+                                        [DV_RUNTIME_ONNX] = "onnxruntime",
+                                        [DV_RUNTIME_COMMAND] = "command",
+                                        NULL};
+    g_autofree char *kind = g_settings_get_string(preferences, "runtime");
+    g_autofree char *command = g_settings_get_string(preferences, "runtime-command");
+    dv_workspace_list_set_runtime(dv_shell_get_workspaces(window), dv_text_index(kinds, kind), command);
+}
+
+/* An action chooses among the runtimes. None can set the command. */
+static void bind_runtime(GSettings *preferences, GtkWindow *window)
+{
+    g_autoptr(GAction) action = g_settings_create_action(preferences, "runtime");
+    g_action_map_add_action(G_ACTION_MAP(window), action);
+    for (const char *const *signal = DV_NAMES("changed::runtime", "changed::runtime-command"); *signal;
+         signal++)
+        g_signal_connect_object(preferences, *signal, G_CALLBACK(on_runtime), window, G_CONNECT_SWAPPED);
+    on_runtime(window, NULL, preferences);
+}
+
 /* The size that was remembered may be that of a larger screen. */
 static void bind_size(GSettings *preferences, GtkWindow *window)
 {
@@ -89,6 +111,7 @@ void dv_preferences_attach(GSettings *preferences, GtkWindow *window)
     g_signal_connect_object(preferences, "changed::rest-seconds", G_CALLBACK(on_preference), window,
                             G_CONNECT_SWAPPED);
     on_preference(window, NULL, preferences);
+    bind_runtime(preferences, window);
     bind_size(preferences, window);
 
     if (!g_settings_get_boolean(preferences, "tour-offered"))
@@ -138,6 +161,8 @@ void dv_preferences_show(GSettings *preferences, GtkWindow *parent)
     g_settings_bind(preferences, "live-preview", gtk_builder_get_object(builder, "live"), "active",
                     G_SETTINGS_BIND_DEFAULT);
     g_settings_bind(preferences, "rest-seconds", gtk_builder_get_object(builder, "rest"), "value",
+                    G_SETTINGS_BIND_DEFAULT);
+    g_settings_bind(preferences, "runtime-command", gtk_builder_get_object(builder, "command"), "text",
                     G_SETTINGS_BIND_DEFAULT);
     gtk_window_set_transient_for(window, parent);
     gtk_window_present(window);

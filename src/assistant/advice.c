@@ -312,3 +312,21 @@ char *dv_advice_describe_model(const DvPreprocessingProbe *probe, const DvProbed
                            adaptation->share * probe->input.width, adaptation->share * probe->input.height,
                            probe->input.width, probe->input.height);
 }
+
+void dv_advice_give_warnings(const DvPreprocessingProbe *probe)
+{
+    for (guint i = 0; probe->columns && i < probe->columns->len; i++) {
+        g_autofree char *doubt = dv_column_describe_doubt(&g_array_index(probe->columns, DvColumn, i));
+        if (doubt)
+            dv_warn("%s", doubt);
+    }
+    for (const DvProbedModel *model = probe->models; model < probe->models + probe->n_models; model++) {
+        g_autofree char *warning = dv_advice_warn(probe, model);
+        g_autofree char *doubt =
+            model < probe->models + probe->n_originals ? dv_advice_describe_doubt(probe, model) : NULL;
+        if (warning)
+            dv_warn("%s: %s", model->name, warning);
+        if (doubt)
+            dv_warn("%s: %s", model->name, doubt);
+    }
+}

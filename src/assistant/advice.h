@@ -37,5 +37,7 @@ bool dv_advice_is_as_good(const DvPreprocessingProbe *probe, const DvProbedModel
                           DvPreprocessing which);
 /* A sentence on why a choice that the user did not make may be wrong, or NULL. Free it. */
 char *dv_advice_describe_doubt(const DvPreprocessingProbe *probe, const DvProbedModel *model);
+/* Gives all those warnings and doubts, and those about a table's columns, through dv_warn(). */
+void dv_advice_give_warnings(const DvPreprocessingProbe *probe);
 /* "28×28×1, NCHW, 10 classes, 7,206 weights". Free it. */
 char *dv_advice_describe_model(const DvPreprocessingProbe *probe, const DvProbedModel *model);

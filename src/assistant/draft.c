@@ -148,7 +148,7 @@ bool dv_draft_set_rival(DvDraft *draft, const char *text, GError **error)
 const char *dv_draft_get_twin(const DvDraft *draft)
 {
     if (draft->n_models == 1 && !draft->twin && !draft->oracle)
-        return "int8";
+        return "int8-per-channel";
     return draft->n_models > 0 ? draft->twin : NULL;
 }
 

@@ -67,7 +67,7 @@ void dv_draft_set_output(DvDraft *draft, int model, const char *name);
 /* What the models are held against: "auto", an oracle or a kind of twin. */
 bool dv_draft_set_rival(DvDraft *draft, const char *text, GError **error);
 
-/* A lone model with no oracle gets an int8 twin. */
+/* A lone model with no oracle gets an int8 twin, rounded per channel. */
 const char *dv_draft_get_twin(const DvDraft *draft);
 /* The name that was given, or else one from the first model's file. Free it. */
 char *dv_draft_dup_name(const DvDraft *draft);

@@ -40,12 +40,23 @@ static void add_table_scaling(cJSON *json, const DvPreprocessingProbe *probe, Dv
     }
 }
 
+void dv_probe_set_scaling(const DvPreprocessingProbe *probe, const DvProbedModel *model,
+                          const DvDraftModel *given, DvPreprocessing which, cJSON *json)
+{
+    for (const char *const *key = (const char *const[]){"mean", "std", "channel_order", NULL}; *key; key++)
+        cJSON_DeleteItemFromObjectCaseSensitive(json, *key);
+    const DvScaling scaling = dv_probed_model_get_scaling(model, given, which);
+    if (probe->features)
+        add_table_scaling(json, probe, which);
+    else
+        dv_scaling_add_to_json(&scaling, probe->input, json);
+}
+
 static void add_model(cJSON *json, const DvPreprocessingProbe *probe, const DvDraft *draft, int k,
                       const char *folder)
 {
     const DvProbedModel *model = &probe->models[k];
     const DvDraftModel *given = &draft->models[k % draft->n_models];
-    const DvScaling scaling = dv_probed_model_get_scaling(model, given, model->chosen);
     cJSON_AddStringToObject(json, "name", model->name);
     add_path(json, "file", given->path, folder);
     add_path(json, "architecture", model->architecture, folder);
@@ -54,12 +65,8 @@ static void add_model(cJSON *json, const DvPreprocessingProbe *probe, const DvDr
     if (k == draft->n_models)
         cJSON_AddStringToObject(json, "twin", dv_draft_get_twin(draft));
     dv_adaptation_add_to_json(&model->adaptation, json);
-    if (probe->features) {
-        add_table_scaling(json, probe, model->chosen);
-        return;
-    }
-    dv_scaling_add_to_json(&scaling, probe->input, json);
-    if (model->layout == DV_LAYOUT_FLAT && probe->input.channels > 1)
+    dv_probe_set_scaling(probe, model, given, model->chosen, json);
+    if (!probe->features && model->layout == DV_LAYOUT_FLAT && probe->input.channels > 1)
         cJSON_AddStringToObject(json, "flat_order", model->planar ? "chw" : "hwc");
 }
 

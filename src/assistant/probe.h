@@ -70,6 +70,9 @@ DvScaling dv_probed_model_get_scaling(const DvProbedModel *model, const DvDraftM
 bool dv_probe_check(const DvPreprocessingProbe *probe, const DvDraft *draft, GError **error);
 /* The contents of a suite's file at `path`. Files in its folder are named from there, so that it can move. */
 GBytes *dv_probe_encode(const DvPreprocessingProbe *probe, const DvDraft *draft, const char *path);
+/* Gives a model's entry in such a file one of the preprocessings, in place of any that it has. */
+void dv_probe_set_scaling(const DvPreprocessingProbe *probe, const DvProbedModel *model,
+                          const DvDraftModel *given, DvPreprocessing which, cJSON *json);
 /* Whether it is one of the usual ways for such seeds. */
 bool dv_probe_offers(const DvPreprocessingProbe *probe, DvPreprocessing which);
 

@@ -18,6 +18,17 @@ DvEstimate dv_estimate_share(int hits, int trials)
                         hits < trials ? centre + reach : 1};
 }
 
+double dv_estimate_sign_test(int heads, int tosses)
+{
+    double chance = 0;
+    double log_term = -tosses * G_LN2;
+    for (int count = tosses; count >= heads; count--) {
+        chance += exp(log_term);
+        log_term += count > 0 ? log(count / (tosses - count + 1.0)) : 0;
+    }
+    return MIN(chance, 1);
+}
+
 /* The 97.5% point of Student's t: a table, and then its expansion in 1 / freedom. */
 static double find_t(guint freedom)
 {

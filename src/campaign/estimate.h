@@ -11,6 +11,10 @@ typedef struct {
 /* Wilson's interval. */
 DvEstimate dv_estimate_share(int hits, int trials);
 
+/* The chance of at least so many heads in so many tosses of a fair coin, which is the p of a one-sided sign
+ * test. */
+double dv_estimate_sign_test(int heads, int tosses);
+
 /* Student's interval, for values that cannot be negative. `values` holds doubles. */
 DvEstimate dv_estimate_mean(const GArray *values);
 

@@ -53,7 +53,7 @@ static bool check_arguments(const DvInvocation *call, GError **error)
 
 /* What the flags that several commands share are given, before it is understood. */
 typedef struct {
-    int device;
+    int device, runtime;
     char *saved, *shard;
     char *settings[DV_N_SETTINGS];
 } Shared;
@@ -81,7 +81,18 @@ static void add_shared_flags(DvInvocation *call, Shared *given)
         {"shard", N_("Take share I, from 0, of N equal shares of the seeds."), "I/N", .text = &given->shard},
         DV_NO_MORE_FLAGS,
     };
+    static const char *const runtimes[] = {"onnxruntime", NULL};
+    const DvFlag for_runtime[] = {
+        {"runtime", N_("Have the ONNX Runtime of your Python give the last model's answers."),
+         .whole = &given->runtime, .choices = runtimes},
+        {"runtime-command", N_("Have this program give them, by the protocol in the manual."), N_("COMMAND"),
+         .text = &call->runtime.command},
+        {"runtime-timeout", N_("How long to wait for each of its answers; 60 by default."), N_("SECONDS"),
+         .number = &call->runtime.seconds, .low = 0.1, .high = 1e6},
+        DV_NO_MORE_FLAGS,
+    };
     const unsigned takes = call->command->takes;
+    dv_flags_add_list(call->flags, takes & DV_TAKES_RUNTIME ? for_runtime : NULL);
     dv_flags_add_list(call->flags, takes & DV_TAKES_SEEDS ? for_seeds : NULL);
     dv_flags_add_list(call->flags, takes & DV_TAKES_DEVICE ? for_device : NULL);
     dv_flags_add(call->flags, (DvFlag){"json", N_("Print one JSON object."), .on = &call->json});
@@ -106,7 +117,7 @@ void dv_invocation_add_options(DvInvocation *call, DvOptions *options)
 bool dv_invocation_parse(DvInvocation *call, const DvFlag *own, GError **error)
 {
     const DvCommand *command = call->command;
-    Shared given = {.device = DV_DEVICE_AUTO};
+    Shared given = {.device = DV_DEVICE_AUTO, .runtime = DV_UNSET};
     call->threads = dv_machine_count_cores();
     dv_flags_add_list(call->flags, own);
     add_shared_flags(call, &given);
@@ -126,6 +137,13 @@ bool dv_invocation_parse(DvInvocation *call, const DvFlag *own, GError **error)
     if ((given.shard && !parse_shard(given.shard, &call->choices, error)) ||
         (given.saved && !dv_saved_settings_load(given.saved, &call->choices, error)))
         return false;
+    if (given.runtime != DV_UNSET && call->runtime.command)
+        return dv_refuse(error, _("Give either --runtime or --runtime-command."));
+    call->runtime.kind = call->runtime.command       ? DV_RUNTIME_COMMAND
+                         : given.runtime != DV_UNSET ? DV_RUNTIME_ONNX
+                                                     : DV_RUNTIME_OWN;
+    if (call->runtime.kind == DV_RUNTIME_OWN)
+        dv_flags_warn_if_given(call->flags, "runtime-timeout", "runtime", "none");
     call->device = given.device;
     call->audit.given = call->choices;
     if (call->device == DV_DEVICE_CUDA && (command->takes & DV_TAKES_CPU_ONLY))

@@ -3,6 +3,7 @@
 
 #include "backend/devices.h"
 #include "cli/flags.h"
+#include "runtime/outside.h"
 #include "settings/audit.h"
 #include "settings/options.h"
 
@@ -19,6 +20,7 @@ typedef enum {
     DV_TAKES_SETTINGS = 1 << 2, /* A flag for each setting */
     DV_TAKES_ASCENT = 1 << 3,   /* Only those that concern one ascent */
     DV_TAKES_CPU_ONLY = 1 << 4, /* Its --device cannot be cuda */
+    DV_TAKES_RUNTIME = 1 << 5,  /* --runtime, --runtime-command, --runtime-timeout */
 } DvTakes;
 
 /* The flags that set a DvSource's choices, with `prefix` before their names. */
@@ -54,7 +56,8 @@ struct DvInvocation {
     bool json;
     DvDevice device;
     int threads;
-    DvSource seeds; /* Its strings are the flags' */
+    DvSource seeds;          /* Its strings are the flags' */
+    DvRuntimeChoice runtime; /* Likewise */
     DvChoices choices;
     DvAudit audit; /* Of those */
 
@@ -64,7 +67,8 @@ struct DvInvocation {
 extern const DvCommand dv_run_command, dv_predict_command, dv_coverage_command, dv_verify_command,
     dv_inspect_command, dv_bench_command, dv_train_command, dv_merge_command, dv_sweep_command,
     dv_twin_command, dv_suite_command, dv_export_command, dv_synthesize_command, dv_download_command,
-    dv_retrain_command, dv_pollution_command, dv_experiment_command, dv_manual_command, dv_explain_command;
+    dv_retrain_command, dv_pollution_command, dv_experiment_command, dv_manual_command, dv_explain_command,
+    dv_compare_command;
 
 /* All of them, and NULL. */
 extern const DvCommand *const dv_commands[];

@@ -11,11 +11,13 @@
 #include "config.h"
 
 const DvCommand *const dv_commands[] = {
-    &dv_run_command,       &dv_verify_command,     &dv_explain_command,  &dv_export_command,
-    &dv_merge_command,     &dv_sweep_command,      &dv_predict_command,  &dv_coverage_command,
-    &dv_inspect_command,   &dv_suite_command,      &dv_twin_command,     &dv_bench_command,
-    &dv_train_command,     &dv_synthesize_command, &dv_download_command, &dv_retrain_command,
-    &dv_pollution_command, &dv_experiment_command, &dv_manual_command,   NULL,
+    &dv_run_command,        &dv_verify_command,  &dv_compare_command,
+    &dv_explain_command,    &dv_export_command,  &dv_merge_command,
+    &dv_sweep_command,      &dv_predict_command, &dv_coverage_command,
+    &dv_inspect_command,    &dv_suite_command,   &dv_twin_command,
+    &dv_bench_command,      &dv_train_command,   &dv_synthesize_command,
+    &dv_download_command,   &dv_retrain_command, &dv_pollution_command,
+    &dv_experiment_command, &dv_manual_command,  NULL,
 };
 
 static char *describe_usage(void)

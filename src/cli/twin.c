@@ -13,8 +13,8 @@ static bool run(DvInvocation *call, GError **error)
     DvModelOptions given = {0};
     g_autofree char *recipe = NULL;
     const DvFlag flags[] = {
-        {"kind", N_("How to compress the weights; int8 by default."), "int8|float16|pruned:SHARE|none",
-         .text = &kind},
+        {"kind", N_("How to compress the weights; int8 by default."),
+         "int8|int8-per-channel|float16|pruned:SHARE|none", .text = &kind},
         {"out", N_("The ONNX file to write."), N_("FILE"), .path = &path,
          .if_missing = N_("Say where it should go, with --out PATH.")},
         DV_REPLACE_FLAG(replace),

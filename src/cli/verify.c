@@ -36,7 +36,8 @@ static void print_regression(const DvVerification *result)
     for (guint i = 0; i < result->agreed_wrongly->len; i++)
         g_print(_("%s: the models agree, but on a wrong answer\n"),
                 (const char *)result->agreed_wrongly->pdata[i]);
-    g_print(_("These are not the run's models. Findings: %d. Still split them: %d. Mended: %u. Agreed "
+    g_print(_("These are not the run's models, or not its runtime. Findings: %d. Still split them: %d. "
+              "Mended: %u. Agreed "
               "wrongly: %u.\n"),
             result->findings, result->confirmed, result->mended->len, result->agreed_wrongly->len);
 }
@@ -129,6 +130,16 @@ static bool run(DvInvocation *call, GError **error)
         description ? dv_description_load_suite(description, other_suite, error) : NULL;
     if (!suite || (!other_suite && !dv_description_check_models(description, suite, error)))
         return false;
+    g_autoptr(GError) other_runtime = NULL;
+    if (!dv_outside_attach(suite, &call->runtime, NULL, error))
+        return false;
+    if (!dv_description_check_runtime(description, suite, &other_runtime) && description->runtime) {
+        if (!suite->outside && !other_suite) {
+            g_propagate_error(error, g_steal_pointer(&other_runtime));
+            return false;
+        }
+        dv_warn("%s", other_runtime->message);
+    }
 
     /* A run holds copies of its seeds, so it can be checked on a machine without the originals. */
     g_auto(DvSource) source = dv_run_seeds_locate(description, suite, &moved);
@@ -155,6 +166,6 @@ const DvCommand dv_verify_command = {
         N_("Check that each saved finding still splits the models, or which ones new models have mended."),
     .least_arguments = 1,
     .most_arguments = 1,
-    .takes = DV_TAKES_DEVICE,
+    .takes = DV_TAKES_DEVICE | DV_TAKES_RUNTIME,
     .run = run,
 };

@@ -3,6 +3,8 @@
 static const DvTextStyle quiet = {.strength = 0.65, .size = 0.92};
 
 /* A chart while it is being drawn. */
+#define LEGEND_ROW 1.3 /* In ems */
+
 typedef struct {
     const DvChart *chart;
     const DvCanvas *canvas;
@@ -170,6 +172,7 @@ static void draw_ticks(const Plot *plot, bool upright)
         g_autofree char *text = format_value(axis, value);
         DvTextStyle style = quiet;
         style.align = upright ? 1 : 0.5;
+        style.keeps_end = plot->chart->lined;
         style.room = plot->chart->names && !upright ? area.width * spacing / (axis->high - axis->low) : 0;
         if (upright) {
             const double y = to_y(plot, value);
@@ -191,7 +194,27 @@ static double measure_legend(const DvCanvas *canvas, const GPtrArray *all, guint
     return width;
 }
 
-/* The legend stands beside the title, under the plot, or else partly in each. Returns whether any is under.
+/* In the lower right corner of the plot, which rising curves leave empty. */
+static void draw_inner_legend(const Plot *plot, const GPtrArray *all)
+{
+    const double em = plot->canvas->em;
+    const DvBox area = plot->area;
+    const int rows = ((int)all->len + 1) / 2;
+    double width = 0;
+    for (guint i = 0; i < all->len; i++)
+        width = MIN(MAX(width, measure_legend(plot->canvas, all, i, i + 1)), 0.36 * area.width);
+    for (int i = 0; i < (int)all->len; i++) {
+        const DvSeries *series = all->pdata[i];
+        const double x = area.x + area.width - (i < rows ? 2 : 1) * width;
+        const double y = area.y + area.height - (rows - i % rows - 0.2) * LEGEND_ROW * em;
+        dv_canvas_marker(plot->canvas, x + 0.5 * em, y, 0.32 * em, series->color);
+        dv_canvas_text(plot->canvas, x + 1.2 * em, y,
+                       (DvTextStyle){.strength = 0.8, .room = width - 1.5 * em}, series->name);
+    }
+}
+
+/* The legend stands beside the title, under the plot, partly in each, or else inside the plot. Returns
+ * whether any is under.
  */
 static bool draw_heading(const Plot *plot, DvBox box)
 {
@@ -207,6 +230,10 @@ static bool draw_heading(const Plot *plot, DvBox box)
     while (above < all->len && measure_legend(canvas, all, above, all->len) > beside_label)
         above++;
     const bool fits = measure_legend(canvas, all, 0, above) <= beside_title;
+    if (!fits && plot->area.height > (all->len / 2.0 + 3) * LEGEND_ROW * em) {
+        draw_inner_legend(plot, all);
+        return false;
+    }
     above = fits ? above : all->len;
 
     /* With no room for names the markers still match those beside the models' names elsewhere. */
@@ -481,7 +508,7 @@ void dv_chart_draw(const DvChart *chart, const DvCanvas *canvas, DvBox box, doub
 
     const double cursor = isnan(chart->cursor) || chart->unfaded ? INFINITY : chart->cursor;
     for (guint i = 0; i < chart->series->len; i++) {
-        if (chart->names) {
+        if (chart->names && !chart->lined) {
             draw_bars(&plot, i);
             continue;
         }

@@ -36,6 +36,7 @@ typedef struct DvChart {
     bool unfaded;          /* Beyond the cursor */
     bool banded;           /* Intervals make a band along the line */
     GStrv names;           /* If x has categories. The series then stand side by side, as bars or boxes */
+    bool lined;            /* They are lines all the same */
     bool dotted;           /* Every point gets its marker */
     const char *note;      /* Stands in the middle, to say why there is little to see; or NULL */
     struct DvChart *ghost; /* A pinned ascent's, whose series lie dashed behind these; or NULL */

@@ -120,10 +120,9 @@ DvChart *dv_plot_confidence(const GPtrArray *frames, int position)
 DvChart *dv_plot_progress(const GPtrArray *frames, int position, const DvSettings *settings)
 {
     static DvChart *(*const plots[])(const GPtrArray *frames, int position) = {
-        [DV_STRATEGY_ASCENT] = dv_plot_confidence,
-        [DV_STRATEGY_NEAREST] = dv_plot_race,
-        [DV_STRATEGY_COVER] = dv_plot_confidence,
-        [DV_STRATEGY_VARIETY] = dv_plot_kinds,
+        [DV_STRATEGY_ASCENT] = dv_plot_confidence,  [DV_STRATEGY_NEAREST] = dv_plot_race,
+        [DV_STRATEGY_COVER] = dv_plot_confidence,   [DV_STRATEGY_VARIETY] = dv_plot_kinds,
+        [DV_STRATEGY_DEEPEST] = dv_plot_confidence,
     };
     return plots[settings->strategy](frames, position);
 }

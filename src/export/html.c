@@ -20,6 +20,11 @@ static const char style[] =
     ".why img{display:block;width:100%}"
     ".matrix caption{padding:.3em}"
     ".cases{display:grid;grid-template-columns:repeat(auto-fill,minmax(205px,1fr));gap:.8em}"
+    ".large{grid-template-columns:repeat(2,1fr)}.large figure{font-size:1em}.conclusion{font-size:1.25em}"
+    ".chart img{width:100%;max-width:720px;break-inside:avoid}.figures caption{text-align:left}"
+    "header{border-left:.6em solid #9a9996;background:#f6f5f4;border-radius:10px;padding:1em 1.4em}"
+    "header.pass{border-color:#26a269;background:#eef8f2}header.fail{border-color:#c01c28;background:#fcf0f0}"
+    "header ul{margin:.6em 0 0;padding-left:1.2em;font-size:1.08em}"
     "figure{margin:0;padding:.6em;border:1px solid #e4e3e8;border-radius:10px;break-inside:avoid;"
     "font-size:.85em;min-width:0}"
     "figure div{display:grid;grid-template-columns:repeat(3,1fr);gap:4px;margin-bottom:.4em}"
@@ -30,8 +35,8 @@ static const char style[] =
     ".settings{columns:17em;column-gap:2.5em;font-size:.9em}"
     ".settings div{display:flex;justify-content:space-between;gap:1em;padding:.15em 0;break-inside:avoid}"
     "@page{margin:14mm}@media print{body{margin:0;padding:0;font-size:12px}"
-    ".cases{grid-template-columns:repeat(4,1fr)}}"
-    "@media screen and (max-width:700px){.charts{grid-template-columns:1fr}}";
+    ".cases:not(.large){grid-template-columns:repeat(4,1fr)}}"
+    "@media screen and (max-width:700px){.charts,.large{grid-template-columns:1fr}}";
 
 GString *dv_html_begin(const char *title)
 {

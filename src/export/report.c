@@ -2,25 +2,20 @@
 
 #include <math.h>
 
-#include "base/file.h"
-#include "config.h"
-#include "draw/changes.h"
 #include "draw/matrix.h"
-#include "draw/picture.h"
 #include "draw/plots.h"
 #include "draw/tile.h"
 #include "draw/why-words.h"
 #include "export/explanation.h"
 #include "export/html.h"
-#include "io/image.h"
-#include "settings/relevance.h"
+#include "export/report-parts.h"
 #include "suite/words.h"
 
 /* Beyond either of these, a browser and a reader are both better served by a selection. */
 #define MOST_CASES 200
 #define MOST_BYTES (40u << 20)
 
-#define MOST_CHANGES 6
+#define LEADING_CASES 4
 #define MOST_TAGS 12
 
 /* One of the one or two runs. */
@@ -38,14 +33,20 @@ typedef struct {
     double reach;
 } Report;
 
+/* Of the broken seeds' distances, or −1. */
+static double find_median(const Side *side)
+{
+    const int broken = dv_breakage_count(side->breaks, INFINITY);
+    const DvBreak *breaks = (gconstpointer)side->breaks->data;
+    return broken > 0 ? (breaks[(broken - 1) / 2].distance + breaks[broken / 2].distance) / 2 : -1;
+}
+
 /* One side's figures, in the order of the labels in add_totals(), and then each model's coverage. */
 static GPtrArray *format_totals(const Side *side)
 {
     const DvCatalog *catalog = side->catalog;
     const int broken = dv_breakage_count(side->breaks, INFINITY);
-    const DvBreak *breaks = (gconstpointer)side->breaks->data;
-    const double median =
-        broken > 0 ? (breaks[(broken - 1) / 2].distance + breaks[broken / 2].distance) / 2 : -1;
+    const double median = find_median(side);
     const double seconds = dv_json_peek_number(catalog->run->summary, "seconds", -1);
     guint split = 0;
     guint groups = 0;
@@ -149,40 +150,6 @@ static void add_matrix(GString *page, const DvSelection *selection)
     dv_html_add(page, "</tr></table>\n");
 }
 
-static void add_changes(GString *page, DvInput seed, DvInput input)
-{
-    g_autoptr(GArray) changes = dv_vector_list_changes(seed.features, seed.vector, input.vector);
-    dv_html_add(page, "<table class=\"changes\"><tr><th>%s</th><th>%s</th><th>%s</th></tr>", _("Feature"),
-                _("Before"), _("After"));
-    for (guint i = 0; i < MIN(changes->len, MOST_CHANGES); i++) {
-        const DvChange *change = &g_array_index(changes, DvChange, i);
-        g_autofree char *before = dv_feature_format(seed.features, change->before);
-        g_autofree char *after = dv_feature_format(seed.features, change->after);
-        dv_html_add(page, "<tr><td>%s</td><td>%s</td><td>%s</td></tr>",
-                    seed.features->all[change->index].name, before, after);
-    }
-    g_autofree char *count = g_strdup_printf(_("%u in all"), changes->len);
-    if (changes->len > MOST_CHANGES)
-        dv_html_add(page, "<tr><td class=\"quiet\">%s</td></tr>", count);
-    dv_html_add(page, "</table>");
-}
-
-static void add_pictures(GString *page, const DvFinding *finding, DvShape shape, const float *seed,
-                         const float *input)
-{
-    g_autofree uint32_t *packed =
-        dv_picture_dup_change(false, shape, seed, input, 255 * finding->distances.linf);
-    g_autofree float *change = g_new(float, 3 * (gsize)dv_shape_positions(shape));
-    for (int i = 0; i < 3 * dv_shape_positions(shape); i++)
-        change[i] = (float)(packed[i / 3] >> (16 - 8 * (i % 3)) & 255);
-    dv_html_add(page, "<div>");
-    dv_html_add_image(page, "image/png", dv_image_encode_png(shape, seed), _("Seed"));
-    dv_html_add_image(page, "image/png", dv_image_encode_png(shape, input), _("Finding"));
-    dv_html_add_image(page, "image/png", dv_image_encode_png((DvShape){shape.height, shape.width, 3}, change),
-                      _("Change"));
-    dv_html_add(page, "</div>");
-}
-
 static void add_case(GString *page, const DvSelection *selection, DvHit hit)
 {
     const DvDescription *run = selection->catalog->run;
@@ -203,10 +170,8 @@ static void add_case(GString *page, const DvSelection *selection, DvHit hit)
     g_auto(DvInput) input = {0};
     if (!dv_finding_load_pair(finding, run, &seed, &input, NULL))
         dv_html_add(page, "<p class=\"quiet\">%s</p>", _("Its files are missing from the run."));
-    else if (run->features)
-        add_changes(page, seed, input);
     else
-        add_pictures(page, finding, run->input, seed.pixels, input.pixels);
+        dv_report_add_change(page, seed, input);
     dv_html_add(page, "<figcaption><b>%s%s</b><span class=\"quiet\">%s</span>", mark.star ? "★ " : "", says,
                 facts);
     for (int k = 0; finding->tags && k < run->n_models; k++) {
@@ -254,57 +219,57 @@ static void add_whys(GString *page, const DvSelection *selection, const GPtrArra
     }
 }
 
+static void add_leading_cases(GString *page, const DvSelection *selection)
+{
+    g_autoptr(GPtrArray) hits = dv_report_list_cases(selection);
+    if (hits->len == 0)
+        return;
+    dv_html_add(page, "<div class=\"cases large\">");
+    for (guint i = 0; i < MIN(hits->len, LEADING_CASES); i++)
+        add_case(page, selection, *(const DvHit *)hits->pdata[i]);
+    dv_html_add(page, "</div><p class=\"quiet\">%s %s</p>\n",
+                dv_report_explain_cases(selection->catalog->run),
+                _("A disagreement is an error only against a label or a person's verdict."));
+}
+
+/* Those after the leading ones. */
 static void add_cases(GString *page, const DvSelection *selection)
 {
     g_autoptr(GPtrArray) hits = dv_report_list_cases(selection);
     g_autoptr(GString) cases = g_string_new(NULL);
-    int shown = 0;
+    int shown = (int)MIN(hits->len, LEADING_CASES);
     for (; shown < (int)hits->len && cases->len < MOST_BYTES; shown++)
         add_case(cases, selection, *(const DvHit *)hits->pdata[shown]);
     g_autofree char *count = g_strdup_printf(
         _("Shown here: %d of the run's %d, those with a star or a note first."), shown, selection->total);
-    const DvDescription *run = selection->catalog->run;
-    dv_html_add(page, "<h2>%s</h2><p>%s %s %s</p><div class=\"cases\">", _("Cases"),
-                run->features
-                    ? dv_changes_get_caveat(dv_json_peek_string(run->json, "note", NULL))
-                    : _("Each has its seed, the finding, and the change: orange is lighter, blue darker."),
-                _("A disagreement is an error only against a label or a person's verdict."), count);
+    dv_html_add(page, "<h2>%s</h2><p>%s</p><div class=\"cases\">", _("More cases"), count);
     g_string_append_printf(page, "%s</div>\n", cases->str);
 }
 
-static void add_settings(const Report *report)
+static void add_conclusion(const Report *report)
 {
+    const Side *side = report->sides;
     const DvDescription *run = report->run;
-    const DvSettings *ours = &run->choices.values;
-    const DvSettings *theirs = &report->sides[report->n_sides - 1].catalog->run->choices.values;
-    dv_html_add(report->page, "<h2>%s</h2><div class=\"settings\">", _("Settings"));
-    for (const DvSetting *setting = dv_setting_table; setting < dv_setting_table + DV_N_SETTINGS; setting++) {
-        char *(*const format)(const DvSetting *, double) =
-            setting->kind == DV_KIND_TEXT ? dv_setting_describe : dv_setting_format;
-        g_autofree char *value = format(setting, dv_setting_get(setting, ours));
-        g_autofree char *other = format(setting, dv_setting_get(setting, theirs));
-        if ((!dv_setting_matters(setting, ours) && !dv_setting_matters(setting, theirs)) ||
-            !dv_setting_is_in_scope(setting, &run->task, run->features))
-            continue;
-        if (dv_setting_get(setting, ours) == dv_setting_get(setting, theirs))
-            dv_html_add(report->page, "<div><span>--%s</span><span>%s</span></div>\n", setting->name, value);
-        else
-            dv_html_add(report->page, "<div class=\"differs\"><span>--%s</span><span>%s | %s</span></div>\n",
-                        setting->name, value, other);
+    const int broken = dv_breakage_count(side->breaks, INFINITY);
+    int counts[DV_MAX_MODELS] = {0};
+    int most = 0;
+    for (guint i = 0; i < side->catalog->findings->len; i++) {
+        const int model = ((const DvFinding *)side->catalog->findings->pdata[i])->dissenter;
+        most = ++counts[model] > counts[most] ? model : most;
     }
-    dv_html_add(report->page, "</div>\n");
-}
-
-static void add_sources(const Report *report)
-{
-    dv_html_add(report->page, "<footer>");
-    for (const Side *side = report->sides; side < report->sides + report->n_sides; side++) {
-        const DvDescription *run = side->catalog->run;
-        for (int k = 0; k < run->n_models; k++)
-            dv_html_add(report->page, "%s, %s: SHA-256 %s<br>\n", side->name, run->model_names[k],
-                        run->checksums[k]);
-    }
-    dv_html_add(report->page, "Diverge %s</footer>\n", DV_VERSION);
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (broken == 0)
+        g_string_printf(text, _("None of the %u seeds that were searched gave a finding."),
+                        side->breaks->len);
+    else
+        g_string_printf(
+            text, _("%d of the %u seeds that were searched gave a finding, at a median L2 distance of %.2f."),
+            broken, side->breaks->len, find_median(side));
+    if (counts[most] > 0 && run->n_models > 1)
+        g_string_append_printf(g_string_append_c(text, ' '),
+                               _("The model that gave way most often is %s, in %d of the %u findings."),
+                               run->model_names[most], counts[most], side->catalog->findings->len);
+    dv_html_add(report->page, "<p class=\"conclusion\">%s</p>\n", text->str);
 }
 
 static void add_warnings(GString *page, const Side *side)
@@ -345,21 +310,23 @@ GBytes *dv_report_encode(const DvSelection *selection, const DvCatalog *beside, 
     dv_html_add(report.page, "</p>\n");
 
     for (Side *side = report.sides; side < report.sides + report.n_sides; side++) {
-        g_autofree char *path = dv_path_resolve(NULL, side->catalog->run->folder);
-        side->name = g_filename_display_basename(path);
+        side->name = dv_report_name_run(side->catalog->run);
         side->breaks = dv_breakage_measure(side->catalog);
         report.reach = MAX(report.reach, dv_plot_find_reach(side->breaks));
         add_warnings(report.page, side);
     }
+    add_conclusion(&report);
+    add_leading_cases(report.page, selection);
+    add_whys(report.page, selection, whys);
     add_totals(&report);
     if (!of_boundaries) {
         add_breakage(&report);
         add_matrix(report.page, selection);
     }
-    add_whys(report.page, selection, whys);
-    add_settings(&report);
     add_cases(report.page, selection);
-    add_sources(&report);
+    const DvDescription *runs[] = {run, report.sides[report.n_sides - 1].catalog->run};
+    dv_report_add_settings(report.page, runs[0], runs[1]);
+    dv_report_add_sources(report.page, runs, report.n_sides);
 
     for (Side *side = report.sides; side < report.sides + report.n_sides; side++) {
         g_free(side->name);

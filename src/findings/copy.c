@@ -284,6 +284,7 @@ cJSON *dv_copy_merge(const char *const *sources, const char *folder, GError **er
         dv_fingerprints_remove(description);
     dv_json_set(description, "settings", dv_settings_to_json(&settings, NULL));
     dv_json_set(description, "origin", cJSON_CreateString("merge"));
+    dv_json_set(description, "suite", cJSON_CreateString(get_run(&merge, 0)->suite));
     dv_json_set(description, "totals", summarize(&merge));
     if (!write_run(folder, description, merge.pieces, merge.coverage, NULL, error))
         return NULL;

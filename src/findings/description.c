@@ -1,7 +1,9 @@
 #include "findings/description.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "findings/fingerprint.h"
+#include "runtime/outside.h"
 
 static bool read_models(DvDescription *description, GError **error)
 {
@@ -76,6 +78,16 @@ bool dv_description_get_choices(const DvDescription *description, const cJSON *r
     return true;
 }
 
+/* A suite in the run's own folder moves with it. */
+static char *locate_suite(const char *folder, const char *recorded)
+{
+    g_autofree char *path = dv_text_to_bytes(recorded);
+    g_autofree char *own = dv_path_resolve(folder, DV_OWN_SUITE_FILE);
+    const bool has_moved = g_path_is_absolute(path) && !g_file_test(path, G_FILE_TEST_EXISTS) &&
+                           g_file_test(own, G_FILE_TEST_EXISTS);
+    return g_strdup(has_moved ? own : path);
+}
+
 static bool read_description(DvDescription *description, GError **error)
 {
     const cJSON *json = description->json;
@@ -100,7 +112,10 @@ static bool read_description(DvDescription *description, GError **error)
     if (description->is_released && description->seeds.path)
         description->seeds.released_count =
             (int)CLAMP(dv_json_peek_number(json, "seed_count", -1), -1, G_MAXINT);
-    description->suite = dv_text_to_bytes(suite);
+    description->suite = locate_suite(description->folder, suite);
+    const cJSON *runtime = cJSON_GetObjectItemCaseSensitive(json, DV_RUNTIME_KEY);
+    description->runtime = dv_json_peek_string(runtime, "name", NULL);
+    description->runtime_version = dv_json_peek_string(runtime, "version", "");
     description->choices = description->recorded;
     drop_unkept(description, &description->choices);
     description->suite_name = dv_json_peek_string(json, "suite_name", suite);
@@ -206,8 +221,28 @@ bool dv_description_check_models(const DvDescription *description, const DvSuite
     return true;
 }
 
+bool dv_description_check_runtime(const DvDescription *description, const DvSuite *suite, GError **error)
+{
+    const char *name = suite->outside ? dv_outside_get_name(suite->outside) : NULL;
+    if (g_strcmp0(name, description->runtime) != 0)
+        return description->runtime
+                   ? dv_refuse(error,
+                               _("%s: The runtime “%s” gave its last model's answers. Give the same "
+                                 "--runtime or --runtime-command."),
+                               description->path, description->runtime)
+                   : dv_refuse(error, _("%s: It was made without an outside runtime."), description->path);
+    if (name && !g_str_equal(dv_outside_get_version(suite->outside), description->runtime_version))
+        dv_warn(_("%s: It was made with version %s of “%s”, and this is version %s."), description->path,
+                description->runtime_version, name, dv_outside_get_version(suite->outside));
+    return true;
+}
+
 bool dv_description_check_alike(const DvDescription *description, const DvDescription *other, GError **error)
 {
+    if (g_strcmp0(description->runtime, other->runtime) != 0)
+        return dv_refuse(
+            error, _("%s: Its runtime is not the one in %s. Only runs of the same models can be joined."),
+            other->path, description->path);
     const bool fits = description->n_models == other->n_models &&
                       description->n_classes == other->n_classes &&
                       dv_shape_equal(description->input, other->input) &&

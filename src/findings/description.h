@@ -20,7 +20,8 @@ typedef struct {
     const cJSON *preprocessing[DV_MAX_MODELS]; /* NULL if it is not recorded */
     bool is_released;                          /* The first release made it, and so none is */
     const char **classes;
-    GStrv tag_answers;  /* Its own. With tags, the classes are these */
+    GStrv tag_answers;                     /* Its own. With tags, the classes are these */
+    const char *runtime, *runtime_version; /* NULL if Diverge ran all the models */
     DvChoices recorded; /* Those that a later version added are there too, with their defaults */
     DvChoices choices;  /* The same, without those that the version which made it did not keep to */
 
@@ -51,6 +52,10 @@ bool dv_description_check_rules(const DvDescription *description, const DvSuite 
 
 /* Refuses a suite whose model files, or their preprocessing, are not the ones recorded. */
 bool dv_description_check_models(const DvDescription *description, const DvSuite *suite, GError **error);
+
+/* Refuses a suite whose last model another runtime answers for than the one recorded. It warns of another
+ * version. */
+bool dv_description_check_runtime(const DvDescription *description, const DvSuite *suite, GError **error);
 
 /* Refuses, by name, the first model in which two runs differ. */
 bool dv_description_check_alike(const DvDescription *description, const DvDescription *other, GError **error);

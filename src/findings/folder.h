@@ -13,6 +13,12 @@
 /* Among the totals: whether some of the chosen seeds were never tried. */
 #define DV_CUT_SHORT "cut_short"
 
+/* The name and version of the outside runtime that answered for the last model, if one did. */
+#define DV_RUNTIME_KEY "runtime"
+
+/* A comparison keeps the suite that it has made in its folder. */
+#define DV_OWN_SUITE_FILE "suite.json"
+
 #define DV_RUN_FILE "run.json"
 #define DV_COVERAGE_FILE "coverage.json"
 #define DV_IMAGES_FOLDER "images"

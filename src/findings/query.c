@@ -156,8 +156,9 @@ static int compare(gconstpointer a, gconstpointer b, gpointer data)
 static DvSelection *selection_new(DvCatalog *catalog, DvMarks *marks, int total)
 {
     DvSelection *selection = g_atomic_rc_box_new(DvSelection);
-    *selection = (DvSelection){dv_catalog_ref(catalog), dv_marks_ref(marks),
-                               g_array_new(false, false, sizeof(DvHit)), .total = total};
+    *selection =
+        (DvSelection){dv_catalog_ref(catalog), dv_marks_ref(marks), g_array_new(false, false, sizeof(DvHit)),
+                      .split_seeds = g_array_new(false, false, sizeof(int)), .total = total};
     return selection;
 }
 
@@ -168,6 +169,12 @@ DvSelection *dv_query_run(const DvQuery *query, DvCatalog *catalog, DvMarks *mar
         const DvHit hit = {catalog->findings->pdata[i], 1};
         if (passes_but_for_pair(query, hit.finding, marks))
             g_array_append_val(selection->hits, hit);
+    }
+    for (guint i = 0; i < catalog->misses->len; i++) {
+        const DvMiss *miss = &g_array_index(catalog->misses, DvMiss, i);
+        if (miss->outcome == DV_ASCENT_ALREADY_DISAGREED && miss->attempt == 0 &&
+            catalog->run->choices.values.oracle == DV_ORACLE_DISAGREEMENT)
+            g_array_append_val(selection->split_seeds, miss->seed);
     }
     selection->matrix = count_pairs(selection->hits, catalog->run);
     narrow(selection, query);
@@ -208,6 +215,7 @@ DvSelection *dv_selection_move(const DvSelection *selection, DvCatalog *catalog,
 static void selection_clear(DvSelection *selection)
 {
     g_array_unref(selection->hits);
+    g_array_unref(selection->split_seeds);
     dv_marks_unref(selection->marks);
     dv_catalog_unref(selection->catalog);
 }

@@ -71,9 +71,11 @@ static inline int dv_matrix_count_columns(const DvMatrix *matrix)
 typedef struct {
     DvCatalog *catalog;
     DvMarks *marks;
-    GArray *hits;      /* DvHit */
-    int passed, total; /* Findings, before any grouping */
-    DvMatrix matrix;   /* Under every filter but those of the class pair */
+    GArray *hits;        /* DvHit */
+    GArray *split_seeds; /* The ints of the seeds on which the models disagree unchanged, whatever the query.
+                            Only dv_query_run() lists them */
+    int passed, total;   /* Findings, before any grouping */
+    DvMatrix matrix;     /* Under every filter but those of the class pair */
 } DvSelection;
 
 DvSelection *dv_query_run(const DvQuery *query, DvCatalog *catalog, DvMarks *marks);

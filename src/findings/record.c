@@ -6,6 +6,7 @@
 #include "config.h"
 #include "findings/fingerprint.h"
 #include "findings/folder.h"
+#include "runtime/outside.h"
 #include "search/constraint/constraint.h"
 #include "search/strategy/open-goals.h"
 #include "search/strategy/strategy.h"
@@ -46,6 +47,11 @@ cJSON *dv_record_describe(const DvRunner *runner, const DvSeeds *seeds, const Dv
     }
     cJSON_AddStringToObject(json, "device", dv_runner_get_place(runner).backend->device);
     cJSON_AddStringToObject(json, "kernels", dv_runner_get_place(runner).backend->kernels);
+    cJSON *runtime = suite->outside ? cJSON_AddObjectToObject(json, DV_RUNTIME_KEY) : NULL;
+    if (runtime) {
+        cJSON_AddStringToObject(runtime, "name", dv_outside_get_name(suite->outside));
+        cJSON_AddStringToObject(runtime, "version", dv_outside_get_version(suite->outside));
+    }
     cJSON_AddItemToObject(json, "settings", dv_settings_to_json(settings, NULL));
     cJSON_AddTrueToObject(json, DV_KEEPS_FEASIBLE_SET);
     return json;

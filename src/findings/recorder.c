@@ -4,6 +4,7 @@
 #include "findings/lines.h"
 #include "findings/run-seeds.h"
 #include "runtime/label-check.h"
+#include "runtime/outside.h"
 #include "search/task/task.h"
 
 /* How often run.json takes up the totals. Only the time spent depends on it after a kill. */
@@ -231,6 +232,8 @@ DvRecorder *dv_recorder_resume(const char *folder, const char *moved_suite, cons
     g_autoptr(DvSuite) suite = dv_description_load_suite(description, moved_suite, error);
     if (!suite || !dv_description_check_models(description, suite, error) ||
         !dv_description_check_rules(description, suite, error) ||
+        !dv_outside_attach(suite, context.runtime, context.cancellable, error) ||
+        !dv_description_check_runtime(description, suite, error) ||
         !dv_settings_resolve(suite, &description->choices, &settings, error))
         return NULL;
     g_autoptr(DvSeeds) seeds = reopen_seeds(description, suite, moved_seeds, error);

@@ -9,6 +9,7 @@
 #include "findings/lines.h"
 #include "findings/run-seeds.h"
 #include "runtime/label-check.h"
+#include "runtime/outside.h"
 #include "search/constraint/constraint.h"
 #include "search/strategy/strategy.h"
 
@@ -219,6 +220,11 @@ static bool check_list(const Checker *checker, DvList list, GError **error)
         if (state == DV_LINE_NONE || (state == DV_LINE_UNENDED && !line && !checker->run->complete))
             break;
         const bool holds = check_line(checker, list, line, ++count, &problem);
+        DvOutside *outside = checker->runner->suite->outside;
+        if (problem && outside && dv_outside_has_failed(outside)) {
+            g_propagate_error(error, g_steal_pointer(&problem));
+            return false;
+        }
         result->confirmed += holds && list == DV_LIST_FINDINGS;
         if (problem)
             g_ptr_array_add(result->problems, g_strdup(problem->message));
@@ -291,7 +297,8 @@ static bool check_folder(const Checker *checker, GError **error)
 bool dv_verify(const DvDescription *run, const DvSuite *suite, DvDevice device, const DvSeeds *seeds,
                bool with_labels, DvVerification *result, GError **error)
 {
-    *result = (DvVerification){.other_models = !dv_description_check_models(run, suite, NULL),
+    *result = (DvVerification){.other_models = !dv_description_check_models(run, suite, NULL) ||
+                                               !dv_description_check_runtime(run, suite, NULL),
                                .labels_compared = with_labels && !dv_run_seeds_warn_of_pairing(run, seeds),
                                .problems = g_ptr_array_new_with_free_func(g_free),
                                .mended = g_ptr_array_new_with_free_func(g_free),

@@ -5,7 +5,7 @@
 
 typedef struct {
     int findings, confirmed;
-    bool other_models; /* The suite's are not the run's */
+    bool other_models; /* The suite's are not the run's, or another runtime answers for one */
     bool labels_compared;
 
     /* A sentence for each finding that is not confirmed, unless other models agree on it, and for whatever

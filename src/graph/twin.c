@@ -9,25 +9,29 @@ bool dv_twin_parse(const char *text, DvTwin *twin, GError **error)
 {
     g_auto(GStrv) halves = g_strsplit(text, ":", 2);
     const int index =
-        halves[0] ? dv_text_index((const char *const[]){"int8", "float16", "pruned", NULL}, halves[0]) : -1;
+        halves[0]
+            ? dv_text_index((const char *const[]){"int8", "float16", "pruned", "int8-per-channel", NULL},
+                            halves[0])
+            : -1;
     *twin = (DvTwin){(DvTwinKind)(index + 1), 0.5};
     if (index >= 0 &&
         (!halves[1] || (twin->kind == DV_TWIN_PRUNED && dv_text_to_number(halves[1], &twin->share) &&
                         twin->share > 0 && twin->share < 1)))
         return true;
-    return dv_refuse(
-        error, _("There is no twin “%s”. Give int8, float16, or pruned:SHARE with a share between 0 and 1."),
-        text);
+    return dv_refuse(error,
+                     _("There is no twin “%s”. Give int8-per-channel, int8, float16, or pruned:SHARE with a "
+                       "share between 0 and 1."),
+                     text);
 }
 
-static void round_to_int8(const DvNode *node)
+static void round_to_int8(float *weights, int count)
 {
     float largest = 0;
-    for (int i = 0; i < node->n_weights; i++)
-        largest = fmaxf(largest, fabsf(node->weights[i]));
+    for (int i = 0; i < count; i++)
+        largest = fmaxf(largest, fabsf(weights[i]));
     const float unit = largest / 127;
-    for (int i = 0; unit > 0 && i < node->n_weights; i++)
-        node->weights[i] = rintf(node->weights[i] / unit) * unit;
+    for (int i = 0; unit > 0 && i < count; i++)
+        weights[i] = rintf(weights[i] / unit) * unit;
 }
 
 /* The bits of a float's size rise with it, so the cut is found bit by bit, with no sorting and no memory. */
@@ -55,7 +59,10 @@ void dv_twin_apply(DvTwin twin, DvGraph *graph)
         if (!dv_op_is_trainable(node->op))
             continue;
         if (twin.kind == DV_TWIN_INT8)
-            round_to_int8(node);
+            round_to_int8(node->weights, node->n_weights);
+        const int each = node->n_weights / node->shape.channels;
+        for (int c = 0; twin.kind == DV_TWIN_INT8_PER_CHANNEL && c < node->shape.channels; c++)
+            round_to_int8(node->weights + (gsize)c * each, each);
         if (twin.kind == DV_TWIN_PRUNED)
             prune(node, twin.share);
         for (int i = 0; twin.kind == DV_TWIN_FLOAT16 && i < node->n_weights; i++)

@@ -9,10 +9,11 @@ typedef struct {
     void (*tell)(const char *stage, double done, void *data);
     void *data;
 
-    /* For campaigns. Of all these, only the device changes the findings. */
+    /* For campaigns. Of all these, only the device and the runtime change the findings. */
     DvDevice device;
     int batch;             /* For each thread, or 0 for what suits the device and its free memory */
     struct DvAudit *audit; /* Hears what settings they run under. May be NULL */
+    const struct DvRuntimeChoice *runtime; /* For a suite that the work loads. May be NULL */
 } DvRunContext;
 
 /* Call it on the thread that was given the run context. `stage` is translated. False once it is cancelled. */

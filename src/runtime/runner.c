@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "runtime/outside.h"
+
 static bool watch(DvPass *pass, const DvModel *model, GError **error)
 {
     g_autofree DvWatch *watches = g_new0(DvWatch, model->graph->n_nodes);
@@ -144,6 +146,33 @@ bool dv_runner_forward(DvRunner *runner, int count, GCancellable *cancellable, G
     return dv_runner_forward_some(runner, count, dv_model_set_of_all(runner->suite), cancellable, error);
 }
 
+/* Puts the runtime's logits in the place of the last model's own. */
+static bool ask_outside(DvRunner *runner, GCancellable *cancellable, GError **error)
+{
+    const DvSuite *suite = runner->suite;
+    const int k = suite->n_models - 1;
+    const DvModel *model = &suite->models[k];
+    if (!suite->outside)
+        return !model->is_runtime_only ||
+               dv_refuse(error,
+                         _("Only an outside runtime can answer for %s. Give --runtime or --runtime-command, "
+                           "or choose one on the Compare page."),
+                         model->name);
+    const gsize n_inputs = dv_shape_size(model->graph->nodes[model->own_input].shape);
+    const gsize n_logits = suite->n_classes - model->first_class;
+    g_autofree float *inputs = g_new(float, n_inputs * runner->count);
+    g_autofree float *logits = g_new(float, n_logits * runner->count);
+    for (int item = 0; item < runner->count; item++)
+        if (!dv_runner_read(runner, item, k, model->own_input, inputs + item * n_inputs, error))
+            return false;
+    if (!dv_outside_ask(suite->outside, inputs, runner->count, logits, cancellable, error))
+        return false;
+    for (int item = 0; item < runner->count; item++)
+        memcpy(runner->logits + logits_offset(suite, item, k) + model->first_class, logits + item * n_logits,
+               sizeof(float) * n_logits);
+    return true;
+}
+
 static bool ask(DvRunner *runner, DvModelSet models, GCancellable *cancellable, GError **error)
 {
     GError *trouble = NULL;
@@ -156,7 +185,7 @@ static bool ask(DvRunner *runner, DvModelSet models, GCancellable *cancellable, 
     for (int k = 0; k < runner->suite->n_models; k++)
         for (int item = 0; models >> k & 1 && item < runner->count; item++)
             read_logits(runner, item, k);
-    return true;
+    return !(models >> (runner->suite->n_models - 1)) || ask_outside(runner, cancellable, error);
 }
 
 bool dv_runner_forward_some(DvRunner *runner, int count, DvModelSet models, GCancellable *cancellable,

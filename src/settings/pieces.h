@@ -21,7 +21,8 @@
     ROW(DV_STRATEGY_ASCENT, "ascent", N_("First disagreement"), dv_no_wrapper)                               \
     ROW(DV_STRATEGY_NEAREST, "nearest", N_("Smallest change"), dv_nearest_strategy)                          \
     ROW(DV_STRATEGY_COVER, "cover", N_("Most coverage"), dv_cover_strategy)                                  \
-    ROW(DV_STRATEGY_VARIETY, "variety", N_("Every kind of mistake"), dv_variety_strategy)
+    ROW(DV_STRATEGY_VARIETY, "variety", N_("Every kind of mistake"), dv_variety_strategy)                    \
+    ROW(DV_STRATEGY_DEEPEST, "deepest", N_("Deepest split"), dv_deepest_strategy)
 
 #define DV_OBJECTIVES(ROW)                                                                                   \
     ROW(DV_OBJECTIVE_DEEPXPLORE, "deepxplore", N_("DeepXplore"), dv_deepxplore_strategy)                     \

@@ -141,12 +141,19 @@ char *dv_setting_describe(const DvSetting *setting, double value)
                                                               : dv_text_localise(text);
 }
 
+static bool is_offered(const DvSetting *setting, int choice, const DvSuite *suite)
+{
+    if (setting->pieces && setting->pieces[choice]->suits)
+        return setting->pieces[choice]->suits(suite);
+    return !is_constraint(setting) || ((choice == DV_CONSTRAINT_RULES) == (suite->features != NULL) &&
+                                       (int)dv_constraint_prefer_own(suite, choice) == choice);
+}
+
 GArray *dv_setting_list_choices(const DvSetting *setting, const DvSuite *suite)
 {
     GArray *values = g_array_new(false, false, sizeof(double));
     for (int i = 0; setting->choices[i]; i++)
-        if (!is_constraint(setting) || ((i == DV_CONSTRAINT_RULES) == (suite->features != NULL) &&
-                                        (int)dv_constraint_prefer_own(suite, i) == i))
+        if (is_offered(setting, i, suite))
             g_array_append_val(values, (double){i});
     for (const cJSON *own = is_constraint(setting) ? suite->constraints->child : NULL; own; own = own->next)
         g_array_append_val(values, (double){DV_N_CONSTRAINTS + g_quark_from_string(own->string)});
@@ -239,6 +246,9 @@ void dv_choices_switch_strategy(DvChoices *choices, DvStrategyName strategy)
     dv_choices_set(choices, dv_setting_find("strategy"), strategy);
     if (strategy == DV_STRATEGY_ASCENT)
         return;
+    for (const char *const *name = DV_NAMES("margin", "oracle", "stop", "target");
+         strategy == DV_STRATEGY_DEEPEST && *name; name++)
+        dv_choices_unset(choices, dv_setting_find(*name));
     dv_choices_set(choices, dv_setting_find("objective"), DV_OBJECTIVE_DEEPXPLORE);
     dv_choices_set(choices, dv_setting_find("baseline"), DV_BASELINE_NONE);
     dv_choices_unset(choices, dv_setting_find("valid-inputs"));

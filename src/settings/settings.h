@@ -128,6 +128,8 @@ typedef struct {
     void (*set_own_defaults)(DvSettings *defaults, const DvSettings *chosen, const DvSuite *suite);
     void (*set_defaults)(DvSettings *defaults, const DvSettings *chosen, const DvSuite *suite);
 
+    /* Whether it is worth offering for a suite. */
+    bool (*suits)(const DvSuite *suite);
     /* Refuses settings that it cannot work under. */
     bool (*check_fit)(const DvSuite *suite, const DvSettings *settings, GError **error);
     /* Moves each value that it cannot obey to the one that it acts on, so that the user can be told. */

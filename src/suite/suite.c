@@ -13,6 +13,7 @@
 #include "io/model-output.h"
 #include "io/model.h"
 #include "suite/constraints.h"
+#include "suite/stand-in.h"
 
 bool dv_suite_read_scaling(const cJSON *json, DvShape shape, float **mean, float **std, GError **error)
 {
@@ -106,8 +107,21 @@ static bool count_neurons(DvModel *model, const cJSON *json, GError **error)
             return dv_refuse(error,
                              _("%s has no layer “%s” to leave out. “diverge-cli inspect” lists its layers."),
                              model->path, left_out[i]);
-    model->layers = dv_layers_new(model->graph, (const char *const *)left_out);
+    model->layers = dv_layers_new(model->graph,
+                                  model->is_runtime_only ? dv_stand_in_nodes : (const char *const *)left_out);
     return true;
+}
+
+/* It is taken to have the first model's input and output. */
+static bool load_stand_in(DvModelFile *file, const DvModel *model, const DvSuite *suite, GError **error)
+{
+    const DvModel *first = suite->models;
+    if (model == first ||
+        suite->n_models < cJSON_GetArraySize(cJSON_GetObjectItemCaseSensitive(suite->json, "models")))
+        return dv_refuse(error, _("Only the last of several models can be “runtime_only”."));
+    return dv_stand_in_load(
+        file, model->path, first->graph->nodes[first->own_input].shape,
+        dv_shape_size(first->graph->nodes[first->logits].shape) + model->adaptation.has_background, error);
 }
 
 static bool load_model(DvModel *model, const cJSON *json, const char *base, const DvSuite *suite,
@@ -126,7 +140,8 @@ static bool load_model(DvModel *model, const cJSON *json, const char *base, cons
         return dv_refuse(error, _("Models that give a value or tags have no “background_class”. Remove it."));
     g_autofree char *recipe_path = recipe ? dv_architecture_locate(base, recipe) : NULL;
     g_auto(DvModelFile) file = {.wanted = suite->input, .architecture = recipe_path, .output = output};
-    if (!dv_model_file_load(&file, model->path, error))
+    if (model->is_runtime_only ? !load_stand_in(&file, model, suite, error)
+                               : !dv_model_file_load(&file, model->path, error))
         return false;
     if (model->adaptation.resizes && (suite->features || file.layout == DV_LAYOUT_FLAT))
         return dv_refuse(
@@ -148,16 +163,17 @@ static bool load_model(DvModel *model, const cJSON *json, const char *base, cons
 static bool read_model(DvModel *model, const cJSON *json, const char *base, const DvSuite *suite,
                        GError **error)
 {
-    static const char *const keys[] = {"name",          "file",          "mean",       "std",
-                                       "channel_order", "flat_order",    "leave_out",  "architecture",
-                                       "twin",          "interpolation", "crop_share", "background_class",
-                                       "optional",      "output_name",   NULL};
+    static const char *const keys[] = {"name",          "file",          "mean",         "std",
+                                       "channel_order", "flat_order",    "leave_out",    "architecture",
+                                       "twin",          "interpolation", "crop_share",   "background_class",
+                                       "optional",      "output_name",   "runtime_only", NULL};
     const char *file = NULL;
     if (!dv_json_check_keys(json, keys, error) ||
         !dv_json_get_string(json, "file", DV_REQUIRED, &file, error))
         return false;
     const char *name = file;
     if (!dv_json_get_string(json, "name", DV_OPTIONAL, &name, error) ||
+        !dv_json_get_bool(json, "runtime_only", DV_OPTIONAL, &model->is_runtime_only, error) ||
         !dv_json_get_bool(json, "optional", DV_OPTIONAL, &(bool){false}, error))
         return false;
     model->name = g_utf8_make_valid(name, -1);
@@ -386,6 +402,8 @@ static void suite_clear(DvSuite *suite)
         g_free(model->layers);
         g_clear_pointer(&model->graph, dv_graph_free);
     }
+    if (suite->outside)
+        suite->free_outside(suite->outside);
     g_free(suite->name);
     g_free(suite->path);
     g_free(suite->bundled);

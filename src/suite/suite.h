@@ -24,6 +24,7 @@ typedef struct {
     float unit; /* The grey levels that make 1 in the model's own input */
     DvAdaptation adaptation;
     bool is_twin;
+    bool is_runtime_only; /* Its graph only stands in for it: see stand-in.h */
 } DvModel;
 
 /* What is worked out when it is first wanted. For the profiles, see coverage/profile.h. */
@@ -55,6 +56,10 @@ typedef struct {
     const cJSON *settings; /* The suite's own defaults, or NULL */
     cJSON *constraints;    /* Its own: the settings of each, under its name */
     DvSuiteMemo *memo;
+
+    /* The runtime that answers for the last model, or NULL. See runtime/outside.h. */
+    struct DvOutside *outside;
+    GDestroyNotify free_outside;
 } DvSuite;
 
 /* `where` is a suite file, a folder that holds suite.json, or the name of a bundled suite. */

@@ -113,7 +113,7 @@ static void test_one_model(void)
     dv_test_assert_contains(get_text("status"), "Add some seeds");
     dv_test_act(on, dv_test_format("drop(['%s'])", dv_test_write_digit_folder()));
     g_assert_cmpstr(dv_assistant_model_get(dv_assistant_get_model(on.window))->probe->models[1].name, ==,
-                    "int8 twin");
+                    "int8-per-channel twin");
     dv_test_act(on, dv_test_format("save-twin-to('%s')", dv_test_path("twin.onnx")));
     g_assert_cmpfloat(dv_test_number(dv_test_json("inspect twin.onnx"), "neurons"), ==, 148);
 

@@ -32,24 +32,18 @@ static DvBox locate(DvTestWindow on, DvBlockId id)
     return dv_graph_view_locate(DV_GRAPH_VIEW(find(on, "figure-network")), id);
 }
 
-static void press(DvTestWindow on, const char *arguments)
-{
-    dv_test_xdotool(on, arguments);
-    dv_test_settle(on);
-}
-
 static void click_block(DvTestWindow on, DvBlockId id)
 {
     const DvBox box = locate(on, id);
     dv_test_point(on, find(on, "figure-network"), box.x + 12, box.y + 8);
-    press(on, "click 1");
+    dv_test_xdotool(on, "click 1");
 }
 
 static void click_map(DvTestWindow on, int place, double across, double down)
 {
     const DvBox box = dv_layer_view_locate(DV_LAYER_VIEW(find(on, "DvLayerView")), place);
     dv_test_point(on, find(on, "maps"), box.x + across * box.width, box.y + down * box.height);
-    press(on, "click 1");
+    dv_test_xdotool(on, "click 1");
 }
 
 static DvTestWindow open_network(const char *suite)
@@ -57,7 +51,7 @@ static DvTestWindow open_network(const char *suite)
     const DvTestWindow on = dv_test_window_open(suite);
     dv_test_set_speed(on, 0);
     dv_test_point(on, find(on, "headline"), 5, 5);
-    press(on, "type 6");
+    dv_test_xdotool(on, "type 6");
     g_assert_cmpstr(dv_test_get(on, "lens"), ==, "'network'");
     return on;
 }
@@ -97,7 +91,7 @@ static void test_pointer(void)
                     dv_suite_get_block(dv_test_setup(on)->suite, conv)->first_neuron + 3);
     g_assert_true(gtk_widget_get_mapped(find(on, "side-inspector")));
     dv_test_point(on, find(on, "close-layer"), 8, 14);
-    press(on, "click 1");
+    dv_test_xdotool(on, "click 1");
     g_assert_false(gtk_widget_get_mapped(find(on, "maps")));
 }
 
@@ -108,7 +102,7 @@ static void test_camera(void)
     const DvBlockId pool = get_block(on, 1, "pool2");
     const DvBox fitted = locate(on, pool);
     dv_test_point(on, graph, fitted.x, fitted.y);
-    press(on, "click 4 click 4 click 4");
+    dv_test_xdotool(on, "click 4 click 4 click 4");
     const DvBox zoomed = locate(on, pool);
     g_assert_cmpfloat_with_epsilon(zoomed.width / fitted.width, 1.25 * 1.25 * 1.25, 1e-6);
     g_assert_cmpfloat_with_epsilon(zoomed.x, fitted.x, 3);
@@ -116,9 +110,9 @@ static void test_camera(void)
     dv_test_drag(on, graph, zoomed.x + 20, zoomed.y + 20, 60, 0);
     g_assert_cmpfloat_with_epsilon(locate(on, pool).x, zoomed.x + 60, 1);
     g_assert_cmpint(get_state(on)->opened.model, ==, -1);
-    press(on, "key minus");
+    dv_test_xdotool(on, "key minus");
     g_assert_cmpfloat_with_epsilon(locate(on, pool).width, zoomed.width / 1.25, 1e-6);
-    press(on, "key 0");
+    dv_test_xdotool(on, "key 0");
     g_assert_cmpfloat_with_epsilon(locate(on, pool).width, fitted.width, 1e-6);
 }
 
@@ -126,16 +120,16 @@ static void test_keys(void)
 {
     const DvTestWindow on = open_network("pdf");
     gtk_widget_grab_focus(find(on, "figure-network"));
-    press(on, "key Right Return");
+    dv_test_xdotool(on, "key Right Return");
     g_assert_cmpstr(get_name(on, get_state(on)->opened), ==,
                     dv_test_setup(on)->suite->models[0].layers->layers[0].name);
     g_assert_cmpint(dv_test_timeline(on)->position, ==, 0);
     dv_test_assert_contains(dv_test_get_text(on, "layer-note"), "has no positions, so it has no maps");
     gtk_widget_grab_focus(find(on, "maps"));
-    press(on, "key Right Right Return");
+    dv_test_xdotool(on, "key Right Right Return");
     g_assert_cmpint(dv_test_setup(on)->chosen.neuron, ==, 2);
     gtk_widget_grab_focus(find(on, "maps"));
-    press(on, "key Escape");
+    dv_test_xdotool(on, "key Escape");
     g_assert_cmpint(get_state(on)->opened.model, ==, -1);
     dv_test_act(on, "open-layer((0, 99))");
     dv_test_assert_contains(dv_test_get_notice(on), "There is no layer 99");
@@ -160,13 +154,13 @@ static void test_folds_and_search(void)
     click_block(on, block);
     g_assert_false(*unfolded);
 
-    press(on, "type /FC");
+    dv_test_xdotool(on, "type /FC");
     DV_TEST_UNTIL(get_state(on)->folds->n_found == 2);
-    press(on, "key Return");
+    dv_test_xdotool(on, "key Return");
     g_assert_true(*unfolded);
     dv_test_assert_contains(get_name(on, get_state(on)->cursor), "blocks.0.mlp.fc");
     dv_test_assert_contains(dv_test_get_text(on, "layers-found"), " of 2");
-    press(on, "key Escape BackSpace");
+    dv_test_xdotool(on, "key Escape BackSpace");
     g_assert_false(*unfolded);
 }
 
@@ -186,7 +180,7 @@ static void test_attention(void)
     g_assert_cmpint(get_state(on)->maps->query, ==, 2);
     g_assert_cmpfloat(get_state(on)->maps->values[0], !=, usual);
     gtk_widget_grab_focus(find(on, "maps"));
-    press(on, "key shift+Right");
+    dv_test_xdotool(on, "key shift+Right");
     g_assert_cmpint(get_state(on)->maps->query, ==, 3);
 }
 

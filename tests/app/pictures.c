@@ -1,6 +1,7 @@
 /* Renders the manual's pictures from the real window. */
 #include "app/findings/gallery.h"
 #include "app/harness.h"
+#include "support/copies.h"
 
 static DvTestWindow open_sized(int width, int height, AdwColorScheme style)
 {
@@ -139,6 +140,17 @@ static void render_why(void)
     save(on, "network");
 }
 
+static void render_compare(void)
+{
+    const DvTestWindow on = open_sized(1366, 900, ADW_COLOR_SCHEME_FORCE_LIGHT);
+    dv_test_act(on, "page('compare')");
+    dv_test_act(on, dv_test_format("drop(['%s', '%s'])", dv_test_get_lenet(),
+                                   dv_test_write_copy("lenet5-noisy.onnx", DV_TEST_NOISY, true)));
+    dv_test_act(on, "compare-preprocessing('0..1')");
+    dv_test_act(on, "start-compare");
+    save(on, "compare");
+}
+
 static void render_domain(gconstpointer name)
 {
     const DvTestWindow on = open_sized(1366, 768, ADW_COLOR_SCHEME_FORCE_LIGHT);
@@ -156,6 +168,7 @@ int main(int argc, char **argv)
     g_test_add_func("/pictures/pages", render);
     g_test_add_func("/pictures/teaching", render_teaching);
     g_test_add_func("/pictures/why", render_why);
+    g_test_add_func("/pictures/compare", render_compare);
     g_test_add_func("/pictures/nearest", render_nearest);
     g_test_add_func("/pictures/coverage", render_coverage);
     g_test_add_func("/pictures/maxplore", render_maxplore);

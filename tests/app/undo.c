@@ -6,25 +6,19 @@ static GtkWidget *find(DvTestWindow on, const char *name)
     return dv_test_find(GTK_WIDGET(on.window), name);
 }
 
-static void press(DvTestWindow on, const char *arguments)
-{
-    dv_test_xdotool(on, arguments);
-    dv_test_settle(on);
-}
-
 static void test_keys(void)
 {
     const DvTestWindow on = dv_test_window_focus_digits();
     g_assert_false(gtk_widget_is_sensitive(find(on, "undo")));
     dv_test_act(on, "lambda2(3.0)");
     dv_test_act(on, "constraint('free')");
-    press(on, "key ctrl+z");
+    dv_test_xdotool(on, "key ctrl+z");
     g_assert_cmpstr(dv_test_get(on, "constraint"), ==, "'occlusion'");
     g_assert_cmpstr(dv_test_get(on, "lambda2"), ==, "3.0");
     dv_test_assert_contains(dv_test_get_notice(on), "Undid the change of");
-    press(on, "key ctrl+z ctrl+z");
+    dv_test_xdotool(on, "key ctrl+z ctrl+z");
     g_assert_cmpstr(dv_test_get(on, "lambda2"), ==, "0.5");
-    press(on, "key ctrl+shift+z");
+    dv_test_xdotool(on, "key ctrl+shift+z");
     g_assert_cmpstr(dv_test_get(on, "lambda2"), ==, "3.0");
 
     dv_test_act(on, "lambda1(4.0)");
@@ -37,17 +31,17 @@ static void test_drag(void)
     dv_test_point(on, dv_test_find(find(on, "lambda2"), "GtkScale"), 60, 2);
     dv_test_xdotool(on, "mousedown 1");
     for (int i = 0; i < 4; i++)
-        press(on, "mousemove_relative 20 0");
-    press(on, "mouseup 1");
+        dv_test_xdotool(on, "mousemove_relative 20 0");
+    dv_test_xdotool(on, "mouseup 1");
     const char *dragged = dv_test_get(on, "lambda2");
     g_assert_cmpstr(dragged, !=, "0.5");
 
     dv_test_point(on, find(on, "undo"), 10, 10);
-    press(on, "click 1");
+    dv_test_xdotool(on, "click 1");
     g_assert_cmpstr(dv_test_get(on, "lambda2"), ==, "0.5");
     g_assert_false(gtk_widget_is_sensitive(find(on, "undo")));
     dv_test_point(on, find(on, "redo"), 10, 10);
-    press(on, "click 1");
+    dv_test_xdotool(on, "click 1");
     g_assert_cmpstr(dv_test_get(on, "lambda2"), ==, dragged);
 }
 

@@ -88,7 +88,7 @@ static void test_saved(void)
     g_assert_cmpint(dv_test_shell("mv a moved").status, ==, 0);
     const DvTestSuite on = dv_test_open(dv_test_path("moved"));
     g_assert_cmpstr(on.suite->classes[1], ==, "bee");
-    g_assert_cmpstr(on.suite->models[1].name, ==, "int8 twin");
+    g_assert_cmpstr(on.suite->models[1].name, ==, "int8-per-channel twin");
     g_assert_cmpint(dv_seeds_get_label(on.seeds, 2), ==, 2);
     const cJSON *model = dv_test_at(dv_test_json("predict moved moved/seeds"), "results.0.models.0");
     g_assert_cmpfloat(dv_test_number(model, "class"), ==, dv_test_number(said, "models.0.classes.0"));

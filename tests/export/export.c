@@ -113,6 +113,22 @@ static void test_refusals(void)
     g_assert_cmpstr(dv_test_shell("ls").out, ==, "run\ntaken.csv\n");
 }
 
+static void test_legend(void)
+{
+    g_autoptr(DvChart) chart =
+        dv_chart_new("Seeds broken, by class", (DvAxis){"Distance", .high = 1}, (DvAxis){.high = 1});
+    for (int i = 0; i < 10; i++)
+        dv_series_add(dv_chart_add_series(chart, dv_test_format("Greater Swiss mountain dog %d", i), i), 0,
+                      0);
+    DvBox box;
+    DvCanvas canvas = dv_figure_begin(560, 340, &box);
+    canvas.words = g_string_new(NULL);
+    dv_chart_draw(chart, &canvas, box, NAN);
+    for (int i = 0; i < 10; i++)
+        dv_test_assert_contains(canvas.words->str, dv_test_format("dog %d", i));
+    dv_figure_free(dv_figure_end(&canvas));
+}
+
 int main(int argc, char **argv)
 {
     dv_test_init(&argc, &argv);
@@ -121,5 +137,6 @@ int main(int argc, char **argv)
     g_test_add_func("/export/hostile-names-stay-text-and-make-no-path", test_hostile_names);
     g_test_add_func("/export/each-figure-comes-in-each-format", test_figures);
     g_test_add_func("/export/a-refusal-leaves-everything-as-it-was", test_refusals);
+    g_test_add_func("/export/a legend of many long names still names them", test_legend);
     return g_test_run();
 }

@@ -7,9 +7,11 @@
 #include "base/text.h"
 #include "draw/answers.h"
 
-static const char *const rivals[] = {"auto", "int8", "float16", "pruned", "label", "seed", NULL};
+static const char *const rivals[] = {"auto", "int8-per-channel", "int8", "float16", "pruned", "label", "seed",
+                                     NULL};
 static const char *const rival_labels[] = {N_("Each other"),
-                                           N_("An int8 twin"),
+                                           N_("An int8 twin, per channel"),
+                                           N_("An int8 twin, per layer"),
                                            N_("A float16 twin"),
                                            N_("A twin pruned by half"),
                                            N_("The seed's label"),

@@ -97,6 +97,14 @@ static void on_resume(GSimpleAction *action, GVariant *parameter, gpointer windo
                              dv_review_can_resume(review) ? dv_review_get_run(review) : NULL);
 }
 
+static void on_explore_seed(GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+    const DvSelection *selection = dv_review_model_get(dv_shell_get_parts(window)->review)->selection;
+    const int seed = g_variant_get_int32(parameter);
+    if (selection && seed >= 0 && seed < dv_json_peek_number(selection->catalog->run->json, "seed_count", 0))
+        dv_workspace_list_open_case(dv_shell_get_workspaces(window), selection->catalog, NULL, seed, NULL);
+}
+
 static void on_explain(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
     dv_why_dialog_show(window);
@@ -132,6 +140,7 @@ void dv_findings_actions_add(GtkWindow *window)
         {.name = "start-campaign-in", .activate = on_start, .parameter_type = "s"},
         {.name = "resume-campaign", .activate = on_resume},
         {.name = "explain", .activate = on_explain},
+        {.name = "explore-seed", .activate = on_explore_seed, .parameter_type = "i"},
     };
     dv_shell_add_model_actions(window, calls, G_N_ELEMENTS(calls));
     dv_shell_add_actions(window, entries);

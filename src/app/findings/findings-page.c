@@ -4,6 +4,7 @@
 #include "app/findings/filter-view.h"
 #include "app/findings/finding-view.h"
 #include "app/findings/gallery.h"
+#include "app/findings/split-seeds-view.h"
 #include "base/text.h"
 
 #define MOST_RECENT_RUNS 10
@@ -11,6 +12,7 @@
 struct _DvFindingsPage {
     GtkBox parent;
     DvFilterView *filters;
+    DvSplitSeedsView *splits;
     DvGallery *gallery;
     DvFindingView *finding;
     DvCampaignBar *campaign;
@@ -169,6 +171,7 @@ GtkWidget *dv_findings_page_new(DvReviewModel *model, DvSurvivalModel *survival,
     self->model = model;
     self->review = dv_review_model_get(model);
     dv_filter_view_bind(self->filters, model);
+    dv_split_seeds_view_bind(self->splits, model, setup);
     dv_gallery_bind(self->gallery, model);
     dv_finding_view_bind(self->finding, model, survival);
     g_signal_connect_object(dv_finding_view_get_note(self->finding), "activate", G_CALLBACK(dv_gallery_focus),
@@ -182,6 +185,7 @@ GtkWidget *dv_findings_page_new(DvReviewModel *model, DvSurvivalModel *survival,
 }
 
 DV_DEFINE_VIEW(DvFindingsPage, dv_findings_page, GTK_TYPE_BOX, "findings-page", NULL,
-               (filters, gallery, finding, campaign, source, source_name, count, damage, sort, stack, right,
-                nothing),
-               (on_sorted), (dv_campaign_bar, dv_filter_view, dv_finding_view, dv_gallery))
+               (filters, splits, gallery, finding, campaign, source, source_name, count, damage, sort, stack,
+                right, nothing),
+               (on_sorted),
+               (dv_campaign_bar, dv_filter_view, dv_finding_view, dv_gallery, dv_split_seeds_view))

@@ -118,8 +118,7 @@ char *dv_campaigns_dup_home(void)
     return g_build_filename(g_get_user_data_dir(), "diverge", "runs", NULL);
 }
 
-/* Names sort by their time. */
-static char *make_up_folder(void)
+char *dv_campaigns_dup_new_folder(void)
 {
     g_autofree char *home = dv_campaigns_dup_home();
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
@@ -141,7 +140,7 @@ bool dv_campaign_model_start(DvCampaignModel *self, const char *folder)
                                           : _("Open a suite first."));
         return false;
     }
-    set_folder(self, folder ? g_canonicalize_filename(folder, NULL) : make_up_folder());
+    set_folder(self, folder ? g_canonicalize_filename(folder, NULL) : dv_campaigns_dup_new_folder());
     push(self, (Job){.suite = dv_suite_ref(setup->suite),
                      .seeds = dv_seeds_ref(setup->seeds),
                      .settings = setup->params.settings});

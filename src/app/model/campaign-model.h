@@ -27,6 +27,8 @@ const DvCampaignStatus *dv_campaign_model_get(DvCampaignModel *self);
 
 /* Where campaigns go unless a folder is named. Free the result. */
 char *dv_campaigns_dup_home(void);
+/* A name there that is not taken. Such names sort by their time. */
+char *dv_campaigns_dup_new_folder(void);
 /* With the setup's settings. `folder` may be NULL. False after a notice. */
 bool dv_campaign_model_start(DvCampaignModel *self, const char *folder);
 void dv_campaign_model_pause(DvCampaignModel *self);

@@ -16,10 +16,14 @@ static int choose_first(const DvSuite *suite, const DvSeeds *seeds)
                : 0;
 }
 
-static bool begin(DvExplorer *explorer, DvExploration *made, GError **error)
+static bool begin(DvOpening *opening, GError **error)
 {
+    DvExplorer *explorer = opening->explorer;
+    DvExploration *made = &opening->made;
     const DvSuite *suite = dv_explorer_get_suite(explorer);
-    const int seed = choose_first(suite, dv_explorer_get_seeds(explorer));
+    const DvSeeds *seeds = dv_explorer_get_seeds(explorer);
+    const int seed = opening->has_seed && opening->seed < dv_seeds_count(seeds) ? opening->seed
+                                                                                : choose_first(suite, seeds);
     dv_step_params_unpin(&made->params);
     const DvChoices choices = dv_choices_to_start_on(suite);
     if (!dv_settings_resolve(suite, &choices, &made->params.settings, error))
@@ -45,6 +49,18 @@ static bool replay(DvOpening *opening, DvExplorer *explorer, DvCoverage *coverag
     return true;
 }
 
+/* `made` is what the suite is opened for, or NULL. */
+static bool attach_runtime(const DvOpening *opening, const DvDescription *made, GError **error)
+{
+    DvSuite *suite = dv_explorer_get_suite(opening->explorer);
+    const bool is_needed = (made && made->runtime) || suite->models[suite->n_models - 1].is_runtime_only;
+    if (made && made->runtime && opening->runtime.kind == DV_RUNTIME_OWN)
+        dv_warn(_("“%s” gave the last model's answers in this run. To have it do so again, choose it on the "
+                  "Compare page."),
+                made->runtime);
+    return dv_outside_attach(suite, is_needed ? &opening->runtime : NULL, opening->cancellable, error);
+}
+
 static bool load_exploration(DvOpening *opening, GError **error)
 {
     g_autoptr(DvDescription) file = dv_description_open(opening->exploration, DV_EXPLORATION_FORMAT, error);
@@ -55,16 +71,19 @@ static bool load_exploration(DvOpening *opening, GError **error)
     opening->explorer = dv_replay_open(file, fits ? dv_suite_get_address(opening->stand_in) : NULL,
                                        seeds_moved ? opening->seeds.path : NULL, opening->device,
                                        opening->cancellable, error);
-    return opening->explorer && dv_exploration_load(&opening->made, opening->explorer, file, error);
+    return opening->explorer && attach_runtime(opening, file, error) &&
+           dv_exploration_load(&opening->made, opening->explorer, file, error);
 }
 
-static DvExplorer *open_explorer(const DvOpening *opening, GError **error)
+static bool open_explorer(DvOpening *opening, GError **error)
 {
+    g_autoptr(DvDescription) run = opening->suite ? NULL : dv_description_open_run(opening->run, error);
     if (opening->suite)
-        return dv_explorer_open(opening->suite, &opening->seeds, opening->device, opening->cancellable,
-                                error);
-    g_autoptr(DvDescription) run = dv_description_open_run(opening->run, error);
-    return run ? dv_replay_open(run, NULL, NULL, opening->device, opening->cancellable, error) : NULL;
+        opening->explorer =
+            dv_explorer_open(opening->suite, &opening->seeds, opening->device, opening->cancellable, error);
+    else if (run)
+        opening->explorer = dv_replay_open(run, NULL, NULL, opening->device, opening->cancellable, error);
+    return opening->explorer && attach_runtime(opening, run, error);
 }
 
 bool dv_opening_perform(DvOpening *opening, DvExplorer *explorer, GError **error)
@@ -73,13 +92,12 @@ bool dv_opening_perform(DvOpening *opening, DvExplorer *explorer, GError **error
         return replay(opening, explorer, opening->coverage, error);
     if (opening->exploration)
         return load_exploration(opening, error);
-    opening->explorer = open_explorer(opening, error);
-    if (!opening->explorer)
+    if (!open_explorer(opening, error))
         return false;
     opening->made.outcomes = dv_outcomes_new(dv_explorer_get_suite(opening->explorer));
     opening->made.marks = dv_marks_new();
     return opening->finding ? replay(opening, opening->explorer, opening->made.outcomes->coverage, error)
-                            : begin(opening->explorer, &opening->made, error);
+                            : begin(opening, error);
 }
 
 char *dv_opening_dup_remark(const DvOpening *opening, const DvSeeds *seeds)
@@ -106,4 +124,5 @@ void dv_opening_clear(DvOpening *opening)
     g_free(opening->suite);
     g_free(opening->exploration);
     g_free(opening->run);
+    g_free(opening->runtime.command);
 }

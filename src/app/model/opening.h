@@ -3,6 +3,7 @@
 
 #include "findings/catalog.h"
 #include "findings/exploration.h"
+#include "runtime/outside.h"
 
 typedef struct {
     /* What to open: a suite, else an exploration, else a run's suite, at a finding if there is one. */
@@ -16,6 +17,9 @@ typedef struct {
     DvSuite *stand_in;    /* For an exploration's suite that has moved, or NULL */
     DvCoverage *coverage; /* To show a replay against, if it is taken in an explorer that is open */
     DvDevice device;
+    DvRuntimeChoice runtime; /* For what was made with a runtime, or needs one */
+    bool has_seed;           /* A run's suite is to open on `seed` */
+    int seed;
     GCancellable *cancellable; /* A new explorer keeps it */
 
     DvExplorer *explorer; /* If it has opened one */

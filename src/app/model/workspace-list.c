@@ -100,6 +100,7 @@ typedef struct {
     DvOpening opening;
     bool replaces, keeps_choices; /* Of the shown workspace */
     cJSON *recent;
+    const DvLensKind *lens; /* To turn to, or NULL */
 } Job;
 
 static bool work(gpointer data, DvExplorer *explorer, GError **error)
@@ -165,7 +166,9 @@ static void finish(gpointer data, const GError *error)
     dv_workspace_adopt(job->workspace, &job->opening);
     if (g_steal_pointer(&self->coming))
         settle_in(self, job);
-    self->workspaces.replays += dv_opening_replays(&job->opening);
+    if (job->lens)
+        dv_explore_model_set_lens(dv_workspace_get_parts(job->workspace)->explore, job->lens);
+    self->workspaces.replays += dv_opening_replays(&job->opening) || job->opening.has_seed;
     dv_workspace_list_show(self, job->workspace);
     if (job->replaces && !dv_workspace_is_working(before)) {
         close_workspace(self, before);
@@ -192,6 +195,8 @@ static void push(DvWorkspaceList *self, Job job)
     job.workspace = job.workspace ? job.workspace : shown;
     job.list = self;
     job.opening.device = setup->device;
+    job.opening.runtime = self->workspaces.runtime;
+    job.opening.runtime.command = g_strdup(job.opening.runtime.command);
     job.opening.cancellable = g_object_ref(dv_cancellable_renew(&self->opening));
     dv_explorer_queue_push(dv_workspace_get_parts(job.workspace)->queue, self->opening, NULL, work, finish,
                            DV_COPY(job), job_free);
@@ -229,8 +234,11 @@ void dv_workspace_list_open_exploration(DvWorkspaceList *self, const char *path)
 /* The latest workspace whose models made a run, and if `with_seeds` whose seeds fit too; or NULL. */
 static DvWorkspace *find_home(DvWorkspaceList *self, const DvDescription *run, bool with_seeds)
 {
+    const bool asks_runtime = run->runtime && self->workspaces.runtime.kind != DV_RUNTIME_OWN;
     for (guint i = 0; i < self->workspaces.all->len; i++) {
         const DvSetup *setup = dv_workspace_get_setup(self->workspaces.all->pdata[i]);
+        if (setup->suite && (setup->suite->outside != NULL) != asks_runtime)
+            continue;
         if (with_seeds ? dv_setup_fits(setup, run)
                        : setup->suite && dv_description_check_models(run, setup->suite, NULL))
             return self->workspaces.all->pdata[i];
@@ -250,13 +258,37 @@ void dv_workspace_list_open_run(DvWorkspaceList *self, const char *folder)
         review_run(dv_workspace_list_get_shown(self), folder);
 }
 
+static void show_seed(DvWorkspaceList *self, DvWorkspace *home, int seed, const DvLensKind *lens)
+{
+    const DvWorkspaceParts *parts = dv_workspace_get_parts(home);
+    self->workspaces.replays++;
+    dv_workspace_list_show(self, home);
+    dv_timeline_model_begin(parts->timeline, seed);
+    if (lens)
+        dv_explore_model_set_lens(parts->explore, lens);
+    dv_view_model_changed(&self->parent);
+}
+
 void dv_workspace_list_replay(DvWorkspaceList *self, DvCatalog *catalog, const DvFinding *finding)
 {
+    dv_workspace_list_open_case(self, catalog, finding, finding->seed, NULL);
+}
+
+void dv_workspace_list_open_case(DvWorkspaceList *self, DvCatalog *catalog, const DvFinding *finding,
+                                 int seed, const DvLensKind *lens)
+{
     DvWorkspace *home = find_home(self, catalog->run, true);
+    if (home && !finding) {
+        show_seed(self, home, seed, lens);
+        return;
+    }
     Job job = {.workspace = home,
+               .lens = lens,
                .opening = {.run = g_strdup(catalog->run->folder),
                            .catalog = dv_catalog_ref(catalog),
-                           .finding = finding}};
+                           .finding = finding,
+                           .has_seed = !finding,
+                           .seed = seed}};
     if (home) {
         const DvWorkspaceParts *parts = dv_workspace_get_parts(home);
         job.opening.coverage = dv_coverage_ref(dv_outcomes_model_get(parts->outcomes)->outcomes->coverage);
@@ -269,11 +301,20 @@ void dv_workspace_list_replay(DvWorkspaceList *self, DvCatalog *catalog, const D
 
 /* ---- The object ---- */
 
+void dv_workspace_list_set_runtime(DvWorkspaceList *self, DvRuntimeKind kind, const char *command)
+{
+    g_free(self->workspaces.runtime.command);
+    self->workspaces.runtime = (DvRuntimeChoice){kind, .command = g_strdup(command)};
+    dv_compare_model_note_change(self->workspaces.compare);
+}
+
 DvWorkspaceList *dv_workspace_list_new(void)
 {
     DvWorkspaceList *self = g_object_new(dv_workspace_list_get_type(), NULL);
     DvPlaybackModel *playback = dv_view_model_add_part(&self->parent, dv_playback_model_new());
     self->workspaces = (DvWorkspaces){playback, .all = g_ptr_array_new()};
+    self->workspaces.compare =
+        dv_view_model_add_part(&self->parent, dv_compare_model_new(&self->workspaces.runtime));
     self->closed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, memory_free);
     g_ptr_array_add(self->workspaces.all,
                     dv_view_model_add_part(&self->parent, dv_workspace_new(playback, DV_DEVICE_AUTO)));
@@ -286,6 +327,7 @@ static void clear(DvWorkspaceList *self)
     g_hash_table_unref(self->closed);
     cJSON_Delete(self->workspaces.recent);
     g_free(self->workspaces.failure);
+    g_free(self->workspaces.runtime.command);
 }
 
 DV_DEFINE_VIEW_MODEL(DvWorkspaceList, dv_workspace_list, NULL, stop_opening, clear)

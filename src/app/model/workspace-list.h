@@ -6,6 +6,7 @@
  * again. */
 #pragma once
 
+#include "app/model/compare-model.h"
 #include "app/model/workspace.h"
 
 #define DV_MOST_HIDDEN_WORKSPACES 3
@@ -15,7 +16,9 @@ typedef struct {
     GPtrArray *all; /* DvWorkspace, from the one that is shown to the one that has been hidden longest */
     char *failure;  /* Why no suite is open, or NULL */
     cJSON *recent;  /* Suites, as dv_recent_update() lists them; NULL at first */
-    guint replays;  /* Rises when a replay has come to be shown in Explore */
+    guint replays;  /* Rises when a replay, or a seed of a run, has come to be shown in Explore */
+    DvCompareModel *compare;
+    DvRuntimeChoice runtime;
 } DvWorkspaces;
 
 G_DECLARE_FINAL_TYPE(DvWorkspaceList, dv_workspace_list, DV, WORKSPACE_LIST, DvViewModel)
@@ -35,4 +38,9 @@ void dv_workspace_list_open_exploration(DvWorkspaceList *self, const char *path)
 void dv_workspace_list_open_run(DvWorkspaceList *self, const char *folder);
 /* Replays a finding, in a workspace whose suite and seeds fit its run. */
 void dv_workspace_list_replay(DvWorkspaceList *self, DvCatalog *catalog, const DvFinding *finding);
+/* The same, or for a seed if `finding` is NULL. Explore then turns to `lens`, unless that is NULL. */
+void dv_workspace_list_open_case(DvWorkspaceList *self, DvCatalog *catalog, const DvFinding *finding,
+                                 int seed, const DvLensKind *lens);
+/* For comparisons, and for the suites that need a runtime from now on. */
+void dv_workspace_list_set_runtime(DvWorkspaceList *self, DvRuntimeKind kind, const char *command);
 void dv_workspace_list_cancel(DvWorkspaceList *self);

@@ -67,7 +67,8 @@ static const struct {
     const char *pattern, *text;
 } ways_on[] = {
     {"QLinear|Integer|QGemm|DynamicQuantize|NBits",
-     N_("Arithmetic in integers has no gradient, so use the float model, or quantise it in the QDQ format.")},
+     N_("Arithmetic in integers has no gradient, so use the float model, or quantise it in the QDQ format. "
+        "“compare --runtime” can hold this file against its original.")},
     {"^com\\.microsoft\\.",
      N_("If ONNX Runtime's optimiser has rewritten the model, use it as it was exported.")},
     {"^ai\\.onnx\\.ml\\.",

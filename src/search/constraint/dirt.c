@@ -66,8 +66,10 @@ static bool check(const DvClaim *claim, GError **error)
         !dv_json_get_int(claim->record, "steps", DV_REQUIRED, 0, G_MAXINT, &steps, error))
         return false;
 
-    /* A step adds one spot. `nearest` places many at once, up to as many as an ascent could. */
-    int most = claim->settings->strategy == DV_STRATEGY_NEAREST ? claim->settings->max_steps : steps;
+    /* A step adds one spot. A projection places many at once, up to as many as an ascent could. */
+    const DvStrategyName strategy = claim->settings->strategy;
+    int most = strategy == DV_STRATEGY_NEAREST || strategy == DV_STRATEGY_DEEPEST ? claim->settings->max_steps
+                                                                                  : steps;
     g_autofree bool *dirty = g_new0(bool, dv_shape_positions(shape));
     for (const cJSON *item = spots->child; item; item = item->next) {
         DvRect spot;

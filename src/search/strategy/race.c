@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "search/constraint/constraint.h"
+#include "search/strategy/change.h"
 #include "search/strategy/plan.h"
 #include "search/strategy/walk-back.h"
 
@@ -64,15 +65,10 @@ typedef enum {
     PHASE_RETURN, /* To the smallest finding on the way */
 } Phase;
 
-/* The constraint's blocks. */
-typedef struct {
-    DvBlock blocks[2];
-} Change;
-
 typedef struct {
     DvAim aim;
     DvLaneView view;
-    Change change; /* Empty while the ascent holds it */
+    DvHeldChange change; /* Empty while the ascent holds it */
     float leanings[DV_MAX_CONDITIONS];
     double allowance; /* How much farther it aims than the gradient says it needs to, in logits */
     double first_shortfall;
@@ -83,7 +79,7 @@ typedef struct {
 
 /* The smallest finding so far. */
 typedef struct {
-    Change change;
+    DvHeldChange change;
     int target;
     DvDistances distances;
 } Best;
@@ -103,40 +99,28 @@ typedef struct {
     Lane lanes[];
 } Race;
 
-static void copy_change(Change *change)
-{
-    for (int i = 0; i < 2; i++)
-        change->blocks[i] = dv_block_copy(change->blocks[i]);
-}
-
-static void clear_change(Change *change)
-{
-    for (int i = 0; i < 2; i++)
-        dv_block_clear(&change->blocks[i]);
-}
-
 static void retain(void *state)
 {
     Race *race = state;
-    copy_change(&race->best.change);
+    dv_held_change_retain(&race->best.change);
     for (int i = 0; i < race->n_lanes; i++)
-        copy_change(&race->lanes[i].change);
+        dv_held_change_retain(&race->lanes[i].change);
 }
 
 static void release(void *state)
 {
     Race *race = state;
-    clear_change(&race->best.change);
+    dv_held_change_clear(&race->best.change);
     for (int i = 0; i < race->n_lanes; i++)
-        clear_change(&race->lanes[i].change);
+        dv_held_change_clear(&race->lanes[i].change);
 }
 
 static gsize measure(const void *state)
 {
     const Race *race = state;
-    gsize bytes = race->best.change.blocks[1].size;
+    gsize bytes = dv_held_change_measure(&race->best.change);
     for (int i = 0; i < race->n_lanes; i++)
-        bytes += race->lanes[i].change.blocks[1].size;
+        bytes += dv_held_change_measure(&race->lanes[i].change);
     return bytes;
 }
 
@@ -151,17 +135,6 @@ static Race *get_race(const DvStepArgs *step)
 static Lane *get_lane(Race *race)
 {
     return &race->lanes[race->order[race->turn]];
-}
-
-/* Hands the ascent's change to a lane, and the other way round. */
-static void swap_change(DvAscent *ascent, Change *change)
-{
-    G_STATIC_ASSERT(DV_SLOT_CHANGE == DV_SLOT_CONSTRAINT + 1);
-    for (int i = 0; i < 2; i++) {
-        const DvBlock own = ascent->blocks[DV_SLOT_CONSTRAINT + i];
-        ascent->blocks[DV_SLOT_CONSTRAINT + i] = change->blocks[i];
-        change->blocks[i] = own;
-    }
 }
 
 /* ---- The plan ---- */
@@ -259,7 +232,7 @@ static void begin_phase(Race *race, Phase phase, int heats, int lanes)
     race->heat = 0;
     race->heats = heats;
     for (; race->n_racing > lanes; race->n_racing--)
-        clear_change(&race->lanes[race->order[race->n_racing - 1]].change);
+        dv_held_change_clear(&race->lanes[race->order[race->n_racing - 1]].change);
 }
 
 static int compare_lanes(gconstpointer a, gconstpointer b, gpointer data)
@@ -386,7 +359,7 @@ static void move_lane(Race *race, const DvStepArgs *step)
 static void hand_over(Race *race, const DvStepArgs *step)
 {
     const int failed = race->order[0];
-    clear_change(&race->lanes[failed].change);
+    dv_held_change_clear(&race->lanes[failed].change);
     memmove(race->order, race->order + 1, sizeof *race->order * (race->n_lanes - 1));
     race->order[race->n_lanes - 1] = failed;
     race->landings = 0;
@@ -400,7 +373,7 @@ static DvMove move(const DvStepArgs *step)
     ascent->is_mid_step = false;
     if (race->goes_back) {
         if (race->has_best) {
-            swap_change(ascent, &race->best.change);
+            dv_held_change_swap(&race->best.change, ascent);
             race->turn = 0;
             ascent->target = race->best.target;
         }
@@ -413,7 +386,7 @@ static DvMove move(const DvStepArgs *step)
     move_lane(race, step);
     if (step->stays)
         return DV_MOVE_MADE;
-    swap_change(ascent, &get_lane(race)->change);
+    dv_held_change_swap(&get_lane(race)->change, ascent);
     ascent->is_mid_step = ++race->turn < race->n_racing;
     if (!ascent->is_mid_step)
         end_heat(race, step);
@@ -422,7 +395,7 @@ static DvMove move(const DvStepArgs *step)
         hand_over(race, step);
 
     Lane *next = get_lane(race);
-    swap_change(ascent, &next->change);
+    dv_held_change_swap(&next->change, ascent);
     ascent->target = next->aim.model;
     if (needs_one_model(ascent, next->aim))
         ascent->asked = 1U << next->aim.model;
@@ -455,10 +428,9 @@ static void keep_as_best(Race *race, const DvStepArgs *step, DvDistances distanc
 {
     DvAscent *ascent = step->ascent;
     ascent->smallest = dv_distances_get(distances, step->settings->norm);
-    clear_change(&race->best.change);
-    race->best = (Best){
-        {{ascent->blocks[DV_SLOT_CONSTRAINT], ascent->blocks[DV_SLOT_CHANGE]}}, ascent->target, distances};
-    copy_change(&race->best.change);
+    dv_held_change_keep(&race->best.change, ascent);
+    race->best.target = ascent->target;
+    race->best.distances = distances;
     race->has_best = true;
 }
 

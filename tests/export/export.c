@@ -1,5 +1,6 @@
 #include <gif_lib.h>
 
+#include "export/figure.h"
 #include "io/image.h"
 #include "support/runs.h"
 

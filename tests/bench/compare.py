@@ -1,4 +1,4 @@
-"""Runs `diverge-cli compare` on the copies of copies.py, with the real ONNX Runtime: python compare.py BUILD [resnet] [FLAG…]
+"""Runs `diverge-cli compare` on the copies of copies.py, with the real ONNX Runtime: python compare.py BUILD [resnet] [COPY…] [FLAG…]
 
 It needs onnx, onnxruntime and Pillow, and for ResNet-18 also PyTorch, timm and the weights of `photos`. The flags go to the command.
 With DIVERGE_MEMORY set, it also measures the memory at ten times the seeds.
@@ -23,9 +23,10 @@ import copies
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 CLI = pathlib.Path(sys.argv[1]).resolve() / "diverge-cli"
-FLAGS = [word for word in sys.argv[2:] if word != "resnet"]
 VERDICTS = {"exact": "pass", "float16": "pass", "swapped": "fail", "noisy": "fail"}
 QUANTISED = ["qdq-per-channel", "qoperator", "dynamic"]
+KINDS = [*VERDICTS, *QUANTISED]
+FLAGS = [word for word in sys.argv[2:] if word not in ["resnet", *KINDS]]
 LEAST_FOUND = 0.85
 
 
@@ -106,7 +107,7 @@ with tempfile.TemporaryDirectory() as name:
     chosen = (open_resnet if "resnet" in sys.argv else open_lenet)(work)
     print(f"ONNX Runtime {onnxruntime.__version__}\n\n| Copy | Agree | Findings | Split in ONNX Runtime | Median depth | Deep | First departure | Verdict |")
     print("|---" * 8 + "|")
-    passed = [check(chosen, work, kind) for kind in [*VERDICTS, *QUANTISED]]
+    passed = [check(chosen, work, kind) for kind in [word for word in sys.argv if word in KINDS] or KINDS]
     if os.environ.get("DIVERGE_MEMORY"):
         print(f"\nPeak memory: {measure_memory(work, 1000):.0f} MB for 1,000 seeds, and {measure_memory(work, 10000):.0f} MB for 10,000.")
 sys.exit(0 if all(passed) else 1)

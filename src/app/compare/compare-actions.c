@@ -5,7 +5,7 @@
 #include "export/comparison-report.h"
 
 /* In the order of DvCompareSlot. */
-static const char *const slots[] = {"reference", "candidate", "seeds", "labels", NULL};
+static const char *const slots[] = {"reference", "candidate", "seeds", "labels", "classes", NULL};
 
 static DvCompareModel *get_model(GtkWindow *window)
 {
@@ -117,6 +117,7 @@ void dv_compare_actions_add(GtkWindow *window)
         {.name = "compare-candidate", .activate = on_file, .parameter_type = "s"},
         {.name = "compare-seeds", .activate = on_file, .parameter_type = "s"},
         {.name = "compare-labels", .activate = on_file, .parameter_type = "s"},
+        {.name = "compare-classes", .activate = on_file, .parameter_type = "s"},
         {.name = "choose-to-compare", .activate = on_choose, .parameter_type = "s"},
         {.name = "swap-compared", .activate = on_swap},
         {.name = "compare-preprocessing",

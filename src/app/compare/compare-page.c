@@ -5,7 +5,7 @@
 
 struct _DvComparePage {
     GtkBox parent;
-    GtkLabel *reference, *candidate, *seeds, *labels, *preprocessing, *runtime, *stage, *stale;
+    GtkLabel *reference, *candidate, *seeds, *labels, *classes, *preprocessing, *runtime, *stage, *stale;
     GtkSpinButton *count;
     GtkStack *stack;
     AdwStatusPage *status;
@@ -38,6 +38,7 @@ static void show_choices(DvComparePage *self)
     show_file(self->candidate, comparing->paths[DV_COMPARE_CANDIDATE], _("Choose the Copy…"));
     show_file(self->seeds, comparing->paths[DV_COMPARE_SEEDS], usual ? usual : _("Choose…"));
     show_file(self->labels, comparing->paths[DV_COMPARE_LABELS], _("The seeds' own"));
+    show_file(self->classes, comparing->paths[DV_COMPARE_CLASSES], _("Automatic"));
     dv_label_print(self->preprocessing, "%s",
                    g_str_equal(comparing->preprocessing, "auto") ? _("Automatic") : comparing->preprocessing);
     dv_label_print(self->runtime, "%s", _(runtimes[comparing->runtime->kind]));
@@ -95,6 +96,6 @@ GtkWidget *dv_compare_page_new(DvCompareModel *model, DvSetupModel *setup)
 }
 
 DV_DEFINE_VIEW(DvComparePage, dv_compare_page, GTK_TYPE_BOX, "compare-page", NULL,
-               (reference, candidate, seeds, labels, preprocessing, runtime, stage, stale, count, stack,
-                status, result, progress, start, stop, exits),
+               (reference, candidate, seeds, labels, classes, preprocessing, runtime, stage, stale, count,
+                stack, status, result, progress, start, stop, exits),
                (on_count), (dv_comparison_view))

@@ -55,11 +55,11 @@ void dv_compare_model_take(DvCompareModel *self, const char *const *paths)
                 continue;
             /* A table with no other seeds is the seeds. */
             const bool is_seeds = wanted == DV_DRAFT_PART_SEEDS || !self->comparing.paths[DV_COMPARE_SEEDS];
-            if (wanted == DV_DRAFT_PART_RECIPE || wanted == DV_DRAFT_PART_CLASSES)
+            if (wanted == DV_DRAFT_PART_RECIPE)
                 dv_view_model_notify(&self->parent,
-                                     _("%s: This page takes two models, their seeds and the labels. The "
-                                       "command “compare” takes more."),
-                                     *path);
+                                     _("%s: This page takes no recipe. The command “compare” does."), *path);
+            else if (wanted == DV_DRAFT_PART_CLASSES)
+                dv_compare_model_set(self, DV_COMPARE_CLASSES, *path);
             else
                 dv_compare_model_set(self,
                                      wanted == DV_DRAFT_PART_MODEL ? next++
@@ -124,6 +124,7 @@ char *dv_compare_model_dup_command(DvCompareModel *self, const DvSource *usual)
     add_word(command, " --preprocessing", comparing->preprocessing);
     add_word(command, " --seeds", seeds.path);
     add_word(command, " --labels", seeds.labels);
+    add_word(command, " --classes", comparing->paths[DV_COMPARE_CLASSES]);
     add_word(command, " --label-column", seeds.label_column);
     add_word(command, " --label-order",
              seeds.label_order == DV_LABEL_ORDER_AUTO ? NULL : dv_label_order_names[seeds.label_order]);
@@ -218,6 +219,7 @@ void dv_compare_model_start(DvCompareModel *self, const DvSource *usual, DvDevic
     Job job = {self, dv_draft_new(), .runtime = *comparing->runtime, .device = device};
     job.runtime.command = g_strdup(job.runtime.command);
     job.draft->seeds = copy_seeds(comparing, usual);
+    job.draft->classes = g_strdup(comparing->paths[DV_COMPARE_CLASSES]);
     for (int k = 0; k < 2; k++) {
         dv_draft_add(job.draft, DV_DRAFT_PART_MODEL, comparing->paths[k], NULL);
         dv_draft_set_preprocessing(job.draft, k, comparing->preprocessing, NULL);

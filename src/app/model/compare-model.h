@@ -14,6 +14,7 @@ typedef enum {
     DV_COMPARE_CANDIDATE,
     DV_COMPARE_SEEDS,
     DV_COMPARE_LABELS,
+    DV_COMPARE_CLASSES,
     DV_N_COMPARE_SLOTS,
 } DvCompareSlot;
 

@@ -101,7 +101,7 @@ parts = {
     'draw': '''algorithm anatomy-plot answers canvas changes chart compare-plots coverage-plots heat-cells heat-layout heat-strip heatmap
       improve-plots map-grid map-plot map-sheet network-grid network-layout network-plot
       map-regions matrix narration narration-phases narration-plans palette picture plate plots portrait predictions search-plots signal sweep-plot tile toy-plot
-      comparison viewing viewport why why-layout why-plot why-words''',
+      comparison model-mark steering value-rows viewing viewport why why-layout why-plot why-words''',
     'export': 'animation comparison-report dataset explanation export figure html improved output report report-parts',
     'experiment': 'improving lab line-coverage maxplore neurons result similar yields',
   },

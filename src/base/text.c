@@ -148,3 +148,44 @@ char *dv_text_localise(const char *text)
         g_string_replace(local, ".", ",", 1);
     return g_string_free(local, FALSE);
 }
+
+/* The characters that are kept, and an ellipsis for each run of the others. */
+static GString *join_kept(const gunichar *letters, const bool *kept, glong length)
+{
+    GString *text = g_string_new(NULL);
+    for (glong i = 0; i < length; i++)
+        if (kept[i] || i == 0 || kept[i - 1])
+            g_string_append_unichar(text, kept[i] ? letters[i] : 0x2026);
+    return text;
+}
+
+char *dv_text_shorten_among(const char *name, const char *const *among, int most)
+{
+    glong length = 0;
+    g_autofree gunichar *letters = g_utf8_to_ucs4_fast(name, -1, &length);
+    if (length <= most)
+        return g_strdup(name);
+    g_autofree bool *kept = g_new0(bool, length + 1);
+    kept[0] = true;
+    for (; *among; among++) {
+        glong same = 0;
+        for (const char *other = *among; *other && g_utf8_get_char(other) == letters[same];
+             other = g_utf8_next_char(other))
+            same++;
+        kept[MIN(same, length - 1)] |= !g_str_equal(name, *among);
+    }
+
+    /* What is kept grows to the right for as long as there is room. */
+    GString *text = join_kept(letters, kept, length);
+    for (bool grows = true; grows;) {
+        grows = false;
+        for (glong i = length - 1; i > 0 && g_utf8_strlen(text->str, -1) < most; i--) {
+            if (kept[i] || !kept[i - 1])
+                continue;
+            grows = kept[i] = true;
+            g_string_free(text, TRUE);
+            text = join_kept(letters, kept, length);
+        }
+    }
+    return g_string_free(text, FALSE);
+}

@@ -47,3 +47,7 @@ char *dv_text_localise(const char *text);
 
 /* The number that is left after printing with a format such as "%.6g". */
 double dv_round_to_digits(double number, const char *format);
+
+/* A name in at most about `most` characters, with ellipses. It keeps each place where the name first differs
+ * from one of `among`, which ends with NULL. Free the result. */
+char *dv_text_shorten_among(const char *name, const char *const *among, int most);

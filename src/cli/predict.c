@@ -90,7 +90,7 @@ static bool differ_in_tags(const DvRunner *runner)
 static void print_model(const DvRunner *runner, int k, DvAnswer answer)
 {
     const DvSuite *suite = runner->suite;
-    g_autofree char *value = dv_task_format(&suite->task, answer.value);
+    g_autofree char *value = dv_task_format_raw(&suite->task, answer.value);
     DvRank ranks[DV_N_RANKS];
     dv_logits_rank(dv_runner_get_logits(runner, 0, k), suite->n_classes, ranks);
     g_print("  ");

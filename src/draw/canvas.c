@@ -1,5 +1,7 @@
 #include "draw/canvas.h"
 
+#include "base/text.h"
+
 /* Cairo makes no image with a longer side. */
 #define LONGEST_SIDE 32767
 
@@ -63,6 +65,12 @@ static PangoRectangle lay_out(const DvCanvas *canvas, DvTextStyle style, const c
     pango_layout_set_ellipsize(canvas->layout,
                                style.keeps_end ? PANGO_ELLIPSIZE_MIDDLE : PANGO_ELLIPSIZE_END);
     pango_layout_set_text(canvas->layout, text, -1);
+    const int most =
+        style.among && pango_layout_is_ellipsized(canvas->layout) ? (int)(2.5 * style.room / canvas->em) : 0;
+    for (int letters = most; letters > 0 && pango_layout_is_ellipsized(canvas->layout); letters--) {
+        g_autofree char *shorter = dv_text_shorten_among(text, style.among, letters);
+        pango_layout_set_text(canvas->layout, shorter, -1);
+    }
 
     PangoRectangle extents;
     pango_layout_get_pixel_extents(canvas->layout, NULL, &extents);
@@ -91,6 +99,16 @@ double dv_canvas_text(const DvCanvas *canvas, double x, double y, DvTextStyle st
     const PangoRectangle extents = lay_out(canvas, style, text);
     show(canvas, x - style.align * extents.width, y - extents.height / 2.0, style);
     return extents.width;
+}
+
+double dv_canvas_text_that_fits(const DvCanvas *canvas, double x, double y, DvTextStyle style,
+                                const char *const *texts)
+{
+    DvTextStyle whole = style;
+    whole.room = 0;
+    while (texts[1] && dv_canvas_measure(canvas, whole, *texts) > style.room)
+        texts++;
+    return dv_canvas_text(canvas, x, y, style, *texts);
 }
 
 void dv_canvas_label(const DvCanvas *canvas, DvBox box, DvTextStyle style, const char *text)

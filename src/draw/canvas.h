@@ -26,7 +26,8 @@ typedef struct {
     double size;     /* In ems; 0 for 1 */
     double room;     /* Longer text ends in an ellipsis; 0 for any length */
     bool bold;
-    bool keeps_end; /* The ellipsis goes in the middle, for names that differ at their end */
+    bool keeps_end;           /* The ellipsis goes in the middle, for names that differ at their end */
+    const char *const *among; /* Names, up to NULL, from which it must still differ when it is cut */
 } DvTextStyle;
 
 /* Keeps a reference to `cr`. */
@@ -42,6 +43,10 @@ void dv_canvas_stroke(const DvCanvas *canvas, double width, DvColor color);
 /* One line of plain text, with its middle at `y`. Both return its width. */
 double dv_canvas_text(const DvCanvas *canvas, double x, double y, DvTextStyle style, const char *text);
 double dv_canvas_measure(const DvCanvas *canvas, DvTextStyle style, const char *text);
+
+/* The first of several wordings that fits the style's room, or else the last. They end with NULL. */
+double dv_canvas_text_that_fits(const DvCanvas *canvas, double x, double y, DvTextStyle style,
+                                const char *const *texts);
 
 /* The same at half a box's height, and across it by the style's `align`. */
 void dv_canvas_label(const DvCanvas *canvas, DvBox box, DvTextStyle style, const char *text);

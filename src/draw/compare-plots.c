@@ -65,7 +65,7 @@ DvChart *dv_plot_class_accuracy(const DvComparison *comparison)
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     for (guint i = 0; i < classes->len; i++)
         g_strv_builder_add(names, comparison->suite->classes[g_array_index(classes, int, i)]);
-    DvChart *chart =
+    DvChart *chart = /* xgettext:no-c-format */
         dv_chart_new_over(_("Accuracy by class, with 95% intervals"),
                           _("The candidate's largest loss comes first"), g_strv_builder_end(names));
     for (int k = 0; k < 2; k++) {

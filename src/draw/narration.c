@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "draw/narration-plans.h"
+#include "search/constraint/constraint.h"
 #include "search/strategy/maxplore-target.h"
 #include "search/strategy/strategy.h"
 #include "search/task/tags.h"
@@ -32,10 +33,10 @@ char *dv_narrate_offset(const DvTask *task, const char *model, double offset, co
     return g_strdup_printf(offset > 0 ? _("%s is %s above %s") : _("%s is %s below %s"), model, size, other);
 }
 
-const char *dv_narrate_reference(DvOracle oracle)
+const char *dv_narrate_reference(const DvTask *task, DvOracle oracle)
 {
-    return oracle == DV_ORACLE_LABEL  ? _("the true value")
-           : oracle == DV_ORACLE_SEED ? _("its first answer")
+    return oracle == DV_ORACLE_LABEL  ? task->steering ? _("the true course") : _("the true value")
+            : oracle == DV_ORACLE_SEED ? _("its first answer")
                                       : _("the others");
 }
 
@@ -173,6 +174,11 @@ static char *describe_push(const DvAscent *ascent, const DvSettings *settings)
     const DvSuite *suite = ascent->suite;
     const char *pushed = name_pushed(ascent, settings);
     const bool holds = ascent->oracle == DV_ORACLE_DISAGREEMENT;
+    const int rival = dv_ascent_get_rival(ascent, settings);
+    if (!suite->task.tags && rival != DV_UNSET && rival != ascent->seed_class)
+        return g_strdup_printf(holds ? _("Pushing %s toward %s, while holding the others.")
+                                     : _("Pushing %s toward %s."),
+                               pushed, suite->classes[rival]);
     if (!suite->task.tags)
         return g_strdup_printf(holds ? _("Pushing %s away from %s, while holding the others there.")
                                      : _("Pushing %s away from %s."),
@@ -191,6 +197,10 @@ static char *describe_climb(const DvAscent *ascent, const DvAscent *before, cons
         return strategy.narrate(ascent);
     if (ascent->oracle != DV_ORACLE_DISAGREEMENT)
         return describe_push(ascent, settings);
+    if (ascent->is_finding && dv_ascent_insists(ascent, settings) &&
+        ascent->dissenter_says != dv_ascent_get_rival(ascent, settings))
+        return g_strdup_printf(_("That is no finding yet: only %s counts."),
+                               suite->classes[dv_ascent_get_rival(ascent, settings)]);
     if (ascent->is_finding && settings->margin > 0 &&
         !dv_answers_are_clear(ascent->answers, suite->n_models, (float)settings->margin))
         return g_strdup_printf(_("That is no finding yet: every model must be sure, with a lead of %g."),
@@ -222,11 +232,15 @@ static char *describe_values(const DvAscent *ascent)
     g_autofree char *value = dv_task_format(&suite->task, ascent->answers[0].value);
     if (alone || (ascent->oracle == DV_ORACLE_SEED && ascent->step == 0))
         return g_strdup_printf(_("%s says %s"), suite->models[0].name, value);
+    if (ascent->oracle == DV_ORACLE_DISAGREEMENT && ascent->is_finding && !isnan(ascent->truth))
+        return dv_narrate_offset(&suite->task, suite->models[ascent->blamed].name,
+                                 ascent->answers[ascent->blamed].value - ascent->truth,
+                                 dv_narrate_reference(&suite->task, DV_ORACLE_LABEL));
     if (ascent->oracle != DV_ORACLE_DISAGREEMENT || ascent->is_finding)
         return dv_narrate_offset(
             &suite->task, suite->models[dissenter].name, dv_gap_get_offset(gap, ascent->answers, dissenter),
             ascent->oracle == DV_ORACLE_DISAGREEMENT ? suite->models[farthest].name
-                                                     : dv_narrate_reference(ascent->oracle));
+                                                     : dv_narrate_reference(&suite->task, ascent->oracle));
     return g_strdup_printf(suite->task.steering ? _("The models steer within %s of each other")
                                                 : _("The models are within %s of each other"),
                            widest);
@@ -250,7 +264,8 @@ static char *describe_way(const DvAscent *ascent, const DvAscent *before, const 
         return g_strdup(
             _("That is no finding yet: it is too close to the gap, or these settings ask for more."));
     return g_strdup_printf(_("Pushing %s away from %s, until the gap is over %s."),
-                           name_pushed(ascent, settings), dv_narrate_reference(ascent->oracle), gap);
+                           name_pushed(ascent, settings), dv_narrate_reference(&suite->task, ascent->oracle),
+                           gap);
 }
 
 /* ---- Boundary cases ---- */
@@ -334,11 +349,13 @@ static char *describe_finding(const DvFrame *frame)
 {
     const DvAscent *ascent = frame->ascent;
     g_autofree char *size = describe_size(frame);
-    g_autofree char *truth = dv_task_format(&ascent->suite->task, ascent->truth);
+    if (ascent->suite->task.regress && ascent->oracle == DV_ORACLE_DISAGREEMENT) {
+        g_autofree char *widest =
+            dv_task_format(&ascent->suite->task, dv_gap_measure(dv_values_get_gap(ascent), ascent->answers));
+        return g_strdup_printf(_("A finding, with the models %s apart: %s."), widest, size);
+    }
     if (ascent->suite->task.regress)
-        return isnan(ascent->truth)
-                   ? g_strdup_printf(_("A finding: %s."), size)
-                   : g_strdup_printf(_("A finding: %s. The seed's true value is %s."), size, truth);
+        return g_strdup_printf(_("A finding: %s."), size);
     if (ascent->oracle == DV_ORACLE_SEED && !ascent->suite->task.tags)
         return g_strdup_printf(_("A finding against the first answer, %s: %s."),
                                ascent->suite->classes[ascent->seed_class], size);
@@ -372,9 +389,20 @@ static DvNarration narrate_start(const DvAscent *ascent, const DvSettings *setti
                            : narrate_seed(ascent);
     const bool can_begin = !dv_ascent_has_ended(ascent) &&
                            (ascent->suite->n_models > 1 || ascent->oracle != DV_ORACLE_DISAGREEMENT);
-    if (can_begin && dv_strategy_get(settings).invitation) {
+    const char *goal = dv_ascent_insists(ascent, settings)
+                           ? ascent->suite->classes[dv_ascent_get_rival(ascent, settings)]
+                           : NULL;
+    char *detail =
+        ascent->state == DV_ASCENT_NOTHING_LEFT
+            ? g_strdup(
+                  _("That is the class to turn it into already. Choose another, or go to the next seed."))
+        : can_begin && dv_strategy_get(settings).invitation ? dv_narrate_invitation(settings)
+        : can_begin && goal
+            ? g_strdup_printf(_("Press Play to change this seed, step by step, until a model says %s."), goal)
+            : NULL;
+    if (detail) {
         g_free(told.detail);
-        told.detail = dv_narrate_invitation(settings);
+        told.detail = detail;
     }
     return told;
 }
@@ -432,8 +460,9 @@ DvNarration dv_narrate(const DvFrame *frame, const DvFrame *before)
                              g_strdup(_(dead_ends[ascent->state].detail))};
     } else {
         told.headline = g_steal_pointer(&answers);
-        told.detail = ascent->state == DV_ASCENT_FOUND
-                          ? invite_further(frame)
+        told.detail = ascent->state == DV_ASCENT_FOUND ? invite_further(frame)
+                      : dv_constraint_announce(ascent)
+                          ? g_strdup(dv_constraint_announce(ascent))
                           : (regress ? describe_way : describe_climb)(ascent, before->ascent, settings);
     }
     return (DvNarration){g_strdup_printf(_("Step %d: %s"), ascent->step, told.headline),

@@ -17,7 +17,7 @@ DvNarration dv_narrate_drawing(const DvFrame *frame);
 /* "LeNet-1, conv2, channel 3". Free the result. */
 char *dv_narrate_neuron(const DvSuite *suite, int model, int neuron);
 
-/* "DAVE-orig steers 0.21 rad to the left of the others". Free the result. */
+/* "DAVE-orig steers 12.0° to the left of the others". Free the result. */
 char *dv_narrate_offset(const DvTask *task, const char *model, double offset, const char *other);
 
 /* "ViT denies the tag cat; the others give it". `classes` are the models' answers to that tag, and `answers`
@@ -26,6 +26,6 @@ char *dv_narrate_tag(const char *const *answers, const int *classes, int n_model
                      int dissenter, DvOracle oracle);
 
 /* What a value is held against: "the others", for one. */
-const char *dv_narrate_reference(DvOracle oracle);
+const char *dv_narrate_reference(const DvTask *task, DvOracle oracle);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DvNarration, dv_narration_clear)

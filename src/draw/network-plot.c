@@ -340,7 +340,7 @@ static void draw_answer(const Painting *self, int model, DvBox box)
         return;
     const bool has_share =
         dv_answer_is_finite(answer) && !self->suite->task.regress && !self->suite->task.tags;
-    const bool dissents = ascent->is_finding && ascent->dissenter == model;
+    const bool dissents = ascent->is_finding && ascent->blamed == model;
     const DvTextStyle faint = {.align = 0.5, .size = 0.85, .strength = 0.75, .room = pill.width - PAD * em};
     const double x = pill.x + pill.width / 2;
     g_autofree char *name = name_answer(self->suite, answer);

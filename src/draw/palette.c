@@ -27,6 +27,11 @@ DvColor dv_palette_accent(bool dark)
     return from_hex(dark ? 0x78aeed : 0x1c71d8);
 }
 
+DvColor dv_palette_alarm(bool dark)
+{
+    return from_hex(dark ? 0xff7b63 : 0xc01c28);
+}
+
 DvColor dv_palette_model(bool dark, int model)
 {
     static const uint32_t colors[2][DV_N_MODEL_COLORS] = {

@@ -22,6 +22,9 @@ DvColor dv_palette_paper(bool dark);
 /* For what a person can grab or has chosen. */
 DvColor dv_palette_accent(bool dark);
 
+/* For an answer that is in doubt or wrong, whichever model gave it. */
+DvColor dv_palette_alarm(bool dark);
+
 /* A model's colour, after Okabe and Ito's set for colour-blind eyes.  They repeat after these. */
 #define DV_N_MODEL_COLORS 6
 DvColor dv_palette_model(bool dark, int model);

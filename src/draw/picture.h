@@ -41,7 +41,3 @@ void dv_picture_draw_mask(const DvCanvas *canvas, DvBox box, DvShape shape, cons
 
 /* A ramp from end to end, as a key. */
 void dv_picture_draw_ramp(const DvCanvas *canvas, DvBox box, DvRamp ramp);
-
-/* Steering angles as arrows, one for each model, from the middle of the picture's lower edge. `truth` is
- * dashed, and may be NAN. */
-void dv_steering_draw(const DvCanvas *canvas, DvBox picture, const double *angles, int count, double truth);

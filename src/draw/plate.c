@@ -2,6 +2,7 @@
 
 #include "draw/changes.h"
 #include "draw/picture.h"
+#include "draw/steering.h"
 #include "suite/words.h"
 
 /* The end of the ramp, in grey levels. It follows from the largest change on the whole timeline, so that the
@@ -27,20 +28,29 @@ static char *name_seed(const DvFrame *frame)
     return g_string_free(text, FALSE);
 }
 
-/* The ramp between its ends. Where those do not fit, one figure stands for both. */
-static void draw_key(const DvCanvas *canvas, double right, double y, DvTextStyle style, double reach)
+/* The ramp between its ends. Where those do not fit, the figure says which ways the change goes. */
+static void draw_key(const DvCanvas *canvas, double right, double y, DvTextStyle style, double reach,
+                     const DvAscent *ascent)
 {
+    bool rises = false;
+    bool falls = false;
+    for (int i = 0; i < dv_shape_size(ascent->seed.shape); i++) {
+        rises |= ascent->input.pixels[i] > ascent->seed.pixels[i];
+        falls |= ascent->input.pixels[i] < ascent->seed.pixels[i];
+    }
     g_autofree char *high = g_strdup_printf("+%.0f", reach);
     g_autofree char *low = g_strdup_printf("−%.0f", reach);
     g_autofree char *both = g_strdup_printf("±%.0f", reach);
     const bool has_ends = style.room - 2 * dv_canvas_measure(canvas, style, high) - 14 > 2 * canvas->em;
-    const double taken = dv_canvas_text(canvas, right, y, style, has_ends ? high : both);
-    const double ramp = MIN(style.room - (has_ends ? 2 * taken + 14 : taken + 6), 7 * canvas->em);
-    if (ramp > canvas->em)
-        dv_picture_draw_ramp(canvas, (DvBox){round(right - taken - 4 - ramp), round(y - 4), round(ramp), 8},
-                             DV_RAMP_CHANGE);
-    if (has_ends)
-        dv_canvas_text(canvas, right - taken - 8 - ramp, y, style, low);
+    if (!has_ends) {
+        dv_canvas_text(canvas, right, y, style, rises == falls ? both : rises ? high : low);
+        return;
+    }
+    const double taken = dv_canvas_text(canvas, right, y, style, high);
+    const double ramp = MIN(style.room - 2 * taken - 14, 7 * canvas->em);
+    dv_picture_draw_ramp(canvas, (DvBox){round(right - taken - 4 - ramp), round(y - 4), round(ramp), 8},
+                         DV_RAMP_CHANGE);
+    dv_canvas_text(canvas, right - taken - 8 - ramp, y, style, low);
 }
 
 static void draw_caption(const DvCanvas *canvas, DvBox picture, DvPictureKind kind, const DvFrame *frame,
@@ -54,16 +64,17 @@ static void draw_caption(const DvCanvas *canvas, DvBox picture, DvPictureKind ki
                        _(titles[kind]));
     const DvTextStyle style = {.align = 1, .strength = 0.65, .room = picture.width - used - 6};
     if (reach > 0) {
-        draw_key(canvas, right, y, style, reach);
+        draw_key(canvas, right, y, style, reach, frame->ascent);
         return;
     }
-    g_autofree char *text =
-        kind == DV_PICTURE_SEED ? name_seed(frame)
-        : kind == DV_PICTURE_CHANGE
-            ? g_strdup(_("none yet"))
-            : g_strdup_printf(style.room > 9 * canvas->em ? _("L2 distance %.2f") : "L2 %.2f",
-                              frame->distances.l2);
-    dv_canvas_text(canvas, right, y, style, text);
+    g_autofree char *text = kind == DV_PICTURE_SEED ? name_seed(frame)
+                            : kind == DV_PICTURE_CHANGE
+                                ? g_strdup(_("none yet"))
+                                : g_strdup_printf(_("L2 distance %.2f"), frame->distances.l2);
+    g_autofree char *brief = kind == DV_PICTURE_SEED ? g_strdup_printf(_("no. %d"), frame->ascent->seed_index)
+                             : kind == DV_PICTURE_CHANGE ? g_strdup("0")
+                                                         : g_strdup_printf("L2 %.2f", frame->distances.l2);
+    dv_canvas_text_that_fits(canvas, right, y, style, (const char *const[]){text, brief, "", NULL});
 }
 
 DvBox dv_plate_fit(DvShape shape, DvBox box, double em)
@@ -113,14 +124,6 @@ static void draw_badges(const DvCanvas *canvas, DvBox picture, DvPictureKind kin
         dv_viewing_draw_badge(canvas, picture, 1, viewing->gain > 1 ? amplified : _("Now"));
 }
 
-static void draw_steering(const DvCanvas *canvas, DvBox picture, const DvAscent *ascent)
-{
-    double angles[DV_MAX_MODELS] = {0};
-    for (int k = 0; k < ascent->suite->n_models; k++)
-        angles[k] = ascent->answers[k].value;
-    dv_steering_draw(canvas, picture, angles, ascent->suite->n_models, ascent->truth);
-}
-
 static const DvAscent *get_ascent(const DvPlate *plate)
 {
     return dv_frames_get_ascent(plate->frames, plate->kind == DV_PICTURE_SEED ? 0 : plate->position);
@@ -140,11 +143,12 @@ void dv_plate_draw_picture(const DvPlate *plate, const DvCanvas *canvas)
     dv_picture_draw_part(canvas, plate->frame, dv_viewport_place(viewing->viewport, plate->frame), pixels,
                          shape);
 
-    /* Arrows would hide the detail that somebody compares, or has come close for. */
+    /* Paths would hide the detail that somebody compares, or has come close for. */
+    const DvSteering steering = dv_steering_of_ascent(ascent);
     if (plate->kind == DV_PICTURE_NOW && viewing->comparing != DV_COMPARE_NOT)
         draw_comparison(canvas, plate->frame, ascent, viewing);
     else if (ascent->suite->task.steering && !is_change && viewing->viewport.zoom == 1)
-        draw_steering(canvas, plate->frame, ascent);
+        dv_steering_draw(canvas, plate->frame, &steering);
 }
 
 void dv_plate_draw_words(const DvPlate *plate, const DvCanvas *canvas)

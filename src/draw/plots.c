@@ -53,17 +53,19 @@ static DvChart *plot_values(const GPtrArray *frames, int position)
 {
     const DvAscent *first = dv_frames_get_ascent(frames, 0);
     const DvTask *task = &first->suite->task;
+    const char *unit_name = dv_task_get_shown_unit(task);
+    const double scale = dv_task_get_scale(task);
     g_autofree char *title =
-        g_strdup_printf(*task->unit ? "%s (%s)" : "%s%s", dv_task_get_name(task), task->unit);
+        g_strdup_printf(*unit_name ? "%s (%s)" : "%s%s", dv_task_get_name(task), unit_name);
     DvChart *chart = dv_plot_by_step(title, frames, position, (DvAxis){.high = 1});
-    chart->level = first->truth;
+    chart->level = scale * first->truth;
     chart->level_label = _("true");
-    double low = fmin(first->answers[0].value - dv_values_get_gap(first)->gap, first->truth);
-    double high = fmax(first->answers[0].value + dv_values_get_gap(first)->gap, first->truth);
+    double low = scale * fmin(first->answers[0].value - dv_values_get_gap(first)->gap, first->truth);
+    double high = scale * fmax(first->answers[0].value + dv_values_get_gap(first)->gap, first->truth);
     for (int k = 0; k < first->suite->n_models; k++) {
         DvSeries *series = dv_chart_add_series(chart, first->suite->models[k].name, k);
         for (int step = 0; step < (int)frames->len; step++) {
-            const double value = dv_frames_get_ascent(frames, step)->answers[k].value;
+            const double value = scale * dv_frames_get_ascent(frames, step)->answers[k].value;
             dv_series_add(series, step, value);
             low = isfinite(value) ? fmin(low, value) : low;
             high = isfinite(value) ? fmax(high, value) : high;

@@ -1,157 +1,23 @@
 #include "draw/predictions.h"
 
+#include "draw/model-mark.h"
+#include "draw/value-rows.h"
 #include "search/task/answers.h"
 #include "search/task/tags.h"
-#include "search/task/values.h"
-
-static bool stands_apart(const DvAscent *ascent, int model)
-{
-    if (!ascent->is_finding)
-        return false;
-    if (!ascent->suite->task.regress)
-        return ascent->answers[model].class != ascent->seed_class;
-    return ascent->oracle == DV_ORACLE_DISAGREEMENT
-               ? model == ascent->dissenter
-               : dv_gap_is_exceeded(dv_values_get_gap(ascent), ascent->answers, model, 0);
-}
-
-/* Frames a model that differs. Returns the word for that, or for one that is pushed, or NULL. */
-static const char *mark_model(const DvCanvas *canvas, DvBox box, const DvAscent *ascent, int model,
-                              bool pushed)
-{
-    if (!stands_apart(ascent, model))
-        return pushed ? _("pushed") : NULL;
-    dv_canvas_round_box(canvas, dv_box_inset(box, 1), 8);
-    dv_canvas_set_color(canvas, dv_color_fade(dv_palette_model(canvas->dark, model), 0.14));
-    cairo_fill_preserve(canvas->cr);
-    dv_canvas_stroke(canvas, 2, dv_palette_model(canvas->dark, model));
-    return _("differs");
-}
-
-static double draw_status(const DvCanvas *canvas, double x, double y, double align, bool strong,
-                          const char *status)
-{
-    const DvTextStyle style = {.align = align, .bold = strong, .strength = strong ? 1 : 0.65};
-    return status ? dv_canvas_text(canvas, x, y, style, status) : 0;
-}
-
-/* ---- Values: each on one axis, with the gap as a band ---- */
-
-/* From values to pixels. For steering, left is to the left. */
-typedef struct {
-    double middle, x, scale;
-} Axis;
-
-static double place(Axis axis, double value)
-{
-    return axis.x + (value - axis.middle) * axis.scale;
-}
-
-/* It lies about the seed's values and grows in leaps, so that it mostly holds still. */
-static Axis find_axis(const DvAscent *ascent, double left, double right)
-{
-    const DvGap *gap = dv_values_get_gap(ascent);
-    const double middle = dv_values_get_median(gap->references, gap->n_models, DV_UNSET);
-    double needed = isfinite(ascent->truth) ? fabs(ascent->truth - middle) : 0;
-    for (int k = 0; k < gap->n_models; k++)
-        needed = fmax(needed, fabs(ascent->answers[k].value - middle) + gap->gap / 2);
-    const double reach = 2 * gap->gap * exp2(fmax(0, ceil(log2(needed / (2 * gap->gap)))));
-    return (Axis){middle, (left + right) / 2,
-                  (ascent->suite->task.steering ? -1 : 1) * (right - left) / 2 / reach};
-}
-
-/* The values that are no finding: a gap wide about the middle of all, or a gap to each side of a reference.
- */
-static void draw_band(const DvCanvas *canvas, Axis axis, DvBox row, const DvAscent *ascent, int model)
-{
-    const DvGap *gap = dv_values_get_gap(ascent);
-    const int one_end = dv_gap_find_farthest(gap, ascent->answers, 0);
-    const int other_end = dv_gap_find_farthest(gap, ascent->answers, one_end);
-    const bool by_oracle = gap->oracle != DV_ORACLE_DISAGREEMENT;
-    const double middle = by_oracle ? gap->references[model]
-                                    : (ascent->answers[one_end].value + ascent->answers[other_end].value) / 2;
-    const double half = fabs(axis.scale) * gap->gap / (by_oracle ? 1 : 2);
-    cairo_rectangle(canvas->cr, round(place(axis, middle) - half), row.y, round(2 * half), row.height);
-    dv_canvas_fill(canvas, dv_palette_ink(canvas->dark, 0.08));
-}
-
-static void draw_caption(const DvCanvas *canvas, DvBox row, const DvAscent *ascent)
-{
-    const DvTask *task = &ascent->suite->task;
-    g_autofree char *widest =
-        dv_task_format_bare(task, dv_gap_measure(dv_values_get_gap(ascent), ascent->answers));
-    g_autofree char *gap = dv_task_format(task, dv_values_get_gap(ascent)->gap);
-    g_autofree char *truth = dv_task_format_bare(task, ascent->truth);
-    g_autofree char *left =
-        g_strdup_printf(ascent->oracle == DV_ORACLE_DISAGREEMENT ? _("%s apart; the band is %s wide")
-                                                                 : _("%s off; the band allows %s"),
-                        widest, gap);
-    g_autofree char *right = g_strdup_printf(_("dashed: true, %s"), truth);
-    const double y = row.y + row.height / 2;
-    const double used = isnan(ascent->truth)
-                            ? 0
-                            : dv_canvas_text(canvas, row.x + row.width, y,
-                                             (DvTextStyle){.align = 1, .strength = 0.65}, right);
-    dv_canvas_text(canvas, row.x, y, (DvTextStyle){.strength = 0.65, .room = row.width - used - canvas->em},
-                   left);
-}
-
-static void draw_values(const DvCanvas *canvas, DvBox box, const DvFrame *frame, int pushed)
-{
-    const DvAscent *ascent = frame->ascent;
-    const DvSuite *suite = frame->suite;
-    const double em = canvas->em;
-    const double height = floor(MIN((box.height - 1.9 * em) / suite->n_models, 8 * em));
-    const double size = CLAMP(height / em * 0.62, 0.9, 1.25);
-    const bool tall = height >= 3.2 * em;
-    const double names = MIN(10.5 * em, 0.36 * box.width);
-    const double numbers = box.x + 2.2 * em + names + 5 * em;
-    const double left = numbers + 1.5 * em;
-    const double right = box.x + box.width - 1.2 * em;
-    const Axis axis = find_axis(ascent, left, right);
-    const bool has_axis =
-        right > left && dv_answers_are_clear(ascent->answers, suite->n_models, 0) && isfinite(axis.middle);
-    for (int k = 0; k < suite->n_models; k++) {
-        const DvBox row = {box.x, box.y + k * height, box.width, height};
-        const char *status = mark_model(canvas, row, ascent, k, k == pushed);
-        const bool differs = stands_apart(ascent, k);
-        const double y = row.y + height / 2;
-        const double name_y = tall && status ? y - 0.6 * em : y;
-        g_autofree char *value = dv_task_format_bare(&suite->task, ascent->answers[k].value);
-        dv_canvas_marker(canvas, row.x + 1.2 * em, name_y, 0.4 * em, k);
-        dv_canvas_text(canvas, row.x + 2.2 * em, name_y,
-                       (DvTextStyle){.size = size, .bold = true, .room = names}, suite->models[k].name);
-        if (tall)
-            draw_status(canvas, row.x + 2.2 * em, y + 0.8 * em, 0, differs, status);
-        dv_canvas_text(canvas, numbers, y,
-                       (DvTextStyle){.align = 1, .size = size, .bold = differs, .room = 5.5 * em}, value);
-        if (!has_axis)
-            continue;
-        draw_band(canvas, axis, row, ascent, k);
-        dv_canvas_line(canvas, left, y, right, y, dv_palette_ink(canvas->dark, 0.2));
-        dv_canvas_marker(canvas, place(axis, ascent->answers[k].value), y, MIN(0.6 * em, height / 3), k);
-    }
-    if (has_axis && !isnan(ascent->truth)) {
-        cairo_set_dash(canvas->cr, (const double[]){3, 3}, 2, 0);
-        dv_canvas_line(canvas, place(axis, ascent->truth), box.y + 4, place(axis, ascent->truth),
-                       box.y + suite->n_models * height, dv_palette_ink(canvas->dark, 0.65));
-        cairo_set_dash(canvas->cr, NULL, 0, 0);
-    }
-    draw_caption(canvas,
-                 (DvBox){box.x + 0.8 * em, box.y + box.height - 1.7 * em, box.width - 1.6 * em, 1.7 * em},
-                 ascent);
-}
 
 /* ---- Many classes: a column for each model, with its likeliest ---- */
 
-static void draw_rank(const DvCanvas *canvas, DvBox row, const char *name, DvRank rank, int model, bool first)
+static void draw_rank(const DvCanvas *canvas, DvBox row, const char *const *names, DvRank rank, int model,
+                      bool first)
 {
     g_autofree char *share = g_strdup_printf("%.2f", rank.probability);
     const double y = row.y + row.height / 2 - 2;
     const DvTextStyle style = {.align = 1, .bold = first, .size = first ? 1.15 : 1};
     const double used = dv_canvas_text(canvas, row.x + row.width, y, style, share);
-    dv_canvas_text(canvas, row.x, y,
-                   (DvTextStyle){.bold = first, .size = style.size, .room = row.width - used - 6}, name);
+    dv_canvas_text(
+        canvas, row.x, y,
+        (DvTextStyle){.bold = first, .size = style.size, .room = row.width - used - 6, .among = names},
+        names[rank.class]);
     for (int pass = 0; pass < 2; pass++) {
         const double length = pass == 0 ? 1 : rank.probability;
         dv_canvas_fill_box(canvas, (DvBox){row.x, round(y + 0.8 * canvas->em), row.width * length, 4}, 2,
@@ -171,11 +37,11 @@ static void draw_ranks(const DvCanvas *canvas, DvBox box, const DvFrame *frame, 
     const double height = floor((tall - em) / (ranks + 1));
     for (int k = 0; k < suite->n_models; k++) {
         const DvBox column = {box.x + (stacks ? 0 : k * width), box.y + (stacks ? k * tall : 0), width, tall};
-        const char *status = mark_model(canvas, column, frame->ascent, k, k == pushed);
-        const bool differs = stands_apart(frame->ascent, k);
+        const char *status = dv_model_mark(canvas, column, frame->ascent, k, k == pushed);
+        const bool differs = dv_model_stands_apart(frame->ascent, k);
         DvBox row = {column.x + 0.8 * em, column.y + 0.3 * em, width - 1.6 * em, height};
         const double y = row.y + height / 2;
-        const double used = draw_status(canvas, row.x + row.width, y, 1, differs, status);
+        const double used = dv_model_draw_status(canvas, row.x + row.width, y, 1, differs, status);
         dv_canvas_marker(canvas, row.x + 0.4 * em, y, 0.4 * em, k);
         dv_canvas_text(canvas, row.x + 1.3 * em, y,
                        (DvTextStyle){.size = 1.25, .bold = true, .room = row.width - used - 1.6 * em},
@@ -186,7 +52,7 @@ static void draw_ranks(const DvCanvas *canvas, DvBox box, const DvFrame *frame, 
                            dv_answer_get_name(answer, suite));
         for (int i = 0; dv_answer_is_finite(answer) && i < ranks; i++) {
             row.y += height;
-            draw_rank(canvas, row, suite->classes[frame->ranks[k][i].class], frame->ranks[k][i], k, i == 0);
+            draw_rank(canvas, row, (const char *const *)suite->classes, frame->ranks[k][i], k, i == 0);
         }
     }
 }
@@ -235,10 +101,10 @@ static void draw_row(const DvCanvas *canvas, DvBox row, Columns columns, const D
     const DvAnswer answer = frame->ascent->answers[k];
     const double em = canvas->em;
     const bool tall = row.height >= 3.4 * em; /* There is room for a second line */
-    const bool dissents = stands_apart(frame->ascent, k);
+    const bool dissents = dv_model_stands_apart(frame->ascent, k);
     const double middle = row.y + row.height / 2;
     const double y = tall ? middle - 0.6 * em : middle;
-    const char *status = mark_model(canvas, row, frame->ascent, k, pushed);
+    const char *status = dv_model_mark(canvas, row, frame->ascent, k, pushed);
 
     const double name_y = tall && status ? y : middle;
     const double size = MIN(1.25, columns.size);
@@ -252,10 +118,12 @@ static void draw_row(const DvCanvas *canvas, DvBox row, Columns columns, const D
                        dv_answer_get_name(answer, suite));
         return;
     }
-    dv_canvas_text(
-        canvas, columns.class, middle,
-        (DvTextStyle){.size = columns.size, .bold = true, .room = columns.bar - columns.class - 0.5 * em},
-        suite->classes[answer.class]);
+    dv_canvas_text(canvas, columns.class, middle,
+                   (DvTextStyle){.size = columns.size,
+                                 .bold = true,
+                                 .room = columns.bar - columns.class - 0.5 * em,
+                                 .among = (const char *const *)suite->classes},
+                   suite->classes[answer.class]);
 
     g_autofree char *confidence = g_strdup_printf("%.2f", answer.confidence);
     const double thickness = round(MIN(row.height / 4, em));
@@ -266,16 +134,18 @@ static void draw_row(const DvCanvas *canvas, DvBox row, Columns columns, const D
         answer.confidence, k);
     dv_canvas_text(canvas, columns.end - status_room, y, (DvTextStyle){.align = 1, .size = size}, confidence);
 
-    draw_status(canvas, tall ? columns.name : columns.end, tall ? middle + 0.8 * em : middle, !tall, dissents,
-                status);
+    dv_model_draw_status(canvas, tall ? columns.name : columns.end, tall ? middle + 0.8 * em : middle, !tall,
+                         dissents, status);
     if (tall) {
         const char *second = suite->classes[frame->ranks[k][1].class];
-        const double room = columns.end - columns.bar;
-        g_autofree char *lead =
-            g_strdup_printf(_("its logit leads that of %s by %.2f"), second, answer.margin);
-        g_autofree char *brief = g_strdup_printf(_("leads by %.2f"), answer.margin);
-        dv_canvas_text(canvas, columns.bar, middle + 0.8 * em, (DvTextStyle){.strength = 0.65, .room = room},
-                       dv_canvas_measure(canvas, (DvTextStyle){0}, lead) <= room ? lead : brief);
+        const double share = 100 * frame->ranks[k][1].probability;
+        g_autofree char *next = g_strdup_printf(
+            share < 0.5 ? _("Next best: %s, at under 1%%") : _("Next best: %s, at %.0f%%"), second, share);
+        g_autofree char *lead = g_strdup_printf(_("%s; a margin of %.2f"), next, answer.margin);
+        g_autofree char *brief = g_strdup_printf(_("margin %.2f"), answer.margin);
+        dv_canvas_text_that_fits(canvas, columns.bar, middle + 0.8 * em,
+                                 (DvTextStyle){.strength = 0.65, .room = columns.end - columns.bar},
+                                 (const char *const[]){lead, next, brief, NULL});
     }
 }
 
@@ -323,10 +193,11 @@ static void draw_tag_heading(const DvCanvas *canvas, DvBox column, double height
 {
     const double em = canvas->em;
     const double y = column.y + height / 2;
-    const char *status = mark_model(canvas, column, ascent, model, pushed);
-    const double used = column.width < 9 * em ? 0
-                                              : draw_status(canvas, column.x + column.width - 0.6 * em, y, 1,
-                                                            stands_apart(ascent, model), status);
+    const char *status = dv_model_mark(canvas, column, ascent, model, pushed);
+    const double used = column.width < 9 * em
+                            ? 0
+                            : dv_model_draw_status(canvas, column.x + column.width - 0.6 * em, y, 1,
+                                                   dv_model_stands_apart(ascent, model), status);
     dv_canvas_marker(canvas, column.x + em, y, 0.4 * em, model);
     dv_canvas_text(canvas, column.x + 1.8 * em, y,
                    (DvTextStyle){.size = 1.1, .bold = true, .room = MAX(column.width - used - 2.7 * em, 1)},
@@ -367,7 +238,7 @@ static void draw_tags(const DvCanvas *canvas, DvBox box, const DvAscent *ascent,
         dv_canvas_text(canvas, row.x + 0.6 * em, round(row.y + height / 2),
                        (DvTextStyle){.bold = dv_tag_sets_have(sets, DV_SEED_TAGS, tag),
                                      .room = names - em,
-                                     .keeps_end = true},
+                                     .among = (const char *const *)ascent->suite->classes},
                        ascent->suite->classes[dv_tag_get_answer(tag, true)]);
         for (int k = 0; k < sets->n_models; k++)
             draw_tag_cell(
@@ -381,7 +252,7 @@ void dv_predictions_draw(const DvCanvas *canvas, DvBox box, const DvFrame *frame
 {
     const int count = frame->suite->n_models;
     if (frame->suite->task.regress) {
-        draw_values(canvas, box, frame, pushed);
+        dv_values_draw(canvas, box, frame, pushed);
         return;
     }
     if (frame->suite->task.tags) {

@@ -3,8 +3,12 @@
 #include "draw/changes.h"
 #include "draw/narration.h"
 #include "draw/picture.h"
+#include "draw/steering.h"
 
 #define CARD_GAP 6
+
+/* The letters of two classes that a tile has room for. With more, it names only the dissenter's. */
+#define MOST_PAIRED 6
 
 static const DvColor badge_color = {0.15, 0.15, 0.17, 0.9};
 
@@ -21,7 +25,8 @@ static void draw_badge(const DvCanvas *canvas, double x, double y, double align,
 
 static char *describe_offset(const DvFinding *finding, const DvTask *task)
 {
-    const double offset = finding->values[finding->dissenter] - finding->others_value;
+    const double offset = finding->values[finding->blamed] -
+                          (finding->blamed == finding->dissenter ? finding->others_value : finding->truth);
     return task->steering ? g_strdup(offset > 0 ? _("left") : _("right")) : g_strdup_printf("%+.2g", offset);
 }
 
@@ -34,8 +39,12 @@ static char *describe_briefly(const DvFinding *finding, const DvDescription *run
     if (finding->tags)
         return g_strconcat(dv_answer_gives_tag(says) ? "+" : "−",
                            run->classes[dv_tag_get_answer(dv_answer_get_tag(says), true)], NULL);
-    return finding->values ? describe_offset(finding, &run->task)
-                           : g_strdup_printf("%s→%s", run->classes[finding->others_say], run->classes[says]);
+    if (finding->values)
+        return describe_offset(finding, &run->task);
+    const char *from = run->classes[finding->others_say];
+    return g_utf8_strlen(from, -1) + g_utf8_strlen(run->classes[says], -1) > MOST_PAIRED
+               ? g_strdup(run->classes[says])
+               : g_strdup_printf("%s→%s", from, run->classes[says]);
 }
 
 static char *format_sureness(const DvFinding *finding)
@@ -65,8 +74,10 @@ void dv_tile_draw(const DvCanvas *canvas, double x, const DvDescription *run, Dv
     g_autofree char *pair = describe_briefly(finding, run);
     const double used =
         dv_canvas_text(canvas, right, y, (DvTextStyle){.align = 1, .strength = 0.65}, distance);
-    dv_canvas_marker(canvas, x + 5, y, 4, finding->dissenter);
-    dv_canvas_text(canvas, x + 13, y, (DvTextStyle){.bold = true, .room = DV_TILE_SIDE - 15 - used}, pair);
+    dv_canvas_marker(canvas, x + 5, y, 4, finding->blamed);
+    dv_canvas_text(canvas, x + 13, y,
+                   (DvTextStyle){.bold = true, .room = DV_TILE_SIDE - 15 - used, .among = run->classes},
+                   pair);
 
     if (mark.star) {
         dv_canvas_star(canvas, right - 11, 11, 10.5, badge_color);
@@ -82,6 +93,17 @@ void dv_tile_draw(const DvCanvas *canvas, double x, const DvDescription *run, Dv
         draw_badge(canvas, x + 3, DV_TILE_SIDE - 19, 0, verdict ? verdict : _("not fair"));
     if (*mark.note)
         draw_badge(canvas, right - 3, DV_TILE_SIDE - 19, 1, "…");
+}
+
+void dv_finding_draw_paths(const DvCanvas *canvas, DvBox picture, const DvDescription *run,
+                           const DvFinding *finding, const DvInput *seed, const DvInput *input)
+{
+    if (!run->task.steering)
+        return;
+    DvSteering steering = {run->n_models, .truth = finding->truth, .blamed = finding->blamed, .seed = seed,
+                           .input = input};
+    memcpy(steering.angles, finding->values, sizeof(double) * run->n_models);
+    dv_steering_draw(canvas, picture, &steering);
 }
 
 cairo_surface_t *dv_tile_load_thumbnail(const DvDescription *run, const DvFinding *finding, int scale)
@@ -100,8 +122,9 @@ cairo_surface_t *dv_tile_load_thumbnail(const DvDescription *run, const DvFindin
         dv_changes_draw_brief(&canvas, dv_box_inset(box, 4), seed, input);
     } else if (!run->features && dv_finding_load_input(finding->file, run, &input, NULL)) {
         dv_picture_draw(&canvas, dv_picture_fit(run->input, box), run->input, input.pixels);
-        if (run->task.steering)
-            dv_steering_draw(&canvas, dv_picture_fit(run->input, box), finding->values, run->n_models, NAN);
+        seed = run->task.steering ? dv_input_make(run->input, NULL) : seed;
+        if (run->task.steering && dv_finding_load_input(finding->seed_file, run, &seed, NULL))
+            dv_finding_draw_paths(&canvas, dv_picture_fit(run->input, box), run, finding, &seed, &input);
     } else {
         const DvColor grey = {0.5, 0.5, 0.5, 1};
         dv_canvas_line(&canvas, 20, 20, DV_TILE_SIDE - 20, DV_TILE_SIDE - 20, grey);
@@ -138,8 +161,8 @@ static void draw_pictures(const DvCanvas *canvas, double side, const DvDescripti
         else if (seed)
             dv_picture_draw_change(canvas, box, run->input, seed->pixels, input->pixels,
                                    255 * finding->distances.linf);
-        if (seed && i == 1 && run->task.steering)
-            dv_steering_draw(canvas, box, finding->values, run->n_models, finding->truth);
+        if (seed && i == 1)
+            dv_finding_draw_paths(canvas, box, run, finding, seed, input);
         dv_canvas_text(canvas, box.x + box.width / 2, side + canvas->em,
                        (DvTextStyle){.align = 0.5, .strength = 0.65, .room = side}, _(titles[i]));
     }
@@ -164,15 +187,19 @@ void dv_card_draw(const DvCanvas *canvas, double width, const DvDescription *run
         const double y = top + em * (1.3 + 1.9 * k);
         g_autofree char *value = finding->values ? dv_task_format(&run->task, finding->values[k]) : NULL;
         const char *answer = value ? value : run->classes[finding->classes[k]];
-        DvTextStyle style = {.size = 1.15, .bold = k == finding->dissenter, .keeps_end = true};
+        DvTextStyle style = {.size = 1.15, .bold = k == finding->blamed, .keeps_end = true};
         style.room = MAX(side, 1.5 * side - dv_canvas_measure(canvas, style, answer) / 2) - 1.4 * em;
         dv_canvas_marker(canvas, 0.5 * em, y, 0.4 * em, k);
         dv_canvas_text(canvas, 1.4 * em, y, style, run->model_names[k]);
-        dv_canvas_text(canvas, 1.5 * side + CARD_GAP, y,
-                       (DvTextStyle){.align = 0.5, .size = 1.15, .bold = style.bold, .room = side}, answer);
-        if (k == finding->dissenter)
+        dv_canvas_text(
+            canvas, 1.5 * side + CARD_GAP, y,
+            (DvTextStyle){
+                .align = 0.5, .size = 1.15, .bold = style.bold, .room = side, .among = run->classes},
+            answer);
+        if (k == finding->dissenter || k == finding->blamed)
             dv_canvas_text(canvas, 2.5 * side + 2 * CARD_GAP, y,
-                           (DvTextStyle){.align = 0.5, .strength = 0.65, .room = side}, role);
+                           (DvTextStyle){.align = 0.5, .strength = 0.65, .room = side},
+                           k == finding->dissenter ? role : _("farthest off"));
     }
 }
 
@@ -185,6 +212,10 @@ char *dv_finding_narrate(const DvDescription *run, const DvFinding *finding)
         return g_strdup_printf(_("A boundary case: %s of %s reaches %.3g, against %.3g in training"),
                                finding->pushed.layer, run->model_names[finding->dissenter],
                                finding->pushed.value, finding->pushed.high);
+    if (finding->values && finding->oracle == DV_ORACLE_DISAGREEMENT && !isnan(finding->truth))
+        return dv_narrate_offset(&run->task, run->model_names[finding->blamed],
+                                 finding->values[finding->blamed] - finding->truth,
+                                 dv_narrate_reference(&run->task, DV_ORACLE_LABEL));
     if (finding->values) {
         /* Against the others, what counts is the gap to the farthest of them. */
         const double own = finding->values[finding->dissenter];
@@ -194,7 +225,8 @@ char *dv_finding_narrate(const DvDescription *run, const DvFinding *finding)
         const bool by_oracle = finding->oracle != DV_ORACLE_DISAGREEMENT;
         return dv_narrate_offset(&run->task, run->model_names[finding->dissenter],
                                  own - (by_oracle ? finding->others_value : finding->values[far]),
-                                 by_oracle ? dv_narrate_reference(finding->oracle) : run->model_names[far]);
+                                 by_oracle ? dv_narrate_reference(&run->task, finding->oracle)
+                                           : run->model_names[far]);
     }
     if (finding->tags)
         return dv_narrate_tag(run->classes, finding->classes, run->n_models,

@@ -20,5 +20,9 @@ void dv_card_draw(const DvCanvas *canvas, double width, const DvDescription *run
                   const DvInput *seed, const DvInput *input);
 double dv_card_get_height(double width, double em, const DvDescription *run);
 
+/* The models' paths over a finding's picture, if they steer. */
+void dv_finding_draw_paths(const DvCanvas *canvas, DvBox picture, const DvDescription *run,
+                           const DvFinding *finding, const DvInput *seed, const DvInput *input);
+
 /* "LeNet-4 says 8, where the others say 3". Free the result. */
 char *dv_finding_narrate(const DvDescription *run, const DvFinding *finding);

@@ -16,7 +16,7 @@ DvExplainer *dv_explainer_new_for_finding(DvSuite *suite, const DvDescription *r
     if (!dv_finding_load_input(finding->seed_file, run, &seed, error) ||
         !dv_finding_load_input(finding->file, run, &input, error))
         return NULL;
-    return dv_explainer_new(suite, &(DvQuestion){seed, input, finding->seed_class, finding->dissenter});
+    return dv_explainer_new(suite, &(DvQuestion){seed, input, finding->seed_class, finding->blamed});
 }
 
 DvExplanation *dv_explain_finding(DvSuite *suite, DvRunner *runner, const DvDescription *run,

@@ -123,6 +123,8 @@ static bool read_values(DvFinding *finding, const cJSON *line, const DvDescripti
                             : finding->oracle == DV_ORACLE_SEED
                                 ? first[finding->dissenter]
                                 : dv_values_get_median(finding->values, count, finding->dissenter);
+    if (finding->oracle == DV_ORACLE_DISAGREEMENT && !dv_finding_is_boundary_case(finding))
+        finding->blamed = dv_values_blame(finding->values, count, finding->truth, finding->dissenter);
     finding->seed_value = dv_values_get_median(first, count, DV_UNSET);
     const double middle = (finding->values[finding->dissenter] + finding->others_value) / 2;
     for (int k = 0; k < count; k++)
@@ -151,6 +153,7 @@ static bool read_finding(DvFinding *finding, const cJSON *line, const DvDescript
         dv_json_get_number(distances, "l1", DV_REQUIRED, 0, G_MAXINT, &finding->distances.l1, NULL) &&
         dv_json_get_number(distances, "l2", DV_REQUIRED, 0, G_MAXINT, &finding->distances.l2, NULL) &&
         dv_json_get_number(distances, "linf", DV_REQUIRED, 0, G_MAXINT, &finding->distances.linf, NULL);
+    finding->blamed = finding->dissenter;
     finding->oracle = dv_record_get_oracle(line);
     finding->kind = dv_record_get_kind(line);
     finding->seed_name = dv_json_peek_string(line, "seed_name", NULL);

@@ -19,7 +19,8 @@ typedef struct {
     const char *kind; /* The oracle's name, or that of what a strategy seeks in its place */
     DvOracle oracle;  /* Unless it is a disagreement, "the others" are the label or the first answer */
     int dissenter, dissenter_says, others_say;
-    int group; /* Near-duplicates have the same: the index of the first of them */
+    int blamed; /* As an ascent's */
+    int group;  /* Near-duplicates have the same: the index of the first of them */
     double truth,
         others_value;  /* In regression: the true value or NAN, and what the dissenter is held against */
     double seed_value; /* The median of what the models gave its seed, unless the oracle is the label */

@@ -165,6 +165,24 @@ const DvSettings *dv_ascent_get_settings(const DvAscent *ascent)
     return log->len > 0 ? &g_array_index(log, DvSettingsEntry, log->len - 1).settings : NULL;
 }
 
+static bool gives_one_class(const DvAscent *ascent)
+{
+    return !ascent->suite->task.regress && !ascent->suite->task.tags;
+}
+
+int dv_ascent_get_rival(const DvAscent *ascent, const DvSettings *settings)
+{
+    return settings->to_class == DV_UNSET && settings->rival == DV_TOWARD_UNLIKE && gives_one_class(ascent)
+               ? ascent->unlike_class
+               : settings->to_class;
+}
+
+bool dv_ascent_insists(const DvAscent *ascent, const DvSettings *settings)
+{
+    return settings->only_to_class && gives_one_class(ascent) && dv_settings_use_oracle(settings) &&
+           dv_ascent_get_rival(ascent, settings) != DV_UNSET;
+}
+
 bool dv_ascent_covers(const DvAscent *ascent, const DvSettings *settings)
 {
     return ascent->state == DV_ASCENT_FOUND ||

@@ -83,6 +83,7 @@ typedef struct {
     const char *kind; /* Of the finding that it seeks, as records name it */
     DvOracle oracle;  /* What the answers are held against */
     int seed_class;   /* The paper's c. In regression it is 0. With tags it changes: see task/tags.h */
+    int unlike_class; /* For models of one class: the one that `--rival unlike` stands for */
     DvAnswer seed_answers[DV_MAX_MODELS];
 
     /* Of the last step. */
@@ -97,6 +98,8 @@ typedef struct {
     bool is_finding; /* The answers are of the kind that the oracle looks for, however narrowly */
     bool fell_short; /* At some step they were, but not by the margin */
     int dissenter, dissenter_says;
+    int blamed; /* The model to point at. It is the dissenter, unless a true value shows another to be worse
+                 */
     float *neurons;
     DvTally *hits; /* Under a rule other than the plain one, once they have been counted */
 
@@ -147,6 +150,12 @@ const DvSettings *dv_ascent_get_settings(const DvAscent *ascent);
 bool dv_ascent_covers(const DvAscent *ascent, const DvSettings *settings);
 /* Adds its neurons, and its kind of mistake if it is a finding. */
 void dv_ascent_cover(const DvAscent *ascent, DvCoverage *coverage);
+
+/* The answer that the settings push toward, or DV_UNSET for whichever is nearest. */
+int dv_ascent_get_rival(const DvAscent *ascent, const DvSettings *settings);
+
+/* Whether no other answer makes a finding. */
+bool dv_ascent_insists(const DvAscent *ascent, const DvSettings *settings);
 
 /* Whether only all the models together make a finding, so that all are pushed. */
 bool dv_ascent_pushes_all(const DvAscent *ascent, const DvSettings *settings);

@@ -12,7 +12,11 @@
     ROW(DV_CONSTRAINT_FREE, "free", N_("Free"), dv_free_constraint)                                          \
     ROW(DV_CONSTRAINT_CAMERA, "camera", N_("Camera"), dv_camera_constraint)                                  \
     ROW(DV_CONSTRAINT_RULES, "rules", N_("Rules"), dv_rules_constraint)                                      \
-    ROW(DV_CONSTRAINT_WARP, "warp", N_("Warp"), dv_warp_constraint)
+    ROW(DV_CONSTRAINT_WARP, "warp", N_("Warp"), dv_warp_constraint)                                          \
+    ROW(DV_CONSTRAINT_FOG, "fog", N_("Fog"), dv_fog_constraint)                                              \
+    ROW(DV_CONSTRAINT_SHADOW, "shadow", N_("Shadow"), dv_shadow_constraint)                                  \
+    ROW(DV_CONSTRAINT_GLARE, "glare", N_("Glare"), dv_glare_constraint)                                      \
+    ROW(DV_CONSTRAINT_RAIN, "rain", N_("Rain"), dv_rain_constraint)
 
 /* The first release had none from here on, so a suite's own constraint may have such a name, and keeps it. */
 #define DV_FIRST_LATER_CONSTRAINT DV_CONSTRAINT_WARP
@@ -26,9 +30,9 @@
 
 #define DV_OBJECTIVES(ROW)                                                                                   \
     ROW(DV_OBJECTIVE_DEEPXPLORE, "deepxplore", N_("DeepXplore"), dv_deepxplore_strategy)                     \
-    ROW(DV_OBJECTIVE_ONE, "one", N_("One"), dv_one_strategy)                                                 \
-    ROW(DV_OBJECTIVE_TOP_K, "top-k", N_("Top-k"), dv_top_k_strategy)                                         \
-    ROW(DV_OBJECTIVE_MULTI_TOP_K, "multi-top-k", N_("Multi-Top-k"), dv_multi_top_k_strategy)
+    ROW(DV_OBJECTIVE_ONE, "one", N_("One element"), dv_one_strategy)                                         \
+    ROW(DV_OBJECTIVE_TOP_K, "top-k", N_("Top-k elements"), dv_top_k_strategy)                                \
+    ROW(DV_OBJECTIVE_MULTI_TOP_K, "multi-top-k", N_("Top-k and a split"), dv_multi_top_k_strategy)
 
 #define DV_NEURON_TERMS(ROW)                                                                                 \
     ROW(DV_NEURON_TERM_ONE, "one", N_("One neuron"), dv_no_wrapper)                                          \

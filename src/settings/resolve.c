@@ -50,6 +50,15 @@ static const cJSON *find_own(const DvSuite *suite, DvConstraint constraint)
                                                   g_quark_to_string(constraint - DV_N_CONSTRAINTS));
 }
 
+/* Those that the suite has for any constraint, or NULL. */
+static const cJSON *find_settings_under(const DvSuite *suite, DvConstraint constraint)
+{
+    return constraint < DV_N_CONSTRAINTS
+               ? cJSON_GetObjectItemCaseSensitive(suite->settings_under,
+                                                  dv_setting_find("constraint")->choices[constraint])
+               : find_own(suite, constraint);
+}
+
 static bool refuse_constraint(const DvSuite *suite, DvConstraint constraint, GError **error)
 {
     const DvSetting *setting = dv_setting_find("constraint");
@@ -114,8 +123,8 @@ static DvSettings lay_over_defaults(const DvSuite *suite, const DvChoices *first
     DvSettings settings = {.preset = DV_PRESET_GUIDED, .constraint = DV_CONSTRAINT_FREE};
     for (int pass = 0; pass < 3; pass++) {
         DvChoices named = {0};
-        if (find_own(suite, settings.constraint))
-            dv_choices_read_json(&named, find_own(suite, settings.constraint), NULL);
+        if (find_settings_under(suite, settings.constraint))
+            dv_choices_read_json(&named, find_settings_under(suite, settings.constraint), NULL);
         settings = make_defaults(&settings, suite);
         apply(&settings, first);
         apply(&settings, &named);
@@ -148,9 +157,28 @@ static bool check_own_constraints(const DvSuite *suite, GError **error)
     return true;
 }
 
+static bool check_settings_under(const DvSuite *suite, GError **error)
+{
+    const char *const *names = dv_setting_find("constraint")->choices;
+    const cJSON *all = suite->settings_under;
+    bool ok = !all || dv_json_check_all_keys(all, names, error);
+    for (int i = 0; ok && all && names[i]; i++) {
+        const cJSON *under = NULL;
+        DvChoices choices = {0};
+        ok = dv_json_get_object(all, names[i], DV_OPTIONAL, &under, error) &&
+             (!under || dv_choices_read_json(&choices, under, error)) &&
+             (!dv_choices_have(&choices, "constraint") ||
+              dv_refuse(error, _("“%s” cannot stand here. Take it out."), "constraint"));
+    }
+    if (ok)
+        return true;
+    g_prefix_error(error, "settings_under: ");
+    return dv_error_name_file(error, suite->path);
+}
+
 bool dv_settings_resolve(const DvSuite *suite, const DvChoices *choices, DvSettings *settings, GError **error)
 {
-    if (!check_own_constraints(suite, error))
+    if (!check_own_constraints(suite, error) || !check_settings_under(suite, error))
         return false;
     DvChoices own = {0};
     if (suite->settings && !read_suite_choices(suite, &own, error)) {

@@ -134,6 +134,8 @@ char *dv_setting_describe(const DvSetting *setting, double value)
 {
     if (setting->choice_labels && !(is_constraint(setting) && value >= DV_N_CONSTRAINTS))
         return g_strdup(_(setting->choice_labels[(int)value]));
+    if (setting->zero_label && value == 0)
+        return g_strdup(_(setting->zero_label));
     if (setting->counts == DV_COUNTS_LAYERS && value == 0)
         return g_strdup(_(setting->unset_label));
     g_autofree char *text = dv_setting_format(setting, value);
@@ -246,7 +248,7 @@ void dv_choices_switch_strategy(DvChoices *choices, DvStrategyName strategy)
     dv_choices_set(choices, dv_setting_find("strategy"), strategy);
     if (strategy == DV_STRATEGY_ASCENT)
         return;
-    for (const char *const *name = DV_NAMES("margin", "oracle", "stop", "target");
+    for (const char *const *name = DV_NAMES("margin", "oracle", "stop", "target", "only-to-class");
          strategy == DV_STRATEGY_DEEPEST && *name; name++)
         dv_choices_unset(choices, dv_setting_find(*name));
     dv_choices_set(choices, dv_setting_find("objective"), DV_OBJECTIVE_DEEPXPLORE);

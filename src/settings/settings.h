@@ -48,6 +48,10 @@ typedef enum {
     DV_STOP_ALL
 } DvStop;
 typedef enum {
+    DV_TOWARD_NEAREST,
+    DV_TOWARD_UNLIKE
+} DvRivalClass;
+typedef enum {
     DV_NORM_L2,
     DV_NORM_LINF,
     DV_NORM_L0
@@ -87,10 +91,13 @@ typedef struct {
     double camera_contrast, camera_colour, camera_blur, camera_shift, camera_rotation, camera_zoom;
     double warp_shift;
     int warp_grid;
+    double weather_limit;
 
     DvScore score;
     double margin_cap;
     int to_class, patience;
+    DvRivalClass rival;
+    bool only_to_class;
     DvNeuronTerm neuron_term;
     int neuron_draws, neuron_steps;
     bool hold_neurons, before_activation, balance_neurons;
@@ -160,6 +167,19 @@ typedef enum {
     DV_SHOWN_NOWHERE,
 } DvSettingPlace;
 
+/* The headings under Advanced, in their order. */
+typedef enum {
+    DV_GROUP_SEARCH,
+    DV_GROUP_CHANGE,
+    DV_GROUP_FINDING,
+    DV_GROUP_PUSH,
+    DV_GROUP_NEURONS,
+    DV_GROUP_COVERAGE,
+    DV_N_GROUPS,
+} DvSettingGroup;
+
+extern const char *const dv_setting_group_labels[DV_N_GROUPS]; /* Untranslated */
+
 /* What a whole number counts, where the suite sets its upper end or names its values. */
 typedef enum {
     DV_COUNTS_ANYTHING,
@@ -200,8 +220,10 @@ typedef struct {
     double low, high;
     const char *const *choices, *const *choice_labels;
     const char *unset, *unset_label; /* The word for DV_UNSET, where that is allowed */
+    const char *zero_label;          /* What 0 stands for, if it is no amount. Untranslated */
     DvSettingCounts counts;
     DvSettingPlace place;
+    DvSettingGroup group;
     const char *first_if; /* Conditions under which it is shown first, whatever its place */
     DvSettingScope scope;
     const char *needs;            /* Conditions without which it has no effect, as a DvPiece writes them */
@@ -215,7 +237,7 @@ typedef struct {
 } DvSetting;
 
 enum {
-    DV_N_SETTINGS = 77,
+    DV_N_SETTINGS = 80,
 };
 extern const DvSetting dv_setting_table[DV_N_SETTINGS];
 

@@ -28,6 +28,15 @@ static bool is_a_name(const char *text)
 
 const char *const dv_oracle_names[] = {"disagreement", "label", "seed", NULL};
 
+const char *const dv_setting_group_labels[DV_N_GROUPS] = {
+    [DV_GROUP_SEARCH] = N_("The search"),
+    [DV_GROUP_CHANGE] = N_("Limits on the change"),
+    [DV_GROUP_FINDING] = N_("What makes a finding"),
+    [DV_GROUP_PUSH] = N_("Pushing a model (λ1)"),
+    [DV_GROUP_NEURONS] = N_("Pushing neurons (λ2)"),
+    [DV_GROUP_COVERAGE] = N_("Counting coverage"),
+};
+
 const DvSetting dv_setting_table[] = {
     {
         PIECES("strategy", strategy, DV_STRATEGIES, dv_strategy_pieces),
@@ -57,7 +66,7 @@ const DvSetting dv_setting_table[] = {
         PIECES("constraint", constraint, DV_CONSTRAINTS, dv_constraint_pieces),
         .label = N_("Constraint"),
         .help = N_("What may change: the brightness, one rectangle, small dark spots, anything, the "
-                   "camera, or the shape. Features keep their rules."),
+                   "camera, the shape, or the weather. Features keep their rules."),
         .defaults = {DV_CONSTRAINT_FREE, DV_CONSTRAINT_FREE, DV_CONSTRAINT_FREE, DV_CONSTRAINT_FREE},
         .place = DV_SHOWN_FIRST,
     },
@@ -196,6 +205,7 @@ const DvSetting dv_setting_table[] = {
     },
     {
         FIELD("bounds", bounds, DV_KIND_TEXT),
+        .group = DV_GROUP_CHANGE,
         .accepts = are_bounds,
         .scope = DV_FOR_IMAGES,
         .label = N_("Bounds"),
@@ -204,44 +214,59 @@ const DvSetting dv_setting_table[] = {
     },
     {
         NUMBER("camera-contrast", camera_contrast, 0, 1),
+        .group = DV_GROUP_CHANGE,
         .label = N_("Most contrast"),
         .help = N_("The share by which the contrast may rise or fall."),
     },
     {
         NUMBER("camera-colour", camera_colour, 0, 1),
+        .group = DV_GROUP_CHANGE,
         .label = N_("Most colour"),
         .help = N_("The share by which each colour may rise or fall."),
     },
     {
         NUMBER("camera-blur", camera_blur, 0, 32),
+        .group = DV_GROUP_CHANGE,
         .label = N_("Most blur"),
         .help = N_("The σ, in pixels, of the strongest Gaussian blur."),
     },
     {
         NUMBER("camera-shift", camera_shift, 0, 1),
+        .group = DV_GROUP_CHANGE,
         .label = N_("Most shift"),
         .help = N_("How far the image may move, as a share of its side."),
     },
     {
         NUMBER("camera-rotation", camera_rotation, 0, 180),
+        .group = DV_GROUP_CHANGE,
         .label = N_("Most rotation"),
         .help = N_("How far the image may turn, in degrees."),
     },
     {
         NUMBER("camera-zoom", camera_zoom, 0, 0.9),
+        .group = DV_GROUP_CHANGE,
         .label = N_("Most zoom"),
         .help = N_("The share by which the image may grow or shrink."),
     },
     {
         NUMBER("warp-shift", warp_shift, 0, 1),
+        .group = DV_GROUP_CHANGE,
         .label = N_("Most warp"),
         .help = N_("How far each point of the grid may move, as a share of the image's shorter side."),
     },
     {
         WHOLE("warp-grid", warp_grid, 2, 64),
+        .group = DV_GROUP_CHANGE,
         .label = N_("Grid points"),
         .help = N_("How many points the grid has along each side. Fewer give a smoother warp."),
         .defaults = {7, 7, 7, 7},
+    },
+    {
+        NUMBER("weather-limit", weather_limit, 0.01, 10),
+        .group = DV_GROUP_CHANGE,
+        .label = N_("Heaviest weather"),
+        .help = N_("How thick the fog, shadow, glare or rain can get. At 1 a person still sees the picture."),
+        .defaults = {1, 1, 1, 1},
     },
     {
         WHOLE("passes", passes, 1, 1000000),
@@ -255,24 +280,27 @@ const DvSetting dv_setting_table[] = {
     },
     {
         WHOLE("max-steps", max_steps, 1, 100000),
-        .label = N_("Most steps"),
+        .label = N_("Step limit"),
         .help = N_("After how many steps to give up on a seed."),
         .defaults = {50, 50, 50, 50},
     },
     {
         WHOLE("rect-width", rect_width, 1, DV_MAX_PIXELS),
+        .group = DV_GROUP_CHANGE,
         .counts = DV_COUNTS_COLUMNS,
         .label = N_("Rectangle width"),
         .help = N_("The width of the rectangle, in pixels."),
     },
     {
         WHOLE("rect-height", rect_height, 1, DV_MAX_PIXELS),
+        .group = DV_GROUP_CHANGE,
         .counts = DV_COUNTS_ROWS,
         .label = N_("Rectangle height"),
         .help = N_("The height of the rectangle, in pixels."),
     },
     {
         WHOLE("rect-x", rect_x, 0, DV_MAX_PIXELS),
+        .group = DV_GROUP_CHANGE,
         .counts = DV_COUNTS_COLUMNS,
         .unset = "auto",
         .unset_label = N_("Auto"),
@@ -282,6 +310,7 @@ const DvSetting dv_setting_table[] = {
     },
     {
         WHOLE("rect-y", rect_y, 0, DV_MAX_PIXELS),
+        .group = DV_GROUP_CHANGE,
         .counts = DV_COUNTS_ROWS,
         .unset = "auto",
         .unset_label = N_("Auto"),
@@ -291,6 +320,7 @@ const DvSetting dv_setting_table[] = {
     },
     {
         CHOICE("rect-placement", rect_placement, "gradient", "centre", "corner"),
+        .group = DV_GROUP_CHANGE,
         .choice_labels = DV_NAMES(N_("By gradient"), N_("Centre"), N_("Corner")),
         .label = N_("Placement"),
         .help = N_("Where the rectangle goes: where the gradient promises most, in the centre, or top left."),
@@ -298,12 +328,14 @@ const DvSetting dv_setting_table[] = {
     },
     {
         WHOLE("dirt-size", dirt_size, 1, DV_MAX_PIXELS),
+        .group = DV_GROUP_CHANGE,
         .counts = DV_COUNTS_COLUMNS,
         .label = N_("Spot size"),
         .help = N_("The side of one spot of dirt, in pixels."),
     },
     {
         CHOICE("dirt-placement", dirt_placement, "gradient", "random"),
+        .group = DV_GROUP_CHANGE,
         .choice_labels = DV_NAMES(N_("By gradient"), N_("Random")),
         .label = N_("Placement"),
         .help = N_("Where each spot goes: where the gradient promises most, or anywhere."),
@@ -311,6 +343,7 @@ const DvSetting dv_setting_table[] = {
     },
     {
         CHOICE("light-rule", light_rule, "sweep", "sign", "mean"),
+        .group = DV_GROUP_CHANGE,
         .choice_labels = DV_NAMES(N_("To and fro"), N_("By sign"), N_("By mean")),
         .label = N_("Light moves"),
         .help =
@@ -319,24 +352,30 @@ const DvSetting dv_setting_table[] = {
     },
     {
         WHOLE("light-limit", light_limit, 1, 255),
+        .group = DV_GROUP_CHANGE,
         .label = N_("Light limit"),
         .help = N_("The largest change of brightness, in grey levels."),
         .defaults = {128, 128, 255, 128},
     },
     {
         NUMBER("light-gain", light_gain, 0, 1e6),
+        .group = DV_GROUP_CHANGE,
         .label = N_("Light gain"),
         .help = N_("What the mean gradient is multiplied by, when light moves by it."),
         .defaults = {1, 1, 1, 1},
     },
     {
         NUMBER("max-linf", max_linf, 0, 1e6),
+        .zero_label = N_("No limit"),
+        .group = DV_GROUP_CHANGE,
         .label = N_("L∞ budget"),
         .help = N_("The most that any one value may change, with pixels in 0..1 and features in standard "
                    "deviations; 0 for no limit."),
     },
     {
         NUMBER("max-l2", max_l2, 0, 1e6),
+        .zero_label = N_("No limit"),
+        .group = DV_GROUP_CHANGE,
         .first_if = "strategy=cover|variety",
         .label = N_("L2 budget"),
         .help = N_("The greatest L2 distance from the seed, with pixels in 0..1 and features in standard "
@@ -344,6 +383,7 @@ const DvSetting dv_setting_table[] = {
     },
     {
         SWITCH("opposite-signs", opposite_signs),
+        .group = DV_GROUP_FINDING,
         .label = N_("Opposite signs"),
         .help = N_("Count a gap only if the values are not all of one sign, as the authors' code does."),
         .defaults = {false, false, true, false},
@@ -351,6 +391,7 @@ const DvSetting dv_setting_table[] = {
     },
     {
         CHOICE("score", score, "margin", "probability", "logit"),
+        .group = DV_GROUP_PUSH,
         .choice_labels = DV_NAMES(N_("Margin"), N_("Probability"), N_("Logit")),
         .label = N_("Score"),
         .help = N_("How to measure a model's belief in the seed's class. For values, a margin is the gap to "
@@ -359,6 +400,7 @@ const DvSetting dv_setting_table[] = {
     },
     {
         NUMBER("margin-cap", margin_cap, 0, 1e6),
+        .group = DV_GROUP_PUSH,
         .label = N_("Margin cap"),
         .help = N_("The margin above which the other models need no holding."),
         .defaults = {2, 2, 2, 2},
@@ -366,6 +408,7 @@ const DvSetting dv_setting_table[] = {
     },
     {
         WHOLE("to-class", to_class, 0, G_MAXINT),
+        .group = DV_GROUP_PUSH,
         .counts = DV_COUNTS_CLASSES,
         .unset = "nearest",
         .unset_label = N_("Nearest"),
@@ -375,7 +418,25 @@ const DvSetting dv_setting_table[] = {
         .defaults = {DV_UNSET, DV_UNSET, DV_UNSET, DV_UNSET},
     },
     {
+        CHOICE("rival", rival, "nearest", "unlike"),
+        .group = DV_GROUP_PUSH,
+        .choice_labels = DV_NAMES(N_("The nearest class"), N_("Something unlike it")),
+        .needs = "to-class=nearest",
+        .scope = DV_FOR_ONE_CLASS,
+        .label = N_("Else toward"),
+        .help = N_("With no class to push toward: take the nearest, or one that is plainly unlike the seed."),
+    },
+    {
+        SWITCH("only-to-class", only_to_class),
+        .group = DV_GROUP_FINDING,
+        .scope = DV_FOR_ONE_CLASS,
+        .label = N_("Only that class counts"),
+        .help = N_("Make a finding only if the dissenter gives the class that it is pushed toward."),
+    },
+    {
         WHOLE("patience", patience, 0, 100000),
+        .zero_label = N_("No limit"),
+        .group = DV_GROUP_PUSH,
         .label = N_("Patience"),
         .help =
             N_("After how many steps without progress a random target gives way to the next; 0 for never."),
@@ -383,6 +444,7 @@ const DvSetting dv_setting_table[] = {
     },
     {
         PIECES("neuron-term", neuron_term, DV_NEURON_TERMS, dv_neuron_term_pieces),
+        .group = DV_GROUP_NEURONS,
         .label = N_("λ2 pushes"),
         .help = N_("One uncovered neuron in each model, or a soft count of them all, with both terms scaled "
                    "to the same length."),
@@ -390,30 +452,36 @@ const DvSetting dv_setting_table[] = {
     },
     {
         WHOLE("neuron-draws", neuron_draws, 1, 1000),
+        .group = DV_GROUP_NEURONS,
         .label = N_("Draws per neuron"),
         .help = N_("How many uncovered neurons to draw at random; the most active of them is pushed."),
         .defaults = {8, 1, 1, 8},
     },
     {
         WHOLE("neuron-steps", neuron_steps, 0, 100000),
+        .zero_label = N_("All"),
+        .group = DV_GROUP_NEURONS,
         .label = N_("Steps per neuron"),
         .help = N_("For how many steps to push one neuron; 0 for the whole ascent."),
         .defaults = {10, 1, 0, 10},
     },
     {
         SWITCH("hold-neurons", hold_neurons),
+        .group = DV_GROUP_NEURONS,
         .label = N_("Hold neurons"),
         .help = N_("Once a neuron is over the threshold, keep it there and push it no further."),
         .defaults = {true, false, false, true},
     },
     {
         SWITCH("before-activation", before_activation),
+        .group = DV_GROUP_NEURONS,
         .label = N_("Push before activation"),
         .help = N_("Push a neuron's value before its activation, where even a silent one has a gradient."),
         .defaults = {true, false, false, true},
     },
     {
         SWITCH("balance-neurons", balance_neurons),
+        .group = DV_GROUP_NEURONS,
         .label = N_("Balance neurons"),
         .help = N_("Scale a neuron's term to its layer, so that λ2 means about the same everywhere."),
         .defaults = {true, false, false, true},
@@ -428,6 +496,7 @@ const DvSetting dv_setting_table[] = {
     },
     {
         CHOICE("stop", stop, "any", "target", "all"),
+        .group = DV_GROUP_FINDING,
         .choice_labels = DV_NAMES(N_("Any split"), N_("Target alone"), N_("All models")),
         .label = N_("Stop at"),
         .help = N_("Stop at any disagreement, or only when the target differs and the others agree. With "
@@ -436,12 +505,14 @@ const DvSetting dv_setting_table[] = {
     },
     {
         SWITCH("walk-back", walk_back),
+        .group = DV_GROUP_FINDING,
         .label = N_("Walk back"),
         .help = N_("Go back along the last step to the smallest change that still splits the models."),
         .defaults = {true, false, false, true},
     },
     {
         SWITCH("valid-inputs", valid_inputs),
+        .group = DV_GROUP_FINDING,
         .scope = DV_FOR_DEGREES,
         .label = N_("Valid inputs"),
         .help = N_("Test only inputs that can be saved. If off, nothing is rounded, pixels are not clipped, "
@@ -451,6 +522,7 @@ const DvSetting dv_setting_table[] = {
     },
     {
         FIELD("criterion", criterion, DV_KIND_CHOICE),
+        .group = DV_GROUP_COVERAGE,
         .choices = dv_criterion_names,
         .first_if = "strategy=cover",
         .work = DV_WORK_COVERAGE,
@@ -463,6 +535,7 @@ const DvSetting dv_setting_table[] = {
     },
     {
         FIELD("unit", unit, DV_KIND_CHOICE),
+        .group = DV_GROUP_COVERAGE,
         .choices = dv_unit_names,
         .work = DV_WORK_COVERAGE,
         .choice_labels = DV_NAMES(N_("A channel"), N_("An element")),
@@ -472,7 +545,8 @@ const DvSetting dv_setting_table[] = {
     },
     {
         WHOLE("k", k, 1, 100000),
-        .label = N_("k"),
+        .group = DV_GROUP_COVERAGE,
+        .label = N_("Sections, or neurons (k)"),
         .help = N_("The number of sections, or of a layer's largest neurons."),
         .defaults = {10, 10, 10, 10},
         .needs = "criterion=kmnc|tknc",
@@ -481,6 +555,7 @@ const DvSetting dv_setting_table[] = {
     },
     {
         CHOICE("scale", scale, "layer", "none"),
+        .group = DV_GROUP_COVERAGE,
         .needs = "criterion=nc",
         .work = DV_WORK_COVERAGE,
         .choice_labels = DV_NAMES(N_("By layer"), N_("None")),
@@ -489,6 +564,7 @@ const DvSetting dv_setting_table[] = {
     },
     {
         SWITCH("cover-disagreed", cover_disagreed),
+        .group = DV_GROUP_COVERAGE,
         .work = DV_WORK_CAMPAIGN,
         .label = N_("Split seeds cover"),
         .help = N_("Let seeds on which the models already disagree count toward coverage."),
@@ -496,6 +572,8 @@ const DvSetting dv_setting_table[] = {
     },
     {
         NUMBER("coverage-goal", coverage_goal, 0, 1),
+        .zero_label = N_("None"),
+        .group = DV_GROUP_COVERAGE,
         .work = DV_WORK_CAMPAIGN,
         .label = N_("Coverage goal"),
         .help =
@@ -577,14 +655,15 @@ const DvSetting dv_setting_table[] = {
     {
         WHOLE("max-findings", max_findings, 1, G_MAXINT),
         .unset = "none",
-        .label = N_("Most findings"),
+        .label = N_("Limit on findings"),
         .help = N_("Stop at this many findings."),
         .defaults = {DV_UNSET, DV_UNSET, DV_UNSET, DV_UNSET},
         .place = DV_SHOWN_CAMPAIGN,
     },
     {
         NUMBER("time-limit", time_limit, 0, 1e9),
-        .label = N_("Most seconds"),
+        .zero_label = N_("No limit"),
+        .label = N_("Time limit (seconds)"),
         .help = N_("Stop after this many seconds; 0 for no limit."),
         .place = DV_SHOWN_CAMPAIGN,
     },

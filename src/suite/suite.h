@@ -50,11 +50,12 @@ typedef struct {
     gint64 n_elements;
     DvModel models[DV_MAX_MODELS];
     DvSource seeds, training;
-    const char *seeds_are; /* A word for its own seeds if they are not real, or NULL */
-    const char *note;      /* To show with changed features, or NULL */
-    int first_seed;        /* The one that the window opens on */
-    const cJSON *settings; /* The suite's own defaults, or NULL */
-    cJSON *constraints;    /* Its own: the settings of each, under its name */
+    const char *seeds_are;       /* A word for its own seeds if they are not real, or NULL */
+    const char *note;            /* To show with changed features, or NULL */
+    int first_seed;              /* The one that the window opens on */
+    const cJSON *settings;       /* The suite's own defaults, or NULL */
+    const cJSON *settings_under; /* More of them, under the names of Diverge's constraints; or NULL */
+    cJSON *constraints;          /* Its own: the settings of each, under its name */
     DvSuiteMemo *memo;
 
     /* The runtime that answers for the last model, or NULL. See runtime/outside.h. */

@@ -79,7 +79,17 @@ const char *dv_task_get_name(const DvTask *task)
     return *task->name ? task->name : task->steering ? _("Steering angle") : _("Value");
 }
 
-char *dv_task_format_bare(const DvTask *task, double value)
+double dv_task_get_scale(const DvTask *task)
+{
+    return task->steering ? 180 / G_PI : 1;
+}
+
+const char *dv_task_get_shown_unit(const DvTask *task)
+{
+    return task->steering ? "°" : task->unit;
+}
+
+static char *format_number(const DvTask *task, double value)
 {
     const double size = fabs(value);
     const int decimals = size < 10 ? 3 : size < 100 ? 2 : size < 1000 ? 1 : 0;
@@ -87,8 +97,21 @@ char *dv_task_format_bare(const DvTask *task, double value)
                            value < 0 ? "−" : "", size >= 1e9 ? 5 : decimals, size);
 }
 
+char *dv_task_format_bare(const DvTask *task, double value)
+{
+    const double degrees = value * dv_task_get_scale(task);
+    return task->steering ? g_strdup_printf(fabs(degrees) < 1e9 ? "%s%.1f°" : "%s%.5g°",
+                                            degrees <= -0.05 ? "−" : "", fabs(degrees))
+                          : format_number(task, value);
+}
+
+char *dv_task_format_raw(const DvTask *task, double value)
+{
+    g_autofree char *number = format_number(task, value);
+    return g_strconcat(number, *task->unit ? " " : "", task->unit, NULL);
+}
+
 char *dv_task_format(const DvTask *task, double value)
 {
-    g_autofree char *number = dv_task_format_bare(task, value);
-    return g_strconcat(number, *task->unit ? " " : "", task->unit, NULL);
+    return (task->steering ? dv_task_format_bare : dv_task_format_raw)(task, value);
 }

@@ -53,6 +53,12 @@ void dv_task_add_to_json(const DvTask *task, cJSON *json);
 /* "Steering angle", or "Value". */
 const char *dv_task_get_name(const DvTask *task);
 
-/* "−0.125 rad", and the same without the unit. Free the results. */
+/* People are shown a steering angle in degrees. This is what a value is multiplied by, and its unit then. */
+double dv_task_get_scale(const DvTask *task);
+const char *dv_task_get_shown_unit(const DvTask *task);
+
+/* "−7.2°" or "3.500 EUR", and the same without a unit that is a word. Free the results. */
 char *dv_task_format(const DvTask *task, double value);
 char *dv_task_format_bare(const DvTask *task, double value);
+/* In the models' own unit, as "−0.125 rad". */
+char *dv_task_format_raw(const DvTask *task, double value);

@@ -56,7 +56,7 @@ static void draw(const Slot *slot, const DvCanvas *canvas, DvBox box)
     const double width = dv_canvas_text(canvas, box.x + box.width / 2 + (found ? 5 : 0), y, style, steps);
     if (found)
         dv_canvas_star(canvas, box.x + (box.width - width) / 2 - 1, y, 4.8,
-                       dv_palette_model(canvas->dark, end->dissenter));
+                       dv_palette_model(canvas->dark, end->blamed));
 }
 
 static char *name_attempt(const DvPastAscent *attempt)

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "app/explore/attempts-strip.h"
+#include "search/constraint/constraint.h"
 #include "search/strategy/plan.h"
 
 /* In step with the list in transport.ui. */
@@ -54,8 +55,9 @@ static bool changes_after(const DvTimeline *timeline, int step)
 static bool begins_phase(const DvTimeline *timeline, int step)
 {
     const DvAscent *ascent = dv_timeline_get_frame(timeline, step)->ascent;
-    return step > 1 && dv_strategy_get(dv_ascent_get_settings(ascent)).has_plan &&
-           ascent->phase != dv_timeline_get_frame(timeline, step - 1)->ascent->phase;
+    return step > 1 && (dv_strategy_get(dv_ascent_get_settings(ascent)).has_plan
+                            ? ascent->phase != dv_timeline_get_frame(timeline, step - 1)->ascent->phase
+                            : dv_constraint_announce(ascent) != NULL);
 }
 
 /* One that counts, or under `nearest` the smallest so far. */
@@ -88,7 +90,7 @@ static void draw_marks(GtkDrawingArea *area, cairo_t *cr, int width, int height,
             const double x = round((locate(self, step - 1) + locate(self, step)) / 2) + 0.5;
             dv_canvas_line(&canvas, x, height - 10, x, height - 2, dv_palette_ink(canvas.dark, 0.55 * alpha));
         }
-        const DvColor color = dv_color_fade(dv_palette_model(canvas.dark, ascent->dissenter), alpha);
+        const DvColor color = dv_color_fade(dv_palette_model(canvas.dark, ascent->blamed), alpha);
         if (brings_finding(timeline, step)) {
             dv_canvas_star(&canvas, locate(self, step), 7, ascent->state == DV_ASCENT_FOUND ? 7 : 4.5, color);
         } else if (!split && ascent->is_finding) {
@@ -121,7 +123,10 @@ static char *describe_marks(const DvTimeline *timeline, int step)
         g_string_append_printf(
             text, brings_finding(timeline, step) ? _("Step %d: a finding") : _("Step %d: the answers part"),
             step);
-    g_autofree char *phase = begins_phase(timeline, step) ? dv_plan_announce(frame->ascent) : NULL;
+    g_autofree char *phase = !begins_phase(timeline, step) ? NULL
+                             : dv_constraint_announce(frame->ascent)
+                                 ? g_strdup(dv_constraint_announce(frame->ascent))
+                                 : dv_plan_announce(frame->ascent);
     if (phase)
         g_string_append_printf(text, "\n%s", phase);
     if (changes_after(timeline, step)) {

@@ -97,7 +97,7 @@ static DvExplainer *begin(DvSuite *suite, Request request, GError **error)
         return dv_explainer_new_for_finding(suite, request.catalog->run, request.finding, error);
     const DvAscent *ascent = request.frame->ascent;
     return dv_explainer_new(
-        suite, &(DvQuestion){ascent->seed, ascent->input, MAX(ascent->seed_class, 0), ascent->dissenter});
+        suite, &(DvQuestion){ascent->seed, ascent->input, MAX(ascent->seed_class, 0), ascent->blamed});
 }
 
 static bool advance(gpointer data, const DvRunContext *context, GError **error)

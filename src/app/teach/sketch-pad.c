@@ -2,6 +2,7 @@
 
 #include "draw/picture.h"
 #include "draw/predictions.h"
+#include "draw/steering.h"
 
 /* An arrow key moves the pen by this share of the image's longer side. */
 #define KEY_STRIDE (1.0 / 14)
@@ -37,10 +38,8 @@ static void draw(DvSketchPad *self, const DvCanvas *canvas, DvBox box)
     dv_picture_draw(canvas, picture, self->sketch->input.shape, self->sketch->input.pixels);
     const DvFrame *frame = self->sketch->frame;
     if (frame && frame->suite->task.steering) {
-        double angles[DV_MAX_MODELS] = {0};
-        for (int k = 0; k < frame->suite->n_models; k++)
-            angles[k] = frame->ascent->answers[k].value;
-        dv_steering_draw(canvas, picture, angles, frame->suite->n_models, NAN);
+        const DvSteering steering = dv_steering_of_ascent(frame->ascent);
+        dv_steering_draw(canvas, picture, &steering);
     }
     if (frame)
         dv_canvas_summarise(canvas, dv_predictions_describe(frame));

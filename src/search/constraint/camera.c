@@ -49,8 +49,23 @@ static void get_slopes(DvScene scene, const float *shares, const float *gradient
         slopes[k] *= limits.values[k];
 }
 
-static const DvImageModel model = {
-    .count = count, .get_range = get_range, .render = render, .get_slopes = get_slopes, .by_sign = true};
+static DvHandle name(DvScene scene, int parameter)
+{
+    static const char *const labels[DV_N_CAMERA_PARAMETERS] = {
+        N_("Shift right"), N_("Shift down"), N_("Rotation"), N_("Zoom"), N_("Blur"),
+        N_("Contrast"),    N_("Red"),        N_("Green"),    N_("Blue")};
+    const double limit = get_limits(scene.settings, scene.shape).values[parameter];
+    if (parameter > DV_CAMERA_ROTATION)
+        return (DvHandle){labels[parameter], "%", .high = 100 * limit};
+    return (DvHandle){labels[parameter], parameter == DV_CAMERA_ROTATION ? "°" : " px", .high = limit};
+}
+
+static const DvImageModel model = {.count = count,
+                                   .get_range = get_range,
+                                   .render = render,
+                                   .get_slopes = get_slopes,
+                                   .name = name,
+                                   .by_sign = true};
 
 static void describe(const DvAscent *ascent, cJSON *record)
 {
@@ -107,6 +122,8 @@ const DvConstraintPiece dv_camera_constraint = {
     .image_model = &model,
     .is_rough = true,
     DV_PARAMETRIC_CONSTRAINT,
+    DV_PARAMETRIC_HANDLES,
+    .retries_from_seed = true,
     .check = check,
     .describe = describe,
 };

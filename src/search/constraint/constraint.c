@@ -41,6 +41,14 @@ DvRect dv_constraint_get_window(const DvAscent *ascent, const DvSettings *settin
     return piece->get_window && piece->get_window(ascent, settings, &window) ? window : (DvRect){0};
 }
 
+const char *dv_constraint_announce(const DvAscent *ascent)
+{
+    const DvSettings *settings = dv_ascent_get_settings(ascent);
+    const DvConstraintPiece *piece = settings ? dv_constraint_get(ascent->suite, settings) : NULL;
+    const char *sentence = piece && piece->announce ? piece->announce(ascent) : NULL;
+    return sentence ? _(sentence) : NULL;
+}
+
 void dv_constraint_describe(const DvAscent *ascent, cJSON *record)
 {
     const DvSettings *settings = dv_ascent_get_settings(ascent);

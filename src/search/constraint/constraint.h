@@ -8,6 +8,21 @@
 typedef struct DvConstraintPiece DvConstraintPiece;
 typedef struct DvImageModel DvImageModel; /* See parametric.h */
 
+#define DV_MAX_HANDLES 9
+
+/* A parameter of the change that a person can set by hand. */
+typedef struct {
+    const char *label; /* Untranslated */
+    const char *unit;  /* As it follows a number */
+    int parameter;     /* The constraint's own number for it */
+    double low, high, value;
+} DvHandle;
+
+typedef struct {
+    int count;
+    DvHandle all[DV_MAX_HANDLES];
+} DvHandles;
+
 struct DvConstraintPiece {
     DvPiece piece;
     const char *sentence;               /* For Slowly, untranslated: what it leaves of a gradient */
@@ -42,6 +57,11 @@ struct DvConstraintPiece {
     void (*describe)(const DvAscent *ascent, cJSON *record);
     /* Forgets what no longer holds when its settings go from `before` to `now`. */
     void (*adapt)(DvAscent *ascent, const DvSettings *before, const DvSettings *now);
+    /* The parameters that made the ascent's input, and a move to other values of them. */
+    DvHandles (*get_handles)(const DvAscent *ascent, const DvSettings *settings);
+    void (*pose)(const DvStepArgs *step, const DvHandles *handles);
+    /* What the last step did, untranslated, if it did not simply go on from the one before. Or NULL. */
+    const char *(*announce)(const DvAscent *ascent);
     /* Sets the only part of the gradient that the next move will look at, if it knows that. */
     bool (*get_window)(const DvAscent *ascent, const DvSettings *settings, DvRect *window);
 };
@@ -59,6 +79,7 @@ void dv_constraint_return_to_seed(DvAscent *ascent);
 /* These call the piece's own, where it has one. An empty window is the whole gradient. */
 void dv_constraint_adapt(DvAscent *ascent, const DvSettings *before, const DvSettings *now);
 DvRect dv_constraint_get_window(const DvAscent *ascent, const DvSettings *settings);
+const char *dv_constraint_announce(const DvAscent *ascent); /* Translated */
 void dv_constraint_describe(const DvAscent *ascent, cJSON *record);
 
 /* Checks a finding against the feasible set and its constraint. */

@@ -6,7 +6,7 @@
 typedef struct {
     float offset;
     int direction; /* Of a sweep: +1, -1, or 0 before its first step */
-    bool turned;
+    bool turned, has_just_turned;
 } Light;
 
 static const DvBlockKind kind = {.slot = DV_SLOT_CONSTRAINT};
@@ -58,7 +58,7 @@ static bool sweep(Light *light, double mean, DvInterval limits)
         return true;
     if (light->turned)
         return false;
-    *light = (Light){.direction = -light->direction, .turned = true};
+    *light = (Light){.direction = -light->direction, .turned = true, .has_just_turned = true};
     return true;
 }
 
@@ -77,6 +77,7 @@ static DvMove take_step(const DvStepArgs *step)
     const DvInterval limits = {find_limit(&move, -1), find_limit(&move, 1)};
     Light *light = dv_blocks_get(step->ascent->blocks, &kind, sizeof *light);
     light->offset = CLAMP(light->offset, limits.down, limits.up);
+    light->has_just_turned = false;
 
     const double mean = mean_gradient(&move);
     DvMove result = DV_MOVE_MADE;
@@ -105,15 +106,42 @@ static int slide(const DvStepArgs *step, int notch)
     return (int)light->offset;
 }
 
-/* Records the smallest offset that can have made the input: the largest difference, since clipping only
- * shortens them. */
-static void describe(const DvAscent *ascent, cJSON *record)
+/* The smallest offset that can have made the input: the largest difference, since clipping only shortens
+ * them. */
+static int measure_offset(const DvAscent *ascent)
 {
     float offset = 0;
     for (int i = 0; i < dv_shape_size(ascent->seed.shape); i++)
         if (fabsf(ascent->input.pixels[i] - ascent->seed.pixels[i]) > fabsf(offset))
             offset = ascent->input.pixels[i] - ascent->seed.pixels[i];
-    cJSON_AddNumberToObject(record, "offset", (int)offset);
+    return (int)offset;
+}
+
+static void describe(const DvAscent *ascent, cJSON *record)
+{
+    cJSON_AddNumberToObject(record, "offset", measure_offset(ascent));
+}
+
+static DvHandles get_handles(const DvAscent *ascent, const DvSettings *settings)
+{
+    return (DvHandles){
+        1,
+        {{N_("Brightness"), "", 0, -settings->light_limit, settings->light_limit, measure_offset(ascent)}}};
+}
+
+static void pose(const DvStepArgs *step, const DvHandles *handles)
+{
+    slide(step, (int)lround(handles->all[0].value));
+}
+
+static const char *announce(const DvAscent *ascent)
+{
+    const Light *light = dv_blocks_peek(ascent->blocks, &kind);
+    return !light || !light->has_just_turned ? NULL
+           : light->direction > 0 ? N_("Even the darkest picture gave no finding, so the light starts again "
+                                       "from the seed, and gets brighter.")
+                                  : N_("Even the brightest picture gave no finding, so the light starts "
+                                       "again from the seed, and gets darker.");
 }
 
 static bool check(const DvClaim *claim, GError **error)
@@ -139,4 +167,7 @@ const DvConstraintPiece dv_light_constraint = {
     .starts_from_seed = true,
     .check = check,
     .describe = describe,
+    .get_handles = get_handles,
+    .pose = pose,
+    .announce = announce,
 };

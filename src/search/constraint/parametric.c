@@ -100,7 +100,9 @@ DvMove dv_parametric_move(const DvStepArgs *step)
     bool moved = false;
     for (int k = 0; k < pose.count; k++) {
         const DvInterval range = get_range(&pose, k);
-        const double slope = by_sign ? (slopes[k] > 0) - (slopes[k] < 0) : slopes[k];
+        const double slope = k == 0 && pose.model->sets_in ? 1
+                             : by_sign                     ? (slopes[k] > 0) - (slopes[k] < 0)
+                                                           : slopes[k];
         const double share = pose.rows[LEFT_FROM][k] + slope * step->settings->step / FULL_STEP;
         pose.rows[ARRIVED][k] =
             range.up > range.down ? (float)CLAMP(share, range.down, range.up) : pose.rows[LEFT_FROM][k];
@@ -108,6 +110,36 @@ DvMove dv_parametric_move(const DvStepArgs *step)
     }
     develop(pose.model, pose.scene, pose.rows[ARRIVED], move.change, NULL);
     return moved ? DV_MOVE_MADE : DV_MOVE_STUCK;
+}
+
+DvHandles dv_parametric_get_handles(const DvAscent *ascent, const DvSettings *settings)
+{
+    const DvImageModel *model = dv_constraint_get(ascent->suite, settings)->image_model;
+    const DvScene scene = {settings, ascent->suite->input, ascent->seed.pixels};
+    const float *shares = dv_parametric_get_shares(ascent);
+    DvHandles handles = {0};
+    for (int k = 0; k < model->count(settings); k++) {
+        const DvHandle named = model->name(scene, k);
+        const DvInterval range = model->get_range(scene, k);
+        if (named.label && range.up > range.down)
+            handles.all[handles.count++] = (DvHandle){named.label,
+                                                      named.unit,
+                                                      k,
+                                                      range.down * named.high,
+                                                      range.up * named.high,
+                                                      shares ? shares[k] * named.high : 0};
+    }
+    return handles;
+}
+
+void dv_parametric_pose(const DvStepArgs *step, const DvHandles *handles)
+{
+    g_auto(DvPixelMove) move = dv_pixel_move_hold(step);
+    const Pose pose = get_pose(step->ascent, step->settings);
+    memcpy(pose.rows[ARRIVED], pose.rows[SHOWN], sizeof(float) * pose.count);
+    for (const DvHandle *handle = handles->all; handle < handles->all + handles->count; handle++)
+        pose.rows[ARRIVED][handle->parameter] = (float)(handle->value / handle->high);
+    develop(pose.model, pose.scene, pose.rows[ARRIVED], move.change, NULL);
 }
 
 /* By rendering a small share of each. */

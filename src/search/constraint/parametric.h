@@ -21,7 +21,10 @@ struct DvImageModel {
     /* Optional: about how far a whole share of each takes the picture in L2, if it knows without rendering.
      */
     void (*get_costs)(DvScene scene, float *costs);
+    /* Optional: a parameter's label, its unit and as `high` its limit. One with no label is no handle. */
+    DvHandle (*name)(DvScene scene, int parameter);
     bool by_sign; /* Its parameters are unlike each other, so each takes the same step */
+    bool sets_in; /* The first parameter is a strength, which every step raises whatever its slope */
 };
 
 /* The members of a piece that has an `image_model`. */
@@ -30,7 +33,12 @@ double dv_parametric_project(const DvStepArgs *step, DvProjection projection);
 void dv_parametric_make_input(DvAscent *ascent, const DvSettings *settings, float along, bool valid);
 #define DV_PARAMETRIC_CONSTRAINT                                                                             \
     .move = dv_parametric_move, .project = dv_parametric_project, .make_input = dv_parametric_make_input,    \
-    DV_PIXEL_CONSTRAINT, .starts_from_seed = true, .retries_from_seed = true
+    DV_PIXEL_CONSTRAINT, .starts_from_seed = true
+
+/* Those of one whose `image_model` names its parameters. */
+DvHandles dv_parametric_get_handles(const DvAscent *ascent, const DvSettings *settings);
+void dv_parametric_pose(const DvStepArgs *step, const DvHandles *handles);
+#define DV_PARAMETRIC_HANDLES .get_handles = dv_parametric_get_handles, .pose = dv_parametric_pose
 
 /* Those that made the ascent's input. */
 const float *dv_parametric_get_shares(const DvAscent *ascent);

@@ -156,6 +156,7 @@ const DvConstraintPiece dv_warp_constraint = {
     .sentence = N_("Only a smooth bending of the picture is left, by a coarse grid of small shifts."),
     .image_model = &model,
     DV_PARAMETRIC_CONSTRAINT,
+    .retries_from_seed = true,
     .check = check,
     .describe = describe,
     .adapt = adapt,

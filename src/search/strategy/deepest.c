@@ -485,6 +485,7 @@ static bool check_fit(const DvSuite *suite, const DvSettings *settings, GError *
                         : settings->oracle != DV_ORACLE_DISAGREEMENT ? "oracle"
                         : settings->stop != DV_STOP_ANY              ? "stop"
                         : settings->target != DV_UNSET               ? "target"
+                        : settings->only_to_class                    ? "only-to-class"
                                                                      : NULL;
     if (stray)
         return dv_refuse(error, _("Under the strategy “deepest” every split counts, so leave out “%s”."),

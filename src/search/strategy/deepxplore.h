@@ -16,7 +16,9 @@ void dv_deepxplore_set_target(DvAscent *ascent, int target);
 #define DV_DIFFERENCE_SETTINGS                                                                               \
     "oracle", "margin", "stop", "walk-back", "cover-disagreed", "gap",                                       \
         "opposite-signs if oracle=disagreement", "lambda1 if baseline=none", "lambda2 if baseline=none",     \
-        "score if baseline=none", "to-class if baseline=none",                                               \
+        "score if baseline=none", "to-class if baseline=none", "to-class if only-to-class=on",               \
+        "rival if baseline=none", "rival if only-to-class=on", "only-to-class if to-class!=nearest",         \
+        "only-to-class if rival=unlike",                                                                     \
         "margin-cap if baseline=none oracle=disagreement score=margin margin=0",                             \
         "margin-cap if baseline=none oracle!=disagreement stop=all margin=0",                                \
         "margin-cap if baseline=none oracle!=disagreement stop=all score!=margin"

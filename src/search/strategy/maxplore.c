@@ -70,7 +70,7 @@ static bool read_answers(const DvStepArgs *step, GError **error)
     }
     task->read_answers(step);
     ascent->is_finding = false;
-    ascent->dissenter = target->model;
+    ascent->blamed = ascent->dissenter = target->model;
     return true;
 }
 

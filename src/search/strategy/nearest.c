@@ -32,8 +32,10 @@ static void set_defaults(DvSettings *defaults, const DvSettings *chosen, const D
 
 const DvStrategyWrapper dv_nearest_strategy = {
     .piece = {.reads = DV_NAMES("norm"),
-              .ignores = DV_NAMES(DV_PLAN_IGNORES, "step", "additions", "max-steps if constraint!=dirt",
-                                  "dirt-placement", "light-rule", "to-class if constraint=light"),
+              .ignores =
+                  DV_NAMES(DV_PLAN_IGNORES, "step", "additions", "max-steps if constraint!=dirt",
+                           "dirt-placement", "light-rule", "to-class if constraint=light only-to-class=off",
+                           "rival if constraint=light only-to-class=off"),
               .set_defaults = set_defaults,
               .check_fit = dv_plan_check_fit},
     .wrap = wrap,

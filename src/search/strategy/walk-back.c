@@ -153,7 +153,11 @@ DvAscentState dv_walk_judge(const DvStepArgs *step)
     Walk *walk = get_walk(ascent);
     if (ascent->state == DV_ASCENT_NEW) {
         walk->agrees = note(ascent, settings, 0);
-        return ascent->is_finding ? DV_ASCENT_ALREADY_DISAGREED : DV_ASCENT_CLIMBING;
+        const bool is_there = dv_ascent_insists(ascent, settings) &&
+                              dv_ascent_get_rival(ascent, settings) == ascent->seed_class;
+        return ascent->is_finding ? DV_ASCENT_ALREADY_DISAGREED
+               : is_there         ? DV_ASCENT_NOTHING_LEFT
+                                  : DV_ASCENT_CLIMBING;
     }
     const bool split = dv_task_get_piece(ascent->suite)->is_clear_finding(ascent, settings);
     ascent->fell_short |= ascent->is_finding && !split && settings->margin > 0;

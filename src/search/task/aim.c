@@ -48,7 +48,7 @@ bool dv_aim_is_allowed(const DvStepArgs *step, int model, int answer)
 {
     const DvSettings *settings = step->settings;
     const DvTaskPiece *task = dv_task_get_piece(step->ascent->suite);
-    const int chosen = settings->to_class;
+    const int chosen = dv_ascent_get_rival(step->ascent, settings);
     return answer != task->get_right_answer(step->ascent, answer) &&
            (settings->target == DV_UNSET || model == settings->target) &&
            (chosen == DV_UNSET || chosen == task->get_right_answer(step->ascent, chosen) || answer == chosen);

@@ -30,13 +30,39 @@ void dv_classes_judge(DvAscent *ascent)
     ascent->is_finding =
         dv_answers_differ(ascent->answers, ascent->suite->n_models) ||
         (ascent->oracle != DV_ORACLE_DISAGREEMENT && ascent->answers[0].class != ascent->seed_class);
-    ascent->dissenter = blame(ascent);
+    ascent->blamed = ascent->dissenter = blame(ascent);
     ascent->dissenter_says = ascent->answers[ascent->dissenter].class;
+}
+
+/* The classes that the models think likely are those that resemble the seed: for a cat the other cats, and
+ * for a dog a hundred breeds. So an unlike class is the first after this share of all. */
+#define ALIKE_SHARE 0.2
+
+/* Sets the `most` classes that the models together think likeliest for an item, in order. Returns how many.
+ */
+static int rank_classes(const DvRunner *runner, int item, int most, int *classes)
+{
+    const DvSuite *suite = runner->suite;
+    g_autofree float *sums = g_new0(float, suite->n_classes);
+    for (int k = 0; k < suite->n_models; k++)
+        for (int c = 0; c < suite->n_classes; c++)
+            sums[c] += dv_runner_get_logits(runner, item, k)[c];
+    return dv_find_largest(sums, suite->n_classes, 1, most, classes);
+}
+
+static int find_unlike_class(const DvStepArgs *step)
+{
+    const int most = MAX((int)(ALIKE_SHARE * step->ascent->suite->n_classes), 1) + 1;
+    g_autofree int *classes = g_new0(int, most);
+    const int count = rank_classes(step->reader->runner, step->reader->item, most, classes);
+    return classes[MAX(count - 1, 0)];
 }
 
 static void read_answers(const DvStepArgs *step)
 {
     DvAscent *ascent = step->ascent;
+    if (ascent->state == DV_ASCENT_NEW)
+        ascent->unlike_class = find_unlike_class(step);
     for (int k = 0; k < ascent->suite->n_models; k++) {
         const DvAnswer *answer = &ascent->answers[k];
         const float *logits = dv_step_get_logits(step, k);
@@ -58,6 +84,9 @@ static bool is_clear_finding(const DvAscent *ascent, const DvSettings *settings)
         differ = ascent->oracle == DV_ORACLE_DISAGREEMENT
                      ? dv_answers_isolate(ascent->answers, n_models, ascent->target)
                      : ascent->answers[ascent->target].class != ascent->seed_class;
+    if (dv_ascent_insists(ascent, settings))
+        differ &= ascent->dissenter_says == dv_ascent_get_rival(ascent, settings) &&
+                  ascent->dissenter_says != ascent->seed_class;
     return differ &&
            dv_answers_are_clear(ascent->answers, n_models, (float)settings->margin + DV_SEARCH_MARGIN);
 }
@@ -74,7 +103,7 @@ static int find_dissenter(const DvAscent *ascent, const DvAnswer *answers)
 
 static bool has_chosen_rival(const DvStepArgs *step, int model)
 {
-    const int chosen = step->settings->to_class;
+    const int chosen = dv_ascent_get_rival(step->ascent, step->settings);
     return model == step->ascent->target && chosen != DV_UNSET && chosen != step->ascent->seed_class;
 }
 
@@ -82,7 +111,7 @@ static bool has_chosen_rival(const DvStepArgs *step, int model)
 static int find_rival(const DvStepArgs *step, int model)
 {
     return has_chosen_rival(step, model)
-               ? step->settings->to_class
+               ? dv_ascent_get_rival(step->ascent, step->settings)
                : dv_logits_find_best(dv_step_get_logits(step, model), step->ascent->suite->n_classes,
                                      step->ascent->seed_class);
 }
@@ -93,7 +122,13 @@ static float measure_margin(const DvStepArgs *step, int model)
     return logits[step->ascent->seed_class] - logits[find_rival(step, model)];
 }
 
-/* Under a margin, the lead that a model's score is to reach: one class over the best of the others. */
+/* To leave the seed's class is not enough under a margin, or where only one other class counts. */
+static bool uses_hinges(const DvStepArgs *step)
+{
+    return step->settings->margin > 0 || dv_ascent_insists(step->ascent, step->settings);
+}
+
+/* The lead that a model's score is to reach: one class over the best of the others. */
 typedef struct {
     int class, second;
     float lead, wanted;
@@ -119,10 +154,10 @@ static Hinge get_hinge(const DvStepArgs *step, int model)
                    (float)step->settings->margin + (is_pushed ? PUSHED_SPARE : HELD_SPARE)};
 }
 
-/* Under a margin the others have to get there too, so their shortfalls count. */
+/* With hinges the others have to get there too, so their shortfalls count. */
 static float measure_target(const DvStepArgs *step)
 {
-    if (step->settings->margin == 0)
+    if (!uses_hinges(step))
         return measure_margin(step, step->ascent->target);
     float shortfall = 0;
     for (int k = 0; k < step->ascent->suite->n_models; k++) {
@@ -182,7 +217,7 @@ static void add_score(const DvStepArgs *step, DvTermList *list)
     const DvSettings *settings = step->settings;
     const bool pushes_all = dv_ascent_pushes_all(ascent, settings);
     const bool is_target = dv_ascent_pushes(ascent, settings, list->model);
-    if (settings->margin > 0 && settings->score == DV_SCORE_MARGIN) {
+    if (uses_hinges(step) && settings->score == DV_SCORE_MARGIN) {
         add_hinge(step, list, is_target ? settings->lambda1 : 1);
         return;
     }
@@ -249,7 +284,11 @@ static int list_conditions(const DvStepArgs *step, DvAim aim, DvCondition *condi
     const DvAscent *ascent = step->ascent;
     const float wanted = (float)step->settings->margin + aim.spare;
     if (!aim.isolates) {
-        *conditions = ask_for_lead(step, aim.model, aim.answer, ascent->seed_class, wanted);
+        const int second = dv_ascent_insists(ascent, step->settings)
+                               ? dv_logits_find_best(dv_step_get_logits(step, aim.model),
+                                                     ascent->suite->n_classes, aim.answer)
+                               : ascent->seed_class;
+        *conditions = ask_for_lead(step, aim.model, aim.answer, second, wanted);
         return 1;
     }
     for (int k = 0; k < ascent->suite->n_models; k++) {
@@ -329,6 +368,22 @@ static bool check_sureness(const DvClaim *claim, GError **error)
     return true;
 }
 
+/* Other kernels may put classes of nearly equal rank in another order, so an unlike class need only be past
+ * half of those that are alike. */
+static bool check_rival(const DvClaim *claim, int says, GError **error)
+{
+    const DvSettings *settings = claim->settings;
+    const int most = MAX((int)(ALIKE_SHARE / 2 * claim->suite->n_classes), 1);
+    g_autofree int *alike = g_new0(int, most);
+    bool counts = settings->to_class == DV_UNSET || says == settings->to_class;
+    if (settings->to_class == DV_UNSET && settings->rival == DV_TOWARD_UNLIKE)
+        for (int i = rank_classes(claim->reader->runner, claim->seed_item, most, alike) - 1; i >= 0; i--)
+            counts &= alike[i] != says;
+    return counts ||
+           dv_refuse(error, _("The dissenter gives class %d, which does not count under “only-to-class”."),
+                     says);
+}
+
 static bool check(const DvClaim *claim, GError **error)
 {
     const DvSuite *suite = claim->suite;
@@ -368,7 +423,8 @@ static bool check(const DvClaim *claim, GError **error)
         if (answers[k].margin < (float)claim->settings->margin + DV_FINDING_MARGIN)
             return dv_refuse(error, _("%s leads by %g, which is not over the margin of %g."),
                              suite->models[k].name, answers[k].margin, claim->settings->margin);
-    if (!check_sureness(claim, error))
+    if (!check_sureness(claim, error) ||
+        (claim->settings->only_to_class && !check_rival(claim, answers[dissenter].class, error)))
         return false;
     return dv_answers_are_clear(answers, suite->n_models, DV_FINDING_MARGIN) ||
            dv_refuse(error,

@@ -103,6 +103,14 @@ double dv_values_get_median(const double *values, int count, int except)
     return (sorted[(kept - 1) / 2] + sorted[kept / 2]) / 2;
 }
 
+int dv_values_blame(const double *values, int count, double truth, int dissenter)
+{
+    int blamed = dissenter;
+    for (int k = 0; k < count; k++)
+        blamed = fabs(values[k] - truth) > fabs(values[blamed] - truth) ? k : blamed;
+    return blamed;
+}
+
 int dv_gap_find_dissenter(const DvGap *gap, const DvAnswer *answers, int target)
 {
     double values[DV_MAX_MODELS] = {0};

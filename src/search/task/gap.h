@@ -46,5 +46,8 @@ DvSide dv_gap_get_side(const DvGap *gap, const DvAnswer *answers, int model);
 #define DV_GAP_MARGIN 4
 float dv_gap_get_margin(const DvGap *gap, const DvAnswer *answers, int model, double margin);
 
+/* The model to blame for a disagreement: the farthest from `truth`, or the dissenter if that is NAN. */
+int dv_values_blame(const double *values, int count, double truth, int dissenter);
+
 /* The median of the values, without that of `except` (DV_UNSET for none) if there are others. */
 double dv_values_get_median(const double *values, int count, int except);

@@ -36,11 +36,17 @@ static void read_answers(const DvStepArgs *step)
     State *state = dv_blocks_get(ascent->blocks, &kind, sizeof *state);
     if (ascent->state <= DV_ASCENT_CLIMBING)
         dv_gap_take_settings(&state->gap, step->settings);
-    for (int k = 0; k < ascent->suite->n_models; k++)
+    double values[DV_MAX_MODELS] = {0};
+    for (int k = 0; k < ascent->suite->n_models; k++) {
         ascent->margins[k] = dv_gap_get_margin(&state->gap, ascent->answers, k, DV_SEARCH_MARGIN);
+        values[k] = ascent->answers[k].value;
+    }
     ascent->is_finding = dv_gap_is_split(&state->gap, ascent->answers, DV_STOP_ANY, DV_UNSET, 0);
     ascent->dissenter = dv_gap_find_dissenter(&state->gap, ascent->answers, ascent->target);
     ascent->dissenter_says = dv_gap_get_side(&state->gap, ascent->answers, ascent->dissenter);
+    ascent->blamed =
+        dv_values_blame(values, ascent->suite->n_models,
+                        ascent->oracle == DV_ORACLE_DISAGREEMENT ? ascent->truth : NAN, ascent->dissenter);
 }
 
 static bool is_clear_finding(const DvAscent *ascent, const DvSettings *settings)

@@ -1,23 +1,17 @@
 /* Drawn roads: a lane that bends evenly, seen from a car, with the steering angle that follows it. */
 #include "io/image.h"
 #include "seeds/seeds.h"
+#include "train/synthetic/road-camera.h"
 #include "train/synthetic/synthetic.h"
 
 #include <math.h>
 
 enum {
-    SIDE = 100,
+    SIDE = DV_ROAD_SIDE,
     SAMPLES = 2, /* Along each side of a pixel */
 };
 
-/* A camera like that of Udacity's car, after its frames are squashed. Focal lengths are in pixels. */
-#define FOCAL_X 137.0
-#define FOCAL_Y 183.0
-#define CAMERA_HEIGHT 1.4
-#define SIGHT 60.0
-
-/* The wheelbase in metres times the steering ratio: a bend's radius times the angle that it takes. */
-#define STEERING_LENGTH 42.0
+#define SIGHT 60.0 /* In metres */
 
 typedef struct {
     double red, green, blue;
@@ -84,12 +78,13 @@ static double noise(const Scene *scene, double x, double y)
 /* How far to the right the lane's middle lies, that many metres ahead. */
 static double find_middle(const Scene *scene, double ahead)
 {
-    return scene->offset + scene->heading * ahead - scene->angle / STEERING_LENGTH * ahead * ahead / 2;
+    return scene->offset + scene->heading * ahead -
+           scene->angle / DV_ROAD_STEERING_LENGTH * ahead * ahead / 2;
 }
 
 static Paint paint_ground(const Scene *scene, double x, double ahead)
 {
-    const double across = (x - SIDE / 2.0) * ahead / FOCAL_X - find_middle(scene, ahead);
+    const double across = (x - SIDE / 2.0) * ahead / DV_ROAD_FOCAL_X - find_middle(scene, ahead);
     const double from_centre = fabs(across + scene->lane);
     Paint paint = dim(scene->asphalt, 0.93 + 0.14 * noise(scene, across * 1.3, ahead * 0.08));
     if (from_centre > 2 * scene->lane + 0.7)
@@ -104,7 +99,7 @@ static Paint paint_ground(const Scene *scene, double x, double ahead)
 
 static Paint paint_backdrop(const Scene *scene, double x, double height)
 {
-    const double from_road = fabs(x - SIDE / 2.0 - find_middle(scene, SIGHT) * FOCAL_X / SIGHT);
+    const double from_road = fabs(x - SIDE / 2.0 - find_middle(scene, SIGHT) * DV_ROAD_FOCAL_X / SIGHT);
     const double treetop = scene->trees * (3 + 0.75 * from_road * noise(scene, x / 22 + 9, 3)) *
                            (0.6 + 0.8 * noise(scene, x / 4, 7));
     if (height < treetop)
@@ -117,7 +112,7 @@ static Paint paint_backdrop(const Scene *scene, double x, double height)
 
 static void render(const Scene *scene, float *pixels)
 {
-    const double far = scene->horizon + CAMERA_HEIGHT * FOCAL_Y / SIGHT;
+    const double far = scene->horizon + DV_ROAD_CAMERA_HEIGHT * DV_ROAD_FOCAL_Y / SIGHT;
     for (int p = 0; p < SIDE * SIDE; p++) {
         Paint mean = {0};
         for (int s = 0; s < SAMPLES * SAMPLES; s++) {
@@ -126,7 +121,8 @@ static void render(const Scene *scene, float *pixels)
             const double x = pixel.rem + (sample.rem + 0.5) / SAMPLES;
             const double y = pixel.quot + (sample.quot + 0.5) / SAMPLES;
             mean = mix(mean,
-                       y > far ? paint_ground(scene, x, CAMERA_HEIGHT * FOCAL_Y / (y - scene->horizon))
+                       y > far ? paint_ground(scene, x,
+                                              DV_ROAD_CAMERA_HEIGHT * DV_ROAD_FOCAL_Y / (y - scene->horizon))
                                : paint_backdrop(scene, x, far - y),
                        1.0 / (s + 1));
         }

@@ -86,12 +86,14 @@ endforeach
 # The programs find the bundled suites and the plug-in from where they stand: installed, or through these links.
 run_command('ln', '-sfn', meson.project_source_root() / 'models', meson.project_build_root() / 'models', check: true)
 run_command('ln', '-sfn', meson.project_source_root() / 'data', meson.project_build_root() / 'data', check: true)
+run_command('ln', '-sfn', meson.project_source_root() / 'docs', meson.project_build_root() / 'docs', check: true)
 if cuda_found
   run_command('ln', '-sfn', cuda_plugin.full_path(), meson.project_build_root() / 'diverge-cuda.so', check: true)
 endif
 install_subdir('models', install_dir: data_dir)
 install_subdir('data', install_dir: data_dir)
 install_subdir('docs', install_dir: get_option('datadir') / 'doc/diverge')
+install_symlink('docs', pointing_to: '../doc/diverge/docs', install_dir: data_dir)
 install_data('README.md', 'LICENSE', install_dir: get_option('datadir') / 'doc/diverge')
 
 subdir('tests')

@@ -14,6 +14,10 @@
     <file>ui/filter-view.ui</file>
     <file>ui/finding-view.ui</file>
     <file>ui/findings-page.ui</file>
+    <file>ui/hand-view.ui</file>
+    <file>ui/rival-chooser.ui</file>
+    <file>ui/scene-card.ui</file>
+    <file>ui/scenes-page.ui</file>
     <file>ui/heat-bar.ui</file>
     <file>ui/heatmap-view.ui</file>
     <file>ui/improve-page.ui</file>
@@ -50,6 +54,7 @@
     <file alias="icons/scalable/actions/explore-symbolic.svg">icons/explore-symbolic.svg</file>
     <file alias="icons/scalable/actions/findings-symbolic.svg">icons/findings-symbolic.svg</file>
     <file alias="icons/scalable/apps/org.diverge.Diverge.svg">icons/org.diverge.Diverge.svg</file>
+    <file alias="icons/scalable/actions/scenes-symbolic.svg">icons/scenes-symbolic.svg</file>
     <file alias="icons/scalable/actions/tune-symbolic.svg">icons/tune-symbolic.svg</file>
     <file alias="icons/scalable/actions/wipe-symbolic.svg">icons/wipe-symbolic.svg</file>
   </gresource>

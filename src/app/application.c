@@ -9,6 +9,7 @@
 #include "app/toasts.h"
 #include "app/widgets.h"
 #include "base/file.h"
+#include "base/install.h"
 #include "base/manual.h"
 #include "base/text.h"
 #include "config.h"
@@ -17,7 +18,7 @@
 /* The application holds its GSettings under this key. */
 #define PREFERENCES "dv-preferences"
 
-#define ARGUMENTS N_("[SUITE | RUN_FOLDER | EXPLORATION | LESSON]")
+#define ARGUMENTS N_("[SUITE | RUN_FOLDER | EXPLORATION | LESSON | SCENE]")
 
 static const GOptionEntry options[] = {
     {"seeds", 0, 0, G_OPTION_ARG_FILENAME, NULL,
@@ -37,6 +38,14 @@ static GSettings *get_preferences(gpointer application)
 static void on_about(GSimpleAction *action, GVariant *parameter, gpointer application)
 {
     dv_about_show(gtk_application_get_active_window(application));
+}
+
+static void on_help(GSimpleAction *action, GVariant *parameter, gpointer application)
+{
+    g_autofree char *data = dv_install_dup_data_dir();
+    g_autofree char *page = g_build_filename(data, "docs", "first-steps.md", NULL);
+    if (gtk_application_get_active_window(application))
+        dv_shell_launch(gtk_application_get_active_window(application), page);
 }
 
 static void on_preferences(GSimpleAction *action, GVariant *parameter, gpointer application)
@@ -63,6 +72,7 @@ static void on_startup(GtkApplication *application)
 {
     static const GActionEntry entries[] = {
         {.name = "about", .activate = on_about},
+        {.name = "help", .activate = on_help},
         {.name = "preferences", .activate = on_preferences},
         {.name = "shortcuts", .activate = on_shortcuts},
         {.name = "quit", .activate = on_quit},
@@ -73,6 +83,7 @@ static void on_startup(GtkApplication *application)
         {"win.export", "<Control>e"},
         {"app.shortcuts", "<Control>question"},
         {"win.save", "<Control>s"},
+        {"win.page::scenes", "<Alt>0"},
         {"win.page::explore", "<Alt>1"},
         {"win.page::tune", "<Alt>2"},
         {"win.page::findings", "<Alt>3"},

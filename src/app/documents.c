@@ -130,8 +130,8 @@ static bool holds(const char *folder, const char *name)
 
 bool dv_documents_is_one(const char *path)
 {
-    return is_exploration(path) || g_str_has_suffix(path, ".json") ||
-           g_str_has_suffix(path, DV_LESSON_SUFFIX) || holds(path, "suite.json") || holds(path, DV_RUN_FILE);
+    return is_exploration(path) || g_str_has_suffix(path, ".json") || dv_lesson_has_known_name(path) ||
+           holds(path, "suite.json") || holds(path, DV_RUN_FILE);
 }
 
 static void open_run(GtkWindow *window, const char *folder, const char *detail)
@@ -149,7 +149,7 @@ void dv_documents_open_with(GtkWindow *window, const char *path, const DvSource 
         dv_download_model_offer(dv_download_get_model(window), needed);
     else if (holds(folder, DV_RUN_FILE) || holds(folder, dv_list_get_file(DV_LIST_FINDINGS)))
         open_run(window, folder, NULL);
-    else if (g_str_has_suffix(path, DV_LESSON_SUFFIX))
+    else if (dv_lesson_has_known_name(path))
         g_action_group_activate_action(G_ACTION_GROUP(window), "lesson",
                                        g_variant_new_take_string(dv_text_from_bytes(path)));
     else if (dv_model_has_known_name(path))
@@ -188,11 +188,12 @@ static void on_open_path(GSimpleAction *action, GVariant *path, gpointer window)
 
 static void on_open(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    dv_chooser_show(window,
-                    (DvChooser){_("Open a Suite or an Exploration"), _("_Open"), GTK_FILE_CHOOSER_ACTION_OPEN,
-                                .suffixes = (const char *const[]){"json", DV_EXPLORATION_SUFFIX, "onnx", "h5",
-                                                                  "keras", "safetensors", "lesson", NULL}},
-                    open_any);
+    dv_chooser_show(
+        window,
+        (DvChooser){_("Open a Suite or an Exploration"), _("_Open"), GTK_FILE_CHOOSER_ACTION_OPEN,
+                    .suffixes = (const char *const[]){"json", DV_EXPLORATION_SUFFIX, "onnx", "h5", "keras",
+                                                      "safetensors", "lesson", "scene", NULL}},
+        open_any);
 }
 
 static void on_open_run(GSimpleAction *action, GVariant *parameter, gpointer window)

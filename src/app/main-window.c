@@ -10,49 +10,60 @@
 #include "app/findings/findings-page.h"
 #include "app/improve/improve-page.h"
 #include "app/intake.h"
+#include "app/teach/facts.h"
+#include "app/teach/scenes-page.h"
 #include "app/teach/tour-bar.h"
 #include "app/toasts.h"
 #include "app/tune/tune-page.h"
 #include "suite/words.h"
 
+/* The window holds its DvScenesModel under this key. */
+#define SCENES "dv-scenes"
+
 /* ---- The pages. Each is made when it is first wanted, and again for each workspace that is shown. ---- */
 
-static GtkWidget *make_explore(const DvWorkspaceParts *parts, DvWorkspaceList *list)
+static GtkWidget *make_scenes(const DvWorkspaceParts *parts, GtkWindow *window)
+{
+    return dv_scenes_page_new(g_object_get_data(G_OBJECT(window), SCENES));
+}
+
+static GtkWidget *make_explore(const DvWorkspaceParts *parts, GtkWindow *window)
 {
     return dv_explore_page_new(parts->explore);
 }
 
-static GtkWidget *make_tune(const DvWorkspaceParts *parts, DvWorkspaceList *list)
+static GtkWidget *make_tune(const DvWorkspaceParts *parts, GtkWindow *window)
 {
     return dv_tune_page_new(parts->sweep, parts->setup);
 }
 
-static GtkWidget *make_findings(const DvWorkspaceParts *parts, DvWorkspaceList *list)
+static GtkWidget *make_findings(const DvWorkspaceParts *parts, GtkWindow *window)
 {
     return dv_findings_page_new(parts->review, parts->survival, parts->campaign, parts->setup);
 }
 
-static GtkWidget *make_coverage(const DvWorkspaceParts *parts, DvWorkspaceList *list)
+static GtkWidget *make_coverage(const DvWorkspaceParts *parts, GtkWindow *window)
 {
     return dv_coverage_page_new(parts->survey, parts->setup);
 }
 
-static GtkWidget *make_improve(const DvWorkspaceParts *parts, DvWorkspaceList *list)
+static GtkWidget *make_improve(const DvWorkspaceParts *parts, GtkWindow *window)
 {
     return dv_improve_page_new(parts->improve);
 }
 
-static GtkWidget *make_compare(const DvWorkspaceParts *parts, DvWorkspaceList *list)
+static GtkWidget *make_compare(const DvWorkspaceParts *parts, GtkWindow *window)
 {
-    return dv_compare_page_new(dv_workspace_list_get(list)->compare, parts->setup);
+    return dv_compare_page_new(dv_workspace_list_get(dv_shell_get_workspaces(window))->compare, parts->setup);
 }
 
 static const struct {
     const char *name, *title; /* Its icon is NAME-symbolic */
-    GtkWidget *(*make)(const DvWorkspaceParts *parts, DvWorkspaceList *list);
+    GtkWidget *(*make)(const DvWorkspaceParts *parts, GtkWindow *window);
     void (*add_actions)(GtkWindow *window);
     bool needs_suite;
 } pages[] = {
+    {"scenes", N_("Scenes"), make_scenes, NULL, false},
     {"explore", N_("Explore"), make_explore, dv_explore_actions_add, true},
     {"tune", N_("Tune"), make_tune, dv_tune_actions_add, true},
     {"findings", N_("Findings"), make_findings, dv_findings_actions_add, false},
@@ -99,8 +110,7 @@ static void show_page(DvMainWindow *self)
         page++;
     const bool can_show = self->suite || !pages[page].needs_suite;
     if (can_show && !adw_bin_get_child(self->bins[page]))
-        adw_bin_set_child(self->bins[page],
-                          pages[page].make(self->parts, dv_shell_get_workspaces(GTK_WINDOW(self))));
+        adw_bin_set_child(self->bins[page], pages[page].make(self->parts, GTK_WINDOW(self)));
     gtk_stack_set_visible_child_name(self->stack, can_show ? "pages" : is_opening ? "loading" : "empty");
 }
 
@@ -173,6 +183,10 @@ static void show_workspace(DvMainWindow *self, DvWorkspaceList *list)
     GtkWindow *window = GTK_WINDOW(self);
     const DvWorkspaces *workspaces = dv_workspace_list_get(list);
     const DvSuite *suite = dv_shell_get_setup(window)->suite;
+    /* The start page stays while the first suite opens behind it. Any later one is what somebody wants to
+     * see. */
+    const bool leaves_start = self->suite && self->suite != suite &&
+                              g_str_equal(adw_view_stack_get_visible_child_name(self->views), "scenes");
     if (self->parts != dv_shell_get_parts(window) || self->suite != suite) {
         self->parts = dv_shell_get_parts(window);
         self->suite = suite;
@@ -181,7 +195,7 @@ static void show_workspace(DvMainWindow *self, DvWorkspaceList *list)
         for (gsize i = 0; i < G_N_ELEMENTS(pages); i++)
             adw_bin_set_child(self->bins[i], NULL);
     }
-    if (self->replays != workspaces->replays)
+    if (self->replays != workspaces->replays || leaves_start)
         dv_shell_turn(window, "explore");
     self->replays = workspaces->replays;
     show_page(self);
@@ -269,8 +283,11 @@ static void dv_main_window_init(DvMainWindow *self)
         self->bins[i] = ADW_BIN(adw_bin_new());
         adw_view_stack_add_titled_with_icon(self->views, GTK_WIDGET(self->bins[i]), pages[i].name,
                                             _(pages[i].title), icon);
-        pages[i].add_actions(window);
+        if (pages[i].add_actions)
+            pages[i].add_actions(window);
     }
+    GtkWidget *explore = adw_view_stack_get_child_by_name(self->views, "explore");
+    adw_view_stack_set_visible_child(self->views, explore);
     dv_shell_add_actions(window, entries);
     dv_documents_add(window);
     dv_assistant_actions_add(window, open_made_suite, dv_intake_accept_drops);
@@ -278,8 +295,12 @@ static void dv_main_window_init(DvMainWindow *self)
     dv_intake_add(window);
     dv_export_actions_add(window);
     dv_figures_add(window, self->content);
-    dv_keys_add(window, GTK_WIDGET(self->bins[0]));
-    dv_tour_bar_bind(self->tour, window, GTK_WIDGET(self->bins[0]));
+    dv_keys_add(window, explore);
+    dv_tour_bar_bind(self->tour, window, explore);
+    g_object_set_data(
+        G_OBJECT(window), SCENES,
+        dv_view_model_add_part(DV_VIEW_MODEL(dv_shell_get_workspaces(window)),
+                               dv_scenes_model_new(dv_vocabulary_make(G_ACTION_GROUP(window)))));
     dv_toasts_attach(window, self->toasts);
     g_signal_connect_object(self->views, "notify::visible-child-name", G_CALLBACK(on_turned), self,
                             G_CONNECT_SWAPPED);

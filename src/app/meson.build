@@ -19,19 +19,19 @@ foreach folder, names : {
   'explore': '''changes-view chart-view explore-actions explore-page heat-bar heatmap-view inspector keys
     attempts-strip comparison-card picture-actions picture-gestures pictures-card
     feature-map-view history-actions inspector-actions
-    picture-view seed-picker stage transport why-view''',
+    picture-view rival-chooser seed-picker stage transport why-view''',
   'explore/network': 'graph-view layer-view network-actions network-view',
   'findings': 'campaign-bar filter-view finding-list finding-view findings-actions findings-page gallery split-seeds-view why-dialog',
   'compare': 'case-card compare-actions compare-page comparison-view',
   'improve': 'improve-actions improve-page improve-words',
   'model': '''assistant-model campaign-model compare-model download-model explore-model explorer-queue export-model
     improve-model inspector-model live-preview opening options-model outcomes-model
-    playback-model review-model setup-model survey-model survival-model sweep-model timeline-model view-model
+    playback-model review-model scenes-model setup-model survey-model survival-model sweep-model timeline-model view-model
     attempts-model viewer-model
     exciters-model history-model portrait-model
     why-model workspace-list workspace''',
-  'model/lenses': 'map-lens network-lens sketch-lens slowly-lens toy-lens why-lens',
-  'teach': 'facts map-view sketch-pad slow-view teach-actions tour-bar tour toy-view',
+  'model/lenses': 'hand-lens map-lens network-lens sketch-lens slowly-lens toy-lens why-lens',
+  'teach': 'facts hand-view map-view scenes-page sketch-pad slow-view teach-actions tour-bar tour toy-view',
   'tune': 'axis-row saved-view sweep-view tune-actions tune-page',
 }
   foreach name : names.split()

@@ -130,6 +130,8 @@ void dv_preferences_reopen(GSettings *preferences, GtkWindow *window, const char
     if (seeds || !path || needed || !g_file_test(path, G_FILE_TEST_EXISTS) ||
         !g_settings_get_boolean(preferences, "reopen")) {
         dv_documents_open(window, "digits", seeds);
+        if (!seeds && !*suite)
+            dv_shell_turn(window, "scenes");
         return;
     }
     g_autoptr(cJSON) json = dv_json_parse(text, strlen(text), NULL);

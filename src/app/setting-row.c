@@ -128,6 +128,25 @@ static guint find_place(const DvSettingRow *self, double value)
     return self->choices ? 0 : (int)value + lists_names(self->setting);
 }
 
+/* An entry grows with its text, so that no digit is hidden. */
+static void fit_entry(GtkEntry *entry)
+{
+    const char *text = gtk_editable_get_text(GTK_EDITABLE(entry));
+    const char *shown =
+        *text || !gtk_entry_get_placeholder_text(entry) ? text : gtk_entry_get_placeholder_text(entry);
+    const int width = (int)CLAMP(g_utf8_strlen(shown, -1) + 1, 5, 13);
+    g_object_set(entry, "width-chars", width, "max-width-chars", width, NULL);
+}
+
+/* A gap between steering angles is typed in radians, and shown everywhere else in degrees. */
+static void show_title(DvSettingRow *self, const DvSetup *setup)
+{
+    g_autofree char *degrees = setup->suite->task.steering && g_str_equal(self->setting->name, "gap")
+                                   ? dv_task_format(&setup->suite->task, setup->params.settings.gap)
+                                   : NULL;
+    dv_label_print(self->title, degrees ? _("%s (%s), in radians") : "%s", _(self->setting->label), degrees);
+}
+
 static void show_value(DvSettingRow *self, double value)
 {
     if (GTK_IS_SWITCH(self->control)) {
@@ -136,7 +155,7 @@ static void show_value(DvSettingRow *self, double value)
         gtk_drop_down_set_selected(GTK_DROP_DOWN(self->control), find_place(self, value));
     } else if (GTK_IS_ENTRY(self->control) && value != self->shown) {
         g_autofree char *text = dv_setting_format(self->setting, value);
-        dv_entry_print_number(GTK_ENTRY(self->control), text);
+        dv_entry_print_number(GTK_ENTRY(self->control), value == 0 && self->setting->zero_label ? "" : text);
         if (!self->sliding && self->setting->slider.high > 0)
             gtk_range_set_value(self->slider, to_slider(self->setting, value / self->unit));
     }
@@ -153,6 +172,7 @@ static void on_changed(DvSettingRow *self)
 
     show_value(self, dv_setting_get(setting, &setup->params.settings));
     self->syncing = false;
+    show_title(self, setup);
 
     const bool resets = !(GTK_IS_DROP_DOWN(self->control) && setting->place == DV_SHOWN_FIRST);
     gtk_widget_set_visible(self->reset, resets && dv_setup_is_changed(setup, setting));
@@ -202,26 +222,16 @@ static void add_control(DvSettingRow *self)
     } else if (g_str_equal(setting->name, "mask")) {
         self->control = make_mask_buttons();
     } else {
-        const int width = setting->kind == DV_KIND_TEXT ? 10 : 5;
-        self->control = g_object_new(GTK_TYPE_ENTRY, "width-chars", width, "max-width-chars", width, "xalign",
-                                     1.0F, NULL);
+        self->control = g_object_new(GTK_TYPE_ENTRY, "xalign", 1.0F, "placeholder-text",
+                                     setting->zero_label ? _(setting->zero_label) : NULL, NULL);
+        g_signal_connect(self->control, "changed", G_CALLBACK(fit_entry), NULL);
+        fit_entry(GTK_ENTRY(self->control));
         gtk_widget_add_css_class(self->control, "numeric");
         dv_entry_watch(GTK_ENTRY(self->control), G_CALLBACK(on_typed), self);
         g_signal_connect_swapped(self->control, "activate", G_CALLBACK(on_entered), self);
     }
     gtk_widget_set_valign(self->control, GTK_ALIGN_CENTER);
     gtk_box_append(GTK_BOX(self->line), self->control);
-}
-
-/* The wheel is left to the list that holds the row. */
-static void ignore_wheel(GtkWidget *slider)
-{
-    g_autoptr(GListModel) controllers = gtk_widget_observe_controllers(slider);
-    for (guint i = 0; i < g_list_model_get_n_items(controllers); i++) {
-        g_autoptr(GtkEventController) controller = g_list_model_get_item(controllers, i);
-        if (GTK_IS_EVENT_CONTROLLER_SCROLL(controller))
-            gtk_event_controller_set_propagation_phase(controller, GTK_PHASE_NONE);
-    }
 }
 
 GtkWidget *dv_setting_row_new(DvSetupModel *model, DvLivePreview *live, const DvSetting *setting)
@@ -235,9 +245,8 @@ GtkWidget *dv_setting_row_new(DvSetupModel *model, DvLivePreview *live, const Dv
     self->shown = NAN;
     self->unit = dv_setting_get_unit(setting, dv_setup_model_get(model)->suite);
     add_control(self);
-    ignore_wheel(GTK_WIDGET(self->slider));
+    dv_widget_ignore_wheel(GTK_WIDGET(self->slider));
 
-    gtk_label_set_text(self->title, _(setting->label));
     gtk_label_set_text(self->help, _(setting->help));
     gtk_widget_set_visible(GTK_WIDGET(self->slider), slides);
     gtk_widget_set_visible(GTK_WIDGET(self->help), slides);
@@ -257,6 +266,15 @@ GtkWidget *dv_setting_row_new_for_sidebar(DvSetupModel *model, DvLivePreview *li
     self->is_in_sidebar = true;
     self->is_first = is_first;
     on_changed(self);
+    return GTK_WIDGET(self);
+}
+
+GtkWidget *dv_setting_row_new_for_strip(DvSetupModel *model, DvLivePreview *live, const DvSetting *setting)
+{
+    DvSettingRow *self = DV_SETTING_ROW(dv_setting_row_new(model, live, setting));
+    gtk_widget_set_visible(GTK_WIDGET(self->help), FALSE);
+    gtk_widget_set_tooltip_text(self->line, _(setting->help));
+    gtk_widget_set_valign(GTK_WIDGET(self), GTK_ALIGN_CENTER);
     return GTK_WIDGET(self);
 }
 

@@ -12,3 +12,5 @@ GtkWidget *dv_setting_row_new(DvSetupModel *model, DvLivePreview *live, const Dv
  */
 GtkWidget *dv_setting_row_new_for_sidebar(DvSetupModel *model, DvLivePreview *live, const DvSetting *setting,
                                           bool is_first);
+/* One with no room for its help. */
+GtkWidget *dv_setting_row_new_for_strip(DvSetupModel *model, DvLivePreview *live, const DvSetting *setting);

@@ -47,6 +47,14 @@ void dv_shell_turn(GtkWindow *window, const char *page)
     g_action_group_change_action_state(G_ACTION_GROUP(window), "page", g_variant_new_string(page));
 }
 
+void dv_shell_launch(GtkWindow *window, const char *path)
+{
+    g_autoptr(GFile) file = g_file_new_for_path(path);
+    g_autofree char *address = g_file_get_uri(file);
+    if (!g_app_info_launch_default_for_uri(address, NULL, NULL))
+        dv_shell_notify(window, _("No program here opens %s."), g_file_peek_path(file));
+}
+
 void dv_shell_copy_command(GtkWindow *window, const char *command)
 {
     g_autofree char *valid = g_utf8_make_valid(command, -1);

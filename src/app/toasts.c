@@ -3,8 +3,9 @@
 #include "app/shell.h"
 #include "app/widgets.h"
 
-/* The window holds its Toasts under this key. */
+/* The window holds its Toasts under this key, and a toast the file that it opens under the next. */
 #define TOASTS "dv-toasts"
+#define PATH "dv-path"
 
 typedef struct {
     AdwToastOverlay *overlay;
@@ -31,6 +32,20 @@ static void on_notice(GObject *window, const char *text)
     g_clear_object(&toasts->notice);
     toasts->notice = make_toast(text, ADW_TOAST_PRIORITY_HIGH);
     adw_toast_overlay_add_toast(toasts->overlay, g_object_ref(toasts->notice));
+}
+
+static void on_open(GtkWindow *window, GObject *toast)
+{
+    g_autofree char *path = g_strdup(g_object_get_data(toast, PATH));
+    dv_shell_launch(window, path);
+}
+
+static void on_written(GObject *window, const char *path)
+{
+    const Toasts *toasts = g_object_get_data(window, TOASTS);
+    adw_toast_set_button_label(toasts->notice, _("_Open"));
+    g_object_set_data_full(G_OBJECT(toasts->notice), PATH, g_strdup(path), g_free);
+    g_signal_connect_object(toasts->notice, "button-clicked", G_CALLBACK(on_open), window, G_CONNECT_SWAPPED);
 }
 
 static void on_opening(GObject *window, GParamSpec *property, DvViewModel *workspaces)
@@ -84,6 +99,7 @@ void dv_toasts_attach(GtkWindow *window, AdwToastOverlay *overlay)
     const Toasts toasts = {overlay, .warned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     g_object_set_data_full(G_OBJECT(window), TOASTS, DV_COPY(toasts), toasts_free);
     g_signal_connect_object(workspaces, "notice", G_CALLBACK(on_notice), window, G_CONNECT_SWAPPED);
+    g_signal_connect_object(workspaces, "written", G_CALLBACK(on_written), window, G_CONNECT_SWAPPED);
     g_signal_connect_object(workspaces, "notify::busy", G_CALLBACK(on_opening), window, G_CONNECT_SWAPPED);
 }
 

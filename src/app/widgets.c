@@ -92,13 +92,31 @@ void dv_canvas_summarise(const DvCanvas *canvas, char *summary)
     g_free(summary);
 }
 
-GtkWidget *dv_widget_find(GtkWidget *within, const char *name)
+static GtkWidget *find(GtkWidget *within, const char *name, bool on_screen)
 {
+    if (on_screen && !gtk_widget_get_visible(within))
+        return NULL;
     GtkWidget *found = g_str_equal(gtk_widget_get_name(within), name) ? within : NULL;
     for (GtkWidget *child = gtk_widget_get_first_child(within); child && !found;
          child = gtk_widget_get_next_sibling(child))
-        found = dv_widget_find(child, name);
+        found = find(child, name, on_screen);
     return found;
+}
+
+GtkWidget *dv_widget_find(GtkWidget *within, const char *name)
+{
+    GtkWidget *shown = find(within, name, true);
+    return shown ? shown : find(within, name, false);
+}
+
+void dv_widget_ignore_wheel(GtkWidget *control)
+{
+    g_autoptr(GListModel) controllers = gtk_widget_observe_controllers(control);
+    for (guint i = 0; i < g_list_model_get_n_items(controllers); i++) {
+        g_autoptr(GtkEventController) controller = g_list_model_get_item(controllers, i);
+        if (GTK_IS_EVENT_CONTROLLER_SCROLL(controller))
+            gtk_event_controller_set_propagation_phase(controller, GTK_PHASE_NONE);
+    }
 }
 
 void dv_widget_listen(GtkWidget *widget, gpointer controller, ...)
@@ -142,6 +160,24 @@ void dv_label_print(GtkLabel *label, const char *format, ...)
     va_end(arguments);
     if (!g_str_equal(text, gtk_label_get_text(label)))
         gtk_label_set_text(label, text);
+}
+
+void dv_headline_print(GtkLabel *label, const char *text)
+{
+    g_autoptr(PangoLayout) layout = gtk_widget_create_pango_layout(GTK_WIDGET(label), text);
+    const int room = gtk_widget_get_width(GTK_WIDGET(label));
+    int width = 0;
+    pango_layout_get_pixel_size(layout, &width, NULL);
+
+    /* In twentieths, so that it seldom changes. */
+    const int twentieths = room > 0 && width > room ? MAX(19 * room / width, 12) : 20;
+    if (twentieths != GPOINTER_TO_INT(g_object_get_data(G_OBJECT(label), "dv-twentieths"))) {
+        g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
+        pango_attr_list_insert(attributes, pango_attr_scale_new(twentieths / 20.0));
+        gtk_label_set_attributes(label, attributes);
+        g_object_set_data(G_OBJECT(label), "dv-twentieths", GINT_TO_POINTER(twentieths));
+    }
+    dv_label_print(label, "%s", text);
 }
 
 void dv_label_show(GtkLabel *label, const char *text)
@@ -197,21 +233,27 @@ void dv_drop_down_list_names(GtkDropDown *drop_down, const DvSetting *setting, c
         models ? names : (const char *const *)suite->classes, models ? suite->n_models : suite->n_classes);
 }
 
-static void set_up_name(GtkSignalListItemFactory *factory, GtkListItem *item)
+static void set_up_name(GtkSignalListItemFactory *factory, GtkListItem *item, gpointer letters)
 {
-    GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0F, "ellipsize", PANGO_ELLIPSIZE_END,
-                                    "max-width-chars", 14, NULL);
+    GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0F, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
+                                    "max-width-chars", GPOINTER_TO_INT(letters), NULL);
     GtkExpression *name = gtk_property_expression_new(
         GTK_TYPE_STRING_OBJECT, gtk_property_expression_new(GTK_TYPE_LIST_ITEM, NULL, "item"), "string");
     gtk_expression_bind(name, label, "label", item);
     gtk_list_item_set_child(item, label);
 }
 
+GtkListItemFactory *dv_list_make_name_factory(int letters)
+{
+    GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
+    g_signal_connect(factory, "setup", G_CALLBACK(set_up_name), GINT_TO_POINTER(letters));
+    return factory;
+}
+
 void dv_drop_down_shorten(GtkDropDown *drop_down)
 {
     g_autoptr(GtkExpression) text = gtk_property_expression_new(GTK_TYPE_STRING_OBJECT, NULL, "string");
-    g_autoptr(GtkListItemFactory) factory = gtk_signal_list_item_factory_new();
-    g_signal_connect(factory, "setup", G_CALLBACK(set_up_name), NULL);
+    g_autoptr(GtkListItemFactory) factory = dv_list_make_name_factory(14);
     gtk_drop_down_set_expression(drop_down, text); /* For its search */
     gtk_drop_down_set_list_factory(drop_down, gtk_drop_down_get_factory(drop_down));
     gtk_drop_down_set_factory(drop_down, factory);

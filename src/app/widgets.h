@@ -16,6 +16,9 @@ DvBox dv_widget_get_box(GtkWidget *widget);
 /* The size of the first monitor. */
 GdkRectangle dv_widget_get_screen(GtkWidget *widget);
 
+/* Leaves the wheel to the list that holds a slider or a spin button. */
+void dv_widget_ignore_wheel(GtkWidget *control);
+
 void dv_widget_set_class(GtkWidget *widget, const char *css_class, bool on);
 void dv_widget_set_name_for_readers(GtkWidget *widget, const char *name);
 
@@ -27,7 +30,8 @@ void dv_widget_draw_model(gpointer area, GCallback draw, gpointer view, DvViewMo
 /* For the end of such a function: takes a summary to tell in place of those texts. */
 void dv_canvas_summarise(const DvCanvas *canvas, char *summary);
 
-/* The first widget with this name or of this type's name, or NULL. */
+/* The first widget with this name or of this type's name, or NULL. One that is on screen comes before the
+ * others. */
 GtkWidget *dv_widget_find(GtkWidget *within, const char *name);
 
 /* Takes a controller, and connects its signals to the widget's handlers: pairs of a name and a GCallback, up
@@ -44,6 +48,10 @@ int dv_widget_measure_least(GtkWidget *widget, GtkOrientation orientation);
 /* Does nothing if the text is the same, which saves a new layout. */
 void dv_label_print(GtkLabel *label, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* For a label of one line that fills its row: a text that is too long for that is set smaller, before it is
+ * cut. */
+void dv_headline_print(GtkLabel *label, const char *text);
+
 /* Shows the label with this text, or hides it if there is none. */
 void dv_label_show(GtkLabel *label, const char *text);
 
@@ -59,6 +67,8 @@ void dv_drop_down_set_names(GtkDropDown *drop_down, const char *const *first, co
                             int count);
 /* Lists the suite's models or classes, whichever a setting counts, after its label for none if it has one. */
 void dv_drop_down_list_names(GtkDropDown *drop_down, const DvSetting *setting, const DvSuite *suite);
+/* Shows each GtkStringObject in about that many letters, or with -1 in whatever room there is. */
+GtkListItemFactory *dv_list_make_name_factory(int letters);
 /* For names from the user's files, where a long one must not widen the button. */
 void dv_drop_down_shorten(GtkDropDown *drop_down);
 /* An item whose label is plain text, and whose action takes a string. */

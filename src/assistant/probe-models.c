@@ -278,6 +278,8 @@ void dv_probe_load_models(DvPreprocessingProbe *probe, const DvDraft *draft, DvM
             return;
         mark_signal(&loading);
     }
+    for (int k = 0; draft->task == DV_DRAFT_ANY_TASK && k < draft->n_models; k++)
+        probe->regress |= files[k].graph && dv_output_has_unlike_parts(files[k].graph);
     list_members(&loading);
     probe->input = probe->features ? dv_shape_flat(probe->features->count) : choose_input(&loading);
     if (!probe->regress)

@@ -27,6 +27,7 @@ typedef struct {
     int tag_logits[DV_MAX_MODELS];
     float *values; /* Of the sample */
     DvLabelTally tally;
+    guint kinds; /* A bit for each DvOutputKind among the models */
 } Bench;
 
 /* ---- Classes, values and tags ---- */
@@ -48,9 +49,9 @@ static void choose_tags(Bench *bench)
 {
     DvPreprocessingProbe *probe = bench->probe;
     const DvDraft *draft = bench->draft;
-    guint kinds = 0;
     for (int k = 0; k < draft->n_models; k++)
-        kinds |= bench->files[k].graph ? 1U << dv_output_get_kind(bench->files[k].graph) : 0;
+        bench->kinds |= bench->files[k].graph ? 1U << dv_output_get_kind(bench->files[k].graph) : 0;
+    const guint kinds = bench->kinds;
     probe->tags |=
         draft->task == DV_DRAFT_TAGS || (draft->task == DV_DRAFT_ANY_TASK && kinds >> DV_OUTPUT_TAGS & 1 &&
                                          !(kinds >> DV_OUTPUT_DISTRIBUTION & 1));
@@ -93,10 +94,10 @@ static bool looks_like_regression(const Bench *bench, const DvSeeds *seeds)
 }
 
 /* The same for labels outside a table of features, once they have failed as classes: the seeds with them as
- * true values, or NULL. */
+ * true values, or NULL. With several outputs, whole numbers are more likely to be classes that do not fit. */
 static DvSeeds *reopen_with_values(const Bench *bench, DvSeedRules rules)
 {
-    if (bench->draft->task != DV_DRAFT_ANY_TASK || !has_lone_output(bench) || rules.regress ||
+    if (bench->draft->task != DV_DRAFT_ANY_TASK || bench->kinds != 1U << DV_OUTPUT_OTHER || rules.regress ||
         bench->draft->classes)
         return NULL;
     rules.regress = true;
@@ -107,7 +108,8 @@ static DvSeeds *reopen_with_values(const Bench *bench, DvSeedRules rules)
     int count = 0;
     for (int i = 0; i < dv_seeds_count(seeds); i++) {
         const double truth = dv_seeds_get_truth(seeds, i);
-        if (isnan(truth) || truth == seen[0] || truth == seen[1])
+        if (isnan(truth) || truth == seen[0] || truth == seen[1] ||
+            (!has_lone_output(bench) && truth == floor(truth)))
             continue;
         if (count == 2)
             return g_steal_pointer(&seeds);
@@ -382,6 +384,9 @@ DvPreprocessingProbe *dv_probe_run(const DvDraft *draft, const DvBackend *backen
     choose_tags(&bench);
     if (probe->n_classes > 0)
         open_seeds(&bench);
+    if (probe->regress && probe->n_classes > 0 && !has_lone_output(&bench))
+        dv_warn(_("The models give several values, and the first is compared. For another, set “index” under "
+                  "“output” in the suite's file."));
     if (probe->count > 0)
         ask_models(&bench, pool);
     for (int k = 0; k < draft->n_models; k++)

@@ -287,6 +287,24 @@ DvFrame *dv_explorer_evaluate(DvExplorer *explorer, DvInput input, const DvFrame
                : NULL;
 }
 
+DvFrame *dv_explorer_pose(DvExplorer *explorer, const DvFrame *from, const DvStepParams *params,
+                          const DvHandles *handles, GError **error)
+{
+    DvStepParams plain = *params;
+    plain.settings.strategy = DV_STRATEGY_ASCENT;
+    plain.settings.objective = DV_OBJECTIVE_DEEPXPLORE;
+    const DvConstraintPiece *constraint = dv_constraint_get(explorer->suite, &plain.settings);
+    g_autoptr(DvAscent) ascent = dv_ascent_copy(from->ascent);
+    constraint->pose(&(DvStepArgs){ascent, &plain.settings, .size = dv_shape_size(explorer->suite->input)},
+                     handles);
+    constraint->make_input(ascent, &plain.settings, 1, true);
+    ascent->state = DV_ASCENT_NOTHING_LEFT;
+    ascent->asked = dv_model_set_of_all(explorer->suite);
+    return evaluate(explorer, ascent, &plain.settings, error)
+               ? make_frame(explorer, g_steal_pointer(&ascent), &plain, from->coverage, 0, error)
+               : NULL;
+}
+
 bool dv_explorer_ask(DvExplorer *explorer, DvInput input, DvAnswer *answers, GError **error)
 {
     DvRunner *runner = dv_stepper_get_runner(explorer->stepper);

@@ -2,7 +2,7 @@
  * An explorer belongs to one thread. Its frames never change, so any thread may hold them. */
 #pragma once
 
-#include "search/step-args.h"
+#include "search/constraint/constraint.h"
 
 /* What a person asks of the next step. */
 typedef struct {
@@ -66,6 +66,10 @@ bool dv_explorer_compute_gradient(DvExplorer *explorer, DvFrame *from, const DvS
 
 /* Step 0 of an input that is none of the seeds, against the coverage of the frame `like`. */
 DvFrame *dv_explorer_evaluate(DvExplorer *explorer, DvInput input, const DvFrame *like, GError **error);
+
+/* The input of `from` with its constraint's parameters set by hand. It has ended, and no step follows it. */
+DvFrame *dv_explorer_pose(DvExplorer *explorer, const DvFrame *from, const DvStepParams *params,
+                          const DvHandles *handles, GError **error);
 
 /* Only what each model says about an input. */
 bool dv_explorer_ask(DvExplorer *explorer, DvInput input, DvAnswer *answers, GError **error);

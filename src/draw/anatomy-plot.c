@@ -46,6 +46,24 @@ static void draw_signed(const DvCanvas *canvas, DvBox box, DvShape shape, const 
     dv_picture_draw_map(canvas, box, shape, map, DV_RAMP_CHANGE, sqrt(reach));
 }
 
+/* Each figure follows from the one before it. */
+static char *write_note(const DvAnatomy *anatomy, int part)
+{
+    const int size = dv_shape_size(anatomy->from->suite->input);
+    const double stride = find_reach(anatomy->stride, size);
+    const double step = anatomy->params.settings.step;
+    if (part == 0)
+        return g_strdup_printf(_("step %d"), anatomy->from->ascent->step);
+    if (part == 1)
+        return g_strdup_printf(_("up to ±%.2g"), find_reach(anatomy->gradient, size));
+    if (part == 2)
+        return g_strdup_printf(anatomy->is_scaled_by_step ? _("rescaled, up to ±%.3g")
+                                                          : _("moves up to ±%.3g"),
+                               anatomy->is_scaled_by_step ? stride / step : stride);
+    return anatomy->is_scaled_by_step ? g_strdup_printf("%g × %.3g = ±%.3g", step, stride / step, stride)
+                                      : g_strdup_printf(_("step %d"), anatomy->from->ascent->step + 1);
+}
+
 static void draw_picture(const DvCanvas *canvas, DvBox box, const DvAnatomy *anatomy, int part, DvPhase phase)
 {
     const DvShape shape = anatomy->from->suite->input;
@@ -66,15 +84,12 @@ static void draw_picture(const DvCanvas *canvas, DvBox box, const DvAnatomy *ana
         return;
     }
 
-    g_autofree char *note = NULL;
+    g_autofree char *note = write_note(anatomy, part);
     if (signed_values) {
         draw_signed(canvas, picture, shape, signed_values);
-        note = g_strdup_printf(part == 1 ? _("up to ±%.2g") : _("times s, up to ±%.3g"),
-                               find_reach(signed_values, dv_shape_size(shape)));
     } else {
         dv_picture_draw(canvas, picture, shape,
                         part == 0 ? anatomy->from->ascent->input.pixels : anatomy->moved->input.pixels);
-        note = g_strdup_printf(_("step %d"), anatomy->from->ascent->step + (part > 0));
     }
     dv_canvas_text(canvas, picture.x, y + 2.5 * em, (DvTextStyle){.strength = 0.65, .room = picture.width},
                    note);

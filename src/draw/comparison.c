@@ -81,6 +81,7 @@ GArray *dv_contrast_settings(const DvFrame *then, const DvFrame *now, const DvSt
         add(rows, _("Seed"), g_strdup_printf("%d", then->ascent->seed_index),
             g_strdup_printf("%d", now->ascent->seed_index));
     add_settings(rows, suite, &then->params.settings, &params->settings, DV_SHOWN_FIRST);
+    add_settings(rows, suite, &then->params.settings, &params->settings, DV_SHOWN_BY_VERDICTS);
     add_settings(rows, suite, &then->params.settings, &params->settings, DV_SHOWN_ADVANCED);
     for (int k = 0; k < suite->n_models; k++)
         if (then->params.pins[k] != params->pins[k])

@@ -2,27 +2,36 @@
 
 #include "coverage/census.h"
 
-/* A model's counts, in words and in a short form for a narrow panel. Free the result. */
-static char *describe_model(const DvHeatmap *heatmap, int k, bool briefly)
+typedef enum {
+    IN_FULL,
+    IN_SHORT,
+    IN_BRIEF,
+} Wording;
+
+/* A model's counts. Free the result. */
+static char *describe_model(const DvHeatmap *heatmap, int k, Wording wording)
 {
     const DvSuite *suite = heatmap->coverage->suite;
     if (heatmap->mode == DV_HEAT_SHARED) {
         const DvOverlap overlap =
             dv_neurons_overlap(suite, k, heatmap->neurons, heatmap->seed_neurons, heatmap->rule);
-        return briefly
+        return wording == IN_BRIEF
                    ? g_strdup_printf(_("%d in both"), overlap.both)
                    : g_strdup_printf(_("%d and %d, %d in both"), overlap.first, overlap.second, overlap.both);
     }
     const double covered = (double)dv_coverage_count(heatmap->coverage, heatmap->rule, k);
     const double total = (double)dv_rule_count_in_model(heatmap->rule, &suite->models[k]);
-    if (briefly)
-        return g_strdup_printf("%.0f/%.0f", heatmap->mode == DV_HEAT_UNCOVERED ? total - covered : covered,
-                               total);
     if (heatmap->mode == DV_HEAT_UNCOVERED)
-        return g_strdup_printf(_("%.0f of %.0f not covered"), total - covered, total);
-    /* Translators: the last number is the neurons that this input would add. */
-    return g_strdup_printf(_("%.0f of %.0f covered, +%.0f"), covered, total,
-                           dv_heatmap_count_new(heatmap, k));
+        return g_strdup_printf(wording == IN_BRIEF ? _("%.0f of %.0f") : _("%.0f of %.0f not covered"),
+                               total - covered, total);
+    const double gain = dv_heatmap_count_new(heatmap, k);
+    if (wording == IN_FULL && covered > 0)
+        return g_strdup_printf(_("%.0f of %.0f neurons are covered; this input would add %.0f"), covered,
+                               total, gain);
+    return g_strdup_printf(wording == IN_FULL    ? _("This input would cover %.0f of its %.0f neurons")
+                           : wording == IN_SHORT ? _("%.0f new neurons, of %.0f")
+                                                 : _("%.0f new of %.0f"),
+                           gain, total);
 }
 
 void dv_heatmap_draw_title(const DvHeatmap *heatmap, const DvCanvas *canvas, DvBox box, int model,
@@ -33,11 +42,12 @@ void dv_heatmap_draw_title(const DvHeatmap *heatmap, const DvCanvas *canvas, DvB
     const double em = canvas->em;
     const DvTextStyle faint = {.strength = 0.65};
     DvTextStyle bold = {.bold = true, .size = 1.1, .keeps_end = true};
-    g_autofree char *counts = describe_model(heatmap, model, false);
-    double width = dv_canvas_measure(canvas, faint, counts);
-    if (1.9 * em + dv_canvas_measure(canvas, bold, name) + width > box.width) {
+    const double room = box.width - 1.9 * em - dv_canvas_measure(canvas, bold, name);
+    g_autofree char *counts = NULL;
+    double width = INFINITY;
+    for (Wording wording = IN_FULL; wording <= IN_BRIEF && width > room; wording++) {
         g_free(counts);
-        counts = describe_model(heatmap, model, true);
+        counts = describe_model(heatmap, model, wording);
         width = dv_canvas_measure(canvas, faint, counts);
     }
 

@@ -168,7 +168,11 @@ static void draw_input(const DvMapPlot *plot, const DvCanvas *canvas, DvBox box)
             dv_canvas_text(canvas, x, y - 0.8 * em, (DvTextStyle){.strength = 0.65, .room = room},
                            suite->models[k].name);
         dv_canvas_text(canvas, x, tall ? y + 0.55 * em : y,
-                       (DvTextStyle){.bold = true, .size = tall ? 1.4 : 1, .room = room}, answer);
+                       (DvTextStyle){.bold = true,
+                                     .size = tall ? 1.4 : 1,
+                                     .room = room,
+                                     .among = (const char *const *)suite->classes},
+                       answer);
     }
 }
 
@@ -213,8 +217,11 @@ static void draw_key(const DvMapPlot *plot, const DvCanvas *canvas, DvBox box)
     dv_map_hatch(canvas, swatch);
     cairo_restore(canvas->cr);
     const double used = dv_canvas_paragraph(
-        canvas, (DvBox){box.x + 2.6 * em, box.y, box.width - 2.6 * em, 3 * em}, (DvTextStyle){0},
-        _("They disagree. The colour is that of the model that stands apart."));
+        canvas, (DvBox){box.x + 2.6 * em, box.y, box.width - 2.6 * em, 4.2 * em}, (DvTextStyle){0},
+        plot->map->suite->n_models > 2
+            ? _("They disagree. The colour is that of the model that stands apart, or grey if the others "
+                "differ too.")
+            : _("They disagree. The colour is that of the model that stands apart."));
     g_autofree char *notes =
         g_strjoin(" ", plot->pinned ? remark_on_pinned(plot) : "",
                   plot->map->suite->task.regress
@@ -244,12 +251,14 @@ void dv_map_plot_draw(const DvMapPlot *plot, const DvCanvas *canvas, DvBox box)
                             ? _("→ From the seed to the end: L2 %.2f.  ↑ The way that the path bends.")
                             : _("→ From the seed to the end: L2 %.2f.  ↑ More of the seed."),
                         plane->length);
-    g_autofree char *sharp = g_strdup_printf("%.0f%%", floor(100.0 * plot->map->n_known / DV_MAP_CELLS));
-    const DvTextStyle small = {.strength = 0.65, .room = map.width - 3 * em};
-    dv_canvas_text(canvas, map.x, map.y + map.height + 1.1 * em, small, axes);
-    if (plot->map->n_known < DV_MAP_CELLS)
-        dv_canvas_text(canvas, map.x + map.width, map.y + map.height + 1.1 * em,
-                       (DvTextStyle){.align = 1, .strength = 0.65}, sharp);
+    g_autofree char *sharp =
+        g_strdup_printf(_("Sharpening: %.0f%%"), floor(100.0 * plot->map->n_known / DV_MAP_CELLS));
+    const double y = map.y + map.height + 1.1 * em;
+    const double used = plot->map->n_known < DV_MAP_CELLS
+                            ? em + dv_canvas_text(canvas, map.x + map.width, y,
+                                                  (DvTextStyle){.align = 1, .strength = 0.65}, sharp)
+                            : 0;
+    dv_canvas_text(canvas, map.x, y, (DvTextStyle){.strength = 0.65, .room = map.width - used}, axes);
 
     DvBox side = {map.x + map.width + 1.4 * em, box.y, box.width - map.width - 1.4 * em,
                   MIN(0.4 * box.height, 0.46 * (box.width - map.width) + em)};

@@ -6,7 +6,21 @@
 
 DvColor dv_map_get_split_color(bool dark, int model)
 {
-    return dv_color_mix(dv_palette_paper(dark), dv_palette_model(dark, model), 0.62);
+    return model == DV_UNSET ? dv_color_mix(dv_palette_paper(dark), dv_palette_ink(dark, 1), 0.42)
+                             : dv_color_mix(dv_palette_paper(dark), dv_palette_model(dark, model), 0.62);
+}
+
+/* A model stands apart only if the others agree among themselves. */
+static bool stands_apart(const DvDecisionMap *map, DvMapCell cell, int model)
+{
+    const float *says = dv_decision_map_get(map, cell);
+    const double gap =
+        map->suite->task.regress ? dv_values_get_gap(dv_decision_map_get_end(map)->ascent)->gap : 0;
+    for (int k = 0; k < map->suite->n_models; k++)
+        for (int j = 0; j < k; j++)
+            if (k != model && j != model && !(fabsf(says[k] - says[j]) <= gap))
+                return false;
+    return true;
 }
 
 static DvColor color_by(bool dark, const DvDecisionMap *map, DvMapCell cell, int model, int dissenter)
@@ -14,7 +28,7 @@ static DvColor color_by(bool dark, const DvDecisionMap *map, DvMapCell cell, int
     const DvAscent *seed = dv_frames_get_ascent(map->frames, 0);
     const float said = dv_decision_map_get(map, cell)[MAX(model, 0)];
     if (dissenter != DV_UNSET)
-        return dv_map_get_split_color(dark, dissenter);
+        return dv_map_get_split_color(dark, stands_apart(map, cell, dissenter) ? dissenter : DV_UNSET);
     if (isnan(said))
         return dv_palette_paper(dark);
     if (!map->suite->task.regress)
@@ -144,7 +158,12 @@ static void draw_labels(const DvCanvas *canvas, DvBox box, const DvDecisionMap *
         const double size = CLAMP(0.8 * room / dv_canvas_measure(canvas, (DvTextStyle){.bold = true}, name),
                                   0.85, model == DV_ALL_MODELS && room > 5 * canvas->em ? 2.2 : 1.1);
         dv_canvas_text(canvas, place_x(box, at.column + 0.5), place_y(box, at.row + 0.5),
-                       (DvTextStyle){.align = 0.5, .bold = true, .strength = 0.6, .size = size, .room = room},
+                       (DvTextStyle){.align = 0.5,
+                                     .bold = true,
+                                     .strength = 0.6,
+                                     .size = size,
+                                     .room = room,
+                                     .among = (const char *const *)map->suite->classes},
                        name);
     }
 }

@@ -158,7 +158,8 @@ void dv_matrix_draw(const DvMatrix *matrix, const char *const *class_names, DvPa
     const bool crowded = is_crowded(matrix, class_names);
     const double gap = (crowded ? 0.3 : 0.7) * em;
     const DvTextStyle quiet = {.align = 0.5, .strength = 0.65};
-    DvTextStyle style = {.bold = !crowded, .size = 0.92, .room = crowded ? LABEL_ROOM * em : cell};
+    DvTextStyle style = {
+        .bold = !crowded, .size = 0.92, .room = crowded ? LABEL_ROOM * em : cell, .among = class_names};
 
     /* The rows' labels are the columns', turned a quarter. Short ones stay upright. */
     dv_canvas_turned_text(canvas, box.x + 0.6 * em, cells.y + cells.height / 2, -G_PI_2, quiet,

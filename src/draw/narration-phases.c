@@ -23,7 +23,11 @@ static char *explain(const DvAnatomy *anatomy, DvPhase phase)
         return g_strdup(_(
             "How the objective would change with each value of x. Orange asks for more, and blue for less."));
     case DV_PHASE_CONSTRAINT:
-        return g_strdup(_(dv_constraint_get(moved->suite, &anatomy->params.settings)->sentence));
+        return g_strjoin(" ", _(dv_constraint_get(moved->suite, &anatomy->params.settings)->sentence),
+                         anatomy->is_scaled_by_step
+                             ? _("That is rescaled, so that s alone says how far the step goes.")
+                             : NULL,
+                         NULL);
     default:
         return g_strdup_printf(ngettext("%d value changes. The models' weights never do.",
                                         "%d values change. The models' weights never do.", changed),
@@ -39,10 +43,13 @@ DvNarration dv_narrate_phase(const DvAnatomy *anatomy, DvPhase phase)
                                             N_("The input takes one step")};
     const DvAscent *after = anatomy->to->ascent;
     if (phase != DV_PHASE_VERDICT)
-        return (DvNarration){g_strdup_printf(_("Step %d: %s"), after->step, _(headlines[phase])),
-                             explain(anatomy, phase)};
+        return (DvNarration){
+            g_strdup_printf(_("From step %d to %d: %s"), after->step - 1, after->step, _(headlines[phase])),
+            explain(anatomy, phase)};
 
-    DvNarration told = dv_narrate(anatomy->to, anatomy->from);
+    DvNarration told = dv_narrate_step(anatomy->to, anatomy->from);
+    g_autofree char *headline = told.headline;
+    told.headline = g_strdup_printf(_("From step %d to %d: %s"), after->step - 1, after->step, headline);
     if (after->state == DV_ASCENT_FOUND && !dv_inputs_equal(after->input, anatomy->moved->input)) {
         g_autofree char *detail = told.detail;
         told.detail = g_strdup_printf(_("%s Only a part of the step was needed."), detail);

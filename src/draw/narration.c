@@ -326,8 +326,7 @@ static DvNarration narrate_boundary(const DvFrame *frame)
                                ngettext(" In later layers, %d element is above its own.",
                                         " In later layers, %d elements are above theirs.", later),
                                later);
-    return (DvNarration){g_strdup_printf(_("Step %d: %s"), ascent->step, standing),
-                         g_string_free(detail, FALSE)};
+    return (DvNarration){g_steal_pointer(&standing), g_string_free(detail, FALSE)};
 }
 
 /* ---- Any step ---- */
@@ -407,7 +406,7 @@ static DvNarration narrate_start(const DvAscent *ascent, const DvSettings *setti
     return told;
 }
 
-DvNarration dv_narrate(const DvFrame *frame, const DvFrame *before)
+DvNarration dv_narrate_step(const DvFrame *frame, const DvFrame *before)
 {
     static const struct {
         const char *headline, *detail;
@@ -465,8 +464,23 @@ DvNarration dv_narrate(const DvFrame *frame, const DvFrame *before)
                           ? g_strdup(dv_constraint_announce(ascent))
                           : (regress ? describe_way : describe_climb)(ascent, before->ascent, settings);
     }
-    return (DvNarration){g_strdup_printf(_("Step %d: %s"), ascent->step, told.headline),
+    return (DvNarration){g_steal_pointer(&told.headline), g_steal_pointer(&told.detail)};
+}
+
+DvNarration dv_narrate(const DvFrame *frame, const DvFrame *before)
+{
+    g_auto(DvNarration) told = dv_narrate_step(frame, before);
+    return (DvNarration){before || frame->ascent->state == DV_ASCENT_NOT_FINITE
+                             ? g_strdup_printf(_("Step %d: %s"), frame->ascent->step, told.headline)
+                             : g_steal_pointer(&told.headline),
                          g_steal_pointer(&told.detail)};
+}
+
+char *dv_narrate_answers(const DvAscent *ascent)
+{
+    return dv_answers_find_not_finite(ascent->answers, ascent->suite->n_models) != DV_UNSET
+               ? g_strdup(_("A model's output is not a finite number"))
+               : describe_answers(ascent);
 }
 
 DvNarration dv_narrate_drawing(const DvFrame *frame)

@@ -11,6 +11,10 @@ void dv_narration_clear(DvNarration *narration);
 
 /* `before` is the frame of the step before, or NULL at step 0. */
 DvNarration dv_narrate(const DvFrame *frame, const DvFrame *before);
+/* The same without the step's number. */
+DvNarration dv_narrate_step(const DvFrame *frame, const DvFrame *before);
+/* Only what the models say, as a headline. Free the result. */
+char *dv_narrate_answers(const DvAscent *ascent);
 /* For a frame of dv_explorer_evaluate(). */
 DvNarration dv_narrate_drawing(const DvFrame *frame);
 

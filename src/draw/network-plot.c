@@ -347,11 +347,13 @@ static void draw_answer(const Painting *self, int model, DvBox box)
     g_autofree char *share = g_strdup_printf("%.0f%%", 100 * answer.confidence);
     dv_canvas_text(canvas, x, pill.y + (has_share ? 0.85 : 1.35) * em, faint,
                    dissents ? _("differs, and says") : _("says"));
-    dv_canvas_text(
-        canvas, x, pill.y + (has_share ? 2.1 : 2.65) * em,
-        (DvTextStyle){
-            .align = 0.5, .bold = true, .size = g_utf8_strlen(name, -1) > 8 ? 1 : 1.3, .room = faint.room},
-        name);
+    dv_canvas_text(canvas, x, pill.y + (has_share ? 2.1 : 2.65) * em,
+                   (DvTextStyle){.align = 0.5,
+                                 .bold = true,
+                                 .size = g_utf8_strlen(name, -1) > 8 ? 1 : 1.3,
+                                 .room = faint.room,
+                                 .among = (const char *const *)self->suite->classes},
+                   name);
     if (has_share)
         dv_canvas_text(canvas, x, pill.y + 3.4 * em, faint, share);
     if (dissents) {

@@ -10,6 +10,9 @@
 #define NUMBERS_HEIGHT 3.1
 #define STRIP_OF_EXAMPLES 9 /* Under a curve */
 
+/* The share of a measure's scale that the colours span at least. */
+#define LEAST_RAMP 0.4
+
 static char *name_value(const DvSweepPlot *plot, int axis, int index)
 {
     const DvSetting *setting = plot->result->axes[axis].setting;
@@ -216,12 +219,33 @@ static void draw_grid_cell(const DvSweepPlot *plot, const DvCanvas *canvas, DvBo
     }
 }
 
+/* The ramp spans the intervals too, and a fair part of the measure's scale, so that it does not make much of
+ * a difference that is small or may be chance. */
+static DvEstimate span_ramp(const DvSweepResult *result, DvMeasure measure)
+{
+    const DvEstimate span = span_cells(result, measure, true);
+    const double scale = dv_measure_is_share(measure) ? 1 : span.high;
+    const double width = MAX(span.high - span.low, LEAST_RAMP * scale);
+    const double low = MAX(0, MIN((span.low + span.high - width) / 2, scale - width));
+    return (DvEstimate){.low = low, .high = low + width};
+}
+
+static void draw_key(const DvSweepPlot *plot, const DvCanvas *canvas, double x, double y, DvEstimate span)
+{
+    const double em = canvas->em;
+    const DvTextStyle quiet = {.strength = 0.65};
+    g_autofree char *low = dv_measure_format(plot->measure, span.low);
+    g_autofree char *high = dv_measure_format(plot->measure, span.high);
+    const double ramp = round(x + dv_canvas_text(canvas, x, y, quiet, low) + 0.4 * em);
+    dv_picture_draw_ramp(canvas, (DvBox){ramp, round(y - 4), round(5 * em), 8}, DV_RAMP_VALUE);
+    dv_canvas_text(canvas, ramp + 5.4 * em, y, quiet, high);
+}
+
 static void draw_grid(const DvSweepPlot *plot, const DvCanvas *canvas, DvBox box)
 {
     const DvSweepResult *result = plot->result;
     const double em = canvas->em;
-    /* The ramp spans the intervals too, so that it does not make much of a difference that may be chance. */
-    const DvEstimate span = span_cells(result, plot->measure, true);
+    const DvEstimate span = span_ramp(result, plot->measure);
     for (int i = 0; i < result->n_cells; i++) {
         const DvBox cell = place_cell(result, box, em, i);
         draw_grid_cell(
@@ -240,8 +264,8 @@ static void draw_grid(const DvSweepPlot *plot, const DvCanvas *canvas, DvBox box
     }
 
     const DvTextStyle quiet = {.align = 0.5, .strength = 0.65};
-    dv_canvas_text(canvas, box.x, box.y + 0.75 * em, (DvTextStyle){.bold = true, .size = 1.1},
-                   _(dv_measure_labels[plot->measure]));
+    const double used = dv_canvas_title(canvas, box, 0.75 * em, _(dv_measure_labels[plot->measure]));
+    draw_key(plot, canvas, box.x + used + 1.2 * em, box.y + 0.75 * em, span);
     dv_canvas_text(canvas, (place_cell(result, box, em, 0).x + box.x + box.width) / 2,
                    box.y + box.height - 0.7 * em, quiet, _(result->axes[0].setting->label));
     dv_canvas_turned_text(canvas, round(box.x + 0.6 * em), round(box.y + box.height / 2), -G_PI_2, quiet,
@@ -251,7 +275,9 @@ static void draw_grid(const DvSweepPlot *plot, const DvCanvas *canvas, DvBox box
 void dv_sweep_plot_draw(const DvSweepPlot *plot, const DvCanvas *canvas, DvBox box)
 {
     (plot->result->axes[1].setting ? draw_grid : draw_curve)(plot, canvas, box);
-    dv_canvas_text(canvas, box.x + box.width, box.y + 0.75 * canvas->em,
+    dv_canvas_text(canvas, box.x + box.width,
+                   plot->result->axes[1].setting ? box.y + box.height - 0.7 * canvas->em
+                                                 : box.y + 0.75 * canvas->em,
                    /* xgettext:no-c-format */
                    (DvTextStyle){.align = 1, .strength = 0.65}, _("with 95% intervals"));
 }

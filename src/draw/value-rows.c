@@ -106,42 +106,36 @@ static char *describe_turn(const DvTask *task, double angle)
     return g_strdup_printf(angle > 0 ? _("%s left") : _("%s right"), size);
 }
 
-static void draw_driver(const DvCanvas *canvas, DvBox column, const DvAscent *ascent, int model, bool pushed)
+/* Where the height is short, it is the sky that is left out. */
+static void draw_road(const DvCanvas *canvas, DvBox frame, const DvAscent *ascent, int model)
 {
-    const double em = canvas->em;
     const DvShape shape = ascent->suite->input;
     const DvSteering steering = dv_steering_of_ascent(ascent);
-    const char *status = dv_model_mark(canvas, column, ascent, model, pushed);
-    const bool differs = dv_model_stands_apart(ascent, model);
-    const DvBox inner = dv_box_inset(column, round(0.45 * em));
-    dv_canvas_marker(canvas, inner.x + 0.45 * em, inner.y + 0.7 * em, 0.38 * em, model);
-    dv_canvas_text(canvas, inner.x + 1.15 * em, inner.y + 0.7 * em,
-                   (DvTextStyle){.bold = true, .room = inner.width - 1.15 * em, .keeps_end = true},
-                   ascent->suite->models[model].name);
-
-    /* Where the height is short, it is the sky that is left out. */
-    const double whole = round(inner.width * shape.height / shape.width);
-    const DvBox frame = {inner.x, round(column.y + HEADING * em), inner.width,
-                         MIN(whole, floor(column.height - (HEADING + DASHBOARD) * em))};
-    const double sky = MIN(whole - frame.height, 0.42 * whole);
-    const DvBox road = {frame.x, frame.y - round(sky), frame.width, whole};
+    const double whole = round(frame.width * shape.height / shape.width);
+    const DvBox road = {frame.x, frame.y - round(MIN(whole - frame.height, 0.42 * whole)), frame.width,
+                        whole};
     g_autofree uint32_t *pixels = dv_picture_dup_pixels(shape, ascent->input.pixels);
     dv_picture_draw_part(canvas, frame, road, pixels, shape);
     dv_canvas_clip(canvas, frame, 6);
     dv_steering_draw_one(canvas, road, &steering, model);
     cairo_restore(canvas->cr);
+}
 
-    const double below = column.y + column.height - frame.y - frame.height;
-    const double radius = MIN(below / 2 - 0.35 * em, 0.2 * inner.width);
-    const double y = frame.y + frame.height + below / 2;
-    const double x = inner.x + 2 * radius + 0.5 * em;
-    const double angle = steering.angles[model];
-    const DvTextStyle style = {
-        .size = CLAMP(0.62 * radius / em, 1.05, 1.7), .bold = true, .room = inner.x + inner.width - x};
-    g_autofree char *size = dv_task_format(&ascent->suite->task, fabs(angle));
+static void draw_dashboard(const DvCanvas *canvas, DvBox box, const DvAscent *ascent, int model,
+                           const char *status)
+{
+    const double em = canvas->em;
+    const bool differs = dv_model_stands_apart(ascent, model);
+    const double radius = MIN(box.height / 2 - 0.35 * em, 0.18 * box.width);
+    const double x = box.x + 2 * radius + 0.5 * em;
+    const double y = box.y + box.height / 2;
+    const double angle = ascent->answers[model].value;
     g_autofree char *turn = describe_turn(&ascent->suite->task, angle);
-    g_autofree char *brief = g_strconcat(angle > 0 ? "←" : "", size, angle > 0 ? "" : "→", NULL);
-    dv_steering_draw_wheel(canvas, inner.x + radius, y, radius, angle, model);
+    DvTextStyle style = {.bold = true};
+    style.size = CLAMP((box.x + box.width - x) / (6 * em), 0.95, 1.7);
+    style.room = box.x + box.width - x + 0.3 * em;
+    dv_steering_draw_wheel(canvas, box.x + radius, y, radius, angle, model);
+    g_autofree char *brief = dv_task_format(&ascent->suite->task, fabs(angle));
     dv_canvas_text_that_fits(canvas, x, status ? y - 0.55 * em : y, style,
                              (const char *const[]){turn, brief, NULL});
     if (status)
@@ -149,6 +143,27 @@ static void draw_driver(const DvCanvas *canvas, DvBox column, const DvAscent *as
             canvas, x, y + 0.8 * em,
             (DvTextStyle){.size = 0.9, .bold = differs, .strength = differs ? 1 : 0.65, .room = style.room},
             status);
+}
+
+static void draw_driver(const DvCanvas *canvas, DvBox column, const DvAscent *ascent, int model, bool pushed)
+{
+    const double em = canvas->em;
+    const DvShape shape = ascent->suite->input;
+    const char *status = dv_model_mark(canvas, column, ascent, model, pushed);
+    DvBox part = dv_box_inset(column, round(0.45 * em));
+    dv_canvas_marker(canvas, part.x + 0.45 * em, part.y + 0.7 * em, 0.38 * em, model);
+    dv_canvas_text(canvas, part.x + 1.15 * em, part.y + 0.7 * em,
+                   (DvTextStyle){.bold = true, .room = part.width - 1.15 * em, .keeps_end = true},
+                   ascent->suite->models[model].name);
+    part.y = round(column.y + HEADING * em);
+    part.height = MIN(round(part.width * shape.height / shape.width),
+                      floor(column.height - (HEADING + DASHBOARD) * em));
+    if (!ascent->suite->features && part.height >= 0.42 * part.width * shape.height / shape.width) {
+        draw_road(canvas, part, ascent, model);
+        part.y += part.height;
+    }
+    part.height = column.y + column.height - part.y;
+    draw_dashboard(canvas, part, ascent, model, status);
 }
 
 /* ---- Both ---- */
@@ -183,8 +198,8 @@ void dv_values_draw(const DvCanvas *canvas, DvBox box, const DvFrame *frame, int
     const double em = canvas->em;
     const double height = box.height - CAPTION * em;
     const double road = height - (HEADING + DASHBOARD) * em;
-    const double width = floor(MIN(box.width / suite->n_models, 2.2 * road + em));
-    if (!suite->task.steering || suite->features || width < LEAST_COLUMN * em) {
+    const double width = floor(MIN(box.width / suite->n_models, 2.2 * road > 10 * em ? 2.2 * road : 20 * em));
+    if (!suite->task.steering || width < LEAST_COLUMN * em || road < -0.8 * em) {
         draw_rows(canvas, box, frame, pushed);
     } else {
         const double tall = MIN(height, 1.45 * width + HEADING * em);

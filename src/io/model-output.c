@@ -248,6 +248,16 @@ DvOutputKind dv_output_get_kind(const DvGraph *graph)
                : DV_OUTPUT_OTHER;
 }
 
+bool dv_output_has_unlike_parts(const DvGraph *graph)
+{
+    const DvNode *joint = &graph->nodes[graph->output];
+    if (joint->op != DV_OP_CONCAT)
+        return false;
+    const DvOp ops[] = {graph->nodes[joint->inputs[0]].op, graph->nodes[joint->inputs[1]].op};
+    return (ops[0] == DV_OP_SIGMOID && ops[1] == DV_OP_DENSE) ||
+           (ops[0] == DV_OP_DENSE && ops[1] == DV_OP_SIGMOID);
+}
+
 void dv_output_warn_of_tags(const DvGraph *graph, const char *path)
 {
     g_autofree char *name = g_filename_display_basename(path);

@@ -18,6 +18,10 @@ typedef enum {
 
 DvOutputKind dv_output_get_kind(const DvGraph *graph);
 
+/* Whether it joins a probability to a number that is none, so that the two cannot be the scores of classes.
+ */
+bool dv_output_has_unlike_parts(const DvGraph *graph);
+
 /* For a model that is read as a classifier: warns if it gives tags. */
 void dv_output_warn_of_tags(const DvGraph *graph, const char *path);
 

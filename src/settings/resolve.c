@@ -157,6 +157,14 @@ static bool check_own_constraints(const DvSuite *suite, GError **error)
     return true;
 }
 
+static bool check_first_settings(const DvSuite *suite, GError **error)
+{
+    if (!suite->first_settings || dv_choices_read_json(&(DvChoices){0}, suite->first_settings, error))
+        return true;
+    g_prefix_error(error, "first_settings: ");
+    return dv_error_name_file(error, suite->path);
+}
+
 static bool check_settings_under(const DvSuite *suite, GError **error)
 {
     const char *const *names = dv_setting_find("constraint")->choices;
@@ -178,7 +186,8 @@ static bool check_settings_under(const DvSuite *suite, GError **error)
 
 bool dv_settings_resolve(const DvSuite *suite, const DvChoices *choices, DvSettings *settings, GError **error)
 {
-    if (!check_own_constraints(suite, error) || !check_settings_under(suite, error))
+    if (!check_own_constraints(suite, error) || !check_settings_under(suite, error) ||
+        !check_first_settings(suite, error))
         return false;
     DvChoices own = {0};
     if (suite->settings && !read_suite_choices(suite, &own, error)) {

@@ -163,7 +163,8 @@ typedef enum {
 typedef enum {
     DV_SHOWN_ADVANCED,
     DV_SHOWN_FIRST,
-    DV_SHOWN_CAMPAIGN, /* This and the next concern campaigns only, and no single ascent */
+    DV_SHOWN_BY_VERDICTS, /* They share one control */
+    DV_SHOWN_CAMPAIGN,    /* This and the next concern campaigns only, and no single ascent */
     DV_SHOWN_NOWHERE,
 } DvSettingPlace;
 

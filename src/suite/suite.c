@@ -286,11 +286,11 @@ static bool answer_tags(DvSuite *suite)
 
 static bool read_suite(DvSuite *suite, const cJSON *json, GError **error)
 {
-    static const char *const keys[] = {
-        "format",    "name",      "task",          "input",      "classes",          "models",
-        "seeds",     "training",  "settings",      "first_seed", "constraints",      "resize",
-        "seeds_are", "class_ids", "interpolation", "crop_share", "crop_rounds_down", "settings_under",
-        NULL};
+    static const char *const keys[] = {"format",           "name",           "task",           "input",
+                                       "classes",          "models",         "seeds",          "training",
+                                       "settings",         "first_seed",     "constraints",    "resize",
+                                       "seeds_are",        "class_ids",      "interpolation",  "crop_share",
+                                       "crop_rounds_down", "settings_under", "first_settings", NULL};
     g_autofree char *base = g_path_get_dirname(suite->path);
     g_autofree char *folder_name = g_path_get_basename(base);
     const char *name = folder_name;
@@ -305,6 +305,7 @@ static bool read_suite(DvSuite *suite, const cJSON *json, GError **error)
         !dv_json_get_object(json, "constraints", DV_OPTIONAL, &constraints, error) ||
         !dv_json_get_object(json, "settings", DV_OPTIONAL, &suite->settings, error) ||
         !dv_json_get_object(json, "settings_under", DV_OPTIONAL, &suite->settings_under, error) ||
+        !dv_json_get_object(json, "first_settings", DV_OPTIONAL, &suite->first_settings, error) ||
         !dv_json_get_int(json, "first_seed", DV_OPTIONAL, 0, G_MAXINT, &suite->first_seed, error) ||
         !dv_source_from_json(&suite->seeds, json, "seeds", DV_OPTIONAL, base, error) ||
         !dv_source_from_json(&suite->training, json, "training", DV_OPTIONAL, base, error))

@@ -53,6 +53,7 @@ typedef struct {
     const char *seeds_are;       /* A word for its own seeds if they are not real, or NULL */
     const char *note;            /* To show with changed features, or NULL */
     int first_seed;              /* The one that the window opens on */
+    const cJSON *first_settings; /* What it opens with besides, or NULL */
     const cJSON *settings;       /* The suite's own defaults, or NULL */
     const cJSON *settings_under; /* More of them, under the names of Diverge's constraints; or NULL */
     cJSON *constraints;          /* Its own: the settings of each, under its name */

@@ -51,6 +51,9 @@ DvAnatomy *dv_anatomy_new(DvExplorer *explorer, DvFrame *from, DvFrame *to, cons
     *anatomy = (DvAnatomy){dv_frame_ref(from), .params = to ? to->params : *params,
                            .gradient = g_new(float, size), .stride = g_new(float, size)};
     anatomy->is_weighed = dv_setting_matters(dv_setting_find("lambda1"), &anatomy->params.settings);
+    anatomy->is_scaled_by_step = dv_setting_matters(dv_setting_find("step"), &anatomy->params.settings) &&
+                                 !from->suite->features &&
+                                 !dv_constraint_get(from->suite, &anatomy->params.settings)->image_model;
 
     /* A replayed step pushed the neurons of its record, which need not be those that would be drawn now. */
     DvStepArgs step;

@@ -31,6 +31,8 @@ typedef struct {
     DvShare shares[DV_MAX_MODELS];
     double scores, neurons; /* Their weighed sums: the paper's obj1, and its obj2 before λ2 */
     bool is_weighed; /* λ1 and λ2 have a part in the objective, as they do not for a baseline, One or Top-k */
+    bool
+        is_scaled_by_step; /* s multiplies the change of each value, and not that of a parameter or nothing */
 
     /* One for each value of the input, per grey level or per deviation. */
     float *gradient;

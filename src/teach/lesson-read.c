@@ -43,6 +43,7 @@ void dv_lesson_free(DvLesson *lesson)
     g_free(lesson->id);
     g_free(lesson->title);
     g_free(lesson->suite);
+    g_free(lesson->picture);
     g_ptr_array_unref(lesson->scenes);
     g_free(lesson);
 }
@@ -67,11 +68,16 @@ static const char *find_attribute(const char **names, const char **values, const
     return index >= 0 ? values[index] : NULL;
 }
 
+static const char *get_root(const Reader *reader)
+{
+    return reader->lesson->plays ? "scene" : "lesson";
+}
+
 static bool begin_lesson(Reader *reader, const char *format, const char *suite, GError **error)
 {
     gint64 number = 0;
     if (!format || !g_ascii_string_to_signed(format, 10, 1, G_MAXINT, &number, NULL))
-        return dv_refuse(error, _("Begin the file with <lesson format=\"1\">."));
+        return dv_refuse(error, _("Begin the file with <%s format=\"1\">."), get_root(reader));
     if (number > DV_LESSON_FORMAT)
         return dv_refuse(error, _("This lesson has format %s, which needs a newer Diverge."), format);
     g_auto(GStrv) bundled = dv_suite_list_bundled();
@@ -92,30 +98,38 @@ static bool begin_scene(const Reader *reader, const char *point, GError **error)
     return !point || check_name(point, reader->vocabulary->controls, error);
 }
 
+/* Before the name of a rule that holds instead in a scene's own file. */
+#define ALONE "alone "
+
 static const struct {
     const char *name;
-    const char *children[6], *attributes[3];
+    const char *children[6], *attributes[4];
 } grammar[] = {
     {"", {"lesson"}, {NULL}},
     {"lesson", {"title", "scene"}, {"format", "suite"}},
     {"scene", {"do", "say", "ask", "show", "reply"}, {"point"}},
+    {ALONE, {"scene"}, {NULL}},
+    {ALONE "scene", {"title", "say", "do", "show", "reply"}, {"format", "suite", "picture"}},
     {"ask", {NULL}, {"until"}},
     {"reply", {NULL}, {"when"}},
     {NULL, {NULL}, {NULL}}, /* All others */
 };
 
-static int find_rule(const char *name)
+static int find_rule(const Reader *reader, const char *name)
 {
+    g_autofree char *own =
+        g_strconcat(reader->lesson->plays && (!*name || g_str_equal(name, "scene")) ? ALONE : "", name, NULL);
     int rule = 0;
-    while (grammar[rule].name && !g_str_equal(grammar[rule].name, name))
+    while (grammar[rule].name && !g_str_equal(grammar[rule].name, own))
         rule++;
     return rule;
 }
 
-static bool check_place(const GSList *open, bool follows_lesson, const char **attributes, GError **error)
+static bool check_place(const Reader *reader, const GSList *open, bool follows_lesson,
+                        const char **attributes, GError **error)
 {
-    const char *const *siblings = grammar[find_rule(open->next ? open->next->data : "")].children;
-    const char *const *known = grammar[find_rule(open->data)].attributes;
+    const char *const *siblings = grammar[find_rule(reader, open->next ? open->next->data : "")].children;
+    const char *const *known = grammar[find_rule(reader, open->data)].attributes;
     if (!open->next && follows_lesson)
         return dv_refuse(error, _("“%s” cannot stand here. Take it out."), (const char *)open->data);
     if (!check_name(open->data, siblings, error))
@@ -133,19 +147,21 @@ static void on_start(GMarkupParseContext *context, const char *name, const char 
     g_string_truncate(reader->text, 0);
 
     /* A newer format may have attributes that this one lacks. */
-    const bool is_first = !reader->begun && g_str_equal(name, "lesson");
+    const bool is_first = !reader->begun && g_str_equal(name, get_root(reader));
     if (is_first && !begin_lesson(reader, find_attribute(names, values, "format"),
                                   find_attribute(names, values, "suite"), error))
         return;
-    if (!check_place(g_markup_parse_context_get_element_stack(context), !is_first && reader->begun, names,
-                     error))
+    if (!check_place(reader, g_markup_parse_context_get_element_stack(context), !is_first && reader->begun,
+                     names, error))
         return;
 
     const char *condition = g_str_equal(name, "ask") || g_str_equal(name, "reply") ? values[0] : NULL;
     if (condition && !dv_condition_check(condition, reader->vocabulary->facts, error))
         return;
     if (g_str_equal(name, "scene")) {
-        begin_scene(reader, values[0], error);
+        const char *picture = find_attribute(names, values, "picture");
+        reader->lesson->picture = picture ? dv_path_resolve(reader->folder, picture) : NULL;
+        begin_scene(reader, find_attribute(names, values, "point"), error);
     } else if (g_str_equal(name, "ask")) {
         g_free(get_scene(reader)->until);
         get_scene(reader)->until = g_strdup(condition);
@@ -209,6 +225,10 @@ static void on_end(GMarkupParseContext *context, const char *name, gpointer data
 {
     Reader *reader = data;
     g_strchomp(reader->text->str);
+    if (reader->lesson->plays && g_str_equal(name, "scene") && !reader->lesson->title) {
+        dv_set_input_error(error, _("Give “%s” once, with a text."), "title");
+        return;
+    }
     if (g_str_equal(name, "lesson")) {
         if (!reader->lesson->title || reader->lesson->scenes->len == 0)
             dv_set_input_error(error, _("Give the lesson a <title> and at least one <scene>."));
@@ -229,6 +249,11 @@ static void on_end(GMarkupParseContext *context, const char *name, gpointer data
         set_text(reader, name, g_str_equal(name, "say") ? &scene->say : &scene->ask, error);
 }
 
+bool dv_lesson_has_known_name(const char *path)
+{
+    return g_str_has_suffix(path, DV_LESSON_SUFFIX) || g_str_has_suffix(path, DV_SCENE_SUFFIX);
+}
+
 DvLesson *dv_lesson_load(const char *path, const DvVocabulary *vocabulary, GError **error)
 {
     static const GMarkupParser parser = {on_start, on_end, .text = on_text};
@@ -243,8 +268,8 @@ DvLesson *dv_lesson_load(const char *path, const DvVocabulary *vocabulary, GErro
     g_autofree char *name = g_filename_display_basename(path);
     g_autoptr(DvLesson) lesson = g_new(DvLesson, 1);
     *lesson = (DvLesson){
-        g_strndup(name,
-                  strlen(name) - (g_str_has_suffix(name, DV_LESSON_SUFFIX) ? strlen(DV_LESSON_SUFFIX) : 0)),
+        g_strndup(name, dv_lesson_has_known_name(name) ? (gsize)(strrchr(name, '.') - name) : strlen(name)),
+        .plays = g_str_has_suffix(name, DV_SCENE_SUFFIX),
         .scenes = g_ptr_array_new_with_free_func(scene_free)};
     g_autoptr(GString) element = g_string_new(NULL);
     Reader reader = {lesson, vocabulary, folder, .text = element};
@@ -271,17 +296,18 @@ static int compare_paths(gconstpointer a, gconstpointer b)
     return strverscmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-GStrv dv_lessons_list(void)
+GStrv dv_lessons_list(bool scenes)
 {
     g_autofree char *data = dv_install_dup_data_dir();
-    g_autofree char *bundled = g_build_filename(data, "data", "lessons", NULL);
-    g_autofree char *own = g_build_filename(g_get_user_data_dir(), "diverge", "lessons", NULL);
+    g_autofree char *bundled = g_build_filename(data, "data", scenes ? "scenes" : "lessons", NULL);
+    g_autofree char *own =
+        g_build_filename(g_get_user_data_dir(), "diverge", scenes ? "scenes" : "lessons", NULL);
     GPtrArray *all = g_ptr_array_new();
     for (const char *const *path = (const char *const[]){bundled, own, NULL}; *path; path++) {
         g_autoptr(GDir) folder = g_dir_open(*path, 0, NULL);
         GPtrArray *files = g_ptr_array_new();
         for (const char *name = folder ? g_dir_read_name(folder) : NULL; name; name = g_dir_read_name(folder))
-            if (g_str_has_suffix(name, DV_LESSON_SUFFIX) && *name != '.')
+            if (g_str_has_suffix(name, scenes ? DV_SCENE_SUFFIX : DV_LESSON_SUFFIX) && *name != '.')
                 g_ptr_array_add(files, g_build_filename(*path, name, NULL));
         g_ptr_array_sort(files, compare_paths);
         g_ptr_array_extend_and_steal(all, files);

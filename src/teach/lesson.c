@@ -139,3 +139,11 @@ char *dv_scene_reply(const DvScene *scene, const cJSON *facts)
     }
     return NULL;
 }
+
+void dv_vocabulary_clear(DvVocabulary *vocabulary)
+{
+    g_strfreev((GStrv)vocabulary->facts);
+    g_strfreev((GStrv)vocabulary->controls);
+    g_strfreev((GStrv)vocabulary->actions);
+    g_strfreev((GStrv)vocabulary->types);
+}

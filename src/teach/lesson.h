@@ -1,5 +1,6 @@
 /* A lesson of the tour: scenes that each set something up, ask for one action and reply to what happened.
- * docs/teaching.md describes the file. A lesson does not change once read, so threads may share it.
+ * A scene may also have a file of its own, and is then read as a lesson of one scene that plays by itself.
+ * docs/teaching.md describes both files. A lesson does not change once read, so threads may share it.
  *
  * Lessons speak of *facts*: a JSON object of numbers and texts, which the window keeps up to date. Those of
  * the scene before are named "before.NAME". */
@@ -9,6 +10,7 @@
 
 #define DV_LESSON_FORMAT 1
 #define DV_LESSON_SUFFIX ".lesson"
+#define DV_SCENE_SUFFIX ".scene"
 
 typedef struct {
     char *when; /* A condition, or NULL */
@@ -29,6 +31,8 @@ typedef struct {
     char *title;
     char *suite; /* A bundled one's name or a path; or NULL for whichever is open */
     GPtrArray *scenes;
+    bool plays;    /* It is a scene's own file */
+    char *picture; /* Of such a one: a path, or NULL */
 } DvLesson;
 
 /* What the window offers to lessons. Each list ends with NULL. */
@@ -37,12 +41,17 @@ typedef struct {
     const char *const *actions, *const *types; /* Each action's parameter type, or "" */
 } DvVocabulary;
 
+/* For one whose lists are on the heap. */
+void dv_vocabulary_clear(DvVocabulary *vocabulary);
+
 /* Refuses, by its line, whatever the vocabulary lacks. */
 DvLesson *dv_lesson_load(const char *path, const DvVocabulary *vocabulary, GError **error);
 void dv_lesson_free(DvLesson *lesson);
 
-/* The files of the bundled lessons, and then of the user's own, each in name order. */
-GStrv dv_lessons_list(void);
+/* The files of the bundled lessons or scenes, and then of the user's own, each in name order. */
+GStrv dv_lessons_list(bool scenes);
+/* Whether a path has the ending of either. */
+bool dv_lesson_has_known_name(const char *path);
 
 /* A condition is tests with spaces between them, all of which must hold: `found`, `!found`, `step>=3`,
  * `constraint=dirt`, `l2<before.l2`. */

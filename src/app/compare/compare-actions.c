@@ -99,9 +99,8 @@ static void on_report(GSimpleAction *action, GVariant *parameter, gpointer windo
 {
     const DvComparison *result = dv_compare_model_get(get_model(window))->result;
     g_autofree char *path = result ? g_build_filename(result->run->folder, DV_COMPARISON_REPORT, NULL) : NULL;
-    g_autofree char *address = path ? g_filename_to_uri(path, NULL, NULL) : NULL;
-    if (address && !g_app_info_launch_default_for_uri(address, NULL, NULL))
-        dv_shell_notify(window, _("No program here opens it. The report is %s."), path);
+    if (path)
+        dv_shell_launch(window, path);
 }
 
 static void on_copy(GSimpleAction *action, GVariant *parameter, gpointer window)

@@ -91,6 +91,7 @@ GtkWidget *dv_compare_page_new(DvCompareModel *model, DvSetupModel *setup)
     dv_comparison_view_bind(self->result, model);
     dv_widgets_bind_job(DV_VIEW_MODEL(model), self->progress, self->stop, self->start);
     g_object_bind_property(model, "stage", self->stage, "label", G_BINDING_SYNC_CREATE);
+    dv_widget_ignore_wheel(GTK_WIDGET(self->count));
     dv_view_model_watch(DV_VIEW_MODEL(model), G_CALLBACK(on_changed), self);
     return GTK_WIDGET(self);
 }

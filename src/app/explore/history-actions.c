@@ -52,6 +52,7 @@ void dv_history_actions_add(GtkWindow *window)
     dv_shell_watch(window, G_CALLBACK(on_changed));
 
     GtkEventController *keys = gtk_shortcut_controller_new();
+    add_key(keys, "<Control>z", "win.undo-drawing"); /* It comes first while it can be done */
     add_key(keys, "<Control>z", "win.undo");
     add_key(keys, "<Control><Shift>z", "win.redo");
     gtk_widget_add_controller(GTK_WIDGET(window), keys);

@@ -85,9 +85,13 @@ static void show_values(DvInspector *self, const DvInspection *shown)
         g_autofree float *hits = g_new0(float, layer->shape.channels);
         if (dv_tally_under(frame->ascent->hits, rule))
             dv_tally_count_channels(frame->ascent->hits, NULL, shown->neuron.model, layer, hits);
-        dv_label_print(self->status, _("Covers %.0f of %.0f"),
-                       hits[shown->neuron.neuron - layer->first_neuron],
-                       (double)dv_rule_count_in_layer(rule, layer) / layer->shape.channels);
+        const double goals = (double)dv_rule_count_in_layer(rule, layer) / layer->shape.channels;
+        const double met = hits[shown->neuron.neuron - layer->first_neuron];
+        if (goals == 1)
+            gtk_label_set_text(self->status,
+                               met > 0 ? _("This input covers it") : _("This input does not cover it"));
+        else
+            dv_label_print(self->status, _("This input covers %.0f of its %.0f parts"), met, goals);
     } else if (dv_coverage_covers(frame->coverage, rule, neuron))
         dv_label_print(self->status, _("Covered by seed %d"),
                        frame->coverage->sources[rule.scale * shown->suite->n_neurons + neuron]);

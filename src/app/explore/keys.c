@@ -67,6 +67,7 @@ static gboolean on_key_last(GtkEventController *controller, guint key, guint cod
         {GDK_KEY_4, "lens", .target = "draw"},
         {GDK_KEY_5, "lens", .target = "why"},
         {GDK_KEY_6, "lens", .target = "network"},
+        {GDK_KEY_7, "lens", .target = "hand"},
     };
     GtkWindow *window = GTK_WINDOW(gtk_event_controller_get_widget(controller));
     const DvExplore *explore = dv_explore_model_get(dv_shell_get_parts(window)->explore);

@@ -6,9 +6,11 @@
 #include "app/explore/inspector.h"
 #include "app/explore/network/network-view.h"
 #include "app/explore/pictures-card.h"
+#include "app/explore/rival-chooser.h"
 #include "app/explore/why-view.h"
 #include "app/model/lenses/network-lens.h"
 #include "app/model/lenses/why-lens.h"
+#include "app/teach/hand-view.h"
 #include "app/teach/map-view.h"
 #include "app/teach/sketch-pad.h"
 #include "app/teach/slow-view.h"
@@ -29,12 +31,15 @@ enum {
     WIDTH_FOR_HEATMAPS = 520,
     HEIGHT_FOR_ROW = 100,
     HEIGHT_FOR_TWO_ROWS = 250,
+    HEIGHT_FOR_PRESENTED_ROW = 150,
 };
 
 struct _DvStage {
     GtkWidget parent;
     GtkWidget *words, *pictures, *comparison, *verdicts_card, *heatmaps, *confidence_card, *gains_card,
-        *coverage_card, *inspector, *slowly, *map_card, *pad, *toy, *draw;
+        *coverage_card, *inspector, *slowly, *map_card, *pad, *toy, *draw, *hand, *posed_card, *posed,
+        *handles;
+    DvRivalChooser *rival;
     DvMapView *map;
     DvNetworkView *network;
     DvWhyView *why;
@@ -131,8 +136,8 @@ static void lay_out_comparison(DvStage *self, GArray *places, Place *room)
 /* The verdicts stand beside the pictures, or else in the row of the heatmaps, which give way if they must. */
 static void lay_out_overview(DvStage *self, GArray *places, Place room)
 {
-    const bool wants_charts = !self->presenting && room.y + room.height >= HEIGHT_FOR_CHARTS;
-    if (self->roomy && !self->presenting)
+    const bool wants_charts = room.y + room.height >= HEIGHT_FOR_CHARTS;
+    if (self->roomy)
         put(places, cut_column(&room, self->inspector, INSPECTOR_WIDTH));
     Place shared = room;
     shared.height -= wants_charts ? 2 * GAP : GAP;
@@ -177,6 +182,41 @@ static void lay_out_enlarged(DvStage *self, GArray *places, Place room)
     put(places, room);
 }
 
+/* The pictures get all but one row. Where they leave room at their side, that goes to the verdicts, and the
+ * row to the charts. */
+static void lay_out_presented(DvStage *self, GArray *places, Place room)
+{
+    DvPicturesCard *card = DV_PICTURES_CARD(self->pictures);
+    const int most = room.height - GAP - MAX(HEIGHT_FOR_PRESENTED_ROW, room.height * 3 / 10);
+    const GtkRequisition size =
+        self->timeline->setup->suite->features
+            ? (GtkRequisition){self->compares ? room.width : room.width * 3 / 5, most}
+            : dv_pictures_card_get_size(card, dv_pictures_card_find_zoom(card, room.width, most));
+    Place first = cut_row(&room, self->pictures, size.height);
+    const bool verdicts_fit = first.width - size.width - GAP >= 0.28 * first.width;
+    if (verdicts_fit)
+        put(places, cut_column(&first, self->verdicts_card, first.width - size.width - GAP));
+    put(places, first);
+    if (self->seeks_neurons && (verdicts_fit || self->compares))
+        put(places, cut_column(&room, self->gains_card, room.width / (verdicts_fit ? 2 : 3)));
+    if (!verdicts_fit)
+        put(places, cut_column(&room, self->confidence_card, room.width * (self->compares ? 9 : 7) / 20));
+    room.child = verdicts_fit ? self->confidence_card : self->verdicts_card;
+    put(places, room);
+}
+
+static void lay_out_hand(DvStage *self, GArray *places, Place room)
+{
+    room.height -= GAP;
+    const int least = dv_widget_measure_least(self->handles, GTK_ORIENTATION_HORIZONTAL);
+    Place side = cut_column(&room, self->handles, MAX(least, MAX(room.width / 2, room.width - room.height)));
+    const int sliders = dv_widget_measure_least(self->handles, GTK_ORIENTATION_VERTICAL);
+    put(places, cut_row(&side, self->verdicts_card, side.height - GAP - MAX(sliders, side.height * 2 / 5)));
+    put(places, side);
+    room.child = self->posed_card;
+    put(places, room);
+}
+
 static void lay_out_drawing(DvStage *self, GArray *places, Place room)
 {
     const int height = room.height - GAP;
@@ -203,7 +243,9 @@ static void dv_stage_size_allocate(GtkWidget *widget, int width, int height, int
     if (self->enlarged)
         lay_out_enlarged(self, places, room);
     else if (self->lens == &dv_overview_lens_kind)
-        lay_out_overview(self, places, room);
+        (self->presenting ? lay_out_presented : lay_out_overview)(self, places, room);
+    else if (self->lens == &dv_hand_lens_kind)
+        lay_out_hand(self, places, room);
     else if (self->lens == &dv_sketch_lens_kind)
         lay_out_drawing(self, places, room);
     else
@@ -247,7 +289,9 @@ static void on_changed(DvStage *self)
     self->compares = compares;
     self->presenting = self->timeline->playback->presenting;
     g_auto(DvNarration) narration = dv_explore_model_narrate(self->model);
-    dv_label_print(self->headline, "%s", narration.headline);
+    gtk_widget_set_child_visible(GTK_WIDGET(self->rival), !lens->leaves_timeline);
+    dv_widget_set_class(GTK_WIDGET(self), "stale", dv_explore_model_is_stale(self->model));
+    dv_headline_print(self->headline, narration.headline);
     dv_label_print(self->detail, "%s", narration.detail);
 }
 
@@ -282,6 +326,10 @@ void dv_stage_bind(DvStage *self, DvExploreModel *model)
     dv_toy_view_bind(DV_TOY_VIEW(self->toy), add_lens(self, &dv_toy_lens_kind, self->toy));
     add_lens(self, &dv_network_lens_kind, GTK_WIDGET(self->network));
     dv_network_view_bind(self->network, model);
+    dv_hand_view_bind(DV_HAND_VIEW(self->handles), add_lens(self, &dv_hand_lens_kind, self->handles),
+                      self->posed);
+    dv_rival_chooser_bind(self->rival, timeline);
+    gtk_widget_set_visible(self->hand, !self->timeline->setup->suite->features);
     gtk_widget_set_visible(self->draw, !self->timeline->setup->suite->features);
     g_signal_connect_object(self->timeline->queue, "notify::progress", G_CALLBACK(on_changed), self,
                             G_CONNECT_SWAPPED);
@@ -305,10 +353,12 @@ static void dv_stage_class_init(DvStageClass *class)
     DV_BIND_TEMPLATE(DvStage, "stage",
                      (words, headline, detail, pictures, comparison, verdicts_card, verdicts, heatmaps,
                       confidence_card, confidence, gains_card, gains, coverage_card, coverage, inspector,
-                      slowly, map_card, map, pad, toy, draw, why, network),
+                      slowly, map_card, map, pad, toy, draw, why, network, hand, posed_card, posed, handles,
+                      rival),
                      (),
                      (dv_chart_view, dv_comparison_card, dv_heatmap_view, dv_inspector, dv_pictures_card,
-                      dv_map_view, dv_sketch_pad, dv_slow_view, dv_toy_view, dv_why_view, dv_network_view));
+                      dv_map_view, dv_sketch_pad, dv_slow_view, dv_toy_view, dv_why_view, dv_network_view,
+                      dv_hand_view, dv_rival_chooser));
 }
 
 static void dv_stage_init(DvStage *self)

@@ -172,6 +172,9 @@ static void show_verdict(DvFindingView *self, const DvFinding *finding, const Dv
                    finding->tags
                        ? _("Keys: O says that the others are right about this tag, and D that the dissenter "
                            "is. X is “not a fair input”, and Backspace takes a verdict back. Enter replays.")
+                   : !dv_finding_view_takes_digits(run)
+                       ? _("Keys: O says that the others are right, and D that the dissenter is. X is “not a "
+                           "fair input”, and Backspace takes a verdict back. Enter replays.")
                        : _("Keys: 0 to 9 give the right class, O the others' and D the dissenter's. X is "
                            "“not a fair input”, and Backspace takes a verdict back. Enter replays."));
     gtk_drop_down_set_selected(self->verdict,

@@ -129,6 +129,12 @@ static gboolean on_key(DvFindingsPage *self, guint pressed, guint code, GdkModif
         return GDK_EVENT_PROPAGATE;
     const guint key = gdk_keyval_to_lower(pressed);
     const int digit = g_unichar_digit_value(gdk_keyval_to_unicode(key));
+    if (digit >= 0 && !dv_finding_view_takes_digits(dv_review_get_run(review))) {
+        dv_view_model_notify(
+            DV_VIEW_MODEL(self->model),
+            _("The digit keys serve only for ten classes at most. Press O or D, or choose from the list."));
+        return GDK_EVENT_STOP;
+    }
     if (digit >= 0 || key == GDK_KEY_o || key == GDK_KEY_d || key == GDK_KEY_x) {
         if (dv_review_model_set_verdict(self->model, digit >= 0         ? digit
                                                      : key == GDK_KEY_o ? DV_OTHERS_ARE_RIGHT

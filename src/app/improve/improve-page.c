@@ -13,6 +13,7 @@ struct _DvImprovePage {
     GtkGrid *scores, *detections;
     DvChartView *test, *held_out;
     GtkProgressBar *progress;
+    DvImproveModel *model;
     const DvImproving *improving;
     guint fitting;
 };
@@ -115,8 +116,12 @@ static void show_progress(DvImprovePage *self)
 static void on_changed(DvImprovePage *self)
 {
     g_auto(DvNarration) words = dv_narrate_improving(self->improving);
-    dv_label_print(self->headline, "%s", words.headline);
-    dv_label_print(self->detail, "%s", words.detail);
+    dv_headline_print(self->headline, words.headline);
+    const bool is_stale = dv_improve_model_is_stale(self->model);
+    dv_label_print(self->detail, "%s",
+                   is_stale ? _("This result is of earlier choices. Run it again for the present ones.")
+                            : words.detail);
+    dv_widget_set_class(gtk_widget_get_parent(self->retraining), "stale", is_stale);
     show_progress(self);
     show_controls(self);
     fill_table(self->improving, DV_IMPROVE_RETRAIN, self->scores);
@@ -128,6 +133,7 @@ static void on_changed(DvImprovePage *self)
 GtkWidget *dv_improve_page_new(DvImproveModel *model)
 {
     DvImprovePage *self = g_object_new(dv_improve_page_get_type(), NULL);
+    self->model = model;
     self->improving = dv_improve_model_get(model);
     for (DvImprovement task = 0; task < DV_N_IMPROVEMENTS; task++) {
         DvOptionsModel *options = self->improving->options[task];

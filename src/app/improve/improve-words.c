@@ -4,6 +4,32 @@
 
 #include "draw/improve-plots.h"
 
+static double get_score(const DvStandings *standings, DvArm arm)
+{
+    return dv_standings_get(standings, DV_EXAM_HELD_OUT, arm, standings->epochs).mean;
+}
+
+/* It names the best of the rivals too if that does as well as the findings. */
+static char *compare_arms(const DvStandings *standings, const char *name)
+{
+    const double sign = standings->regress ? -1 : 1;
+    const DvArm rival = sign * get_score(standings, DV_ARM_RANDOM) > sign * get_score(standings, DV_ARM_FGSM)
+                            ? DV_ARM_RANDOM
+                            : DV_ARM_FGSM;
+    g_autofree char *without = dv_standings_format(standings, get_score(standings, DV_ARM_NOTHING));
+    g_autofree char *with = dv_standings_format(standings, get_score(standings, DV_ARM_FINDINGS));
+    g_autofree char *other = dv_standings_format(standings, get_score(standings, rival));
+    if (sign * get_score(standings, rival) >= sign * get_score(standings, DV_ARM_FINDINGS))
+        return g_strdup_printf(
+            rival == DV_ARM_FGSM
+                ? _("On held-out findings, %s has %s with FGSM added, %s with findings and %s with nothing")
+                : _("On held-out findings, %s has %s with random inputs added, %s with findings and %s with "
+                    "nothing"),
+            name, other, with, without);
+    return g_strdup_printf(_("On held-out findings, %s has %s with findings added and %s with nothing"), name,
+                           with, without);
+}
+
 static DvNarration narrate_retraining(const DvImproving *improving)
 {
     const DvStandings *standings = improving->standings;
@@ -24,19 +50,13 @@ static DvNarration narrate_retraining(const DvImproving *improving)
                                : _("Run a campaign on the Findings page, or open a run's folder."))};
 
     const char *name = improving->setup->suite->models[standings->model].name;
-    g_autofree char *without = dv_standings_format(
-        standings, dv_standings_get(standings, DV_EXAM_HELD_OUT, DV_ARM_NOTHING, standings->epochs).mean);
-    g_autofree char *with = dv_standings_format(
-        standings, dv_standings_get(standings, DV_EXAM_HELD_OUT, DV_ARM_FINDINGS, standings->epochs).mean);
-    return (DvNarration){
-        improving->retrained
-            ? g_strdup_printf(_("On held-out findings, %s has %s with findings added and %s with nothing"),
-                              name, with, without)
-            : g_strdup_printf(dv_view_model_is_busy(improving->jobs[DV_IMPROVE_RETRAIN])
-                                  ? _("Retraining %s…")
-                                  : _("Stopped: there is no new %s"),
-                              name),
-        dv_standings_describe(standings)};
+    return (DvNarration){improving->retrained
+                             ? compare_arms(standings, name)
+                             : g_strdup_printf(dv_view_model_is_busy(improving->jobs[DV_IMPROVE_RETRAIN])
+                                                   ? _("Retraining %s…")
+                                                   : _("Stopped: there is no new %s"),
+                                               name),
+                         dv_standings_describe(standings)};
 }
 
 static DvNarration narrate_pollution(const DvImproving *improving)

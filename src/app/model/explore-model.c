@@ -1,5 +1,6 @@
 #include "app/model/explore-model.h"
 
+#include "app/model/lenses/hand-lens.h"
 #include "app/model/lenses/map-lens.h"
 #include "app/model/lenses/network-lens.h"
 #include "app/model/lenses/sketch-lens.h"
@@ -14,8 +15,9 @@
 const DvLensKind dv_overview_lens_kind = {.name = "overview"};
 
 const DvLensKind *const dv_lens_kinds[] = {
-    &dv_overview_lens_kind, &dv_slowly_lens_kind, &dv_map_lens_kind,     &dv_sketch_lens_kind,
-    &dv_toy_lens_kind,      &dv_why_lens_kind,    &dv_network_lens_kind, NULL,
+    &dv_overview_lens_kind, &dv_slowly_lens_kind, &dv_map_lens_kind,
+    &dv_sketch_lens_kind,   &dv_toy_lens_kind,    &dv_why_lens_kind,
+    &dv_network_lens_kind,  &dv_hand_lens_kind,   NULL,
 };
 
 struct _DvExploreModel {
@@ -60,7 +62,7 @@ void dv_explore_model_set_lens(DvExploreModel *self, const DvLensKind *kind)
 {
     if (!is_possible(self, kind)) {
         dv_view_model_notify(&self->parent,
-                             _("This suite's seeds are features, so there is nothing to draw on."));
+                             _("This suite's seeds are features, and that lens is for pictures."));
         return;
     }
     if (kind->leaves_timeline)
@@ -85,8 +87,9 @@ void dv_explore_model_enlarge(DvExploreModel *self, bool enlarged)
 
 const DvFrame *dv_explore_model_get_watched(DvExploreModel *self)
 {
-    const DvFrame *drawn = dv_sketch_lens_get(dv_explore_model_get_lens(self, &dv_sketch_lens_kind))->frame;
-    return drawn ? drawn : dv_timeline_get_shown(self->timeline);
+    const DvLensKind *lens = self->explore.lens;
+    const DvFrame *own = lens->get_frame ? lens->get_frame(dv_explore_model_get_lens(self, lens)) : NULL;
+    return own ? own : dv_timeline_get_shown(self->timeline);
 }
 
 DvHeatmap dv_explore_model_get_heatmap(DvExploreModel *self)
@@ -128,11 +131,30 @@ DvNarration dv_explore_model_narrate(DvExploreModel *self)
                                         "or criterion stops this."))};
     const DvNarration own =
         lens->narrate ? lens->narrate(dv_explore_model_get_lens(self, lens)) : (DvNarration){0};
-    return own.headline
-               ? own
-               : dv_narrate(dv_timeline_get_shown(timeline),
-                            timeline->position > 0 ? dv_timeline_get_frame(timeline, timeline->position - 1)
-                                                   : NULL);
+    if (own.headline)
+        return own;
+    DvNarration told =
+        dv_narrate(dv_timeline_get_shown(timeline),
+                   timeline->position > 0 ? dv_timeline_get_frame(timeline, timeline->position - 1) : NULL);
+    if (dv_explore_model_is_stale(self)) {
+        g_free(told.detail);
+        told.detail = g_strdup(_("This result is of earlier settings. Press Play for the present ones."));
+    }
+    return told;
+}
+
+bool dv_explore_model_is_stale(DvExploreModel *self)
+{
+    const DvTimeline *timeline = self->timeline;
+    const DvFrame *frame = dv_timeline_get_shown(timeline);
+    DvSettings now = timeline->setup->params.settings;
+
+    /* Neurons are counted again at once, so their rule leaves nothing behind. */
+    dv_settings_set_coverage_rule(&now, dv_settings_get_coverage_rule(&frame->params.settings));
+    return timeline->position > 0 && dv_ascent_has_ended(frame->ascent) &&
+           !self->explore.lens->leaves_timeline &&
+           !dv_view_model_is_busy(DV_VIEW_MODEL(self->explore.live)) &&
+           !dv_settings_equal(&now, &frame->params.settings);
 }
 
 static void demonstrate_on(gpointer data)
@@ -189,6 +211,7 @@ DvExploreModel *dv_explore_model_new(DvSetupModel *setup, DvPlaybackModel *playb
     }
     dv_view_model_follow(owner, DV_VIEW_MODEL(timeline));
     dv_view_model_follow(owner, DV_VIEW_MODEL(queue));
+    dv_view_model_follow(owner, DV_VIEW_MODEL(self->explore.live));
     return self;
 }
 

@@ -37,9 +37,11 @@ void dv_explore_model_set_heat_mode(DvExploreModel *self, DvHeatMode mode);
 /* To enlarge the pictures is to want Overview. */
 void dv_explore_model_enlarge(DvExploreModel *self, bool enlarged);
 
-/* The frame whose verdicts and neurons to show: the drawing's, or else the one at the position. */
+/* The frame whose verdicts and neurons to show: the lens's own, or else the one at the position. */
 const DvFrame *dv_explore_model_get_watched(DvExploreModel *self);
 /* That frame's neurons, with none chosen or hovered. */
 DvHeatmap dv_explore_model_get_heatmap(DvExploreModel *self);
 /* The headline: what is happening, or why nothing is. */
 DvNarration dv_explore_model_narrate(DvExploreModel *self);
+/* Whether the end of an ascent is shown that the present settings would not give. */
+bool dv_explore_model_is_stale(DvExploreModel *self);

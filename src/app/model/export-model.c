@@ -135,6 +135,8 @@ static void finish(gpointer data, const GError *error)
     } else {
         dv_view_model_notify(model, _("Exported “%s”"), name);
     }
+    if (!error && job->path)
+        dv_view_model_offer_file(model, job->path);
     dv_view_model_set_busy(model, --job->model->pending > 0);
 }
 

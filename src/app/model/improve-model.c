@@ -9,7 +9,8 @@ struct _DvImproveModel {
     DvImproving improving;
     DvMarks *marks; /* On the findings */
     bool findings_are_temporary;
-    bool demonstrates; /* The last search for pollution was the demonstration */
+    bool demonstrates;              /* The last search for pollution was the demonstration */
+    char *asked[DV_N_IMPROVEMENTS]; /* All that each result depends on, in words, as it was at the start */
 };
 
 /* Each kind uses the fields that it needs. */
@@ -28,6 +29,30 @@ typedef struct {
     DvPollution *pollution;
     GArray *suspects;
 } Job;
+
+static char *describe_choices(DvImproveModel *self)
+{
+    const DvImproving *improving = &self->improving;
+    g_autofree char *command = dv_improve_model_dup_command(self);
+    return g_strdup_printf(
+        "%s %d", command,
+        improving->shown == DV_IMPROVE_RETRAIN && improving->findings ? improving->findings->total : 0);
+}
+
+static void note_choices(DvImproveModel *self)
+{
+    g_free(self->asked[self->improving.shown]);
+    self->asked[self->improving.shown] = describe_choices(self);
+}
+
+bool dv_improve_model_is_stale(DvImproveModel *self)
+{
+    const DvImproving *improving = &self->improving;
+    const bool has_result =
+        improving->shown == DV_IMPROVE_RETRAIN ? improving->standings != NULL : improving->pollution != NULL;
+    g_autofree char *now = has_result ? describe_choices(self) : NULL;
+    return now && !g_str_equal(now, self->asked[improving->shown]);
+}
 
 static Job *job_new(DvImproveModel *self)
 {
@@ -142,6 +167,7 @@ void dv_improve_model_retrain(DvImproveModel *self)
     Job *job = job_new(self);
     job->folder = g_strdup(improving->findings->catalog->run->folder);
     job->marks = dv_marks_ref(self->marks);
+    note_choices(self);
     dv_view_model_start(improving->jobs[DV_IMPROVE_RETRAIN], retrain, finish_retraining, job, job_free);
 }
 
@@ -184,6 +210,7 @@ void dv_improve_model_find_pollution(DvImproveModel *self, bool demonstrate)
     dv_improve_model_show(self, DV_IMPROVE_POLLUTION);
     Job *job = job_new(self);
     job->demonstrates = self->demonstrates = demonstrate;
+    note_choices(self);
     dv_view_model_start(self->improving.jobs[DV_IMPROVE_POLLUTION], inquire, finish_inquiry, job, job_free);
 }
 
@@ -207,6 +234,7 @@ static void finish_saving(gpointer data, const GError *error)
                          job->retrained ? _("Saved the model and its suite in “%s”")
                                         : _("Exported the ranking to “%s”"),
                          name);
+    dv_view_model_offer_file(&job->model->parent, job->folder);
     if (job->retrained && improving->retrained && improving->retrained->model == job->retrained->model) {
         g_free(improving->saved);
         improving->saved = g_steal_pointer(&job->folder);
@@ -298,6 +326,7 @@ DvImproveModel *dv_improve_model_new(DvSetupModel *setup)
     DvImproving *improving = &self->improving;
     const DvOptions options[DV_N_IMPROVEMENTS] = {dv_retrain_options_make(), dv_pollution_options_make()};
     improving->setup = dv_setup_model_get(setup);
+    dv_view_model_follow(&self->parent, DV_VIEW_MODEL(setup));
     for (DvImprovement which = 0; which < DV_N_IMPROVEMENTS; which++) {
         improving->options[which] =
             dv_view_model_add_part(&self->parent, dv_options_model_new(setup, options[which]));
@@ -320,6 +349,8 @@ static void clear(DvImproveModel *self)
     forget_retraining(&self->improving);
     forget_pollution(&self->improving);
     dv_source_clear(&self->improving.data);
+    for (DvImprovement which = 0; which < DV_N_IMPROVEMENTS; which++)
+        g_free(self->asked[which]);
 }
 
 DV_DEFINE_VIEW_MODEL(DvImproveModel, dv_improve_model, NULL, NULL, clear)

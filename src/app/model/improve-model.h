@@ -45,6 +45,9 @@ void dv_improve_model_offer(DvImproveModel *self, DvSelection *findings, DvMarks
 void dv_improve_model_retrain(DvImproveModel *self);
 void dv_improve_model_find_pollution(DvImproveModel *self, bool demonstrate);
 
+/* Whether the result that is shown was made from other findings, options or settings than these. */
+bool dv_improve_model_is_stale(DvImproveModel *self);
+
 /* These two go by what is shown. Any number of saves may be under way. */
 void dv_improve_model_save(DvImproveModel *self, const char *folder);
 /* The same work as a command line. Free the result. */

@@ -214,6 +214,8 @@ static void finish_writing(gpointer data, const GError *error)
         dv_view_model_notify(model,
                              ngettext("Exported %d finding to “%s”", "Exported %d findings to “%s”", found),
                              found, name);
+    if (!job->exploration.frames)
+        dv_view_model_offer_file(model, job->path);
     if (job->saved)
         job->saved(job->data, job->path);
 }

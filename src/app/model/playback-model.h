@@ -10,7 +10,8 @@ typedef struct {
     double live_seconds; /* That a live preview may take, or 0 for none */
     double rest_seconds; /* That a demonstration stays on each finding */
     bool presenting;
-    bool demonstrating; /* One seed after another is played, until somebody pauses or steps */
+    bool demonstrating;  /* One seed after another is played, until somebody pauses or steps */
+    const char *pointed; /* The name of the control that a lesson points at, interned; or NULL */
 } DvPlayback;
 
 G_DECLARE_FINAL_TYPE(DvPlaybackModel, dv_playback_model, DV, PLAYBACK_MODEL, DvViewModel)

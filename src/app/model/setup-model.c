@@ -27,6 +27,13 @@ DvChoices dv_choices_to_start_on(const DvSuite *suite)
         has_twin |= suite->models[k].is_twin;
     if (suite && !has_twin && !cJSON_HasObjectItem(suite->settings, "preset"))
         dv_choices_set(&choices, dv_setting_find("preset"), DV_PRESET_CONFIDENT);
+    if (suite && !has_twin && suite->n_classes > DV_FEW_CLASSES && !suite->task.tags &&
+        !cJSON_HasObjectItem(suite->settings, "rival") && !cJSON_HasObjectItem(suite->settings, "strategy")) {
+        dv_choices_set(&choices, dv_setting_find("rival"), DV_TOWARD_UNLIKE);
+        dv_choices_set(&choices, dv_setting_find("only-to-class"), true);
+    }
+    if (suite && suite->first_settings)
+        dv_choices_read_json(&choices, suite->first_settings, NULL);
     return choices;
 }
 

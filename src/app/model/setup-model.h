@@ -19,7 +19,7 @@ typedef struct {
 G_DECLARE_FINAL_TYPE(DvSetupModel, dv_setup_model, DV, SETUP_MODEL, DvViewModel)
 
 /* The window starts on `confident`, unless the suite names a preset or has a twin, which is too like its
- * model for such findings. `suite` may be NULL. */
+ * model for such findings. Among many classes it aims at an unlike one. `suite` may be NULL. */
 DvChoices dv_choices_to_start_on(const DvSuite *suite);
 
 DvSetupModel *dv_setup_model_new(DvDevice device);

@@ -42,6 +42,11 @@ static void on_notice(DvViewModel *self, const char *text)
     g_signal_emit_by_name(self, "notice", text);
 }
 
+void dv_view_model_offer_file(DvViewModel *self, const char *path)
+{
+    g_signal_emit_by_name(self, "written", path);
+}
+
 void dv_view_model_changed(DvViewModel *self)
 {
     g_signal_emit_by_name(self, "changed");
@@ -111,6 +116,7 @@ gpointer dv_view_model_add_part(DvViewModel *self, gpointer part)
 {
     g_ptr_array_add(own(self)->parts, part);
     g_signal_connect_object(part, "notice", G_CALLBACK(on_notice), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(part, "written", G_CALLBACK(dv_view_model_offer_file), self, G_CONNECT_SWAPPED);
     g_signal_connect_object(part, "part-changed", G_CALLBACK(on_part_changed), self, G_CONNECT_SWAPPED);
     return part;
 }
@@ -414,6 +420,7 @@ static void dv_view_model_class_init(DvViewModelClass *class)
     g_signal_new("changed", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
     g_signal_new("part-changed", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, type);
     g_signal_new("notice", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
+    g_signal_new("written", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
 }
 
 static void dv_view_model_init(DvViewModel *self)

@@ -2,8 +2,9 @@
  * needs, and knows nothing of its owner or of any widget. No call on a model waits.
  *
  * Properties: "busy", "progress" (from 0 to 1) and "stage".
- * Signals: "changed"; "notice", with a sentence for a toast; and "part-changed", with the model that changed,
- * which is this one or any that it owns. Notices also rise to the owner.
+ * Signals: "changed"; "notice", with a sentence for a toast; "written", with a path for that toast to open;
+ * and "part-changed", with the model that changed, which is this one or any that it owns. Notices also rise
+ * to the owner.
  *
  * No handler of these signals starts a job. A model that follows another is only marked as stale, and its
  * `update` runs once from the main loop, before the next drawing. */
@@ -42,6 +43,8 @@ struct _DvViewModelClass {
 
 void dv_view_model_changed(DvViewModel *self);
 void dv_view_model_notify(DvViewModel *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* After a notice that a file or folder has been written: has it offer to open that. */
+void dv_view_model_offer_file(DvViewModel *self, const char *path);
 /* Gives the error as a notice, if there is one. Returns whether there is none. */
 bool dv_view_model_check(DvViewModel *self, const GError *error);
 

@@ -1,5 +1,6 @@
 #include "app/teach/facts.h"
 
+#include "app/model/lenses/hand-lens.h"
 #include "app/model/lenses/map-lens.h"
 #include "app/model/lenses/sketch-lens.h"
 #include "app/model/lenses/slowly-lens.h"
@@ -8,22 +9,45 @@
 #include "app/shell.h"
 #include "search/strategy/maxplore-target.h"
 #include "search/task/answers.h"
+#include "search/task/values.h"
 
 static const char *const own_facts[] = {
     "steps",          "ended",       "found",       "seed",       "seed_class", "seed_label", "dissenter",
     "dissenter_says", "pushed",      "held",        "l2",         "changed",    "neurons",    "active",
     "new_neurons",    "maximised",   "lens",        "phase",      "map_share",  "drawn",      "drawing_says",
     "drawing_splits", "toy_lines",   "toy_neurons", "toy_active", "gained",     "sure",       "why_share",
-    "why_layer",      "why_neurons", "why_carried", NULL};
+    "why_layer",      "why_neurons", "why_carried", "blamed",     "off",        "apart",      "goal",
+    "hand_splits",    "hand_apart",  NULL};
 static const char *const own_controls[] = {"play",       "timeline", "seeds",      "now",          "verdicts",
                                            "cells",      "lenses",   "next-phase", "decision-map", "paper",
-                                           "toy-inputs", "why",      NULL};
-static const char *const own_actions[] = {
-    "play",      "pause",         "step",   "step-back",     "restart",
-    "next-seed", "previous-seed", "seed",   "position",      "reset-settings",
-    "maximise",  "lens",          "phase",  "next-phase",    "previous-phase",
-    "toy",       "forget-toy",    "stroke", "clear-drawing", "reset-drawing",
-    "pin",       "unpin",         NULL};
+                                           "toy-inputs", "why",      "rival",      "handles",      NULL};
+static const char *const own_actions[] = {"play",
+                                          "pause",
+                                          "step",
+                                          "step-back",
+                                          "restart",
+                                          "next-seed",
+                                          "previous-seed",
+                                          "seed",
+                                          "position",
+                                          "reset-settings",
+                                          "maximise",
+                                          "lens",
+                                          "phase",
+                                          "next-phase",
+                                          "previous-phase",
+                                          "toy",
+                                          "forget-toy",
+                                          "stroke",
+                                          "clear-drawing",
+                                          "reset-drawing",
+                                          "pin",
+                                          "unpin",
+                                          "handle",
+                                          "reset-handles",
+                                          "amplify",
+                                          "enlarge",
+                                          NULL};
 
 /* The neurons over the threshold that were not so for the seed. */
 static int count_gained(const DvTimeline *timeline)
@@ -35,6 +59,25 @@ static int count_gained(const DvTimeline *timeline)
         gained += dv_neuron_exceeds(suite, dv_timeline_get_shown(timeline)->ascent->neurons, rule, n) &&
                   !dv_neuron_exceeds(suite, dv_timeline_get_frame(timeline, 0)->ascent->neurons, rule, n);
     return gained;
+}
+
+/* How far the values lie apart, with its unit. */
+static void add_spread(cJSON *facts, const char *name, const DvAscent *ascent)
+{
+    if (!ascent->suite->task.regress)
+        return;
+    g_autofree char *spread =
+        dv_task_format(&ascent->suite->task, dv_gap_measure(dv_values_get_gap(ascent), ascent->answers));
+    cJSON_AddStringToObject(facts, name, spread);
+}
+
+static void add_blame(cJSON *facts, const DvAscent *ascent)
+{
+    g_autofree char *off =
+        dv_task_format(&ascent->suite->task, fabs(ascent->answers[ascent->blamed].value - ascent->truth));
+    cJSON_AddStringToObject(facts, "blamed", ascent->suite->models[ascent->blamed].name);
+    if (ascent->suite->task.regress && !isnan(ascent->truth))
+        cJSON_AddStringToObject(facts, "off", off);
 }
 
 static void add_ascent(cJSON *facts, DvExploreModel *explore, const DvTimeline *timeline)
@@ -68,7 +111,12 @@ static void add_ascent(cJSON *facts, DvExploreModel *explore, const DvTimeline *
     cJSON_AddNumberToObject(facts, "held", round(100 * held));
     if (ascent->target != DV_UNSET)
         cJSON_AddStringToObject(facts, "pushed", suite->models[ascent->target].name);
+    if (dv_ascent_get_rival(ascent, &timeline->setup->params.settings) != DV_UNSET)
+        cJSON_AddStringToObject(
+            facts, "goal", suite->classes[dv_ascent_get_rival(ascent, &timeline->setup->params.settings)]);
+    add_spread(facts, "apart", ascent);
     if (ascent->is_finding) {
+        add_blame(facts, ascent);
         const int dissenter = ascent->dissenter;
         cJSON_AddNumberToObject(facts, "sure", floorf(100 * ascent->answers[dissenter].confidence));
         cJSON_AddStringToObject(facts, "dissenter", suite->models[dissenter].name);
@@ -108,6 +156,11 @@ static void add_lenses(cJSON *facts, DvExploreModel *explore, const DvTimeline *
         cJSON_AddStringToObject(facts, "phase", dv_phase_names[slowly->phase]);
     if (map)
         cJSON_AddNumberToObject(facts, "map_share", round(100 * dv_decision_map_measure_splits(map)));
+    if (dv_explore_model_get(explore)->lens == &dv_hand_lens_kind) {
+        cJSON_AddNumberToObject(facts, "hand_splits",
+                                dv_explore_model_get_watched(explore)->ascent->is_finding);
+        add_spread(facts, "hand_apart", dv_explore_model_get_watched(explore)->ascent);
+    }
     if (drawn) {
         const DvAscent *drawing = drawn->ascent;
         cJSON_AddNumberToObject(
@@ -160,12 +213,4 @@ DvVocabulary dv_vocabulary_make(GActionGroup *window)
     }
     return (DvVocabulary){list(own_facts, false), list(own_controls, true), actions,
                           (const char *const *)types};
-}
-
-void dv_vocabulary_clear(DvVocabulary *vocabulary)
-{
-    g_strfreev((GStrv)vocabulary->facts);
-    g_strfreev((GStrv)vocabulary->controls);
-    g_strfreev((GStrv)vocabulary->actions);
-    g_strfreev((GStrv)vocabulary->types);
 }

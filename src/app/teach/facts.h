@@ -9,4 +9,3 @@ cJSON *dv_facts_gather(DvExploreModel *explore);
 
 /* Only actions that write no file and fetch nothing are among them. */
 DvVocabulary dv_vocabulary_make(GActionGroup *window);
-void dv_vocabulary_clear(DvVocabulary *vocabulary);

@@ -94,6 +94,7 @@ static void on_dragged(DvSketchPad *self, double dx, double dy, GtkGestureDrag *
 
 static void on_drag_begin(DvSketchPad *self, double x, double y, GtkGestureDrag *drag)
 {
+    dv_sketch_lens_mark(self->lens);
     point_pen(self, x, y, PEN_UP);
     on_dragged(self, 0, 0, drag);
 }
@@ -119,6 +120,8 @@ static gboolean on_key(DvSketchPad *self, guint key, guint code, GdkModifierType
     if (!self->sketch->input.pixels || !dv_key_get_arrow(key, &dx, &dy))
         return GDK_EVENT_PROPAGATE;
     const DvShape shape = self->sketch->input.shape;
+    if (modifiers & (GDK_SHIFT_MASK | GDK_CONTROL_MASK))
+        dv_sketch_lens_mark(self->lens);
     const double stride = KEY_STRIDE * MAX(shape.width, shape.height);
     move_pen(self, CLAMP(self->x + dx * stride / shape.width, 0, 1),
              CLAMP(self->y + dy * stride / shape.height, 0, 1),

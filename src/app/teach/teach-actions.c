@@ -1,6 +1,7 @@
 /* The window's actions for Explore's lenses, and for presenting. */
 #include "app/actions.h"
 #include "app/documents.h"
+#include "app/model/lenses/hand-lens.h"
 #include "app/model/lenses/sketch-lens.h"
 #include "app/model/lenses/slowly-lens.h"
 #include "app/model/lenses/toy-lens.h"
@@ -63,6 +64,8 @@ static DvSketchLens *take_pen(DvExploreModel *explore)
 static void on_stroke(GSimpleAction *action, GVariant *points, gpointer window)
 {
     const DvSuite *suite = dv_shell_get_setup(window)->suite;
+    if (suite)
+        dv_sketch_lens_mark(take_pen(dv_shell_get_parts(window)->explore));
     for (gsize i = 0; suite && i < g_variant_n_children(points); i++) {
         double from[2];
         double to[2];
@@ -81,6 +84,11 @@ static void reset_drawing(DvExploreModel *explore, bool blank)
     dv_sketch_lens_reset(take_pen(explore), blank);
 }
 
+static void undo_drawing(DvExploreModel *explore)
+{
+    dv_sketch_lens_undo(take_pen(explore));
+}
+
 static void on_drawing_kept(gpointer window, const char *folder)
 {
     dv_explore_model_set_lens(dv_shell_get_parts(window)->explore, &dv_overview_lens_kind);
@@ -91,6 +99,26 @@ static void on_drawing_kept(gpointer window, const char *folder)
 static void on_use_drawing(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
     dv_sketch_lens_keep(take_pen(dv_shell_get_parts(window)->explore), on_drawing_kept, window);
+}
+
+/* To move a handle is to want that lens. */
+static DvHandLens *take_handles(DvExploreModel *explore)
+{
+    dv_explore_model_set_lens(explore, &dv_hand_lens_kind);
+    return dv_explore_model_get_lens(explore, &dv_hand_lens_kind);
+}
+
+static void on_handle(GSimpleAction *action, GVariant *pair, gpointer window)
+{
+    int handle = 0;
+    double value = 0;
+    g_variant_get(pair, "(id)", &handle, &value);
+    dv_hand_lens_set(take_handles(dv_shell_get_parts(window)->explore), handle, value);
+}
+
+static void reset_handles(DvExploreModel *explore)
+{
+    dv_hand_lens_reset(take_handles(explore));
 }
 
 static void on_present(GSimpleAction *action, GVariant *wanted, gpointer window)
@@ -112,6 +140,9 @@ static void on_changed(GtkWindow *window)
     dv_shell_set_state(
         window, "lens",
         g_variant_new_string(dv_explore_model_get(dv_shell_get_parts(window)->explore)->lens->name));
+    g_simple_action_set_enabled(
+        G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(window), "undo-drawing")),
+        dv_sketch_lens_can_undo(get_lens(window, &dv_sketch_lens_kind)));
     dv_shell_set_state(window, "phase", g_variant_new_string(dv_phase_names[phase]));
     dv_shell_set_state(window, "present", g_variant_new_boolean(playback->presenting));
     dv_shell_set_state(window, "demonstrate", g_variant_new_boolean(playback->demonstrating));
@@ -123,6 +154,8 @@ void dv_lens_actions_add(GtkWindow *window)
         {"next-phase", DV_PART(explore), G_CALLBACK(step_phase), .argument = 1},
         {"previous-phase", DV_PART(explore), G_CALLBACK(step_phase), .argument = -1},
         {"forget-toy", DV_PART(explore), .call = G_CALLBACK(forget_toy)},
+        {"reset-handles", DV_PART(explore), .call = G_CALLBACK(reset_handles)},
+        {"undo-drawing", DV_PART(explore), .call = G_CALLBACK(undo_drawing)},
         {"clear-drawing", DV_PART(explore), G_CALLBACK(reset_drawing), .argument = true},
         {"reset-drawing", DV_PART(explore), G_CALLBACK(reset_drawing), .argument = false},
     };
@@ -131,6 +164,7 @@ void dv_lens_actions_add(GtkWindow *window)
         {.name = "phase", .parameter_type = "s", .state = "'forward'", .change_state = on_phase},
         {.name = "toy", .activate = on_toy, .parameter_type = "(dd)"},
         {.name = "stroke", .activate = on_stroke, .parameter_type = "a(dd)"},
+        {.name = "handle", .activate = on_handle, .parameter_type = "(id)"},
         {.name = "use-drawing", .activate = on_use_drawing},
         {.name = "present", .state = "false", .change_state = on_present},
         {.name = "demonstrate", .state = "false", .change_state = on_demonstrate},

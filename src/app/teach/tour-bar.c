@@ -59,7 +59,7 @@ static void list_lessons(DvTourBar *self)
 static char *write_prompt(const DvTour *tour, const DvScene *scene)
 {
     if (tour->status == DV_TOUR_NEEDS_SUITE)
-        return g_strdup(_("This lesson needs its own suite and seeds. Show Me opens them."));
+        return g_strdup(_("This needs a suite and seeds of its own."));
     if (tour->status == DV_TOUR_SETTING_UP)
         return g_strdup(_("Setting the scene…"));
     return tour->status == DV_TOUR_ASKING && scene->ask ? dv_lesson_fill(scene->ask, tour->facts)
@@ -89,8 +89,15 @@ static void on_changed(DvTourBar *self)
     g_autofree char *say = dv_lesson_fill(scene->say, tour->facts);
     g_autofree char *prompt = write_prompt(tour, scene);
     dv_label_print(self->title, "%s", _(lesson->title));
-    dv_label_print(self->count, _("Lesson %d of %u, part %d of %u"), tour->lesson + 1, tour->lessons->len,
-                   tour->scene + 1, lesson->scenes->len);
+    if (lesson->plays)
+        dv_label_print(self->count, _("Scene %d of %u"), tour->lesson + 1, tour->lessons->len);
+    else
+        dv_label_print(self->count, _("Lesson %d of %u, part %d of %u"), tour->lesson + 1, tour->lessons->len,
+                       tour->scene + 1, lesson->scenes->len);
+    dv_widget_set_class(GTK_WIDGET(self), "plays", lesson->plays);
+    gtk_button_set_label(GTK_BUTTON(self->show), tour->status == DV_TOUR_NEEDS_SUITE ? _("Open Them")
+                                                 : lesson->plays                     ? _("Play Again")
+                                                                                     : _("Show Me"));
     dv_label_print(self->say, "%s", say);
     dv_label_print(self->prompt, "%s", prompt);
     gtk_image_set_from_icon_name(self->sign, !*prompt ? NULL

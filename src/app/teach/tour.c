@@ -59,12 +59,16 @@ static void judge(DvTourModel *self)
         cJSON_AddItemReferenceToObject(self->tour.facts, "before", self->before);
     else /* The scene is still being set */
         cJSON_AddItemToObject(self->tour.facts, "before", cJSON_Duplicate(self->tour.facts, true));
-    if (self->tour.status >= DV_TOUR_ASKING && dv_condition_holds(scene->until, self->tour.facts)) {
+    const bool plays = get_lesson(&self->tour)->plays;
+    if (self->tour.status >= DV_TOUR_ASKING && !(plays && self->timer) &&
+        dv_condition_holds(plays ? "ended" : scene->until, self->tour.facts)) {
         self->tour.status = DV_TOUR_DONE;
         g_free(self->tour.reply);
         self->tour.reply = dv_scene_reply(scene, self->tour.facts);
     }
 }
+
+static void queue(DvTourModel *self, const GPtrArray *actions, guint milliseconds);
 
 /* Each action waits for the one before to have had its effect. */
 static gboolean take_action(gpointer data)
@@ -85,9 +89,11 @@ static gboolean take_action(gpointer data)
     if (self->tour.status == DV_TOUR_SETTING_UP) {
         self->tour.status = DV_TOUR_ASKING;
         self->before = dv_facts_gather(dv_shell_get_parts(self->window)->explore);
+        if (get_lesson(&self->tour)->plays)
+            queue(self, dv_tour_get_scene(&self->tour)->shown, SHOW_MILLISECONDS);
     }
     judge(self);
-    dv_view_model_set_busy(&self->parent, false);
+    dv_view_model_set_busy(&self->parent, self->timer != 0);
     return G_SOURCE_REMOVE;
 }
 
@@ -114,6 +120,15 @@ static void forget_scene(DvTourModel *self)
     g_clear_pointer(&self->tour.reply, g_free);
 }
 
+/* So that presentation mode can show a setting that it otherwise hides. */
+static void point(DvTourModel *self)
+{
+    const DvScene *scene = dv_tour_get_scene(&self->tour);
+    const char *name = g_intern_string(scene ? scene->point : NULL);
+    if (name != dv_playback_model_get(dv_shell_get_playback(self->window))->pointed)
+        DV_PLAYBACK_MODEL_SET(dv_shell_get_playback(self->window), pointed, name);
+}
+
 static void set_status(DvTourModel *self, DvTourStatus status)
 {
     forget_actions(self);
@@ -130,7 +145,8 @@ static void give_back(DvTourModel *self)
 }
 
 /* Every scene starts from the suite's own settings and preset, so none depends on what was done in another,
- * or on what the window starts on. */
+ * or on what the window starts on. They are set at once, which stops any profiling that the last one began.
+ */
 static void set_up(DvTourModel *self)
 {
     const DvWorkspaceParts *parts = dv_shell_get_parts(self->window);
@@ -140,14 +156,13 @@ static void set_up(DvTourModel *self)
         self->choices = dv_setup_model_get(parts->setup)->choices;
     }
     set_status(self, DV_TOUR_SETTING_UP);
-    g_queue_push_tail(&self->actions, g_strdup("page::explore"));
-    g_queue_push_tail(&self->actions, g_strdup("lens::overview"));
-    g_queue_push_tail(&self->actions, g_strdup("unpin"));
-    g_queue_push_tail(&self->actions, g_strdup("reset-settings"));
-    DvSettings own;
-    if (dv_settings_resolve(dv_setup_model_get(parts->setup)->suite, NULL, &own, NULL))
-        g_queue_push_tail(&self->actions,
-                          g_strconcat("preset::", dv_setting_find("preset")->choices[own.preset], NULL));
+    dv_shell_turn(self->window, "explore");
+    dv_explore_model_set_lens(parts->explore, &dv_overview_lens_kind);
+    dv_timeline_model_pin(parts->timeline, NULL);
+    for (int k = 0; k < DV_MAX_MODELS; k++)
+        dv_setup_model_pin(parts->setup, k, DV_NO_NEURON);
+    dv_setup_model_set_choices(parts->setup, &(DvChoices){0});
+    g_queue_push_tail(&self->actions, g_strdup("amplify(1)"));
     queue(self, dv_tour_get_scene(&self->tour)->setup, SETUP_MILLISECONDS);
     dv_timeline_model_pause(parts->timeline);
     dv_explore_model_enlarge(parts->explore, false);
@@ -163,6 +178,7 @@ static void update(DvTourModel *self)
     else if (has_suite(self) && (waits || self->borrowed != dv_shell_get_parts(self->window)->setup))
         set_up(self);
     judge(self);
+    point(self);
 }
 
 static void on_changed(DvTourModel *self, DvViewModel *model)
@@ -186,6 +202,7 @@ static void go_to(DvTourModel *self, int lesson, int scene)
 static void end(DvTourModel *self)
 {
     set_status(self, DV_TOUR_OFF);
+    point(self);
     const DvWorkspaceParts *parts = dv_shell_get_parts(self->window);
     if (self->borrowed)
         dv_explore_model_set_lens(parts->explore, &dv_overview_lens_kind);
@@ -201,6 +218,7 @@ typedef struct {
     DvTourModel *model;
     DvVocabulary vocabulary;
     char *wanted; /* A lesson's id or path, or "" */
+    bool of_scenes;
     GPtrArray *lessons;
     int found;
 } Job;
@@ -209,8 +227,9 @@ typedef struct {
 static bool read_lessons(gpointer data, const DvRunContext *context, GError **error)
 {
     Job *job = data;
-    const bool is_path = g_str_has_suffix(job->wanted, DV_LESSON_SUFFIX);
-    g_auto(GStrv) paths = is_path ? g_strdupv((char *[]){job->wanted, NULL}) : dv_lessons_list();
+    const bool is_path = dv_lesson_has_known_name(job->wanted);
+    g_auto(GStrv) paths =
+        is_path ? g_strdupv((char *[]){job->wanted, NULL}) : dv_lessons_list(job->of_scenes);
     for (int i = 0; paths[i]; i++) {
         DvLesson *lesson = dv_lesson_load(paths[i], &job->vocabulary, *error ? NULL : error);
         if (lesson && job->found < 0 && (is_path || !*job->wanted || g_str_equal(lesson->id, job->wanted)))
@@ -218,7 +237,10 @@ static bool read_lessons(gpointer data, const DvRunContext *context, GError **er
         if (lesson)
             g_ptr_array_add(job->lessons, lesson);
     }
-    return !*error && (job->found >= 0 || dv_refuse(error, _("There is no lesson “%s”."), job->wanted));
+    return !*error &&
+           (job->found >= 0 ||
+            dv_refuse(error, job->of_scenes ? _("There is no scene “%s”.") : _("There is no lesson “%s”."),
+                      job->wanted));
 }
 
 static void take_lessons(gpointer data, const GError *error)
@@ -247,9 +269,12 @@ static void on_lesson(GSimpleAction *action, GVariant *wanted, gpointer data)
 {
     DvTourModel *self = data;
     Job *job = g_new(Job, 1);
-    *job = (Job){self, .vocabulary = dv_vocabulary_make(G_ACTION_GROUP(self->window)),
+    *job = (Job){self,
+                 .vocabulary = dv_vocabulary_make(G_ACTION_GROUP(self->window)),
                  .wanted = dv_text_to_bytes(wanted ? g_variant_get_string(wanted, NULL) : ""),
-                 .lessons = g_ptr_array_new_with_free_func((GDestroyNotify)dv_lesson_free), .found = -1};
+                 .of_scenes = g_str_equal(g_action_get_name(G_ACTION(action)), "scene"),
+                 .lessons = g_ptr_array_new_with_free_func((GDestroyNotify)dv_lesson_free),
+                 .found = -1};
     dv_view_model_run(&self->parent, NULL, read_lessons, take_lessons, job, job_free);
 }
 
@@ -293,7 +318,8 @@ static void on_back(GSimpleAction *action, GVariant *parameter, gpointer data)
 static void on_show(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
     DvTourModel *self = data;
-    if (self->tour.status == DV_TOUR_NEEDS_SUITE) {
+    if (self->tour.status == DV_TOUR_NEEDS_SUITE ||
+        (dv_tour_get_scene(&self->tour) && get_lesson(&self->tour)->plays)) {
         go_to(self, self->tour.lesson, self->tour.scene);
     } else if (self->tour.status >= DV_TOUR_ASKING && !self->timer) {
         queue(self, dv_tour_get_scene(&self->tour)->shown, SHOW_MILLISECONDS);
@@ -308,6 +334,7 @@ static void on_end(GSimpleAction *action, GVariant *parameter, gpointer self)
 static const GActionEntry entries[] = {
     {.name = "tour", .activate = on_lesson},
     {.name = "lesson", .activate = on_lesson, .parameter_type = "s"},
+    {.name = "scene", .activate = on_lesson, .parameter_type = "s"},
     {.name = "offer-tour", .activate = on_offer},
     {.name = "tour-go-to", .activate = on_go_to, .parameter_type = "i"},
     {.name = "tour-next", .activate = on_next},

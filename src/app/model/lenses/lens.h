@@ -10,6 +10,8 @@ typedef struct {
     DvViewModel *(*make)(DvTimelineModel *timeline);
     /* The headline, or none to leave it to the timeline. May be NULL. */
     DvNarration (*narrate)(DvViewModel *lens);
+    /* The input whose verdicts and neurons to show, or none to leave that to the timeline. May be NULL. */
+    const DvFrame *(*get_frame)(DvViewModel *lens);
     bool leaves_timeline; /* It pauses the timeline, and Play leaves it */
     bool needs_images;
 } DvLensKind;

@@ -2,11 +2,14 @@
 
 #include "teach/drawings.h"
 
+#define MOST_UNDONE 100
+
 struct _DvSketchLens {
     DvViewModel parent;
     DvTimelineModel *timeline;
     DvSketch sketch;
-    DvFrame *base; /* Step 0 of the seed that it began from */
+    DvFrame *base;  /* Step 0 of the seed that it began from */
+    GQueue earlier; /* The pixels before each stroke, the latest first */
     bool is_stale;
 };
 
@@ -72,8 +75,10 @@ static void update(DvSketchLens *self)
         return;
 
     DvFrame *base = dv_timeline_get_frame(dv_timeline_model_get(self->timeline), 0);
-    if (!self->base || self->base->ascent->seed_index != base->ascent->seed_index)
+    if (!self->base || self->base->ascent->seed_index != base->ascent->seed_index) {
         start_from(self, base);
+        g_queue_clear_full(&self->earlier, g_free);
+    }
     self->is_stale |= base != self->base;
     g_clear_pointer(&self->base, dv_frame_unref);
     self->base = dv_frame_ref(base);
@@ -98,6 +103,28 @@ static bool begin_change(DvSketchLens *self)
     return dv_view_model_is_active(&self->parent) && self->base;
 }
 
+void dv_sketch_lens_mark(DvSketchLens *self)
+{
+    if (!begin_change(self))
+        return;
+    const DvInput input = self->sketch.input;
+    g_queue_push_head(&self->earlier, g_memdup2(input.pixels, sizeof(float) * dv_shape_size(input.shape)));
+    if (self->earlier.length > MOST_UNDONE)
+        g_free(g_queue_pop_tail(&self->earlier));
+}
+
+bool dv_sketch_lens_can_undo(DvSketchLens *self)
+{
+    return dv_view_model_is_active(&self->parent) && self->earlier.length > 0;
+}
+
+void dv_sketch_lens_undo(DvSketchLens *self)
+{
+    g_autofree float *pixels = begin_change(self) ? g_queue_pop_head(&self->earlier) : NULL;
+    if (pixels)
+        memcpy(self->sketch.input.pixels, pixels, sizeof(float) * dv_shape_size(self->sketch.input.shape));
+}
+
 void dv_sketch_lens_stroke(DvSketchLens *self, DvBrush brush, double from_x, double from_y, double to_x,
                            double to_y)
 {
@@ -109,6 +136,7 @@ void dv_sketch_lens_reset(DvSketchLens *self, bool blank)
 {
     if (!begin_change(self))
         return;
+    dv_sketch_lens_mark(self);
     start_from(self, self->base);
     if (blank)
         memset(self->sketch.input.pixels, 0, sizeof(float) * dv_shape_size(self->sketch.input.shape));
@@ -170,8 +198,15 @@ static void clear(DvSketchLens *self)
     g_clear_pointer(&self->sketch.frame, dv_frame_unref);
     g_clear_pointer(&self->base, dv_frame_unref);
     dv_input_clear(&self->sketch.input);
+    g_queue_clear_full(&self->earlier, g_free);
 }
 
-const DvLensKind dv_sketch_lens_kind = {"draw", make, narrate, .leaves_timeline = true, .needs_images = true};
+static const DvFrame *get_frame(DvViewModel *lens)
+{
+    return DV_SKETCH_LENS(lens)->sketch.frame;
+}
+
+const DvLensKind dv_sketch_lens_kind = {
+    "draw", make, narrate, get_frame, .leaves_timeline = true, .needs_images = true};
 
 DV_DEFINE_VIEW_MODEL(DvSketchLens, dv_sketch_lens, update, NULL, clear)

@@ -15,6 +15,10 @@ G_DECLARE_FINAL_TYPE(DvSketchLens, dv_sketch_lens, DV, SKETCH_LENS, DvViewModel)
 extern const DvLensKind dv_sketch_lens_kind;
 
 const DvSketch *dv_sketch_lens_get(DvSketchLens *self);
+/* Before each stroke that is to be undone by itself. */
+void dv_sketch_lens_mark(DvSketchLens *self);
+bool dv_sketch_lens_can_undo(DvSketchLens *self);
+void dv_sketch_lens_undo(DvSketchLens *self);
 /* In the image's own pixels. */
 void dv_sketch_lens_stroke(DvSketchLens *self, DvBrush brush, double from_x, double from_y, double to_x,
                            double to_y);

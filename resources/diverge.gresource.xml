@@ -18,6 +18,7 @@
     <file>ui/rival-chooser.ui</file>
     <file>ui/scene-card.ui</file>
     <file>ui/scenes-page.ui</file>
+    <file>ui/figure-dialog.ui</file>
     <file>ui/heat-bar.ui</file>
     <file>ui/heatmap-view.ui</file>
     <file>ui/improve-page.ui</file>

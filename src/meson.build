@@ -102,7 +102,7 @@ parts = {
       improve-plots map-grid map-plot map-sheet network-grid network-layout network-plot
       map-regions matrix narration narration-phases narration-plans palette picture plate plots portrait predictions search-plots signal sweep-plot tile toy-plot
       comparison model-mark steering value-rows viewing viewport why why-layout why-plot why-words''',
-    'export': 'animation comparison-report dataset explanation export figure html improved output report report-parts',
+    'export': 'animation caption comparison-report dataset explanation export figure html improved output panels report report-parts width',
     'experiment': 'improving lab line-coverage maxplore neurons result similar yields',
   },
   'cli': {

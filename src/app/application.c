@@ -81,6 +81,7 @@ static void on_startup(GtkApplication *application)
         {"win.new-suite", "<Control>n"},
         {"win.open", "<Control>o"},
         {"win.export", "<Control>e"},
+        {"win.export-figure", "<Control><Shift>e"},
         {"app.shortcuts", "<Control>question"},
         {"win.save", "<Control>s"},
         {"win.page::scenes", "<Alt>0"},

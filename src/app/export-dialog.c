@@ -1,13 +1,15 @@
 /* Exporting findings: a dialog that asks which and as what, and the actions behind it. */
 #include "app/actions.h"
 #include "app/chooser.h"
+#include "app/figure-dialog.h"
+#include "app/scopes.h"
 #include "app/widgets.h"
 #include "base/text.h"
 
 typedef struct {
     const char *label, *help;
     DvExportFormat format;
-    bool compares, explains;
+    bool compares, explains, has_own_dialog;
 } Form;
 
 /* The word for a report that explains its first few cases, and how many those are. */
@@ -15,31 +17,20 @@ typedef struct {
 #define EXPLAINED 6
 
 static const Form forms[] = {
-    {N_("A run's folder"), N_("Diverge can open, verify and replay it."), DV_EXPORT_RUN, false, false},
-    {N_("A report"), N_("One HTML file with the settings, totals, graphs and cases."), DV_EXPORT_HTML, false,
-     false},
-    {N_("A report beside another run"), N_("You choose the other run's folder first."), DV_EXPORT_HTML, true,
-     false},
+    {N_("A run's folder"), N_("Diverge can open, verify and replay it."), .format = DV_EXPORT_RUN},
+    {N_("A report"), N_("One HTML file with the settings, totals, graphs and cases."), .format = DV_EXPORT_HTML},
+    {N_("A report beside another run"), N_("You choose the other run's folder first."), DV_EXPORT_HTML, .compares = true},
     {N_("A report that says why"), N_("It also explains six cases, those with a star or a note first."),
-     DV_EXPORT_HTML, false, true},
-    {N_("Labelled files, to train on"), N_("By your verdict, or else the seed's label."), DV_EXPORT_IMAGES,
-     false, false},
-    {N_("NumPy arrays"), N_("The inputs, their seeds and their labels."), DV_EXPORT_NPY, false, false},
-    {N_("A table"), N_("CSV, with a row for each finding."), DV_EXPORT_CSV, false, false},
-    {N_("Figures as PNG"), N_("Seed, finding, difference and verdicts, for each."), DV_EXPORT_PNG, false,
-     false},
-    {N_("Figures as SVG"), N_("Seed, finding, difference and verdicts, for each."), DV_EXPORT_SVG, false,
-     false},
-    {N_("Figures as PDF"), N_("Seed, finding, difference and verdicts, for each."), DV_EXPORT_PDF, false,
-     false},
-    {N_("Animations"), N_("A GIF of each ascent."), DV_EXPORT_GIF, false, false},
+     DV_EXPORT_HTML, .explains = true},
+    {N_("Labelled files, to train on"), N_("By your verdict, or else the seed's label."), .format = DV_EXPORT_IMAGES},
+    {N_("NumPy arrays"), N_("The inputs, their seeds and their labels."), .format = DV_EXPORT_NPY},
+    {N_("A table"), N_("CSV, with a row for each finding."), .format = DV_EXPORT_CSV},
+    {N_("Figures as PNG"), N_("Seed, finding, difference and verdicts, for each."), .format = DV_EXPORT_PNG},
+    {N_("Figures as SVG"), N_("Seed, finding, difference and verdicts, for each."), .format = DV_EXPORT_SVG},
+    {N_("Figures as PDF"), N_("Seed, finding, difference and verdicts, for each."), .format = DV_EXPORT_PDF},
+    {N_("Animations"), N_("A GIF of each ascent."), .format = DV_EXPORT_GIF},
+    {N_("A figure for a paper"), N_("A grid, a film strip or why, with a preview."), .has_own_dialog = true},
 };
-
-static bool is_reviewing(GtkWindow *window)
-{
-    g_autoptr(GVariant) page = g_action_group_get_action_state(G_ACTION_GROUP(window), "page");
-    return g_str_equal(g_variant_get_string(page, NULL), "findings");
-}
 
 static int read_format(const char *word)
 {
@@ -103,52 +94,15 @@ static void on_accepted(const Dialog *dialog)
     g_autofree char *request =
         g_strconcat(dv_scope_names[dialog->scopes[gtk_drop_down_get_selected(dialog->scope)]], " ",
                     form->explains ? EXPLAINING : dv_export_format_names[form->format], NULL);
-    if (form->compares)
+    if (form->has_own_dialog)
+        dv_figure_dialog_show(dialog->window);
+    else if (form->compares)
         dv_chooser_show(dialog->window,
                         (DvChooser){_("Choose the Run to Compare With"), _("_Choose"),
                                     GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, .detail = request},
                         compare_with);
     else
         ask_for_path(dialog->window, request);
-}
-
-static char *name_scope(DvScope scope, int count)
-{
-    return g_strdup_printf(
-        scope == DV_SCOPE_EXPLORED ? ngettext("The %d found in Explore", "The %d found in Explore", count)
-        : scope == DV_SCOPE_ALL    ? ngettext("The run's %d finding", "All the run's %d findings", count)
-        : scope == DV_SCOPE_SHOWN  ? ngettext("The %d that is shown", "The %d that are shown", count)
-                                   : ngettext("The %d that is selected", "The %d that are selected", count),
-        count);
-}
-
-/* The likeliest comes first. Returns whether there is any. */
-static bool list_scopes(Dialog *dialog)
-{
-    DvExportModel *exports = dv_shell_get_parts(dialog->window)->exports;
-    const DvReview *review = dv_review_model_get(dv_shell_get_parts(dialog->window)->review);
-    const bool reviewing = is_reviewing(dialog->window);
-    const guint picked = dv_export_model_count(exports, DV_SCOPE_PICKED);
-    const bool narrowed = dv_review_count(review) < dv_export_model_count(exports, DV_SCOPE_ALL);
-    const struct {
-        DvScope scope;
-        bool offered;
-    } offers[] = {
-        {DV_SCOPE_PICKED, reviewing && picked > 1},         {DV_SCOPE_SHOWN, reviewing && narrowed},
-        {DV_SCOPE_EXPLORED, !reviewing || !review->folder}, {DV_SCOPE_ALL, review->folder != NULL},
-        {DV_SCOPE_PICKED, reviewing && picked == 1},
-    };
-    g_autoptr(GtkStringList) names = gtk_string_list_new(NULL);
-    int count = 0;
-    for (gsize i = 0; i < G_N_ELEMENTS(offers); i++) {
-        const int findings = (int)dv_export_model_count(exports, offers[i].scope);
-        if (offers[i].offered && findings > 0) {
-            dialog->scopes[count++] = offers[i].scope;
-            gtk_string_list_take(names, name_scope(offers[i].scope, findings));
-        }
-    }
-    gtk_drop_down_set_model(dialog->scope, G_LIST_MODEL(names));
-    return count > 0;
 }
 
 static void on_export(GSimpleAction *action, GVariant *parameter, gpointer window)
@@ -160,10 +114,8 @@ static void on_export(GSimpleAction *action, GVariant *parameter, gpointer windo
                        GTK_DROP_DOWN(gtk_builder_get_object(builder, "format")),
                        .help = GTK_LABEL(gtk_builder_get_object(builder, "help"))};
     g_object_set_data_full(shell, "dv-dialog", dialog, g_free);
-    if (!list_scopes(dialog)) {
+    if (!dv_scopes_list(window, dialog->scope, dialog->scopes)) {
         gtk_window_destroy(GTK_WINDOW(shell));
-        dv_shell_notify(
-            window, _("There is nothing to export yet. Play until the models disagree, or run a campaign."));
         return;
     }
     g_autoptr(GtkStringList) names = gtk_string_list_new(NULL);
@@ -193,16 +145,22 @@ static void on_export_to(GSimpleAction *action, GVariant *folder, gpointer windo
     const DvWorkspaceParts *parts = dv_shell_get_parts(window);
     const DvOutcomes *explored = dv_outcomes_model_get(parts->outcomes)->outcomes;
     if (dv_review_model_get(parts->review)->folder &&
-        (is_reviewing(window) || !explored || explored->found == 0))
+        (dv_shell_is_on(window, "findings") || !explored || explored->found == 0))
         carry_out(window, g_variant_get_string(folder, NULL), "all run");
     else
         dv_outcomes_model_export(parts->outcomes, g_variant_get_string(folder, NULL));
+}
+
+static void on_export_figure(GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+    dv_figure_dialog_show(window);
 }
 
 void dv_export_actions_add(GtkWindow *window)
 {
     static const GActionEntry entries[] = {
         {.name = "export", .activate = on_export},
+        {.name = "export-figure", .activate = on_export_figure},
         {.name = "export-as", .activate = on_export_as, .parameter_type = "(sss)"},
         {.name = "export-to", .activate = on_export_to, .parameter_type = "s"},
     };

@@ -112,6 +112,8 @@ static const Figure figures[] = {
     {"trade-off", "tune", N_("Seeds Found Against Distance"), .record = record_trade_off},
     {"finding", "findings", N_("This Finding"), .subject = DV_SUBJECT_FINDING, .moves = true},
     {"finding-why", "findings", N_("Why, for This Finding"), .subject = DV_SUBJECT_WHY},
+    {"finding-strip", "findings", N_("Film Strip of This Finding"), .subject = DV_SUBJECT_STRIP},
+    {"grid", "findings", N_("Grid of Those Shown"), .subject = DV_SUBJECT_GRID},
     {"matrix", "findings", N_("Matrix"), .subject = DV_SUBJECT_MATRIX},
     {"by-model", "findings", N_("Seeds Broken, by Model"), .subject = DV_SUBJECT_BY_MODEL},
     {"by-class", "findings", N_("Seeds Broken, by Class"), .subject = DV_SUBJECT_BY_CLASS},
@@ -153,7 +155,7 @@ static void put(GtkWindow *window, const char *path, const char *name)
         dv_shell_notify(window, _("%s: End the name with .png, .svg or .pdf."), path);
     } else if (!figure->record && !figure->chart) {
         dv_export_model_write(
-            parts->exports, figure->subject < DV_SUBJECT_BY_MODEL ? DV_SCOPE_CURRENT : DV_SCOPE_SHOWN,
+            parts->exports, figure->subject < DV_SUBJECT_GRID ? DV_SCOPE_CURRENT : DV_SCOPE_SHOWN,
             (DvExport){.format = (DvExportFormat)format, .path = path, .subject = figure->subject}, NULL);
     } else if (format == DV_EXPORT_GIF && dv_shell_get_setup(window)->suite) {
         dv_export_model_write_animation(parts->exports,

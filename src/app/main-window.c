@@ -186,7 +186,7 @@ static void show_workspace(DvMainWindow *self, DvWorkspaceList *list)
     /* The start page stays while the first suite opens behind it. Any later one is what somebody wants to
      * see. */
     const bool leaves_start = self->suite && self->suite != suite &&
-                              g_str_equal(adw_view_stack_get_visible_child_name(self->views), "scenes");
+                              dv_shell_is_on(window, "scenes");
     if (self->parts != dv_shell_get_parts(window) || self->suite != suite) {
         self->parts = dv_shell_get_parts(window);
         self->suite = suite;

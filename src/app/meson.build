@@ -12,8 +12,8 @@ resources = import('gnome').compile_resources(
 
 app_files = []
 foreach folder, names : {
-  '.': '''about application best-seeds-view charts chooser documents download-dialog export-dialog figures intake
-    main-window option-row preferences setting-row shell toasts widgets''',
+  '.': '''about application best-seeds-view charts chooser documents download-dialog export-dialog figure-dialog figures intake
+    main-window option-row preferences scopes setting-row shell toasts widgets''',
   'assistant': 'assistant-actions assistant label-chooser model-card rules-table',
   'coverage': 'coverage-actions coverage-page neuron-card',
   'explore': '''changes-view chart-view explore-actions explore-page heat-bar heatmap-view inspector keys

@@ -47,6 +47,12 @@ void dv_shell_turn(GtkWindow *window, const char *page)
     g_action_group_change_action_state(G_ACTION_GROUP(window), "page", g_variant_new_string(page));
 }
 
+bool dv_shell_is_on(GtkWindow *window, const char *page)
+{
+    g_autoptr(GVariant) shown = g_action_group_get_action_state(G_ACTION_GROUP(window), "page");
+    return g_str_equal(g_variant_get_string(shown, NULL), page);
+}
+
 void dv_shell_launch(GtkWindow *window, const char *path)
 {
     g_autoptr(GFile) file = g_file_new_for_path(path);

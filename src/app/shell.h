@@ -19,6 +19,7 @@ void dv_shell_watch(GtkWindow *window, GCallback changed);
 #define dv_shell_notify(window, ...)                                                                         \
     dv_view_model_notify(DV_VIEW_MODEL(dv_shell_get_workspaces(window)), __VA_ARGS__)
 void dv_shell_turn(GtkWindow *window, const char *page);
+bool dv_shell_is_on(GtkWindow *window, const char *page);
 /* Opens a file or a folder in the program that the desktop has for it. */
 void dv_shell_launch(GtkWindow *window, const char *path);
 /* Puts a command line on the clipboard, and says so. */

@@ -24,12 +24,14 @@ static void warn_of_idle_flags(const DvFlags *flags, int kind, int subject, bool
 {
     const char *format = dv_export_format_names[kind];
     const bool is_still = kind >= DV_EXPORT_PNG && kind != DV_EXPORT_GIF;
-    if (!is_still)
-        dv_flags_warn_if_given(flags, "figure", "format", format);
+    for (const char *const *name = DV_NAMES("figure", "width", "no-caption"); !is_still && *name; name++)
+        dv_flags_warn_if_given(flags, *name, "format", format);
+    if (is_still && !dv_subject_has_caption(subject))
+        dv_flags_warn_if_given(flags, "no-caption", "figure", dv_subject_names[subject]);
     if (kind != DV_EXPORT_HTML)
         dv_flags_warn_if_given(flags, "explain", "format", format);
     if (kind == DV_EXPORT_GIF || (kind == DV_EXPORT_HTML && explains) ||
-        (is_still && subject < DV_SUBJECT_BY_MODEL))
+        (is_still && subject < DV_SUBJECT_GRID))
         return;
 
     /* Nothing is replayed. */
@@ -43,7 +45,10 @@ static bool run(DvInvocation *call, GError **error)
     char *path = NULL;
     char *other = NULL;
     char *suite = NULL;
+    char *length = NULL;
     bool replace = false;
+    bool omits_caption = false;
+    DvWidth width = {0};
     int kind = DV_UNSET;
     int subject = DV_SUBJECT_FINDING;
     int explained = 0;
@@ -54,6 +59,8 @@ static bool run(DvInvocation *call, GError **error)
         {"format", N_("What to write, if the name's ending does not say."), .whole = &kind,
          .choices = dv_export_format_names},
         {"figure", N_("What a PNG, SVG or PDF shows."), .whole = &subject, .choices = dv_subject_names},
+        {"width", N_("A figure's width: in pixels, or a length such as 85mm or 3.3in."), N_("WIDTH"), .text = &length},
+        {"no-caption", N_("Leave the caption off a grid, a strip or a figure of why."), .on = &omits_caption},
         {"compare", N_("Another run, to set beside this one in the HTML report."), N_("FOLDER"),
          .path = &other},
         {"explain", N_("Say why, for this many of the HTML report's first cases."), .whole = &explained,
@@ -67,7 +74,7 @@ static bool run(DvInvocation *call, GError **error)
     GCancellable *cancellable = dv_interrupt_catch();
     dv_flags_add_list(call->flags, flags);
     dv_filters_add_flags(&filters, call->flags);
-    if (!dv_invocation_parse(call, NULL, error))
+    if (!dv_invocation_parse(call, NULL, error) || (length && !dv_width_parse(length, &width, error)))
         return false;
     kind = kind == DV_UNSET ? dv_export_guess_format(path) : kind;
     if (kind < 0)
@@ -87,7 +94,7 @@ static bool run(DvInvocation *call, GError **error)
         return false;
     const DvExport export = {selection,   (DvExportFormat)kind, path,  replace,          beside,
                              cancellable, (DvSubject)subject,   suite, call->seeds.path, call->device,
-                             explained};
+                             explained, width, omits_caption};
     if (!dv_export(&export, error))
         return false;
     report(call, &export);

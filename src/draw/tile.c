@@ -98,7 +98,7 @@ void dv_tile_draw(const DvCanvas *canvas, double x, const DvDescription *run, Dv
 void dv_finding_draw_paths(const DvCanvas *canvas, DvBox picture, const DvDescription *run,
                            const DvFinding *finding, const DvInput *seed, const DvInput *input)
 {
-    if (!run->task.steering)
+    if (!run->task.steering || run->features)
         return;
     DvSteering steering = {run->n_models, .truth = finding->truth, .blamed = finding->blamed, .seed = seed,
                            .input = input};

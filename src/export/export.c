@@ -7,15 +7,17 @@
 #include "draw/plots.h"
 #include "explain/finding.h"
 #include "export/animation.h"
+#include "export/caption.h"
 #include "export/dataset.h"
 #include "export/explanation.h"
+#include "export/panels.h"
 #include "export/report.h"
 #include "findings/copy.h"
 #include "findings/replay.h"
 
 const char *const dv_export_format_names[] = {"run", "images", "npy", "csv", "html",
                                               "png", "svg",    "pdf", "gif", NULL};
-const char *const dv_subject_names[] = {"finding",  "heatmap",  "confidence", "why",
+const char *const dv_subject_names[] = {"finding",  "heatmap",  "confidence", "why", "strip", "grid",
                                         "by-model", "by-class", "matrix",     NULL};
 
 int dv_export_guess_format(const char *path)
@@ -83,7 +85,7 @@ static GPtrArray *replay(const Request *request, guint place, GError **error)
     return NULL;
 }
 
-static DvFigure *draw_finding(const Request *request, guint place, GError **error)
+static DvFigure *draw_bare_finding(const Request *request, guint place, GError **error)
 {
     const DvExport *export = request->export;
     if (export->subject == DV_SUBJECT_WHY) {
@@ -97,6 +99,8 @@ static DvFigure *draw_finding(const Request *request, guint place, GError **erro
     const DvSettings *settings = &((const DvFrame *)frames->pdata[last])->params.settings;
     if (export->subject == DV_SUBJECT_FINDING)
         return dv_figure_of_step(frames, last);
+    if (export->subject == DV_SUBJECT_STRIP)
+        return dv_figure_of_strip(frames, export->width.layout);
     if (export->subject == DV_SUBJECT_HEATMAP)
         return dv_figure_of_neurons(frames, last,
                                     (DvHeatmap){.rule = dv_settings_get_coverage_rule(settings)});
@@ -104,9 +108,31 @@ static DvFigure *draw_finding(const Request *request, guint place, GError **erro
     return dv_figure_of_chart(chart);
 }
 
-static DvFigure *draw_run(const DvExport *export)
+static DvFigure *draw_finding(const Request *request, guint place, GError **error)
+{
+    const DvExport *export = request->export;
+    g_autoptr(DvFigure) figure = draw_bare_finding(request, place, error);
+    if (!figure || !dv_subject_has_caption(export->subject) || export->omits_caption)
+        return g_steal_pointer(&figure);
+    g_autofree char *caption = (export->subject == DV_SUBJECT_WHY ? dv_caption_why : dv_caption_strip)(
+        export->selection->catalog->run, dv_selection_get(export->selection, place), error);
+    return caption ? dv_figure_add_caption(g_steal_pointer(&figure), caption) : NULL;
+}
+
+static DvFigure *draw_grid(const DvExport *export, GError **error)
+{
+    g_autoptr(DvFigure) figure = dv_figure_of_grid(export->selection, export->width.layout, error);
+    if (!figure || export->omits_caption)
+        return g_steal_pointer(&figure);
+    g_autofree char *caption = dv_caption_grid(export->selection, error);
+    return caption ? dv_figure_add_caption(g_steal_pointer(&figure), caption) : NULL;
+}
+
+static DvFigure *draw_run(const DvExport *export, GError **error)
 {
     const DvCatalog *catalog = export->selection->catalog;
+    if (export->subject == DV_SUBJECT_GRID)
+        return draw_grid(export, error);
     if (export->subject == DV_SUBJECT_MATRIX) {
         DvBox box;
         DvCanvas canvas = dv_figure_begin(460, 460, &box);
@@ -123,8 +149,8 @@ static DvFigure *draw_run(const DvExport *export)
 
 DvFigure *dv_export_draw(const DvExport *export, GError **error)
 {
-    if (export->subject >= DV_SUBJECT_BY_MODEL)
-        return draw_run(export);
+    if (export->subject >= DV_SUBJECT_GRID)
+        return draw_run(export, error);
     g_auto(Request) request = {.export = export};
     return open_models(&request, export->subject == DV_SUBJECT_WHY, error) ? draw_finding(&request, 0, error)
                                                                            : NULL;
@@ -133,17 +159,15 @@ DvFigure *dv_export_draw(const DvExport *export, GError **error)
 static bool write_figure(const DvExport *export, DvFigure *taken, const char *path, GError **error)
 {
     g_autoptr(DvFigure) figure = taken;
-    g_autoptr(GBytes) bytes = dv_figure_encode(figure, (DvFigureFormat)(export->format - DV_EXPORT_PNG));
-    return dv_export_write_file(path, bytes, export->replace, error);
+    g_autoptr(GBytes) bytes = figure ? dv_figure_encode_at(figure, (DvFigureFormat)(export->format - DV_EXPORT_PNG), export->width) : NULL;
+    return bytes && dv_export_write_file(path, bytes, export->replace, error);
 }
 
 static bool write_finding(const Request *request, guint place, const char *path, GError **error)
 {
     const DvExport *export = request->export;
-    if (export->format != DV_EXPORT_GIF) {
-        DvFigure *figure = draw_finding(request, place, error);
-        return figure && write_figure(export, figure, path, error);
-    }
+    if (export->format != DV_EXPORT_GIF)
+        return write_figure(export, draw_finding(request, place, error), path, error);
     g_autoptr(GPtrArray) frames = replay(request, place, error);
     g_autoptr(GBytes) bytes = frames ? dv_animation_encode(frames, export->cancellable, error) : NULL;
     return bytes && dv_export_write_file(path, bytes, export->replace, error);
@@ -166,8 +190,10 @@ static bool fill_with_figures(const char *folder, const void *data, GError **err
 /* A path with the format's ending is one file; any other is a folder with a file for each finding. */
 static bool write_figures(const DvExport *export, GError **error)
 {
-    if (export->format != DV_EXPORT_GIF && export->subject >= DV_SUBJECT_BY_MODEL)
-        return write_figure(export, draw_run(export), export->path, error);
+    if (export->format != DV_EXPORT_GIF && export->subject == DV_SUBJECT_GRID && export->selection->hits->len > DV_MOST_IN_GRID)
+        dv_warn(_("A grid holds %d findings, so it shows the first of the %u that are selected."), DV_MOST_IN_GRID, export->selection->hits->len);
+    if (export->format != DV_EXPORT_GIF && export->subject >= DV_SUBJECT_GRID)
+        return write_figure(export, draw_run(export, error), export->path, error);
     const bool one_file = dv_export_guess_format(export->path) == (int)export->format;
     if (one_file && export->selection->hits->len != 1)
         return dv_refuse(

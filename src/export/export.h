@@ -24,10 +24,17 @@ typedef enum {
     DV_SUBJECT_HEATMAP,
     DV_SUBJECT_CONFIDENCE,
     DV_SUBJECT_WHY,
-    DV_SUBJECT_BY_MODEL, /* From here on there is one figure for all the findings */
+    DV_SUBJECT_STRIP,
+    DV_SUBJECT_GRID, /* From here on there is one figure for all the findings */
+    DV_SUBJECT_BY_MODEL,
     DV_SUBJECT_BY_CLASS,
     DV_SUBJECT_MATRIX,
 } DvSubject;
+
+static inline bool dv_subject_has_caption(DvSubject subject)
+{
+    return subject >= DV_SUBJECT_WHY && subject <= DV_SUBJECT_GRID;
+}
 
 extern const char *const dv_export_format_names[], *const dv_subject_names[];
 /* The format of a file with this ending, or -1. */
@@ -47,6 +54,9 @@ typedef struct {
     DvDevice device;
 
     int explained; /* For HTML: how many of its first cases to explain. That needs the suite too */
+
+    DvWidth width;
+    bool omits_caption; /* Of the three subjects that have one */
 } DvExport;
 
 /* Leaves the whole of it or nothing. */

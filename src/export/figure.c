@@ -151,8 +151,7 @@ cairo_surface_t *dv_figure_render(DvFigure *figure, double scale)
 {
     cairo_rectangle_t size;
     cairo_recording_surface_get_extents(figure, &size);
-    cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, (int)(size.width * scale),
-                                                        (int)(size.height * scale));
+    cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, (int)lround(size.width * scale), (int)(size.height * scale));
     play(figure, image, scale);
     cairo_surface_flush(image);
     return image;
@@ -164,20 +163,50 @@ static cairo_status_t append(void *bytes, const unsigned char *data, unsigned in
     return CAIRO_STATUS_SUCCESS;
 }
 
+double dv_figure_get_width(DvFigure *figure)
+{
+    cairo_rectangle_t size;
+    cairo_recording_surface_get_extents(figure, &size);
+    return size.width;
+}
+
+DvFigure *dv_figure_add_caption(DvFigure *taken, const char *caption)
+{
+    g_autoptr(DvFigure) figure = taken;
+    cairo_rectangle_t size;
+    cairo_recording_surface_get_extents(figure, &size);
+    DvBox box;
+    DvCanvas canvas = dv_figure_begin((int)size.width, G_MAXINT16, &box);
+    const int height = (int)dv_canvas_paragraph(&canvas, box, (DvTextStyle){0}, caption);
+    dv_figure_free(dv_figure_end(&canvas));
+
+    canvas = dv_figure_begin((int)size.width, (int)size.height + height + DV_FIGURE_MARGIN / 2, &box);
+    cairo_set_source_surface(canvas.cr, figure, 0, 0);
+    cairo_paint(canvas.cr);
+    dv_canvas_paragraph(&canvas, (DvBox){box.x, size.height - DV_FIGURE_MARGIN / 2.0, box.width, G_MAXINT16}, (DvTextStyle){0}, caption);
+    return dv_figure_end(&canvas);
+}
+
 GBytes *dv_figure_encode(DvFigure *figure, DvFigureFormat format)
+{
+    return dv_figure_encode_at(figure, format, (DvWidth){0});
+}
+
+GBytes *dv_figure_encode_at(DvFigure *figure, DvFigureFormat format, DvWidth width)
 {
     GByteArray *bytes = g_byte_array_new();
     cairo_rectangle_t size;
     cairo_recording_surface_get_extents(figure, &size);
     cairo_surface_t *target = NULL;
     if (format == DV_FIGURE_PNG) {
-        target = dv_figure_render(figure, PNG_SCALE);
+        target = dv_figure_render(figure, width.pixels > 0 ? width.pixels / size.width : PNG_SCALE);
         cairo_surface_write_to_png_stream(target, append, bytes);
     } else {
+        const double scale = width.points > 0 ? width.points / size.width : 1;
         target = (format == DV_FIGURE_SVG
                       ? cairo_svg_surface_create_for_stream
-                      : cairo_pdf_surface_create_for_stream)(append, bytes, size.width, size.height);
-        play(figure, target, 1);
+                      : cairo_pdf_surface_create_for_stream)(append, bytes, scale * size.width, scale * size.height);
+        play(figure, target, scale);
     }
     cairo_surface_finish(target);
     cairo_surface_destroy(target);

@@ -4,6 +4,7 @@
 #include "campaign/explorer.h"
 #include "draw/chart.h"
 #include "draw/heatmap.h"
+#include "export/width.h"
 #include "teach/folds.h"
 
 /* In pixels. */
@@ -38,3 +39,8 @@ DvFigure *dv_figure_of_chart(const DvChart *chart);
 /* As an opaque image, `scale` times as large. */
 cairo_surface_t *dv_figure_render(DvFigure *figure, double scale);
 GBytes *dv_figure_encode(DvFigure *figure, DvFigureFormat format);
+GBytes *dv_figure_encode_at(DvFigure *figure, DvFigureFormat format, DvWidth width);
+double dv_figure_get_width(DvFigure *figure);
+
+/* Takes the figure, and gives it with a paragraph underneath. */
+DvFigure *dv_figure_add_caption(DvFigure *taken, const char *caption);

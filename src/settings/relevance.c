@@ -86,3 +86,23 @@ bool dv_setting_is_in_scope(const DvSetting *setting, const DvTask *task, const 
                           [DV_FOR_DEGREES] = !listed};
     return holds[setting->scope];
 }
+
+char *dv_settings_summarise(const DvSettings *settings, const DvTask *task, const DvFeatures *features)
+{
+    static const char *const names[] = {"strategy", "norm",      "preset",
+                                        "baseline", "objective", "lambda1", "lambda2",
+                                        "step",     "margin",    "max-l2",  "max-linf"};
+    GString *text = g_string_new(NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
+        const DvSetting *setting = dv_setting_find(names[i]);
+        const double value = dv_setting_get(setting, settings);
+        const bool goes_without_saying = value == 0 && (i >= 3 && !g_str_has_prefix(names[i], "lambda"));
+        if (goes_without_saying || !dv_setting_matters(setting, settings) ||
+            !dv_setting_is_in_scope(setting, task, features))
+            continue;
+        g_autofree char *shown = dv_setting_describe(setting, value);
+        g_string_append(text, text->len > 0 ? " · " : "");
+        g_string_append_printf(text, setting->choices ? "%.0s%s" : "%s %s", _(setting->label), shown);
+    }
+    return g_string_free(text, FALSE);
+}

@@ -17,3 +17,6 @@ bool dv_setting_is_in_scope(const DvSetting *setting, const DvTask *task, const 
 
 /* Whether the sidebar shows it above the advanced ones. */
 bool dv_setting_is_shown_first(const DvSetting *setting, const DvSettings *settings);
+
+/* The few settings that say most besides the constraint, on one line. Free the result. */
+char *dv_settings_summarise(const DvSettings *settings, const DvTask *task, const DvFeatures *features);

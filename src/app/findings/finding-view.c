@@ -42,35 +42,17 @@ typedef struct {
     char *settings;
 } Job;
 
-/* Those of the sidebar's first rows that say most, as they were at its last step. */
-static char *describe_settings(const DvSettings *settings, const DvDescription *run)
-{
-    static const char *const names[] = {"strategy", "norm",      "preset",  "constraint",
-                                        "baseline", "objective", "lambda1", "lambda2",
-                                        "step",     "margin",    "max-l2",  "max-linf"};
-    GString *text = g_string_new(NULL);
-    for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
-        const DvSetting *setting = dv_setting_find(names[i]);
-        const double value = dv_setting_get(setting, settings);
-        const bool goes_without_saying = value == 0 && (i >= 4 && !g_str_has_prefix(names[i], "lambda"));
-        if (goes_without_saying || !dv_setting_matters(setting, settings) ||
-            !dv_setting_is_in_scope(setting, &run->task, run->features))
-            continue;
-        g_autofree char *shown = dv_setting_describe(setting, value);
-        g_string_append(text, text->len > 0 ? " · " : "");
-        g_string_append_printf(text, setting->choices ? "%.0s%s" : "%s %s", _(setting->label), shown);
-    }
-    return g_string_free(text, FALSE);
-}
-
 static bool work(gpointer data, const DvRunContext *context, GError **error)
 {
     Job *job = data;
     const DvDescription *run = job->catalog->run;
     DvChoices choices;
     g_autoptr(cJSON) record = dv_finding_load_record(job->finding, run, NULL);
-    if (record && dv_description_get_choices(run, record, G_MAXINT, &choices, NULL))
-        job->settings = describe_settings(&choices.values, run);
+    if (record && dv_description_get_choices(run, record, G_MAXINT, &choices, NULL)) {
+        g_autofree char *constraint = dv_setting_describe(dv_setting_find("constraint"), choices.values.constraint);
+        g_autofree char *rest = dv_settings_summarise(&choices.values, &run->task, run->features);
+        job->settings = g_strconcat(constraint, " · ", rest, NULL);
+    }
     return dv_finding_load_pair(job->finding, run, &job->seed, &job->input, error);
 }
 

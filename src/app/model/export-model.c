@@ -1,10 +1,9 @@
 #include "app/model/export-model.h"
 
-#include <gdk/gdk.h>
-
 #include "export/animation.h"
 
 #define CLIPBOARD_SCALE 2
+#define PREVIEW_WIDTH 1300.0
 
 const char *const dv_scope_names[] = {"explored", "all", "shown", "selected", "current", NULL};
 
@@ -16,6 +15,8 @@ struct _DvExportModel {
     const DvReview *review;
     GCancellable *cancellable; /* The jobs' own, since one that was cancelled still has to say so */
     int pending;
+    DvPreview preview;
+    GCancellable *previewing;
 };
 
 DvExportModel *dv_export_model_new(DvSetupModel *setup, DvExplorerQueue *queue, DvOutcomesModel *outcomes,
@@ -48,6 +49,8 @@ typedef struct {
     char *folder, *beside, *suite, *seeds;
     DvSelection *selection; /* NULL for all that the folder holds */
     DvMarks *marks;
+    bool takes_one, previews;
+    guint place; /* Of that one */
 
     guint count;
     GdkTexture *texture;
@@ -60,7 +63,8 @@ static bool put_figure(Job *job, GError **error)
             dv_figure_encode(job->figure, (DvFigureFormat)(job->export.format - DV_EXPORT_PNG));
         return dv_export_write_file(job->path, bytes, true, error);
     }
-    g_autoptr(DvFigure) image = dv_figure_render(job->figure, CLIPBOARD_SCALE);
+    const double width = job->previews ? PREVIEW_WIDTH : job->export.width.pixels;
+    g_autoptr(DvFigure) image = dv_figure_render(job->figure, width > 0 ? width / dv_figure_get_width(job->figure) : CLIPBOARD_SCALE);
     const int height = cairo_image_surface_get_height(image);
     const gsize stride = cairo_image_surface_get_stride(image);
     g_autoptr(GBytes) pixels = g_bytes_new(cairo_image_surface_get_data(image), stride * height);
@@ -82,20 +86,18 @@ static bool put_findings(Job *job, GError **error)
     g_autoptr(DvSelection) selection = job->selection
                                            ? dv_selection_move(job->selection, catalog, job->marks, error)
                                            : dv_query_run(&all, catalog, job->marks);
-    const DvExport export = {selection,
-                             job->export.format,
-                             job->path,
-                             true,
-                             beside,
-                             job->cancellable,
-                             job->export.subject,
-                             job->suite,
-                             job->seeds,
-                             job->export.device,
-                             job->export.explained};
     if (!selection)
         return false;
-    job->count = export.subject < DV_SUBJECT_BY_MODEL ? selection->hits->len : 0;
+    g_autoptr(DvSelection) one = job->takes_one && job->place < selection->hits->len ? dv_selection_pick(selection, &job->place, 1) : NULL;
+    DvExport export = job->export;
+    export.selection = one ? one : selection;
+    export.path = job->path;
+    export.replace = true;
+    export.beside = beside;
+    export.cancellable = job->cancellable;
+    export.suite = job->suite;
+    export.seeds = job->seeds;
+    job->count = export.subject < DV_SUBJECT_GRID ? export.selection->hits->len : 0;
     if (job->path)
         return dv_export(&export, error);
     job->figure = dv_export_draw(&export, error);
@@ -140,6 +142,17 @@ static void finish(gpointer data, const GError *error)
     dv_view_model_set_busy(model, --job->model->pending > 0);
 }
 
+static void finish_preview(gpointer data, const GError *error)
+{
+    Job *job = data;
+    DvExportModel *self = job->model;
+    if (g_cancellable_is_cancelled(job->cancellable))
+        return;
+    dv_export_model_preview(self, NULL);
+    self->preview = (DvPreview){g_steal_pointer(&job->texture), .failure = error ? g_utf8_make_valid(error->message, -1) : NULL};
+    dv_view_model_changed(&self->parent);
+}
+
 static void job_free(gpointer data)
 {
     g_autofree Job *job = data;
@@ -162,14 +175,16 @@ static void push(DvExportModel *self, Job job, const char *path, bool explored)
 {
     job.model = g_object_ref(self);
     job.export.device = self->setup->device;
-    job.cancellable = g_object_ref(self->cancellable);
+    job.cancellable = g_object_ref(job.previews ? dv_cancellable_renew(&self->previewing) : self->cancellable);
     job.path = g_strdup(path);
+    const DvDoneFunc done = job.previews ? finish_preview : finish;
+    GCancellable *dropped = job.previews ? job.cancellable : NULL;
     if (explored)
-        dv_explorer_queue_push(self->queue, NULL, NULL, work_in_turn, finish, DV_COPY(job), job_free);
+        dv_explorer_queue_push(self->queue, dropped, NULL, work_in_turn, done, DV_COPY(job), job_free);
     else
-        dv_view_model_run(&self->parent, NULL, work, finish, DV_COPY(job), job_free);
-    self->pending++;
-    dv_view_model_set_busy(&self->parent, true);
+        dv_view_model_run(&self->parent, dropped, work, done, DV_COPY(job), job_free);
+    self->pending += !job.previews;
+    dv_view_model_set_busy(&self->parent, self->pending > 0);
 }
 
 guint dv_export_model_count(DvExportModel *self, DvScope scope)
@@ -198,8 +213,10 @@ static DvSelection *dup_selection(const DvReview *review, DvScope scope)
                                        : NULL;
 }
 
-void dv_export_model_write(DvExportModel *self, DvScope scope, DvExport export, const char *beside)
+/* Fills in where the findings are. */
+static void push_findings(DvExportModel *self, DvScope scope, Job job, const char *beside)
 {
+    const DvExport export = job.export;
     const DvExplored *own = dv_outcomes_model_get(self->outcomes);
     const DvReview *review = self->review;
     if (dv_export_model_count(self, scope) == 0) {
@@ -214,15 +231,47 @@ void dv_export_model_write(DvExportModel *self, DvScope scope, DvExport export, 
         return;
     }
     const bool fits = explored || dv_setup_fits(self->setup, dv_review_get_run(review));
-    push(self,
-         (Job){.export = export,
-               .folder = g_strdup(explored ? own->folder : review->folder),
-               .beside = g_strdup(beside),
-               .suite = fits ? g_strdup(dv_suite_get_address(self->setup->suite)) : NULL,
-               .seeds = fits ? g_strdup(dv_seeds_get_source(self->setup->seeds)->path) : NULL,
-               .selection = dup_selection(review, scope),
-               .marks = dv_marks_ref(explored ? own->marks : review->marks)},
-         export.path, explored);
+    job.folder = g_strdup(explored ? own->folder : review->folder);
+    job.beside = g_strdup(beside);
+    job.suite = fits ? g_strdup(dv_suite_get_address(self->setup->suite)) : NULL;
+    job.seeds = fits ? g_strdup(dv_seeds_get_source(self->setup->seeds)->path) : NULL;
+    job.selection = dup_selection(review, scope);
+    job.marks = dv_marks_ref(explored ? own->marks : review->marks);
+    push(self, job, export.path, explored);
+}
+
+void dv_export_model_write(DvExportModel *self, DvScope scope, DvExport export, const char *beside)
+{
+    push_findings(self, scope, (Job){.export = export}, beside);
+}
+
+static void push_request(DvExportModel *self, const DvFigureRequest *request, bool previews)
+{
+    push_findings(self, request->scope, (Job){.export = request->export, .takes_one = request->export.subject < DV_SUBJECT_GRID,
+        .previews = previews, .place = request->place}, NULL);
+}
+
+void dv_export_model_write_request(DvExportModel *self, DvFigureRequest request)
+{
+    push_request(self, &request, false);
+}
+
+void dv_export_model_preview(DvExportModel *self, const DvFigureRequest *request)
+{
+    self->preview.is_stale = request != NULL;
+    if (request) {
+        push_request(self, request, true);
+        dv_view_model_changed(&self->parent);
+        return;
+    }
+    dv_cancellable_clear(&self->previewing);
+    g_clear_object(&self->preview.texture);
+    g_clear_pointer(&self->preview.failure, g_free);
+}
+
+const DvPreview *dv_export_model_get_preview(DvExportModel *self)
+{
+    return &self->preview;
 }
 
 void dv_export_model_write_figure(DvExportModel *self, DvFigure *figure, const char *path)
@@ -238,6 +287,7 @@ void dv_export_model_write_animation(DvExportModel *self, GPtrArray *frames, con
 
 static void clear(DvExportModel *self)
 {
+    dv_export_model_preview(self, NULL);
     g_object_unref(self->cancellable);
 }
 

@@ -36,7 +36,7 @@ void dv_classes_judge(DvAscent *ascent)
 
 /* The classes that the models think likely are those that resemble the seed: for a cat the other cats, and
  * for a dog a hundred breeds. So an unlike class is the first after this share of all. */
-#define ALIKE_SHARE 0.2
+#define ALIKE_SHARE (1.0 / 3)
 
 /* Sets the `most` classes that the models together think likeliest for an item, in order. Returns how many.
  */

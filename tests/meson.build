@@ -109,6 +109,8 @@ names = [
   'search/nearest',
   'search/strategies',
   'search/warp',
+  'search/weather',
+  'search/rival',
   'search/own-constraints',
   'campaign/campaign',
   'campaign/sweep',
@@ -214,6 +216,9 @@ if adwaita.found()
   names = [
     'app/random',
     'app/tour',
+    'app/scenes',
+    'app/presenting',
+    'app/figures',
     'app/lenses',
     'app/why',
     'app/compare',
@@ -261,6 +266,9 @@ if adwaita.found()
       depends: [cli, window, runtime_mock],
       timeout: 600,
     )
+    if name == 'app/scenes'
+      test('app/photo-scenes', files('app/with-display'), args: ['--downloads', program, '-m', 'slow'], suite: 'photos', protocol: 'tap', env: test_env, timeout: 600)
+    endif
   endforeach
   program = executable('app_model', 'app/model.c', dependencies: [support, app])
   test('app/model', program, suite: ['app', 'threads'], protocol: 'tap', env: test_env, depends: [cli, glib_order], timeout: 600)

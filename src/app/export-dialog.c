@@ -18,11 +18,14 @@ typedef struct {
 
 static const Form forms[] = {
     {N_("A run's folder"), N_("Diverge can open, verify and replay it."), .format = DV_EXPORT_RUN},
-    {N_("A report"), N_("One HTML file with the settings, totals, graphs and cases."), .format = DV_EXPORT_HTML},
-    {N_("A report beside another run"), N_("You choose the other run's folder first."), DV_EXPORT_HTML, .compares = true},
+    {N_("A report"), N_("One HTML file with the settings, totals, graphs and cases."),
+     .format = DV_EXPORT_HTML},
+    {N_("A report beside another run"), N_("You choose the other run's folder first."), DV_EXPORT_HTML,
+     .compares = true},
     {N_("A report that says why"), N_("It also explains six cases, those with a star or a note first."),
      DV_EXPORT_HTML, .explains = true},
-    {N_("Labelled files, to train on"), N_("By your verdict, or else the seed's label."), .format = DV_EXPORT_IMAGES},
+    {N_("Labelled files, to train on"), N_("By your verdict, or else the seed's label."),
+     .format = DV_EXPORT_IMAGES},
     {N_("NumPy arrays"), N_("The inputs, their seeds and their labels."), .format = DV_EXPORT_NPY},
     {N_("A table"), N_("CSV, with a row for each finding."), .format = DV_EXPORT_CSV},
     {N_("Figures as PNG"), N_("Seed, finding, difference and verdicts, for each."), .format = DV_EXPORT_PNG},

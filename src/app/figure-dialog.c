@@ -42,14 +42,16 @@ static void on_chosen(DvFigureDialog *self)
     request->scope = self->scopes[gtk_drop_down_get_selected(self->scope)];
     gtk_spin_button_set_range(self->place, 1, dv_export_model_count(self->model, request->scope));
     request->place = gtk_spin_button_get_value_as_int(self->place) - 1;
-    request->export = (DvExport){.format = DV_EXPORT_PNG, .subject = subjects[gtk_drop_down_get_selected(self->subject)],
+    request->export = (DvExport){.format = DV_EXPORT_PNG,
+                                 .subject = subjects[gtk_drop_down_get_selected(self->subject)],
                                  .omits_caption = !gtk_switch_get_active(self->caption)};
     gtk_widget_set_visible(self->place_row, request->export.subject != DV_SUBJECT_GRID);
     g_clear_error(&self->error);
     g_autofree char *text = dv_entry_dup_number(self->width);
     const DvWidth *width = &request->export.width;
     const bool fits = dv_width_parse(text, &request->export.width, &self->error);
-    dv_label_print(self->size, fits ? _("%d pixels, or %.0f mm") : "", width->pixels, width->points * 25.4 / 72);
+    dv_label_print(self->size, fits ? _("%d pixels, or %.0f mm") : "", width->pixels,
+                   width->points * 25.4 / 72);
     dv_export_model_preview(self->model, fits ? request : NULL);
     show_preview(self);
 }
@@ -80,9 +82,12 @@ static void save_to(GtkWindow *dialog, const char *path, const char *detail)
 
 static void on_save(DvFigureDialog *self)
 {
-    g_autofree char *name = g_strconcat(dv_subject_names[self->request.export.subject], ".",
-        dv_export_format_names[formats[gtk_drop_down_get_selected(self->format)]], NULL);
-    dv_chooser_show(GTK_WINDOW(self), (DvChooser){_("Save the Figure"), _("_Save"), GTK_FILE_CHOOSER_ACTION_SAVE, .name = name}, save_to);
+    g_autofree char *name =
+        g_strconcat(dv_subject_names[self->request.export.subject], ".",
+                    dv_export_format_names[formats[gtk_drop_down_get_selected(self->format)]], NULL);
+    dv_chooser_show(GTK_WINDOW(self),
+                    (DvChooser){_("Save the Figure"), _("_Save"), GTK_FILE_CHOOSER_ACTION_SAVE, .name = name},
+                    save_to);
 }
 
 void dv_figure_dialog_show(GtkWindow *window)
@@ -109,4 +114,6 @@ static void clear(DvFigureDialog *self)
 }
 
 DV_DEFINE_VIEW(DvFigureDialog, dv_figure_dialog, ADW_TYPE_WINDOW, "figure-dialog", clear,
-               (subject, scope, format, place, width, caption, picture, message, size, place_row, spinner, exits), (on_chosen, on_copy, on_save), ())
+               (subject, scope, format, place, width, caption, picture, message, size, place_row, spinner,
+                exits),
+               (on_chosen, on_copy, on_save), ())

@@ -185,8 +185,7 @@ static void show_workspace(DvMainWindow *self, DvWorkspaceList *list)
     const DvSuite *suite = dv_shell_get_setup(window)->suite;
     /* The start page stays while the first suite opens behind it. Any later one is what somebody wants to
      * see. */
-    const bool leaves_start = self->suite && self->suite != suite &&
-                              dv_shell_is_on(window, "scenes");
+    const bool leaves_start = self->suite && self->suite != suite && dv_shell_is_on(window, "scenes");
     if (self->parts != dv_shell_get_parts(window) || self->suite != suite) {
         self->parts = dv_shell_get_parts(window);
         self->suite = suite;

@@ -36,6 +36,7 @@ bool dv_scopes_list(GtkWindow *window, GtkDropDown *drop_down, DvScope scopes[DV
     }
     gtk_drop_down_set_model(drop_down, G_LIST_MODEL(names));
     if (count == 0)
-        dv_shell_notify(window, _("There is nothing to export yet. Play until the models disagree, or run a campaign."));
+        dv_shell_notify(
+            window, _("There is nothing to export yet. Play until the models disagree, or run a campaign."));
     return count > 0;
 }

@@ -59,7 +59,8 @@ static bool run(DvInvocation *call, GError **error)
         {"format", N_("What to write, if the name's ending does not say."), .whole = &kind,
          .choices = dv_export_format_names},
         {"figure", N_("What a PNG, SVG or PDF shows."), .whole = &subject, .choices = dv_subject_names},
-        {"width", N_("A figure's width: in pixels, or a length such as 85mm or 3.3in."), N_("WIDTH"), .text = &length},
+        {"width", N_("A figure's width: in pixels, or a length such as 85mm or 3.3in."), N_("WIDTH"),
+         .text = &length},
         {"no-caption", N_("Leave the caption off a grid, a strip or a figure of why."), .on = &omits_caption},
         {"compare", N_("Another run, to set beside this one in the HTML report."), N_("FOLDER"),
          .path = &other},
@@ -92,9 +93,9 @@ static bool run(DvInvocation *call, GError **error)
         catalog && (beside || !other) ? dv_filters_apply(&filters, catalog, sort, error) : NULL;
     if (!selection)
         return false;
-    const DvExport export = {selection,   (DvExportFormat)kind, path,  replace,          beside,
-                             cancellable, (DvSubject)subject,   suite, call->seeds.path, call->device,
-                             explained, width, omits_caption};
+    const DvExport export = {
+        selection, (DvExportFormat)kind, path,         replace,   beside, cancellable,  (DvSubject)subject,
+        suite,     call->seeds.path,     call->device, explained, width,  omits_caption};
     if (!dv_export(&export, error))
         return false;
     report(call, &export);

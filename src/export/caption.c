@@ -12,14 +12,17 @@ static char *describe_settings(const DvDescription *run, const DvFinding *findin
     g_autoptr(cJSON) record = dv_finding_load_record(finding, run, error);
     if (!record || !dv_description_get_choices(run, record, G_MAXINT, &choices, error))
         return NULL;
-    g_autofree char *constraint = dv_setting_describe(dv_setting_find("constraint"), choices.values.constraint);
+    g_autofree char *constraint =
+        dv_setting_describe(dv_setting_find("constraint"), choices.values.constraint);
     g_autofree char *rest = dv_settings_summarise(&choices.values, &run->task, run->features);
     return g_strdup_printf(_("Constraint: %s. Settings: %s."), constraint, rest);
 }
 
 static const char *explain_paths(const DvDescription *run)
 {
-    return run->task.steering && !run->features ? _(" Lines are the models' paths, and the true one is dashed. Angles to the left are positive.") : "";
+    return run->task.steering && !run->features ? _(" Lines are the models' paths, and the true one is "
+                                                    "dashed. Angles to the left are positive.")
+                                                : "";
 }
 
 /* Findings from Explore may each have other settings. Then each run of like ones is named. */
@@ -34,8 +37,12 @@ char *dv_caption_grid(const DvSelection *selection, GError **error)
             return NULL;
     }
     GString *text = g_string_new(NULL);
-    g_string_printf(text, run->features ? _("Findings in the suite “%s”, with the features that changed most, and the answer of the model that differs.")
-        : _("Seeds (above) and their findings (below) in the suite “%s”, with the answer of the model that differs."), dv_suite_translate(run->suite_name));
+    g_string_printf(text,
+                    run->features ? _("Findings in the suite “%s”, with the features that changed most, and "
+                                      "the answer of the model that differs.")
+                                  : _("Seeds (above) and their findings (below) in the suite “%s”, with the "
+                                      "answer of the model that differs."),
+                    dv_suite_translate(run->suite_name));
     g_string_append(text, explain_paths(run));
     if ((guint)count < selection->hits->len)
         g_string_append_printf(text, _(" These are the first %d of %u."), count, selection->hits->len);
@@ -55,13 +62,18 @@ char *dv_caption_strip(const DvDescription *run, const DvFinding *finding, GErro
 {
     g_autofree char *settings = describe_settings(run, finding, error);
     g_autofree char *result = dv_finding_narrate(run, finding);
-    return settings ? g_strdup_printf(_("The search from seed %d of the suite “%s”. At its end, %s, at an L2 distance of %.2f.%s %s"), finding->seed,
-        dv_suite_translate(run->suite_name), result, finding->distances.l2, explain_paths(run), settings) : NULL;
+    return settings ? g_strdup_printf(_("The search from seed %d of the suite “%s”. At its end, %s, at an L2 "
+                                        "distance of %.2f.%s %s"),
+                                      finding->seed, dv_suite_translate(run->suite_name), result,
+                                      finding->distances.l2, explain_paths(run), settings)
+                    : NULL;
 }
 
 char *dv_caption_why(const DvDescription *run, const DvFinding *finding, GError **error)
 {
     g_autofree char *settings = describe_settings(run, finding, error);
-    return settings ? g_strdup_printf(_("Why the models differ on a finding from seed %d of the suite “%s”, by Grad-CAM, integrated gradients and conductance. %s"),
-        finding->seed, dv_suite_translate(run->suite_name), settings) : NULL;
+    return settings ? g_strdup_printf(_("Why the models differ on a finding from seed %d of the suite “%s”, "
+                                        "by Grad-CAM, integrated gradients and conductance. %s"),
+                                      finding->seed, dv_suite_translate(run->suite_name), settings)
+                    : NULL;
 }

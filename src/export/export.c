@@ -17,8 +17,8 @@
 
 const char *const dv_export_format_names[] = {"run", "images", "npy", "csv", "html",
                                               "png", "svg",    "pdf", "gif", NULL};
-const char *const dv_subject_names[] = {"finding",  "heatmap",  "confidence", "why", "strip", "grid",
-                                        "by-model", "by-class", "matrix",     NULL};
+const char *const dv_subject_names[] = {"finding", "heatmap",  "confidence", "why",    "strip",
+                                        "grid",    "by-model", "by-class",   "matrix", NULL};
 
 int dv_export_guess_format(const char *path)
 {
@@ -159,7 +159,9 @@ DvFigure *dv_export_draw(const DvExport *export, GError **error)
 static bool write_figure(const DvExport *export, DvFigure *taken, const char *path, GError **error)
 {
     g_autoptr(DvFigure) figure = taken;
-    g_autoptr(GBytes) bytes = figure ? dv_figure_encode_at(figure, (DvFigureFormat)(export->format - DV_EXPORT_PNG), export->width) : NULL;
+    g_autoptr(GBytes) bytes =
+        figure ? dv_figure_encode_at(figure, (DvFigureFormat)(export->format - DV_EXPORT_PNG), export->width)
+               : NULL;
     return bytes && dv_export_write_file(path, bytes, export->replace, error);
 }
 
@@ -190,8 +192,10 @@ static bool fill_with_figures(const char *folder, const void *data, GError **err
 /* A path with the format's ending is one file; any other is a folder with a file for each finding. */
 static bool write_figures(const DvExport *export, GError **error)
 {
-    if (export->format != DV_EXPORT_GIF && export->subject == DV_SUBJECT_GRID && export->selection->hits->len > DV_MOST_IN_GRID)
-        dv_warn(_("A grid holds %d findings, so it shows the first of the %u that are selected."), DV_MOST_IN_GRID, export->selection->hits->len);
+    if (export->format != DV_EXPORT_GIF && export->subject == DV_SUBJECT_GRID &&
+        export->selection->hits->len > DV_MOST_IN_GRID)
+        dv_warn(_("A grid holds %d findings, so it shows the first of the %u that are selected."),
+                DV_MOST_IN_GRID, export->selection->hits->len);
     if (export->format != DV_EXPORT_GIF && export->subject >= DV_SUBJECT_GRID)
         return write_figure(export, draw_run(export, error), export->path, error);
     const bool one_file = dv_export_guess_format(export->path) == (int)export->format;

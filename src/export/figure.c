@@ -151,7 +151,8 @@ cairo_surface_t *dv_figure_render(DvFigure *figure, double scale)
 {
     cairo_rectangle_t size;
     cairo_recording_surface_get_extents(figure, &size);
-    cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, (int)lround(size.width * scale), (int)(size.height * scale));
+    cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, (int)lround(size.width * scale),
+                                                        (int)(size.height * scale));
     play(figure, image, scale);
     cairo_surface_flush(image);
     return image;
@@ -183,7 +184,8 @@ DvFigure *dv_figure_add_caption(DvFigure *taken, const char *caption)
     canvas = dv_figure_begin((int)size.width, (int)size.height + height + DV_FIGURE_MARGIN / 2, &box);
     cairo_set_source_surface(canvas.cr, figure, 0, 0);
     cairo_paint(canvas.cr);
-    dv_canvas_paragraph(&canvas, (DvBox){box.x, size.height - DV_FIGURE_MARGIN / 2.0, box.width, G_MAXINT16}, (DvTextStyle){0}, caption);
+    dv_canvas_paragraph(&canvas, (DvBox){box.x, size.height - DV_FIGURE_MARGIN / 2.0, box.width, G_MAXINT16},
+                        (DvTextStyle){0}, caption);
     return dv_figure_end(&canvas);
 }
 
@@ -203,9 +205,9 @@ GBytes *dv_figure_encode_at(DvFigure *figure, DvFigureFormat format, DvWidth wid
         cairo_surface_write_to_png_stream(target, append, bytes);
     } else {
         const double scale = width.points > 0 ? width.points / size.width : 1;
-        target = (format == DV_FIGURE_SVG
-                      ? cairo_svg_surface_create_for_stream
-                      : cairo_pdf_surface_create_for_stream)(append, bytes, scale * size.width, scale * size.height);
+        target = (format == DV_FIGURE_SVG ? cairo_svg_surface_create_for_stream
+                                          : cairo_pdf_surface_create_for_stream)(
+            append, bytes, scale * size.width, scale * size.height);
         play(figure, target, scale);
     }
     cairo_surface_finish(target);

@@ -1,4 +1,5 @@
-/* Figures for a paper, which are rows of like panels. `width` is that of the layout, or 0 for the usual one. */
+/* Figures for a paper, which are rows of like panels. `width` is that of the layout, or 0 for the usual one.
+ */
 #pragma once
 
 #include "export/figure.h"

@@ -23,9 +23,13 @@ bool dv_width_parse(const char *text, DvWidth *width, GError **error)
     const bool is_length = unit >= 0 && per_inch[unit] > 0;
     const double pixels = round(is_length ? amount / per_inch[unit] * PRINTED_DPI : amount);
     if (unit < 0 || !(pixels >= LEAST_PIXELS && pixels <= MOST_PIXELS))
-        return dv_refuse(error, _("The width cannot be “%s”. Give %d to %d pixels, or a length of 17 to 508 mm such as 85mm or 3.3in."),
+        return dv_refuse(error,
+                         _("The width cannot be “%s”. Give %d to %d pixels, or a length of 17 to 508 mm such "
+                           "as 85mm or 3.3in."),
                          text, LEAST_PIXELS, MOST_PIXELS);
     const double points = is_length ? 72 * amount / per_inch[unit] : 0.75 * pixels;
-    *width = (DvWidth){(int)pixels, points, (int)MAX(is_length ? LAYOUT_PER_POINT * points : LAYOUT_PER_PIXEL * pixels, LEAST_LAYOUT)};
+    *width =
+        (DvWidth){(int)pixels, points,
+                  (int)MAX(is_length ? LAYOUT_PER_POINT * points : LAYOUT_PER_PIXEL * pixels, LEAST_LAYOUT)};
     return true;
 }

@@ -89,9 +89,8 @@ bool dv_setting_is_in_scope(const DvSetting *setting, const DvTask *task, const 
 
 char *dv_settings_summarise(const DvSettings *settings, const DvTask *task, const DvFeatures *features)
 {
-    static const char *const names[] = {"strategy", "norm",      "preset",
-                                        "baseline", "objective", "lambda1", "lambda2",
-                                        "step",     "margin",    "max-l2",  "max-linf"};
+    static const char *const names[] = {"strategy", "norm", "preset", "baseline", "objective", "lambda1",
+                                        "lambda2",  "step", "margin", "max-l2",   "max-linf"};
     GString *text = g_string_new(NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
         const DvSetting *setting = dv_setting_find(names[i]);

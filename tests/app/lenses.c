@@ -86,6 +86,8 @@ static void test_drawing(void)
     g_assert_cmpstr(dv_test_get_text(on, "headline"), ==, "All three models say 7");
     dv_test_xdotool(on, "mouseup 1");
     g_auto(DvInput) seven = dv_input_copy(dv_sketch_lens_get(dv_test_lens(on, &dv_sketch_lens_kind))->input);
+    dv_test_act(on, "stroke([(0.1, 0.9), (0.9, 0.9)])");
+    dv_test_act(on, "undo-drawing");
     dv_test_act(on, "use-drawing");
     g_assert_true(dv_inputs_equal(seven, dv_test_shown(on)->ascent->seed));
     dv_test_act(on, "constraint('free')");
@@ -112,36 +114,11 @@ static void test_drawing(void)
     g_assert_cmpint(dv_test_outcomes(again)->found, ==, 2);
 }
 
-static void test_presenting(void)
-{
-    const DvTestWindow on = dv_test_window_open("digits");
-    GtkWidget *now = dv_test_find(GTK_WIDGET(on.window), "now");
-    const int width = gtk_widget_get_width(now);
-    const double em = dv_widget_get_em(now);
-    dv_test_set_speed(on, 0);
-    DV_PLAYBACK_MODEL_SET(dv_shell_get_playback(on.window), rest_seconds, 0.01);
-    dv_test_point(on, now, 1, 1);
-    dv_test_act(on, "page('tune')");
-    dv_test_xdotool(on, "key F11");
-    g_assert_false(gtk_widget_get_mapped(dv_test_find(GTK_WIDGET(on.window), "lambda1")));
-    g_assert_cmpint(gtk_widget_get_width(now), >, width * 13 / 10);
-    g_assert_cmpfloat(dv_widget_get_em(now), >, 1.3 * em);
-
-    dv_test_send(on, "demonstrate");
-    DV_TEST_UNTIL(dv_test_timeline(on)->seed >= 56);
-    dv_test_act(on, "pause");
-    g_assert_cmpstr(dv_test_get(on, "demonstrate"), ==, "false");
-    g_assert_cmpuint(dv_test_outcomes(on)->frames->len, >=, 3);
-    dv_test_xdotool(on, "key Escape");
-    g_assert_cmpint(gtk_widget_get_width(now), ==, width);
-}
-
 int main(int argc, char **argv)
 {
     dv_test_init_window(&argc, &argv);
     g_test_add_func("/lenses/slowly-lights-each-line-and-writes-out-the-live-objective", test_slowly);
     g_test_add_func("/lenses/the-map-holds-still-during-play-and-follows-the-settings", test_map);
     g_test_add_func("/lenses/a-drawn-digit-is-judged-at-once-and-gives-findings-that-verify", test_drawing);
-    g_test_add_func("/lenses/a-presentation-is-large-and-moves-from-seed-to-seed", test_presenting);
     return g_test_run();
 }

@@ -1,7 +1,10 @@
 /* Renders the manual's pictures from the real window. */
 #include "app/findings/gallery.h"
 #include "app/harness.h"
+#include "app/model/lenses/hand-lens.h"
+#include "draw/plate.h"
 #include "support/copies.h"
+#include "teach/lesson.h"
 
 static DvTestWindow open_sized(int width, int height, AdwColorScheme style)
 {
@@ -86,8 +89,6 @@ static void render_teaching(void)
     dv_test_act(on, "position(4)");
     dv_test_act(on, "phase('constraint')");
     save(on, "slowly");
-    dv_test_act(on,
-                dv_test_format("save-figure-to(('step', '%s'))", dv_test_source("docs/pictures/ascent.gif")));
 }
 
 static void render_nearest(void)
@@ -151,20 +152,115 @@ static void render_compare(void)
     save(on, "compare");
 }
 
-static void render_domain(gconstpointer name)
+static void render_pdf(void)
 {
     const DvTestWindow on = open_sized(1366, 768, ADW_COLOR_SCHEME_FORCE_LIGHT);
-    dv_test_act(on, dv_test_format("open-path('%s')", (const char *)name));
+    dv_test_act(on, "open-path('pdf')");
     explore(on, (const int[]){1, 2, 3, 4, -1});
-    save(on, name);
+    save(on, "pdf");
+}
+
+static void render_driving(void)
+{
+    const DvTestWindow on = open_sized(1366, 768, ADW_COLOR_SCHEME_FORCE_LIGHT);
+    for (const char *const *action = DV_NAMES("open-path('driving')", "step-size(4.0)", "play"); *action;
+         action++)
+        dv_test_act(on, *action);
+    save(on, "driving");
+    dv_test_act(on,
+                dv_test_format("save-figure-to(('step', '%s'))", dv_test_source("docs/pictures/ascent.gif")));
+    for (const char *const *action =
+             DV_NAMES("constraint('fog')", "seed(4)", "play", "constraint('rain')", "seed(12)", "play",
+                      "constraint('shadow')", "seed(4)", "play", "export-figure");
+         *action; action++)
+        dv_test_act(on, *action);
+    g_autoptr(GtkWindow) dialog = g_list_model_get_item(gtk_window_get_toplevels(), 1);
+    save((DvTestWindow){dialog, on.list}, "figure");
+}
+
+static void render_weather(void)
+{
+    const DvTestWindow on = open_sized(1366, 768, ADW_COLOR_SCHEME_FORCE_LIGHT);
+    const char *const *kinds = DV_NAMES("fog", "shadow", "glare", "rain");
+    DvBox box;
+    DvCanvas canvas = dv_figure_begin(812, 200, &box);
+    for (const char *const *action = DV_NAMES("open-path('driving')", "seed(4)", "lens('hand')"); *action;
+         action++)
+        dv_test_act(on, *action);
+    for (int i = 0; kinds[i]; i++) {
+        dv_test_act(on, dv_test_format("constraint('%s')", kinds[i]));
+        dv_test_act(on, "handle((0, 80.0))");
+        const GPtrArray *frames = dv_hand_lens_get(dv_test_lens(on, &dv_hand_lens_kind))->frames;
+        const DvPlate plate = {DV_PICTURE_NOW, frames, 1, DV_PLAIN_VIEWING, {204 * i, 0, 200, 200}};
+        dv_plate_draw_picture(&plate, &canvas);
+    }
+    g_autoptr(DvFigure) figure = dv_figure_end(&canvas);
+    cairo_surface_t *image = dv_figure_render(figure, 1);
+    g_assert_cmpint(cairo_surface_write_to_png(image, dv_test_source("docs/pictures/weather.png")), ==, 0);
+    cairo_surface_destroy(image);
+}
+
+/* The seed, or else the pinned ascent, beside the scene's end. */
+static void draw_scene(const DvTimeline *timeline, const DvCanvas *canvas, double side)
+{
+    if (timeline->setup->suite->features) {
+        cairo_scale(canvas->cr, 0.75, 0.75);
+        dv_plate_draw_features(canvas, dv_box_inset((DvBox){0, 0, 2 * side / 0.75, 2 * side}, 16),
+                               dv_timeline_get_shown(timeline), 0);
+        return;
+    }
+    const GPtrArray *pinned = timeline->pinned;
+    const DvPlate plates[] = {{pinned ? DV_PICTURE_CHANGE : DV_PICTURE_SEED,
+                               pinned ? pinned : timeline->frames,
+                               pinned ? (int)pinned->len - 1 : 0,
+                               DV_PLAIN_VIEWING,
+                               {0, 0, side - 2, side}},
+                              {pinned ? DV_PICTURE_CHANGE : DV_PICTURE_NOW,
+                               timeline->frames,
+                               timeline->position,
+                               DV_PLAIN_VIEWING,
+                               {side + 2, 0, side - 2, side}}};
+    for (int i = 0; i < 2; i++) {
+        const DvAscent *ascent = ((const DvFrame *)plates[i].frames->pdata[plates[i].position])->ascent;
+        dv_plate_draw_picture(&plates[i], canvas);
+        if (!ascent->suite->task.regress)
+            dv_viewing_draw_badge(
+                canvas, (DvBox){plates[i].frame.x + 12, 4, side, side}, 0,
+                ascent->suite->classes
+                    [ascent->is_finding ? ascent->answers[ascent->dissenter].class : ascent->seed_class]);
+    }
+}
+
+static void render_scenes(void)
+{
+    const DvTestWindow on = open_sized(1366, 768, ADW_COLOR_SCHEME_FORCE_LIGHT);
+    g_auto(GStrv) paths = dv_lessons_list(true);
+    for (int i = 0; paths[i]; i++) {
+        dv_test_act(on, dv_test_format("open-path('%s')", paths[i]));
+        DvBox box;
+        DvCanvas canvas = dv_figure_begin(256, 128, &box);
+        draw_scene(dv_test_timeline(on), &canvas, 128);
+        g_autoptr(DvFigure) figure = dv_figure_end(&canvas);
+        cairo_surface_t *image = dv_figure_render(figure, 2);
+        g_autoptr(GdkPixbuf) pixels = gdk_pixbuf_get_from_surface(image, 0, 0, 512, 256);
+        cairo_surface_destroy(image);
+        const char *name =
+            dv_test_format("%.*s.jpg", (int)(strlen(paths[i]) - strlen(DV_SCENE_SUFFIX)), paths[i]);
+        g_assert_true(gdk_pixbuf_save(pixels, name, "jpeg", NULL, "quality", "82", NULL));
+    }
+    dv_test_act(on, "end-tour");
+    dv_test_act(on, "page('scenes')");
+    save(on, "scenes");
 }
 
 int main(int argc, char **argv)
 {
     dv_test_init_window(&argc, &argv);
     g_test_add_func("/pictures/assistant", render_assistant);
-    g_test_add_data_func("/pictures/driving", "driving", render_domain);
-    g_test_add_data_func("/pictures/pdf", "pdf", render_domain);
+    g_test_add_func("/pictures/driving", render_driving);
+    g_test_add_func("/pictures/weather", render_weather);
+    g_test_add_func("/pictures/pdf", render_pdf);
+    g_test_add_func("/pictures/scenes", render_scenes);
     g_test_add_func("/pictures/pages", render);
     g_test_add_func("/pictures/teaching", render_teaching);
     g_test_add_func("/pictures/why", render_why);

@@ -57,8 +57,8 @@ static void test_every_lesson(void)
     const DvTour *tour = get_tour(on);
     g_autoptr(GString) replies = g_string_new(NULL);
     dv_test_act(on, "tour");
-    g_assert_cmpuint(tour->lessons->len, ==, 10);
-    for (int lesson = 0; lesson < 10; lesson++) {
+    g_assert_cmpuint(tour->lessons->len, ==, 12);
+    for (int lesson = 0; lesson < 11; lesson++) {
         for (guint scene = 0; scene < ((const DvLesson *)tour->lessons->pdata[lesson])->scenes->len;
              scene++) {
             g_assert_cmpint(tour->lesson, ==, lesson);
@@ -66,7 +66,11 @@ static void test_every_lesson(void)
             dv_test_act(on, "tour-next");
         }
     }
-    g_assert_cmpint(tour->status, ==, DV_TOUR_OFF);
+
+    /* The last needs a download, and offers it. scenes.c plays it. */
+    g_assert_cmpint(tour->status, ==, DV_TOUR_NEEDS_SUITE);
+    dv_test_act(on, "cancel-download");
+    dv_test_act(on, "end-tour");
     g_assert_null(dv_test_timeline(on)->pinned);
     g_assert_cmpstr(dv_test_get_notice(on), ==, "");
 
@@ -74,7 +78,8 @@ static void test_every_lesson(void)
     for (const char *const *part =
              (const char *const[]){"LeNet-5 says 3, where all had said 5", "The price:", "up from",
                                    "Another finding", "is enough, and not", "% sure, at a distance",
-                                   "past the training range", "% of the whole push", NULL};
+                                   "past the training range", "% of the whole push", "the blame goes to",
+                                   "Your shadow has set", NULL};
          *part; part++)
         dv_test_assert_contains(replies->str, *part);
 }
@@ -142,7 +147,7 @@ static void test_own_lesson(void)
     g_assert_true(g_file_set_contents(path, good, -1, NULL));
     dv_test_act(on, "lesson('mine')");
     remove(path);
-    g_assert_cmpint(get_tour(on)->lesson, ==, 10);
+    g_assert_cmpint(get_tour(on)->lesson, ==, 12);
     dv_test_act(on, "step");
     g_assert_cmpstr(dv_test_get_text(on, "prompt"), ==, "The gap is 0.3");
 }

@@ -147,8 +147,25 @@ static void test_valued_images(void)
     const char *model = dv_test_source("models/driving/dave-dropout.onnx");
     dv_test_json("synthesize roads --count 3 --out roads");
     dv_test_json("suite '%s' --seeds roads --preprocessing 0..1 --out suite.json", model);
-    dv_test_shell("grep -q '\"task\":.\"regress\"' suite.json");
+    g_assert_cmpstr(get_text(dv_test_read_json("suite.json"), "task"), ==, "regress");
     g_assert_cmpint(dv_test_cli("suite '%s' --seeds roads --task classify", model).status, ==, 2);
+}
+
+/* It gives a steering angle, and beside that the probability of a collision. */
+static void test_dronet(void)
+{
+    const char *model = dv_test_outside("foreign/dronet_steering.onnx");
+    if (!model)
+        return;
+    dv_test_json("synthesize roads --count 3 --out labelled");
+    dv_test_shell("mkdir bare && cp labelled/*.[pj]* bare");
+    for (const char *const *seeds = DV_NAMES("labelled", "bare"); *seeds; seeds++) {
+        const DvTestCall call = dv_test_cli("suite '%s' --seeds %s --out %s.json", model, *seeds, *seeds);
+        g_assert_cmpint(call.status, ==, 0);
+        dv_test_assert_contains(call.err, "several values");
+        g_assert_cmpstr(get_text(dv_test_read_json(dv_test_format("%s.json", *seeds)), "task"), ==,
+                        "regress");
+    }
 }
 
 int main(int argc, char **argv)
@@ -162,5 +179,6 @@ int main(int argc, char **argv)
     g_test_add_func("/trial/a-csv-file-becomes-features-with-rules", test_table);
     g_test_add_func("/trial/true-values-reveal-a-regression-and-its-scaling", test_standardised_values);
     g_test_add_func("/trial/true-values-of-images-reveal-a-regression-too", test_valued_images);
+    g_test_add_func("/trial/a-model-that-steers-and-warns-gives-values-and-not-two-classes", test_dronet);
     return g_test_run();
 }

@@ -1,5 +1,6 @@
 #include <gif_lib.h>
 
+#include "export/caption.h"
 #include "export/figure.h"
 #include "io/image.h"
 #include "support/runs.h"
@@ -83,7 +84,7 @@ static void test_figures(void)
     const int steps = (int)dv_test_number(run("digits"), "0.steps");
     static const char *const formats[][2] = {{"png", "\x89PNG"}, {"svg", "<?xml"}, {"pdf", "%PDF"}};
     for (const char *const *figure = (const char *const[]){"finding", "heatmap", "confidence", "by-model",
-                                                           "by-class", "matrix", NULL};
+                                                           "by-class", "matrix", "grid", "strip", NULL};
          *figure; figure++) {
         for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
             const char *name = dv_test_format("%s.%s", *figure, formats[i][0]);
@@ -97,6 +98,41 @@ static void test_figures(void)
     g_assert_cmpint(DGifSlurp(gif), ==, GIF_OK);
     g_assert_cmpint(gif->ImageCount, ==, steps + 1);
     DGifCloseFile(gif, NULL);
+}
+
+static DvShape measure_png(const char *name)
+{
+    const guint8 *bytes = g_bytes_get_data(dv_test_read_bytes(dv_test_path(name)), NULL);
+    return (DvShape){.width = 256 * bytes[18] + bytes[19], .height = 256 * bytes[22] + bytes[23]};
+}
+
+static void test_widths(void)
+{
+    run("digits");
+    for (const char *const *figure = DV_NAMES("grid", "strip --id 000000-0", "why --id 000000-0"); *figure;
+         figure++) {
+        dv_test_json("export run --figure %s --width 900 --out with.png --replace", *figure);
+        dv_test_json("export run --figure %s --width 900 --no-caption --out bare.png --replace", *figure);
+        g_assert_cmpint(measure_png("with.png").width, ==, 900);
+        g_assert_cmpint(measure_png("bare.png").height, <, measure_png("with.png").height);
+    }
+    dv_test_json("export run --figure grid --width 3in --out inches.svg");
+    dv_test_json("export run --figure grid --width 76.2mm --out printed.png");
+    g_assert_true(
+        g_regex_match_simple("<svg[^>]* width=\"216(pt)?\"", dv_test_read(dv_test_path("inches.svg")), 0, 0));
+    g_assert_cmpint(measure_png("printed.png").width, ==, 900);
+    for (const char *const *width = DV_NAMES("wide", "12", "1e9", "85km", "nan", "-85mm"); *width; width++)
+        dv_test_assert_bad(dv_test_format("export run --figure grid --width=%s --out no.png", *width),
+                           "The width cannot be");
+}
+
+static void test_caption(void)
+{
+    dv_test_json("run digits --first 3 --constraint fog --lambda2 0.75 --step 7 --out run");
+    g_autoptr(DvCatalog) catalog = dv_catalog_open(dv_test_path("run"), NULL, NULL);
+    g_autofree char *caption = dv_caption_strip(catalog->run, catalog->findings->pdata[0], NULL);
+    for (const char *const *part = DV_NAMES("seed 0", "Constraint: Fog", "λ2 0.75", "7"); *part; part++)
+        dv_test_assert_contains(caption, *part);
 }
 
 static void test_refusals(void)
@@ -137,6 +173,8 @@ int main(int argc, char **argv)
     g_test_add_func("/export/arrays-and-folders-follow-the-verdicts", test_data_sets);
     g_test_add_func("/export/hostile-names-stay-text-and-make-no-path", test_hostile_names);
     g_test_add_func("/export/each-figure-comes-in-each-format", test_figures);
+    g_test_add_func("/export/a-figure-has-the-width-that-was-asked-for", test_widths);
+    g_test_add_func("/export/a-caption-names-the-constraint-and-the-settings", test_caption);
     g_test_add_func("/export/a-refusal-leaves-everything-as-it-was", test_refusals);
     g_test_add_func("/export/a legend of many long names still names them", test_legend);
     return g_test_run();

@@ -49,7 +49,8 @@ static bool work(gpointer data, const DvRunContext *context, GError **error)
     DvChoices choices;
     g_autoptr(cJSON) record = dv_finding_load_record(job->finding, run, NULL);
     if (record && dv_description_get_choices(run, record, G_MAXINT, &choices, NULL)) {
-        g_autofree char *constraint = dv_setting_describe(dv_setting_find("constraint"), choices.values.constraint);
+        g_autofree char *constraint =
+            dv_setting_describe(dv_setting_find("constraint"), choices.values.constraint);
         g_autofree char *rest = dv_settings_summarise(&choices.values, &run->task, run->features);
         job->settings = g_strconcat(constraint, " · ", rest, NULL);
     }

@@ -64,7 +64,8 @@ static bool put_figure(Job *job, GError **error)
         return dv_export_write_file(job->path, bytes, true, error);
     }
     const double width = job->previews ? PREVIEW_WIDTH : job->export.width.pixels;
-    g_autoptr(DvFigure) image = dv_figure_render(job->figure, width > 0 ? width / dv_figure_get_width(job->figure) : CLIPBOARD_SCALE);
+    g_autoptr(DvFigure) image =
+        dv_figure_render(job->figure, width > 0 ? width / dv_figure_get_width(job->figure) : CLIPBOARD_SCALE);
     const int height = cairo_image_surface_get_height(image);
     const gsize stride = cairo_image_surface_get_stride(image);
     g_autoptr(GBytes) pixels = g_bytes_new(cairo_image_surface_get_data(image), stride * height);
@@ -88,7 +89,9 @@ static bool put_findings(Job *job, GError **error)
                                            : dv_query_run(&all, catalog, job->marks);
     if (!selection)
         return false;
-    g_autoptr(DvSelection) one = job->takes_one && job->place < selection->hits->len ? dv_selection_pick(selection, &job->place, 1) : NULL;
+    g_autoptr(DvSelection) one = job->takes_one && job->place < selection->hits->len
+                                     ? dv_selection_pick(selection, &job->place, 1)
+                                     : NULL;
     DvExport export = job->export;
     export.selection = one ? one : selection;
     export.path = job->path;
@@ -149,7 +152,8 @@ static void finish_preview(gpointer data, const GError *error)
     if (g_cancellable_is_cancelled(job->cancellable))
         return;
     dv_export_model_preview(self, NULL);
-    self->preview = (DvPreview){g_steal_pointer(&job->texture), .failure = error ? g_utf8_make_valid(error->message, -1) : NULL};
+    self->preview = (DvPreview){g_steal_pointer(&job->texture),
+                                .failure = error ? g_utf8_make_valid(error->message, -1) : NULL};
     dv_view_model_changed(&self->parent);
 }
 
@@ -175,7 +179,8 @@ static void push(DvExportModel *self, Job job, const char *path, bool explored)
 {
     job.model = g_object_ref(self);
     job.export.device = self->setup->device;
-    job.cancellable = g_object_ref(job.previews ? dv_cancellable_renew(&self->previewing) : self->cancellable);
+    job.cancellable =
+        g_object_ref(job.previews ? dv_cancellable_renew(&self->previewing) : self->cancellable);
     job.path = g_strdup(path);
     const DvDoneFunc done = job.previews ? finish_preview : finish;
     GCancellable *dropped = job.previews ? job.cancellable : NULL;
@@ -247,8 +252,12 @@ void dv_export_model_write(DvExportModel *self, DvScope scope, DvExport export, 
 
 static void push_request(DvExportModel *self, const DvFigureRequest *request, bool previews)
 {
-    push_findings(self, request->scope, (Job){.export = request->export, .takes_one = request->export.subject < DV_SUBJECT_GRID,
-        .previews = previews, .place = request->place}, NULL);
+    push_findings(self, request->scope,
+                  (Job){.export = request->export,
+                        .takes_one = request->export.subject < DV_SUBJECT_GRID,
+                        .previews = previews,
+                        .place = request->place},
+                  NULL);
 }
 
 void dv_export_model_write_request(DvExportModel *self, DvFigureRequest request)

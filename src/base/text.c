@@ -149,13 +149,13 @@ char *dv_text_localise(const char *text)
     return g_string_free(local, FALSE);
 }
 
-/* The characters that are kept, and an ellipsis for each run of the others. */
+/* The characters that are kept, and an ellipsis for each run of two or more others. */
 static GString *join_kept(const gunichar *letters, const bool *kept, glong length)
 {
     GString *text = g_string_new(NULL);
     for (glong i = 0; i < length; i++)
         if (kept[i] || i == 0 || kept[i - 1])
-            g_string_append_unichar(text, kept[i] ? letters[i] : 0x2026);
+            g_string_append_unichar(text, kept[i] || i + 1 == length || kept[i + 1] ? letters[i] : 0x2026);
     return text;
 }
 

@@ -199,16 +199,18 @@ static void draw_inner_legend(const Plot *plot, const GPtrArray *all)
 {
     const double em = plot->canvas->em;
     const DvBox area = plot->area;
-    const int rows = ((int)all->len + 1) / 2;
     double width = 0;
     for (guint i = 0; i < all->len; i++)
-        width = MIN(MAX(width, measure_legend(plot->canvas, all, i, i + 1)), 0.36 * area.width);
+        width = MAX(width, measure_legend(plot->canvas, all, i, i + 1));
+    const int columns = width > 0.36 * area.width && area.height > 2 * all->len * LEGEND_ROW * em ? 1 : 2;
+    const int rows = ((int)all->len + columns - 1) / columns;
+    width = MIN(width, 0.72 * area.width / columns);
     g_autofree const char **names = g_new0(const char *, all->len + 1);
     for (guint i = 0; i < all->len; i++)
         names[i] = ((const DvSeries *)all->pdata[i])->name;
     for (int i = 0; i < (int)all->len; i++) {
         const DvSeries *series = all->pdata[i];
-        const double x = area.x + area.width - (i < rows ? 2 : 1) * width;
+        const double x = area.x + area.width - (i < rows ? columns : 1) * width;
         const double y = area.y + area.height - (rows - i % rows - 0.2) * LEGEND_ROW * em;
         dv_canvas_marker(plot->canvas, x + 0.5 * em, y, 0.32 * em, series->color);
         dv_canvas_text(plot->canvas, x + 1.2 * em, y,

@@ -113,7 +113,16 @@ static void keep_off_change(const DvCanvas *canvas, DvBox picture, const DvInput
         count += !*cell && seed->pixels[i] != input->pixels[i];
         *cell |= seed->pixels[i] != input->pixels[i];
     }
-    if (count == 0 || 2 * count > MIN(shape.width, N_CELLS) * MIN(shape.height, N_CELLS))
+    /* A change that lies right across the picture, as a shadow does, would leave only scraps of the paths. */
+    const int across = MIN(shape.width, N_CELLS);
+    bool spans = false;
+    for (int row = 0; row < N_CELLS; row++) {
+        int in_row = 0;
+        for (int column = 0; column < N_CELLS; column++)
+            in_row += changed[row][column];
+        spans |= in_row == across;
+    }
+    if (count == 0 || spans || 2 * count > across * MIN(shape.height, N_CELLS))
         return;
     for (int row = 0; row < N_CELLS; row++) {
         for (int column = 0; column < N_CELLS; column++) {

@@ -63,7 +63,7 @@ static void test_gap(void)
     const DvTestWindow on = dv_test_window_open(dv_test_write_values());
     g_assert_cmpstr(dv_test_get_text(on, "headline"), ==, "The models are within 0.100 of each other");
     dv_test_act(on, "gap(0.05)");
-    g_assert_cmpstr(dv_test_get_text(on, "headline"), ==, "b.onnx is 0.100 above a.onnx");
+    g_assert_cmpstr(dv_test_get_text(on, "headline"), ==, "b.onnx is 0.100 above the true value");
 
     /* A gap that narrows on the way gives a finding that verifies. */
     dv_test_act(on, "gap(2.0)");

@@ -109,7 +109,7 @@ static void test_drawing(void)
     dv_test_act(on, dv_test_format("save-to('%s')", dv_test_path("drawn.diverge")));
     const DvTestWindow again = dv_test_window_open("pdf");
     dv_test_act(again, "lens('draw')");
-    dv_test_assert_contains(dv_test_get_notice(again), "nothing to draw on");
+    dv_test_assert_contains(dv_test_get_notice(again), "that lens is for pictures");
     dv_test_act(again, dv_test_format("open-path('%s')", dv_test_path("drawn.diverge")));
     g_assert_cmpint(dv_test_outcomes(again)->found, ==, 2);
 }

@@ -69,7 +69,7 @@ static void test_rival(void)
     g_signal_emit_by_name(search, "activate");
     dv_test_act(on, "play");
     const DvAscent *ascent = dv_test_shown(on)->ascent;
-    g_assert_cmpstr(gtk_label_get_text(GTK_LABEL(name)), ==, "Bag");
+    g_assert_cmpstr(gtk_label_get_text(GTK_LABEL(name)), ==, "bag");
     g_assert_cmpint(ascent->state, ==, DV_ASCENT_FOUND);
     g_assert_cmpint(ascent->answers[ascent->dissenter].class, ==, 8);
 }

@@ -113,7 +113,7 @@ static void test_stop(void)
     g_signal_emit_by_name(dv_test_find(GTK_WIDGET(on.window), "resume-explaining"), "clicked");
     dv_test_settle(on);
     g_assert_cmpint(get_shown(on)->why->explanation->sharpness, ==, DV_EXPLAINED_SHARPLY);
-    dv_test_assert_contains(dv_test_get_text(on, "headline"), "rad more to the ");
+    dv_test_assert_contains(dv_test_get_text(on, "headline"), "° more to the ");
 
     /* Closing the window while it works leaves nothing behind. */
     dv_test_send(on, "step-back");

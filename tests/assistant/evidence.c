@@ -80,7 +80,7 @@ static void test_foreign_batch_norm(void)
     json = dv_test_json("suite '%s' --task regress --seeds '%s'",
                         dv_test_outside("foreign/dronet_steering.onnx"), dv_test_outside("driving/full"));
     g_assert_true(g_str_equal(get_text(json, "models.0.preprocessing"), "0..1") ||
-                  strstr(get_text(json, "warnings.0"), "only a guess"));
+                  strstr(get_text(json, "warnings.1"), "only a guess"));
 }
 
 static void test_guess(void)

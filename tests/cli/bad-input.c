@@ -18,7 +18,7 @@ static void test_usage(void)
     assert_bad("run digits --out out --bogus", "--bogus", "");
     assert_bad("run digits --out out --lambda1 nan", "--lambda1", "Give a number");
     assert_bad("run digits --out out --step 0,5", "--step", "decimal point");
-    assert_bad("run digits --out out --constraint fog", "fog", "occlusion");
+    assert_bad("run digits --out out --constraint hail", "hail", "occlusion");
     assert_bad("run digits --out out --target 3", "target", "at most 2");
     assert_bad("run digits --out out --rect-width 29", "rect-width", "at most 28");
     assert_bad("run digits --out out --threads 0", "--threads", "from 1");

@@ -131,7 +131,8 @@ static void test_caption(void)
     dv_test_json("run digits --first 3 --constraint fog --lambda2 0.75 --step 7 --out run");
     g_autoptr(DvCatalog) catalog = dv_catalog_open(dv_test_path("run"), NULL, NULL);
     g_autofree char *caption = dv_caption_strip(catalog->run, catalog->findings->pdata[0], NULL);
-    for (const char *const *part = DV_NAMES("seed 0", "Constraint: Fog", "λ2 0.75", "7"); *part; part++)
+    for (const char *const *part = DV_NAMES("seed 0", "Constraint: Fog", "λ2 Coverage 0.75", "Step size 7");
+         *part; part++)
         dv_test_assert_contains(caption, *part);
 }
 

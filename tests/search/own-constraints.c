@@ -117,7 +117,7 @@ static void test_mistakes(void)
         dv_test_assert_bad("run s --out run", rows[i][1]);
     }
     write_suite("");
-    dv_test_assert_bad("run s --out run --constraint left", "camera, warp, right side");
+    dv_test_assert_bad("run s --out run --constraint left", "glare, rain, right side");
 }
 
 static void check_oracle(const char *lenets, const char *oracle)

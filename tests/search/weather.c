@@ -73,7 +73,7 @@ static void test_own(void)
 static void test_steps(void)
 {
     const DvSuite *suite = dv_test_open("driving").suite;
-    g_assert_cmpfloat(dv_test_settings(suite, "").step, ==, 1);
+    g_assert_cmpfloat(dv_test_settings(suite, "lambda1=1").step, ==, 1);
     g_assert_cmpfloat(dv_test_settings(suite, "constraint=light").step, ==, 6);
     g_assert_cmpfloat(dv_test_settings(suite, "constraint=dirt").step, ==, 255);
     g_assert_cmpfloat(dv_test_settings(suite, "constraint=light step=1").step, ==, 1);

@@ -162,14 +162,13 @@ static void show_pin(DvAttemptsStrip *self)
 static void on_changed(DvAttemptsStrip *self)
 {
     show_pin(self);
-    gtk_widget_set_visible(GTK_WIDGET(self->thumbnails), !self->timeline->playback->presenting);
     for (int i = 0; i < DV_MOST_ATTEMPTS; i++) {
         Slot *slot = &self->slots[i];
         const DvPastAscent *attempt = dv_attempts_model_get(self->model, i);
         if (attempt && !slot->button)
             make_slot(self, i);
         if (slot->button)
-            gtk_widget_set_visible(slot->button, attempt != NULL);
+            gtk_widget_set_visible(slot->button, attempt && !self->timeline->playback->presenting);
         if (!attempt) {
             g_clear_pointer(&slot->drawn, g_ptr_array_unref);
             continue;

@@ -172,7 +172,13 @@ char *dv_text_shorten_among(const char *name, const char *const *among, int most
         for (const char *other = *among; *other && g_utf8_get_char(other) == letters[same];
              other = g_utf8_next_char(other))
             same++;
-        kept[MIN(same, length - 1)] |= !g_str_equal(name, *among);
+        if (g_str_equal(name, *among))
+            continue;
+        /* A last letter or digit alone would say little. */
+        const glong tail = MIN(5, most / 3);
+        kept[MIN(same, length - 1)] = true;
+        for (glong i = length - tail; same >= length - tail && i < length; i++)
+            kept[i] = true;
     }
 
     /* What is kept grows to the right for as long as there is room. */

@@ -88,7 +88,7 @@ static void test_steps(void)
 
 static void test_blame(void)
 {
-    const GPtrArray *ascents = dv_test_campaign(dv_test_open("driving"), "", 6).ascents;
+    const GPtrArray *ascents = dv_test_campaign(dv_test_open("driving"), "lambda1=1", 6).ascents;
     int others = 0;
     for (guint i = 0; i < ascents->len; i++) {
         const DvAscent *ascent = ascents->pdata[i];

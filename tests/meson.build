@@ -186,6 +186,10 @@ if can_emulate
     gpu_tests += [['gpu/operators ' + order, operator_tests['backend/operators'], order], ['gpu/search ' + order, gpu_search, order]]
   endforeach
   gpu_tests += [['gpu/onnx-operators', operator_tests['io/onnx-operators'], ''], ['gpu/onnx-forms', operator_tests['io/onnx-forms'], '']]
+  counts = executable('gpu_counts', 'gpu/counts.c', dependencies: support)
+  counter = shared_module('gpu-counter', 'gpu/counter.c', name_prefix: '', dependencies: engine, link_args: cuda_link_args)
+  test('gpu/large-counts', counts, args: ['-m', 'slow'], suite: 'statistics', protocol: 'tap', env: emulated_env, depends: [cli, emulated, counter], timeout: 600)
+  gpu_tests += [['gpu/counts', counts, '']]
   gpu_tests += [['gpu/transformers', operator_tests['io/transformers'], '']]
   foreach entry : gpu_tests
     env = emulated_env + {'DIVERGE_EMULATE': entry[2]}

@@ -32,6 +32,12 @@ typedef struct {
     float weight;
 } DvTerm;
 
+/* One model's share of the objectives of a batch. The terms of one item stand together. */
+typedef struct {
+    const DvTerm *terms;
+    int count;
+} DvTerms;
+
 typedef struct {
     float low, high;
 } DvRange;
@@ -55,6 +61,7 @@ typedef struct {
 /* What will be asked of a node after every forward pass. */
 typedef struct {
     bool values, means;
+    bool on_demand; /* Its values come down with dv_pass_fetch() */
 } DvWatch;
 
 /* How many items would fit. */
@@ -72,16 +79,19 @@ struct DvBackend {
     void (*network_free)(DvNetwork *network);
     DvPass *(*pass_new)(const DvNetwork *network, int capacity, GError **error);
     void (*pass_free)(DvPass *pass);
-    bool (*forward)(DvPass *pass, const float *inputs, int count, GCancellable *cancellable, GError **error);
-    bool (*backward)(DvPass *pass, const DvTerm *terms, int n_terms, DvGradients gradients,
+
+    /* These two take the passes of several models, which see the same inputs. Any of them may be NULL. On a
+     * card they must have been joined, and they then run side by side. */
+    bool (*forward)(DvPass *const *passes, int n_passes, const float *inputs, int count,
+                    GCancellable *cancellable, GError **error);
+    bool (*backward)(DvPass *const *passes, const DvTerms *terms, int n_passes, DvGradients gradients,
                      GCancellable *cancellable, GError **error);
     bool (*read)(DvPass *pass, int item, int node, float *values, GError **error);
     DvRange (*reduce)(const DvPass *pass, int item, int node, float *above_low);
 
-    /* Only a card has these three. There `forward` and `backward` start the work, and `finish` waits for it.
-     */
-    bool (*watch)(DvPass *pass, const DvWatch *watches, GError **error);
-    bool (*finish)(DvPass *pass, GError **error);
+    /* Only a card has these three. */
+    bool (*join)(DvPass *const *passes, const DvWatch *const *watches, int n_passes, GError **error);
+    bool (*fetch)(DvPass *pass, GError **error);
     DvRoomLeft (*measure_room)(const DvNetwork *network);
 };
 
@@ -112,17 +122,21 @@ static inline void dv_pass_free(DvPass *pass)
     pass->network->backend->pass_free(pass);
 }
 
-/* Takes one for each node, once, before the first forward pass. On a card what is watched comes down with
- * each pass, and nothing else can be reduced. */
-static inline bool dv_pass_watch(DvPass *pass, const DvWatch *watches, GError **error)
+/* Says, once and before their first forward pass, that passes of one capacity will run together. Each has a
+ * watch for each node. On a card what is watched comes down with each pass, and nothing else can be reduced.
+ */
+static inline bool dv_passes_join(DvPass *const *passes, const DvWatch *const *watches, int n_passes,
+                                  GError **error)
 {
-    return !pass->network->backend->watch || pass->network->backend->watch(pass, watches, error);
+    const DvBackend *backend = passes[0]->network->backend;
+    return !backend->join || backend->join(passes, watches, n_passes, error);
 }
 
-/* For a caller that has started several passes through their back end, so that they run side by side. */
-static inline bool dv_pass_finish(DvPass *pass, GError **error)
+/* For a caller that will read many nodes. A card then sends all that are watched on demand at once, for the
+ * whole batch and for all passes that are joined to this one. */
+static inline bool dv_pass_fetch(DvPass *pass, GError **error)
 {
-    return !pass->network->backend->finish || pass->network->backend->finish(pass, error);
+    return !pass->network->backend->fetch || pass->network->backend->fetch(pass, error);
 }
 
 /* Runs `count` inputs, which lie one after another. Cancelling takes effect between nodes, or on a card
@@ -130,16 +144,15 @@ static inline bool dv_pass_finish(DvPass *pass, GError **error)
 static inline bool dv_pass_forward(DvPass *pass, const float *inputs, int count, GCancellable *cancellable,
                                    GError **error)
 {
-    return pass->network->backend->forward(pass, inputs, count, cancellable, error) &&
-           dv_pass_finish(pass, error);
+    return pass->network->backend->forward(&pass, 1, inputs, count, cancellable, error);
 }
 
-/* The gradient of the sum of `terms` at the last forward pass. The terms of one item stand together. */
+/* The gradient of the sum of `terms` at the last forward pass. */
 static inline bool dv_pass_backward(DvPass *pass, const DvTerm *terms, int n_terms, DvGradients gradients,
                                     GCancellable *cancellable, GError **error)
 {
-    return pass->network->backend->backward(pass, terms, n_terms, gradients, cancellable, error) &&
-           dv_pass_finish(pass, error);
+    const DvTerms own = {terms, n_terms};
+    return pass->network->backend->backward(&pass, &own, 1, gradients, cancellable, error);
 }
 
 /* Copies out all of a node's values. That can fail only on a card, for a node that is not watched. */

@@ -45,12 +45,20 @@ const DvGpu *dv_gpu_load(GError **error)
     return failure ? NULL : &gpu;
 }
 
+/* The network is small, so only a card that does not fuse takes the kernels that large ones need. */
+static bool check(const DvGpu *gpu, const DvBackend *cpu, GError **error)
+{
+    DvGpu unfused = *gpu;
+    unfused.fuses = false;
+    return dv_self_check(&gpu->backend, cpu, error) && dv_self_check(&unfused.backend, cpu, error);
+}
+
 /* A failed check is taken again, since the memory that it lacked may be free by now. */
 const DvGpu *dv_gpu_get(const DvBackend *cpu, GError **error)
 {
     static int passed;
     const DvGpu *gpu = dv_gpu_load(error);
-    if (!gpu || (!g_atomic_int_get(&passed) && !dv_self_check(&gpu->backend, cpu, error)))
+    if (!gpu || (!g_atomic_int_get(&passed) && !check(gpu, cpu, error)))
         return NULL;
     g_atomic_int_set(&passed, true);
     return gpu;

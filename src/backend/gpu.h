@@ -7,6 +7,8 @@ typedef struct {
     DvBackend backend;
     char name[256];
     int multiprocessors;
+    gsize workspace_bytes; /* For cuBLAS */
+    bool fuses;            /* A small network runs as one kernel */
 } DvGpu;
 
 /* A machine without a driver has no card to miss, so its error has a code of its own. */

@@ -195,7 +195,7 @@ static void forward_node(DvHostPass *self, int item, int index)
         run(self, slot, &call);
 }
 
-bool dv_host_forward(DvPass *pass, const float *inputs, int count, GCancellable *cancellable, GError **error)
+static void forward_pass(DvPass *pass, const float *inputs, int count, GCancellable *cancellable)
 {
     DvHostPass *self = (DvHostPass *)pass;
     const DvGraph *graph = pass->network->graph;
@@ -218,6 +218,14 @@ bool dv_host_forward(DvPass *pass, const float *inputs, int count, GCancellable 
         self->editions[item] = i == end && !pass->noise ? self->network->edition : 0;
     }
     leave_float_mode(mode);
+}
+
+bool dv_host_forward(DvPass *const *passes, int n_passes, const float *inputs, int count,
+                     GCancellable *cancellable, GError **error)
+{
+    for (int k = 0; k < n_passes; k++)
+        if (passes[k])
+            forward_pass(passes[k], inputs, count, cancellable);
     return !g_cancellable_set_error_if_cancelled(cancellable, error);
 }
 
@@ -338,8 +346,8 @@ static void backward_item(DvHostPass *self, const DvTerm *terms, int n_terms, Dv
                    gradients.inputs + (gsize)dv_shape_size(graph->nodes[0].shape) * item);
 }
 
-bool dv_host_backward(DvPass *pass, const DvTerm *terms, int n_terms, DvGradients gradients,
-                      GCancellable *cancellable, GError **error)
+static void backward_pass(DvPass *pass, const DvTerm *terms, int n_terms, DvGradients gradients,
+                          GCancellable *cancellable)
 {
     DvHostPass *self = (DvHostPass *)pass;
     const unsigned mode = enter_float_mode(self);
@@ -349,5 +357,14 @@ bool dv_host_backward(DvPass *pass, const DvTerm *terms, int n_terms, DvGradient
         backward_item(self, terms + first, end - first, gradients, cancellable);
     }
     leave_float_mode(mode);
+}
+
+/* From the last model, whose weights are still in the cache. */
+bool dv_host_backward(DvPass *const *passes, const DvTerms *terms, int n_passes, DvGradients gradients,
+                      GCancellable *cancellable, GError **error)
+{
+    for (int k = n_passes - 1; k >= 0; k--)
+        if (passes[k])
+            backward_pass(passes[k], terms[k].terms, terms[k].count, gradients, cancellable);
     return !g_cancellable_set_error_if_cancelled(cancellable, error);
 }

@@ -85,8 +85,9 @@ void dv_host_network_reload(DvNetwork *network);
 void dv_host_network_free(DvNetwork *network);
 DvPass *dv_host_pass_new(const DvNetwork *network, int capacity, GError **error);
 void dv_host_pass_free(DvPass *pass);
-bool dv_host_forward(DvPass *pass, const float *inputs, int count, GCancellable *cancellable, GError **error);
-bool dv_host_backward(DvPass *pass, const DvTerm *terms, int n_terms, DvGradients gradients,
+bool dv_host_forward(DvPass *const *passes, int n_passes, const float *inputs, int count,
+                     GCancellable *cancellable, GError **error);
+bool dv_host_backward(DvPass *const *passes, const DvTerms *terms, int n_passes, DvGradients gradients,
                       GCancellable *cancellable, GError **error);
 bool dv_host_read(DvPass *pass, int item, int node, float *values, GError **error);
 DvRange dv_host_reduce(const DvPass *pass, int item, int node, float *above_low);

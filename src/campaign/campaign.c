@@ -10,6 +10,11 @@
 /* Roughly how many steps an ascent takes. */
 #define USUAL_STEPS 20
 
+/* On a card, a round grows until it has this many seeds, multiplications in a step, or bytes of ascents. */
+#define WIDEST_ROUND 8192
+#define WORK_OF_A_ROUND 1e10
+#define BYTES_OF_A_ROUND 1e8
+
 /* The random stream of the sample. Those of ascents lie far below it. */
 #define SAMPLE_STREAM G_MAXUINT64
 
@@ -169,15 +174,51 @@ static gint64 count_attempts(const DvCampaign *campaign)
            (campaign->settings.cycles == DV_UNSET ? G_MAXINT : campaign->settings.cycles);
 }
 
-DvLoad dv_campaign_get_load(const DvCampaign *campaign, int threads)
+static gint64 count_likely_attempts(const DvCampaign *campaign)
 {
     const int wanted = campaign->settings.max_findings;
-    const gint64 attempts =
-        MAX(MIN(count_attempts(campaign), wanted == DV_UNSET ? G_MAXINT64 : 2L * wanted), 1);
+    return MAX(MIN(count_attempts(campaign), wanted == DV_UNSET ? G_MAXINT64 : 2L * wanted), 1);
+}
+
+DvLoad dv_campaign_get_load(const DvCampaign *campaign, int threads)
+{
+    const gint64 attempts = count_likely_attempts(campaign);
     const int steps = dv_strategy_get(&campaign->settings).has_plan
                           ? campaign->settings.passes / campaign->coverage->suite->n_models
                           : MIN(campaign->settings.max_steps, USUAL_STEPS);
     return (DvLoad){(double)attempts * steps, (int)MIN(campaign->settings.round_size, attempts), threads};
+}
+
+/* A round's batch shrinks as its seeds end, so it starts at many times what a card needs. It depends on the
+ * models alone, so that the run is the same on any card. Shards keep theirs, since they must match to merge.
+ */
+static int count_round_for_card(const DvCampaign *campaign)
+{
+    const DvSuite *suite = campaign->coverage->suite;
+    const DvSettings *settings = &campaign->settings;
+    if (settings->shard_count > 1 ||
+        settings->round_size != dv_setting_find("round-size")->defaults[settings->preset])
+        return settings->round_size;
+    double work = 0;
+    for (int k = 0; k < suite->n_models; k++)
+        work += suite->models[k].graph->work;
+    int size = settings->round_size;
+    while (size < MIN(WIDEST_ROUND, count_likely_attempts(campaign)) && size * work < WORK_OF_A_ROUND &&
+           (double)size * (double)dv_ascent_count_bytes(suite) < BYTES_OF_A_ROUND)
+        size *= 2;
+    return size;
+}
+
+DvRunner *dv_campaign_open_runner(DvCampaign *campaign, const DvRunContext *context, GError **error)
+{
+    const int usual = campaign->settings.round_size;
+    if (context->may_widen_rounds)
+        campaign->settings.round_size = count_round_for_card(campaign);
+    DvRunner *runner = dv_runner_new(campaign->coverage->suite, context->device,
+                                     dv_campaign_get_load(campaign, context->threads), 1, error);
+    if (runner && !dv_runner_get_place(runner).gpu)
+        campaign->settings.round_size = usual;
+    return runner;
 }
 
 DvEnding dv_campaign_get_ending(const DvCampaign *campaign)

@@ -89,6 +89,9 @@ void dv_campaign_settle(DvCampaign *campaign, DvAscent *ascent);
 /* A guess at its work, for the choice of a device. */
 DvLoad dv_campaign_get_load(const DvCampaign *campaign, int threads);
 
+/* Loads the models where the campaign will be the faster. On a card that may raise its round size. */
+DvRunner *dv_campaign_open_runner(DvCampaign *campaign, const DvRunContext *context, GError **error);
+
 DvEnding dv_campaign_get_ending(const DvCampaign *campaign);
 
 /* From 0 to 1, by whichever limit is nearest. Negative if there is none to go by. */

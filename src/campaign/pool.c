@@ -3,9 +3,9 @@
 #include "base/pool.h"
 #include "search/step.h"
 
-/* On a card, threads only work out the next inputs while it is busy, and more would make its batches small.
+/* On a card, one thread works out its next inputs while the other's run. More would make the batches small.
  */
-#define MOST_FEEDERS 8
+#define MOST_FEEDERS 2
 
 typedef struct {
     DvStepper *stepper;

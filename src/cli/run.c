@@ -19,6 +19,7 @@ static DvRecorder *start(const DvInvocation *call, const char *folder, DvRunCont
     if (seeds && dv_suite_mark_seeds(suite, seeds))
         g_printerr(_("These seeds are %s. Give --seeds for real ones.\n"),
                    dv_suite_translate(suite->seeds_are));
+    context.may_widen_rounds = !dv_choices_have(&call->choices, "round-size");
     return seeds && dv_outside_attach(suite, context.runtime, context.cancellable, error)
                ? dv_recorder_start(folder, suite, seeds, &settings, context, error)
                : NULL;

@@ -11,7 +11,8 @@ float *dv_activations_read(DvActivationReader *reader, int model, const DvLayer 
         reader->values = g_renew(float, reader->values, count);
     }
     if (unit == DV_UNIT_ELEMENT)
-        return dv_runner_read(reader->runner, reader->item, model, layer->node, reader->values, error)
+        return dv_runner_fetch_layers(reader->runner, error) &&
+                       dv_runner_read(reader->runner, reader->item, model, layer->node, reader->values, error)
                    ? reader->values
                    : NULL;
 

@@ -18,8 +18,8 @@ static DvRecorder *prepare(const char *folder, DvSuite *suite, DvSeeds *seeds, c
     recorder->campaign = dv_campaign_new(suite, seeds, settings, error);
     if (!recorder->campaign || !dv_campaign_check_seeds(recorder->campaign, error))
         return NULL;
+    recorder->runner = dv_campaign_open_runner(recorder->campaign, &context, error);
     const DvLoad load = dv_campaign_get_load(recorder->campaign, context.threads);
-    recorder->runner = dv_runner_new(suite, context.device, load, 1, error);
     if (recorder->runner)
         dv_labels_check(recorder->runner, seeds, context.cancellable);
     if (recorder->runner && dv_settings_prepare(settings, recorder->runner, &context, error))
@@ -33,7 +33,8 @@ DvRecorder *dv_recorder_start(const char *folder, DvSuite *suite, DvSeeds *seeds
     g_autoptr(DvRecorder) recorder = prepare(folder, suite, seeds, settings, context, error);
     if (!recorder)
         return NULL;
-    recorder->run = dv_run_create(folder, recorder->runner, seeds, settings, "campaign", error);
+    recorder->run =
+        dv_run_create(folder, recorder->runner, seeds, &recorder->campaign->settings, "campaign", error);
     if (!recorder->run)
         return NULL;
     recorder->run->chosen = recorder->campaign->chosen->len;

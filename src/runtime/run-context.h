@@ -12,6 +12,7 @@ typedef struct {
     /* For campaigns. Of all these, only the device and the runtime change the findings. */
     DvDevice device;
     int batch;             /* For each thread, or 0 for what suits the device and its free memory */
+    bool may_widen_rounds; /* No round size was chosen, so a new run on a card takes one that fills it */
     struct DvAudit *audit; /* Hears what settings they run under. May be NULL */
     const struct DvRuntimeChoice *runtime; /* For a suite that the work loads. May be NULL */
 } DvRunContext;

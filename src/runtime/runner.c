@@ -4,14 +4,19 @@
 
 #include "runtime/outside.h"
 
-static bool watch(DvPass *pass, const DvModel *model, GError **error)
+static bool join_passes(DvRunner *runner, GError **error)
 {
-    g_autofree DvWatch *watches = g_new0(DvWatch, model->graph->n_nodes);
-    watches[model->logits].values = watches[model->graph->output].values = true;
-    for (const DvLayer *layer = model->layers->layers;
-         layer < model->layers->layers + model->layers->n_layers; layer++)
-        watches[layer->node].means = watches[layer->before].means = true;
-    return dv_pass_watch(pass, watches, error);
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(g_free);
+    for (const DvModel *model = runner->suite->models;
+         model < runner->suite->models + runner->suite->n_models; model++) {
+        DvWatch *watches = g_new0(DvWatch, model->graph->n_nodes);
+        g_ptr_array_add(all, watches);
+        watches[model->logits].values = watches[model->graph->output].values = true;
+        for (const DvLayer *layer = model->layers->layers;
+             layer < model->layers->layers + model->layers->n_layers; layer++)
+            watches[layer->node].on_demand = watches[layer->node].means = watches[layer->before].means = true;
+    }
+    return dv_passes_join(runner->passes, (const DvWatch *const *)all->pdata, (int)all->len, error);
 }
 
 static void drop_passes(DvRunner *runner)
@@ -32,7 +37,7 @@ static bool follow_loaded(DvRunner *runner, GError **error)
     for (int k = 0; k < runner->suite->n_models; k++) {
         g_autoptr(GError) trouble = NULL;
         runner->passes[k] = dv_pass_new(networks[k], runner->capacity, &trouble);
-        if (runner->passes[k] && watch(runner->passes[k], &runner->suite->models[k], &trouble))
+        if (runner->passes[k] && (k + 1 < runner->suite->n_models || join_passes(runner, &trouble)))
             continue;
         if (dv_loaded_models_fall_back(runner->loaded, backend, &trouble))
             return follow_loaded(runner, error);
@@ -123,13 +128,11 @@ static void read_logits(DvRunner *runner, int item, int k)
     }
 }
 
-/* Waits for all, even after a failure, so that none is left at work. */
-static bool finish(DvRunner *runner, GError **trouble)
+/* The passes of some models, with NULL for the others. */
+static void choose_passes(const DvRunner *runner, DvModelSet models, DvPass **passes)
 {
     for (int k = 0; k < runner->suite->n_models; k++)
-        if (runner->asked >> k & 1)
-            dv_pass_finish(runner->passes[k], *trouble ? NULL : trouble);
-    return !*trouble;
+        passes[k] = models >> k & 1 ? runner->passes[k] : NULL;
 }
 
 /* Takes `trouble`. True if the last forward pass has been taken again on the CPU. */
@@ -177,10 +180,10 @@ static bool ask(DvRunner *runner, DvModelSet models, GCancellable *cancellable, 
 {
     GError *trouble = NULL;
     runner->asked |= models;
-    for (int k = 0; !trouble && k < runner->suite->n_models; k++)
-        if (models >> k & 1)
-            runner->backend->forward(runner->passes[k], runner->inputs, runner->count, cancellable, &trouble);
-    if (!finish(runner, &trouble))
+    DvPass *passes[DV_MAX_MODELS];
+    choose_passes(runner, models, passes);
+    if (!runner->backend->forward(passes, runner->suite->n_models, runner->inputs, runner->count, cancellable,
+                                  &trouble))
         return recover(runner, trouble, cancellable, error);
     for (int k = 0; k < runner->suite->n_models; k++)
         for (int item = 0; models >> k & 1 && item < runner->count; item++)
@@ -206,13 +209,12 @@ bool dv_runner_backward(DvRunner *runner, const DvTerms *terms, DvGradients grad
 {
     GError *trouble = NULL;
     memset(gradients.inputs, 0, sizeof(float) * dv_shape_size(runner->suite->input) * runner->count);
-    /* From the last model, whose weights are still in the cache. */
-    for (int k = runner->suite->n_models - 1; !trouble && k >= 0; k--)
-        if (runner->asked >> k & 1)
-            runner->backend->backward(runner->passes[k], terms[k].terms, terms[k].count, gradients,
-                                      cancellable, &trouble);
-    return finish(runner, &trouble) || (recover(runner, trouble, cancellable, error) &&
-                                        dv_runner_backward(runner, terms, gradients, cancellable, error));
+    DvPass *passes[DV_MAX_MODELS];
+    choose_passes(runner, runner->asked, passes);
+    return runner->backend->backward(passes, terms, runner->suite->n_models, gradients, cancellable,
+                                     &trouble) ||
+           (recover(runner, trouble, cancellable, error) &&
+            dv_runner_backward(runner, terms, gradients, cancellable, error));
 }
 
 bool dv_runner_read(DvRunner *runner, int item, int model, int node, float *values, GError **error)
@@ -221,6 +223,12 @@ bool dv_runner_read(DvRunner *runner, int item, int model, int node, float *valu
     return dv_pass_read(runner->passes[model], item, node, values, &trouble) ||
            (recover(runner, trouble, NULL, error) &&
             dv_runner_read(runner, item, model, node, values, error));
+}
+
+bool dv_runner_fetch_layers(DvRunner *runner, GError **error)
+{
+    GError *trouble = NULL;
+    return dv_pass_fetch(runner->passes[0], &trouble) || recover(runner, trouble, NULL, error);
 }
 
 const float *dv_runner_get_logits(const DvRunner *runner, int item, int model)

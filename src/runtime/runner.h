@@ -44,18 +44,15 @@ bool dv_runner_forward_some(DvRunner *runner, int count, DvModelSet models, GCan
 /* Has the others see the same inputs. */
 bool dv_runner_forward_rest(DvRunner *runner, GCancellable *cancellable, GError **error);
 
-/* One model's share of the objectives of a batch. */
-typedef struct {
-    DvTerm *terms;
-    int count;
-} DvTerms;
-
 /* Sets `gradients.inputs` to the gradient of all models' terms, at the last forward pass. */
 bool dv_runner_backward(DvRunner *runner, const DvTerms *terms, DvGradients gradients,
                         GCancellable *cancellable, GError **error);
 
 /* Copies out any node's values at the last forward pass. */
 bool dv_runner_read(DvRunner *runner, int item, int model, int node, float *values, GError **error);
+
+/* For a caller that will read many layers. A card then sends those of the whole batch at once. */
+bool dv_runner_fetch_layers(DvRunner *runner, GError **error);
 
 /* Any thread may ask. */
 static inline DvPlace dv_runner_get_place(const DvRunner *runner)

@@ -143,7 +143,7 @@ const Case dv_large_cases[] = {
     {"conv-past-square-tiles", {5, 13, 33}, CONV(65, SQUARE(1, 1, 0))},
     {"conv-filling-wide-tiles", {16, 16, 8}, CONV(128, SQUARE(1, 1, 0))},
     {"conv-past-wide-tiles", {10, 13, 6}, CONV(129, SQUARE(2, 1, 1))},
-    {"conv-with-split-sums", {4, 5, 62}, CONV(90, SQUARE(3, 1, 1))},
+    {"conv-with-split-sums", {4, 5, 114}, CONV(117, SQUARE(3, 1, 1))},
     {"conv-strided-in-tiles", {11, 10, 20}, CONV(24, SQUARE(3, 2, 1))},
     {"conv-striding-past-its-kernel", {9, 9, 12}, CONV(12, SQUARE(1, 2, 0))},
     {"conv-with-a-large-stride", {17, 15, 3}, CONV(20, SQUARE(7, 4, 2))},

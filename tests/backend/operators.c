@@ -115,7 +115,7 @@ static Result solve(const Problem *problem, const DvBackend *backend, int batch)
     g_autoptr(DvPass) pass = dv_pass_new(network, batch, NULL);
     g_autofree DvWatch *watches = g_new0(DvWatch, graph->n_nodes);
     watches[graph->output].means = true;
-    g_assert_true(dv_pass_watch(pass, watches, NULL));
+    g_assert_true(dv_passes_join(&pass, (const DvWatch *const[]){watches}, 1, NULL));
     float *inputs = dv_test_random_floats((gsize)batch * problem->size, -9, 9, 4);
     memcpy(inputs + item * problem->size, problem->input, sizeof(float) * problem->size);
     for (guint i = 0; i < problem->terms->len; i++)
@@ -230,7 +230,6 @@ static void test_case(gconstpointer data)
     test_large_case(data);
 }
 
-/* On a card, that is more than one of cuBLAS's products takes. */
 /* As in a transformer's last block, where only the class token matters. */
 static void test_idle_rows(void)
 {
@@ -249,6 +248,7 @@ static void test_idle_rows(void)
     g_assert_cmpint(count, >, 0);
 }
 
+/* On a card, that is more than one of cuBLAS's products takes. */
 static void test_large_batch(void)
 {
     const Problem problem = pose(dv_test_build_graph(
@@ -285,6 +285,31 @@ static void test_branches(void)
         " {'type': 'add', 'with': 'a'}, {'type': 'dense', 'units': 4}, {'type': 'softmax'}]"));
     check_finite_differences(&problem);
     check_back_ends(&problem);
+}
+
+/* A card leaves a gradient uncleared unless it has terms, and takes ReLUs and additions into its layers. The
+ * CPU takes a ReLU and a pooling into a narrow layer. */
+static void test_few_terms(void)
+{
+    const Problem problem = pose(dv_test_build_graph(
+        (DvShape){8, 8, 1},
+        "[{'type': 'conv', 'units': 6, 'size': 3, 'padding': 'same', 'activation': 'relu'}, {'type': "
+        "'max_pool', 'size': 2},"
+        " {'type': 'conv', 'name': 'a', 'units': 9, 'size': 1, 'activation': 'relu'},"
+        " {'type': 'conv', 'units': 9, 'size': 3, 'padding': 'same', 'activation': 'relu'},"
+        " {'type': 'conv', 'units': 9, 'size': 1}, {'type': 'add', 'name': 'b', 'with': 'a', 'activation': "
+        "'relu'},"
+        " {'type': 'conv', 'units': 9, 'size': 1}, {'type': 'add', 'with': 'b', 'activation': 'relu'},"
+        " {'type': 'max_pool', 'size': 2}, {'type': 'dense', 'units': 4}]"));
+    g_autoptr(GArray) all = g_array_copy(problem.terms);
+    for (int node = 1; node < problem.graph->n_nodes; node++) {
+        g_array_set_size(problem.terms, 0);
+        for (const DvTerm *term = &g_array_index(all, DvTerm, 0);
+             term < &g_array_index(all, DvTerm, all->len); term++)
+            if (term->node == node || (node % 2 && term->node == problem.graph->output))
+                g_array_append_vals(problem.terms, term, 1);
+        check_back_ends(&problem);
+    }
 }
 
 /* A map against one value for each channel, for each position, and against a constant, each way round. */
@@ -371,6 +396,7 @@ int main(int argc, char **argv)
     g_test_add_func("/operators/a-large-batch-changes-no-result", test_large_batch);
     g_test_add_func("/operators/layers-and-their-activations-work-together", test_fused);
     g_test_add_func("/operators/gradients-add-up-where-branches-meet", test_branches);
+    g_test_add_func("/operators/a-residual-network-takes-terms-on-any-one-node", test_few_terms);
     g_test_add_func("/operators/arithmetic-broadcasts-with-the-right-gradients", test_broadcasts);
     g_test_add_func("/operators/every-curves-slope-matches-finite-differences", test_curves);
     g_test_add_func("/operators/every-operator-has-a-case", test_every_operator);

@@ -36,9 +36,9 @@ static void test_traffic(void)
 
     DvEmulation before = *gpu;
     frame = step(explorer, frame);
-    const gint64 images = (gint64)sizeof(float) * 28 * 28 * suite->n_models;
+    const gint64 images = (gint64)sizeof(float) * 28 * 28;
     g_assert_cmpint(gpu->launches, ==, before.launches);
-    g_assert_cmpint(gpu->graph_launches - before.graph_launches, >, suite->n_models);
+    g_assert_cmpint(gpu->graph_launches - before.graph_launches, ==, 2);
     g_assert_cmpint(gpu->unpinned_copies, ==, before.unpinned_copies);
     g_assert_cmpint(gpu->bytes_in_use, ==, before.bytes_in_use);
     g_assert_cmpint(gpu->bytes_up - before.bytes_up, <, images + 1024);
@@ -71,13 +71,14 @@ static void test_refusals(void)
     const char *const failures[][2] = {
         {"no_driver", "No NVIDIA driver"},
         {"old_driver", "driver is too old. It has CUDA 11.4"},
+        {"old_compiler", "driver is too old to compile"},
         {"no_card", "finds no card"},
         {"old_card", "compute capability 6.0"},
         {"memory=1000", "no memory left"},
         {"memory=6000000", "no memory left"},
         {"coarse", "failed the self-check"},
         {"fault_after=5", "illegal memory access"},
-        {"fault_after=150", "illegal memory access"},
+        {"fault_after=70", "illegal memory access"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(failures); i++) {
         g_setenv("DIVERGE_EMULATE", failures[i][0], true);
@@ -112,8 +113,8 @@ static void test_fault_in_a_step(void)
     gpu->fault_after = G_MAXINT;
     step(sound, step(sound, NULL));
     const gint64 kernels = G_MAXINT - gpu->fault_after;
-    g_assert_cmpint(kernels, >, 50);
-    for (gint64 kernel = kernels; kernel > 0; kernel -= 11) {
+    g_assert_cmpint(kernels, >, 9);
+    for (gint64 kernel = kernels; kernel > 0; kernel -= 2) {
         DvExplorer *explorer = open_digits(DV_DEVICE_CUDA_IF_ANY);
         g_assert_nonnull(dv_explorer_get_place(explorer).gpu);
         gpu->fault_after = kernel;
@@ -135,7 +136,7 @@ static void test_fault_in_a_step(void)
 
 static void test_fault_in_a_run(void)
 {
-    g_setenv("DIVERGE_EMULATE", "fault_after=900", true);
+    g_setenv("DIVERGE_EMULATE", "fault_after=160", true);
     const DvTestCall stopped =
         dv_test_cli("run pdf --first 24 --round-size 4 --threads 2 --device cuda --out run");
     g_assert_cmpint(stopped.status, ==, 1);

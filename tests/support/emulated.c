@@ -5,7 +5,7 @@
 static void mend(gpointer data)
 {
     DvEmulation *emulation = data;
-    emulation->has_faulted = emulation->fault_after = 0;
+    emulation->has_faulted = emulation->fault_after = emulation->skips_kernels = 0;
     emulation->memory = DV_EMULATED_MEMORY;
 }
 

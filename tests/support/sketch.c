@@ -151,11 +151,10 @@ const float *dv_test_evaluate(const DvGraph *graph, int node, const float *input
     g_autoptr(DvNetwork) network = dv_network_new(backends[count - 1], graph, NULL);
     g_autoptr(DvPass) pass = dv_pass_new(network, 1, NULL);
     float *values = keep(g_new(float, dv_shape_size(graph->nodes[node].shape)));
-    g_assert_true(dv_pass_forward(pass, input, 1, NULL, NULL) && dv_pass_finish(pass, NULL));
+    g_assert_true(dv_pass_forward(pass, input, 1, NULL, NULL));
     g_assert_true(dv_pass_read(pass, 0, node, values, NULL));
     if (gradient)
         g_assert_true(dv_pass_backward(pass, &(DvTerm){0, node, 0, 0, 1}, 1,
-                                       (DvGradients){.inputs = gradient}, NULL, NULL) &&
-                      dv_pass_finish(pass, NULL));
+                                       (DvGradients){.inputs = gradient}, NULL, NULL));
     return values;
 }

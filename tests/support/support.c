@@ -207,12 +207,15 @@ int dv_test_list_backends(const DvBackend *backends[DV_MAX_BACKENDS])
     const DvGpu *gpu = dv_gpu_load(&error);
     g_assert_no_error(error);
 
-    /* With so few multiprocessors, small layers take the large tiles too. */
+    /* With so few multiprocessors, small layers take the large tiles too. Without fusing, they take the
+     * kernels of large networks. */
     DvGpu *small = g_memdup2(gpu, sizeof *gpu);
     g_test_queue_free(small);
     small->multiprocessors = 4;
-    backends[1] = &small->backend;
-    return 2;
+    small->fuses = false;
+    backends[1] = &gpu->backend;
+    backends[2] = &small->backend;
+    return 3;
 }
 
 DvGraph *dv_test_build_graph(DvShape input, const char *layers)

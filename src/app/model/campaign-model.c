@@ -99,7 +99,9 @@ static void push(DvCampaignModel *self, Job job)
 {
     job.model = self;
     job.folder = g_strdup(self->status.folder);
-    job.pool = (DvRunContext){.cancellable = self->interrupt, .device = self->setup->device};
+    job.pool = (DvRunContext){.cancellable = self->interrupt,
+                              .device = self->setup->device,
+                              .may_widen_rounds = !dv_choices_have(&self->setup->choices, "round-size")};
     self->status.phase = DV_CAMPAIGN_RUNNING;
     g_cancellable_reset(self->interrupt);
     dv_view_model_start(&self->parent, work, finish, DV_COPY(job), job_free);

@@ -2,9 +2,11 @@
 #include "backend/cuda/network.h"
 #include "base/limits.h"
 
-/* Sums are split until one item has about this many, as long as each share keeps enough terms. */
+/* Sums are split until one item has about this many, as long as each share keeps enough terms. Adding the
+ * shares up takes a launch and a pass over memory, which only a few would not repay. */
 #define ENOUGH_SUMS (1 << 20)
 #define LEAST_TERMS 256
+#define LEAST_SPLITS 4
 #define MOST_SPLITS 16
 
 /* One axis of a phase. */
@@ -112,9 +114,8 @@ bool dv_cuda_plan_conv(DvOwner *owner, const DvNode *node, bool backward, DvConv
             most_terms = MAX(most_terms, phase.n_taps * plan->depth);
         }
     }
-    if (plan->kind == DV_CONV_TILED)
-        plan->splits =
-            CLAMP(MIN(ENOUGH_SUMS / dv_shape_size(plan->to), most_terms / LEAST_TERMS), 1, MOST_SPLITS);
+    const int splits = MIN(MIN(ENOUGH_SUMS / dv_shape_size(plan->to), most_terms / LEAST_TERMS), MOST_SPLITS);
+    plan->splits = plan->kind == DV_CONV_TILED && splits >= LEAST_SPLITS ? splits : 1;
     plan->n_phases = (int)phases->len;
     plan->n_taps = (int)taps->len;
     plan->phases = DV_UPLOAD(owner, DvPhase, phases->data, phases->len);

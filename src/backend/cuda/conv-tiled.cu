@@ -149,8 +149,8 @@ template <int ROWS, int COLUMNS, int SIDE> struct Tile {
             const int column = first_column + column_of(i % SIDE);
             const int index = place.to + group * plan.width + column;
             if (place.exists && column < plan.width)
-                epilogue.activated[index] =
-                    activate(epilogue.activation, epilogue.curve, epilogue.out[index]);
+                epilogue.activated[index] = activate(epilogue.activation, epilogue.curve,
+                                                     (epilogue.added ? epilogue.added : epilogue.out)[index]);
         }
     }
 };

@@ -32,7 +32,7 @@ DV_DEVICE int find_source(const DvConvPlan &plan, const Place &place, DvOffset t
 }
 
 /* Four of a group's channels, from `first` on, with zeros past its last. */
-DV_DEVICE float4 load_quad(const DvConvPlan &plan, const float *__restrict__ channels, int first)
+DV_DEVICE float4 load_quad(const DvConvPlan &plan, const float *channels, int first)
 {
     const float *at = channels + first;
     if (plan.depth % 4 == 0)

@@ -11,6 +11,7 @@
 #endif
 
 #define LEAST_CAPABILITY 75
+#define HOPPER 9
 
 static bool find_gpu(struct cudaDeviceProp *properties, GError **error)
 {
@@ -42,6 +43,10 @@ G_MODULE_EXPORT bool dv_gpu_open(const char *version, DvGpu *gpu, GError **error
         return dv_fail(error, _("CUDA: The plug-in is from Diverge %s. Install both again."), DV_VERSION);
     if (!find_gpu(&properties, error))
         return false;
+    /* Otherwise a thread that waits for the card keeps a core busy. */
+    const cudaError_t status = cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync);
+    if (status != cudaSuccess)
+        return dv_cuda_fail(status, error);
     gpu->backend = (DvBackend){
         .device = "cuda",
         .kernels = DV_CUDA_KERNELS,
@@ -53,11 +58,14 @@ G_MODULE_EXPORT bool dv_gpu_open(const char *version, DvGpu *gpu, GError **error
         .backward = dv_cuda_backward,
         .read = dv_cuda_read,
         .reduce = dv_cuda_reduce,
-        .watch = dv_cuda_watch,
-        .finish = dv_cuda_finish,
+        .join = dv_cuda_join,
+        .fetch = dv_cuda_fetch,
         .measure_room = dv_cuda_measure_room,
     };
     g_strlcpy(gpu->name, properties.name, sizeof gpu->name);
     gpu->multiprocessors = properties.multiProcessorCount;
+    gpu->workspace_bytes = (gsize)(properties.major >= HOPPER ? 32 : 4)
+                           << 20; /* As cuBLAS's manual advises */
+    gpu->fuses = true;
     return true;
 }

@@ -8,6 +8,7 @@
 #include <cuda_runtime_api.h>
 
 #include "backend/backend.h"
+#include "base/limits.h"
 
 /* In one buffer of a batch, so that an int can index it. */
 #define DV_CUDA_MOST_VALUES (1 << 28)
@@ -20,6 +21,28 @@ typedef struct {
     cudaError_t status;
 } DvQueue;
 
+/* A node's gradient. Its first writer sets it, unless the objective has terms there. */
+typedef struct {
+    float *values;
+    const int *holds; /* Whether there is something to add to */
+} DvGradientPlace;
+
+/* What becomes of a layer's sums. Any pointer may be NULL. */
+typedef struct {
+    /* Forward they get the bias, and may go on through an addition and an activation. */
+    float *out;
+    const float *bias, *residual;
+    float *added, *activated;
+    DvOp activation;
+    DvCurve curve;
+
+    /* Backward they join the gradient of the layer's input. If they complete that of a ReLU, it is not
+     * stored, but goes on through the ReLU, and perhaps through an addition, to the nodes before. */
+    DvGradientPlace input;
+    const float *rectified;
+    DvGradientPlace addition, before[2];
+} DvEpilogue;
+
 /* One node on a batch. A gather's `indices` go on with their inverse: a start for each source and an end, and
  * then the places that read them. */
 typedef struct {
@@ -29,19 +52,10 @@ typedef struct {
     float *y;
     const float *dy; /* NULL going forward */
     float *dx, *dother;
+    DvEpilogue epilogue; /* For a layer, and for the gradient of a pooling */
 } DvCudaCall;
 
 /* ---- Layers ---- */
-
-/* What becomes of a layer's sums. */
-typedef struct {
-    float *out;
-    bool adds;         /* To what is there, as a gradient does */
-    const float *bias; /* May be NULL */
-    float *activated;  /* Gets the activation of `out`, unless it is NULL */
-    DvOp activation;
-    DvCurve curve;
-} DvEpilogue;
 
 typedef struct {
     int y, x;
@@ -96,7 +110,8 @@ typedef struct {
     const float *values;
     int positions, channels;
     bool copies;
-    int lanes; /* Channels that a block takes at once: a power of two */
+    int member; /* Of the team */
+    int lanes;  /* Channels that a block takes at once: a power of two */
     int first_partial, first_result;
 } DvEntryPlan;
 
@@ -123,6 +138,46 @@ typedef struct {
     int first, end;
 } DvTermRange;
 
+/* One model's terms. They are data, so one captured graph serves every objective. */
+typedef struct {
+    const DvGradientSlot *slots;
+    int n_slots;
+    const int *holds;          /* For each node, whether its gradient starts from zeros and terms. Then a 1 */
+    const DvTermRange *ranges; /* For each item */
+    const DvTerm *terms;
+} DvObjective;
+
+/* ---- Small networks ---- */
+
+/* Which kernels an operator has. */
+typedef enum {
+    DV_FAMILY_VALUES,
+    DV_FAMILY_MOVES,
+    DV_FAMILY_POOL,
+    DV_FAMILY_ROWS,
+    DV_FAMILY_MATMUL,
+    DV_FAMILY_CONV,
+    DV_FAMILY_DENSE,
+} DvFamily;
+
+/* The most values that a layer of a fused network may read, since they are kept in shared memory. */
+#define DV_MOST_STAGED 8192
+
+/* One node of a network that runs as one kernel. A dense layer's weights have a row for each value it reads.
+ */
+typedef struct {
+    DvFamily family;
+    DvCudaCall call;
+    DvConvPlan plan;
+} DvFusedStep;
+
+/* The gradients to the input of the models that have terms. */
+typedef struct {
+    int count;
+    const float *gradients[DV_MAX_MODELS];
+    const DvTermRange *ranges[DV_MAX_MODELS];
+} DvAddends;
+
 G_BEGIN_DECLS
 
 /* Forward if `dy` is NULL. Backward they add to `dx` and `dother`. */
@@ -143,12 +198,17 @@ void dv_cuda_sum_shares(DvQueue *queue, const float *shares, int n_shares, int t
                         DvEpilogue epilogue);
 
 /* A dense layer that passes over zeros. Its weights are [input][unit]. */
-void dv_cuda_multiply_sparsely(DvQueue *queue, const DvCudaCall *call, float *shares, DvEpilogue epilogue);
+void dv_cuda_multiply_sparsely(DvQueue *queue, const DvCudaCall *call, float *shares);
 
-void dv_cuda_summarise(DvQueue *queue, const DvSummaryPlan *plan, int count);
+/* `members` has a bit for each model whose entries are wanted. */
+void dv_cuda_summarise(DvQueue *queue, const DvSummaryPlan *plan, guint32 members, int count);
 
-/* Sets the gradients of all nodes to the terms on them. `largest` is the size of the largest. */
-void dv_cuda_seed_gradients(DvQueue *queue, const DvGradientSlot *slots, int n_slots, int largest,
-                            const DvTermRange *ranges, const DvTerm *terms, int count);
+/* Sets the gradients that hold something to the terms on them. `largest` is the size of the largest. */
+void dv_cuda_seed_gradients(DvQueue *queue, const DvObjective *objective, int largest, int count);
+void dv_cuda_sum_gradients(DvQueue *queue, const DvAddends *addends, float *sums, int size, int count);
+
+/* Takes all steps, with a block for each item. Given an objective, it first seeds the gradients. */
+void dv_cuda_run_fused(DvQueue *queue, const DvFusedStep *steps, int n_steps, const DvObjective *objective,
+                       int count);
 
 G_END_DECLS

@@ -59,22 +59,20 @@ DV_DEVICE int take(int &index, int base)
     return digit;
 }
 
-/* A kernel whose body, which follows, runs for each `i` below a total. */
-#define DV_EACH(name)                                                                                        \
-    DV_DEVICE void name##_at(const DvCudaCall &call, int i);                                                 \
-    static __global__ void name(const DvCudaCall call, int total)                                            \
-    {                                                                                                        \
-        if (thread_index() < total)                                                                          \
-            name##_at(call, thread_index());                                                                 \
-    }                                                                                                        \
-    DV_DEVICE void name##_at(const DvCudaCall &call, int i)
+using Visitor = void (*)(const DvCudaCall &call, int i);
 
-/* Runs such a kernel for each value that the batch has of a shape. */
-static inline void for_each(DvQueue *queue, void (*kernel)(DvCudaCall, int), const DvCudaCall &call,
-                            DvShape shape)
+/* A kernel that calls a function for each `i` below a total. */
+template <Visitor visit> static __global__ void run_each(const DvCudaCall call, int total)
+{
+    if (thread_index() < total)
+        visit(call, thread_index());
+}
+
+/* Runs it for each value that the batch has of a shape. */
+template <Visitor visit> static void for_each(DvQueue *queue, const DvCudaCall &call, DvShape shape)
 {
     const int total = call.count * size_of(shape);
-    launch(queue, kernel, divide_up(total, DV_CUDA_BLOCK))(call, total);
+    launch(queue, run_each<visit>, divide_up(total, DV_CUDA_BLOCK))(call, total);
 }
 
 /* NaN stays NaN. */
@@ -97,11 +95,35 @@ DV_DEVICE float activate(DvOp op, const DvCurve &curve, float x)
     }
 }
 
-/* An epilogue up to its activation. Returns what it stored. */
+DV_DEVICE float read_gradient(const DvGradientPlace &place, int index)
+{
+    return place.values && *place.holds ? place.values[index] : 0;
+}
+
+DV_DEVICE void pass_back(const DvEpilogue &epilogue, int index, float sum)
+{
+    sum += read_gradient(epilogue.input, index);
+    if (!epilogue.rectified) {
+        epilogue.input.values[index] = sum;
+        return;
+    }
+    sum = (epilogue.rectified[index] > 0 ? sum : 0) + read_gradient(epilogue.addition, index);
+    epilogue.before[0].values[index] = sum + read_gradient(epilogue.before[0], index);
+    if (epilogue.before[1].values)
+        epilogue.before[1].values[index] = sum + read_gradient(epilogue.before[1], index);
+}
+
+/* An epilogue up to its activation. Returns what that is to take. */
 DV_DEVICE float store_sum(const DvEpilogue &epilogue, int index, int channel, float sum)
 {
-    sum += epilogue.adds ? epilogue.out[index] : epilogue.bias ? epilogue.bias[channel] : 0;
+    if (!epilogue.out) {
+        pass_back(epilogue, index, sum);
+        return 0;
+    }
+    sum += epilogue.bias ? epilogue.bias[channel] : 0;
     epilogue.out[index] = sum;
+    if (epilogue.added)
+        epilogue.added[index] = sum += epilogue.residual[index];
     return sum;
 }
 

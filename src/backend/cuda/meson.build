@@ -1,6 +1,6 @@
 # The plug-in. Meson's own CUDA language misses changes to headers and names architectures that nvcc has dropped.
-cuda_host_sources = files('conv-plan.c', 'gpu.c', 'network.c', 'owner.c', 'pass.c', 'program.c', 'watch.c')
-cuda_kernel_names = ['conv-direct', 'conv-tiled', 'matmul', 'moves', 'pool', 'rows', 'summary', 'sums', 'terms', 'values']
+cuda_host_sources = files('conv-plan.c', 'fusing.c', 'gpu.c', 'network.c', 'owner.c', 'pass.c', 'program.c', 'team.c', 'watch.c')
+cuda_kernel_names = ['conv-direct', 'conv-tiled', 'fused', 'matmul', 'moves', 'pool', 'rows', 'summary', 'sums', 'terms', 'values']
 cuda_link_args = ['-Wl,--exclude-libs,ALL']
 cuda_found = false
 
@@ -30,8 +30,13 @@ if get_option('werror')
   nvcc_args += ['-Werror=all-warnings', '-Xcompiler=-Werror', '-Xptxas=--warn-on-spills,--warning-as-error']
 endif
 
-# The last one's PTX serves the cards that are newer.
-architectures = get_option('gpu_archs')
+# The last one's PTX serves the cards that are newer. A Toolkit before 12.8 knows no Blackwell.
+known = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
+architectures = []
+foreach number : get_option('gpu_archs')
+  architectures += 'sm_' + number in known ? [number] : []
+endforeach
+assert(architectures.length() > 0, 'This nvcc knows none of gpu_archs')
 foreach number : architectures
   nvcc_args += '-gencode=arch=compute_@0@,code=sm_@0@'.format(number)
 endforeach

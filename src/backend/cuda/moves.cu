@@ -1,78 +1,7 @@
-/* The operators that only move values. Going backward, each value of the input gathers from its readers. */
-#include "backend/cuda/launch.cuh"
-
-/* How many values of the input one run of a gather's indices chooses from. */
-DV_DEVICE int count_sources(const DvNode &node)
-{
-    return size_of(node.input_shape) / (size_of(node.shape) / node.n_indices);
-}
-
-DV_DEVICE float read_moved(const DvCudaCall &call, int i)
-{
-    const DvNode &node = call.node;
-    const DvShape &in = node.input_shape;
-    switch (node.op) {
-    case DV_OP_CONSTANT:
-        return node.weights[i % node.n_weights];
-    case DV_OP_TO_PLANES: {
-        const int position = take(i, in.height * in.width);
-        const int c = take(i, in.channels);
-        return call.x[i * size_of(in) + position * in.channels + c];
-    }
-    case DV_OP_GATHER: {
-        const int source = node.indices[take(i, node.n_indices)];
-        return source < 0 ? node.fill : call.x[i * count_sources(node) + source];
-    }
-    case DV_OP_CONCAT: {
-        const int c = take(i, node.shape.channels);
-        return c < in.channels ? call.x[i * in.channels + c]
-                               : call.other[i * node.other_shape.channels + c - in.channels];
-    }
-    default:
-        return call.x[i];
-    }
-}
-
-DV_DEVICE float gather_moved(const DvCudaCall &call, int i)
-{
-    const DvNode &node = call.node;
-    const DvShape &in = node.input_shape;
-    switch (node.op) {
-    case DV_OP_TO_PLANES: {
-        const int c = take(i, in.channels);
-        const int position = take(i, in.height * in.width);
-        return call.dy[i * size_of(in) + c * in.height * in.width + position];
-    }
-    case DV_OP_GATHER: {
-        const int *starts = node.indices + node.n_indices;
-        const int *readers = starts + count_sources(node) + 1;
-        const int source = take(i, count_sources(node));
-        float sum = 0;
-        for (int k = starts[source]; k < starts[source + 1]; k++)
-            sum += call.dy[i * node.n_indices + readers[k]];
-        return sum;
-    }
-    case DV_OP_CONCAT: {
-        const int c = take(i, in.channels);
-        return call.dy[i * node.shape.channels + c];
-    }
-    default:
-        return call.dy[i];
-    }
-}
-
-DV_EACH(move_forward)
-{
-    call.y[i] = read_moved(call, i);
-}
-
-DV_EACH(move_backward)
-{
-    call.dx[i] += gather_moved(call, i);
-}
+#include "backend/cuda/moves.cuh"
 
 /* A launch of its own, since both inputs may be one node. */
-DV_EACH(concat_backward_second)
+DV_DEVICE void concat_backward_second(const DvCudaCall &call, int i)
 {
     int position = i;
     const int c = take(position, call.node.other_shape.channels);
@@ -82,9 +11,9 @@ DV_EACH(concat_backward_second)
 void dv_cuda_run_moves(DvQueue *queue, const DvCudaCall *call)
 {
     if (!call->dy)
-        for_each(queue, move_forward, *call, call->node.shape);
+        for_each<move_forward>(queue, *call, call->node.shape);
     if (call->dx)
-        for_each(queue, move_backward, *call, call->node.input_shape);
+        for_each<move_backward>(queue, *call, call->node.input_shape);
     if (call->dother)
-        for_each(queue, concat_backward_second, *call, call->node.other_shape);
+        for_each<concat_backward_second>(queue, *call, call->node.other_shape);
 }

@@ -19,23 +19,33 @@ static bool reads_list(const DvGraph *graph, const DvNode *node)
     return from == 0 && graph->nodes[0].shape.channels >= SPARSE_INPUTS;
 }
 
+static float *upload_turned(DvCudaNetwork *self, const DvNode *node)
+{
+    const int size = dv_shape_size(node->input_shape);
+    g_autofree float *turned = g_new(float, node->n_weights);
+    for (int i = 0; i < size; i++)
+        for (int unit = 0; unit < node->units; unit++)
+            turned[i * node->units + unit] = node->weights[unit * size + i];
+    return DV_UPLOAD(&self->owner, float, turned, node->n_weights);
+}
+
 static void plan_dense(DvCudaNetwork *self, DvCudaStep *step, const DvNode *node)
 {
     const int size = dv_shape_size(node->input_shape);
+    step->is_sparse = !self->is_small && reads_list(self->network.graph, node);
+    step->turned = step->is_sparse || self->is_small ? upload_turned(self, node) : NULL;
+    step->node.weights =
+        step->is_sparse ? step->turned : DV_UPLOAD(&self->owner, float, node->weights, node->n_weights);
+    if (self->is_small)
+        return;
+
     step->columns = LEAST_COLUMNS;
     while (step->columns < MOST_COLUMNS &&
            (double)step->columns * MAX(node->units, 32) * MAX(size, 32) < CHEAP_PRODUCT)
         step->columns *= 2;
     step->granule = step->columns;
     self->steps[node->inputs[0]].granule = MAX(self->steps[node->inputs[0]].granule, step->columns);
-    self->has_dense = true;
-
-    step->is_sparse = reads_list(self->network.graph, node);
-    g_autofree float *turned = step->is_sparse ? g_new(float, node->n_weights) : NULL;
-    for (int i = 0; turned && i < size; i++)
-        for (int unit = 0; unit < node->units; unit++)
-            turned[i * node->units + unit] = node->weights[unit * size + i];
-    step->node.weights = DV_UPLOAD(&self->owner, float, turned ? turned : node->weights, node->n_weights);
+    self->needs_blas = true;
     if (step->is_sparse)
         self->n_shares = MAX(self->n_shares, (size + DV_SPARSE_SHARE - 1) / DV_SPARSE_SHARE * node->units);
 }
@@ -47,7 +57,7 @@ static bool plan_conv(DvCudaNetwork *self, DvCudaStep *step, const DvNode *node,
         if (!dv_cuda_plan_conv(&self->owner, node, backward, plan, error))
             return false;
         plan->multiprocessors = ((const DvGpu *)self->network.backend)->multiprocessors;
-        if (plan->splits > 1)
+        if (plan->splits > 1 && !self->is_small)
             self->n_shares = MAX(self->n_shares, plan->splits * dv_shape_size(plan->to));
     }
     return true;
@@ -72,18 +82,6 @@ static int *upload_indices(DvOwner *owner, const DvNode *node)
     return DV_UPLOAD(owner, int, all, count);
 }
 
-static void try_fusing(DvCudaNetwork *self, int index)
-{
-    DvCudaStep *step = &self->steps[index];
-    const DvOp op = step->node.op;
-    if (op != DV_OP_RELU && op != DV_OP_TANH && op != DV_OP_SIGMOID && op != DV_OP_CURVE)
-        return;
-    DvCudaStep *layer = &self->steps[step->node.inputs[0]];
-    step->is_fused = !layer->activation && (layer->node.op == DV_OP_CONV || layer->node.op == DV_OP_DENSE);
-    if (step->is_fused)
-        layer->activation = index;
-}
-
 static bool plan_step(DvCudaNetwork *self, int index, GError **error)
 {
     const DvNode *node = &self->network.graph->nodes[index];
@@ -92,7 +90,6 @@ static bool plan_step(DvCudaNetwork *self, int index, GError **error)
     for (int k = 0; k < dv_op_count_inputs(node->op); k++)
         step->varies |= self->steps[node->inputs[k]].varies;
     self->largest = MAX(self->largest, dv_shape_size(node->shape));
-    try_fusing(self, index);
 
     step->node.name = NULL;
     step->node.weights = NULL;
@@ -110,7 +107,9 @@ static bool plan_step(DvCudaNetwork *self, int index, GError **error)
 DvNetwork *dv_cuda_network_new(const DvBackend *backend, const DvGraph *graph, GError **error)
 {
     DvCudaNetwork *self = g_new(DvCudaNetwork, 1);
-    *self = (DvCudaNetwork){{backend, graph}, .steps = g_new0(DvCudaStep, graph->n_nodes)};
+    *self = (DvCudaNetwork){{backend, graph},
+                            .steps = g_new0(DvCudaStep, graph->n_nodes),
+                            .is_small = ((const DvGpu *)backend)->fuses && dv_cuda_is_small(graph)};
     dv_cuda_lock();
     dv_owner_init(&self->owner);
     bool ok = true;
@@ -118,8 +117,10 @@ DvNetwork *dv_cuda_network_new(const DvBackend *backend, const DvGraph *graph, G
         ok = plan_step(self, i, error);
     ok = ok && dv_owner_wait(&self->owner, error);
     dv_cuda_unlock();
-    if (ok)
+    if (ok) {
+        dv_cuda_plan_fusing(self);
         return &self->network;
+    }
     dv_cuda_network_free(&self->network);
     return NULL;
 }

@@ -1,9 +1,5 @@
 #include "backend/cuda/owner.h"
 
-/* With a workspace of its own, cuBLAS allocates nothing during a capture, and streams cannot change each
- * other's results. */
-#define WORKSPACE_BYTES (4 << 20)
-
 /* Like the context that it guards, there is one for the process. */
 static GMutex turns;
 
@@ -21,6 +17,7 @@ void dv_owner_init(DvOwner *owner)
 {
     *owner = (DvOwner){.blocks = g_ptr_array_new(), .pinned = g_ptr_array_new()};
     DV_TRY(owner, cudaStreamCreateWithFlags(&owner->queue.stream, cudaStreamNonBlocking));
+    DV_TRY(owner, cudaEventCreateWithFlags(&owner->mark, cudaEventDisableTiming));
 }
 
 /* After a fault these calls fail too, and the memory goes with the process. */
@@ -34,15 +31,30 @@ void dv_owner_clear(DvOwner *owner)
         cudaFree(owner->blocks->pdata[i]);
     for (guint i = 0; i < owner->pinned->len; i++)
         cudaFreeHost(owner->pinned->pdata[i]);
+    if (owner->mark)
+        cudaEventDestroy(owner->mark);
     if (owner->queue.stream)
         cudaStreamDestroy(owner->queue.stream);
     g_ptr_array_unref(owner->blocks);
     g_ptr_array_unref(owner->pinned);
 }
 
-void dv_owner_start_blas(DvOwner *owner)
+void dv_owner_mark(DvOwner *leader)
 {
-    char *workspace = DV_ZEROS(owner, char, WORKSPACE_BYTES);
+    DV_TRY(leader, cudaEventRecord(leader->mark, leader->queue.stream));
+}
+
+void dv_owner_follow(DvOwner *follower, const DvOwner *leader)
+{
+    DV_TRY(follower, leader->queue.status);
+    DV_TRY(follower, cudaStreamWaitEvent(follower->queue.stream, leader->mark, 0));
+}
+
+/* With a workspace of its own, cuBLAS allocates nothing during a capture, and streams cannot change each
+ * other's results. */
+void dv_owner_start_blas(DvOwner *owner, gsize workspace_bytes)
+{
+    char *workspace = DV_ZEROS(owner, char, workspace_bytes);
     cublasHandle_t blas = NULL;
     DV_TRY_BLAS(owner, cublasCreate(&blas));
     owner->blas = dv_owner_is_well(owner) ? blas : NULL;
@@ -50,7 +62,7 @@ void dv_owner_start_blas(DvOwner *owner)
     /* Setting the stream resets the workspace. The pedantic mode rules out TF32, whatever the environment
      * asks for. */
     DV_TRY_BLAS(owner, cublasSetStream(blas, owner->queue.stream));
-    DV_TRY_BLAS(owner, cublasSetWorkspace(blas, workspace, WORKSPACE_BYTES));
+    DV_TRY_BLAS(owner, cublasSetWorkspace(blas, workspace, workspace_bytes));
     DV_TRY_BLAS(owner, cublasSetMathMode(blas, CUBLAS_PEDANTIC_MATH));
     DV_TRY_BLAS(owner, cublasSetAtomicsMode(blas, CUBLAS_ATOMICS_NOT_ALLOWED));
 }
@@ -88,6 +100,11 @@ bool dv_cuda_fail(cudaError_t status, GError **error)
     cudaGetLastError(); /* So that cuBLAS does not take it for its own */
     if (status == cudaErrorMemoryAllocation)
         g_set_error(error, DV_ERROR, DV_ERROR_FAILED, _("CUDA: The card has no memory left."));
+    else if (status == cudaErrorUnsupportedPtxVersion)
+        g_set_error(error, DV_ERROR, DV_ERROR_FAILED,
+                    _("CUDA: The NVIDIA driver is too old to compile this Diverge's code for this card. "
+                      "Install one with CUDA %d.%d or later."),
+                    CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
     else
         g_set_error(error, DV_ERROR, DV_ERROR_FAILED, _("CUDA failed: %s (%s)."), cudaGetErrorString(status),
                     cudaGetErrorName(status));

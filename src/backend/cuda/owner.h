@@ -8,6 +8,7 @@
 
 typedef struct {
     DvQueue queue;
+    cudaEvent_t mark;
     cublasHandle_t blas; /* NULL until dv_owner_start_blas() */
     cublasStatus_t blas_status;
     GPtrArray *blocks, *pinned;
@@ -20,7 +21,11 @@ void dv_cuda_unlock(void);
 
 void dv_owner_init(DvOwner *owner);
 void dv_owner_clear(DvOwner *owner);
-void dv_owner_start_blas(DvOwner *owner);
+void dv_owner_start_blas(DvOwner *owner, gsize workspace_bytes);
+
+/* What a follower adds from now on waits for all that the leader had when it last set its mark. */
+void dv_owner_mark(DvOwner *leader);
+void dv_owner_follow(DvOwner *follower, const DvOwner *leader);
 
 static inline bool dv_owner_is_well(const DvOwner *owner)
 {

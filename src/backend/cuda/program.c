@@ -1,29 +1,40 @@
 /* The walk along the graph and back, as launches. Nothing here waits or allocates, so it can be captured. */
 #include "backend/cuda/pass.h"
 
-static void (*const runners[DV_N_OPS])(DvQueue *queue, const DvCudaCall *call) = {
-    [DV_OP_NORMALIZE] = dv_cuda_run_values,  [DV_OP_RESHAPE] = dv_cuda_run_moves,
-    [DV_OP_TO_PLANES] = dv_cuda_run_moves,   [DV_OP_MAX_POOL] = dv_cuda_run_pool,
-    [DV_OP_AVERAGE_POOL] = dv_cuda_run_pool, [DV_OP_RELU] = dv_cuda_run_values,
-    [DV_OP_TANH] = dv_cuda_run_values,       [DV_OP_SIGMOID] = dv_cuda_run_values,
-    [DV_OP_ADD] = dv_cuda_run_values,        [DV_OP_SOFTMAX] = dv_cuda_run_rows,
-    [DV_OP_LOG_SOFTMAX] = dv_cuda_run_rows,  [DV_OP_LAYER_NORM] = dv_cuda_run_rows,
-    [DV_OP_LRN] = dv_cuda_run_rows,          [DV_OP_CONSTANT] = dv_cuda_run_moves,
-    [DV_OP_AFFINE] = dv_cuda_run_values,     [DV_OP_PRELU] = dv_cuda_run_values,
-    [DV_OP_CURVE] = dv_cuda_run_values,      [DV_OP_COMBINE] = dv_cuda_run_values,
-    [DV_OP_GATHER] = dv_cuda_run_moves,      [DV_OP_CONCAT] = dv_cuda_run_moves,
-    [DV_OP_GLOBAL_POOL] = dv_cuda_run_rows,  [DV_OP_REDUCE] = dv_cuda_run_rows,
-    [DV_OP_DROPOUT] = dv_cuda_run_moves,     [DV_OP_MATMUL] = dv_cuda_run_matmul,
-};
-
-static DvEpilogue make_epilogue(const DvCudaPass *self, const DvCudaStep *step, const DvCudaCall *call)
+/* A gradient that this writer `sets` holds something only if the objective says so. */
+static DvGradientPlace find_place(const DvCudaPass *self, int node, bool sets)
 {
-    if (call->dy)
-        return (DvEpilogue){call->dx, .adds = true};
+    return (DvGradientPlace){self->gradients[node],
+                             self->objective.holds + (sets ? node : self->objective.n_slots)};
+}
+
+static DvEpilogue make_backward_epilogue(const DvCudaPass *self, const DvCudaStep *step)
+{
+    DvEpilogue epilogue = {.input = find_place(self, step->node.inputs[0], step->sets_input)};
+    if (!step->relu_before)
+        return epilogue;
+    epilogue.rectified = self->values[step->relu_before];
+    if (step->addition_before)
+        epilogue.addition = find_place(self, step->addition_before, true);
+    const DvNode *last =
+        &self->network->steps[step->addition_before ? step->addition_before : step->relu_before].node;
+    for (int k = 0; k < dv_op_count_inputs(last->op); k++)
+        epilogue.before[k] = find_place(self, last->inputs[k], step->sets_before[k]);
+    return epilogue;
+}
+
+static DvEpilogue make_forward_epilogue(const DvCudaPass *self, int index)
+{
+    const DvCudaStep *step = &self->network->steps[index];
     const DvNode *activation = &self->network->steps[step->activation].node;
-    return (DvEpilogue){call->y,         false,
-                        call->node.bias, step->activation ? self->values[step->activation] : NULL,
-                        activation->op,  activation->curve};
+    const int *added = self->network->steps[step->addition].node.inputs;
+    return (DvEpilogue){self->values[index],
+                        step->node.bias,
+                        step->addition ? self->values[MIN(added[0], added[1])] : NULL,
+                        step->addition ? self->values[step->addition] : NULL,
+                        step->activation ? self->values[step->activation] : NULL,
+                        activation->op,
+                        .curve = activation->curve};
 }
 
 static void run_conv(DvCudaPass *self, const DvCudaStep *step, const DvCudaCall *call)
@@ -31,11 +42,9 @@ static void run_conv(DvCudaPass *self, const DvCudaStep *step, const DvCudaCall 
     const DvConvPlan *plan = call->dy ? &step->backward : &step->forward;
     const float *from = call->dy ? call->dy : call->x;
     if (plan->kind == DV_CONV_TILED)
-        dv_cuda_convolve_tiled(&self->owner.queue, plan, from, call->count, self->shares,
-                               make_epilogue(self, step, call));
+        dv_cuda_convolve_tiled(&self->owner.queue, plan, from, call->count, self->shares, call->epilogue);
     else
-        dv_cuda_convolve_directly(&self->owner.queue, plan, from, call->count,
-                                  make_epilogue(self, step, call));
+        dv_cuda_convolve_directly(&self->owner.queue, plan, from, call->count, call->epilogue);
 }
 
 /* cuBLAS goes by columns. To it an item is a column, and weights of [units][size] are size × units. The
@@ -62,13 +71,12 @@ static void run_dense(DvCudaPass *self, const DvCudaStep *step, const DvCudaCall
 {
     const int units = call->node.units;
     if (step->is_sparse && !call->dy) {
-        dv_cuda_multiply_sparsely(&self->owner.queue, call, self->shares, make_epilogue(self, step, call));
+        dv_cuda_multiply_sparsely(&self->owner.queue, call, self->shares);
         return;
     }
     multiply(&self->owner, step, call);
     if (!call->dy)
-        dv_cuda_sum_shares(&self->owner.queue, call->y, 1, call->count * units, units,
-                           make_epilogue(self, step, call));
+        dv_cuda_sum_shares(&self->owner.queue, call->y, 1, call->count * units, units, call->epilogue);
 }
 
 /* To gather the gradient of a broadcast constant would take long, and lead nowhere. */
@@ -79,7 +87,7 @@ static float *find_gradient(const DvCudaPass *self, const DvNode *reader, int no
                : self->gradients[node];
 }
 
-static void run_step(DvCudaPass *self, int index, int count, bool backward)
+static DvCudaCall make_call(const DvCudaPass *self, int index, int count, bool backward)
 {
     const DvCudaStep *step = &self->network->steps[index];
     const DvNode *node = &step->node;
@@ -93,29 +101,65 @@ static void run_step(DvCudaPass *self, int index, int count, bool backward)
         call.other = self->values[node->inputs[1]];
         call.dother = backward ? find_gradient(self, node, node->inputs[1]) : NULL;
     }
+    call.epilogue = backward ? make_backward_epilogue(self, step) : make_forward_epilogue(self, index);
+    return call;
+}
 
-    if (node->op == DV_OP_CONV)
+/* The node to take at that turn, or 0 if it needs no turn of its own. */
+static int find_node(const DvCudaNetwork *network, int turn, bool backward)
+{
+    const int index = backward ? network->network.graph->n_nodes - turn : turn;
+    const DvCudaStep *step = &network->steps[index];
+    return (backward ? step->varies && !step->is_fused_back : !step->is_fused) ? index : 0;
+}
+
+void dv_cuda_upload_fused(DvCudaPass *self, bool backward)
+{
+    const DvCudaNetwork *network = self->network;
+    g_autoptr(GArray) steps = g_array_new(false, false, sizeof(DvFusedStep));
+    for (int turn = 1; network->is_small && turn < network->network.graph->n_nodes; turn++) {
+        const int index = find_node(network, turn, backward);
+        const DvCudaStep *step = &network->steps[index];
+        DvFusedStep fused = {dv_cuda_get_family(step->node.op), make_call(self, index, 1, backward),
+                             backward ? step->backward : step->forward};
+        if (step->turned && !backward)
+            fused.call.node.weights = step->turned;
+        if (index > 0)
+            g_array_append_val(steps, fused);
+    }
+    self->fused[backward].steps = DV_UPLOAD(&self->team->owner, DvFusedStep, steps->data, steps->len);
+    self->fused[backward].count = (int)steps->len;
+}
+
+static void run_step(DvCudaPass *self, int index, int count, bool backward)
+{
+    static void (*const runners[])(DvQueue * queue, const DvCudaCall *call) = {
+        [DV_FAMILY_VALUES] = dv_cuda_run_values, [DV_FAMILY_MOVES] = dv_cuda_run_moves,
+        [DV_FAMILY_POOL] = dv_cuda_run_pool,     [DV_FAMILY_ROWS] = dv_cuda_run_rows,
+        [DV_FAMILY_MATMUL] = dv_cuda_run_matmul,
+    };
+    const DvCudaStep *step = &self->network->steps[index];
+    const DvCudaCall call = make_call(self, index, count, backward);
+    const DvFamily family = dv_cuda_get_family(step->node.op);
+    if (family == DV_FAMILY_CONV)
         run_conv(self, step, &call);
-    else if (node->op == DV_OP_DENSE)
+    else if (family == DV_FAMILY_DENSE)
         run_dense(self, step, &call);
     else
-        runners[node->op](&self->owner.queue, &call);
+        runners[family](&self->owner.queue, &call);
 }
 
 void dv_cuda_enqueue(DvCudaPass *self, int count, bool backward)
 {
     const DvCudaNetwork *network = self->network;
-    const int n_nodes = network->network.graph->n_nodes;
-    if (backward) {
-        dv_cuda_seed_gradients(&self->owner.queue, self->slots, n_nodes, network->largest, self->ranges,
-                               self->terms, count);
-        for (int i = n_nodes - 1; i > 0; i--)
-            if (network->steps[i].varies)
-                run_step(self, i, count, true);
-    } else {
-        for (int i = 1; i < n_nodes; i++)
-            if (!network->steps[i].is_fused)
-                run_step(self, i, count, false);
-        dv_cuda_summarise(&self->owner.queue, &self->summary, count);
+    if (network->is_small) {
+        dv_cuda_run_fused(&self->owner.queue, self->fused[backward].steps, self->fused[backward].count,
+                          backward ? &self->objective : NULL, count);
+        return;
     }
+    if (backward)
+        dv_cuda_seed_gradients(&self->owner.queue, &self->objective, network->largest, count);
+    for (int turn = 1; turn < network->network.graph->n_nodes; turn++)
+        if (find_node(network, turn, backward) > 0)
+            run_step(self, find_node(network, turn, backward), count, backward);
 }

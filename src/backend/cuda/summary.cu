@@ -29,12 +29,14 @@ DV_DEVICE DvPartial join_block(Partials &shared, DvPartial own, int lanes)
 }
 
 /* A block for each job of an item. */
-static __global__ void reduce_slices(const DvSummaryPlan plan)
+static __global__ void reduce_slices(const DvSummaryPlan plan, guint32 members)
 {
     DV_SHARED(Partials, shared);
     int item = (int)blockIdx.x;
     const DvSliceJob job = plan.jobs[take(item, plan.n_jobs)];
     const DvEntryPlan entry = plan.entries[job.entry];
+    if (!(members >> entry.member & 1))
+        return;
     int first = (int)threadIdx.x;
     const int channel = job.first_channel + take(first, entry.lanes);
     const int end = channel < entry.channels ? MIN((job.slice + 1) * DV_SLICE, entry.positions) : 0;
@@ -51,11 +53,13 @@ static __global__ void reduce_slices(const DvSummaryPlan plan)
 }
 
 /* A block for each entry of an item. */
-static __global__ void write_entries(const DvSummaryPlan plan)
+static __global__ void write_entries(const DvSummaryPlan plan, guint32 members)
 {
     DV_SHARED(Partials, shared);
     int item = (int)blockIdx.x;
     const DvEntryPlan entry = plan.entries[take(item, plan.n_entries)];
+    if (!(members >> entry.member & 1))
+        return;
     const int thread = (int)threadIdx.x;
     float *results = plan.results + (size_t)item * plan.size + entry.first_result;
     if (entry.copies) {
@@ -81,8 +85,8 @@ static __global__ void write_entries(const DvSummaryPlan plan)
     }
 }
 
-void dv_cuda_summarise(DvQueue *queue, const DvSummaryPlan *plan, int count)
+void dv_cuda_summarise(DvQueue *queue, const DvSummaryPlan *plan, guint32 members, int count)
 {
-    launch(queue, reduce_slices, plan->n_jobs * count)(*plan);
-    launch(queue, write_entries, plan->n_entries * count)(*plan);
+    launch(queue, reduce_slices, plan->n_jobs * count)(*plan, members);
+    launch(queue, write_entries, plan->n_entries * count)(*plan, members);
 }

@@ -1,4 +1,5 @@
-/* Sums that are taken in shares: those of a sparse layer, and the adding up of any. */
+/* Sums that are taken in shares: those of a sparse layer, the adding up of any, and that of the models'
+ * gradients. */
 #include "backend/cuda/launch.cuh"
 
 static __global__ void sum_shares(const float *shares, int n_shares, int total, int channels,
@@ -49,9 +50,28 @@ static __global__ void multiply_sparsely(const DvCudaCall call, float *shares)
     }
 }
 
-void dv_cuda_multiply_sparsely(DvQueue *queue, const DvCudaCall *call, float *shares, DvEpilogue epilogue)
+void dv_cuda_multiply_sparsely(DvQueue *queue, const DvCudaCall *call, float *shares)
 {
     const int n_shares = divide_up(size_of(call->node.input_shape), DV_SPARSE_SHARE);
     launch(queue, multiply_sparsely, n_shares * call->count)(*call, shares);
-    dv_cuda_sum_shares(queue, shares, n_shares, call->count * call->node.units, call->node.units, epilogue);
+    dv_cuda_sum_shares(queue, shares, n_shares, call->count * call->node.units, call->node.units,
+                       call->epilogue);
+}
+
+/* An item without terms in a model may have left anything there. */
+static __global__ void sum_gradients(const DvAddends addends, float *sums, int size, int total)
+{
+    const int i = thread_index();
+    if (i >= total)
+        return;
+    float sum = 0;
+    for (int k = 0; k < addends.count; k++)
+        if (addends.ranges[k][i / size].end > 0)
+            sum += addends.gradients[k][i];
+    sums[i] = sum;
+}
+
+void dv_cuda_sum_gradients(DvQueue *queue, const DvAddends *addends, float *sums, int size, int count)
+{
+    launch(queue, sum_gradients, divide_up(size * count, DV_CUDA_BLOCK))(*addends, sums, size, size * count);
 }

@@ -1,74 +1,5 @@
-/* The operators that work on each value, or on each pair, by itself. */
-#include "backend/cuda/launch.cuh"
-
-DV_DEVICE int normalize_source(const DvNode &node, int i)
-{
-    const int c = i % node.shape.channels;
-    return node.reversed ? i - c + (node.shape.channels - 1 - c) : i;
-}
-
-DV_DEVICE float prelu_slope(const DvCudaCall &call, int i)
-{
-    return call.x[i] > 0 ? 1 : call.node.weights[i % call.node.shape.channels];
-}
-
-DV_EACH(values_forward)
-{
-    const DvNode &node = call.node;
-    const int c = i % node.shape.channels;
-    switch (node.op) {
-    case DV_OP_NORMALIZE:
-        call.y[i] = (call.x[normalize_source(node, i)] - node.bias[c]) / node.weights[c];
-        break;
-    case DV_OP_AFFINE:
-        call.y[i] = call.x[i] * node.weights[c] + node.bias[c];
-        break;
-    case DV_OP_PRELU:
-        call.y[i] = call.x[i] * prelu_slope(call, i);
-        break;
-    case DV_OP_ADD:
-        call.y[i] = call.x[i] + call.other[i];
-        break;
-    default:
-        call.y[i] = activate(node.op, node.curve, call.x[i]);
-    }
-}
-
-/* A slope can be infinite, as a root's is at 0, and must then not spoil a gradient that is 0. */
-DV_EACH(values_backward)
-{
-    const DvNode &node = call.node;
-    const float dy = call.dy[i];
-    if (dy == 0)
-        return;
-    switch (node.op) {
-    case DV_OP_NORMALIZE:
-        call.dx[normalize_source(node, i)] += dy / node.weights[i % node.shape.channels];
-        break;
-    case DV_OP_AFFINE:
-        call.dx[i] += dy * node.weights[i % node.shape.channels];
-        break;
-    case DV_OP_PRELU:
-        call.dx[i] += dy * prelu_slope(call, i);
-        break;
-    case DV_OP_ADD:
-        call.dx[i] += dy;
-        call.dother[i] += dy;
-        break;
-    case DV_OP_RELU:
-        if (call.y[i] > 0)
-            call.dx[i] += dy;
-        break;
-    case DV_OP_TANH:
-        call.dx[i] += dy * (1 - call.y[i] * call.y[i]);
-        break;
-    case DV_OP_SIGMOID:
-        call.dx[i] += dy * call.y[i] * (1 - call.y[i]);
-        break;
-    default:
-        call.dx[i] += dy * dv_formula_slope(&node.curve, call.x[i]);
-    }
-}
+/* Launches the operators that work on each value, and has those that broadcast. */
+#include "backend/cuda/values.cuh"
 
 /* The index of a place in a shape whose axes of length 1 are broadcast. */
 DV_DEVICE int locate(const DvShape &shape, int item, int y, int x, int c)
@@ -77,7 +8,7 @@ DV_DEVICE int locate(const DvShape &shape, int item, int y, int x, int c)
            c % shape.channels;
 }
 
-DV_EACH(combine_forward)
+DV_DEVICE void combine_forward(const DvCudaCall &call, int i)
 {
     const DvNode &node = call.node;
     int item = i;
@@ -110,24 +41,26 @@ DV_DEVICE float gather_combined(const DvCudaCall &call, const DvShape &own, int 
     return sum;
 }
 
-DV_EACH(combine_backward_first)
+DV_DEVICE void combine_backward_first(const DvCudaCall &call, int i)
 {
     call.dx[i] += gather_combined(call, call.node.input_shape, 0, i);
 }
 
-DV_EACH(combine_backward_second)
+DV_DEVICE void combine_backward_second(const DvCudaCall &call, int i)
 {
     call.dother[i] += gather_combined(call, call.node.other_shape, 1, i);
 }
 
 void dv_cuda_run_values(DvQueue *queue, const DvCudaCall *call)
 {
-    if (call->node.op != DV_OP_COMBINE)
-        for_each(queue, call->dy ? values_backward : values_forward, *call, call->node.shape);
+    if (call->node.op != DV_OP_COMBINE && !call->dy)
+        for_each<values_forward>(queue, *call, call->node.shape);
+    else if (call->node.op != DV_OP_COMBINE)
+        for_each<values_backward>(queue, *call, call->node.shape);
     else if (!call->dy)
-        for_each(queue, combine_forward, *call, call->node.shape);
+        for_each<combine_forward>(queue, *call, call->node.shape);
     if (call->node.op == DV_OP_COMBINE && call->dx)
-        for_each(queue, combine_backward_first, *call, call->node.input_shape);
+        for_each<combine_backward_first>(queue, *call, call->node.input_shape);
     if (call->node.op == DV_OP_COMBINE && call->dother)
-        for_each(queue, combine_backward_second, *call, call->node.other_shape);
+        for_each<combine_backward_second>(queue, *call, call->node.other_shape);
 }

@@ -1,6 +1,10 @@
 /* What the host can learn of a forward pass: the summary that comes down with it, or any node on request. */
 #include "backend/cuda/pass.h"
 
+/* Of the host's memory. Nodes that need more are read one by one, and are then large enough to be worth a
+ * wait. */
+#define MOST_FETCHED_BYTES ((gsize)512 << 20)
+
 static void add_means(DvSummaryPlan *plan, DvEntryPlan *entry, GArray *jobs)
 {
     const int slices = (entry->positions + DV_SLICE - 1) / DV_SLICE;
@@ -14,13 +18,14 @@ static void add_means(DvSummaryPlan *plan, DvEntryPlan *entry, GArray *jobs)
 }
 
 /* Returns where its results start. */
-static int add_entry(DvCudaPass *self, int node, bool copies, GArray *entries, GArray *jobs)
+static int add_entry(const DvCudaPass *self, int node, bool copies, GArray *entries, GArray *jobs)
 {
-    DvSummaryPlan *plan = &self->summary;
+    DvSummaryPlan *plan = &self->team->summary;
     const DvShape shape = self->network->steps[node].node.shape;
-    DvEntryPlan entry = {
-        self->values[node], dv_shape_positions(shape), shape.channels, copies, 1, plan->n_partials,
-        plan->size};
+    DvEntryPlan entry = {self->values[node], dv_shape_positions(shape),
+                         shape.channels,     copies,
+                         self->member,       1,
+                         plan->n_partials,   plan->size};
     if (!copies)
         add_means(plan, &entry, jobs);
     g_array_append_val(entries, entry);
@@ -29,49 +34,91 @@ static int add_entry(DvCudaPass *self, int node, bool copies, GArray *entries, G
     return entry.first_result;
 }
 
-bool dv_cuda_watch(DvPass *pass, const DvWatch *watches, GError **error)
+void dv_cuda_plan_summary(DvCudaTeam *team, const DvWatch *const *watches)
 {
-    DvCudaPass *self = (DvCudaPass *)pass;
-    DvSummaryPlan *plan = &self->summary;
+    DvSummaryPlan *plan = &team->summary;
     g_autoptr(GArray) entries = g_array_new(false, false, sizeof(DvEntryPlan));
     g_autoptr(GArray) jobs = g_array_new(false, false, sizeof(DvSliceJob));
-    g_assert(self->count == 0 && plan->n_entries == 0);
-    for (int node = 0; node < pass->network->graph->n_nodes; node++) {
-        if (plan->size > DV_CUDA_MOST_VALUES)
-            return dv_cuda_fail(cudaErrorMemoryAllocation, error);
-        if (watches[node].values)
-            self->places[node].values = add_entry(self, node, true, entries, jobs);
-        if (watches[node].means)
-            self->places[node].means = add_entry(self, node, false, entries, jobs);
+    for (int k = 0; watches && k < team->n_members; k++) {
+        const DvCudaPass *member = team->members[k];
+        for (int node = 0; node < member->objective.n_slots && plan->size <= DV_CUDA_MOST_VALUES; node++) {
+            member->places[node].on_demand = watches[k][node].on_demand && !watches[k][node].values;
+            if (watches[k][node].values)
+                member->places[node].values = add_entry(member, node, true, entries, jobs);
+            if (watches[k][node].means)
+                member->places[node].means = add_entry(member, node, false, entries, jobs);
+        }
     }
     plan->n_jobs = (int)jobs->len;
 
-    dv_cuda_lock();
-    plan->entries = DV_UPLOAD(&self->owner, DvEntryPlan, entries->data, entries->len);
-    plan->jobs = DV_UPLOAD(&self->owner, DvSliceJob, jobs->data, jobs->len);
-    plan->partials = DV_ZEROS(&self->owner, DvPartial, (gsize)pass->capacity * plan->n_partials);
-    plan->results = DV_ZEROS(&self->owner, float, (gsize)pass->capacity * plan->size);
-    self->pinned.summary = DV_PINNED(&self->owner, float, (gsize)pass->capacity * plan->size);
-    dv_cuda_unlock();
-    return dv_owner_wait(&self->owner, error);
+    DV_TRY(&team->owner, plan->size > DV_CUDA_MOST_VALUES ? cudaErrorMemoryAllocation : cudaSuccess);
+    plan->entries = DV_UPLOAD(&team->owner, DvEntryPlan, entries->data, entries->len);
+    plan->jobs = DV_UPLOAD(&team->owner, DvSliceJob, jobs->data, jobs->len);
+    plan->partials = DV_ZEROS(&team->owner, DvPartial, (gsize)team->capacity * plan->n_partials);
+    plan->results = DV_ZEROS(&team->owner, float, (gsize)team->capacity * plan->size);
+    team->pinned.summary = DV_PINNED(&team->owner, float, (gsize)team->capacity * plan->size);
+}
+
+static gsize get_size(const DvCudaPass *self, int node)
+{
+    return dv_shape_size(self->network->steps[node].node.shape);
+}
+
+/* For one item. */
+static gsize count_on_demand(const DvCudaTeam *team)
+{
+    gsize floats = 0;
+    for (int k = 0; k < team->n_members; k++)
+        for (int node = 0; node < team->members[k]->objective.n_slots; node++)
+            floats += team->members[k]->places[node].on_demand * get_size(team->members[k], node);
+    return floats;
+}
+
+bool dv_cuda_fetch(DvPass *pass, GError **error)
+{
+    DvCudaTeam *team = ((DvCudaPass *)pass)->team;
+    if (team->has_fetched || sizeof(float) * count_on_demand(team) * team->capacity > MOST_FETCHED_BYTES)
+        return true;
+    for (int k = 0; k < team->n_members; k++) {
+        const DvCudaPass *member = team->members[k];
+        for (int node = 0; node < member->objective.n_slots; node++) {
+            DvSummaryPlace *place = &member->places[node];
+            if (place->on_demand && !place->fetched) {
+                dv_cuda_lock();
+                place->fetched = DV_PINNED(&team->owner, float, get_size(member, node) * team->capacity);
+                dv_cuda_unlock();
+            }
+            if (place->on_demand)
+                DV_TRY(&team->owner, cudaMemcpyAsync(place->fetched, member->values[node],
+                                                     sizeof(float) * get_size(member, node) * team->count,
+                                                     cudaMemcpyDeviceToHost, team->owner.queue.stream));
+        }
+    }
+    team->has_fetched = dv_owner_wait(&team->owner, error);
+    return team->has_fetched;
 }
 
 static const float *get_summary(const DvCudaPass *self, int item)
 {
-    return self->pinned.summary + (gsize)item * self->summary.size;
+    return self->team->pinned.summary + (gsize)item * self->team->summary.size;
 }
 
 bool dv_cuda_read(DvPass *pass, int item, int node, float *values, GError **error)
 {
-    DvCudaPass *self = (DvCudaPass *)pass;
-    const gsize size = dv_shape_size(self->network->steps[node].node.shape);
-    if (self->places[node].values >= 0) {
-        memcpy(values, get_summary(self, item) + self->places[node].values, sizeof(float) * size);
+    const DvCudaPass *self = (const DvCudaPass *)pass;
+    const DvSummaryPlace *place = &self->places[node];
+    const gsize size = get_size(self, node);
+    const float *at_hand = place->values >= 0 ? get_summary(self, item) + place->values
+                           : place->on_demand && self->team->has_fetched ? place->fetched + size * item
+                                                                         : NULL;
+    if (at_hand) {
+        memcpy(values, at_hand, sizeof(float) * size);
         return true;
     }
-    DV_TRY(&self->owner, cudaMemcpyAsync(values, self->values[node] + size * item, sizeof(float) * size,
-                                         cudaMemcpyDeviceToHost, self->owner.queue.stream));
-    return dv_owner_wait(&self->owner, error);
+    DvOwner *owner = &self->team->owner;
+    DV_TRY(owner, cudaMemcpyAsync(values, self->values[node] + size * item, sizeof(float) * size,
+                                  cudaMemcpyDeviceToHost, owner->queue.stream));
+    return dv_owner_wait(owner, error);
 }
 
 DvRange dv_cuda_reduce(const DvPass *pass, int item, int node, float *above_low)

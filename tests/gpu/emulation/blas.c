@@ -79,7 +79,8 @@ static void multiply(gconstpointer data)
     const Product *p = data;
     const bool coarse = dv_emulation_get()->coarse;
     g_autofree double *sums = g_new(double, p->m);
-    for (gsize column = 0; column < (gsize)p->n; column++) {
+    dv_emulation_get()->kernels++;
+    for (gsize column = 0; column < (gsize)p->n && !dv_emulation_get()->skips_kernels; column++) {
         memset(sums, 0, sizeof(double) * p->m);
         for (gsize term = 0; term < (gsize)p->k; term++) {
             const float b = p->b[term + column * p->ldb];

@@ -12,6 +12,7 @@ typedef enum {
     cudaErrorMemoryAllocation = 2,
     cudaErrorInsufficientDriver = 35,
     cudaErrorNoDevice = 100,
+    cudaErrorUnsupportedPtxVersion = 222,
     cudaErrorIllegalAddress = 700,
 } cudaError_t;
 
@@ -24,10 +25,13 @@ enum cudaStreamCaptureMode {
 };
 enum {
     cudaHostAllocDefault,
-    cudaStreamNonBlocking
+    cudaStreamNonBlocking,
+    cudaEventDisableTiming,
+    cudaDeviceScheduleBlockingSync = 4
 };
 
 typedef struct DvStream *cudaStream_t;
+typedef struct DvEvent *cudaEvent_t;
 typedef GPtrArray *cudaGraph_t, *cudaGraphExec_t;
 
 struct cudaDeviceProp {
@@ -38,6 +42,7 @@ struct cudaDeviceProp {
 cudaError_t cudaDriverGetVersion(int *version);
 cudaError_t cudaGetDeviceCount(int *count);
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device);
+cudaError_t cudaSetDeviceFlags(unsigned flags);
 cudaError_t cudaGetLastError(void);
 const char *cudaGetErrorName(cudaError_t status);
 const char *cudaGetErrorString(cudaError_t status);
@@ -54,6 +59,10 @@ cudaError_t cudaMemsetAsync(gpointer to, int value, size_t size, cudaStream_t st
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags);
 cudaError_t cudaStreamDestroy(cudaStream_t stream);
 cudaError_t cudaStreamSynchronize(cudaStream_t stream);
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags);
+cudaError_t cudaEventDestroy(cudaEvent_t event);
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream);
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags);
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode);
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph);
 cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *ready, cudaGraph_t graph,

@@ -5,8 +5,8 @@
 
 static void read_wishes(DvEmulation *emulation)
 {
-    const char *const names[] = {"reversed", "no_driver", "old_driver",  "no_card",
-                                 "old_card", "memory",    "fault_after", "coarse"};
+    const char *const names[] = {"reversed", "no_driver",   "old_driver", "no_card",     "old_card",
+                                 "memory",   "fault_after", "coarse",     "old_compiler"};
     const char *wishes = g_getenv("DIVERGE_EMULATE");
     g_auto(GStrv) words = g_strsplit(wishes ? wishes : "", ",", -1);
     for (char **word = words; *word; word++) {
@@ -61,6 +61,12 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int devic
 {
     *properties =
         (struct cudaDeviceProp){"the emulation of CUDA", dv_emulation_get()->old_card ? 6 : 9, 0, 132};
+    return cudaSuccess;
+}
+
+cudaError_t cudaSetDeviceFlags(unsigned flags)
+{
+    dv_emulation_get()->waits_block = flags == cudaDeviceScheduleBlockingSync;
     return cudaSuccess;
 }
 

@@ -166,6 +166,7 @@ cudaError_t cudaMemcpyAsync(gpointer to, gconstpointer from, size_t size, enum c
     DV_INSIST(find(blocks, up ? to : from, size) && !find(blocks, host, 1),
               "A copy leaves its block, or goes the other way");
     *(up ? &emulation->bytes_up : &emulation->bytes_down) += (gint64)size;
+    emulation->copies++;
     emulation->unpinned_copies += !find(pinned, host, size);
     return dv_stream_push(stream, run_copy, (const char *)&(Copy){to, from, size, 0}, sizeof(Copy));
 }

@@ -138,19 +138,42 @@ DvFigure *dv_figure_of_chart(const DvChart *chart)
     return dv_figure_end(&canvas);
 }
 
+/* A caption is a recording of its own, which is played under its figure. Nested in another, the figure would
+ * be copied. */
+static const cairo_user_data_key_t caption_key;
+
+static cairo_rectangle_t get_own_size(DvFigure *figure)
+{
+    cairo_rectangle_t size = {0};
+    if (figure)
+        cairo_recording_surface_get_extents(figure, &size);
+    return size;
+}
+
+static cairo_rectangle_t get_size(DvFigure *figure)
+{
+    cairo_rectangle_t size = get_own_size(figure);
+    size.height += get_own_size(cairo_surface_get_user_data(figure, &caption_key)).height;
+    return size;
+}
+
 static void play(DvFigure *figure, cairo_surface_t *target, double scale)
 {
     cairo_t *cr = cairo_create(target);
     cairo_scale(cr, scale, scale);
     cairo_set_source_surface(cr, figure, 0, 0);
     cairo_paint(cr);
+    DvFigure *caption = cairo_surface_get_user_data(figure, &caption_key);
+    if (caption) {
+        cairo_set_source_surface(cr, caption, 0, get_own_size(figure).height);
+        cairo_paint(cr);
+    }
     cairo_destroy(cr);
 }
 
 cairo_surface_t *dv_figure_render(DvFigure *figure, double scale)
 {
-    cairo_rectangle_t size;
-    cairo_recording_surface_get_extents(figure, &size);
+    const cairo_rectangle_t size = get_size(figure);
     cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, (int)lround(size.width * scale),
                                                         (int)(size.height * scale));
     play(figure, image, scale);
@@ -166,27 +189,23 @@ static cairo_status_t append(void *bytes, const unsigned char *data, unsigned in
 
 double dv_figure_get_width(DvFigure *figure)
 {
-    cairo_rectangle_t size;
-    cairo_recording_surface_get_extents(figure, &size);
+    const cairo_rectangle_t size = get_size(figure);
     return size.width;
 }
 
 DvFigure *dv_figure_add_caption(DvFigure *taken, const char *caption)
 {
-    g_autoptr(DvFigure) figure = taken;
-    cairo_rectangle_t size;
-    cairo_recording_surface_get_extents(figure, &size);
+    const int width = (int)dv_figure_get_width(taken);
     DvBox box;
-    DvCanvas canvas = dv_figure_begin((int)size.width, G_MAXINT16, &box);
+    DvCanvas canvas = dv_figure_begin(width, G_MAXINT16, &box);
     const int height = (int)dv_canvas_paragraph(&canvas, box, (DvTextStyle){0}, caption);
     dv_figure_free(dv_figure_end(&canvas));
 
-    canvas = dv_figure_begin((int)size.width, (int)size.height + height + DV_FIGURE_MARGIN / 2, &box);
-    cairo_set_source_surface(canvas.cr, figure, 0, 0);
-    cairo_paint(canvas.cr);
-    dv_canvas_paragraph(&canvas, (DvBox){box.x, size.height - DV_FIGURE_MARGIN / 2.0, box.width, G_MAXINT16},
-                        (DvTextStyle){0}, caption);
-    return dv_figure_end(&canvas);
+    canvas = dv_figure_begin(width, height + DV_FIGURE_MARGIN, &box);
+    dv_canvas_paragraph(&canvas, (DvBox){box.x, 0, box.width, G_MAXINT16}, (DvTextStyle){0}, caption);
+    cairo_surface_set_user_data(taken, &caption_key, dv_figure_end(&canvas),
+                                (cairo_destroy_func_t)dv_figure_free);
+    return taken;
 }
 
 GBytes *dv_figure_encode(DvFigure *figure, DvFigureFormat format)
@@ -197,8 +216,7 @@ GBytes *dv_figure_encode(DvFigure *figure, DvFigureFormat format)
 GBytes *dv_figure_encode_at(DvFigure *figure, DvFigureFormat format, DvWidth width)
 {
     GByteArray *bytes = g_byte_array_new();
-    cairo_rectangle_t size;
-    cairo_recording_surface_get_extents(figure, &size);
+    const cairo_rectangle_t size = get_size(figure);
     cairo_surface_t *target = NULL;
     if (format == DV_FIGURE_PNG) {
         target = dv_figure_render(figure, width.pixels > 0 ? width.pixels / size.width : PNG_SCALE);

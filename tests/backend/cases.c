@@ -172,6 +172,21 @@ const Case dv_large_cases[] = {
 };
 
 const Case dv_cpu_cases[] = {
+    {"conv-of-a-grey-image", {17, 13, 1}, CONV(6, SQUARE(5, 1, 2))},
+    {"conv-of-a-grey-image-unpadded", {30, 9, 1}, CONV(7, SQUARE(3, 1, 0))},
+    {"conv-of-a-grey-image-padded-past-its-kernel",
+     {4, 5, 1},
+     CONV(8, {{3, 1, 1, 4, 0}, {3, 1, 1, 1, 3}, false})},
+    {"conv-of-few-channels-in-columns", {23, 6, 6}, CONV(17, SQUARE(5, 1, 2))},
+    {"conv-of-few-channels-strided", {37, 12, 3}, CONV(24, {{5, 2, 1, 0, 1}, {5, 2, 1, 6, 2}, false})},
+    {"conv-depthwise-in-columns", {23, 5, 24}, GROUPED(24, 24, SQUARE(3, 1, 1))},
+    {"conv-depthwise-in-columns-of-two-channels", {15, 11, 2}, GROUPED(2, 2, SQUARE(5, 1, 1))},
+    {"conv-depthwise-strided-in-columns", {31, 8, 40}, GROUPED(40, 40, SQUARE(5, 2, 2))},
+    {"conv-depthwise-strided-and-uneven",
+     {18, 9, 19},
+     GROUPED(19, 19, {{3, 2, 1, 0, 1}, {3, 2, 1, 3, 0}, false})},
+    {"conv-scattering-many-channels", {9, 11, 24}, CONV(36, SQUARE(5, 2, 1))},
+    {"conv-gathering-its-gradient", {9, 11, 64}, CONV(20, SQUARE(3, 2, 1))},
     {"conv-by-winograd", {19, 23, 64}, CONV(80, {{3, 1, 1, 2, 1}, {3, 1, 1, 0, 1}, false})},
     {0},
 };

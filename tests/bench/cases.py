@@ -80,15 +80,15 @@ PHOTO = (1, 3, 224, 224)
 
 # Each has its input, the ratio that is required or else 0, and how to open it in a folder.
 CASES = {
-    "LeNet trio, batch 1": ((1, 1, 28, 28), 9, lambda folder: open_bundled("digits")),
-    "LeNet trio, batch 256": ((256, 1, 28, 28), 3, lambda folder: open_bundled("digits")),
-    "DAVE trio": ((1, 3, 100, 100), 2, lambda folder: open_bundled("driving")),
+    "LeNet trio, batch 1": ((1, 1, 28, 28), 10, lambda folder: open_bundled("digits")),
+    "LeNet trio, batch 256": ((256, 1, 28, 28), 3.5, lambda folder: open_bundled("digits")),
+    "DAVE trio": ((1, 3, 100, 100), 2.5, lambda folder: open_bundled("driving")),
     "PDF trio": ((1, 135), 6, lambda folder: open_bundled("pdf")),
     "VGG-16": (PHOTO, 2.5, lambda folder: open_photos(folder, "vgg16")),
     "ResNet-50": (PHOTO, 1.4, lambda folder: open_photos(folder, "resnet50")),
-    "ResNet-50 with ResNet-18": (PHOTO, 1.4, lambda folder: open_photos(folder, "resnet50", "resnet18")),
+    "ResNet-50 with ResNet-18": (PHOTO, 1.6, lambda folder: open_photos(folder, "resnet50", "resnet18")),
     "Android trio, full size": ((1, DREBIN), 3, open_android),
-    "MobileNetV3": (PHOTO, 1.5, lambda folder: open_photos(folder, "mobilenet_v3_large")),
+    "MobileNetV3": (PHOTO, 2.5, lambda folder: open_photos(folder, "mobilenet_v3_large")),
     "ViT-tiny": (PHOTO, 1.5, lambda folder: open_photos(folder, "vit_tiny_patch16_224")),
     "Swin-T": (PHOTO, 0, lambda folder: open_photos(folder, "swin_tiny_patch4_window7_224")),
     "ViT-B": (PHOTO, 0, lambda folder: open_photos(folder, "vit_base_patch16_224")),

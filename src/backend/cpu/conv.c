@@ -6,6 +6,7 @@
 
 enum {
     FEW_CHANNELS = 15,
+    MANY_CHANNELS = 64,
     MOST_STRIDE = 4,
     STRIP_FLOATS = 1 << 16, /* Of the source, so that a strip stays in the second cache */
     LEAST_STRIP_PLACES = 96,
@@ -84,7 +85,10 @@ static Way make_way(const DvNode *node, bool backward)
 
 static bool gathers_backward(const DvNode *node)
 {
-    if (node->input_shape.channels <= FEW_CHANNELS ||
+    const int channels = node->input_shape.channels;
+    const bool gains_from_zeros =
+        channels < MANY_CHANNELS && node->window.x.size > 1 && node->window.x.dilation == 1;
+    if (channels <= FEW_CHANNELS || gains_from_zeros ||
         MAX(node->window.y.stride, node->window.x.stride) > MOST_STRIDE)
         return false;
     const Way way = make_way(node, true);
@@ -307,64 +311,6 @@ static void gather(const DvCall *call)
     }
 }
 
-/* ---- The gradient to a small grey image ----
- * At stride 1 it is the forward pass of the flipped layer, whose one unit takes many neighbours together. */
-
-static DvNode flip(const DvNode *node)
-{
-    DvNode flipped = *node;
-    flipped.input_shape = node->shape;
-    flipped.shape = node->input_shape;
-    flipped.units = 1;
-    for (DvSlide *slide = &flipped.window.y; slide;
-         slide = slide == &flipped.window.y ? &flipped.window.x : NULL) {
-        slide->pad_before = reach_of(*slide) - slide->pad_before;
-        slide->pad_after = reach_of(*slide) - slide->pad_after;
-    }
-    return flipped;
-}
-
-static bool flips(const DvNode *node)
-{
-    const DvNode flipped = flip(node);
-    const DvSlide y = flipped.window.y;
-    const DvSlide x = flipped.window.x;
-    return LANES >= 8 && node->input_shape.channels == 1 && node->units <= 8 &&
-           dv_shape_positions(node->shape) <= 4096 && y.stride == 1 && x.stride == 1 &&
-           MIN(MIN(y.pad_before, y.pad_after), MIN(x.pad_before, x.pad_after)) >= 0 &&
-           2 * count_together(&flipped) > LANES;
-}
-
-static void prepare_flipped(const DvNode *node, DvPrepared *prepared)
-{
-    const int taps = node->n_weights / node->units;
-    g_autofree float *values = g_new0(float, node->n_weights + 1);
-    for (int i = 0; i < node->n_weights; i++)
-        values[(taps - 1 - i % taps) * node->units + i / taps] = node->weights[i];
-    DvNode flipped = flip(node);
-    flipped.weights = values;
-    flipped.bias = values + node->n_weights;
-
-    const DvNode wide = widen(&flipped);
-    const Way way = make_way(&wide, false);
-    prepare(node, prepared);
-    make_room(&way, prepared);
-    prepared->parts = g_new0(DvPrepared, prepared->n_parts = 1);
-    prepared->parts->forward = pack_widened(&flipped, wide, &way);
-}
-
-static void gather_flipped(const DvCall *call)
-{
-    const DvNode flipped = flip(call->node);
-    DvCall ahead = *call;
-    ahead.node = &flipped;
-    ahead.prepared = call->prepared->parts;
-    ahead.x[0] = call->dy;
-    ahead.y = call->dx[0];
-    ahead.dy = NULL;
-    gather(&ahead);
-}
-
 /* ---- The operator, which takes any convolution ---- */
 
 static const DvHostOp *choose(const DvNode *node)
@@ -384,15 +330,16 @@ static const DvHostOp *choose(const DvNode *node)
                                         .spread = spread_by_window,
                                         .divides = true,
                                         .can_rectify = true};
-    static const DvHostOp flipping = {prepare_flipped,          gather,          gather_flipped,
-                                      DV_ISA(dv_scatter_learn), .divides = true, .can_rectify = true};
+    const DvHostOp *narrow = DV_ISA(dv_choose_narrow)(node);
+    if (narrow)
+        return narrow;
     if (node->groups > 1)
         return node->groups == node->units && node->groups == node->input_shape.channels
                    ? &DV_ISA(dv_cpu_depthwise)
                    : &DV_ISA(dv_cpu_grouped);
     if (DV_ISA(dv_winograd_suits)(node))
         return &DV_ISA(dv_cpu_winograd);
-    return gathers_backward(node) ? &gathering : flips(node) ? &flipping : &scattering;
+    return gathers_backward(node) ? &gathering : &scattering;
 }
 
 const DvHostOp DV_ISA(dv_cpu_conv) = {.choose = choose};

@@ -1,5 +1,5 @@
-/* Depthwise convolution, with vectors across the channels. In either direction a position gathers from its
- * taps. */
+/* Depthwise convolution of any window, with vectors across the channels. In either direction a position
+ * gathers from its taps. */
 #include "backend/cpu/ops.h"
 #include "backend/plain/plain.h"
 #include "graph/formulas.h"

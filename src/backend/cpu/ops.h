@@ -11,6 +11,8 @@ extern const DvHostOp DV_ISA(dv_cpu_conv), DV_ISA(dv_cpu_winograd), DV_ISA(dv_cp
     DV_ISA(dv_cpu_average_pool);
 
 bool DV_ISA(dv_winograd_suits)(const DvNode *node);
+/* NULL unless the convolution is one that goes by columns. */
+const DvHostOp *DV_ISA(dv_choose_narrow)(const DvNode *node);
 
 /* The gradient of a convolution with few input channels, and that of any one's weights. */
 void DV_ISA(dv_scatter_prepare)(const DvNode *node, DvPrepared *prepared, bool for_input);

@@ -100,8 +100,6 @@ void DV_ISA(dv_scatter_prepare)(const DvNode *node, DvPrepared *prepared, bool f
             find_run(node, layout, v / layout.vectors) + v % layout.vectors * LANES;
 }
 
-typedef float Half __attribute__((vector_size(LANES * sizeof(float) / 2), aligned(4), may_alias));
-
 /* One row of dy, on its way to the padded input. */
 typedef struct {
     const float *dy, *weights;

@@ -35,6 +35,7 @@
 #define INLINE static inline __attribute__((always_inline))
 
 typedef float Vec __attribute__((vector_size(LANES * sizeof(float)), aligned(4), may_alias));
+typedef float Half __attribute__((vector_size(LANES * sizeof(float) / 2), aligned(4), may_alias));
 typedef int Ints __attribute__((vector_size(LANES * sizeof(int)), aligned(4), may_alias));
 
 INLINE Vec load(const float *from)

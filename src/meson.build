@@ -44,8 +44,8 @@ onnx_messages = custom_target(
 instruction_sets = host_machine.cpu_family() == 'aarch64' ? {'neon': []} : {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'
   instruction_sets += {
-    'avx2': ['-mavx2', '-mfma'],
-    'avx512': ['-mavx512f', '-mavx512vl', '-mavx512dq', '-mavx512bw', '-mfma', '-mprefer-vector-width=512'],
+    'avx2': ['-mavx2', '-mfma', '-mf16c'],
+    'avx512': ['-mavx512f', '-mavx512vl', '-mavx512dq', '-mavx512bw', '-mfma', '-mf16c', '-mprefer-vector-width=512'],
   }
 endif
 kernel_sources = []

@@ -5,6 +5,16 @@
 
 const char *const dv_device_names[] = {"auto", "cpu", "cuda", NULL};
 
+#ifdef __x86_64__
+#include <cpuid.h>
+
+static bool has_f16c(void)
+{
+    unsigned words[4] = {0};
+    return __get_cpuid(1, &words[0], &words[1], &words[2], &words[3]) && words[2] & bit_F16C;
+}
+#endif
+
 int dv_backends_list(const DvBackend *backends[DV_MAX_BACKENDS])
 {
     int count = 0;
@@ -15,7 +25,7 @@ int dv_backends_list(const DvBackend *backends[DV_MAX_BACKENDS])
     backends[count++] = &dv_cpu_backend_baseline.backend;
 #endif
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && has_f16c())
         backends[count++] = &dv_cpu_backend_avx2.backend;
     if (count == 3 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw"))

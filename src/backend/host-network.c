@@ -48,6 +48,8 @@ void dv_host_network_reload(DvNetwork *network)
         prepared_clear(&slot->prepared);
         slot->prepared.x_is_full =
             after_layer && !self->slots[network->graph->nodes[i].inputs[0]].is_rectified;
+        for (int next = i + 1; next < MIN(i + 3, network->graph->n_nodes); next++)
+            slot->prepared.is_pooled |= network->graph->nodes[next].op == DV_OP_MAX_POOL;
         for (int k = 0; k < slot->n_inputs; k++)
             slot->prepared.is_constant[k] =
                 network->graph->nodes[network->graph->nodes[i].inputs[k]].op == DV_OP_CONSTANT;

@@ -17,9 +17,11 @@ typedef struct {
 typedef struct DvPrepared {
     DvPacked forward, backward;
     gsize n_scratch, n_indices;
+    bool has_halves;          /* `forward` holds float16 */
     struct DvPrepared *parts; /* For an operator that is made of others */
     int n_parts;
     bool x_is_full; /* Given: it comes from other layers, and no ReLU has put zeros in it */
+    bool is_pooled; /* Given: a max pooling follows it or its activation, so most of dy is 0 */
     bool is_constant[DV_MAX_NODE_INPUTS]; /* Given: nothing reads that input's gradient */
 } DvPrepared;
 

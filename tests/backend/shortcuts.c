@@ -2,6 +2,7 @@
  * change a bit. */
 #include <math.h>
 
+#include "base/numbers.h"
 #include "support/support.h"
 
 typedef struct {
@@ -118,6 +119,23 @@ static void test_network(void)
     check_against_plain(graph, dv_test_random_floats(count_inputs(graph), -1, 1, 1), 4);
 }
 
+static void test_halves(void)
+{
+    DvGraph *graph = scale_weights(dv_test_build_graph(
+        (DvShape){1, 1, 9},
+        "[{'type': 'dense', 'units': 300, 'activation': 'relu'}, {'type': 'dense', 'units': 251}]"));
+    const DvNode *layer = &graph->nodes[graph->output];
+    const float *input = dv_test_random_floats(9, -1, 1, 1);
+    for (int i = 0; i < layer->n_weights; i++)
+        layer->weights[i] = dv_number_round_to_half(layer->weights[i]);
+    check_against_plain(graph, input, 1);
+
+    /* One that float16 would round off rules it out. */
+    for (int i = layer->n_weights - 300; i < layer->n_weights; i++)
+        layer->weights[i] = 1.0004F;
+    check_against_plain(graph, input, 1);
+}
+
 /* A ReLU's zeros have gradients too, which `cpu` otherwise leaves out. */
 static void test_taps(void)
 {
@@ -197,5 +215,6 @@ int main(int argc, char **argv)
     g_test_add_func("/shortcuts/so-does-a-dense-layer-that-is-read-in-place", test_large_dense);
     g_test_add_func("/shortcuts/areas-windows-and-threads-change-no-bit", test_areas);
     g_test_add_func("/shortcuts/a-tap-gets-the-whole-gradient-of-a-relu", test_taps);
+    g_test_add_func("/shortcuts/weights-are-kept-as-float16-only-where-that-changes-none", test_halves);
     return g_test_run();
 }

@@ -4,6 +4,7 @@ enum {
     LOW = 7, /* Rows in a tile */
     HIGH = REGISTERS == 32 ? 14 : LOW,
     EVEN = REGISTERS == 32 ? 14 : 8,
+    MOST_CHECKED = 256, /* Values in a row, up to which it looks for columns of zeros */
     MOST_SOURCES = 2 * 14 + 3,
 };
 
@@ -81,7 +82,9 @@ typedef struct {
     const Sweep *sweep;
     const float *sources[MOST_SOURCES];
     int top;
-    Span kept; /* Those of its rows that are wanted */
+    const int
+        *is_alive; /* For each place in a row, whether any of those rows has a value there. May be NULL */
+    Span kept;     /* Those of its rows that are wanted */
 } Band;
 
 /* One vector in each row of a band. */
@@ -153,6 +156,8 @@ INLINE void run_column(const Band *band, Column column, const Form form)
     EACH(t, form.rows) sums[t] = load(column.bias);
     for (int n = 0, at = column.from; n < column.n_terms;
          n++, at += column.from_step, column.weights += column.weight_step) {
+        if (form.broadcasts && band->is_alive && !band->is_alive[at])
+            continue;
         if (form.broadcasts || (at >= 0 && at + LANES <= length))
             add_term(band, sums, column.weights, at, length, form, false);
         else if (at + LANES > 0 && at < length)
@@ -165,6 +170,11 @@ INLINE void run_column(const Band *band, Column column, const Form form)
     if (kept.end - kept.first == form.rows && column.count >= LANES && !sweep->adds && !sweep->masks) {
         const bool rectifies = sweep->rectifies;
         EACH(t, form.rows) store(out + first + t * row, rectifies ? rectify(sums[t]) : sums[t]);
+        return;
+    }
+    if (kept.end - kept.first == form.rows && column.count >= LANES && !sweep->adds) {
+        const float *masks = sweep->masks;
+        EACH(t, form.rows) store(out + first + t * row, mask(sums[t], load(masks + first + t * row)));
         return;
     }
     Vec spilled[14];
@@ -275,17 +285,32 @@ static const Tile *choose_tile(const Stencil *s, int rows)
     return chosen;
 }
 
+/* After a ReLU, a plain background leaves whole columns of a channel at 0. */
+static void find_alive(const Band *band, int n_sources, int length, int *is_alive)
+{
+    for (int at = 0; at < length; at += LANES) {
+        Ints bits = {0};
+        for (int r = 0; r < n_sources; r++)
+            bits |= (Ints)load(band->sources[r] + at);
+        *(Ints *)(is_alive + at) = bits;
+    }
+}
+
 void DV_ISA(dv_stencil_run)(const Stencil *s, const Sweep *sweep)
 {
     const float *zeros = sweep->packed + count_kinds(s) * count_floats_of_kind(s);
     const bool has_gaps = s->backward && s->stride == 2;
-    Band band = {s, sweep, .top = sweep->rows.first - (has_gaps ? (sweep->rows.first - s->top) & 1 : 0)};
+    const int length = s->from.width * s->from.channels;
+    int is_alive[MOST_CHECKED];
+    Band band = {s, sweep, .is_alive = s->lanes == LANES_OF_UNITS && length <= MOST_CHECKED ? is_alive : NULL,
+                 .top = sweep->rows.first - (has_gaps ? (sweep->rows.first - s->top) & 1 : 0)};
     while (band.top < sweep->rows.end) {
         const Tile *tile = choose_tile(s, sweep->rows.end - band.top);
         const int first = has_gaps ? (band.top - s->top) / 2 : band.top * s->stride - s->top;
         for (int r = 0, y = first; r < count_sources(tile->form); r++, y++)
-            band.sources[r] =
-                y >= 0 && y < s->from.height ? sweep->source + y * s->from.width * s->from.channels : zeros;
+            band.sources[r] = y >= 0 && y < s->from.height ? sweep->source + y * length : zeros;
+        if (band.is_alive)
+            find_alive(&band, count_sources(tile->form), length, is_alive);
         band.kept =
             (Span){MAX(sweep->rows.first - band.top, 0), MIN(sweep->rows.end - band.top, tile->form.rows)};
         tile->run(&band);

@@ -1,6 +1,7 @@
 /* Dense layers, as products of a vector and a matrix that leave out rows. After a ReLU most values are zero,
  * and so are the gradients that matter. Forward and backward then use the same few rows of one matrix, and
- * the rest is never fetched. */
+ * the rest is never fetched. A large layer waits for memory, so weights that are exactly float16 are kept so.
+ */
 #include "backend/cpu/ops.h"
 
 enum {
@@ -15,15 +16,29 @@ enum {
 typedef struct {
     const float *values;
     gsize stride;
-    int length; /* Of a row */
+    int length;      /* Of a row */
+    bool has_halves; /* Two to a float. Its rows are then whole vectors */
 } Matrix;
 
 #define EACH_ROW UNROLLED for (int r = 0; r < ROWS; r++)
 
-INLINE void add_vector(const float *const rows[ROWS], const Vec by[ROWS], gsize i, int left, float *out)
+INLINE Vec load_weights(const float *row, gsize i, int left, const bool has_halves)
+{
+#if defined(__AVX512F__)
+    if (has_halves)
+        return _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i *)(row + i / 2)));
+#elif defined(__F16C__)
+    if (has_halves)
+        return _mm256_cvtph_ps(_mm_loadu_si128((const __m128i *)(row + i / 2)));
+#endif
+    return load_part(row + i, left);
+}
+
+INLINE void add_vector(const float *const rows[ROWS], const Vec by[ROWS], gsize i, int left, float *out,
+                       const bool has_halves)
 {
     Vec sum = {0};
-    EACH_ROW sum = accumulate(sum, by[r], load_part(rows[r] + i, left));
+    EACH_ROW sum = accumulate(sum, by[r], load_weights(rows[r], i, left, has_halves));
     add_to(out + i, sum);
 }
 
@@ -40,43 +55,96 @@ static void add_rows(Matrix matrix, const int *list, int count, const float *fac
             EACH_ROW rows[r] = matrix.values + list[MIN(n + r, count - 1)] * matrix.stride;
             EACH_ROW by[r] = splat(n + r < count ? factors[list[n + r]] : 0);
             gsize i = first;
+            for (; matrix.has_halves && i < whole; i += LANES)
+                add_vector(rows, by, i, LANES, out, true);
             for (; i < whole; i += LANES)
-                add_vector(rows, by, i, LANES, out);
+                add_vector(rows, by, i, LANES, out, false);
             if (i < end)
-                add_vector(rows, by, i, matrix.length % LANES, out);
+                add_vector(rows, by, i, matrix.length % LANES, out, false);
         }
     }
+}
+
+/* The sum of each vector's lanes. All are taken in the same order. */
+INLINE void sum_each(const Vec vectors[ROWS], float sums[ROWS])
+{
+#ifdef __AVX2__
+    __m256 folded[ROWS];
+#ifdef __AVX512F__
+    EACH_ROW folded[r] = _mm512_castps512_ps256(vectors[r]) + _mm512_extractf32x8_ps(vectors[r], 1);
+#else
+    EACH_ROW folded[r] = vectors[r];
+#endif
+    const __m256 low =
+        _mm256_hadd_ps(_mm256_hadd_ps(folded[0], folded[1]), _mm256_hadd_ps(folded[2], folded[3]));
+    const __m256 high =
+        _mm256_hadd_ps(_mm256_hadd_ps(folded[4], folded[5]), _mm256_hadd_ps(folded[6], folded[7]));
+    _mm256_storeu_ps(sums, _mm256_permute2f128_ps(low, high, 0x20) + _mm256_permute2f128_ps(low, high, 0x31));
+#else
+    EACH_ROW sums[r] = sum_lanes(vectors[r]);
+#endif
+}
+
+INLINE void dot_some(const float *const rows[ROWS], const float *vector, int length, float totals[ROWS],
+                     const bool has_halves)
+{
+    const gsize whole = (gsize)length / LANES * LANES;
+    Vec sums[ROWS] = {{0}};
+    if (length % LANES) {
+        EACH_ROW sums[r] = load_part(vector + whole, length % LANES) *
+                           load_weights(rows[r], whole, length % LANES, has_halves);
+    }
+    for (gsize i = 0; i < whole; i += LANES) {
+        EACH_ROW sums[r] = accumulate(sums[r], load(vector + i), load_weights(rows[r], i, LANES, has_halves));
+    }
+    sum_each(sums, totals);
 }
 
 /* out[row] += that row · vector, for the listed rows */
 static void dot_rows(Matrix matrix, const int *list, Span span, const float *vector, int length,
                      float *restrict out)
 {
-    const gsize whole = (gsize)length / LANES * LANES;
-    const Vec rest = length % LANES ? load_part(vector + whole, length % LANES) : (Vec){0};
     for (int n = span.first; n < span.end; n += ROWS) {
         const float *rows[ROWS];
-        Vec sums[ROWS];
+        float totals[ROWS];
         EACH_ROW rows[r] = matrix.values + list[MIN(n + r, span.end - 1)] * matrix.stride;
-        EACH_ROW sums[r] = rest * (length % LANES ? load_part(rows[r] + whole, length % LANES) : rest);
-        for (gsize i = 0; i < whole; i += LANES) {
-            EACH_ROW sums[r] = accumulate(sums[r], load(vector + i), load(rows[r] + i));
-        }
-        EACH_ROW if (n + r < span.end) out[list[n + r]] += sum_lanes(sums[r]);
+        if (matrix.has_halves)
+            dot_some(rows, vector, length, totals, true);
+        else
+            dot_some(rows, vector, length, totals, false);
+        EACH_ROW if (n + r < span.end) out[list[n + r]] += totals[r];
     }
 }
 
 /* [unit][input], as the node holds it. */
 static Matrix get_own(const DvNode *node)
 {
-    return (Matrix){node->weights, dv_shape_size(node->input_shape), dv_shape_size(node->input_shape)};
+    return (Matrix){node->weights, dv_shape_size(node->input_shape),
+                    .length = dv_shape_size(node->input_shape)};
 }
 
 /* [input][unit], in whole vectors. */
 static Matrix get_turned(const DvCall *call)
 {
-    return (Matrix){call->prepared->forward.values, round_up(call->node->units, LANES),
-                    round_up(call->node->units, LANES)};
+    const int length = round_up(call->node->units, LANES);
+    return (Matrix){call->prepared->forward.values, length >> call->prepared->has_halves, length,
+                    call->prepared->has_halves};
+}
+
+/* Gives the same values as float16, or NULL if that would change any. */
+static float *try_halving(const float *values, gsize count)
+{
+#ifdef __F16C__
+    for (gsize i = 0; i < count; i++)
+        if (_cvtsh_ss(_cvtss_sh(values[i], 0)) != values[i])
+            return NULL;
+    float *halves = dv_host_floats_new(count / 2);
+    for (gsize i = 0; i < count; i += 4)
+        _mm_storel_epi64((__m128i *)(halves + i / 2), _mm_cvtps_ph(_mm_loadu_ps(values + i), 0));
+    return halves;
+#else
+    return NULL;
+#endif
 }
 
 static void prepare(const DvNode *node, DvPrepared *prepared)
@@ -91,6 +159,13 @@ static void prepare(const DvNode *node, DvPrepared *prepared)
         for (int i = 0; i < size; i++)
             for (int unit = first; unit < MIN(first + 16, node->units); unit++)
                 turned[i * stride + unit] = node->weights[unit * size + i];
+
+    float *halves = node->n_weights > MOST_CACHED ? try_halving(turned, stride * size) : NULL;
+    prepared->has_halves = halves != NULL;
+    if (halves) {
+        g_aligned_free(turned);
+        prepared->forward.values = halves;
+    }
 }
 
 /* Shares end on whole vectors, so only the last one runs into the slack. */

@@ -4,8 +4,9 @@
 #include "backend/cpu/product.h"
 
 enum {
-    MANY_UNITS = 20, /* From here on a position's sums are gathered in registers first */
-    GROUP = 5,       /* Vectors of them at a time */
+    MANY_UNITS =
+        20,     /* From here on a position's sums are gathered in registers first, even before a pooling */
+    GROUP = 12, /* Vectors of them at a time */
 };
 
 typedef struct {
@@ -37,15 +38,15 @@ static int find_run(const DvNode *node, Layout layout, int run)
            tap % node->window.x.size * node->window.x.dilation * layout.channels;
 }
 
-static bool goes_by_value(const DvNode *node)
+static bool goes_by_value(const DvNode *node, const DvPrepared *prepared)
 {
-    return node->units < MANY_UNITS && node->window.x.dilation == 1;
+    return node->units < (prepared->is_pooled ? MANY_UNITS : MANY_UNITS / 2) && node->window.x.dilation == 1;
 }
 
 /* By value, a run has zeros on both sides, so that it can be read shifted. */
-static int count_stride(const DvNode *node, Layout layout)
+static int count_stride(const DvNode *node, const DvPrepared *prepared, Layout layout)
 {
-    return (layout.vectors + 2 * goes_by_value(node)) * LANES;
+    return (layout.vectors + 2 * goes_by_value(node, prepared)) * LANES;
 }
 
 /* Where windows do not overlap, as a transformer's patches, each row of the kernel is one matrix product. */
@@ -78,8 +79,8 @@ static DvPacked pack_patches(const DvNode *node, Layout layout)
 void DV_ISA(dv_scatter_prepare)(const DvNode *node, DvPrepared *prepared, bool for_input)
 {
     const Layout layout = lay_out(node);
-    const gsize stride = count_stride(node, layout);
-    prepared->n_indices = MAX(prepared->n_indices, (gsize)node->shape.width * node->units);
+    const gsize stride = count_stride(node, prepared, layout);
+    prepared->n_indices = MAX(prepared->n_indices, (gsize)node->shape.width * (node->units + 1) + 1);
     prepared->n_scratch =
         MAX(prepared->n_scratch, count_padded(node, layout) + stride * node->units * layout.runs);
     if (!for_input)
@@ -93,7 +94,7 @@ void DV_ISA(dv_scatter_prepare)(const DvNode *node, DvPrepared *prepared, bool f
     prepared->backward = (DvPacked){dv_host_floats_new(stride * node->units * layout.runs),
                                     g_new(int, layout.runs *layout.vectors)};
     for (int run = 0; run < node->units * layout.runs; run++)
-        memcpy(prepared->backward.values + run * stride + goes_by_value(node) * LANES,
+        memcpy(prepared->backward.values + run * stride + goes_by_value(node, prepared) * LANES,
                node->weights + run * layout.length, sizeof(float) * layout.length);
     for (int v = 0; v < layout.runs * layout.vectors; v++)
         prepared->backward.offsets[v] =
@@ -136,33 +137,43 @@ INLINE void scatter_values(const Row *row, int *restrict indices, const int vect
     }
 }
 
-INLINE void add_group(const Row *row, int position, const int *indices, int count, int first,
-                      const int vectors)
+/* Some vectors of each position's window. Their weights stay in the first cache for the whole row. */
+INLINE void add_group(const Row *row, const int *ends, const int *units, int first, const int vectors)
 {
-    const float *dy = row->dy + position * row->units;
-    Vec sums[GROUP] = {{0}};
-    for (int n = 0; n < count; n++) {
-        const float *weights = row->weights + ((gsize)indices[n] * row->vectors + first) * LANES;
+    const Row own = *row;
+    for (int position = 0, n = 0; position < own.positions; position++) {
+        if (n == ends[position])
+            continue;
+        const float *dy = own.dy + position * own.units;
+        Vec sums[GROUP];
         UNROLLED
         for (int v = 0; v < vectors; v++)
-            sums[v] = accumulate(sums[v], splat(dy[indices[n]]), load(weights + v * LANES));
+            sums[v] = (Vec){0};
+        for (; n < ends[position]; n++) {
+            const float *weights = own.weights + ((gsize)units[n] * own.vectors + first) * LANES;
+            const Vec gradient = splat(dy[units[n]]);
+            UNROLLED
+            for (int v = 0; v < vectors; v++)
+                sums[v] = accumulate(sums[v], gradient, load(weights + v * LANES));
+        }
+        UNROLLED
+        for (int v = 0; v < vectors; v++)
+            add_to(own.window + position * own.step + own.offsets[first + v], sums[v]);
     }
-    UNROLLED
-    for (int v = 0; v < vectors; v++)
-        add_to(row->window + position * row->step + row->offsets[first + v], sums[v]);
 }
 
 static void scatter_positions(const Row *row, int *restrict indices)
 {
-    for (int position = 0; position < row->positions; position++) {
-        const int count = list_nonzero(row->dy + position * row->units, row->units, indices);
-        int first = 0;
-        for (; count > 0 && first + GROUP <= row->vectors; first += GROUP)
-            add_group(row, position, indices, count, first, GROUP);
+    int *ends = indices;
+    int *units = indices + row->positions;
+    for (int position = 0, count = 0; position < row->positions; position++)
+        ends[position] = count += list_nonzero(row->dy + position * row->units, row->units, units + count);
+    const int even = count_blocks(row->vectors, count_blocks(row->vectors, GROUP));
+    for (int first = 0; first < row->vectors; first += even) {
         UNROLLED
-        for (int rest = 1; rest < GROUP; rest++)
-            if (count > 0 && row->vectors - first == rest)
-                add_group(row, position, indices, count, first, rest);
+        for (int vectors = 1; vectors <= GROUP; vectors++)
+            if (vectors == MIN(even, row->vectors - first))
+                add_group(row, ends, units, first, vectors);
     }
 }
 
@@ -179,13 +190,13 @@ static void scatter_rows(const DvCall *call, Layout layout, Span ys, Span xs)
                window->x.stride * layout.channels,
                layout.runs * layout.vectors,
                layout.runs,
-               count_stride(node, layout),
+               count_stride(node, call->prepared, layout),
                window->y.dilation * layout.row,
                xs.first * window->x.stride * layout.channels};
     for (int y = ys.first; y < ys.end && xs.first < xs.end; y++) {
         row.dy = call->dy + (y * node->shape.width + xs.first) * node->units;
         row.window = call->scratch + y * window->y.stride * layout.row + xs.first * row.step;
-        if (!goes_by_value(node))
+        if (!goes_by_value(node, call->prepared))
             scatter_positions(&row, call->indices);
         else if (layout.length <= LANES / 2)
             scatter_values(&row, call->indices, 2, true);

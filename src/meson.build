@@ -27,6 +27,7 @@ engine_deps = [
   dependency('gdk-pixbuf-2.0', include_type: 'system'),
   dependency('gmodule-no-export-2.0', include_type: 'system'),
   dependency('libcjson', include_type: 'system'),
+  dependency('nettle', include_type: 'system'),
   dependency('libcurl', version: '>= 7.85', include_type: 'system'),
   dependency('libjpeg', include_type: 'system'),
   dependency('libprotobuf-c', include_type: 'system'),
@@ -68,7 +69,7 @@ hdf5_reader = hdf5.found() ? static_library('hdf5-reader', 'io/keras/hdf5-child.
 # The sources of each part, by folder and without `.c`.
 parts = {
   'engine': {
-    'base': 'blob error file install json limits machine manual memory-gate numbers pool random text',
+    'base': 'blob digest error file install json limits machine manual memory-gate numbers pool random text',
     'graph': 'adapt blocks builder builder-einsum builder-layers builder-pairs builder-products builder-resize builder-views cut fuse graph heads interpolation layers operators places shape twin vertices',
     'backend': 'devices gpu host host-network host-read self-check',
     'backend/plain': 'linear norms plain pool values',
@@ -80,7 +81,7 @@ parts = {
       order read support tensors write write-ops''',
     'seeds': '''arrays classes file-index folder kinds label-array label-columns label-folders label-reading label-rows
       label-sheet label-table labels name-index npz one-hot pictures remarks seeds source vectors wordnet''',
-    'suite': 'adaptation answer constraints derive download-manifest hub-download recent stand-in suite task words',
+    'suite': 'preview adaptation answer constraints derive download-manifest hub-download recent stand-in suite task words',
     'runtime': 'dialogue label-check loaded-models outside runner scan',
     'assistant': 'advice column-survey columns draft harmony norm-fit preprocessing probe probe-file probe-models probe-run',
     'coverage': 'activation-reader census coverage mistakes profile rule tally',

@@ -22,6 +22,7 @@ engine  module:libcjson          libcjson-dev         cjson-devel
 engine  module:libprotobuf-c     libprotobuf-c-dev    protobuf-c-devel
 engine  header:stb/stb_image.h   libstb-dev           stb-devel
 engine  module:libcurl           libcurl4-openssl-dev libcurl-devel
+engine  module:nettle            nettle-dev           nettle-devel
 engine  module:libjpeg           libjpeg-dev          libjpeg-turbo-devel
 engine  module:pangocairo        libpango1.0-dev      pango-devel
 engine  module:zlib              zlib1g-dev           zlib-devel

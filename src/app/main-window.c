@@ -78,6 +78,7 @@ struct _DvMainWindow {
     GtkStack *stack; /* It shows the pages, or what stands in for them */
     AdwViewStack *views;
     AdwStatusPage *empty;
+    GtkPicture *preview;
     DvTourBar *tour;
     GtkMenuButton *device;
     GtkLabel *suite_name, *device_heading, *device_reason;
@@ -111,6 +112,9 @@ static void show_page(DvMainWindow *self)
     const bool can_show = self->suite || !pages[page].needs_suite;
     if (can_show && !adw_bin_get_child(self->bins[page]))
         adw_bin_set_child(self->bins[page], pages[page].make(self->parts, GTK_WINDOW(self)));
+    GdkTexture *preview = dv_workspace_list_get(dv_shell_get_workspaces(GTK_WINDOW(self)))->preview;
+    gtk_picture_set_paintable(self->preview, GDK_PAINTABLE(preview));
+    gtk_widget_set_visible(GTK_WIDGET(self->preview), preview != NULL);
     gtk_stack_set_visible_child_name(self->stack, can_show ? "pages" : is_opening ? "loading" : "empty");
 }
 
@@ -262,8 +266,9 @@ static void open_fetched(gpointer window, const DvDownloadManifest *manifest)
 static void dv_main_window_class_init(DvMainWindowClass *class)
 {
     DV_BIND_TEMPLATE(DvMainWindow, "main-window",
-                     (toasts, stack, views, empty, tour, device, suite_name, device_heading, device_reason,
-                      content, header, opening, exporting, device_status, bundled, recent, others, figures),
+                     (toasts, stack, views, empty, preview, tour, device, suite_name, device_heading,
+                      device_reason, content, header, opening, exporting, device_status, bundled, recent,
+                      others, figures),
                      (), (dv_tour_bar));
 }
 

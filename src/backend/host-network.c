@@ -1,23 +1,23 @@
 /* Plans a graph once: each node's operator, and where its values and its gradient lie. */
-#include <sys/mman.h>
-
 #include "backend/host-private.h"
 #include "base/limits.h"
-
-#define HUGE_PAGE ((gsize)2 << 20)
+#include "base/machine.h"
 
 /* In multiplications: of a node that is worth waking threads for, and of a graph that is worth comparing
  * inputs for. */
 #define HEAVY_NODE 2e6
 #define HEAVY_GRAPH 1e7
 
+/* So many weights are packed by several threads. */
+#define MANY_WEIGHTS 10000000
+#define MOST_PACKERS 4
+
 float *dv_host_floats_reserve(gsize count)
 {
     const gsize bytes = sizeof(float) * (count + DV_HOST_SLACK);
     float *floats =
-        g_aligned_alloc(count + DV_HOST_SLACK, sizeof(float), bytes >= HUGE_PAGE ? HUGE_PAGE : 64);
-    if (bytes >= HUGE_PAGE)
-        madvise(floats, bytes / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+        g_aligned_alloc(count + DV_HOST_SLACK, sizeof(float), bytes >= DV_HUGE_PAGE ? DV_HUGE_PAGE : 64);
+    dv_machine_want_huge_pages(floats, count + DV_HOST_SLACK);
     return floats;
 }
 
@@ -38,27 +38,50 @@ static void prepared_clear(DvPrepared *prepared)
     *prepared = (DvPrepared){0};
 }
 
-void dv_host_network_reload(DvNetwork *network)
+typedef struct {
+    DvHostNetwork *network;
+    int next; /* The first node that no thread has taken */
+} Preparing;
+
+static void prepare_nodes(int thread, void *data)
 {
-    DvHostNetwork *self = (DvHostNetwork *)network;
+    Preparing *work = data;
+    const DvGraph *graph = work->network->network.graph;
+    for (int i = g_atomic_int_add(&work->next, 1); i < graph->n_nodes; i = g_atomic_int_add(&work->next, 1))
+        if (work->network->slots[i].op->prepare)
+            work->network->slots[i].op->prepare(&graph->nodes[i], &work->network->slots[i].prepared);
+}
+
+/* `pool` may be NULL. */
+static void prepare(DvHostNetwork *self, DvPool *pool)
+{
+    const DvGraph *graph = self->network.graph;
     bool after_layer = false;
     self->edition++;
-    for (int i = 1; i < network->graph->n_nodes; i++) {
+    for (int i = 1; i < graph->n_nodes; i++) {
         DvNodePlan *slot = &self->slots[i];
         prepared_clear(&slot->prepared);
-        slot->prepared.x_is_full =
-            after_layer && !self->slots[network->graph->nodes[i].inputs[0]].is_rectified;
-        for (int next = i + 1; next < MIN(i + 3, network->graph->n_nodes); next++)
-            slot->prepared.is_pooled |= network->graph->nodes[next].op == DV_OP_MAX_POOL;
+        slot->prepared.x_is_full = after_layer && !self->slots[graph->nodes[i].inputs[0]].is_rectified;
+        for (int next = i + 1; next < MIN(i + 3, graph->n_nodes); next++)
+            slot->prepared.is_pooled |= graph->nodes[next].op == DV_OP_MAX_POOL;
         for (int k = 0; k < slot->n_inputs; k++)
-            slot->prepared.is_constant[k] =
-                network->graph->nodes[network->graph->nodes[i].inputs[k]].op == DV_OP_CONSTANT;
-        after_layer |= dv_op_is_trainable(network->graph->nodes[i].op);
-        if (slot->op->prepare)
-            slot->op->prepare(&network->graph->nodes[i], &slot->prepared);
-        self->n_scratch = MAX(self->n_scratch, slot->prepared.n_scratch);
-        self->n_indices = MAX(self->n_indices, slot->prepared.n_indices);
+            slot->prepared.is_constant[k] = graph->nodes[graph->nodes[i].inputs[k]].op == DV_OP_CONSTANT;
+        after_layer |= dv_op_is_trainable(graph->nodes[i].op);
     }
+    Preparing work = {self, 1};
+    if (pool)
+        dv_pool_run(pool, prepare_nodes, &work);
+    else
+        prepare_nodes(0, &work);
+    for (int i = 1; i < graph->n_nodes; i++) {
+        self->n_scratch = MAX(self->n_scratch, self->slots[i].prepared.n_scratch);
+        self->n_indices = MAX(self->n_indices, self->slots[i].prepared.n_indices);
+    }
+}
+
+void dv_host_network_reload(DvNetwork *network)
+{
+    prepare((DvHostNetwork *)network, NULL);
 }
 
 /* An upper bound, with the units and the inputs rounded up to whole vectors. A convolution has a copy for
@@ -183,7 +206,10 @@ DvNetwork *dv_host_network_new(const DvBackend *backend, const DvGraph *graph, G
             parameters += (gsize)graph->nodes[i].n_weights + (gsize)graph->nodes[i].n_bias;
     }
     plan_gradients(self, readers);
-    dv_host_network_reload(&self->network);
+    g_autoptr(DvPool) pool = graph->n_weights >= MANY_WEIGHTS
+                                 ? dv_pool_new(MIN(dv_machine_count_cores(), MOST_PACKERS), NULL)
+                                 : NULL;
+    prepare(self, pool);
     return &self->network;
 }
 

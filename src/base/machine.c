@@ -3,6 +3,7 @@
 #include <glib.h>
 #include <math.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -71,4 +72,12 @@ int dv_machine_count_cores(void)
     const int cores =
         sched_getaffinity(getpid(), sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : CPU_SETSIZE;
     return (int)fmin(cores, ceil(get_quota().cores));
+}
+
+void dv_machine_want_huge_pages(float *values, gsize count)
+{
+    const gsize skipped = -(guintptr)values % DV_HUGE_PAGE;
+    if (sizeof(float) * count >= skipped + DV_HUGE_PAGE)
+        madvise((char *)values + skipped, (sizeof(float) * count - skipped) / DV_HUGE_PAGE * DV_HUGE_PAGE,
+                MADV_HUGEPAGE);
 }

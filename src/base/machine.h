@@ -1,6 +1,10 @@
 /* What this process may use of the machine. */
 #pragma once
 
+#include <glib.h>
+
+#define DV_HUGE_PAGE ((gsize)2 << 20)
+
 /* Either is infinite where there is no limit. */
 typedef struct {
     double bytes, cores;
@@ -15,3 +19,6 @@ double dv_machine_count_bytes(void);
 
 /* The cores that the process may run on, or the container's share of them if that is less. */
 int dv_machine_count_cores(void);
+
+/* Asks for huge pages under as much of a fresh block as they fit. Filling it then takes far fewer faults. */
+void dv_machine_want_huge_pages(float *values, gsize count);

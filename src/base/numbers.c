@@ -4,13 +4,22 @@
 
 #define LARGEST_HALF 65504.0F
 
-static double from_half(guint64 bits)
+static float from_bits(guint32 bits)
 {
-    const int exponent = (int)(bits >> 10 & 31);
-    const double fraction = (double)(bits & 1023);
-    const double size = exponent == 31  ? (fraction > 0 ? NAN : INFINITY)
-                        : exponent == 0 ? ldexp(fraction, -24)
-                                        : ldexp(1024 + fraction, exponent - 25);
+    return (union {
+               guint32 bits;
+               float value;
+           }){bits}
+        .value;
+}
+
+static float from_half(guint32 bits)
+{
+    const guint32 exponent = bits >> 10 & 31;
+    const guint32 fraction = bits & 1023;
+    const float size = exponent == 0
+                           ? (float)fraction * 0x1p-24F
+                           : from_bits((exponent == 31 ? 255 : exponent + 112) << 23 | fraction << 13);
     return bits >> 15 ? -size : size;
 }
 
@@ -26,16 +35,27 @@ double dv_number_read(DvNumberType type, const guint8 *bytes)
         return (double)(gint64)((bits ^ sign) - sign);
     }
     if (type.kind == DV_NUMBER_FLOAT && type.size == 2)
-        return from_half(bits);
+        return from_half((guint32)bits);
     const union {
         guint64 bits;
         double value;
     } wide = {bits};
-    const union {
-        guint32 bits;
-        float value;
-    } narrow = {(guint32)(type.kind == DV_NUMBER_BFLOAT ? bits << 16 : bits)};
-    return type.size == 8 ? wide.value : narrow.value;
+    return type.size == 8 ? wide.value
+                          : from_bits((guint32)(type.kind == DV_NUMBER_BFLOAT ? bits << 16 : bits));
+}
+
+/* The two types that most weights have get loops of their own. */
+void dv_numbers_read(DvNumberType type, const guint8 *bytes, gsize count, float *values)
+{
+    const bool is_usual = type.kind == DV_NUMBER_FLOAT && !type.big_endian;
+    if (is_usual && type.size == 4 && G_BYTE_ORDER == G_LITTLE_ENDIAN && count > 0)
+        memcpy(values, bytes, sizeof(float) * count);
+    else if (is_usual && type.size == 2)
+        for (gsize i = 0; i < count; i++)
+            values[i] = from_half(bytes[2 * i] | (guint32)bytes[2 * i + 1] << 8);
+    else
+        for (gsize i = 0; i < count; i++)
+            values[i] = (float)dv_number_read(type, bytes + i * type.size);
 }
 
 float dv_number_round_to_half(float value)

@@ -18,6 +18,8 @@ typedef struct {
 } DvNumberType;
 
 double dv_number_read(DvNumberType type, const guint8 *bytes);
+/* The same for many that lie side by side. */
+void dv_numbers_read(DvNumberType type, const guint8 *bytes, gsize count, float *values);
 /* The nearest float16, or the largest. */
 float dv_number_round_to_half(float value);
 

@@ -145,7 +145,7 @@ static bool load(DvModelFile *file, const char *name, GError **error)
     if (!g_str_has_suffix(path, ".json") ||
         (g_file_test(name, G_FILE_TEST_EXISTS) && !g_str_has_suffix(name, ".json")))
         return dv_model_file_load(file, name, error);
-    file->checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    file->checksum = dv_digest_new();
     file->graph = dv_architecture_load(path, file->checksum, error);
     if (!file->graph)
         return false;
@@ -179,8 +179,9 @@ static bool run(DvInvocation *call, GError **error)
     if (file.has_open_size && !given.size)
         dv_warn(_("The model leaves its input's size open. This is for %d×%d; --size gives another."),
                 file.input.width, file.input.height);
+    g_autofree char *sha256 = dv_digest_dup_string(file.checksum);
     if (call->json)
-        print_json(call, file.graph, layers, file.layout, g_checksum_get_string(file.checksum));
+        print_json(call, file.graph, layers, file.layout, sha256);
     else
         print_table(file.graph, layers, file.layout);
     return true;

@@ -208,6 +208,10 @@ static bool fill_weights(DvBuilder *b, int node, const DvValue *weights, DvDims 
     if (node < 0 || !dv_build_check_numbers(b, weights, DV_ONLY_FINITE))
         return false;
     const bool direct = dv_orders_walk_alike(weights->dims, weights->order, order);
+    if (direct && !weights->doubles) {
+        memcpy(b->graph->nodes[node].weights, weights->floats, sizeof(float) * weights->size);
+        return true;
+    }
     g_autofree int *places = direct ? NULL : dv_build_locate(b, weights, weights->dims, order);
     for (int i = 0; !b->error && i < weights->size; i++)
         b->graph->nodes[node].weights[i] = (float)dv_value_get(weights, places ? places[i] : i);

@@ -182,17 +182,24 @@ static bool refuse_numbers(const char *tensor, GError **error)
         tensor);
 }
 
+/* With an int for the answer, the loop is vectorised. */
+static bool are_finite(const float *values, int count)
+{
+    int is_broken = 0;
+    for (int i = 0; i < count; i++)
+        is_broken |= !(fabsf(values[i]) <= G_MAXFLOAT);
+    return !is_broken;
+}
+
 bool dv_check_finite(const float *weights, int count, const char *tensor, GError **error)
 {
-    bool finite = true;
-    for (int i = 0; i < count; i++)
-        finite &= isfinite(weights[i]) != 0;
-    return finite || refuse_numbers(tensor, error);
+    return are_finite(weights, count) || refuse_numbers(tensor, error);
 }
 
 bool dv_build_check_numbers(DvBuilder *b, const DvValue *x, DvFiniteness allowed)
 {
-    for (int i = 0; !b->error && dv_value_is_constant(x) && i < x->size; i++) {
+    const bool is_suspect = dv_value_is_constant(x) && (x->doubles || !are_finite(x->floats, x->size));
+    for (int i = 0; !b->error && is_suspect && i < x->size; i++) {
         const double value = dv_value_get(x, i);
         if (isnan(value) || (isinf(value) && allowed == DV_ONLY_FINITE))
             refuse_numbers(x->name ? x->name : b->name, &b->error);

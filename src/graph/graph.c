@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/limits.h"
+#include "base/machine.h"
 
 DvGraph *dv_graph_new(DvShape input, GError **error)
 {
@@ -59,6 +60,7 @@ int dv_graph_add(DvGraph *graph, const char *name, const DvNode *spec, GError **
 
     node.name = g_utf8_make_valid(name, -1);
     node.weights = g_new0(float, node.n_weights);
+    dv_machine_want_huge_pages(node.weights, node.n_weights);
     node.bias = g_new0(float, node.n_bias);
     node.indices = g_memdup2(spec->indices, sizeof(int) * node.n_indices);
     if (graph->n_nodes == graph->capacity) {

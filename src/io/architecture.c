@@ -260,7 +260,7 @@ DvGraph *dv_architecture_build(DvShape input, const cJSON *layers, GError **erro
     return g_steal_pointer(&graph);
 }
 
-DvGraph *dv_architecture_load(const char *path, GChecksum *checksum, GError **error)
+DvGraph *dv_architecture_load(const char *path, DvDigest *checksum, GError **error)
 {
     g_autoptr(cJSON) recipe = dv_json_load(path, DV_RECIPE_FORMAT, error);
     if (!recipe)
@@ -280,7 +280,7 @@ DvGraph *dv_architecture_load(const char *path, GChecksum *checksum, GError **er
     if (!graph)
         return dv_refuse_null_in(error, path);
     g_autofree char *text = dv_json_print(layers, false);
-    g_checksum_update(checksum, (const guchar *)text, -1);
+    dv_digest_add_text(checksum, text);
     return graph;
 }
 

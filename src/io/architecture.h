@@ -1,6 +1,7 @@
 /* The "layers" of a recipe, as a graph. docs/training.md describes them. */
 #pragma once
 
+#include "base/digest.h"
 #include "base/json.h"
 #include "graph/graph.h"
 
@@ -10,7 +11,7 @@ DvGraph *dv_architecture_build(DvShape input, const cJSON *layers, GError **erro
 #define DV_RECIPE_FORMAT 1
 
 /* The same from a recipe's file. It adds the layers to `checksum`. */
-DvGraph *dv_architecture_load(const char *path, GChecksum *checksum, GError **error);
+DvGraph *dv_architecture_load(const char *path, DvDigest *checksum, GError **error);
 
 /* The names of the bundled recipes, such as "lenet1". */
 GStrv dv_architecture_list_bundled(void);

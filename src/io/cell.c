@@ -52,8 +52,32 @@ static void drop_currency(GString *text)
     }
 }
 
+/* Most cells are a few digits, perhaps with the decimal mark among them. Up to 15 make an exact double, as
+ * does their power of ten, so the quotient is rounded rightly. */
+static bool read_short(const char *cell, char decimal, double *number)
+{
+    double digits = 0;
+    double scale = 1;
+    int count = 0;
+    const char *mark = NULL;
+    for (const char *c = cell + (*cell == '-'); *c; c++) {
+        if (*c == decimal && !mark) {
+            mark = c;
+            continue;
+        }
+        if (*c < '0' || *c > '9' || ++count > 15)
+            return false;
+        digits = 10 * digits + (*c - '0');
+        scale *= mark ? 10 : 1;
+    }
+    *number = (*cell == '-' ? -digits : digits) / scale;
+    return count > 0;
+}
+
 bool dv_cell_to_number(const char *cell, char decimal, double *number)
 {
+    if (read_short(cell, decimal, number))
+        return true;
     if (!strchr(cell, '$') && g_str_is_ascii(cell))
         return read_plain(cell, decimal, number);
     if (!g_utf8_validate(cell, -1, NULL))

@@ -122,5 +122,5 @@ void dv_model_file_clear(DvModelFile *file)
     g_clear_pointer(&file->config, dv_hub_config_free);
     g_clear_pointer(&file->outputs, g_strfreev);
     g_clear_pointer(&file->parts, g_array_unref);
-    g_clear_pointer(&file->checksum, g_checksum_free);
+    g_clear_pointer(&file->checksum, dv_digest_free);
 }

@@ -1,6 +1,7 @@
 /* What a reader makes of a model's file, and the steps that the readers share. */
 #pragma once
 
+#include "base/digest.h"
 #include "graph/builder.h"
 #include "io/hub/config.h"
 
@@ -35,7 +36,7 @@ typedef struct {
     GStrv outputs;       /* Those that could be the scores */
     DvHubConfig *config; /* Of a folder from Hugging Face, whose size comes before `wanted`; or NULL */
     GArray *parts;       /* DvPart */
-    GChecksum *checksum; /* SHA-256 of the file and of those that it needs */
+    DvDigest *checksum;  /* SHA-256 of the file and of those that it needs */
 } DvModelFile;
 
 void dv_model_file_clear(DvModelFile *file);

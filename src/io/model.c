@@ -48,9 +48,8 @@ bool dv_model_file_decode(DvModelFile *file, GBytes *taken, const char *folder, 
     g_autoptr(GBytes) bytes = taken;
     gsize size = 0;
     const guint8 *data = g_bytes_get_data(bytes, &size);
-    file->checksum = g_checksum_new(G_CHECKSUM_SHA256);
-    if (size > 0)
-        g_checksum_update(file->checksum, data, (gssize)size);
+    file->checksum = dv_digest_new();
+    dv_digest_add(file->checksum, data, size);
     DvWeights *(*const decode)(GBytes *, GError **) = dv_hdf5_is_known(bytes)          ? dv_hdf5_decode
                                                       : dv_safetensors_is_known(bytes) ? dv_safetensors_decode
                                                       : dv_archive_is_zip(bytes)       ? decode_zip
@@ -111,7 +110,7 @@ static bool load_hub_folder(DvModelFile *file, const char *folder, GError **erro
     /* The config has chosen the size, so that is part of the model. */
     g_autofree char *size = g_strdup_printf("%dx%d", own.width, own.height);
     if (has_size)
-        g_checksum_update(file->checksum, (const guchar *)size, -1);
+        dv_digest_add_text(file->checksum, size);
     file->has_open_size &= !has_size;
     return true;
 }

@@ -17,9 +17,13 @@ static char find_decimal_mark(const DvSheet *sheet, const DvFeatures *features)
     DvMarkVotes read = {0};
     DvMarkVotes others = {0};
     DvTable rest = sheet->table;
-    for (g_auto(DvRow) row = {0}; dv_table_next(&rest, &row);)
-        for (int i = 0; i < sheet->width && row.fields[i]; i++)
-            dv_mark_votes_add(is_read[i] ? &read : &others, row.fields[i]);
+    g_autoptr(GString) cell = g_string_new(NULL);
+    for (int column = 0; *rest.at;) {
+        const bool ends_row = !dv_table_next_field(&rest, cell);
+        if (column < sheet->width)
+            dv_mark_votes_add(is_read[column] ? &read : &others, cell->str);
+        column = ends_row ? 0 : column + 1;
+    }
     read.for_comma = read.for_comma ? read.for_comma : others.for_comma;
     return dv_mark_votes_decide(read, sheet->table.delimiter);
 }

@@ -104,12 +104,15 @@ int dv_row_find(const DvRow *row, const char *const *names)
     return -1;
 }
 
-/* Reads up to the delimiter or the line's end. Returns whether a quotation is left open. */
+/* Reads up to the delimiter or the line's end, and trims the field. Returns whether a quotation is left open.
+ */
 static bool read_field(DvTable *table, GString *field)
 {
-    const char *c = table->at + strspn(table->at, " ");
+    const char *c = table->at;
+    while (*c == ' ')
+        c++;
     bool quoted = *c == '"' && c++;
-    g_string_truncate(field, 0);
+    field->str[field->len = 0] = '\0';
     for (; *c && (quoted || (*c != table->delimiter && *c != '\n')); c++) {
         table->line += *c == '\n';
         if (quoted && *c == '"' && c[1] != '"')
@@ -118,23 +121,40 @@ static bool read_field(DvTable *table, GString *field)
             g_string_append_c(field, quoted && *c == '"' ? *++c : *c);
     }
     table->at = c;
+    if (field->len > 0 && (g_ascii_isspace(field->str[0]) || g_ascii_isspace(field->str[field->len - 1])))
+        field->len = strlen(g_strstrip(field->str));
     return quoted;
+}
+
+/* Steps over what ended a field. False if that was the row's end. */
+static bool pass_delimiter(DvTable *table)
+{
+    const bool goes_on = *table->at == table->delimiter;
+    table->line += !goes_on;
+    table->at += *table->at != '\0';
+    return goes_on;
+}
+
+bool dv_table_next_field(DvTable *table, GString *field)
+{
+    read_field(table, field);
+    return pass_delimiter(table);
 }
 
 bool dv_table_next(DvTable *table, DvRow *row)
 {
     g_autoptr(GString) field = g_string_new(NULL);
-    for (dv_row_clear(row); *table->at && !row->fields; table->line++, table->at += *table->at != '\0') {
-        g_autoptr(GStrvBuilder) fields = g_strv_builder_new();
+    for (dv_row_clear(row); *table->at && !row->fields;) {
+        GPtrArray *fields = g_ptr_array_new_null_terminated(0, g_free, true);
         bool any = false;
         *row = (DvRow){table->line, .is_remark = *table->at == '#' || strncmp(table->at, "sep=", 4) == 0,
                        .delimiter = table->delimiter};
         do {
             row->is_unclosed = read_field(table, field);
-            any |= *g_strstrip(field->str) != '\0';
-            g_strv_builder_add(fields, field->str);
-        } while (*table->at == table->delimiter && table->at++);
-        row->fields = any ? g_strv_builder_end(fields) : NULL;
+            any |= field->len > 0;
+            g_ptr_array_add(fields, g_memdup2(field->str, field->len + 1));
+        } while (pass_delimiter(table));
+        row->fields = (GStrv)g_ptr_array_free(fields, !any);
     }
     return row->fields != NULL;
 }

@@ -44,6 +44,9 @@ static inline DvTable dv_table_begin(const char *text, char delimiter)
 /* Clears `row`, and sets it to the next that is not blank. False at the end. */
 bool dv_table_next(DvTable *table, DvRow *row);
 
+/* Sets `field` to the next one, trimmed, for a caller that needs no rows. False if it was its row's last. */
+bool dv_table_next_field(DvTable *table, GString *field);
+
 /* Puts a file and a line in front of the message of an error that is already set, and returns false. */
 bool dv_table_name_line(GError **error, const char *path, int line);
 

@@ -191,13 +191,22 @@ static bool fill_layer(Supply *supply, const DvGraph *graph, const DvNode *node)
     if (!take(supply, node, 0, dims, false, &kernel) ||
         !take(supply, node, 1, DV_DIMS(node->units), true, &bias))
         return false;
+    /* Keras has the units last, so its kernel is read whole. */
+    g_autofree float *values = g_new(float, keras ? node->n_weights : depth);
+    g_autofree int *places = g_new(int, depth);
+    for (int i = 0; i < depth; i++) {
+        const int tap = turned ? taps - 1 - i / channels : is_conv ? i / channels : i % taps;
+        const int c = is_conv ? i % channels : i / taps;
+        places[i] = keras ? (tap * channels + c) * node->units : c * taps + tap;
+    }
+    if (keras)
+        dv_numbers_read(kernel->type, kernel->data, node->n_weights, values);
     for (int unit = 0; unit < node->units; unit++) {
-        for (int i = 0; i < depth; i++) {
-            const int tap = turned ? taps - 1 - i / channels : is_conv ? i / channels : i % taps;
-            const int c = is_conv ? i % channels : i / taps;
-            node->weights[unit * depth + i] = dv_weight_get(
-                kernel, keras ? (tap * channels + c) * node->units + unit : unit * depth + c * taps + tap);
-        }
+        if (!keras)
+            dv_numbers_read(kernel->type, kernel->data + (gsize)unit * depth * kernel->type.size, depth,
+                            values);
+        for (int i = 0; i < depth; i++)
+            node->weights[unit * depth + i] = values[places[i] + (keras ? unit : 0)];
         node->bias[unit] = bias ? dv_weight_get(bias, unit) : 0;
     }
     return dv_check_finite(node->weights, node->n_weights, kernel->name, supply->error) &&

@@ -11,8 +11,8 @@ bool dv_stand_in_load(DvModelFile *file, const char *path, DvShape input, int ou
     file->graph = bytes ? dv_graph_new(input, error) : NULL;
     if (!file->graph)
         return false;
-    file->checksum = g_checksum_new(G_CHECKSUM_SHA256);
-    g_checksum_update(file->checksum, g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes));
+    file->checksum = dv_digest_new();
+    dv_digest_add(file->checksum, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
     file->input = input;
     file->layout = dv_shape_positions(input) > 1 ? DV_LAYOUT_NHWC : DV_LAYOUT_FLAT;
     const int mean = dv_graph_add(file->graph, dv_stand_in_nodes[0],

@@ -151,8 +151,8 @@ static bool load_model(DvModel *model, const cJSON *json, const char *base, cons
     dv_twin_apply(twin, file.graph);
     model->is_twin = kind != NULL;
     if (kind)
-        g_checksum_update(file.checksum, (const guchar *)kind, -1);
-    model->sha256 = g_strdup(g_checksum_get_string(file.checksum));
+        dv_digest_add_text(file.checksum, kind);
+    model->sha256 = dv_digest_dup_string(file.checksum);
     const int own_nodes = file.graph->n_nodes + model->adaptation.has_background;
     model->graph = suite->features ? fit_to_features(&file, suite->features, json, model, error)
                                    : fit_to_input(&file, suite->input, json, model, error);

@@ -16,6 +16,56 @@ static int get_spacing(DvMapCell cell)
     return bits & -bits;
 }
 
+static int get_index(DvMapCell cell)
+{
+    return cell.row * DV_MAP_COLUMNS + cell.column;
+}
+
+/* Values change everywhere, so for those only the edge of the disagreement counts. */
+static bool are_alike(const DvDecisionMap *map, DvMapCell a, DvMapCell b)
+{
+    if (map->suite->task.regress)
+        return dv_decision_map_find_dissenter(map, a) == dv_decision_map_find_dissenter(map, b);
+    for (int k = 0; k < map->suite->n_models; k++)
+        if (dv_decision_map_get(map, a)[k] != dv_decision_map_get(map, b)[k])
+            return false;
+    return true;
+}
+
+/* Whether the answers differ at the corners of the next coarser squares that the cell lies in or between. */
+static bool is_near_edge(const DvDecisionMap *map, DvMapCell cell)
+{
+    const int wide = 2 * get_spacing(cell);
+    const int down = cell.row % wide ? wide / 2 : wide;
+    const int across = cell.column % wide ? wide / 2 : wide;
+    for (int row = cell.row - down; row <= cell.row + down; row += wide)
+        for (int column = cell.column - across; column <= cell.column + across; column += wide)
+            if (row >= 0 && row < DV_MAP_ROWS && column >= 0 && column < DV_MAP_COLUMNS &&
+                !are_alike(map, cell, (DvMapCell){column, row}))
+                return true;
+    return false;
+}
+
+static void add_cells(DvDecisionMap *map, int spacing, bool near_edges)
+{
+    for (DvMapCell cell = {0}; cell.column < DV_MAP_COLUMNS; cell.column += spacing)
+        for (cell.row = 0; cell.row < DV_MAP_ROWS; cell.row += spacing)
+            if (get_spacing(cell) == spacing && map->coarseness[get_index(cell)] > 0 &&
+                (!near_edges || is_near_edge(map, cell)))
+                map->order[map->n_ordered++] = cell;
+}
+
+/* Each grid is first asked only along the edges that the last has shown. What is left then follows, coarse to
+ * fine, and finds the islands. */
+static void extend_order(DvDecisionMap *map)
+{
+    while (map->n_known == map->n_ordered && map->spacing > 1)
+        add_cells(map, map->spacing /= 2, true);
+    const bool are_edges_done = map->n_known == map->n_ordered;
+    for (int spacing = COARSEST; are_edges_done && spacing > 0; spacing /= 2)
+        add_cells(map, spacing, false);
+}
+
 DvDecisionMap *dv_decision_map_new(GPtrArray *frames)
 {
     DvPlane *plane = dv_plane_new(frames);
@@ -26,14 +76,10 @@ DvDecisionMap *dv_decision_map_new(GPtrArray *frames)
                            plane->suite,
                            plane,
                            g_new(DvMapCell, DV_MAP_CELLS),
+                           .spacing = COARSEST,
                            .says = g_new0(float, (gsize)DV_MAP_CELLS * plane->suite->n_models),
-                           .coarseness = g_malloc0(DV_MAP_CELLS)};
-    DvMapCell *next = map->order;
-    for (int spacing = COARSEST; spacing > 0; spacing /= 2)
-        for (int column = 0; column < DV_MAP_COLUMNS; column += spacing)
-            for (int row = 0; row < DV_MAP_ROWS; row += spacing)
-                if (get_spacing((DvMapCell){column, row}) == spacing)
-                    *next++ = (DvMapCell){column, row};
+                           .coarseness = memset(g_malloc(DV_MAP_CELLS), G_MAXUINT8, DV_MAP_CELLS)};
+    add_cells(map, COARSEST, false);
     return map;
 }
 
@@ -70,7 +116,7 @@ GArray *dv_decision_map_ask(const DvDecisionMap *map, DvExplorer *explorer, int 
 {
     const gint64 deadline = g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
     g_autoptr(GArray) says = g_array_new(false, false, sizeof(float));
-    for (int i = first; i < DV_MAP_CELLS && (i == first || g_get_monotonic_time() < deadline); i++) {
+    for (int i = first; i < map->n_ordered && (i == first || g_get_monotonic_time() < deadline); i++) {
         DvAnswer answers[DV_MAX_MODELS];
         g_auto(DvInput) input = dv_plane_make_input(map->plane, dv_map_cell_get_point(map->order[i]));
         if (!dv_explorer_ask(explorer, input, answers, error))
@@ -83,7 +129,7 @@ GArray *dv_decision_map_ask(const DvDecisionMap *map, DvExplorer *explorer, int 
     return g_steal_pointer(&says);
 }
 
-/* A cell stands for the square around it, out to halfway to the next of its grid. */
+/* A cell stands for the square around it, out to halfway to the next of its grid, unless a finer one does. */
 static void spread(DvDecisionMap *map, DvMapCell cell, const float *says)
 {
     const int spacing = get_spacing(cell);
@@ -93,6 +139,8 @@ static void spread(DvDecisionMap *map, DvMapCell cell, const float *says)
         for (int column = MAX(cell.column - spacing / 2, 0);
              column < MIN(cell.column + (spacing + 1) / 2, DV_MAP_COLUMNS); column++) {
             const int index = row * DV_MAP_COLUMNS + column;
+            if (map->coarseness[index] < spacing && (row != cell.row || column != cell.column))
+                continue;
             memcpy(map->says + (gsize)index * n_models, says, sizeof(float) * n_models);
             map->coarseness[index] = (guint8)(row == cell.row && column == cell.column ? 0 : spacing);
         }
@@ -103,6 +151,7 @@ void dv_decision_map_put(DvDecisionMap *map, const GArray *says)
 {
     for (guint i = 0; i < says->len; i += map->suite->n_models)
         spread(map, map->order[map->n_known++], &g_array_index(says, float, i));
+    extend_order(map);
 }
 
 bool dv_decision_map_can_be_shown(const DvDecisionMap *map)
@@ -136,6 +185,7 @@ double dv_decision_map_measure_splits(const DvDecisionMap *map)
 {
     int count = 0;
     for (int i = 0; i < DV_MAP_CELLS; i++)
-        count += dv_decision_map_find_dissenter(map, map->order[i]) != DV_UNSET;
+        count += dv_decision_map_find_dissenter(map, (DvMapCell){i % DV_MAP_COLUMNS, i / DV_MAP_COLUMNS}) !=
+                 DV_UNSET;
     return (double)count / DV_MAP_CELLS;
 }

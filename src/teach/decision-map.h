@@ -1,5 +1,6 @@
-/* What each model says all over the plane of an ascent. Its cells are asked from coarse to fine, so it can be
- * shown at any time. Any thread may ask; only the thread that shows it may put the answers in. */
+/* What each model says all over the plane of an ascent. Its cells are asked from coarse to fine and along the
+ * edges first, so it can be shown at any time. Any thread may ask; only the thread that shows it may put the
+ * answers in. */
 #pragma once
 
 #include "teach/plane.h"
@@ -22,7 +23,8 @@ typedef struct {
     GPtrArray *frames; /* The whole ascent */
     const DvSuite *suite;
     DvPlane *plane;
-    DvMapCell *order; /* In which the cells are asked */
+    DvMapCell *order;       /* In which the cells are asked */
+    int n_ordered, spacing; /* How far that is decided, and the finest grid in it */
 
     int n_known;
     float

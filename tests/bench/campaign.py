@@ -1,6 +1,6 @@
 """A campaign's rate beside `bench`'s, and how it grows: python campaign.py DIVERGE-CLI [--large]
 
-`bench` runs before and after each campaign, on the same threads. --large adds ten times the seeds.
+`bench` runs before and after each campaign, on the same threads and under the same constraint. --large adds ten times the seeds.
 """
 import gzip
 import json
@@ -24,7 +24,7 @@ def cli(*arguments):
 
 
 def bench():
-    return cli("bench", "digits", "--batch", THREADS, "--seconds", 4)[0]["steps_per_second"]
+    return cli("bench", "digits", "--constraint", "occlusion", "--batch", THREADS, "--seconds", 4)[0]["steps_per_second"]
 
 
 def campaign(folder, *arguments):

@@ -61,7 +61,7 @@ static DvGraph *load_photo_model(const char *name)
     const float mean[] = {116, 116, 116};
     const float std[] = {58, 58, 58};
     g_autofree char *recipe = dv_architecture_locate(".", name);
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autoptr(DvDigest) checksum = dv_digest_new();
     DvGraph *graph = dv_architecture_load(recipe, checksum, NULL);
     dv_graph_fuse(graph);
     graph = dv_graph_with_preprocessing(graph, graph->nodes[0].shape, mean, std, false, false, NULL);

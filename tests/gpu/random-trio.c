@@ -23,7 +23,7 @@ static void fill(const DvNode *node, DvRandom *random)
 static bool write_model(const char *folder, int index, cJSON *entry, GError **error)
 {
     g_autofree char *recipe = dv_architecture_locate(".", names[index]);
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autoptr(DvDigest) checksum = dv_digest_new();
     g_autoptr(DvGraph) graph = dv_architecture_load(recipe, checksum, error);
     if (!graph)
         return false;

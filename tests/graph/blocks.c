@@ -8,7 +8,7 @@
 
 static DvGraph *build(const char *recipe)
 {
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autoptr(DvDigest) checksum = dv_digest_new();
     g_autofree char *path = dv_architecture_locate(NULL, recipe);
     DvGraph *graph = dv_architecture_load(path, checksum, NULL);
     dv_graph_fuse(graph);

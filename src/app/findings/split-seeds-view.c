@@ -87,7 +87,7 @@ static void on_changed(DvSplitSeedsView *self)
         self->source = review->source;
         self->shown = 0;
     }
-    for (; self->shown < MIN(count, MOST_SHOWN); self->shown++)
+    for (; seeds && self->shown < MIN(count, MOST_SHOWN); self->shown++)
         add_seed(self, dv_review_get_run(review), g_array_index(seeds, int, self->shown));
     dv_label_print(self->title,
                    ngettext("%d seed splits the models with no change at all",

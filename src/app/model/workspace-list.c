@@ -1,5 +1,7 @@
 #include "app/model/workspace-list.h"
 
+#include "draw/picture.h"
+#include "suite/preview.h"
 #include "suite/recent.h"
 
 struct _DvWorkspaceList {
@@ -69,6 +71,7 @@ static void close_oldest(DvWorkspaceList *self)
 static void stop_opening(DvWorkspaceList *self)
 {
     dv_cancellable_clear(&self->opening);
+    g_clear_object(&self->workspaces.preview);
     if (self->coming)
         dv_view_model_remove_part(&self->parent, DV_VIEW_MODEL(g_steal_pointer(&self->coming)));
 }
@@ -156,6 +159,7 @@ static void finish(gpointer data, const GError *error)
     DvWorkspaceList *self = job->list;
     DvWorkspace *before = dv_workspace_list_get_shown(self);
     g_clear_object(&self->opening);
+    g_clear_object(&self->workspaces.preview);
     cJSON_Delete(self->workspaces.recent);
     self->workspaces.recent = g_steal_pointer(&job->recent);
     if (error) {
@@ -203,6 +207,39 @@ static void push(DvWorkspaceList *self, Job job)
     dv_view_model_set_busy(&self->parent, true);
 }
 
+typedef struct {
+    DvWorkspaceList *list;
+    char *where;
+    GdkTexture *seed;
+} PreviewJob;
+
+static bool make_preview(gpointer data, const DvRunContext *context, GError **error)
+{
+    PreviewJob *job = data;
+    g_auto(DvInput) seed = dv_suite_preview(job->where);
+    if (!seed.pixels)
+        return true;
+    g_autoptr(GBytes) bytes = g_bytes_new_take(dv_picture_dup_pixels(seed.shape, seed.pixels),
+                                               sizeof(uint32_t) * dv_shape_positions(seed.shape));
+    job->seed = gdk_memory_texture_new(seed.shape.width, seed.shape.height, GDK_MEMORY_DEFAULT, bytes,
+                                       sizeof(uint32_t) * seed.shape.width);
+    return true;
+}
+
+static void take_preview(gpointer data, const GError *error)
+{
+    PreviewJob *job = data;
+    if (job->list->opening && g_set_object(&job->list->workspaces.preview, job->seed))
+        dv_view_model_changed(&job->list->parent);
+}
+
+static void preview_job_free(gpointer data)
+{
+    g_autofree PreviewJob *job = data;
+    g_free(job->where);
+    g_clear_object(&job->seed);
+}
+
 void dv_workspace_list_open_suite(DvWorkspaceList *self, const char *where, const DvSource *seeds)
 {
     const GPtrArray *all = self->workspaces.all;
@@ -220,6 +257,10 @@ void dv_workspace_list_open_suite(DvWorkspaceList *self, const char *where, cons
          (Job){.opening = {g_strdup(where), .seeds = dv_source_copy(seeds)},
                .replaces = replaces,
                .keeps_choices = suite && seeds->path && g_str_equal(where, dv_suite_get_address(suite))});
+    const PreviewJob job = {self, .where = suite || seeds->path ? NULL : g_strdup(where)};
+    if (job.where)
+        dv_view_model_run(&self->parent, self->opening, make_preview, take_preview, DV_COPY(job),
+                          preview_job_free);
 }
 
 void dv_workspace_list_open_exploration(DvWorkspaceList *self, const char *path)

@@ -6,6 +6,8 @@
  * again. */
 #pragma once
 
+#include <gdk/gdk.h>
+
 #include "app/model/compare-model.h"
 #include "app/model/workspace.h"
 
@@ -13,10 +15,11 @@
 
 typedef struct {
     DvPlaybackModel *playback;
-    GPtrArray *all; /* DvWorkspace, from the one that is shown to the one that has been hidden longest */
-    char *failure;  /* Why no suite is open, or NULL */
-    cJSON *recent;  /* Suites, as dv_recent_update() lists them; NULL at first */
-    guint replays;  /* Rises when a replay, or a seed of a run, has come to be shown in Explore */
+    GPtrArray *all;      /* DvWorkspace, from the one that is shown to the one that has been hidden longest */
+    char *failure;       /* Why no suite is open, or NULL */
+    cJSON *recent;       /* Suites, as dv_recent_update() lists them; NULL at first */
+    guint replays;       /* Rises when a replay, or a seed of a run, has come to be shown in Explore */
+    GdkTexture *preview; /* The first seed of the first suite, while its models load; or NULL */
     DvCompareModel *compare;
     DvRuntimeChoice runtime;
 } DvWorkspaces;

@@ -85,7 +85,7 @@ const DvHubRecipe *dv_hub_recipe_find(const DvHubConfig *config)
 }
 
 DvGraph *dv_hub_recipe_build(const DvHubRecipe *recipe, const DvHubConfig *config, DvWeights *weights,
-                             GChecksum *checksum, GError **error)
+                             DvDigest *checksum, GError **error)
 {
     g_autofree char *path = dv_architecture_locate(NULL, recipe->recipe);
     g_autoptr(cJSON) json = dv_json_load(path, DV_RECIPE_FORMAT, error);
@@ -102,7 +102,7 @@ DvGraph *dv_hub_recipe_build(const DvHubRecipe *recipe, const DvHubConfig *confi
         head = cJSON_HasObjectItem(layer, "units") ? layer : head;
     dv_json_set(head, "units", cJSON_CreateNumber(config->n_classes > 0 ? config->n_classes : 2));
     g_autofree char *text = dv_json_print(layers, false);
-    g_checksum_update(checksum, (const guchar *)text, -1);
+    dv_digest_add_text(checksum, text);
 
     for (guint i = 0; recipe->rename && i < weights->list->len; i++) {
         DvWeight *weight = &g_array_index(weights->list, DvWeight, i);

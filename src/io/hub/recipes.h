@@ -1,6 +1,7 @@
 /* The bundled recipes that stand for architectures of timm and transformers. */
 #pragma once
 
+#include "base/digest.h"
 #include "io/hub/config.h"
 #include "io/weights.h"
 
@@ -12,4 +13,4 @@ const DvHubRecipe *dv_hub_recipe_find(const DvHubConfig *config);
 /* Its graph for the config's size and classes, with weights of 0. Gives the tensors the recipe's names, and
  * adds the layers to `checksum`. */
 DvGraph *dv_hub_recipe_build(const DvHubRecipe *recipe, const DvHubConfig *config, DvWeights *weights,
-                             GChecksum *checksum, GError **error);
+                             DvDigest *checksum, GError **error);

@@ -50,7 +50,7 @@ DvWeights *dv_keras_decode_archive(GBytes *zip, GError **error)
     return weights;
 }
 
-bool dv_keras_read_configuration(DvWeights *weights, const char *path, GChecksum *checksum)
+bool dv_keras_read_configuration(DvWeights *weights, const char *path, DvDigest *checksum)
 {
     g_autoptr(GBytes) bytes =
         weights->naming == DV_NAMED_AS_IN_TORCH ? NULL : dv_file_read(path, DV_MAX_JSON_BYTES, NULL);
@@ -58,7 +58,7 @@ bool dv_keras_read_configuration(DvWeights *weights, const char *path, GChecksum
     g_autoptr(cJSON) json = text ? dv_json_parse(text, strlen(text), NULL) : NULL;
     if (!json || !cJSON_HasObjectItem(json, "class_name"))
         return false;
-    g_checksum_update(checksum, (const guchar *)text, -1);
+    dv_digest_add_text(checksum, text);
     g_free(weights->configuration);
     weights->configuration = g_steal_pointer(&text);
     g_hash_table_remove_all(weights->titles); /* Each building of a model numbers its layers anew */

@@ -1,6 +1,7 @@
 /* Keras's files. docs/keras.md lists the layers. */
 #pragma once
 
+#include "base/digest.h"
 #include "io/model-file.h"
 #include "io/weights.h"
 
@@ -14,7 +15,7 @@ DvWeights *dv_keras_decode_archive(GBytes *zip, GError **error);
 
 /* Takes the configuration from the file at `path`, if that is what model.to_json() writes, and adds it to
  * `checksum`. Returns whether it is. */
-bool dv_keras_read_configuration(DvWeights *weights, const char *path, GChecksum *checksum);
+bool dv_keras_read_configuration(DvWeights *weights, const char *path, DvDigest *checksum);
 
 /* Builds the graph that the configuration describes. */
 bool dv_keras_build(DvModelFile *file, const DvWeights *weights, GError **error);

@@ -1,6 +1,7 @@
 /* What the files of the ONNX reader share. */
 #pragma once
 
+#include "base/digest.h"
 #include "base/numbers.h"
 #include "io/onnx/onnx.h"
 #include "io/onnx/types.h"
@@ -19,7 +20,7 @@ typedef struct {
     const Pb__Model *model;
     gint64 batch;        /* As the input fixes it; the graph is built for one */
     const char *folder;  /* Of external data, or NULL */
-    GChecksum *checksum; /* Takes in external data, unless it is NULL */
+    DvDigest *checksum;  /* Takes in external data, unless it is NULL */
     GHashTable *stored;  /* name → Pb__Tensor, decoded when it is first read */
     GHashTable *values;  /* name → DvValue */
     GHashTable *types;   /* name → DvOnnxType */

@@ -165,7 +165,7 @@ static const char *choose_output(DvModelFile *file, const Pb__Graph *graph, GErr
                        : scores->len == 1 ? 0
                                           : -1;
     if (file->output)
-        g_checksum_update(file->checksum, (const guchar *)file->output, -1);
+        dv_digest_add_text(file->checksum, file->output);
     if (chosen >= 0)
         return scores->pdata[chosen];
     g_autofree char *names = dv_text_join((const char *const *)scores->pdata);

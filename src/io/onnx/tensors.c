@@ -74,7 +74,7 @@ static Bytes read_external(DvOnnxImport *im, const Pb__Tensor *tensor, gsize siz
     if (!data || !dv_file_read_part(path, (goffset)offset, data, size, error))
         return (Bytes){0};
     if (im->checksum)
-        g_checksum_update(im->checksum, data, (gssize)size);
+        dv_digest_add(im->checksum, data, size);
     return (Bytes){data, size, stride};
 }
 
@@ -120,7 +120,10 @@ const DvValue *dv_onnx_decode_tensor(DvOnnxImport *im, const Pb__Tensor *tensor,
     const bool borrows = tensor->data_type == DV_ONNX_FLOAT;
     DvValue *value = borrows ? dv_build_constant(im->b, dims, false, (float *)bytes.data)
                              : dv_onnx_new_constant(im, dims, (DvOnnxType)tensor->data_type);
-    for (int i = 0; value && !borrows && i < value->size; i++)
+    const bool is_run = value && !borrows && !value->doubles && bytes.stride == (gsize)type.size;
+    if (is_run)
+        dv_numbers_read(type, bytes.data, value->size, value->floats);
+    for (int i = 0; value && !borrows && !is_run && i < value->size; i++)
         dv_value_set(value, i, dv_number_read(type, bytes.data + i * bytes.stride));
     if (value)
         value->name = name;

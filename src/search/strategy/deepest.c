@@ -275,7 +275,7 @@ static void dive(Search *search, const DvStepArgs *step)
     const double distance = dv_ascent_get_distances(step->ascent).l2;
     const double limit = INSIDE * search->radius *
                          (search->step > 0 && distance > 0 ? CLAMP(search->rating / distance, 0.5, 4) : 1);
-    g_autofree float *tilt = g_new(float, step->size);
+    g_autofree float *tilt = g_new0(float, step->size);
     (is_guided ? steer : wander)(step, tilt);
     search->rating = project(
         step, 0, 0, search->radius * (is_guided ? fall(search, FIRST_STRIDE, LAST_STRIDE) : NOISE_STRIDE));

@@ -69,6 +69,7 @@ names = [
   'base/json',
   'base/file',
   'base/machine',
+  'base/numbers',
   'base/pool',
   'graph/graph',
   'graph/twin',

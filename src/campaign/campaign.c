@@ -12,8 +12,8 @@
 
 /* On a card, a round grows until it has this many seeds, multiplications in a step, or bytes of ascents. */
 #define WIDEST_ROUND 8192
-#define WORK_OF_A_ROUND 1e10
-#define BYTES_OF_A_ROUND 1e8
+#define WORK_OF_A_ROUND 2e10
+#define BYTES_OF_A_ROUND 2e8
 
 /* The random stream of the sample. Those of ascents lie far below it. */
 #define SAMPLE_STREAM G_MAXUINT64

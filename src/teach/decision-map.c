@@ -21,19 +21,41 @@ static int get_index(DvMapCell cell)
     return cell.row * DV_MAP_COLUMNS + cell.column;
 }
 
+typedef enum {
+    AT_FIRST_EDGES, /* Where a model gives up its answer to the seed */
+    AT_ANY_EDGES,
+    EVERYWHERE,
+} Where;
+
+/* The cells of one grid that lie there. */
+typedef struct {
+    int spacing;
+    Where where;
+} Stage;
+
+/* Slow models get through only the first of these. The last find the islands that no edge has led to. */
+static const Stage stages[] = {
+    {COARSEST, EVERYWHERE}, {16, AT_ANY_EDGES}, {8, AT_ANY_EDGES}, {4, AT_FIRST_EDGES}, {2, AT_FIRST_EDGES},
+    {4, AT_ANY_EDGES},      {16, EVERYWHERE},   {2, AT_ANY_EDGES}, {1, AT_ANY_EDGES},   {8, EVERYWHERE},
+    {4, EVERYWHERE},        {2, EVERYWHERE},    {1, EVERYWHERE},
+};
+
 /* Values change everywhere, so for those only the edge of the disagreement counts. */
-static bool are_alike(const DvDecisionMap *map, DvMapCell a, DvMapCell b)
+static bool are_alike(const DvDecisionMap *map, DvMapCell a, DvMapCell b, Where where)
 {
     if (map->suite->task.regress)
         return dv_decision_map_find_dissenter(map, a) == dv_decision_map_find_dissenter(map, b);
+    const float *first = dv_decision_map_get(map, (DvMapCell){DV_MAP_SEED_COLUMN, DV_MAP_SEED_ROW});
+    const float *says[] = {dv_decision_map_get(map, a), dv_decision_map_get(map, b)};
     for (int k = 0; k < map->suite->n_models; k++)
-        if (dv_decision_map_get(map, a)[k] != dv_decision_map_get(map, b)[k])
+        if (says[0][k] != says[1][k] &&
+            (where == AT_ANY_EDGES || says[0][k] == first[k] || says[1][k] == first[k]))
             return false;
     return true;
 }
 
 /* Whether the answers differ at the corners of the next coarser squares that the cell lies in or between. */
-static bool is_near_edge(const DvDecisionMap *map, DvMapCell cell)
+static bool is_near_edge(const DvDecisionMap *map, DvMapCell cell, Where where)
 {
     const int wide = 2 * get_spacing(cell);
     const int down = cell.row % wide ? wide / 2 : wide;
@@ -41,29 +63,22 @@ static bool is_near_edge(const DvDecisionMap *map, DvMapCell cell)
     for (int row = cell.row - down; row <= cell.row + down; row += wide)
         for (int column = cell.column - across; column <= cell.column + across; column += wide)
             if (row >= 0 && row < DV_MAP_ROWS && column >= 0 && column < DV_MAP_COLUMNS &&
-                !are_alike(map, cell, (DvMapCell){column, row}))
+                !are_alike(map, cell, (DvMapCell){column, row}, where))
                 return true;
     return false;
 }
 
-static void add_cells(DvDecisionMap *map, int spacing, bool near_edges)
-{
-    for (DvMapCell cell = {0}; cell.column < DV_MAP_COLUMNS; cell.column += spacing)
-        for (cell.row = 0; cell.row < DV_MAP_ROWS; cell.row += spacing)
-            if (get_spacing(cell) == spacing && map->coarseness[get_index(cell)] > 0 &&
-                (!near_edges || is_near_edge(map, cell)))
-                map->order[map->n_ordered++] = cell;
-}
-
-/* Each grid is first asked only along the edges that the last has shown. What is left then follows, coarse to
- * fine, and finds the islands. */
+/* A stage is ordered once the answers of the last are in. */
 static void extend_order(DvDecisionMap *map)
 {
-    while (map->n_known == map->n_ordered && map->spacing > 1)
-        add_cells(map, map->spacing /= 2, true);
-    const bool are_edges_done = map->n_known == map->n_ordered;
-    for (int spacing = COARSEST; are_edges_done && spacing > 0; spacing /= 2)
-        add_cells(map, spacing, false);
+    while (map->n_known == map->n_ordered && map->n_stages < (int)G_N_ELEMENTS(stages)) {
+        const Stage stage = stages[map->n_stages++];
+        for (DvMapCell cell = {0}; cell.column < DV_MAP_COLUMNS; cell.column += stage.spacing)
+            for (cell.row = 0; cell.row < DV_MAP_ROWS; cell.row += stage.spacing)
+                if (get_spacing(cell) == stage.spacing && map->coarseness[get_index(cell)] > 0 &&
+                    (stage.where == EVERYWHERE || is_near_edge(map, cell, stage.where)))
+                    map->order[map->n_ordered++] = cell;
+    }
 }
 
 DvDecisionMap *dv_decision_map_new(GPtrArray *frames)
@@ -76,10 +91,10 @@ DvDecisionMap *dv_decision_map_new(GPtrArray *frames)
                            plane->suite,
                            plane,
                            g_new(DvMapCell, DV_MAP_CELLS),
-                           .spacing = COARSEST,
+
                            .says = g_new0(float, (gsize)DV_MAP_CELLS * plane->suite->n_models),
                            .coarseness = memset(g_malloc(DV_MAP_CELLS), G_MAXUINT8, DV_MAP_CELLS)};
-    add_cells(map, COARSEST, false);
+    extend_order(map);
     return map;
 }
 

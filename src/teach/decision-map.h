@@ -23,8 +23,8 @@ typedef struct {
     GPtrArray *frames; /* The whole ascent */
     const DvSuite *suite;
     DvPlane *plane;
-    DvMapCell *order;       /* In which the cells are asked */
-    int n_ordered, spacing; /* How far that is decided, and the finest grid in it */
+    DvMapCell *order;        /* In which the cells are asked */
+    int n_ordered, n_stages; /* How far that is decided */
 
     int n_known;
     float

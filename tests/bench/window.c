@@ -133,7 +133,12 @@ static double time_peer(int width, int height)
 static void run(void)
 {
     const DvTestWindow on =
-        dv_test_window_open(g_getenv("DIVERGE_SUITE") ? g_getenv("DIVERGE_SUITE") : "digits");
+        dv_test_window_start(g_getenv("DIVERGE_SUITE") ? g_getenv("DIVERGE_SUITE") : "digits");
+    GtkWidget *preview = dv_test_find(GTK_WIDGET(on.window), "first-seed");
+    DV_TEST_UNTIL(gtk_widget_get_width(preview) > 0 || !dv_test_is_opening(on));
+    if (dv_test_is_opening(on))
+        g_print("From main() to the seed alone: %.0f ms\n", dv_bench_count_ms(started));
+    dv_test_settle(on);
     g_print("From main() to the first frame with a seed: %.0f ms\n", dv_bench_count_ms(started));
 
     GArray *frames = dv_bench_new_times();

@@ -1,5 +1,6 @@
 #include "io/onnx/onnx.h"
-#include "support/support.h"
+#include "suite/preview.h"
+#include "support/runs.h"
 
 /* A model whose logits are the first `units` channels of its left pixel. */
 static void write_identity(const char *name, int units)
@@ -70,11 +71,23 @@ static void test_mistakes(void)
     }
 }
 
+static void test_preview(void)
+{
+    const DvTestSuite on = dv_test_open("driving");
+    g_auto(DvInput) preview = dv_suite_preview("driving");
+    g_auto(DvInput) seed = dv_input_make(on.suite->input, NULL);
+    g_assert_true(dv_seeds_read_input(on.seeds, on.suite->first_seed, &seed, NULL));
+    g_assert_true(dv_inputs_equal(preview, seed));
+    for (const char *const *name = DV_NAMES("digits", "pdf", "missing"); *name; name++)
+        g_assert_null(dv_suite_preview(*name).pixels);
+}
+
 int main(int argc, char **argv)
 {
     dv_test_init(&argc, &argv);
     g_test_add_func("/suite/each-model-gets-its-own-preprocessing", test_preprocessing);
     g_test_add_func("/suite/a-lone-logit-stands-for-two-classes", test_lone_logit);
     g_test_add_func("/suite/a-mistake-is-named-with-its-file", test_mistakes);
+    g_test_add_func("/suite/one-of-large-images-shows-its-first-seed-without-its-models", test_preview);
     return g_test_run();
 }

@@ -162,12 +162,38 @@ static void test_sharpening(void)
             asked[map->order[i].row * DV_MAP_COLUMNS + map->order[i].column] = true;
         g_assert_true(dv_decision_map_can_be_shown(map));
         for (int i = 0; i < DV_MAP_CELLS; i++) {
-            const DvMapCell known = dv_decision_map_find_known(map, map->order[i]);
+            const DvMapCell cell = {i % DV_MAP_COLUMNS, i / DV_MAP_COLUMNS};
+            const DvMapCell known = dv_decision_map_find_known(map, cell);
             g_assert_true(asked[known.row * DV_MAP_COLUMNS + known.column]);
             g_assert_cmpmem(dv_decision_map_get(map, known), 3 * sizeof(float),
-                            dv_decision_map_get(map, map->order[i]), 3 * sizeof(float));
+                            dv_decision_map_get(map, cell), 3 * sizeof(float));
         }
     }
+}
+
+static bool say_the_same(const DvDecisionMap *a, DvMapCell in_a, const DvDecisionMap *b, DvMapCell in_b)
+{
+    bool same = true;
+    for (int k = 0; k < a->suite->n_models; k++)
+        same &= dv_decision_map_get(a, in_a)[k] == dv_decision_map_get(b, in_b)[k];
+    return same;
+}
+
+/* As many cells as every fourth in each direction. */
+static void test_edges_first(void)
+{
+    const DvDecisionMap *whole = make_map("pdf", "", DV_MAP_CELLS);
+    const DvDecisionMap *early = make_map("pdf", "", (DV_MAP_COLUMNS / 4 + 1) * (DV_MAP_ROWS / 4 + 1));
+    int wrong = 0;
+    int wrong_on_grid = 0;
+    for (int i = 0; i < DV_MAP_CELLS; i++) {
+        const DvMapCell cell = {i % DV_MAP_COLUMNS, i / DV_MAP_COLUMNS};
+        wrong += !say_the_same(whole, cell, early, cell);
+        wrong_on_grid +=
+            !say_the_same(whole, cell, whole, (DvMapCell){(cell.column + 2) / 4 * 4, (cell.row + 2) / 4 * 4});
+    }
+    g_test_message("Wrong cells: %d, and %d on an even grid", wrong, wrong_on_grid);
+    g_assert_cmpint(2 * wrong, <, wrong_on_grid);
 }
 
 int main(int argc, char **argv)
@@ -179,5 +205,7 @@ int main(int argc, char **argv)
     g_test_add_data_func("/decision-map/matches-predict-for-lists", "android", test_other_suites);
     g_test_add_func("/decision-map/the-plane-holds-the-seed-the-finding-and-the-farthest-step", test_plane);
     g_test_add_func("/decision-map/while-it-sharpens-each-cell-shows-one-that-was-asked", test_sharpening);
+    g_test_add_func("/decision-map/edges-first-leaves-under-half-the-wrong-cells-of-an-even-grid",
+                    test_edges_first);
     return g_test_run();
 }

@@ -22,7 +22,7 @@ from cases import CASES
 from peers import time_diverge
 
 BUILD, FOLDER = map(pathlib.Path, sys.argv[1:3])
-TURNS = 3
+TURNS = 7
 
 
 def count_steps(step, seconds):

@@ -81,6 +81,7 @@ typedef struct {
     const Stencil *stencil;
     const Sweep *sweep;
     const float *sources[MOST_SOURCES];
+    const float *zeros; /* Which stands for a row of the padding */
     int top;
     const int
         *is_alive; /* For each place in a row, whether any of those rows has a value there. May be NULL */
@@ -135,6 +136,9 @@ INLINE void add_term(const Band *band, Vec *sums, const float *weights, int at, 
     EACH(r, count_sources(form))
     {
         const float *row = band->sources[r];
+        if (form.broadcasts && (r < form.size / 2 || r >= count_sources(form) - form.size / 2) &&
+            row == band->zeros)
+            continue;
         const Vec value = form.broadcasts ? splat(row[at])
                           : is_at_edge    ? load_inside(row, at, length)
                                           : load(row + at);
@@ -302,7 +306,8 @@ void DV_ISA(dv_stencil_run)(const Stencil *s, const Sweep *sweep)
     const bool has_gaps = s->backward && s->stride == 2;
     const int length = s->from.width * s->from.channels;
     int is_alive[MOST_CHECKED];
-    Band band = {s, sweep, .is_alive = s->lanes == LANES_OF_UNITS && length <= MOST_CHECKED ? is_alive : NULL,
+    Band band = {s, sweep, .zeros = zeros,
+                 .is_alive = s->lanes == LANES_OF_UNITS && length <= MOST_CHECKED ? is_alive : NULL,
                  .top = sweep->rows.first - (has_gaps ? (sweep->rows.first - s->top) & 1 : 0)};
     while (band.top < sweep->rows.end) {
         const Tile *tile = choose_tile(s, sweep->rows.end - band.top);

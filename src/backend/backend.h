@@ -23,6 +23,9 @@ typedef struct {
     DvPool *pool;  /* Its owner may set it. These threads then share the large layers */
 } DvPass;
 
+/* On the CPU, so many items of a batch share each fetch of a dense network's weights. */
+#define DV_GROUP_OF_ITEMS 8
+
 #define DV_WHOLE_MAP (-1)
 
 /* One term of an objective: `weight` times a value of any node, for one item of the batch. */

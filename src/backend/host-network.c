@@ -52,21 +52,30 @@ static void prepare_nodes(int thread, void *data)
             work->network->slots[i].op->prepare(&graph->nodes[i], &work->network->slots[i].prepared);
 }
 
+/* A layer does, and so does a scaling that shifts. */
+static bool fills_zeros(const DvNode *node)
+{
+    bool shifts = false;
+    for (int c = 0; (node->op == DV_OP_NORMALIZE || node->op == DV_OP_AFFINE) && c < node->n_bias; c++)
+        shifts |= node->bias[c] != 0;
+    return shifts || dv_op_is_trainable(node->op);
+}
+
 /* `pool` may be NULL. */
 static void prepare(DvHostNetwork *self, DvPool *pool)
 {
     const DvGraph *graph = self->network.graph;
-    bool after_layer = false;
+    bool is_filled = false;
     self->edition++;
     for (int i = 1; i < graph->n_nodes; i++) {
         DvNodePlan *slot = &self->slots[i];
         prepared_clear(&slot->prepared);
-        slot->prepared.x_is_full = after_layer && !self->slots[graph->nodes[i].inputs[0]].is_rectified;
+        slot->prepared.x_is_full = is_filled && !self->slots[graph->nodes[i].inputs[0]].is_rectified;
         for (int next = i + 1; next < MIN(i + 3, graph->n_nodes); next++)
             slot->prepared.is_pooled |= graph->nodes[next].op == DV_OP_MAX_POOL;
         for (int k = 0; k < slot->n_inputs; k++)
             slot->prepared.is_constant[k] = graph->nodes[graph->nodes[i].inputs[k]].op == DV_OP_CONSTANT;
-        after_layer |= dv_op_is_trainable(graph->nodes[i].op);
+        is_filled |= fills_zeros(&graph->nodes[i]);
     }
     Preparing work = {self, 1};
     if (pool)
@@ -198,6 +207,7 @@ DvNetwork *dv_host_network_new(const DvBackend *backend, const DvGraph *graph, G
                             count_room(graph->nodes),
                             .tracks_areas = host->is_tuned && graph->work >= HEAVY_GRAPH &&
                                             graph->nodes[0].shape.height > 1};
+    self->goes_in_groups = host->is_tuned && dv_graph_is_mostly_dense(graph);
     gsize parameters = 0;
     for (int i = 1; i < graph->n_nodes; i++) {
         plan_node(self, i, readers);

@@ -31,7 +31,8 @@ typedef struct {
     gsize largest_unkept;
     bool
         tracks_areas; /* It is large enough to gain from leaving out what has not changed, or is not wanted */
-    guint edition;    /* Rises when the weights change */
+    bool goes_in_groups; /* Several items take each node in turn, and so share its weights */
+    guint edition;       /* Rises when the weights change */
 } DvHostNetwork;
 
 typedef struct {
@@ -51,16 +52,24 @@ typedef struct {
     bool has_terms, reached, masked;
 } DvVisit;
 
+/* One item on its way through the graph. */
+typedef struct {
+    int item;
+    DvVisit *visits;
+    float *gradients;
+    DvTerms terms;
+} DvWalker;
+
 typedef struct {
     DvPass pass;
     const DvHostNetwork *network;
-    float *values;    /* [item][item_size] */
-    guint *editions;  /* For each item, that of the weights which made its values, or 0 */
-    float *gradients; /* For the item in hand */
+    float *values;   /* [item][item_size] */
+    guint *editions; /* For each item, that of the weights which made its values, or 0 */
     float *unkept;
     DvSlice *slices; /* [item][n_slices] */
     float *means;    /* [item][n_means] */
-    DvVisit *visits;
+    DvWalker walkers[DV_GROUP_OF_ITEMS];
+    int n_walkers;
     DvHostBench *benches; /* One for each thread */
     int n_benches;
 } DvHostPass;

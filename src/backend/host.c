@@ -2,7 +2,10 @@
  *
  * A large network leaves out two kinds of work. Going forward, that outside the area which has changed since
  * the item's last input. Going back, that which cannot reach the window that is wanted. Neither changes a
- * single bit. */
+ * single bit.
+ *
+ * A dense network waits for its weights. There the items of a batch walk in groups, and all take their turn
+ * at a block of weights while that is in the cache. */
 #include "backend/host-private.h"
 
 #include "base/limits.h"
@@ -14,9 +17,10 @@
 DvPass *dv_host_pass_new(const DvNetwork *network, int capacity, GError **error)
 {
     const DvHostNetwork *own = (const DvHostNetwork *)network;
+    const int n_walkers = own->goes_in_groups ? MIN(capacity, DV_GROUP_OF_ITEMS) : 1;
     const double floats =
         capacity * (double)(own->item_size + own->n_means) +
-        (double)(own->gradients_size + own->largest_unkept + own->n_scratch + own->n_indices);
+        (double)(n_walkers * own->gradients_size + own->largest_unkept + own->n_scratch + own->n_indices);
     if (!dv_check_memory(sizeof(float) * floats, error))
         return NULL;
 
@@ -26,12 +30,14 @@ DvPass *dv_host_pass_new(const DvNetwork *network, int capacity, GError **error)
         .network = own,
         .values = dv_host_floats_reserve(own->item_size * capacity),
         .editions = g_new0(guint, capacity),
-        .gradients = dv_host_floats_reserve(own->gradients_size),
         .unkept = dv_host_floats_reserve(own->largest_unkept),
         .slices = g_new0(DvSlice, own->n_slices * capacity),
         .means = dv_host_floats_reserve(own->n_means * capacity),
-        .visits = g_new0(DvVisit, network->graph->n_nodes),
+        .n_walkers = n_walkers,
     };
+    for (int w = 0; w < n_walkers; w++)
+        self->walkers[w] = (DvWalker){.visits = g_new0(DvVisit, network->graph->n_nodes),
+                                      .gradients = dv_host_floats_reserve(own->gradients_size)};
     return &self->pass;
 }
 
@@ -42,14 +48,16 @@ void dv_host_pass_free(DvPass *pass)
         g_aligned_free(self->benches[i].scratch);
         g_free(self->benches[i].indices);
     }
+    for (int w = 0; w < self->n_walkers; w++) {
+        g_aligned_free(self->walkers[w].gradients);
+        g_free(self->walkers[w].visits);
+    }
     g_aligned_free(self->values);
-    g_aligned_free(self->gradients);
     g_aligned_free(self->unkept);
     g_aligned_free(self->means);
     g_free(self->benches);
     g_free(self->editions);
     g_free(self->slices);
-    g_free(self->visits);
     g_free(self);
 }
 
@@ -101,32 +109,46 @@ static void begin_call(const DvHostPass *self, int item, int index, DvRect area,
         call->x[k] = dv_host_get_values(self, item, node->inputs[k]);
 }
 
+/* One node's calls, for the items of a group. */
 typedef struct {
     const DvHostPass *pass;
     void (*func)(const DvCall *call);
-    const DvCall *call;
+    const DvCall *calls;
+    int n_calls;
+    int n_blocks, n_threads; /* Each thread has that many blocks */
 } Shared;
 
-static void run_part(int thread, void *data)
+static void run_share(int thread, void *data)
 {
     const Shared *shared = data;
     const unsigned mode = enter_float_mode(shared->pass);
-    DvCall call = *shared->call;
-    call.part = thread;
-    call.n_parts = dv_pool_count(shared->pass->pass.pool);
-    call.scratch = shared->pass->benches[thread].scratch;
-    call.indices = shared->pass->benches[thread].indices;
-    shared->func(&call);
+    for (int block = 0; block < shared->n_blocks; block++) {
+        for (int i = 0; i < shared->n_calls; i++) {
+            DvCall call = shared->calls[i];
+            call.part = thread * shared->n_blocks + block;
+            call.n_parts = shared->n_threads * shared->n_blocks;
+            call.scratch = shared->pass->benches[thread].scratch;
+            call.indices = shared->pass->benches[thread].indices;
+            shared->func(&call);
+        }
+    }
     leave_float_mode(mode);
 }
 
-static void run(const DvHostPass *self, const DvNodePlan *slot, const DvCall *call)
+static void run(const DvHostPass *self, const DvNodePlan *slot, const DvCall *calls, int n_calls)
 {
-    void (*func)(const DvCall *call) = call->dy ? slot->op->backward : slot->op->forward;
-    if (slot->is_heavy && self->pass.pool)
-        dv_pool_run(self->pass.pool, run_part, &(Shared){self, func, call});
+    const bool backward = calls[0].dy != NULL;
+    void (*func)(const DvCall *call) = backward ? slot->op->backward : slot->op->forward;
+    const int n_blocks = n_calls > 1 ? MAX(slot->prepared.n_blocks[backward], 1) : 1;
+    const int n_threads = slot->is_heavy && self->pass.pool ? dv_pool_count(self->pass.pool) : 1;
+    if (n_threads > 1)
+        dv_pool_run(self->pass.pool, run_share,
+                    &(Shared){self, func, calls, n_calls, (n_blocks + n_threads - 1) / n_threads, n_threads});
+    else if (n_blocks > 1)
+        run_share(0, &(Shared){self, func, calls, n_calls, n_blocks, 1});
     else
-        func(call);
+        for (int i = 0; i < n_calls; i++)
+            func(&calls[i]);
 }
 
 static bool is_cancelled(GCancellable *cancellable)
@@ -138,19 +160,18 @@ static bool is_cancelled(GCancellable *cancellable)
 
 /* Sets each node's area to the part that `of_input` has to do with. NULL stands for everything, constants
  * included. */
-static void spread_area(DvHostPass *self, const DvRect *of_input)
+static void spread_area(const DvHostPass *self, DvVisit *visits, const DvRect *of_input)
 {
-    self->visits[0] =
-        (DvVisit){.area = of_input ? *of_input : dv_shape_area(dv_host_get_node(self, 0)->shape)};
+    visits[0] = (DvVisit){.area = of_input ? *of_input : dv_shape_area(dv_host_get_node(self, 0)->shape)};
     for (int i = 1; i < self->pass.network->graph->n_nodes; i++) {
         const DvNode *node = dv_host_get_node(self, i);
         const DvHostOp *op = self->network->slots[i].op;
         DvRect area = {0};
         for (int k = 0; of_input && k < self->network->slots[i].n_inputs; k++)
-            area = dv_rect_join(area, self->visits[node->inputs[k]].area);
+            area = dv_rect_join(area, visits[node->inputs[k]].area);
         if (!of_input || area.width > 0)
             area = of_input && op->spread ? op->spread(node, area) : dv_shape_area(node->shape);
-        self->visits[i] = (DvVisit){.area = area};
+        visits[i] = (DvVisit){.area = area};
     }
 }
 
@@ -178,44 +199,64 @@ static DvRect find_change(DvShape shape, const float *before, const float *now)
 
 /* ---- Forward ---- */
 
-static void forward_node(DvHostPass *self, int item, int index)
+/* Whether there is anything to do. */
+static bool begin_forward(DvHostPass *self, const DvWalker *walker, int index, DvCall *call)
 {
     const DvNodePlan *slot = &self->network->slots[index];
-    const DvRect area = self->visits[index].area;
+    const DvRect area = walker->visits[index].area;
     if (area.width == 0)
-        return;
+        return false;
     for (int s = slot->n_slices > 0 ? area.y / slot->slice_rows : 0;
          s < slot->n_slices && s * slot->slice_rows < area.y + area.height; s++)
-        self->slices[self->network->n_slices * item + slot->first_slice + s].is_known = false;
+        self->slices[self->network->n_slices * walker->item + slot->first_slice + s].is_known = false;
 
-    DvCall call;
-    begin_call(self, item, index, area, &call);
-    call.rectifies = slot->rectifies;
-    if (call.y != call.x[0])
-        run(self, slot, &call);
+    begin_call(self, walker->item, index, area, call);
+    call->rectifies = slot->rectifies;
+    return call->y != call->x[0];
+}
+
+static void take_input(DvHostPass *self, DvWalker *walker, int item, const float *inputs)
+{
+    const DvShape shape = dv_host_get_node(self, 0)->shape;
+    const float *input = inputs + (gsize)dv_shape_size(shape) * item;
+    float *held = dv_host_get_values(self, item, 0);
+    const bool goes_on =
+        self->network->tracks_areas && self->editions[item] == self->network->edition && !self->pass.noise;
+    const DvRect changed = goes_on ? find_change(shape, held, input) : (DvRect){0};
+    walker->item = item;
+    spread_area(self, walker->visits, goes_on ? &changed : NULL);
+    memcpy(held, input, sizeof(float) * dv_shape_size(shape));
+}
+
+static void forward_group(DvHostPass *self, int count, GCancellable *cancellable)
+{
+    const DvPass *pass = &self->pass;
+    const int end = pass->last > 0 ? pass->last + 1 : pass->network->graph->n_nodes;
+    DvCall calls[DV_GROUP_OF_ITEMS];
+    int i = 1;
+    for (; i < end && !is_cancelled(cancellable); i++) {
+        int n_calls = 0;
+        for (int w = 0; w < count; w++)
+            n_calls += begin_forward(self, &self->walkers[w], i, &calls[n_calls]);
+        if (n_calls > 0)
+            run(self, &self->network->slots[i], calls, n_calls);
+    }
+    for (int w = 0; w < count; w++)
+        self->editions[self->walkers[w].item] = i == end && !pass->noise ? self->network->edition : 0;
 }
 
 static void forward_pass(DvPass *pass, const float *inputs, int count, GCancellable *cancellable)
 {
     DvHostPass *self = (DvHostPass *)pass;
-    const DvGraph *graph = pass->network->graph;
-    const gsize size = dv_shape_size(graph->nodes[0].shape);
-    const int end = pass->last > 0 ? pass->last + 1 : graph->n_nodes;
     g_assert(count <= pass->capacity);
     provide_benches(self);
 
     const unsigned mode = enter_float_mode(self);
-    for (int item = 0; item < count; item++, inputs += size) {
-        float *held = dv_host_get_values(self, item, 0);
-        const bool goes_on =
-            self->network->tracks_areas && self->editions[item] == self->network->edition && !pass->noise;
-        const DvRect changed = goes_on ? find_change(graph->nodes[0].shape, held, inputs) : (DvRect){0};
-        spread_area(self, goes_on ? &changed : NULL);
-        memcpy(held, inputs, sizeof(float) * size);
-        int i = 1;
-        for (; i < end && !is_cancelled(cancellable); i++)
-            forward_node(self, item, i);
-        self->editions[item] = i == end && !pass->noise ? self->network->edition : 0;
+    for (int first = 0; first < count; first += self->n_walkers) {
+        const int size = MIN(self->n_walkers, count - first);
+        for (int w = 0; w < size; w++)
+            take_input(self, &self->walkers[w], first + w, inputs);
+        forward_group(self, size, cancellable);
     }
     leave_float_mode(mode);
 }
@@ -237,7 +278,7 @@ const float *dv_host_recall_values(const DvHostPass *self, int item, int node)
     begin_call(self, item, node, dv_shape_area(dv_host_get_node(self, node)->shape), &call);
     call.y = self->unkept;
     const unsigned mode = enter_float_mode(self);
-    run(self, &self->network->slots[node], &call);
+    run(self, &self->network->slots[node], &call, 1);
     leave_float_mode(mode);
     return self->unkept;
 }
@@ -246,25 +287,25 @@ const float *dv_host_recall_values(const DvHostPass *self, int item, int node)
 
 /* A node's gradient. When first asked for it is zeroed, unless the caller can set it. Nodes that no term
  * reaches cost nothing. */
-static float *reach(DvHostPass *self, int node, bool *is_fresh)
+static float *reach(const DvHostPass *self, const DvWalker *walker, int node, bool *is_fresh)
 {
-    float *gradient = self->gradients + self->network->slots[node].gradient_offset;
+    float *gradient = walker->gradients + self->network->slots[node].gradient_offset;
     if (is_fresh)
-        *is_fresh = !self->visits[node].reached;
-    else if (!self->visits[node].reached)
+        *is_fresh = !walker->visits[node].reached;
+    else if (!walker->visits[node].reached)
         memset(gradient, 0, sizeof(float) * dv_shape_size(dv_host_get_node(self, node)->shape));
-    self->visits[node].reached = true;
-    self->visits[node].masked = false;
+    walker->visits[node].reached = true;
+    walker->visits[node].masked = false;
     return gradient;
 }
 
-static void add_term(DvHostPass *self, const DvTerm *term)
+static void add_term(const DvHostPass *self, const DvWalker *walker, const DvTerm *term)
 {
     const DvShape shape = dv_host_get_node(self, term->node)->shape;
     const int positions = dv_shape_positions(shape);
     g_assert(term->channel >= 0 && term->channel < shape.channels && term->position < positions);
 
-    float *gradient = reach(self, term->node, NULL) + term->channel;
+    float *gradient = reach(self, walker, term->node, NULL) + term->channel;
     if (term->position != DV_WHOLE_MAP) {
         gradient[term->position * shape.channels] += term->weight;
         return;
@@ -274,35 +315,35 @@ static void add_term(DvHostPass *self, const DvTerm *term)
         gradient[p * shape.channels] += share;
 }
 
-static void backward_node(DvHostPass *self, int item, int index, DvGradients gradients)
+/* Whether there is anything left to do. */
+static bool begin_backward(const DvHostPass *self, const DvWalker *walker, int index,
+                           const DvGradients *gradients, DvCall *call)
 {
     const DvNodePlan *slot = &self->network->slots[index];
     const DvNode *node = dv_host_get_node(self, index);
     const int input = node->inputs[0];
     const int n_inputs = slot->n_inputs;
     const DvRect area = !slot->op->spread ? dv_shape_area(node->input_shape)
-                                          : self->visits[n_inputs == 1 ? input : index].area;
-    DvCall call;
-    begin_call(self, item, index, area, &call);
-    call.dy = self->gradients + slot->gradient_offset;
+                                          : walker->visits[n_inputs == 1 ? input : index].area;
+    begin_call(self, walker->item, index, area, call);
+    call->dy = walker->gradients + slot->gradient_offset;
 
-    if (gradients.parameters && dv_op_is_trainable(node->op)) {
-        call.dweights = gradients.parameters + slot->parameter_offset;
-        call.dbias = call.dweights + node->n_weights;
-        slot->op->learn(&call);
+    if (gradients->parameters && dv_op_is_trainable(node->op)) {
+        call->dweights = gradients->parameters + slot->parameter_offset;
+        call->dbias = call->dweights + node->n_weights;
+        slot->op->learn(call);
     }
     /* Training has no use for a gradient that only leads to the input. */
-    if ((!gradients.inputs && slot->parameter_offset == 0) || area.width == 0)
-        return;
+    if ((!gradients->inputs && slot->parameter_offset == 0) || area.width == 0)
+        return false;
     for (int k = 0; k < n_inputs; k++)
-        call.dx[k] = reach(self, node->inputs[k], slot->op->divides ? &call.is_fresh[k] : NULL);
+        call->dx[k] = reach(self, walker, node->inputs[k], slot->op->divides ? &call->is_fresh[k] : NULL);
     /* A tap also wants the gradient to the zeros that a ReLU has made. */
-    const bool is_exact = gradients.tap && index > gradients.tap->node;
-    call.x_is_rectified = !is_exact && self->network->slots[input].is_rectified;
-    call.rectifies = !is_exact && slot->op->can_mask && dv_host_get_node(self, input)->op == DV_OP_RELU;
-    if (!self->visits[index].masked || call.dx[0] != call.dy)
-        run(self, slot, &call);
-    self->visits[input].masked = call.rectifies;
+    const bool is_exact = gradients->tap && index > gradients->tap->node;
+    call->x_is_rectified = !is_exact && self->network->slots[input].is_rectified;
+    call->rectifies = !is_exact && slot->op->can_mask && dv_host_get_node(self, input)->op == DV_OP_RELU;
+    walker->visits[input].masked = call->rectifies;
+    return !walker->visits[index].masked || call->dx[0] != call->dy;
 }
 
 static void add_window(DvShape shape, DvRect window, const float *restrict from, float *restrict to)
@@ -314,47 +355,68 @@ static void add_window(DvShape shape, DvRect window, const float *restrict from,
             to[i] += from[i];
 }
 
-/* The terms are those of one item. */
-static void backward_item(DvHostPass *self, const DvTerm *terms, int n_terms, DvGradients gradients,
-                          GCancellable *cancellable)
+/* Takes the terms of one item, which stand first, and returns how many they are. */
+static int take_terms(const DvHostPass *self, DvWalker *walker, DvTerms terms, const DvRect *windows)
 {
-    const DvGraph *graph = self->pass.network->graph;
-    const int item = terms[0].item;
-    const bool has_window =
-        self->network->tracks_areas && gradients.windows && gradients.windows[item].width > 0;
-    spread_area(self, has_window ? &gradients.windows[item] : NULL);
-    for (int t = 0; t < n_terms; t++)
-        self->visits[terms[t].node].has_terms = true;
-
-    for (int i = graph->n_nodes - 1; i >= 0; i--) {
-        if (is_cancelled(cancellable))
-            return;
-        for (int t = 0; self->visits[i].has_terms && t < n_terms; t++)
-            if (terms[t].node == i)
-                add_term(self, &terms[t]);
-        if (gradients.tap && gradients.tap->node == i) {
-            memcpy(gradients.tap->gradient, reach(self, i, NULL),
-                   sizeof(float) * dv_shape_size(graph->nodes[i].shape));
-            if (!gradients.inputs && !gradients.parameters)
-                return;
-        }
-        if (i > 0 && self->visits[i].reached && self->visits[i].area.width > 0)
-            backward_node(self, item, i, gradients);
-    }
-    if (gradients.inputs && self->visits[0].reached)
-        add_window(graph->nodes[0].shape, self->visits[0].area, reach(self, 0, NULL),
-                   gradients.inputs + (gsize)dv_shape_size(graph->nodes[0].shape) * item);
+    const int item = walker->item = terms.terms[0].item;
+    const bool has_window = self->network->tracks_areas && windows && windows[item].width > 0;
+    spread_area(self, walker->visits, has_window ? &windows[item] : NULL);
+    int count = 0;
+    for (; count < terms.count && terms.terms[count].item == item; count++)
+        walker->visits[terms.terms[count].node].has_terms = true;
+    walker->terms = (DvTerms){terms.terms, count};
+    return count;
 }
 
-static void backward_pass(DvPass *pass, const DvTerm *terms, int n_terms, DvGradients gradients,
+/* Completes a node's gradient, and says whether it has to go further. */
+static bool arrive(const DvHostPass *self, const DvWalker *walker, int index, const DvTap *tap)
+{
+    const DvVisit *visit = &walker->visits[index];
+    for (int t = 0; visit->has_terms && t < walker->terms.count; t++)
+        if (walker->terms.terms[t].node == index)
+            add_term(self, walker, &walker->terms.terms[t]);
+    if (tap && tap->node == index)
+        memcpy(tap->gradient, reach(self, walker, index, NULL),
+               sizeof(float) * dv_shape_size(dv_host_get_node(self, index)->shape));
+    return visit->reached && visit->area.width > 0;
+}
+
+static void backward_group(const DvHostPass *self, int count, const DvGradients *gradients,
+                           GCancellable *cancellable)
+{
+    const DvGraph *graph = self->pass.network->graph;
+    const DvShape shape = graph->nodes[0].shape;
+    const int last =
+        gradients->tap && !gradients->inputs && !gradients->parameters ? gradients->tap->node : 0;
+    const DvWalker *end = self->walkers + count;
+    DvCall calls[DV_GROUP_OF_ITEMS];
+    for (int i = graph->n_nodes - 1; i > last; i--) {
+        if (is_cancelled(cancellable))
+            return;
+        int n_calls = 0;
+        for (const DvWalker *walker = self->walkers; walker < end; walker++)
+            n_calls += arrive(self, walker, i, gradients->tap) &&
+                       begin_backward(self, walker, i, gradients, &calls[n_calls]);
+        if (n_calls > 0)
+            run(self, &self->network->slots[i], calls, n_calls);
+    }
+    for (const DvWalker *walker = self->walkers; walker < end; walker++)
+        if (arrive(self, walker, last, gradients->tap) && gradients->inputs)
+            add_window(shape, walker->visits[0].area, reach(self, walker, 0, NULL),
+                       gradients->inputs + (gsize)dv_shape_size(shape) * walker->item);
+}
+
+static void backward_pass(DvPass *pass, DvTerms terms, const DvGradients *gradients,
                           GCancellable *cancellable)
 {
     DvHostPass *self = (DvHostPass *)pass;
     const unsigned mode = enter_float_mode(self);
-    for (int first = 0, end = 0; first < n_terms; first = end) {
-        while (end < n_terms && terms[end].item == terms[first].item)
-            end++;
-        backward_item(self, terms + first, end - first, gradients, cancellable);
+    for (int first = 0; first < terms.count;) {
+        int size = 0;
+        for (; size < self->n_walkers && first < terms.count; size++)
+            first += take_terms(self, &self->walkers[size],
+                                (DvTerms){terms.terms + first, terms.count - first}, gradients->windows);
+        backward_group(self, size, gradients, cancellable);
     }
     leave_float_mode(mode);
 }
@@ -365,6 +427,6 @@ bool dv_host_backward(DvPass *const *passes, const DvTerms *terms, int n_passes,
 {
     for (int k = n_passes - 1; k >= 0; k--)
         if (passes[k])
-            backward_pass(passes[k], terms[k].terms, terms[k].count, gradients, cancellable);
+            backward_pass(passes[k], terms[k], &gradients, cancellable);
     return !g_cancellable_set_error_if_cancelled(cancellable, error);
 }

@@ -1,5 +1,5 @@
-/* The part that `plain` and `cpu` share: buffers in main memory, and the walk along the graph and back. Each
- * item goes through the whole graph by itself, which is why its results cannot depend on the batch. */
+/* The part that `plain` and `cpu` share: buffers in main memory, and the walk along the graph and back. A
+ * kernel only ever sees one item, which is why an item's results cannot depend on the batch. */
 #pragma once
 
 #include "backend/backend.h"
@@ -17,10 +17,12 @@ typedef struct {
 typedef struct DvPrepared {
     DvPacked forward, backward;
     gsize n_scratch, n_indices;
-    bool has_halves;          /* `forward` holds float16 */
+    int n_blocks[2]; /* Forward and backward: into so many shares it cuts weights that outgrow a cache, or 0
+                      */
+    bool has_halves; /* `forward` holds float16 */
     struct DvPrepared *parts; /* For an operator that is made of others */
     int n_parts;
-    bool x_is_full; /* Given: it comes from other layers, and no ReLU has put zeros in it */
+    bool x_is_full; /* Given: a layer or a shift has filled its zeros, and no ReLU has made new ones */
     bool is_pooled; /* Given: a max pooling follows it or its activation, so most of dy is 0 */
     bool is_constant[DV_MAX_NODE_INPUTS]; /* Given: nothing reads that input's gradient */
 } DvPrepared;

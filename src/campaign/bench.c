@@ -14,8 +14,7 @@ typedef struct {
     DvStepper *stepper;
     DvAscent **ascents; /* Its share of the batch */
     int count, next_seed;
-    int group; /* As in a campaign: all at once on a card, and one by one on the CPU, where each then stays in
-                  the cache */
+    int group; /* How many it steps at once, as in a campaign */
     gint64 steps;
     GError *error;
 } Worker;
@@ -69,14 +68,14 @@ static void step(const Bench *bench, Worker *worker)
     worker->steps += worker->count;
     for (DvAscent **group = worker->ascents; group < worker->ascents + worker->count;
          group += worker->group) {
-        if (!dv_step_evaluate(worker->stepper, group, worker->group, bench->settings, &worker->error))
+        const int size = MIN(worker->group, (int)(worker->ascents + worker->count - group));
+        if (!dv_step_evaluate(worker->stepper, group, size, bench->settings, &worker->error))
             return;
 
         /* Whatever the verdict was, every input takes the whole step. */
-        for (int i = 0; i < worker->group; i++)
+        for (int i = 0; i < size; i++)
             group[i]->state = DV_ASCENT_CLIMBING;
-        if (!dv_step_move(worker->stepper, group, worker->group, bench->settings, bench->coverage,
-                          &worker->error))
+        if (!dv_step_move(worker->stepper, group, size, bench->settings, bench->coverage, &worker->error))
             return;
     }
 }
@@ -114,7 +113,8 @@ bool dv_bench(const DvRunner *runner, const DvSeeds *seeds, const DvSettings *se
         workers[i] = (Worker){.ascents = (DvAscent **)ascents->pdata + first,
                               .count = batch * (i + 1) / threads - first,
                               .next_seed = i};
-        workers[i].group = on_gpu ? workers[i].count : 1;
+        workers[i].group =
+            on_gpu ? workers[i].count : MIN(workers[i].count, dv_suite_count_group(runner->suite));
         workers[i].stepper = dv_stepper_new(runner, workers[i].group, sharers, NULL, error);
         ok = workers[i].stepper != NULL;
     }

@@ -34,6 +34,8 @@ DvCampaignPool *dv_campaign_pool_new(const DvRunner *runner, DvRunContext contex
         const DvRoomLeft room = dv_loaded_models_measure_room(runner->loaded);
         threads = MIN(threads, MIN((int)room.in_memory, MOST_FEEDERS));
         batch = MIN((round_size + threads - 1) / threads, MIN((int)room.in_memory / threads, room.in_pass));
+    } else if (context.batch == 0) {
+        batch = CLAMP(round_size / threads / 2, 1, dv_suite_count_group(runner->suite));
     }
 
     const int sharers = dv_runner_get_place(runner).gpu ? 1 : context.threads / threads;

@@ -171,3 +171,11 @@ int *dv_graph_count_readers(const DvGraph *graph)
             readers[graph->nodes[i].inputs[k]]++;
     return readers;
 }
+
+bool dv_graph_is_mostly_dense(const DvGraph *graph)
+{
+    double multiplications = 0;
+    for (int i = 0; i < graph->n_nodes; i++)
+        multiplications += dv_node_count_multiplications(&graph->nodes[i]);
+    return multiplications <= 2 * (double)graph->n_weights;
+}

@@ -54,4 +54,7 @@ gsize dv_graph_count_parameters(const DvGraph *graph);
 /* For each node, how many read it. The output counts as read. Free the result. */
 int *dv_graph_count_readers(const DvGraph *graph);
 
+/* Whether it uses each weight only about once for an input, as dense layers do. */
+bool dv_graph_is_mostly_dense(const DvGraph *graph);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DvGraph, dv_graph_free)

@@ -18,6 +18,9 @@
 #define SHARE_OF_WORK 5e7
 #define MOST_SHARERS 16
 
+/* Up to so many weights stay in a cache from one step to the next. */
+#define CACHED_WEIGHTS 1e7
+
 /* Of the free memory. The rest is for other programs, and for what does not grow with the batch. */
 #define MEMORY_SHARE 0.5
 
@@ -40,6 +43,15 @@ int dv_suite_count_sharers(const DvSuite *suite, int threads)
     for (int k = 0; k < suite->n_models; k++)
         work += suite->models[k].graph->work;
     return (int)CLAMP(work / SHARE_OF_WORK, 1, CLAMP(threads, 1, MOST_SHARERS));
+}
+
+int dv_suite_count_group(const DvSuite *suite)
+{
+    double weights = 0;
+    for (int k = 0; k < suite->n_models; k++)
+        if (dv_graph_is_mostly_dense(suite->models[k].graph))
+            weights += (double)suite->models[k].graph->n_weights;
+    return weights > CACHED_WEIGHTS ? DV_GROUP_OF_ITEMS : 1;
 }
 
 static bool gpu_is_faster(const DvSuite *suite, DvLoad load, int multiprocessors)

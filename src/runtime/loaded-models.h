@@ -24,6 +24,9 @@ typedef struct {
 /* How many of `threads` it pays to put on one input. */
 int dv_suite_count_sharers(const DvSuite *suite, int threads);
 
+/* How many inputs it pays for one thread of the CPU to step at once. */
+int dv_suite_count_group(const DvSuite *suite);
+
 typedef struct DvLoadedModels DvLoadedModels;
 
 DvLoadedModels *dv_loaded_models_new(const DvSuite *suite, DvDevice device, DvLoad load, GError **error);

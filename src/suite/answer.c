@@ -5,9 +5,13 @@
 int dv_logits_find_best(const float *logits, int count, int except)
 {
     int best = except == 0 ? 1 : 0;
-    for (int i = best + 1; i < count; i++)
-        if (i != except && logits[i] > logits[best])
+    float top = best < count ? logits[best] : 0;
+    for (int i = best + 1; i < count; i++) {
+        if (i != except && logits[i] > top) {
+            top = logits[i];
             best = i;
+        }
+    }
     return best;
 }
 

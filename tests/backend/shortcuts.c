@@ -1,5 +1,5 @@
-/* What `cpu` does only in large networks: fusing, threads, and leaving out areas. The last two must not
- * change a bit. */
+/* What `cpu` does only in large networks: fusing, threads, groups of items, and leaving out areas. The last
+ * three must not change a bit. */
 #include <math.h>
 
 #include "base/numbers.h"
@@ -208,6 +208,61 @@ static void test_areas(void)
     }
 }
 
+/* Its layers are large enough to be cut into blocks. They read sparse, rectified and full inputs. */
+static void test_groups(void)
+{
+    enum {
+        SIZE = 3001,
+        BATCH = DV_GROUP_OF_ITEMS + 3,
+        IDLE = 2
+    };
+    const DvGraph *graph = scale_weights(dv_test_build_graph(
+        dv_shape_flat(SIZE),
+        "[{'type': 'dense', 'units': 1403, 'activation': 'relu'}, {'type': 'dense', 'units': 1501},"
+        " {'type': 'dense', 'units': 1405, 'activation': 'relu'}, {'type': 'dense', 'units': 2}]"));
+    float *inputs = dv_test_random_floats(BATCH * SIZE, -1, 1, 1);
+    DvTerm terms[2 * BATCH];
+    int n_terms = 0;
+    for (int item = 0; item < BATCH; item++) {
+        for (int i = 0; i < SIZE; i++)
+            inputs[item * SIZE + i] *= (float)(i % (1 + 5 * item) == 0);
+        terms[n_terms] = (DvTerm){item, graph->output, 1, 0, 1};
+        terms[n_terms + 1] = (DvTerm){item, 1 + item % 5, 1, DV_WHOLE_MAP, 0.5F};
+        n_terms += item == IDLE ? 0 : 2;
+    }
+    check_against_plain(graph, inputs, 1);
+
+    const Run alone = start(dv_backend_get_cpu(NULL), graph, 1);
+    for (int threads = 1; threads <= 3; threads += 2) {
+        g_autoptr(DvPool) pool = threads > 1 ? dv_pool_new(threads, NULL) : NULL;
+        g_autoptr(DvPass) pass = dv_pass_new(alone.pass->network, BATCH, NULL);
+        float *gradients = dv_test_random_floats(BATCH * SIZE, 0, 0, 0);
+        pass->pool = pool;
+        g_assert_true(dv_pass_forward(pass, inputs, BATCH, NULL, NULL));
+        g_assert_true(dv_pass_backward(pass, terms, n_terms, (DvGradients){.inputs = gradients}, NULL, NULL));
+        for (int item = 0; item < BATCH; item++) {
+            float outputs[2][2];
+            step(alone, inputs + item * SIZE, 1 + item % 5, (DvRect){0});
+            dv_pass_read(alone.pass, 0, graph->output, outputs[0], NULL);
+            dv_pass_read(pass, item, graph->output, outputs[1], NULL);
+            dv_test_assert_close(outputs[1], outputs[0], 2, 0);
+            if (item == IDLE)
+                memset(alone.gradient, 0, sizeof(float) * SIZE);
+            g_assert_cmpmem(gradients + item * SIZE, sizeof(float) * SIZE, alone.gradient,
+                            sizeof(float) * SIZE);
+        }
+    }
+}
+
+/* After a layer with no ReLU, a small one keeps its rows in whole vectors. */
+static void test_full(void)
+{
+    const DvGraph *graph = scale_weights(dv_test_build_graph(
+        dv_shape_flat(9),
+        "[{'type': 'dense', 'units': 135}, {'type': 'dense', 'units': 43, 'activation': 'relu'}]"));
+    check_against_plain(graph, dv_test_random_floats(9, -1, 1, 1), 1);
+}
+
 int main(int argc, char **argv)
 {
     dv_test_init(&argc, &argv);
@@ -216,5 +271,8 @@ int main(int argc, char **argv)
     g_test_add_func("/shortcuts/areas-windows-and-threads-change-no-bit", test_areas);
     g_test_add_func("/shortcuts/a-tap-gets-the-whole-gradient-of-a-relu", test_taps);
     g_test_add_func("/shortcuts/weights-are-kept-as-float16-only-where-that-changes-none", test_halves);
+    g_test_add_func("/shortcuts/a-dense-layer-with-no-zeros-to-skip-gives-what-plain-gives", test_full);
+    g_test_add_func("/shortcuts/items-that-share-dense-weights-get-the-bits-that-they-get-alone",
+                    test_groups);
     return g_test_run();
 }

@@ -7,10 +7,11 @@
 enum {
     ROWS = 8, /* That are read side by side */
     STRIP = 4096,
-    MOST_CACHED =
-        1 << 16, /* In a layer this small, to leave out rows gains less than to stay with one matrix */
-    MOST_TURNED = 1 << 24, /* A layer with more weights gets no second copy */
-    SPARSE = 32,           /* With one value in this many, it reads single weights */
+    MOST_CACHED = 1 << 16,      /* So small a layer stays with one matrix, in whole vectors */
+    MOST_TURNED = 1 << 24,      /* A layer with more weights gets no second copy */
+    BLOCK_OF_WEIGHTS = 1 << 20, /* So many stay in a cache for a group of items */
+    NARROWEST_BLOCK = 128,
+    SPARSE = 32, /* With one value in this many, it reads single weights */
 };
 
 typedef struct {
@@ -90,12 +91,12 @@ INLINE void dot_some(const float *const rows[ROWS], const float *vector, int len
 {
     const gsize whole = (gsize)length / LANES * LANES;
     Vec sums[ROWS] = {{0}};
-    if (length % LANES) {
-        EACH_ROW sums[r] = load_part(vector + whole, length % LANES) *
-                           load_weights(rows[r], whole, length % LANES, has_halves);
-    }
     for (gsize i = 0; i < whole; i += LANES) {
         EACH_ROW sums[r] = accumulate(sums[r], load(vector + i), load_weights(rows[r], i, LANES, has_halves));
+    }
+    if (length % LANES) {
+        EACH_ROW sums[r] = accumulate(sums[r], load_part(vector + whole, length % LANES),
+                                      load_weights(rows[r], whole, length % LANES, has_halves));
     }
     sum_each(sums, totals);
 }
@@ -116,11 +117,12 @@ static void dot_rows(Matrix matrix, const int *list, Span span, const float *vec
     }
 }
 
-/* [unit][input], as the node holds it. */
-static Matrix get_own(const DvNode *node)
+/* [unit][input], as the node holds it, or in whole vectors if there is a copy. */
+static Matrix get_own(const DvCall *call)
 {
-    return (Matrix){node->weights, dv_shape_size(node->input_shape),
-                    .length = dv_shape_size(node->input_shape)};
+    const float *copy = call->prepared->backward.values;
+    const int length = round_up(dv_shape_size(call->node->input_shape), copy ? LANES : 1);
+    return (Matrix){copy ? copy : call->node->weights, length, .length = length};
 }
 
 /* [input][unit], in whole vectors. */
@@ -152,7 +154,16 @@ static void prepare(const DvNode *node, DvPrepared *prepared)
     const int size = dv_shape_size(node->input_shape);
     const gsize stride = round_up(node->units, LANES);
     prepared->n_indices = MAX(size, node->units);
-    if (node->n_weights > (prepared->x_is_full ? MOST_CACHED : MOST_TURNED))
+    prepared->n_blocks[0] = MIN(node->n_weights / BLOCK_OF_WEIGHTS, node->units / NARROWEST_BLOCK);
+    prepared->n_blocks[1] = MIN(node->n_weights / BLOCK_OF_WEIGHTS, size / NARROWEST_BLOCK);
+    if (prepared->x_is_full && node->n_weights <= MOST_CACHED) {
+        const gsize length = round_up(size, LANES);
+        prepared->backward.values = dv_host_floats_new(length * node->units);
+        for (gsize unit = 0; unit < (gsize)node->units; unit++)
+            memcpy(prepared->backward.values + unit * length, node->weights + unit * size,
+                   sizeof(float) * size);
+    }
+    if (prepared->x_is_full || node->n_weights > MOST_TURNED)
         return;
     float *turned = prepared->forward.values = dv_host_floats_new(stride * size);
     for (int first = 0; first < node->units; first += 16)
@@ -185,7 +196,7 @@ static void forward(const DvCall *call)
     } else {
         for (int unit = units.first; unit < units.end; unit++)
             call->indices[unit] = unit;
-        dot_rows(get_own(node), call->indices, units, call->x[0], size, call->y);
+        dot_rows(get_own(call), call->indices, units, call->x[0], size, call->y);
     }
 }
 
@@ -197,7 +208,7 @@ static void backward(const DvCall *call)
     if (call->is_fresh[0])
         memset(dx + inputs.first, 0, sizeof(float) * (inputs.end - inputs.first));
     if (!call->prepared->forward.values || (!call->x_is_rectified && node->n_weights > MOST_CACHED)) {
-        add_rows(get_own(node), call->indices, list_nonzero(call->dy, node->units, call->indices), call->dy,
+        add_rows(get_own(call), call->indices, list_nonzero(call->dy, node->units, call->indices), call->dy,
                  dx, inputs);
         return;
     }

@@ -62,7 +62,10 @@ DvRange DV_ISA(dv_cpu_reduce)(const float *values, DvShape shape, float *above_l
 
     /* Where the channels do not fill whole vectors, several positions together do. */
     const int together = LANES / MIN(channels & -channels, LANES);
-    if (together == 1 || together * channels > MOST_PERIOD || positions < 4 * together) {
+    if (positions == 1) {
+        for (int c = 0; c < channels; c++)
+            above_low[c] = values[c] - range.low;
+    } else if (together == 1 || together * channels > MOST_PERIOD || positions < 4 * together) {
         sum_rows(values, positions, channels, range.low, above_low);
     } else {
         float sums[MOST_PERIOD] = {0};

@@ -210,13 +210,21 @@ INLINE int list_nonzero(const float *restrict values, int size, int *restrict in
         count += __builtin_popcount(bits);
     }
 #else
+    /* For each four bits, the places of those that are set. */
+    typedef int Four __attribute__((vector_size(4 * sizeof(int)), aligned(4), may_alias));
+    static const Four places[16] = {{0},    {0},       {1},       {0, 1},      {2},    {0, 2},
+                                    {1, 2}, {0, 1, 2}, {3},       {0, 3},      {1, 3}, {0, 1, 3},
+                                    {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
     for (int start = 0; start < size; start += 64) {
         const int length = MIN(64, size - start);
         guint64 bits = 0;
         for (int i = 0; i < length; i += LANES)
             bits |= (guint64)find_nonzero(load(values + start + i)) << i;
-        for (bits &= G_MAXUINT64 >> (64 - length); bits; bits &= bits - 1)
-            indices[count++] = start + __builtin_ctzll(bits);
+        bits &= G_MAXUINT64 >> (64 - length);
+        for (int i = 0; bits && i < length; i += 4) {
+            *(Four *)(indices + count) = places[bits >> i & 15] + (start + i);
+            count += __builtin_popcount(bits >> i & 15);
+        }
     }
 #endif
     return count;

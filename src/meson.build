@@ -12,6 +12,8 @@ hdf5 = dependency('hdf5-serial', 'hdf5', method: 'pkg-config', required: get_opt
 config.set('DV_HAVE_HDF5', hdf5.found())
 libarchive = dependency('libarchive', required: get_option('zip'), include_type: 'system')
 config.set('DV_HAVE_ZIP', libarchive.found())
+curl = dependency('libcurl', version: '>= 7.85', required: get_option('curl'), include_type: 'system')
+config.set('DV_HAVE_CURL', curl.found())
 configure_file(output: 'config.h', configuration: config)
 
 # clang-tidy cannot read what GCC has precompiled, so it must find those headers' text.
@@ -24,11 +26,11 @@ engine_deps = [
   glib,
   hdf5.partial_dependency(link_args: true),
   libarchive,
+  curl,
   dependency('gdk-pixbuf-2.0', include_type: 'system'),
   dependency('gmodule-no-export-2.0', include_type: 'system'),
   dependency('libcjson', include_type: 'system'),
   dependency('nettle', include_type: 'system'),
-  dependency('libcurl', version: '>= 7.85', include_type: 'system'),
   dependency('libjpeg', include_type: 'system'),
   dependency('libprotobuf-c', include_type: 'system'),
   dependency('zlib', include_type: 'system'),
@@ -73,8 +75,8 @@ parts = {
     'graph': 'adapt blocks builder builder-einsum builder-layers builder-pairs builder-products builder-resize builder-views cut fuse graph heads interpolation layers operators places shape twin vertices',
     'backend': 'devices gpu host host-network host-read self-check',
     'backend/plain': 'linear norms plain pool values',
-    'io': '''architecture archive array array-rows cell class-list csv downloads exif feature-list feature-table features features-file fetch fetch-failure foreign
-      image image-format input jpeg mask model model-file model-kind model-output npy pixbuf pixel-table raster resize safetensors sheet stb table vector weights''',
+    'io': '''architecture archive array array-rows cell class-list csv downloads exif feature-list feature-table features features-file fetch foreign
+      image image-format input jpeg mask model model-file model-kind model-output npy pixbuf pixel-table raster resize safetensors sheet stb table vector weights''' + (curl.found() ? ' fetch-failure' : ''),
     'io/hub': 'config folder processors read recipes',
     'io/keras': 'attention configuration dialect functions hdf5 keras layer layers owners shapes survey',
     'io/onnx': '''branches functions node ops-classical ops-constants ops-layers ops-logic ops-math ops-products ops-resize ops-shapes

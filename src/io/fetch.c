@@ -2,13 +2,42 @@
 
 #include "base/file.h"
 #include "config.h"
-#include "io/fetch-failure.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <sys/file.h>
 #include <unistd.h>
+
+bool dv_remote_file_is_there(const DvRemoteFile *file)
+{
+    GStatBuf status;
+    const goffset leeway = file->sha256 ? 0 : file->bytes / 10;
+    return g_stat(file->path, &status) == 0 && ABS(status.st_size - file->bytes) <= leeway;
+}
+
+#ifndef DV_HAVE_CURL
+
+bool dv_fetch(const DvRemoteFile *files, guint count, DvFetchOptions options, GError **error)
+{
+    return dv_fail(error, _("This copy of Diverge was built without libcurl, so it cannot download. Install "
+                            "that and build again."));
+}
+
+GBytes *dv_fetch_from_hub(const char *url, gsize most_bytes, GCancellable *cancellable, GError **error)
+{
+    dv_fetch(NULL, 0, (DvFetchOptions){0}, error);
+    return NULL;
+}
+
+bool dv_fetch_size_from_hub(const char *url, goffset *bytes, GCancellable *cancellable, GError **error)
+{
+    return dv_fetch(NULL, 0, (DvFetchOptions){0}, error);
+}
+
+#else
+
+#include "io/fetch-failure.h"
 
 enum {
     MOST_REDIRECTS = 10,
@@ -303,13 +332,6 @@ static bool open_partial(Transfer *transfer, GError **error)
     return true;
 }
 
-bool dv_remote_file_is_there(const DvRemoteFile *file)
-{
-    GStatBuf status;
-    const goffset leeway = file->sha256 ? 0 : file->bytes / 10;
-    return g_stat(file->path, &status) == 0 && ABS(status.st_size - file->bytes) <= leeway;
-}
-
 static bool fetch_one(Transfer transfer, GError **error)
 {
     const DvRemoteFile *file = transfer.file;
@@ -411,3 +433,5 @@ bool dv_fetch_size_from_hub(const char *url, goffset *bytes, GCancellable *cance
     *bytes = question.size;
     return *bytes > 0 || dv_fail(error, _("The server does not tell the size of a file."));
 }
+
+#endif

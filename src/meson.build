@@ -52,7 +52,7 @@ if host_machine.cpu_family() == 'x86_64'
   }
 endif
 kernel_sources = []
-foreach name : ['columns', 'conv', 'cpu', 'dense', 'depthwise', 'grouped', 'matmul', 'moves', 'narrow', 'pairs', 'pool', 'product', 'reduce', 'rows', 'scatter', 'values', 'winograd']
+foreach name : ['columns', 'conv', 'cpu', 'dense', 'depthwise', 'grouped', 'matmul', 'moves', 'narrow', 'pairs', 'pool', 'product', 'reduce', 'rows', 'scatter', 'sparse-product', 'values', 'winograd']
   kernel_sources += files('backend/cpu' / name + '.c')
 endforeach
 kernel_args = ['-ffp-contract=fast']

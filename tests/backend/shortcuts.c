@@ -263,6 +263,33 @@ static void test_full(void)
     check_against_plain(graph, dv_test_random_floats(9, -1, 1, 1), 1);
 }
 
+/* Its channels fill no stretch of terms and no tile, and its first layer has more rows than go at once. */
+static void test_zeros(void)
+{
+    const DvGraph *graph = scale_weights(dv_test_build_graph(
+        (DvShape){19, 19, 200},
+        "[{'type': 'conv', 'name': 'a', 'units': 137, 'size': 3, 'padding': 1, 'activation': 'relu'},"
+        " {'type': 'conv', 'units': 70, 'size': 1, 'activation': 'relu'},"
+        " {'type': 'conv', 'units': 137, 'size': 1}, {'type': 'add', 'with': 'a', 'activation': 'relu'},"
+        " {'type': 'conv', 'units': 130, 'size': 3, 'stride': 2, 'activation': 'relu'}, {'type': 'dense', "
+        "'units': 2}]"));
+    const int size = count_inputs(graph);
+    float *sparse = dv_test_random_floats(size, -2, 1, 1);
+    float *full = dv_test_random_floats(size, 0, 0, 0);
+    for (int i = 0; i < size; i++) {
+        full[i] = MAX(sparse[i], 1e-30F); /* Too small to change a sum, and yet not left out */
+        sparse[i] = MAX(sparse[i], 0);
+    }
+    check_against_plain(graph, sparse, 2);
+
+    const DvBackend *backend = dv_backend_get_cpu(NULL);
+    const Run runs[] = {start(backend, graph, 1), start(backend, graph, 3)};
+    step(runs[0], full, 2, (DvRect){0});
+    step(runs[1], sparse, 2, (DvRect){0});
+    assert_same_nodes(runs[1], runs[0], 0);
+    dv_test_assert_close(runs[1].gradient, runs[0].gradient, size, 0);
+}
+
 int main(int argc, char **argv)
 {
     dv_test_init(&argc, &argv);
@@ -274,5 +301,6 @@ int main(int argc, char **argv)
     g_test_add_func("/shortcuts/a-dense-layer-with-no-zeros-to-skip-gives-what-plain-gives", test_full);
     g_test_add_func("/shortcuts/items-that-share-dense-weights-get-the-bits-that-they-get-alone",
                     test_groups);
+    g_test_add_func("/shortcuts/a-convolution-that-leaves-out-zeros-changes-no-bit", test_zeros);
     return g_test_run();
 }

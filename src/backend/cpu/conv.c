@@ -306,7 +306,7 @@ static void gather(const DvCall *call)
             product.bias = backward ? NULL : packed->values + count_packed(product.depth, product.columns);
             if (backward && product.depth == way.from.channels && !product.masks)
                 drop_idle_rows(&product, call->indices, places);
-            DV_ISA(dv_product_run)(&product);
+            DV_ISA(dv_product_run_sparse)(&product);
         }
     }
 }

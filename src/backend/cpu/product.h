@@ -29,6 +29,9 @@ typedef struct {
 
 void DV_ISA(dv_product_run)(const Product *product);
 
+/* The same sums. It leaves out their terms of 0 where a sample shows enough of them. */
+void DV_ISA(dv_product_run_sparse)(const Product *product);
+
 INLINE gsize count_packed(int depth, int columns)
 {
     return (gsize)depth * round_up(columns, LANES);

@@ -74,9 +74,10 @@ def list_ways(models, x, is_large):
 
 
 def try_way(way):
+    """The best of several tries, so that a busy moment does not rule out PyTorch's fastest way."""
     for _ in range(3):
         way[1]()
-    return count_steps(way[1], 0.3)
+    return max(count_steps(way[1], 0.3) for _ in range(4))
 
 
 def compare(name, shape, required, open_suite):

@@ -50,8 +50,10 @@ static void on_chosen(DvFigureDialog *self)
     g_autofree char *text = dv_entry_dup_number(self->width);
     const DvWidth *width = &request->export.width;
     const bool fits = dv_width_parse(text, &request->export.width, &self->error);
-    dv_label_print(self->size, fits ? _("%d pixels, or %.0f mm") : "", width->pixels,
-                   width->points * 25.4 / 72);
+    if (fits)
+        dv_label_print(self->size, _("%d pixels, or %.0f mm"), width->pixels, width->points * 25.4 / 72);
+    else
+        gtk_label_set_text(self->size, "");
     dv_export_model_preview(self->model, fits ? request : NULL);
     show_preview(self);
 }

@@ -91,7 +91,6 @@ DvDecisionMap *dv_decision_map_new(GPtrArray *frames)
                            plane->suite,
                            plane,
                            g_new(DvMapCell, DV_MAP_CELLS),
-
                            .says = g_new0(float, (gsize)DV_MAP_CELLS * plane->suite->n_models),
                            .coarseness = memset(g_malloc(DV_MAP_CELLS), G_MAXUINT8, DV_MAP_CELLS)};
     extend_order(map);
@@ -153,7 +152,7 @@ static void spread(DvDecisionMap *map, DvMapCell cell, const float *says)
          row++) {
         for (int column = MAX(cell.column - spacing / 2, 0);
              column < MIN(cell.column + (spacing + 1) / 2, DV_MAP_COLUMNS); column++) {
-            const int index = row * DV_MAP_COLUMNS + column;
+            const int index = get_index((DvMapCell){column, row});
             if (map->coarseness[index] < spacing && (row != cell.row || column != cell.column))
                 continue;
             memcpy(map->says + (gsize)index * n_models, says, sizeof(float) * n_models);
@@ -176,7 +175,7 @@ bool dv_decision_map_can_be_shown(const DvDecisionMap *map)
 
 DvMapCell dv_decision_map_find_known(const DvDecisionMap *map, DvMapCell cell)
 {
-    const int spacing = MAX(map->coarseness[cell.row * DV_MAP_COLUMNS + cell.column], 1);
+    const int spacing = MAX(map->coarseness[get_index(cell)], 1);
     return (DvMapCell){(cell.column + spacing / 2) / spacing * spacing,
                        (cell.row + spacing / 2) / spacing * spacing};
 }

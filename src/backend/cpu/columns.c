@@ -126,9 +126,6 @@ INLINE int count_sources(const Form form)
     return form.stride < 0 ? (form.rows + form.size) / 2 : (form.rows - 1) * form.stride + form.size;
 }
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
-#define EACH(i, count) _Pragma("GCC unroll 32") for (int i = 0; (i) < (count); (i)++)
-
 INLINE void add_term(const Band *band, Vec *sums, const float *weights, int at, int length, const Form form,
                      const bool is_at_edge)
 {

@@ -32,6 +32,8 @@
 #define AHEAD 1024
 
 #define UNROLLED _Pragma("GCC unroll 16")
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
+#define EACH(i, count) _Pragma("GCC unroll 32") for (int i = 0; (i) < (count); (i)++)
 #define INLINE static inline __attribute__((always_inline))
 
 typedef float Vec __attribute__((vector_size(LANES * sizeof(float)), aligned(4), may_alias));

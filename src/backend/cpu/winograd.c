@@ -153,10 +153,6 @@ typedef struct {
     Span columns; /* This thread's channels of the result */
 } Work;
 
-#define EACH(i, count)                                                                                       \
-    UNROLLED for (int i = 0; (i) < (count); (i)++) /* NOLINT(bugprone-macro-parentheses)                     \
-                                                    */
-
 static void read_tile(const Work *work, int top, int left, float *restrict points)
 {
     const DvShape from = work->from;
